@@ -1,0 +1,98 @@
+# Builds, runs and tests Assay. `make help` lists the targets.
+
+BUILD  ?= build
+DATA   ?= ../shared/data
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+JOBS   := $(shell nproc)
+
+LIBRARIES := ncursesw sqlite3 libcjson icu-uc icu-i18n libxxhash zlib
+STRICT    := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+SANITIZE  := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# Expanded late, since set-up may have to install pkg-config first. Scores must not depend on the
+# processor, so multiplications and additions are never fused.
+COMPILE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -Iinclude $(LIBRARY_FLAGS)
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LIBRARIES))))$(LIBRARY_FLAGS)
+LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
+
+SOURCES    := $(filter-out src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
+OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
+ASSETS     := $(sort $(shell find assets sample-data -type f 2>/dev/null))
+SUPPORT    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+DRIVERS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
+PYTEST      = ASSAY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini
+AGAIN       = $(MAKE) --no-print-directory -s -j$(JOBS)
+
+.PHONY: all help run test test-real test-sanitized test-programs bench lint format compile-flags clean FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: ## Install the missing packages and build build/assay
+	@.ci/setup build
+	@$(AGAIN) $(BUILD)/assay
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
+
+run: all ## Build, then open the tour
+	@$(BUILD)/assay demo
+
+test: test-programs ## Run the tests
+	@$(PYTEST) -n $(JOBS) tests/test_unit.py tests/cli tests/screen
+
+test-sanitized: ## Run the tests under ASan and UBSan
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)"
+
+test-real: test-programs ## Check the published figures on the real data in DATA
+	@ASSAY_DATA=$(abspath $(DATA)) $(PYTEST) -n $(JOBS) tests/real
+
+bench: test-programs ## Run the benchmarks (ONLY=name runs one)
+	@ASSAY_BUILD=$(abspath $(BUILD)) ASSAY_DATA=$(abspath $(DATA)) PYTHONPATH=tests $(PYTHON) -m bench $(ONLY)
+
+test-programs:
+	@.ci/setup build test
+	@$(AGAIN) $(BUILD)/assay $(UNIT_TESTS) $(DRIVERS)
+
+lint: ## Run the linters and the layer check
+	@.ci/setup build test lint
+	@.ci/lint
+
+format: ## Format the C and Python files
+	@.ci/lint --fix
+
+compile-flags:
+	@echo $(COMPILE)
+
+clean: ## Remove what was built
+	rm -rf $(BUILD)
+
+$(BUILD)/assay: $(BUILD)/src/cli/main.o $(BUILD)/libassay.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/libassay.a: $(OBJECTS) $(BUILD)/inputs.txt
+	@rm -f $@
+	$(AR) qcsT $@ $(OBJECTS)
+
+$(BUILD)/src/%.o: src/%.c
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) $(STRICT) $(WERROR) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Changes when a file is added or removed, which no time stamp shows.
+$(BUILD)/inputs.txt: FORCE
+	@mkdir -p $(@D)
+	@echo $(SOURCES) $(ASSETS) | cmp -s - $@ || echo $(SOURCES) $(ASSETS) > $@
+
+$(BUILD)/assets.o: src/base/embed.sh $(ASSETS) $(BUILD)/inputs.txt
+	sh src/base/embed.sh $(ASSETS) > $(BUILD)/assets.c
+	CCACHE_DISABLE=1 $(CC) $(COMPILE) $(CFLAGS) -c -o $@ $(BUILD)/assets.c
+
+$(BUILD)/tests/%.o: tests/%.c
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) -Itests -Wall $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(UNIT_TESTS) $(DRIVERS): %: %.o $(SUPPORT) $(BUILD)/libassay.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
+
+-include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d $(SUPPORT:.o=.d) $(UNIT_TESTS:=.d) $(DRIVERS:=.d)

@@ -1,0 +1,26 @@
+/* How long work tells a front end where it is, and learns that it should stop. */
+#pragma once
+
+#include "assay/base/error.h"
+
+#include <stdint.h>
+
+/* Either callback may be NULL, and so may a pointer to the whole. */
+typedef struct {
+    void (*warn)(void *context, const char *message);
+    void (*advance)(void *context, const char *activity, int64_t done, int64_t total);
+    void *context;
+} Progress;
+
+void progress_warn(const Progress *progress, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Cheap enough for every row. `total` is 0 when unknown. Fails with ERROR_INTERRUPTED after Ctrl-C. */
+bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
+                      Error *error);
+
+/* From now on SIGINT, SIGTERM and SIGHUP ask the work to stop; a second one ends the process. */
+void interrupt_catch(void);
+bool interrupt_requested(void);
+
+/* Seconds on a clock that never goes back. */
+double clock_seconds(void);
+void clock_sleep(double seconds);

@@ -1,0 +1,14 @@
+/* Text from data made safe for a terminal, and measured in cells. */
+#pragma once
+
+#include "assay/base/buffer.h"
+
+/* The one sanitiser: cleans the text for display, and turns controls, ESC, bidi overrides, tag
+ * characters, invalid bytes and all else without a width into a visible placeholder. */
+const char *text_sanitize(Arena *arena, const char *text);
+/* The same for a single line: tabs and line breaks become spaces. */
+const char *text_sanitize_line(Arena *arena, const char *text);
+/* The cells that text_sanitize_line's result takes. */
+int32_t text_width_col(const char *text);
+/* text_sanitize_line, cut between clusters and ended with an ellipsis if it is wider than that. */
+const char *text_fit(Arena *arena, const char *text, int32_t width_col);

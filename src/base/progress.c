@@ -1,0 +1,61 @@
+/* Progress callbacks, the interrupt flag and the clock. */
+#include "assay/base/progress.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+static volatile sig_atomic_t interrupted;
+
+void progress_warn(const Progress *progress, const char *format, ...) {
+    if (!progress || !progress->warn)
+        return;
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    progress->warn(progress->context, message);
+}
+
+bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
+                      Error *error) {
+    if (interrupted) {
+        error_format(error, ERROR_INTERRUPTED, "interrupted");
+        return false;
+    }
+    if (progress && progress->advance)
+        progress->advance(progress->context, activity, done, total);
+    return true;
+}
+
+static void note_interrupt(int number) {
+    (void)number;
+    interrupted = 1;
+}
+
+void interrupt_catch(void) {
+    const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    /* Under nohup a hang-up is meant to be ignored. */
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
+bool interrupt_requested(void) {
+    return interrupted;
+}
+
+double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void clock_sleep(double seconds) {
+    const time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}

@@ -1,0 +1,24 @@
+"""Fixtures for all tests."""
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.assay import DATA, Assay  # noqa: E402
+
+
+@pytest.fixture
+def assay(tmp_path):
+    return Assay(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """Gives the folder of a real data set, or skips the test and says which set is missing."""
+
+    def find(name):
+        if not (DATA / name).exists():
+            pytest.skip(f"{DATA / name} is missing; docs/data.md says where it is published")
+        return DATA / name
+
+    return find

@@ -1,0 +1,1 @@
+"""What the command, screen and real-data tests and the benchmarks share."""
