@@ -52,7 +52,8 @@ Layout text_layout(Arena *arena, const char *text, const char *lang, int32_t wid
 size_t layout_line_of(const Layout *layout, int32_t offset_char);
 /* The cluster that holds the offset; the first or last one for an offset outside. NULL for an empty text. */
 const Cluster *layout_cluster_of(const Layout *layout, int32_t offset_char);
-/* The cluster drawn at that cell, else the nearest on that line (or the last line). NULL for an empty text. */
+/* The cluster drawn at that cell, else the nearest on that line (or the last line). NULL for an empty text.
+ */
 const Cluster *layout_cluster_at(const Layout *layout, size_t line, int32_t offset_col);
 /* Where layout_cluster_at's cluster starts in the source; 0 for an empty text. */
 int32_t layout_offset_at(const Layout *layout, size_t line, int32_t offset_col);

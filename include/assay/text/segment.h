@@ -17,7 +17,8 @@ SegmentList text_words(Arena *arena, const char *text, const char *lang);
 SegmentList text_content_words(Arena *arena, const char *text, const char *lang);
 /* Whether a word, as text_fold gives it, is on the language's stop list. NULL means English. */
 bool text_is_stop_word(const char *folded, const char *lang);
-/* Sentences without the space around them. A line break ends one; "Dr." and "U.S." do not. */
+/* Sentences without the space around them. A line break ends one; "Dr." and a list's "1." do not, and
+ * "U.S." or an initial does only before a stop word such as "The". */
 SegmentList text_sentences(Arena *arena, const char *text, const char *lang);
 
 /* The index of the segment that holds the offset, else of the next one, else the count. */
