@@ -44,7 +44,8 @@ typedef LIST(LayoutLine) Layout;
 
 /* No line is wider than width_col (at least 1), unless it is a single line, which is aligned within that
  * width if it fits. `lang` gives the direction and the rules for breaking; if it is NULL, a paragraph takes
- * the direction of most of its letters. NULL text is empty. The arena owns all of the result. */
+ * the direction of most of its letters. A text without right-to-left letters always runs from the left.
+ * NULL text is empty. The arena owns all of the result. */
 Layout text_layout(Arena *arena, const char *text, const char *lang, int32_t width_col,
                    LayoutOptions options);
 
@@ -52,7 +53,8 @@ Layout text_layout(Arena *arena, const char *text, const char *lang, int32_t wid
 size_t layout_line_of(const Layout *layout, int32_t offset_char);
 /* The cluster that holds the offset; the first or last one for an offset outside. NULL for an empty text. */
 const Cluster *layout_cluster_of(const Layout *layout, int32_t offset_char);
-/* The cluster drawn at that cell, else the nearest on that line (or the last line). NULL for an empty text.
+/* The cluster drawn at that cell, else the nearest visible one on that line (or on the last line).
+ * NULL for an empty text.
  */
 const Cluster *layout_cluster_at(const Layout *layout, size_t line, int32_t offset_col);
 /* Where layout_cluster_at's cluster starts in the source; 0 for an empty text. */
