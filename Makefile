@@ -18,7 +18,7 @@ LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
 
 SOURCES    := $(filter-out src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
-ASSETS     := $(sort $(shell find assets sample-data -type f 2>/dev/null))
+ASSETS     := $(sort $(shell find assets sample-data -type f 2>/dev/null) $(wildcard docs/*.md))
 SUPPORT    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 DRIVERS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))

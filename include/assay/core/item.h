@@ -1,0 +1,81 @@
+/* An item: a thing to judge, never changed after import. */
+#pragma once
+
+#include "assay/base/hash.h"
+#include "assay/base/json.h"
+#include "assay/text/offsets.h"
+
+/* The numbers are stored in studies. */
+typedef enum {
+    ITEM_OUTPUT,
+    ITEM_QUESTION,
+    ITEM_ENTITY,
+    ITEM_CONTEXT,
+    ITEM_PROBE,
+    ITEM_UNIT,
+    ITEM_KIND_COUNT
+} ItemKind;
+
+typedef struct {
+    Range range;       /* in the source */
+    const char *title; /* or NULL */
+} Passage;
+typedef LIST(Passage) PassageList;
+
+typedef struct {
+    const char *text;
+    const cJSON *meta; /* an object with its other keys, such as "model"; or NULL */
+} Candidate;
+typedef LIST(Candidate) CandidateList;
+
+/* Absent texts are NULL. All pointers are borrowed, as a rule from one arena. */
+typedef struct {
+    int64_t row; /* its place in the open study; 0 outside one */
+    Uid uid;
+    ItemKind kind;
+    const char *set;
+    StringList other_sets; /* the sets that it was imported into later */
+    const char *id;
+    int32_t occurrence; /* 0 if the id was given; else the item is the nth of identical rows without one */
+    const char *lang;
+    const char *question, *source, *output;
+    const char *text, *english; /* of an entity, a context, a probe or a unit */
+    const char *prompt;         /* what the model was sent. Not part of the uid, and not searched */
+    PassageList passages;
+    StringList references;
+    CandidateList candidates;
+    cJSON *meta; /* an object, or NULL */
+} Item;
+
+const char *item_kind_name(ItemKind kind);
+/* An unknown name is an ERROR_INPUT that suggests the nearest. */
+bool item_kind_parse(const char *name, ItemKind *kind, Error *error);
+
+/* A hash of the kind, the language and the texts: equal for identical rows. */
+Uid item_content_hash(const Item *item);
+/* Sets the uid from the content and the given id. An item whose `occurrence` is above 0 gets its id here. */
+void item_identify(Arena *arena, Item *item);
+
+/* The text that spans point into: the output, else the text. Never NULL. */
+const char *item_target(const Item *item);
+/* The text that stands for the item in a list. Never NULL. */
+const char *item_headline(const Item *item);
+
+/* Joins the passages with blank lines into the item's source, and keeps each one's range and title.
+ * `titles` is NULL, or has an entry (perhaps NULL) for each text. */
+void item_join_passages(Arena *arena, Item *item, const StringList *texts, const StringList *titles);
+
+/* The value of `id`, `set`, `kind`, `lang`, `meta.KEY` or a bare KEY as text; NULL when absent.
+ * A KEY with dots reaches into nested objects. */
+const char *item_field(Arena *arena, const Item *item, const char *field);
+
+/* What ties items into a cluster: hashes of the source and of the question (or context), 0 when absent. */
+typedef struct {
+    uint64_t source, question;
+} ClusterKeys;
+/* The item must have been loaded with its source. */
+ClusterKeys item_cluster_keys(const Item *item);
+/* Gives each of `count` items a cluster number from 0, in order of first appearance, and returns how many
+ * there are. Items that share either key are together. A question that is put to many different sources
+ * ("Summarise this") is an instruction and ties nothing. */
+size_t clusters_assign(const ClusterKeys *keys, size_t count, size_t *clusters);

@@ -1,0 +1,24 @@
+/* A record: anything kept that is no item or verdict, such as a plan, a guideline or a scorer's run. */
+#pragma once
+
+#include "assay/base/hash.h"
+#include "assay/base/json.h"
+
+/* Its name is a rater, and its body has "run": the id that the run's verdicts carry. */
+#define RECORD_RUN "run"
+/* Its name is a task. */
+#define RECORD_PLAN "plan"
+
+/* Of the records with one kind and name, the highest version is in force; the uid breaks a tie. */
+typedef struct {
+    const char *kind, *name;
+    int32_t version;   /* from 1 */
+    const cJSON *body; /* an object, without the keys "record", "name" and "version" */
+} Record;
+typedef LIST(Record) RecordList;
+
+Uid record_uid(const Record *record);
+/* Appends {"record": KIND, "name": ..., "version": ..., and the body's members}. */
+void record_write(Buffer *buffer, const Record *record);
+/* The record borrows from `json`. Fails with ERROR_INPUT. */
+bool record_read(Arena *arena, const cJSON *json, Record *record, Error *error);

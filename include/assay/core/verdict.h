@@ -1,0 +1,124 @@
+/* A verdict: one rater's answer to one task on one item. People, gold labels and scorers share the shape. */
+#pragma once
+
+#include "assay/core/item.h"
+
+#include <math.h>
+
+#define RATER_GOLD "gold"
+#define LABEL_CONFLICT "conflict"
+#define LABEL_BASELESS "baseless"
+
+/* A number that may be absent. {0} is absent. */
+typedef struct {
+    bool is_set;
+    double value;
+} Score;
+
+static inline Score score_of(double value) {
+    return isfinite(value) ? (Score){true, value} : (Score){0};
+}
+
+typedef struct {
+    Range range; /* in the source */
+    Score score;
+} Evidence;
+typedef LIST(Evidence) EvidenceList;
+
+typedef struct {
+    Range range;            /* in item_target */
+    const char *label;      /* any string, or NULL */
+    const char *fine_label; /* a data set's own label, or NULL */
+    const char *reason;     /* a scorer's or a data set's explanation, or NULL */
+    const char *note;       /* a person's, or NULL */
+    Score score;            /* confidence that the span is wrong */
+    EvidenceList evidence;
+    const cJSON *extra; /* an object with the keys that we do not know, or NULL */
+} Span;
+typedef LIST(Span) SpanList;
+
+/* A scorer's detail. Its call on a word is "hallucinated" when one of its spans overlaps the word. */
+typedef struct {
+    Range range;           /* in item_target */
+    Score support;         /* higher is better supported */
+    EvidenceList evidence; /* see verdict_evidence for the best first */
+    const cJSON *extra;
+} Word;
+typedef LIST(Word) WordList;
+
+/* The numbers of both enums are stored in studies. */
+typedef enum { ORIGIN_IMPORTED, ORIGIN_PERSON, ORIGIN_MACHINE } Origin;
+typedef enum {
+    STATUS_ANSWERED,
+    STATUS_SKIPPED,
+    STATUS_UNJUDGED /* an undone first answer, or a flag or note that waits for one */
+} Status;
+
+/* Where a verdict stands among the others. The store works it out on loading; it is not stored. */
+typedef enum {
+    STANDING_CURRENT,
+    STANDING_CONFLICT, /* current, and so is another in its slot */
+    STANDING_CLEARED,  /* a head that says nothing: unjudged, with no flag or note */
+    STANDING_REPLACED,
+    STANDING_OLD_RUN /* from a run that is not its rater's latest */
+} Standing;
+
+/* All pointers are borrowed, as a rule from one arena. */
+typedef struct {
+    Uid uid; /* unique within its item */
+    /* The slot, together with the item. */
+    const char *task, *rater;
+    Uid of;           /* the verdict that this one judges, or none */
+    const char *part; /* a word ("3-9"), a claim or an entity; or NULL */
+    int32_t repeat;   /* 0, or the number of a hidden repeat */
+
+    const char *type;     /* the task's type; as a rule its name */
+    const char *of_rater; /* whose verdict `of` is. On import it may be given alone */
+    Origin origin;
+    Uid run; /* of a scorer, or none */
+    UidList replaces;
+    Uid undoes; /* set when this verdict was appended by undo */
+    Status status;
+    bool flagged;
+    const char *note;
+
+    bool has_spans; /* "no spans" is an answer; an absent list is not */
+    SpanList spans;
+    WordList words; /* empty unless asked for when loading */
+    Score score;    /* one number for the whole item. From a span scorer: how likely it holds a fault */
+    /* An object with all other keys, or NULL: the rest of the answer (grade, type, label, ranks, scores)
+     * and how it was given (seconds, time, shown, visible). */
+    cJSON *fields;
+
+    Standing standing;
+} Verdict;
+typedef LIST(Verdict) VerdictList;
+
+/* Sets a hashed uid from the item's uid and all that the verdict says, `replaces` included. */
+void verdict_identify(Verdict *verdict, Uid item);
+/* Whether two verdicts say the same, whatever their uids and what they replace. */
+bool verdict_same_content(const Verdict *a, const Verdict *b);
+bool verdict_same_slot(const Verdict *a, const Verdict *b);
+/* Nothing replaces it and its run is the latest: a new verdict in the slot must replace it. */
+bool verdict_is_head(const Verdict *verdict);
+/* Current, answered, no hidden repeat and in no conflict: what views and reports take as the rater's answer.
+ */
+bool verdict_counts(const Verdict *verdict);
+/* A label, a grade or a ranking as one comparable string; NULL for any other answer. */
+const char *verdict_value(Arena *arena, const Verdict *verdict);
+
+/* The first span that overlaps the range, a conflict before any other; or NULL. */
+const Span *verdict_span_at(const Verdict *verdict, Range range);
+/* The least support among the words that overlap the range. */
+Score verdict_support(const Verdict *verdict, Range range);
+/* Up to `most` distinct places in the source for a range of the output, best first: the evidence of the
+ * words that overlap it, or else that of the spans. */
+EvidenceList verdict_evidence(Arena *arena, const Verdict *verdict, Range range, size_t most);
+
+const Verdict *verdicts_find_uid(const VerdictList *verdicts, Uid uid);
+/* The rater's verdict on the whole item for the task that verdict_counts, or NULL. */
+const Verdict *verdicts_find(const VerdictList *verdicts, const char *task, const char *rater);
+
+/* A word as a part, "START-END", and back. */
+const char *part_of_range(Arena *arena, Range range);
+bool part_to_range(const char *part, Range *range);

@@ -1,0 +1,38 @@
+/* Finding items: queries over the study's indexes, and the fields that they can name. */
+#pragma once
+
+#include "assay/core/query.h"
+#include "assay/store/store.h"
+
+/* What a query is read against. {0} will do. */
+typedef struct {
+    const char *ref;           /* for missed: and spurious:; NULL means gold */
+    const char *person, *task; /* for is:todo, is:skipped and is:flagged; NULL means anyone, and any task */
+    const IntList *todo;       /* the rows for is:todo where a plan decides it, or NULL */
+    /* For a blind task: the only metadata keys allowed. Raters other than `person` are then refused too. */
+    const StringList *shown_meta;
+} FilterScope;
+
+typedef struct Filter Filter;
+
+/* Checks the query's fields and raters against the study. The filter lives in the arena, and covers the
+ * items that are there now. NULL on failure. */
+Filter *filter_open(Store *store, Arena *arena, const Query *query, const FilterScope *scope, Error *error);
+/* Appends the next matching rows in study order, perhaps none, within a few milliseconds. */
+bool filter_step(Filter *filter, Arena *arena, IntList *rows, Error *error);
+bool filter_is_done(const Filter *filter);
+
+/* The fields to filter, sort and group by: id, set, kind, lang, then the metadata keys, each written bare
+ * unless something else has that name. */
+bool store_list_fields(Store *store, Arena *arena, StringList *fields, Error *error);
+/* An unknown field is an error that suggests the nearest. */
+bool store_check_field(Store *store, const char *field, Error *error);
+
+typedef struct {
+    const char *value;
+    int64_t count;
+} ValueCount;
+typedef LIST(ValueCount) ValueCounts;
+/* How many of the rows have each value of the field (not `id`), the commonest first. */
+bool store_count_values(Store *store, Arena *arena, const char *field, const IntList *rows,
+                        ValueCounts *counts, Error *error);

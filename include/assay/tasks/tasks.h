@@ -1,0 +1,20 @@
+/* The table of task types, and what is done the same way for all of them. */
+#pragma once
+
+#include "assay/core/task.h"
+
+/* Ended by NULL. */
+extern const TaskType *const task_types[];
+extern const TaskType task_spans, task_align, task_rank, task_culture, task_claims, task_label, task_probe;
+
+/* NULL if there is none of that name. */
+const TaskType *task_type_find(const char *name);
+/* The same, with an error of that kind which suggests the nearest name. */
+const TaskType *task_type_require(const char *name, ErrorKind kind, Error *error);
+
+/* Every check that a verdict must pass before it is stored. The item needs its source. ERROR_INPUT. */
+bool task_validate(const Verdict *verdict, const Item *item, Error *error);
+/* The verdict in a few words, whatever its type and status. */
+const char *task_describe(Arena *arena, const Verdict *verdict);
+/* Removes from the item what the task's screen must not show. */
+void task_blind(Arena *arena, const TaskType *type, Item *item);

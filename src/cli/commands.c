@@ -1,0 +1,18 @@
+/* The table of commands. Each is defined in the file that has its name. */
+#include "assay/cli/command.h"
+
+#include "assay/base/strings.h"
+
+extern const Command command_help;
+
+const Command *const command_table[] = {
+    &command_help,
+    NULL,
+};
+
+const Command *command_find(const char *name) {
+    const Command *const *command = command_table;
+    while (*command && !string_equal((*command)->name, name))
+        command++;
+    return *command;
+}

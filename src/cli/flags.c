@@ -1,0 +1,99 @@
+/* The table of flags, each with one meaning for all commands, and the parser that reads them. */
+#include "flags.h"
+
+#include "assay/base/strings.h"
+#include "assay/base/utf8.h"
+
+#include <string.h>
+
+static const Flag flag_table[] = {
+    {"annotators", 0, "A,B,...", "the people who share the work"},
+    {"as", 0, "NAME", "the rater whose verdicts these are"},
+    {"by", 0, "FIELD", "add a row for each value of the field"},
+    {"count", 0, NULL, "print only how many items there are"},
+    {"dry-run", 0, NULL, "say what would be done, and change nothing"},
+    {"format", 0, "F", "the format, from those listed below"},
+    {"jobs", 'j', "N", "how many worker processes to run"},
+    {"kind", 0, "K", "the kind of the items, where the file does not say"},
+    {"lang", 0, "L", "the language of the items, where the file does not say"},
+    {"map", 0, "FIELD=PATH", "where a field is in each row, as in source=docs[].text; may be repeated"},
+    {"meta", 0, "KEY=VALUE", "metadata to give every item; may be repeated"},
+    {"of", 0, "RATER", "the rater whose verdicts are graded; may be repeated"},
+    {"option", 0, "KEY=VALUE", "a setting from those listed below; may be repeated"},
+    {"output", 'o', "FILE", "write to this file in place of standard output"},
+    {"overlap", 0, "N", "how many people judge each item"},
+    {"rater", 0, "R", "only this rater; may be repeated"},
+    {"ref", 0, "RATER", "the reference (default: gold)"},
+    {"replace", 0, NULL, "let the file's verdicts replace their raters' earlier ones"},
+    {"sample", 0, "N", "draw this many items"},
+    {"seed", 0, "N", "the seed for all that is random (default: 1)"},
+    {"set", 0, "S", "the set that the items belong to"},
+    {"skip-bad", 0, NULL, "take the good rows, and list the others"},
+    {"sort", 0, "FIELD", "a field, score:RATER or spans:RATER; a leading - reverses"},
+    {"stratify", 0, "FIELD", "draw evenly from each value of the field"},
+    {"task", 0, "TASK", "the task"},
+    {"where", 0, "QUERY", "only the items that match; see `assay help queries`"},
+    {"words", 0, "N", "draw this many words from each item"},
+};
+
+const Flag *flag_find(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(flag_table); i++)
+        if (string_equal(flag_table[i].name, name))
+            return &flag_table[i];
+    return NULL;
+}
+
+/* `spelling` has its dashes, and no value. */
+static const Flag *find_allowed(const Invocation *invocation, const char *spelling, Error *error) {
+    const StringList names = strings_split(invocation->arena, invocation->command->flags, ' ');
+    StringList known = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        const Flag *flag = flag_find(names.items[i]);
+        const char short_form[] = {'-', flag->letter, '\0'};
+        LIST_PUSH(invocation->arena, &known, arena_printf(invocation->arena, "--%s", flag->name));
+        if (string_equal(spelling, known.items[i]) || string_equal(spelling, short_form))
+            return flag;
+    }
+    strings_unknown(error, ERROR_USAGE, "flag", spelling, &known);
+    return NULL;
+}
+
+/* Reads the flag at *index, and moves the index to its value if that is the next argument. */
+static bool read_flag(Invocation *invocation, const StringList *arguments, size_t *index, Error *error) {
+    const char *argument = arguments->items[*index], *equals = strchr(argument, '=');
+    const char *spelling = arena_copy(invocation->arena, argument, strcspn(argument, "="));
+    const Flag *flag = find_allowed(invocation, spelling, error);
+    if (!flag)
+        return false;
+    if (!flag->value && equals)
+        return error_usage(error, "%s takes no value", spelling);
+    if (flag->value && !equals && *index + 1 == arguments->count)
+        return error_usage(error, "%s needs a value: %s %s", spelling, spelling, flag->value);
+    const char *value = !flag->value ? "" : equals ? equals + 1 : arguments->items[++*index];
+    if (!string_equal(flag->value, "FILE") && utf8_valid_size(value, strlen(value)) < strlen(value))
+        return error_usage(error, "the value of %s is not UTF-8 text", spelling);
+    if (flag->value && !*value && !string_equal(flag->value, "QUERY"))
+        return error_usage(error, "%s needs a value that is not empty", spelling);
+    LIST_PUSH(invocation->arena, &invocation->flags, (Option){flag->name, value});
+    return true;
+}
+
+bool flags_parse(Invocation *invocation, const StringList *arguments, Error *error) {
+    bool flags_ended = false;
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        if (flags_ended || argument[0] != '-' || !argument[1])
+            LIST_PUSH(invocation->arena, &invocation->operands, argument);
+        else if (string_equal(argument, "--"))
+            flags_ended = true;
+        else if (!read_flag(invocation, arguments, &i, error))
+            return false;
+    }
+    const Command *command = invocation->command;
+    if (invocation->operands.count < command->least_operands)
+        return error_usage(error, "%s needs %s", command->name, command->operands);
+    if (invocation->operands.count > command->most_operands)
+        return error_usage(error, "\"%s\" is an argument too many",
+                           invocation->operands.items[command->most_operands]);
+    return invocation_pairs(invocation, "option", &invocation->options, error);
+}

@@ -1,0 +1,66 @@
+/* Typed access to the arguments that a command was given. */
+#include "assay/cli/command.h"
+
+#include "assay/base/strings.h"
+
+#include <inttypes.h>
+
+const char *invocation_flag(const Invocation *invocation, const char *name, const char *fallback) {
+    return options_get(&invocation->flags, name, fallback);
+}
+
+bool invocation_has(const Invocation *invocation, const char *name) {
+    return invocation_flag(invocation, name, NULL) != NULL;
+}
+
+StringList invocation_values(const Invocation *invocation, const char *name) {
+    StringList values = {0};
+    for (size_t i = 0; i < invocation->flags.count; i++)
+        if (string_equal(invocation->flags.items[i].key, name))
+            strings_add_unique(invocation->arena, &values, invocation->flags.items[i].value);
+    return values;
+}
+
+bool invocation_pairs(const Invocation *invocation, const char *name, Options *pairs, Error *error) {
+    for (size_t i = 0; i < invocation->flags.count; i++)
+        if (string_equal(invocation->flags.items[i].key, name) &&
+            !options_add(invocation->arena, pairs, invocation->flags.items[i].value, error))
+            return error_prefix(error, "--%s", name);
+    return true;
+}
+
+bool invocation_integer(const Invocation *invocation, const char *name, int64_t low, int64_t high,
+                        int64_t *value, Error *error) {
+    const char *text = invocation_flag(invocation, name, NULL);
+    int64_t given = 0;
+    if (!text)
+        return true;
+    if (!string_to_integer(text, &given) || given < low || given > high)
+        return error_usage(error, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"",
+                           name, low, high, text);
+    *value = given;
+    return true;
+}
+
+bool invocation_seed(const Invocation *invocation, uint64_t *seed, Error *error) {
+    /* Seeds are kept in JSON, which holds this much exactly. */
+    const int64_t largest = 999999999999999;
+    int64_t given = 1;
+    const bool ok = invocation_integer(invocation, "seed", 0, largest, &given, error);
+    *seed = (uint64_t)given;
+    return ok;
+}
+
+Selection invocation_selection(const Invocation *invocation) {
+    /* Several --where flags must all hold. */
+    const StringList queries = invocation_values(invocation, "where");
+    const char *where = queries.count > 1 ? arena_printf(invocation->arena, "(%s)",
+                                                         strings_join(invocation->arena, &queries, ") ("))
+                                          : invocation_flag(invocation, "where", NULL);
+    return (Selection){.where = where, .ref = invocation_flag(invocation, "ref", NULL)};
+}
+
+bool invocation_open(Invocation *invocation, StoreMode mode, Error *error) {
+    invocation->store = store_open(invocation->operands.items[0], mode, error);
+    return invocation->store != NULL;
+}

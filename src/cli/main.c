@@ -1,0 +1,74 @@
+/* Finds the command, runs it, and turns its outcome into a message and an exit status. */
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/cli/console.h"
+#include "flags.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define VERSION "0.1.0"
+
+enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
+
+static bool asks_for_help(const StringList *arguments) {
+    for (size_t i = 0; i < arguments->count && !string_equal(arguments->items[i], "--"); i++)
+        if (string_equal(arguments->items[i], "--help") || string_equal(arguments->items[i], "-h"))
+            return true;
+    return false;
+}
+
+static bool refuse_command(Arena *arena, const char *name, Error *error) {
+    if (strpbrk(name, "./"))
+        return error_set(error, "cannot read %s: there is no such file or folder", name);
+    StringList known = {0};
+    for (const Command *const *command = command_table; *command; command++)
+        if ((*command)->summary)
+            LIST_PUSH(arena, &known, (*command)->name);
+    return strings_unknown(error, ERROR_USAGE, "command or file", name, &known);
+}
+
+static bool dispatch(Invocation *invocation, StringList arguments, Error *error) {
+    const char *first = arguments.count ? arguments.items[0] : "help";
+    if (string_equal(first, "--version")) {
+        console_print("assay " VERSION);
+        return true;
+    }
+    const Command *command = command_find(first);
+    if (asks_for_help(&arguments)) {
+        invocation->command = command_find("help");
+        invocation->operands = (StringList){.items = arguments.items, .count = command != NULL};
+        return invocation->command->run(invocation, error);
+    }
+    if (command && arguments.count)
+        arguments = (StringList){.items = arguments.items + 1, .count = arguments.count - 1};
+    else if (!command && (file_exists(first) || first[0] == '-'))
+        command = command_find("FILE");
+    if (!command)
+        return refuse_command(invocation->arena, first, error);
+    invocation->command = command;
+    return flags_parse(invocation, &arguments, error) && command->run(invocation, error);
+}
+
+int main(int argc, const char **argv) {
+    /* A write past a limit on file size must fail as a full disk does, with a message. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    Arena arena = {0};
+    Error error = {0};
+    Invocation invocation = {.arena = &arena, .progress = console_progress()};
+    bool ok = dispatch(&invocation, (StringList){.items = argv + 1, .count = (size_t)argc - 1}, &error);
+    store_close(invocation.store);
+    console_clear();
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = error_set(&error, "cannot write the output: %s", strerror(errno));
+    if (!ok)
+        console_note("assay: %s", error.message);
+    if (!ok && error.kind == ERROR_USAGE) {
+        const bool is_named = invocation.command && invocation.command->summary;
+        console_note("See `assay help%s%s`.", is_named ? " " : "", is_named ? invocation.command->name : "");
+    }
+    arena_free(&arena);
+    return ok ? EXIT_OK : error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;
+}

@@ -1,0 +1,56 @@
+/* Groups the items that share a source or a question, so that folds and bootstraps can keep them together. */
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "assay/core/item.h"
+
+/* A question has a handful of retrieved contexts at most; an instruction has one for each document. */
+enum { MOST_SOURCES_OF_A_QUESTION = 20 };
+
+static uint64_t key_of(const char *text) {
+    return string_empty(text) ? 0 : hash_string(text, 0) | 1;
+}
+
+ClusterKeys item_cluster_keys(const Item *item) {
+    return (ClusterKeys){key_of(item->source),
+                         key_of(item->kind == ITEM_CONTEXT ? item->text : item->question)};
+}
+
+static size_t find_root(size_t *parents, size_t i) {
+    while (parents[i] != i)
+        i = parents[i] = parents[parents[i]];
+    return i;
+}
+
+/* Joins item i with the first one that had the key. The earlier root stays the root. */
+static void join(Arena *arena, Map *firsts, size_t *parents, uint64_t key, size_t i) {
+    int64_t *first = map_put(arena, firsts, &key, sizeof key);
+    if (*first == 0)
+        *first = (int64_t)i + 1;
+    const size_t a = find_root(parents, (size_t)*first - 1), b = find_root(parents, i);
+    parents[MAX(a, b)] = MIN(a, b);
+}
+
+size_t clusters_assign(const ClusterKeys *keys, size_t count, size_t *clusters) {
+    Arena arena = {0};
+    Map pairs = {0}, sources_of_question = {0}, firsts = {0};
+    size_t *parents = ARENA_NEW(&arena, size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        parents[i] = i;
+        if (keys[i].question && (*map_put(&arena, &pairs, &keys[i], sizeof keys[i]))++ == 0)
+            ++*map_put(&arena, &sources_of_question, &keys[i].question, sizeof keys[i].question);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (keys[i].source)
+            join(&arena, &firsts, parents, keys[i].source, i);
+        const int64_t *sources = map_find(&sources_of_question, &keys[i].question, sizeof keys[i].question);
+        if (sources && *sources <= MOST_SOURCES_OF_A_QUESTION)
+            join(&arena, &firsts, parents, keys[i].question, i);
+    }
+    size_t cluster_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t root = find_root(parents, i);
+        clusters[i] = root == i ? cluster_count++ : clusters[root];
+    }
+    arena_free(&arena);
+    return cluster_count;
+}

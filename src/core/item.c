@@ -1,0 +1,100 @@
+/* An item's identity, texts and fields. */
+#include "assay/core/item.h"
+
+#include "assay/base/strings.h"
+
+#include <string.h>
+
+/* Enough that two items of a million-item study are unlikely to share a generated id. */
+enum { GENERATED_ID_DIGITS = 12 };
+
+static const char *const kind_names[ITEM_KIND_COUNT] = {"output",  "question", "entity",
+                                                        "context", "probe",    "unit"};
+
+const char *item_kind_name(ItemKind kind) {
+    return kind_names[kind];
+}
+
+bool item_kind_parse(const char *name, ItemKind *kind, Error *error) {
+    const char *names[ITEM_KIND_COUNT];
+    for (size_t i = 0; i < ITEM_KIND_COUNT; i++) {
+        names[i] = kind_names[i];
+        if (string_equal(name, names[i])) {
+            *kind = (ItemKind)i;
+            return true;
+        }
+    }
+    strings_unknown(error, ERROR_INPUT, "kind", name,
+                    &(StringList){.items = names, .count = ITEM_KIND_COUNT});
+    return false;
+}
+
+Uid item_content_hash(const Item *item) {
+    const char *const texts[] = {item_kind_name(item->kind),
+                                 item->lang,
+                                 item->question,
+                                 item->source,
+                                 item->output,
+                                 item->text,
+                                 item->english};
+    Uid hash = {0};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        hash = uid_add_string(hash, texts[i]);
+    hash = uid_add_integer(hash, (int64_t)item->references.count);
+    for (size_t i = 0; i < item->references.count; i++)
+        hash = uid_add_string(hash, item->references.items[i]);
+    for (size_t i = 0; i < item->candidates.count; i++)
+        hash = uid_add_string(hash, item->candidates.items[i].text);
+    return hash;
+}
+
+void item_identify(Arena *arena, Item *item) {
+    const Uid named = uid_add_string(item_content_hash(item), item->occurrence ? NULL : item->id);
+    item->uid = uid_add_integer(named, item->occurrence);
+    if (item->occurrence)
+        item->id = arena_copy(arena, uid_text(item->uid).text, GENERATED_ID_DIGITS);
+}
+
+const char *item_target(const Item *item) {
+    return string_or(item->output, string_or(item->text, ""));
+}
+
+const char *item_headline(const Item *item) {
+    return item->output || item->text ? item_target(item) : string_or(item->question, "");
+}
+
+void item_join_passages(Arena *arena, Item *item, const StringList *texts, const StringList *titles) {
+    static const char separator[] = "\n\n";
+    item->source = strings_join(arena, texts, separator);
+    item->passages = (PassageList){0};
+    int32_t start_char = 0;
+    for (size_t i = 0; i < texts->count; i++) {
+        const int32_t end_char = start_char + text_length_char(texts->items[i]);
+        LIST_PUSH(arena, &item->passages,
+                  (Passage){{start_char, end_char}, titles ? titles->items[i] : NULL});
+        start_char = end_char + (int32_t)strlen(separator);
+    }
+}
+
+static const cJSON *meta_at(Arena *arena, const cJSON *object, const char *path) {
+    const cJSON *found = json_get(object, path);
+    for (const char *dot = strchr(path, '.'); !found && dot; dot = strchr(dot + 1, '.')) {
+        const cJSON *inner = json_get(object, arena_copy(arena, path, (size_t)(dot - path)));
+        found = inner ? meta_at(arena, inner, dot + 1) : NULL;
+    }
+    return found;
+}
+
+const char *item_field(Arena *arena, const Item *item, const char *field) {
+    const char *const own[][2] = {
+        {"id", item->id}, {"set", item->set}, {"kind", item_kind_name(item->kind)}, {"lang", item->lang}};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (string_equal(field, own[i][0]))
+            return own[i][1];
+    const cJSON *value =
+        meta_at(arena, item->meta, field + (string_starts(field, "meta.") ? strlen("meta.") : 0));
+    if (!cJSON_IsArray(value))
+        return json_scalar(arena, value);
+    const StringList values = json_strings(arena, value);
+    return values.count ? strings_join(arena, &values, ", ") : NULL;
+}

@@ -1,0 +1,185 @@
+/* Reads, writes and checks an item's JSON form. */
+#include "assay/core/item_json.h"
+
+#include "assay/base/strings.h"
+#include "members.h"
+
+static void write_strings(Buffer *buffer, const char *key, const StringList *strings) {
+    if (strings->count == 0)
+        return;
+    json_write_key(buffer, key);
+    buffer_add_byte(buffer, '[');
+    for (size_t i = 0; i < strings->count; i++) {
+        json_write_comma(buffer);
+        json_write_string(buffer, strings->items[i]);
+    }
+    buffer_add_byte(buffer, ']');
+}
+
+void item_write_lists(Buffer *buffer, const Item *item) {
+    for (size_t i = 0; i < item->passages.count; i++) {
+        if (i == 0)
+            json_write_key(buffer, "source_passages");
+        buffer_add_string(buffer, i == 0 ? "[{" : ",{");
+        member_write_range(buffer, item->passages.items[i].range);
+        json_write_member(buffer, "title", item->passages.items[i].title);
+        buffer_add_string(buffer, i + 1 == item->passages.count ? "}]" : "}");
+    }
+    write_strings(buffer, "references", &item->references);
+    for (size_t i = 0; i < item->candidates.count; i++) {
+        if (i == 0)
+            json_write_key(buffer, "candidates");
+        buffer_add_string(buffer, i == 0 ? "[{" : ",{");
+        json_write_member(buffer, "text", item->candidates.items[i].text);
+        members_write(buffer, item->candidates.items[i].meta);
+        buffer_add_string(buffer, i + 1 == item->candidates.count ? "}]" : "}");
+    }
+}
+
+void item_write_members(Buffer *buffer, const Item *item) {
+    json_write_member(buffer, "id", item->id);
+    member_write_uid(buffer, "uid", item->uid);
+    member_write_count(buffer, "occurrence", item->occurrence);
+    json_write_member(buffer, "set", item->set);
+    write_strings(buffer, "other_sets", &item->other_sets);
+    json_write_member(buffer, "kind", item_kind_name(item->kind));
+    json_write_member(buffer, "lang", item->lang);
+    json_write_member(buffer, "question", item->question);
+    json_write_member(buffer, "source", item->source);
+    json_write_member(buffer, "output", item->output);
+    json_write_member(buffer, "text", item->text);
+    json_write_member(buffer, "english", item->english);
+    json_write_member(buffer, "prompt", item->prompt);
+    item_write_lists(buffer, item);
+    if (json_first(item->meta)) {
+        json_write_key(buffer, "meta");
+        json_write(buffer, item->meta);
+    }
+}
+
+/* A list's entry is a text, or an object that has one. */
+static const char *entry_text(Arena *arena, const cJSON *entry) {
+    return json_scalar(arena, cJSON_IsObject(entry) ? json_get(entry, "text") : entry);
+}
+
+bool item_read_lists(Arena *arena, const cJSON *json, Item *item, Error *error) {
+    const cJSON *passages = NULL, *candidates = NULL, *references = json_get(json, "references");
+    if (!member_array(json, "source_passages", &passages, error) ||
+        !member_array(json, "candidates", &candidates, error))
+        return false;
+    JSON_EACH(entry, passages) {
+        Passage passage = {0};
+        if (!member_range(entry, "passage", &passage.range, error) ||
+            !member_string(arena, entry, "title", &passage.title, error))
+            return false;
+        LIST_PUSH(arena, &item->passages, passage);
+    }
+    JSON_EACH(entry, candidates) {
+        const Candidate candidate = {entry_text(arena, entry), members_unknown(arena, entry, " text ", NULL)};
+        if (!candidate.text)
+            return error_input(error, "candidate %zu needs a \"text\"", item->candidates.count + 1);
+        LIST_PUSH(arena, &item->candidates, candidate);
+    }
+    item->references = json_strings(arena, references);
+    const int given = cJSON_IsArray(references) ? cJSON_GetArraySize(references) : references != NULL;
+    return item->references.count == (size_t)given ||
+           error_input(error, "\"references\" must be a list of strings");
+}
+
+static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *error) {
+    const cJSON *source = json_get(json, "source");
+    if (!cJSON_IsArray(source))
+        return member_string(arena, json, "source", &item->source, error) ||
+               error_input(error, "\"source\" must be a string or a list of passages");
+    StringList texts = {0}, titles = {0};
+    JSON_EACH(entry, source) {
+        const char *text = entry_text(arena, entry);
+        if (!text)
+            return error_input(error, "passage %zu of \"source\" needs a \"text\"", texts.count + 1);
+        LIST_PUSH(arena, &texts, text);
+        LIST_PUSH(arena, &titles, json_scalar(arena, json_get(entry, "title")));
+    }
+    if (texts.count)
+        item_join_passages(arena, item, &texts, &titles);
+    return true;
+}
+
+static bool read_meta(Arena *arena, const cJSON *json, Item *item, Error *error) {
+    static const char known[] =
+        " id uid occurrence set other_sets kind lang question source output text english prompt"
+        " source_passages references candidates meta verdicts history ";
+    const cJSON *meta = json_get(json, "meta");
+    if (meta && !cJSON_IsObject(meta))
+        return error_input(error, "\"meta\" must be an object");
+    item->meta = json_copy(arena, meta);
+    JSON_EACH(stray, members_unknown(arena, json, known, NULL)) {
+        /* Both values are kept when a stray key is in "meta" too. */
+        const cJSON *taken = json_get(meta, stray->string);
+        const bool clashes = taken && !cJSON_Compare(taken, stray, true);
+        item->meta = item->meta ? item->meta : json_new_object(arena);
+        json_set_copy(item->meta, clashes ? arena_printf(arena, "row.%s", stray->string) : stray->string,
+                      stray);
+    }
+    return true;
+}
+
+static ItemKind kind_of_texts(const Item *item) {
+    if (item->output)
+        return ITEM_OUTPUT;
+    if (item->candidates.count || item->question)
+        return ITEM_QUESTION;
+    return item->text ? ITEM_ENTITY : ITEM_UNIT;
+}
+
+bool item_read(Arena *arena, const cJSON *json, Item *item, Error *error) {
+    *item = (Item){0};
+    if (!cJSON_IsObject(json))
+        return error_input(error, "an item must be a JSON object");
+    const char *kind = NULL;
+    const struct {
+        const char *key, **value;
+    } strings[] = {{"id", &item->id},     {"set", &item->set},           {"kind", &kind},
+                   {"lang", &item->lang}, {"question", &item->question}, {"output", &item->output},
+                   {"text", &item->text}, {"english", &item->english},   {"prompt", &item->prompt}};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        if (!member_string(arena, json, strings[i].key, strings[i].value, error))
+            return false;
+    if (!member_count(json, "occurrence", &item->occurrence, error) ||
+        !item_read_lists(arena, json, item, error) || !read_source(arena, json, item, error) ||
+        !read_meta(arena, json, item, error))
+        return false;
+    (void)uid_parse(json_get_string(json, "uid"), &item->uid);
+    /* "occurrence" is ours only beside the uid that the id was made from; else it is the user's own field. */
+    if (item->occurrence && (string_empty(item->id) || !string_starts(uid_text(item->uid).text, item->id))) {
+        item->meta = item->meta ? item->meta : json_new_object(arena);
+        json_set(item->meta, "occurrence", cJSON_CreateNumber(item->occurrence));
+        item->occurrence = 0;
+    }
+    if (json_get(json, "uid") && !uid_is_set(item->uid)) {
+        item->meta = item->meta ? item->meta : json_new_object(arena);
+        json_set_copy(item->meta, "uid", json_get(json, "uid"));
+    }
+    item->other_sets = json_strings(arena, json_get(json, "other_sets"));
+    item->kind = kind_of_texts(item);
+    return !kind || item_kind_parse(kind, &item->kind, error);
+}
+
+bool item_validate(const Item *item, Error *error) {
+    const struct {
+        const char *key, *value;
+    } needed[ITEM_KIND_COUNT] = {[ITEM_OUTPUT] = {"output", item->output},
+                                 [ITEM_QUESTION] = {"question", item->question},
+                                 [ITEM_ENTITY] = {"text", item->text},
+                                 [ITEM_CONTEXT] = {"text", item->text}};
+    if (needed[item->kind].key && !needed[item->kind].value)
+        return error_input(error, "an item of the kind %s needs \"%s\"", item_kind_name(item->kind),
+                           needed[item->kind].key);
+    const int32_t length_char = item->passages.count ? text_length_char(item->source) : 0;
+    for (size_t i = 0; i < item->passages.count; i++) {
+        const Range range = item->passages.items[i].range;
+        if (range.start_char < 0 || range.end_char < range.start_char || range.end_char > length_char)
+            return error_input(error, "passage %d-%d lies outside the source (%d characters)",
+                               range.start_char, range.end_char, length_char);
+    }
+    return true;
+}

@@ -1,0 +1,144 @@
+/* A verdict's identity, and what it says about a place in the text. */
+#include "assay/core/verdict.h"
+
+#include "assay/base/strings.h"
+#include "assay/core/verdict_json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Uid hash_verdict(Uid start, Verdict verdict) {
+    Buffer text = {0};
+    verdict.uid = (Uid){0};
+    verdict_write(&text, &verdict);
+    const Uid hash = uid_add(start, text.data, text.size);
+    buffer_free(&text);
+    return hash;
+}
+
+void verdict_identify(Verdict *verdict, Uid item) {
+    verdict->uid = hash_verdict(item, *verdict);
+}
+
+bool verdict_same_content(const Verdict *a, const Verdict *b) {
+    Verdict first = *a, second = *b;
+    first.replaces = second.replaces = (UidList){0};
+    return uid_equal(hash_verdict((Uid){0}, first), hash_verdict((Uid){0}, second));
+}
+
+bool verdict_same_slot(const Verdict *a, const Verdict *b) {
+    return a->repeat == b->repeat && uid_equal(a->of, b->of) && string_equal(a->part, b->part) &&
+           string_equal(a->rater, b->rater) && string_equal(a->task, b->task);
+}
+
+bool verdict_is_head(const Verdict *verdict) {
+    return verdict->standing != STANDING_REPLACED && verdict->standing != STANDING_OLD_RUN;
+}
+
+bool verdict_counts(const Verdict *verdict) {
+    return verdict->standing == STANDING_CURRENT && verdict->status == STATUS_ANSWERED &&
+           verdict->repeat == 0;
+}
+
+const char *verdict_value(Arena *arena, const Verdict *verdict) {
+    static const char *const keys[] = {"label", "grade", "ranks"};
+    for (size_t i = 0; verdict->status == STATUS_ANSWERED && i < COUNT_OF(keys); i++) {
+        const cJSON *value = json_get(verdict->fields, keys[i]);
+        if (value) {
+            const StringList parts = json_strings(arena, value);
+            return strings_join(arena, &parts, ",");
+        }
+    }
+    return NULL;
+}
+
+const Span *verdict_span_at(const Verdict *verdict, Range range) {
+    const Span *found = NULL;
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        const Span *span = &verdict->spans.items[i];
+        if (!range_overlaps(span->range, range))
+            continue;
+        if (string_equal(span->label, LABEL_CONFLICT))
+            return span;
+        found = found ? found : span;
+    }
+    return found;
+}
+
+Score verdict_support(const Verdict *verdict, Range range) {
+    Score least = {0};
+    for (size_t i = 0; i < verdict->words.count; i++) {
+        const Word *word = &verdict->words.items[i];
+        if (range_overlaps(word->range, range) && word->support.is_set &&
+            (!least.is_set || word->support.value < least.value))
+            least = word->support;
+    }
+    return least;
+}
+
+static bool ranks_higher(Evidence a, Evidence b) {
+    return a.score.is_set && (!b.score.is_set || a.score.value > b.score.value);
+}
+
+/* Keeps `best` sorted, distinct and no longer than `most`. Among equals the earlier stays ahead. */
+static void consider(Arena *arena, EvidenceList *best, const EvidenceList *offered, size_t most) {
+    for (size_t i = 0; i < offered->count; i++) {
+        const Evidence evidence = offered->items[i];
+        size_t at = 0;
+        while (at < best->count && !range_equal(best->items[at].range, evidence.range))
+            at++;
+        if (at == best->count)
+            LIST_PUSH(arena, best, evidence);
+        else if (!ranks_higher(evidence, best->items[at]))
+            continue;
+        for (; at > 0 && ranks_higher(evidence, best->items[at - 1]); at--)
+            best->items[at] = best->items[at - 1];
+        best->items[at] = evidence;
+        best->count = MIN(best->count, most);
+    }
+}
+
+EvidenceList verdict_evidence(Arena *arena, const Verdict *verdict, Range range, size_t most) {
+    EvidenceList best = {0};
+    for (size_t i = 0; i < verdict->words.count; i++)
+        if (range_overlaps(verdict->words.items[i].range, range))
+            consider(arena, &best, &verdict->words.items[i].evidence, most);
+    const bool from_spans = best.count == 0;
+    for (size_t i = 0; from_spans && i < verdict->spans.count; i++)
+        if (range_overlaps(verdict->spans.items[i].range, range))
+            consider(arena, &best, &verdict->spans.items[i].evidence, most);
+    return best;
+}
+
+const Verdict *verdicts_find_uid(const VerdictList *verdicts, Uid uid) {
+    for (size_t i = 0; i < verdicts->count; i++)
+        if (uid_equal(verdicts->items[i].uid, uid))
+            return &verdicts->items[i];
+    return NULL;
+}
+
+const Verdict *verdicts_find(const VerdictList *verdicts, const char *task, const char *rater) {
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (verdict_counts(verdict) && !verdict->part && string_equal(verdict->rater, rater) &&
+            string_equal(verdict->task, task))
+            return verdict;
+    }
+    return NULL;
+}
+
+const char *part_of_range(Arena *arena, Range range) {
+    return arena_printf(arena, "%d-%d", range.start_char, range.end_char);
+}
+
+bool part_to_range(const char *part, Range *range) {
+    enum { MOST_DIGITS = 9 };
+    static const char digits[] = "0123456789";
+    const size_t first = part ? strspn(part, digits) : 0;
+    if (first == 0 || first > MOST_DIGITS || part[first] != '-')
+        return false;
+    const char *rest = part + first + 1;
+    const size_t second = strspn(rest, digits);
+    *range = (Range){(int32_t)strtol(part, NULL, 10), (int32_t)strtol(rest, NULL, 10)};
+    return second > 0 && second <= MOST_DIGITS && !rest[second] && range->start_char < range->end_char;
+}

@@ -1,0 +1,38 @@
+/* The `rank` task: in what order do a question's candidates stand? */
+#include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
+
+static bool validate(const Verdict *verdict, const Item *item, Error *error) {
+    const cJSON *ranks = json_get(verdict->fields, "ranks"), *scores = json_get(verdict->fields, "scores");
+    const int32_t count = (int32_t)item->candidates.count;
+    if (!ranks && !scores)
+        return error_input(error, "it needs \"ranks\" or \"scores\"");
+    if ((ranks && (!cJSON_IsArray(ranks) || cJSON_GetArraySize(ranks) != count)) ||
+        (scores && (!cJSON_IsArray(scores) || cJSON_GetArraySize(scores) != count)))
+        return error_input(error, "it needs one number for each of the %d candidates", count);
+    JSON_EACH(entry, ranks) {
+        int32_t place = 0;
+        if (!json_integer(entry, 1, count, &place))
+            return error_input(error, "each of \"ranks\" must be a place from 1 to %d", count);
+    }
+    JSON_EACH(entry, scores) {
+        if (!cJSON_IsNumber(entry))
+            return error_input(error, "each of \"scores\" must be a number");
+    }
+    return true;
+}
+
+static const char *describe(Arena *arena, const Verdict *verdict) {
+    const char *key = json_get(verdict->fields, "ranks") ? "ranks" : "scores";
+    const StringList numbers = json_strings(arena, json_get(verdict->fields, key));
+    return arena_printf(arena, "%s %s", key, strings_join(arena, &numbers, ", "));
+}
+
+const TaskType task_rank = {
+    .name = "rank",
+    .summary = "put a question's answers in order",
+    .kinds = 1U << ITEM_QUESTION,
+    .shown_meta = "",
+    .validate = validate,
+    .describe = describe,
+};
