@@ -1,0 +1,88 @@
+/* A flat table with notes, which is what every report is, and its one renderer. */
+#pragma once
+
+#include "assay/base/buffer.h"
+
+typedef enum {
+    COLUMN_TEXT,
+    COLUMN_COUNT, /* shown whole, unless it has a fraction */
+    COLUMN_SHARE, /* a fraction or a coefficient, shown to three places */
+    COLUMN_NUMBER /* shown to two places */
+} ColumnKind;
+
+/* The ends of an interval are the two columns after their figure's, and people see them folded into it. */
+typedef enum { BOUND_NONE, BOUND_LOW, BOUND_HIGH } Bound;
+
+typedef struct {
+    const char *key;     /* for programs: "example_f1" */
+    const char *heading; /* for people, and short; NULL leaves the column to JSON and CSV */
+    ColumnKind kind;
+    Bound bound;
+    bool is_headline; /* its interval is the last to go when room is short */
+} Column;
+
+/* A text column uses `text`, which is unsanitised, and the others `number`. NULL and NAN are undefined. */
+typedef struct {
+    const char *text;
+    double number;
+} Cell;
+
+typedef struct {
+    Cell *cells;        /* one for each column */
+    bool is_difference; /* its figures are shown with their signs */
+    IntList items;      /* the study's rows behind it, in study order, if they were asked for */
+} TableRow;
+
+/* {0} is empty. All strings are borrowed, as a rule from one arena. */
+typedef struct {
+    const char *name;    /* "spans" */
+    const char *caption; /* a line on what was measured, or NULL */
+    LIST(Column) columns;
+    LIST(TableRow) rows;
+    StringList notes; /* sentences, unsanitised */
+} Table;
+
+/* Add every column before the first row. */
+void table_add_column(Arena *arena, Table *table, Column column);
+/* Adds KEY_low and KEY_high for the last column. */
+void table_add_interval(Arena *arena, Table *table);
+/* A row of undefined cells. The pointer is valid until the next row is added. */
+TableRow *table_add_row(Arena *arena, Table *table) __attribute__((returns_nonnull));
+
+/* --- What people read --- */
+
+typedef enum { INTERVALS_ALL, INTERVALS_HEADLINE, INTERVALS_NONE } Intervals;
+
+typedef struct {
+    const char *heading;
+    const char **cells; /* one for each of the table's rows: "0.567 [.531, .602]", sanitised, on one line */
+    int32_t width_col;  /* of the widest cell or the heading */
+    bool is_text;       /* text is set to the left, and figures to the right */
+    bool is_headline;
+} ShownColumn;
+typedef LIST(ShownColumn) ShownColumns;
+
+enum { TABLE_GAP_COL = 2 };
+
+/* Figures in one column are padded with spaces so that their points line up when set to the right. */
+ShownColumns table_show(Arena *arena, const Table *table, Intervals intervals);
+/* The cells that the columns take side by side, with TABLE_GAP_COL between them. */
+int32_t shown_width_col(const ShownColumns *columns);
+/* table_show with as many intervals as fit in the width. With none it may still be wider. */
+ShownColumns table_show_within(Arena *arena, const Table *table, int32_t width_col);
+
+/* --- Formats --- */
+
+typedef struct {
+    const char *name, *extension;
+    /* Appends the whole table and its notes. Only `table` heeds the width, where 0 means no limit. */
+    void (*write)(Buffer *text, const Table *table, int32_t width_col);
+    bool drops_notes; /* the format has no place for them, so the caller shows them some other way */
+} TableFormat;
+
+/* table, json, csv, markdown, latex and html, ended by a row without a name. */
+extern const TableFormat table_formats[];
+/* NULL with a usage error that suggests the nearest. */
+const TableFormat *table_format_find(const char *name, Error *error);
+/* The format that a file's extension stands for, else `table`. */
+const TableFormat *table_format_of_path(const char *path) __attribute__((returns_nonnull));

@@ -1,0 +1,36 @@
+/* The reports on offer, and the engine that runs any of them over a study's items. */
+#pragma once
+
+#include "assay/base/options.h"
+#include "assay/core/table.h"
+#include "assay/store/store.h"
+
+typedef struct {
+    const char *name, *summary;
+    const char *task_type; /* of the verdicts that it reads; a study without any has nothing to report */
+} ReportInfo;
+typedef LIST(ReportInfo) ReportInfos;
+
+/* In the help's order. */
+ReportInfos reports_list(Arena *arena);
+/* Appends a line for each report and each option. */
+void reports_describe(Buffer *text);
+
+/* Only the name is required. */
+typedef struct {
+    const char *name;
+    StringList raters; /* none means all but the reference; exactly two adds their difference */
+    const char *task;  /* NULL means the task of the report's type */
+    const char *by;    /* a field to group by, or NULL */
+    Options options;
+    uint64_t seed;            /* commands default to 1 */
+    bool with_items;          /* fill in TableRow.items */
+    const Progress *progress; /* or NULL */
+} ReportRequest;
+
+/* Checks the report's name and options, which needs no study. Fails with ERROR_USAGE. */
+bool report_check(const ReportRequest *request, Error *error);
+/* Reports on the rows against the reference (NULL means gold). The table lives in the arena. Unknown names
+ * are errors that suggest the nearest, and Ctrl-C is ERROR_INTERRUPTED. */
+bool report_run(Store *store, Arena *arena, const ReportRequest *request, const char *ref, const IntList *rows,
+                Table *table, Error *error);
