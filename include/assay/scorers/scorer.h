@@ -1,0 +1,69 @@
+/* What a scorer must say about itself, and the table of scorers. A scorer never sees the store. */
+#pragma once
+
+#include "assay/base/options.h"
+#include "assay/core/verdict.h"
+
+/* A scorer as the user asks for it. */
+typedef struct {
+    const char *name; /* KIND or KIND:MODEL */
+    Options options;
+} ScorerSpec;
+
+typedef enum { SCORING_PENDING, SCORING_READY, SCORING_DECLINED, SCORING_FAILED } ScoringState;
+
+/* What became of one item. */
+typedef struct {
+    ScoringState state;
+    Verdict verdict;    /* when ready */
+    const char *reason; /* when declined or failed: a phrase such as "no source". Unsanitised */
+    double seconds;     /* how long the worker took */
+} Scoring;
+
+typedef struct ScorerType ScorerType;
+
+/* A scorer with everything settled that decides its verdicts. */
+typedef struct {
+    const ScorerType *type;
+    ScorerSpec spec;
+    const char *model;    /* what follows the colon, or the type's default; or NULL */
+    const char *revision; /* identifies the model's files, or NULL */
+    const char *weights;  /* identifies the trained weights, or NULL */
+    Options settings;     /* every option that bears on verdicts, defaults included, in one spelling */
+    const char *task;     /* the task type that it answers */
+    Uid run;
+} Scorer;
+
+struct ScorerType {
+    const char *name, *summary;
+    const char *version; /* must change whenever the same input would get another verdict */
+    const char *task;
+    unsigned kinds; /* bit (1 << ItemKind) for each kind of item that it scores */
+    bool takes_model;
+    const char *options;      /* their keys, with spaces between */
+    const char *options_help; /* a line for each */
+    double item_seconds;      /* an item fails after this long */
+    double load_seconds;      /* allowed besides for a worker's first item; 0 if it starts at once */
+
+    /* Checks the options and fills in the settings, and any model, revision and weights. It runs in the
+     * parent too, so it must be quick. */
+    bool (*configure)(Arena *arena, Scorer *scorer, Error *error);
+    /* Runs once in each worker and may be slow. Gives the state for `score`, or NULL on failure. */
+    void *(*load)(Arena *arena, const Scorer *scorer, Error *error);
+    /* Fills in the answer's part of the verdict and makes the state ready, or declines. The item is blinded,
+     * and the arena is cleared after each. Failure fails only this item. */
+    bool (*score)(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error);
+};
+
+/* Ended by NULL. */
+extern const ScorerType *const scorer_types[];
+extern const ScorerType scorer_lexical;
+
+/* The type for KIND or KIND:MODEL, or NULL. */
+const ScorerType *scorer_type_find(const char *name);
+/* Copies the spec into the arena, and loads nothing. An unknown kind or a bad option is a usage error. */
+bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Error *error);
+/* The body of the scorer's RECORD_RUN: the run's id and all that it hashes. */
+const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer);
+/* A copy of the item with only what a scorer may see: its id, kind, language and texts. */
+Item scorer_blind(Arena *arena, const Item *item);

@@ -1,0 +1,41 @@
+/* Scoring for screens: one scorer in the background, and no call that waits for it. What it gives is cached
+ * in memory and never stored. A screen's loop is:
+ *
+ *     const Scoring *scoring = live_ask(live, &item);      draw it, whatever its state
+ *     live_prefetch(live, &next_item);
+ *     poll() on the keyboard and live_descriptors, for at most live_timeout_ms
+ *     if (live_pump(live)) draw again
+ */
+#pragma once
+
+#include "assay/scorers/scorer.h"
+
+#include <poll.h>
+
+enum { LIVE_DESCRIPTORS = 3, LIVE_CACHED_ITEMS = 64, LIVE_PREFETCHED_ITEMS = 8 };
+
+typedef struct Live Live;
+
+/* Copies the spec: `&(ScorerSpec){.name = "lexical"}`. The worker starts with the first request.
+ * NULL for an unknown scorer or a bad option. */
+Live *live_open(const ScorerSpec *spec, Error *error);
+/* Ends the worker. Takes NULL. */
+void live_close(Live *live);
+const Scorer *live_scorer(const Live *live);
+
+/* Where the item's scoring stands; cheap enough for every frame. The item needs its source, is copied, and is
+ * known by its texts, so an edited copy will do. Asking for another item than last time drops the requests
+ * that still wait. The result is never NULL, is updated by live_pump, and is valid until another item is
+ * asked for. Its verdict's rater is the scorer's name. */
+const Scoring *live_ask(Live *live, const Item *item);
+/* Scores the item when there is nothing else to do. Call it after live_ask, the likeliest item first. */
+void live_prefetch(Live *live, const Item *item);
+/* Forgets the failures, and gives a scorer that was given up on another chance. */
+void live_retry(Live *live);
+
+/* Fills in what to poll, and returns how many. They change, so ask before each poll. */
+size_t live_descriptors(const Live *live, struct pollfd descriptors[LIVE_DESCRIPTORS]);
+/* The longest that a poll may wait before the next live_pump; -1 for no limit. */
+int live_timeout_ms(const Live *live);
+/* Does what can be done without waiting. True when the item last asked for has just stopped being pending. */
+bool live_pump(Live *live);

@@ -1,0 +1,39 @@
+/* Running a scorer over a study's items, and keeping its verdicts as a run. */
+#pragma once
+
+#include "assay/scorers/scorer.h"
+#include "assay/store/store.h"
+
+/* Only the scorer's name is required. */
+typedef struct {
+    ScorerSpec scorer;
+    const char *rater;      /* NULL means the scorer's name */
+    bool continues_run;     /* if the rater's latest run is by this scorer, take that run's options */
+    size_t jobs;            /* worker processes; 0 means one for each processor, up to 8 */
+    double timeout_seconds; /* for one item; 0 means the scorer's own limit */
+} ScoreRequest;
+
+typedef struct {
+    const char *reason;
+    int64_t count;
+} DeclineCount;
+
+/* The first five counts add up to the number of rows. */
+typedef struct {
+    int64_t scored, known /* the run had them already */, declined, failed, left /* not reached */;
+    LIST(DeclineCount) declines; /* in byte order of the reasons */
+    const char *rater;
+    Uid run;
+    bool is_published; /* the run is now the rater's latest */
+} ScoreSummary;
+
+/* Whether the name, KIND or KIND:MODEL, is a scorer that Assay runs itself. */
+bool score_is_builtin(const char *name);
+
+/* Scores those of the rows that the run lacks, and makes the run the rater's latest. Call it outside any
+ * transaction or batch. An item that fails is warned of and counted, and the call still succeeds.
+ * It fails when the request is refused, the study cannot be written, the scorer is given up on or the user
+ * interrupts (see interrupt_catch). What was scored is then kept, and published unless that would displace
+ * another run. The summary is always filled in, from the arena. */
+bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const IntList *rows,
+                const Progress *progress, ScoreSummary *summary, Error *error);
