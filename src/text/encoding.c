@@ -180,22 +180,34 @@ static const char *marked_encoding(const char *data, size_t size) {
     return NULL;
 }
 
-/* Even a file in Chinese has commas and line breaks, whose high bytes are zero. */
-static const char *wide_encoding(const char *data, size_t size, bool is_utf8) {
+static const char *utf32_encoding(const char *data, size_t size) {
     size_t zeros[4] = {0};
     for (size_t i = 0; i < size; i++)
         zeros[i % 4] += data[i] == 0;
-    const size_t quads = size / 4, pairs = size / 2;
-    if (quads > 0 && zeros[3] >= quads && zeros[2] * 2 > quads && zeros[0] * 2 < quads)
+    const size_t quads = size / 4;
+    if (zeros[3] >= quads && zeros[2] * 4 > quads && zeros[0] < quads)
         return "UTF-32LE";
-    if (quads > 0 && zeros[0] >= quads && zeros[1] * 2 > quads && zeros[3] * 2 < quads)
+    if (zeros[0] >= quads && zeros[1] * 4 > quads && zeros[3] < quads)
         return "UTF-32BE";
-    const size_t even = zeros[0] + zeros[2], odd = zeros[1] + zeros[3], most = MAX(even, odd);
-    const bool is_enough =
-        most == pairs || (most >= (is_utf8 ? 3U : 2U) && most >= pairs / (is_utf8 ? 10 : 200));
-    if (!is_enough || most <= MIN(even, odd) * 2)
+    return NULL;
+}
+
+/* Even a file in Chinese has ASCII, whose high bytes are zero. Separators tell the byte order best, since
+ * a letter such as 一 (4E00) reads as "N" the other way round. */
+static const char *utf16_encoding(const char *data, size_t size, bool is_utf8) {
+    size_t ascii[2] = {0}, separators[2] = {0};
+    for (size_t i = 0; i < size - size % 2; i++) {
+        if (data[i ^ 1] == 0 && data[i] != 0 && (uint8_t)data[i] < 0x80) {
+            ascii[i % 2]++;
+            separators[i % 2] += strchr("\n\t ,\"", data[i]) != NULL;
+        }
+    }
+    const bool is_big = separators[0] == separators[1] ? ascii[1] > ascii[0] : separators[1] > separators[0];
+    const size_t found = ascii[is_big], pairs = size / 2;
+    const size_t enough = is_utf8 ? MAX(pairs / 10, (size_t)3) : MAX(pairs / 500, (size_t)2);
+    if (pairs == 0 || found < MIN(enough, pairs))
         return NULL;
-    return odd > even ? "UTF-16LE" : "UTF-16BE";
+    return is_big ? "UTF-16BE" : "UTF-16LE";
 }
 
 /* Whether the rest is the start of a UTF-8 sequence. */
@@ -212,8 +224,10 @@ const char *encoding_detect(const char *data, size_t size, bool is_whole, bool *
     const size_t valid = utf8_valid_size(data, size);
     const bool is_utf8 = valid == size || (!is_whole && is_cut_sequence(data + valid, size - valid));
     const char *name = marked_encoding(data, size);
-    if (!name)
-        name = wide_encoding(data, size, is_utf8);
+    if (!name && size > 0 && memchr(data, 0, size)) {
+        name = utf32_encoding(data, size);
+        name = name ? name : utf16_encoding(data, size, is_utf8);
+    }
     if (name || is_utf8)
         return name ? name : "UTF-8";
     name = least_surprising(data, size, is_whole);

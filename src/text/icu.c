@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_SIZE = 64, KIND_COLLATOR = -1 };
+enum { CACHE_SIZE = 64, KIND_COLLATOR = -1, STRETCH_UNITS = 128 };
 
 typedef struct {
     int kind; /* a UBreakIteratorType, or KIND_COLLATOR */
@@ -152,20 +152,42 @@ void units_set(Buffer *units, const char *text, size_t size) {
     buffer_set_size(units, (size_t)count * sizeof(UChar));
 }
 
+/* Sorting a pile of marks is quadratic, so one that is higher than any language needs is cut. */
+static int32_t stretch_end(const Buffer *units, int32_t start, const UNormalizer2 *form) {
+    const UChar *data = units_data(units);
+    const int32_t count = units_count(units);
+    int32_t end = MIN(start + STRETCH_UNITS, count);
+    end += end < count && U16_IS_TRAIL(data[end]);
+    for (int32_t next = end; end < count && end - start < 2 * STRETCH_UNITS; end = next)
+        if (unorm2_hasBoundaryBefore(form, units_next(data, &next)))
+            break;
+    return end;
+}
+
+static void add_normalized(Buffer *normal, const UChar *data, int32_t count, const UNormalizer2 *form) {
+    UErrorCode status = U_ZERO_ERROR;
+    int32_t needed = count + 16;
+    do {
+        status = U_ZERO_ERROR;
+        buffer_reserve(normal, (size_t)needed * sizeof(UChar));
+        needed =
+            unorm2_normalize(form, data, count, units_data(normal) + units_count(normal), needed, &status);
+    } while (status == U_BUFFER_OVERFLOW_ERROR);
+    icu_require(status);
+    buffer_set_size(normal, normal->size + (size_t)needed * sizeof(UChar));
+}
+
 void units_normalize(Buffer *units, const UNormalizer2 *form) {
     UErrorCode status = U_ZERO_ERROR;
     const int32_t count = units_count(units);
     if (unorm2_spanQuickCheckYes(form, units_data(units), count, &status) == count)
         return;
     Buffer normal = {0};
-    int32_t needed = count + 16;
-    do {
-        status = U_ZERO_ERROR;
-        buffer_reserve(&normal, (size_t)needed * sizeof(UChar));
-        needed = unorm2_normalize(form, units_data(units), count, units_data(&normal), needed, &status);
-    } while (status == U_BUFFER_OVERFLOW_ERROR);
-    icu_require(status);
-    buffer_set_size(&normal, (size_t)needed * sizeof(UChar));
+    for (int32_t start = 0; start < count;) {
+        const int32_t end = stretch_end(units, start, form);
+        add_normalized(&normal, units_data(units) + start, end - start, form);
+        start = end;
+    }
     buffer_free(units);
     *units = normal;
 }
