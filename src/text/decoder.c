@@ -73,7 +73,7 @@ static bool refuse(const Decoder *decoder, UErrorCode cause, Error *error) {
     int8_t size = sizeof bytes;
     UErrorCode status = U_ZERO_ERROR;
     ucnv_getInvalidChars(decoder->converter, bytes, &size, &status);
-    return error_set(error, "byte 0x%02X is not valid %s here; fix it, or name the encoding with --encoding",
+    return error_set(error, "byte 0x%02X is not valid %s here; fix it, or save the file as UTF-8",
                      (uint8_t)bytes[0], decoder->encoding);
 }
 
