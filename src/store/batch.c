@@ -1,0 +1,138 @@
+/* Batches: long work that is written in slices and published by one small commit. */
+#include "db.h"
+
+#include <assert.h>
+#include <fcntl.h>
+
+/* A longer slice writes each index page fewer times, but takes longer to commit when someone is waiting. */
+static const double LONGEST_SLICE_SECONDS = 0.2, SHORTEST_SLICE_SECONDS = 0.01, LOOK_SECONDS = 0.002;
+/* So that a crowd of savers cannot stop the batch altogether. */
+static const double LONGEST_PAUSE_SECONDS = 0.1;
+
+static void begin_slice(Store *store) {
+    const double paused_seconds = clock_seconds();
+    while (lock_is_held_elsewhere(store, LOCK_WAITING) &&
+           clock_seconds() - paused_seconds < LONGEST_PAUSE_SECONDS)
+        clock_sleep(LOOK_SECONDS / 2);
+    transaction_begin(store);
+    store->slice_started_seconds = store->slice_checked_seconds = clock_seconds();
+}
+
+static void next_slice_if_due(Store *store) {
+    const double now = clock_seconds(), age = now - store->slice_started_seconds;
+    if (age < SHORTEST_SLICE_SECONDS || now - store->slice_checked_seconds < LOOK_SECONDS)
+        return;
+    store->slice_checked_seconds = now;
+    if (age < LONGEST_SLICE_SECONDS && !lock_is_held_elsewhere(store, LOCK_WAITING))
+        return;
+    transaction_end(store, true);
+    store->has_committed_slice = true;
+    begin_slice(store);
+}
+
+/* Each removes a little of the batch in the `batch` table, and is run until it finds nothing. */
+#define OF_BATCH " batch = (SELECT id FROM batch) "
+#define SOME_VERDICTS                                                                                        \
+    "(SELECT id FROM verdict WHERE id >= (SELECT first_verdict FROM batch) AND" OF_BATCH                     \
+    "ORDER BY id DESC LIMIT 200)"
+#define SOME_ITEMS                                                                                           \
+    "(SELECT id FROM item WHERE id >= (SELECT first_item FROM batch) ORDER BY id DESC LIMIT 200)"
+static const char *const sweeps[][3] = {
+    {"DELETE FROM span WHERE verdict IN " SOME_VERDICTS,
+     "DELETE FROM verdict_words WHERE verdict IN " SOME_VERDICTS,
+     "DELETE FROM verdict WHERE id IN " SOME_VERDICTS},
+    {"DELETE FROM item_text WHERE item IN " SOME_ITEMS, "DELETE FROM item WHERE id IN " SOME_ITEMS},
+    {"DELETE FROM shared_text WHERE id IN (SELECT id FROM shared_text WHERE id >= (SELECT first_text FROM "
+     "batch) LIMIT 100)"},
+    {"DELETE FROM replacement WHERE" OF_BATCH},
+    {"DELETE FROM other_set WHERE" OF_BATCH},
+    {"DELETE FROM rater WHERE" OF_BATCH},
+    {"DELETE FROM record WHERE" OF_BATCH},
+};
+
+static void sweep_facets(Store *store) {
+    static const char delete_entries[] = "DELETE FROM item_facet WHERE facet = ?1 AND item IN (SELECT item "
+                                         "FROM item_facet WHERE facet = ?1 AND"
+                                         " item >= (SELECT first_item FROM batch) LIMIT 2000)";
+    int64_t facet = 0;
+    while (
+        (facet = db_integer(store, "SELECT id FROM facet WHERE id > ?1 ORDER BY id", VALUES(INT(facet))))) {
+        while (db_run(store, delete_entries, VALUES(INT(facet))))
+            next_slice_if_due(store);
+        db_run(store, "DELETE FROM facet WHERE id = ?1 AND" OF_BATCH, VALUES(INT(facet)));
+        next_slice_if_due(store);
+    }
+}
+
+/* Removes the batch that is on record, if any. Whoever holds LOCK_BATCH knows that it is abandoned.
+ * Its own row goes last, so a sweep that is killed is simply done again. */
+static void sweep(Store *store) {
+    if (!db_integer(store, "SELECT id FROM batch", NO_VALUES))
+        return;
+    begin_slice(store);
+    for (size_t i = 0; i < COUNT_OF(sweeps); i++)
+        for (int64_t removed = 1; removed > 0; next_slice_if_due(store))
+            for (size_t j = 0; j < COUNT_OF(sweeps[i]) && sweeps[i][j]; j++)
+                removed = db_run(store, sweeps[i][j], NO_VALUES);
+    sweep_facets(store);
+    db_run(store, "DELETE FROM batch", NO_VALUES);
+    transaction_end(store, true);
+}
+
+static void release(Store *store) {
+    store->batch = 0;
+    store->facet_ids = (Map){0};
+    arena_free(&store->facet_arena);
+    lock_set(store, LOCK_BATCH, F_UNLCK);
+}
+
+bool store_begin_batch(Store *store, const Progress *progress, Error *error) {
+    assert(!store->batch && store->depth == 0);
+    for (int attempts = 0; !lock_set(store, LOCK_BATCH, F_WRLCK); attempts++) {
+        if (attempts > 2 && !lock_is_held_elsewhere(store, LOCK_BATCH) &&
+            !lock_set(store, LOCK_BATCH, F_WRLCK) && !lock_is_held_elsewhere(store, LOCK_BATCH))
+            return error_set(error, "%s: the file system cannot lock files; move the study to one that can",
+                             store->path);
+        if (!progress_advance(progress, "Waiting for another import or merge", 0, 0, error))
+            return false;
+        clock_sleep(0.05);
+    }
+    db_script(store, "PRAGMA cache_size = -24000");
+    sweep(store);
+    begin_slice(store);
+    store->has_committed_slice = false;
+    store->batch = db_insert(
+        store,
+        "INSERT INTO batch (first_item, first_text, first_verdict) VALUES ("
+        " (SELECT coalesce(max(id), 0) + 1 FROM item), (SELECT coalesce(max(id), 0) + 1 FROM shared_text),"
+        " (SELECT coalesce(max(id), 0) + 1 FROM verdict))",
+        NO_VALUES);
+    if (db_check(store, error))
+        return true;
+    transaction_end(store, false);
+    release(store);
+    return false;
+}
+
+bool store_yield(Store *store, Error *error) {
+    assert(store->batch && store->depth == 0);
+    next_slice_if_due(store);
+    return db_check(store, error);
+}
+
+bool store_end_batch(Store *store, bool ok, Error *error) {
+    assert(store->batch && store->depth == 0);
+    if (ok)
+        db_run(store, "DELETE FROM batch", NO_VALUES);
+    transaction_end(store, ok);
+    ok = db_check(store, error) && ok;
+    store->is_new = store->is_new && !ok;
+    if (!ok && store->has_committed_slice) {
+        /* If this fails as well, the rows stay hidden until the next batch sweeps them. */
+        Error ignored;
+        sweep(store);
+        db_check(store, &ignored);
+    }
+    release(store);
+    return ok;
+}

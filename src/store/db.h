@@ -1,0 +1,129 @@
+/* The connection, and the helpers that the store's files run SQL with.
+ *
+ * A failure is sticky: later statements do nothing until db_check reports it. So a function runs its
+ * statements one after another and checks once. */
+#pragma once
+
+#include "assay/base/map.h"
+#include "assay/store/store.h"
+
+#include <sqlite3.h>
+
+struct Store {
+    Arena arena;
+    const char *path;
+    sqlite3 *db;
+    int lock_descriptor;
+    bool is_wal, is_new;
+
+    Map statement_numbers; /* by the address of the SQL */
+    LIST(sqlite3_stmt *) statements;
+    bool has_failed;
+    Error failure;
+
+    int depth; /* of store_begin */
+    bool in_snapshot, is_waiting;
+    double waiting_since_seconds;
+
+    int64_t batch; /* this handle's, or 0 */
+    double slice_started_seconds, slice_checked_seconds;
+    bool has_committed_slice;
+    Arena facet_arena;
+    Map facet_ids;
+    Buffer scratch;
+};
+
+/* The number of someone else's batch, or NULL. */
+#define HIDDEN "(SELECT id FROM batch WHERE id != own_batch())"
+#define VISIBLE(row) " " row ".batch IS NOT " HIDDEN " "
+#define LATEST_RUN(rater)                                                                                    \
+    "coalesce((SELECT run FROM record WHERE kind = 'run' AND name = " rater                                  \
+    " AND" VISIBLE("record") "ORDER BY version DESC, uid DESC LIMIT 1), x'')"
+#define REPLACED(v)                                                                                          \
+    "EXISTS (SELECT 1 FROM replacement r WHERE r.item = " v ".item AND r.replaced = " v                      \
+    ".uid AND" VISIBLE("r") ")"
+#define HEAD(v) " (" VISIBLE(v) "AND " v ".run = " LATEST_RUN(v ".rater") " AND NOT " REPLACED(v) ") "
+
+/* A bound value. Text and blobs are borrowed until the statement is done. */
+typedef struct {
+    enum { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_BLOB, VALUE_UID } type;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+        const Buffer *blob;
+        Uid uid;
+    };
+} Value;
+
+#define NONE ((Value){.type = VALUE_NULL})
+#define INT(x) ((Value){.type = VALUE_INTEGER, .integer = (int64_t)(x)})
+#define REAL(x) ((Value){.type = VALUE_REAL, .real = (x)})
+#define TEXT(x) ((Value){.type = VALUE_TEXT, .text = (x)})
+#define BLOB(x) ((Value){.type = VALUE_BLOB, .blob = (x)})
+#define UID(x) ((Value){.type = VALUE_UID, .uid = (x)})
+#define VALUES(...) (const Value[]){__VA_ARGS__}, sizeof((const Value[]){__VA_ARGS__}) / sizeof(Value)
+#define NO_VALUES NULL, 0
+
+/* Binds the values to a cached statement; `sql` must be a constant. Values that it has no place for are
+ * ignored. */
+sqlite3_stmt *db_query(Store *store, const char *sql, const Value *values, size_t count);
+/* True while there is a row. A statement that is left before its end needs sqlite3_reset. */
+bool db_next(Store *store, sqlite3_stmt *statement);
+/* Runs a statement, and returns how many rows it changed. */
+int64_t db_run(Store *store, const char *sql, const Value *values, size_t count);
+/* Runs an INSERT, and returns the new row's number. */
+int64_t db_insert(Store *store, const char *sql, const Value *values, size_t count);
+/* The first column of the first row; 0 without one. */
+int64_t db_integer(Store *store, const char *sql, const Value *values, size_t count);
+/* Runs statements that are not worth caching. */
+void db_script(Store *store, const char *sql);
+/* Records that the file holds something that Assay would not have written. */
+void db_damaged(Store *store, const char *what);
+/* Hands over the first failure since the last check, if there was one. */
+bool db_check(Store *store, Error *error);
+
+/* NULL for SQL's NULL. */
+const char *column_text(Arena *arena, sqlite3_stmt *statement, int column);
+Uid column_uid(sqlite3_stmt *statement, int column);
+/* A JSON object; NULL for SQL's NULL, and after db_damaged for anything else. */
+cJSON *column_object(Store *store, Arena *arena, sqlite3_stmt *statement, int column);
+
+/* --- locks.c: who may write, and when --- */
+
+/* Bytes of the study file, far beyond its end, that processes lock to signal to each other. */
+typedef enum { LOCK_OPEN, LOCK_BATCH, LOCK_WAITING } LockByte;
+/* `type` is F_RDLCK, F_WRLCK or F_UNLCK. Never waits; false if another process is in the way. */
+bool lock_set(Store *store, LockByte byte, short type);
+bool lock_is_held_elsewhere(Store *store, LockByte byte);
+/* Installs the busy handler and the checkpoint rule. */
+void locks_install(Store *store);
+void locks_stop_waiting(Store *store);
+void transaction_begin(Store *store);
+/* Commits, or rolls back if told to or after a failure. */
+void transaction_end(Store *store, bool commit);
+
+/* --- schema.c --- */
+
+enum { APPLICATION_ID = 0x41737379 /* "Assy" */ };
+int schema_version(void);
+bool schema_refuse_version(const char *path, int64_t version, Error *error);
+/* Checks the schema against its version's, then creates or migrates it as need be. */
+bool schema_prepare(Store *store, StoreMode mode, Error *error);
+
+/* --- facets.c and search.c: an item's entries in the indexes --- */
+
+/* How a value is kept in the `facet` table: a long one is cut, and ends with a hash of the whole. */
+const char *facet_value(Arena *arena, const char *value);
+/* "set", "kind", "lang" or "meta.KEY" for a field as a user writes it. */
+const char *facet_field(Arena *arena, const char *field);
+void facets_add(Store *store, const Item *item);
+void search_add_item(Store *store, const Item *item);
+void search_add_source(Store *store, int64_t text_row, const char *source);
+/* The FTS5 query for a phrase; NULL if it has no token. */
+const char *search_expression(Arena *arena, const char *phrase, bool is_prefix);
+
+/* --- words.c: a scorer's detail as one blob --- */
+
+void words_pack(Buffer *packed, const WordList *words);
+bool words_unpack(Arena *arena, const void *packed, size_t size, WordList *words);

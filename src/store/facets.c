@@ -1,0 +1,154 @@
+/* The index of fields and their values: filling it, naming its fields, and counting by one. */
+#include "assay/base/strings.h"
+#include "assay/base/utf8.h"
+#include "assay/store/filter.h"
+#include "db.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LONGEST_VALUE_SIZE = 200, DEEPEST_KEY = 3, MOST_CACHED = 50000 };
+
+static const char *const own_fields[] = {"id", "set", "kind", "lang"};
+
+static bool is_own_field(const char *field) {
+    for (size_t i = 0; i < COUNT_OF(own_fields); i++)
+        if (string_equal(field, own_fields[i]))
+            return true;
+    return false;
+}
+
+const char *facet_field(Arena *arena, const char *field) {
+    return is_own_field(field) || string_starts(field, "meta.") ? field
+                                                                : arena_printf(arena, "meta.%s", field);
+}
+
+const char *facet_value(Arena *arena, const char *value) {
+    if (strnlen(value, LONGEST_VALUE_SIZE + 1) <= LONGEST_VALUE_SIZE)
+        return value;
+    return arena_printf(arena, "%.*s…%016" PRIx64, (int)utf8_valid_size(value, LONGEST_VALUE_SIZE), value,
+                        hash_string(value, 0));
+}
+
+static int64_t find_or_add_facet(Store *store, const char *field, const char *value) {
+    const int64_t facet = db_integer(
+        store, "SELECT id FROM facet WHERE field = ?1 AND value = ?2 COLLATE NOCASE AND value = ?2",
+        VALUES(TEXT(field), TEXT(value)));
+    double number = 0;
+    const bool is_number = string_to_number(value, &number);
+    return facet ? facet
+                 : db_insert(
+                       store, "INSERT INTO facet (batch, field, value, number) VALUES (?1, ?2, ?3, ?4)",
+                       VALUES(INT(store->batch), TEXT(field), TEXT(value), is_number ? REAL(number) : NONE));
+}
+
+static void add_value(Store *store, Arena *arena, int64_t row, const char *field, const char *value) {
+    if (!value)
+        return;
+    value = facet_value(arena, value);
+    if (store->facet_ids.count > MOST_CACHED) {
+        store->facet_ids = (Map){0};
+        arena_clear(&store->facet_arena);
+    }
+    const Uid key = uid_add_string(uid_add_string((Uid){0}, field), value);
+    int64_t *facet = map_put(&store->facet_arena, &store->facet_ids, &key, sizeof key);
+    if (!*facet)
+        *facet = find_or_add_facet(store, field, value);
+    db_run(store, "INSERT OR IGNORE INTO item_facet VALUES (?1, ?2)", VALUES(INT(*facet), INT(row)));
+}
+
+static void add_members(Store *store, Arena *arena, int64_t row, const char *prefix, const cJSON *object,
+                        int depth) {
+    JSON_EACH(member, object) {
+        const char *field = arena_printf(arena, "%s.%s", prefix, member->string);
+        const StringList values = json_strings(arena, member);
+        for (size_t i = 0; i < values.count; i++)
+            add_value(store, arena, row, field, values.items[i]);
+        if (cJSON_IsObject(member) && depth < DEEPEST_KEY)
+            add_members(store, arena, row, field, member, depth + 1);
+    }
+}
+
+void facets_add(Store *store, const Item *item) {
+    Arena arena = {0};
+    add_value(store, &arena, item->row, "set", item->set);
+    add_value(store, &arena, item->row, "kind", item_kind_name(item->kind));
+    add_value(store, &arena, item->row, "lang", item->lang);
+    add_members(store, &arena, item->row, "meta", item->meta, 1);
+    arena_free(&arena);
+}
+
+bool store_list_fields(Store *store, Arena *arena, StringList *fields, Error *error) {
+    const StringList keywords = query_keywords(arena);
+    for (size_t i = 0; i < COUNT_OF(own_fields); i++)
+        LIST_PUSH(arena, fields, own_fields[i]);
+    /* Jumps from field to field, without reading the values between. */
+    for (const char *field = "meta"; field;) {
+        sqlite3_stmt *next =
+            db_query(store,
+                     "SELECT field FROM facet WHERE field > ?1 AND field < 'meta/' AND" VISIBLE(
+                         "facet") "ORDER BY field LIMIT 1",
+                     VALUES(TEXT(field)));
+        field = db_next(store, next) ? column_text(arena, next, 0) : NULL;
+        sqlite3_reset(next);
+        if (!field || !string_starts(field, "meta."))
+            continue;
+        const char *key = field + strlen("meta.");
+        const bool is_taken =
+            is_own_field(key) || strings_contain(&keywords, key) || string_starts(key, "meta.");
+        LIST_PUSH(arena, fields, is_taken ? field : key);
+    }
+    return db_check(store, error);
+}
+
+bool store_check_field(Store *store, const char *field, Error *error) {
+    Arena arena = {0};
+    StringList fields = {0};
+    const bool is_known =
+        is_own_field(field) || db_integer(store, "SELECT 1 FROM facet WHERE field = ?1 AND" VISIBLE("facet"),
+                                          VALUES(TEXT(facet_field(&arena, field))));
+    if (!is_known && store_list_fields(store, &arena, &fields, error))
+        strings_unknown(error, ERROR_FAILURE, "field",
+                        field + (string_starts(field, "meta.") ? strlen("meta.") : 0), &fields);
+    arena_free(&arena);
+    return is_known;
+}
+
+static int compare_counts(const void *a, const void *b) {
+    const ValueCount *first = a, *second = b;
+    return first->count != second->count ? (first->count > second->count ? -1 : 1)
+                                         : strcmp(first->value, second->value);
+}
+
+bool store_count_values(Store *store, Arena *arena, const char *field, const IntList *rows,
+                        ValueCounts *counts, Error *error) {
+    if (!store_check_field(store, field, error))
+        return false;
+    Arena scratch = {0};
+    Map numbers = {0};
+    int64_t last_row = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        last_row = MAX(last_row, rows->items[i]);
+    bool *is_wanted = ARENA_NEW(&scratch, bool, (size_t)last_row + 1);
+    for (size_t i = 0; i < rows->count; i++)
+        is_wanted[rows->items[i]] = true;
+    *counts = (ValueCounts){0};
+    sqlite3_stmt *entry = db_query(
+        store,
+        "SELECT item, value FROM facet CROSS JOIN item_facet ON item_facet.facet = facet.id"
+        " WHERE field = ?1 AND item BETWEEN 0 AND ?2 UNION ALL SELECT item, set_name FROM other_set o"
+        " WHERE ?1 = 'set' AND item BETWEEN 0 AND ?2 AND" VISIBLE("o"),
+        VALUES(TEXT(facet_field(&scratch, field)), INT(last_row)));
+    while (db_next(store, entry)) {
+        const char *value = (const char *)sqlite3_column_text(entry, 1);
+        if (!value || !is_wanted[CLAMP(sqlite3_column_int64(entry, 0), 0, last_row)])
+            continue;
+        const size_t number = map_number(&scratch, &numbers, value, strlen(value));
+        if (number >= counts->count)
+            LIST_PUSH(arena, counts, (ValueCount){arena_string(arena, value), 0});
+        counts->items[number].count++;
+    }
+    LIST_SORT(counts, compare_counts);
+    arena_free(&scratch);
+    return db_check(store, error);
+}

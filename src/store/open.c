@@ -1,0 +1,218 @@
+/* Opens and closes a study: access, the file's header, the connection's settings and its journal. */
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "db.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+typedef struct {
+    bool is_empty, is_study;
+    int64_t version;
+} Header;
+
+static uint32_t big_endian(const uint8_t *bytes) {
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+/* Read by hand, because SQLite may write to a file just by opening it. */
+static Header read_header(int descriptor) {
+    enum { HEADER_SIZE = 100, VERSION_BYTE = 60, APPLICATION_BYTE = 68 };
+    static const char magic[] = "SQLite format 3";
+    uint8_t bytes[HEADER_SIZE] = {0};
+    const ssize_t size = pread(descriptor, bytes, sizeof bytes, 0);
+    return (Header){.is_empty = size == 0,
+                    .is_study = memcmp(bytes, magic, sizeof magic) == 0 &&
+                                big_endian(bytes + APPLICATION_BYTE) == APPLICATION_ID,
+                    .version = big_endian(bytes + VERSION_BYTE)};
+}
+
+bool store_is_study(const char *path) {
+    struct stat status;
+    const int descriptor =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    const bool is_study = read_header(descriptor).is_study;
+    close(descriptor);
+    return is_study;
+}
+
+/* WAL shares memory between processes, which is unsafe where they may be on different hosts. */
+static bool is_on_network(int descriptor) {
+    static const uint32_t magics[] = {0x6969 /* NFS */,        0x517B /* SMB */,        0xFF534D42 /* CIFS */,
+                                      0xFE534D42 /* SMB2 */,   0x5346414F /* AFS */,    0x6B414653 /* kAFS */,
+                                      0x00C36400 /* Ceph */,   0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
+                                      0x19830326 /* BeeGFS */, 0x65735546 /* FUSE */,   0x01021997 /* 9P */};
+    struct statfs system;
+    for (size_t i = 0; i < COUNT_OF(magics) && fstatfs(descriptor, &system) == 0; i++)
+        if ((uint32_t)system.f_type == magics[i])
+            return true;
+    return false;
+}
+
+static bool open_descriptor(Store *store, StoreMode mode, bool *is_writable, Error *error) {
+    const char *path = store->path;
+    const int flags = O_CLOEXEC | O_NONBLOCK;
+    int descriptor = mode == STORE_CREATE ? open(path, flags | O_RDWR | O_CREAT | O_EXCL, 0666) : -1;
+    store->is_new = descriptor >= 0;
+    if (descriptor < 0 && mode == STORE_CREATE && errno != EEXIST)
+        return error_set(error, "cannot create %s: %s", path, strerror(errno));
+    if (descriptor < 0)
+        descriptor = open(path, flags | O_RDWR);
+    *is_writable = descriptor >= 0;
+    if (descriptor < 0)
+        descriptor = open(path, flags | O_RDONLY);
+    store->lock_descriptor = descriptor;
+    if (descriptor < 0 && errno == ENOENT)
+        return error_set(error, "there is no study at %s; `assay import %s FILE...` makes one", path, path);
+    return descriptor >= 0 || error_set(error, "cannot open %s: %s", path, strerror(errno));
+}
+
+static bool open_file(Store *store, StoreMode mode, bool *is_writable, Error *error) {
+    struct stat status;
+    /* Whoever made the file may be removing it again after a failed import: see is_unused. */
+    for (int attempts = 0;; attempts++) {
+        if (!open_descriptor(store, mode, is_writable, error))
+            return false;
+        const bool is_locked = lock_set(store, LOCK_OPEN, F_RDLCK);
+        if (fstat(store->lock_descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+            return error_set(error, "%s is not a study: it is not a file", store->path);
+        if ((is_locked && status.st_nlink > 0) || attempts == 20)
+            break;
+        close(store->lock_descriptor);
+        clock_sleep(0.01);
+    }
+    const Header header = read_header(store->lock_descriptor);
+    if (!header.is_study && !header.is_empty)
+        return error_set(error, "%s is not a study; to bring data in, run `assay import NAME.assay %s`",
+                         store->path, store->path);
+    return header.version <= schema_version() || schema_refuse_version(store->path, header.version, error);
+}
+
+static void give_own_batch(sqlite3_context *context, int count, sqlite3_value **values) {
+    (void)count, (void)values;
+    sqlite3_result_int64(context, ((const Store *)sqlite3_user_data(context))->batch);
+}
+
+static const char *uri_of(Arena *arena, const char *path, bool is_immutable) {
+    Buffer uri = {0};
+    buffer_add_string(&uri, path[0] == '/' ? "file://" : "file:./");
+    for (; *path; path++)
+        buffer_printf(&uri, strchr("%?#", *path) ? "%%%02X" : "%c", *path);
+    buffer_add_string(&uri, is_immutable ? "?immutable=1" : "");
+    return buffer_finish(&uri, arena);
+}
+
+static bool connect_to(Store *store, StoreMode mode, bool is_writable, Error *error) {
+    char *real_path = realpath(store->path, NULL);
+    const char *path = arena_string(&store->arena, string_or(real_path, store->path));
+    free(real_path);
+    const char *folder = path_folder(&store->arena, path);
+    if (mode != STORE_READ && !is_writable)
+        return error_set(error, "you may not write to %s; its owner can allow that with `chmod ug+w %s`",
+                         store->path, store->path);
+    is_writable = is_writable && access(folder, W_OK) == 0;
+    if (mode != STORE_READ && !is_writable)
+        return error_set(
+            error,
+            "you may not write in %s, where the study keeps its journal; its owner can allow that "
+            "with `chmod ug+w %s`",
+            folder, folder);
+    /* A mere reader must not create the log, which would be its own and could lock the study's owner out. */
+    const bool is_immutable = !is_writable && !file_exists(arena_printf(&store->arena, "%s-wal", path)) &&
+                              !file_exists(arena_printf(&store->arena, "%s-journal", path));
+    const int flags =
+        (is_writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(uri_of(&store->arena, path, is_immutable), &store->db, flags, NULL) != SQLITE_OK)
+        return error_set(error, "cannot open %s: %s", store->path, sqlite3_errmsg(store->db));
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_create_function(store->db, "own_batch", 0, SQLITE_UTF8 | SQLITE_DIRECTONLY, store, give_own_batch,
+                            NULL, NULL);
+    locks_install(store);
+    db_script(store, "PRAGMA synchronous = EXTRA; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY;"
+                     "PRAGMA journal_size_limit = 67108864");
+    return db_check(store, error);
+}
+
+static bool is_in_wal_mode(Store *store) {
+    return db_integer(store, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NO_VALUES);
+}
+
+/* Changing the journal needs the study alone. If others have it open, it stays as it is, which is safe
+ * on a local disk. */
+static bool choose_journal(Store *store, StoreMode mode, Error *error) {
+    const bool wants_wal = !is_on_network(store->lock_descriptor);
+    if (mode != STORE_READ && is_in_wal_mode(store) != wants_wal)
+        sqlite3_exec(store->db, wants_wal ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE",
+                     NULL, NULL, NULL);
+    store->is_wal = is_in_wal_mode(store);
+    if (mode != STORE_READ && store->is_wal && !wants_wal)
+        return error_set(
+            error,
+            "%s is on a network file system and is open elsewhere in a mode that is unsafe there; "
+            "close it everywhere and try again",
+            store->path);
+    return db_check(store, error);
+}
+
+Store *store_open(const char *path, StoreMode mode, Error *error) {
+    Store *store = memory_new(1, sizeof *store);
+    store->path = arena_string(&store->arena, path);
+    store->lock_descriptor = -1;
+    bool is_writable = false;
+    if (open_file(store, mode, &is_writable, error) && connect_to(store, mode, is_writable, error) &&
+        schema_prepare(store, mode, error) && choose_journal(store, mode, error))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+/* Only when no other process has it open, and none has published anything in it meanwhile. */
+static bool is_unused(Store *store) {
+    if (!store->is_new || !lock_set(store, LOCK_OPEN, F_WRLCK))
+        return false;
+    return read_header(store->lock_descriptor).is_empty ||
+           (store->db &&
+            db_integer(store,
+                       "SELECT NOT EXISTS (SELECT 1 FROM item WHERE" VISIBLE(
+                           "item") ")"
+                                   " AND NOT EXISTS (SELECT 1 FROM record WHERE" VISIBLE("record") ")",
+                       NO_VALUES));
+}
+
+void store_close(Store *store) {
+    if (!store)
+        return;
+    Error ignored;
+    store->depth = 0;
+    if (store->batch)
+        store_end_batch(store, false, &ignored);
+    if (store->db)
+        transaction_end(store, false);
+    const bool should_remove = is_unused(store);
+    for (size_t i = 0; i < store->statements.count; i++)
+        sqlite3_finalize(store->statements.items[i]);
+    sqlite3_close(store->db);
+    static const char *const suffixes[] = {"-wal", "-shm", "-journal", ""};
+    for (size_t i = 0; should_remove && i < COUNT_OF(suffixes); i++)
+        unlink(arena_printf(&store->arena, "%s%s", store->path, suffixes[i]));
+    /* Last, because closing any descriptor of a file drops the process's POSIX locks on it. */
+    if (store->lock_descriptor >= 0)
+        close(store->lock_descriptor);
+    buffer_free(&store->scratch);
+    arena_free(&store->arena);
+    free(store);
+}
+
+const char *store_path(const Store *store) {
+    return store->path;
+}

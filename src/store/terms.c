@@ -1,0 +1,261 @@
+/* What each kind of query term means, in SQL over the indexes. */
+#include "terms.h"
+
+#include "assay/base/strings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* With more values than this, a field's matches are gathered once and not looked up in each window. */
+enum { MOST_FACETS_PER_WINDOW = 32 };
+
+struct Term {
+    const Query *leaf;
+    const char *
+        sql; /* gives the items from ?1 to ?2; ?3 and ?4 are `first` and `second`, ?5 and ?6 the comparison */
+    const char *first, *second;
+    IntList facets;
+    IntList rows; /* sorted */
+};
+
+#define IN_WINDOW(v) " " v ".item BETWEEN ?1 AND ?2 "
+#define ANSWER(v) " " v ".status = 0 AND " v ".repeat = 0 AND" HEAD(v)
+#define RATERS_ANSWERS "SELECT item FROM verdict v WHERE rater = ?3 AND" IN_WINDOW("v") "AND"
+#define PASSES(x)                                                                                            \
+    " (?5 & (CASE WHEN " x " < ?6 THEN 1 WHEN " x " = ?6 THEN 2 WHEN " x " > ?6 THEN 4 ELSE 0 END)) "
+#define RIVALLED(v)                                                                                          \
+    " EXISTS (SELECT 1 FROM verdict w WHERE w.rater = " v ".rater AND w.item = " v ".item AND w.uid != " v   \
+    ".uid AND w.task = " v ".task AND w.of_uid = " v ".of_uid AND w.part IS " v ".part AND w.repeat = " v    \
+    ".repeat AND w.status != 2 AND" HEAD("w") ") "
+/* The answers of ?3 (a) and of ?4 (b) to the same question. */
+#define PAIRS_WHERE(condition)                                                                               \
+    "SELECT a.item FROM verdict a CROSS JOIN verdict b ON b.rater = ?4 AND b.item = a.item AND b.task = "    \
+    "a.task AND b.of_uid = a.of_uid"                                                                         \
+    " AND b.part IS a.part WHERE a.rater = ?3 AND" IN_WINDOW("a") "AND (" condition ") AND" ANSWER(          \
+        "a") "AND" ANSWER("b") "AND NOT" RIVALLED("a") "AND NOT" RIVALLED("b")
+#define HAS_SPAN_UNTOUCHED_BY(a, b)                                                                          \
+    "(" a ".span_count > 0 AND " b ".span_count >= 0 AND EXISTS (SELECT 1 FROM span s WHERE s.verdict = " a  \
+    ".id AND NOT EXISTS"                                                                                     \
+    " (SELECT 1 FROM span t WHERE t.verdict = " b                                                            \
+    ".id AND t.start_char < s.end_char AND s.start_char < t.end_char)))"
+#define WHOSE " (?3 IS NULL OR v.rater = ?3) AND (?4 IS NULL OR v.task = ?4) AND"
+#define SET_ASIDE                                                                                            \
+    "SELECT item FROM verdict v INDEXED BY verdict_set_aside WHERE (flagged OR status = 1) AND" IN_WINDOW(   \
+        "v") "AND" WHOSE
+
+static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
+    [QUERY_TEXT] = "SELECT rowid FROM item_search WHERE item_search MATCH ?3 AND rowid BETWEEN ?1 AND ?2",
+    [QUERY_RATER] = RATERS_ANSWERS ANSWER("v"),
+    [QUERY_LABEL] =
+        RATERS_ANSWERS " (value = ?4 COLLATE NOCASE OR EXISTS (SELECT 1 FROM span WHERE verdict = v.id AND"
+                       " (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE))) AND" ANSWER("v"),
+    [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
+    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND" ANSWER("v"),
+    [QUERY_MISSED] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("b", "a")),
+    [QUERY_SPURIOUS] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("a", "b")),
+    [QUERY_DISAGREE] = PAIRS_WHERE(
+        "a.value != b.value OR " HAS_SPAN_UNTOUCHED_BY("a", "b") " OR " HAS_SPAN_UNTOUCHED_BY("b", "a")),
+    [QUERY_TODO] =
+        "SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS (SELECT 1 FROM verdict v WHERE v.item "
+        "= item.id AND" WHOSE " status != 2 AND (?3 IS NOT NULL OR (origin != 2 AND rater != '" RATER_GOLD
+        "')) AND" HEAD("v") ")",
+    [QUERY_SKIPPED] = SET_ASIDE " status = 1 AND" HEAD("v"),
+    [QUERY_FLAGGED] = SET_ASIDE " flagged AND" HEAD("v"),
+    [QUERY_CONFLICT] = "SELECT item FROM verdict v WHERE" IN_WINDOW(
+        "v") "AND" WHOSE " status != 2 AND" RIVALLED("v") "AND" HEAD("v"),
+};
+
+static int compare_rows(const void *a, const void *b) {
+    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+    return (first > second) - (first < second);
+}
+
+static void gather(Store *store, Arena *arena, sqlite3_stmt *found, IntList *list) {
+    while (db_next(store, found))
+        LIST_PUSH(arena, list, sqlite3_column_int64(found, 0));
+}
+
+#define STARTS_WITH_VALUE(x) " " x " >= ?4 AND " x " < ?4 || x'F8' "
+
+static void prepare_id(Store *store, Arena *arena, Term *term, const Value *values, size_t count) {
+    const Query *leaf = term->leaf;
+    if (leaf->comparison != COMPARE_EQUAL) {
+        term->sql = "SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND name GLOB '*[0-9]' AND name NOT GLOB "
+                    "'*[^0-9.-]*' AND" PASSES("CAST(name AS REAL)");
+    } else if (leaf->is_prefix) {
+        gather(store, arena,
+               db_query(store, "SELECT id FROM item WHERE" STARTS_WITH_VALUE("name"), values, count),
+               &term->rows);
+    } else {
+        gather(store, arena, db_query(store, "SELECT id FROM item WHERE name = ?4", values, count),
+               &term->rows);
+        int64_t row = 0;
+        Error ignored;
+        if (term->rows.count == 0 && store_resolve_item(store, leaf->value, &row, &ignored))
+            LIST_PUSH(arena, &term->rows, row);
+    }
+}
+
+static void prepare_facets(Store *store, Arena *arena, Term *term, const Value *values, size_t count) {
+    const Query *leaf = term->leaf;
+    double number = 0;
+    const char *by_text =
+        leaf->is_prefix
+            ? "SELECT id FROM facet WHERE field = ?3 AND" STARTS_WITH_VALUE("value COLLATE NOCASE")
+            : "SELECT id FROM facet WHERE field = ?3 AND value = ?4 COLLATE NOCASE";
+    if (leaf->comparison == COMPARE_EQUAL)
+        gather(store, arena, db_query(store, by_text, values, count), &term->facets);
+    /* 0.70 finds 0.7, but a long id must not find its neighbours by rounding. */
+    if (term->facets.count == 0 && !leaf->is_prefix && string_to_number(leaf->value, &number) &&
+        (leaf->comparison != COMPARE_EQUAL || fabs(number) < 1e15))
+        gather(store, arena,
+               db_query(store, "SELECT id FROM facet WHERE field = ?3 AND" PASSES("number"), values, count),
+               &term->facets);
+    if (term->facets.count > MOST_FACETS_PER_WINDOW) {
+        for (size_t i = 0; i < term->facets.count; i++)
+            gather(store, arena,
+                   db_query(store, "SELECT item FROM item_facet WHERE facet = ?1",
+                            VALUES(INT(term->facets.items[i]))),
+                   &term->rows);
+        term->facets.count = 0;
+    }
+    if (string_equal(term->first, "set") && leaf->comparison == COMPARE_EQUAL)
+        term->sql = leaf->is_prefix
+                        ? "SELECT item FROM other_set o WHERE" IN_WINDOW("o") "AND" STARTS_WITH_VALUE(
+                              "set_name COLLATE NOCASE") "AND" VISIBLE("o")
+                        : "SELECT item FROM other_set o WHERE" IN_WINDOW(
+                              "o") "AND set_name = ?4 COLLATE NOCASE AND" VISIBLE("o");
+}
+
+static bool prepare_field(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
+    const Query *leaf = term->leaf;
+    term->first = facet_field(arena, leaf->name);
+    const bool is_id = string_equal(term->first, "id");
+    term->second = is_id ? leaf->value : facet_value(arena, leaf->value);
+    /* A set is often named for the model that wrote it. */
+    if (scope->shown_meta && (string_equal(term->first, "set") ||
+                              (string_starts(term->first, "meta.") &&
+                               !strings_contain(scope->shown_meta, term->first + strlen("meta.")))))
+        return error_set(error, "this task is blind, so it cannot be filtered by \"%s\"", leaf->name);
+    if (!store_check_field(store, leaf->name, error)) {
+        const StringList keywords = query_keywords(arena);
+        const char *nearest = strings_nearest(&keywords, leaf->name);
+        if (strncmp(nearest, leaf->name, 3) == 0)
+            error_set(error, "%s; or the term %s:", error->message, nearest);
+        return false;
+    }
+    const Value values[] = {
+        NONE, NONE, TEXT(term->first), TEXT(term->second), INT(leaf->comparison), REAL(leaf->number)};
+    (is_id ? prepare_id : prepare_facets)(store, arena, term, values, COUNT_OF(values));
+    return db_check(store, error);
+}
+
+static bool check_rater(Store *store, Arena *arena, const char *name, const FilterScope *scope,
+                        Error *error) {
+    if (scope->shown_meta)
+        return string_equal(name, scope->person) ||
+               error_set(error, "this task is blind, so it can be filtered only by your own verdicts");
+    RaterList raters;
+    if (!store_list_raters(store, arena, &raters, error))
+        return false;
+    const StringList names = raters_names(arena, &raters, NULL);
+    return strings_contain(&names, name) || strings_unknown(error, ERROR_FAILURE, "rater", name, &names);
+}
+
+static bool prepare(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
+    const Query *leaf = term->leaf;
+    if (leaf->kind == QUERY_FIELD)
+        return prepare_field(store, arena, term, scope, error);
+    if (leaf->kind == QUERY_TEXT) {
+        term->first = search_expression(arena, leaf->value, leaf->is_prefix);
+        return term->first || error_set(error, "\"%s\" has no letter or digit to search for", leaf->value);
+    }
+    if (leaf->kind >= QUERY_TODO) {
+        term->first = scope->person;
+        term->second = scope->task;
+        for (size_t i = 0; leaf->kind == QUERY_TODO && scope->todo && i < scope->todo->count; i++)
+            LIST_PUSH(arena, &term->rows, scope->todo->items[i]);
+        term->sql = leaf->kind == QUERY_TODO && scope->todo ? NULL : term->sql;
+        return true;
+    }
+    const bool needs_ref = leaf->kind == QUERY_MISSED || leaf->kind == QUERY_SPURIOUS;
+    term->first = leaf->name;
+    term->second = needs_ref ? string_or(scope->ref, RATER_GOLD) : leaf->value;
+    return check_rater(store, arena, term->first, scope, error) &&
+           (!(needs_ref || leaf->kind == QUERY_DISAGREE) ||
+            check_rater(store, arena, term->second, scope, error) ||
+            (needs_ref && error_prefix(error, "the reference (--ref)")));
+}
+
+Term *term_prepare(Store *store, Arena *arena, const Query *leaf, const FilterScope *scope, Error *error) {
+    Term *term = ARENA_NEW(arena, Term, 1);
+    *term = (Term){.leaf = leaf, .sql = sql_of_kind[leaf->kind]};
+    if (!prepare(store, arena, term, scope, error))
+        return NULL;
+    term->first = arena_string(arena, term->first);
+    term->second = arena_string(arena, term->second);
+    LIST_SORT(&term->rows, compare_rows);
+    return term;
+}
+
+static void mark_found(Store *store, sqlite3_stmt *found, int64_t first, size_t size, bool *marks) {
+    while (db_next(store, found)) {
+        const uint64_t index = (uint64_t)sqlite3_column_int64(found, 0) - (uint64_t)first;
+        if (index < size)
+            marks[index] = true;
+    }
+}
+
+static void mark_sources(Store *store, const Term *term, const Window *window, bool *marks) {
+    int64_t least = INT64_MAX, greatest = 0;
+    for (size_t i = 0; i < window->size; i++)
+        if (window->sources[i] > 0) {
+            least = MIN(least, window->sources[i]);
+            greatest = MAX(greatest, window->sources[i]);
+        }
+    if (greatest == 0)
+        return;
+    Arena arena = {0};
+    IntList matches = {0};
+    gather(store, &arena,
+           db_query(store,
+                    "SELECT rowid FROM source_search WHERE source_search MATCH ?3 AND rowid BETWEEN ?1 AND "
+                    "?2 ORDER BY rowid",
+                    VALUES(INT(least), INT(greatest), TEXT(term->first))),
+           &matches);
+    for (size_t i = 0; matches.count && i < window->size; i++)
+        marks[i] |=
+            bsearch(&window->sources[i], matches.items, matches.count, sizeof(int64_t), compare_rows) != NULL;
+    arena_free(&arena);
+}
+
+static void mark_rows(const IntList *rows, const Window *window, bool *marks) {
+    size_t low = 0;
+    for (size_t high = rows->count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (rows->items[middle] < window->first_row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < rows->count && (size_t)(rows->items[low] - window->first_row) < window->size; low++)
+        marks[rows->items[low] - window->first_row] = true;
+}
+
+void term_mark(Store *store, const Term *term, const Window *window, bool *marks) {
+    const Value first = INT(window->first_row), last = INT(window->first_row + (int64_t)window->size - 1);
+    if (term->sql)
+        mark_found(store,
+                   db_query(store, term->sql,
+                            VALUES(first, last, TEXT(term->first), TEXT(term->second),
+                                   INT(term->leaf->comparison), REAL(term->leaf->number))),
+                   window->first_row, window->size, marks);
+    for (size_t i = 0; i < term->facets.count; i++)
+        mark_found(store,
+                   db_query(store, "SELECT item FROM item_facet x WHERE facet = ?3 AND" IN_WINDOW("x"),
+                            VALUES(first, last, INT(term->facets.items[i]))),
+                   window->first_row, window->size, marks);
+    mark_rows(&term->rows, window, marks);
+    if (term->leaf->kind == QUERY_TEXT)
+        mark_sources(store, term, window, marks);
+}

@@ -1,0 +1,20 @@
+/* The leaves of a query: each is checked once, and then marks its matches in one window of rows after
+ * another. */
+#pragma once
+
+#include "assay/store/filter.h"
+#include "db.h"
+
+/* A run of consecutive row numbers. */
+typedef struct {
+    int64_t first_row;
+    size_t size;
+    const int64_t *sources; /* [size]: each row's shared text, or 0 */
+} Window;
+
+typedef struct Term Term;
+
+/* Checks the leaf's field or raters against the study. NULL on failure. */
+Term *term_prepare(Store *store, Arena *arena, const Query *leaf, const FilterScope *scope, Error *error);
+/* Sets marks[row - first_row] for the matching rows, and perhaps for rows that do not exist. */
+void term_mark(Store *store, const Term *term, const Window *window, bool *marks);

@@ -1,0 +1,188 @@
+/* Appends verdicts with their index entries, and loads them with their standing. */
+#include "assay/base/strings.h"
+#include "assay/core/verdict_json.h"
+#include "db.h"
+
+#include <assert.h>
+
+static int64_t insert_row(Store *store, int64_t row, const Verdict *verdict) {
+    Arena arena = {0};
+    Verdict wordless = *verdict;
+    wordless.words = (WordList){0};
+    buffer_set_size(&store->scratch, 0);
+    verdict_write(&store->scratch, &wordless);
+    const char *value = verdict_value(&arena, verdict);
+    const int64_t id = db_insert(
+        store,
+        "INSERT INTO verdict (batch, item, uid, task, rater, of_uid, part, repeat, origin, run, undoes, "
+        "status, flagged,"
+        " span_count, value, score, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, "
+        "?14, ?15, ?16, ?17)",
+        VALUES(INT(store->batch), INT(row), UID(verdict->uid), TEXT(verdict->task), TEXT(verdict->rater),
+               UID(verdict->of), TEXT(verdict->part), INT(verdict->repeat), INT(verdict->origin),
+               UID(verdict->run), UID(verdict->undoes), INT(verdict->status), INT(verdict->flagged),
+               verdict->has_spans ? INT(verdict->spans.count) : NONE, TEXT(value),
+               verdict->score.is_set ? REAL(verdict->score.value) : NONE, TEXT(store->scratch.data)));
+    arena_free(&arena);
+    return id;
+}
+
+static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
+    const int64_t id = insert_row(store, row, verdict);
+    if (verdict->words.count) {
+        buffer_set_size(&store->scratch, 0);
+        words_pack(&store->scratch, &verdict->words);
+        db_run(store, "INSERT INTO verdict_words VALUES (?1, ?2)", VALUES(INT(id), BLOB(&store->scratch)));
+    }
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        const Span *span = &verdict->spans.items[i];
+        db_run(store, "INSERT INTO span VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+               VALUES(INT(id), INT(i), INT(span->range.start_char), INT(span->range.end_char),
+                      TEXT(span->label), TEXT(span->fine_label)));
+    }
+    for (size_t i = 0; i < verdict->replaces.count; i++)
+        db_run(store, "INSERT OR IGNORE INTO replacement VALUES (?1, ?2, ?3)",
+               VALUES(INT(row), UID(verdict->replaces.items[i]), INT(store->batch)));
+    db_run(store, "INSERT OR IGNORE INTO rater VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+           VALUES(TEXT(verdict->rater), TEXT(verdict->task), UID(verdict->run), INT(verdict->origin),
+                  INT(verdict->words.count > 0), INT(store->batch), TEXT(verdict->type)));
+}
+
+bool store_add_verdict(Store *store, int64_t row, const Verdict *verdict, bool *added, Error *error) {
+    assert(uid_is_set(verdict->uid));
+    if (!store_begin(store, error))
+        return false;
+    const bool is_new =
+        !db_integer(store, "SELECT 1 FROM verdict v WHERE item = ?1 AND uid = ?2 AND" VISIBLE("v"),
+                    VALUES(INT(row), UID(verdict->uid)));
+    if (is_new)
+        insert_verdict(store, row, verdict);
+    if (added)
+        *added = is_new;
+    return store_end(store, true, error);
+}
+
+static bool is_live(const Verdict *verdict) {
+    return verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT;
+}
+
+/* A flag or a note that waits for an answer is no rival to one. */
+static void mark_conflicts(VerdictList *verdicts) {
+    Arena arena = {0};
+    Map firsts = {0};
+    for (size_t i = 0; verdicts->count > 1 && i < verdicts->count; i++) {
+        Verdict *verdict = &verdicts->items[i];
+        if (!is_live(verdict) || verdict->status == STATUS_UNJUDGED)
+            continue;
+        Uid slot = uid_add_integer(verdict->of, verdict->repeat);
+        slot = uid_add_string(uid_add_string(uid_add_string(slot, verdict->task), verdict->rater),
+                              verdict->part);
+        int64_t *first = map_put(&arena, &firsts, &slot, sizeof slot);
+        if (*first)
+            verdict->standing = verdicts->items[*first - 1].standing = STANDING_CONFLICT;
+        else
+            *first = (int64_t)i + 1;
+    }
+    arena_free(&arena);
+}
+
+enum { COLUMN_BODY, COLUMN_IS_REPLACED, COLUMN_IS_LATEST_RUN, COLUMN_WORDS };
+
+static bool read_verdict(Store *store, Arena *arena, sqlite3_stmt *row, Verdict *verdict) {
+    Error ignored;
+    const void *packed = sqlite3_column_blob(row, COLUMN_WORDS);
+    if (!verdict_read(arena, column_object(store, arena, row, COLUMN_BODY), verdict, &ignored) ||
+        !verdict->rater || !verdict->task || !uid_is_set(verdict->uid) ||
+        (packed &&
+         !words_unpack(arena, packed, (size_t)sqlite3_column_bytes(row, COLUMN_WORDS), &verdict->words))) {
+        db_damaged(store, "a verdict cannot be read");
+        return false;
+    }
+    if (!sqlite3_column_int(row, COLUMN_IS_LATEST_RUN))
+        verdict->standing = STANDING_OLD_RUN;
+    else if (sqlite3_column_int(row, COLUMN_IS_REPLACED))
+        verdict->standing = STANDING_REPLACED;
+    else if (verdict->status == STATUS_UNJUDGED && !verdict->flagged && !verdict->note)
+        verdict->standing = STANDING_CLEARED;
+    return true;
+}
+
+/* A batch and a scorer that run at once may each write the same verdict; the earlier row stands for both. */
+#define SELECT_VERDICTS(condition)                                                                           \
+    "SELECT body, " REPLACED("v") ", run = " LATEST_RUN(                                                     \
+        "v.rater") ","                                                                                       \
+                   " (SELECT packed FROM verdict_words WHERE ?4 AND verdict = v.id) FROM verdict v"          \
+                   " WHERE item = ?1 AND (?2 IS NULL OR task = ?2) AND " condition                           \
+                   " AND" VISIBLE("v") "AND (?5 OR" HEAD(                                                    \
+                       "v") ")"                                                                              \
+                            " AND NOT EXISTS (SELECT 1 FROM verdict w WHERE w.item = v.item AND w.uid = "    \
+                            "v.uid AND w.id < v.id AND" VISIBLE("w") ") ORDER BY id"
+
+bool store_get_verdicts(Store *store, Arena *arena, int64_t row, VerdictRequest request,
+                        VerdictList *verdicts, Error *error) {
+    *verdicts = (VerdictList){0};
+    sqlite3_stmt *found =
+        db_query(store, request.rater ? SELECT_VERDICTS("rater = ?3") : SELECT_VERDICTS("?3 IS NULL"),
+                 VALUES(INT(row), TEXT(request.task), TEXT(request.rater), INT(request.with_words),
+                        INT(request.with_history)));
+    while (db_next(store, found)) {
+        Verdict verdict;
+        if (read_verdict(store, arena, found, &verdict) && (request.with_history || is_live(&verdict)))
+            LIST_PUSH(arena, verdicts, verdict);
+    }
+    mark_conflicts(verdicts);
+    return db_check(store, error);
+}
+
+bool store_has_run_verdict(Store *store, int64_t row, const char *rater, Uid run, bool *has, Error *error) {
+    *has = db_integer(store,
+                      "SELECT 1 FROM verdict v WHERE rater = ?1 AND item = ?2 AND run = ?3 AND" VISIBLE("v"),
+                      VALUES(TEXT(rater), INT(row), UID(run)));
+    return db_check(store, error);
+}
+
+bool store_last_action(Store *store, const char *task, const char *person, int64_t *row, Uid *uid,
+                       Error *error) {
+    *row = 0;
+    sqlite3_stmt *found =
+        db_query(store,
+                 "SELECT item, uid FROM verdict v INDEXED BY verdict_by_person"
+                 " WHERE rater = ?1 AND task = ?2 AND origin = 1 AND undoes = x'' AND" VISIBLE(
+                     "v") "AND NOT EXISTS (SELECT 1 FROM verdict u WHERE u.rater = ?1 AND u.item = v.item "
+                          "AND u.undoes = v.uid AND" VISIBLE("u") ")"
+                                                                  " ORDER BY id DESC LIMIT 1",
+                 VALUES(TEXT(person), TEXT(task)));
+    while (db_next(store, found)) {
+        *row = sqlite3_column_int64(found, 0);
+        *uid = column_uid(found, 1);
+    }
+    return db_check(store, error);
+}
+
+bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error) {
+    *raters = (RaterList){0};
+    sqlite3_stmt *found = db_query(
+        store,
+        "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE" VISIBLE(
+            "rater") "AND run = " LATEST_RUN("rater.name") " GROUP BY name, task ORDER BY name, task",
+        NO_VALUES);
+    while (db_next(store, found)) {
+        const Rater rater = {.name = string_or(column_text(arena, found, 0), ""),
+                             .task = string_or(column_text(arena, found, 1), ""),
+                             .type = string_or(column_text(arena, found, 2), ""),
+                             .origin =
+                                 (Origin)CLAMP(sqlite3_column_int(found, 3), ORIGIN_IMPORTED, ORIGIN_MACHINE),
+                             .run = column_uid(found, 4),
+                             .has_words = sqlite3_column_int(found, 5)};
+        LIST_PUSH(arena, raters, rater);
+    }
+    return db_check(store, error);
+}
+
+StringList raters_names(Arena *arena, const RaterList *raters, const char *task) {
+    StringList names = {0};
+    for (size_t i = 0; i < raters->count; i++)
+        if (!task || string_equal(raters->items[i].task, task))
+            strings_add_unique(arena, &names, raters->items[i].name);
+    return names;
+}
