@@ -1,0 +1,44 @@
+/* A scrolling list or table with a selected row. It holds no rows, and asks only for the visible ones. */
+#pragma once
+
+#include "assay/ui/canvas.h"
+#include "assay/ui/event.h"
+#include "assay/ui/motion.h"
+
+typedef struct {
+    const char *title; /* there is a row of titles if any column has one */
+    int width_col;     /* the least that it needs */
+    bool grows;        /* shares the spare room */
+    bool align_right;
+    int expendable; /* when room is short, the column with the highest number is left out first; 0 never */
+} ListingColumn;
+
+typedef struct {
+    const char *text;
+    Style style;
+} ListingCell;
+
+typedef struct {
+    const ListingColumn *columns;
+    size_t column_count;
+    /* Fills one zeroed cell for each column. The arena lasts for the frame. */
+    void (*row)(void *context, Arena *arena, int64_t index, ListingCell *cells);
+    void *context;
+    const char *empty; /* shown when there is no row; may be NULL */
+    bool unfocused;
+} ListingSource;
+
+/* `(Listing){0}` is empty. Set `count` at any time. */
+typedef struct {
+    int64_t count, selected;
+    int64_t top; /* the first visible row */
+    Rect rows;   /* where the rows were last drawn */
+} Listing;
+
+/* Keeps a gutter on each side, and scrolls to the selected row. */
+void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSource *source);
+void listing_select(Listing *listing, int64_t index);
+void listing_move(Listing *listing, Motion motion);
+/* The wheel scrolls and a click selects; true if the event was one of those, on a row. Open the row when
+ * event->twice is set too. */
+bool listing_mouse(Listing *listing, const Event *event);
