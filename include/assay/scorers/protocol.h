@@ -1,0 +1,15 @@
+/* The line protocol between Assay and a worker, from both ends. Users' programs speak it too, so it only
+ * ever gains optional keys. docs/scorers.md describes it. */
+#pragma once
+
+#include "assay/scorers/scorer.h"
+
+/* Appends the request for a blinded item, with its line break. */
+void protocol_write_request(Buffer *buffer, const Item *item);
+/* Reads the reply line for that item into the arena, and sets the state to anything but pending. A verdict
+ * has only its answer, which is not yet checked against the item. False when the line is no reply. */
+bool protocol_read_reply(Arena *arena, const char *line, size_t size, const Item *item, Scoring *scoring,
+                         Error *error);
+
+/* Loads the scorer, then answers the requests on standard input until it ends. */
+bool protocol_serve(const Scorer *scorer, Error *error);

@@ -1,0 +1,119 @@
+/* Writes and reads requests and replies, and runs the worker's side of the exchange. */
+#include "assay/scorers/protocol.h"
+
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/core/item_json.h"
+#include "assay/core/verdict_json.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void protocol_write_request(Buffer *buffer, const Item *item) {
+    buffer_add_byte(buffer, '{');
+    item_write_members(buffer, item);
+    buffer_add_string(buffer, "}\n");
+}
+
+static bool check_echo(Arena *arena, const cJSON *reply, const Item *item, Error *error) {
+    const cJSON *id = json_get(reply, "id");
+    return !id || string_equal(json_scalar(arena, id), item->id) ||
+           error_input(error, "its id is %s; write one reply for each request, in order",
+                       json_text(arena, id));
+}
+
+/* NULL unless the key is set to something that a script would take for true. */
+static const char *read_reason(Arena *arena, const cJSON *reply, const char *key) {
+    const cJSON *reason = json_get(reply, key);
+    if (!reason || cJSON_IsFalse(reason) || string_equal(cJSON_GetStringValue(reason), ""))
+        return NULL;
+    if (cJSON_IsTrue(reason))
+        return "no reason given";
+    return cJSON_IsString(reason) ? reason->valuestring : json_text(arena, reason);
+}
+
+/* A script may hand the request back with its answer added, and only the parent says whose a verdict is. */
+static void keep_answer_only(cJSON *reply) {
+    static const char *const others[] = {"id",         "kind",     "lang",
+                                         "question",   "source",   "output",
+                                         "text",       "english",  "source_passages",
+                                         "candidates", "error",    "skip",
+                                         "rater",      "task",     "task_type",
+                                         "of",         "of_rater", "part",
+                                         "repeat",     "origin",   "run",
+                                         "undoes",     "replaces", "status",
+                                         "skipped"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        while (cJSON_GetObjectItemCaseSensitive(reply, others[i]))
+            cJSON_DeleteItemFromObjectCaseSensitive(reply, others[i]);
+}
+
+bool protocol_read_reply(Arena *arena, const char *line, size_t size, const Item *item, Scoring *scoring,
+                         Error *error) {
+    cJSON *reply = json_parse(arena, line, size, NULL, error);
+    if (!reply)
+        return false;
+    if (!cJSON_IsObject(reply))
+        return error_input(error, "it is not a JSON object");
+    if (!check_echo(arena, reply, item, error))
+        return false;
+    const char *failure = read_reason(arena, reply, "error"), *skip = read_reason(arena, reply, "skip");
+    if (failure || skip) {
+        scoring->state = failure ? SCORING_FAILED : SCORING_DECLINED;
+        scoring->reason = arena_string(arena, string_or(failure, skip));
+        return true;
+    }
+    keep_answer_only(reply);
+    scoring->state = SCORING_READY;
+    return verdict_read(arena, reply, &scoring->verdict, error);
+}
+
+static void write_reply(Buffer *buffer, const char *id, const Scoring *scoring) {
+    if (scoring->state == SCORING_READY) {
+        verdict_write(buffer, &scoring->verdict);
+        buffer_set_size(buffer, buffer->size - 1); /* the object is opened again for the id */
+    } else {
+        buffer_add_byte(buffer, '{');
+        json_write_member(buffer, scoring->state == SCORING_DECLINED ? "skip" : "error", scoring->reason);
+    }
+    json_write_member(buffer, "id", id);
+    buffer_add_string(buffer, "}\n");
+}
+
+static void answer(const Scorer *scorer, void *state, const char *line, size_t size, Buffer *reply) {
+    Arena arena = {0};
+    Error error = {0};
+    Item item = {0};
+    Scoring scoring = {0};
+    const cJSON *request = json_parse(&arena, line, size, NULL, &error);
+    bool ok = request && item_read(&arena, request, &item, &error) && item_validate(&item, &error);
+    if (ok && !(scorer->type->kinds & 1U << item.kind))
+        ok = error_input(&error, "%s does not score the kind %s", scorer->type->name,
+                         item_kind_name(item.kind));
+    if (!ok || !scorer->type->score(state, &arena, &item, &scoring, &error))
+        scoring = (Scoring){.state = SCORING_FAILED, .reason = error.message};
+    write_reply(reply, item.id, &scoring);
+    arena_free(&arena);
+}
+
+bool protocol_serve(const Scorer *scorer, Error *error) {
+    Arena arena = {0};
+    Buffer reply = {0};
+    char *line = NULL;
+    size_t capacity = 0;
+    void *state = scorer->type->load(&arena, scorer, error);
+    bool ok = state != NULL;
+    for (ssize_t size = 0; ok && (size = getline(&line, &capacity, stdin)) > 0;) {
+        buffer_set_size(&reply, 0);
+        answer(scorer, state, line, (size_t)size, &reply);
+        ok = file_write_all(STDOUT_FILENO, reply.data, reply.size) ||
+             error_set(error, "cannot write a reply: %s", strerror(errno));
+    }
+    free(line);
+    buffer_free(&reply);
+    arena_free(&arena);
+    return ok;
+}

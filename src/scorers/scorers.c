@@ -1,0 +1,91 @@
+/* The table of scorers, and what is done the same way for all of them. */
+#include "assay/scorers/scorer.h"
+
+#include "assay/base/strings.h"
+
+#include <string.h>
+
+const ScorerType *const scorer_types[] = {&scorer_lexical, NULL};
+
+const ScorerType *scorer_type_find(const char *name) {
+    const size_t size = strcspn(name, ":");
+    const ScorerType *const *type = scorer_types;
+    while (*type && (strlen((*type)->name) != size || strncmp((*type)->name, name, size) != 0))
+        type++;
+    return *type;
+}
+
+static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
+    cJSON *body = json_new_object(arena);
+    const Option members[] = {{"scorer", scorer->type->name},
+                              {"scorer_version", scorer->type->version},
+                              {"model", scorer->model},
+                              {"revision", scorer->revision},
+                              {"weights", scorer->weights}};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        if (members[i].value)
+            json_set(body, members[i].key, cJSON_CreateString(members[i].value));
+    cJSON *options = cJSON_CreateObject();
+    for (size_t i = 0; i < scorer->settings.count; i++)
+        json_set(options, scorer->settings.items[i].key, cJSON_CreateString(scorer->settings.items[i].value));
+    json_set(body, "options", options);
+    json_sort_keys(body);
+    return body;
+}
+
+const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer) {
+    cJSON *body = describe_run(arena, scorer);
+    json_set(body, "run", cJSON_CreateString(uid_text(scorer->run).text));
+    json_sort_keys(body);
+    return body;
+}
+
+static bool refuse_kind(Arena *arena, const char *name, Error *error) {
+    StringList known = {0};
+    for (const ScorerType *const *type = scorer_types; *type; type++)
+        LIST_PUSH(arena, &known, (*type)->name);
+    return strings_unknown(error, ERROR_USAGE, "scorer", arena_copy(arena, name, strcspn(name, ":")), &known);
+}
+
+bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Error *error) {
+    const ScorerType *type = scorer_type_find(spec->name);
+    if (!type)
+        return refuse_kind(arena, spec->name, error);
+    *scorer = (Scorer){.type = type, .spec.name = arena_string(arena, spec->name), .task = type->task};
+    const char *colon = strchr(scorer->spec.name, ':');
+    if (colon && !type->takes_model)
+        return error_usage(error, "the scorer %s takes no model; leave out \"%s\"", type->name, colon);
+    if (colon && !colon[1])
+        return error_usage(error, "the scorer %s needs a model after the colon", type->name);
+    scorer->model = colon ? colon + 1 : NULL;
+    for (size_t i = 0; i < spec->options.count; i++) {
+        const Option option = spec->options.items[i];
+        LIST_PUSH(arena, &scorer->spec.options,
+                  (Option){arena_string(arena, option.key), arena_string(arena, option.value)});
+    }
+    if (!options_check(&spec->options, type->options, error) || !type->configure(arena, scorer, error))
+        return false;
+    scorer->run = uid_add_string((Uid){0}, json_text(arena, describe_run(arena, scorer)));
+    return true;
+}
+
+Item scorer_blind(Arena *arena, const Item *item) {
+    /* What is allowed is listed, so that a field added to Item stays hidden. Even a set's name can tell the
+     * answer. */
+    Item blind = {.kind = item->kind,
+                  .id = arena_string(arena, item->id),
+                  .lang = arena_string(arena, item->lang),
+                  .question = arena_string(arena, item->question),
+                  .source = arena_string(arena, item->source),
+                  .output = arena_string(arena, item->output),
+                  .text = arena_string(arena, item->text),
+                  .english = arena_string(arena, item->english)};
+    for (size_t i = 0; i < item->passages.count; i++) {
+        const Passage passage = item->passages.items[i];
+        LIST_PUSH(arena, &blind.passages, (Passage){passage.range, arena_string(arena, passage.title)});
+    }
+    for (size_t i = 0; i < item->candidates.count; i++)
+        LIST_PUSH(arena, &blind.candidates,
+                  (Candidate){.text = arena_string(arena, item->candidates.items[i].text)});
+    return blind;
+}

@@ -1,0 +1,182 @@
+/* Starts this program again as a worker, and moves bytes to and from it without blocking. */
+#include "worker_process.h"
+
+#include "assay/base/progress.h"
+#include "assay/base/strings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SIZE = 4096, WORDS_SIZE = 400 };
+
+static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
+    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 4);
+    arguments[0] = arena_string(arena, "assay");
+    arguments[1] = arena_string(arena, "worker");
+    arguments[2] = arena_string(arena, spec->name);
+    for (size_t i = 0; i < spec->options.count; i++)
+        arguments[3 + i] =
+            arena_printf(arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value);
+    return arguments;
+}
+
+/* Returns 0 or an errno. */
+static int spawn(pid_t *id, const Scorer *scorer, const int far_ends[PIPE_COUNT]) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, far_ends[i], i);
+    posix_spawn_file_actions_addclosefrom_np(&actions, PIPE_COUNT);
+
+    /* A session of its own has no terminal, so Ctrl-C and Ctrl-Z reach only the parent. */
+    posix_spawnattr_t attributes;
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+
+    /* This path is the running program even after the file has been replaced by a newer one. */
+    Arena arena = {0};
+    const int failure = posix_spawn(id, "/proc/self/exe", &actions, &attributes,
+                                    list_arguments(&arena, &scorer->spec), environ);
+    arena_free(&arena);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+static void close_end(int *descriptor) {
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+static void release(Process *process) {
+    for (int i = 0; i < PIPE_COUNT; i++)
+        close_end(&process->pipes[i]);
+    close_end(&process->request_reader);
+    buffer_free(&process->requests);
+    buffer_free(&process->replies);
+    buffer_free(&process->log);
+    *process = (Process){0};
+}
+
+bool process_start(Process *process, const Scorer *scorer, Error *error) {
+    *process = (Process){.pipes = {-1, -1, -1}};
+    int far_ends[PIPE_COUNT] = {-1, -1, -1}, failure = 0;
+    for (int i = 0; i < PIPE_COUNT; i++) {
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) != 0) {
+            failure = errno;
+            break;
+        }
+        process->pipes[i] = ends[i == PIPE_REQUESTS];
+        far_ends[i] = ends[i != PIPE_REQUESTS];
+        (void)fcntl(process->pipes[i], F_SETFL, O_NONBLOCK);
+    }
+    if (!failure) {
+        /* Room for several replies keeps the worker busy while the parent writes to the study. */
+        (void)fcntl(process->pipes[PIPE_REPLIES], F_SETPIPE_SZ, PIPE_SIZE);
+        failure = spawn(&process->id, scorer, far_ends);
+    }
+    process->request_reader = far_ends[PIPE_REQUESTS];
+    close_end(&far_ends[PIPE_REPLIES]);
+    close_end(&far_ends[PIPE_LOG]);
+    if (!failure)
+        return true;
+    release(process);
+    return error_set(error, "cannot start a worker: %s", strerror(failure));
+}
+
+static void send_requests(Process *process) {
+    Buffer *requests = &process->requests;
+    if (process->sent_byte == requests->size)
+        return;
+    const ssize_t size = write(process->pipes[PIPE_REQUESTS], requests->data + process->sent_byte,
+                               requests->size - process->sent_byte);
+    process->sent_byte += (size_t)MAX(size, 0);
+    if (process->sent_byte > requests->size / 2) {
+        buffer_consume(requests, process->sent_byte);
+        process->sent_byte = 0;
+    }
+}
+
+/* Reads a bounded amount, so that a worker that never stops writing cannot hold the caller. */
+static void receive(int *descriptor, Buffer *buffer) {
+    for (int i = 0; i < READS_AT_ONCE && *descriptor >= 0; i++) {
+        const ssize_t size = read(*descriptor, buffer_reserve(buffer, READ_SIZE), READ_SIZE);
+        if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR))
+            close_end(descriptor);
+        buffer_set_size(buffer, buffer->size + (size_t)MAX(size, 0));
+        if (size <= 0)
+            break;
+    }
+}
+
+void process_exchange(Process *process) {
+    send_requests(process);
+    receive(&process->pipes[PIPE_REPLIES], &process->replies);
+    receive(&process->pipes[PIPE_LOG], &process->log);
+    if (process->log.size > LOG_SIZE)
+        buffer_consume(&process->log, process->log.size - LOG_SIZE);
+}
+
+size_t process_descriptors(const Process *process, struct pollfd descriptors[PIPE_COUNT]) {
+    size_t count = 0;
+    for (int i = 0; process->id && i < PIPE_COUNT; i++)
+        if (i == PIPE_REQUESTS ? process->sent_byte < process->requests.size : process->pipes[i] >= 0)
+            descriptors[count++] =
+                (struct pollfd){.fd = process->pipes[i], .events = i == PIPE_REQUESTS ? POLLOUT : POLLIN};
+    return count;
+}
+
+/* The process is left unreaped, so that its id stays ours until process_stop has signalled its group. */
+static bool has_ended(const Process *process, siginfo_t *status) {
+    *status = (siginfo_t){0};
+    return waitid(P_PID, (id_t)process->id, status, WEXITED | WNOHANG | WNOWAIT) != 0 || status->si_pid != 0;
+}
+
+const char *process_ending(const Process *process, Arena *arena, bool *is_clean) {
+    siginfo_t status;
+    if (!has_ended(process, &status))
+        return NULL;
+    *is_clean = status.si_code == CLD_EXITED && status.si_status == 0;
+    if (status.si_code == CLD_KILLED || status.si_code == CLD_DUMPED)
+        return arena_printf(arena, "died of signal %d (%s)", status.si_status, strsignal(status.si_status));
+    return arena_printf(arena, "exited with status %d", status.si_status);
+}
+
+const char *process_last_words(const Process *process, Arena *arena) {
+    const char *log = buffer_string(&process->log), *end = log + process->log.size;
+    while (end > log && isspace((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > log && start[-1] != '\n' && start[-1] != '\r')
+        start--;
+    const char *line = arena_copy(arena, start, MIN((size_t)(end - start), WORDS_SIZE));
+    return string_starts(line, "assay: ") ? line + strlen("assay: ") : line;
+}
+
+void process_stop(Process *process, double grace_seconds) {
+    if (!process->id)
+        return;
+    close_end(&process->pipes[PIPE_REQUESTS]);
+    siginfo_t status;
+    for (const double end = clock_seconds() + grace_seconds;
+         clock_seconds() < end && !has_ended(process, &status);)
+        clock_sleep(0.001);
+    (void)kill(-process->id, SIGKILL);
+    while (waitpid(process->id, NULL, 0) < 0 && errno == EINTR) {
+    }
+    release(process);
+}
