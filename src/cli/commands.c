@@ -3,9 +3,12 @@
 
 #include "assay/base/strings.h"
 
+extern const Command command_score, command_worker;
 extern const Command command_help;
 
 const Command *const command_table[] = {
+    &command_score,
+    &command_worker,
     &command_help,
     NULL,
 };

@@ -32,6 +32,7 @@ static const Flag flag_table[] = {
     {"sort", 0, "FIELD", "a field, score:RATER or spans:RATER; a leading - reverses"},
     {"stratify", 0, "FIELD", "draw evenly from each value of the field"},
     {"task", 0, "TASK", "the task"},
+    {"timeout", 0, "SECONDS", "how long one item may take"},
     {"where", 0, "QUERY", "only the items that match; see `assay help queries`"},
     {"words", 0, "N", "draw this many words from each item"},
 };
