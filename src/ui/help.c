@@ -41,7 +41,7 @@ static void add_section(Help *help, const char *title, const Action *actions, co
 
 /* Draws the rows that are in view, and returns how many there are in all. */
 static int draw_entries(const Help *help, Canvas *canvas, Rect rect) {
-    const int keys_col = CLAMP(rect.cols - NARROWEST_TEXT_COL, rect.cols / 3, help->keys_col);
+    const int keys_col = MIN(help->keys_col, MAX(rect.cols - NARROWEST_TEXT_COL, rect.cols / 3));
     int row = -help->top;
     for (size_t i = 0; i < help->entries.count; i++) {
         const HelpEntry *entry = &help->entries.items[i];

@@ -149,6 +149,9 @@ static void draw_text_row(Canvas *canvas, Rect place, const LayoutLine *line, co
                 styles[j] |= layers[i].style;
     }
     for (size_t i = 0; i < line->count; i++) {
+        /* An underlined space at a wrap looks like a stray stroke. */
+        if (line->clusters[i].is_space && line->clusters[i].range.end_char == line->range.end_char)
+            styles[i] &= STYLE_CURSOR | STYLE_CURSOR_IDLE | STYLE_SELECTION;
         /* Both are reversed, so the moving end of a selection needs another sign. */
         const bool at_end = styles[i] & STYLE_SELECTION && styles[i] & STYLE_CURSOR;
         canvas_cluster(canvas, place, &line->clusters[i],

@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -136,9 +137,11 @@ static bool open_screen(Error *error) {
     if (string_empty(name))
         return error_set(error, "TERM is not set, so the screen cannot be drawn; try TERM=xterm-256color");
     /* A server often lacks the description of a newer terminal, and those all follow xterm. */
-    const char *const names[] = {name, "xterm-256color"};
-    for (size_t i = 0; i < COUNT_OF(names) && !state.screen; i++)
-        state.screen = newterm(names[i], stdout, stdin);
+    int status;
+    const bool known = setupterm(name, STDOUT_FILENO, &status) == OK;
+    if (known)
+        del_curterm(cur_term);
+    state.screen = newterm(known ? name : "xterm-256color", stdout, stdin);
     if (state.screen && *terminal_capability("cup"))
         return true;
     if (state.screen)

@@ -26,6 +26,7 @@ static void move_cursor(App *app, void *state) {
 }
 
 static void switch_pane(App *app, void *state) {
+    (void)app;
     ((Reader *)state)->focus ^= 1;
 }
 
@@ -34,14 +35,17 @@ static bool is_selecting(const void *state) {
 }
 
 static void start_selection(App *app, void *state) {
+    (void)app;
     pane_select(&((Reader *)state)->panes[0]);
 }
 
 static void end_selection(App *app, void *state) {
+    (void)app;
     ((Reader *)state)->panes[0].selecting = false;
 }
 
 static void show_last_passage(App *app, void *state) {
+    (void)app;
     Pane *input = &((Reader *)state)->panes[1];
     const int32_t end_char = text_length_char(input->text);
     pane_show(input, (Range){end_char - 5, end_char});
@@ -81,11 +85,13 @@ static void draw_reader(App *app, void *state, Canvas *canvas, Rect area) {
 }
 
 static bool handle_reader(App *app, void *state, const Event *event) {
+    (void)app;
     Reader *reader = state;
     return pane_mouse(&reader->panes[0], event) || pane_mouse(&reader->panes[1], event);
 }
 
 static void close_reader(App *app, void *state) {
+    (void)app;
     Reader *reader = state;
     pane_free(&reader->panes[0]);
     pane_free(&reader->panes[1]);
@@ -130,6 +136,7 @@ typedef struct {
 } Table;
 
 static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *cells) {
+    (void)context;
     cells[0].text = arena_printf(arena, "item-%ld", (long)index);
     cells[1] = (ListingCell){index % 2 ? "summary" : "QA", STYLE_DIM};
     cells[2].text =
@@ -156,6 +163,7 @@ static void move_row(App *app, void *state) {
 }
 
 static void open_row(App *app, void *state) {
+    (void)state;
     open_reader(app, output_text, "en");
 }
 
@@ -165,6 +173,7 @@ static void grade(App *app, void *state) {
 }
 
 static bool accept_filter(App *app, void *context, const char *text, Error *error) {
+    (void)context;
     if (string_starts(text, "bad"))
         return error_set(error, "unknown field \"%s\"", text);
     app_notice(app, "filter <%s>", text);
@@ -172,24 +181,29 @@ static bool accept_filter(App *app, void *context, const char *text, Error *erro
 }
 
 static StringList complete_filter(void *context, Arena *arena, const char *word) {
+    (void)context, (void)word;
     return strings_split(arena, "missed:gold missed:lexical spurious:", ' ');
 }
 
 static void ask_filter(App *app, void *state) {
+    (void)state;
     popup_prompt(
         app, &(Prompt){"Filter", NULL, "words, or FIELD:VALUE", "filter", accept_filter, complete_filter});
 }
 
 static void choose_order(App *app, void *context, size_t index, const char *label) {
+    (void)context;
     app_notice(app, "sorted by %s, number %zu", label, index);
 }
 
 static void ask_order(App *app, void *state) {
+    (void)state;
     static const MenuItem items[] = {{"id"}, {"model", "who wrote it", "6"}, {"spans", "how many", "1,195"}};
     popup_menu(app, &(Menu){"Sort by", items, COUNT_OF(items), .choose = choose_order});
 }
 
 static void show_page(App *app, void *state) {
+    (void)state;
     const char *text = "# Grades\n";
     for (int i = 1; i <= 50; i++)
         text = arena_printf(app_scratch(app), "%sRule %d applies.\n", text, i);
@@ -197,6 +211,7 @@ static void show_page(App *app, void *state) {
 }
 
 static void start_work(App *app, void *state) {
+    (void)app;
     ((Table *)state)->slices_left = 1000;
 }
 
@@ -208,6 +223,7 @@ static bool work(App *app, void *state) {
 }
 
 static void count_return(App *app, void *state) {
+    (void)app;
     ((Table *)state)->returns++;
 }
 

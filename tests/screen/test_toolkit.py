@@ -120,7 +120,7 @@ def test_span_kinds_differ_without_colour(start, env, limit):
     screen = start(env=env)
     screen.press("Enter")
     screen.wait_runs(["1923"], underline=True, bold=True)
-    assert screen.runs(underline=True, italic=True) == ["painted ", "green"]
+    assert screen.runs(underline=True, italic=True) == ["painted", "green"]
     assert screen.runs(underline=True, italic=False, bold=False) == ["Ferries"]
     colours = {colour for row in screen.cells for cell in row for colour in (cell.fg, cell.bg)} - {None}
     assert all(colour < limit for colour in colours) and bool(colours) == bool(limit)
