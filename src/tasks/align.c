@@ -5,13 +5,6 @@
 #include "assay/tasks/tasks.h"
 #include "assay/text/segment.h"
 
-const char *align_word_type(const Verdict *reference, Range word) {
-    const Span *span = verdict_span_at(reference, word);
-    return !span                                       ? ALIGN_FAITHFUL
-           : string_equal(span->label, LABEL_CONFLICT) ? LABEL_CONFLICT
-                                                       : LABEL_BASELESS;
-}
-
 bool align_call_is_wrong(const Verdict *scored, Range word, const char *type) {
     return (verdict_span_at(scored, word) == NULL) != string_equal(type, ALIGN_FAITHFUL);
 }

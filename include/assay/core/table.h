@@ -16,6 +16,7 @@ typedef enum { BOUND_NONE, BOUND_LOW, BOUND_HIGH } Bound;
 typedef struct {
     const char *key;     /* for programs: "example_f1" */
     const char *heading; /* for people, and short; NULL leaves the column to JSON and CSV */
+    const char *brief;   /* a shorter one for when room is short, or NULL; "" then drops the column */
     ColumnKind kind;
     Bound bound;
     bool is_headline; /* its interval is the last to go when room is short */
@@ -51,6 +52,7 @@ TableRow *table_add_row(Arena *arena, Table *table) __attribute__((returns_nonnu
 
 /* --- What people read --- */
 
+/* With fewer than all, room is taken to be short. */
 typedef enum { INTERVALS_ALL, INTERVALS_HEADLINE, INTERVALS_NONE } Intervals;
 
 typedef struct {

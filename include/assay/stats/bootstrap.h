@@ -1,0 +1,36 @@
+/* Seeded 95% percentile intervals for any figures that are functions of sums, resampling whole clusters. */
+#pragma once
+
+#include "assay/base/memory.h"
+
+enum { BOOTSTRAP_RESAMPLES = 1000 };
+
+/* Adds `value` to the sum with that index. */
+typedef struct {
+    size_t index;
+    double value;
+} Term;
+
+typedef struct {
+    size_t cluster; /* any number; only equality matters */
+    const Term *terms;
+    size_t term_count;
+} Observation;
+typedef LIST(Observation) ObservationList;
+
+typedef struct {
+    size_t sum_count; /* above every term's index */
+    size_t figure_count;
+    /* Sets every figure, to NAN where it is undefined. */
+    void (*reduce)(void *context, const double *sums, double *figures);
+    void *context;
+} Estimator;
+
+/* The ends are NAN with fewer than two clusters, or if the figure is undefined in most resamples. */
+typedef struct {
+    double value, low, high;
+} Estimate;
+
+/* Sets an estimate for each figure. They depend on the observations, their order and the seed alone. */
+void bootstrap_estimate(const ObservationList *observations, const Estimator *estimator, uint64_t seed,
+                        Estimate *estimates);

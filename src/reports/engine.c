@@ -1,0 +1,141 @@
+/* Streams the items past a report, pairing each rater's verdict with the reference's. */
+#include "assay/base/strings.h"
+#include "ledger.h"
+
+#include <string.h>
+
+typedef enum { ANSWER_GIVEN, ANSWER_ABSENT, ANSWER_SKIPPED, ANSWER_IN_CONFLICT } AnswerState;
+
+typedef struct {
+    AnswerState state;
+    const Verdict *verdict; /* NULL unless given */
+} Answer;
+
+static const struct {
+    const char *of_rater, *of_reference;
+} reasons[] = {
+    [ANSWER_ABSENT] = {"that it has not judged", "that the reference has not judged"},
+    [ANSWER_SKIPPED] = {"that it skipped", "that the reference skipped"},
+    [ANSWER_IN_CONFLICT] = {"where its verdicts are in conflict", "where the reference's verdicts are in conflict"},
+};
+
+static Answer find_answer(const VerdictList *verdicts, const char *rater) {
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (verdict->repeat != 0 || verdict->part || !string_equal(verdict->rater, rater))
+            continue;
+        if (verdict_counts(verdict))
+            return (Answer){ANSWER_GIVEN, verdict};
+        if (verdict->standing == STANDING_CONFLICT)
+            return (Answer){ANSWER_IN_CONFLICT, NULL};
+        if (verdict->status == STATUS_SKIPPED)
+            return (Answer){ANSWER_SKIPPED, NULL};
+    }
+    return (Answer){ANSWER_ABSENT, NULL};
+}
+
+static void compare_raters(ReportRun *run, const ReportItem *item) {
+    const Report *report = run->report;
+    const Answer reference = find_answer(&item->verdicts, run->ref);
+    for (size_t i = 0; i < run->raters.count; i++) {
+        const char *rater = run->raters.items[i], *reason = NULL;
+        const Answer answer = find_answer(&item->verdicts, rater);
+        double *stats = ARENA_NEW(run->scratch, double, report->stat_count);
+        if (!answer.verdict)
+            reason = reasons[answer.state].of_rater;
+        else if (!reference.verdict && report->needs_reference)
+            reason = reasons[reference.state].of_reference;
+        else
+            reason = report->compare(run, item, answer.verdict, reference.verdict, stats);
+        if (reason)
+            report_leave_out(run, rater, report->unit, reason);
+        else
+            report_tally(run, (Tally){.subject = rater}, stats);
+    }
+}
+
+static void assign_group(ReportRun *run, const Item *item) {
+    Ledger *ledger = run->ledger;
+    const char *value = item_field(run->scratch, item, run->request->by);
+    const char *key = string_or(value, "");
+    const size_t number = map_number(run->arena, &ledger->group_numbers, key, strlen(key));
+    if (number == ledger->groups.count)
+        LIST_PUSH(run->arena, &ledger->groups, *key ? arena_string(run->arena, key) : NULL);
+    ledger->group_of[ledger->place] = number;
+}
+
+static bool read_item(ReportRun *run, Error *error) {
+    const Report *report = run->report;
+    Ledger *ledger = run->ledger;
+    ReportItem item = {.row = ledger->rows->items[ledger->place]};
+    const VerdictRequest wanted = {.task = run->task, .with_words = report->with_words};
+    /* Unjudged items have their keys read too: clusters must not depend on who has judged what. */
+    if (!store_get_cluster_keys(run->store, item.row, &ledger->keys[ledger->place], error) ||
+        !store_get_verdicts(run->store, run->scratch, item.row, wanted, &item.verdicts, error))
+        return false;
+    if (item.verdicts.count > 0 && (run->request->by || report->reads != READS_NO_TEXT)) {
+        const ItemDetail detail = report->reads == READS_WHOLE_ITEM ? ITEM_WHOLE : ITEM_BRIEF;
+        if (!store_get_item(run->store, run->scratch, item.row, detail, &item.item, error))
+            return false;
+        if (run->request->by)
+            assign_group(run, &item.item);
+    }
+    if (report->compare)
+        compare_raters(run, &item);
+    else if (item.verdicts.count > 0 && !report->measure(run, &item, error))
+        return false;
+    ledger_end_item(run);
+    return true;
+}
+
+static bool read_items(ReportRun *run, Error *error) {
+    Ledger *ledger = run->ledger;
+    const size_t count = ledger->rows->count;
+    ledger->keys = ARENA_NEW(run->arena, ClusterKeys, count);
+    ledger->group_of = ARENA_NEW(run->arena, size_t, count);
+    for (; run->raters.count > 0 && ledger->place < count; ledger->place++) {
+        arena_clear(run->scratch);
+        if (!progress_advance(run->request->progress, "Reading verdicts", (int64_t)ledger->place,
+                              (int64_t)count, error) ||
+            !read_item(run, error))
+            return false;
+    }
+    return true;
+}
+
+static void add_notes(ReportRun *run) {
+    if (run->ledger->rows->count == 0)
+        report_note(run, "No item is selected.");
+    else if (run->ledger->subjects.count == 0)
+        report_note(run, "There is nothing to report: %s has answered the task \"%s\" on these items.",
+                    run->report->needs_reference ? "nobody but the reference" : "nobody",
+                    string_or(run->task, ""));
+    ledger_note_omissions(run);
+    if (run->report->finish)
+        run->report->finish(run);
+}
+
+bool report_run(Store *store, Arena *arena, const ReportRequest *request, const char *ref, const IntList *rows,
+                Table *table, Error *error) {
+    const Report *report = report_find(request->name, error);
+    if (!report || !report_check(request, error))
+        return false;
+    Arena work = {0}, scratch = {0};
+    Ledger ledger = {.rows = rows, .stat_count = report->stat_count};
+    ReportRun run = {.report = report,
+                     .request = request,
+                     .store = store,
+                     .arena = &work,
+                     .scratch = &scratch,
+                     .ref = ref,
+                     .ledger = &ledger};
+    bool ok = names_resolve(&run, error) && (!report->begin || report->begin(&run, error)) &&
+              read_items(&run, error) && names_check_subjects(&run, error);
+    if (ok) {
+        add_notes(&run);
+        ok = rows_build(&run, arena, table, error);
+    }
+    arena_free(&scratch);
+    arena_free(&work);
+    return ok;
+}

@@ -1,0 +1,115 @@
+/* Collects a report's tallies, notes and counts of what was left out. */
+#include "ledger.h"
+
+#include "assay/base/strings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+size_t report_facet_count(const Report *report) {
+    return MAX(report->facet_count, 1);
+}
+
+Subject *ledger_subject(ReportRun *run, const char *name) {
+    Ledger *ledger = run->ledger;
+    const size_t number = map_number(run->arena, &ledger->subject_numbers, name, strlen(name));
+    if (number == ledger->subjects.count)
+        LIST_PUSH(run->arena, &ledger->subjects,
+                  (Subject){arena_string(run->arena, name),
+                            ARENA_NEW(run->arena, Series, report_facet_count(run->report))});
+    return &ledger->subjects.items[number];
+}
+
+void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count) {
+    Ledger *ledger = run->ledger;
+    Term *kept = ARENA_NEW(run->arena, Term, term_count + 1);
+    kept[0] = (Term){0, 1};
+    for (size_t i = 0; i < term_count; i++) {
+        kept[i + 1] = (Term){terms[i].index + 1, terms[i].value};
+        ledger->stat_count = MAX(ledger->stat_count, terms[i].index + 1);
+    }
+    const Observation observation = {ledger->place, kept, term_count + 1};
+    Series *series = &ledger_subject(run, tally.subject)->series[tally.facet];
+    LIST_PUSH(run->arena, &series->tallies, observation);
+    for (size_t side = 0; side < 2; side++)
+        if (string_equal(tally.subject, ledger->sides[side])) {
+            tally.part = arena_string(run->scratch, tally.part);
+            LIST_PUSH(run->scratch, &ledger->halves[side], (Half){tally, observation});
+        }
+}
+
+void report_tally(ReportRun *run, Tally tally, const double *stats) {
+    Term *terms = ARENA_NEW(run->scratch, Term, run->report->stat_count);
+    size_t count = 0;
+    for (size_t i = 0; i < run->report->stat_count; i++)
+        if (stats[i] != 0)
+            terms[count++] = (Term){i, stats[i]};
+    report_tally_terms(run, tally, terms, count);
+}
+
+static Observation interleave(Arena *arena, Observation minuend, Observation subtrahend) {
+    const Observation sides[2] = {minuend, subtrahend};
+    Term *terms = ARENA_NEW(arena, Term, minuend.term_count + subtrahend.term_count);
+    size_t count = 0;
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < sides[side].term_count; i++)
+            terms[count++] = (Term){2 * sides[side].terms[i].index + side, sides[side].terms[i].value};
+    return (Observation){minuend.cluster, terms, count};
+}
+
+void ledger_end_item(ReportRun *run) {
+    Ledger *ledger = run->ledger;
+    HalfList *waiting = &ledger->halves[1];
+    for (size_t i = 0; i < ledger->halves[0].count; i++) {
+        const Half *half = &ledger->halves[0].items[i];
+        for (size_t j = 0; j < waiting->count; j++) {
+            Half *other = &waiting->items[j];
+            if (other->tally.facet != half->tally.facet || !string_equal(other->tally.part, half->tally.part))
+                continue;
+            LIST_PUSH(run->arena, &ledger->difference.series[half->tally.facet].tallies,
+                      interleave(run->arena, half->observation, other->observation));
+            *other = waiting->items[--waiting->count];
+            break;
+        }
+    }
+    ledger->halves[0] = ledger->halves[1] = (HalfList){0};
+}
+
+void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason) {
+    Ledger *ledger = run->ledger;
+    const uint64_t key = hash_string(who, hash_string(noun, hash_string(reason, 0)));
+    const size_t number = map_number(run->arena, &ledger->omission_numbers, &key, sizeof key);
+    if (number == ledger->omissions.count)
+        LIST_PUSH(run->arena, &ledger->omissions, (Omission){arena_string(run->arena, who), noun, reason, 0});
+    ledger->omissions.items[number].count++;
+}
+
+static int compare_omissions(const void *a, const void *b) {
+    const Omission *first = a, *second = b;
+    const int order = strcmp(first->who, second->who);
+    return order ? order : strcmp(first->reason, second->reason);
+}
+
+void ledger_note_omissions(ReportRun *run) {
+    LIST_SORT(&run->ledger->omissions, compare_omissions);
+    for (size_t i = 0; i < run->ledger->omissions.count; i++) {
+        const Omission *omission = &run->ledger->omissions.items[i];
+        report_note(run, "%s: left out %s %s.", omission->who,
+                    string_counted(run->arena, omission->count, omission->noun), omission->reason);
+    }
+}
+
+void report_note(ReportRun *run, const char *format, ...) {
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    const size_t size = (size_t)MAX(length, 0) + 1;
+    char *note = arena_alloc(run->scratch, size, 1);
+    (void)vsnprintf(note, size, format, again);
+    va_end(again);
+    va_end(arguments);
+    if ((*map_put_string(run->arena, &run->ledger->noted, note))++ == 0)
+        LIST_PUSH(run->arena, &run->ledger->notes, arena_string(run->arena, note));
+}

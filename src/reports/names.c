@@ -1,0 +1,119 @@
+/* Settles whom and what a report is about: the task, the reference, the raters and the difference. */
+#include "assay/base/strings.h"
+#include "assay/store/filter.h"
+#include "ledger.h"
+
+static bool resolve_task(ReportRun *run, const RaterList *raters, Error *error) {
+    const char *type = run->report->info.task_type, *asked = run->request->task;
+    StringList tasks = {0};
+    for (size_t i = 0; i < raters->count; i++)
+        if (!type || string_equal(raters->items[i].type, type))
+            strings_add_unique(run->arena, &tasks, raters->items[i].task);
+    run->task = string_or(asked, type);
+    if (run->task && strings_contain(&tasks, run->task))
+        return true;
+    if (asked && !string_equal(asked, type))
+        return strings_unknown(error, ERROR_INPUT,
+                               type ? arena_printf(run->arena, "%s task", type) : "task", asked, &tasks);
+    if (!asked && tasks.count > 1)
+        return error_input(error, "several tasks fit this report (%s); choose one with --task",
+                           strings_join(run->arena, &tasks, ", "));
+    if (!asked && tasks.count == 1)
+        run->task = tasks.items[0];
+    return true;
+}
+
+static bool check_rater(const ReportRun *run, const char *noun, const char *name, const StringList *of_task,
+                        Error *error) {
+    if (strings_contain(of_task, name))
+        return true;
+    if (strings_contain(&run->ledger->known_raters, name))
+        return error_input(error, "the %s \"%s\" has no verdicts on the task \"%s\" (those who have: %s)", noun,
+                           name, string_or(run->task, ""),
+                           of_task->count ? strings_join(run->arena, of_task, ", ") : "nobody");
+    return strings_unknown(error, ERROR_INPUT, noun, name, of_task);
+}
+
+static bool resolve_reference(ReportRun *run, const StringList *of_task, Error *error) {
+    const bool is_named = run->ref != NULL;
+    run->ref = string_or(run->ref, RATER_GOLD);
+    if (!run->report->needs_reference)
+        return !is_named || strings_contain(&run->ledger->known_raters, run->ref) ||
+               strings_unknown(error, ERROR_INPUT, "reference", run->ref, &run->ledger->known_raters);
+    if (!is_named && of_task->count > 0 && !strings_contain(of_task, run->ref))
+        return error_input(error, "there are no gold verdicts to compare with; name a reference with --ref (%s)",
+                           strings_join(run->arena, of_task, ", "));
+    return (!is_named && of_task->count == 0) || check_rater(run, "reference", run->ref, of_task, error);
+}
+
+static bool resolve_raters(ReportRun *run, const StringList *of_task, Error *error) {
+    const Report *report = run->report;
+    for (size_t i = 0; i < run->request->raters.count; i++) {
+        const char *name = run->request->raters.items[i];
+        if (report->judges_verdicts && !strings_contain(of_task, name))
+            strings_add_unique(run->arena, &run->judged, name);
+        else if (check_rater(run, "rater", name, of_task, error))
+            strings_add_unique(run->arena, &run->raters, name);
+        else
+            return false;
+    }
+    const bool takes_all = run->raters.count == 0;
+    for (size_t i = 0; takes_all && i < of_task->count; i++)
+        if (!report->compare || !string_equal(of_task->items[i], run->ref))
+            LIST_PUSH(run->arena, &run->raters, of_task->items[i]);
+    return true;
+}
+
+static bool resolve_difference(ReportRun *run, const StringList *of_task, Error *error) {
+    const bool judges = run->report->judges_verdicts;
+    StringList *subjects = judges ? &run->judged : &run->raters;
+    const char *asked = options_get(&run->request->options, OPTION_DIFFERENCE, NULL);
+    const StringList sides = asked ? strings_split(run->arena, asked, ',') : *subjects;
+    if (asked && (sides.count != 2 || string_equal(sides.items[0], sides.items[1])))
+        return error_usage(error, "difference=%s must name two raters, as in difference=A,B", asked);
+    const bool is_implied = run->request->raters.count > 0 && (judges || run->report->compare);
+    if (sides.count != 2 || !(asked || is_implied))
+        return true;
+    for (size_t side = 0; side < 2; side++) {
+        if (!judges && !check_rater(run, "rater", sides.items[side], of_task, error))
+            return false;
+        run->ledger->sides[side] = sides.items[side];
+        if (!judges || subjects->count > 0)
+            strings_add_unique(run->arena, subjects, sides.items[side]);
+    }
+    run->ledger->difference = (Subject){arena_printf(run->arena, "%s - %s", sides.items[0], sides.items[1]),
+                                        ARENA_NEW(run->arena, Series, report_facet_count(run->report))};
+    return true;
+}
+
+bool names_resolve(ReportRun *run, Error *error) {
+    RaterList raters = {0};
+    if (!store_list_raters(run->store, run->arena, &raters, error) || !resolve_task(run, &raters, error))
+        return false;
+    run->ledger->known_raters = raters_names(run->arena, &raters, NULL);
+    const StringList of_task = raters_names(run->arena, &raters, run->task);
+    if (!resolve_reference(run, &of_task, error) || !resolve_raters(run, &of_task, error) ||
+        !resolve_difference(run, &of_task, error))
+        return false;
+    const StringList *named = run->report->compare ? &run->raters : &run->judged;
+    for (size_t i = 0; i < named->count; i++)
+        ledger_subject(run, named->items[i]);
+    run->ledger->named_count = named->count;
+    return !run->request->by || store_check_field(run->store, run->request->by, error);
+}
+
+bool names_check_subjects(const ReportRun *run, Error *error) {
+    const Ledger *ledger = run->ledger;
+    StringList known = ledger->known_raters, asked = run->judged;
+    known.capacity = asked.capacity = 0;
+    for (size_t i = 0; i < ledger->subjects.count; i++)
+        for (size_t facet = 0; facet < report_facet_count(run->report); facet++)
+            if (ledger->subjects.items[i].series[facet].tallies.count > 0)
+                strings_add_unique(run->arena, &known, ledger->subjects.items[i].name);
+    for (size_t side = 0; ledger->sides[0] && side < 2; side++)
+        LIST_PUSH(run->arena, &asked, ledger->sides[side]);
+    for (size_t i = 0; i < asked.count; i++)
+        if (!strings_contain(&known, asked.items[i]))
+            return strings_unknown(error, ERROR_INPUT, "rater", asked.items[i], &known);
+    return true;
+}

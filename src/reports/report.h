@@ -1,0 +1,98 @@
+/* What a report is, and what the engine does for it.
+ *
+ * A report turns each item into tallies: statistics that can be added up, each for one subject (a rater, as
+ * a rule). It also reduces sums of them to figures. Rows, groups, intervals, differences, notes and the
+ * items behind a row are the engine's work. */
+#pragma once
+
+#include "assay/reports/reports.h"
+#include "assay/stats/bootstrap.h"
+
+typedef struct Report Report;
+
+/* One run of a report. */
+typedef struct {
+    const Report *report;
+    const ReportRequest *request;
+    Store *store;
+    Arena *arena;   /* lasts for the run */
+    Arena *scratch; /* lasts for the item */
+    const char *task, *ref;
+    StringList raters; /* whose verdicts on the task are to be read */
+    StringList judged; /* the subjects asked for, where the task judges verdicts; none means all */
+    void *state;       /* the report's own, from `begin` */
+    struct Ledger *ledger;
+} ReportRun;
+
+typedef struct {
+    int64_t row;
+    Item item;            /* empty unless the report reads texts */
+    VerdictList verdicts; /* everyone's current ones on the task; never none */
+} ReportItem;
+
+typedef struct {
+    const char *subject;
+    size_t facet;     /* an index into the report's facets, or 0 */
+    const char *part; /* tells the units of one item apart, so that a difference can pair them; or NULL */
+} Tally;
+
+typedef struct {
+    Column column;
+    bool has_interval;
+    const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0 */
+} Figure;
+
+typedef struct {
+    const char *key, *values, *help;
+} ReportOption;
+
+typedef enum { READS_NO_TEXT, READS_BRIEF_ITEM, READS_WHOLE_ITEM } Reads;
+
+struct Report {
+    ReportInfo info;
+    const char *caption;
+    const char *unit;            /* what n counts: "item", "word" */
+    const ReportOption *options; /* ended by a row without a key; or NULL */
+    Reads reads;
+    bool with_words;
+    bool needs_reference;
+    bool judges_verdicts; /* its subjects are the raters who were judged, and not those who judge */
+
+    Column subject; /* the first column */
+    Column facet;   /* the second, if each subject has several rows */
+    const char *const *facets;
+    size_t facet_count;
+    const Figure *figures; /* after n */
+    size_t figure_count;
+    size_t stat_count; /* the least; report_tally_terms may go beyond it */
+
+    /* May be NULL. Reads the options and sets the state. */
+    bool (*begin)(ReportRun *run, Error *error);
+    /* A report has one of these two. `compare` is called for each rater who answered the whole item, if the
+     * reference did too or is not needed (it may then be NULL). It fills in stat_count zeroed statistics and
+     * returns NULL, or returns a reason for report_leave_out. `measure` makes its own tallies. */
+    const char *(*compare)(ReportRun *run, const ReportItem *item, const Verdict *verdict,
+                           const Verdict *reference, double *stats);
+    bool (*measure)(ReportRun *run, const ReportItem *item, Error *error);
+    /* May be NULL. Adds notes after the last item. */
+    void (*finish)(ReportRun *run);
+    /* Sets every figure from the sums over n tallies, to NAN where undefined. n is above 0. `sums` reaches
+     * the highest index that any tally of the run used. */
+    void (*reduce)(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures);
+};
+
+/* NULL with a usage error that suggests the nearest. */
+const Report *report_find(const char *name, Error *error);
+
+/* Counts one unit of the current item, with stat_count statistics. Strings and numbers are copied. */
+void report_tally(ReportRun *run, Tally tally, const double *stats);
+/* The same for statistics whose number depends on the data. */
+void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count);
+/* Counts towards the note "WHO: left out 3 NOUNs REASON". The noun and the reason are static strings. */
+void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason);
+/* Adds the sentence unless it is there. */
+void report_note(ReportRun *run, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline double ratio_of(double part, double whole) {
+    return whole > 0 ? part / whole : NAN;
+}

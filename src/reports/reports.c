@@ -1,0 +1,65 @@
+/* The table of reports. Each is defined in the file that has its name. */
+#include "assay/base/strings.h"
+#include "ledger.h"
+
+extern const Report report_spans, report_align;
+
+static const Report *const report_table[] = {
+    &report_spans,
+    &report_align,
+};
+
+static const ReportOption common_options[] = {
+    {OPTION_DIFFERENCE, "A,B", "add rows for A minus B, on what both judged"},
+    {0},
+};
+
+ReportInfos reports_list(Arena *arena) {
+    ReportInfos infos = {0};
+    for (size_t i = 0; i < COUNT_OF(report_table); i++)
+        LIST_PUSH(arena, &infos, report_table[i]->info);
+    return infos;
+}
+
+const Report *report_find(const char *name, Error *error) {
+    const char *names[COUNT_OF(report_table)];
+    for (size_t i = 0; i < COUNT_OF(report_table); i++) {
+        names[i] = report_table[i]->info.name;
+        if (string_equal(names[i], name))
+            return report_table[i];
+    }
+    strings_unknown(error, ERROR_USAGE, "report", name, &(StringList){.items = names, .count = COUNT_OF(names)});
+    return NULL;
+}
+
+bool report_check(const ReportRequest *request, Error *error) {
+    const Report *report = report_find(request->name, error);
+    if (!report)
+        return false;
+    const ReportOption *const lists[] = {common_options, report->options};
+    Buffer keys = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const ReportOption *option = lists[i]; option && option->key; option++)
+            buffer_printf(&keys, "%s ", option->key);
+    const bool ok = options_check(&request->options, buffer_string(&keys), error);
+    buffer_free(&keys);
+    return ok;
+}
+
+static void describe_options(Buffer *text, int indent, const ReportOption *options) {
+    Arena arena = {0};
+    for (const ReportOption *option = options; option && option->key; option++)
+        buffer_printf(text, "%*s%-*s %s\n", indent, "", 24 - indent,
+                      arena_printf(&arena, "%s=%s", option->key, option->values), option->help);
+    arena_free(&arena);
+}
+
+void reports_describe(Buffer *text) {
+    buffer_add_string(text, "Reports:\n");
+    for (size_t i = 0; i < COUNT_OF(report_table); i++) {
+        buffer_printf(text, "  %-22s %s\n", report_table[i]->info.name, report_table[i]->info.summary);
+        describe_options(text, 4, report_table[i]->options);
+    }
+    buffer_add_string(text, "\nOptions of every report:\n");
+    describe_options(text, 2, common_options);
+}

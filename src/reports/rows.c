@@ -1,0 +1,236 @@
+/* Reduces the tallies to a table: a row for each subject, facet and group, with intervals and reasons. */
+#include "assay/base/strings.h"
+#include "assay/text/normalize.h"
+#include "ledger.h"
+
+#include <string.h>
+
+#define GROUP_NONE "(none)"
+
+typedef struct {
+    const char *name, *sort_key; /* the key is NULL for the items without the field, which come last */
+    size_t number;               /* in the ledger */
+} Group;
+
+typedef struct {
+    ReportRun *run;
+    Arena *arena; /* the table's */
+    Table *table;
+    size_t *cluster_of; /* for each place in the selection */
+    LIST(Group) groups;
+    int64_t row_total;
+    bool is_difference; /* of the rows being made */
+    double *side_sums, *side_figures;
+} Builder;
+
+/* The tallies behind one row. */
+typedef struct {
+    ObservationList observations;
+    IntList items;
+} Sample;
+
+/* --- Figures. The first is n, and the report's follow. --- */
+
+static void reduce_plain(void *context, const double *sums, double *figures) {
+    const ReportRun *run = ((const Builder *)context)->run;
+    figures[0] = sums[0];
+    if (sums[0] > 0) {
+        run->report->reduce(run, sums + 1, run->ledger->stat_count, sums[0], figures + 1);
+        return;
+    }
+    for (size_t i = 0; i < run->report->figure_count; i++)
+        figures[i + 1] = run->report->figures[i].column.kind == COLUMN_COUNT ? 0 : NAN;
+}
+
+static void reduce_difference(void *context, const double *sums, double *figures) {
+    const Builder *builder = context;
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i <= builder->run->ledger->stat_count; i++)
+            builder->side_sums[i] = sums[2 * i + side];
+        reduce_plain(context, builder->side_sums, side == 0 ? figures : builder->side_figures);
+    }
+    for (size_t i = 1; i <= builder->run->report->figure_count; i++)
+        figures[i] -= builder->side_figures[i];
+}
+
+static void explain(ReportRun *run, const Figure *figure, Estimate estimate, double n) {
+    if (isnan(estimate.value) && n == 0)
+        report_note(run, "Figures are undefined where n is 0: no %s counts there.", run->report->unit);
+    else if (isnan(estimate.value))
+        report_note(run, "%s is undefined %s.", figure->column.key,
+                    string_or(figure->undefined, "where it has nothing to count"));
+    else if (figure->has_interval && isnan(estimate.low))
+        report_note(run, "An interval is undefined where too few independent items stand behind its figure; "
+                         "those with one source or question count as one.");
+}
+
+/* Fills the cells from n on, and returns the one after them. */
+static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
+    ReportRun *run = builder->run;
+    const Estimator estimator = {.sum_count = (run->ledger->stat_count + 1) * (builder->is_difference ? 2 : 1),
+                                 .figure_count = run->report->figure_count + 1,
+                                 .reduce = builder->is_difference ? reduce_difference : reduce_plain,
+                                 .context = builder};
+    Estimate *estimates = ARENA_NEW(run->scratch, Estimate, estimator.figure_count);
+    bootstrap_estimate(&sample->observations, &estimator, run->request->seed, estimates);
+    (cell++)->number = estimates[0].value;
+    for (size_t i = 0; i < run->report->figure_count; i++) {
+        const Figure *figure = &run->report->figures[i];
+        (cell++)->number = estimates[i + 1].value;
+        if (figure->has_interval) {
+            (cell++)->number = estimates[i + 1].low;
+            (cell++)->number = estimates[i + 1].high;
+        }
+        explain(run, figure, estimates[i + 1], estimates[0].value);
+    }
+    return cell;
+}
+
+/* --- Rows --- */
+
+static void add_columns(Builder *builder) {
+    const ReportRun *run = builder->run;
+    const Report *report = run->report;
+    Arena *arena = builder->arena;
+    Table *table = builder->table;
+    const char *by = arena_string(arena, run->request->by);
+    table_add_column(arena, table, report->subject);
+    if (report->facet_count > 0)
+        table_add_column(arena, table, report->facet);
+    table_add_column(arena, table,
+                     (Column){.key = "group", .heading = string_or(by, "Group"), .brief = by ? NULL : ""});
+    table_add_column(arena, table, (Column){.key = "n", .heading = "n", .kind = COLUMN_COUNT});
+    for (size_t i = 0; i < report->figure_count; i++) {
+        table_add_column(arena, table, report->figures[i].column);
+        if (report->figures[i].has_interval)
+            table_add_interval(arena, table);
+    }
+    if (run->ledger->difference.name) {
+        table_add_column(arena, table, (Column){.key = "minuend"});
+        table_add_column(arena, table, (Column){.key = "subtrahend"});
+    }
+}
+
+static bool add_row(Builder *builder, const char *subject, size_t facet, const char *group, const Sample *sample,
+                    Error *error) {
+    const ReportRun *run = builder->run;
+    if (!progress_advance(run->request->progress, "Drawing intervals", (int64_t)builder->table->rows.count,
+                          builder->row_total, error))
+        return false;
+    TableRow *row = table_add_row(builder->arena, builder->table);
+    row->is_difference = builder->is_difference;
+    if (sample->items.count > 0) {
+        row->items.items = arena_copy(builder->arena, sample->items.items, sample->items.count * sizeof(int64_t));
+        row->items.count = sample->items.count;
+    }
+    Cell *cell = row->cells;
+    (cell++)->text = subject;
+    if (run->report->facet_count > 0)
+        (cell++)->text = run->report->facets[facet];
+    (cell++)->text = group;
+    cell = fill_figures(builder, sample, cell);
+    for (size_t side = 0; builder->is_difference && side < 2; side++)
+        cell[side].text = arena_string(builder->arena, run->ledger->sides[side]);
+    return true;
+}
+
+static void add_to_sample(const Builder *builder, Sample *sample, Observation tally) {
+    const ReportRun *run = builder->run;
+    const int64_t row = run->ledger->rows->items[tally.cluster];
+    IntList *items = &sample->items;
+    if (run->request->with_items && (items->count == 0 || items->items[items->count - 1] != row))
+        LIST_PUSH(run->scratch, items, row);
+    tally.cluster = builder->cluster_of[tally.cluster];
+    LIST_PUSH(run->scratch, &sample->observations, tally);
+}
+
+static bool add_subject(Builder *builder, const Subject *subject, Error *error) {
+    const ReportRun *run = builder->run;
+    const char *name = arena_string(builder->arena, subject->name);
+    bool ok = true;
+    for (size_t facet = 0; ok && facet < report_facet_count(run->report); facet++) {
+        arena_clear(run->scratch);
+        const ObservationList *tallies = &subject->series[facet].tallies;
+        Sample all = {0}, *of_group = ARENA_NEW(run->scratch, Sample, builder->groups.count);
+        for (size_t i = 0; i < tallies->count; i++) {
+            const Observation tally = tallies->items[i];
+            add_to_sample(builder, &all, tally);
+            if (builder->groups.count > 0)
+                add_to_sample(builder, &of_group[run->ledger->group_of[tally.cluster]], tally);
+        }
+        ok = add_row(builder, name, facet, GROUP_ALL, &all, error);
+        for (size_t i = 0; ok && i < builder->groups.count; i++) {
+            const Group *group = &builder->groups.items[i];
+            ok = add_row(builder, name, facet, group->name, &of_group[group->number], error);
+        }
+    }
+    return ok;
+}
+
+/* --- Order --- */
+
+static int compare_groups(const void *a, const void *b) {
+    const Group *first = a, *second = b;
+    if (!first->sort_key || !second->sort_key)
+        return !first->sort_key - !second->sort_key;
+    const int order = strcmp(first->sort_key, second->sort_key);
+    return order ? order : strcmp(first->name, second->name);
+}
+
+static void list_groups(Builder *builder) {
+    const ReportRun *run = builder->run;
+    for (size_t i = 0; i < run->ledger->groups.count; i++) {
+        const char *value = run->ledger->groups.items[i];
+        Group group = {GROUP_NONE, NULL, i};
+        if (value) {
+            const bool is_taken = string_equal(value, GROUP_ALL) || string_equal(value, GROUP_NONE);
+            group.name = is_taken ? arena_printf(builder->arena, "%s=%s", run->request->by, value)
+                                  : arena_string(builder->arena, value);
+            group.sort_key = text_sort_key(run->arena, value, "en");
+        }
+        LIST_PUSH(run->arena, &builder->groups, group);
+    }
+    LIST_SORT(&builder->groups, compare_groups);
+}
+
+static int compare_subjects(const void *a, const void *b) {
+    return strcmp(((const Subject *)a)->name, ((const Subject *)b)->name);
+}
+
+static const char *caption_of(const ReportRun *run, Arena *arena) {
+    const char *against = run->report->needs_reference ? arena_printf(arena, ", against %s", run->ref) : "";
+    return arena_printf(arena, "%s%s, with 95%% intervals", run->report->caption, against);
+}
+
+bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
+    Ledger *ledger = run->ledger;
+    *table = (Table){.name = run->report->info.name, .caption = caption_of(run, arena)};
+    Builder builder = {.run = run,
+                       .arena = arena,
+                       .table = table,
+                       .cluster_of = ARENA_NEW(run->arena, size_t, ledger->rows->count),
+                       .side_sums = ARENA_NEW(run->arena, double, ledger->stat_count + 1),
+                       .side_figures = ARENA_NEW(run->arena, double, run->report->figure_count + 1)};
+    clusters_assign(ledger->keys, ledger->rows->count, builder.cluster_of);
+    list_groups(&builder);
+    add_columns(&builder);
+    builder.row_total = (int64_t)((ledger->subjects.count + (ledger->difference.name != NULL)) *
+                                  report_facet_count(run->report) * (builder.groups.count + 1));
+    if (ledger->subjects.count > ledger->named_count)
+        list_sort(ledger->subjects.items + ledger->named_count, ledger->subjects.count - ledger->named_count,
+                  sizeof(Subject), compare_subjects);
+
+    for (size_t i = 0; i < ledger->subjects.count; i++)
+        if (!add_subject(&builder, &ledger->subjects.items[i], error))
+            return false;
+    if (ledger->difference.name) {
+        builder.is_difference = true;
+        report_note(run, "%s is the paired difference, on the %ss that count for both.", ledger->difference.name,
+                    run->report->unit);
+        if (!add_subject(&builder, &ledger->difference, error))
+            return false;
+    }
+    for (size_t i = 0; i < ledger->notes.count; i++)
+        LIST_PUSH(arena, &table->notes, arena_string(arena, ledger->notes.items[i]));
+    return true;
+}

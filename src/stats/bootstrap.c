@@ -1,0 +1,125 @@
+/* The cluster bootstrap: sums each cluster once, then redraws the clusters with replacement. */
+#include "assay/stats/bootstrap.h"
+
+#include "assay/base/map.h"
+#include "assay/base/random.h"
+
+#include <math.h>
+#include <string.h>
+
+/* More clusters than this are dealt at random into this many blocks. Blocks are as independent as clusters
+ * are, so the interval estimates the same thing, and its cost stops growing with the study. */
+enum { MOST_BLOCKS = 2000 };
+
+typedef LIST(Term) TermList;
+typedef LIST(TermList) Blocks;
+
+/* Gives each observation its block, and returns how many blocks there are. */
+static size_t assign_blocks(Arena *arena, const ObservationList *observations, Random *random, size_t *blocks) {
+    Map numbers = {0};
+    for (size_t i = 0; i < observations->count; i++)
+        blocks[i] = map_number(arena, &numbers, &observations->items[i].cluster, sizeof(size_t));
+    if (numbers.count <= MOST_BLOCKS)
+        return numbers.count;
+    size_t *dealt = ARENA_NEW(arena, size_t, numbers.count);
+    for (size_t i = 0; i < numbers.count; i++)
+        dealt[i] = i % MOST_BLOCKS;
+    random_shuffle(random, dealt, numbers.count, sizeof *dealt);
+    for (size_t i = 0; i < observations->count; i++)
+        blocks[i] = dealt[blocks[i]];
+    return MOST_BLOCKS;
+}
+
+static void add_terms(double *sums, const Term *terms, size_t count, double weight) {
+    for (size_t i = 0; i < count; i++)
+        sums[terms[i].index] += weight * terms[i].value;
+}
+
+/* Each block's sums, without the zeroes. */
+static Blocks sum_blocks(Arena *arena, const ObservationList *observations, size_t sum_count, Random *random) {
+    size_t *block_of = ARENA_NEW(arena, size_t, observations->count);
+    Blocks blocks = {.count = assign_blocks(arena, observations, random, block_of)};
+    blocks.items = ARENA_NEW(arena, TermList, blocks.count);
+    /* A block's observations are chained by their index plus one. */
+    size_t *first = ARENA_NEW(arena, size_t, blocks.count);
+    size_t *next = ARENA_NEW(arena, size_t, observations->count);
+    for (size_t i = observations->count; i > 0; i--) {
+        next[i - 1] = first[block_of[i - 1]];
+        first[block_of[i - 1]] = i;
+    }
+    double *sums = ARENA_NEW(arena, double, sum_count);
+    for (size_t block = 0; block < blocks.count; block++) {
+        memset(sums, 0, sum_count * sizeof *sums);
+        for (size_t i = first[block]; i > 0; i = next[i - 1])
+            add_terms(sums, observations->items[i - 1].terms, observations->items[i - 1].term_count, 1);
+        for (size_t i = 0; i < sum_count; i++)
+            if (sums[i] != 0)
+                LIST_PUSH(arena, &blocks.items[block], (Term){i, sums[i]});
+    }
+    return blocks;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+static double quantile(const double *sorted, size_t count, double share) {
+    const double place = share * (double)(count - 1);
+    const size_t below = (size_t)place, above = MIN(below + 1, count - 1);
+    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+}
+
+/* Reorders the draws. */
+static void set_interval(Estimate *estimate, double *draws) {
+    size_t defined = 0;
+    for (size_t i = 0; i < BOOTSTRAP_RESAMPLES; i++)
+        if (isfinite(draws[i]))
+            draws[defined++] = draws[i];
+    if (!isfinite(estimate->value) || defined < BOOTSTRAP_RESAMPLES / 2)
+        return;
+    list_sort(draws, defined, sizeof *draws, compare_numbers);
+    estimate->low = quantile(draws, defined, 0.025);
+    estimate->high = quantile(draws, defined, 0.975);
+}
+
+static void resample(Arena *arena, const Blocks *blocks, const Estimator *estimator, Random *random,
+                     Estimate *estimates) {
+    double *sums = ARENA_NEW(arena, double, estimator->sum_count);
+    double *figures = ARENA_NEW(arena, double, estimator->figure_count);
+    double *weights = ARENA_NEW(arena, double, blocks->count);
+    double *draws = ARENA_NEW(arena, double, estimator->figure_count * BOOTSTRAP_RESAMPLES); /* [figure][draw] */
+    for (size_t draw = 0; draw < BOOTSTRAP_RESAMPLES; draw++) {
+        memset(sums, 0, estimator->sum_count * sizeof *sums);
+        memset(weights, 0, blocks->count * sizeof *weights);
+        for (size_t i = 0; i < blocks->count; i++)
+            weights[random_below(random, blocks->count)]++;
+        for (size_t i = 0; i < blocks->count; i++)
+            if (weights[i] > 0)
+                add_terms(sums, blocks->items[i].items, blocks->items[i].count, weights[i]);
+        estimator->reduce(estimator->context, sums, figures);
+        for (size_t i = 0; i < estimator->figure_count; i++)
+            draws[i * BOOTSTRAP_RESAMPLES + draw] = figures[i];
+    }
+    for (size_t i = 0; i < estimator->figure_count; i++)
+        set_interval(&estimates[i], &draws[i * BOOTSTRAP_RESAMPLES]);
+}
+
+void bootstrap_estimate(const ObservationList *observations, const Estimator *estimator, uint64_t seed,
+                        Estimate *estimates) {
+    Arena arena = {0};
+    /* Summed in the order given, so that no seed changes even the last digit of a figure. */
+    double *sums = ARENA_NEW(&arena, double, estimator->sum_count);
+    double *figures = ARENA_NEW(&arena, double, estimator->figure_count);
+    for (size_t i = 0; i < observations->count; i++)
+        add_terms(sums, observations->items[i].terms, observations->items[i].term_count, 1);
+    estimator->reduce(estimator->context, sums, figures);
+    for (size_t i = 0; i < estimator->figure_count; i++)
+        estimates[i] = (Estimate){figures[i], NAN, NAN};
+
+    Random random = {seed};
+    const Blocks blocks = sum_blocks(&arena, observations, estimator->sum_count, &random);
+    if (blocks.count >= 2)
+        resample(&arena, &blocks, estimator, &random, estimates);
+    arena_free(&arena);
+}
