@@ -46,7 +46,8 @@ static bool run(Invocation *invocation, Error *error) {
     if (!format || !invocation_seed(invocation, &request.seed, error) || !report_check(&request, error))
         return false;
     if (path && store_is_study(path))
-        return error_set(error, "%s is a study, and the report would overwrite it; give -o another name", path);
+        return error_set(error, "%s is a study, and the report would overwrite it; give -o another name",
+                         path);
     Table table;
     return invocation_open(invocation, STORE_READ, error) &&
            report_build(invocation->store, invocation->arena, &selection, &request, &table, error) &&

@@ -20,9 +20,10 @@ void table_add_interval(Arena *arena, Table *table) {
     table_add_column(
         arena, table,
         (Column){.key = arena_printf(arena, "%s_low", figure.key), .kind = figure.kind, .bound = BOUND_LOW});
-    table_add_column(
-        arena, table,
-        (Column){.key = arena_printf(arena, "%s_high", figure.key), .kind = figure.kind, .bound = BOUND_HIGH});
+    table_add_column(arena, table,
+                     (Column){.key = arena_printf(arena, "%s_high", figure.key),
+                              .kind = figure.kind,
+                              .bound = BOUND_HIGH});
 }
 
 TableRow *table_add_row(Arena *arena, Table *table) {
@@ -49,8 +50,9 @@ static int places_of(const Table *table, size_t column) {
 static const char *show_number(Arena *arena, double number, int places, bool has_plus, bool has_zero) {
     if (!isfinite(number))
         return UNDEFINED_MARK;
-    const char *digits = places == 0 && fabs(number) < 1e15 ? string_count(arena, llround(fabs(number)))
-                                                            : arena_printf(arena, "%.*f", places, fabs(number));
+    const char *digits = places == 0 && fabs(number) < 1e15
+                             ? string_count(arena, llround(fabs(number)))
+                             : arena_printf(arena, "%.*f", places, fabs(number));
     const bool is_zero = !digits[strspn(digits, "0.")];
     const char *sign = is_zero ? "" : number < 0 ? "-" : has_plus ? "+" : "";
     return arena_printf(arena, "%s%s", sign, digits + (!has_zero && string_starts(digits, "0.")));
@@ -71,7 +73,8 @@ static void show_figures(Arena *arena, const Table *table, size_t column, bool w
     int32_t interval_col = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
         const TableRow *row = &table->rows.items[i];
-        cells[i] = show_number(arena, row->cells[column].number, places, row->is_difference && !is_size, true);
+        cells[i] =
+            show_number(arena, row->cells[column].number, places, row->is_difference && !is_size, true);
         intervals[i] = with_interval ? show_interval(arena, &row->cells[column + 1], places) : "";
         interval_col = MAX(interval_col, (int32_t)strlen(intervals[i]));
     }

@@ -8,9 +8,9 @@
 typedef const char *const Escapes[128];
 
 static Escapes markdown_escapes = {
-    ['\\'] = "\\\\", ['`'] = "\\`", ['*'] = "\\*", ['_'] = "\\_",  ['['] = "\\[",  [']'] = "\\]",
-    ['|'] = "\\|",   ['~'] = "\\~", ['$'] = "\\$", ['#'] = "\\#",  ['<'] = "&lt;", ['>'] = "&gt;",
-    ['&'] = "&amp;",
+    ['\\'] = "\\\\", ['`'] = "\\`",  ['*'] = "\\*",   ['_'] = "\\_", ['['] = "\\[",
+    [']'] = "\\]",   ['|'] = "\\|",  ['~'] = "\\~",   ['$'] = "\\$", ['#'] = "\\#",
+    ['<'] = "&lt;",  ['>'] = "&gt;", ['&'] = "&amp;",
 };
 
 /* Brackets and stars are braced because the \\ that ends the row before would take them as its own. */
@@ -110,7 +110,8 @@ static void write_rows(Buffer *text, const Markup *markup, const ShownColumns *c
 }
 
 /* Writes nothing for NULL. */
-static void write_sentence(Arena *arena, Buffer *text, const Markup *markup, Tags tags, const char *sentence) {
+static void write_sentence(Arena *arena, Buffer *text, const Markup *markup, Tags tags,
+                           const char *sentence) {
     if (sentence)
         write_escaped(text, tags, text_sanitize_line(arena, sentence), markup->text_escapes);
 }

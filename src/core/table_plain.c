@@ -91,7 +91,8 @@ void table_write_plain(Buffer *text, const Table *table, int32_t width_col) {
         if (next > labels.count)
             end_line(text);
         for (; next < columns.count; next++) {
-            const int32_t needed_col = shown_width_col(&block) + TABLE_GAP_COL + columns.items[next].width_col;
+            const int32_t needed_col =
+                shown_width_col(&block) + TABLE_GAP_COL + columns.items[next].width_col;
             if (block.count > labels.count && needed_col > width_col)
                 break;
             LIST_PUSH(&arena, &block, columns.items[next]);

@@ -52,8 +52,9 @@ static size_t type_number(const char *type) {
 static const char *subject_of(Arena *arena, const char *rater, const Verdict *judged) {
     if (!judged || verdict_is_head(judged))
         return rater;
-    return uid_is_set(judged->run) ? arena_printf(arena, "%s@%.*s", rater, RUN_DIGITS, uid_text(judged->run).text)
-                                   : arena_printf(arena, "%s@earlier", rater);
+    return uid_is_set(judged->run)
+               ? arena_printf(arena, "%s@%.*s", rater, RUN_DIGITS, uid_text(judged->run).text)
+               : arena_printf(arena, "%s@earlier", rater);
 }
 
 static bool is_first_in_slot(const VerdictList *verdicts, const Verdict *verdict) {
@@ -73,10 +74,12 @@ static GradedWord *find_word(Arena *arena, Grading *grading, const char *subject
 
 static void read_grade(ReportRun *run, const ReportItem *item, const Verdict *verdict, Grading *grading) {
     State *state = run->state;
-    const Verdict *judged = uid_is_set(verdict->of) ? verdicts_find_uid(&grading->history, verdict->of) : NULL;
+    const Verdict *judged =
+        uid_is_set(verdict->of) ? verdicts_find_uid(&grading->history, verdict->of) : NULL;
     const char *rater = judged ? judged->rater : string_or(verdict->of_rater, "(unknown)");
     const char *subject = subject_of(run->scratch, rater, judged);
-    if (run->judged.count > 0 && !strings_contain(&run->judged, rater) && !strings_contain(&run->judged, subject))
+    if (run->judged.count > 0 && !strings_contain(&run->judged, rater) &&
+        !strings_contain(&run->judged, subject))
         return;
     int32_t grade = 0;
     if (verdict->standing == STANDING_CONFLICT) {
@@ -161,7 +164,8 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
 
 static void note_agreement(ReportRun *run, const State *state) {
     const double alpha = krippendorff_alpha(state->coincidences, GRADE_COUNT, LEVEL_ORDINAL, NULL);
-    report_note(run, "Graders are averaged on the %s that several graded. Their ordinal Krippendorff alpha is %s.",
+    report_note(run,
+                "Graders are averaged on the %s that several graded. Their ordinal Krippendorff alpha is %s.",
                 string_counted(run->arena, state->shared_words, "word"),
                 isnan(alpha) ? "undefined, since they gave one grade throughout"
                              : arena_printf(run->arena, "%.3f", alpha));
@@ -179,8 +183,10 @@ static void finish(ReportRun *run) {
                     string_counted(run->arena, state->disputed_words, "word"));
     for (size_t i = 0; i < state->on_earlier.count; i++) {
         const char *rater = state->on_earlier.items[i];
-        report_note(run, "Rows that start with %s@ hold grades of an earlier run of %s, or of verdicts since "
-                         "replaced; runs are never mixed.", rater, rater);
+        report_note(run,
+                    "Rows that start with %s@ hold grades of an earlier run of %s, or of verdicts since "
+                    "replaced; runs are never mixed.",
+                    rater, rater);
         if (!strings_contain(&state->on_latest, rater) &&
             (run->judged.count == 0 || strings_contain(&run->judged, rater)))
             report_note(run, "%s has no grades on its latest run.", rater);

@@ -16,7 +16,8 @@ static const struct {
 } reasons[] = {
     [ANSWER_ABSENT] = {"that it has not judged", "that the reference has not judged"},
     [ANSWER_SKIPPED] = {"that it skipped", "that the reference skipped"},
-    [ANSWER_IN_CONFLICT] = {"where its verdicts are in conflict", "where the reference's verdicts are in conflict"},
+    [ANSWER_IN_CONFLICT] = {"where its verdicts are in conflict",
+                            "where the reference's verdicts are in conflict"},
 };
 
 static Answer find_answer(const VerdictList *verdicts, const char *rater) {
@@ -115,8 +116,8 @@ static void add_notes(ReportRun *run) {
         run->report->finish(run);
 }
 
-bool report_run(Store *store, Arena *arena, const ReportRequest *request, const char *ref, const IntList *rows,
-                Table *table, Error *error) {
+bool report_run(Store *store, Arena *arena, const ReportRequest *request, const char *ref,
+                const IntList *rows, Table *table, Error *error) {
     const Report *report = report_find(request->name, error);
     if (!report || !report_check(request, error))
         return false;

@@ -13,8 +13,8 @@ static bool resolve_task(ReportRun *run, const RaterList *raters, Error *error) 
     if (run->task && strings_contain(&tasks, run->task))
         return true;
     if (asked && !string_equal(asked, type))
-        return strings_unknown(error, ERROR_INPUT,
-                               type ? arena_printf(run->arena, "%s task", type) : "task", asked, &tasks);
+        return strings_unknown(error, ERROR_INPUT, type ? arena_printf(run->arena, "%s task", type) : "task",
+                               asked, &tasks);
     if (!asked && tasks.count > 1)
         return error_input(error, "several tasks fit this report (%s); choose one with --task",
                            strings_join(run->arena, &tasks, ", "));
@@ -28,8 +28,8 @@ static bool check_rater(const ReportRun *run, const char *noun, const char *name
     if (strings_contain(of_task, name))
         return true;
     if (strings_contain(&run->ledger->known_raters, name))
-        return error_input(error, "the %s \"%s\" has no verdicts on the task \"%s\" (those who have: %s)", noun,
-                           name, string_or(run->task, ""),
+        return error_input(error, "the %s \"%s\" has no verdicts on the task \"%s\" (those who have: %s)",
+                           noun, name, string_or(run->task, ""),
                            of_task->count ? strings_join(run->arena, of_task, ", ") : "nobody");
     return strings_unknown(error, ERROR_INPUT, noun, name, of_task);
 }
@@ -41,7 +41,8 @@ static bool resolve_reference(ReportRun *run, const StringList *of_task, Error *
         return !is_named || strings_contain(&run->ledger->known_raters, run->ref) ||
                strings_unknown(error, ERROR_INPUT, "reference", run->ref, &run->ledger->known_raters);
     if (!is_named && of_task->count > 0 && !strings_contain(of_task, run->ref))
-        return error_input(error, "there are no gold verdicts to compare with; name a reference with --ref (%s)",
+        return error_input(error,
+                           "there are no gold verdicts to compare with; name a reference with --ref (%s)",
                            strings_join(run->arena, of_task, ", "));
     return (!is_named && of_task->count == 0) || check_rater(run, "reference", run->ref, of_task, error);
 }

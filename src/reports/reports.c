@@ -28,7 +28,8 @@ const Report *report_find(const char *name, Error *error) {
         if (string_equal(names[i], name))
             return report_table[i];
     }
-    strings_unknown(error, ERROR_USAGE, "report", name, &(StringList){.items = names, .count = COUNT_OF(names)});
+    strings_unknown(error, ERROR_USAGE, "report", name,
+                    &(StringList){.items = names, .count = COUNT_OF(names)});
     return NULL;
 }
 

@@ -67,7 +67,8 @@ static void explain(ReportRun *run, const Figure *figure, Estimate estimate, dou
 /* Fills the cells from n on, and returns the one after them. */
 static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
     ReportRun *run = builder->run;
-    const Estimator estimator = {.sum_count = (run->ledger->stat_count + 1) * (builder->is_difference ? 2 : 1),
+    const Estimator estimator = {.sum_count =
+                                     (run->ledger->stat_count + 1) * (builder->is_difference ? 2 : 1),
                                  .figure_count = run->report->figure_count + 1,
                                  .reduce = builder->is_difference ? reduce_difference : reduce_plain,
                                  .context = builder};
@@ -111,8 +112,8 @@ static void add_columns(Builder *builder) {
     }
 }
 
-static bool add_row(Builder *builder, const char *subject, size_t facet, const char *group, const Sample *sample,
-                    Error *error) {
+static bool add_row(Builder *builder, const char *subject, size_t facet, const char *group,
+                    const Sample *sample, Error *error) {
     const ReportRun *run = builder->run;
     if (!progress_advance(run->request->progress, "Drawing intervals", (int64_t)builder->table->rows.count,
                           builder->row_total, error))
@@ -120,7 +121,8 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
     TableRow *row = table_add_row(builder->arena, builder->table);
     row->is_difference = builder->is_difference;
     if (sample->items.count > 0) {
-        row->items.items = arena_copy(builder->arena, sample->items.items, sample->items.count * sizeof(int64_t));
+        row->items.items =
+            arena_copy(builder->arena, sample->items.items, sample->items.count * sizeof(int64_t));
         row->items.count = sample->items.count;
     }
     Cell *cell = row->cells;
@@ -225,8 +227,8 @@ bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
             return false;
     if (ledger->difference.name) {
         builder.is_difference = true;
-        report_note(run, "%s is the paired difference, on the %ss that count for both.", ledger->difference.name,
-                    run->report->unit);
+        report_note(run, "%s is the paired difference, on the %ss that count for both.",
+                    ledger->difference.name, run->report->unit);
         if (!add_subject(&builder, &ledger->difference, error))
             return false;
     }

@@ -15,7 +15,8 @@ typedef LIST(Term) TermList;
 typedef LIST(TermList) Blocks;
 
 /* Gives each observation its block, and returns how many blocks there are. */
-static size_t assign_blocks(Arena *arena, const ObservationList *observations, Random *random, size_t *blocks) {
+static size_t assign_blocks(Arena *arena, const ObservationList *observations, Random *random,
+                            size_t *blocks) {
     Map numbers = {0};
     for (size_t i = 0; i < observations->count; i++)
         blocks[i] = map_number(arena, &numbers, &observations->items[i].cluster, sizeof(size_t));
@@ -36,7 +37,8 @@ static void add_terms(double *sums, const Term *terms, size_t count, double weig
 }
 
 /* Each block's sums, without the zeroes. */
-static Blocks sum_blocks(Arena *arena, const ObservationList *observations, size_t sum_count, Random *random) {
+static Blocks sum_blocks(Arena *arena, const ObservationList *observations, size_t sum_count,
+                         Random *random) {
     size_t *block_of = ARENA_NEW(arena, size_t, observations->count);
     Blocks blocks = {.count = assign_blocks(arena, observations, random, block_of)};
     blocks.items = ARENA_NEW(arena, TermList, blocks.count);
@@ -88,7 +90,8 @@ static void resample(Arena *arena, const Blocks *blocks, const Estimator *estima
     double *sums = ARENA_NEW(arena, double, estimator->sum_count);
     double *figures = ARENA_NEW(arena, double, estimator->figure_count);
     double *weights = ARENA_NEW(arena, double, blocks->count);
-    double *draws = ARENA_NEW(arena, double, estimator->figure_count * BOOTSTRAP_RESAMPLES); /* [figure][draw] */
+    double *draws =
+        ARENA_NEW(arena, double, estimator->figure_count *BOOTSTRAP_RESAMPLES); /* [figure][draw] */
     for (size_t draw = 0; draw < BOOTSTRAP_RESAMPLES; draw++) {
         memset(sums, 0, estimator->sum_count * sizeof *sums);
         memset(weights, 0, blocks->count * sizeof *weights);

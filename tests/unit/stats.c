@@ -16,7 +16,8 @@ static Estimate estimate_coin(Arena *arena, size_t cluster_count, size_t copies,
     static const Term terms[2][2] = {{{0, 1}, {1, 0}}, {{0, 1}, {1, 1}}};
     ObservationList observations = {0};
     for (size_t i = 0; i < cluster_count * copies; i++)
-        LIST_PUSH(arena, &observations, (Observation){i % cluster_count * 7, terms[i % cluster_count % 2], 2});
+        LIST_PUSH(arena, &observations,
+                  (Observation){i % cluster_count * 7, terms[i % cluster_count % 2], 2});
     Estimate estimate;
     bootstrap_estimate(&observations, &(Estimator){2, 1, reduce_mean, NULL}, seed, &estimate);
     return estimate;
@@ -36,7 +37,8 @@ static void intervals_are_as_wide_as_theory_says(void **state) {
 static void copies_within_a_cluster_narrow_nothing(void **state) {
     const size_t sizes[] = {40, 3000};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        const Estimate once = estimate_coin(*state, sizes[i], 1, 1), often = estimate_coin(*state, sizes[i], 8, 1);
+        const Estimate once = estimate_coin(*state, sizes[i], 1, 1),
+                       often = estimate_coin(*state, sizes[i], 8, 1);
         assert_true(once.low == often.low && once.high == often.high);
     }
 }

@@ -14,10 +14,12 @@ static Table example(Arena *arena, const char *name) {
     table_add_column(arena, &table,
                      (Column){.key = "f1", .heading = "F1", .kind = COLUMN_SHARE, .is_headline = true});
     table_add_interval(arena, &table);
-    table_add_column(arena, &table,
-                     (Column){.key = "mean", .heading = "Mean grade", .brief = "Mean", .kind = COLUMN_NUMBER});
+    table_add_column(
+        arena, &table,
+        (Column){.key = "mean", .heading = "Mean grade", .brief = "Mean", .kind = COLUMN_NUMBER});
     table_add_interval(arena, &table);
-    const double figures[2][7] = {{1712, 0.56661, 0.5312, 0.6, 1.776, 1.5, 2}, {9, 0.04, -0.0001, 0.1, NAN, NAN, NAN}};
+    const double figures[2][7] = {{1712, 0.56661, 0.5312, 0.6, 1.776, 1.5, 2},
+                                  {9, 0.04, -0.0001, 0.1, NAN, NAN, NAN}};
     for (size_t i = 0; i < 2; i++) {
         TableRow *row = table_add_row(arena, &table);
         row->is_difference = i == 1;
@@ -56,7 +58,8 @@ static void a_narrow_screen_keeps_the_headline_interval_longest(void **state) {
 
 static void any_terminal_gets_every_figure_within_its_width(void **state) {
     Table table = example(*state, "a-rater-with-a-very-long-name-北京烤鸭");
-    LIST_PUSH(*state, &table.notes, "A note that is long enough to need more than one line in a narrow terminal.");
+    LIST_PUSH(*state, &table.notes,
+              "A note that is long enough to need more than one line in a narrow terminal.");
     for (int32_t width_col = 30; width_col < 100; width_col++) {
         const char *text = written(*state, &table, "table", width_col);
         const StringList lines = strings_split(*state, text, '\n');

@@ -32,5 +32,5 @@ typedef struct {
 bool report_check(const ReportRequest *request, Error *error);
 /* Reports on the rows against the reference (NULL means gold). The table lives in the arena. Unknown names
  * are errors that suggest the nearest, and Ctrl-C is ERROR_INTERRUPTED. */
-bool report_run(Store *store, Arena *arena, const ReportRequest *request, const char *ref, const IntList *rows,
-                Table *table, Error *error);
+bool report_run(Store *store, Arena *arena, const ReportRequest *request, const char *ref,
+                const IntList *rows, Table *table, Error *error);
