@@ -5,12 +5,14 @@
 
 extern const Command command_score, command_worker;
 extern const Command command_help;
+extern const Command command_plan;
 extern const Command command_report;
 
 const Command *const command_table[] = {
     &command_score,
     &command_worker,
     &command_report,
+    &command_plan,
     &command_help,
     NULL,
 };

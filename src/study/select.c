@@ -2,6 +2,7 @@
 #include "assay/study/select.h"
 
 #include "assay/base/strings.h"
+#include "assay/study/plan.h"
 #include "assay/text/normalize.h"
 
 #include <string.h>
@@ -13,7 +14,14 @@ Filter *selection_open(Store *store, Arena *arena, const Selection *selection, E
                          .task = selection->task,
                          .shown_meta = selection->shown_meta ? &shown_meta : NULL};
     const Query *query = query_parse(arena, selection->where, error);
-    return query ? filter_open(store, arena, query, &scope, error) : NULL;
+    IntList todo = {0};
+    bool has_plan = false;
+    if (!query ||
+        (query_uses(query, QUERY_TODO) &&
+         !plan_todo_rows(store, arena, selection->task, selection->person, &todo, &has_plan, error)))
+        return NULL;
+    scope.todo = has_plan ? &todo : NULL;
+    return filter_open(store, arena, query, &scope, error);
 }
 
 bool selection_rows(Store *store, Arena *arena, const Selection *selection, IntList *rows, Error *error) {

@@ -30,19 +30,15 @@ static bool validate(const Verdict *verdict, const Item *item, Error *error) {
 }
 
 /* The words depend on the text alone, so that every scorer is graded on the same ones. */
-static void list_units(Arena *arena, const UnitSource *source, UnitList *units) {
-    if (source->judged.count == 0)
-        return;
-    const SegmentList words = text_content_words(arena, item_target(source->item), source->item->lang);
+static PartList list_parts(Arena *arena, const Item *item, const Verdict *reference) {
+    const SegmentList words = text_content_words(arena, item_target(item), item->lang);
+    PartList parts = {0};
     for (size_t i = 0; i < words.count; i++) {
         const Range word = words.items[i].range;
-        Unit unit = {.part = part_of_range(arena, word),
-                     .stratum = source->reference ? align_word_type(source->reference, word) : NULL};
-        for (size_t j = 0; j < source->judged.count; j++) {
-            unit.of = source->judged.items[j]->uid;
-            LIST_PUSH(arena, units, unit);
-        }
+        LIST_PUSH(arena, &parts,
+                  (Part){part_of_range(arena, word), reference ? align_word_type(reference, word) : NULL});
     }
+    return parts;
 }
 
 static const char *describe(Arena *arena, const Verdict *verdict) {
@@ -58,6 +54,6 @@ const TaskType task_align = {
     .judges_verdicts = true,
     .shown_meta = "",
     .validate = validate,
-    .list_units = list_units,
+    .list_parts = list_parts,
     .describe = describe,
 };

@@ -1,0 +1,66 @@
+/* One person working through one task, with or without a plan: what to show next, and saving what they say.
+ * A task's screen learns of the study only through this, and so stays blind. */
+#pragma once
+
+#include "assay/study/plan.h"
+
+typedef struct Work Work;
+
+typedef struct {
+    const char *person, *task;
+    const char *where, *ref; /* NULL for all items, and for the plan's reference or gold */
+} WorkRequest;
+
+typedef struct {
+    Unit unit;
+    const Verdict *judged; /* the verdict to grade, with its words but not its rater's name; or NULL */
+    const Verdict *mine;   /* the person's own verdict in the slot, perhaps only a flag or a note; or NULL */
+} WorkUnit;
+
+/* Valid until the next call that takes the Work and an Error. */
+typedef struct {
+    Item item; /* blinded */
+    /* In the order to show them. Those of one part stand together, shuffled for each person and part. */
+    LIST(WorkUnit) units;
+    size_t unit;      /* the one in hand */
+    size_t number;    /* of the item in the person's queue, from 0 */
+    bool is_finished; /* the last step found nothing left to judge */
+    uint64_t seed;    /* for what the screen shuffles: always the same for this person, item and repeat */
+} Assignment;
+
+typedef struct {
+    size_t items;        /* in the person's queue; so far, until is_counted */
+    bool is_counted;     /* see work_count_more */
+    int64_t units, done; /* under a plan; else `units` is 0 and `done` counts what was done since opening */
+} WorkTally;
+
+/* Starts on the person's first unjudged unit. Fails if there is nothing that they could judge. */
+Work *work_open(Store *store, const WorkRequest *request, Error *error);
+/* Takes NULL. */
+void work_close(Work *work);
+const WorkRequest *work_request(const Work *work);
+const TaskType *work_type(const Work *work);
+const Assignment *work_current(const Work *work) __attribute__((returns_nonnull));
+WorkTally work_tally(const Work *work);
+/* Counts the queue for a few milliseconds more. */
+bool work_count_more(Work *work, Error *error);
+
+/* Goes to the next (1) or previous (-1) item, on its first open unit. *moved is false at either end. */
+bool work_move(Work *work, int direction, bool *moved, Error *error);
+void work_select_unit(Work *work, size_t unit);
+/* Goes to the next open unit, round the end if need be; with none it stays, and sets is_finished. */
+bool work_advance(Work *work, Error *error);
+
+/* Each of these appends a verdict for the unit in hand, and it is on disk when they return true. They stay
+ * on the unit. Its flag and note outlive a new answer, and its answer outlives a new flag or note.
+ *
+ * Of `answer`, only has_spans, spans, score and fields are read. `visible` names any raters whose answers the
+ * screen showed beyond the judged verdict and the part's stratum; it may be NULL. */
+bool work_answer(Work *work, const Verdict *answer, const StringList *visible, Error *error);
+bool work_skip(Work *work, Error *error);
+bool work_toggle_flag(Work *work, Error *error);
+/* An empty note removes it. */
+bool work_note(Work *work, const char *note, Error *error);
+/* Takes back the person's last step in this task, from any earlier sitting too, and goes to its unit.
+ * *undone is false when there is none. */
+bool work_undo(Work *work, bool *undone, Error *error);

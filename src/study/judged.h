@@ -1,0 +1,20 @@
+/* Whose verdicts a task such as `align` grades, and getting a built-in scorer to give its own. */
+#pragma once
+
+#include "assay/study/plan.h"
+
+/* The task whose verdicts are graded, and that the reference's strata come from. */
+#define JUDGED_TASK "spans"
+
+/* The raters with word-by-word detail, the reference apart; or else the built-in `lexical`. */
+StringList judged_by_default(Arena *arena, const RaterList *raters, const char *ref);
+/* Whether Assay can itself score the items that this rater lacks. */
+bool judged_can_score(const RaterList *raters, const char *name);
+/* Has each of the named raters that can score the rows do so. */
+bool judged_score(Store *store, const RaterList *raters, const StringList *names, const IntList *rows,
+                  const Progress *progress, Error *error);
+/* A unit for each part and each of the named raters that has a verdict among `verdicts`. */
+UnitList judged_units(Arena *arena, const PartList *parts, const StringList *names,
+                      const VerdictList *verdicts);
+/* Refuses a name that a person may not work under: the reference's, or a machine's. */
+bool person_check(const RaterList *raters, const char *name, Error *error);

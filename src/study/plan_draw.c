@@ -1,0 +1,256 @@
+/* Draws a plan's items and their parts. A second draw extends the first, so finished work stays in it. */
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "judged.h"
+#include "plan_steps.h"
+
+enum { USUAL_WORDS = 10 };
+
+typedef struct {
+    Store *store;
+    Arena *arena, scratch;
+    const PlanRequest *request;
+    const Progress *progress;
+    Plan *plan;
+    RaterList raters;
+    bool by_part; /* stratified by the strata of the parts, and not by a field */
+} Draw;
+
+/* An item with what decides whether it can be drawn. It lives in the draw's scratch arena. */
+typedef struct {
+    Item item;
+    VerdictList verdicts;
+    PartList parts;
+} Subject;
+
+static bool load_subject(Draw *draw, int64_t row, Subject *subject, Error *error) {
+    const TaskType *type = draw->plan->type;
+    arena_clear(&draw->scratch);
+    *subject = (Subject){0};
+    if (!store_get_item(draw->store, &draw->scratch, row, ITEM_BRIEF, &subject->item, error) ||
+        (type->judges_verdicts &&
+         !store_get_verdicts(draw->store, &draw->scratch, row, (VerdictRequest){.task = JUDGED_TASK},
+                             &subject->verdicts, error)))
+        return false;
+    if (type->list_parts)
+        subject->parts = type->list_parts(&draw->scratch, &subject->item,
+                                          verdicts_find(&subject->verdicts, JUDGED_TASK, draw->plan->ref));
+    return true;
+}
+
+static bool is_eligible(const Draw *draw, const Subject *subject, ClusterKeys keys) {
+    const Plan *plan = draw->plan;
+    bool eligible = (plan->type->kinds >> subject->item.kind & 1U) &&
+                    (!plan->type->list_parts || subject->parts.count > 0);
+    for (size_t i = 0; eligible && i < plan->judged.count; i++)
+        eligible = verdicts_find(&subject->verdicts, JUDGED_TASK, plan->judged.items[i]) ||
+                   (keys.source && judged_can_score(&draw->raters, plan->judged.items[i]));
+    return eligible;
+}
+
+/* Items whose parts have the same strata are one stratum, so those with a rare one get their turns. */
+static const char *stratum_of(Draw *draw, const Subject *subject) {
+    if (!draw->by_part)
+        return draw->request->stratify ? item_field(&draw->scratch, &subject->item, draw->request->stratify)
+                                       : NULL;
+    StringList strata = {0};
+    for (size_t i = 0; i < subject->parts.count; i++)
+        strings_add_unique(&draw->scratch, &strata, string_or(subject->parts.items[i].stratum, ""));
+    LIST_SORT(&strata, string_compare);
+    return strings_join(&draw->scratch, &strata, " ");
+}
+
+static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error *error) {
+    IntList rows;
+    if (!selection_rows(draw->store, draw->arena, &draw->request->selection, &rows, error))
+        return false;
+    for (size_t i = 0; i < rows.count; i++) {
+        Subject subject;
+        ClusterKeys keys;
+        if (!progress_advance(draw->progress, "Drawing", (int64_t)i, (int64_t)rows.count, error) ||
+            !load_subject(draw, rows.items[i], &subject, error) ||
+            !store_get_cluster_keys(draw->store, rows.items[i], &keys, error))
+            return false;
+        if (is_eligible(draw, &subject, keys))
+            LIST_PUSH(draw->arena, tickets,
+                      (Ticket){.key = rows.items[i],
+                               .stratum = arena_string(draw->arena, stratum_of(draw, &subject)),
+                               .lot = plan_lot(draw->plan, subject.item.uid, "item"),
+                               .is_taken = map_find(planned, &subject.item.uid, sizeof(Uid)),
+                               .is_reserve = subject.parts.count < (size_t)draw->plan->parts_per_item});
+    }
+    if (tickets->count == 0)
+        return error_set(error, "none of the %s can be given the task %s%s",
+                         string_counted(draw->arena, (int64_t)rows.count, "item"), draw->plan->task,
+                         draw->plan->type->judges_verdicts
+                             ? ", which needs an output that every rater in --of has judged or can score"
+                             : "");
+    tickets_order(tickets);
+    return true;
+}
+
+static bool draw_items(Draw *draw, Error *error) {
+    Plan *plan = draw->plan;
+    const size_t sample = (size_t)draw->request->sample;
+    if (plan->exists && !sample && !draw->request->selection.where)
+        return true;
+    Map planned = {0};
+    for (size_t i = 0; i < plan->entries.count; i++)
+        map_put(draw->arena, &planned, &plan->entries.items[i].uid, sizeof(Uid));
+    Tickets tickets = {0};
+    if (!make_tickets(draw, &planned, &tickets, error))
+        return false;
+    if (sample > tickets.count)
+        progress_warn(draw->progress, "only %zu items can be drawn, not %zu", tickets.count, sample);
+    if (sample && sample < tickets.count && tickets.items[sample].is_taken)
+        progress_warn(
+            draw->progress,
+            "the plan has more than %zu items already, and keeps them; --option fresh=true draws anew",
+            sample);
+    for (size_t i = 0; i < tickets.count && (!sample || i < sample); i++) {
+        Item item;
+        arena_clear(&draw->scratch);
+        if (!store_get_item(draw->store, &draw->scratch, tickets.items[i].key, ITEM_BRIEF, &item, error))
+            return false;
+        if (!tickets.items[i].is_taken)
+            LIST_PUSH(
+                draw->arena, &plan->entries,
+                (PlanEntry){.id = arena_string(draw->arena, item.id), .uid = item.uid, .row = item.row});
+    }
+    return true;
+}
+
+static PartList draw_parts(Draw *draw, const PlanEntry *entry, const PartList *parts) {
+    Tickets tickets = {0};
+    for (size_t i = 0; i < parts->count; i++) {
+        Ticket ticket = {.key = (int64_t)i,
+                         .stratum = draw->by_part ? parts->items[i].stratum : NULL,
+                         .lot = plan_lot(draw->plan, entry->uid, parts->items[i].name)};
+        for (size_t j = 0; j < entry->units.count; j++)
+            ticket.is_taken =
+                ticket.is_taken || string_equal(entry->units.items[j].part.name, parts->items[i].name);
+        LIST_PUSH(&draw->scratch, &tickets, ticket);
+    }
+    tickets_order(&tickets);
+    bool *is_drawn = ARENA_NEW(&draw->scratch, bool, parts->count);
+    for (size_t i = 0; i < tickets.count; i++)
+        is_drawn[tickets.items[i].key] = tickets.items[i].is_taken || i < (size_t)draw->plan->parts_per_item;
+    PartList drawn = {0};
+    for (size_t i = 0; i < parts->count; i++)
+        if (is_drawn[i])
+            LIST_PUSH(&draw->scratch, &drawn,
+                      (Part){arena_string(draw->arena, parts->items[i].name),
+                             arena_string(draw->arena, parts->items[i].stratum)});
+    return drawn;
+}
+
+/* The units of earlier entries are made again too: their words stay, and point at each rater's latest run. */
+static bool draw_units(Draw *draw, Error *error) {
+    Plan *plan = draw->plan;
+    IntList rows = {0};
+    for (size_t i = 0; i < plan->entries.count; i++)
+        if (plan->entries.items[i].row && !plan->entries.items[i].repeat)
+            LIST_PUSH(draw->arena, &rows, plan->entries.items[i].row);
+    if (!judged_score(draw->store, &draw->raters, &plan->judged, &rows, draw->progress, error))
+        return false;
+    Map originals = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->entries.count; i++) {
+        PlanEntry entry = plan->entries.items[i];
+        int64_t *original = map_put(draw->arena, &originals, &entry.uid, sizeof entry.uid);
+        Subject subject;
+        if (*original) {
+            entry.units = plan->entries.items[*original - 1].units;
+        } else if (entry.row && plan->type->list_parts) {
+            if (!load_subject(draw, entry.row, &subject, error))
+                return false;
+            const PartList parts = draw_parts(draw, &entry, &subject.parts);
+            entry.units = judged_units(draw->arena, &parts, &plan->judged, &subject.verdicts);
+        } else if (entry.units.count == 0) {
+            LIST_PUSH(draw->arena, &entry.units, (Unit){0});
+        }
+        if (entry.units.count) {
+            plan->entries.items[kept++] = entry;
+            *original = (int64_t)kept;
+        }
+    }
+    plan->entries.count = kept;
+    return true;
+}
+
+static bool choose_judged(Draw *draw, Error *error) {
+    Plan *plan = draw->plan;
+    const PlanRequest *request = draw->request;
+    if (!plan->type->judges_verdicts)
+        return (!request->judged.count && !request->parts_per_item) ||
+               error_usage(error, "--of and --words are for the task align, not for %s", plan->task);
+    StringList known = raters_names(draw->arena, &draw->raters, JUDGED_TASK);
+    if (request->selection.ref && !strings_contain(&known, plan->ref))
+        return strings_unknown(error, ERROR_FAILURE, "reference", plan->ref, &known);
+    for (size_t i = 0; i < request->judged.count; i++) {
+        const char *name = request->judged.items[i];
+        if (!strings_contain(&known, name) && !judged_can_score(&draw->raters, name)) {
+            strings_add_unique(draw->arena, &known, "lexical");
+            return strings_unknown(error, ERROR_FAILURE, "rater", name, &known);
+        }
+        strings_add_unique(draw->arena, &plan->judged, name);
+    }
+    if (plan->judged.count == 0)
+        plan->judged = judged_by_default(draw->arena, &draw->raters, plan->ref);
+    plan->parts_per_item = request->parts_per_item ? request->parts_per_item
+                           : plan->parts_per_item  ? plan->parts_per_item
+                                                   : USUAL_WORDS;
+    draw->by_part = string_equal(request->stratify, "type");
+    return !draw->by_part || strings_contain(&known, plan->ref) ||
+           error_set(
+               error,
+               "words get their type from the reference's spans, and %s has none; name another with --ref",
+               plan->ref);
+}
+
+static bool choose_people(Draw *draw, Error *error) {
+    Plan *plan = draw->plan;
+    for (size_t i = 0; i < draw->request->annotators.count; i++) {
+        if (!person_check(&draw->raters, draw->request->annotators.items[i], error))
+            return false;
+        strings_add_unique(draw->arena, &plan->annotators, draw->request->annotators.items[i]);
+    }
+    plan->overlap = draw->request->overlap ? draw->request->overlap : plan->overlap;
+    return (size_t)plan->overlap <= MAX(plan->annotators.count, (size_t)1) ||
+           error_usage(error, "an overlap of %d needs that many people in --annotators", (int)plan->overlap);
+}
+
+static bool settle(Draw *draw, Error *error) {
+    const PlanRequest *request = draw->request;
+    Plan *plan = draw->plan;
+    bool is_fresh = false;
+    if (!options_check(request->options, PLAN_OPTIONS, error) ||
+        !options_flag(request->options, "fresh", &is_fresh, error) ||
+        !plan_load(draw->store, draw->arena, request->task, plan, error) ||
+        !store_list_raters(draw->store, draw->arena, &draw->raters, error))
+        return false;
+    if (is_fresh)
+        *plan = (Plan){.task = plan->task, .type = plan->type, .seed = 1, .ref = RATER_GOLD};
+    if (plan->exists && request->seed && *request->seed != plan->seed)
+        progress_warn(
+            draw->progress,
+            "the task has a plan already, which is kept and extended; --option fresh=true draws anew");
+    plan->seed = request->seed ? *request->seed : plan->seed;
+    plan->ref = string_or(request->selection.ref, plan->ref);
+    return options_number(request->options, "repeats", 0, 1, &plan->repeat_share, error) &&
+           choose_judged(draw, error) && choose_people(draw, error) &&
+           (!request->stratify || draw->by_part || store_check_field(draw->store, request->stratify, error));
+}
+
+bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
+               Error *error) {
+    Draw draw = {.store = store, .arena = arena, .request = request, .progress = progress, .plan = plan};
+    const bool ok = settle(&draw, error) && draw_items(&draw, error) && draw_units(&draw, error);
+    arena_free(&draw.scratch);
+    if (!ok)
+        return false;
+    plan_assign_people(arena, plan);
+    plan_add_repeats(arena, plan);
+    plan->exists = true;
+    return plan_save(store, plan, error);
+}

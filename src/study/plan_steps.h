@@ -1,0 +1,26 @@
+/* The steps of drawing a plan, which plan_draw.c runs in order. */
+#pragma once
+
+#include "assay/study/plan.h"
+
+/* A seeded number that depends only on what it is for, so that a draw does not change with the order of
+ * import, and a larger sample contains the smaller one. */
+uint64_t plan_lot(const Plan *plan, Uid item, const char *purpose);
+
+/* A thing to be drawn. */
+typedef struct {
+    int64_t key; /* the caller's */
+    const char *stratum;
+    uint64_t lot;
+    bool is_taken;   /* by an earlier draw */
+    bool is_reserve; /* drawn only when the rest of its stratum is used up */
+    size_t turn;     /* set by tickets_order */
+} Ticket;
+typedef LIST(Ticket) Tickets;
+/* Puts the taken tickets first and the others by lot, one from each stratum in turn. */
+void tickets_order(Tickets *tickets);
+
+/* Gives each entry its people, keeping those that it has. */
+void plan_assign_people(Arena *arena, Plan *plan);
+/* Adds hidden repeats until each person has the plan's share of them, each some way after its original. */
+void plan_add_repeats(Arena *arena, Plan *plan);

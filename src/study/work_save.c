@@ -1,0 +1,184 @@
+/* Writes a person's verdicts: answers, skips, flags, notes, and undoing any of them. */
+#include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
+#include "work_state.h"
+
+#include <time.h>
+
+static const WorkUnit *unit_in_hand(const Work *work) {
+    return &work->current.units.items[work->current.unit];
+}
+
+/* The verdict in the slot now, or an empty one for it. */
+static Verdict draft(const Work *work) {
+    const WorkUnit *unit = unit_in_hand(work);
+    if (unit->mine)
+        return *unit->mine;
+    const Verdict *judged = verdicts_find_uid(&work->judged_verdicts, unit->unit.of);
+    return (Verdict){.task = work->request.task,
+                     .type = work->plan.type->name,
+                     .rater = work->request.person,
+                     .of = unit->unit.of,
+                     .of_rater = judged ? judged->rater : NULL,
+                     .part = unit->unit.part.name,
+                     .repeat = work->repeat,
+                     .status = STATUS_UNJUDGED};
+}
+
+static void clear_answer(Verdict *verdict, Status status) {
+    verdict->status = status;
+    verdict->has_spans = false;
+    verdict->spans = (SpanList){0};
+    verdict->score = (Score){0};
+    verdict->fields = NULL;
+}
+
+static bool get_history(const Work *work, Arena *arena, int64_t row, VerdictList *history, Error *error) {
+    const VerdictRequest request = {
+        .task = work->request.task, .rater = work->request.person, .with_history = true};
+    return store_get_verdicts(work->store, arena, row, request, history, error);
+}
+
+/* Appends the verdict in place of its slot's heads. Call it inside a transaction, so that they are the heads
+ * still when it is written. *gain is what it adds to the count of finished units. */
+static bool append(const Work *work, Arena *arena, int64_t row, Verdict verdict, int *gain, Error *error) {
+    VerdictList history;
+    if (!get_history(work, arena, row, &history, error))
+        return false;
+    verdict.uid = uid_random();
+    verdict.origin = ORIGIN_PERSON;
+    verdict.replaces = (UidList){0};
+    *gain = verdict.status != STATUS_UNJUDGED;
+    for (size_t i = 0; i < history.count; i++)
+        if (verdict_is_head(&history.items[i]) && verdict_same_slot(&history.items[i], &verdict)) {
+            LIST_PUSH(arena, &verdict.replaces, history.items[i].uid);
+            *gain -= unit_is_done(&history.items[i]);
+        }
+    return store_add_verdict(work->store, row, &verdict, NULL, error);
+}
+
+static bool save(Work *work, Verdict verdict, Error *error) {
+    int gain = 0;
+    verdict.undoes = (Uid){0};
+    verdict.replaces = (UidList){0};
+    if (!task_validate(&verdict, &work->whole_item, error) || !store_begin(work->store, error) ||
+        !store_end(work->store, append(work, &work->item_arena, work->whole_item.row, verdict, &gain, error),
+                   error))
+        return false;
+    work->done += gain;
+    return work_refresh(work, error);
+}
+
+/* How long the unit was in hand, and when. The time is for people to read, and decides nothing. */
+static void stamp(Work *work, Verdict *verdict, const cJSON *fields) {
+    verdict->fields = fields ? json_copy(&work->item_arena, fields) : json_new_object(&work->item_arena);
+    json_set(verdict->fields, "seconds",
+             cJSON_CreateNumber(round((clock_seconds() - work->shown_seconds) * 100) / 100));
+    char text[32];
+    struct tm utc;
+    if (gmtime_r(&(time_t){time(NULL)}, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
+        json_set(verdict->fields, "time", cJSON_CreateString(text));
+}
+
+static void note_what_was_shown(Work *work, Verdict *verdict, const StringList *also_visible) {
+    const Assignment *current = &work->current;
+    StringList visible = {0};
+    if (verdict->of_rater) {
+        size_t place = 1;
+        while (place <= current->unit &&
+               string_equal(current->units.items[current->unit - place].unit.part.name, verdict->part))
+            place++;
+        json_set(verdict->fields, "shown", cJSON_CreateNumber((double)place));
+        strings_add_unique(&work->item_arena, &visible, verdict->of_rater);
+    }
+    if (unit_in_hand(work)->unit.part.stratum)
+        strings_add_unique(&work->item_arena, &visible,
+                           work->plan.exists ? work->plan.ref : work->request.ref);
+    for (size_t i = 0; also_visible && i < also_visible->count; i++)
+        strings_add_unique(&work->item_arena, &visible, also_visible->items[i]);
+    json_set(verdict->fields, "visible",
+             visible.count ? cJSON_CreateStringArray(visible.items, (int)visible.count)
+                           : cJSON_CreateArray());
+}
+
+bool work_answer(Work *work, const Verdict *answer, const StringList *visible, Error *error) {
+    Verdict verdict = draft(work);
+    verdict.status = STATUS_ANSWERED;
+    verdict.has_spans = answer->has_spans;
+    verdict.spans = answer->spans;
+    verdict.score = answer->score;
+    stamp(work, &verdict, answer->fields);
+    note_what_was_shown(work, &verdict, visible);
+    return save(work, verdict, error);
+}
+
+bool work_skip(Work *work, Error *error) {
+    Verdict verdict = draft(work);
+    clear_answer(&verdict, STATUS_SKIPPED);
+    stamp(work, &verdict, NULL);
+    return save(work, verdict, error);
+}
+
+/* A flag or a note carries the slot's answer along, and would so choose between two without asking. */
+static bool check_no_rival(const Verdict *verdict, Error *error) {
+    return verdict->standing != STANDING_CONFLICT ||
+           error_set(error, "you have two answers here; give one again first");
+}
+
+bool work_toggle_flag(Work *work, Error *error) {
+    Verdict verdict = draft(work);
+    verdict.flagged = !verdict.flagged;
+    return check_no_rival(&verdict, error) && save(work, verdict, error);
+}
+
+bool work_note(Work *work, const char *note, Error *error) {
+    Verdict verdict = draft(work);
+    note = string_empty(note) ? NULL : note;
+    if (string_equal(verdict.note, note))
+        return true;
+    verdict.note = note;
+    return check_no_rival(&verdict, error) && save(work, verdict, error);
+}
+
+/* Appends what the slot held before the person's last step. *row stays 0 if there was no step. */
+static bool take_back(const Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain,
+                      Error *error) {
+    Uid uid = {0};
+    VerdictList history;
+    if (!store_last_action(work->store, work->request.task, work->request.person, row, &uid, error))
+        return false;
+    if (*row == 0)
+        return true;
+    if (!get_history(work, arena, *row, &history, error))
+        return false;
+    const Verdict *last = verdicts_find_uid(&history, uid);
+    if (!last)
+        return error_set(error, "the last step cannot be found");
+    /* A step that settled a conflict replaced several, and undoing it leaves the question open. */
+    const Verdict *before =
+        last->replaces.count == 1 ? verdicts_find_uid(&history, last->replaces.items[0]) : NULL;
+    *restored = before ? *before : *last;
+    if (!before) {
+        clear_answer(restored, STATUS_UNJUDGED);
+        restored->flagged = false;
+        restored->note = NULL;
+    }
+    restored->undoes = uid;
+    return append(work, arena, *row, *restored, gain, error);
+}
+
+bool work_undo(Work *work, bool *undone, Error *error) {
+    Arena arena = {0};
+    int64_t row = 0;
+    int gain = 0;
+    Verdict restored = {0};
+    bool ok = store_begin(work->store, error) &&
+              store_end(work->store, take_back(work, &arena, &row, &restored, &gain, error), error);
+    *undone = ok && row;
+    if (*undone) {
+        work->done = MAX(work->done + gain, 0);
+        ok = work_go_to(work, row, &restored, error);
+    }
+    arena_free(&arena);
+    return ok;
+}
