@@ -1,0 +1,52 @@
+/* The table of file formats, and telling a file's format from its content. */
+#pragma once
+
+#include "assay/formats/reading.h"
+
+/* The start of a file. */
+typedef struct {
+    const char *text; /* unpacked and decoded, with a zero byte after it; a binary file's bytes as they are */
+    size_t size;
+    const cJSON *row; /* one of its first JSON objects, or NULL */
+    bool is_bad_json; /* it starts as JSON does, but no row could be read */
+} Sample;
+
+/* Files are read in this order. */
+typedef enum {
+    FILE_UNCLAIMED,
+    FILE_COMPANION, /* read only together with another file */
+    FILE_ITEMS,
+    FILE_VERDICTS /* joins items that must be there first */
+} FileRole;
+
+typedef struct {
+    const char *name, *summary;
+    const char *set;        /* the default set, where the format's file names say nothing; or NULL */
+    const char *main_file;  /* what its companions belong to, for messages; or NULL */
+    bool holds_predictions; /* the file's name is its rater's, and a later file replaces an earlier one */
+
+    FileRole (*detect)(const Sample *sample);
+    bool (*read)(Reading *reading, Error *error);
+
+    /* Both append to `text`, and either is NULL if the format cannot hold that. The verdicts come with their
+     * words and history, in an order that does not depend on when they were added. */
+    void (*write_item)(Buffer *text, const Item *item, const VerdictList *verdicts);
+    void (*write_record)(Buffer *text, const Record *record);
+} Format;
+
+/* In the order that they are tried, ended by NULL. */
+extern const Format *const format_table[];
+extern const Format format_native, format_predictions, format_ragtruth;
+
+/* NULL with a usage error if no format of that name can be read, or written. */
+const Format *format_require(const char *name, bool for_writing, Error *error);
+
+typedef struct {
+    const Format *format; /* NULL if none claims the file */
+    FileRole role;
+    const char *why_not; /* then: what the file seems to be */
+} Detection;
+
+/* Reads the start of the source. `only` is the one format to ask, or NULL for all. */
+bool format_detect(Arena *arena, const Source *source, const Format *only, const Options *options,
+                   Detection *detection, Error *error);

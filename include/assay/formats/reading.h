@@ -1,0 +1,52 @@
+/* What a format's reader is given, and how it hands over its rows. A reader never sees the study. */
+#pragma once
+
+#include "assay/base/options.h"
+#include "assay/core/record.h"
+#include "assay/core/verdict.h"
+#include "assay/formats/source.h"
+
+typedef enum {
+    ROW_ITEM,     /* an item, perhaps with verdicts */
+    ROW_VERDICTS, /* verdicts for the item that has item.id, in item.set if that is given */
+    ROW_RECORD
+} RowKind;
+
+/* A row as the file gives it. The importer fills in what is absent, and checks the rest. */
+typedef struct {
+    RowKind kind;
+    Item item;
+    VerdictList verdicts; /* a span may quote its text as "text" in its `extra`, to have it verified */
+    VerdictList history;  /* verdicts that are no longer current */
+    Record record;
+} Row;
+
+typedef struct Reading {
+    Arena *arena; /* lasts until the file has been read */
+    const Source *source;
+    SourceList companions;   /* the format's FILE_COMPANION files in this import */
+    const char *kind, *lang; /* the user's, for items that name none; or NULL */
+    const Options *options;
+    const Progress *progress;
+    bool skip_bad;
+
+    /* Takes a row, whole or not at all, and may change it. ERROR_INPUT means that the row is bad. */
+    bool (*take)(struct Reading *reading, Arena *arena, Row *row, Error *error);
+    /* Called after each row, with the place reached in `source`. */
+    bool (*pace)(struct Reading *reading, int64_t offset_byte, Error *error);
+    void *context;
+
+    /* Filled in by the reading. */
+    const char *encoding;
+    int64_t bad_rows;
+} Reading;
+
+/* Settles the outcome of the row on that line: a bad row's error gets its place and its remedy, and under
+ * skip_bad becomes a warning. True if the reader should go on. */
+bool reading_settle(Reading *reading, const Source *source, int64_t line, bool ok, Error *error);
+
+/* The arena is cleared after each row. */
+typedef bool JsonRowReader(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error);
+/* The whole loop for a JSON file, which is reading->source or a companion. */
+bool reading_each_json(Reading *reading, const Source *source, JsonRowReader *read_row, void *state,
+                       Error *error);

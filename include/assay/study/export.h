@@ -1,0 +1,14 @@
+/* Writes a study's items, verdicts and records to a file. */
+#pragma once
+
+#include "assay/study/select.h"
+
+/* {0} is the whole study in the native format, on standard output. */
+typedef struct {
+    const char *path, *format;
+    Selection selection;
+    StringList raters; /* only their verdicts; empty for everyone's */
+} ExportRequest;
+
+/* Streams one state of the study. On failure a file that had the name is untouched. */
+bool export_study(Store *store, const ExportRequest *request, const Progress *progress, Error *error);

@@ -1,0 +1,112 @@
+/* The table of formats, and the sample that they tell their files by. */
+#include "assay/formats/format.h"
+
+#include "assay/base/strings.h"
+#include "assay/formats/json_rows.h"
+
+#include <string.h>
+
+/* The most particular first: nearly any row could pass for a native one. */
+const Format *const format_table[] = {&format_predictions, &format_ragtruth, &format_native, NULL};
+
+/* A file's first row may be a bad one. */
+enum { SAMPLE_ROWS = 20, SAMPLE_SIZE = 16 * 1024 };
+
+const Format *format_require(const char *name, bool for_writing, Error *error) {
+    const char *names[COUNT_OF(format_table)];
+    StringList known = {.items = names};
+    for (const Format *const *format = format_table; *format; format++) {
+        if (for_writing ? !(*format)->write_item : !(*format)->read)
+            continue;
+        if (string_equal((*format)->name, name))
+            return *format;
+        names[known.count++] = (*format)->name;
+    }
+    strings_unknown(error, ERROR_USAGE, for_writing ? "export format" : "format", name, &known);
+    return NULL;
+}
+
+static bool offer(const Sample *sample, const Format *only, Detection *detection) {
+    for (const Format *const *format = format_table; *format && !detection->format; format++) {
+        const bool is_asked = (*format)->detect && (!only || only == *format);
+        detection->role = is_asked ? (*format)->detect(sample) : FILE_UNCLAIMED;
+        detection->format = detection->role == FILE_UNCLAIMED ? NULL : *format;
+    }
+    return detection->format != NULL;
+}
+
+static const char *describe_keys(Arena *arena, const cJSON *row) {
+    enum { MOST_KEYS = 12 };
+    StringList keys = {0};
+    JSON_EACH(member, row) {
+        if (keys.count < MOST_KEYS)
+            LIST_PUSH(arena, &keys, member->string);
+    }
+    return arena_printf(
+        arena, "its first row has no text under a key that is known, such as \"output\" (it has: %s)",
+        keys.count ? strings_join(arena, &keys, ", ") : "none");
+}
+
+static const char *describe_text(const Sample *sample) {
+    static const char *const signatures[][2] = {
+        {"SQLite format 3", "it is a study or another SQLite file; export it first"},
+        {"PK\x03\x04", "it is a zip file; unpack it first"},
+        {"PAR1", "it is a Parquet file; convert it to JSON Lines first"},
+    };
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (string_starts(sample->text, signatures[i][0]))
+            return signatures[i][1];
+    const bool is_empty = strspn(sample->text, " \t\r\n[]") == sample->size;
+    return is_empty ? "it is empty" : "it is not JSON Lines or a JSON array of objects";
+}
+
+/* Prose may quote a row, as a README does, so the file must start as JSON or at its second line. */
+static bool starts_as_json(const char *text) {
+    text += strspn(text, " \t\r\n");
+    const char *second = text + strcspn(text, "\n");
+    return text[strspn(text, " \t\r\n[")] == '{' || string_starts(second, "\n{");
+}
+
+static bool offer_rows(Arena *arena, JsonRows *rows, Sample *sample, const Format *only, Detection *detection,
+                       Error *error) {
+    Arena scratch = {0};
+    bool ok = true, has_rows = false;
+    for (int i = 0; i < SAMPLE_ROWS && !detection->format; i++) {
+        arena_clear(&scratch);
+        const bool is_read = json_rows_next(rows, &scratch, &sample->row, error);
+        ok = is_read || error->kind == ERROR_INPUT;
+        if (!ok || (is_read && !sample->row))
+            break;
+        if (is_read && !offer(sample, only, detection) && !has_rows)
+            detection->why_not = describe_keys(arena, sample->row);
+        has_rows |= is_read;
+    }
+    arena_free(&scratch);
+    sample->row = NULL;
+    sample->is_bad_json = !has_rows;
+    return ok;
+}
+
+bool format_detect(Arena *arena, const Source *source, const Format *only, const Options *options,
+                   Detection *detection, Error *error) {
+    *detection = (Detection){0};
+    Input *input = input_open(source, options_get(options, "encoding", NULL), NULL, error);
+    if (!input)
+        return false;
+    const Window *window = input_window(input);
+    bool ok = input_more(input, error);
+    /* Bytes that cannot be decoded are reported by the reader, if one claims the file. */
+    for (Error ignored; ok && window->size < SAMPLE_SIZE && !window->is_last && input_more(input, &ignored);)
+        continue;
+    Arena scratch = {0};
+    Sample sample = {.text = arena_copy(&scratch, window->data, window->size), .size = window->size};
+    detection->why_not = describe_text(&sample);
+    if (ok && starts_as_json(sample.text))
+        ok = offer_rows(arena, &(JsonRows){.input = input, .name = source->name}, &sample, only, detection,
+                        error);
+    if (ok)
+        offer(&sample, only, detection);
+    arena_free(&scratch);
+    input_close(input);
+    return ok;
+}

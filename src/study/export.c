@@ -1,0 +1,141 @@
+/* Streams a selection of a study through a format's writer. */
+#include "assay/study/export.h"
+
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/formats/format.h"
+#include "assay/formats/output.h"
+
+#include <string.h>
+
+enum { FLUSH_SIZE = 64 * 1024 };
+
+typedef struct {
+    Store *store;
+    const ExportRequest *request;
+    const Format *format;
+    Arena arena;
+    Buffer text;
+    Output *output;
+} Export;
+
+static bool is_wanted(const Export *export, const char *rater) {
+    return export->request->raters.count == 0 || strings_contain(&export->request->raters, rater);
+}
+
+static bool check_raters(Export *export, Error *error) {
+    const StringList *wanted = &export->request->raters;
+    RaterList raters = {0};
+    if (wanted->count && !store_list_raters(export->store, &export->arena, &raters, error))
+        return false;
+    const StringList known = raters_names(&export->arena, &raters, NULL);
+    for (size_t i = 0; i < wanted->count; i++)
+        if (!strings_contain(&known, wanted->items[i]))
+            return strings_unknown(error, ERROR_FAILURE, "rater", wanted->items[i], &known);
+    return true;
+}
+
+static bool check_target(Export *export, Error *error) {
+    static const char *const endings[] = {"", "-wal", "-shm", "-journal"};
+    const char *given = export->request->path, *study = store_path(export->store);
+    const bool is_named = given && !string_equal(given, "-");
+    const char *path = is_named ? given : "/dev/stdout";
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (file_is_same(path, arena_printf(&export->arena, "%s%s", study, endings[i])))
+            return error_set(error, "%s is the study itself; export to another file",
+                             is_named ? path : "the output");
+    if (is_named && string_ends(path, ".assay") && file_exists(path))
+        return error_set(error, "%s is a study, and an export would overwrite it; export to another file",
+                         path);
+    return true;
+}
+
+static int compare_numbers(int32_t a, int32_t b) {
+    return (a > b) - (a < b);
+}
+
+/* Words in reading order, before any other parts. */
+static int compare_parts(const char *a, const char *b) {
+    Range first, second;
+    const int order = compare_numbers(part_to_range(a, &first) ? first.start_char : INT32_MAX,
+                                      part_to_range(b, &second) ? second.start_char : INT32_MAX);
+    return order ? order : strcmp(string_or(a, ""), string_or(b, ""));
+}
+
+/* By content alone, so that the order in which a study received its verdicts never shows. */
+static int compare_verdicts(const void *a, const void *b) {
+    const Verdict *first = a, *second = b;
+    int order = compare_numbers(uid_is_set(first->of), uid_is_set(second->of));
+    order = order ? order : strcmp(first->task, second->task);
+    order = order ? order : strcmp(first->rater, second->rater);
+    order = order ? order : compare_parts(first->part, second->part);
+    order = order ? order : uid_compare(&first->of, &second->of);
+    order = order ? order : compare_numbers(first->repeat, second->repeat);
+    return order ? order : uid_compare(&first->uid, &second->uid);
+}
+
+static bool write_records(Export *export, Error *error) {
+    RecordList records = {0};
+    if (export->format->write_record &&
+        !store_list_records(export->store, &export->arena, NULL, &records, error))
+        return false;
+    for (size_t i = 0; export->format->write_record && i < records.count; i++) {
+        const Record *record = &records.items[i];
+        if (!string_equal(record->kind, RECORD_RUN) || is_wanted(export, record->name))
+            export->format->write_record(&export->text, record);
+    }
+    return true;
+}
+
+static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
+    const StringList *raters = &export->request->raters;
+    const VerdictRequest request = {
+        .rater = raters->count == 1 ? raters->items[0] : NULL, .with_words = true, .with_history = true};
+    Item item;
+    VerdictList verdicts = {0};
+    if (!store_get_item(export->store, arena, row, ITEM_WHOLE, &item, error) ||
+        !store_get_verdicts(export->store, arena, row, request, &verdicts, error))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < verdicts.count; i++)
+        if (is_wanted(export, verdicts.items[i].rater))
+            verdicts.items[kept++] = verdicts.items[i];
+    verdicts.count = kept;
+    LIST_SORT(&verdicts, compare_verdicts);
+    LIST_SORT(&item.other_sets, string_compare);
+    export->format->write_item(&export->text, &item, &verdicts);
+    return export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error);
+}
+
+static bool write_rows(Export *export, const IntList *rows, const Progress *progress, Error *error) {
+    export->output = output_open(export->request->path, error);
+    if (!export->output)
+        return false;
+    Arena arena = {0};
+    bool ok = write_records(export, error);
+    for (size_t i = 0; ok && i < rows->count; i++) {
+        ok = progress_advance(progress, "Exporting", (int64_t)i, (int64_t)rows->count, error) &&
+             write_item(export, &arena, rows->items[i], error);
+        arena_clear(&arena);
+    }
+    arena_free(&arena);
+    ok = ok && output_write(export->output, &export->text, error);
+    return output_close(export->output, ok, error);
+}
+
+bool export_study(Store *store, const ExportRequest *request, const Progress *progress, Error *error) {
+    Export export = {.store = store,
+                     .request = request,
+                     .format = format_require(string_or(request->format, format_native.name), true, error)};
+    if (!export.format)
+        return false;
+    IntList rows = {0};
+    store_begin_snapshot(store);
+    const bool ok = check_target(&export, error) && check_raters(&export, error) &&
+                    selection_rows(store, &export.arena, &request->selection, &rows, error) &&
+                    write_rows(&export, &rows, progress, error);
+    store_end_snapshot(store);
+    buffer_free(&export.text);
+    arena_free(&export.arena);
+    return ok;
+}

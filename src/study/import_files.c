@@ -1,0 +1,163 @@
+/* Turns the paths of an import into files, each with a format and a default set. */
+#include "import_parts.h"
+
+#include "assay/base/assets.h"
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/base/utf8.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    Arena *arena;
+    const ImportRequest *request;
+    const Format *format; /* the one that the user named, or NULL */
+    const char *study;
+    const Progress *progress;
+    ImportFiles *files;
+    StringList passed_over;
+} Search;
+
+/* A file's name may be any bytes, but a set's or a rater's is text. */
+static const char *as_text(Arena *arena, const char *name) {
+    Buffer text = {0};
+    while (*name)
+        utf8_add(&text, utf8_next(&name));
+    return buffer_finish(&text, arena);
+}
+
+/* A folder's files must be claimed by their content even when a format was named: a README is no bad row. */
+static bool add_source(Search *search, const Source *source, const char *folder_set, Error *error) {
+    Detection found;
+    if (!format_detect(search->arena, source, search->format, &search->request->options, &found, error))
+        return false;
+    if (found.role == FILE_UNCLAIMED && folder_set) {
+        LIST_PUSH(search->arena, &search->passed_over, source->name);
+        return true;
+    }
+    if (found.role == FILE_UNCLAIMED && !search->format)
+        return error_set(error, "cannot import %s: %s; see `assay help formats`", source->name,
+                         found.why_not);
+    ImportFile file = {.source = source,
+                       .format = found.format ? found.format : search->format,
+                       .role = found.format ? found.role : FILE_ITEMS,
+                       .stem = source->path ? as_text(search->arena, path_stem(search->arena, source->path))
+                                            : NULL,
+                       .place = search->files->count};
+    file.set = string_or(folder_set, string_or(file.format->set, string_or(file.stem, "input")));
+    LIST_PUSH(search->arena, search->files, file);
+    return true;
+}
+
+/* Reading the open study, or a file that SQLite keeps beside it, would drop its locks. */
+static bool is_part_of_study(const Search *search, const char *path) {
+    static const char *const endings[] = {"", "-wal", "-shm", "-journal"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (file_is_same(path, arena_printf(search->arena, "%s%s", search->study, endings[i])))
+            return true;
+    return false;
+}
+
+static bool add_file(Search *search, const char *path, const char *folder_set, Error *error) {
+    if (is_part_of_study(search, path))
+        return folder_set ||
+               error_set(error, "%s is the study itself; name the files to import after it", path);
+    struct stat status;
+    if (folder_set && (stat(path, &status) != 0 || !S_ISREG(status.st_mode))) {
+        LIST_PUSH(search->arena, &search->passed_over, path);
+        return true;
+    }
+    const Source *source = source_of_path(search->arena, path, search->progress, error);
+    return source && add_source(search, source, folder_set, error);
+}
+
+static const char *folder_name(Arena *arena, const char *folder) {
+    const char *name = path_name(arena, folder);
+    if (string_equal(name, ".") || string_equal(name, "..")) {
+        char *resolved = realpath(folder, NULL);
+        name = path_name(arena, string_or(resolved, name));
+        free(resolved);
+    }
+    return as_text(arena, string_empty(name) ? "input" : name);
+}
+
+static bool add_folder(Search *search, const char *folder, Error *error) {
+    StringList paths = {0};
+    const char *set = folder_name(search->arena, folder);
+    bool ok = folder_list(search->arena, folder, &paths, error);
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = add_file(search, paths.items[i], set, error);
+    return ok;
+}
+
+static bool add_assets(Search *search, const char *path, Error *error) {
+    const char *inside = arena_printf(search->arena, "%s%s", path, string_ends(path, "/") ? "" : "/");
+    for (const Asset *asset = asset_table; asset->path; asset++) {
+        const char *set = string_starts(asset->path, inside) ? path_name(search->arena, path) : NULL;
+        if ((set || string_equal(asset->path, path)) &&
+            !add_source(search, source_of_memory(search->arena, asset->path, asset->data, asset->size), set,
+                        error))
+            return false;
+    }
+    return true;
+}
+
+static void note_passed_over(Search *search) {
+    enum { MOST_NAMED = 8 };
+    StringList named = search->passed_over;
+    named.count = MIN(named.count, (size_t)MOST_NAMED);
+    const size_t others = search->passed_over.count - named.count;
+    if (named.count && !search->request->from_assets)
+        progress_warn(search->progress, "passed over %s%s, in no format that can be imported",
+                      strings_join(search->arena, &named, ", "),
+                      others ? arena_printf(search->arena, " and %zu more", others) : "");
+}
+
+static bool check_companions(const ImportFiles *files, Error *error) {
+    for (size_t i = 0; i < files->count; i++) {
+        const ImportFile *file = &files->items[i];
+        bool is_used = file->role != FILE_COMPANION;
+        for (size_t j = 0; !is_used && j < files->count; j++)
+            is_used = files->items[j].format == file->format && files->items[j].role != FILE_COMPANION;
+        if (!is_used)
+            return error_set(error, "%s holds no items of its own; import it together with its %s",
+                             file->source->name, file->format->main_file);
+    }
+    return true;
+}
+
+static int compare_files(const void *a, const void *b) {
+    const ImportFile *first = a, *second = b;
+    if (first->role != second->role)
+        return first->role < second->role ? -1 : 1;
+    return first->place < second->place ? -1 : 1;
+}
+
+bool import_find_files(Arena *arena, const ImportRequest *request, const char *study,
+                       const Progress *progress, ImportFiles *files, Error *error) {
+    Search search = {
+        .arena = arena, .request = request, .study = study, .progress = progress, .files = files};
+    if (request->format) {
+        search.format = format_require(request->format, false, error);
+        if (!search.format)
+            return false;
+    }
+    for (size_t i = 0; i < request->paths.count; i++) {
+        const char *path = request->paths.items[i];
+        const size_t before = files->count;
+        if (!(request->from_assets   ? add_assets(&search, path, error)
+              : file_is_folder(path) ? add_folder(&search, path, error)
+                                     : add_file(&search, path, NULL, error)))
+            return false;
+        if (files->count == before)
+            return error_set(error,
+                             "%s holds no file that can be imported; name a file to learn why, or see "
+                             "`assay help formats`",
+                             path);
+    }
+    note_passed_over(&search);
+    LIST_SORT(files, compare_files);
+    return check_companions(files, error);
+}

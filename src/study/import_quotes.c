@@ -1,0 +1,48 @@
+/* Checks a span's offsets against the text that it quotes. */
+#include "import_parts.h"
+
+#include "assay/base/strings.h"
+#include "assay/text/display.h"
+
+#include <string.h>
+
+/* Tools differ on whether a quote takes in the spaces at a span's ends. */
+static const char *trimmed(Arena *arena, const char *text) {
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    size_t size = strlen(text);
+    while (size > 0 && strchr(spaces, text[size - 1]))
+        size--;
+    return arena_copy(arena, text, size);
+}
+
+static bool refuse(Arena *arena, const Span *span, const char *quote, const char *target, Error *error) {
+    enum { SHOWN_COL = 40 };
+    const char *found = *quote ? strstr(target, quote) : NULL, *hint = "";
+    if (found && !strstr(found + 1, quote)) {
+        const int32_t start_char = text_char_of_byte(target, (size_t)(found - target));
+        hint = arena_printf(arena, ", which is at %d-%d counted in code points", start_char,
+                            start_char + text_length_char(quote));
+    }
+    return error_input(error, "span %d-%d covers \"%s\" but quotes \"%s\"%s", span->range.start_char,
+                       span->range.end_char,
+                       text_fit(arena, text_slice(arena, target, span->range), SHOWN_COL),
+                       text_fit(arena, quote, SHOWN_COL), hint);
+}
+
+bool import_verify_quotes(Arena *arena, Verdict *verdict, const Item *item, Error *error) {
+    const char *target = item_target(item);
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        Span *span = &verdict->spans.items[i];
+        const char *quote = json_scalar(arena, json_get(span->extra, "text"));
+        if (!quote)
+            continue;
+        if (!string_equal(trimmed(arena, quote), trimmed(arena, text_slice(arena, target, span->range))))
+            return refuse(arena, span, quote, target, error);
+        /* A quote that stayed would turn false as soon as someone moved the span. */
+        cJSON *extra = json_copy(arena, span->extra);
+        cJSON_DeleteItemFromObjectCaseSensitive(extra, "text");
+        span->extra = json_first(extra) ? extra : NULL;
+    }
+    return true;
+}
