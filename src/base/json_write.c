@@ -34,6 +34,11 @@ void json_write_number(Buffer *buffer, double number) {
         buffer_add_string(buffer, "null");
     } else if (fabs(number) < 1e15 && number == floor(number)) {
         buffer_printf(buffer, "%" PRId64, (int64_t)number);
+    } else if (number > 0 && number < 1 && round(number * 1e4) / 1e4 == number) {
+        /* Scorers give thousands of these for an item, and printf is slow at them. */
+        buffer_add_string(buffer, "0.");
+        for (int rest = (int)round(number * 1e4); rest; rest = rest % 1000 * 10)
+            buffer_add_byte(buffer, (char)('0' + rest / 1000));
     } else {
         char text[32];
         for (int digits = 15; digits <= 17; digits++) {

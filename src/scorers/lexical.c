@@ -254,7 +254,8 @@ static Word judge_word(Alignment *alignment, size_t index, const Best *sentences
     const size_t opposing = find_opposing(alignment, index, &places);
     /* A missing word in a sentence that is otherwise found is mostly a paraphrase, unless it names or counts.
      */
-    double support = token->is_number || token->is_name ? 0.1 + 0.3 * coverage : 0.1 + 0.7 * coverage;
+    double support =
+        token->is_number || token->is_name ? 0.1 + 0.3 * coverage : MIN(0.2 + 0.7 * coverage, 0.55);
     if (opposing != SIZE_MAX) {
         alignment->opposing[index] = &alignment->source.tokens.items[places.index[opposing]];
         places.value[opposing] = MIN(1, MAX(places.value[0] + 0.01, 0.5));
@@ -262,7 +263,7 @@ static Word judge_word(Alignment *alignment, size_t index, const Best *sentences
     } else if (stem->places.count) {
         support = places.value[0];
     } else if (stem->is_asked || !token->is_content) {
-        support = 0.5 + 0.2 * coverage;
+        support = 0.5 + 0.05 * coverage;
     }
     Best ranked = {0};
     for (size_t i = 0; i < places.count; i++)

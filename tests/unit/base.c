@@ -47,6 +47,14 @@ static void any_number_reads_back_the_same(void **state) {
     }
 }
 
+static void short_scores_are_written_as_printf_would(void **state) {
+    for (int i = 0; i <= 10000; i++) {
+        Buffer text = {0};
+        json_write_number(&text, i / 1e4);
+        assert_string_equal(buffer_finish(&text, *state), arena_printf(*state, "%.15g", i / 1e4));
+    }
+}
+
 static void every_code_point_reads_back_the_same(void **state) {
     (void)state;
     Buffer text = {0};
@@ -87,9 +95,13 @@ static void a_misspelt_name_finds_its_neighbour(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        arena_test(json_keeps_what_cjson_would_lose),    arena_test(json_refuses_what_cjson_would_accept),
-        arena_test(any_number_reads_back_the_same),      arena_test(every_code_point_reads_back_the_same),
-        arena_test(a_map_numbers_keys_in_order),         arena_test(ids_keep_fields_apart),
+        arena_test(json_keeps_what_cjson_would_lose),
+        arena_test(json_refuses_what_cjson_would_accept),
+        arena_test(any_number_reads_back_the_same),
+        arena_test(short_scores_are_written_as_printf_would),
+        arena_test(every_code_point_reads_back_the_same),
+        arena_test(a_map_numbers_keys_in_order),
+        arena_test(ids_keep_fields_apart),
         arena_test(a_misspelt_name_finds_its_neighbour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
