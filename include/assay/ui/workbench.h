@@ -1,0 +1,36 @@
+/* What all screens share, and the ways into each of them. */
+#pragma once
+
+#include "assay/study/live.h"
+#include "assay/study/select.h"
+#include "assay/ui/app.h"
+
+typedef struct Workbench {
+    Arena arena;
+    Store *store;
+    const char *name;   /* the study's, without folder and extension */
+    const char *person; /* --as, or else the login name */
+    const char *ref;    /* never NULL */
+    Live *live;         /* the scorer for items as they are opened; NULL until the inspector starts it */
+} Workbench;
+
+/* The items that a list shows and the inspector steps through. It belongs to the list. */
+typedef struct {
+    IntList rows; /* so far, until is_complete */
+    bool is_complete;
+    size_t index;      /* the item in hand; the inspector moves it, and the list follows */
+    const char *label; /* the filter, or what the list was opened from; NULL for the whole study */
+    /* Finds rows for a few milliseconds more; the inspector calls it when idle, until is_complete. */
+    bool (*grow)(void *list, Error *error);
+    /* Asks for a new filter, as `/` does in the list, and calls `changed` if there are then items to show. */
+    void (*refilter)(App *app, void *list, void (*changed)(App *app, void *context), void *context);
+    void *list;
+} Trail;
+
+/* Pushes the inspector on the trail's item in hand. The trail must outlive it. */
+void inspect_open(App *app, Trail *trail);
+
+/* Whether the task's type has a screen. */
+bool task_screen_exists(const char *type);
+/* Pushes the task's screen on the person's first unjudged unit. `where` and `ref` may be NULL. */
+bool task_screen_open(App *app, const char *task, const char *where, const char *ref, Error *error);
