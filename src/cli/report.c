@@ -48,6 +48,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (path && store_is_study(path))
         return error_set(error, "%s is a study, and the report would overwrite it; give -o another name",
                          path);
+    interrupt_catch();
     Table table;
     return invocation_open(invocation, STORE_READ, error) &&
            report_build(invocation->store, invocation->arena, &selection, &request, &table, error) &&
