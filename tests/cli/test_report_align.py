@@ -116,12 +116,11 @@ def test_runs_are_never_mixed(assay):
         grade("a1", "1" * 32, 0, 1),
         grade("a1", "2" * 32, 0, 3),
         grade("a1", "3" * 32, 0, 2),
-        grade("a1", "5" * 32, 0, 0, of_rater="absent"),
     ]
     study = assay.study([{"record": "run", "name": "m", "version": 1, "run": new}, item(1, GOLD, *verdicts)])
     report = assay.report(study, "align")
     means = {row["of"]: row["mean"] for row in report["rows"] if row["type"] == "all"}
-    assert means == {"m": 3, "m@0123abcd": 1, "edited@earlier": 2, "absent": 0}
+    assert means == {"m": 3, "m@0123abcd": 1, "edited@earlier": 2}
     assert "edited has no grades on its latest run." in report["notes"]
     assert "m has no grades on its latest run." not in report["notes"]
     assert {row["of"] for row in assay.report(study, "align", "--rater", "m")["rows"]} == {"m", "m@0123abcd"}

@@ -1,4 +1,4 @@
-/* What a screen needs from a report: the items behind each row, and a way to stop it. */
+/* What the command cannot show of a report: the items behind a row, a lost verdict, and stopping. */
 #include "assay/core/verdict_json.h"
 #include "assay/study/report.h"
 #include "support/unit.h"
@@ -9,10 +9,9 @@ static void close_store(void *store) {
     store_close(store);
 }
 
-static void add_verdict(Arena *arena, Store *store, const Item *item, const char *rater) {
+static void add_verdict(Arena *arena, Store *store, const Item *item, const char *text) {
     Error error;
     Verdict verdict;
-    const char *text = arena_printf(arena, "{\"rater\": \"%s\", \"task\": \"spans\", \"spans\": []}", rater);
     assert_ok(verdict_read(arena, json_parse(arena, text, strlen(text), NULL, &error), &verdict, &error),
               &error);
     verdict_identify(&verdict, item->uid);
@@ -32,9 +31,9 @@ static Store *make_study(Arena *arena, int64_t rows[4]) {
         item_identify(arena, &item);
         assert_ok(store_add_item(store, &item, &added, &error), &error);
         rows[i] = item.row;
-        add_verdict(arena, store, &item, RATER_GOLD);
+        add_verdict(arena, store, &item, "{\"rater\": \"gold\", \"task\": \"spans\", \"spans\": []}");
         if (i > 0)
-            add_verdict(arena, store, &item, "a1");
+            add_verdict(arena, store, &item, "{\"rater\": \"a1\", \"task\": \"spans\", \"spans\": []}");
     }
     assert_ok(store_end_batch(store, true, &error), &error);
     return store;
@@ -55,6 +54,20 @@ static void a_row_lists_the_items_that_it_counts(void **state) {
     }
 }
 
+static void a_grade_outlives_the_verdict_that_it_judged(void **state) {
+    Error error;
+    Table table;
+    int64_t rows[4];
+    Store *store = make_study(*state, rows);
+    add_verdict(*state, store, &(Item){.row = rows[0]},
+                "{\"rater\": \"a2\", \"task\": \"align\", \"of\": \"55555555555555555555555555555555\", "
+                "\"of_rater\": \"gone\", \"part\": \"0-1\", \"grade\": 2}");
+    const ReportRequest request = {.name = "align"};
+    assert_ok(report_build(store, *state, &(Selection){0}, &request, &table, &error), &error);
+    assert_string_equal(table.rows.items[0].cells[0].text, "gone");
+    assert_string_equal(table_show(*state, &table, INTERVALS_NONE).items[7].cells[0], "2.00");
+}
+
 /* Last, since an interruption stays requested. */
 static void ctrl_c_stops_a_report(void **state) {
     Error error;
@@ -71,6 +84,7 @@ static void ctrl_c_stops_a_report(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(a_row_lists_the_items_that_it_counts),
+        arena_test(a_grade_outlives_the_verdict_that_it_judged),
         arena_test(ctrl_c_stops_a_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
