@@ -12,7 +12,19 @@ typedef struct Workbench {
     const char *person; /* --as, or else the login name */
     const char *ref;    /* never NULL */
     Live *live;         /* the scorer for items as they are opened; NULL until the inspector starts it */
+    bool is_read_only;
 } Workbench;
+
+/* {0} browses the whole study. */
+typedef struct {
+    const char *person, *where, *ref, *sort;
+    const char *task;     /* starts on that task's screen, with no list behind it */
+    const char *greeting; /* a notice on the first screen */
+    bool is_read_only, with_tour;
+} WorkbenchRequest;
+
+/* Runs the screens until the user quits. A bad request fails before the terminal is touched. */
+bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error);
 
 /* The items that a list shows and the inspector steps through. It belongs to the list. */
 typedef struct {
