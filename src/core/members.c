@@ -1,6 +1,8 @@
 /* Typed access to JSON members, with messages that name the key. */
 #include "members.h"
 
+#include "assay/base/strings.h"
+
 #include <string.h>
 
 bool member_string(Arena *arena, const cJSON *object, const char *key, const char **string, Error *error) {
@@ -21,12 +23,22 @@ bool member_count(const cJSON *object, const char *key, int32_t *count, Error *e
            error_input(error, "\"%s\" must be a whole number from 0", key);
 }
 
+/* Spreadsheets and shell scripts write offsets as strings. */
+static bool read_offset(const cJSON *value, int32_t *offset_char) {
+    int64_t number = 0;
+    if (!cJSON_IsString(value))
+        return json_integer(value, INT32_MIN, INT32_MAX, offset_char);
+    if (!string_to_integer(value->valuestring, &number) || number < INT32_MIN || number > INT32_MAX)
+        return false;
+    *offset_char = (int32_t)number;
+    return true;
+}
+
 bool member_range(const cJSON *value, const char *noun, Range *range, Error *error) {
     const bool is_pair = cJSON_IsArray(value) && cJSON_GetArraySize(value) == 2;
     const cJSON *start = is_pair ? cJSON_GetArrayItem(value, 0) : json_get(value, "start");
     const cJSON *end = is_pair ? cJSON_GetArrayItem(value, 1) : json_get(value, "end");
-    if (!json_integer(start, INT32_MIN, INT32_MAX, &range->start_char) ||
-        !json_integer(end, INT32_MIN, INT32_MAX, &range->end_char))
+    if (!read_offset(start, &range->start_char) || !read_offset(end, &range->end_char))
         return error_input(error, "each %s needs whole numbers as \"start\" and \"end\"", noun);
     return true;
 }

@@ -5,14 +5,14 @@
 #include "assay/formats/format.h"
 
 static bool has_text(const cJSON *json) {
-    static const char *const keys[] = {"output", "question", "text", "candidates", "source"};
+    static const char *const keys[] = {"output", "question", "text", "candidates"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_get(json, keys[i]))
             return true;
     return false;
 }
 
-/* A user's own rows may have a field called "record"; ours have no texts or a version beside it. */
+/* A user's own rows may have a field called "record". Ours have a text only beside a name. */
 static bool is_record(const cJSON *json) {
     return json_get(json, "record") &&
            (!has_text(json) || (json_get(json, "name") && !json_get(json, "output")));
@@ -48,7 +48,7 @@ static bool read_verdicts(Arena *arena, const cJSON *json, const char *key, Verd
 static bool settle_kind(const Reading *reading, const cJSON *json, Row *row, Error *error) {
     if (json_get(json, "kind"))
         return true;
-    const bool joins = !has_text(json) && has_verdicts(json);
+    const bool joins = !has_text(json) && !json_get(json, "source") && has_verdicts(json);
     if (reading->kind && (!joins || string_equal(reading->kind, item_kind_name(ITEM_UNIT))))
         return item_kind_parse(reading->kind, &row->item.kind, error);
     if (joins) {

@@ -117,11 +117,15 @@ static bool load_joined_item(const Import *import, Arena *arena, Item *item, Err
         rows = own;
     if (rows.count > 1)
         return refuse_ambiguous(import->store, arena, id, &rows, error);
-    if (rows.count == 0 && (set || !store_resolve_item(import->store, id, &named, error)))
-        return error_input(error,
-                           "no item has the id \"%s\"%s, and items must be imported before their verdicts",
-                           id, set ? arena_printf(arena, " in the set \"%s\"", set) : "");
-    return store_get_item(import->store, arena, rows.count ? rows.items[0] : named, ITEM_WHOLE, item, error);
+    if (rows.count == 1)
+        return store_get_item(import->store, arena, rows.items[0], ITEM_WHOLE, item, error);
+    /* The id may be written SET/ID. */
+    if (!set && store_resolve_item(import->store, id, &named, error))
+        return store_get_item(import->store, arena, named, ITEM_WHOLE, item, error);
+    if (!set && error->kind != ERROR_INPUT)
+        return false;
+    return error_input(error, "no item has the id \"%s\"%s, and items must be imported before their verdicts",
+                       id, set ? arena_printf(arena, " in the set \"%s\"", set) : "");
 }
 
 /* --- Rows --- */

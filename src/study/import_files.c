@@ -33,11 +33,11 @@ static bool add_source(Search *search, const Source *source, const char *folder_
     Detection found;
     if (!format_detect(search->arena, source, search->format, &search->request->options, &found, error))
         return false;
-    if (found.role == FILE_UNCLAIMED && folder_set) {
+    if (!found.format && folder_set) {
         LIST_PUSH(search->arena, &search->passed_over, source->name);
         return true;
     }
-    if (found.role == FILE_UNCLAIMED && !search->format)
+    if (!found.format && !search->format)
         return error_set(error, "cannot import %s: %s; see `assay help formats`", source->name,
                          found.why_not);
     ImportFile file = {.source = source,

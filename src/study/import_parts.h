@@ -40,7 +40,8 @@ typedef struct {
     Map rater_places;
     LIST(ImportRater) raters;
     int64_t replaced, conflicts;
-    bool used_rater; /* some verdict took the request's rater */
+    StringList own_tasks; /* those that are not named for their type */
+    bool used_rater;      /* some verdict took the request's rater */
 } Import;
 
 /* A verdict that has been checked and has its uid. */

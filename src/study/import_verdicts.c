@@ -148,6 +148,15 @@ static void place_without_id(const Preparation *work, Incoming *entry) {
     }
 }
 
+/* A task may have any name, so a misspelt "spans" would be missing from its report without a word. */
+static void note_task_name(Import *import, const Verdict *verdict) {
+    if (string_equal(verdict->task, verdict->type) || strings_contain(&import->own_tasks, verdict->task))
+        return;
+    strings_add_unique(import->arena, &import->own_tasks, verdict->task);
+    progress_warn(import->progress, "\"%s\" is taken as a task of its own, apart from \"%s\"", verdict->task,
+                  verdict->type);
+}
+
 static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, Error *error) {
     Import *import = work->import;
     const bool has_id = uid_is_set(verdict->uid);
@@ -164,8 +173,10 @@ static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, 
     if (!(has_id ? place_with_id(work, &entry, error)
                  : import_verify_quotes(work->arena, verdict, work->item, error)))
         return false;
-    if (!has_id)
+    if (!has_id) {
+        note_task_name(import, verdict);
         place_without_id(work, &entry);
+    }
     LIST_PUSH(work->arena, work->incoming, entry);
     return entry.is_known || !is_current || import_check_run(import, verdict, error);
 }

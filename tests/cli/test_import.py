@@ -219,3 +219,9 @@ def test_a_run_gets_its_record_and_keeps_its_name_to_itself(assay):
     assert "kept as history" in add(assay, [{"id": "o1", "verdicts": [marks("mine", run="cd" * 16)]}]).stderr
     late_record = [{"id": "o1", "verdicts": [marks("late")]}, {"record": "run", "name": "late", "run": RUN}]
     assert "--as" in add(assay, late_record, status=1).stderr
+
+
+def test_offsets_may_be_strings_and_a_misspelt_task_is_pointed_out(assay):
+    result = add(assay, [{**ITEM, "verdicts": [marks("a1", ("6", "8"), task="Spans")]}])
+    assert '"Spans" is taken as a task of its own' in result.stderr
+    assert ranges(assay.verdicts("s.assay", "a1")) == [[(6, 8)]]

@@ -121,12 +121,18 @@ def test_each_file_asks_for_the_other(assay):
 
 
 def test_faults_are_named_in_the_file_that_has_them(corpus):
-    corpus.write("ragtruth/source_info.jsonl", [*SOURCES[:2], {**SOURCES[0], "source_info": "Other."}])
+    sources = [
+        {**SOURCES[2], "source": "Yelp", "source_info": None},
+        *SOURCES[:2],
+        {**SOURCES[0], "source_info": "Other."},
+    ]
+    corpus.write("ragtruth/source_info.jsonl", sources)
     corpus.write(
         "ragtruth/response.jsonl", [{**RESPONSES[0], "response": "Hail fell today."}, *RESPONSES[1:]]
     )
     warnings = corpus.run("import", "s.assay", "ragtruth", "--skip-bad").stderr
-    assert "source_info.jsonl:3: the source_id 1 stands twice" in warnings
+    assert 'source_info.jsonl:1: "source_info" must be' in warnings
+    assert "source_info.jsonl:4: the source_id 1 stands twice" in warnings
     assert 'response.jsonl:1: span 0-4 covers "Hail" but quotes "Snow"' in warnings
     assert "response.jsonl:3: no source has the source_id 3" in warnings
     assert [item["id"] for item in corpus.items("s.assay")] == ["11"]
