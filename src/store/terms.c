@@ -150,16 +150,11 @@ static bool prepare_field(Store *store, Arena *arena, Term *term, const FilterSc
     return db_check(store, error);
 }
 
-static bool check_rater(Store *store, Arena *arena, const char *name, const FilterScope *scope,
-                        Error *error) {
+static bool check_rater(Store *store, const char *name, const FilterScope *scope, Error *error) {
     if (scope->shown_meta)
         return string_equal(name, scope->person) ||
                error_set(error, "this task is blind, so it can be filtered only by your own verdicts");
-    RaterList raters;
-    if (!store_list_raters(store, arena, &raters, error))
-        return false;
-    const StringList names = raters_names(arena, &raters, NULL);
-    return strings_contain(&names, name) || strings_unknown(error, ERROR_FAILURE, "rater", name, &names);
+    return store_check_rater(store, name, error);
 }
 
 static bool prepare(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
@@ -181,9 +176,8 @@ static bool prepare(Store *store, Arena *arena, Term *term, const FilterScope *s
     const bool needs_ref = leaf->kind == QUERY_MISSED || leaf->kind == QUERY_SPURIOUS;
     term->first = leaf->name;
     term->second = needs_ref ? string_or(scope->ref, RATER_GOLD) : leaf->value;
-    return check_rater(store, arena, term->first, scope, error) &&
-           (!(needs_ref || leaf->kind == QUERY_DISAGREE) ||
-            check_rater(store, arena, term->second, scope, error) ||
+    return check_rater(store, term->first, scope, error) &&
+           (!(needs_ref || leaf->kind == QUERY_DISAGREE) || check_rater(store, term->second, scope, error) ||
             (needs_ref && error_prefix(error, "the reference (--ref)")));
 }
 

@@ -186,3 +186,14 @@ StringList raters_names(Arena *arena, const RaterList *raters, const char *task)
             strings_add_unique(arena, &names, raters->items[i].name);
     return names;
 }
+
+bool store_check_rater(Store *store, const char *name, Error *error) {
+    Arena arena = {0};
+    RaterList raters;
+    bool ok = store_list_raters(store, &arena, &raters, error);
+    const StringList names = raters_names(&arena, &raters, NULL);
+    ok =
+        ok && (strings_contain(&names, name) || strings_unknown(error, ERROR_FAILURE, "rater", name, &names));
+    arena_free(&arena);
+    return ok;
+}

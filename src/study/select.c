@@ -93,15 +93,9 @@ static bool read_field_key(Store *store, Arena *arena, Arena *scratch, const cha
     return true;
 }
 
-static bool check_order(Store *store, Arena *arena, const char *order, Error *error) {
+static bool check_order(Store *store, const char *order, Error *error) {
     const char *rater = rater_of_order(order);
-    RaterList raters;
-    if (!rater)
-        return store_check_field(store, order, error);
-    if (!store_list_raters(store, arena, &raters, error))
-        return false;
-    const StringList names = raters_names(arena, &raters, NULL);
-    return strings_contain(&names, rater) || strings_unknown(error, ERROR_FAILURE, "rater", rater, &names);
+    return rater ? store_check_rater(store, rater, error) : store_check_field(store, order, error);
 }
 
 bool selection_sort(Store *store, IntList *rows, const char *order, const Progress *progress, Error *error) {
@@ -110,7 +104,7 @@ bool selection_sort(Store *store, IntList *rows, const char *order, const Progre
     Arena arena = {0}, scratch = {0};
     SortKey *keys = ARENA_NEW(&arena, SortKey, rows->count);
     const char *lang = NULL;
-    bool ok = check_order(store, &arena, order, error);
+    bool ok = check_order(store, order, error);
     for (size_t i = 0; ok && i < rows->count; i++) {
         keys[i] = (SortKey){.kind = KEY_ABSENT, .direction = direction, .row = rows->items[i], .place = i};
         ok = progress_advance(progress, "Sorting", (int64_t)i, (int64_t)rows->count, error) &&

@@ -90,6 +90,8 @@ typedef struct {
 typedef LIST(Rater) RaterList;
 /* An entry for each rater and task, sorted by name and task. */
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error);
+/* An unknown name is an error that suggests the nearest. */
+bool store_check_rater(Store *store, const char *name, Error *error);
 /* The distinct names among the entries with that task (NULL for any). */
 StringList raters_names(Arena *arena, const RaterList *raters, const char *task);
 

@@ -1,0 +1,119 @@
+"""`assay plan`: what is drawn, for whom, and that a second draw keeps the first."""
+
+from collections import Counter
+
+import pytest
+
+NOUNS = [
+    "apple",
+    "bridge",
+    "castle",
+    "donkey",
+    "engine",
+    "forest",
+    "garden",
+    "harbour",
+    "island",
+    "jacket",
+    "kettle",
+    "ladder",
+]
+
+
+def output(number):
+    """Twelve content words; every tenth item has a conflict on its first."""
+    text = " and the ".join(f"{noun}{number}" for noun in NOUNS)
+    spans = [{"start": 0, "end": text.index(" "), "label": "conflict"}] if number % 10 == 0 else []
+    words = [{"start": 0, "end": 5, "support": 0.5}]
+    return {
+        "id": f"o{number}",
+        "source": text,
+        "output": text,
+        "meta": {"model": "rare" if number < 6 else "common"},
+        "verdicts": [{"rater": "gold", "spans": spans}, {"rater": "mine", "spans": [], "words": words}],
+    }
+
+
+@pytest.fixture
+def study(assay):
+    return assay.study([output(number) for number in range(60)])
+
+
+def plan(assay, study, *arguments, task="align"):
+    assay.run("plan", study, task, *arguments)
+    return [line for line in assay.export(study) if line.get("record") == "plan"][-1]
+
+
+def words_of(record):
+    return {(entry["id"], unit["part"]) for entry in record["entries"] for unit in entry["units"]}
+
+
+def test_draws_content_words_and_prints_their_types(assay, study):
+    printed = assay.run("plan", study, "align", "--sample", 7, "--words", 10, "--of", "mine").stdout
+    assert "7 items, 70 words" in printed and "faithful" in printed
+    texts = {item["id"]: item["output"] for item in assay.items(study)}
+    for name, part in words_of(plan(assay, study)):
+        start, end = map(int, part.split("-"))
+        assert texts[name][start:end].rstrip("0123456789") in NOUNS
+
+
+def test_the_built_in_scorer_scores_just_the_sample_and_gets_the_same_words(assay, study):
+    first = plan(assay, study, "--sample", 5, "--words", 4, "--of", "mine")
+    second = plan(assay, study, "--of", "lexical")
+    assert words_of(first) == words_of(second)
+    assert all(len(entry["units"]) == 8 for entry in second["entries"])
+    assert assay.count(study, "rater:lexical") == 5
+
+
+def test_the_seed_decides_and_the_order_of_import_does_not(assay, study):
+    reverse = assay.study([output(number) for number in reversed(range(60))], "r.assay")
+    arguments = ("--sample", 8, "--words", 3, "--option", "fresh=true", "--seed")
+    drawn = plan(assay, study, *arguments, 4)
+    assert drawn == plan(assay, reverse, *arguments, 4)
+    assert words_of(drawn) != words_of(plan(assay, study, *arguments, 5))
+
+
+def test_a_larger_draw_keeps_the_smaller_and_the_same_one_changes_nothing(assay, study):
+    small = plan(assay, study, "--sample", 5, "--words", 3)
+    assert plan(assay, study, "--sample", 5, "--words", 3) == small
+    large = plan(assay, study, "--sample", 9, "--words", 5)
+    assert words_of(small) < words_of(large) and len(words_of(large)) == 45
+
+
+def test_strata_get_even_shares(assay, study):
+    by_type = plan(assay, study, "--sample", 10, "--words", 2, "--stratify", "type")
+    assert Counter(unit["type"] for entry in by_type["entries"] for unit in entry["units"])["conflict"] == 5
+    by_model = plan(assay, study, "--sample", 10, "--stratify", "model", "--option", "fresh=true")
+    assert sum(int(entry["id"][1:]) < 6 for entry in by_model["entries"]) == 5
+
+
+def test_shares_are_fair_and_every_pair_overlaps(assay, study):
+    entries = plan(assay, study, "--annotators", "a1,a2,a3,a4", "--overlap", 2)["entries"]
+    assert set(Counter(name for entry in entries for name in entry["for"]).values()) == {30}
+    assert len({frozenset(entry["for"]) for entry in entries}) == 6
+    assert assay.run("list", study, "--count", "--where", "is:todo", "--as", "a1").stdout == "30\n"
+
+
+def test_a_repeat_comes_well_after_its_original(assay, study):
+    entries = plan(assay, study, "--sample", 30, "--option", "repeats=0.1")["entries"]
+    names = [entry["id"] for entry in entries]
+    gaps = [place - names.index(entry["id"]) for place, entry in enumerate(entries) if entry.get("repeat")]
+    assert len(gaps) == 3 and min(gaps) > 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["aling"], 2, 'did you mean "align"'),
+        (["align", "--of", "mien"], 1, 'did you mean "mine"'),
+        (["align", "--sample", "0"], 2, "whole number"),
+        (["align", "--overlap", "2", "--annotators", "a1"], 2, "that many people"),
+        (["align", "--annotators", "gold"], 1, "name of their own"),
+        (["align", "--where", "kind:entity"], 1, "none of the 0 items"),
+        (["align", "--option", "repeat=1"], 2, 'did you mean "repeats"'),
+    ],
+)
+def test_a_refused_plan_changes_nothing(assay, study, arguments, status, words):
+    before = assay.export(study)
+    assert words in assay.run("plan", study, *arguments, status=status).stderr
+    assert assay.export(study) == before
