@@ -65,6 +65,21 @@ const Span *verdict_span_at(const Verdict *verdict, Range range) {
     return found;
 }
 
+RangeList verdict_covered(Arena *arena, const Verdict *verdict, const char *label) {
+    RangeList ranges = {0};
+    for (size_t i = 0; i < verdict->spans.count; i++)
+        if (!label || string_equal(verdict->spans.items[i].label, label))
+            LIST_PUSH(arena, &ranges, verdict->spans.items[i].range);
+    ranges_merge(&ranges);
+    return ranges;
+}
+
+Score verdict_span_f1(Arena *arena, const Verdict *verdict, const Verdict *reference) {
+    const RangeList a = verdict_covered(arena, verdict, NULL), b = verdict_covered(arena, reference, NULL);
+    const double both_char = (double)ranges_shared_char(&a, &a) + ranges_shared_char(&b, &b);
+    return both_char > 0 ? score_of(2.0 * ranges_shared_char(&a, &b) / both_char) : (Score){0};
+}
+
 Score verdict_support(const Verdict *verdict, Range range) {
     Score least = {0};
     for (size_t i = 0; i < verdict->words.count; i++) {

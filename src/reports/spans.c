@@ -41,33 +41,8 @@ static const Figure figure_table[FIGURE_COUNT] = {
     [IOU] = {{"iou", "IoU", NULL, COLUMN_SHARE, BOUND_NONE, false}, true, NULL},
 };
 
-/* The characters under the spans with that label, or (NULL) under any. */
-static RangeList covered(Arena *arena, const Verdict *verdict, const char *label) {
-    RangeList ranges = {0};
-    for (size_t i = 0; i < verdict->spans.count; i++)
-        if (!label || string_equal(verdict->spans.items[i].label, label))
-            LIST_PUSH(arena, &ranges, verdict->spans.items[i].range);
-    ranges_merge(&ranges);
-    return ranges;
-}
-
-/* Both lists are merged. */
-static double shared_chars(const RangeList *a, const RangeList *b) {
-    double shared = 0;
-    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
-        const Range first = a->items[i], second = b->items[j];
-        if (range_overlaps(first, second))
-            shared += MIN(first.end_char, second.end_char) - MAX(first.start_char, second.start_char);
-        if (first.end_char < second.end_char)
-            i++;
-        else
-            j++;
-    }
-    return shared;
-}
-
 static double size_chars(const RangeList *ranges) {
-    return shared_chars(ranges, ranges);
+    return ranges_shared_char(ranges, ranges);
 }
 
 static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
@@ -75,19 +50,19 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     (void)item;
     if (!verdict->has_spans || !reference->has_spans)
         return "where its verdict or the reference's has no list of spans";
-    const RangeList marked = covered(run->scratch, verdict, NULL);
-    const RangeList wanted = covered(run->scratch, reference, NULL);
-    const RangeList conflicts = covered(run->scratch, reference, LABEL_CONFLICT);
-    const RangeList baseless = covered(run->scratch, reference, LABEL_BASELESS);
-    stats[SHARED_CHARS] = shared_chars(&marked, &wanted);
+    const RangeList marked = verdict_covered(run->scratch, verdict, NULL);
+    const RangeList wanted = verdict_covered(run->scratch, reference, NULL);
+    const RangeList conflicts = verdict_covered(run->scratch, reference, LABEL_CONFLICT);
+    const RangeList baseless = verdict_covered(run->scratch, reference, LABEL_BASELESS);
+    stats[SHARED_CHARS] = ranges_shared_char(&marked, &wanted);
     stats[MARKED_CHARS] = size_chars(&marked);
     stats[REFERENCE_CHARS] = size_chars(&wanted);
     stats[SHARED_ITEMS] = marked.count > 0 && wanted.count > 0;
     stats[MARKED_ITEMS] = marked.count > 0;
     stats[REFERENCE_ITEMS] = wanted.count > 0;
-    stats[CONFLICT_FOUND] = shared_chars(&marked, &conflicts);
+    stats[CONFLICT_FOUND] = ranges_shared_char(&marked, &conflicts);
     stats[CONFLICT_CHARS] = size_chars(&conflicts);
-    stats[BASELESS_FOUND] = shared_chars(&marked, &baseless);
+    stats[BASELESS_FOUND] = ranges_shared_char(&marked, &baseless);
     stats[BASELESS_CHARS] = size_chars(&baseless);
     const double either = stats[MARKED_CHARS] + stats[REFERENCE_CHARS] - stats[SHARED_CHARS];
     stats[IOU_SUM] = either > 0 ? stats[SHARED_CHARS] / either : 1;

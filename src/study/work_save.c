@@ -140,8 +140,16 @@ bool work_note(Work *work, const char *note, Error *error) {
     return check_no_rival(&verdict, error) && save(work, verdict, error);
 }
 
+static const char *describe_step(Arena *arena, const Verdict *before, const Verdict *after) {
+    if (before->flagged != after->flagged)
+        return after->flagged ? "the flag" : "removing the flag";
+    if (!string_equal(before->note, after->note))
+        return after->note ? "the note" : "removing the note";
+    return after->status == STATUS_SKIPPED ? "the skip" : task_describe(arena, after);
+}
+
 /* Appends what the slot held before the person's last step. *row stays 0 if there was no step. */
-static bool take_back(const Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain,
+static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain,
                       Error *error) {
     Uid uid = {0};
     VerdictList history;
@@ -164,6 +172,7 @@ static bool take_back(const Work *work, Arena *arena, int64_t *row, Verdict *res
         restored->note = NULL;
     }
     restored->undoes = uid;
+    work->undone_step = arena_string(&work->arena, describe_step(arena, restored, last));
     return append(work, arena, *row, *restored, gain, error);
 }
 
@@ -181,4 +190,8 @@ bool work_undo(Work *work, bool *undone, Error *error) {
     }
     arena_free(&arena);
     return ok;
+}
+
+const char *work_undone_step(const Work *work) {
+    return work->undone_step;
 }

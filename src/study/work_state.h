@@ -23,6 +23,7 @@ struct Work {
     Item whole_item;
     VerdictList judged_verdicts;
     int32_t repeat;
+    const char *undone_step;
     double shown_seconds;
 };
 

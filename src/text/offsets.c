@@ -53,3 +53,17 @@ const char *text_slice(Arena *arena, const char *text, Range range) {
     const char *start = text + text_byte_of_char(text, range.start_char);
     return arena_copy(arena, start, text_byte_of_char(start, range.end_char - range.start_char));
 }
+
+int32_t ranges_shared_char(const RangeList *a, const RangeList *b) {
+    int32_t shared_char = 0;
+    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
+        const Range first = a->items[i], second = b->items[j];
+        if (range_overlaps(first, second))
+            shared_char += MIN(first.end_char, second.end_char) - MAX(first.start_char, second.start_char);
+        if (first.end_char < second.end_char)
+            i++;
+        else
+            j++;
+    }
+    return shared_char;
+}

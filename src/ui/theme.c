@@ -36,6 +36,9 @@ static const struct {
     {STYLE_EVIDENCE_3,   {{109, 0, U},       {30, 0, U},        {30, 0, U},        {CYAN, 0, U},      {0, 0, U}}},
     {STYLE_EVIDENCE_2,   {{116, 237, U},     {23, 195, U},      {23, 195, U},      {CYAN, 0, U},      {0, 0, U}}},
     {STYLE_EVIDENCE_1,   {{195, 23, B | U},  {23, 152, B | U},  {23, 152, B | U},  {CYAN, 0, B | U},  {0, 0, B | U}}},
+    {STYLE_OTHER_WASH,   {{0, 53, B},        {0, 225, B},       {53, 225, B},      {0, 0, B},         {0, 0, B}}},
+    {STYLE_BASELESS_WASH, {{0, 58, B | I},   {0, 229, B | I},   {94, 229, B | I},  {0, 0, B | I},     {0, 0, B | I}}},
+    {STYLE_CONFLICT_WASH, {{0, 52, B},       {0, 224, B},       {124, 224, B},     {0, 0, B},         {0, 0, B}}},
     {STYLE_OTHER,        {{183, 0, U},       {91, 225, U},      {134, 0, U},       {MAGENTA, 0, U},   {0, 0, U}}},
     {STYLE_BASELESS,     {{179, 0, I | U},   {94, 230, I | U},  {136, 0, I | U},   {YELLOW, 0, I | U}, {0, 0, I | U}}},
     {STYLE_CONFLICT,     {{210, 0, B | U},   {124, 224, B | U}, {167, 0, B | U},   {RED, 0, B | U},   {0, 0, B | U}}},
@@ -107,6 +110,12 @@ Style style_of_span_ink(const char *label) {
     if (string_equal(label, "conflict"))
         return STYLE_CONFLICT_INK;
     return string_equal(label, "baseless") ? STYLE_BASELESS_INK : STYLE_OTHER_INK;
+}
+
+Style style_of_span_wash(const char *label) {
+    if (string_equal(label, "conflict"))
+        return STYLE_CONFLICT_WASH;
+    return string_equal(label, "baseless") ? STYLE_BASELESS_WASH : STYLE_OTHER_WASH;
 }
 
 Style style_of_evidence(int rank) {

@@ -109,6 +109,10 @@ const char *verdict_value(Arena *arena, const Verdict *verdict);
 
 /* The first span that overlaps the range, a conflict before any other; or NULL. */
 const Span *verdict_span_at(const Verdict *verdict, Range range);
+/* The merged ranges of the spans with that label, or (NULL) with any. */
+RangeList verdict_covered(Arena *arena, const Verdict *verdict, const char *label);
+/* Character F1 of one verdict's spans against another's; absent when neither marks anything. */
+Score verdict_span_f1(Arena *arena, const Verdict *verdict, const Verdict *reference);
 /* The least support among the words that overlap the range. */
 Score verdict_support(const Verdict *verdict, Range range);
 /* Up to `most` distinct places in the source for a range of the output, best first: the evidence of the

@@ -64,3 +64,5 @@ bool work_note(Work *work, const char *note, Error *error);
 /* Takes back the person's last step in this task, from any earlier sitting too, and goes to its unit.
  * *undone is false when there is none. */
 bool work_undo(Work *work, bool *undone, Error *error);
+/* What the latest undo took back, in a few words: "grade 3, faithful", "the flag". */
+const char *work_undone_step(const Work *work);

@@ -23,6 +23,8 @@ static inline bool range_equal(Range a, Range b) {
 
 /* Sorts the ranges, drops the empty ones and joins those that overlap or touch. */
 void ranges_merge(RangeList *ranges);
+/* How much two merged lists have in common. */
+int32_t ranges_shared_char(const RangeList *a, const RangeList *b);
 
 /* NULL counts as empty, and an offset past the end as the end. Each call walks the text once. */
 int32_t text_length_char(const char *text);

@@ -25,16 +25,19 @@ enum {
     STYLE_BASELESS_INK = 1 << 13,
     STYLE_OTHER_INK = 1 << 14,
     STYLE_EVIDENCE_INK = 1 << 15,
-    STYLE_ROW = 1 << 16,         /* the selected row: bold, and lists mark it */
-    STYLE_EVIDENCE_3 = 1 << 17,  /* underlined */
-    STYLE_EVIDENCE_2 = 1 << 18,  /* underlined */
-    STYLE_EVIDENCE_1 = 1 << 19,  /* bold and underlined; marks give the rank */
-    STYLE_OTHER = 1 << 20,       /* a span with another label or none: underlined */
-    STYLE_BASELESS = 1 << 21,    /* italic and underlined */
-    STYLE_CONFLICT = 1 << 22,    /* bold and underlined */
-    STYLE_CURSOR_IDLE = 1 << 23, /* the cursor of a pane without the focus: bold */
-    STYLE_SELECTION = 1 << 24,   /* reversed */
-    STYLE_CURSOR = 1 << 25       /* reversed, in the colours of what it is on */
+    STYLE_ROW = 1 << 16,           /* the selected row: bold, and lists mark it */
+    STYLE_EVIDENCE_3 = 1 << 17,    /* underlined */
+    STYLE_EVIDENCE_2 = 1 << 18,    /* underlined */
+    STYLE_EVIDENCE_1 = 1 << 19,    /* bold and underlined; marks give the rank */
+    STYLE_OTHER_WASH = 1 << 20,    /* a reference's span, behind another rater's ink and underline: bold */
+    STYLE_BASELESS_WASH = 1 << 21, /* bold and italic */
+    STYLE_CONFLICT_WASH = 1 << 22, /* bold */
+    STYLE_OTHER = 1 << 23,         /* a span with another label or none: underlined */
+    STYLE_BASELESS = 1 << 24,      /* italic and underlined */
+    STYLE_CONFLICT = 1 << 25,      /* bold and underlined */
+    STYLE_CURSOR_IDLE = 1 << 26,   /* the cursor of a pane without the focus: bold */
+    STYLE_SELECTION = 1 << 27,     /* reversed */
+    STYLE_CURSOR = 1 << 28         /* reversed, in the colours of what it is on */
 };
 
 typedef enum {
@@ -60,8 +63,10 @@ Theme theme_choose(int colour_count, bool *ask);
 /* Reads a colour as terminals report it, "rgb:ffff/ffff/dddd". False if it is none. */
 bool theme_of_background(const char *colour, Theme *theme);
 
-/* STYLE_CONFLICT, STYLE_BASELESS or STYLE_OTHER for a span's label, which may be NULL; and their inks. */
+/* STYLE_CONFLICT, STYLE_BASELESS or STYLE_OTHER for a span's label, which may be NULL; their inks and washes.
+ */
 Style style_of_span(const char *label);
 Style style_of_span_ink(const char *label);
+Style style_of_span_wash(const char *label);
 /* The best evidence has rank 1. */
 Style style_of_evidence(int rank);

@@ -6,22 +6,6 @@
 
 #include <stdlib.h>
 
-__attribute__((weak)) void inspect_open(App *app, Trail *trail) {
-    (void)trail;
-    app_warn(app, "This build has no inspector");
-}
-
-__attribute__((weak)) bool task_screen_exists(const char *type) {
-    (void)type;
-    return false;
-}
-
-__attribute__((weak)) bool task_screen_open(App *app, const char *task, const char *where, const char *ref,
-                                            Error *error) {
-    (void)app, (void)where, (void)ref;
-    return error_set(error, "this build has no screen for %s", task);
-}
-
 typedef struct {
     Arena arena;
     Store *store;

@@ -1,0 +1,35 @@
+/* An item as two panes, its output and its input: side by side, or stacked on a narrow screen. An item with
+ * no source, of any kind, takes one pane. */
+#pragma once
+
+#include "assay/core/verdict.h"
+#include "assay/ui/pane.h"
+
+enum { EVIDENCE_MARKS = 3 };
+
+/* `(ItemPanes){0}` is empty. Screens set each pane's cursor style and highlights, and the focus. */
+typedef struct {
+    Pane output, input;
+    bool input_has_focus;
+    bool has_input;
+    bool shows_target; /* offsets in `output` are those of item_target, so spans may be drawn on it */
+    const char *title; /* of the first pane */
+} ItemPanes;
+
+/* Copies the item's texts. It shows candidates' models if they are there, so blind the item first. */
+void item_panes_set(ItemPanes *panes, const Item *item);
+void item_panes_free(ItemPanes *panes);
+/* Frames and draws them. The remark, which may be NULL, goes on the input's border. */
+void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *remark);
+
+Pane *item_panes_focused(ItemPanes *panes);
+void item_panes_switch(ItemPanes *panes);
+/* As pane_mouse, and a click moves the focus. */
+bool item_panes_mouse(ItemPanes *panes, const Event *event);
+
+/* "¹", "²" or "³", for an index from 0. */
+const char *evidence_mark(size_t index);
+/* Highlights and numbers the first EVIDENCE_MARKS places in the input. */
+void item_panes_mark_evidence(ItemPanes *panes, const EvidenceList *evidence);
+/* Draws a place in the input on one line, with as many of the words around it as fit. */
+void item_panes_quote(ItemPanes *panes, Canvas *canvas, Rect line, Range place, Style style);

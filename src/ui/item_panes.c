@@ -1,0 +1,178 @@
+/* Fills, arranges and quotes the two panes of an item. */
+#include "assay/ui/item_panes.h"
+
+#include "assay/base/strings.h"
+#include "assay/text/display.h"
+
+#include <string.h>
+
+enum { SIDE_BY_SIDE_COLS = 80, QUOTED_WORDS = 12 };
+
+static const char *const kind_titles[ITEM_KIND_COUNT] = {
+    [ITEM_OUTPUT] = "Output",   [ITEM_QUESTION] = "Candidates", [ITEM_ENTITY] = "Entity",
+    [ITEM_CONTEXT] = "Context", [ITEM_PROBE] = "Probe",         [ITEM_UNIT] = "Unit"};
+
+/* Each is a heading of its own, since a tag on the same line would set a right-to-left text's direction. */
+static void add_preamble(Pane *pane, const char *tag, const char *text, Style style) {
+    if (string_empty(text))
+        return;
+    pane_add_heading(pane, 0, tag, STYLE_DIM);
+    pane_add_heading(pane, 0, text, style);
+    pane_add_heading(pane, 0, " ", STYLE_PLAIN);
+}
+
+static void add_question(Pane *pane, const Item *item) {
+    add_preamble(pane, "Question", item->question, STYLE_ACCENT);
+    for (size_t i = 0; i < item->references.count; i++)
+        add_preamble(pane, "Reference answer", item->references.items[i], STYLE_PLAIN);
+    add_preamble(pane, "In English", item->english, STYLE_PLAIN);
+}
+
+static void set_candidates(Pane *pane, Arena *arena, const Item *item) {
+    StringList texts = {0};
+    for (size_t i = 0; i < item->candidates.count; i++)
+        LIST_PUSH(arena, &texts, item->candidates.items[i].text);
+    Item joined = {0};
+    item_join_passages(arena, &joined, &texts, NULL);
+    pane_set_text(pane, joined.source, item->lang);
+    add_question(pane, item);
+    for (size_t i = 0; i < joined.passages.count; i++) {
+        const char *model = json_get_string(item->candidates.items[i].meta, "model");
+        pane_add_heading(
+            pane, joined.passages.items[i].range.start_char,
+            arena_printf(arena, "Answer %zu%s%s", i + 1, model ? " · " : "", string_or(model, "")),
+            STYLE_DIM);
+    }
+}
+
+static void set_input(Pane *pane, Arena *arena, const Item *item) {
+    pane_set_text(pane, item->source, item->lang);
+    if (item->candidates.count == 0)
+        add_question(pane, item);
+    for (size_t i = 0; i < item->passages.count; i++) {
+        const Passage *passage = &item->passages.items[i];
+        if (passage->title || item->passages.count > 1)
+            pane_add_heading(pane, passage->range.start_char,
+                             string_or(passage->title, arena_printf(arena, "Passage %zu", i + 1)), STYLE_DIM);
+    }
+}
+
+void item_panes_set(ItemPanes *panes, const Item *item) {
+    Arena arena = {0};
+    panes->title = kind_titles[item->kind];
+    panes->has_input = !string_empty(item->source);
+    panes->input_has_focus &= panes->has_input;
+    panes->shows_target = item->candidates.count == 0;
+    set_input(&panes->input, &arena, item);
+    if (panes->shows_target) {
+        pane_set_text(&panes->output, item_target(item), item->lang);
+        if (!panes->has_input)
+            add_question(&panes->output, item);
+        if (string_empty(item_target(item)))
+            pane_add_heading(&panes->output, 0, "(no text)", STYLE_DIM);
+    } else {
+        set_candidates(&panes->output, &arena, item);
+    }
+    arena_free(&arena);
+}
+
+void item_panes_free(ItemPanes *panes) {
+    pane_free(&panes->output);
+    pane_free(&panes->input);
+}
+
+void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *remark) {
+    if (!panes->has_input) {
+        panes->input.rect = (Rect){0};
+        pane_draw(&panes->output, canvas, canvas_frame(canvas, area, panes->title, true));
+        return;
+    }
+    Rect first;
+    if (area.cols >= SIDE_BY_SIDE_COLS) {
+        first = rect_share_left(&area, area.cols / 2);
+    } else {
+        const int needed_rows = pane_measure(&panes->output, canvas, area.cols - 2) + 2;
+        first = rect_share_top(&area, MIN(needed_rows, (area.rows + 1) / 2));
+    }
+    const Rect output = canvas_frame(canvas, first, panes->title, !panes->input_has_focus);
+    const Rect input = canvas_frame(canvas, area, "Input", panes->input_has_focus);
+    pane_draw(&panes->output, canvas, output);
+    pane_draw(&panes->input, canvas, input);
+    if (remark)
+        canvas_frame_note(canvas, input, remark, STYLE_EVIDENCE_INK);
+}
+
+Pane *item_panes_focused(ItemPanes *panes) {
+    return panes->input_has_focus ? &panes->input : &panes->output;
+}
+
+void item_panes_switch(ItemPanes *panes) {
+    panes->input_has_focus = panes->has_input && !panes->input_has_focus;
+}
+
+bool item_panes_mouse(ItemPanes *panes, const Event *event) {
+    const bool on_output = pane_mouse(&panes->output, event);
+    const bool on_input = panes->has_input && pane_mouse(&panes->input, event);
+    if (event->kind == EVENT_CLICK && (on_output || on_input))
+        panes->input_has_focus = on_input;
+    return on_output || on_input;
+}
+
+const char *evidence_mark(size_t index) {
+    static const char *const marks[EVIDENCE_MARKS] = {"¹", "²", "³"};
+    return marks[MIN(index, EVIDENCE_MARKS - 1)];
+}
+
+void item_panes_mark_evidence(ItemPanes *panes, const EvidenceList *evidence) {
+    for (size_t i = 0; i < MIN(evidence->count, EVIDENCE_MARKS); i++) {
+        pane_highlight(&panes->input, evidence->items[i].range, style_of_evidence((int)i + 1));
+        pane_mark(&panes->input, evidence->items[i].range, evidence_mark(i), STYLE_EVIDENCE_INK | STYLE_BOLD);
+    }
+}
+
+/* The words from `first` to `last`, both included. */
+static const char *words_text(Arena *arena, const Pane *pane, size_t first, size_t last) {
+    const Segment *words = pane->words.items;
+    return arena_copy(arena, pane->text + words[first].start_byte,
+                      (size_t)(words[last].end_byte - words[first].start_byte));
+}
+
+/* A quotation stays within its paragraph, so that it never joins two passages. */
+static bool can_quote(Arena *arena, const Pane *pane, size_t first, size_t last, int width_col) {
+    const char *text = words_text(arena, pane, first, last);
+    return !strstr(text, "\n\n") && text_width_col(text) <= width_col;
+}
+
+static Range with_context(Arena *arena, Pane *pane, Range place, int width_col) {
+    const SegmentList *words = pane_words(pane);
+    size_t first = segments_find(words, place.start_char), last = segments_find(words, place.end_char - 1);
+    if (first == words->count)
+        return place;
+    last = MIN(last, words->count - 1);
+    for (int i = 0; i < QUOTED_WORDS; i++) {
+        last += last + 1 < words->count && can_quote(arena, pane, first, last + 1, width_col);
+        first -= first > 0 && can_quote(arena, pane, first - 1, last, width_col);
+    }
+    return (Range){MIN(place.start_char, words->items[first].range.start_char),
+                   MAX(place.end_char, words->items[last].range.end_char)};
+}
+
+/* It is laid out as one text, since pieces drawn in turn would reverse right-to-left words. */
+void item_panes_quote(ItemPanes *panes, Canvas *canvas, Rect line, Range place, Style style) {
+    if (line.rows < 1 || line.cols < 3)
+        return;
+    Arena *arena = &canvas->arena;
+    Pane *input = &panes->input;
+    const Range quoted = with_context(arena, input, place, line.cols - 2);
+    char *text = arena_printf(arena, "…%s…", text_slice(arena, input->text, quoted));
+    for (char *gap = text; (gap = strpbrk(gap, "\t\r\n"));)
+        *gap = ' ';
+    const int32_t shift_char = 1 - quoted.start_char;
+    const Range marked = {place.start_char + shift_char, place.end_char + shift_char};
+    const Layout layout = text_layout(arena, text, input->lang, CLAMP(text_width_col(text), 2, line.cols),
+                                      (LayoutOptions){.bidi = canvas->bidi});
+    for (size_t i = 0; i < layout.items[0].count; i++) {
+        const Cluster *cluster = &layout.items[0].clusters[i];
+        canvas_cluster(canvas, line, cluster, range_overlaps(cluster->range, marked) ? style : STYLE_PLAIN);
+    }
+}

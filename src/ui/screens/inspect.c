@@ -1,0 +1,276 @@
+/* The inspector's keys: moving through items, words and spans, and choosing whom to compare. */
+#include "inspect.h"
+
+#include "assay/base/strings.h"
+#include "assay/ui/popup.h"
+
+#include <stdlib.h>
+
+/* On failure the item in hand stays. */
+static bool load(App *app, Inspector *inspector, size_t index) {
+    Store *store = inspector->bench->store;
+    const int64_t row = inspector->trail->rows.items[index];
+    Arena arena = {0};
+    Item item;
+    VerdictList verdicts;
+    Error error;
+    if (!store_get_item(store, &arena, row, ITEM_WHOLE, &item, &error) ||
+        !store_get_verdicts(store, &arena, row, (VerdictRequest){.with_words = true}, &verdicts, &error)) {
+        arena_free(&arena);
+        app_error(app, &error);
+        return false;
+    }
+    arena_free(&inspector->arena);
+    inspector->arena = arena;
+    inspector->item = item;
+    inspector->verdicts = verdicts;
+    inspector->stored = inspect_stored_lines(&inspector->arena, &verdicts, inspector->bench->ref);
+    inspector->trail->index = index;
+    inspector->panes.input_has_focus = false;
+    item_panes_set(&inspector->panes, &item);
+    inspector->followed_cursor = inspector->followed_place = (Range){0};
+    inspect_ask_live(app, inspector);
+    return true;
+}
+
+static bool grow_trail(App *app, Trail *trail) {
+    Error error;
+    const bool ok = trail->grow(trail->list, &error);
+    if (!ok)
+        app_error(app, &error);
+    return ok;
+}
+
+static void move_item(App *app, void *state) {
+    Inspector *inspector = state;
+    Trail *trail = inspector->trail;
+    const int direction = app_argument(app);
+    const size_t index = trail->index + (size_t)direction;
+    if (direction > 0 && index >= trail->rows.count && !trail->is_complete && !grow_trail(app, trail))
+        return;
+    if (index < trail->rows.count)
+        load(app, inspector, index);
+    else if (direction > 0 && !trail->is_complete)
+        app_notice(app, "Still looking for more items");
+    else
+        app_notice(app, "This is the %s item", direction > 0 ? "last" : "first");
+}
+
+static void on_new_filter(App *app, void *context) {
+    Inspector *inspector = context;
+    load(app, inspector, inspector->trail->index);
+}
+
+static bool can_filter(const void *state) {
+    return ((const Inspector *)state)->trail->refilter != NULL;
+}
+
+static void ask_filter(App *app, void *state) {
+    const Trail *trail = ((Inspector *)state)->trail;
+    trail->refilter(app, trail->list, on_new_filter, state);
+}
+
+static void move_cursor(App *app, void *state) {
+    pane_move(item_panes_focused(&((Inspector *)state)->panes), (Motion)app_argument(app));
+}
+
+static bool has_input(const void *state) {
+    return ((const Inspector *)state)->panes.has_input;
+}
+
+/* The input's cursor starts on the best evidence, or else on what is in view. */
+static void switch_pane(App *app, void *state) {
+    Inspector *inspector = state;
+    ItemPanes *panes = &inspector->panes;
+    Pane *input = &panes->input;
+    item_panes_switch(panes);
+    input->selecting = false;
+    if (!panes->input_has_focus) {
+        pane_show(&panes->output, panes->output.cursor);
+        return;
+    }
+    const Lineup lineup = inspect_line_up(app_scratch(app), inspector);
+    const Verdict *whose = NULL;
+    const EvidenceList evidence =
+        inspect_evidence(app_scratch(app), &lineup, pane_selection(&panes->output), &whose);
+    Range first_in_view;
+    panes->output.selecting = false;
+    if (evidence.count)
+        pane_go_to(input, evidence.items[0].range.start_char);
+    else if (pane_locate(input, input->cursor) &&
+             pane_hit(input, input->rect.row, input->rect.col, &first_in_view))
+        pane_go_to(input, first_in_view.start_char);
+}
+
+static bool is_selecting(const void *state) {
+    const ItemPanes *panes = &((const Inspector *)state)->panes;
+    return panes->input_has_focus ? panes->input.selecting : panes->output.selecting;
+}
+
+static void toggle_selection(App *app, void *state) {
+    (void)app;
+    Pane *pane = item_panes_focused(&((Inspector *)state)->panes);
+    if (pane->selecting)
+        pane->selecting = false;
+    else
+        pane_select(pane);
+}
+
+/* Where the cursor stops for the spans of the two raters that are highlighted. */
+static RangeList span_stops(Arena *arena, Inspector *inspector) {
+    const Lineup lineup = inspect_line_up(arena, inspector);
+    const Verdict *const shown[] = {lineup.reference, lineup.chosen};
+    const SegmentList *words = pane_words(&inspector->panes.output);
+    RangeList stops = {0};
+    for (size_t i = 0; i < COUNT_OF(shown) && words->count; i++)
+        for (size_t j = 0; shown[i] && j < shown[i]->spans.count; j++) {
+            const size_t word = segments_find(words, shown[i]->spans.items[j].range.start_char);
+            LIST_PUSH(arena, &stops, words->items[MIN(word, words->count - 1)].range);
+        }
+    return stops;
+}
+
+/* Goes round the ends. */
+static void move_span(App *app, void *state) {
+    Inspector *inspector = state;
+    Pane *output = &inspector->panes.output;
+    const RangeList stops = span_stops(app_scratch(app), inspector);
+    const Range *nearest = NULL;
+    uint32_t least_char = 0;
+    for (size_t i = 0; i < stops.count; i++) {
+        /* Unsigned, so that what lies behind the cursor is farthest. */
+        const uint32_t distance_char =
+            (uint32_t)((stops.items[i].start_char - output->cursor.start_char) * app_argument(app) - 1);
+        if (!nearest || distance_char < least_char) {
+            nearest = &stops.items[i];
+            least_char = distance_char;
+        }
+    }
+    if (!nearest) {
+        app_notice(app, "No span is highlighted here");
+        return;
+    }
+    inspector->panes.input_has_focus = output->selecting = false;
+    pane_set_cursor(output, *nearest);
+}
+
+static void choose(Inspector *inspector, const char *name) {
+    free(inspector->wanted);
+    inspector->wanted = memory_string(name);
+}
+
+static void choose_line(App *app, Inspector *inspector, size_t index) {
+    const RaterLines lines = inspect_line_up(app_scratch(app), inspector).lines;
+    if (index < lines.count && (lines.items[index].verdict || index == inspector->stored.count))
+        choose(inspector, lines.items[index].name);
+    else if (index < lines.count)
+        app_notice(app, "%s has no spans here", lines.items[index].name);
+}
+
+static void choose_by_number(App *app, void *state) {
+    choose_line(app, state, app_key(app) - '1');
+}
+
+static void choose_next(App *app, void *state) {
+    const Lineup lineup = inspect_line_up(app_scratch(app), state);
+    for (size_t i = 1; i <= lineup.lines.count; i++) {
+        const RaterLine *line = &lineup.lines.items[(lineup.chosen_line + i) % lineup.lines.count];
+        if (line->verdict) {
+            choose(state, line->name);
+            return;
+        }
+    }
+}
+
+static void on_rater_chosen(App *app, void *context, size_t index, const char *label) {
+    (void)app, (void)index;
+    choose(context, label);
+}
+
+static void ask_rater(App *app, void *state) {
+    Arena *arena = app_scratch(app);
+    const Lineup lineup = inspect_line_up(arena, state);
+    LIST(MenuItem) items = {0};
+    size_t selected = 0;
+    for (size_t i = 0; i < lineup.lines.count; i++) {
+        const RaterLine *line = &lineup.lines.items[i];
+        selected = i == lineup.chosen_line ? items.count : selected;
+        if (line->verdict)
+            LIST_PUSH(arena, &items,
+                      (MenuItem){line->name, line->verdict == lineup.reference ? "the reference alone" : NULL,
+                                 string_counted(arena, (int64_t)line->verdict->spans.count, "span")});
+    }
+    if (items.count)
+        popup_menu(app, &(Menu){"Compare", items.items, items.count, selected, on_rater_chosen, state});
+    else
+        app_notice(app, "No rater has spans here");
+}
+
+static bool has_failed(const void *state) {
+    const Scoring *scoring = ((const Inspector *)state)->scoring;
+    return scoring && scoring->state == SCORING_FAILED;
+}
+
+static void retry(App *app, void *state) {
+    (void)app;
+    live_retry(((Inspector *)state)->bench->live);
+}
+
+static bool handle(App *app, void *state, const Event *event) {
+    Inspector *inspector = state;
+    if (event->kind != EVENT_CLICK || !rect_holds(inspector->strip, event->row, event->col))
+        return item_panes_mouse(&inspector->panes, event);
+    choose_line(app, inspector, inspector->strip_top + (size_t)(event->row - inspector->strip.row));
+    return true;
+}
+
+static bool idle(App *app, void *state) {
+    Inspector *inspector = state;
+    const bool has_grown = !inspector->trail->is_complete && grow_trail(app, inspector->trail);
+    inspect_tend_live(app, inspector);
+    return has_grown;
+}
+
+static void release(App *app, void *state) {
+    Inspector *inspector = state;
+    inspect_unwatch_live(app, inspector);
+    item_panes_free(&inspector->panes);
+    arena_free(&inspector->arena);
+    free(inspector->wanted);
+    free(inspector);
+}
+
+const Action inspect_actions[] = {
+    {"retry", "r F5", "retry", "Ask the scorer again", .run = retry, .available = has_failed},
+    {"unselect", "Esc", "unselect", "Drop the selection", .run = toggle_selection, .available = is_selecting},
+    TEXT_ACTIONS(move_cursor, "word"),
+    {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .argument = 1, .cap = "[]"},
+    {"previous-span", "[ Backspace", NULL, "Go to the previous span", .run = move_span, .argument = -1},
+    {"other-pane", "Tab", "pane", "Go to the other pane", .run = switch_pane, .available = has_input},
+    {"compare", "c F6", "compare", "Choose the rater to compare with the reference", .run = ask_rater},
+    {"next-rater", "C =", NULL, "Compare the next rater", .run = choose_next},
+    {"rater", "1 2 3 4 5 6 7 8 9", NULL, "Compare the rater with that number", .run = choose_by_number},
+    {"next", "n >", "next", "Go to the next item", .run = move_item, .argument = 1},
+    {"previous", "p <", NULL, "Go to the previous item", .run = move_item, .argument = -1},
+    {"filter", "/", "filter", "Filter the items", .run = ask_filter, .available = can_filter},
+    {"select", "v F3", "select", "Select a phrase, to see the evidence for all of it",
+     .run = toggle_selection},
+    {"details", "i Enter", "details", "Show the item's metadata and all its verdicts",
+     .run = inspect_show_details},
+    {0},
+};
+
+static const ViewType inspect_view = {"Inspecting", inspect_actions, inspect_draw, handle,
+                                      idle,         .close = release};
+
+void inspect_open(App *app, Trail *trail) {
+    Inspector *inspector = memory_new(1, sizeof *inspector);
+    inspector->bench = app_workbench(app);
+    inspector->trail = trail;
+    inspector->panes.output = inspector->panes.input =
+        (Pane){.selectable = true, .cursor_style = STYLE_CURSOR};
+    if (trail->index < trail->rows.count && load(app, inspector, trail->index))
+        app_push(app, &inspect_view, inspector);
+    else
+        release(app, inspector);
+}

@@ -1,0 +1,309 @@
+/* The frame around every task's screen: its header, its common keys, and what happens when a save fails. */
+#include "assay/ui/task_frame.h"
+
+#include "assay/base/assets.h"
+#include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
+#include "assay/ui/popup.h"
+#include "assay/ui/workbench.h"
+
+#include <stdlib.h>
+
+bool task_frame_is_open(const void *state) {
+    return !work_current(((const TaskFrame *)state)->work)->is_finished;
+}
+
+static bool is_finished(const void *state) {
+    return !task_frame_is_open(state);
+}
+
+const WorkUnit *task_frame_unit(const TaskFrame *frame) {
+    const Assignment *current = work_current(frame->work);
+    return &current->units.items[current->unit];
+}
+
+static void catch_up(TaskFrame *frame) {
+    const Assignment *current = work_current(frame->work);
+    /* The seed tells a hidden repeat from the item's first turn. */
+    const Uid item = uid_add_integer(current->item.uid, (int64_t)current->seed);
+    const bool is_new = !uid_equal(item, frame->shown_item);
+    frame->shown_item = item;
+    frame->screen->changed(frame, is_new ? TASK_NEW_ITEM : TASK_NEW_UNIT);
+}
+
+void task_frame_select(TaskFrame *frame, size_t unit) {
+    work_select_unit(frame->work, unit);
+    catch_up(frame);
+}
+
+static bool check_saved(App *app, TaskFrame *frame, bool ok, const Error *error) {
+    frame->is_unsaved = !ok;
+    if (ok)
+        return true;
+    Error shown;
+    error_format(&shown, error->kind, "NOT saved: %s. Press the same key to try again.", error->message);
+    app_error(app, &shown);
+    frame->failed_key = app_key(app);
+    return false;
+}
+
+static void advance(App *app, TaskFrame *frame) {
+    Error error;
+    if (!work_advance(frame->work, &error))
+        app_error(app, &error);
+    catch_up(frame);
+}
+
+bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const StringList *visible) {
+    Error error;
+    if (!check_saved(app, frame, work_answer(frame->work, answer, visible, &error), &error))
+        return false;
+    advance(app, frame);
+    return true;
+}
+
+static void skip(App *app, void *state) {
+    TaskFrame *frame = state;
+    Error error;
+    if (check_saved(app, frame, work_skip(frame->work, &error), &error))
+        advance(app, frame);
+}
+
+static void toggle_flag(App *app, void *state) {
+    TaskFrame *frame = state;
+    Error error;
+    check_saved(app, frame, work_toggle_flag(frame->work, &error), &error);
+}
+
+static bool accept_note(App *app, void *context, const char *text, Error *error) {
+    (void)app;
+    TaskFrame *frame = context;
+    frame->is_unsaved = !work_note(frame->work, text, error);
+    return !frame->is_unsaved || error_prefix(error, "NOT saved");
+}
+
+static void ask_note(App *app, void *state) {
+    const Verdict *mine = task_frame_unit(state)->mine;
+    popup_prompt(app, &(Prompt){.title = "Note",
+                                .text = mine ? mine->note : NULL,
+                                .hint = "Enter saves the note; an empty one removes it",
+                                .accept = accept_note,
+                                .context = state});
+}
+
+static void undo(App *app, void *state) {
+    TaskFrame *frame = state;
+    const char *step = frame->screen->undo ? frame->screen->undo(frame) : NULL;
+    if (!step) {
+        Error error;
+        bool undone = false;
+        const bool ok = work_undo(frame->work, &undone, &error);
+        catch_up(frame);
+        /* An undo that is on disk must not be tried again, whatever failed after it. */
+        if (!check_saved(app, frame, ok || undone, &error))
+            return;
+        if (!ok) {
+            app_error(app, &error);
+            return;
+        }
+        step = undone ? work_undone_step(frame->work) : NULL;
+    }
+    if (step)
+        app_notice(app, "Undone: %s", step);
+    else
+        app_warn(app, "Nothing to undo");
+}
+
+static bool move(App *app, TaskFrame *frame, int direction) {
+    Error error;
+    bool moved = false;
+    if (!work_move(frame->work, direction, &moved, &error))
+        app_error(app, &error);
+    else if (!moved)
+        app_notice(app, "This is the %s item", direction > 0 ? "last" : "first");
+    return moved;
+}
+
+static void review(App *app, void *state) {
+    (void)app;
+    TaskFrame *frame = state;
+    task_frame_select(frame, work_current(frame->work)->unit);
+}
+
+static void move_item(App *app, void *state) {
+    if (is_finished(state))
+        review(app, state);
+    else if (move(app, state, app_argument(app)))
+        catch_up(state);
+}
+
+void task_frame_step(App *app, TaskFrame *frame, int direction) {
+    const Assignment *current = work_current(frame->work);
+    const size_t unit = current->unit + (size_t)direction;
+    if (unit < current->units.count)
+        task_frame_select(frame, unit);
+    else if (move(app, frame, direction))
+        task_frame_select(frame, direction > 0 ? 0 : SIZE_MAX);
+}
+
+static bool accept_filter(App *app, void *context, const char *text, Error *error) {
+    TaskFrame *frame = context;
+    WorkRequest request = *work_request(frame->work);
+    request.where = text;
+    Work *work = work_open(app_workbench(app)->store, &request, error);
+    if (!work)
+        return false;
+    work_close(frame->work);
+    frame->work = work;
+    /* A filter such as is:flagged asks to see what was judged already. */
+    if (work_request(work)->where)
+        work_select_unit(work, work_current(work)->unit);
+    catch_up(frame);
+    return true;
+}
+
+static void ask_filter(App *app, void *state) {
+    const TaskFrame *frame = state;
+    popup_prompt(app, &(Prompt){.title = "Filter",
+                                .text = work_request(frame->work)->where,
+                                .hint = "words, \"a phrase\", is:todo, is:skipped, is:flagged",
+                                .history = "task filter",
+                                .accept = accept_filter,
+                                .context = state});
+}
+
+static void show_guideline(App *app, void *state) {
+    const TaskType *type = work_type(((TaskFrame *)state)->work);
+    const Asset *page = asset_find(arena_printf(app_scratch(app), "assets/guidelines/%s.md", type->name));
+    popup_page(app, "Guideline", page ? page->data : type->summary);
+}
+
+const Action task_frame_actions[] = {
+    {"review", "Enter Left", "look back", "Look through your answers", .run = review,
+     .available = is_finished},
+    {"undo", "u F9", "undo", "Take back your last step, from an earlier sitting too", .run = undo},
+    {"skip", "s F5", "skip", "Skip this one, and move on", .run = skip, .available = task_frame_is_open},
+    {"guideline", "i F2", "guide", "Read the guideline", .run = show_guideline},
+    {"flag", "! F8", "flag", "Flag this one, or remove the flag", .run = toggle_flag,
+     .available = task_frame_is_open},
+    {"note", "m # F7", "note", "Write a note on this one", .run = ask_note, .available = task_frame_is_open},
+    {"next", "n >", "item", "Go to the next item", .run = move_item, .argument = 1, .cap = "n p"},
+    {"previous", "p <", NULL, "Go to the previous item", .run = move_item, .argument = -1},
+    {"filter", "/", "filter", "Work on the items that match a filter", .run = ask_filter},
+    {0},
+};
+
+void task_frame_draw_mine(const TaskFrame *frame, Canvas *canvas, Rect line) {
+    const Verdict *mine = task_frame_unit(frame)->mine;
+    if (!mine)
+        return;
+    if (mine->standing == STANDING_CONFLICT)
+        canvas_put(canvas, &line, "You have two answers here; give one again.  ", STYLE_WARNING);
+    else if (mine->status != STATUS_UNJUDGED)
+        canvas_put(canvas, &line, arena_printf(&canvas->arena, "✓ %s  ", task_describe(&canvas->arena, mine)),
+                   STYLE_SUCCESS);
+    if (mine->flagged)
+        canvas_put(canvas, &line, "! flagged  ", STYLE_WARNING);
+    if (mine->note) {
+        canvas_put(canvas, &line, "note: ", STYLE_DIM);
+        canvas_put(canvas, &line, mine->note, STYLE_ITALIC);
+    }
+}
+
+static const char *describe_progress(Arena *arena, const Work *work) {
+    const WorkTally tally = work_tally(work);
+    const char *done = tally.units  ? arena_printf(arena, " · %s/%s done", string_count(arena, tally.done),
+                                                   string_count(arena, tally.units))
+                       : tally.done ? arena_printf(arena, " · %s done", string_count(arena, tally.done))
+                                    : "";
+    const char *where = work_request(work)->where;
+    return arena_printf(arena, "item %s of %s%s%s%s%s",
+                        string_count(arena, (int64_t)work_current(work)->number + 1),
+                        string_count(arena, (int64_t)tally.items), tally.is_counted ? "" : "+", done,
+                        where ? " · " : "", string_or(where, ""));
+}
+
+static void draw_header(App *app, const TaskFrame *frame, Canvas *canvas) {
+    Arena *arena = &canvas->arena;
+    const WorkRequest *request = work_request(frame->work);
+    app_header(app, arena_printf(arena, "%s · %s", app_workbench(app)->name, request->task),
+               describe_progress(arena, frame->work),
+               arena_printf(arena, "%s · %s", request->person, frame->is_unsaved ? "NOT saved" : "saved"));
+    if (frame->is_unsaved)
+        canvas_tint(canvas, (Rect){0, 0, 1, canvas->cols}, STYLE_ERROR | STYLE_CURSOR);
+}
+
+static void draw_finished(const TaskFrame *frame, Canvas *canvas, Rect area) {
+    const WorkTally tally = work_tally(frame->work);
+    const Rect inside = canvas_frame(canvas, area, frame->screen->title, true);
+    const int row = MAX(inside.rows / 2 - 3, 0);
+    const char *summary =
+        work_request(frame->work)->where ? "Nothing that matches the filter is left to judge."
+        : tally.units                    ? arena_printf(&canvas->arena, "%s judged or skipped, and saved.",
+                                                        string_counted(&canvas->arena, tally.done, frame->screen->unit_noun))
+                                         : "Nothing is left to judge, and every answer is saved.";
+    canvas_text_centre(canvas, rect_row(inside, row), "✓ All done", STYLE_SUCCESS | STYLE_BOLD);
+    canvas_text_centre(canvas, rect_row(inside, row + 2), summary, STYLE_PLAIN);
+    canvas_text_centre(canvas, rect_row(inside, row + 4), "Enter looks back over your answers, and q leaves.",
+                       STYLE_DIM);
+}
+
+static void draw(App *app, void *state, Canvas *canvas, Rect area) {
+    TaskFrame *frame = state;
+    draw_header(app, frame, canvas);
+    if (is_finished(frame))
+        draw_finished(frame, canvas, area);
+    else
+        frame->screen->draw(frame, canvas, area);
+}
+
+static bool handle(App *app, void *state, const Event *event) {
+    TaskFrame *frame = state;
+    /* Answers typed ahead of a failed save were meant for later units. */
+    if (frame->failed_key && event->kind == EVENT_KEY && event->key != frame->failed_key) {
+        app_warn(app, "NOT saved, so the keys typed after it were dropped. Give this answer again.");
+        return true;
+    }
+    return task_frame_is_open(frame) && frame->screen->event && frame->screen->event(frame, event);
+}
+
+static bool idle(App *app, void *state) {
+    TaskFrame *frame = state;
+    Error error;
+    frame->failed_key = 0;
+    if (work_tally(frame->work).is_counted)
+        return false;
+    if (work_count_more(frame->work, &error))
+        return true;
+    app_error(app, &error);
+    return false;
+}
+
+static void release(App *app, void *state) {
+    (void)app;
+    TaskFrame *frame = state;
+    if (frame->screen->release)
+        frame->screen->release(frame);
+    work_close(frame->work);
+    arena_free(&frame->arena);
+    free(frame);
+}
+
+static const Action *join_actions(Arena *arena, const Action *own) {
+    LIST(Action) all = {0};
+    for (; own->name; own++)
+        LIST_PUSH(arena, &all, *own);
+    for (size_t i = 0; i < COUNT_OF(task_frame_actions); i++)
+        LIST_PUSH(arena, &all, task_frame_actions[i]);
+    return all.items;
+}
+
+void task_frame_push(App *app, const TaskScreen *screen, Work *work) {
+    TaskFrame *frame = memory_new(1, screen->state_size);
+    frame->work = work;
+    frame->screen = screen;
+    frame->view = (ViewType){
+        screen->title, join_actions(&frame->arena, screen->actions), draw, handle, idle, .close = release};
+    catch_up(frame);
+    app_push(app, &frame->view, frame);
+}

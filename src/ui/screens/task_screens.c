@@ -1,0 +1,40 @@
+/* The table from task types to their screens. */
+#include "assay/base/strings.h"
+#include "assay/ui/task_frame.h"
+#include "assay/ui/workbench.h"
+
+const TaskScreen *const task_screens[] = {&align_screen, NULL};
+
+static const TaskScreen *find_screen(const char *type) {
+    const TaskScreen *const *screen = task_screens;
+    while (*screen && !string_equal((*screen)->type, type))
+        screen++;
+    return *screen;
+}
+
+bool task_screen_exists(const char *type) {
+    return find_screen(type) != NULL;
+}
+
+static bool refuse(Arena *arena, const char *type, Error *error) {
+    StringList types = {0};
+    for (const TaskScreen *const *screen = task_screens; *screen; screen++)
+        LIST_PUSH(arena, &types, (*screen)->type);
+    return error_set(error, "tasks of type %s have no screen; these have one: %s", type,
+                     strings_join(arena, &types, ", "));
+}
+
+bool task_screen_open(App *app, const char *task, const char *where, const char *ref, Error *error) {
+    const Workbench *bench = app_workbench(app);
+    Work *work = work_open(bench->store, &(WorkRequest){bench->person, task, where, ref}, error);
+    if (!work)
+        return false;
+    const char *type = work_type(work)->name;
+    const TaskScreen *screen = find_screen(type);
+    if (!screen) {
+        work_close(work);
+        return refuse(app_scratch(app), type, error);
+    }
+    task_frame_push(app, screen, work);
+    return true;
+}
