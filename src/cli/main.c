@@ -5,9 +5,11 @@
 #include "flags.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define VERSION "0.1.0"
 
@@ -52,7 +54,19 @@ static bool dispatch(Invocation *invocation, StringList arguments, Error *error)
     return flags_parse(invocation, &arguments, error) && command->run(invocation, error);
 }
 
+/* The study would be given the number of a closed stream, and what is printed would overwrite it. Each is
+ * opened the wrong way round, so that using it still fails. */
+static bool occupy_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            return false;
+    return true;
+}
+
 int main(int argc, const char **argv) {
+    if (!occupy_closed_streams())
+        return EXIT_FAILED;
     /* A write past a limit on file size must fail as a full disk does, with a message. */
     (void)signal(SIGXFSZ, SIG_IGN);
     Arena arena = {0};

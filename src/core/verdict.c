@@ -155,5 +155,8 @@ bool part_to_range(const char *part, Range *range) {
     const char *rest = part + first + 1;
     const size_t second = strspn(rest, digits);
     *range = (Range){(int32_t)strtol(part, NULL, 10), (int32_t)strtol(rest, NULL, 10)};
+    /* A part is known by its name, so one word must not have two. */
+    if ((first > 1 && part[0] == '0') || rest[0] == '0')
+        return false;
     return second > 0 && second <= MOST_DIGITS && !rest[second] && range->start_char < range->end_char;
 }

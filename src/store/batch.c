@@ -64,11 +64,24 @@ static void sweep_facets(Store *store) {
     }
 }
 
+/* The sweep goes by row numbers, so wrong ones in an edited file would make it delete published work. */
+static bool covers_published_rows(Store *store) {
+    return db_integer(
+        store,
+        "SELECT 1 FROM batch b WHERE b.id <= 0 OR EXISTS (SELECT 1 FROM item WHERE batch != b.id"
+        " AND (id >= b.first_item OR source >= b.first_text OR prompt >= b.first_text))",
+        NO_VALUES);
+}
+
 /* Removes the batch that is on record, if any. Whoever holds LOCK_BATCH knows that it is abandoned.
  * Its own row goes last, so a sweep that is killed is simply done again. */
 static void sweep(Store *store) {
     if (!db_integer(store, "SELECT id FROM batch", NO_VALUES))
         return;
+    if (covers_published_rows(store)) {
+        db_damaged(store, "an unfinished import claims items that are not its own");
+        return;
+    }
     begin_slice(store);
     for (size_t i = 0; i < COUNT_OF(sweeps); i++)
         for (int64_t removed = 1; removed > 0; next_slice_if_due(store))

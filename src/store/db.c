@@ -1,6 +1,8 @@
 /* Cached statements, bound values, and SQLite's failures put in a user's words. */
 #include "db.h"
 
+#include "assay/base/utf8.h"
+
 #include <string.h>
 
 static const char *remedy_for(int code) {
@@ -9,6 +11,8 @@ static const char *remedy_for(int code) {
         const char *remedy;
     } remedies[] = {
         {SQLITE_FULL, "the disk is full; free some space and try again"},
+        {SQLITE_IOERR,
+         "the study could not be read or written; check the disk, your quota and any limit on file size"},
         {SQLITE_BUSY,
          "another process has kept the study to itself for too long; resume or end it, and try again"},
         {SQLITE_CORRUPT, "the study is damaged; restore it from a backup"},
@@ -124,7 +128,15 @@ void db_script(Store *store, const char *sql) {
 }
 
 const char *column_text(Arena *arena, sqlite3_stmt *statement, int column) {
-    return arena_string(arena, (const char *)sqlite3_column_text(statement, column));
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    const size_t size = text ? strlen(text) : 0;
+    if (!text || utf8_valid_size(text, size) == size)
+        return arena_string(arena, text);
+    /* SQLite takes any bytes as text from whoever edits the file, and every layer above counts on UTF-8. */
+    Buffer valid = {0};
+    while (*text)
+        utf8_add(&valid, utf8_next(&text));
+    return buffer_finish(&valid, arena);
 }
 
 Uid column_uid(sqlite3_stmt *statement, int column) {

@@ -135,6 +135,7 @@ static bool take_item_row(FileState *state, Arena *arena, Row *row, Error *error
     Import *import = state->import;
     Item *item = &row->item;
     const bool is_whole = row->kind == ROW_ITEM;
+    cJSON *given_meta = item->meta;
     if (is_whole)
         fill_in(state, arena, item);
     const bool is_found = is_whole
@@ -143,7 +144,10 @@ static bool take_item_row(FileState *state, Arena *arena, Row *row, Error *error
                               : load_joined_item(import, arena, item, error);
     IncomingList incoming = {0};
     return is_found && import_prepare_verdicts(import, arena, row, &incoming, error) &&
-           (!is_whole || write_item(state, arena, item, error)) &&
+           (is_whole
+                ? write_item(state, arena, item, error)
+                : !json_first(given_meta) ||
+                      compare_meta(state, arena, &(Item){.row = item->row, .meta = given_meta}, error)) &&
            import_write_verdicts(import, item, &incoming, error);
 }
 
@@ -240,6 +244,11 @@ static void warn_of_verdicts(const Import *import) {
                       arena_printf(import->arena, "%s %s",
                                    string_counted(import->arena, import->conflicts, "verdict"),
                                    import->conflicts == 1 ? "is" : "are"));
+    if (import->stray_history)
+        progress_warn(import->progress,
+                      "%s came under \"history\" without one that replaces it; a verdict is current until "
+                      "another lists it in \"replaces\"",
+                      string_counted(import->arena, import->stray_history, "verdict"));
     if (import->request->rater && !import->used_rater)
         progress_warn(import->progress, "--as was not used: it names only verdicts that have no rater");
 }

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -28,13 +29,26 @@ static const char *as_text(Arena *arena, const char *name) {
     return buffer_finish(&text, arena);
 }
 
+/* Such as README.md or LICENSE-MIT: nobody expects these to be imported. */
+static bool is_paperwork(const char *path) {
+    static const char *const names[] = {"readme", "license", "licence",   "copying",
+                                        "notice", "authors", "changelog", "citation"};
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const size_t size = strcspn(name, ".-_");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strlen(names[i]) == size && strncasecmp(name, names[i], size) == 0)
+            return !strstr(name, ".json") && !strstr(name, ".csv") && !strstr(name, ".tsv");
+    return false;
+}
+
 /* A folder's files must be claimed by their content even when a format was named: a README is no bad row. */
 static bool add_source(Search *search, const Source *source, const char *folder_set, Error *error) {
     Detection found;
     if (!format_detect(search->arena, source, search->format, &search->request->options, &found, error))
         return false;
     if (!found.format && folder_set) {
-        LIST_PUSH(search->arena, &search->passed_over, source->name);
+        if (!is_paperwork(source->name))
+            LIST_PUSH(search->arena, &search->passed_over, source->name);
         return true;
     }
     if (!found.format && !search->format)

@@ -40,8 +40,9 @@ typedef struct {
     Map rater_places;
     LIST(ImportRater) raters;
     int64_t replaced, conflicts;
-    StringList own_tasks; /* those that are not named for their type */
-    bool used_rater;      /* some verdict took the request's rater */
+    StringList own_tasks;  /* those that are not named for their type */
+    bool used_rater;       /* some verdict took the request's rater */
+    int64_t stray_history; /* verdicts listed as history that nothing had replaced when they were read */
 } Import;
 
 /* A verdict that has been checked and has its uid. */
@@ -72,3 +73,7 @@ bool import_verify_quotes(Arena *arena, Verdict *verdict, const Item *item, Erro
 
 /* The row as "field: value" lines in the arena. */
 StringList import_preview(Arena *arena, const Row *row);
+
+/* Fails, as bad input, if the row's verdicts share an id, or replace across slots or in a circle. */
+bool import_check_lineage(Import *import, const VerdictList *stored, const IncomingList *incoming,
+                          Error *error);

@@ -199,7 +199,7 @@ bool import_prepare_verdicts(Import *import, Arena *arena, Row *row, IncomingLis
                 return false;
         }
     }
-    return true;
+    return import_check_lineage(import, &work.stored, incoming, error);
 }
 
 static bool write_verdict(Import *import, const Item *item, const Incoming *entry, Error *error) {

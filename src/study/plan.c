@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
+#include "plan_steps.h"
 
 static void set_strings(cJSON *object, const char *key, const StringList *strings) {
     if (strings->count)
@@ -113,6 +114,13 @@ bool plan_load(Store *store, Arena *arena, const char *task, Plan *plan, Error *
         LIST_PUSH(arena, &plan->entries, entry);
     }
     return find_type(store, arena, json_get_string(body, "type"), plan, error);
+}
+
+bool plan_start_afresh(Store *store, Arena *arena, const char *task, Plan *plan, Error *error) {
+    Record record;
+    *plan = (Plan){.task = arena_string(arena, task), .seed = 1, .ref = RATER_GOLD};
+    return store_get_record(store, arena, RECORD_PLAN, task, &record, error) &&
+           find_type(store, arena, json_get_string(record.body, "type"), plan, error);
 }
 
 bool entry_is_for(const PlanEntry *entry, const char *person) {

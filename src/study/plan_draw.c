@@ -101,7 +101,8 @@ static bool draw_items(Draw *draw, Error *error) {
     if (!make_tickets(draw, &planned, &tickets, error))
         return false;
     if (sample > tickets.count)
-        progress_warn(draw->progress, "only %zu items can be drawn, not %zu", tickets.count, sample);
+        progress_warn(draw->progress, "only %s can be drawn, not %zu",
+                      string_counted(draw->arena, (int64_t)tickets.count, "item"), sample);
     if (sample && sample < tickets.count && tickets.items[sample].is_taken)
         progress_warn(
             draw->progress,
@@ -226,11 +227,9 @@ static bool settle(Draw *draw, Error *error) {
     bool is_fresh = false;
     if (!options_check(request->options, PLAN_OPTIONS, error) ||
         !options_flag(request->options, "fresh", &is_fresh, error) ||
-        !plan_load(draw->store, draw->arena, request->task, plan, error) ||
+        !(is_fresh ? plan_start_afresh : plan_load)(draw->store, draw->arena, request->task, plan, error) ||
         !store_list_raters(draw->store, draw->arena, &draw->raters, error))
         return false;
-    if (is_fresh)
-        *plan = (Plan){.task = plan->task, .type = plan->type, .seed = 1, .ref = RATER_GOLD};
     if (plan->exists && request->seed && *request->seed != plan->seed)
         progress_warn(
             draw->progress,

@@ -24,3 +24,6 @@ void tickets_order(Tickets *tickets);
 void plan_assign_people(Arena *arena, Plan *plan);
 /* Adds hidden repeats until each person has the plan's share of them, each some way after its original. */
 void plan_add_repeats(Arena *arena, Plan *plan);
+
+/* An empty plan of the task's type. The old plan's entries are not read, so a broken one is no obstacle. */
+bool plan_start_afresh(Store *store, Arena *arena, const char *task, Plan *plan, Error *error);
