@@ -21,7 +21,7 @@ void progress_warn(const Progress *progress, const char *format, ...) {
 
 bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
                       Error *error) {
-    if (interrupted) {
+    if (interrupted || (progress && progress->is_cancelled && *progress->is_cancelled)) {
         error_format(error, ERROR_INTERRUPTED, "interrupted");
         return false;
     }

@@ -6,6 +6,7 @@
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
 #include "assay/formats/format.h"
+#include "import.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -93,7 +94,7 @@ const Command command_import = {
     .operands = "STUDY FILE|DIR...",
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
-    .flags = "format set as kind lang meta replace skip-bad dry-run option",
+    .flags = IMPORT_FLAGS,
     .summary = "add files to a study, creating it if need be",
     .details = details,
     .run = run,

@@ -1,16 +1,101 @@
-/* `assay open`. */
-#include "assay/cli/command.h"
+/* `assay open`, and `assay FILE`, which imports first. */
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/cli/console.h"
+#include "assay/study/background.h"
 #include "assay/ui/workbench.h"
+#include "import.h"
+
+#include <stdlib.h>
+
+static bool open_screens(Invocation *invocation, WorkbenchRequest request, Error *error) {
+    if (!invocation->store && !invocation_open(invocation, STORE_WRITE, error)) {
+        Error ignored;
+        if (request.task || !invocation_open(invocation, STORE_READ, &ignored))
+            return false;
+        request.is_read_only = true;
+    }
+    console_clear();
+    return workbench_run(invocation->store, &request, error);
+}
+
+static bool refuse_without_terminal(const char *study, Error *error) {
+    return error_set(
+        error,
+        "opening %s needs a terminal on standard input and output; without one, use `assay list`, "
+        "`assay show` or `assay report`",
+        study);
+}
 
 static bool run_open(Invocation *invocation, Error *error) {
     const Selection selection = invocation_selection(invocation);
     const WorkbenchRequest request = {.person = invocation_flag(invocation, "as", NULL),
                                       .task = invocation_flag(invocation, "task", NULL),
+                                      .sort = invocation_flag(invocation, "sort", NULL),
                                       .where = selection.where,
                                       .ref = selection.ref};
+    if (request.person && !*request.person)
+        return error_usage(error, "--as needs a name");
+    if (request.task && request.sort)
+        return error_usage(error,
+                           "--sort orders the list, and a task has an order of its own; leave one out");
     if (!app_has_terminal())
-        return error_set(error, "open needs a terminal; without one, use list, show or report");
-    return invocation_open(invocation, STORE_WRITE, error) && workbench_run(invocation->store, &request, error);
+        return invocation_open(invocation, STORE_READ, error) &&
+               refuse_without_terminal(invocation->operands.items[0], error);
+    return open_screens(invocation, request, error);
+}
+
+/* A folder such as "." goes by its real name. */
+static const char *name_study(Arena *arena, const char *path) {
+    const bool is_folder = file_is_folder(path);
+    const char *name = is_folder ? path_name(arena, path) : path_stem(arena, path);
+    if (is_folder && name[0] == '.') {
+        char *real_path = realpath(path, NULL);
+        name = path_name(arena, arena_string(arena, string_or(real_path, "")));
+        free(real_path);
+    }
+    const bool is_usable = *name && *name != '/' && *name != '-';
+    return arena_printf(arena, "%s.assay", is_usable ? name : "study");
+}
+
+static bool run_file(Invocation *invocation, Error *error) {
+    Arena *arena = invocation->arena;
+    const StringList paths = invocation->operands;
+    if (paths.count == 1 && store_is_study(paths.items[0])) {
+        for (size_t i = 0; i < invocation->flags.count; i++)
+            if (!string_equal(invocation->flags.items[i].key, "as"))
+                return error_usage(error, "--%s is for importing, and %s is a study already",
+                                   invocation->flags.items[i].key, paths.items[0]);
+        return run_open(invocation, error);
+    }
+    StringList operands = {0};
+    if (!store_is_study(paths.items[0]))
+        LIST_PUSH(arena, &operands, name_study(arena, paths.items[0]));
+    for (size_t i = 0; i < paths.count; i++)
+        LIST_PUSH(arena, &operands, paths.items[i]);
+    invocation->operands = operands;
+    if (!command_import.run(invocation, error))
+        return false;
+    if (invocation_has(invocation, "dry-run"))
+        return true;
+    const char *study = invocation->operands.items[0];
+    if (app_has_terminal())
+        return open_screens(
+            invocation, (WorkbenchRequest){.greeting = arena_printf(arena, "Your work is kept in %s", study)},
+            error);
+    console_print("On a terminal, `assay open %s` browses it.", study);
+    return true;
+}
+
+static bool run_background(Invocation *invocation, Error *error) {
+    return invocation_open(invocation, STORE_WRITE, error) &&
+           background_serve(invocation->store, invocation->operands.items[1], error);
+}
+
+static void details(Buffer *text) {
+    buffer_add_string(
+        text, "Without --as you work under your login name. A study that you may not write to is opened\n"
+              "read-only. On any screen, ? lists the keys.\n");
 }
 
 const Command command_open = {
@@ -20,5 +105,24 @@ const Command command_open = {
     .most_operands = 1,
     .flags = "as task where ref sort",
     .summary = "browse a study, or work on a task",
+    .details = details,
     .run = run_open,
+};
+
+const Command command_file = {
+    .name = "FILE",
+    .operands = "FILE|DIR...",
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .flags = IMPORT_FLAGS,
+    .run = run_file,
+};
+
+const Command command_background = {
+    .name = "background",
+    .operands = "STUDY SCORER",
+    .least_operands = 2,
+    .most_operands = 2,
+    .flags = "",
+    .run = run_background,
 };

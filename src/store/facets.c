@@ -114,6 +114,18 @@ bool store_check_field(Store *store, const char *field, Error *error) {
     return is_known;
 }
 
+bool store_list_values(Store *store, Arena *arena, const char *field, size_t most, StringList *values,
+                       Error *error) {
+    *values = (StringList){0};
+    sqlite3_stmt *found = db_query(store,
+                                   "SELECT value FROM facet WHERE field = ?1 AND" VISIBLE(
+                                       "facet") "ORDER BY value COLLATE NOCASE LIMIT ?2",
+                                   VALUES(TEXT(facet_field(arena, field)), INT((int64_t)most)));
+    while (db_next(store, found))
+        LIST_PUSH(arena, values, string_or(column_text(arena, found, 0), ""));
+    return db_check(store, error);
+}
+
 static int compare_counts(const void *a, const void *b) {
     const ValueCount *first = a, *second = b;
     return first->count != second->count ? (first->count > second->count ? -1 : 1)

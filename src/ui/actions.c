@@ -110,6 +110,7 @@ void action_run(App *app, const Action *action, Key key) {
     const IntList keys = parse_keys(&app->scratch, action);
     app->key = key || !keys.count ? key : (Key)keys.items[0];
     app->argument = action->argument;
+    app_announce(app, action->name);
     action->run(app, app_top(app)->state);
 }
 

@@ -154,6 +154,16 @@ void app_unwatch(App *app, int descriptor) {
             app->watches.items[i] = app->watches.items[--app->watches.count];
 }
 
+void app_set_guide(App *app, Guide guide) {
+    app->guide = guide;
+    app->needs_layout = app->needs_frame = true;
+}
+
+void app_announce(App *app, const char *name) {
+    if (app->guide.observe)
+        app->guide.observe(app->guide.context, name);
+}
+
 void app_wake(App *app, double seconds) {
     const double at = clock_seconds() + seconds;
     app->wake_at = app->wake_at > 0 ? MIN(app->wake_at, at) : at;

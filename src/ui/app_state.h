@@ -35,6 +35,7 @@ struct App {
     LIST(View) views, closing;
     LIST(Watch) watches;
     LIST(History) histories;
+    Guide guide;
     Canvas canvas;
     LIST(Button) buttons; /* in the canvas's arena */
     bool needs_layout;    /* the top view has not been drawn at this size */

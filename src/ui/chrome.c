@@ -109,6 +109,9 @@ void chrome_draw(App *app, int rows, int cols) {
     const Rect bar = rect_cut_bottom(&area, 1);
     rect_cut_top(&area, 1);
     app_header(app, app->views.items[app_screen_index(app)].type->title, NULL, NULL);
+    if (app->guide.draw)
+        app->guide.draw(app->guide.context, app->views.items[app_screen_index(app)].type->title, canvas,
+                        &area);
     for (size_t i = app_screen_index(app); i < app->views.count; i++) {
         const View view = app->views.items[i];
         canvas->cursor.shown = false;

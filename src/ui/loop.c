@@ -47,7 +47,8 @@ static void dispatch(App *app, const Event *event) {
     const Action *action = clicked_action(app, event);
     if (action) {
         action_run(app, action, 0);
-    } else if (!(view.type->event && view.type->event(app, view.state, event))) {
+    } else if (!(app->guide.event && app->guide.event(app, app->guide.context, event)) &&
+               !(view.type->event && view.type->event(app, view.state, event))) {
         const ActionList actions = actions_available(&app->scratch, app);
         if (event->kind == EVENT_PASTE)
             app_warn(app, "Nothing here takes pasted text");

@@ -10,6 +10,7 @@ typedef struct {
     void (*warn)(void *context, const char *message);
     void (*advance)(void *context, const char *activity, int64_t done, int64_t total);
     void *context;
+    const bool *is_cancelled; /* or NULL; once true, progress_advance fails as after Ctrl-C */
 } Progress;
 
 void progress_warn(const Progress *progress, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -28,6 +28,10 @@ bool store_list_fields(Store *store, Arena *arena, StringList *fields, Error *er
 /* An unknown field is an error that suggests the nearest. */
 bool store_check_field(Store *store, const char *field, Error *error);
 
+/* Up to `most` of the values that the field (not `id`) has anywhere in the study, in alphabetical order. */
+bool store_list_values(Store *store, Arena *arena, const char *field, size_t most, StringList *values,
+                       Error *error);
+
 typedef struct {
     const char *value;
     int64_t count;

@@ -78,6 +78,20 @@ void app_unwatch(App *app, int descriptor);
 /* Has `idle` called and a frame drawn after that long, or sooner. */
 void app_wake(App *app, double seconds);
 
+/* Something that follows the user from screen to screen, as the tour does. */
+typedef struct {
+    /* Cuts its own place off the area before the views get it. `screen` is the top screen's title. */
+    void (*draw)(void *context, const char *screen, Canvas *canvas, Rect *area);
+    /* Sees each event before any view does; true if it took it. */
+    bool (*event)(App *app, void *context, const Event *event);
+    /* Hears the name of each action that is run, and all else that is announced. */
+    void (*observe)(void *context, const char *name);
+    void *context;
+} Guide;
+/* Copies the guide; (Guide){0} removes it. */
+void app_set_guide(App *app, Guide guide);
+void app_announce(App *app, const char *name);
+
 /* What every screen has: help, the palette, back, quit, suspend and redraw. Ended by {0}. */
 extern const Action app_common_actions[];
 /* An action's keys as the help and the manual show them: "↓ j". Needs no terminal. */

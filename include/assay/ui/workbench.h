@@ -12,6 +12,7 @@ typedef struct Workbench {
     const char *person; /* --as, or else the login name */
     const char *ref;    /* never NULL */
     Live *live;         /* the scorer for items as they are opened; NULL until the inspector starts it */
+    struct Background *background; /* scoring that the list has started, or NULL */
     bool is_read_only;
 } Workbench;
 

@@ -1,91 +1,234 @@
-/* The list of items. */
+/* The list of items: its keys, its filter prompt and its background work. */
 #include "browse.h"
 
 #include "assay/base/strings.h"
-#include "assay/ui/listing.h"
+#include "assay/study/background.h"
+#include "assay/ui/popup.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct {
-    Arena arena;
-    Store *store;
-    Filter *filter;
-    Trail trail;
-    Listing listing;
-} Browse;
-
-static bool grow(void *list, Error *error) {
-    Browse *browse = list;
-    const bool ok = filter_step(browse->filter, &browse->arena, &browse->trail.rows, error);
-    browse->trail.is_complete = !ok || filter_is_done(browse->filter);
-    return ok;
-}
-
-static void refilter(App *app, void *list, void (*changed)(App *app, void *context), void *context) {
-    (void)list, (void)changed, (void)context;
-    app_warn(app, "Use --where");
-}
-
-static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *cells) {
-    const Browse *browse = context;
-    Item item;
-    Error error;
-    if (store_get_item(browse->store, arena, browse->trail.rows.items[index], ITEM_BRIEF, &item, &error)) {
-        cells[0].text = item.id;
-        cells[1].text = item_headline(&item);
-    }
-}
-
-static void draw(App *app, void *state, Canvas *canvas, Rect area) {
-    static const ListingColumn columns[] = {{"id", .width_col = 12}, {"text", .width_col = 10, .grows = true}};
-    Browse *browse = state;
-    browse->listing.count = (int64_t)browse->trail.rows.count;
-    browse->listing.selected = (int64_t)browse->trail.index;
-    app_header(app, app_workbench(app)->name, string_counted(&canvas->arena, browse->listing.count, "output"), NULL);
-    listing_draw(&browse->listing, canvas, canvas_frame(canvas, area, "Items", true),
-                 &(ListingSource){columns, COUNT_OF(columns), fill_row, .context = browse});
-}
+/* How often the list asks whether another process has written. */
+static const double LOOK_SECONDS = 0.5;
 
 static void move(App *app, void *state) {
     Browse *browse = state;
+    browse->listing.count = (int64_t)browse->trail.rows.count;
+    browse->listing.selected = (int64_t)browse->trail.index;
     listing_move(&browse->listing, (Motion)app_argument(app));
     browse->trail.index = (size_t)browse->listing.selected;
 }
 
+static bool has_items(const void *state) {
+    return ((const Browse *)state)->trail.rows.count > 0;
+}
+
 static void inspect(App *app, void *state) {
     Browse *browse = state;
-    if (browse->trail.rows.count)
-        inspect_open(app, &browse->trail);
+    browse->keeps_place = true;
+    inspect_open(app, &browse->trail);
+}
+
+static bool change_filter(App *app, Browse *browse, const char *where, bool needs_match, Error *error) {
+    const char *before = browse->where;
+    if (!rows_filter(browse, where, needs_match, error))
+        return false;
+    if (!string_equal(before, browse->where))
+        LIST_PUSH(&browse->arena, &browse->earlier_filters, before);
+    if (browse->where)
+        app_announce(app, "filtered");
+    return true;
+}
+
+bool browse_filter(App *app, Browse *browse, const char *where, Error *error) {
+    return change_filter(app, browse, where, false, error);
+}
+
+void browse_narrow(App *app, Browse *browse, const char *term) {
+    Arena *arena = app_scratch(app);
+    const char *where = browse->where;
+    if (where && strstr(where, "OR"))
+        where = arena_printf(arena, "(%s)", where);
+    Error error;
+    if (!browse_filter(app, browse, where ? arena_printf(arena, "%s %s", where, term) : term, &error))
+        app_error(app, &error);
+}
+
+static bool accept_filter(App *app, void *context, const char *text, Error *error) {
+    Browse *browse = context;
+    if (!change_filter(app, browse, text, browse->filter_changed != NULL, error))
+        return false;
+    if (browse->filter_changed) {
+        browse->keeps_place = true;
+        browse->filter_changed(app, browse->filter_context);
+    }
+    return true;
+}
+
+static StringList complete_filter(void *context, Arena *arena, const char *word) {
+    const Browse *browse = context;
+    return catalog_complete(&browse->catalog, browse->bench->store, arena, word);
+}
+
+static void refilter(App *app, void *list, void (*changed)(App *app, void *context), void *context) {
+    Browse *browse = list;
+    browse->filter_changed = changed;
+    browse->filter_context = context;
+    const char *text = browse->where ? arena_printf(app_scratch(app), "%s ", browse->where) : NULL;
+    popup_prompt(app,
+                 &(Prompt){"Filter", text,
+                           "words  \"a phrase\"  FIELD:VALUE  missed:RATER  spans:RATER>0  -not  OR  ( )",
+                           "filter", accept_filter, complete_filter, browse});
+}
+
+static void ask_filter(App *app, void *state) {
+    refilter(app, state, NULL, NULL);
+}
+
+static bool has_filter(const void *state) {
+    return ((const Browse *)state)->where != NULL;
+}
+
+static void take_back_filter(App *app, void *state) {
+    Browse *browse = state;
+    StringList *earlier = &browse->earlier_filters;
+    Error error;
+    if (!rows_filter(browse, earlier->count ? earlier->items[--earlier->count] : NULL, false, &error))
+        app_error(app, &error);
+}
+
+static void clear_filter(App *app, void *state) {
+    ((Browse *)state)->earlier_filters.count = 0;
+    take_back_filter(app, state);
+}
+
+static bool has_order(const void *state) {
+    return ((const Browse *)state)->order != NULL;
+}
+
+static void reverse_order(App *app, void *state) {
+    Browse *browse = state;
+    const char *order = browse->order;
+    Error error;
+    if (!rows_sort(browse, order[0] == '-' ? order + 1 : arena_printf(app_scratch(app), "-%s", order),
+                   &error))
+        app_error(app, &error);
+}
+
+static void flip_preview(App *app, void *state) {
+    (void)app;
+    ((Browse *)state)->flips_preview ^= true;
+}
+
+static void read_background(App *app, void *context) {
+    Workbench *bench = context;
+    Error error;
+    const bool ok = background_read(bench->background, &error);
+    if (!background_is_done(bench->background))
+        return;
+    app_unwatch(app, background_descriptor(bench->background));
+    background_close(bench->background);
+    bench->background = NULL;
+    if (ok)
+        app_notice(app, "lexical has scored the study; f in the list leads to its failures");
+    else
+        app_error(app, &error);
+}
+
+void browse_score(App *app, void *state) {
+    Workbench *bench = ((Browse *)state)->bench;
+    Error error;
+    if (bench->is_read_only)
+        app_warn(app, "You may not write to this study; score a copy of it");
+    else if (bench->background)
+        app_warn(app, "lexical is at work already");
+    else if (!(bench->background = background_start(bench->store, "lexical", &error)))
+        app_error(app, &error);
+    else
+        app_watch(app, background_descriptor(bench->background), read_background, bench);
+}
+
+static bool handle(App *app, void *state, const Event *event) {
+    Browse *browse = state;
+    if (!listing_mouse(&browse->listing, event))
+        return pane_mouse(&browse->preview, event);
+    browse->trail.index = (size_t)browse->listing.selected;
+    if (event->twice && has_items(browse)) {
+        app_announce(app, "inspect");
+        inspect(app, browse);
+    }
+    return true;
 }
 
 static bool idle(App *app, void *state) {
     Browse *browse = state;
     Error error;
-    if (!grow(browse, &error))
+    const bool is_stale = rows_are_settled(browse) && clock_seconds() >= browse->next_look_seconds &&
+                          store_generation(browse->bench->store) != browse->generation;
+    if (!(is_stale ? rows_refresh(browse, &error) : rows_work(browse, &error)))
         app_error(app, &error);
-    return !browse->trail.is_complete;
+    app_wake(app, LOOK_SECONDS);
+    return !rows_are_settled(browse);
 }
 
-static void close_browse(App *app, void *state) {
+/* The screen above may have added verdicts or changed the reference, which only a filter can depend on. */
+static void resume(App *app, void *state) {
+    Browse *browse = state;
+    Error error;
+    if (!(browse->where ? rows_refresh(browse, &error)
+                        : catalog_load(&browse->catalog, browse->bench, &error)))
+        app_error(app, &error);
+}
+
+static void release(App *app, void *state) {
     (void)app;
-    arena_free(&((Browse *)state)->arena);
-    free(state);
+    Browse *browse = state;
+    rows_free(browse);
+    pane_free(&browse->preview);
+    arena_free(&browse->catalog.arena);
+    arena_free(&browse->arena);
+    free(browse);
 }
 
-static const Action actions[] = {
+static const Action browse_actions[] = {
+    {"inspect", "Enter", "open", "Open the item beside its input", .run = inspect, .available = has_items},
+    {"filter", "/", "filter", "Filter the items with a query", .run = ask_filter},
+    {"clear-filter", "Esc", "all", "Drop the filter", .run = clear_filter, .available = has_filter},
+    {"failures", "f F2", "failures", "List what a rater missed, made up or disputes",
+     .run = browse_ask_failures},
+    {"reports", "r F3", "reports", "Measure the raters on these items", .run = browse_ask_report},
+    {"task", "t F4", "task", "Start or go on with a task", .run = browse_ask_task},
+    {"counts", "c F5", "counts", "Count these items by a field", .run = counts_open, .available = has_items},
+    {"sort", "s F6", "sort", "Choose the order", .run = browse_ask_order},
+    {"reverse", "-", "reverse", "Reverse the order", .run = reverse_order, .available = has_order},
+    {"earlier-filter", "Backspace u", NULL, "Go back to the filter before", .run = take_back_filter,
+     .available = has_filter},
+    {"preview", "Tab", "preview", "Show or hide the preview", .run = flip_preview},
+    {"reference", "R F7", "reference", "Choose the rater that the others are held to",
+     .run = browse_ask_reference},
+    {"score", "S F8", "score", "Score every item with lexical, in the background", .run = browse_score},
     VERTICAL_ACTIONS(move, NULL),
-    {"inspect", "Enter", "inspect", "Open the item beside its input", .run = inspect},
+    {"next", "n >", NULL, "Go to the next item", .run = move, .argument = MOTION_DOWN},
+    {"previous", "p <", NULL, "Go to the previous item", .run = move, .argument = MOTION_UP},
     {0},
 };
 
-static const ViewType view = {"Items", actions, draw, .idle = idle, .close = close_browse};
+static const ViewType browse_view = {BROWSE_TITLE, browse_actions, browse_draw,     handle,
+                                     idle,         resume,         .close = release};
 
-bool browse_open(App *app, const char *where, Error *error) {
-    const Workbench *bench = app_workbench(app);
+bool browse_open(App *app, const BrowseRequest *request, Error *error) {
     Browse *browse = memory_new(1, sizeof *browse);
-    browse->store = bench->store;
-    browse->trail = (Trail){.label = where, .grow = grow, .refilter = refilter, .list = browse};
-    app_push(app, &view, browse);
-    browse->filter = selection_open(bench->store, &browse->arena, &(Selection){.where = where, .ref = bench->ref}, error);
-    return browse->filter && grow(browse, error);
+    browse->bench = app_workbench(app);
+    browse->origin = arena_string(&browse->arena, request->origin);
+    browse->within = request->within;
+    browse->generation = store_generation(browse->bench->store);
+    browse->trail = (Trail){.grow = rows_grow, .refilter = refilter, .list = browse};
+    if (!catalog_load(&browse->catalog, browse->bench, error) ||
+        !rows_filter(browse, request->where, false, error) ||
+        (request->order && !rows_sort(browse, request->order, error))) {
+        release(app, browse);
+        return false;
+    }
+    app_push(app, &browse_view, browse);
+    return true;
 }

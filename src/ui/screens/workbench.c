@@ -1,6 +1,7 @@
 /* Sets up what the screens share, and runs the first of them. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/study/background.h"
 #include "browse.h"
 
 #include <pwd.h>
@@ -14,15 +15,37 @@ static const char *login_name(Arena *arena) {
     return string_empty(name) ? "me" : arena_string(arena, name);
 }
 
+static bool check_reference(Workbench *bench, Error *error) {
+    RaterList raters;
+    if (!store_list_raters(bench->store, &bench->arena, &raters, error))
+        return false;
+    const StringList names = raters_names(&bench->arena, &raters, NULL);
+    return strings_contain(&names, bench->ref) ||
+           strings_unknown(error, ERROR_FAILURE, "rater", bench->ref, &names) ||
+           error_prefix(error, "the reference (--ref)");
+}
+
+static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *error) {
+    if (request->ref && !check_reference(app_workbench(app), error))
+        return false;
+    if (request->task)
+        return task_screen_open(app, request->task, request->where, request->ref, error);
+    return browse_open(app, &(BrowseRequest){.where = request->where, .order = request->sort}, error);
+}
+
 bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) {
-    Workbench bench = {.store = store, .ref = string_or(request->ref, RATER_GOLD)};
+    Workbench bench = {
+        .store = store, .ref = string_or(request->ref, RATER_GOLD), .is_read_only = request->is_read_only};
     bench.name = path_stem(&bench.arena, store_path(store));
     bench.person = string_or(request->person, login_name(&bench.arena));
     App *app = app_new(&bench);
-    const bool ok = (request->task ? task_screen_open(app, request->task, request->where, request->ref, error)
-                                   : browse_open(app, request->where, error)) &&
-                    app_run(app, error);
+    if (request->with_tour)
+        tour_start(app);
+    if (request->greeting)
+        app_notice(app, "%s", request->greeting);
+    const bool ok = open_first_screen(app, request, error) && app_run(app, error);
     app_free(app);
+    background_close(bench.background);
     live_close(bench.live);
     arena_free(&bench.arena);
     return ok;

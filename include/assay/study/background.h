@@ -1,0 +1,24 @@
+/* Scoring a whole study in a child process, for a screen that goes on taking keys meanwhile. */
+#pragma once
+
+#include "assay/store/store.h"
+
+typedef struct Background Background;
+
+/* NULL on failure. */
+Background *background_start(const Store *store, const char *scorer, Error *error);
+/* Call background_read whenever this is readable. */
+int background_descriptor(const Background *background);
+/* Never waits. False once the child has failed, with its message. */
+bool background_read(Background *background, Error *error);
+bool background_is_done(const Background *background);
+
+typedef struct {
+    int64_t done, total; /* items; 0 until the child has said */
+} BackgroundTally;
+BackgroundTally background_tally(const Background *background);
+/* Stops a child that still runs, which keeps what it has scored. Takes NULL. */
+void background_close(Background *background);
+
+/* The other end: what the `background` command runs. It writes its progress to standard output. */
+bool background_serve(Store *store, const char *scorer, Error *error);

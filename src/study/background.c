@@ -1,0 +1,175 @@
+/* Starts this program again to score a study. The child writes lines of "DONE TOTAL"; any other is a message.
+ */
+#include "assay/study/background.h"
+
+#include "assay/base/buffer.h"
+#include "assay/base/strings.h"
+#include "assay/study/score.h"
+#include "assay/study/select.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const double TELL_SECONDS = 0.1;
+enum { NICENESS = 10 };
+
+struct Background {
+    pid_t child; /* 0 once it has ended */
+    int descriptor;
+    Buffer unread, message;
+    BackgroundTally tally;
+};
+
+/* Returns 0 or an errno. */
+static int spawn(pid_t *child, const char *path, const char *scorer, int output) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    /* A session of its own, so that Ctrl-Z cannot stop it while it holds the write lock. */
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    Arena arena = {0};
+    const char *const words[] = {"assay", "background", "--", path, scorer};
+    char *arguments[COUNT_OF(words) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        arguments[i] = arena_string(&arena, words[i]);
+    const int failure = posix_spawn(child, "/proc/self/exe", &actions, &attributes, arguments, environ);
+    arena_free(&arena);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+Background *background_start(const Store *store, const char *scorer, Error *error) {
+    int ends[2] = {-1, -1};
+    pid_t child = 0;
+    const int failure =
+        pipe2(ends, O_CLOEXEC) != 0 ? errno : spawn(&child, store_path(store), scorer, ends[1]);
+    if (ends[1] >= 0)
+        close(ends[1]);
+    if (failure) {
+        if (ends[0] >= 0)
+            close(ends[0]);
+        error_format(error, ERROR_FAILURE, "cannot start %s: %s", scorer, strerror(failure));
+        return NULL;
+    }
+    (void)fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    Background *background = memory_new(1, sizeof *background);
+    *background = (Background){.child = child, .descriptor = ends[0]};
+    return background;
+}
+
+int background_descriptor(const Background *background) {
+    return background->descriptor;
+}
+
+static void take_line(Background *background, const char *line) {
+    Arena arena = {0};
+    const StringList words = strings_split(&arena, line, ' ');
+    BackgroundTally tally;
+    if (words.count == 2 && string_to_integer(words.items[0], &tally.done) &&
+        string_to_integer(words.items[1], &tally.total)) {
+        background->tally = tally;
+    } else {
+        buffer_free(&background->message);
+        buffer_add_string(&background->message,
+                          line + (string_starts(line, "assay: ") ? strlen("assay: ") : 0));
+    }
+    arena_free(&arena);
+}
+
+/* True if the child succeeded. */
+static bool reap(Background *background) {
+    int status = 0;
+    while (waitpid(background->child, &status, 0) < 0 && errno == EINTR) {
+    }
+    background->child = 0;
+    return status == 0;
+}
+
+bool background_read(Background *background, Error *error) {
+    char bytes[4096];
+    const ssize_t size = background->child ? read(background->descriptor, bytes, sizeof bytes) : -1;
+    if (size == 0)
+        return reap(background) ||
+               error_set(error, "scoring stopped: %s",
+                         background->message.size ? background->message.data : "its process was ended");
+    for (ssize_t i = 0; i < size; i++) {
+        if (bytes[i] != '\n') {
+            buffer_add_byte(&background->unread, bytes[i]);
+            continue;
+        }
+        take_line(background, buffer_string(&background->unread));
+        buffer_free(&background->unread);
+    }
+    return true;
+}
+
+bool background_is_done(const Background *background) {
+    return background->child == 0;
+}
+
+BackgroundTally background_tally(const Background *background) {
+    return background->tally;
+}
+
+void background_close(Background *background) {
+    if (!background)
+        return;
+    if (background->child)
+        kill(background->child, SIGTERM);
+    /* Read to the end, so that the child's last words cannot block it. */
+    (void)fcntl(background->descriptor, F_SETFL, 0);
+    Error ignored;
+    while (background->child)
+        (void)background_read(background, &ignored);
+    close(background->descriptor);
+    buffer_free(&background->unread);
+    buffer_free(&background->message);
+    free(background);
+}
+
+static void tell(void *context, const char *activity, int64_t done, int64_t total) {
+    (void)activity;
+    double *told_seconds = context;
+    if (clock_seconds() < *told_seconds + TELL_SECONDS)
+        return;
+    *told_seconds = clock_seconds();
+    (void)dprintf(STDOUT_FILENO, "%" PRId64 " %" PRId64 "\n", done, total);
+}
+
+bool background_serve(Store *store, const char *scorer, Error *error) {
+    interrupt_catch();
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
+    /* The screen comes first. */
+    const int niceness = nice(NICENESS);
+    (void)niceness;
+    Arena arena = {0};
+    IntList rows;
+    ScoreSummary summary;
+    double told_seconds = 0;
+    const ScoreRequest request = {.scorer.name = scorer, .continues_run = true};
+    const bool ok = selection_rows(store, &arena, &(Selection){0}, &rows, error) &&
+                    score_rows(store, &arena, &request, &rows,
+                               &(Progress){.advance = tell, .context = &told_seconds}, &summary, error) &&
+                    (summary.failed == 0 || error_set(error, "%s failed; `assay score` says why",
+                                                      string_counted(&arena, summary.failed, "item"))) &&
+                    (summary.scored + summary.known > 0 ||
+                     error_set(error, "%s could score no item: %s", scorer,
+                               summary.declines.count ? summary.declines.items[0].reason : "there is none"));
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,359 @@
+/* The report screen: any report on the list's items, with the selected row in full and the notes below. */
+#include "assay/base/strings.h"
+#include "assay/reports/reports.h"
+#include "assay/text/display.h"
+#include "assay/ui/popup.h"
+#include "browse.h"
+
+#include <stdlib.h>
+
+static const double SLICE_SECONDS = 0.01;
+enum { LEAST_TABLE_ROWS = 4, METER_COL = 40 };
+
+typedef struct {
+    Arena arena, table_arena;
+    Browse *browse;
+    ReportRequest request;
+    Stepper *stepper;
+    bool is_ready;
+    const char *failure; /* in place of the table, or NULL */
+    Table table;
+
+    Listing listing;
+    bool wants_intervals;
+    size_t first_figure;  /* how many columns of figures are scrolled out to the left */
+    bool has_more;        /* to the right */
+    ShownColumns visible; /* during a frame */
+} ReportScreen;
+
+static bool compute(void *context, const Progress *progress, Error *error) {
+    ReportScreen *screen = context;
+    const Browse *browse = screen->browse;
+    screen->request.progress = progress;
+    return report_run(browse->bench->store, &screen->table_arena, &screen->request, browse->bench->ref,
+                      &browse->search.found, &screen->table, error);
+}
+
+static void forget(ReportScreen *screen) {
+    stepper_close(screen->stepper);
+    arena_clear(&screen->table_arena);
+    screen->stepper = NULL;
+    screen->is_ready = false;
+    screen->failure = NULL;
+    screen->listing = (Listing){0};
+}
+
+static bool idle(App *app, void *state) {
+    ReportScreen *screen = state;
+    if (screen->is_ready || screen->failure)
+        return false;
+    Error error;
+    bool ok;
+    if (!screen->browse->search.is_complete)
+        ok = rows_grow(screen->browse, &error);
+    else
+        ok = (screen->stepper || (screen->stepper = stepper_open(compute, screen, &error))) &&
+             stepper_step(screen->stepper, SLICE_SECONDS, &error);
+    screen->failure = ok ? NULL : arena_string(&screen->arena, error.message);
+    screen->is_ready = ok && screen->stepper && stepper_is_done(screen->stepper);
+    screen->listing.count = screen->is_ready ? (int64_t)screen->table.rows.count : 0;
+    if (screen->is_ready)
+        app_announce(app, "reported");
+    return ok && !screen->is_ready;
+}
+
+/* What tells the selected row from the others: "lexical · QA". */
+static const char *name_row(const ReportScreen *screen, Arena *arena) {
+    const Table *table = &screen->table;
+    const TableRow *row = &table->rows.items[screen->listing.selected];
+    StringList words = {0};
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].kind == COLUMN_TEXT && table->columns.items[i].heading &&
+            row->cells[i].text)
+            LIST_PUSH(arena, &words, row->cells[i].text);
+    return strings_join(arena, &words, " · ");
+}
+
+/* --- Drawing --- */
+
+/* The labels stay in place, and as many figures follow as fit. */
+static void choose_visible(ReportScreen *screen, Arena *arena, int width_col) {
+    const ShownColumns all = screen->wants_intervals ? table_show(arena, &screen->table, INTERVALS_ALL)
+                                                     : table_show_within(arena, &screen->table, width_col);
+    const bool fits = shown_width_col(&all) <= width_col;
+    ShownColumns visible = {0};
+    size_t next = 0;
+    for (; next < all.count && all.items[next].is_text; next++) {
+        ShownColumn label = all.items[next];
+        label.width_col = fits ? label.width_col : MIN(label.width_col, width_col / 4);
+        LIST_PUSH(arena, &visible, label);
+    }
+    const size_t labels = next;
+    screen->first_figure =
+        fits || labels == all.count ? 0 : MIN(screen->first_figure, all.count - labels - 1);
+    for (next += screen->first_figure; next < all.count; next++) {
+        if (visible.count > labels &&
+            shown_width_col(&visible) + TABLE_GAP_COL + all.items[next].width_col > width_col)
+            break;
+        LIST_PUSH(arena, &visible, all.items[next]);
+    }
+    screen->has_more = next < all.count;
+    screen->visible = visible;
+}
+
+static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *cells) {
+    (void)arena;
+    const ReportScreen *screen = context;
+    for (size_t i = 0; i < screen->visible.count; i++) {
+        const ShownColumn *column = &screen->visible.items[i];
+        cells[i] = (ListingCell){column->cells[index], column->is_headline ? STYLE_ACCENT : STYLE_PLAIN};
+    }
+}
+
+static void draw_table(ReportScreen *screen, Canvas *canvas, Rect place) {
+    const Rect inside = canvas_frame(canvas, place, screen->table.name, true);
+    choose_visible(screen, &canvas->arena, inside.cols - 2);
+    ListingColumn *columns = ARENA_NEW(&canvas->arena, ListingColumn, screen->visible.count);
+    for (size_t i = 0; i < screen->visible.count; i++) {
+        const ShownColumn *shown = &screen->visible.items[i];
+        columns[i] = (ListingColumn){shown->heading, shown->width_col, .align_right = !shown->is_text};
+    }
+    if (screen->first_figure || screen->has_more)
+        canvas_frame_note(canvas, inside,
+                          arena_printf(&canvas->arena, "%smore%s", screen->first_figure ? "← " : "",
+                                       screen->has_more ? " →" : ""),
+                          STYLE_ACCENT);
+    listing_draw(&screen->listing, canvas, inside,
+                 &(ListingSource){columns, screen->visible.count, fill_row, screen,
+                                  .empty = "Nothing to report on these items"});
+}
+
+/* The share under that heading in the selected row; NAN if it is no share. */
+static double share_under(const ReportScreen *screen, const char *heading) {
+    const Table *table = &screen->table;
+    const TableRow *row = &table->rows.items[screen->listing.selected];
+    for (size_t i = 0; i < table->columns.count && !row->is_difference; i++)
+        if (table->columns.items[i].kind == COLUMN_SHARE &&
+            string_equal(table->columns.items[i].heading, heading))
+            return row->cells[i].number;
+    return NAN;
+}
+
+static void draw_row(const ReportScreen *screen, Canvas *canvas, Rect place, const ShownColumns *figures) {
+    Rect rest = rect_inset(canvas_frame(canvas, place, name_row(screen, &canvas->arena), false), 0, 1);
+    int heading_col = 0, figure_col = 0;
+    for (size_t i = 0; i < figures->count; i++) {
+        heading_col = MAX(heading_col, text_width_col(figures->items[i].heading));
+        figure_col = MAX(figure_col, figures->items[i].width_col);
+    }
+    for (size_t i = 0; i < figures->count; i++) {
+        const ShownColumn *figure = &figures->items[i];
+        const char *text = figure->cells[screen->listing.selected];
+        while (*text == ' ')
+            text++;
+        const double share = share_under(screen, figure->heading);
+        Rect line = rect_cut_top(&rest, 1);
+        canvas_text(canvas, rect_cut_left(&line, heading_col + TABLE_GAP_COL), figure->heading, STYLE_DIM);
+        canvas_text(canvas, rect_cut_left(&line, figure_col + TABLE_GAP_COL), text,
+                    figure->is_headline ? STYLE_ACCENT : STYLE_PLAIN);
+        if (share >= 0 && share <= 1)
+            canvas_meter(canvas, rect_cut_left(&line, METER_COL), share,
+                         figure->is_headline ? STYLE_ACCENT : STYLE_DIM);
+    }
+}
+
+static StringList list_notes(const Table *table, Arena *arena) {
+    StringList notes = {0};
+    if (table->caption)
+        LIST_PUSH(arena, &notes, table->caption);
+    for (size_t i = 0; i < table->notes.count; i++)
+        LIST_PUSH(arena, &notes, table->notes.items[i]);
+    return notes;
+}
+
+/* Returns the rows that all of them need. */
+static int draw_notes(const StringList *notes, Canvas *canvas, Rect rest) {
+    int rows = 0;
+    Rect bullets = rect_cut_left(&rest, 2);
+    for (size_t i = 0; i < notes->count; i++) {
+        const int needed = canvas_paragraph(canvas, rest, notes->items[i], "en", STYLE_PLAIN);
+        canvas_text(canvas, rect_cut_top(&bullets, needed), "·", STYLE_DIM);
+        rect_cut_top(&rest, needed);
+        rows += needed;
+    }
+    return rows;
+}
+
+static void draw_result(ReportScreen *screen, Canvas *canvas, Rect area) {
+    Arena *arena = &canvas->arena;
+    const StringList notes = list_notes(&screen->table, arena);
+    const ShownColumns all = table_show(arena, &screen->table, INTERVALS_ALL);
+    ShownColumns figures = {0};
+    for (size_t i = 0; i < all.count && screen->listing.count; i++)
+        if (!all.items[i].is_text)
+            LIST_PUSH(arena, &figures, all.items[i]);
+    /* The table has the first claim on the room, then the notes, then the selected row. */
+    const int table_rows = (int)CLAMP(screen->listing.count + 3, LEAST_TABLE_ROWS, area.rows);
+    const int needed = draw_notes(&notes, canvas, (Rect){.cols = area.cols - 4});
+    const int note_rows = notes.count ? MIN(needed, MAX(area.rows - table_rows - 1, area.rows / 6)) + 2 : 0;
+    const bool shows_row = figures.count && table_rows + (int)figures.count + MAX(note_rows, 1) <= area.rows;
+    const Rect note_place = note_rows ? rect_share_bottom(&area, note_rows) : (Rect){0};
+    const Rect row_place = shows_row ? rect_share_bottom(&area, (int)figures.count + 2) : (Rect){0};
+    draw_table(screen, canvas, area);
+    if (shows_row)
+        draw_row(screen, canvas, row_place, &figures);
+    if (!note_rows)
+        return;
+    const Rect inside = canvas_frame(canvas, note_place, "Notes", false);
+    if (needed > inside.rows)
+        canvas_frame_note(canvas, inside, "m shows all", STYLE_ACCENT);
+    draw_notes(&notes, canvas, rect_inset(inside, 0, 1));
+}
+
+static void draw_waiting(const ReportScreen *screen, Canvas *canvas, Rect area) {
+    Rect rest = canvas_frame(canvas, area, screen->request.name, true);
+    rect_cut_top(&rest, rest.rows / 3);
+    rest = rect_inset(rest, 0, MAX((rest.cols - 64) / 2, 1));
+    if (screen->failure) {
+        rect_cut_top(&rest, canvas_paragraph(canvas, rest, screen->failure, "en", STYLE_WARNING) + 1);
+        canvas_paragraph(canvas, rest, "In the list, S scores the items and t starts a task.", "en",
+                         STYLE_DIM);
+        return;
+    }
+    canvas_text_centre(canvas, rect_cut_top(&rest, 2), "Measuring…", STYLE_DIM);
+    canvas_meter(canvas, rest, screen->stepper ? stepper_share(screen->stepper) : 0, STYLE_ACCENT);
+}
+
+static void draw(App *app, void *state, Canvas *canvas, Rect area) {
+    ReportScreen *screen = state;
+    const Browse *browse = screen->browse;
+    Arena *arena = &canvas->arena;
+    const char *by = screen->request.by, *label = browse->trail.label;
+    app_header(app, arena_printf(arena, "%s · report", browse->bench->name),
+               arena_printf(arena, "%s%s%s",
+                            catalog_count(&browse->catalog, arena, (int64_t)browse->search.found.count),
+                            label ? " · " : "", string_or(label, "")),
+               by ? arena_printf(arena, "by %s", by) : NULL);
+    if (screen->is_ready)
+        draw_result(screen, canvas, area);
+    else
+        draw_waiting(screen, canvas, area);
+}
+
+/* --- Actions --- */
+
+static bool has_rows(const void *state) {
+    return ((const ReportScreen *)state)->listing.count > 0;
+}
+
+static bool is_ready(const void *state) {
+    return ((const ReportScreen *)state)->is_ready;
+}
+
+static bool can_scroll(const void *state) {
+    const ReportScreen *screen = state;
+    return screen->is_ready && (screen->first_figure || screen->has_more);
+}
+
+static void move(App *app, void *state) {
+    listing_move(&((ReportScreen *)state)->listing, (Motion)app_argument(app));
+}
+
+static void scroll_figures(App *app, void *state) {
+    ReportScreen *screen = state;
+    if (app_argument(app) > 0)
+        screen->first_figure += screen->has_more;
+    else
+        screen->first_figure -= screen->first_figure > 0;
+}
+
+static void flip_intervals(App *app, void *state) {
+    (void)app;
+    ((ReportScreen *)state)->wants_intervals ^= true;
+}
+
+static void list_items(App *app, void *state) {
+    const ReportScreen *screen = state;
+    const BrowseRequest request = {.origin = name_row(screen, app_scratch(app)),
+                                   .within = &screen->table.rows.items[screen->listing.selected].items};
+    Error error;
+    if (!request.within->count)
+        app_warn(app, "No item is behind this row");
+    else if (!browse_open(app, &request, &error))
+        app_error(app, &error);
+}
+
+static void show_notes(App *app, void *state) {
+    const StringList notes = list_notes(&((ReportScreen *)state)->table, app_scratch(app));
+    popup_page(app, "Notes", strings_join(app_scratch(app), &notes, "\n\n"));
+}
+
+static void choose_group(App *app, void *context, size_t index, const char *label) {
+    (void)app;
+    ReportScreen *screen = context;
+    forget(screen);
+    screen->request.by = index ? arena_string(&screen->arena, label) : NULL;
+}
+
+static void ask_group(App *app, void *state) {
+    ReportScreen *screen = state;
+    const Catalog *catalog = &screen->browse->catalog;
+    Arena *arena = app_scratch(app);
+    MenuItem *items = ARENA_NEW(arena, MenuItem, catalog->fields.count + 1);
+    items[0].label = "no groups";
+    for (size_t i = 0; i < catalog->fields.count; i++) {
+        const Field *field = &catalog->fields.items[i];
+        items[i + 1] = (MenuItem){
+            field->name, .detail = field->value_count > FEW_VALUES
+                                       ? "many values"
+                                       : string_counted(arena, (int64_t)field->value_count, "value")};
+    }
+    popup_menu(app, &(Menu){"Group by", items, catalog->fields.count + 1, !screen->request.by, choose_group,
+                            screen});
+}
+
+static bool handle(App *app, void *state, const Event *event) {
+    ReportScreen *screen = state;
+    const bool taken = has_rows(screen) && listing_mouse(&screen->listing, event);
+    if (taken && event->twice)
+        list_items(app, screen);
+    return taken;
+}
+
+static void release(App *app, void *state) {
+    (void)app;
+    ReportScreen *screen = state;
+    forget(screen);
+    arena_free(&screen->table_arena);
+    arena_free(&screen->arena);
+    free(screen);
+}
+
+static const Action report_actions[] = {
+    {"list-items", "Enter", "items", "List the items behind this row", .run = list_items,
+     .available = has_rows},
+    {"group", "b F5", "group by", "Add a row for each value of a field", .run = ask_group},
+    {"right", "Right l", "more", "Show the figures to the right", .run = scroll_figures,
+     .available = can_scroll, .argument = 1, .cap = "←→"},
+    {"left", "Left h", NULL, "Show the figures to the left", .run = scroll_figures, .available = can_scroll,
+     .argument = -1},
+    {"intervals", "i F6", "intervals", "Show every interval, or only those that fit", .run = flip_intervals,
+     .available = has_rows},
+    {"notes", "m F7", "notes", "Read all the notes", .run = show_notes, .available = is_ready},
+    VERTICAL_ACTIONS(move, NULL),
+    {"next", "n >", NULL, "Go to the next row", .run = move, .argument = MOTION_DOWN},
+    {"previous", "p <", NULL, "Go to the previous row", .run = move, .argument = MOTION_UP},
+    {0},
+};
+
+static const ViewType report_view = {"Report", report_actions, draw, handle, idle, .close = release};
+
+void report_open(App *app, Browse *browse, const char *name, const char *task) {
+    ReportScreen *screen = memory_new(1, sizeof *screen);
+    screen->browse = browse;
+    screen->request = (ReportRequest){.name = arena_string(&screen->arena, name),
+                                      .task = arena_string(&screen->arena, task),
+                                      .seed = 1,
+                                      .with_items = true};
+    app_push(app, &report_view, screen);
+}
