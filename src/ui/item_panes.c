@@ -164,10 +164,11 @@ void item_panes_quote(ItemPanes *panes, Canvas *canvas, Rect line, Range place, 
     Arena *arena = &canvas->arena;
     Pane *input = &panes->input;
     const Range quoted = with_context(arena, input, place, line.cols - 2);
-    char *text = arena_printf(arena, "…%s…", text_slice(arena, input->text, quoted));
+    const char *lead = quoted.start_char ? "…" : "";
+    char *text = arena_printf(arena, "%s%s…", lead, text_slice(arena, input->text, quoted));
     for (char *gap = text; (gap = strpbrk(gap, "\t\r\n"));)
         *gap = ' ';
-    const int32_t shift_char = 1 - quoted.start_char;
+    const int32_t shift_char = text_length_char(lead) - quoted.start_char;
     const Range marked = {place.start_char + shift_char, place.end_char + shift_char};
     const Layout layout = text_layout(arena, text, input->lang, CLAMP(text_width_col(text), 2, line.cols),
                                       (LayoutOptions){.bidi = canvas->bidi});

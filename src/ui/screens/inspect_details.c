@@ -20,7 +20,7 @@ static void add_verdict(Buffer *page, Arena *arena, const Item *item, const Verd
     const char *part =
         part_to_range(verdict->part, &word) ? text_slice(arena, item_target(item), word) : verdict->part;
     add_field(page, arena, verdict->rater,
-              arena_printf(arena, "%s%s%s%s: %s%s%s%s", verdict->task,
+              arena_printf(arena, "%s%s%s%s · %s%s%s%s", verdict->task,
                            verdict->of_rater ? arena_printf(arena, " of %s", verdict->of_rater) : "",
                            part ? arena_printf(arena, " “%s”", part) : "", verdict->repeat ? " (repeat)" : "",
                            task_describe(arena, verdict), verdict->flagged ? " · flagged" : "",

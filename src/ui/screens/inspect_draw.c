@@ -181,7 +181,10 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     const bool has_detail = panes->shows_target && (inspector->item.output || lineup.chosen);
     const int detail_rows = !has_detail ? 0 : area.rows >= TALL_ROWS ? 4 : area.rows >= SHORT_ROWS ? 3 : 1;
     const int strip_rows = CLAMP((int)lineup.lines.count, 1, area.rows / 4);
-    const Rect bottom = rect_share_bottom(&area, strip_rows + detail_rows + 2);
+    const bool is_apart = has_detail && area.rows >= TALL_ROWS;
+    Rect bottom = rect_share_bottom(&area, strip_rows + detail_rows + 2 + is_apart), detail = {0};
+    if (is_apart)
+        detail = canvas_frame(canvas, rect_share_bottom(&bottom, detail_rows + 2), "At the cursor", false);
     Rect inside = canvas_frame(canvas, bottom, "Raters", false);
 
     draw_header(app, inspector, canvas);
@@ -198,7 +201,7 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
                     links.whose ? arena_printf(arena, "evidence: %s", links.whose->rater) : NULL);
     draw_legend(&panes->output, &lineup, canvas);
     inspect_draw_strip(inspector, &lineup, canvas, rect_cut_top(&inside, strip_rows));
-    inside = rect_inset(inside, 0, 1);
+    inside = rect_inset(is_apart ? detail : inside, 0, 1);
     draw_links(inspector, &links, canvas, rect_cut_top(&inside, 1));
     draw_reasons(inspector, &lineup, canvas, inside);
 }
