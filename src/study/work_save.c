@@ -149,8 +149,7 @@ static const char *describe_step(Arena *arena, const Verdict *before, const Verd
 }
 
 /* Appends what the slot held before the person's last step. *row stays 0 if there was no step. */
-static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain,
-                      Error *error) {
+static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain, Error *error) {
     Uid uid = {0};
     VerdictList history;
     if (!store_last_action(work->store, work->request.task, work->request.person, row, &uid, error))

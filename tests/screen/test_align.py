@@ -189,11 +189,11 @@ def test_the_end_is_announced_and_takes_no_more_grades(assay, study, start):
 def test_a_failed_save_is_loud_and_the_same_key_tries_again(assay, study, start):
     screen = start(study)
     database = sqlite3.connect(assay.folder / study, isolation_level=None)
-    database.execute("CREATE TRIGGER full BEFORE INSERT ON verdict BEGIN SELECT RAISE(ABORT, 'no room'); END")
+    database.execute("ALTER TABLE verdict RENAME TO away")
     screen.press("3", "1")
     screen.wait_for("a1 · NOT saved")
     assert "Word 1 of 3" in screen.text
-    database.execute("DROP TRIGGER full")
+    database.execute("ALTER TABLE away RENAME TO verdict")
     database.close()
     screen.press("3")
     screen.wait_for("a1 · saved")
