@@ -194,10 +194,13 @@ def test_a_failed_save_is_loud_and_the_same_key_tries_again(assay, study, start)
     screen.wait_for("a1 · NOT saved")
     assert "Word 1 of 3" in screen.text
     database.execute("ALTER TABLE away RENAME TO verdict")
-    database.close()
+    (before,) = database.execute("SELECT count(*) FROM verdict").fetchone()
     screen.press("3")
     screen.wait_for("a1 · saved")
-    assert grades(assay, study) == [("0-5", 3)]
+    assert database.execute("SELECT count(*) FROM verdict").fetchone() == (before + 1,)
+    database.close()
+    screen.press("Left")
+    screen.wait_for("✓ grade 3")
 
 
 def test_the_guideline_is_one_key_away(study, start):

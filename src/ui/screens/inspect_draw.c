@@ -4,7 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/text/display.h"
 
-enum { HEADER_VALUES = 3, HEADER_VALUE_COLS = 24, TALL_ROWS = 36, SHORT_ROWS = 16 };
+enum { HEADER_VALUES = 3, HEADER_VALUE_COLS = 24, HEADER_GAPS_COL = 4, TALL_ROWS = 36, SHORT_ROWS = 16 };
 
 /* What the cursor is tied to in the other pane. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     const Verdict *whose;
 } Links;
 
-/* As many short metadata values as leave half of the header to the position. */
+/* With as many short metadata values as fit. */
 static const char *describe_item(Arena *arena, const Inspector *inspector, int cols) {
     const char *text = arena_printf(arena, "%s · %s", inspector->bench->name, inspector->item.id);
     int count = 0;
@@ -22,7 +22,7 @@ static const char *describe_item(Arena *arena, const Inspector *inspector, int c
         if (string_empty(value) || text_width_col(value) > HEADER_VALUE_COLS || count == HEADER_VALUES)
             continue;
         const char *longer = arena_printf(arena, "%s · %s", text, value);
-        if (text_width_col(longer) <= cols * 5 / 9) {
+        if (text_width_col(longer) <= cols) {
             text = longer;
             count++;
         }
@@ -37,7 +37,8 @@ static void draw_header(App *app, const Inspector *inspector, Canvas *canvas) {
         arena, "%s of %s%s%s%s", string_count(arena, (int64_t)MIN(trail->index + 1, trail->rows.count)),
         string_count(arena, (int64_t)trail->rows.count), trail->is_complete ? "" : "+",
         string_empty(trail->label) ? "" : " · ", string_or(trail->label, ""));
-    app_header(app, describe_item(arena, inspector, canvas->cols), NULL, position);
+    const int room_col = MAX(canvas->cols - text_width_col(position), canvas->cols / 2) - HEADER_GAPS_COL;
+    app_header(app, describe_item(arena, inspector, room_col), NULL, position);
 }
 
 /* The reference lies behind the text, in bold, and the compared rater's spans are underlined. */
