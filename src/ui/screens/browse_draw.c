@@ -89,7 +89,7 @@ static Columns choose_columns(Browse *browse, Arena *arena, int width_col) {
     add_fields(&columns, order);
     add_raters(&columns, arena, order, width_col);
     add_column(&columns,
-               (ListingColumn){string_or(browse->catalog.kind, "text"), width_col * 3 / 8, .grows = true},
+               (ListingColumn){string_or(browse->catalog.kind, "text"), width_col / 3, .grows = true},
                (Content){0});
     return columns;
 }
@@ -291,6 +291,6 @@ void browse_draw(App *app, void *state, Canvas *canvas, Rect area) {
     }
     draw_list(browse, canvas,
               is_wide && !is_tall ? rect_share_left(&area, area.cols * 3 / 5)
-                                  : rect_share_top(&area, area.rows * 3 / 5));
+                                  : rect_share_top(&area, area.rows * 2 / 3));
     draw_preview(browse, canvas, area);
 }

@@ -54,7 +54,7 @@ static void offer_pair(Offer *offer, const Rater *first, const Rater *second) {
     const char *a = query_quote(arena, first->name), *b = query_quote(arena, second->name);
     if (marks_spans(first) && string_equal(first->name, offer->browse->bench->ref)) {
         offer_filter(offer, arena_printf(arena, "missed:%s", b),
-                     arena_printf(arena, "overlooks a span that %s marks", first->name));
+                     arena_printf(arena, "overlooks a span of %s's", first->name));
         offer_filter(offer, arena_printf(arena, "spurious:%s", b),
                      arena_printf(arena, "marks a span that %s does not", first->name));
     } else {

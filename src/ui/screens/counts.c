@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { VALUE, COUNT, SHARE, BAR, COLUMN_COUNT };
-enum { POPUP_COL = 72, POPUP_ROWS = 14, TAB_ROWS = 2, BAR_COL = 22 };
+enum { POPUP_COL = 72, MOST_ROWS = 12, TAB_ROWS = 2, BAR_COL = 22 };
 
 typedef struct {
     Arena arena, counts_arena;
@@ -17,6 +17,7 @@ typedef struct {
     ValueCounts counts;
     int64_t total;
     Listing listing;
+    int rows; /* enough for the field with the most values, so that the pop-up keeps its size */
     Rect inside;
 } Counts;
 
@@ -63,7 +64,7 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     const char *title = arena_printf(&canvas->arena, "%s by %s",
                                      catalog_count(&counts->browse->catalog, &canvas->arena, counts->total),
                                      counts->fields.items[counts->field]);
-    Rect rect = counts->inside = canvas_popup(canvas, area, POPUP_ROWS, POPUP_COL, title);
+    Rect rect = counts->inside = canvas_popup(canvas, area, TAB_ROWS + counts->rows, POPUP_COL, title);
     draw_fields(counts, canvas, rect_inset(rect_row(rect_cut_top(&rect, TAB_ROWS), 0), 0, 1));
     const int bar_col = MIN(BAR_COL, rect.cols / 3);
     const ListingColumn columns[] = {
@@ -159,9 +160,11 @@ void counts_open(App *app, void *state) {
     }
     Counts *counts = memory_new(1, sizeof *counts);
     counts->browse = browse;
-    for (size_t i = 0; i < browse->catalog.fields.count; i++)
-        LIST_PUSH(&counts->arena, &counts->fields,
-                  arena_string(&counts->arena, browse->catalog.fields.items[i].name));
+    for (size_t i = 0; i < browse->catalog.fields.count; i++) {
+        const Field *field = &browse->catalog.fields.items[i];
+        LIST_PUSH(&counts->arena, &counts->fields, arena_string(&counts->arena, field->name));
+        counts->rows = MAX(counts->rows, (int)MIN(field->value_count, MOST_ROWS));
+    }
     count(app, counts);
     app_push(app, &counts_view, counts);
 }

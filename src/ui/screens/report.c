@@ -76,10 +76,25 @@ static const char *name_row(const ReportScreen *screen, Arena *arena) {
 
 /* --- Drawing --- */
 
+/* Leaving out intervals often frees the room for the full headings. */
+static ShownColumns show_within(Arena *arena, const Table *table, int width_col) {
+    const ShownColumns brief = table_show_within(arena, table, width_col);
+    ShownColumns full = {0};
+    for (size_t i = 0; i < brief.count; i++) {
+        ShownColumn shown = brief.items[i];
+        for (size_t j = 0; j < table->columns.count; j++)
+            if (string_equal(table->columns.items[j].brief, brief.items[i].heading))
+                shown.heading = table->columns.items[j].heading;
+        shown.width_col = MAX(shown.width_col, text_width_col(shown.heading));
+        LIST_PUSH(arena, &full, shown);
+    }
+    return shown_width_col(&full) <= width_col ? full : brief;
+}
+
 /* The labels stay in place, and as many figures follow as fit. */
 static void choose_visible(ReportScreen *screen, Arena *arena, int width_col) {
     const ShownColumns all = screen->wants_intervals ? table_show(arena, &screen->table, INTERVALS_ALL)
-                                                     : table_show_within(arena, &screen->table, width_col);
+                                                     : show_within(arena, &screen->table, width_col);
     const bool fits = shown_width_col(&all) <= width_col;
     ShownColumns visible = {0};
     size_t next = 0;
@@ -197,7 +212,9 @@ static void draw_result(ReportScreen *screen, Canvas *canvas, Rect area) {
     const int needed = draw_notes(&notes, canvas, (Rect){.cols = area.cols - 4});
     const int note_rows = notes.count ? MIN(needed, MAX(area.rows - table_rows - 1, area.rows / 6)) + 2 : 0;
     const bool shows_row = figures.count && table_rows + (int)figures.count + MAX(note_rows, 1) <= area.rows;
-    const Rect note_place = note_rows ? rect_share_bottom(&area, note_rows) : (Rect){0};
+    /* What is left over goes to the bottom, so that the parts stay together. */
+    const int spare_rows = area.rows - table_rows - (shows_row ? (int)figures.count + 1 : 0) - note_rows;
+    const Rect note_place = note_rows ? rect_share_bottom(&area, note_rows + MAX(spare_rows, 0)) : (Rect){0};
     const Rect row_place = shows_row ? rect_share_bottom(&area, (int)figures.count + 2) : (Rect){0};
     draw_table(screen, canvas, area);
     if (shows_row)

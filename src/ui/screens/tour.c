@@ -18,7 +18,7 @@ typedef struct {
 
 static const Step steps[] = {
     {{"These samples are model-written and model-labelled. Move with `↓` `↑`.",
-      "The numbers are the faults that each rater marks in an output."},
+      "The numbers count the faults that each rater marks."},
      .done_by = "down up next previous page- last failures inspect",
      .times = 2},
     {{"Where does a detector go wrong? Press `f`, and `Enter` on a failure.",
@@ -96,12 +96,16 @@ static void draw_line(Canvas *canvas, Rect line, const char *text) {
 
 static void draw(void *context, const char *screen, Canvas *canvas, Rect *area) {
     const Tour *tour = context;
-    const size_t index = current_step(tour);
+    const bool is_list = string_equal(screen, BROWSE_TITLE);
+    size_t index = current_step(tour);
+    /* Someone who has run ahead is told about the screen that they are on. */
+    if (!is_list && tour->entered && tour->counts[tour->entered - steps] < tour->entered->times)
+        index = (size_t)(tour->entered - steps);
     const Step *step = &steps[index];
     const bool is_last = index + 1 == COUNT_OF(steps);
-    const char *const *lines = is_last || string_equal(screen, BROWSE_TITLE) ? step->in_list
-                               : tour->entered == step                       ? step->elsewhere
-                                                                             : way_back;
+    const char *const *lines = is_last || is_list      ? step->in_list
+                               : tour->entered == step ? step->elsewhere
+                                                       : way_back;
     Rect place = rect_inset(rect_cut_bottom(area, TOUR_ROWS), 0, 1);
     const Rect margin = rect_cut_left(&place, MARGIN_COL);
     canvas_text(canvas, margin,
