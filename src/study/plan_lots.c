@@ -115,7 +115,7 @@ static void add_repeats_for(Arena *arena, const Plan *plan, const char *person, 
     }
     tickets_order(&tickets);
     const size_t wanted = (size_t)ceil(plan->repeat_share * (double)theirs.count - 1e-9);
-    for (size_t i = repeated.count; i < MIN(wanted, tickets.count); i++) {
+    for (size_t i = repeated.count; i < MIN(wanted, theirs.count); i++) {
         const size_t original = (size_t)tickets.items[i].key,
                      earliest = MIN(original + REPEAT_GAP, theirs.count - 1);
         PlanEntry repeat = plan->entries.items[theirs.items[original]];

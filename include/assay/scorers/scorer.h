@@ -8,6 +8,7 @@
 typedef struct {
     const char *name; /* KIND or KIND:MODEL */
     Options options;
+    const char *weights_path; /* from --weights; NULL means those that are shipped */
 } ScorerSpec;
 
 typedef enum { SCORING_PENDING, SCORING_READY, SCORING_DECLINED, SCORING_FAILED } ScoringState;
@@ -26,13 +27,30 @@ typedef struct ScorerType ScorerType;
 typedef struct {
     const ScorerType *type;
     ScorerSpec spec;
-    const char *model;    /* what follows the colon, or the type's default; or NULL */
-    const char *revision; /* identifies the model's files, or NULL */
-    const char *weights;  /* identifies the trained weights, or NULL */
-    Options settings;     /* every option that bears on verdicts, defaults included, in one spelling */
-    const char *task;     /* the task type that it answers */
+    const char *model;     /* what follows the colon, or the type's default; or NULL */
+    const char *revision;  /* identifies the model's files, or NULL */
+    const char *weights;   /* identifies the trained weights, or NULL */
+    const cJSON *fitted;   /* what Trainer.fit made, from those weights; set before `load` */
+    const char *fitted_on; /* the clusters that they were fitted on, as core/fitted.h writes them */
+    Options settings;      /* every option that bears on verdicts, defaults included, in one spelling */
+    const char *task;      /* the task type that it answers */
     Uid run;
 } Scorer;
+
+/* What `assay train` needs of a scorer. Folds, held-out verdicts and the weights file are its work. */
+typedef struct {
+    const char *shipped; /* the asset with the default weights, as `assay train -o` wrote them */
+    /* All that fitting needs of one blinded item and the reference's verdict on it, made once and kept in the
+     * arena; NULL if the scorer would decline the item. The scratch arena is cleared after each. `state`
+     * comes from `load`, whose scorer has no `fitted`. */
+    const void *(*prepare)(void *state, Arena *arena, Arena *scratch, const Item *item,
+                           const Verdict *reference);
+    /* Fits all that is learnt, calibration and thresholds too, on these examples alone, and returns it as an
+     * object that the arena owns; NULL on failure. It runs in a thread beside other fits (base/parallel.h).
+     */
+    const cJSON *(*fit)(Arena *arena, const Scorer *scorer, const void *const *examples,
+                        const size_t *clusters, size_t count, uint64_t seed, Error *error);
+} Trainer;
 
 struct ScorerType {
     const char *name, *summary;
@@ -40,6 +58,7 @@ struct ScorerType {
     const char *task;
     unsigned kinds; /* bit (1 << ItemKind) for each kind of item that it scores */
     bool takes_model;
+    const Trainer *trainer;   /* or NULL */
     const char *options;      /* their keys, with spaces between */
     const char *options_help; /* a line for each */
     double item_seconds;      /* an item fails after this long */
