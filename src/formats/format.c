@@ -7,7 +7,8 @@
 #include <string.h>
 
 /* The most particular first: nearly any row could pass for a native one. */
-const Format *const format_table[] = {&format_predictions, &format_ragtruth, &format_native, NULL};
+const Format *const format_table[] = {&format_predictions, &format_ragtruth, &format_faithbench,
+                                      &format_native, NULL};
 
 /* A file's first row may be a bad one. */
 enum { SAMPLE_ROWS = 20, SAMPLE_SIZE = 16 * 1024 };

@@ -32,6 +32,7 @@ bool reading_each_json(Reading *reading, const Source *source, JsonRowReader *re
         const bool is_read = json_rows_next(&rows, &arena, &json, error);
         if (is_read && !json)
             break;
+        reading->line = rows.line;
         const bool is_taken = is_read && read_row(reading, &arena, json, state, error);
         ok = reading_settle(reading, source, rows.line, is_taken, error) &&
              reading->pace(reading, is_main ? input_offset_byte(rows.input) : 0, error);
@@ -48,4 +49,17 @@ bool reading_each_json(Reading *reading, const Source *source, JsonRowReader *re
     arena_free(&arena);
     input_close(rows.input);
     return ok;
+}
+
+static bool heed_interrupt(Reading *reading, int64_t offset_byte, Error *error) {
+    (void)reading;
+    return progress_advance(NULL, "Reading", offset_byte, 0, error);
+}
+
+bool reading_survey_json(const Reading *reading, JsonRowReader *look, void *state, Error *error) {
+    Reading quiet = *reading;
+    quiet.progress = NULL;
+    quiet.skip_bad = true;
+    quiet.pace = heed_interrupt;
+    return reading_each_json(&quiet, quiet.source, look, state, error);
 }

@@ -36,7 +36,7 @@ typedef struct {
 
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
-extern const Format format_native, format_predictions, format_ragtruth;
+extern const Format format_faithbench, format_native, format_predictions, format_ragtruth;
 
 /* NULL with a usage error if no format of that name can be read, or written. */
 const Format *format_require(const char *name, bool for_writing, Error *error);

@@ -38,6 +38,7 @@ typedef struct Reading {
 
     /* Filled in by the reading. */
     const char *encoding;
+    int64_t line; /* where the row that is being read starts */
     int64_t bad_rows;
 } Reading;
 
@@ -50,3 +51,5 @@ typedef bool JsonRowReader(Reading *reading, Arena *arena, const cJSON *json, vo
 /* The whole loop for a JSON file, which is reading->source or a companion. */
 bool reading_each_json(Reading *reading, const Source *source, JsonRowReader *read_row, void *state,
                        Error *error);
+/* A first look at every row of reading->source, without a word about those that are bad. */
+bool reading_survey_json(const Reading *reading, JsonRowReader *look, void *state, Error *error);

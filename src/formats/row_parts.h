@@ -1,0 +1,14 @@
+/* Pieces that several readers build their rows from. */
+#pragma once
+
+#include "assay/formats/reading.h"
+
+/* Copies the object's members into the item's metadata, but for those named in `taken` (" id text "). */
+void row_keep_metadata(Arena *arena, const cJSON *json, const char *taken, Item *item);
+/* Appends an answer to the spans task. `rater` is NULL to leave the name to the import. */
+Verdict *row_add_spans(Arena *arena, Row *row, const char *rater, SpanList spans);
+/* Reads two members as whole numbers. Their order, and where the text ends, are not checked. ERROR_INPUT. */
+bool row_read_range(const cJSON *json, const char *start_key, const char *end_key, Range *range,
+                    Error *error);
+/* Has the import verify that the span covers this text, unless it is NULL. */
+void row_quote_span(Arena *arena, Span *span, const char *text);
