@@ -49,8 +49,8 @@ static void compare_raters(ReportRun *run, const ReportItem *item) {
         else
             reason = report->compare(run, item, answer.verdict, reference.verdict, stats);
         if (reason)
-            report_leave_out(run, rater, report->unit, reason);
-        else
+            report_leave_out(run, rater, report->tallies_parts ? "item" : report->unit, reason);
+        else if (!report->tallies_parts)
             report_tally(run, (Tally){.subject = rater}, stats);
     }
 }
@@ -104,6 +104,17 @@ static bool read_items(ReportRun *run, Error *error) {
     return true;
 }
 
+static void drop_unfit_raters(ReportRun *run) {
+    const Ledger *ledger = run->ledger;
+    for (size_t i = 0; run->report->unfit && run->request->raters.count == 0 && i < run->raters.count; i++) {
+        const char *rater = run->raters.items[i], *reason = run->report->unfit(run, rater);
+        if (reason && !string_equal(rater, ledger->sides[0]) && !string_equal(rater, ledger->sides[1])) {
+            ledger_drop_subject(run, rater);
+            report_note(run, "%s is left out: it %s.", rater, reason);
+        }
+    }
+}
+
 static void add_notes(ReportRun *run) {
     if (run->ledger->rows->count == 0)
         report_note(run, "No item is selected.");
@@ -111,6 +122,7 @@ static void add_notes(ReportRun *run) {
         report_note(run, "There is nothing to report: %s has answered the task \"%s\" on these items.",
                     run->report->needs_reference ? "nobody but the reference" : "nobody",
                     string_or(run->task, ""));
+    drop_unfit_raters(run);
     ledger_note_omissions(run);
     if (run->report->finish)
         run->report->finish(run);

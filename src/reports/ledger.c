@@ -21,6 +21,21 @@ Subject *ledger_subject(ReportRun *run, const char *name) {
     return &ledger->subjects.items[number];
 }
 
+void ledger_drop_subject(ReportRun *run, const char *name) {
+    Ledger *ledger = run->ledger;
+    size_t kept = 0;
+    for (size_t i = 0; i < ledger->subjects.count; i++)
+        if (!string_equal(ledger->subjects.items[i].name, name))
+            ledger->subjects.items[kept++] = ledger->subjects.items[i];
+    ledger->named_count -= ledger->subjects.count - kept;
+    ledger->subjects.count = kept;
+    kept = 0;
+    for (size_t i = 0; i < ledger->omissions.count; i++)
+        if (!string_equal(ledger->omissions.items[i].who, name))
+            ledger->omissions.items[kept++] = ledger->omissions.items[i];
+    ledger->omissions.count = kept;
+}
+
 void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count) {
     Ledger *ledger = run->ledger;
     Term *kept = ARENA_NEW(run->arena, Term, term_count + 1);

@@ -62,6 +62,8 @@ bool names_check_subjects(const ReportRun *run, Error *error);
 size_t report_facet_count(const Report *report);
 /* Adds the subject if it is new. The pointer is valid until the next call. */
 Subject *ledger_subject(ReportRun *run, const char *name);
+/* Removes a named subject and what was left out for it. Only after the last tally. */
+void ledger_drop_subject(ReportRun *run, const char *name);
 /* Pairs the item's tallies for the difference. */
 void ledger_end_item(ReportRun *run);
 /* Turns the counts of what was left out into notes. */

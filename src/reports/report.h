@@ -56,6 +56,7 @@ struct Report {
     Reads reads;
     bool with_words;
     bool needs_reference;
+    bool tallies_parts;   /* its unit is smaller than an item, so `compare` calls report_tally itself */
     bool judges_verdicts; /* its subjects are the raters who were judged, and not those who judge */
 
     Column subject; /* the first column */
@@ -74,6 +75,9 @@ struct Report {
     const char *(*compare)(ReportRun *run, const ReportItem *item, const Verdict *verdict,
                            const Verdict *reference, double *stats);
     bool (*measure)(ReportRun *run, const ReportItem *item, Error *error);
+    /* May be NULL. After the last item, completes "RATER is left out: it ..." for a rater whose rows would
+     * say nothing, and is NULL for the others. One who was asked for by name stays. */
+    const char *(*unfit)(ReportRun *run, const char *rater);
     /* May be NULL. Adds notes after the last item. */
     void (*finish)(ReportRun *run);
     /* Sets every figure from the sums over n tallies, to NAN where undefined. n is above 0. `sums` reaches
