@@ -44,9 +44,15 @@ static void print_summary(Arena *arena, const ScoreSummary *summary) {
         console_print("These verdicts are kept, and become current when the run is finished.");
 }
 
+static ScorerSpec read_spec(const Invocation *invocation, const char *name) {
+    return (ScorerSpec){.name = name,
+                        .options = invocation->options,
+                        .weights_path = invocation_flag(invocation, "weights", NULL)};
+}
+
 static bool run_score(Invocation *invocation, Error *error) {
     Arena *arena = invocation->arena;
-    const ScorerSpec spec = {invocation->operands.items[1], invocation->options};
+    const ScorerSpec spec = read_spec(invocation, invocation->operands.items[1]);
     const Selection selection = invocation_selection(invocation);
     int64_t jobs = 0, timeout_seconds = 0;
     IntList rows = {0};
@@ -73,7 +79,8 @@ static bool run_score(Invocation *invocation, Error *error) {
 }
 
 static bool run_worker(Invocation *invocation, Error *error) {
-    return worker_serve(&(ScorerSpec){invocation->operands.items[0], invocation->options}, error);
+    const ScorerSpec spec = read_spec(invocation, invocation->operands.items[0]);
+    return worker_serve(&spec, error);
 }
 
 const Command command_score = {
@@ -81,7 +88,7 @@ const Command command_score = {
     .operands = "STUDY SCORER",
     .least_operands = 2,
     .most_operands = 2,
-    .flags = "as where ref jobs timeout option",
+    .flags = "as weights where ref jobs timeout option",
     .summary = "have a scorer judge the items",
     .details = details,
     .run = run_score,
@@ -92,6 +99,6 @@ const Command command_worker = {
     .operands = "SCORER",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "option",
+    .flags = "option weights",
     .run = run_worker,
 };

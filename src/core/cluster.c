@@ -1,7 +1,9 @@
 /* Groups the items that share a source or a question, so that folds and bootstraps can keep them together. */
-#include "assay/base/map.h"
 #include "assay/base/strings.h"
-#include "assay/core/item.h"
+#include "assay/core/fitted.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
 
 /* A question has a handful of retrieved contexts at most; an instruction has one for each document. */
 enum { MOST_SOURCES_OF_A_QUESTION = 20 };
@@ -30,20 +32,30 @@ static void join(Arena *arena, Map *firsts, size_t *parents, uint64_t key, size_
     parents[MAX(a, b)] = MIN(a, b);
 }
 
+static ClusterKeys *without_instructions(Arena *arena, const ClusterKeys *keys, size_t count) {
+    Map pairs = {0}, sources_of_question = {0};
+    for (size_t i = 0; i < count; i++)
+        if (keys[i].question && (*map_put(arena, &pairs, &keys[i], sizeof keys[i]))++ == 0)
+            ++*map_put(arena, &sources_of_question, &keys[i].question, sizeof keys[i].question);
+    ClusterKeys *tying = ARENA_NEW(arena, ClusterKeys, count);
+    for (size_t i = 0; i < count; i++) {
+        const int64_t *sources = map_find(&sources_of_question, &keys[i].question, sizeof keys[i].question);
+        tying[i] = (ClusterKeys){keys[i].source,
+                                 sources && *sources <= MOST_SOURCES_OF_A_QUESTION ? keys[i].question : 0};
+    }
+    return tying;
+}
+
 size_t clusters_assign(const ClusterKeys *keys, size_t count, size_t *clusters) {
     Arena arena = {0};
-    Map pairs = {0}, sources_of_question = {0}, firsts = {0};
+    Map firsts = {0};
     size_t *parents = ARENA_NEW(&arena, size_t, count);
+    keys = without_instructions(&arena, keys, count);
     for (size_t i = 0; i < count; i++) {
         parents[i] = i;
-        if (keys[i].question && (*map_put(&arena, &pairs, &keys[i], sizeof keys[i]))++ == 0)
-            ++*map_put(&arena, &sources_of_question, &keys[i].question, sizeof keys[i].question);
-    }
-    for (size_t i = 0; i < count; i++) {
         if (keys[i].source)
             join(&arena, &firsts, parents, keys[i].source, i);
-        const int64_t *sources = map_find(&sources_of_question, &keys[i].question, sizeof keys[i].question);
-        if (sources && *sources <= MOST_SOURCES_OF_A_QUESTION)
+        if (keys[i].question)
             join(&arena, &firsts, parents, keys[i].question, i);
     }
     size_t cluster_count = 0;
@@ -53,4 +65,33 @@ size_t clusters_assign(const ClusterKeys *keys, size_t count, size_t *clusters) 
     }
     arena_free(&arena);
     return cluster_count;
+}
+
+const char *fitted_write(Arena *arena, const ClusterKeys *keys, size_t count) {
+    Map seen = {0};
+    StringList hashes = {0};
+    keys = without_instructions(arena, keys, count);
+    for (size_t i = 0; i < 2 * count; i++) {
+        const uint64_t key = i % 2 ? keys[i / 2].question : keys[i / 2].source;
+        if (key && (*map_put(arena, &seen, &key, sizeof key))++ == 0)
+            LIST_PUSH(arena, &hashes, arena_printf(arena, "%016" PRIx64, key));
+    }
+    LIST_SORT(&hashes, string_compare);
+    return strings_join(arena, &hashes, " ");
+}
+
+Map fitted_read(Arena *arena, const char *text) {
+    const StringList hashes = strings_split(arena, text, ' ');
+    Map fitted = {0};
+    for (size_t i = 0; i < hashes.count; i++) {
+        const uint64_t key = strtoull(hashes.items[i], NULL, 16);
+        if (key)
+            map_put(arena, &fitted, &key, sizeof key);
+    }
+    return fitted;
+}
+
+bool fitted_holds(const Map *fitted, ClusterKeys keys) {
+    return map_find(fitted, &keys.source, sizeof keys.source) ||
+           map_find(fitted, &keys.question, sizeof keys.question);
 }

@@ -1,5 +1,6 @@
 /* Streams the items past a report, pairing each rater's verdict with the reference's. */
 #include "assay/base/strings.h"
+#include "assay/core/fitted.h"
 #include "ledger.h"
 
 #include <string.h>
@@ -115,6 +116,39 @@ static void drop_unfit_raters(ReportRun *run) {
     }
 }
 
+/* Says on how many of its items a scorer was tested on what it was taught. */
+static bool note_fitted_items(ReportRun *run, const char *rater, Error *error) {
+    const Ledger *ledger = run->ledger;
+    Record record;
+    Uid id = {0};
+    if (!store_get_record(run->store, run->arena, RECORD_RUN, rater, &record, error))
+        return false;
+    const Map fitted = fitted_read(run->arena, json_get_string(record.body, FITTED_ON));
+    (void)uid_parse(json_get_string(record.body, "run"), &id);
+    int64_t count = 0;
+    for (size_t i = 0; fitted.count && i < ledger->rows->count; i++) {
+        bool has = false;
+        if (fitted_holds(&fitted, ledger->keys[i]) &&
+            !store_has_run_verdict(run->store, ledger->rows->items[i], rater, id, &has, error))
+            return false;
+        count += has;
+    }
+    if (count)
+        report_note(run,
+                    "%s: not held out. Its weights were fitted on the sources of %s here, so its figures are "
+                    "better than it would "
+                    "get on new data; `assay train` gives held-out ones.",
+                    rater, string_counted(run->arena, count, "item"));
+    return true;
+}
+
+static bool note_fitted_raters(ReportRun *run, Error *error) {
+    for (size_t i = 0; i < run->ledger->subjects.count; i++)
+        if (!note_fitted_items(run, run->ledger->subjects.items[i].name, error))
+            return false;
+    return true;
+}
+
 static void add_notes(ReportRun *run) {
     if (run->ledger->rows->count == 0)
         report_note(run, "No item is selected.");
@@ -143,7 +177,7 @@ bool report_run(Store *store, Arena *arena, const ReportRequest *request, const 
                      .ref = ref,
                      .ledger = &ledger};
     bool ok = names_resolve(&run, error) && (!report->begin || report->begin(&run, error)) &&
-              read_items(&run, error) && names_check_subjects(&run, error);
+              read_items(&run, error) && names_check_subjects(&run, error) && note_fitted_raters(&run, error);
     if (ok) {
         add_notes(&run);
         ok = rows_build(&run, arena, table, error);

@@ -2,6 +2,8 @@
 #include "assay/scorers/scorer.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/fitted.h"
+#include "assay/scorers/weights.h"
 
 #include <string.h>
 
@@ -35,6 +37,8 @@ static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
 
 const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer) {
     cJSON *body = describe_run(arena, scorer);
+    if (scorer->fitted_on)
+        json_set(body, FITTED_ON, cJSON_CreateString(scorer->fitted_on));
     json_set(body, "run", cJSON_CreateString(uid_text(scorer->run).text));
     json_sort_keys(body);
     return body;
@@ -64,6 +68,11 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
                   (Option){arena_string(arena, option.key), arena_string(arena, option.value)});
     }
     if (!options_check(&spec->options, type->options, error) || !type->configure(arena, scorer, error))
+        return false;
+    scorer->spec.weights_path = arena_string(arena, spec->weights_path);
+    if (spec->weights_path && !type->trainer)
+        return error_usage(error, "the scorer %s takes no weights", type->name);
+    if (type->trainer && !spec->is_untrained && !weights_load(arena, scorer, error))
         return false;
     scorer->run = uid_add_string((Uid){0}, json_text(arena, describe_run(arena, scorer)));
     return true;

@@ -2,12 +2,12 @@
 #include "assay/study/score.h"
 
 #include "assay/base/map.h"
+#include "assay/base/parallel.h"
 #include "assay/base/strings.h"
 #include "assay/study/select.h"
 #include "assay/study/worker.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <string.h>
 
 enum {
@@ -26,6 +26,7 @@ typedef struct {
     const Progress *progress;
     ScoreSummary *summary;
     Scorer scorer;
+    bool is_blocked; /* it was to continue a run that has other weights or another version */
     const char *activity;
     IntList todo;
     size_t next, finished; /* of todo */
@@ -41,17 +42,18 @@ bool score_is_builtin(const char *name) {
     return scorer_type_find(name) != NULL;
 }
 
-static bool check_rater(const Run *run, Error *error) {
-    const char *name = run->summary->rater,
-               *owner = string_equal(name, RATER_GOLD) ? "the gold labels" : NULL;
+bool score_check_rater(Store *store, const char *name, Error *error) {
+    const char *owner = string_equal(name, RATER_GOLD) ? "the gold labels" : NULL;
+    Arena arena = {0};
     RaterList raters = {0};
-    if (!store_list_raters(run->store, run->arena, &raters, error))
-        return false;
+    const bool ok = store_list_raters(store, &arena, &raters, error);
     for (size_t i = 0; i < raters.count && !owner; i++)
         if (string_equal(raters.items[i].name, name) && !uid_is_set(raters.items[i].run))
             owner = raters.items[i].origin == ORIGIN_PERSON ? "a person" : "imported verdicts";
-    return !owner ||
-           error_set(error, "the name \"%s\" belongs to %s; give the scorer another with --as", name, owner);
+    arena_free(&arena);
+    return ok &&
+           (!owner || error_set(error, "the name \"%s\" belongs to %s; give the scorer another with --as",
+                                name, owner));
 }
 
 static bool configure(Run *run, const ScoreRequest *request, Error *error) {
@@ -62,6 +64,7 @@ static bool configure(Run *run, const ScoreRequest *request, Error *error) {
     Record latest = {0};
     if (!store_get_record(run->store, run->arena, RECORD_RUN, run->summary->rater, &latest, error))
         return false;
+    run->is_blocked = latest.body != NULL;
     if (!string_equal(json_get_string(latest.body, "scorer"), run->scorer.type->name))
         return true;
     ScorerSpec spec = {.name = request->scorer.name};
@@ -69,7 +72,13 @@ static bool configure(Run *run, const ScoreRequest *request, Error *error) {
         LIST_PUSH(run->arena, &spec.options,
                   (Option){option->string, string_or(json_scalar(run->arena, option), "")});
     }
-    return scorer_configure(run->arena, &spec, &run->scorer, error);
+    Scorer continued;
+    if (scorer_configure(run->arena, &spec, &continued, &(Error){0}) &&
+        string_equal(json_get_string(latest.body, "run"), uid_text(continued.run).text)) {
+        run->scorer = continued;
+        run->is_blocked = false;
+    }
+    return true;
 }
 
 static bool has_verdict(const Run *run, int64_t row, Uid id, bool *has, Error *error) {
@@ -196,14 +205,9 @@ static bool wait_for_workers(const Run *run, Error *error) {
            error_set(error, "cannot wait for the workers: %s", strerror(errno));
 }
 
-static size_t default_jobs(void) {
-    cpu_set_t processors;
-    const int count = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
-    return (size_t)CLAMP(count, 1, DEFAULT_JOBS_LIMIT);
-}
-
 static bool work(Run *run, const ScoreRequest *request, Error *error) {
-    const size_t jobs = request->jobs ? request->jobs : default_jobs();
+    const size_t jobs =
+        request->jobs ? request->jobs : MIN(parallel_processors(), (size_t)DEFAULT_JOBS_LIMIT);
     while (run->workers.count < MIN(jobs, run->todo.count))
         LIST_PUSH(run->arena, &run->workers, worker_open(&run->scorer, request->timeout_seconds));
     run->descriptors = ARENA_NEW(run->arena, struct pollfd, jobs * WORKER_DESCRIPTORS);
@@ -249,9 +253,9 @@ static bool publish(Run *run, bool is_complete, Error *error) {
     if ((latest.body && !count_displaced(run, &displaced, error)) || !store_begin(run->store, error))
         return false;
     /* Someone may have taken the name meanwhile. */
-    const bool ok =
-        check_rater(run, error) && store_revise_record(run->store, RECORD_RUN, summary->rater,
-                                                       scorer_run_body(run->arena, &run->scorer), error);
+    const bool ok = score_check_rater(run->store, summary->rater, error) &&
+                    store_revise_record(run->store, RECORD_RUN, summary->rater,
+                                        scorer_run_body(run->arena, &run->scorer), error);
     summary->is_published = store_end(run->store, ok, error);
     if (summary->is_published && displaced)
         progress_warn(run->progress,
@@ -270,8 +274,10 @@ bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const I
                .progress = progress,
                .summary = summary,
                .activity = arena_printf(arena, "Scoring with %s", request->scorer.name)};
-    if (!configure(&run, request, error) || !check_rater(&run, error))
+    if (!configure(&run, request, error) || !score_check_rater(store, summary->rater, error))
         return false;
+    if (run.is_blocked)
+        return true;
     summary->run = run.scorer.run;
     const bool is_complete = list_todo(&run, rows, error) && work(&run, request, error);
     summary->left -= summary->scored + summary->known + summary->declined + summary->failed;

@@ -16,13 +16,15 @@
 enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SIZE = 4096, WORDS_SIZE = 400 };
 
 static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
-    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 4);
+    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 5);
     arguments[0] = arena_string(arena, "assay");
     arguments[1] = arena_string(arena, "worker");
     arguments[2] = arena_string(arena, spec->name);
     for (size_t i = 0; i < spec->options.count; i++)
         arguments[3 + i] =
             arena_printf(arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value);
+    if (spec->weights_path)
+        arguments[3 + spec->options.count] = arena_printf(arena, "--weights=%s", spec->weights_path);
     return arguments;
 }
 

@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct Trees Trees;
 
-/* The trees live in the arena. It touches nothing else, so several fits may run in threads of their own. */
+/* The trees live in the arena. It touches nothing else, so several fits may run in threads of their own.
+ * After Ctrl-C it returns early, with trees that the caller must not keep. */
 const Trees *trees_fit(Arena *arena, const Samples *samples, const TreeSettings *settings);
 /* The log-odds of yes for `count` rows: values [count][feature] give margins [count]. */
 void trees_predict(const Trees *trees, const float *values, size_t count, float *margins);

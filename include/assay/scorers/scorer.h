@@ -9,6 +9,7 @@ typedef struct {
     const char *name; /* KIND or KIND:MODEL */
     Options options;
     const char *weights_path; /* from --weights; NULL means those that are shipped */
+    bool is_untrained;        /* about to be trained, so no weights are read */
 } ScorerSpec;
 
 typedef enum { SCORING_PENDING, SCORING_READY, SCORING_DECLINED, SCORING_FAILED } ScoringState;

@@ -8,7 +8,7 @@
 typedef struct {
     ScorerSpec scorer;
     const char *rater;      /* NULL means the scorer's name */
-    bool continues_run;     /* if the rater's latest run is by this scorer, take that run's options */
+    bool continues_run;     /* add to the rater's latest run, or score nothing if that cannot be done */
     size_t jobs;            /* worker processes; 0 means one for each processor, up to 8 */
     double timeout_seconds; /* for one item; 0 means the scorer's own limit */
 } ScoreRequest;
@@ -29,6 +29,9 @@ typedef struct {
 
 /* Whether the name, KIND or KIND:MODEL, is a scorer that Assay runs itself. */
 bool score_is_builtin(const char *name);
+
+/* Refuses a name that belongs to gold, a person or imported verdicts, which a run would hide. */
+bool score_check_rater(Store *store, const char *name, Error *error);
 
 /* Scores those of the rows that the run lacks, and makes the run the rater's latest. Call it outside any
  * transaction or batch. An item that fails is warned of and counted, and the call still succeeds.

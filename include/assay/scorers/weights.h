@@ -1,0 +1,16 @@
+/* A weights file: what a scorer's trainer fitted, and on what. */
+#pragma once
+
+#include "assay/scorers/scorer.h"
+
+typedef struct {
+    const cJSON *fitted;
+    const char *ref, *fitted_on;
+    size_t items, clusters;
+    uint64_t seed;
+} Weights;
+
+/* Appends the file's text. */
+void weights_write(Buffer *text, const Scorer *scorer, const Weights *weights);
+/* Sets the scorer's weights, fitted and fitted_on from the file in its spec, or else from the shipped one. */
+bool weights_load(Arena *arena, Scorer *scorer, Error *error);

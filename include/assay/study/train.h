@@ -1,0 +1,28 @@
+/* Training a scorer on a study's labels: cross-validation by cluster, then a fit on everything. */
+#pragma once
+
+#include "assay/scorers/scorer.h"
+#include "assay/study/select.h"
+
+#define HELD_OUT_SUFFIX ".oof"
+
+typedef struct {
+    ScorerSpec scorer;
+    Selection selection; /* its reference gives the labels */
+    const char *task;    /* NULL means the scorer's own */
+    const char *rater;   /* of the held-out verdicts; NULL means the scorer's name and HELD_OUT_SUFFIX */
+    const char *weights_path;
+    size_t folds; /* 0 means five, or as many as there are clusters */
+    uint64_t seed;
+} TrainRequest;
+
+typedef struct {
+    const char *rater, *task;
+    size_t items, clusters, folds;
+    size_t unlabelled, declined; /* selected items that were left out */
+} TrainSummary;
+
+/* Stores each item's verdict from the fit that did not see its cluster, and writes the weights. Folds that an
+ * interrupted call finished are not fitted again. */
+bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const Progress *progress,
+                  TrainSummary *summary, Error *error);
