@@ -27,7 +27,7 @@ static Samples make_samples(Arena *arena, uint64_t seed) {
         for (size_t j = 0; j < FEATURES; j++)
             values[i * FEATURES + j] =
                 j == 2 && random_below(&random, 8) == 0 ? NAN : (float)(2 * random_unit(&random) - 1);
-        targets[i] = random_unit(&random) < truth(values + i * FEATURES);
+        targets[i] = (float)(random_unit(&random) < truth(values + i * FEATURES));
     }
     return (Samples){.values = values, .targets = targets, .row_count = ROWS, .feature_count = FEATURES};
 }
@@ -98,7 +98,7 @@ static void calibration_finds_a_known_slope_and_offset(void **state) {
     float *margins = ARENA_NEW(*state, float, COUNT), *targets = ARENA_NEW(*state, float, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
         margins[i] = (float)(16 * random_unit(&random) - 8);
-        targets[i] = random_unit(&random) < sigmoid(0.4 * margins[i] - 1);
+        targets[i] = (float)(random_unit(&random) < sigmoid(0.4 * margins[i] - 1));
     }
     const Calibration fit = calibration_fit(margins, targets, NULL, COUNT);
     assert_true(fabs(fit.slope - 0.4) < 0.02 && fabs(fit.offset + 1) < 0.05);
