@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 JOBS   := $(shell nproc)
 
-LIBRARIES := ncursesw sqlite3 libcjson icu-uc icu-i18n libxxhash zlib
+LIBRARIES := ncursesw sqlite3 libcjson icu-uc icu-i18n libxxhash zlib inih
 STRICT    := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 SANITIZE  := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 

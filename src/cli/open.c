@@ -27,13 +27,30 @@ static bool refuse_without_terminal(const char *study, Error *error) {
         study);
 }
 
+/* `--option scorer=NAME` is another spelling of --scorer, and the other options are that scorer's. */
+static bool read_scorer_options(const Invocation *invocation, WorkbenchRequest *request, Error *error) {
+    ScorerSpec *scorer = &request->scorer;
+    scorer->name = options_get(&invocation->options, "scorer", scorer->name);
+    for (size_t i = 0; i < invocation->options.count; i++)
+        if (!string_equal(invocation->options.items[i].key, "scorer"))
+            LIST_PUSH(invocation->arena, &scorer->options, invocation->options.items[i]);
+    if (!scorer->name && scorer->options.count)
+        return error_usage(error, "--option %s is a scorer's; name the scorer with --scorer",
+                           scorer->options.items[0].key);
+    return !scorer->name || !request->task ||
+           error_usage(error, "--scorer is for the inspector, which --task does not open; leave one out");
+}
+
 static bool run_open(Invocation *invocation, Error *error) {
     const Selection selection = invocation_selection(invocation);
-    const WorkbenchRequest request = {.person = invocation_flag(invocation, "as", NULL),
-                                      .task = invocation_flag(invocation, "task", NULL),
-                                      .sort = invocation_flag(invocation, "sort", NULL),
-                                      .where = selection.where,
-                                      .ref = selection.ref};
+    WorkbenchRequest request = {.person = invocation_flag(invocation, "as", NULL),
+                                .task = invocation_flag(invocation, "task", NULL),
+                                .sort = invocation_flag(invocation, "sort", NULL),
+                                .scorer = {.name = invocation_flag(invocation, "scorer", NULL)},
+                                .where = selection.where,
+                                .ref = selection.ref};
+    if (!read_scorer_options(invocation, &request, error))
+        return false;
     if (request.person && !*request.person)
         return error_usage(error, "--as needs a name");
     if (request.task && request.sort)
@@ -103,7 +120,7 @@ const Command command_open = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "as task where ref sort",
+    .flags = "as task where ref sort scorer option",
     .summary = "browse a study, or work on a task",
     .details = details,
     .run = run_open,

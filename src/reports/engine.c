@@ -70,7 +70,7 @@ static bool read_item(ReportRun *run, Error *error) {
     const Report *report = run->report;
     Ledger *ledger = run->ledger;
     ReportItem item = {.row = ledger->rows->items[ledger->place]};
-    const VerdictRequest wanted = {.task = run->task, .with_words = report->with_words};
+    const VerdictRequest wanted = {.task = run->task, .with_words = run->with_words};
     /* Unjudged items have their keys read too: clusters must not depend on who has judged what. */
     if (!store_get_cluster_keys(run->store, item.row, &ledger->keys[ledger->place], error) ||
         !store_get_verdicts(run->store, run->scratch, item.row, wanted, &item.verdicts, error))
@@ -175,6 +175,7 @@ bool report_run(Store *store, Arena *arena, const ReportRequest *request, const 
                      .arena = &work,
                      .scratch = &scratch,
                      .ref = ref,
+                     .with_words = report->with_words,
                      .ledger = &ledger};
     bool ok = names_resolve(&run, error) && (!report->begin || report->begin(&run, error)) &&
               read_items(&run, error) && names_check_subjects(&run, error) && note_fitted_raters(&run, error);

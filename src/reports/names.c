@@ -60,7 +60,7 @@ static bool resolve_raters(ReportRun *run, const StringList *of_task, Error *err
     }
     const bool takes_all = run->raters.count == 0;
     for (size_t i = 0; takes_all && i < of_task->count; i++)
-        if (!report->compare || !string_equal(of_task->items[i], run->ref))
+        if (!report->compare || !report->needs_reference || !string_equal(of_task->items[i], run->ref))
             LIST_PUSH(run->arena, &run->raters, of_task->items[i]);
     return true;
 }

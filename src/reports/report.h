@@ -20,6 +20,7 @@ typedef struct {
     const char *task, *ref;
     StringList raters; /* whose verdicts on the task are to be read */
     StringList judged; /* the subjects asked for, where the task judges verdicts; none means all */
+    bool with_words;   /* as the report says, unless `begin` changes it */
     void *state;       /* the report's own, from `begin` */
     struct Ledger *ledger;
 } ReportRun;

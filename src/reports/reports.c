@@ -2,11 +2,12 @@
 #include "assay/base/strings.h"
 #include "ledger.h"
 
-extern const Report report_spans, report_evidence, report_align;
+extern const Report report_spans, report_evidence, report_rate, report_align;
 
 static const Report *const report_table[] = {
     &report_spans,
     &report_evidence,
+    &report_rate,
     &report_align,
 };
 

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-const ScorerType *const scorer_types[] = {&scorer_lexical, NULL};
+const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_exec, NULL};
 
 const ScorerType *scorer_type_find(const char *name) {
     const size_t size = strcspn(name, ":");
@@ -55,19 +55,22 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
     const ScorerType *type = scorer_type_find(spec->name);
     if (!type)
         return refuse_kind(arena, spec->name, error);
-    *scorer = (Scorer){.type = type, .spec.name = arena_string(arena, spec->name), .task = type->task};
+    *scorer = (Scorer){
+        .type = type, .spec.name = arena_string(arena, spec->name), .task = type->task, .kinds = type->kinds};
     const char *colon = strchr(scorer->spec.name, ':');
     if (colon && !type->takes_model)
         return error_usage(error, "the scorer %s takes no model; leave out \"%s\"", type->name, colon);
     if (colon && !colon[1])
-        return error_usage(error, "the scorer %s needs a model after the colon", type->name);
+        return error_usage(error, "the scorer %s needs a %s after the colon", type->name,
+                           type->serve ? "program" : "model");
     scorer->model = colon ? colon + 1 : NULL;
     for (size_t i = 0; i < spec->options.count; i++) {
         const Option option = spec->options.items[i];
         LIST_PUSH(arena, &scorer->spec.options,
                   (Option){arena_string(arena, option.key), arena_string(arena, option.value)});
     }
-    if (!options_check(&spec->options, type->options, error) || !type->configure(arena, scorer, error))
+    if ((type->options && !options_check(&spec->options, type->options, error)) ||
+        !type->configure(arena, scorer, error))
         return false;
     scorer->spec.weights_path = arena_string(arena, spec->weights_path);
     if (spec->weights_path && !type->trainer)

@@ -158,7 +158,8 @@ int live_timeout_ms(const Live *live) {
 
 static bool is_held_up(const Live *live) {
     return live->running && live->wanted && is_waiting(live, live->wanted) &&
-           live->scorer.type->load_seconds == 0 && worker_busy_seconds(live->worker) > PATIENCE_SECONDS;
+           live->scorer.type->load_seconds == 0 && !live->scorer.type->serve &&
+           worker_busy_seconds(live->worker) > PATIENCE_SECONDS;
 }
 
 bool live_pump(Live *live) {

@@ -49,6 +49,8 @@ bool plan_save(Store *store, const Plan *plan, Error *error) {
     set_string(body, "ref", plan->ref);
     set_strings(body, "annotators", &plan->annotators);
     set_strings(body, "of", &plan->judged);
+    set_strings(body, "where", &plan->wheres);
+    set_strings(body, "stratify", &plan->stratifiers);
     set_number(body, "overlap", (double)plan->overlap);
     set_number(body, "words", (double)plan->parts_per_item);
     set_number(body, "repeats", plan->repeat_share);
@@ -104,6 +106,8 @@ bool plan_load(Store *store, Arena *arena, const char *task, Plan *plan, Error *
                    .ref = string_or(json_get_string(body, "ref"), RATER_GOLD),
                    .annotators = json_strings(arena, json_get(body, "annotators")),
                    .judged = json_strings(arena, json_get(body, "of")),
+                   .wheres = json_strings(arena, json_get(body, "where")),
+                   .stratifiers = json_strings(arena, json_get(body, "stratify")),
                    .overlap = (int64_t)bounded(body, "overlap", INT32_MAX),
                    .parts_per_item = (int64_t)bounded(body, "words", INT32_MAX),
                    .repeat_share = bounded(body, "repeats", 1)};

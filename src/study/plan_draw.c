@@ -100,6 +100,10 @@ static bool draw_items(Draw *draw, Error *error) {
     Tickets tickets = {0};
     if (!make_tickets(draw, &planned, &tickets, error))
         return false;
+    if (!string_empty(draw->request->selection.where))
+        strings_add_unique(draw->arena, &plan->wheres, draw->request->selection.where);
+    if (draw->request->stratify)
+        strings_add_unique(draw->arena, &plan->stratifiers, draw->request->stratify);
     if (sample > tickets.count)
         progress_warn(draw->progress, "only %s can be drawn, not %zu",
                       string_counted(draw->arena, (int64_t)tickets.count, "item"), sample);

@@ -15,12 +15,15 @@
 enum { TICK_MS = 250, DYING_TICK_MS = 5, QUOTED_SIZE = 60 };
 /* A longer gap between two looks means that the parent was suspended, which is not the worker's fault. */
 #define LONGEST_GAP_SECONDS 2.0
+/* How long a silent program has, once its input is ended, to give up what it has buffered. */
+#define FLUSH_SECONDS 0.5
 
 struct Worker {
     const Scorer *scorer;
     double timeout_seconds;
     Process process;
     bool has_replied;    /* this process, at least once */
+    bool is_buffered;    /* it replies only when its input ends, so each process gets one batch */
     size_t scanned_byte; /* the replies have no line break before this */
     Job *first, *last;
     size_t backlog;
@@ -34,7 +37,7 @@ Job *job_new(const Scorer *scorer, const Item *item) {
     job->item = scorer_blind(&job->arena, item);
     job->row = item->row;
     job->uid = item->uid;
-    if (!(scorer->type->kinds & 1U << item->kind))
+    if (!(scorer->kinds & 1U << item->kind))
         job->scoring =
             (Scoring){.state = SCORING_DECLINED,
                       .reason = arena_printf(&job->arena, "the kind is %s", item_kind_name(item->kind))};
@@ -50,6 +53,7 @@ void job_free(Job *job) {
 Worker *worker_open(const Scorer *scorer, double timeout_seconds) {
     Worker *worker = memory_new(1, sizeof *worker);
     worker->scorer = scorer;
+    worker->is_buffered = scorer->is_buffered;
     worker->timeout_seconds = timeout_seconds > 0 ? timeout_seconds : scorer->type->item_seconds;
     return worker;
 }
@@ -183,6 +187,7 @@ static Job *read_reply(Worker *worker, size_t size) {
     buffer_consume(&worker->process.replies, size);
     worker->scanned_byte = 0;
     worker->has_replied = true;
+    worker->is_buffered |= worker->process.pipes[PIPE_REQUESTS] < 0;
     worker->faults = 0;
     job->size += size;
     return take_first(worker);
@@ -216,7 +221,13 @@ static Job *look(Worker *worker) {
         return fault(worker, arena_printf(arena, "the scorer %s without replying", ending));
     const double limit =
         worker->timeout_seconds + (worker->has_replied ? 0 : worker->scorer->type->load_seconds);
-    if (worker->busy_seconds > limit)
+    const bool may_buffer = worker->scorer->type->serve && !worker->is_buffered;
+    const bool is_late = worker->busy_seconds > limit;
+    if ((worker->is_buffered || (may_buffer && is_late)) && process_end_input(process)) {
+        worker->busy_seconds = MIN(worker->busy_seconds, limit);
+        return NULL;
+    }
+    if (worker->busy_seconds > limit + (may_buffer ? FLUSH_SECONDS : 0))
         return fault(worker, arena_printf(arena, "the scorer gave no reply in %g seconds", limit));
     return NULL;
 }
@@ -265,7 +276,9 @@ bool worker_serve(const ScorerSpec *spec, Error *error) {
     (void)prctl(PR_SET_NAME, "assay-worker");
     Arena arena = {0};
     Scorer scorer;
-    const bool ok = scorer_configure(&arena, spec, &scorer, error) && protocol_serve(&scorer, error);
+    const bool ok =
+        scorer_configure(&arena, spec, &scorer, error) &&
+        (scorer.type->serve ? scorer.type->serve(&arena, &scorer, error) : protocol_serve(&scorer, error));
     arena_free(&arena);
     return ok;
 }

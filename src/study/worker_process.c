@@ -102,7 +102,7 @@ bool process_start(Process *process, const Scorer *scorer, Error *error) {
 
 static void send_requests(Process *process) {
     Buffer *requests = &process->requests;
-    if (process->sent_byte == requests->size)
+    if (process->sent_byte == requests->size || process->pipes[PIPE_REQUESTS] < 0)
         return;
     const ssize_t size = write(process->pipes[PIPE_REQUESTS], requests->data + process->sent_byte,
                                requests->size - process->sent_byte);
@@ -133,10 +133,17 @@ void process_exchange(Process *process) {
         buffer_consume(&process->log, process->log.size - LOG_SIZE);
 }
 
+bool process_end_input(Process *process) {
+    if (process->pipes[PIPE_REQUESTS] < 0 || process->sent_byte < process->requests.size)
+        return false;
+    close_end(&process->pipes[PIPE_REQUESTS]);
+    return true;
+}
+
 size_t process_descriptors(const Process *process, struct pollfd descriptors[PIPE_COUNT]) {
     size_t count = 0;
     for (int i = 0; process->id && i < PIPE_COUNT; i++)
-        if (i == PIPE_REQUESTS ? process->sent_byte < process->requests.size : process->pipes[i] >= 0)
+        if (process->pipes[i] >= 0 && (i != PIPE_REQUESTS || process->sent_byte < process->requests.size))
             descriptors[count++] =
                 (struct pollfd){.fd = process->pipes[i], .events = i == PIPE_REQUESTS ? POLLOUT : POLLIN};
     return count;

@@ -22,6 +22,8 @@ typedef struct {
 bool process_start(Process *process, const Scorer *scorer, Error *error);
 /* Moves what the pipes will take and give now. */
 void process_exchange(Process *process);
+/* Ends its input, if that is open and every request is written; true if it did. Later requests go nowhere. */
+bool process_end_input(Process *process);
 size_t process_descriptors(const Process *process, struct pollfd descriptors[PIPE_COUNT]);
 /* NULL while it runs; else how it ended: "exited with status 3". */
 const char *process_ending(const Process *process, Arena *arena, bool *is_clean);

@@ -35,6 +35,9 @@ typedef struct {
     const char *fitted_on; /* the clusters that they were fitted on, as core/fitted.h writes them */
     Options settings;      /* every option that bears on verdicts, defaults included, in one spelling */
     const char *task;      /* the task type that it answers */
+    unsigned kinds;        /* its type's, unless `configure` narrows them */
+    const char *command;   /* of an `exec` scorer; never stored */
+    bool is_buffered;      /* it replies only when its input ends */
     Uid run;
 } Scorer;
 
@@ -60,7 +63,7 @@ struct ScorerType {
     unsigned kinds; /* bit (1 << ItemKind) for each kind of item that it scores */
     bool takes_model;
     const Trainer *trainer;   /* or NULL */
-    const char *options;      /* their keys, with spaces between */
+    const char *options;      /* their keys, with spaces between; NULL takes any */
     const char *options_help; /* a line for each */
     double item_seconds;      /* an item fails after this long */
     double load_seconds;      /* allowed besides for a worker's first item; 0 if it starts at once */
@@ -73,11 +76,14 @@ struct ScorerType {
     /* Fills in the answer's part of the verdict and makes the state ready, or declines. The item is blinded,
      * and the arena is cleared after each. Failure fails only this item. */
     bool (*score)(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error);
+    /* In place of those two: hands the worker's process to a program that speaks the protocol itself. Returns
+     * only on failure. */
+    bool (*serve)(Arena *arena, const Scorer *scorer, Error *error);
 };
 
 /* Ended by NULL. */
 extern const ScorerType *const scorer_types[];
-extern const ScorerType scorer_lexical;
+extern const ScorerType scorer_lexical, scorer_exec;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);

@@ -30,6 +30,7 @@ typedef struct {
     uint64_t seed;
     const char *ref;
     StringList annotators, judged /* the raters whose verdicts are graded */;
+    StringList wheres, stratifiers; /* the queries and fields that its draws were made with */
     int64_t overlap, parts_per_item /* 0 for all */;
     double repeat_share;
     PlanEntries entries;

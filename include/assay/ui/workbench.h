@@ -11,6 +11,7 @@ typedef struct Workbench {
     const char *name;   /* the study's, without folder and extension */
     const char *person; /* --as, or else the login name */
     const char *ref;    /* never NULL */
+    ScorerSpec scorer;  /* what `live` runs; from the command line, never from the study */
     Live *live;         /* the scorer for items as they are opened; NULL until the inspector starts it */
     struct Background *background; /* scoring that the list has started, or NULL */
     bool is_read_only;
@@ -21,6 +22,7 @@ typedef struct {
     const char *person, *where, *ref, *sort;
     const char *task;     /* starts on that task's screen, with no list behind it */
     const char *greeting; /* a notice on the first screen */
+    ScorerSpec scorer;    /* the inspector's; without a name, lexical */
     bool is_read_only, with_tour;
 } WorkbenchRequest;
 

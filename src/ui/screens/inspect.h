@@ -4,8 +4,6 @@
 #include "assay/ui/item_panes.h"
 #include "assay/ui/workbench.h"
 
-#define LIVE_SCORER "lexical"
-
 /* A line of the strip. */
 typedef struct {
     const char *name;       /* the rater, and the task unless that is `spans` */

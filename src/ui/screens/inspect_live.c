@@ -13,11 +13,11 @@ void inspect_ask_live(App *app, Inspector *inspector) {
     inspector->has_prefetched = false;
     bool is_stored = false;
     for (size_t i = 0; i < inspector->stored.count; i++)
-        is_stored |= string_equal(inspector->stored.items[i].name, LIVE_SCORER);
+        is_stored |= string_equal(inspector->stored.items[i].name, bench->scorer.name);
     if (is_stored || inspector->item.kind != ITEM_OUTPUT)
         return;
     Error error;
-    if (!bench->live && !(bench->live = live_open(&(ScorerSpec){.name = LIVE_SCORER}, &error)))
+    if (!bench->live && !(bench->live = live_open(&bench->scorer, &error)))
         app_error(app, &error);
     else
         inspector->scoring = live_ask(bench->live, &inspector->item);

@@ -48,13 +48,13 @@ RaterLines inspect_stored_lines(Arena *arena, const VerdictList *verdicts, const
     return lines;
 }
 
-static RaterLine live_line(Arena *arena, const Scoring *scoring) {
+static RaterLine live_line(Arena *arena, const char *name, const Scoring *scoring) {
     const char *reason = string_or(scoring->reason, "no reason given");
     if (scoring->state == SCORING_READY)
-        return (RaterLine){.name = LIVE_SCORER, .verdict = &scoring->verdict};
+        return (RaterLine){.name = name, .verdict = &scoring->verdict};
     if (scoring->state == SCORING_FAILED)
-        return (RaterLine){LIVE_SCORER, NULL, arena_printf(arena, "failed: %s", reason), STYLE_ERROR};
-    return (RaterLine){LIVE_SCORER, NULL,
+        return (RaterLine){name, NULL, arena_printf(arena, "failed: %s", reason), STYLE_ERROR};
+    return (RaterLine){name, NULL,
                        scoring->state == SCORING_PENDING ? "scoring…"
                                                          : arena_printf(arena, "not scored: %s", reason),
                        STYLE_DIM};
@@ -73,7 +73,7 @@ Lineup inspect_line_up(Arena *arena, const Inspector *inspector) {
     Lineup lineup = {.lines = {inspector->stored.items, inspector->stored.count}};
     RaterLines *lines = &lineup.lines;
     if (inspector->scoring)
-        LIST_PUSH(arena, lines, live_line(arena, inspector->scoring));
+        LIST_PUSH(arena, lines, live_line(arena, inspector->bench->scorer.name, inspector->scoring));
     lineup.chosen_line = lines->count;
     int best_claim = 0;
     for (size_t i = 0; i < lines->count; i++) {
@@ -84,7 +84,7 @@ Lineup inspect_line_up(Arena *arena, const Inspector *inspector) {
             continue;
         if (string_equal(line->name, inspector->bench->ref))
             lineup.reference = line->verdict;
-        if (string_equal(line->name, LIVE_SCORER))
+        if (string_equal(line->name, inspector->bench->scorer.name))
             lineup.live = line->verdict;
         if (claim_of(inspector, line) > best_claim) {
             best_claim = claim_of(inspector, line);

@@ -25,7 +25,19 @@ static bool check_reference(Workbench *bench, Error *error) {
            error_prefix(error, "the reference (--ref)");
 }
 
+static bool choose_scorer(Workbench *bench, const ScorerSpec *spec, Error *error) {
+    bench->scorer = spec->name ? *spec : (ScorerSpec){.name = scorer_lexical.name};
+    Scorer scorer;
+    return !spec->name ||
+           (scorer_configure(&bench->arena, spec, &scorer, error) &&
+            (string_equal(scorer.task, "spans") ||
+             error_usage(error, "the inspector shows spans; for the task %s, use `assay score`",
+                         scorer.task)));
+}
+
 static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *error) {
+    if (!choose_scorer(app_workbench(app), &request->scorer, error))
+        return false;
     if (request->ref && !check_reference(app_workbench(app), error))
         return false;
     if (request->task)

@@ -1,0 +1,146 @@
+/* The `rate` report: the share of tokens that a rater flagged, and that share corrected by a sample. */
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "assay/text/segment.h"
+#include "report.h"
+
+enum { ALL_TOKENS, ALL_FLAGGED, SAMPLE_ITEMS, SAMPLE_TOKENS, SAMPLE_SHORTFALL, STAT_COUNT };
+
+enum { TOKENS, FLAGGED, RATE, SAMPLE, CORRECTED, FIGURE_COUNT };
+
+static const Figure figure_table[FIGURE_COUNT] = {
+    [TOKENS] = {{"tokens", "Tokens", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
+    [FLAGGED] = {{"flagged", "Flagged", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
+    [RATE] = {{"rate", "Rate", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, "where there is no token"},
+    [SAMPLE] = {{"sample", "Sample", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
+    [CORRECTED] = {{"corrected", "Corrected", NULL, COLUMN_SHARE, BOUND_NONE, true},
+                   true,
+                   "where the reference has judged none of the rater's tokens; mark a random sample "
+                   "(`assay plan STUDY spans --sample N`) and name its annotator with --ref"},
+};
+
+static const ReportOption option_table[] = {
+    {"tokens", "words|detector", "count ICU's words (the default), or the rater's own"},
+    {0},
+};
+
+typedef struct {
+    bool takes_own_tokens;
+    Map counted; /* the raters who have an item that counts */
+    bool has_sample;
+    Record plan;
+    int64_t row; /* the item that `words` belong to, which all its raters share */
+    RangeList words;
+} State;
+
+static bool begin(ReportRun *run, Error *error) {
+    State *state = run->state = ARENA_NEW(run->arena, State, 1);
+    const char *tokens = options_get(&run->request->options, "tokens", "words");
+    run->with_words = state->takes_own_tokens = string_equal(tokens, "detector");
+    if (!state->takes_own_tokens && !string_equal(tokens, "words"))
+        return error_usage(error, "tokens=%s must be tokens=words or tokens=detector", tokens);
+    return store_get_record(run->store, run->arena, RECORD_PLAN, run->task, &state->plan, error);
+}
+
+static RangeList list_tokens(ReportRun *run, const ReportItem *item, const Verdict *verdict) {
+    State *state = run->state;
+    RangeList tokens = {0};
+    if (state->takes_own_tokens) {
+        for (size_t i = 0; i < verdict->words.count; i++)
+            LIST_PUSH(run->scratch, &tokens, verdict->words.items[i].range);
+        return tokens;
+    }
+    if (state->row != item->row) {
+        const SegmentList words = text_words(run->scratch, item_target(&item->item), item->item.lang);
+        for (size_t i = 0; i < words.count; i++)
+            LIST_PUSH(run->scratch, &tokens, words.items[i].range);
+        state->row = item->row;
+        state->words = tokens;
+    }
+    return state->words;
+}
+
+static double count_flagged(const RangeList *tokens, const Verdict *verdict) {
+    size_t count = 0;
+    for (size_t i = 0; i < tokens->count; i++)
+        count += verdict_span_at(verdict, tokens->items[i]) != NULL;
+    return (double)count;
+}
+
+static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
+                           const Verdict *reference, double *stats) {
+    State *state = run->state;
+    const RangeList tokens = list_tokens(run, item, verdict);
+    if (state->takes_own_tokens && tokens.count == 0)
+        return "where it lists no tokens of its own";
+    *map_put_string(run->arena, &state->counted, verdict->rater) = 1;
+    stats[ALL_TOKENS] = (double)tokens.count;
+    stats[ALL_FLAGGED] = count_flagged(&tokens, verdict);
+    if (reference) {
+        state->has_sample = true;
+        stats[SAMPLE_ITEMS] = 1;
+        stats[SAMPLE_TOKENS] = stats[ALL_TOKENS];
+        stats[SAMPLE_SHORTFALL] = count_flagged(&tokens, reference) - stats[ALL_FLAGGED];
+    }
+    return NULL;
+}
+
+static const char *unfit(ReportRun *run, const char *rater) {
+    State *state = run->state;
+    return state->takes_own_tokens && !*map_put_string(run->arena, &state->counted, rater)
+               ? "lists no tokens of its own"
+               : NULL;
+}
+
+static void warn_of_plan(ReportRun *run, const cJSON *plan, const char *flag, const char *advice) {
+    const StringList values = json_strings(run->scratch, json_get(plan, flag));
+    if (values.count > 0)
+        report_note(
+            run,
+            "Warning: the plan for %s was drawn with --%s %s, so its sample is no uniform draw from all "
+            "items and corrected may be biased; %s.",
+            run->task, flag, strings_join(run->scratch, &values, " and "), advice);
+}
+
+static void finish(ReportRun *run) {
+    const State *state = run->state;
+    report_note(run, "rate is what the rater flagged, its misses and false alarms included.");
+    if (!state->has_sample)
+        return;
+    report_note(
+        run,
+        "corrected adds what %s flagged more, or less, than the rater on the sample that both judged. "
+        "It assumes that the sample was drawn at random from the row's items.",
+        run->ref);
+    warn_of_plan(run, state->plan.body, "where", "report on the items that it was drawn from");
+    warn_of_plan(run, state->plan.body, "stratify", "read the rows of --by with that field, and not all");
+}
+
+static void reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
+    (void)run;
+    (void)sum_count;
+    (void)n;
+    figures[TOKENS] = sums[ALL_TOKENS];
+    figures[FLAGGED] = sums[ALL_FLAGGED];
+    figures[RATE] = ratio_of(sums[ALL_FLAGGED], sums[ALL_TOKENS]);
+    figures[SAMPLE] = sums[SAMPLE_ITEMS];
+    const double corrected = figures[RATE] + ratio_of(sums[SAMPLE_SHORTFALL], sums[SAMPLE_TOKENS]);
+    figures[CORRECTED] = isnan(corrected) ? corrected : CLAMP(corrected, 0.0, 1.0);
+}
+
+const Report report_rate = {
+    .info = {"rate", "the share of tokens that each rater flagged, and a corrected estimate", "spans"},
+    .caption = "Tokens flagged by each rater",
+    .unit = "item",
+    .options = option_table,
+    .reads = READS_BRIEF_ITEM,
+    .subject = {.key = "rater", .heading = "Rater"},
+    .figures = figure_table,
+    .figure_count = FIGURE_COUNT,
+    .stat_count = STAT_COUNT,
+    .begin = begin,
+    .compare = compare,
+    .unfit = unfit,
+    .finish = finish,
+    .reduce = reduce,
+};
