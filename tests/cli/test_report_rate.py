@@ -107,7 +107,6 @@ def test_the_corrected_interval_covers_the_truth(assay):
     def coverage(key):
         return sum(row[f"{key}_low"] <= truth <= row[f"{key}_high"] for row in groups) / trials
 
-    print(coverage("corrected"), coverage("rate"))
     # Three standard errors of a share of .95 in 200 trials are .046.
     assert 0.904 <= coverage("corrected") <= 0.996
     assert coverage("rate") < 0.05

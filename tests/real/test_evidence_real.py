@@ -1,6 +1,7 @@
 """The evidence report on FaithBench, against a ranking of sentences by word overlap."""
 
 import re
+from collections import Counter
 
 import pytest
 
@@ -8,50 +9,56 @@ WORD = re.compile(r"\w+")
 SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 
 
+def overlaps(a, b):
+    return a["start"] < b["end"] and b["start"] < a["end"]
+
+
 def linked_spans(item):
     pooled = next(verdict for verdict in item["verdicts"] if verdict["rater"] == "pooled")
     return [span for span in pooled["spans"] if span.get("evidence")]
 
 
-def overlap_verdict(item):
-    """Each word of the output gives one vote to each sentence that has it. Those without a vote rank too."""
+def score_by_overlap(item, pattern):
+    """For each piece of the output, every sentence of the source with the number of words that they share."""
     sentences = [(match, set(WORD.findall(match[0].lower()))) for match in SENTENCE.finditer(item["source"])]
 
-    def evidence(word):
-        return [{"start": s.start(), "end": s.end(), "score": int(word in words)} for s, words in sentences]
+    def evidence(piece):
+        words = set(WORD.findall(piece.lower()))
+        return [{"start": s.start(), "end": s.end(), "score": len(words & known)} for s, known in sentences]
 
-    words = [
-        {"start": word.start(), "end": word.end(), "evidence": evidence(word[0].lower())}
-        for word in WORD.finditer(item["output"])
+    return [
+        {"start": piece.start(), "end": piece.end(), "evidence": evidence(piece[0])}
+        for piece in pattern.finditer(item["output"])
     ]
-    return {"rater": "overlap", "task": "spans", "spans": [], "words": words}
 
 
-def hits(span, verdict):
+def hits(span, pieces):
     """Whether each sentence, best first, touches the link. The sentences are this file's, and not ICU's."""
-    votes = {}
-    for word in verdict["words"]:
-        if word["start"] < span["end"] and span["start"] < word["end"]:
-            for place in word["evidence"]:
-                votes[place["start"], place["end"]] = (
-                    votes.get((place["start"], place["end"]), 0) + place["score"]
-                )
-    best = sorted(votes, key=lambda ends: (-votes[ends], ends))
-    return [any(start < e["end"] and e["start"] < end for e in span["evidence"]) for start, end in best]
+    sums = Counter()
+    for piece in pieces:
+        for place in piece["evidence"] if overlaps(piece, span) else []:
+            sums[place["start"], place["end"]] += place["score"]
+    best = [{"start": start, "end": end} for start, end in sorted(sums, key=lambda ends: (-sums[ends], ends))]
+    return [any(overlaps(sentence, link) for link in span["evidence"]) for sentence in best]
+
+
+def measure(assay, items, key, pattern):
+    """The report's figures for a rater with those pieces as its words or spans, once they match this file's."""
+    pairs = [(item, score_by_overlap(item, pattern)) for item in items]
+    verdict = {"rater": key, "task": "spans", "spans": []}
+    rows = [{"id": item["id"], "verdicts": [verdict | {key: pieces}]} for item, pieces in pairs]
+    assay.run("import", "s.assay", assay.write(f"{key}.jsonl", rows))
+    row = assay.report("s.assay", "evidence", "--ref", "pooled", "--rater", key)["rows"][0]
+    ranks = [hits(span, pieces) for item, pieces in pairs for span in linked_spans(item)]
+    figures = [row["hit_at_1"], row["hit_at_3"]]
+    assert row["n"] == len(ranks) == 730
+    assert figures == pytest.approx([sum(any(rank[:k]) for rank in ranks) / 730 for k in (1, 3)], abs=0.015)
+    return figures
 
 
 def test_word_overlap(assay, data):
     assay.run("import", "s.assay", data("faithbench"))
     items = assay.items("s.assay", "--where", "rater:pooled")
-    verdicts = [overlap_verdict(item) for item in items]
-    pairs = list(zip(items, verdicts, strict=True))
-    assay.run(
-        "import", "s.assay", assay.write("o.jsonl", [{"id": i["id"], "verdicts": [v]} for i, v in pairs])
-    )
-    row = assay.report("s.assay", "evidence", "--ref", "pooled", "--rater", "overlap")["rows"][0]
-    ranks = [hits(span, verdict) for item, verdict in pairs for span in linked_spans(item)]
-    ours = [row["hit_at_1"], row["hit_at_3"]]
-    print(ours, [sum(any(r[:k]) for r in ranks) / 730 for k in (1, 3)])
-    assert row["n"] == len(ranks) == 730
-    assert ours == pytest.approx([sum(any(rank[:k]) for rank in ranks) / 730 for k in (1, 3)], abs=0.02)
-    assert ours == pytest.approx([0.67, 0.90], abs=0.04)
+    assert measure(assay, items, "words", WORD)[0] == pytest.approx(0.67, abs=0.02)
+    # A span's own words reach only .83 at 3; the known .90 takes the words of its whole sentence.
+    assert measure(assay, items, "spans", SENTENCE) == pytest.approx([0.67, 0.90], abs=0.02)
