@@ -43,7 +43,7 @@ def hits(span, pieces):
 
 
 def measure(assay, items, key, pattern):
-    """The report's figures for a rater with those pieces as its words or spans, once they match this file's."""
+    """The report's figures for those pieces as a rater's words or spans, checked against this file's."""
     pairs = [(item, score_by_overlap(item, pattern)) for item in items]
     verdict = {"rater": key, "task": "spans", "spans": []}
     rows = [{"id": item["id"], "verdicts": [verdict | {key: pieces}]} for item, pieces in pairs]
