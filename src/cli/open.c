@@ -27,11 +27,13 @@ static bool refuse_without_terminal(const char *study, Error *error) {
         study);
 }
 
-/* `--option scorer=NAME` is another spelling of --scorer, and the other options are that scorer's. */
+/* `--option scorer=NAME` is another spelling of --scorer, and the other options are that scorer's, or with
+ * --task the task's. */
 static bool read_scorer_options(const Invocation *invocation, WorkbenchRequest *request, Error *error) {
     ScorerSpec *scorer = &request->scorer;
     scorer->name = options_get(&invocation->options, "scorer", scorer->name);
-    for (size_t i = 0; i < invocation->options.count; i++)
+    request->options = request->task ? &invocation->options : NULL;
+    for (size_t i = 0; !request->task && i < invocation->options.count; i++)
         if (!string_equal(invocation->options.items[i].key, "scorer"))
             LIST_PUSH(invocation->arena, &scorer->options, invocation->options.items[i]);
     if (!scorer->name && scorer->options.count)
@@ -112,7 +114,9 @@ static bool run_background(Invocation *invocation, Error *error) {
 static void details(Buffer *text) {
     buffer_add_string(
         text, "Without --as you work under your login name. A study that you may not write to is opened\n"
-              "read-only. On any screen, ? lists the keys.\n");
+              "read-only. On any screen, ? lists the keys.\n\n"
+              "With --task spans, --option suggest=true shows the built-in scorer's spans to accept or\n"
+              "reject, and suggest=RATER those of a scorer in the study.\n");
 }
 
 const Command command_open = {

@@ -81,6 +81,13 @@ static bool configure(Run *run, const ScoreRequest *request, Error *error) {
     return true;
 }
 
+bool score_configure_latest(Store *store, Arena *arena, const char *name, Scorer *scorer, Error *error) {
+    Run run = {.store = store, .arena = arena, .summary = &(ScoreSummary){.rater = name}};
+    const bool ok = configure(&run, &(ScoreRequest){.scorer = {.name = name}, .continues_run = true}, error);
+    *scorer = run.scorer;
+    return ok;
+}
+
 static bool has_verdict(const Run *run, int64_t row, Uid id, bool *has, Error *error) {
     return store_has_run_verdict(run->store, row, run->summary->rater, id, has, error);
 }

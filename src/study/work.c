@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 
-/* Without a plan, the built-in scorer keeps this many items ahead of the grader. */
-enum { SCORED_AHEAD = 16 };
-
 static size_t queue_size(const Work *work) {
     return work->plan.exists ? work->entries.count : work->rows.count;
 }
@@ -25,14 +22,6 @@ static bool reach(Work *work, size_t number, Error *error) {
         if (!filter_step(work->filter, &work->arena, &work->rows, error))
             return false;
     return true;
-}
-
-static bool score_ahead(Work *work, size_t number, Error *error) {
-    if (number < work->scored_rows)
-        return true;
-    work->scored_rows = MIN(number + SCORED_AHEAD, work->rows.count);
-    const IntList rows = {.items = work->rows.items + number, .count = work->scored_rows - number};
-    return judged_score(work->store, &work->raters, &work->plan.judged, &rows, NULL, error);
 }
 
 static bool get_mine(const Work *work, Arena *arena, int64_t row, VerdictList *mine, Error *error) {
@@ -59,7 +48,7 @@ static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail
     if (!store_get_item(work->store, arena, row, detail, &turn->item, error) ||
         !get_mine(work, arena, row, &turn->mine, error) ||
         (type->judges_verdicts &&
-         ((!work->plan.exists && !score_ahead(work, number, error)) ||
+         ((!work->plan.exists && !work_score_now(work, number, error)) ||
           !store_get_verdicts(work->store, arena, row, judged, &turn->judged, error))))
         return false;
     if (work->plan.exists) {
@@ -201,7 +190,10 @@ bool work_move(Work *work, int direction, bool *moved, Error *error) {
 void work_select_unit(Work *work, size_t unit) {
     work->current.unit = MIN(unit, work->current.units.count - 1);
     work->current.is_finished = false;
-    work->shown_seconds = clock_seconds();
+    /* Spans are marked over several visits, whose times add up. */
+    const Verdict *mine = work->current.units.items[work->current.unit].mine;
+    work->shown_seconds =
+        clock_seconds() - (mine && mine->has_spans ? json_get_number(mine->fields, "seconds", 0) : 0);
 }
 
 bool work_advance(Work *work, Error *error) {
@@ -280,6 +272,19 @@ static bool queue_unplanned(Work *work, Selection selection, Error *error) {
     return work->filter != NULL;
 }
 
+static bool resume_draft(Work *work, Error *error) {
+    int64_t row = 0;
+    Uid uid = {0};
+    VerdictList mine = {0};
+    if (!store_last_action(work->store, work->request.task, work->request.person, &row, &uid, error) ||
+        (row && !get_mine(work, &work->arena, row, &mine, error)))
+        return false;
+    for (size_t i = 0; i < mine.count; i++)
+        if (mine.items[i].status == STATUS_UNJUDGED && mine.items[i].has_spans)
+            return work_go_to(work, row, &mine.items[i], error);
+    return true;
+}
+
 static bool start(Work *work, Error *error) {
     WorkRequest *request = &work->request;
     if (!store_list_raters(work->store, &work->arena, &work->raters, error) ||
@@ -299,7 +304,9 @@ static bool start(Work *work, Error *error) {
         (!is_open && !take_first(work, (Search){0, SIZE_MAX, 1, false}, &found, error)))
         return false;
     work->current.is_finished = !is_open;
-    return is_open || found ||
+    if (is_open)
+        return resume_draft(work, error);
+    return found ||
            error_set(error, "no item%s can be given the task %s%s",
                      request->where ? " that matches the filter" : "", request->task,
                      work->plan.type->judges_verdicts ? ", which needs an output with a source" : "");
@@ -321,6 +328,8 @@ Work *work_open(Store *store, const WorkRequest *request, Error *error) {
 void work_close(Work *work) {
     if (!work)
         return;
+    if (work->worker)
+        worker_close(work->worker, 0);
     arena_free(&work->item_arena);
     arena_free(&work->arena);
     free(work);
@@ -345,4 +354,34 @@ WorkTally work_tally(const Work *work) {
 
 bool work_count_more(Work *work, Error *error) {
     return work->plan.exists || filter_step(work->filter, &work->arena, &work->rows, error);
+}
+
+bool work_check_suggester(const Work *work, const char *rater, Error *error) {
+    Arena arena = {0};
+    StringList scorers = {0};
+    for (size_t i = 0; i < work->raters.count; i++) {
+        const Rater *known = &work->raters.items[i];
+        if ((known->origin == ORIGIN_MACHINE || known->has_words) && string_equal(known->task, JUDGED_TASK) &&
+            !string_equal(known->name, RATER_GOLD) && !string_equal(known->name, work->request.ref))
+            strings_add_unique(&arena, &scorers, known->name);
+    }
+    const bool ok =
+        strings_contain(&scorers, rater) ||
+        error_set(error,
+                  "\"%s\" is no scorer with spans in this study, and only a scorer may suggest; use "
+                  "suggest=true for the built-in one%s%s",
+                  rater, scorers.count ? ", or one of: " : "", strings_join(&arena, &scorers, ", "));
+    arena_free(&arena);
+    return ok;
+}
+
+bool work_suggestions(const Work *work, Arena *arena, const char *rater, const Verdict **verdict,
+                      Error *error) {
+    VerdictList verdicts = {0};
+    const bool ok =
+        work_check_suggester(work, rater, error) &&
+        store_get_verdicts(work->store, arena, work->whole_item.row,
+                           (VerdictRequest){.task = JUDGED_TASK, .rater = rater}, &verdicts, error);
+    *verdict = ok ? unnamed(arena, verdicts_find(&verdicts, JUDGED_TASK, rater)) : NULL;
+    return ok;
 }

@@ -1,4 +1,4 @@
-/* Writes a person's verdicts: answers, skips, flags, notes, and undoing any of them. */
+/* Writes a person's verdicts: answers, drafts, skips, flags, notes, and undoing any of them. */
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 #include "work_state.h"
@@ -39,13 +39,27 @@ static bool get_history(const Work *work, Arena *arena, int64_t row, VerdictList
     return store_get_verdicts(work->store, arena, row, request, history, error);
 }
 
+/* What has been seen cannot be unseen, by undo or otherwise. */
+static void keep_what_was_seen(Arena *arena, Verdict *verdict, const Verdict *earlier) {
+    static const char *const keys[] = {"visible", "offered"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const StringList seen = json_strings(arena, json_get(earlier->fields, keys[i]));
+        if (seen.count == 0)
+            continue;
+        StringList names = json_strings(arena, json_get(verdict->fields, keys[i]));
+        for (size_t j = 0; j < seen.count; j++)
+            strings_add_unique(arena, &names, seen.items[j]);
+        verdict->fields = verdict->fields ? json_copy(arena, verdict->fields) : json_new_object(arena);
+        json_set(verdict->fields, keys[i], cJSON_CreateStringArray(names.items, (int)names.count));
+    }
+}
+
 /* Appends the verdict in place of its slot's heads. Call it inside a transaction, so that they are the heads
  * still when it is written. *gain is what it adds to the count of finished units. */
 static bool append(const Work *work, Arena *arena, int64_t row, Verdict verdict, int *gain, Error *error) {
     VerdictList history;
     if (!get_history(work, arena, row, &history, error))
         return false;
-    verdict.uid = uid_random();
     verdict.origin = ORIGIN_PERSON;
     verdict.replaces = (UidList){0};
     *gain = verdict.status != STATUS_UNJUDGED;
@@ -53,13 +67,15 @@ static bool append(const Work *work, Arena *arena, int64_t row, Verdict verdict,
         if (verdict_is_head(&history.items[i]) && verdict_same_slot(&history.items[i], &verdict)) {
             LIST_PUSH(arena, &verdict.replaces, history.items[i].uid);
             *gain -= unit_is_done(&history.items[i]);
+            keep_what_was_seen(arena, &verdict, &history.items[i]);
         }
     return store_add_verdict(work->store, row, &verdict, NULL, error);
 }
 
-static bool save(Work *work, Verdict verdict, Error *error) {
+static bool write_verdict(Work *work, Verdict verdict, bool is_step, Error *error) {
     int gain = 0;
-    verdict.undoes = (Uid){0};
+    verdict.uid = uid_random();
+    verdict.undoes = is_step ? (Uid){0} : verdict.uid;
     verdict.replaces = (UidList){0};
     if (!task_validate(&verdict, &work->whole_item, error) || !store_begin(work->store, error) ||
         !store_end(work->store, append(work, &work->item_arena, work->whole_item.row, verdict, &gain, error),
@@ -67,6 +83,10 @@ static bool save(Work *work, Verdict verdict, Error *error) {
         return false;
     work->done += gain;
     return work_refresh(work, error);
+}
+
+static bool save(Work *work, Verdict verdict, Error *error) {
+    return write_verdict(work, verdict, true, error);
 }
 
 /* How long the unit was in hand, and when. The time is for people to read, and decides nothing. */
@@ -114,8 +134,11 @@ bool work_answer(Work *work, const Verdict *answer, const StringList *visible, E
 
 bool work_skip(Work *work, Error *error) {
     Verdict verdict = draft(work);
-    clear_answer(&verdict, STATUS_SKIPPED);
-    stamp(work, &verdict, NULL);
+    const cJSON *kept = verdict.has_spans ? verdict.fields : NULL;
+    if (verdict.spans.count == 0)
+        clear_answer(&verdict, STATUS_SKIPPED);
+    verdict.status = STATUS_SKIPPED;
+    stamp(work, &verdict, kept);
     return save(work, verdict, error);
 }
 
@@ -123,6 +146,29 @@ bool work_skip(Work *work, Error *error) {
 static bool check_no_rival(const Verdict *verdict, Error *error) {
     return verdict->standing != STANDING_CONFLICT ||
            error_set(error, "you have two answers here; give one again first");
+}
+
+bool work_draft(Work *work, const Verdict *edited, Error *error) {
+    Verdict verdict = draft(work);
+    /* Deleting the last span must not come to mean that the output is clean. */
+    const bool has_lost_all = verdict.spans.count && edited->spans.count == 0;
+    verdict.status = verdict.status == STATUS_ANSWERED && !has_lost_all ? STATUS_ANSWERED : STATUS_UNJUDGED;
+    verdict.has_spans = true;
+    verdict.spans = edited->spans;
+    stamp(work, &verdict, edited->fields);
+    note_what_was_shown(work, &verdict, NULL);
+    return check_no_rival(&verdict, error) && save(work, verdict, error);
+}
+
+bool work_see(Work *work, const char *rater, Error *error) {
+    Arena *arena = &work->item_arena;
+    Verdict verdict = draft(work);
+    const StringList seen = json_strings(arena, json_get(verdict.fields, "visible"));
+    if (strings_contain(&seen, rater))
+        return true;
+    verdict.fields = verdict.fields ? json_copy(arena, verdict.fields) : json_new_object(arena);
+    json_set(verdict.fields, "visible", cJSON_CreateStringArray(&rater, 1));
+    return check_no_rival(&verdict, error) && write_verdict(work, verdict, false, error);
 }
 
 bool work_toggle_flag(Work *work, Error *error) {
@@ -145,7 +191,15 @@ static const char *describe_step(Arena *arena, const Verdict *before, const Verd
         return after->flagged ? "the flag" : "removing the flag";
     if (!string_equal(before->note, after->note))
         return after->note ? "the note" : "removing the note";
-    return after->status == STATUS_SKIPPED ? "the skip" : task_describe(arena, after);
+    if (after->status == STATUS_SKIPPED)
+        return "the skip";
+    if (before->spans.count != after->spans.count)
+        return before->spans.count < after->spans.count ? "marking a span" : "deleting a span";
+    if (!after->has_spans)
+        return task_describe(arena, after);
+    if (before->status != STATUS_ANSWERED && after->status == STATUS_ANSWERED)
+        return arena_printf(arena, "finishing with %s", task_describe(arena, after));
+    return "the last edit";
 }
 
 /* Appends what the slot held before the person's last step. *row stays 0 if there was no step. */
@@ -170,6 +224,7 @@ static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored,
         restored->flagged = false;
         restored->note = NULL;
     }
+    restored->uid = uid_random();
     restored->undoes = uid;
     work->undone_step = arena_string(&work->arena, describe_step(arena, restored, last));
     return append(work, arena, *row, *restored, gain, error);

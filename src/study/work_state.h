@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/study/work.h"
+#include "assay/study/worker.h"
 
 struct Work {
     Arena arena;
@@ -14,8 +15,12 @@ struct Work {
     PlanEntries entries;
     IntList rows;
     Filter *filter;
-    size_t scored_rows;
     int64_t units, done;
+
+    /* Scoring ahead: the rows before scored_rows are dealt with, and the worker may hold the one numbered. */
+    size_t scored_rows, scoring_number;
+    Scorer scorer;
+    Worker *worker;
 
     /* The item in hand, from its own arena. */
     Arena item_arena;
@@ -27,6 +32,8 @@ struct Work {
     double shown_seconds;
 };
 
+/* Makes sure that the built-in scorer, if it is graded, has dealt with that item of the queue. */
+bool work_score_now(Work *work, size_t number, Error *error);
 /* Loads the person's verdicts on the item in hand again. */
 bool work_refresh(Work *work, Error *error);
 /* Goes to the unit that has this verdict's slot, if it is in the queue. */

@@ -244,3 +244,14 @@ def test_any_size_works(assay, study, start, size):
     screen.press("3", "e", "q")
     assert screen.wait_exit() == 0
     assert grades(assay, study) == [("0-5", 3)]
+
+
+def test_the_scorer_keeps_ahead_while_no_key_is_pressed(assay, start):
+    study = assay.study([item(str(number), GOLD) for number in range(40)])
+    screen = start(study)
+    screen.type("n" * 10)
+    screen.wait_for("item 11 of")
+    screen.wait_until(lambda _: assay.count(study, "rater:lexical") == 26, "sixteen items to be scored ahead")
+    screen.type("n" * 20 + "3")
+    screen.wait_for("item 31 of 40 · 1 done")
+    assert assay.count(study, "is:conflict") == 0

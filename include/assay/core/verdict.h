@@ -51,14 +51,14 @@ typedef enum { ORIGIN_IMPORTED, ORIGIN_PERSON, ORIGIN_MACHINE } Origin;
 typedef enum {
     STATUS_ANSWERED,
     STATUS_SKIPPED,
-    STATUS_UNJUDGED /* an undone first answer, or a flag or note that waits for one */
+    STATUS_UNJUDGED /* an undone first answer, a draft, or a flag or note that waits for an answer */
 } Status;
 
 /* Where a verdict stands among the others. The store works it out on loading; it is not stored. */
 typedef enum {
     STANDING_CURRENT,
     STANDING_CONFLICT, /* current, and so is another in its slot */
-    STANDING_CLEARED,  /* a head that says nothing: unjudged, with no flag or note */
+    STANDING_CLEARED,  /* a head that says nothing: unjudged, with no spans, flag or note */
     STANDING_REPLACED,
     STANDING_OLD_RUN /* from a run that is not its rater's latest */
 } Standing;
@@ -77,7 +77,7 @@ typedef struct {
     Origin origin;
     Uid run; /* of a scorer, or none */
     UidList replaces;
-    Uid undoes; /* set when this verdict was appended by undo */
+    Uid undoes; /* set when this verdict was appended by undo; its own uid if it is no step to take back */
     Status status;
     bool flagged;
     const char *note;

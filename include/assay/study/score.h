@@ -33,6 +33,9 @@ bool score_is_builtin(const char *name);
 /* Refuses a name that belongs to gold, a person or imported verdicts, which a run would hide. */
 bool score_check_rater(Store *store, const char *name, Error *error);
 
+/* The scorer as score_rows sets it up with continues_run, for a caller that drives a worker itself. */
+bool score_configure_latest(Store *store, Arena *arena, const char *name, Scorer *scorer, Error *error);
+
 /* Scores those of the rows that the run lacks, and makes the run the rater's latest. Call it outside any
  * transaction or batch. An item that fails is warned of and counted, and the call still succeeds.
  * It fails when the request is refused, the study cannot be written, the scorer is given up on or the user

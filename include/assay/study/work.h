@@ -34,7 +34,8 @@ typedef struct {
     int64_t units, done; /* under a plan; else `units` is 0 and `done` counts what was done since opening */
 } WorkTally;
 
-/* Starts on the person's first unjudged unit. Fails if there is nothing that they could judge. */
+/* Starts on the draft that the person last edited, or else on their first unjudged unit. Fails if there is
+ * nothing that they could judge. */
 Work *work_open(Store *store, const WorkRequest *request, Error *error);
 /* Takes NULL. */
 void work_close(Work *work);
@@ -44,6 +45,10 @@ const Assignment *work_current(const Work *work) __attribute__((returns_nonnull)
 WorkTally work_tally(const Work *work);
 /* Counts the queue for a few milliseconds more. */
 bool work_count_more(Work *work, Error *error);
+
+/* Without a plan, keeps the built-in scorer ahead of a grader and never waits for it. Call it again soon
+ * while *is_busy. An item that it has not reached is scored when it is needed. */
+bool work_score_more(Work *work, bool *is_busy, Error *error);
 
 /* Goes to the next (1) or previous (-1) item, on its first open unit. *moved is false at either end. */
 bool work_move(Work *work, int direction, bool *moved, Error *error);
@@ -57,6 +62,13 @@ bool work_advance(Work *work, Error *error);
  * Of `answer`, only has_spans, spans, score and fields are read. `visible` names any raters whose answers the
  * screen showed beyond the judged verdict and the part's stratum; it may be NULL. */
 bool work_answer(Work *work, const Verdict *answer, const StringList *visible, Error *error);
+/* Keeps the spans and fields of an answer that is being made. An answered unit stays answered while it has a
+ * span; any other is unjudged. */
+bool work_draft(Work *work, const Verdict *draft, Error *error);
+/* Records that the rater's answer is about to be shown. This is no step for undo, and like the names in the
+ * field "offered" it stays with every later verdict in the slot. */
+bool work_see(Work *work, const char *rater, Error *error);
+/* Spans that were marked are kept. */
 bool work_skip(Work *work, Error *error);
 bool work_toggle_flag(Work *work, Error *error);
 /* An empty note removes it. */
@@ -64,5 +76,10 @@ bool work_note(Work *work, const char *note, Error *error);
 /* Takes back the person's last step in this task, from any earlier sitting too, and goes to its unit.
  * *undone is false when there is none. */
 bool work_undo(Work *work, bool *undone, Error *error);
+/* Fails unless the rater is a scorer that marks spans: a colleague's or the reference's are never shown. */
+bool work_check_suggester(const Work *work, const char *rater, Error *error);
+/* That scorer's verdict on the item in hand, or NULL. Call work_see before showing it. */
+bool work_suggestions(const Work *work, Arena *arena, const char *rater, const Verdict **verdict,
+                      Error *error);
 /* What the latest undo took back, in a few words: "grade 3, faithful", "the flag". */
 const char *work_undone_step(const Work *work);

@@ -25,12 +25,12 @@ typedef enum {
     TASK_NEW_UNIT, /* of the same item; perhaps the same unit, answered or undone */
 } TaskChange;
 
-/* `event`, `undo` and `release` may be NULL. */
+/* `event`, `undo`, `release`, `configure` and `idle` may be NULL. */
 struct TaskScreen {
     const char *type, *title;
     const char *unit_noun; /* "alignment", for counts */
     size_t state_size;     /* the state starts as zeroes */
-    /* They come before the frame's. Those that answer need task_frame_is_open in their `available`. */
+    /* They come before the frame's. `available` defaults to task_frame_is_open, and should include it. */
     const Action *actions;
     /* Catches up with work_current. Keep no pointer into it: any save moves what it holds. */
     void (*changed)(void *state, TaskChange change);
@@ -40,16 +40,21 @@ struct TaskScreen {
     /* Takes back a step that is not saved yet, and names it; NULL if there is none. */
     const char *(*undo)(void *state);
     void (*release)(void *state);
+    /* The keys of --option that it takes, with spaces between, and what reads them before the first item. */
+    const char *options;
+    bool (*configure)(void *state, const Options *options, Error *error);
+    /* As a view's; not called in the finished state. */
+    void (*idle)(App *app, void *state);
 };
 
 /* Ended by NULL. */
 extern const TaskScreen *const task_screens[];
-extern const TaskScreen align_screen;
+extern const TaskScreen align_screen, mark_screen;
 /* Ended by {0}. */
 extern const Action task_frame_actions[];
 
-/* Pushes the screen, which owns the work from here on. */
-void task_frame_push(App *app, const TaskScreen *screen, Work *work);
+/* Pushes the screen, which owns the work from here on. Fails on a bad option, and closes the work. */
+bool task_frame_push(App *app, const TaskScreen *screen, Work *work, Error *error);
 /* False in the finished state. */
 bool task_frame_is_open(const void *state);
 const WorkUnit *task_frame_unit(const TaskFrame *frame);
@@ -58,5 +63,7 @@ void task_frame_select(TaskFrame *frame, size_t unit);
 void task_frame_step(App *app, TaskFrame *frame, int direction);
 /* Saves as work_answer does and moves on. On failure it stays, says so, and is false. */
 bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const StringList *visible);
+/* Saves as work_draft does and stays. Fails likewise. */
+bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft);
 /* One line with what the person has said about the unit in hand: answer, flag and note. */
 void task_frame_draw_mine(const TaskFrame *frame, Canvas *canvas, Rect line);

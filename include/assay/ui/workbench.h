@@ -5,6 +5,8 @@
 #include "assay/study/select.h"
 #include "assay/ui/app.h"
 
+#define LIVE_SCORER "lexical"
+
 typedef struct Workbench {
     Arena arena;
     Store *store;
@@ -12,8 +14,9 @@ typedef struct Workbench {
     const char *person; /* --as, or else the login name */
     const char *ref;    /* never NULL */
     ScorerSpec scorer;  /* what `live` runs; from the command line, never from the study */
-    Live *live;         /* the scorer for items as they are opened; NULL until the inspector starts it */
+    Live *live;         /* the scorer for items as they are opened; NULL until a screen starts it */
     struct Background *background; /* scoring that the list has started, or NULL */
+    const Options *options;        /* for the task's screen; may be NULL */
     bool is_read_only;
 } Workbench;
 
@@ -23,6 +26,7 @@ typedef struct {
     const char *task;     /* starts on that task's screen, with no list behind it */
     const char *greeting; /* a notice on the first screen */
     ScorerSpec scorer;    /* the inspector's; without a name, lexical */
+    const Options *options; /* for the task's screen; may be NULL */
     bool is_read_only, with_tour;
 } WorkbenchRequest;
 

@@ -233,7 +233,8 @@ static bool idle(App *app, void *state) {
 
 static void release(App *app, void *state) {
     Inspector *inspector = state;
-    inspect_unwatch_live(app, inspector);
+    (void)app;
+    live_watch_stop(&inspector->watch);
     item_panes_free(&inspector->panes);
     arena_free(&inspector->arena);
     free(inspector->wanted);

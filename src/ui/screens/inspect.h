@@ -3,6 +3,7 @@
 
 #include "assay/ui/item_panes.h"
 #include "assay/ui/workbench.h"
+#include "live_watch.h"
 
 /* A line of the strip. */
 typedef struct {
@@ -30,8 +31,7 @@ typedef struct {
     Rect strip;
     size_t strip_top;
 
-    int watched[LIVE_DESCRIPTORS];
-    size_t watched_count;
+    LiveWatch watch;
 } Inspector;
 
 /* The raters as they stand now, the live scorer included. Each verdict may be NULL. */
@@ -53,7 +53,6 @@ RangeList inspect_leaning(Arena *arena, const Lineup *lineup, Range place, const
 /* inspect_live.c */
 void inspect_ask_live(App *app, Inspector *inspector);
 void inspect_tend_live(App *app, Inspector *inspector);
-void inspect_unwatch_live(App *app, Inspector *inspector);
 
 /* inspect_draw.c, inspect_strip.c and inspect_details.c */
 void inspect_draw(App *app, void *state, Canvas *canvas, Rect area);

@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+static const double SCORER_POLL_SECONDS = 0.02;
+
 bool task_frame_is_open(const void *state) {
     return !work_current(((const TaskFrame *)state)->work)->is_finished;
 }
@@ -60,6 +62,11 @@ bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const 
         return false;
     advance(app, frame);
     return true;
+}
+
+bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft) {
+    Error error;
+    return check_saved(app, frame, work_draft(frame->work, draft, &error), &error);
 }
 
 static void skip(App *app, void *state) {
@@ -271,6 +278,13 @@ static bool idle(App *app, void *state) {
     TaskFrame *frame = state;
     Error error;
     frame->failed_key = 0;
+    if (frame->screen->idle && task_frame_is_open(frame))
+        frame->screen->idle(app, frame);
+    bool is_scoring = false;
+    if (!work_score_more(frame->work, &is_scoring, &error))
+        app_error(app, &error);
+    if (is_scoring)
+        app_wake(app, SCORER_POLL_SECONDS);
     if (work_tally(frame->work).is_counted)
         return false;
     if (work_count_more(frame->work, &error))
@@ -291,19 +305,29 @@ static void release(App *app, void *state) {
 
 static const Action *join_actions(Arena *arena, const Action *own) {
     LIST(Action) all = {0};
-    for (; own->name; own++)
-        LIST_PUSH(arena, &all, *own);
+    for (; own->name; own++) {
+        Action action = *own;
+        action.available = action.available ? action.available : task_frame_is_open;
+        LIST_PUSH(arena, &all, action);
+    }
     for (size_t i = 0; i < COUNT_OF(task_frame_actions); i++)
         LIST_PUSH(arena, &all, task_frame_actions[i]);
     return all.items;
 }
 
-void task_frame_push(App *app, const TaskScreen *screen, Work *work) {
+bool task_frame_push(App *app, const TaskScreen *screen, Work *work, Error *error) {
     TaskFrame *frame = memory_new(1, screen->state_size);
     frame->work = work;
     frame->screen = screen;
     frame->view = (ViewType){
         screen->title, join_actions(&frame->arena, screen->actions), draw, handle, idle, .close = release};
+    const Options *options = app_workbench(app)->options;
+    if (!options_check(options, string_or(screen->options, ""), error) ||
+        (screen->configure && !screen->configure(frame, options, error))) {
+        release(app, frame);
+        return false;
+    }
     catch_up(frame);
     app_push(app, &frame->view, frame);
+    return true;
 }

@@ -3,7 +3,7 @@
 #include "assay/ui/task_frame.h"
 #include "assay/ui/workbench.h"
 
-const TaskScreen *const task_screens[] = {&align_screen, NULL};
+const TaskScreen *const task_screens[] = {&mark_screen, &align_screen, NULL};
 
 static const TaskScreen *find_screen(const char *type) {
     const TaskScreen *const *screen = task_screens;
@@ -35,6 +35,5 @@ bool task_screen_open(App *app, const char *task, const char *where, const char 
         work_close(work);
         return refuse(app_scratch(app), type, error);
     }
-    task_frame_push(app, screen, work);
-    return true;
+    return task_frame_push(app, screen, work, error);
 }

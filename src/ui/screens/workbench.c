@@ -46,8 +46,10 @@ static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *
 }
 
 bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) {
-    Workbench bench = {
-        .store = store, .ref = string_or(request->ref, RATER_GOLD), .is_read_only = request->is_read_only};
+    Workbench bench = {.store = store,
+                       .options = request->options,
+                       .ref = string_or(request->ref, RATER_GOLD),
+                       .is_read_only = request->is_read_only};
     bench.name = path_stem(&bench.arena, store_path(store));
     bench.person = string_or(request->person, login_name(&bench.arena));
     App *app = app_new(&bench);
