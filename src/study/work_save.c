@@ -1,5 +1,6 @@
 /* Writes a person's verdicts: answers, drafts, skips, flags, notes, and undoing any of them. */
 #include "assay/base/strings.h"
+#include "assay/tasks/marks.h"
 #include "assay/tasks/tasks.h"
 #include "work_state.h"
 
@@ -51,6 +52,8 @@ static void keep_what_was_seen(Arena *arena, Verdict *verdict, const Verdict *ea
             strings_add_unique(arena, &names, seen.items[j]);
         verdict->fields = verdict->fields ? json_copy(arena, verdict->fields) : json_new_object(arena);
         json_set(verdict->fields, keys[i], cJSON_CreateStringArray(names.items, (int)names.count));
+        if (json_get(earlier->fields, "suggestions"))
+            marks_open_tally(verdict->fields);
     }
 }
 
@@ -168,6 +171,7 @@ bool work_see(Work *work, const char *rater, Error *error) {
         return true;
     verdict.fields = verdict.fields ? json_copy(arena, verdict.fields) : json_new_object(arena);
     json_set(verdict.fields, "visible", cJSON_CreateStringArray(&rater, 1));
+    marks_open_tally(verdict.fields);
     return check_no_rival(&verdict, error) && write_verdict(work, verdict, false, error);
 }
 

@@ -19,7 +19,6 @@ Marks marks_read(Arena *arena, const Verdict *verdict) {
         LIST_PUSH(arena, &marks.spans, span);
     }
     LIST_SORT(&marks.spans, compare_spans);
-    marks.has_seen_suggestions = json_first(json_get(verdict->fields, "visible")) != NULL;
     JSON_EACH(entry, json_get(json_get(verdict->fields, "suggestions"), "decided")) {
         Decision decision = {.is_accepted = cJSON_IsTrue(json_get(entry, "accepted"))};
         if (json_integer(json_get(entry, "start"), 0, INT32_MAX, &decision.range.start_char) &&
@@ -29,12 +28,8 @@ Marks marks_read(Arena *arena, const Verdict *verdict) {
     return marks;
 }
 
-Verdict marks_write(const Marks *marks) {
-    const Verdict verdict = {
-        .has_spans = true, .spans = marks->spans, .fields = json_new_object(marks->arena)};
-    if (marks->decisions.count == 0 && !marks->has_seen_suggestions)
-        return verdict;
-    cJSON *tally = cJSON_AddObjectToObject(verdict.fields, "suggestions"), *decided = cJSON_CreateArray();
+static void write_tally(const Marks *marks, cJSON *fields) {
+    cJSON *tally = cJSON_AddObjectToObject(fields, "suggestions"), *decided = cJSON_CreateArray();
     size_t accepted = 0;
     for (size_t i = 0; i < marks->decisions.count; i++) {
         const Decision *decision = &marks->decisions.items[i];
@@ -48,7 +43,19 @@ Verdict marks_write(const Marks *marks) {
     json_set(tally, "accepted", cJSON_CreateNumber((double)accepted));
     json_set(tally, "rejected", cJSON_CreateNumber((double)(marks->decisions.count - accepted)));
     json_set(tally, "decided", decided);
+}
+
+Verdict marks_write(const Marks *marks) {
+    const Verdict verdict = {
+        .has_spans = true, .spans = marks->spans, .fields = json_new_object(marks->arena)};
+    if (marks->decisions.count)
+        write_tally(marks, verdict.fields);
     return verdict;
+}
+
+void marks_open_tally(cJSON *fields) {
+    if (!json_get(fields, "suggestions"))
+        write_tally(&(Marks){0}, fields);
 }
 
 static size_t find_exactly(const Marks *marks, Range range) {

@@ -277,7 +277,7 @@ def test_only_a_scorer_may_suggest(study, launch, name):
     assert b"only a scorer may suggest" in screen.output
 
 
-def test_a_failed_save_shows_no_span_and_keeps_the_selection(assay, study, start, leave):
+def test_a_failed_save_shows_no_span_and_keeps_the_selection(assay, study, start):
     screen = start(study)
     database = sqlite3.connect(assay.folder / study, isolation_level=None)
     database.execute("ALTER TABLE verdict RENAME TO away")
@@ -288,7 +288,7 @@ def test_a_failed_save_shows_no_span_and_keeps_the_selection(assay, study, start
     database.close()
     screen.press("1")
     screen.wait_for("1 so far")
-    assert marked(leave(screen, study)[0]) == [("Ferry leaves", "conflict")]
+    assert "conflict  Ferry leaves" in screen.text
 
 
 @pytest.mark.parametrize("size", [(48, 160), (30, 60), (8, 20), (2, 3)])

@@ -14,7 +14,6 @@ typedef struct {
     Arena *arena;
     SpanList spans; /* in reading order; they may overlap, but no edit makes two the same */
     LIST(Decision) decisions;
-    bool has_seen_suggestions;
 } Marks;
 
 typedef enum { EDGE_GROW_START, EDGE_SHRINK_START, EDGE_SHRINK_END, EDGE_GROW_END } EdgeMove;
@@ -23,6 +22,9 @@ typedef enum { EDGE_GROW_START, EDGE_SHRINK_START, EDGE_SHRINK_END, EDGE_GROW_EN
 Marks marks_read(Arena *arena, const Verdict *verdict);
 /* The spans, and under the field "suggestions" what was decided. `fields` is never NULL. */
 Verdict marks_write(const Marks *marks);
+
+/* Gives the fields a count of no decisions, unless they have one. */
+void marks_open_tally(cJSON *fields);
 
 /* The span under the cursor: the one with the preferred range if it is there, else the shortest. */
 size_t marks_find(const Marks *marks, Range cursor, Range preferred);

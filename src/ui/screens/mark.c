@@ -82,7 +82,7 @@ static void switch_pane(App *app, void *state) {
     (void)app;
     ItemPanes *panes = &((Marking *)state)->panes;
     const Range followed = ((Marking *)state)->followed;
-    panes->output.selecting = panes->input.selecting = false;
+    panes->input.selecting = false;
     item_panes_switch(panes);
     /* The input may have been scrolled to a place, and the cursor comes along. */
     if (panes->input_has_focus && followed.end_char && pane_locate(&panes->input, panes->input.cursor))
@@ -150,12 +150,11 @@ static const Action mark_actions[] = {
      .run = mark_unlink, .available = is_in_input},
     {"to-output", "Tab Esc", "output", "Go back to the output", .run = switch_pane, .available = is_in_input},
     {"conflict", "1 c", "conflict", "Mark or relabel as a conflict: the input says otherwise",
-     .run = mark_label, .available = is_in_output},
+     .run = mark_label},
     {"baseless", "2 b", "baseless", "Mark or relabel as baseless: the input does not say", .run = mark_label,
-     .available = is_in_output, .argument = 1},
+     .argument = 1},
     {"select", "v Space", "select", "Start or drop a selection", .run = toggle_selection},
-    {"clean", "0", "clean", "Say that the output has no spans, and move on", .run = mark_clean,
-     .available = is_in_output},
+    {"clean", "0", "clean", "Say that the output has no spans, and move on", .run = mark_clean},
     {"finish", "Enter", "done", "Finish the item with these spans, and move on", .run = mark_finish,
      .available = is_in_output},
     {"accept", "y +", "accept", "Accept the suggestion", .run = mark_decide, .available = is_suggesting,

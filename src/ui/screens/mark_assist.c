@@ -17,13 +17,29 @@ static SpanList interleave(Arena *arena, const SpanList *a, const SpanList *b) {
     return all;
 }
 
+/* A place for "a" or "the" says nothing about a span that has better words. */
+static EvidenceList likely_places(Arena *arena, const Verdict *verdict, const Pane *output, Range span) {
+    const SegmentList content =
+        text_content_words(arena, text_slice(arena, output->text, span), output->lang);
+    Verdict narrowed = {0};
+    for (size_t i = 0; i < verdict->words.count; i++) {
+        const Range word = verdict->words.items[i].range;
+        const Range in_span = {word.start_char - span.start_char, word.end_char - span.start_char};
+        const size_t found = segments_find(&content, in_span.start_char);
+        if (found < content.count && range_overlaps(content.items[found].range, in_span))
+            LIST_PUSH(arena, &narrowed.words, verdict->words.items[i]);
+    }
+    const EvidenceList places = verdict_evidence(arena, &narrowed, span, OFFERED_PLACES);
+    return places.count ? places : verdict_evidence(arena, verdict, span, OFFERED_PLACES);
+}
+
 Scene mark_scene(Arena *arena, const Marking *marking) {
     const Range cursor = marking->panes.output.cursor;
     Scene scene = {.marks = marks_read(arena, task_frame_unit(&marking->frame)->mine)};
     scene.index = marks_find(&scene.marks, cursor, marking->chosen);
     scene.span = scene.index < scene.marks.spans.count ? &scene.marks.spans.items[scene.index] : NULL;
     if (scene.span && live_verdict(marking))
-        scene.places = verdict_evidence(arena, live_verdict(marking), scene.span->range, OFFERED_PLACES);
+        scene.places = likely_places(arena, live_verdict(marking), &marking->panes.output, scene.span->range);
     if (marking->is_suggesting)
         scene.pending = marks_pending(&scene.marks, &marking->suggestions);
     size_t next = 0;

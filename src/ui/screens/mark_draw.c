@@ -20,8 +20,10 @@ static const Hint first_steps[] = {
     {"1", "conflict: the input says otherwise"},
     {"2", "baseless: the input does not say"},
     {"0", "clean: there is nothing to mark"},
+    {"s", "skip: you cannot tell"},
     {"v", "select more than a word"},
     {"V", "select the sentence"},
+    {"u", "undo"},
     {"S", "show or hide suggestions"},
 };
 
@@ -148,7 +150,7 @@ static void draw_hint(Canvas *canvas, Rect *line, const Hint *hint) {
 static void draw_first_steps(Canvas *canvas, Rect place) {
     const Rect inside =
         rect_inset(canvas_frame(canvas, place, "Mark the word or the selection", false), 0, 1);
-    const int rows = inside.rows >= (int)COUNT_OF(first_steps) ? inside.rows : OFFERED_PLACES;
+    const int rows = COUNT_OF(first_steps) / 2;
     for (int i = 0; i < (int)COUNT_OF(first_steps); i++) {
         Rect line = rect_row(inside, i % rows);
         rect_cut_left(&line, i / rows * (HINT_COLS + 2));
