@@ -5,7 +5,7 @@
 #include "assay/study/select.h"
 #include "assay/ui/app.h"
 
-#define LIVE_SCORER "lexical"
+#define LIVE_SCORER "lexical" /* unless the command line names another */
 
 typedef struct Workbench {
     Arena arena;
@@ -23,9 +23,9 @@ typedef struct Workbench {
 /* {0} browses the whole study. */
 typedef struct {
     const char *person, *where, *ref, *sort;
-    const char *task;     /* starts on that task's screen, with no list behind it */
-    const char *greeting; /* a notice on the first screen */
-    ScorerSpec scorer;    /* the inspector's; without a name, lexical */
+    const char *task;       /* starts on that task's screen, with no list behind it */
+    const char *greeting;   /* a notice on the first screen */
+    ScorerSpec scorer;      /* the inspector's; without a name, lexical */
     const Options *options; /* for the task's screen; may be NULL */
     bool is_read_only, with_tour;
 } WorkbenchRequest;

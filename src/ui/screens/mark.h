@@ -19,6 +19,7 @@ typedef struct {
     size_t list_top;
 
     const Scoring *scoring; /* the live scorer's; NULL until it is asked about this item */
+    const char *live_name;
     LiveWatch watch;
     const char *suggester; /* a scorer in the study, or NULL for the live one */
     bool is_suggesting;

@@ -52,6 +52,7 @@ Scene mark_scene(Arena *arena, const Marking *marking) {
 
 bool mark_configure(void *state, const Options *options, Error *error) {
     Marking *marking = state;
+    marking->live_name = LIVE_SCORER;
     if (options_flag(options, "suggest", &marking->is_suggesting, &(Error){0}))
         return true;
     const char *name = options_get(options, "suggest", "");
@@ -69,7 +70,7 @@ static bool take_suggestions(Marking *marking, Error *error) {
     if (!verdict)
         return true;
     /* That a scorer found nothing is an answer too. */
-    if (!work_see(work, string_or(marking->suggester, LIVE_SCORER), error))
+    if (!work_see(work, string_or(marking->suggester, marking->live_name), error))
         return false;
     marking->suggestions = verdict->spans;
     marking->has_suggestions = true;
@@ -82,7 +83,8 @@ void mark_tend(App *app, void *state) {
     Workbench *bench = app_workbench(app);
     Error error;
     if (!marking->scoring) {
-        bench->live = bench->live ? bench->live : live_open(&(ScorerSpec){.name = LIVE_SCORER}, &error);
+        bench->live = bench->live ? bench->live : live_open(&bench->scorer, &error);
+        marking->live_name = bench->scorer.name;
         marking->scoring =
             bench->live ? live_ask(bench->live, &work_current(marking->frame.work)->item) : &unavailable;
     }
@@ -101,6 +103,6 @@ Verdict mark_verdict(const Marking *marking, const Marks *marks) {
     const Verdict *mine = task_frame_unit(&marking->frame)->mine;
     /* Places are offered for whichever span the cursor is on. */
     if (live_verdict(marking) && (marks->spans.count || (mine && mine->spans.count)))
-        json_set(verdict.fields, "offered", cJSON_CreateStringArray(&(const char *){LIVE_SCORER}, 1));
+        json_set(verdict.fields, "offered", cJSON_CreateStringArray(&(const char *){marking->live_name}, 1));
     return verdict;
 }

@@ -1,7 +1,6 @@
 /* Draws the `spans` screen: the item, the list of its spans, and the evidence for the span in hand. */
 #include "assay/base/strings.h"
 #include "assay/text/display.h"
-#include "assay/ui/workbench.h"
 #include "mark.h"
 
 #include <string.h>
@@ -90,7 +89,7 @@ static void draw_row(const Marking *marking, const Scene *scene, Canvas *canvas,
 }
 
 static const char *describe_suggestions(Arena *arena, const Marking *marking, const Scene *scene) {
-    const char *name = string_or(marking->suggester, LIVE_SCORER);
+    const char *name = string_or(marking->suggester, marking->live_name);
     if (marking->has_suggestions)
         return arena_printf(arena, "%s suggests %s%s", name,
                             scene->pending.count ? string_count(arena, (int64_t)scene->pending.count)
