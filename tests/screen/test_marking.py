@@ -306,3 +306,15 @@ def test_an_empty_output_can_only_be_clean(assay, start, leave):
     screen.wait_for("no text here to mark")
     screen.press("0")
     assert leave(screen, study)[0]["spans"] == []
+
+
+def test_under_a_plan_a_draft_is_not_done(assay, start):
+    study = assay.study([item(name) for name in ("one", "two", "three")])
+    assay.run("plan", study, "spans", "--sample", 2)
+    screen = start(study)
+    screen.press("1")
+    screen.wait_for("1 so far")
+    assert "0/2 done" in screen.text
+    assert assay.count(study, "is:todo") == 2
+    screen.press("Enter", "0")
+    screen.wait_for("2 outputs judged or skipped")

@@ -5,8 +5,6 @@
 #include "assay/study/select.h"
 #include "assay/ui/app.h"
 
-#define LIVE_SCORER "lexical" /* unless the command line names another */
-
 typedef struct Workbench {
     Arena arena;
     Store *store;

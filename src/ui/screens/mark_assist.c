@@ -36,30 +36,30 @@ static EvidenceList likely_places(Arena *arena, const Verdict *verdict, const Pa
 Scene mark_scene(Arena *arena, const Marking *marking) {
     const Range cursor = marking->panes.output.cursor;
     Scene scene = {.marks = marks_read(arena, task_frame_unit(&marking->frame)->mine)};
+    if (marking->is_suggesting)
+        scene.pending = marks_pending(&scene.marks, &marking->suggestions);
+    scene.rows = interleave(arena, &scene.marks.spans, &scene.pending);
     scene.index = marks_find(&scene.marks, cursor, marking->chosen);
     scene.span = scene.index < scene.marks.spans.count ? &scene.marks.spans.items[scene.index] : NULL;
     if (scene.span && live_verdict(marking))
         scene.places = likely_places(arena, live_verdict(marking), &marking->panes.output, scene.span->range);
-    if (marking->is_suggesting)
-        scene.pending = marks_pending(&scene.marks, &marking->suggestions);
     size_t next = 0;
     while (next < scene.pending.count && scene.pending.items[next].range.end_char <= cursor.start_char)
         next++;
     scene.suggestion = scene.pending.count ? &scene.pending.items[next % scene.pending.count] : NULL;
-    scene.rows = interleave(arena, &scene.marks.spans, &scene.pending);
     return scene;
 }
 
 bool mark_configure(void *state, const Options *options, Error *error) {
     Marking *marking = state;
-    marking->live_name = LIVE_SCORER;
+    marking->live_name = scorer_lexical.name;
     if (options_flag(options, "suggest", &marking->is_suggesting, &(Error){0}))
         return true;
     const char *name = options_get(options, "suggest", "");
     marking->is_suggesting = true;
     const bool is_stored = work_check_suggester(marking->frame.work, name, error);
     marking->suggester = is_stored ? name : NULL;
-    return is_stored || string_equal(name, LIVE_SCORER);
+    return is_stored || string_equal(name, scorer_lexical.name);
 }
 
 static bool take_suggestions(Marking *marking, Error *error) {
