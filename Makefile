@@ -14,7 +14,7 @@ SANITIZE  := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sa
 # processor, so multiplications and additions are never fused.
 COMPILE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -Iinclude $(LIBRARY_FLAGS)
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LIBRARIES))))$(LIBRARY_FLAGS)
-LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm -pthread
+LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
 
 SOURCES    := $(filter-out src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o

@@ -52,6 +52,10 @@ static void print_understanding(Arena *arena, const ImportSummary *summary) {
                       file->first_row.count ? "; the first is read as" : "");
         for (size_t j = 0; j < file->first_row.count; j++)
             console_print("  %s", file->first_row.items[j]);
+        if (file->columns.count)
+            console_print("Columns (--map FIELD=COLUMN changes one):");
+        for (size_t j = 0; j < file->columns.count; j++)
+            console_print("  %s", file->columns.items[j]);
     }
 }
 
@@ -71,6 +75,7 @@ static bool run(Invocation *invocation, Error *error) {
     ImportSummary summary;
     interrupt_catch();
     if (!invocation_pairs(invocation, "meta", &request.meta, error) ||
+        !invocation_pairs(invocation, "map", &request.map, error) ||
         !open_study(invocation, request.dry_run, error))
         return false;
     if (!import_files(invocation->store, invocation->arena, &request, invocation->progress, &summary,

@@ -3,6 +3,6 @@
 
 #include "assay/cli/command.h"
 
-#define IMPORT_FLAGS "format set as kind lang meta replace skip-bad dry-run option"
+#define IMPORT_FLAGS "format set as kind lang meta map replace skip-bad dry-run option"
 
 extern const Command command_import;

@@ -4,8 +4,6 @@
 #include "assay/base/strings.h"
 #include "assay/formats/format.h"
 
-#include <string.h>
-
 #define RATER_POOLED "pooled"
 
 /* The files do not say who read what. Someone with spans on one sample in this many was given the whole
@@ -20,7 +18,6 @@ typedef struct {
 typedef struct {
     LIST(Annotator) annotators;
     size_t samples;
-    int64_t source_only;
 } Batch;
 
 static bool is_sample(const cJSON *json) {
@@ -138,7 +135,8 @@ static void add_annotators(Arena *arena, const Batch *batch, const SpanList *poo
     }
 }
 
-static bool read_annotations(Arena *arena, const cJSON *annotations, Batch *batch, Row *row, Error *error) {
+static bool read_annotations(const Reading *reading, Arena *arena, const cJSON *annotations,
+                             const Batch *batch, Row *row, Error *error) {
     if (!cJSON_IsArray(annotations))
         return error_input(error, "\"annotations\" must be a list, and [] for a summary without spans");
     SpanList gold = {0}, pooled = {0};
@@ -146,7 +144,7 @@ static bool read_annotations(Arena *arena, const cJSON *annotations, Batch *batc
         Span span;
         bool is_unwanted = false;
         if (!json_get(annotation, "summary_start") && json_get(annotation, "source_start")) {
-            batch->source_only++;
+            reading_note(reading, "an annotation marks the source alone, and is left out");
             continue;
         }
         if (!read_span(arena, annotation, &row->item, &span, &is_unwanted, error))
@@ -163,7 +161,7 @@ static bool read_annotations(Arena *arena, const cJSON *annotations, Batch *batc
 
 /* --- Samples --- */
 
-static bool read_sample(Reading *reading, Arena *arena, const cJSON *json, Batch *batch, Error *error) {
+static bool read_sample(Reading *reading, Arena *arena, const cJSON *json, const Batch *batch, Error *error) {
     const cJSON *metadata = json_get(json, "metadata"), *annotations = json_get(json, "annotations");
     /* sample_id restarts in each batch. Without the lasting id, one is made from the texts. */
     Row row = {.item = {.id = json_scalar(arena, json_get(metadata, "raw_sample_id")),
@@ -176,7 +174,7 @@ static bool read_sample(Reading *reading, Arena *arena, const cJSON *json, Batch
     row_keep_metadata(arena, json, " source summary annotations metadata ", &row.item);
     if (json_get(metadata, "summarizer"))
         json_set_copy(row.item.meta, "model", json_get(metadata, "summarizer"));
-    return (!annotations || read_annotations(arena, annotations, batch, &row, error)) &&
+    return (!annotations || read_annotations(reading, arena, annotations, batch, &row, error)) &&
            reading->take(reading, arena, &row, error);
 }
 
@@ -197,13 +195,9 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
 
 static bool read_file(Reading *reading, Error *error) {
     Batch batch = {0};
-    if (!reading_survey_json(reading, count_row, &batch, error) ||
-        !reading_each_json(reading, reading->source, read_row, &batch, error))
-        return false;
-    if (batch.source_only)
-        progress_warn(reading->progress, "%s: left out %s that mark the source alone", reading->source->name,
-                      string_counted(reading->arena, batch.source_only, "annotation"));
-    return true;
+    Reading survey = reading_quiet(reading);
+    return reading_each_json(&survey, reading->source, count_row, &batch, error) &&
+           reading_each_json(reading, reading->source, read_row, &batch, error);
 }
 
 const Format format_faithbench = {

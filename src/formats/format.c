@@ -7,8 +7,9 @@
 #include <string.h>
 
 /* The most particular first: nearly any row could pass for a native one. */
-const Format *const format_table[] = {&format_predictions, &format_ragtruth, &format_faithbench,
-                                      &format_native, NULL};
+const Format *const format_table[] = {&format_evialign,   &format_predictions, &format_ragtruth,
+                                      &format_faithbench, &format_mushroom,    &format_lettucedetect,
+                                      &format_rows,       &format_native,      NULL};
 
 /* A file's first row may be a bad one. */
 enum { SAMPLE_ROWS = 20, SAMPLE_SIZE = 16 * 1024 };
@@ -43,9 +44,10 @@ static const char *describe_keys(Arena *arena, const cJSON *row) {
         if (keys.count < MOST_KEYS)
             LIST_PUSH(arena, &keys, member->string);
     }
-    return arena_printf(
-        arena, "its first row has no text under a key that is known, such as \"output\" (it has: %s)",
-        keys.count ? strings_join(arena, &keys, ", ") : "none");
+    return arena_printf(arena,
+                        "its first row has no text under a key that is known, such as \"output\" (it has: "
+                        "%s); --map output=KEY names one",
+                        keys.count ? strings_join(arena, &keys, ", ") : "none");
 }
 
 static const char *describe_text(const Sample *sample) {
@@ -58,7 +60,9 @@ static const char *describe_text(const Sample *sample) {
         if (string_starts(sample->text, signatures[i][0]))
             return signatures[i][1];
     const bool is_empty = strspn(sample->text, " \t\r\n[]") == sample->size;
-    return is_empty ? "it is empty" : "it is not JSON Lines or a JSON array of objects";
+    return is_empty ? "it is empty"
+                    : "it is not JSON Lines, a JSON array of objects, or a table with a known column such as "
+                      "\"output\" (--map output=COLUMN names one)";
 }
 
 /* Prose may quote a row, as a README does, so the file must start as JSON or at its second line. */
@@ -88,21 +92,48 @@ static bool offer_rows(Arena *arena, JsonRows *rows, Sample *sample, const Forma
     return ok;
 }
 
-bool format_detect(Arena *arena, const Source *source, const Format *only, const Options *options,
-                   Detection *detection, Error *error) {
-    *detection = (Detection){0};
+/* An input whose window holds the sample. NULL on failure. */
+static Input *open_start(const Source *source, const Options *options, Error *error) {
     Input *input = input_open(source, options_get(options, "encoding", NULL), NULL, error);
+    if (!input || !input_more(input, error)) {
+        input_close(input);
+        return NULL;
+    }
+    const Window *window = input_window(input);
+    /* Bytes that cannot be decoded are reported by the reader, if one claims the file. */
+    for (Error ignored; window->size < SAMPLE_SIZE && !window->is_last && input_more(input, &ignored);)
+        continue;
+    return input;
+}
+
+bool format_is_json(const Source *source, const Options *options, bool *is_json, Error *error) {
+    Input *input = open_start(source, options, error);
+    if (!input)
+        return false;
+    Arena arena = {0};
+    *is_json = starts_as_json(arena_copy(&arena, input_window(input)->data, input_window(input)->size));
+    arena_free(&arena);
+    input_close(input);
+    return true;
+}
+
+bool format_detect(Arena *arena, const Source *source, const Format *only, const Options *options,
+                   const Options *map, Detection *detection, Error *error) {
+    *detection = (Detection){0};
+    Input *input = open_start(source, options, error);
     if (!input)
         return false;
     const Window *window = input_window(input);
-    bool ok = input_more(input, error);
-    /* Bytes that cannot be decoded are reported by the reader, if one claims the file. */
-    for (Error ignored; ok && window->size < SAMPLE_SIZE && !window->is_last && input_more(input, &ignored);)
-        continue;
+    bool ok = true;
     Arena scratch = {0};
-    Sample sample = {.text = arena_copy(&scratch, window->data, window->size), .size = window->size};
+    Sample sample = {.text = arena_copy(&scratch, window->data, window->size),
+                     .size = window->size,
+                     .source = source,
+                     .options = options,
+                     .map = map};
+    sample.is_json = starts_as_json(sample.text);
     detection->why_not = describe_text(&sample);
-    if (ok && starts_as_json(sample.text))
+    if (sample.is_json)
         ok = offer_rows(arena, &(JsonRows){.input = input, .name = source->name}, &sample, only, detection,
                         error);
     if (ok)

@@ -3,6 +3,7 @@
 #include "assay/core/item_json.h"
 #include "assay/core/verdict_json.h"
 #include "assay/formats/format.h"
+#include "own_rows.h"
 
 static bool has_text(const cJSON *json) {
     static const char *const keys[] = {"output", "question", "text", "candidates"};
@@ -61,7 +62,9 @@ static bool settle_kind(const Reading *reading, const cJSON *json, Row *row, Err
 }
 
 static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
-    (void)state;
+    /* The row that the file was told by may have lacked the context that this one has. */
+    if (!reading->is_format_named && own_rows_claim(json))
+        return own_rows_read(reading, arena, json, state, error);
     Row row = {.kind = is_record(json) ? ROW_RECORD : ROW_ITEM};
     const bool ok = row.kind == ROW_RECORD
                         ? record_read(arena, json, &row.record, error)
@@ -73,7 +76,7 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
 }
 
 static bool read_file(Reading *reading, Error *error) {
-    return reading_each_json(reading, reading->source, read_row, NULL, error);
+    return reading_each_json(reading, reading->source, read_row, &(OwnRows){0}, error);
 }
 
 static void write_verdicts(Buffer *text, const char *key, const VerdictList *verdicts, bool current) {

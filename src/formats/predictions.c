@@ -1,19 +1,30 @@
-/* A detector's spans, for items that are in the study already. */
+/* A detector's spans, as offsets or as quotes, for items that are in the study already. */
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
 #include "assay/formats/format.h"
+#include "quotes.h"
+
+static const cJSON *spans_of(const cJSON *json) {
+    static const char *const keys[] = {"pred_spans", "hallucination_list", "hallucination list"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_get(json, keys[i]))
+            return json_get(json, keys[i]);
+    /* Beside their text, these are Mu-SHROOM's own labels; alone, they are an entry to its task. */
+    return json_get(json, "model_output_text") ? NULL : json_get(json, "hard_labels");
+}
 
 static FileRole detect(const Sample *sample) {
-    return json_get(sample->row, "pred_spans") ? FILE_VERDICTS : FILE_UNCLAIMED;
+    return spans_of(sample->row) ? FILE_VERDICTS : FILE_UNCLAIMED;
 }
 
 /* The row in a verdict's shape. Its other keys go under "meta", where none can pass for part of the answer.
  */
-static const cJSON *as_verdict(Arena *arena, const cJSON *json) {
+static cJSON *as_verdict(Arena *arena, const cJSON *json) {
     cJSON *verdict = json_new_object(arena), *meta = NULL;
+    const cJSON *spans = spans_of(json);
     JSON_EACH(member, json) {
         const char *key = member->string;
-        if (string_equal(key, "pred_spans")) {
+        if (member == spans) {
             json_set_copy(verdict, "spans", member);
         } else if (string_equal(key, "score") && cJSON_IsNumber(member)) {
             json_set_copy(verdict, key, member);
@@ -22,8 +33,6 @@ static const cJSON *as_verdict(Arena *arena, const cJSON *json) {
             json_set_copy(meta, key, member);
         }
     }
-    /* The same predictions with their keys in another order are the same verdict. */
-    json_sort_keys(verdict);
     return verdict;
 }
 
@@ -32,12 +41,23 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
     Row row = {.kind = ROW_VERDICTS,
                .item = {.id = json_scalar(arena, json_get(json, "id")),
                         .set = json_scalar(arena, json_get(json, "set"))}};
+    const cJSON *spans = spans_of(json);
     if (string_empty(row.item.id))
         return error_input(error, "a prediction needs the \"id\" of its item");
-    if (!cJSON_IsArray(json_get(json, "pred_spans")))
-        return error_input(error, "\"pred_spans\" must be a list, and [] for an output without spans");
+    if (!cJSON_IsArray(spans))
+        return error_input(error, "\"%s\" must be a list, and [] for an output without spans",
+                           spans ? spans->string : "pred_spans");
+    cJSON *answer = as_verdict(arena, json);
+    if (quotes_present(spans)) {
+        Item item = row.item;
+        if (!reading->find(reading, arena, &item, error))
+            return false;
+        quotes_place(reading, arena, &item, answer);
+    }
+    /* The same predictions with their keys in another order are the same verdict. */
+    json_sort_keys(answer);
     Verdict verdict;
-    if (!verdict_read(arena, as_verdict(arena, json), &verdict, error))
+    if (!verdict_read(arena, answer, &verdict, error))
         return false;
     verdict.origin = ORIGIN_MACHINE;
     LIST_PUSH(arena, &row.verdicts, verdict);
@@ -50,7 +70,7 @@ static bool read_file(Reading *reading, Error *error) {
 
 const Format format_predictions = {
     .name = "predictions",
-    .summary = "a detector's id and pred_spans, joined to items that are there",
+    .summary = "a detector's id and pred_spans, as offsets or quotes, joined to items that are there",
     .holds_predictions = true,
     .detect = detect,
     .read = read_file,

@@ -1,10 +1,13 @@
 /* RAGTruth: responses with labelled spans in one file, joined on source_id to their sources in another. */
+#include "ragtruth.h"
+
 #include "assay/base/files.h"
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
 #include "assay/formats/format.h"
 #include "assay/formats/outline.h"
+#include "own_rows.h"
 
 #include <string.h>
 
@@ -17,7 +20,8 @@ typedef struct {
 
 static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row;
-    if (!json_get(json, "source_id") || json_get(json, "output"))
+    if (!json_get(json, "source_id") || json_get(json, "output") ||
+        (!json_get(json, "source_info") && own_rows_have_source(json)))
         return FILE_UNCLAIMED;
     return json_get(json, "response")      ? FILE_ITEMS
            : json_get(json, "source_info") ? FILE_COMPANION
@@ -45,7 +49,7 @@ static const char *find_heading(const char *text, const char *heading) {
 
 /* The passages stand in one string, each on a line that starts "passage N:". A range takes in the heading,
  * which responses cite. */
-static void mark_passages(Arena *arena, Item *item) {
+void ragtruth_mark_passages(Arena *arena, Item *item) {
     const char *source = item->source, *start = find_heading(source, "passage 1:");
     while (start) {
         const char *next =
@@ -69,7 +73,7 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
     if (question && passages && cJSON_GetArraySize(info) == 2) {
         item->question = arena_string(arena, question);
         item->source = arena_string(arena, passages);
-        mark_passages(arena, item);
+        ragtruth_mark_passages(arena, item);
     } else {
         item->source =
             cJSON_IsString(info) ? arena_string(arena, info->valuestring) : outline_text(arena, info);
@@ -126,7 +130,7 @@ static bool find_source_files(Reading *reading, SourceList *files, Error *error)
 
 /* --- Responses --- */
 
-static const char *coarse_label(const char *label) {
+const char *ragtruth_coarse_label(const char *label) {
     return !label                          ? NULL
            : strcasestr(label, "conflict") ? LABEL_CONFLICT
            : strcasestr(label, "baseless") ? LABEL_BASELESS
@@ -142,14 +146,14 @@ static cJSON *as_span(const cJSON *label) {
         if (!cJSON_IsNull(member))
             json_set_copy(span, is_type ? "fine_label" : is_comment ? "reason" : member->string, member);
     }
-    const char *coarse = coarse_label(json_get_string(label, "label_type"));
+    const char *coarse = ragtruth_coarse_label(json_get_string(label, "label_type"));
     if (coarse)
         json_set(span, "label", cJSON_CreateString(coarse));
     json_sort_keys(span);
     return span;
 }
 
-static bool read_labels(Arena *arena, const cJSON *labels, Row *row, Error *error) {
+bool ragtruth_read_labels(Arena *arena, const cJSON *labels, Row *row, Error *error) {
     if (!cJSON_IsArray(labels))
         return error_input(error, "\"labels\" must be a list, and [] for a response without spans");
     cJSON *json = json_new_object(arena), *spans = cJSON_AddArrayToObject(json, "spans");
@@ -201,7 +205,8 @@ static bool read_response(Reading *reading, Arena *arena, const cJSON *json, voi
     if (!row.item.output)
         return error_input(error, "\"response\" must be a text");
     const cJSON *labels = json_get(json, "labels");
-    if ((labels && !read_labels(arena, labels, &row, error)) || !reading->take(reading, arena, &row, error))
+    if ((labels && !ragtruth_read_labels(arena, labels, &row, error)) ||
+        !reading->take(reading, arena, &row, error))
         return false;
     corpus->unlabelled += !labels;
     return true;

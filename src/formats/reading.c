@@ -56,10 +56,35 @@ static bool heed_interrupt(Reading *reading, int64_t offset_byte, Error *error) 
     return progress_advance(NULL, "Reading", offset_byte, 0, error);
 }
 
-bool reading_survey_json(const Reading *reading, JsonRowReader *look, void *state, Error *error) {
+Reading reading_quiet(const Reading *reading) {
     Reading quiet = *reading;
     quiet.progress = NULL;
+    quiet.notes = NULL;
     quiet.skip_bad = true;
     quiet.pace = heed_interrupt;
-    return reading_each_json(&quiet, quiet.source, look, state, error);
+    return quiet;
+}
+
+void reading_note(const Reading *reading, const char *message) {
+    Notes *notes = reading->notes;
+    if (!notes)
+        return;
+    for (size_t i = 0; i < notes->list.count; i++) {
+        if (string_equal(notes->list.items[i].message, message)) {
+            notes->list.items[i].count++;
+            return;
+        }
+    }
+    const char *place = arena_printf(notes->arena, "%s:%" PRId64, reading->source->name, reading->line);
+    LIST_PUSH(notes->arena, &notes->list, (Note){arena_string(notes->arena, message), place, 1});
+}
+
+void notes_warn(const Notes *notes, const Progress *progress) {
+    for (size_t i = 0; i < notes->list.count; i++) {
+        const Note *note = &notes->list.items[i];
+        progress_warn(progress, "%s: %s (%s)", note->first_place, note->message,
+                      note->count == 1 ? "only here"
+                                       : arena_printf(notes->arena, "%s times in all",
+                                                      string_count(notes->arena, note->count)));
+    }
 }

@@ -33,3 +33,12 @@ void row_quote_span(Arena *arena, Span *span, const char *text) {
     json_set(extra, "text", cJSON_CreateString(text));
     span->extra = extra;
 }
+
+const char *row_trim(Arena *arena, const char *text) {
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    size_t size = strlen(text);
+    while (size > 0 && strchr(spaces, text[size - 1]))
+        size--;
+    return arena_copy(arena, text, size);
+}

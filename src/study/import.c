@@ -163,6 +163,11 @@ static bool take_row(Reading *reading, Arena *arena, Row *row, Error *error) {
     return true;
 }
 
+static bool find(Reading *reading, Arena *arena, Item *item, Error *error) {
+    const FileState *state = reading->context;
+    return load_joined_item(state->import, arena, item, error);
+}
+
 static bool pace(Reading *reading, int64_t offset_byte, Error *error) {
     const FileState *state = reading->context;
     return store_yield(state->import->store, error) &&
@@ -199,7 +204,11 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
                        .options = &request->options,
                        .progress = import->progress,
                        .skip_bad = request->skip_bad,
+                       .is_format_named = request->format != NULL,
+                       .map = &request->map,
+                       .notes = &import->notes,
                        .take = take_row,
+                       .find = find,
                        .pace = pace,
                        .context = &state};
     for (size_t i = 0; i < files->count && files->items[i].role == FILE_COMPANION; i++)
@@ -208,6 +217,9 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
     const bool ok = file->format->read(&reading, error) && join_waiting_items(&state, error);
     if (ok)
         warn_of_metadata(&state);
+    for (size_t i = 0; request->dry_run && i < reading.columns.count; i++)
+        LIST_PUSH(import->arena, &state.report.columns,
+                  arena_string(import->arena, reading.columns.items[i]));
     state.report.encoding = arena_string(import->arena, reading.encoding);
     LIST_PUSH(import->arena, &import->summary->files, state.report);
     import->summary->bad_rows += reading.bad_rows;
@@ -268,12 +280,18 @@ bool import_files(Store *store, Arena *arena, const ImportRequest *request, cons
         !import_find_files(arena, request, store_path(store), progress, &files, error) ||
         !store_begin_batch(store, progress, error))
         return false;
-    Import import = {
-        .store = store, .arena = arena, .request = request, .progress = progress, .summary = summary};
+    Import import = {.store = store,
+                     .arena = arena,
+                     .request = request,
+                     .progress = progress,
+                     .summary = summary,
+                     .notes = {.arena = arena}};
     const bool is_read = read_files(&import, &files, error) && import_settle_runs(&import, error);
     const bool is_published = store_end_batch(store, is_read && !request->dry_run, error);
     const bool ok = request->dry_run ? is_read : is_published;
-    if (ok)
+    if (ok) {
+        notes_warn(&import.notes, progress);
         warn_of_verdicts(&import);
+    }
     return ok;
 }

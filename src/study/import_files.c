@@ -44,7 +44,8 @@ static bool is_paperwork(const char *path) {
 /* A folder's files must be claimed by their content even when a format was named: a README is no bad row. */
 static bool add_source(Search *search, const Source *source, const char *folder_set, Error *error) {
     Detection found;
-    if (!format_detect(search->arena, source, search->format, &search->request->options, &found, error))
+    if (!format_detect(search->arena, source, search->format, &search->request->options,
+                       &search->request->map, &found, error))
         return false;
     if (!found.format && folder_set) {
         if (!is_paperwork(source->name))
@@ -158,6 +159,10 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
         if (!search.format)
             return false;
     }
+    if (request->map.count && search.format && search.format != &format_rows)
+        return error_usage(error, "--map is for the format rows; %s has its own fields", search.format->name);
+    if (request->map.count)
+        search.format = &format_rows;
     for (size_t i = 0; i < request->paths.count; i++) {
         const char *path = request->paths.items[i];
         const size_t before = files->count;

@@ -35,6 +35,7 @@ typedef struct {
     ImportSummary *summary;
     const ImportFile *file; /* the one being read */
 
+    Notes notes;
     int64_t first_new_row; /* 0 until an item has been added */
     Map written;           /* the verdicts that this import gave to older items */
     Map rater_places;

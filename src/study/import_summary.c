@@ -50,6 +50,15 @@ static const char *describe_known(Arena *arena, int64_t known) {
     return known ? arena_printf(arena, ", %s already there", string_count(arena, known)) : "";
 }
 
+static const char *describe_raters(Arena *arena, StringList raters) {
+    enum { MOST_NAMED = 8, NAMED_OF_MANY = 3 };
+    if (raters.count <= MOST_NAMED)
+        return strings_join(arena, &raters, ", ");
+    const size_t others = raters.count - NAMED_OF_MANY;
+    raters.count = NAMED_OF_MANY;
+    return arena_printf(arena, "%s and %zu more", strings_join(arena, &raters, ", "), others);
+}
+
 const char *import_describe(Arena *arena, const ImportSummary *summary) {
     StringList parts = {0};
     if (summary->items_added || summary->items_known)
@@ -62,7 +71,7 @@ const char *import_describe(Arena *arena, const ImportSummary *summary) {
                   arena_printf(arena, "%s%s added%s (%s)",
                                string_counted(arena, summary->verdicts_added, "verdict"),
                                summary->spans ? spans : "", describe_known(arena, summary->verdicts_known),
-                               strings_join(arena, &summary->raters, ", ")));
+                               describe_raters(arena, summary->raters)));
     }
     if (summary->records_added)
         LIST_PUSH(arena, &parts,

@@ -151,7 +151,7 @@ def test_a_fault_in_pretty_json_has_its_own_line(assay, spelling):
         (SPELLINGS["array"][:-9], "the rest of the array"),
         (SPELLINGS["utf-16"][:-1], "middle of a"),
         (b"", "it is empty"),
-        (b"id,output\n1,hello\n", "not JSON"),
+        (b"id,reply\n1,hello\n", "not JSON"),
         (b'{"id": 1, "reply": "hello"}\n', "it has: id, reply"),
     ],
     ids=range(8),

@@ -8,6 +8,9 @@ typedef struct {
     const char *text; /* unpacked and decoded, with a zero byte after it; a binary file's bytes as they are */
     size_t size;
     const cJSON *row; /* one of its first JSON objects, or NULL */
+    bool is_json;
+    const Source *source; /* the whole file, for sheet_find */
+    const Options *options, *map;
     bool is_bad_json; /* it starts as JSON does, but no row could be read */
 } Sample;
 
@@ -36,7 +39,8 @@ typedef struct {
 
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
-extern const Format format_faithbench, format_native, format_predictions, format_ragtruth;
+extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,
+    format_native, format_predictions, format_ragtruth;
 
 /* NULL with a usage error if no format of that name can be read, or written. */
 const Format *format_require(const char *name, bool for_writing, Error *error);
@@ -49,4 +53,6 @@ typedef struct {
 
 /* Reads the start of the source. `only` is the one format to ask, or NULL for all. */
 bool format_detect(Arena *arena, const Source *source, const Format *only, const Options *options,
-                   Detection *detection, Error *error);
+                   const Options *map, Detection *detection, Error *error);
+/* Whether the source starts as JSON does, for a reader that takes tables too. */
+bool format_is_json(const Source *source, const Options *options, bool *is_json, Error *error);

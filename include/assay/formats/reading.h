@@ -21,17 +21,33 @@ typedef struct {
     Record record;
 } Row;
 
+/* Something that a reader repaired or left out, counted over a whole import so that it is said once. */
+typedef struct {
+    const char *message, *first_place;
+    int64_t count;
+} Note;
+typedef struct {
+    Arena *arena;
+    LIST(Note) list;
+} Notes;
+
 typedef struct Reading {
     Arena *arena; /* lasts until the file has been read */
     const Source *source;
     SourceList companions;   /* the format's FILE_COMPANION files in this import */
     const char *kind, *lang; /* the user's, for items that name none; or NULL */
     const Options *options;
+    const Options *map; /* FIELD=PATH */
     const Progress *progress;
+    Notes *notes; /* or NULL */
     bool skip_bad;
+    bool is_format_named; /* by the user */
 
     /* Takes a row, whole or not at all, and may change it. ERROR_INPUT means that the row is bad. */
     bool (*take)(struct Reading *reading, Arena *arena, Row *row, Error *error);
+    /* Puts the study's item in the place of one that has an id and perhaps a set. ERROR_INPUT if there is
+     * none. */
+    bool (*find)(struct Reading *reading, Arena *arena, Item *item, Error *error);
     /* Called after each row, with the place reached in `source`. */
     bool (*pace)(struct Reading *reading, int64_t offset_byte, Error *error);
     void *context;
@@ -40,16 +56,22 @@ typedef struct Reading {
     const char *encoding;
     int64_t line; /* where the row that is being read starts */
     int64_t bad_rows;
+    StringList columns; /* how the first row's columns were understood, a line for each field; in `arena` */
 } Reading;
 
 /* Settles the outcome of the row on that line: a bad row's error gets its place and its remedy, and under
  * skip_bad becomes a warning. True if the reader should go on. */
 bool reading_settle(Reading *reading, const Source *source, int64_t line, bool ok, Error *error);
 
+/* Counts one more case of this, at the row being read. */
+void reading_note(const Reading *reading, const char *message);
+/* One warning for each message, with its first place and its count. */
+void notes_warn(const Notes *notes, const Progress *progress);
+/* A copy for a first look at a file: it passes over bad rows, and says nothing. */
+Reading reading_quiet(const Reading *reading);
+
 /* The arena is cleared after each row. */
 typedef bool JsonRowReader(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error);
 /* The whole loop for a JSON file, which is reading->source or a companion. */
 bool reading_each_json(Reading *reading, const Source *source, JsonRowReader *read_row, void *state,
                        Error *error);
-/* A first look at every row of reading->source, without a word about those that are bad. */
-bool reading_survey_json(const Reading *reading, JsonRowReader *look, void *state, Error *error);

@@ -13,6 +13,7 @@ typedef struct {
     const char *rater;       /* for verdicts that name none */
     const char *kind, *lang; /* for items that name none */
     Options meta;            /* added to each item's metadata */
+    Options map;             /* FIELD=PATH: where a user's own rows have each field */
     Options options;         /* encoding=NAME */
     bool skip_bad;           /* warn of a bad row and go on */
     bool replace;            /* a different verdict replaces the one that its slot had */
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     const char *name, *format, *encoding;
     int64_t rows;
+    StringList columns;   /* in a dry run: a line for each field that was taken from a column */
     StringList first_row; /* in a dry run: a "field: value" line for each part of the first row */
 } ImportedFile;
 

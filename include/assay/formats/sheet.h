@@ -1,0 +1,32 @@
+/* A table with a header, read as rows of cells. Readers of tables call this, whatever file the cells are in.
+ */
+#pragma once
+
+#include "assay/formats/reading.h"
+
+typedef struct {
+    StringList names;    /* of the columns: trimmed, none empty and no two alike */
+    char separator;      /* between cells */
+    int64_t header_line; /* what stands above it is a title */
+} Sheet;
+
+/* How well a row would do as the header, 0 for not at all. `is_first`: no row with text stands above it. */
+typedef int HeaderScore(const StringList *cells, bool is_first, const void *context);
+/* Finds the separator and the header among the first rows: the best score, and then the earliest. False if
+ * nothing scores, or the file cannot be read as a table. */
+bool sheet_find(Arena *arena, const Source *source, const Options *options, HeaderScore *score,
+                const void *context, Sheet *sheet);
+
+/* `cells` has one text for each column, "" where it is empty. The arena is cleared after each row. */
+typedef bool SheetRowReader(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
+                            void *state, Error *error);
+/* The whole loop over the rows under the header of reading->source. Empty rows and repeats of the header are
+ * passed over. */
+bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_row, void *state,
+                    Error *error);
+
+/* A cell as a number, with a decimal point or comma. "1,234" is one only among semicolons, where it is 1.234.
+ */
+bool sheet_number(const Sheet *sheet, const char *cell, double *number);
+/* A name in the form in which its spellings are equal: folded case, and letters and digits only. */
+const char *sheet_name_key(Arena *arena, const char *name);

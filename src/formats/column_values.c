@@ -1,0 +1,124 @@
+/* Puts what a user's columns hold into the shapes of a native item. */
+#include "columns.h"
+
+#include "assay/base/strings.h"
+#include "assay/core/item_json.h"
+#include "assay/formats/outline.h"
+#include "literal.h"
+#include "row_parts.h"
+
+#include <string.h>
+
+/* "[1]" and "[citation needed]" are only text. */
+const cJSON *columns_unpack(const Sheet *sheet, Arena *arena, const cJSON *value, Field field) {
+    const cJSON *list = cJSON_IsString(value) && (sheet || field == FIELD_SPANS)
+                            ? literal_parse(arena, value->valuestring)
+                            : NULL;
+    return cJSON_IsArray(list) && (!cJSON_IsNumber(json_first(list)) || field == FIELD_SPANS) ? list : value;
+}
+
+/* The entry's other keys, such as its rank or address, go to `more`. */
+static cJSON *as_passage(Arena *arena, const cJSON *entry, cJSON *more) {
+    static const char *const keys[] = {"text",    "page_content", "content", "contents",
+                                       "passage", "snippet",      "body"};
+    const char *text = json_scalar(arena, entry);
+    for (size_t i = 0; !text && i < COUNT_OF(keys); i++)
+        text = json_get_string(entry, keys[i]);
+    cJSON *passage = cJSON_CreateObject();
+    json_set(passage, "text", cJSON_CreateString(text ? text : outline_text(arena, entry)));
+    const char *title =
+        string_or(json_get_string(entry, "title"), json_get_string(json_get(entry, "metadata"), "title"));
+    if (text && title)
+        json_set(passage, "title", cJSON_CreateString(title));
+    JSON_EACH(member, text && cJSON_IsObject(entry) ? entry : NULL) {
+        if (!cJSON_IsString(member) || (member->valuestring != text && member->valuestring != title))
+            json_set_copy(more, member->string, member);
+    }
+    return passage;
+}
+
+static void set_source(Arena *arena, const cJSON *value, const char *column, cJSON *json, cJSON *rest) {
+    if (!cJSON_IsArray(value)) {
+        json_set(json, "source",
+                 cJSON_CreateString(cJSON_IsObject(value) ? outline_text(arena, value)
+                                                          : json_scalar(arena, value)));
+        return;
+    }
+    cJSON *passages = cJSON_AddArrayToObject(json, "source"), *details = json_new_array(arena);
+    bool has_details = false;
+    JSON_EACH(entry, value) {
+        if (cJSON_IsNull(entry))
+            continue;
+        cJSON *more = cJSON_CreateObject();
+        cJSON_AddItemToArray(details, more);
+        cJSON_AddItemToArray(passages, as_passage(arena, entry, more));
+        has_details |= json_first(more) != NULL;
+    }
+    if (has_details)
+        json_set_copy(rest, column, details);
+}
+
+static bool set_field(const Sheet *sheet, Arena *arena, const Columns *columns, Field field, cJSON *json,
+                      Error *error) {
+    const bool is_list = field == FIELD_SOURCE || field == FIELD_REFERENCES || field == FIELD_CANDIDATES;
+    const cJSON *value =
+        is_list ? columns_unpack(sheet, arena, columns->value[field], field) : columns->value[field];
+    if (!value || field == FIELD_SPANS ||
+        (field != FIELD_OUTPUT && string_equal(cJSON_GetStringValue(value), "")))
+        return true;
+    if (field == FIELD_SOURCE) {
+        set_source(arena, value, columns->path[field], json, columns->rest);
+        return true;
+    }
+    if (is_list) {
+        json_set_copy(json, field_name(field), value);
+        return true;
+    }
+    const char *text =
+        json_scalar(arena, cJSON_IsArray(value) && cJSON_GetArraySize(value) == 1 ? value->child : value);
+    if (!text)
+        return error_input(error, "\"%s\" must be one text to be the %s (--map %s=PATH reaches inside it)",
+                           columns->path[field], field_name(field), field_name(field));
+    const bool is_name = field == FIELD_ID || field == FIELD_SET || field == FIELD_LANG;
+    json_set(json, field_name(field), cJSON_CreateString(is_name && sheet ? row_trim(arena, text) : text));
+    return true;
+}
+
+/* A cell is a number only if nothing is lost by that: 007, 1.10 and a twenty-digit code stay text. */
+static cJSON *as_metadata(Arena *arena, const Sheet *sheet, const cJSON *value) {
+    double number = 0;
+    if (!sheet || !cJSON_IsString(value) || !sheet_number(sheet, value->valuestring, &number))
+        return cJSON_Duplicate(value, true);
+    char *spelt = arena_string(arena, row_trim(arena, value->valuestring)), *comma = strchr(spelt, ',');
+    if (comma)
+        *comma = '.';
+    cJSON *exact = cJSON_CreateNumber(number);
+    if (string_equal(json_scalar(arena, exact), spelt))
+        return exact;
+    cJSON_Delete(exact);
+    return cJSON_CreateString(sheet->separator == ';' ? spelt : value->valuestring);
+}
+
+static void set_metadata(const Sheet *sheet, Arena *arena, const cJSON *rest, cJSON *json) {
+    const cJSON *own = json_get(rest, "meta");
+    cJSON *meta = cJSON_IsObject(own) ? cJSON_Duplicate(own, true) : cJSON_CreateObject();
+    json_set(json, "meta", meta);
+    JSON_EACH(member, rest) {
+        const bool is_taken = (member == own && cJSON_IsObject(own)) ||
+                              (string_equal(member->string, "verdicts") && cJSON_IsArray(member));
+        if (!is_taken && !(sheet && cJSON_IsNull(member)))
+            json_set(meta,
+                     json_get(meta, member->string) ? arena_printf(arena, "row.%s", member->string)
+                                                    : member->string,
+                     as_metadata(arena, sheet, member));
+    }
+}
+
+bool columns_read_item(const Sheet *sheet, Arena *arena, const Columns *columns, Item *item, Error *error) {
+    cJSON *json = json_new_object(arena);
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (!set_field(sheet, arena, columns, (Field)field, json, error))
+            return false;
+    set_metadata(sheet, arena, columns->rest, json);
+    return item_read(arena, json, item, error);
+}

@@ -1,0 +1,20 @@
+/* Where a sheet's cells come from: one implementation for each kind of file. */
+#pragma once
+
+#include "assay/formats/source.h"
+
+typedef struct Grid {
+    /* Sets *cells to the next row, which has none at the end. After an ERROR_INPUT, which names no place, the
+     * next call goes on with the row after the bad one. Any other failure names its place and is final. */
+    bool (*next)(struct Grid *grid, Arena *arena, StringList *cells, Error *error);
+    void (*close)(struct Grid *grid);
+
+    /* Kept up by `next`. */
+    int64_t line;        /* where the last row starts */
+    int64_t offset_byte; /* reached in the source */
+    const char *(*describe)(const struct Grid *grid, Arena *arena);
+} Grid;
+
+/* Delimited text. Only the first `most_byte` of text are read, unless that is 0. NULL on failure. */
+Grid *grid_open_csv(const Source *source, const char *encoding, char separator, size_t most_byte,
+                    const Progress *progress, Error *error);

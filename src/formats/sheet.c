@@ -1,0 +1,153 @@
+/* Finds a table's header, and hands the rows under it to a reader. */
+#include "assay/formats/sheet.h"
+
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "assay/text/normalize.h"
+#include "grid.h"
+#include "row_parts.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { HEAD_ROWS = 12, HEAD_BYTE = 256 * 1024 };
+
+static Grid *open_grid(const Source *source, const Options *options, char separator, size_t most_byte,
+                       const Progress *progress, Error *error) {
+    return grid_open_csv(source, options_get(options, "encoding", NULL), separator, most_byte, progress,
+                         error);
+}
+
+static bool is_blank(const char *cell) {
+    return cell[strspn(cell, " \t\r\n")] == '\0';
+}
+
+/* The number of cells up to the last that has text. */
+static size_t filled_width(const StringList *cells) {
+    size_t width = cells->count;
+    while (width > 0 && is_blank(cells->items[width - 1]))
+        width--;
+    return width;
+}
+
+/* --- The header --- */
+
+static StringList column_names(Arena *arena, const StringList *cells) {
+    StringList names = {0};
+    Map seen = {0};
+    for (size_t i = 0; i < cells->count; i++) {
+        const char *name = row_trim(arena, cells->items[i]);
+        name = *name ? name : arena_printf(arena, "column %zu", i + 1);
+        while ((*map_put_string(arena, &seen, name))++)
+            name = arena_printf(arena, "%s (%zu)", name, i + 1);
+        LIST_PUSH(arena, &names, name);
+    }
+    return names;
+}
+
+bool sheet_find(Arena *arena, const Source *source, const Options *options, HeaderScore *score,
+                const void *context, Sheet *sheet) {
+    Arena scratch = {0};
+    Error ignored;
+    int best = 0;
+    for (const char *separator = ",\t;|"; *separator; separator++) {
+        Grid *grid = open_grid(source, options, *separator, HEAD_BYTE, NULL, &ignored);
+        StringList cells;
+        for (int rows = 0;
+             grid && rows < HEAD_ROWS && grid->next(grid, &scratch, &cells, &ignored) && cells.count;) {
+            const int points = filled_width(&cells) ? score(&cells, rows++ == 0, context) : 0;
+            if (points > best)
+                *sheet = (Sheet){column_names(arena, &cells), *separator, grid->line};
+            best = MAX(best, points);
+            arena_clear(&scratch);
+        }
+        if (grid)
+            grid->close(grid);
+    }
+    arena_free(&scratch);
+    return best > 0;
+}
+
+const char *sheet_name_key(Arena *arena, const char *name) {
+    char *key = arena_string(arena, text_fold(arena, name, strlen(name))), *end = key;
+    for (const char *each = key; *each; each++)
+        if ((unsigned char)*each >= 0x80 || isalnum((unsigned char)*each))
+            *end++ = *each;
+    *end = '\0';
+    return key;
+}
+
+/* --- Rows --- */
+
+/* Files that were joined end to end bring their headers along. */
+static bool repeats_header(Arena *arena, const Sheet *sheet, const StringList *cells) {
+    if (cells->count != sheet->names.count || filled_width(cells) < 2)
+        return false;
+    for (size_t i = 0; i < cells->count; i++)
+        if (!string_starts(sheet->names.items[i], "column ") &&
+            !string_equal(row_trim(arena, cells->items[i]), sheet->names.items[i]))
+            return false;
+    return true;
+}
+
+static bool fit_row(Reading *reading, Arena *arena, const Sheet *sheet, StringList *cells, Error *error) {
+    const size_t width = sheet->names.count;
+    if (filled_width(cells) > width)
+        return error_input(
+            error, "the row has %zu cells and the header %zu; a cell with a separator in it needs quotes",
+            filled_width(cells), width);
+    if (cells->count == 1 && width > 2)
+        return error_input(
+            error, "the row has 1 cell and the header %zu; a cell with a line break in it needs quotes",
+            width);
+    if (cells->count < width)
+        reading_note(reading, "a row has fewer cells than the header, and the rest are taken as empty");
+    while (cells->count < width)
+        LIST_PUSH(arena, cells, "");
+    cells->count = width;
+    return true;
+}
+
+bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_row, void *state,
+                    Error *error) {
+    Grid *grid = open_grid(reading->source, reading->options, sheet->separator, 0, reading->progress, error);
+    if (!grid)
+        return false;
+    Arena arena = {0};
+    bool ok = true;
+    while (ok) {
+        StringList cells;
+        bool is_good = grid->next(grid, &arena, &cells, error);
+        if (is_good && cells.count == 0)
+            break;
+        reading->line = grid->line;
+        if (is_good && grid->line > sheet->header_line && filled_width(&cells) &&
+            !repeats_header(&arena, sheet, &cells))
+            is_good = fit_row(reading, &arena, sheet, &cells, error) &&
+                      read_row(reading, &arena, sheet, &cells, state, error);
+        ok = reading_settle(reading, reading->source, grid->line, is_good, error) &&
+             reading->pace(reading, grid->offset_byte, error);
+        arena_clear(&arena);
+    }
+    reading->encoding = grid->describe(grid, reading->arena);
+    grid->close(grid);
+    arena_free(&arena);
+    return ok;
+}
+
+bool sheet_number(const Sheet *sheet, const char *cell, double *number) {
+    char text[40];
+    cell += strspn(cell, " ");
+    const size_t size = strcspn(cell, " ");
+    if (size >= sizeof text || !is_blank(cell + size))
+        return false;
+    memcpy(text, cell, size);
+    text[size] = '\0';
+    char *comma = strchr(text, ',');
+    const char *digits = text + strspn(text, "+-");
+    if (comma && sheet->separator != ';' && strlen(comma + 1) == 3 && *digits != '0')
+        return false;
+    if (comma)
+        *comma = '.';
+    return string_to_number(text, number);
+}
