@@ -40,12 +40,111 @@ def test_another_number_in_the_same_place_is_a_conflict(assay, number):
     assert cut(SOURCE, span["evidence"][0]) == "1932"
 
 
-def test_an_invented_name_points_at_where_support_would_stand(assay):
+def test_another_name_points_at_the_one_in_its_place(assay):
     output = "The Selby bridge opened in 1932."
     (span,) = judge(assay, output)["spans"]
-    assert (cut(output, span), span["label"]) == ("Selby", "baseless")
+    assert (cut(output, span), span["label"]) == ("Selby", "conflict")
     assert "Selby" in span["reason"]
     assert cut(SOURCE, span["evidence"][0]) == "Harwick"
+
+
+RECORD = """name: Blue Heron
+hours:
+  Monday: 9:0-17:30
+  Tuesday: 9:0-17:30
+  Wednesday: 9:0-17:30
+  Saturday: 10:0-14:0
+attributes:
+  OutdoorSeating: false
+  WiFi: null
+  TakeOut: true
+  Parking:
+    garage: true
+    valet: false"""
+FLAT = '{"name": "Blue Heron", "has_pool": false, "pets_allowed": true, "sauna": null, "rooms": 14}'
+
+# The source, the output, and the one span's words, label and reason.
+FAULTS = [
+    ("The bridge opened in 1932.", "It opened in 1923.", "1923", "conflict", "1923, but the input says 1932"),
+    ("The crew had 12 members.", "The crew had twenty members.", "twenty", "conflict", "says 12"),
+    ("The trail is 5 km long.", "The trail is 5 miles long.", "5 miles", "conflict", "says 5 km"),
+    ("Sales rose by 12% last year.", "Sales rose by 21% last year.", "21", "conflict", "21%, but the input says 12%"),
+    ("The deal is worth $3 million.", "The deal is worth $3 billion.", "3 billion", "conflict", "$3 million"),
+    ("She was born on 4 March 1950.", "She was born on 4 April 1950.", "April", "conflict", "says March"),
+    ("The vote is on Monday.", "The vote is on Friday.", "Friday", "conflict", "says Monday"),
+    ("The train leaves at 9:15 am.", "The train leaves at 9:15 pm.", "9:15 pm", "conflict", "9:15 am"),
+    ("The capital of France is Paris.", "The capital of France is Lyon.", "Lyon", "conflict", "says Paris"),
+    ("Norway won the final.", "Sweden won the final.", "Sweden", "conflict", "says Norway"),
+    ("The drug is safe for children.", "The drug is not safe for children.", "not safe", "conflict", "is safe"),
+    ("The museum does not allow dogs.", "The museum allows dogs.", "allows", "conflict", "not allow"),
+    ("Profits increased in 2020.", "Profits decreased in 2020.", "decreased", "conflict", "says increased"),
+    ("He left before the storm.", "He left after the storm.", "after", "conflict", "says before"),
+    ("The bridge opened in 1932.", "The bridge opened in 1932. It was designed by a famous architect.",
+     "It was designed by a famous architect", "baseless", "architect"),
+    ("The bridge opened in 1932.", "The bridge opened in 1932 in Sydney.", "Sydney", "baseless", "Sydney"),
+    (RECORD, "Blue Heron has outdoor seating.", "outdoor seating", "conflict", "the input has OutdoorSeating: false"),
+    (RECORD, "Blue Heron offers Wi-Fi.", "Wi-Fi", "baseless", "the input has WiFi: null"),
+    (RECORD, "Takeout is not available.", "Takeout", "conflict", "TakeOut: true"),
+    (RECORD, "It is open on Saturday from 10 am to 4 pm.", "Saturday from 10 am to 4 pm", "conflict", "Saturday: 10:0-14:0"),
+    (RECORD, "It is open Monday to Thursday.", "Monday to Thursday", "conflict", "no hours for Thursday"),
+    (FLAT, "Blue Heron has a pool.", "pool", "conflict", "has_pool: false"),
+    (FLAT, "Blue Heron has a sauna.", "sauna", "baseless", "sauna: null"),
+    (FLAT, "Blue Heron has 40 rooms.", "40", "conflict", "says 14"),
+]  # fmt: skip
+
+FAITHFUL = [
+    ("The bridge opened in 1932.", "The bridge opened in 1932."),
+    ("The bridge opened in 1932.", "According to the passage, it was opened in 1932."),
+    ("The crew had 12 members.", "The crew had twelve members."),
+    ("The hall seats 2,350 people.", "The hall seats two thousand three hundred and fifty people."),
+    ("The trail is 5 kilometres long.", "The trail is 5 km long."),
+    ("The trail is 5 km long.", "The trail is 5000 metres long."),
+    ("The city has 1,234,567 residents.", "The city has about 1.2 million residents."),
+    ("Sales rose by 12%.", "Sales increased by 12 percent."),
+    ("It takes 10-15 minutes.", "It takes 10 to 15 minutes."),
+    ("The train leaves at 17:30.", "The train departs at 5:30 p.m."),
+    ("It was signed on 2021-03-09.", "It was signed on March 9, 2021."),
+    ("The firm bought a large house.", "The company purchased a big home."),
+    ("The museum does not allow dogs.", "Dogs are not allowed in the museum."),
+    ("The drug is not safe.", "The drug is unsafe."),
+    ("The World Health Organization agreed.", "The WHO agreed."),
+    (RECORD, "Blue Heron offers takeout and garage parking, but no outdoor seating or valet parking."),
+    (RECORD, "There is no information about WiFi."),
+    (RECORD, "It is open Monday to Wednesday from 9 am to 5:30 pm, and on Saturday from 10 am to 2 pm."),
+    (FLAT, "Blue Heron has fourteen rooms and allows pets, but it has no pool."),
+]
+
+
+def test_plain_faults_are_flagged_with_their_type_and_reason(assay):
+    verdicts = ask(assay, [{"source": source, "output": output} for source, output, *_ in FAULTS])
+    wrong = []
+    for (_, output, words, label, reason), verdict in zip(FAULTS, verdicts, strict=True):
+        found = [(cut(output, span), span["label"], reason in span["reason"]) for span in verdict["spans"]]
+        if found != [(words, label, True)] or verdict["score"] < 0.5:
+            wrong.append((output, found, verdict["spans"]))
+    assert not wrong, "\n".join(map(str, wrong))
+
+
+def test_copies_and_light_paraphrases_are_not_flagged(assay):
+    verdicts = ask(assay, [{"source": source, "output": output} for source, output in FAITHFUL])
+    pairs = zip(FAITHFUL, verdicts, strict=True)
+    wrong = [(output, v["spans"], v["score"]) for (_, output), v in pairs if v["spans"] or v["score"] >= 0.5]
+    assert not wrong, "\n".join(map(str, wrong))
+
+
+def test_faults_are_found_in_a_long_source_too(assay):
+    filler = " ".join(
+        f"Barge {n} moored at quay {n + 300} with timber, salt and rope aboard." for n in range(40)
+    )
+    source = (
+        f"{filler} The old stone bridge opened to traffic in 1932. The council did not approve the new toll."
+    )
+    output = "The old stone bridge opened to traffic in 1923. The council approved the new toll."
+    spans = judge(assay, output, source=source)["spans"]
+    assert [span["label"] for span in spans] == ["conflict", "conflict"]
+    assert "1923" in cut(output, spans[0])
+    assert "approved" in cut(output, spans[1])
+    assert judge(assay, source[-105:], source=source)["spans"] == []
 
 
 def test_neighbours_choose_between_equal_words(assay):

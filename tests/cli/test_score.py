@@ -86,7 +86,7 @@ def test_scores_are_stored_as_a_run(assay):
     assert clean["spans"] == []
     assert [(span["start"], span["end"], span["label"]) for span in wrong["spans"]] == [(17, 21, "conflict")]
     (record,) = [line for line in assay.export(study) if line.get("record") == "run"]
-    assert (record["scorer"], record["options"]) == ("lexical", {"threshold": "0.5"})
+    assert (record["scorer"], record["options"]) == ("lexical", {})
     assert (wrong["run"], wrong["origin"]) == (record["run"], "machine")
 
 
@@ -100,7 +100,7 @@ def test_any_number_of_jobs_and_any_split_give_the_same_study(assay):
 
 def test_a_rerun_adds_nothing(assay):
     study = assay.study(outputs(3))
-    assay.run("score", study, "lexical")
+    assay.run("score", study, "lexical", "--option", "threshold=0.5")
     before = assay.export(study)
     assert "0 items scored" in assay.run("score", study, "lexical", "--option", "threshold=0.50").stdout
     assert assay.export(study) == before

@@ -1,0 +1,143 @@
+/* Reads an item, and finds the term of the source that stands for each word of the output. */
+#include "analysis.h"
+#include "assay/base/strings.h"
+
+#include <string.h>
+
+enum { ROUNDING_CANDIDATES = 400, SHORTEST_ROOT = 5, LONGEST_ACRONYM = 6 };
+
+/* Keys to 1 + the number of a term that the source has. */
+typedef struct {
+    Map roots, groups, initials;
+} Kin;
+
+static void note(Arena *arena, Map *map, const void *key, size_t size, const Term *term) {
+    int64_t *number = map_put(arena, map, key, size);
+    if (!*number)
+        *number = term->number + 1;
+}
+
+static Term *recall(const Analysis *analysis, const Map *map, const void *key, size_t size) {
+    const int64_t *number = map_find(map, key, size);
+    return number ? analysis->term_list.items[*number - 1] : NULL;
+}
+
+/* "World Health Organization" stands for "WHO". */
+static void note_initials(Analysis *analysis, Kin *kin, const Token *first, const Token *end) {
+    char initials[LONGEST_ACRONYM];
+    size_t size = 0;
+    for (const Token *token = first; token < end && size < sizeof initials; token++) {
+        if (!token->is_capital && !token_spells(token, "of") && !token_spells(token, "and"))
+            break;
+        if (token->is_capital)
+            initials[size++] = token->form->spelling[0];
+        if (size > 1)
+            note(analysis->arena, &kin->initials, initials, size, first->term);
+    }
+}
+
+static void index_source(Analysis *analysis, Kin *kin) {
+    Arena *arena = analysis->arena;
+    const Token *end = analysis->source.tokens.items + analysis->source.tokens.count;
+    for (const Token *token = analysis->source.tokens.items; token < end; token++) {
+        Term *term = token->term, *compound = token + 1 < end ? analysis_compound(analysis, token) : NULL;
+        if (token->quantity && token != token->quantity->first && term == token->quantity->first->term)
+            continue;
+        if (compound) {
+            LIST_PUSH(arena, &compound->places, token);
+            compound->prose_count += !token->is_key;
+        }
+        LIST_PUSH(arena, &term->places, token);
+        term->prose_count += !token->is_key;
+        if (token->is_capital && token->is_content)
+            note_initials(analysis, kin, token, end);
+        if (term->places.count > 1 || token->quantity || !token->is_content)
+            continue;
+        const Entry *entry = &token->form->entry;
+        note(arena, &kin->roots, entry->stem, word_root_size(entry->stem), term);
+        for (size_t i = 0; i < SENSES && entry->groups[i]; i++)
+            note(arena, &kin->groups, &entry->groups[i], sizeof entry->groups[i], term);
+    }
+}
+
+static Term *find_quantity(const Analysis *analysis, const Quantity *ours) {
+    for (size_t i = 0; i < MIN(analysis->source.quantities.count, ROUNDING_CANDIDATES); i++)
+        if (quantity_follows(ours, analysis->source.quantities.items[i]))
+            return analysis->source.quantities.items[i]->first->term;
+    return NULL;
+}
+
+static Link link_to(Term *term, Match match) {
+    return (Link){.term = term, .match = match};
+}
+
+static Link match_word(const Analysis *analysis, const Kin *kin, const Token *token) {
+    const Text *output = &analysis->output;
+    const Stretch sentence = output->sentences.items[token->sentence];
+    /* "Wi-Fi" is "WiFi", whatever else the source says with either half. */
+    for (const Token *first = MAX(token, output->tokens.items + sentence.first + 1) - 1;
+         first <= token && first + 1 < output->tokens.items + sentence.end; first++) {
+        Term *compound = analysis_compound(analysis, first);
+        if (compound && compound->places.count)
+            return link_to(compound, MATCH_STEM);
+    }
+    if (token->term->places.count)
+        return link_to(token->term, MATCH_STEM);
+    if (token->term->is_asked)
+        return link_to(token->term, MATCH_ASKED);
+    const Entry *entry = &token->form->entry;
+    Term *term = NULL;
+    if (token->quantity) {
+        term = find_quantity(analysis, token->quantity);
+    } else if (token->is_content) {
+        const char *last = output->string + token->segment.end_byte - 1;
+        if (*last >= 'A' && *last <= 'Z')
+            term = recall(analysis, &kin->initials, token->form->spelling, strlen(token->form->spelling));
+        if (!term && strlen(entry->stem) >= SHORTEST_ROOT)
+            term = recall(analysis, &kin->roots, entry->stem, word_root_size(entry->stem));
+    }
+    if (term)
+        return link_to(term, MATCH_ROOT);
+    for (size_t i = 0; i < SENSES && entry->groups[i] && !term && !token->quantity; i++)
+        term = recall(analysis, &kin->groups, &entry->groups[i], sizeof entry->groups[i]);
+    return term ? link_to(term, MATCH_SYNONYM) : link_to(token->term, MATCH_NONE);
+}
+
+static void find_matches(Analysis *analysis) {
+    Kin kin = {0};
+    index_source(analysis, &kin);
+    for (size_t i = 0; i < analysis->question.tokens.count; i++)
+        analysis->question.tokens.items[i].term->is_asked = true;
+    analysis->links = ARENA_NEW(analysis->arena, Link, analysis->output.tokens.count);
+    for (size_t i = 0; i < analysis->output.tokens.count; i++) {
+        const Token *token = &analysis->output.tokens.items[i];
+        analysis->links[i] = match_word(analysis, &kin, token);
+        token->term->output_count++;
+    }
+}
+
+static void read_text(Analysis *analysis, Text *text, const char *string) {
+    *text = tokens_read(analysis, string, text == &analysis->source);
+    quantities_read(analysis, text);
+    clauses_read(analysis, text);
+}
+
+const Analysis *analysis_make(Arena *arena, const Lexicon *lexicon, const Item *item) {
+    Analysis *analysis = ARENA_NEW(arena, Analysis, 1);
+    const char *lang = string_empty(item->lang) ? "en" : item->lang;
+    *analysis = (Analysis){.arena = arena,
+                           .lexicon = lexicon,
+                           .lang = item->lang,
+                           .is_english = strncasecmp(lang, "en", 2) == 0 &&
+                                         (strchr("-_", lang[2]) || string_equal(lang, "eng"))};
+    read_text(analysis, &analysis->source, item->source);
+    if (!analysis->source.tokens.count)
+        return NULL;
+    read_text(analysis, &analysis->output, item->output);
+    read_text(analysis, &analysis->question, item->question);
+    find_matches(analysis);
+    records_read(analysis);
+    hours_read(analysis);
+    align_output(analysis);
+    return analysis;
+}

@@ -1,0 +1,130 @@
+/* Finds where the source's prose has another quantity, unit or name than a word, or says the opposite. */
+#include "analysis.h"
+
+enum { CHECKED_PLACES = 24 };
+
+typedef bool (*Rivalry)(const Token *ours, const Token *theirs);
+
+static bool is_other_quantity(const Token *ours, const Token *theirs) {
+    return token_starts_quantity(theirs) && theirs->quantity->kind == ours->quantity->kind &&
+           !quantity_follows(ours->quantity, theirs->quantity);
+}
+
+static bool is_other_name(const Token *ours, const Token *theirs) {
+    return theirs->is_capital && theirs->is_content && !theirs->quantity && !theirs->is_key &&
+           (theirs->is_name || !theirs->form->entry.classes) && ours->term != theirs->term;
+}
+
+static bool is_opposite(const Token *ours, const Token *theirs) {
+    return ours->is_negated == theirs->is_negated && !theirs->is_key &&
+           entries_oppose(&ours->form->entry, &theirs->form->entry);
+}
+
+/* The share of the output sentence's other content words that a source sentence has. */
+static double share_of_rest(const Analysis *analysis, size_t word, size_t source_sentence) {
+    const Token *tokens = analysis->output.tokens.items;
+    const Stretch ours = analysis->output.sentences.items[tokens[word].sentence];
+    const Stretch theirs = analysis->source.sentences.items[source_sentence];
+    uint64_t found = 0;
+    for (size_t i = theirs.first; i < theirs.end; i++)
+        found |= analysis->source.tokens.items[i].term->used;
+    double count = 0, shared = 0;
+    for (size_t i = ours.first; i < ours.end; i++) {
+        const bool is_same_name =
+            tokens[word].is_capital && tokens[i].is_capital && (i + 1 == word || word + 1 == i);
+        const bool is_found = found >> (i - ours.first) & 1;
+        if (i != word && tokens[i].is_content && !token_is(&tokens[i], CLASS_NEGATOR) &&
+            (is_found || !is_same_name)) {
+            count++;
+            shared += is_found;
+        }
+    }
+    return count > 0 ? shared / count : analysis->source.sentences.count == 1;
+}
+
+/* The rival in the shortlisted sentences that fits the word's place best. One that the output also has is
+ * none. */
+static Fault find_rival(const Analysis *analysis, size_t word, FaultKind kind, Rivalry is_rival) {
+    const Token *ours = &analysis->output.tokens.items[word], *source = analysis->source.tokens.items;
+    const Link *link = &analysis->links[word];
+    const Best *sentences = &analysis->fits[ours->sentence].sources;
+    Fault best = {0};
+    for (size_t i = 0; i < sentences->count; i++) {
+        const Stretch sentence = analysis->source.sentences.items[sentences->index[i]];
+        for (const Token *theirs = source + sentence.first; theirs < source + sentence.end; theirs++) {
+            if (!is_rival(ours, theirs) || (theirs->term->used && theirs->term != link->term))
+                continue;
+            const double likeness = align_likeness(analysis, word, theirs),
+                         rest = share_of_rest(analysis, word, theirs->sentence);
+            double strength = 0.65 * rest + 0.35 * MIN(2 * likeness, 1);
+            /* The source has our word too: the rival must fit clearly better. */
+            if (link->match >= MATCH_ROOT && theirs->term != link->term)
+                strength *= link->rank <= (int)i ? MAX(likeness - link->likeness - 0.1, 0)
+                                                 : CLAMP(0.6 + likeness - 2 * link->likeness, 0, 1);
+            if (strength > best.strength)
+                best = (Fault){kind, strength, theirs, theirs->quantity ? theirs->quantity->last : theirs, 0};
+        }
+    }
+    return best;
+}
+
+static Fault check_quantity(const Analysis *analysis, size_t word) {
+    const Quantity *ours = analysis->output.tokens.items[word].quantity;
+    const Term *term = analysis->links[word].term;
+    bool is_borne_out = false;
+    for (size_t i = 0; i < term->places.count && !is_borne_out; i++)
+        is_borne_out = i == CHECKED_PLACES || !term->places.items[i]->quantity ||
+                       quantity_follows(ours, term->places.items[i]->quantity);
+    Fault fault = find_rival(analysis, word, FAULT_QUANTITY, is_other_quantity);
+    if (fault.first && fault.first->term == term) {
+        fault.kind = FAULT_UNIT;
+        return is_borne_out ? (Fault){0} : fault;
+    }
+    return fault;
+}
+
+static bool has_negation(const Text *text, size_t sentence) {
+    for (size_t i = text->sentences.items[sentence].first; i < text->sentences.items[sentence].end; i++)
+        if (text->tokens.items[i].is_negated)
+            return true;
+    return false;
+}
+
+static Fault check_negation(const Analysis *analysis, size_t word) {
+    const Token *ours = &analysis->output.tokens.items[word];
+    const Link *link = &analysis->links[word];
+    const Token *theirs = &analysis->source.tokens.items[link->places.index[0]];
+    if (theirs->term != link->term || theirs->is_key || ours->is_unsure ||
+        ours->is_negated == theirs->is_negated || !(ours->is_denied || theirs->is_denied))
+        return (Fault){0};
+    const bool is_elsewhere = ours->is_denied ? has_negation(&analysis->source, theirs->sentence)
+                                              : has_negation(&analysis->output, ours->sentence);
+    const Stretch clause = analysis->source.clauses.items[theirs->clause];
+    return (Fault){FAULT_NEGATION, share_of_rest(analysis, word, theirs->sentence) * (is_elsewhere ? 0.6 : 1),
+                   &analysis->source.tokens.items[clause.first],
+                   &analysis->source.tokens.items[clause.end - 1], 0};
+}
+
+static void keep_stronger(Fault *fault, Fault other) {
+    if (other.strength > fault->strength)
+        *fault = other;
+}
+
+void faults_check(Analysis *analysis, size_t word) {
+    const Token *token = &analysis->output.tokens.items[word];
+    Link *link = &analysis->links[word];
+    if (token_starts_quantity(token))
+        link->fault = check_quantity(analysis, word);
+    if (token->form->entry.sides[0] && link->rank > 0)
+        keep_stronger(&link->fault, find_rival(analysis, word, FAULT_OPPOSITE, is_opposite));
+    if (!token->is_content || token->quantity)
+        return;
+    /* A capital that opens a sentence may be a name's, unless the lists know the word. */
+    const Entry *entry = &token->form->entry;
+    const bool may_be_name =
+        token->is_name || (analysis->is_english && token->is_capital && !entry->classes && !entry->groups[0]);
+    if (may_be_name && link->rank > 0 && link->match != MATCH_ASKED && link->match != MATCH_SYNONYM)
+        keep_stronger(&link->fault, find_rival(analysis, word, FAULT_NAME, is_other_name));
+    if (link->match != MATCH_NONE)
+        keep_stronger(&link->fault, check_negation(analysis, word));
+}

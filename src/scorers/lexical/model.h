@@ -1,0 +1,41 @@
+/* What the lexical scorer learns, and the probabilities that it gives. */
+#pragma once
+
+#include "assay/core/verdict.h"
+#include "assay/learn/calibrate.h"
+#include "assay/learn/trees.h"
+#include "measures.h"
+
+typedef struct {
+    const Trees *trees;
+    Calibration word, output; /* of a row's margin, and of an output's greatest */
+    double rules[RULE_COUNT]; /* the least probability under each rule; for RULE_COPIED the greatest */
+    double threshold;         /* a word is flagged if its support is below this */
+} Model;
+
+/* One labelled output. */
+typedef struct {
+    Features features;
+    float *targets;      /* [row]: 1 if the reference marks the word */
+    float *marked_chars; /* [row]: how much of its extent the reference marks */
+} Example;
+
+/* model.c */
+const cJSON *model_to_json(Arena *arena, const Model *model);
+bool model_from_json(Arena *arena, const cJSON *json, Model *model, Error *error);
+/* [row]: the trees' margins, each blended with its neighbours'. */
+void model_margins(const Model *model, const Features *features, float *margins);
+/* That a row is at fault. */
+double model_probability(const Model *model, const Row *row, float margin);
+
+/* fit.c */
+const Example *example_make(Arena *arena, const Analysis *analysis, const Verdict *reference);
+/* Fails if the examples are too few to learn from. */
+bool model_fit(Arena *arena, const Example *const *examples, const size_t *clusters, size_t count,
+               uint64_t seed, Model *model, Error *error);
+
+/* verdict.c */
+Verdict lexical_verdict(const Analysis *analysis, const Model *model);
+
+/* reasons.c: gives the span of these tokens its label, reason and evidence. */
+void reasons_explain(const Analysis *analysis, Stretch words, Span *span);

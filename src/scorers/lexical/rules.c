@@ -1,0 +1,54 @@
+/* The faults that are plain enough to be flagged whatever the trees say. */
+#include "measures.h"
+
+/* In a source this short there is little room for a word to be borne out by other words, or for a fault to
+ * be a chance likeness. The trees are fitted on longer ones, and know nothing of it. */
+enum { SHORT_SOURCE_WORDS = 80 };
+
+/* The least strength at which a fault is sure, in a short source and in a long one. */
+static const struct {
+    double in_short, in_long;
+} sure_strengths[FAULT_COUNT] = {
+    [FAULT_NONE] = {2, 2},      [FAULT_QUANTITY] = {0.45, 0.9},  [FAULT_UNIT] = {0.3, 0.8},
+    [FAULT_NAME] = {0.6, 0.97}, [FAULT_NEGATION] = {0.65, 0.97}, [FAULT_OPPOSITE] = {0.6, 0.97},
+    [FAULT_FIELD] = {0.5, 1},   [FAULT_NULL_FIELD] = {0.5, 1},   [FAULT_HOURS] = {0.5, 1},
+};
+
+static bool is_claim(const Token *token) {
+    return token->is_content && !token_is(token, CLASS_META) && !token_is(token, CLASS_WRITER) &&
+           !token_is(token, CLASS_CLOSER) && !token->is_unsure;
+}
+
+/* Whether the input lacks at least `least` of the words' claims, and two in three. */
+static bool is_mostly_new(const Analysis *analysis, Stretch words, size_t least) {
+    size_t claims = 0, missing = 0;
+    for (size_t i = words.first; i < words.end; i++) {
+        const Token *token = &analysis->output.tokens.items[i];
+        claims += is_claim(token);
+        missing +=
+            is_claim(token) && analysis->links[i].match == MATCH_NONE && !analysis->links[i].fits_hours;
+    }
+    return missing >= least && 3 * missing >= 2 * claims;
+}
+
+Rule rules_apply(const Analysis *analysis, size_t word) {
+    const Token *token = &analysis->output.tokens.items[word];
+    const Link *link = &analysis->links[word];
+    const bool is_short = analysis->source.tokens.count <= SHORT_SOURCE_WORDS;
+    if (link->fault.strength >=
+        (is_short ? sure_strengths[link->fault.kind].in_short : sure_strengths[link->fault.kind].in_long))
+        return is_short                         ? RULE_SHORT_FAULT
+               : link->fault.kind < FAULT_FIELD ? RULE_PROSE_FAULT
+                                                : RULE_RECORD_FAULT;
+    if (!is_short)
+        return RULE_NONE;
+    const bool is_specific = token->is_name || (token->quantity && !token->form->entry.kind) ||
+                             (token->quantity && token->quantity->value > 2);
+    if (link->match == MATCH_NONE && is_specific && !link->fits_hours)
+        return RULE_SHORT_NEW;
+    return is_mostly_new(analysis, analysis->output.sentences.items[token->sentence], 2) ||
+                   is_mostly_new(analysis, analysis->output.clauses.items[token->clause], 3)
+               ? RULE_SHORT_NEW
+           : link->match != MATCH_NONE || link->fits_hours || !is_claim(token) ? RULE_COPIED
+                                                                               : RULE_NONE;
+}

@@ -1,0 +1,73 @@
+/* The `lexical` scorer and its trainer: an output against its source, by words and rules and with no
+ * download. */
+#include "assay/scorers/scorer.h"
+
+#include "model.h"
+
+typedef struct {
+    const Lexicon *lexicon;
+    Model model;
+} State;
+
+static bool configure(Arena *arena, Scorer *scorer, Error *error) {
+    double threshold = -1;
+    if (!options_number(&scorer->spec.options, "threshold", 0, 1, &threshold, error))
+        return false;
+    if (threshold >= 0)
+        LIST_PUSH(arena, &scorer->settings, (Option){"threshold", arena_printf(arena, "%.15g", threshold)});
+    return true;
+}
+
+static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+    State *state = ARENA_NEW(arena, State, 1);
+    state->lexicon = lexicon_load(arena);
+    const bool ok = (!scorer->fitted || model_from_json(arena, scorer->fitted, &state->model, error)) &&
+                    options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error);
+    return ok ? state : NULL;
+}
+
+static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    (void)error;
+    const State *state = loaded;
+    const Analysis *analysis = analysis_make(arena, state->lexicon, item);
+    *scoring = analysis
+                   ? (Scoring){.state = SCORING_READY, .verdict = lexical_verdict(analysis, &state->model)}
+                   : (Scoring){.state = SCORING_DECLINED, .reason = "no source"};
+    return true;
+}
+
+static const void *prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item,
+                           const Verdict *reference) {
+    const State *state = loaded;
+    const Analysis *analysis = analysis_make(scratch, state->lexicon, item);
+    return analysis ? example_make(arena, analysis, reference) : NULL;
+}
+
+static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,
+                        const size_t *clusters, size_t count, uint64_t seed, Error *error) {
+    (void)scorer;
+    const Example **examples = ARENA_NEW(arena, const Example *, count);
+    for (size_t i = 0; i < count; i++)
+        examples[i] = prepared[i];
+    Model model;
+    return model_fit(arena, examples, clusters, count, seed, &model, error) ? model_to_json(arena, &model)
+                                                                            : NULL;
+}
+
+static const Trainer trainer = {.shipped = "assets/weights/lexical.json", .prepare = prepare, .fit = fit};
+
+const ScorerType scorer_lexical = {
+    .name = "lexical",
+    .summary = "checks words, numbers, names and records against the source; any language, no download",
+    .version = "2",
+    .task = "spans",
+    .kinds = 1U << ITEM_OUTPUT,
+    .trainer = &trainer,
+    .options = "threshold",
+    .options_help =
+        "threshold=N   flag the words whose support is below N, from 0 to 1 (default: as trained)",
+    .item_seconds = 120,
+    .configure = configure,
+    .load = load,
+    .score = score,
+};
