@@ -58,6 +58,13 @@ static void set_source(Arena *arena, const cJSON *value, const char *column, cJS
         json_set_copy(rest, column, details);
 }
 
+/* pandas writes the id 7 as 7.0 once its column has a gap. */
+static const char *as_name(Arena *arena, const char *cell) {
+    const char *name = row_trim(arena, cell);
+    const size_t digits = strspn(name, "0123456789");
+    return digits && string_equal(name + digits, ".0") ? arena_copy(arena, name, digits) : name;
+}
+
 static bool set_field(const Sheet *sheet, Arena *arena, const Columns *columns, Field field, cJSON *json,
                       Error *error) {
     const bool is_list = field == FIELD_SOURCE || field == FIELD_REFERENCES || field == FIELD_CANDIDATES;
@@ -80,7 +87,7 @@ static bool set_field(const Sheet *sheet, Arena *arena, const Columns *columns, 
         return error_input(error, "\"%s\" must be one text to be the %s (--map %s=PATH reaches inside it)",
                            columns->path[field], field_name(field), field_name(field));
     const bool is_name = field == FIELD_ID || field == FIELD_SET || field == FIELD_LANG;
-    json_set(json, field_name(field), cJSON_CreateString(is_name && sheet ? row_trim(arena, text) : text));
+    json_set(json, field_name(field), cJSON_CreateString(is_name && sheet ? as_name(arena, text) : text));
     return true;
 }
 
@@ -93,7 +100,8 @@ static cJSON *as_metadata(Arena *arena, const Sheet *sheet, const cJSON *value) 
     if (comma)
         *comma = '.';
     cJSON *exact = cJSON_CreateNumber(number);
-    if (string_equal(json_scalar(arena, exact), spelt))
+    const bool has_exponent = strcasestr(spelt, "e-") || strcasestr(spelt, "e+");
+    if (has_exponent || string_equal(json_scalar(arena, exact), spelt))
         return exact;
     cJSON_Delete(exact);
     return cJSON_CreateString(sheet->separator == ';' ? spelt : value->valuestring);

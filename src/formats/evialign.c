@@ -13,8 +13,9 @@ static FileRole detect(const Sample *sample) {
     const cJSON *token = json_first(json_get(sample->row, "tokens"));
     const bool is_empty = !token && cJSON_IsArray(json_get(sample->row, "tokens")) &&
                           json_get(sample->row, "threshold") && json_get(sample->row, "source_info");
-    return is_empty || (json_get(token, "char_start") && json_get(token, "max_score")) ? FILE_VERDICTS
-                                                                                       : FILE_UNCLAIMED;
+    return is_empty || (json_get(token, "char_start") && cJSON_HasObjectItem(token, "max_score"))
+               ? FILE_VERDICTS
+               : FILE_UNCLAIMED;
 }
 
 /* --- Tokens --- */

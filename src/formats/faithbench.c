@@ -4,6 +4,9 @@
 #include "assay/base/strings.h"
 #include "assay/formats/format.h"
 
+#include <string.h>
+#include <strings.h>
+
 #define RATER_POOLED "pooled"
 
 /* The files do not say who read what. Someone with spans on one sample in this many was given the whole
@@ -83,8 +86,9 @@ static const char *coarse_label(const StringList *labels, bool *is_unwanted) {
         {"Questionable", "questionable"},       {"Benign", "benign"}};
     for (size_t i = 0; i < COUNT_OF(by_gravity); i++) {
         for (size_t j = 0; j < labels->count; j++) {
-            if (string_starts(labels->items[j], by_gravity[i][0])) {
-                *is_unwanted = string_starts(labels->items[j], "Unwanted");
+            if (strncasecmp(labels->items[j] + strspn(labels->items[j], " "), by_gravity[i][0],
+                            strlen(by_gravity[i][0])) == 0) {
+                *is_unwanted = string_starts(by_gravity[i][0], "Unwanted");
                 return by_gravity[i][1];
             }
         }
@@ -149,6 +153,8 @@ static bool read_annotations(const Reading *reading, Arena *arena, const cJSON *
         }
         if (!read_span(arena, annotation, &row->item, &span, &is_unwanted, error))
             return false;
+        if (span.fine_label && !span.label)
+            reading_note(reading, "a label is none of FaithBench's, and its span is not gold's");
         LIST_PUSH(arena, &pooled, span);
         if (is_unwanted)
             LIST_PUSH(arena, &gold, span);

@@ -16,5 +16,5 @@ typedef struct Grid {
 } Grid;
 
 /* Delimited text. Only the first `most_byte` of text are read, unless that is 0. NULL on failure. */
-Grid *grid_open_csv(const Source *source, const char *encoding, char separator, size_t most_byte,
-                    const Progress *progress, Error *error);
+Grid *grid_open_csv(const Source *source, const char *encoding, char separator, bool is_padded,
+                    size_t most_byte, const Progress *progress, Error *error);

@@ -51,10 +51,14 @@ static int is_never_space(unsigned char byte) {
     return 0;
 }
 
-static void start_parser(CsvGrid *csv) {
+static int is_space(unsigned char byte) {
+    return byte == ' ';
+}
+
+static void start_parser(CsvGrid *csv, bool is_padded) {
     (void)csv_init(&csv->parser, 0);
     csv_set_delim(&csv->parser, (unsigned char)csv->separator);
-    csv_set_space_func(&csv->parser, is_never_space);
+    csv_set_space_func(&csv->parser, is_padded ? is_space : is_never_space);
     /* It grows a cell by this much at a time. */
     csv_set_blk_size(&csv->parser, (size_t)64 * 1024);
 }
@@ -77,7 +81,7 @@ static size_t feed_line(CsvGrid *csv, const Window *window, bool is_mid_row) {
     while (size < window->size && window->data[size] != '\n' && window->data[size] != '\r')
         size++;
     const bool is_blank = size == 0 && !is_mid_row;
-    const char end = size < window->size ? window->data[size++] : '\0';
+    const int end = size < window->size ? (unsigned char)window->data[size++] : 0;
     if (!is_mid_row)
         csv->grid.line = csv->line;
     csv->line += end == '\r' || (end == '\n' && !(size == 1 && csv->is_after_cr));
@@ -133,8 +137,8 @@ static void close_grid(Grid *grid) {
     free(csv);
 }
 
-Grid *grid_open_csv(const Source *source, const char *encoding, char separator, size_t most_byte,
-                    const Progress *progress, Error *error) {
+Grid *grid_open_csv(const Source *source, const char *encoding, char separator, bool is_padded,
+                    size_t most_byte, const Progress *progress, Error *error) {
     Input *input = input_open(source, encoding, progress, error);
     if (!input)
         return NULL;
@@ -145,6 +149,6 @@ Grid *grid_open_csv(const Source *source, const char *encoding, char separator, 
                      .separator = separator,
                      .most_byte = most_byte,
                      .line = 1};
-    start_parser(csv);
+    start_parser(csv, is_padded);
     return &csv->grid;
 }

@@ -7,7 +7,8 @@
 #include <ctype.h>
 
 static FileRole detect(const Sample *sample) {
-    return json_get(sample->row, "model_output_text") && json_get(sample->row, "model_input")
+    return json_get(sample->row, "model_output_text") ||
+                   (json_get(sample->row, "model_input") && json_get(sample->row, "hard_labels"))
                ? FILE_ITEMS
                : FILE_UNCLAIMED;
 }

@@ -33,7 +33,8 @@ bool own_rows_claim(const cJSON *json) {
     Error ignored;
     const char *kind_name = json_get_string(json, "kind");
     if ((kind_name && item_kind_parse(kind_name, &kind, &ignored)) ||
-        (json_get(json, "record") && json_get(json, "name")))
+        (json_get(json, "record") && json_get(json, "name")) ||
+        json_get(json_first(json_get(json, "history")), "rater"))
         return false;
     const unsigned judged = 1U << FIELD_OUTPUT | 1U << FIELD_QUESTION;
     const unsigned foreign = fields_in(json, true);

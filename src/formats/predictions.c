@@ -10,7 +10,9 @@ static const cJSON *spans_of(const cJSON *json) {
         if (json_get(json, keys[i]))
             return json_get(json, keys[i]);
     /* Beside their text, these are Mu-SHROOM's own labels; alone, they are an entry to its task. */
-    return json_get(json, "model_output_text") ? NULL : json_get(json, "hard_labels");
+    return json_get(json, "model_output_text") || json_get(json, "model_input")
+               ? NULL
+               : json_get(json, "hard_labels");
 }
 
 static FileRole detect(const Sample *sample) {

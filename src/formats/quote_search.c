@@ -16,23 +16,24 @@ static bool is_ignored(uint32_t code) {
            (code >= 0x2018 && code <= 0x201F) || (code >= 0x300C && code <= 0x300F);
 }
 
-static void add_letter(Arena *arena, Letters *letters, uint32_t code, int32_t offset_char) {
+static void add_letter(Arena *arena, Letters *letters, uint32_t code, Range range) {
     const bool is_dash = (code >= 0x2010 && code <= 0x2015) || code == 0x2212;
     if (!is_ignored(code))
-        LIST_PUSH(arena, letters, (Letter){is_dash ? '-' : code, offset_char});
+        LIST_PUSH(arena, letters, (Letter){is_dash ? '-' : code, range});
 }
 
+/* A cluster is folded whole, so that an accent matches whether or not it is a character of its own. */
 static Letters letters_of(Arena *arena, const char *text) {
     Letters letters = {0};
-    for (int32_t offset_char = 0; *text; offset_char++) {
-        const char *start = text;
-        const uint32_t code = utf8_next(&text);
-        if (code < 0x80) {
-            add_letter(arena, &letters, (uint32_t)tolower((int)code), offset_char);
-            continue;
-        }
-        for (const char *folded = text_fold(arena, start, (size_t)(text - start)); *folded;)
-            add_letter(arena, &letters, utf8_next(&folded), offset_char);
+    const SegmentList clusters = text_clusters(arena, text);
+    for (size_t i = 0; i < clusters.count; i++) {
+        const Segment cluster = clusters.items[i];
+        const char *start = text + cluster.start_byte;
+        const size_t size = (size_t)(cluster.end_byte - cluster.start_byte);
+        if (size == 1)
+            add_letter(arena, &letters, (uint32_t)tolower((unsigned char)*start), cluster.range);
+        for (const char *folded = size == 1 ? "" : text_fold(arena, start, size); *folded;)
+            add_letter(arena, &letters, utf8_next(&folded), cluster.range);
     }
     return letters;
 }
@@ -61,8 +62,8 @@ static void add_place(Arena *arena, const Haystack *haystack, Range range, bool 
 }
 
 static Range range_of_letters(const Haystack *haystack, size_t start, size_t end) {
-    return (Range){haystack->letters.items[start].offset_char,
-                   haystack->letters.items[end - 1].offset_char + 1};
+    return (Range){haystack->letters.items[start].range.start_char,
+                   haystack->letters.items[end - 1].range.end_char};
 }
 
 static bool find_exact(Arena *arena, const Haystack *haystack, const char *quote, bool needs_whole,

@@ -6,7 +6,7 @@
 /* A text without case, spaces, quotation marks and asterisks. */
 typedef struct {
     uint32_t code;
-    int32_t offset_char; /* in the text */
+    Range range; /* of its cluster in the text */
 } Letter;
 typedef LIST(Letter) Letters;
 

@@ -12,10 +12,10 @@
 
 enum { HEAD_ROWS = 12, HEAD_BYTE = 256 * 1024 };
 
-static Grid *open_grid(const Source *source, const Options *options, char separator, size_t most_byte,
+static Grid *open_grid(const Source *source, const Options *options, const Sheet *sheet, size_t most_byte,
                        const Progress *progress, Error *error) {
-    return grid_open_csv(source, options_get(options, "encoding", NULL), separator, most_byte, progress,
-                         error);
+    return grid_open_csv(source, options_get(options, "encoding", NULL), sheet->separator, sheet->is_padded,
+                         most_byte, progress, error);
 }
 
 static bool is_blank(const char *cell) {
@@ -32,11 +32,21 @@ static size_t filled_width(const StringList *cells) {
 
 /* --- The header --- */
 
+static bool is_padded(const StringList *cells) {
+    for (size_t i = 1; i < cells->count; i++)
+        if (cells->items[i][0] != ' ')
+            return false;
+    return cells->count > 1 && cells->items[0][0] != ' ';
+}
+
 static StringList column_names(Arena *arena, const StringList *cells) {
     StringList names = {0};
     Map seen = {0};
     for (size_t i = 0; i < cells->count; i++) {
         const char *name = row_trim(arena, cells->items[i]);
+        /* A space before a name's quotes hid them from the parser. */
+        if (cells->items[i][0] == ' ' && name[0] == '"' && string_ends(name + 1, "\""))
+            name = arena_copy(arena, name + 1, strlen(name) - 2);
         name = *name ? name : arena_printf(arena, "column %zu", i + 1);
         while ((*map_put_string(arena, &seen, name))++)
             name = arena_printf(arena, "%s (%zu)", name, i + 1);
@@ -51,13 +61,13 @@ bool sheet_find(Arena *arena, const Source *source, const Options *options, Head
     Error ignored;
     int best = 0;
     for (const char *separator = ",\t;|"; *separator; separator++) {
-        Grid *grid = open_grid(source, options, *separator, HEAD_BYTE, NULL, &ignored);
+        Grid *grid = open_grid(source, options, &(Sheet){.separator = *separator}, HEAD_BYTE, NULL, &ignored);
         StringList cells;
         for (int rows = 0;
              grid && rows < HEAD_ROWS && grid->next(grid, &scratch, &cells, &ignored) && cells.count;) {
             const int points = filled_width(&cells) ? score(&cells, rows++ == 0, context) : 0;
             if (points > best)
-                *sheet = (Sheet){column_names(arena, &cells), *separator, grid->line};
+                *sheet = (Sheet){column_names(arena, &cells), *separator, is_padded(&cells), grid->line};
             best = MAX(best, points);
             arena_clear(&scratch);
         }
@@ -110,7 +120,7 @@ static bool fit_row(Reading *reading, Arena *arena, const Sheet *sheet, StringLi
 
 bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_row, void *state,
                     Error *error) {
-    Grid *grid = open_grid(reading->source, reading->options, sheet->separator, 0, reading->progress, error);
+    Grid *grid = open_grid(reading->source, reading->options, sheet, 0, reading->progress, error);
     if (!grid)
         return false;
     Arena arena = {0};

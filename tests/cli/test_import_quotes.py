@@ -22,7 +22,11 @@ def place(assay, output, quotes, source=None):
         ("1923", ["1923"], ""),
         ('the "old mill" was', ["The “Old Mill” was"], "up to case"),
         ("1923 by a well\u2013known family.", ["1923  by a well-known   family"], "up to case"),
-        ("a family of millers and it still grind rye", ["family of millers, and it still grinds rye"], "approx"),
+        (
+            "a family of millers and it still grind rye",
+            ["family of millers, and it still grinds rye"],
+            "approx",
+        ),
         ("The Old Mill ... grinds rye", ["The “Old Mill", "grinds rye"], "up to case"),
         ("burnt down in 1950", [], "not in the output"),
         ("1924", [], "not in the output"),
@@ -60,6 +64,10 @@ def test_whole_words_come_first_and_offsets_count_code_points(assay):
     assert verdict["spans"][0]["label"] == "conflict"
 
 
+def test_an_accent_matches_however_it_is_encoded(assay):
+    assert place(assay, "A cafe\u0301 opened.", ["caf\u00e9"])[0] == [(2, 7)]
+
+
 def test_any_run_of_words_is_found_whatever_its_case_and_spaces(assay):
     generator = random.Random(3)
     items, predictions, expected = [], [], []
@@ -72,5 +80,7 @@ def test_any_run_of_words_is_found_whatever_its_case_and_spaces(assay):
         expected.append([" ".join(chosen)])
     study = assay.study(items)
     assay.run("import", study, assay.write("d.jsonl", predictions))
-    found = [[i["output"][s["start"] : s["end"]] for s in i["verdicts"][0]["spans"]] for i in assay.items(study)]
+    found = [
+        [i["output"][s["start"] : s["end"]] for s in i["verdicts"][0]["spans"]] for i in assay.items(study)
+    ]
     assert found == expected

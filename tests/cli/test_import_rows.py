@@ -59,7 +59,9 @@ def test_a_context_is_not_lost_after_a_row_that_had_none(assay):
 
 def test_references_and_unknown_fields_are_kept(assay):
     others = {"kind": "faq", "history": ["hello"], "text": "x", "labels": ["billing"]}
-    first, second = read(assay, [{"answer": "a", "ground_truth": "b"} | others, {"answer": "c", "labels": []}])
+    first, second = read(
+        assay, [{"answer": "a", "ground_truth": "b"} | others, {"answer": "c", "labels": []}]
+    )
     assert (first["references"], first["meta"]) == (["b"], others)
     assert "verdicts" not in second
 
@@ -110,7 +112,9 @@ def test_missing_labels_never_mean_clean(assay):
 
 
 def test_a_dry_run_shows_the_columns_and_the_first_item(assay):
-    shown = assay.run("import", "s.assay", put(assay, "Query;Answer;Model\nWhen?;Now.;m1\n"), "--dry-run").stdout
+    shown = assay.run(
+        "import", "s.assay", put(assay, "Query;Answer;Model\nWhen?;Now.;m1\n"), "--dry-run"
+    ).stdout
     for line in ("semicolons", "output: Now.", "Query -> question", "Answer -> output", "Model -> metadata"):
         assert line in shown
     assert not (assay.folder / "s.assay").exists()
@@ -124,6 +128,11 @@ def test_any_text_comes_back_from_a_table_untouched(assay, delimiter, encoding):
     rows = [["Answers, March"], [], ["id", "answer"], *enumerate(texts), ["", ""]]
     items = read(assay, table(*rows, delimiter=delimiter).encode(encoding))
     assert [item["output"] for item in items] == texts
+
+
+def test_spaces_after_separators_and_numbers_from_pandas(assay):
+    (item,) = read(assay, 'id, answer, "p value"\n7.0, "Yes, it did.", 5E-01\n')
+    assert (item["id"], item["output"], item["meta"]) == ("7", "Yes, it did.", {"p value": 0.5})
 
 
 def test_cells_are_read_as_they_were_meant(assay):

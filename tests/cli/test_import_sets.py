@@ -135,7 +135,7 @@ def test_lettucedetect_takes_its_prompts_apart(assay):
     passages = "passage 1:It opened in 1932.\n\npassage 2:It seats forty.\n"
     prompts = [
         f"Summarize the following news within 20 words:\n{SOURCE}\noutput:",
-        "Briefly answer the following question:\nWhen?\nBear in mind that your response rests on 2 passages:\n"
+        "Briefly answer the following question:\nWhen?\nBear in mind that your response has 2 passages:\n"
         f"{passages}\nIn case the passages do not contain it, say so.\noutput:",
         "Instruction:\nWrite an objective overview of it. Structured data:\n"
         "{'name': \"Miller's\", 'wifi': None, 'open': True}\nOverview:",
@@ -199,6 +199,8 @@ def test_evialign_joins_ragtruth_and_leaves_its_gold_alone(assay):
 
 
 def test_evialign_does_not_join_an_item_that_only_shares_its_id(assay):
-    study = assay.study([{"id": "7", "source": SOURCE, "output": "Another answer altogether, and a long one."}])
+    study = assay.study(
+        [{"id": "7", "source": SOURCE, "output": "Another answer altogether, and a long one."}]
+    )
     assay.run("import", study, assay.write("p.jsonl", [RESPONSE | {"tokens": TOKENS}]))
     assert [marked(item, "p") for item in assay.items(study)] == [None, ["1923 and"]]

@@ -20,8 +20,12 @@ def test_faithbench_has_all_its_spans_and_links(assay, data):
     assay.run("import", "s.assay", data("faithbench"))
     pooled = [span for verdict in assay.verdicts("s.assay", "pooled") for span in verdict["spans"]]
     assert (assay.count("s.assay"), len(pooled), sum("evidence" in s for s in pooled)) == (600, 1693, 730)
-    samples = [s for path in data("faithbench").glob("*.json") for s in json.loads(path.read_bytes())["samples"]]
-    unwanted = [a for s in samples for a in s["annotations"] if any(x.startswith("Unwanted") for x in a["label"])]
+    samples = [
+        s for path in data("faithbench").glob("*.json") for s in json.loads(path.read_bytes())["samples"]
+    ]
+    unwanted = [
+        a for s in samples for a in s["annotations"] if any(x.startswith("Unwanted") for x in a["label"])
+    ]
     assert sum(len(verdict["spans"]) for verdict in assay.verdicts("s.assay", "gold")) == len(unwanted)
     assert "0 items added" in assay.run("import", "s.assay", data("faithbench") / "batch_7.json").stdout
 
@@ -52,12 +56,16 @@ def test_lettucedetect_has_a_known_layout_in_every_prompt(assay, data):
     path = data("annotation-tools") / "lettucedetect/ragtruth_sample.json"
     assert assay.run("import", "s.assay", path).stderr == ""
     items, given = assay.items("s.assay"), json.loads(path.read_bytes())
-    assert [ranges(i["verdicts"][0]) for i in items] == [[[x["start"], x["end"]] for x in r["labels"]] for r in given]
+    assert [ranges(i["verdicts"][0]) for i in items] == [
+        [[x["start"], x["end"]] for x in r["labels"]] for r in given
+    ]
     assert ["question" in item for item in items] == [row["task_type"] == "QA" for row in given]
 
 
 def test_ragtruths_spans_are_found_again_from_their_quotes(assay, data):
     responses = rows(data("ragtruth") / "response.jsonl")
-    quotes = [{"id": row["id"], "pred_spans": [x["text"].lower() for x in row["labels"]]} for row in responses]
+    quotes = [
+        {"id": row["id"], "pred_spans": [x["text"].lower() for x in row["labels"]]} for row in responses
+    ]
     assay.run("import", "s.assay", data("ragtruth"), assay.write("quoted.jsonl", quotes))
     assert assay.report("s.assay", "spans")["rows"][0]["f1"] > 0.98

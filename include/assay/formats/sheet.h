@@ -7,6 +7,7 @@
 typedef struct {
     StringList names;    /* of the columns: trimmed, none empty and no two alike */
     char separator;      /* between cells */
+    bool is_padded;      /* the header has a space after each separator, so spaces around cells are no text */
     int64_t header_line; /* what stands above it is a title */
 } Sheet;
 
