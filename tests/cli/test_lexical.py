@@ -63,7 +63,7 @@ attributes:
     valet: false"""
 FLAT = '{"name": "Blue Heron", "has_pool": false, "pets_allowed": true, "sauna": null, "rooms": 14}'
 
-# The source, the output, and the one span's words, label and reason.
+# The source, the output, and the one span's least words, its label and part of its reason.
 FAULTS = [
     ("The bridge opened in 1932.", "It opened in 1923.", "1923", "conflict", "1923, but the input says 1932"),
     ("The crew had 12 members.", "The crew had twenty members.", "twenty", "conflict", "says 12"),
@@ -119,8 +119,8 @@ def test_plain_faults_are_flagged_with_their_type_and_reason(assay):
     verdicts = ask(assay, [{"source": source, "output": output} for source, output, *_ in FAULTS])
     wrong = []
     for (_, output, words, label, reason), verdict in zip(FAULTS, verdicts, strict=True):
-        found = [(cut(output, span), span["label"], reason in span["reason"]) for span in verdict["spans"]]
-        if found != [(words, label, True)] or verdict["score"] < 0.5:
+        found = [(words in cut(output, s), s["label"], reason in s["reason"]) for s in verdict["spans"]]
+        if found != [(True, label, True)] or verdict["score"] < 0.5:
             wrong.append((output, found, verdict["spans"]))
     assert not wrong, "\n".join(map(str, wrong))
 

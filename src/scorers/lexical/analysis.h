@@ -9,7 +9,10 @@
 enum {
     SHORTLIST = 3,       /* source sentences for a sentence, and evidence places for a word */
     SENTENCE_WORDS = 60, /* a longer sentence is cut, so that one bit of a word stands for each token */
-    WEEK_DAYS = 7
+    WEEK_DAYS = 7,
+    /* In a source this short there is little room for a word to be borne out by other words, or for a fault
+       to be a chance likeness. */
+    SHORT_SOURCE_WORDS = 80
 };
 
 typedef struct Token Token;

@@ -35,7 +35,9 @@ static void read_punctuation(Text *text) {
 static bool starts_statement(const Token *token, const Token *end) {
     if (token_is(token, CLASS_TURN) || (token->after_pause && token_is(token, CLASS_VERB)))
         return true;
-    if (token->after_pause && (token_spells(token, "with") || token_spells(token, "which")))
+    if (token->after_pause &&
+        (token_spells(token, "with") || token_spells(token, "which") || token_spells(token, "the") ||
+         token_spells(token, "making") || token_spells(token, "so")))
         return true;
     return token + 1 < end && token_spells(token, "and") &&
            (token_is(token + 1, CLASS_VERB) || token_spells(token + 1, "the") ||
@@ -62,13 +64,29 @@ static bool reaches_back(const Token *negator, const Token *end) {
            !token_spells(next, "good");
 }
 
+/* Where the subject of a negated verb starts: after the comma or the "and" that follows any earlier verb. */
+static Token *find_subject(Token *first, const Token *negator) {
+    Token *subject = first;
+    bool has_verb = false;
+    for (Token *token = first; token + 1 < negator; token++) {
+        if (has_verb && (token->after_pause || token_spells(token, "and"))) {
+            subject = token;
+            has_verb = false;
+        }
+        has_verb |= token_is(token, CLASS_VERB);
+    }
+    return subject;
+}
+
 static void mark_statement(Token *first, Token *end) {
     bool is_negated = false, is_waiting = false, is_unsure = false;
     for (Token *token = first; token < end; token++) {
         is_unsure |= token_is(token, CLASS_UNKNOWN);
         if (negates(token, end)) {
-            is_negated = is_waiting = true;
-            for (Token *before = first; before < token && reaches_back(token, end); before++)
+            is_negated = true;
+            is_waiting = !token_spells(token, "without");
+            for (Token *before = find_subject(first, token); before < token && reaches_back(token, end);
+                 before++)
                 before->is_negated = true;
         } else if (token->is_content) {
             token->is_denied = is_waiting && !token->after_pause;

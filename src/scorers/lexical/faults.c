@@ -1,7 +1,7 @@
 /* Finds where the source's prose has another quantity, unit or name than a word, or says the opposite. */
 #include "analysis.h"
 
-enum { CHECKED_PLACES = 24 };
+enum { CHECKED_PLACES = 24, TELLING_WORDS = 3 };
 
 typedef bool (*Rivalry)(const Token *ours, const Token *theirs);
 
@@ -39,7 +39,9 @@ static double share_of_rest(const Analysis *analysis, size_t word, size_t source
             shared += is_found;
         }
     }
-    return count > 0 ? shared / count : analysis->source.sentences.count == 1;
+    /* In a long source, a word or two in common may be chance. */
+    const double least = analysis->source.tokens.count > SHORT_SOURCE_WORDS ? TELLING_WORDS : 1;
+    return count > 0 || analysis->source.sentences.count > 1 ? shared / MAX(count, least) : 1;
 }
 
 /* The rival in the shortlisted sentences that fits the word's place best. One that the output also has is
@@ -80,12 +82,16 @@ static Fault check_quantity(const Analysis *analysis, size_t word) {
         fault.kind = FAULT_UNIT;
         return is_borne_out ? (Fault){0} : fault;
     }
+    fault.strength *= token_is(ours->first, CLASS_COUNTING) && !ours->unit &&
+                              analysis->source.tokens.count > SHORT_SOURCE_WORDS
+                          ? 0.5
+                          : 1;
     return fault;
 }
 
 static bool has_negation(const Text *text, size_t sentence) {
     for (size_t i = text->sentences.items[sentence].first; i < text->sentences.items[sentence].end; i++)
-        if (text->tokens.items[i].is_negated)
+        if (text->tokens.items[i].is_negated || token_is(&text->tokens.items[i], CLASS_DOUBT))
             return true;
     return false;
 }
@@ -97,6 +103,12 @@ static Fault check_negation(const Analysis *analysis, size_t word) {
     if (theirs->term != link->term || theirs->is_key || ours->is_unsure ||
         ours->is_negated == theirs->is_negated || !(ours->is_denied || theirs->is_denied))
         return (Fault){0};
+    for (size_t i = 1; i < link->places.count; i++) {
+        const Token *other = &analysis->source.tokens.items[link->places.index[i]];
+        if (other->term == link->term && other->is_negated == ours->is_negated &&
+            link->places.value[i] > 0.8 * link->places.value[0])
+            return (Fault){0};
+    }
     const bool is_elsewhere = ours->is_denied ? has_negation(&analysis->source, theirs->sentence)
                                               : has_negation(&analysis->output, ours->sentence);
     const Stretch clause = analysis->source.clauses.items[theirs->clause];
@@ -115,14 +127,16 @@ void faults_check(Analysis *analysis, size_t word) {
     Link *link = &analysis->links[word];
     if (token_starts_quantity(token))
         link->fault = check_quantity(analysis, word);
-    if (token->form->entry.sides[0] && link->rank > 0)
+    if (token->form->entry.sides[0] && link->rank > 0 && link->likeness < 0.2 && !token->quantity)
         keep_stronger(&link->fault, find_rival(analysis, word, FAULT_OPPOSITE, is_opposite));
     if (!token->is_content || token->quantity)
         return;
     /* A capital that opens a sentence may be a name's, unless the lists know the word. */
     const Entry *entry = &token->form->entry;
     const bool may_be_name =
-        token->is_name || (analysis->is_english && token->is_capital && !entry->classes && !entry->groups[0]);
+        token->is_name ||
+        (analysis->is_english && token->is_capital && !entry->classes && !entry->groups[0] &&
+         link->match == MATCH_NONE && analysis->source.tokens.count <= SHORT_SOURCE_WORDS);
     if (may_be_name && link->rank > 0 && link->match != MATCH_ASKED && link->match != MATCH_SYNONYM)
         keep_stronger(&link->fault, find_rival(analysis, word, FAULT_NAME, is_other_name));
     if (link->match != MATCH_NONE)

@@ -102,10 +102,11 @@ static const Trees *fit_trees(Arena *arena, const Fitting *fitting, size_t fold)
 static void hold_out_margins(Fitting *fitting) {
     fitting->margins = ARENA_NEW(fitting->arena, float, fitting->row_count);
     for (size_t fold = 0; fold < INNER_FOLDS; fold++) {
-        const Model model = {.trees = fit_trees(fitting->arena, fitting, fold)};
+        const Trees *trees = fit_trees(fitting->arena, fitting, fold);
         for (size_t i = 0, at = 0; i < fitting->count; at += fitting->examples[i++]->features.count)
             if (fitting->folds[i] == fold)
-                model_margins(&model, &fitting->examples[i]->features, fitting->margins + at);
+                trees_predict(trees, fitting->examples[i]->features.values,
+                              fitting->examples[i]->features.count, fitting->margins + at);
     }
 }
 
@@ -125,6 +126,21 @@ static void calibrate(const Fitting *fitting, Model *model) {
     }
     model->word = calibration_fit(fitting->margins, targets, NULL, fitting->row_count);
     model->output = calibration_fit(greatest, faulty, NULL, outputs);
+}
+
+/* Also adds to the held-out margins the vocabulary that the other folds give. */
+static void learn_vocabulary(Arena *arena, const Fitting *fitting, const size_t *clusters, Model *model) {
+    float *probabilities = ARENA_NEW(fitting->arena, float, fitting->row_count);
+    for (size_t i = 0; i < fitting->row_count; i++)
+        probabilities[i] = (float)sigmoid(model->word.slope * fitting->margins[i] + model->word.offset);
+    const Residuals residuals = {fitting->examples, clusters, fitting->folds, probabilities, fitting->count};
+    model->vocabulary = vocabulary_fit(arena, &residuals, INNER_FOLDS);
+    for (size_t fold = 0; fold < INNER_FOLDS; fold++) {
+        const float *offsets = vocabulary_fit(fitting->arena, &residuals, fold);
+        for (size_t i = 0, at = 0; i < fitting->count; at += fitting->examples[i++]->features.count)
+            if (fitting->folds[i] == fold)
+                vocabulary_apply(offsets, &fitting->examples[i]->features, fitting->margins + at);
+    }
 }
 
 static void weigh_rules(const Fitting *fitting, Model *model) {
@@ -203,6 +219,8 @@ bool model_fit(Arena *arena, const Example *const *examples, const size_t *clust
         draw_samples(&fitting, marked);
         hold_out_margins(&fitting);
         *model = (Model){.trees = fit_trees(arena, &fitting, INNER_FOLDS)};
+        calibrate(&fitting, model);
+        learn_vocabulary(arena, &fitting, clusters, model);
         calibrate(&fitting, model);
         weigh_rules(&fitting, model);
         model->threshold = choose_threshold(&fitting, model);

@@ -164,9 +164,13 @@ static void check_times(Analysis *analysis, const Mentions *mentions, size_t ind
 }
 
 void hours_check(Analysis *analysis, Stretch sentence) {
-    unsigned open_days = 0, excepted = 0;
-    for (unsigned day = 0; day < WEEK_DAYS; day++)
-        open_days |= analysis->week[day].field ? 1U << day : 0;
+    unsigned open_days = 0, vague_days = 0, excepted = 0;
+    for (unsigned day = 0; day < WEEK_DAYS; day++) {
+        const OpeningHours *hours = &analysis->week[day];
+        open_days |= hours->field ? 1U << day : 0;
+        /* "0:00-0:00" means closed in some records, and always open in others. */
+        vague_days |= hours->field && hours->opens->value == hours->closes->value ? 1U << day : 0;
+    }
     if (!open_days)
         return;
     Mentions mentions = {0};
@@ -179,7 +183,7 @@ void hours_check(Analysis *analysis, Stretch sentence) {
     for (size_t i = 0; i < mentions.count; i++) {
         const Mention *days = &mentions.items[i];
         if (days->days && says_closed(analysis, sentence, days->words))
-            mark(analysis, days->words, days->days & open_days, 0.5);
+            mark(analysis, days->words, days->days & open_days & ~vague_days, 0.5);
         else if (days->days)
             mark(analysis, days->words, days->days & ~open_days & ~excepted, 0.9);
     }

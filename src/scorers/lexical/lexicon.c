@@ -18,9 +18,9 @@ struct Lexicon {
 };
 
 static const char *const class_names[CLASS_COUNT] = {
-    "negator", "turn",    "joint",  "verb",   "rough",   "through", "opener",
-    "closer",  "hedge",   "reader", "writer", "pronoun", "unknown", "meta",
-    "advice",  "opinion", "cause",  "report", "filler",  "generic", "closed"};
+    "negator", "turn",    "joint",  "verb",    "rough",   "through", "opener",   "closer",
+    "hedge",   "reader",  "writer", "pronoun", "unknown", "doubt",   "counting", "meta",
+    "advice",  "opinion", "cause",  "report",  "filler",  "generic", "closed"};
 static const char *const kind_names[VALUE_KIND_COUNT] = {"",     "number",  "ordinal", "scale",
                                                          "time", "weekday", "month"};
 
@@ -48,7 +48,12 @@ static bool cut(char *word, size_t *size, const char *ending, size_t least) {
 static const char *english_stem(const Lexicon *lexicon, Arena *arena, const char *form) {
     const Entry *irregular = find(lexicon, &lexicon->forms, form);
     char *word = arena_string(arena, irregular && irregular->stem ? irregular->stem : form);
-    size_t size = strlen(word);
+    size_t size = 0;
+    /* "U.S." is "US". */
+    for (const char *at = word; *at; at++)
+        if (*at != '.' || (at[1] >= '0' && at[1] <= '9'))
+            word[size++] = *at;
+    word[size] = '\0';
     cut(word, &size, "'s", 1);
     if (size > SHORTEST_STEM && !strchr("sui", word[size - 2]))
         cut(word, &size, "s", SHORTEST_STEM);

@@ -18,7 +18,9 @@ typedef enum {
     CLASS_WRITER,
     CLASS_PRONOUN,
     CLASS_UNKNOWN,
-    CLASS_META, /* speaks of the input, not of the world */
+    CLASS_DOUBT,    /* all but negates */
+    CLASS_COUNTING, /* numbers that mostly just order a text */
+    CLASS_META,     /* speaks of the input, not of the world */
     CLASS_ADVICE,
     CLASS_OPINION,
     CLASS_CAUSE,

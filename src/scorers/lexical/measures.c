@@ -41,6 +41,10 @@ typedef enum {
     FIELD_STATE,
     FIELD_SHARE,
     HAS_PARENT,
+    IS_MEMBER,
+    IS_GROUP,
+    FIELD_PROSE,
+
     FITS_HOURS,
     QUANTITY_FAULT,
     NAME_FAULT,
@@ -54,6 +58,10 @@ typedef enum {
     CLAUSE_NEW_CLAIMS,
     SENTENCE_ROWS,
     SENTENCE_NEW_CLAIMS,
+    NEW_BEYOND_OUTPUT,
+    PAIRS_BELOW_OUTPUT,
+    REST_NEW_CLAIMS, /* the share in the other sentences */
+
     BEST_FIT,
     SECOND_FIT,
     PLACE_IN_OUTPUT,
@@ -117,7 +125,9 @@ static const int8_t directions[MEASURE_COUNT] = {[IS_NEW] = 1,
                                                  [NEW_AFTER] = 1,
                                                  [CLAUSE_NEW_CLAIMS] = 1,
                                                  [SENTENCE_NEW_CLAIMS] = 1,
-                                                 [BEST_FIT] = -1};
+                                                 [BEST_FIT] = -1,
+                                                 [NEW_BEYOND_OUTPUT] = 1,
+                                                 [PAIRS_BELOW_OUTPUT] = 1};
 
 size_t features_width(void) {
     size_t width = MEASURE_COUNT;
@@ -174,7 +184,7 @@ static float fault_of(const Link *link, FaultKind first, FaultKind last) {
 
 static void measure_word(const Analysis *analysis, size_t word, float *values) {
     const uint32_t common = 1U << CLASS_META | 1U << CLASS_FILLER | 1U << CLASS_REPORT | 1U << CLASS_CLOSER |
-                            1U << CLASS_WRITER | 1U << CLASS_NEGATOR;
+                            1U << CLASS_WRITER | 1U << CLASS_NEGATOR | 1U << CLASS_COUNTING;
     const Token *token = &analysis->output.tokens.items[word];
     const Link *link = &analysis->links[word];
     const bool is_new = link->match == MATCH_NONE && token->is_content && !link->fits_hours;
@@ -187,7 +197,8 @@ static void measure_word(const Analysis *analysis, size_t word, float *values) {
     values[FIT] = (float)link->fit;
     values[IS_IN_BEST] = link->rank == 0;
     values[IS_IN_SHORTLIST] = link->rank < SHORTLIST;
-    values[IS_NEW_SPECIFIC] = is_new && (token->is_name || token->quantity);
+    values[IS_NEW_SPECIFIC] =
+        is_new && (token->is_name || token->quantity) && !token_is(token, CLASS_COUNTING);
     values[FIELD_FAULT] = fault_of(link, FAULT_FIELD, FAULT_NULL_FIELD);
     values[HOURS_FAULT] = fault_of(link, FAULT_HOURS, FAULT_HOURS);
     values[PROSE_FAULT] = fault_of(link, FAULT_QUANTITY, FAULT_OPPOSITE);
@@ -212,6 +223,9 @@ static void measure_word(const Analysis *analysis, size_t word, float *values) {
     values[FIELD_STATE] = link->field ? (float)link->field->state : -1;
     values[FIELD_SHARE] = (float)link->field_share;
     values[HAS_PARENT] = link->has_parent;
+    values[IS_MEMBER] = link->field && link->field->parent && link->field->parent->parent;
+    values[IS_GROUP] = link->field && !link->field->value;
+    values[FIELD_PROSE] = link->field ? (float)link->term->prose_count : -1;
     values[FITS_HOURS] = link->fits_hours;
     values[QUANTITY_FAULT] = fault_of(link, FAULT_QUANTITY, FAULT_UNIT);
     values[NAME_FAULT] = fault_of(link, FAULT_NAME, FAULT_NAME);
@@ -295,6 +309,12 @@ static void pool_row(const Features *features, const Pools *pools, size_t index,
     values[CLAUSE_NEW_CLAIMS] = pool_sum(pools, clause, IS_NEW_CLAIM);
     values[SENTENCE_ROWS] = (float)(sentence.end - sentence.first);
     values[SENTENCE_NEW_CLAIMS] = pool_sum(pools, sentence, IS_NEW_CLAIM);
+    const Stretch all = scopes[SCOPE_OUTPUT];
+    const float others = (float)features->count - values[SENTENCE_ROWS] + 1;
+    values[REST_NEW_CLAIMS] = (pool_sum(pools, all, IS_NEW_CLAIM) - values[SENTENCE_NEW_CLAIMS]) / others;
+    values[NEW_BEYOND_OUTPUT] = values[SENTENCE_NEW_CLAIMS] / values[SENTENCE_ROWS] - values[REST_NEW_CLAIMS];
+    values[PAIRS_BELOW_OUTPUT] = pool_sum(pools, all, IS_IN_PAIR) / (float)features->count -
+                                 pool_sum(pools, sentence, IS_IN_PAIR) / values[SENTENCE_ROWS];
 }
 
 static void extend(Stretch *rows, size_t index) {

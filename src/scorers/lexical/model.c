@@ -18,6 +18,7 @@ const cJSON *model_to_json(Arena *arena, const Model *model) {
     cJSON *rules = cJSON_AddObjectToObject(json, "rules");
     for (size_t rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
         cJSON_AddNumberToObject(rules, rule_names[rule], model->rules[rule]);
+    json_set(json, "vocabulary", vocabulary_to_json(model->vocabulary));
     json_set(json, "trees", trees_to_json(model->trees));
     return json;
 }
@@ -36,7 +37,8 @@ bool model_from_json(Arena *arena, const cJSON *json, Model *model, Error *error
     *model = (Model){.trees = trees_from_json(arena, json_get(json, "trees"), features_width(), error)};
     if (!model->trees)
         return false;
-    bool ok = read_share(json, "threshold", &model->threshold) &&
+    model->vocabulary = vocabulary_from_json(arena, json_get(json, "vocabulary"));
+    bool ok = model->vocabulary && read_share(json, "threshold", &model->threshold) &&
               read_calibration(json_get(json, "word"), &model->word) &&
               read_calibration(json_get(json, "output"), &model->output);
     for (size_t rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
@@ -46,6 +48,7 @@ bool model_from_json(Arena *arena, const cJSON *json, Model *model, Error *error
 
 void model_margins(const Model *model, const Features *features, float *margins) {
     trees_predict(model->trees, features->values, features->count, margins);
+    vocabulary_apply(model->vocabulary, features, margins);
 }
 
 double model_probability(const Model *model, const Row *row, float margin) {

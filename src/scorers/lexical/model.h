@@ -6,8 +6,11 @@
 #include "assay/learn/trees.h"
 #include "measures.h"
 
+enum { VOCABULARY_SIZE = 1 << 16 };
+
 typedef struct {
     const Trees *trees;
+    const float *vocabulary;  /* [VOCABULARY_SIZE]: what a word adds to the margins */
     Calibration word, output; /* of a row's margin, and of an output's greatest */
     double rules[RULE_COUNT]; /* the least probability under each rule; for RULE_COPIED the greatest */
     double threshold;         /* a word is flagged if its support is below this */
@@ -23,10 +26,26 @@ typedef struct {
 /* model.c */
 const cJSON *model_to_json(Arena *arena, const Model *model);
 bool model_from_json(Arena *arena, const cJSON *json, Model *model, Error *error);
-/* [row]: the trees' margins, each blended with its neighbours'. */
+/* [row]: by the trees and the vocabulary. */
 void model_margins(const Model *model, const Features *features, float *margins);
 /* That a row is at fault. */
 double model_probability(const Model *model, const Row *row, float margin);
+
+/* Examples, with what trees that have not seen them make of them. */
+typedef struct {
+    const Example *const *examples;
+    const size_t *clusters, *folds; /* [example] */
+    const float *probabilities;     /* [row of all examples] */
+    size_t count;
+} Residuals;
+
+/* vocabulary.c */
+const float *vocabulary_fit(Arena *arena, const Residuals *residuals, size_t left_out_fold);
+/* Adds to each row's margin the offset of its word, and the mean offsets of its clause and its sentence. */
+void vocabulary_apply(const float *offsets, const Features *features, float *margins);
+cJSON *vocabulary_to_json(const float *offsets);
+/* NULL if it is damaged. */
+const float *vocabulary_from_json(Arena *arena, const cJSON *json);
 
 /* fit.c */
 const Example *example_make(Arena *arena, const Analysis *analysis, const Verdict *reference);

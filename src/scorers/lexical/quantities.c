@@ -124,10 +124,10 @@ static const Unit *read_sign(const Reader *reader, const Quantity *quantity) {
 static void read_unit(const Reader *reader, Quantity *quantity, const char *rest) {
     const Lexicon *lexicon = reader->analysis->lexicon;
     quantity->unit = read_sign(reader, quantity);
-    const double scale = string_equal(rest, "k")                     ? 1e3
-                         : string_equal(rest, "bn")                  ? 1e9
-                         : string_equal(rest, "m") && quantity->unit ? 1e6
-                                                                     : 1;
+    const double scale = string_equal(rest, "k")                                                   ? 1e3
+                         : string_equal(rest, "bn") || (string_equal(rest, "b") && quantity->unit) ? 1e9
+                         : string_equal(rest, "m") && quantity->unit                               ? 1e6
+                                                                                                   : 1;
     quantity->value *= scale;
     quantity->step *= scale;
     if (!quantity->unit && *rest)
@@ -181,6 +181,13 @@ static bool read_quantity(const Reader *reader, Token *token, Quantity *quantity
     return true;
 }
 
+/* The 5 of "4 out of 5 stars" is taken for granted. */
+static bool is_scale_top(const Text *text, const Quantity *quantity) {
+    const Token *first = quantity->first;
+    return quantity->value == 5 && first - text->tokens.items >= 2 && token_spells(first - 1, "of") &&
+           token_spells(first - 2, "out");
+}
+
 static void add_quantity(Analysis *analysis, Text *text, const Quantity *read) {
     Quantity *quantity = arena_copy(analysis->arena, read, sizeof *read);
     const double value =
@@ -192,7 +199,7 @@ static void add_quantity(Analysis *analysis, Text *text, const Quantity *read) {
                              lexicon_unit(analysis->lexicon, token->form->spelling);
         token->quantity = quantity;
         token->term = is_unit ? analysis_term(analysis, quantity->unit->name) : term;
-        token->is_content = token == quantity->first;
+        token->is_content = token == quantity->first && !is_scale_top(text, quantity);
         token->is_name = false;
     }
     LIST_PUSH(analysis->arena, &text->quantities, quantity);

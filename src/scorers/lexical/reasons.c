@@ -50,6 +50,10 @@ static const char *describe_fault(const Analysis *analysis, size_t word) {
                                fault->first + MIN(fault->last - fault->first, QUOTED_WORDS));
     if (fault->missing_days)
         return arena_printf(arena, "the input has no hours for %s", name_days(arena, fault->missing_days));
+    const Field *field = analysis->links[word].field;
+    if (fault->kind >= FAULT_FIELD && fault->kind != FAULT_HOURS && !field->value)
+        return arena_printf(arena, "the input has %s true under %s",
+                            field->state == FIELD_TRUE ? "something" : "nothing", theirs);
     if (fault->kind >= FAULT_FIELD)
         return arena_printf(arena, "the input has %s", quote_field(arena, theirs));
     if (fault->kind == FAULT_NEGATION)
@@ -63,7 +67,7 @@ static const char *describe_lack(const Analysis *analysis, Stretch words) {
     bool has_more = false;
     for (size_t i = words.first; i < words.end; i++) {
         const Token *token = &analysis->output.tokens.items[i];
-        if (!token->is_content || analysis->links[i].match != MATCH_NONE)
+        if (!token->is_content || analysis->links[i].match != MATCH_NONE || analysis->links[i].fits_hours)
             continue;
         has_more = missing.count == LISTED_WORDS;
         if (!has_more)

@@ -6,6 +6,8 @@
 
 enum { KEY_REACH = 3 /* the words of a key may stand this far apart in the output */, BRACE_DEPTH = 1000 };
 
+#define NUMBER_STRENGTH 0.6
+
 static FieldState read_state(const Text *text, const Token *value) {
     static const struct {
         const char *spelling;
@@ -113,6 +115,29 @@ static double share_of_key(const Analysis *analysis, const Field *field, Stretch
     return count > 0 ? found / count : 0;
 }
 
+/* "No valet parking" speaks of one member of Parking, and not of the whole. */
+static bool names_member(const Analysis *analysis, const Field *field, Stretch words) {
+    for (size_t i = words.first; i < words.end && !field->value; i++) {
+        const Field *other = analysis->links[i].term->field;
+        if (other && other->parent == field)
+            return true;
+    }
+    return false;
+}
+
+/* A number beside the words of a key, where the field has another. */
+static void check_number(Analysis *analysis, const Field *field, Stretch near) {
+    const Quantity *theirs = field->value ? field->value->quantity : NULL;
+    for (size_t i = near.first; i < near.end && theirs && theirs->kind == VALUE_NUMBER; i++) {
+        const Token *token = &analysis->output.tokens.items[i];
+        Link *link = &analysis->links[i];
+        if (token_starts_quantity(token) && token->is_content && token->quantity->kind == VALUE_NUMBER &&
+            link->match == MATCH_NONE && !token_is(token, CLASS_COUNTING) && !theirs->first->term->used &&
+            link->fault.strength < NUMBER_STRENGTH)
+            link->fault = (Fault){FAULT_QUANTITY, NUMBER_STRENGTH, theirs->first, theirs->last, 0};
+    }
+}
+
 static FaultKind compare_with_field(const Token *token, const Field *field) {
     if (field->state == FIELD_NULL)
         return token->is_unsure ? FAULT_NONE : FAULT_NULL_FIELD;
@@ -131,20 +156,23 @@ void records_check(Analysis *analysis, Stretch sentence) {
         link->field = field;
         link->field_share = share_of_key(analysis, field, near);
         link->has_parent = field->parent && share_of_key(analysis, field->parent, sentence) > 0;
+        if (link->field_share > 0.5)
+            check_number(analysis, field, near);
         const bool is_plain =
             field->state != FIELD_OTHER ||
             (field->value && field->value->sentence == field->key->sentence &&
              field->key_last + 2 ==
                  analysis->source.tokens.items + analysis->source.sentences.items[field->key->sentence].end);
-        const FaultKind kind =
-            is_plain && link->field_share > 0.5 ? compare_with_field(token, field) : FAULT_NONE;
+        const FaultKind kind = is_plain && link->field_share > 0.5 && !names_member(analysis, field, near)
+                                   ? compare_with_field(token, field)
+                                   : FAULT_NONE;
         /* Prose may bear out what a field denies, and a synonym may mean something else. */
         const double strength = link->term->prose_count || link->match < MATCH_STEM ||
                                         field->state == FIELD_OTHER || !field->value ||
                                         (field->parent && field->parent->parent && !link->has_parent)
                                     ? 0.5
                                     : 1;
-        if (kind != FAULT_NONE)
+        if (kind != FAULT_NONE && (field->value || field->state == FIELD_TRUE || link->match == MATCH_STEM))
             link->fault = (Fault){kind, strength * link->field_share, field->key,
                                   field->value ? field->value : field->key_last, 0};
     }

@@ -1,10 +1,6 @@
 /* The faults that are plain enough to be flagged whatever the trees say. */
 #include "measures.h"
 
-/* In a source this short there is little room for a word to be borne out by other words, or for a fault to
- * be a chance likeness. The trees are fitted on longer ones, and know nothing of it. */
-enum { SHORT_SOURCE_WORDS = 80 };
-
 /* The least strength at which a fault is sure, in a short source and in a long one. */
 static const struct {
     double in_short, in_long;
