@@ -38,6 +38,14 @@ static void details(Buffer *text) {
                       "Planning again extends the task's plan: --sample is the total, and names are added.\n"
                       "For align, --stratify type draws the rare types of word as evenly as it can.\n\n"
                       "Options:\n"
+                      "  practice=N     start everyone on N items whose answers are shown afterwards\n"
+                      "  checks=N       hide N items with known answers in everyone's work\n"
+                      "  key=RATER      whose answers those are (default: the reference)\n"
+                      "  labels=A,B,C   the choices of a label task, which may have any name\n"
+                      "  level=LEVEL    whether they are nominal, ordinal or interval\n"
+                      "  type=TYPE      the type of a new task that is not named for one\n"
+                      "  show=KEY,KEY   metadata that people may see\n"
+                      "  guideline=FILE the task's guideline\n"
                       "  repeats=SHARE  ask each person this share of their items again, unannounced\n"
                       "  fresh=true     draw anew; the verdicts given so far stay in the study\n");
 }

@@ -40,8 +40,33 @@ bool verdict_counts(const Verdict *verdict) {
            verdict->repeat == 0;
 }
 
+bool verdict_is_personal(const Verdict *verdict) {
+    return verdict->origin != ORIGIN_MACHINE && !string_equal(verdict->rater, RATER_GOLD) &&
+           !string_equal(verdict->rater, RATER_ADJUDICATED);
+}
+
+IntList verdict_places(Arena *arena, const Verdict *verdict) {
+    const cJSON *ranks = json_get(verdict->fields, "ranks"),
+                *numbers = ranks ? ranks : json_get(verdict->fields, "scores");
+    IntList places = {0};
+    JSON_EACH(own, numbers) {
+        int64_t place = 1;
+        JSON_EACH(other, numbers) {
+            place += ranks ? other->valuedouble < own->valuedouble : other->valuedouble > own->valuedouble;
+        }
+        LIST_PUSH(arena, &places, place);
+    }
+    return places;
+}
+
 const char *verdict_value(Arena *arena, const Verdict *verdict) {
-    static const char *const keys[] = {"label", "grade", "ranks"};
+    static const char *const keys[] = {"label", "grade"};
+    const IntList places = verdict->status == STATUS_ANSWERED ? verdict_places(arena, verdict) : (IntList){0};
+    StringList numbers = {0};
+    for (size_t i = 0; i < places.count; i++)
+        LIST_PUSH(arena, &numbers, arena_printf(arena, "%d", (int)places.items[i]));
+    if (numbers.count)
+        return strings_join(arena, &numbers, ",");
     for (size_t i = 0; verdict->status == STATUS_ANSWERED && i < COUNT_OF(keys); i++) {
         const cJSON *value = json_get(verdict->fields, keys[i]);
         if (value) {
@@ -135,8 +160,8 @@ const Verdict *verdicts_find_uid(const VerdictList *verdicts, Uid uid) {
 const Verdict *verdicts_find(const VerdictList *verdicts, const char *task, const char *rater) {
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
-        if (verdict_counts(verdict) && !verdict->part && string_equal(verdict->rater, rater) &&
-            string_equal(verdict->task, task))
+        if (verdict_counts(verdict) && !verdict->part && !uid_is_set(verdict->of) &&
+            string_equal(verdict->rater, rater) && string_equal(verdict->task, task))
             return verdict;
     }
     return NULL;

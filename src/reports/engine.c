@@ -24,7 +24,8 @@ static const struct {
 static Answer find_answer(const VerdictList *verdicts, const char *rater) {
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
-        if (verdict->repeat != 0 || verdict->part || !string_equal(verdict->rater, rater))
+        if (verdict->repeat != 0 || verdict->part || uid_is_set(verdict->of) ||
+            !string_equal(verdict->rater, rater))
             continue;
         if (verdict_counts(verdict))
             return (Answer){ANSWER_GIVEN, verdict};

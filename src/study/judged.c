@@ -38,12 +38,12 @@ bool judged_score(Store *store, const RaterList *raters, const StringList *names
     return ok;
 }
 
-UnitList judged_units(Arena *arena, const PartList *parts, const StringList *names,
-                      const VerdictList *verdicts) {
+UnitList judged_units(Arena *arena, const Plan *plan, const PartList *parts, const VerdictList *verdicts) {
+    const StringList *names = &plan->judged;
     UnitList units = {0};
     for (size_t i = 0; i < parts->count; i++)
         for (size_t j = 0; j < names->count; j++) {
-            const Verdict *judged = verdicts_find(verdicts, JUDGED_TASK, names->items[j]);
+            const Verdict *judged = verdicts_find(verdicts, plan_judged_task(plan), names->items[j]);
             if (judged)
                 LIST_PUSH(arena, &units, (Unit){parts->items[i], judged->uid});
         }
@@ -55,8 +55,8 @@ bool person_check(const RaterList *raters, const char *name, Error *error) {
     for (size_t i = 0; i < raters->count; i++)
         is_machine = is_machine ||
                      (string_equal(raters->items[i].name, name) && raters->items[i].origin == ORIGIN_MACHINE);
-    if (is_machine || string_equal(name, RATER_GOLD))
+    if (is_machine || string_equal(name, RATER_GOLD) || string_equal(name, RATER_ADJUDICATED))
         return error_set(error, "\"%s\" is the name of %s; a person needs a name of their own", name,
-                         is_machine ? "a scorer" : "the labels that came with the data");
+                         is_machine ? "a scorer" : "a reference");
     return true;
 }

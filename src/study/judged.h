@@ -13,8 +13,7 @@ bool judged_can_score(const RaterList *raters, const char *name);
 /* Has each of the named raters that can score the rows do so. */
 bool judged_score(Store *store, const RaterList *raters, const StringList *names, const IntList *rows,
                   const Progress *progress, Error *error);
-/* A unit for each part and each of the named raters that has a verdict among `verdicts`. */
-UnitList judged_units(Arena *arena, const PartList *parts, const StringList *names,
-                      const VerdictList *verdicts);
+/* A unit for each part and each of the plan's judged raters that has a verdict among `verdicts`. */
+UnitList judged_units(Arena *arena, const Plan *plan, const PartList *parts, const VerdictList *verdicts);
 /* Refuses a name that a person may not work under: the reference's, or a machine's. */
 bool person_check(const RaterList *raters, const char *name, Error *error);

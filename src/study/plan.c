@@ -1,154 +1,112 @@
-/* A plan's record, and what is still open under it. */
+/* Loads and saves a plan, and says what it holds and what is still open under it. */
 #include "assay/study/plan.h"
 
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
+
 #include "plan_steps.h"
+#include <string.h>
 
-static void set_strings(cJSON *object, const char *key, const StringList *strings) {
-    if (strings->count)
-        json_set(object, key, cJSON_CreateStringArray(strings->items, (int)strings->count));
-}
-
-static void set_number(cJSON *object, const char *key, double number) {
-    if (number != 0)
-        cJSON_AddNumberToObject(object, key, number);
-}
-
-static void set_string(cJSON *object, const char *key, const char *string) {
-    if (string)
-        cJSON_AddStringToObject(object, key, string);
-}
-
-static cJSON *entry_json(const PlanEntry *entry) {
-    cJSON *json = cJSON_CreateObject();
-    set_string(json, "id", entry->id);
-    set_string(json, "uid", uid_text(entry->uid).text);
-    set_number(json, "repeat", entry->repeat);
-    set_strings(json, "for", &entry->people);
-    const Unit *first = &entry->units.items[0];
-    if (!first->part.name && !uid_is_set(first->of))
-        return json;
-    cJSON *units = cJSON_AddArrayToObject(json, "units");
-    for (size_t i = 0; i < entry->units.count; i++) {
-        const Unit *unit = &entry->units.items[i];
-        cJSON *member = cJSON_CreateObject();
-        set_string(member, "part", unit->part.name);
-        set_string(member, "type", unit->part.stratum);
-        set_string(member, "of", uid_is_set(unit->of) ? uid_text(unit->of).text : NULL);
-        cJSON_AddItemToArray(units, member);
+static bool find_rows(Store *store, Plan *plan, Error *error) {
+    for (size_t i = 0; i < plan->entries.count; i++) {
+        PlanEntry *entry = &plan->entries.items[i];
+        if (!store_find_item(store, entry->id, entry->uid, &entry->row, error))
+            return false;
     }
-    return json;
+    return true;
 }
 
-bool plan_save(Store *store, const Plan *plan, Error *error) {
-    Arena arena = {0};
-    cJSON *body = json_new_object(&arena);
-    set_string(body, "type", plan->type->name);
-    cJSON_AddNumberToObject(body, "seed", (double)plan->seed);
-    set_string(body, "ref", plan->ref);
-    set_strings(body, "annotators", &plan->annotators);
-    set_strings(body, "of", &plan->judged);
-    set_strings(body, "where", &plan->wheres);
-    set_strings(body, "stratify", &plan->stratifiers);
-    set_number(body, "overlap", (double)plan->overlap);
-    set_number(body, "words", (double)plan->parts_per_item);
-    set_number(body, "repeats", plan->repeat_share);
-    cJSON *entries = cJSON_AddArrayToObject(body, "entries");
-    for (size_t i = 0; i < plan->entries.count; i++)
-        cJSON_AddItemToArray(entries, entry_json(&plan->entries.items[i]));
-    const bool ok = store_revise_record(store, RECORD_PLAN, plan->task, body, error);
-    arena_free(&arena);
-    return ok;
-}
-
-/* A plan may have come from anyone's file, so its numbers are held to what a plan can have. */
-static double bounded(const cJSON *object, const char *key, double greatest) {
-    const double number = json_get_number(object, key, 0);
-    return CLAMP(number, 0.0, greatest);
-}
-
-static bool read_entry(Store *store, Arena *arena, const cJSON *json, PlanEntry *entry, Error *error) {
-    *entry = (PlanEntry){.id = json_get_string(json, "id"),
-                         .repeat = (int32_t)bounded(json, "repeat", INT16_MAX),
-                         .people = json_strings(arena, json_get(json, "for"))};
-    if (!entry->id || !uid_parse(json_get_string(json, "uid"), &entry->uid))
-        return error_set(error, "an entry of the plan names no item; draw it again with --option fresh=true");
-    JSON_EACH(member, json_get(json, "units")) {
-        Unit unit = {.part = {json_get_string(member, "part"), json_get_string(member, "type")}};
-        (void)uid_parse(json_get_string(member, "of"), &unit.of);
-        LIST_PUSH(arena, &entry->units, unit);
-    }
-    if (entry->units.count == 0)
-        LIST_PUSH(arena, &entry->units, (Unit){0});
-    return store_find_item(store, entry->id, entry->uid, &entry->row, error);
-}
-
-static bool find_type(Store *store, Arena *arena, const char *given, Plan *plan, Error *error) {
+/* The fallback is for a new task whose name is no type's. */
+static bool find_type(Store *store, Arena *arena, const char *given, const char *fallback, Plan *plan,
+                      Error *error) {
     RaterList raters;
     if (!store_list_raters(store, arena, &raters, error))
         return false;
     for (size_t i = 0; !given && i < raters.count; i++)
         if (string_equal(raters.items[i].task, plan->task))
             given = raters.items[i].type;
+    if (!given && !task_type_find(plan->task))
+        given = fallback;
     plan->type = task_type_require(string_or(given, plan->task), ERROR_USAGE, error);
     return plan->type != NULL;
 }
 
 bool plan_load(Store *store, Arena *arena, const char *task, Plan *plan, Error *error) {
     Record record;
-    if (!store_get_record(store, arena, RECORD_PLAN, task, &record, error))
+    if (!store_get_record(store, arena, RECORD_PLAN, task, &record, error) ||
+        !plan_read(arena, record.body, plan, error))
         return false;
-    const cJSON *body = record.body;
-    *plan = (Plan){.exists = json_get(body, "entries") != NULL,
-                   .task = arena_string(arena, task),
-                   .seed = body ? (uint64_t)bounded(body, "seed", 1e15) : 1,
-                   .ref = string_or(json_get_string(body, "ref"), RATER_GOLD),
-                   .annotators = json_strings(arena, json_get(body, "annotators")),
-                   .judged = json_strings(arena, json_get(body, "of")),
-                   .wheres = json_strings(arena, json_get(body, "where")),
-                   .stratifiers = json_strings(arena, json_get(body, "stratify")),
-                   .overlap = (int64_t)bounded(body, "overlap", INT32_MAX),
-                   .parts_per_item = (int64_t)bounded(body, "words", INT32_MAX),
-                   .repeat_share = bounded(body, "repeats", 1)};
-    JSON_EACH(json, json_get(body, "entries")) {
-        PlanEntry entry;
-        if (!read_entry(store, arena, json, &entry, error))
+    plan->task = arena_string(arena, task);
+    return find_rows(store, plan, error) &&
+           find_type(store, arena, json_get_string(record.body, "type"), NULL, plan, error);
+}
+
+bool plan_save(Store *store, const Plan *plan, Error *error) {
+    Arena arena = {0};
+    const bool ok = store_revise_record(store, RECORD_PLAN, plan->task, plan_write(&arena, plan), error);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool settle_labels(Store *store, Arena *arena, const Options *options, Plan *plan, Error *error) {
+    const char *given = options_get(options, "labels", NULL);
+    const StringList labels = strings_split(arena, given, ','),
+                     shown = strings_split(arena, options_get(options, "show", NULL), ',');
+    const StringList levels = strings_split(arena, "nominal,ordinal,interval", ',');
+    plan->level = options_get(options, "level", plan->level);
+    if (plan->level && !strings_contain(&levels, plan->level))
+        return strings_unknown(error, ERROR_USAGE, "level", plan->level, &levels);
+    if (given && plan->type != &task_label)
+        return error_usage(error, "only a task of the type label has labels, and %s is of the type %s",
+                           plan->task, plan->type->name);
+    plan->labels = given ? (StringList){0} : plan->labels;
+    for (size_t i = 0; i < labels.count; i++)
+        strings_add_unique(arena, &plan->labels, labels.items[i]);
+    if (!given && !plan_find_labels(store, arena, plan, error))
+        return false;
+    if (plan->type == &task_label && plan->labels.count < 2)
+        return error_usage(error, "%s needs two labels at least, as in --option labels=good,fair,poor",
+                           plan->task);
+    for (size_t i = 0; i < shown.count; i++) {
+        if (!store_check_field(store, arena_printf(arena, "meta.%s", shown.items[i]), error))
             return false;
-        LIST_PUSH(arena, &plan->entries, entry);
+        strings_add_unique(arena, &plan->shown, shown.items[i]);
     }
-    return find_type(store, arena, json_get_string(body, "type"), plan, error);
+    return true;
 }
 
-bool plan_start_afresh(Store *store, Arena *arena, const char *task, Plan *plan, Error *error) {
+bool plan_settle_task(Store *store, Arena *arena, const PlanRequest *request, bool is_fresh, Plan *plan,
+                      Error *error) {
+    const char *type = options_get(request->options, "type", NULL);
     Record record;
-    *plan = (Plan){.task = arena_string(arena, task), .seed = 1, .ref = RATER_GOLD};
-    return store_get_record(store, arena, RECORD_PLAN, task, &record, error) &&
-           find_type(store, arena, json_get_string(record.body, "type"), plan, error);
+    if (!store_get_record(store, arena, RECORD_PLAN, request->task, &record, error) ||
+        !plan_read(arena, is_fresh ? NULL : record.body, plan, error))
+        return false;
+    /* The labels say what the task is, and not who does it, so a fresh draw keeps them. */
+    plan->task = arena_string(arena, request->task);
+    plan->labels = json_strings(arena, json_get(record.body, "labels"));
+    plan->level = json_get_string(record.body, "level");
+    const char *fallback =
+        string_or(type, options_get(request->options, "labels", NULL) ? task_label.name : NULL);
+    if (!find_rows(store, plan, error) ||
+        !find_type(store, arena, json_get_string(record.body, "type"), fallback, plan, error))
+        return false;
+    if (type && !string_equal(type, plan->type->name))
+        return error_usage(error, "%s is a task of the type %s; give the new task another name", plan->task,
+                           plan->type->name);
+    return settle_labels(store, arena, request->options, plan, error);
 }
 
-bool entry_is_for(const PlanEntry *entry, const char *person) {
-    return entry->people.count == 0 || strings_contain(&entry->people, person);
+static int compare_labels(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-const Verdict *unit_find_verdict(const Unit *unit, int32_t repeat, const char *person,
-                                 const VerdictList *verdicts) {
-    const Verdict *found = NULL;
-    for (size_t i = 0; i < verdicts->count; i++) {
-        const Verdict *verdict = &verdicts->items[i];
-        const bool is_theirs =
-            person ? string_equal(verdict->rater, person)
-                   : verdict->origin != ORIGIN_MACHINE && !string_equal(verdict->rater, RATER_GOLD);
-        const bool is_live = verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT;
-        if (is_theirs && is_live && verdict->repeat == repeat && uid_equal(verdict->of, unit->of) &&
-            string_equal(verdict->part, unit->part.name) && !unit_is_done(found))
-            found = verdict;
-    }
-    return found;
-}
-
-bool unit_is_done(const Verdict *verdict) {
-    return verdict && verdict->status != STATUS_UNJUDGED && verdict->standing == STANDING_CURRENT;
+bool plan_find_labels(Store *store, Arena *arena, Plan *plan, Error *error) {
+    if (plan->labels.count || plan->type != &task_label)
+        return true;
+    const bool ok = store_list_answers(store, arena, plan->task, &plan->labels, error);
+    LIST_SORT(&plan->labels, compare_labels);
+    return ok;
 }
 
 static bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts) {
@@ -218,7 +176,7 @@ void plan_describe(const Plan *plan, Buffer *text) {
     Arena arena = {0};
     Shares strata = {0}, people = {0};
     Share all = {0};
-    int64_t repeats = 0;
+    int64_t repeats = 0, checks = 0, practice = 0;
     for (size_t i = 0; i < plan->annotators.count; i++)
         share_of(&arena, &people, plan->annotators.items[i]);
     for (size_t i = 0; i < plan->entries.count; i++) {
@@ -228,8 +186,11 @@ void plan_describe(const Plan *plan, Buffer *text) {
             person->items++;
             person->units += (int64_t)entry->units.count;
         }
-        *(entry->repeat ? &repeats : &all.items) += 1;
-        for (size_t j = 0; !entry->repeat && j < entry->units.count; j++) {
+        *(entry->repeat == REPEAT_PRACTICE ? &practice
+          : entry->repeat                  ? &repeats
+          : entry->is_check                ? &checks
+                                           : &all.items) += 1;
+        for (size_t j = 0; !entry->repeat && !entry->is_check && j < entry->units.count; j++) {
             const Part *part = &entry->units.items[j].part;
             all.units++;
             if (part->name && (j == 0 || !string_equal(part->name, entry->units.items[j - 1].part.name))) {
@@ -243,6 +204,12 @@ void plan_describe(const Plan *plan, Buffer *text) {
         buffer_printf(text, ", %s, %s of %s", string_counted(&arena, all.parts, "word"),
                       string_counted(&arena, all.units, "grade"),
                       strings_join(&arena, &plan->judged, " and "));
+    if (!all.parts && plan->judged.count)
+        buffer_printf(text, ", to verify %s", strings_join(&arena, &plan->judged, " and "));
+    if (practice)
+        buffer_printf(text, ", %s", string_counted(&arena, practice, "practice item"));
+    if (checks)
+        buffer_printf(text, ", %s", string_counted(&arena, checks, "gold check"));
     if (repeats)
         buffer_printf(text, ", %s", string_counted(&arena, repeats, "hidden repeat"));
     for (size_t i = 0; i < strata.count; i++)

@@ -1,6 +1,8 @@
 /* Draws a plan's items and their parts. A second draw extends the first, so finished work stays in it. */
+#include "assay/base/files.h"
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/study/guideline.h"
 #include "judged.h"
 #include "plan_steps.h"
 
@@ -13,7 +15,8 @@ typedef struct {
     const Progress *progress;
     Plan *plan;
     RaterList raters;
-    bool by_part; /* stratified by the strata of the parts, and not by a field */
+    PlanEntries keyed; /* new practice items and checks, not yet placed */
+    bool by_part;      /* stratified by the strata of the parts, and not by a field */
 } Draw;
 
 /* An item with what decides whether it can be drawn. It lives in the draw's scratch arena. */
@@ -28,9 +31,10 @@ static bool load_subject(Draw *draw, int64_t row, Subject *subject, Error *error
     arena_clear(&draw->scratch);
     *subject = (Subject){0};
     if (!store_get_item(draw->store, &draw->scratch, row, ITEM_BRIEF, &subject->item, error) ||
-        (type->judges_verdicts &&
-         !store_get_verdicts(draw->store, &draw->scratch, row, (VerdictRequest){.task = JUDGED_TASK},
-                             &subject->verdicts, error)))
+        (draw->plan->judged.count &&
+         !store_get_verdicts(draw->store, &draw->scratch, row,
+                             (VerdictRequest){.task = plan_judged_task(draw->plan)}, &subject->verdicts,
+                             error)))
         return false;
     if (type->list_parts)
         subject->parts = type->list_parts(&draw->scratch, &subject->item,
@@ -43,8 +47,9 @@ static bool is_eligible(const Draw *draw, const Subject *subject, ClusterKeys ke
     bool eligible = (plan->type->kinds >> subject->item.kind & 1U) &&
                     (!plan->type->list_parts || subject->parts.count > 0);
     for (size_t i = 0; eligible && i < plan->judged.count; i++)
-        eligible = verdicts_find(&subject->verdicts, JUDGED_TASK, plan->judged.items[i]) ||
-                   (keys.source && judged_can_score(&draw->raters, plan->judged.items[i]));
+        eligible = verdicts_find(&subject->verdicts, plan_judged_task(plan), plan->judged.items[i]) ||
+                   (plan->type->judges_verdicts && keys.source &&
+                    judged_can_score(&draw->raters, plan->judged.items[i]));
     return eligible;
 }
 
@@ -71,7 +76,8 @@ static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error
             !load_subject(draw, rows.items[i], &subject, error) ||
             !store_get_cluster_keys(draw->store, rows.items[i], &keys, error))
             return false;
-        if (is_eligible(draw, &subject, keys))
+        const int64_t *keyed = map_find(planned, &subject.item.uid, sizeof(Uid));
+        if (is_eligible(draw, &subject, keys) && !(keyed && *keyed))
             LIST_PUSH(draw->arena, tickets,
                       (Ticket){.key = rows.items[i],
                                .stratum = arena_string(draw->arena, stratum_of(draw, &subject)),
@@ -89,6 +95,10 @@ static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error
     return true;
 }
 
+static bool is_keyed(const PlanEntry *entry) {
+    return entry->is_check || entry->repeat == REPEAT_PRACTICE;
+}
+
 static bool draw_items(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const size_t sample = (size_t)draw->request->sample;
@@ -96,7 +106,10 @@ static bool draw_items(Draw *draw, Error *error) {
         return true;
     Map planned = {0};
     for (size_t i = 0; i < plan->entries.count; i++)
-        map_put(draw->arena, &planned, &plan->entries.items[i].uid, sizeof(Uid));
+        *map_put(draw->arena, &planned, &plan->entries.items[i].uid, sizeof(Uid)) =
+            is_keyed(&plan->entries.items[i]);
+    for (size_t i = 0; i < draw->keyed.count; i++)
+        *map_put(draw->arena, &planned, &draw->keyed.items[i].uid, sizeof(Uid)) = true;
     Tickets tickets = {0};
     if (!make_tickets(draw, &planned, &tickets, error))
         return false;
@@ -156,7 +169,8 @@ static bool draw_units(Draw *draw, Error *error) {
     for (size_t i = 0; i < plan->entries.count; i++)
         if (plan->entries.items[i].row && !plan->entries.items[i].repeat)
             LIST_PUSH(draw->arena, &rows, plan->entries.items[i].row);
-    if (!judged_score(draw->store, &draw->raters, &plan->judged, &rows, draw->progress, error))
+    if (plan->type->judges_verdicts &&
+        !judged_score(draw->store, &draw->raters, &plan->judged, &rows, draw->progress, error))
         return false;
     Map originals = {0};
     size_t kept = 0;
@@ -166,11 +180,13 @@ static bool draw_units(Draw *draw, Error *error) {
         Subject subject;
         if (*original) {
             entry.units = plan->entries.items[*original - 1].units;
-        } else if (entry.row && plan->type->list_parts) {
+        } else if (entry.row && plan->judged.count && !is_keyed(&entry)) {
             if (!load_subject(draw, entry.row, &subject, error))
                 return false;
-            const PartList parts = draw_parts(draw, &entry, &subject.parts);
-            entry.units = judged_units(draw->arena, &parts, &plan->judged, &subject.verdicts);
+            Part whole = {0};
+            const PartList parts = plan->type->list_parts ? draw_parts(draw, &entry, &subject.parts)
+                                                          : (PartList){.items = &whole, .count = 1};
+            entry.units = judged_units(draw->arena, plan, &parts, &subject.verdicts);
         } else if (entry.units.count == 0) {
             LIST_PUSH(draw->arena, &entry.units, (Unit){0});
         }
@@ -183,12 +199,30 @@ static bool draw_units(Draw *draw, Error *error) {
     return true;
 }
 
+static bool choose_verified(Draw *draw, Error *error) {
+    Plan *plan = draw->plan;
+    const StringList *names = &draw->request->judged;
+    if (draw->request->parts_per_item || (names->count && !plan->type->can_be_verified))
+        return error_usage(error, "--words is for align, and --of for align and rank; %s takes neither",
+                           plan->task);
+    if (names->count && plan->exists && plan->judged.count == 0)
+        return error_set(
+            error, "%s has a blind plan; use `assay open --verify`, or plan anew with --option fresh=true",
+            plan->task);
+    const StringList known = raters_names(draw->arena, &draw->raters, plan->task);
+    for (size_t i = 0; i < names->count; i++) {
+        if (!strings_contain(&known, names->items[i]))
+            return strings_unknown(error, ERROR_FAILURE, "rater", names->items[i], &known);
+        strings_add_unique(draw->arena, &plan->judged, names->items[i]);
+    }
+    return true;
+}
+
 static bool choose_judged(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const PlanRequest *request = draw->request;
     if (!plan->type->judges_verdicts)
-        return (!request->judged.count && !request->parts_per_item) ||
-               error_usage(error, "--of and --words are for the task align, not for %s", plan->task);
+        return choose_verified(draw, error);
     StringList known = raters_names(draw->arena, &draw->raters, JUDGED_TASK);
     if (request->selection.ref && !strings_contain(&known, plan->ref))
         return strings_unknown(error, ERROR_FAILURE, "reference", plan->ref, &known);
@@ -231,7 +265,7 @@ static bool settle(Draw *draw, Error *error) {
     bool is_fresh = false;
     if (!options_check(request->options, PLAN_OPTIONS, error) ||
         !options_flag(request->options, "fresh", &is_fresh, error) ||
-        !(is_fresh ? plan_start_afresh : plan_load)(draw->store, draw->arena, request->task, plan, error) ||
+        !plan_settle_task(draw->store, draw->arena, request, is_fresh, plan, error) ||
         !store_list_raters(draw->store, draw->arena, &draw->raters, error))
         return false;
     if (plan->exists && request->seed && *request->seed != plan->seed)
@@ -239,21 +273,38 @@ static bool settle(Draw *draw, Error *error) {
             draw->progress,
             "the task has a plan already, which is kept and extended; --option fresh=true draws anew");
     plan->seed = request->seed ? *request->seed : plan->seed;
+    plan->key = options_get(request->options, "key",
+                            string_equal(plan->key, plan->ref) ? string_or(request->selection.ref, plan->ref)
+                                                               : plan->key);
     plan->ref = string_or(request->selection.ref, plan->ref);
     return options_number(request->options, "repeats", 0, 1, &plan->repeat_share, error) &&
            choose_judged(draw, error) && choose_people(draw, error) &&
            (!request->stratify || draw->by_part || store_check_field(draw->store, request->stratify, error));
 }
 
+static bool save_guideline(Store *store, const PlanRequest *request, const Plan *plan, Error *error) {
+    const char *path = options_get(request->options, "guideline", NULL);
+    Buffer text = {0};
+    const bool ok = !path || (file_read(path, &text, error) &&
+                              guideline_revise(store, plan, buffer_string(&text), text.size, error));
+    buffer_free(&text);
+    return ok;
+}
+
 bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
                Error *error) {
     Draw draw = {.store = store, .arena = arena, .request = request, .progress = progress, .plan = plan};
-    const bool ok = settle(&draw, error) && draw_items(&draw, error) && draw_units(&draw, error);
+    const bool ok = settle(&draw, error) &&
+                    plan_draw_keyed(store, arena, request, plan, &draw.keyed, error) &&
+                    draw_items(&draw, error) && draw_units(&draw, error);
     arena_free(&draw.scratch);
     if (!ok)
         return false;
+    plan_place_keyed(arena, plan, &draw.keyed);
     plan_assign_people(arena, plan);
     plan_add_repeats(arena, plan);
     plan->exists = true;
-    return plan_save(store, plan, error);
+    return store_begin(store, error) &&
+           store_end(store, plan_save(store, plan, error) && save_guideline(store, request, plan, error),
+                     error);
 }

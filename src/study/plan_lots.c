@@ -70,11 +70,14 @@ void plan_assign_people(Arena *arena, Plan *plan) {
     const size_t count = plan->annotators.count, wanted = MIN((size_t)MAX(plan->overlap, 1), count);
     int64_t *loads = ARENA_NEW(arena, int64_t, count), *shared = ARENA_NEW(arena, int64_t, count * count);
     for (size_t i = 0; i < plan->entries.count; i++)
-        for (size_t j = 0; !plan->entries.items[i].repeat && j < count; j++)
+        for (size_t j = 0; !plan->entries.items[i].repeat && !plan->entries.items[i].is_check && j < count;
+             j++)
             if (strings_contain(&plan->entries.items[i].people, plan->annotators.items[j]))
                 count_person(plan, &plan->entries.items[i], j, loads, shared);
     for (size_t i = 0; i < plan->entries.count; i++) {
         PlanEntry *entry = &plan->entries.items[i];
+        if (entry->is_check || entry->repeat == REPEAT_PRACTICE)
+            entry->people = plan->annotators;
         while (!entry->repeat && entry->people.count < wanted) {
             const size_t person = choose_person(plan, entry, loads, shared);
             count_person(plan, entry, person, loads, shared);
@@ -100,6 +103,8 @@ static void add_repeats_for(Arena *arena, const Plan *plan, const char *person, 
     Tickets tickets = {0};
     for (size_t i = 0; i < plan->entries.count; i++) {
         const PlanEntry *entry = &plan->entries.items[i];
+        if (entry->is_check || entry->repeat == REPEAT_PRACTICE)
+            continue;
         if (entry_is_for(entry, person) && entry->repeat)
             map_put(arena, &repeated, &entry->uid, sizeof entry->uid);
         else if (entry_is_for(entry, person))

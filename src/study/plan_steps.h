@@ -20,10 +20,18 @@ typedef LIST(Ticket) Tickets;
 /* Puts the taken tickets first and the others by lot, one from each stratum in turn. */
 void tickets_order(Tickets *tickets);
 
+/* Draws the practice items and checks that the request asks for beyond those in the plan, from outside it. */
+bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Plan *plan, PlanEntries *drawn,
+                     Error *error);
+/* Puts practice first, and each check somewhere after it. */
+void plan_place_keyed(Arena *arena, Plan *plan, const PlanEntries *drawn);
+
 /* Gives each entry its people, keeping those that it has. */
 void plan_assign_people(Arena *arena, Plan *plan);
 /* Adds hidden repeats until each person has the plan's share of them, each some way after its original. */
 void plan_add_repeats(Arena *arena, Plan *plan);
 
-/* An empty plan of the task's type. The old plan's entries are not read, so a broken one is no obstacle. */
-bool plan_start_afresh(Store *store, Arena *arena, const char *task, Plan *plan, Error *error);
+/* Loads the task's plan, without its draw if `is_fresh`, and settles what the task is from the request's
+ * options: its type, labels and the metadata shown. */
+bool plan_settle_task(Store *store, Arena *arena, const PlanRequest *request, bool is_fresh, Plan *plan,
+                      Error *error);

@@ -43,7 +43,9 @@ bool score_is_builtin(const char *name) {
 }
 
 bool score_check_rater(Store *store, const char *name, Error *error) {
-    const char *owner = string_equal(name, RATER_GOLD) ? "the gold labels" : NULL;
+    const char *owner = string_equal(name, RATER_GOLD)          ? "the gold labels"
+                        : string_equal(name, RATER_ADJUDICATED) ? "the adjudicated labels"
+                                                                : NULL;
     Arena arena = {0};
     RaterList raters = {0};
     const bool ok = store_list_raters(store, &arena, &raters, error);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 Filter *selection_open(Store *store, Arena *arena, const Selection *selection, Error *error) {
-    const StringList shown_meta = strings_split(arena, selection->shown_meta, ' ');
+    const StringList shown_meta = strings_split(arena, selection->shown_meta, ',');
     FilterScope scope = {.ref = selection->ref,
                          .person = selection->person,
                          .task = selection->task,

@@ -6,9 +6,7 @@
 #include "judged.h"
 #include "work_state.h"
 
-#include <stdlib.h>
-
-static size_t queue_size(const Work *work) {
+size_t work_queue_size(const Work *work) {
     return work->plan.exists ? work->entries.count : work->rows.count;
 }
 
@@ -24,10 +22,10 @@ static bool reach(Work *work, size_t number, Error *error) {
     return true;
 }
 
-static bool get_mine(const Work *work, Arena *arena, int64_t row, VerdictList *mine, Error *error) {
+bool work_get_mine(const Work *work, Arena *arena, int64_t row, VerdictList *mine, Error *error) {
     return store_get_verdicts(work->store, arena, row,
-                              (VerdictRequest){.task = work->request.task, .rater = work->request.person},
-                              mine, error);
+                              (VerdictRequest){.task = work->request.task, .rater = work->rater}, mine,
+                              error);
 }
 
 /* An item with the units that the person is asked about; none if the task cannot be put to it. */
@@ -42,12 +40,13 @@ static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail
     const TaskType *type = work->plan.type;
     const int64_t row = row_at(work, number);
     /* A plan may point at a run that is no longer the latest. */
-    const VerdictRequest judged = {
-        .task = JUDGED_TASK, .with_words = detail == ITEM_WHOLE, .with_history = work->plan.exists};
+    const VerdictRequest judged = {.task = plan_judged_task(&work->plan),
+                                   .with_words = detail == ITEM_WHOLE,
+                                   .with_history = work->plan.exists};
     *turn = (Turn){0};
     if (!store_get_item(work->store, arena, row, detail, &turn->item, error) ||
-        !get_mine(work, arena, row, &turn->mine, error) ||
-        (type->judges_verdicts &&
+        !work_get_mine(work, arena, row, &turn->mine, error) ||
+        ((type->judges_verdicts || work->plan.judged.count || work->request.verify) &&
          ((!work->plan.exists && !work_score_now(work, number, error)) ||
           !store_get_verdicts(work->store, arena, row, judged, &turn->judged, error))))
         return false;
@@ -55,19 +54,20 @@ static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail
         const PlanEntry *entry = &work->entries.items[number];
         turn->repeat = entry->repeat;
         for (size_t i = 0; i < entry->units.count; i++)
-            if (!type->judges_verdicts || verdicts_find_uid(&turn->judged, entry->units.items[i].of))
+            if ((!type->judges_verdicts && !uid_is_set(entry->units.items[i].of)) ||
+                verdicts_find_uid(&turn->judged, entry->units.items[i].of))
                 LIST_PUSH(arena, &turn->units, entry->units.items[i]);
     } else if (type->list_parts) {
         const PartList parts = type->list_parts(arena, &turn->item,
                                                 verdicts_find(&turn->judged, JUDGED_TASK, work->request.ref));
-        turn->units = judged_units(arena, &parts, &work->plan.judged, &turn->judged);
+        turn->units = judged_units(arena, &work->plan, &parts, &turn->judged);
     } else {
         LIST_PUSH(arena, &turn->units, (Unit){0});
     }
     return true;
 }
 
-static size_t count_done(const UnitList *units, int32_t repeat, const char *person, const VerdictList *mine) {
+size_t work_count_done(const UnitList *units, int32_t repeat, const char *person, const VerdictList *mine) {
     size_t done = 0;
     for (size_t i = 0; mine->count && i < units->count; i++)
         done += unit_is_done(unit_find_verdict(&units->items[i], repeat, person, mine));
@@ -85,29 +85,40 @@ static void shuffle_within_parts(UnitList *units, uint64_t seed) {
 }
 
 static const Verdict *unnamed(Arena *arena, const Verdict *verdict) {
-    if (!verdict)
+    const TaskType *type = verdict ? task_type_find(verdict->type) : NULL;
+    if (!type)
         return NULL;
     Verdict *copy = ARENA_NEW(arena, Verdict, 1);
-    *copy = (Verdict){.uid = verdict->uid,
-                      .task = verdict->task,
-                      .type = verdict->type,
-                      .rater = "",
-                      .has_spans = true,
-                      .spans = verdict->spans,
-                      .words = verdict->words};
+    *copy = task_strip(arena, type, verdict);
     return copy;
 }
 
 static void attach_mine(Work *work, const VerdictList *mine) {
     for (size_t i = 0; i < work->current.units.count; i++) {
         WorkUnit *unit = &work->current.units.items[i];
-        unit->mine = unit_find_verdict(&unit->unit, work->repeat, work->request.person, mine);
+        unit->mine = unit_find_verdict(&unit->unit, work->repeat, work->rater, mine);
+        const bool is_due = work->current.is_practice && unit_is_done(unit->mine);
+        unit->solution = is_due ? unnamed(&work->item_arena,
+                                          unit_find_verdict(&unit->unit, 0, work->plan.key, &work->others))
+                                : NULL;
     }
+}
+
+static VerdictList list_rivals(Work *work, const Unit *unit) {
+    VerdictList rivals = work_contenders(work, &work->item_arena, unit, &work->others);
+    for (size_t i = 0; i < rivals.count; i++) {
+        const char *note = rivals.items[i].note;
+        rivals.items[i] = task_strip(&work->item_arena, work->plan.type, &rivals.items[i]);
+        rivals.items[i].note = note;
+    }
+    Random random = {hash_string(string_or(unit->part.name, ""), work->current.seed)};
+    random_shuffle(&random, rivals.items, rivals.count, sizeof(Verdict));
+    return rivals;
 }
 
 bool work_refresh(Work *work, Error *error) {
     VerdictList mine;
-    if (!get_mine(work, &work->item_arena, work->current.item.row, &mine, error))
+    if (!work_get_mine(work, &work->item_arena, work->current.item.row, &mine, error))
         return false;
     attach_mine(work, &mine);
     return true;
@@ -126,7 +137,11 @@ static bool select_open_unit(Work *work, size_t first) {
 static bool take(Work *work, size_t number, Error *error) {
     Arena arena = {0};
     Turn turn;
+    VerdictList others = {0};
     if (!load_turn(work, &arena, number, ITEM_WHOLE, &turn, error) ||
+        ((work->request.adjudicates || turn.repeat == REPEAT_PRACTICE) &&
+         !store_get_verdicts(work->store, &arena, turn.item.row, (VerdictRequest){.task = work->request.task},
+                             &others, error)) ||
         (turn.units.count == 0 && !error_set(error, "the item was rescored meanwhile; try again"))) {
         arena_free(&arena);
         return false;
@@ -134,9 +149,11 @@ static bool take(Work *work, size_t number, Error *error) {
     const Uid lot = uid_add_integer(uid_add_string(turn.item.uid, work->request.person), turn.repeat);
     Assignment next = {
         .item = turn.item, .number = number, .seed = hash_bytes(&lot, sizeof lot, work->plan.seed)};
-    task_blind(&arena, work->plan.type, &next.item);
-    next.item.set = NULL;
-    next.item.other_sets = (StringList){0};
+    const int64_t *planned_turn = map_find(&work->turns, &turn.item.row, sizeof turn.item.row);
+    next.turn = (uint64_t)(planned_turn ? *planned_turn : turn.item.row - 1);
+    next.person_seed = hash_string(work->request.person, work->plan.seed);
+    next.is_practice = turn.repeat == REPEAT_PRACTICE;
+    task_blind(&arena, work->shown_meta, &next.item);
     shuffle_within_parts(&turn.units, next.seed);
     for (size_t i = 0; i < turn.units.count; i++)
         LIST_PUSH(
@@ -149,6 +166,9 @@ static bool take(Work *work, size_t number, Error *error) {
     work->whole_item = turn.item;
     work->judged_verdicts = turn.judged;
     work->repeat = turn.repeat;
+    work->others = others;
+    for (size_t i = 0; work->request.adjudicates && i < next.units.count; i++)
+        next.units.items[i].rivals = list_rivals(work, &next.units.items[i].unit);
     attach_mine(work, &turn.mine);
     if (!select_open_unit(work, 0))
         work_select_unit(work, 0);
@@ -168,18 +188,25 @@ static bool take_first(Work *work, Search search, bool *found, Error *error) {
     *found = false;
     for (size_t number = search.first; ok && !*found && number < search.end;
          number += (size_t)search.direction) {
-        if (!(ok = reach(work, number, error)) || number >= queue_size(work))
+        if (!(ok = reach(work, number, error)) || number >= work_queue_size(work))
             break;
         Turn turn;
         ok = load_turn(work, &arena, number, ITEM_BRIEF, &turn, error);
-        *found = ok && turn.units.count > (search.wants_open ? count_done(&turn.units, turn.repeat,
-                                                                          work->request.person, &turn.mine)
-                                                             : 0);
+        *found =
+            ok &&
+            turn.units.count >
+                (search.wants_open ? work_count_done(&turn.units, turn.repeat, work->rater, &turn.mine) : 0);
         ok = ok && (!*found || take(work, number, error));
         arena_clear(&arena);
     }
     arena_free(&arena);
     return ok;
+}
+
+bool work_take_first(Work *work, bool *is_open, bool *found, Error *error) {
+    *found = false;
+    return take_first(work, (Search){0, SIZE_MAX, 1, true}, is_open, error) &&
+           (*is_open || take_first(work, (Search){0, SIZE_MAX, 1, false}, found, error));
 }
 
 bool work_move(Work *work, int direction, bool *moved, Error *error) {
@@ -208,7 +235,7 @@ bool work_advance(Work *work, Error *error) {
 
 bool work_go_to(Work *work, int64_t row, const Verdict *verdict, Error *error) {
     for (size_t number = 0; reach(work, number, error); number++) {
-        if (number >= queue_size(work))
+        if (number >= work_queue_size(work))
             return work_refresh(work, error);
         if (row_at(work, number) != row ||
             (work->plan.exists && work->entries.items[number].repeat != verdict->repeat))
@@ -224,132 +251,6 @@ bool work_go_to(Work *work, int64_t row, const Verdict *verdict, Error *error) {
         return true;
     }
     return false;
-}
-
-static bool queue_planned(Work *work, const Selection *selection, Error *error) {
-    const char *person = work->request.person;
-    if (work->plan.annotators.count && !strings_contain(&work->plan.annotators, person))
-        return error_set(error,
-                         "the plan for %s has no work for \"%s\"; use --as with one of %s, or add the name "
-                         "with `assay plan`",
-                         work->plan.task, person, strings_join(&work->arena, &work->plan.annotators, ", "));
-    Arena arena = {0}, scratch = {0};
-    IntList rows = {0};
-    Map selected = {0};
-    bool ok = !selection->where || selection_rows(work->store, &arena, selection, &rows, error);
-    for (size_t i = 0; i < rows.count; i++)
-        map_put(&arena, &selected, &rows.items[i], sizeof(int64_t));
-    for (size_t i = 0; ok && i < work->plan.entries.count; i++) {
-        const PlanEntry *entry = &work->plan.entries.items[i];
-        if (!entry->row || !entry_is_for(entry, person) ||
-            (selection->where && !map_find(&selected, &entry->row, sizeof entry->row)))
-            continue;
-        VerdictList mine;
-        ok = get_mine(work, &scratch, entry->row, &mine, error);
-        LIST_PUSH(&work->arena, &work->entries, *entry);
-        work->units += (int64_t)entry->units.count;
-        work->done += (int64_t)count_done(&entry->units, entry->repeat, person, &mine);
-        arena_clear(&scratch);
-    }
-    arena_free(&scratch);
-    arena_free(&arena);
-    return ok;
-}
-
-static bool queue_unplanned(Work *work, Selection selection, Error *error) {
-    StringList kinds = {0};
-    for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++)
-        if (work->plan.type->kinds >> kind & 1U)
-            LIST_PUSH(&work->arena, &kinds, arena_printf(&work->arena, "kind:%s", item_kind_name(kind)));
-    /* Parsed alone first, so that a stray bracket cannot pair with ours. */
-    if (!query_parse(&work->arena, selection.where, error))
-        return false;
-    selection.where = arena_printf(&work->arena, "(%s) (%s)", strings_join(&work->arena, &kinds, " OR "),
-                                   string_or(selection.where, ""));
-    if (work->plan.type->judges_verdicts)
-        work->plan.judged = judged_by_default(&work->arena, &work->raters, work->request.ref);
-    work->filter = selection_open(work->store, &work->arena, &selection, error);
-    return work->filter != NULL;
-}
-
-static bool resume_draft(Work *work, Error *error) {
-    int64_t row = 0;
-    Uid uid = {0};
-    VerdictList mine = {0};
-    if (!store_last_action(work->store, work->request.task, work->request.person, &row, &uid, error) ||
-        (row && !get_mine(work, &work->arena, row, &mine, error)))
-        return false;
-    for (size_t i = 0; i < mine.count; i++)
-        if (mine.items[i].status == STATUS_UNJUDGED && mine.items[i].has_spans)
-            return work_go_to(work, row, &mine.items[i], error);
-    return true;
-}
-
-static bool start(Work *work, Error *error) {
-    WorkRequest *request = &work->request;
-    if (!store_list_raters(work->store, &work->arena, &work->raters, error) ||
-        !person_check(&work->raters, request->person, error) ||
-        !plan_load(work->store, &work->arena, request->task, &work->plan, error))
-        return false;
-    request->ref = string_or(request->ref, work->plan.ref);
-    const Selection selection = {.where = request->where,
-                                 .ref = request->ref,
-                                 .person = request->person,
-                                 .task = request->task,
-                                 .shown_meta = work->plan.type->shown_meta};
-    bool is_open = false, found = false;
-    if (!(work->plan.exists ? queue_planned(work, &selection, error)
-                            : queue_unplanned(work, selection, error)) ||
-        !take_first(work, (Search){0, SIZE_MAX, 1, true}, &is_open, error) ||
-        (!is_open && !take_first(work, (Search){0, SIZE_MAX, 1, false}, &found, error)))
-        return false;
-    work->current.is_finished = !is_open;
-    if (is_open)
-        return resume_draft(work, error);
-    return found ||
-           error_set(error, "no item%s can be given the task %s%s",
-                     request->where ? " that matches the filter" : "", request->task,
-                     work->plan.type->judges_verdicts ? ", which needs an output with a source" : "");
-}
-
-Work *work_open(Store *store, const WorkRequest *request, Error *error) {
-    Work *work = memory_new(1, sizeof *work);
-    work->store = store;
-    work->request =
-        (WorkRequest){arena_string(&work->arena, request->person), arena_string(&work->arena, request->task),
-                      string_empty(request->where) ? NULL : arena_string(&work->arena, request->where),
-                      arena_string(&work->arena, request->ref)};
-    if (start(work, error))
-        return work;
-    work_close(work);
-    return NULL;
-}
-
-void work_close(Work *work) {
-    if (!work)
-        return;
-    if (work->worker)
-        worker_close(work->worker, 0);
-    arena_free(&work->item_arena);
-    arena_free(&work->arena);
-    free(work);
-}
-
-const WorkRequest *work_request(const Work *work) {
-    return &work->request;
-}
-
-const TaskType *work_type(const Work *work) {
-    return work->plan.type;
-}
-
-const Assignment *work_current(const Work *work) {
-    return &work->current;
-}
-
-WorkTally work_tally(const Work *work) {
-    return (WorkTally){queue_size(work), work->plan.exists || filter_is_done(work->filter), work->units,
-                       work->done};
 }
 
 bool work_count_more(Work *work, Error *error) {

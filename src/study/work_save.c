@@ -18,7 +18,7 @@ static Verdict draft(const Work *work) {
     const Verdict *judged = verdicts_find_uid(&work->judged_verdicts, unit->unit.of);
     return (Verdict){.task = work->request.task,
                      .type = work->plan.type->name,
-                     .rater = work->request.person,
+                     .rater = work->rater,
                      .of = unit->unit.of,
                      .of_rater = judged ? judged->rater : NULL,
                      .part = unit->unit.part.name,
@@ -35,8 +35,7 @@ static void clear_answer(Verdict *verdict, Status status) {
 }
 
 static bool get_history(const Work *work, Arena *arena, int64_t row, VerdictList *history, Error *error) {
-    const VerdictRequest request = {
-        .task = work->request.task, .rater = work->request.person, .with_history = true};
+    const VerdictRequest request = {.task = work->request.task, .rater = work->rater, .with_history = true};
     return store_get_verdicts(work->store, arena, row, request, history, error);
 }
 
@@ -97,6 +96,10 @@ static void stamp(Work *work, Verdict *verdict, const cJSON *fields) {
     verdict->fields = fields ? json_copy(&work->item_arena, fields) : json_new_object(&work->item_arena);
     json_set(verdict->fields, "seconds",
              cJSON_CreateNumber(round((clock_seconds() - work->shown_seconds) * 100) / 100));
+    if (work->guideline.version)
+        json_set(verdict->fields, "guideline", cJSON_CreateNumber(work->guideline.version));
+    if (work->request.adjudicates)
+        json_set(verdict->fields, "by", cJSON_CreateString(work->request.person));
     char text[32];
     struct tm utc;
     if (gmtime_r(&(time_t){time(NULL)}, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
@@ -106,13 +109,20 @@ static void stamp(Work *work, Verdict *verdict, const cJSON *fields) {
 static void note_what_was_shown(Work *work, Verdict *verdict, const StringList *also_visible) {
     const Assignment *current = &work->current;
     StringList visible = {0};
-    if (verdict->of_rater) {
+    if (verdict->of_rater)
+        strings_add_unique(&work->item_arena, &visible, verdict->of_rater);
+    const VerdictList rivals =
+        work_contenders(work, &work->item_arena, &unit_in_hand(work)->unit, &work->others);
+    for (size_t i = 0; work->request.adjudicates && i < rivals.count; i++)
+        strings_add_unique(&work->item_arena, &visible, rivals.items[i].rater);
+    if (unit_in_hand(work)->solution)
+        strings_add_unique(&work->item_arena, &visible, work->plan.key);
+    if (verdict->of_rater && verdict->part) {
         size_t place = 1;
         while (place <= current->unit &&
                string_equal(current->units.items[current->unit - place].unit.part.name, verdict->part))
             place++;
         json_set(verdict->fields, "shown", cJSON_CreateNumber((double)place));
-        strings_add_unique(&work->item_arena, &visible, verdict->of_rater);
     }
     if (unit_in_hand(work)->unit.part.stratum)
         strings_add_unique(&work->item_arena, &visible,
@@ -149,6 +159,16 @@ bool work_skip(Work *work, Error *error) {
 static bool check_no_rival(const Verdict *verdict, Error *error) {
     return verdict->standing != STANDING_CONFLICT ||
            error_set(error, "you have two answers here; give one again first");
+}
+
+bool work_set_aside(Work *work, const char *problem, const char *reason, Error *error) {
+    Verdict verdict = draft(work);
+    clear_answer(&verdict, STATUS_SKIPPED);
+    verdict.flagged = true;
+    verdict.note = string_empty(reason) ? verdict.note : reason;
+    stamp(work, &verdict, NULL);
+    json_set(verdict.fields, "problem", cJSON_CreateString(problem));
+    return save(work, verdict, error);
 }
 
 bool work_draft(Work *work, const Verdict *edited, Error *error) {
@@ -210,7 +230,7 @@ static const char *describe_step(Arena *arena, const Verdict *before, const Verd
 static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain, Error *error) {
     Uid uid = {0};
     VerdictList history;
-    if (!store_last_action(work->store, work->request.task, work->request.person, row, &uid, error))
+    if (!store_last_action(work->store, work->request.task, work->rater, row, &uid, error))
         return false;
     if (*row == 0)
         return true;

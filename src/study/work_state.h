@@ -1,6 +1,7 @@
-/* What work.c, which moves through a person's queue, shares with work_save.c, which writes their verdicts. */
+/* What the work*.c files share. */
 #pragma once
 
+#include "assay/base/map.h"
 #include "assay/study/work.h"
 #include "assay/study/worker.h"
 
@@ -10,9 +11,14 @@ struct Work {
     WorkRequest request;
     Plan plan;
     RaterList raters;
+    Guideline guideline;
+    const char *rater; /* whose verdicts are written: the person, or RATER_ADJUDICATED */
+    const char *shown_meta;
+    int64_t agreed;
 
     /* The queue: the person's entries of the plan, or else the rows that the filter has given so far. */
     PlanEntries entries;
+    Map turns; /* by row, under a plan */
     IntList rows;
     Filter *filter;
     int64_t units, done;
@@ -27,10 +33,23 @@ struct Work {
     Assignment current;
     Item whole_item;
     VerdictList judged_verdicts;
+    VerdictList others; /* everyone's on the task, for practice and adjudication */
     int32_t repeat;
     const char *undone_step;
     double shown_seconds;
 };
+
+size_t work_queue_size(const Work *work);
+bool work_get_mine(const Work *work, Arena *arena, int64_t row, VerdictList *mine, Error *error);
+size_t work_count_done(const UnitList *units, int32_t repeat, const char *person, const VerdictList *mine);
+/* Takes the first item that has an open unit (*is_open), or else the first that has any (*found). */
+bool work_take_first(Work *work, bool *is_open, bool *found, Error *error);
+
+/* Each puts entries of its own in place of the plan's. */
+bool work_plan_verifying(Work *work, Error *error);
+bool work_plan_adjudicating(Work *work, Error *error);
+/* The answers to the unit that adjudication weighs. */
+VerdictList work_contenders(const Work *work, Arena *arena, const Unit *unit, const VerdictList *verdicts);
 
 /* Makes sure that the built-in scorer, if it is graded, has dealt with that item of the queue. */
 bool work_score_now(Work *work, size_t number, Error *error);

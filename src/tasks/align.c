@@ -47,13 +47,21 @@ static const char *describe(Arena *arena, const Verdict *verdict) {
                         type ? ", " : "", string_or(type, ""));
 }
 
+static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
+    (void)arena;
+    return fabs(json_get_number(a->fields, "grade", 0) - json_get_number(b->fields, "grade", 0)) /
+           ALIGN_TOP_GRADE;
+}
+
 const TaskType task_align = {
     .name = "align",
     .summary = "grade a scorer's call and evidence for a word, from 0 to 3",
     .kinds = 1U << ITEM_OUTPUT,
     .judges_verdicts = true,
     .shown_meta = "",
+    .answer_keys = "grade,type",
     .validate = validate,
+    .distance = distance,
     .list_parts = list_parts,
     .describe = describe,
 };

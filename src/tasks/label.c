@@ -1,4 +1,5 @@
 /* The task types whose answer is one label, and those whose answers are kept as they come. */
+#include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 
 static bool validate_label(const Verdict *verdict, const Item *item, Error *error) {
@@ -8,20 +9,28 @@ static bool validate_label(const Verdict *verdict, const Item *item, Error *erro
            error_input(error, "it needs a \"label\"");
 }
 
+static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
+    return !string_equal(verdict_value(arena, a), verdict_value(arena, b));
+}
+
 const TaskType task_label = {
     .name = "label",
     .summary = "choose one label from a set",
     .kinds = (1U << ITEM_KIND_COUNT) - 1,
     .shown_meta = "",
+    .answer_keys = "label",
     .validate = validate_label,
+    .distance = distance,
 };
 
 const TaskType task_culture = {
     .name = "culture",
     .summary = "say whether an entity is native, Western or irrelevant",
     .kinds = 1U << ITEM_ENTITY | 1U << ITEM_CONTEXT,
-    .shown_meta = "type target_culture",
+    .shown_meta = "type,target_culture",
+    .answer_keys = "label",
     .validate = validate_label,
+    .distance = distance,
 };
 
 const TaskType task_claims = {

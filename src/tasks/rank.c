@@ -28,11 +28,26 @@ static const char *describe(Arena *arena, const Verdict *verdict) {
     return arena_printf(arena, "%s %s", key, strings_join(arena, &numbers, ", "));
 }
 
+/* The share of pairs that the two order differently; a tie against an order counts half. */
+static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
+    const IntList first = verdict_places(arena, a), second = verdict_places(arena, b);
+    const size_t count = MIN(first.count, second.count);
+    double differing = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            differing += fabs((double)(CLAMP(first.items[i] - first.items[j], -1, 1) -
+                                       CLAMP(second.items[i] - second.items[j], -1, 1)));
+    return count > 1 ? differing / (double)(count * (count - 1)) : 0;
+}
+
 const TaskType task_rank = {
     .name = "rank",
     .summary = "put a question's answers in order",
     .kinds = 1U << ITEM_QUESTION,
     .shown_meta = "",
+    .can_be_verified = true,
+    .answer_keys = "ranks,scores,reason",
     .validate = validate,
+    .distance = distance,
     .describe = describe,
 };

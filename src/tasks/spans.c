@@ -20,11 +20,30 @@ static const char *describe(Arena *arena, const Verdict *verdict) {
                         labels.count ? ": " : "", strings_join(arena, &labels, ", "));
 }
 
+static int64_t length_of(const RangeList *ranges) {
+    return ranges_shared_char(ranges, ranges);
+}
+
+/* One minus the overlap's share of the marked characters. Those that one calls a conflict and the other
+ * does not count half. */
+static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
+    const RangeList first = verdict_covered(arena, a, NULL), second = verdict_covered(arena, b, NULL);
+    const RangeList first_conflicts = verdict_covered(arena, a, LABEL_CONFLICT),
+                    second_conflicts = verdict_covered(arena, b, LABEL_CONFLICT);
+    const int64_t shared = ranges_shared_char(&first, &second),
+                  marked = length_of(&first) + length_of(&second) - shared;
+    const int64_t relabelled = ranges_shared_char(&first_conflicts, &second) +
+                               ranges_shared_char(&second_conflicts, &first) -
+                               2 * ranges_shared_char(&first_conflicts, &second_conflicts);
+    return marked ? 1 - ((double)shared - (double)relabelled / 2) / (double)marked : 0;
+}
+
 const TaskType task_spans = {
     .name = "spans",
     .summary = "mark what the input does not support",
     .kinds = 1U << ITEM_OUTPUT,
     .shown_meta = "",
     .validate = validate,
+    .distance = distance,
     .describe = describe,
 };

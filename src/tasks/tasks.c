@@ -46,16 +46,46 @@ const char *task_describe(Arena *arena, const Verdict *verdict) {
                                    : "answered";
 }
 
-void task_blind(Arena *arena, const TaskType *type, Item *item) {
-    const StringList keys = strings_split(arena, type->shown_meta, ' ');
+static cJSON *keep_members(Arena *arena, const cJSON *object, const char *kept) {
+    const StringList keys = strings_split(arena, kept, ',');
     cJSON *shown = NULL;
-    JSON_EACH(member, item->meta) {
+    JSON_EACH(member, object) {
         if (!strings_contain(&keys, member->string))
             continue;
         shown = shown ? shown : json_new_object(arena);
         json_set_copy(shown, member->string, member);
     }
-    item->meta = shown;
+    return shown;
+}
+
+Verdict task_strip(Arena *arena, const TaskType *type, const Verdict *verdict) {
+    Verdict bare = {.uid = verdict->uid,
+                    .task = verdict->task,
+                    .type = verdict->type,
+                    .rater = "",
+                    .status = verdict->status,
+                    .has_spans = verdict->has_spans,
+                    .fields = keep_members(arena, verdict->fields, type->answer_keys)};
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        const Span *span = &verdict->spans.items[i];
+        LIST_PUSH(arena, &bare.spans,
+                  (Span){.range = span->range,
+                         .label = span->label,
+                         .reason = span->reason,
+                         .evidence = span->evidence});
+    }
+    for (size_t i = 0; i < verdict->words.count; i++) {
+        const Word *word = &verdict->words.items[i];
+        LIST_PUSH(arena, &bare.words,
+                  (Word){.range = word->range, .support = word->support, .evidence = word->evidence});
+    }
+    return bare;
+}
+
+void task_blind(Arena *arena, const char *shown_meta, Item *item) {
+    item->meta = keep_members(arena, item->meta, shown_meta);
+    item->set = NULL; /* a set is often named for a model */
+    item->other_sets = (StringList){0};
     item->prompt = NULL; /* a chat template names its model */
     CandidateList candidates = {0};
     for (size_t i = 0; i < item->candidates.count; i++)

@@ -8,6 +8,8 @@
 #define RECORD_RUN "run"
 /* Its name is a task. */
 #define RECORD_PLAN "plan"
+/* Its name is a task, and its body has "text". */
+#define RECORD_GUIDELINE "guideline"
 
 /* Of the records with one kind and name, the highest version is in force; the uid breaks a tie. */
 typedef struct {

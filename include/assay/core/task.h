@@ -13,16 +13,20 @@ typedef LIST(Part) PartList;
 
 typedef struct {
     const char *name, *summary;
-    unsigned kinds;       /* bit (1 << ItemKind) for each kind of item that it can be asked of */
-    bool judges_verdicts; /* each part is judged once for each of some raters' spans verdicts */
+    unsigned kinds;          /* bit (1 << ItemKind) for each kind of item that it can be asked of */
+    bool judges_verdicts;    /* each part is judged once for each of some raters' spans verdicts */
+    bool can_be_verified;    /* a person can be shown another rater's answer, to accept or correct */
+    const char *answer_keys; /* the fields that hold its answer, with commas between */
     const char
-        *shown_meta; /* the metadata keys that its screen, filters and packs get, with spaces between */
+        *shown_meta; /* the metadata keys that its screen, filters and packs get, with commas between */
 
     /* Checks an answered verdict beyond verdict_validate. Fails with ERROR_INPUT. */
     bool (*validate)(const Verdict *verdict, const Item *item, Error *error);
     /* The item's parts in reading order; `reference` is the reference's spans on it, or NULL. Without this
      * function an item is judged whole. */
     PartList (*list_parts)(Arena *arena, const Item *item, const Verdict *reference);
+    /* How far apart two answered verdicts on one unit are: 0 when they agree, and 1 at most. May be NULL. */
+    double (*distance)(Arena *arena, const Verdict *a, const Verdict *b);
     /* An answered verdict in a few words: "2 spans: conflict, baseless". */
     const char *(*describe)(Arena *arena, const Verdict *verdict);
 } TaskType;

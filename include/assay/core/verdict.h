@@ -6,6 +6,8 @@
 #include <math.h>
 
 #define RATER_GOLD "gold"
+/* What people agreed on, and where they did not, what the adjudicator decided. */
+#define RATER_ADJUDICATED "adjudicated"
 #define LABEL_CONFLICT "conflict"
 #define LABEL_BASELESS "baseless"
 
@@ -104,6 +106,11 @@ bool verdict_is_head(const Verdict *verdict);
 /* Current, answered, no hidden repeat and in no conflict: what views and reports take as the rater's answer.
  */
 bool verdict_counts(const Verdict *verdict);
+/* By one person, here or in an imported file: not a machine's, gold's or the adjudicated one. */
+bool verdict_is_personal(const Verdict *verdict);
+/* A ranking as each candidate's place, 1 for the best and equal for ties ("1224"), from "ranks" or else from
+ * "scores". Empty for any other answer. */
+IntList verdict_places(Arena *arena, const Verdict *verdict);
 /* A label, a grade or a ranking as one comparable string; NULL for any other answer. */
 const char *verdict_value(Arena *arena, const Verdict *verdict);
 
@@ -120,7 +127,8 @@ Score verdict_support(const Verdict *verdict, Range range);
 EvidenceList verdict_evidence(Arena *arena, const Verdict *verdict, Range range, size_t most);
 
 const Verdict *verdicts_find_uid(const VerdictList *verdicts, Uid uid);
-/* The rater's verdict on the whole item for the task that verdict_counts, or NULL. */
+/* The rater's own verdict on the whole item for the task that verdict_counts, or NULL. One that verifies
+ * another's is not it. */
 const Verdict *verdicts_find(const VerdictList *verdicts, const char *task, const char *rater);
 
 /* A word as a part, "START-END", and back. */

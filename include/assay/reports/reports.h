@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/base/options.h"
+#include "assay/core/plan.h"
 #include "assay/core/table.h"
 #include "assay/store/store.h"
 

@@ -77,6 +77,8 @@ bool store_get_verdicts(Store *store, Arena *arena, int64_t row, VerdictRequest 
                         VerdictList *verdicts, Error *error);
 /* Whether the item has a verdict by that rater from that run, published or not. */
 bool store_has_run_verdict(Store *store, int64_t row, const char *rater, Uid run, bool *has, Error *error);
+/* The distinct values (verdict_value) among the task's current verdicts, a hundred at most. */
+bool store_list_answers(Store *store, Arena *arena, const char *task, StringList *values, Error *error);
 /* The person's latest verdict for the task that is no undo and has not been undone. *row is 0 if none. */
 bool store_last_action(Store *store, const char *task, const char *person, int64_t *row, Uid *uid,
                        Error *error);

@@ -8,7 +8,7 @@ typedef struct {
     const char *where;         /* a query, or NULL */
     const char *ref;           /* NULL means gold */
     const char *person, *task; /* whose work is:todo, is:skipped and is:flagged mean; NULL for anyone's */
-    const char *shown_meta;    /* TaskType.shown_meta on a blind screen, else NULL */
+    const char *shown_meta;    /* plan_shown_meta on a blind screen, else NULL */
 } Selection;
 
 /* For screens, which take the rows a step at a time with filter_step. NULL on failure. */

@@ -2,6 +2,7 @@
  * A task's screen learns of the study only through this, and so stays blind. */
 #pragma once
 
+#include "assay/study/guideline.h"
 #include "assay/study/plan.h"
 
 typedef struct Work Work;
@@ -9,12 +10,19 @@ typedef struct Work Work;
 typedef struct {
     const char *person, *task;
     const char *where, *ref; /* NULL for all items, and for the plan's reference or gold */
+    const char *verify;      /* the rater whose answers are to be accepted or corrected, or NULL */
+    /* Settle the disagreements among people, or among `raters` if any are named. The verdicts are saved as
+     * RATER_ADJUDICATED's, and opening first gives that rater every answer that is not disputed. */
+    bool adjudicates;
+    StringList raters;
 } WorkRequest;
 
 typedef struct {
     Unit unit;
-    const Verdict *judged; /* the verdict to grade, with its words but not its rater's name; or NULL */
+    const Verdict *judged; /* the verdict to grade or verify, as task_strip leaves it; or NULL */
     const Verdict *mine;   /* the person's own verdict in the slot, perhaps only a flag or a note; or NULL */
+    VerdictList rivals;    /* when adjudicating: the answers, stripped but for their notes, and shuffled */
+    const Verdict *solution; /* in practice, once the person has answered: the right answer, stripped */
 } WorkUnit;
 
 /* Valid until the next call that takes the Work and an Error. */
@@ -26,6 +34,10 @@ typedef struct {
     size_t number;    /* of the item in the person's queue, from 0 */
     bool is_finished; /* the last step found nothing left to judge */
     uint64_t seed;    /* for what the screen shuffles: always the same for this person, item and repeat */
+    bool is_practice;
+    /* For a balanced order of display: the person's items are numbered 0, 1, 2, ... whatever the filter, and
+     * a repeat has its original's number. `person_seed` is the same for all of them. */
+    uint64_t turn, person_seed;
 } Assignment;
 
 typedef struct {
@@ -41,8 +53,14 @@ Work *work_open(Store *store, const WorkRequest *request, Error *error);
 void work_close(Work *work);
 const WorkRequest *work_request(const Work *work);
 const TaskType *work_type(const Work *work);
+/* A `label` task's choices. */
+const StringList *work_labels(const Work *work);
+/* The guideline that was in force on opening, whose version each verdict records. */
+const Guideline *work_guideline(const Work *work);
 const Assignment *work_current(const Work *work) __attribute__((returns_nonnull));
 WorkTally work_tally(const Work *work);
+/* When adjudicating: how many units needed no decision. */
+int64_t work_agreed(const Work *work);
 /* Counts the queue for a few milliseconds more. */
 bool work_count_more(Work *work, Error *error);
 
@@ -70,6 +88,9 @@ bool work_draft(Work *work, const Verdict *draft, Error *error);
 bool work_see(Work *work, const char *rater, Error *error);
 /* Spans that were marked are kept. */
 bool work_skip(Work *work, Error *error);
+/* A flagged skip with the field "problem", for an item that is itself at fault; the reason becomes the note.
+ */
+bool work_set_aside(Work *work, const char *problem, const char *reason, Error *error);
 bool work_toggle_flag(Work *work, Error *error);
 /* An empty note removes it. */
 bool work_note(Work *work, const char *note, Error *error);

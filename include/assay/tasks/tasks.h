@@ -16,5 +16,7 @@ const TaskType *task_type_require(const char *name, ErrorKind kind, Error *error
 bool task_validate(const Verdict *verdict, const Item *item, Error *error);
 /* The verdict in a few words, whatever its type and status. */
 const char *task_describe(Arena *arena, const Verdict *verdict);
-/* Removes from the item what the task's screen must not show. */
-void task_blind(Arena *arena, const TaskType *type, Item *item);
+/* Removes from the item what a task's screen must not show, given plan_shown_meta. */
+void task_blind(Arena *arena, const char *shown_meta, Item *item);
+/* The verdict's uid, status and answer alone, with "" as its rater: nothing of who gave it, or how. */
+Verdict task_strip(Arena *arena, const TaskType *type, const Verdict *verdict);

@@ -26,7 +26,9 @@ static bool refuse(Arena *arena, const char *type, Error *error) {
 
 bool task_screen_open(App *app, const char *task, const char *where, const char *ref, Error *error) {
     const Workbench *bench = app_workbench(app);
-    Work *work = work_open(bench->store, &(WorkRequest){bench->person, task, where, ref}, error);
+    Work *work =
+        work_open(bench->store,
+                  &(WorkRequest){.person = bench->person, .task = task, .where = where, .ref = ref}, error);
     if (!work)
         return false;
     const char *type = work_type(work)->name;

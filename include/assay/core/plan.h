@@ -1,0 +1,62 @@
+/* A plan: who is asked what, and in which order. It is kept as a record named for its task. */
+#pragma once
+
+#include "assay/core/task.h"
+
+/* The `repeat` of a practice entry and of its verdicts, which like any repeat's never count in a report. */
+enum { REPEAT_PRACTICE = 1000 };
+
+/* One question about an item. With the item, the task, the person and the repeat it names a slot. */
+typedef struct {
+    Part part; /* its name is NULL when the item is judged whole */
+    Uid of;
+} Unit;
+typedef LIST(Unit) UnitList;
+
+/* An item's turn in the plan. A hidden repeat is a second entry for the item. */
+typedef struct {
+    const char *id;
+    Uid uid;
+    int64_t row; /* 0 if the study lacks the item, as after a partial export */
+    int32_t repeat;
+    bool is_check;     /* everyone gets it, unannounced, and is marked against the key */
+    StringList people; /* empty means anyone */
+    UnitList units;    /* never empty */
+} PlanEntry;
+typedef LIST(PlanEntry) PlanEntries;
+
+typedef struct {
+    bool exists;
+    const char *task;
+    const TaskType *type;
+    uint64_t seed;
+    const char *ref;
+    const char *key; /* the rater whose answers are right for checks and practice */
+    StringList annotators;
+    StringList judged;              /* the raters whose verdicts are graded, or verified */
+    StringList wheres, stratifiers; /* the queries and fields that its draws were made with */
+    StringList labels;              /* a `label` task's choices, in order */
+    const char *level;              /* of those labels: nominal, ordinal or interval; or NULL */
+    StringList shown;               /* metadata keys that the lead shows beyond the type's */
+    int64_t overlap, parts_per_item /* 0 for all */;
+    double repeat_share;
+    PlanEntries entries;
+} Plan;
+
+/* The body of the plan's record. */
+const cJSON *plan_write(Arena *arena, const Plan *plan);
+/* Reads all but `task`, `type` and the rows, and borrows from the body, which may be NULL. */
+bool plan_read(Arena *arena, const cJSON *body, Plan *plan, Error *error);
+
+/* The task whose verdicts the plan's units point at: `spans` where they are graded, else its own. */
+const char *plan_judged_task(const Plan *plan);
+/* All the metadata keys that the task's screen, filters and packs get, with commas between. */
+const char *plan_shown_meta(Arena *arena, const Plan *plan);
+
+bool entry_is_for(const PlanEntry *entry, const char *person);
+/* The person's live verdict in the unit's slot among the task's verdicts on the item, or NULL. With a NULL
+ * person, that of anyone who is verdict_is_personal. */
+const Verdict *unit_find_verdict(const Unit *unit, int32_t repeat, const char *person,
+                                 const VerdictList *verdicts);
+/* Whether the verdict closes its unit: it is answered or skipped, and has no rival. Takes NULL. */
+bool unit_is_done(const Verdict *verdict);

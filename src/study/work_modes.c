@@ -1,0 +1,206 @@
+/* Verifying and adjudicating: each turns the task's plan into entries of its own, which are worked through as
+ * any are. */
+#include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
+#include "work_state.h"
+
+#include <string.h>
+
+enum { ITEMS_PER_COMMIT = 100 };
+
+static bool add_entry(Work *work, Arena *scratch, int64_t row, UnitList units, PlanEntries *entries,
+                      Error *error) {
+    Item item;
+    if (!store_get_item(work->store, scratch, row, ITEM_BRIEF, &item, error))
+        return false;
+    LIST_PUSH(
+        &work->arena, entries,
+        (PlanEntry){.id = arena_string(&work->arena, item.id), .uid = item.uid, .row = row, .units = units});
+    return true;
+}
+
+static void use_entries(Work *work, PlanEntries entries) {
+    work->plan.exists = true;
+    work->plan.entries = entries;
+    work->plan.annotators = (StringList){0};
+}
+
+/* The person's own items if the plan gives them any, and otherwise all. */
+static bool list_rows_to_verify(Work *work, IntList *rows, Error *error) {
+    for (size_t i = 0; i < work->plan.entries.count; i++) {
+        const PlanEntry *entry = &work->plan.entries.items[i];
+        if (entry->row && !entry->repeat && entry_is_for(entry, work->request.person))
+            LIST_PUSH(&work->arena, rows, entry->row);
+    }
+    const char *where =
+        arena_printf(&work->arena, "rater:%s", query_quote(&work->arena, work->request.verify));
+    return rows->count ||
+           selection_rows(work->store, &work->arena, &(Selection){.where = where}, rows, error);
+}
+
+bool work_plan_verifying(Work *work, Error *error) {
+    const WorkRequest *request = &work->request;
+    const StringList known = raters_names(&work->arena, &work->raters, request->task);
+    if (!work->plan.type->can_be_verified)
+        return error_usage(error, "--verify is for rankings, and %s is a task of the type %s", request->task,
+                           work->plan.type->name);
+    if (!strings_contain(&known, request->verify))
+        return strings_unknown(error, ERROR_FAILURE, "rater to verify", request->verify, &known);
+    if (string_equal(request->verify, request->person))
+        return error_set(error, "%s cannot verify their own answers", request->person);
+    IntList rows = {0};
+    PlanEntries entries = {0};
+    Arena scratch = {0};
+    bool ok = list_rows_to_verify(work, &rows, error);
+    for (size_t i = 0; ok && i < rows.count; i++) {
+        VerdictList verdicts;
+        ok = store_get_verdicts(work->store, &scratch, rows.items[i],
+                                (VerdictRequest){.task = request->task, .rater = request->verify}, &verdicts,
+                                error);
+        const Verdict *judged = ok ? verdicts_find(&verdicts, request->task, request->verify) : NULL;
+        UnitList units = {0};
+        if (judged) {
+            LIST_PUSH(&work->arena, &units, (Unit){.of = judged->uid});
+            ok = add_entry(work, &scratch, rows.items[i], units, &entries, error);
+        }
+        arena_clear(&scratch);
+    }
+    arena_free(&scratch);
+    use_entries(work, entries);
+    return ok;
+}
+
+/* A verifier's answer was not given blind, so it is no rival to one that was. */
+static bool is_contender(const Work *work, const Verdict *verdict) {
+    const StringList *chosen = &work->request.raters;
+    return verdict->status == STATUS_ANSWERED && verdict->repeat == 0 &&
+           (verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT) &&
+           uid_is_set(verdict->of) == work->plan.type->judges_verdicts &&
+           (chosen->count ? strings_contain(chosen, verdict->rater) : verdict_is_personal(verdict));
+}
+
+VerdictList work_contenders(const Work *work, Arena *arena, const Unit *unit, const VerdictList *verdicts) {
+    VerdictList contenders = {0};
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (is_contender(work, verdict) && uid_equal(verdict->of, unit->of) &&
+            string_equal(verdict->part, unit->part.name))
+            LIST_PUSH(arena, &contenders, *verdict);
+    }
+    /* The uid comes first in a verdict, and gives an order that does not depend on who merged when. */
+    LIST_SORT(&contenders, uid_compare);
+    return contenders;
+}
+
+static bool is_unanimous(const Work *work, Arena *arena, const VerdictList *contenders) {
+    for (size_t i = 1; i < contenders->count; i++)
+        if (work->plan.type->distance(arena, &contenders->items[0], &contenders->items[i]) > 0)
+            return false;
+    return contenders->count > 0;
+}
+
+/* Brings the slot up to date: it holds the common answer while there is one, and else nothing, until a
+ * person decides. What a person decided is never touched. */
+static bool record_consensus(Work *work, Arena *arena, int64_t row, const Unit *unit,
+                             const VerdictList *verdicts, Error *error) {
+    const VerdictList contenders = work_contenders(work, arena, unit, verdicts);
+    Verdict common = {.status = STATUS_UNJUDGED};
+    if (is_unanimous(work, arena, &contenders)) {
+        common = task_strip(arena, work->plan.type, &contenders.items[0]);
+        common.fields = common.fields ? common.fields : json_new_object(arena);
+        json_set(common.fields, "agreed", cJSON_CreateNumber((double)contenders.count));
+    }
+    common.task = work->request.task;
+    common.type = work->plan.type->name;
+    common.rater = RATER_ADJUDICATED;
+    common.of = unit->of;
+    common.of_rater = contenders.count ? contenders.items[0].of_rater : NULL;
+    common.part = unit->part.name;
+    bool is_due = common.status == STATUS_ANSWERED;
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *head = &verdicts->items[i];
+        if (!verdict_is_head(head) || !verdict_same_slot(head, &common))
+            continue;
+        if ((head->origin == ORIGIN_PERSON && head->standing != STANDING_CLEARED) ||
+            verdict_same_content(head, &common))
+            return true;
+        is_due = is_due || head->status == STATUS_ANSWERED;
+        LIST_PUSH(arena, &common.replaces, head->uid);
+    }
+    verdict_identify(&common, (Uid){0});
+    return !is_due || store_add_verdict(work->store, row, &common, NULL, error);
+}
+
+static int compare_units(const void *a, const void *b) {
+    const Unit *first = a, *second = b;
+    const int order = strverscmp(string_or(first->part.name, ""), string_or(second->part.name, ""));
+    return order ? order : uid_compare(&first->of, &second->of);
+}
+
+/* Every question on the item that a contender has answered or that was settled, once each. */
+static UnitList list_asked(const Work *work, Arena *arena, const VerdictList *verdicts) {
+    UnitList all = {0}, distinct = {0};
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (is_contender(work, verdict) || string_equal(verdict->rater, RATER_ADJUDICATED))
+            LIST_PUSH(arena, &all, (Unit){{verdict->part, NULL}, verdict->of});
+    }
+    LIST_SORT(&all, compare_units);
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || compare_units(&all.items[i - 1], &all.items[i]) != 0)
+            LIST_PUSH(arena, &distinct, all.items[i]);
+    return distinct;
+}
+
+static bool adjudicate_item(Work *work, Arena *scratch, int64_t row, PlanEntries *entries, Error *error) {
+    VerdictList verdicts;
+    if (!store_get_verdicts(work->store, scratch, row,
+                            (VerdictRequest){.task = work->request.task, .with_history = true}, &verdicts,
+                            error))
+        return false;
+    const UnitList asked = list_asked(work, scratch, &verdicts);
+    UnitList disputed = {0};
+    for (size_t i = 0; i < asked.count; i++) {
+        const VerdictList contenders = work_contenders(work, scratch, &asked.items[i], &verdicts);
+        if (!record_consensus(work, scratch, row, &asked.items[i], &verdicts, error))
+            return false;
+        if (is_unanimous(work, scratch, &contenders))
+            work->agreed++;
+        else if (contenders.count)
+            LIST_PUSH(
+                &work->arena, &disputed,
+                (Unit){{arena_string(&work->arena, asked.items[i].part.name), NULL}, asked.items[i].of});
+    }
+    return disputed.count == 0 || add_entry(work, scratch, row, disputed, entries, error);
+}
+
+bool work_plan_adjudicating(Work *work, Error *error) {
+    const StringList known = raters_names(&work->arena, &work->raters, work->request.task);
+    if (!work->plan.type->distance)
+        return error_usage(error, "tasks of the type %s cannot be adjudicated", work->plan.type->name);
+    for (size_t i = 0; i < work->request.raters.count; i++)
+        if (!strings_contain(&known, work->request.raters.items[i]) ||
+            string_equal(work->request.raters.items[i], RATER_ADJUDICATED))
+            return strings_unknown(error, ERROR_FAILURE, "rater", work->request.raters.items[i], &known);
+    IntList rows = {0};
+    StringList terms = {0};
+    for (size_t i = 0; i < known.count; i++)
+        if (!string_equal(known.items[i], RATER_GOLD) || strings_contain(&work->request.raters, RATER_GOLD))
+            LIST_PUSH(&work->arena, &terms,
+                      arena_printf(&work->arena, "rater:%s", query_quote(&work->arena, known.items[i])));
+    const Selection judged = {.where = terms.count ? strings_join(&work->arena, &terms, " OR ") : "-()"};
+    PlanEntries entries = {0};
+    Arena scratch = {0};
+    bool ok = selection_rows(work->store, &work->arena, &judged, &rows, error);
+    for (size_t first = 0; ok && first < rows.count && (ok = store_begin(work->store, error));
+         first += ITEMS_PER_COMMIT) {
+        for (size_t i = first; ok && i < MIN(first + ITEMS_PER_COMMIT, rows.count); i++) {
+            ok = adjudicate_item(work, &scratch, rows.items[i], &entries, error);
+            arena_clear(&scratch);
+        }
+        ok = store_end(work->store, ok, error);
+    }
+    arena_free(&scratch);
+    use_entries(work, entries);
+    return ok;
+}
