@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const Flag flag_table[] = {
+    {"adjudicate", 0, NULL, "settle the answers on which people disagree"},
     {"annotators", 0, "A,B,...", "the people who share the work"},
     {"as", 0, "NAME", "the rater whose verdicts these are"},
     {"by", 0, "FIELD", "add a row for each value of the field"},
@@ -35,6 +36,7 @@ static const Flag flag_table[] = {
     {"stratify", 0, "FIELD", "draw evenly from each value of the field"},
     {"task", 0, "TASK", "the task"},
     {"timeout", 0, "SECONDS", "how long one item may take"},
+    {"verify", 0, "RATER", "accept or correct this rater's rankings"},
     {"weights", 0, "FILE", "weights from `assay train`, in place of the shipped ones"},
     {"where", 0, "QUERY", "only the items that match; see `assay help queries`"},
     {"words", 0, "N", "draw this many words from each item"},

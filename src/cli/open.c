@@ -9,12 +9,6 @@
 #include <stdlib.h>
 
 static bool open_screens(Invocation *invocation, WorkbenchRequest request, Error *error) {
-    if (!invocation->store && !invocation_open(invocation, STORE_WRITE, error)) {
-        Error ignored;
-        if (request.task || !invocation_open(invocation, STORE_READ, &ignored))
-            return false;
-        request.is_read_only = true;
-    }
     console_clear();
     return workbench_run(invocation->store, &request, error);
 }
@@ -43,6 +37,30 @@ static bool read_scorer_options(const Invocation *invocation, WorkbenchRequest *
            error_usage(error, "--scorer is for the inspector, which --task does not open; leave one out");
 }
 
+static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error *error) {
+    WorkRequest work = {.person = request->person,
+                        .task = request->task,
+                        .verify = request->verify = invocation_flag(invocation, "verify", NULL),
+                        .adjudicates = request->adjudicates = invocation_has(invocation, "adjudicate"),
+                        .raters = request->raters = invocation_values(invocation, "rater")};
+    if (work.verify && work.adjudicates)
+        return error_usage(error, "--verify and --adjudicate are different jobs; leave one out");
+    if (work.raters.count && !work.adjudicates)
+        return error_usage(error, "--rater names those whose disagreements are settled; add --adjudicate");
+    if (!invocation_open(invocation, STORE_WRITE, error)) {
+        if (work.task || work.verify || work.adjudicates ||
+            !invocation_open(invocation, STORE_READ, &(Error){0}))
+            return false;
+        request->is_read_only = true;
+        return true;
+    }
+    if (!work_choose(invocation->store, invocation->arena, &work, error))
+        return false;
+    request->person = work.person;
+    request->task = work.task;
+    return true;
+}
+
 static bool run_open(Invocation *invocation, Error *error) {
     const Selection selection = invocation_selection(invocation);
     WorkbenchRequest request = {.person = invocation_flag(invocation, "as", NULL),
@@ -51,7 +69,7 @@ static bool run_open(Invocation *invocation, Error *error) {
                                 .scorer = {.name = invocation_flag(invocation, "scorer", NULL)},
                                 .where = selection.where,
                                 .ref = selection.ref};
-    if (!read_scorer_options(invocation, &request, error))
+    if (!choose_work(invocation, &request, error) || !read_scorer_options(invocation, &request, error))
         return false;
     if (request.person && !*request.person)
         return error_usage(error, "--as needs a name");
@@ -59,8 +77,7 @@ static bool run_open(Invocation *invocation, Error *error) {
         return error_usage(error,
                            "--sort orders the list, and a task has an order of its own; leave one out");
     if (!app_has_terminal())
-        return invocation_open(invocation, STORE_READ, error) &&
-               refuse_without_terminal(invocation->operands.items[0], error);
+        return refuse_without_terminal(invocation->operands.items[0], error);
     return open_screens(invocation, request, error);
 }
 
@@ -114,7 +131,9 @@ static bool run_background(Invocation *invocation, Error *error) {
 static void details(Buffer *text) {
     buffer_add_string(
         text, "Without --as you work under your login name. A study that you may not write to is opened\n"
-              "read-only. On any screen, ? lists the keys.\n\n"
+              "read-only. On any screen, ? lists the keys. A pack opens on its person's work.\n\n"
+              "--adjudicate steps through the disagreements among people, or among the raters that --rater\n"
+              "names, and saves the outcome as the rater " RATER_ADJUDICATED ".\n\n"
               "With --task spans, --option suggest=true shows the built-in scorer's spans to accept or\n"
               "reject, and suggest=RATER those of a scorer in the study.\n");
 }
@@ -124,7 +143,7 @@ const Command command_open = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "as task where ref sort scorer option",
+    .flags = "as task verify adjudicate rater where ref sort scorer option",
     .summary = "browse a study, or work on a task",
     .details = details,
     .run = run_open,

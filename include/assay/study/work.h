@@ -46,6 +46,9 @@ typedef struct {
     int64_t units, done; /* under a plan; else `units` is 0 and `done` counts what was done since opening */
 } WorkTally;
 
+/* Fills in what may be left out. Verifying is of `rank`, adjudicating of the one task that people have
+ * answered, and a pack is its person's, on the first planned task with work left. Else they stay NULL. */
+bool work_choose(Store *store, Arena *arena, WorkRequest *request, Error *error);
 /* Starts on the draft that the person last edited, or else on their first unjudged unit. Fails if there is
  * nothing that they could judge. */
 Work *work_open(Store *store, const WorkRequest *request, Error *error);

@@ -45,6 +45,8 @@ struct TaskScreen {
     bool (*configure)(void *state, const Options *options, Error *error);
     /* As a view's; not called in the finished state. */
     void (*idle)(App *app, void *state);
+    /* An answer on the unit in hand, in the screen's own terms; NULL stands for task_describe. */
+    const char *(*describe)(void *state, Arena *arena, const Verdict *verdict);
 };
 
 /* Ended by NULL. */
@@ -66,4 +68,4 @@ bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const 
 /* Saves as work_draft does and stays. Fails likewise. */
 bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft);
 /* One line with what the person has said about the unit in hand: answer, flag and note. */
-void task_frame_draw_mine(const TaskFrame *frame, Canvas *canvas, Rect line);
+void task_frame_draw_mine(TaskFrame *frame, Canvas *canvas, Rect line);

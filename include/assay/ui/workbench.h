@@ -3,6 +3,7 @@
 
 #include "assay/study/live.h"
 #include "assay/study/select.h"
+#include "assay/study/work.h"
 #include "assay/ui/app.h"
 
 typedef struct Workbench {
@@ -25,6 +26,9 @@ typedef struct {
     const char *greeting;   /* a notice on the first screen */
     ScorerSpec scorer;      /* the inspector's; without a name, lexical */
     const Options *options; /* for the task's screen; may be NULL */
+    const char *verify;     /* this and the next two are as in a WorkRequest */
+    StringList raters;
+    bool adjudicates;
     bool is_read_only, with_tour;
 } WorkbenchRequest;
 
@@ -51,5 +55,5 @@ extern const Action inspect_actions[];
 
 /* Whether the task's type has a screen. */
 bool task_screen_exists(const char *type);
-/* Pushes the task's screen on the person's first unjudged unit. `where` and `ref` may be NULL. */
-bool task_screen_open(App *app, const char *task, const char *where, const char *ref, Error *error);
+/* Pushes the task's screen on the first unjudged unit. The person is the workbench's. */
+bool task_screen_open(App *app, WorkRequest request, Error *error);

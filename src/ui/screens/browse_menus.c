@@ -163,7 +163,8 @@ static void choose_task(App *app, void *context, size_t index, const char *label
     (void)index;
     const char *ref = ((Browse *)context)->bench->ref;
     Error error;
-    if (!task_screen_open(app, label, NULL, string_equal(ref, RATER_GOLD) ? NULL : ref, &error))
+    if (!task_screen_open(
+            app, (WorkRequest){.task = label, .ref = string_equal(ref, RATER_GOLD) ? NULL : ref}, &error))
         app_error(app, &error);
     else
         app_announce(app, "task-opened");

@@ -200,14 +200,21 @@ const Action task_frame_actions[] = {
     {0},
 };
 
-void task_frame_draw_mine(const TaskFrame *frame, Canvas *canvas, Rect line) {
+static const char *describe(TaskFrame *frame, Arena *arena, const Verdict *verdict) {
+    return frame->screen->describe && verdict->status == STATUS_ANSWERED
+               ? frame->screen->describe(frame, arena, verdict)
+               : task_describe(arena, verdict);
+}
+
+void task_frame_draw_mine(TaskFrame *frame, Canvas *canvas, Rect line) {
     const Verdict *mine = task_frame_unit(frame)->mine;
     if (!mine)
         return;
     if (mine->standing == STANDING_CONFLICT)
         canvas_put(canvas, &line, "You have two answers here; give one again.  ", STYLE_WARNING);
     else if (mine->status != STATUS_UNJUDGED)
-        canvas_put(canvas, &line, arena_printf(&canvas->arena, "✓ %s  ", task_describe(&canvas->arena, mine)),
+        canvas_put(canvas, &line,
+                   arena_printf(&canvas->arena, "✓ %s  ", describe(frame, &canvas->arena, mine)),
                    STYLE_SUCCESS);
     if (mine->flagged)
         canvas_put(canvas, &line, "! flagged  ", STYLE_WARNING);

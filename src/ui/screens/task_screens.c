@@ -24,11 +24,10 @@ static bool refuse(Arena *arena, const char *type, Error *error) {
                      strings_join(arena, &types, ", "));
 }
 
-bool task_screen_open(App *app, const char *task, const char *where, const char *ref, Error *error) {
+bool task_screen_open(App *app, WorkRequest request, Error *error) {
     const Workbench *bench = app_workbench(app);
-    Work *work =
-        work_open(bench->store,
-                  &(WorkRequest){.person = bench->person, .task = task, .where = where, .ref = ref}, error);
+    request.person = bench->person;
+    Work *work = work_open(bench->store, &request, error);
     if (!work)
         return false;
     const char *type = work_type(work)->name;

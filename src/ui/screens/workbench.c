@@ -41,7 +41,14 @@ static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *
     if (request->ref && !check_reference(app_workbench(app), error))
         return false;
     if (request->task)
-        return task_screen_open(app, request->task, request->where, request->ref, error);
+        return task_screen_open(app,
+                                (WorkRequest){.task = request->task,
+                                              .where = request->where,
+                                              .ref = request->ref,
+                                              .verify = request->verify,
+                                              .adjudicates = request->adjudicates,
+                                              .raters = request->raters},
+                                error);
     return browse_open(app, &(BrowseRequest){.where = request->where, .order = request->sort}, error);
 }
 
