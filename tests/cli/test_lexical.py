@@ -68,24 +68,28 @@ FAULTS = [
     ("The bridge opened in 1932.", "It opened in 1923.", "1923", "conflict", "1923, but the input says 1932"),
     ("The crew had 12 members.", "The crew had twenty members.", "twenty", "conflict", "says 12"),
     ("The trail is 5 km long.", "The trail is 5 miles long.", "5 miles", "conflict", "says 5 km"),
-    ("Sales rose by 12% last year.", "Sales rose by 21% last year.", "21", "conflict", "21%, but the input says 12%"),
+    ("Sales rose by 12% last year.", "Sales rose by 21% last year.",
+     "21", "conflict", "21%, but the input says 12%"),
     ("The deal is worth $3 million.", "The deal is worth $3 billion.", "3 billion", "conflict", "$3 million"),
     ("She was born on 4 March 1950.", "She was born on 4 April 1950.", "April", "conflict", "says March"),
     ("The vote is on Monday.", "The vote is on Friday.", "Friday", "conflict", "says Monday"),
     ("The train leaves at 9:15 am.", "The train leaves at 9:15 pm.", "9:15 pm", "conflict", "9:15 am"),
     ("The capital of France is Paris.", "The capital of France is Lyon.", "Lyon", "conflict", "says Paris"),
     ("Norway won the final.", "Sweden won the final.", "Sweden", "conflict", "says Norway"),
-    ("The drug is safe for children.", "The drug is not safe for children.", "not safe", "conflict", "is safe"),
+    ("The drug is safe for children.", "The drug is not safe for children.",
+     "not safe", "conflict", "is safe"),
     ("The museum does not allow dogs.", "The museum allows dogs.", "allows", "conflict", "not allow"),
     ("Profits increased in 2020.", "Profits decreased in 2020.", "decreased", "conflict", "says increased"),
     ("He left before the storm.", "He left after the storm.", "after", "conflict", "says before"),
     ("The bridge opened in 1932.", "The bridge opened in 1932. It was designed by a famous architect.",
      "It was designed by a famous architect", "baseless", "architect"),
     ("The bridge opened in 1932.", "The bridge opened in 1932 in Sydney.", "Sydney", "baseless", "Sydney"),
-    (RECORD, "Blue Heron has outdoor seating.", "outdoor seating", "conflict", "the input has OutdoorSeating: false"),
+    (RECORD, "Blue Heron has outdoor seating.",
+     "outdoor seating", "conflict", "the input has OutdoorSeating: false"),
     (RECORD, "Blue Heron offers Wi-Fi.", "Wi-Fi", "baseless", "the input has WiFi: null"),
     (RECORD, "Takeout is not available.", "Takeout", "conflict", "TakeOut: true"),
-    (RECORD, "It is open on Saturday from 10 am to 4 pm.", "Saturday from 10 am to 4 pm", "conflict", "Saturday: 10:0-14:0"),
+    (RECORD, "It is open on Saturday from 10 am to 4 pm.",
+     "Saturday from 10 am to 4 pm", "conflict", "Saturday: 10:0-14:0"),
     (RECORD, "It is open Monday to Thursday.", "Monday to Thursday", "conflict", "no hours for Thursday"),
     (FLAT, "Blue Heron has a pool.", "pool", "conflict", "has_pool: false"),
     (FLAT, "Blue Heron has a sauna.", "sauna", "baseless", "sauna: null"),
@@ -164,6 +168,13 @@ def test_the_threshold_decides_the_spans(assay):
     [
         ("ja", "😀その橋は1932年に開通した。", "😀橋は1923年に開通した。", "1923"),
         ("ar", "افتتح الجسر عام ١٩٣٢", "افتتح الجسر عام ١٩٢٣", "١٩٢٣"),
+        (
+            "fi",
+            "Tori on auki joka lauantai kesäkuun alusta.",
+            "Tori on auki joka torstai kesäkuun alusta.",
+            "torstai",
+        ),
+        ("zh", "门票为四十元。", "门票为五十元。", "五十"),
         ("fi", "Silta avattiin vuonna 1932.", "Silta avattiin vuonna 1923.", "1923"),
     ],
 )
@@ -198,3 +209,85 @@ def test_any_text_gives_ordered_words_with_ranked_evidence(assay):
             assert 1 <= len(scores) <= 3
             assert scores == sorted(scores, reverse=True)
             assert all(cut(request["source"], place).strip() for place in word["evidence"])
+
+
+def test_a_copy_of_the_source_is_never_flagged(assay):
+    sources = sorted({source for source, *_ in FAULTS + FAITHFUL} - {RECORD, FLAT})
+    sources.append(" ".join(sources))
+    verdicts = ask(assay, [{"source": source, "output": source} for source in sources])
+    assert [verdict["spans"] for verdict in verdicts] == [[]] * len(sources)
+
+
+def test_odd_records_and_numbers_are_scored(assay):
+    generator = random.Random(2)
+    pieces = [
+        "Monday",
+        "a_B",
+        "WiFi",
+        ": ",
+        ":",
+        "\n",
+        "\n  ",
+        "{",
+        "}",
+        '"',
+        "false",
+        "null",
+        "9",
+        "30",
+        "-",
+        " ",
+        " ",
+        " to ",
+        "pm",
+        "not ",
+        "million ",
+        "$",
+        "%",
+        "十",
+        "万",
+        ", ",
+        "open ",
+        "is ",
+    ]
+
+    def text():
+        return "".join(generator.choices(pieces, k=generator.randrange(1, 120)))
+
+    requests = [{"source": text() + " x", "output": text(), "lang": lang} for lang in ["en", "ja"] * 200]
+    for verdict in ask(assay, requests):
+        ends = [span[key] for span in verdict["spans"] for key in ("start", "end")]
+        assert ends == sorted(ends)
+        assert all(span["reason"] and span["evidence"] for span in verdict["spans"])
+
+
+def labelled(count):
+    """Outputs in which a person marks the praise, though the source has those very words."""
+    generator = random.Random(3)
+    for n in range(count):
+        fact, praise = (
+            f"Mill {n} grinds {generator.choice(['rye', 'oats', 'wheat'])} daily.",
+            "Visitors adore it.",
+        )
+        output = f"{fact} {praise}" if n % 2 else fact
+        spans = [{"start": len(fact) + 1, "end": len(output)}] if n % 2 else []
+        yield {
+            "id": f"o{n}",
+            "source": f"{fact} {praise}",
+            "output": output,
+            "verdicts": [{"rater": "gold", "task": "spans", "spans": spans}],
+        }
+
+
+def test_a_few_dozen_labelled_outputs_change_what_is_flagged(assay):
+    study = assay.study(list(labelled(40)))
+    assay.run("train", study, "lexical", "-o", "mine.json")
+    text = "Mill 77 grinds rye daily. Visitors adore it."
+    assert judge(assay, text, source=text)["spans"] == []
+    (span,) = judge(assay, text, "--weights", "mine.json", source=text)["spans"]
+    assert cut(text, span) == "Visitors adore it"
+
+
+def test_too_few_spans_are_refused_with_the_remedy(assay):
+    result = assay.run("train", assay.study(list(labelled(5))), "lexical", status=1)
+    assert "label more outputs" in result.stderr

@@ -1,6 +1,7 @@
 /* Reads an item, and finds the term of the source that stands for each word of the output. */
 #include "analysis.h"
 #include "assay/base/strings.h"
+#include "assay/base/utf8.h"
 
 #include <string.h>
 
@@ -8,7 +9,7 @@ enum { ROUNDING_CANDIDATES = 400, SHORTEST_ROOT = 5, LONGEST_ACRONYM = 6 };
 
 /* Keys to 1 + the number of a term that the source has. */
 typedef struct {
-    Map roots, groups, initials;
+    Map roots, groups, initials, ideographs;
 } Kin;
 
 static void note(Arena *arena, Map *map, const void *key, size_t size, const Term *term) {
@@ -36,6 +37,16 @@ static void note_initials(Analysis *analysis, Kin *kin, const Token *first, cons
     }
 }
 
+/* The next Chinese character of a word, or 0. Words that share one are often near in meaning. */
+static uint32_t next_ideograph(const char **at) {
+    while (**at) {
+        const uint32_t letter = utf8_next(at);
+        if (letter >= 0x4E00 && letter <= 0x9FFF)
+            return letter;
+    }
+    return 0;
+}
+
 static void index_source(Analysis *analysis, Kin *kin) {
     Arena *arena = analysis->arena;
     const Token *end = analysis->source.tokens.items + analysis->source.tokens.count;
@@ -57,6 +68,9 @@ static void index_source(Analysis *analysis, Kin *kin) {
         note(arena, &kin->roots, entry->stem, word_root_size(entry->stem), term);
         for (size_t i = 0; i < SENSES && entry->groups[i]; i++)
             note(arena, &kin->groups, &entry->groups[i], sizeof entry->groups[i], term);
+        const char *at = analysis->is_english ? "" : token->form->spelling;
+        for (uint32_t letter; (letter = next_ideograph(&at)) != 0;)
+            note(arena, &kin->ideographs, &letter, sizeof letter, term);
     }
 }
 
@@ -100,6 +114,9 @@ static Link match_word(const Analysis *analysis, const Kin *kin, const Token *to
         return link_to(term, MATCH_ROOT);
     for (size_t i = 0; i < SENSES && entry->groups[i] && !term && !token->quantity; i++)
         term = recall(analysis, &kin->groups, &entry->groups[i], sizeof entry->groups[i]);
+    const char *at = token->is_content && !token->quantity ? token->form->spelling : "";
+    for (uint32_t letter; !term && (letter = next_ideograph(&at)) != 0;)
+        term = recall(analysis, &kin->ideographs, &letter, sizeof letter);
     return term ? link_to(term, MATCH_SYNONYM) : link_to(token->term, MATCH_NONE);
 }
 

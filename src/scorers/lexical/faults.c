@@ -3,6 +3,9 @@
 
 enum { CHECKED_PLACES = 24, TELLING_WORDS = 3 };
 
+#define SWAP_STRENGTH 0.8
+#define SWAP_LIKENESS 0.6
+
 typedef bool (*Rivalry)(const Token *ours, const Token *theirs);
 
 static bool is_other_quantity(const Token *ours, const Token *theirs) {
@@ -15,33 +18,49 @@ static bool is_other_name(const Token *ours, const Token *theirs) {
            (theirs->is_name || !theirs->form->entry.classes) && ours->term != theirs->term;
 }
 
+static bool is_other_word(const Token *ours, const Token *theirs) {
+    return theirs->is_content && !theirs->quantity && !theirs->is_key &&
+           ours->is_capital == theirs->is_capital && ours->term != theirs->term;
+}
+
 static bool is_opposite(const Token *ours, const Token *theirs) {
     return ours->is_negated == theirs->is_negated && !theirs->is_key &&
            entries_oppose(&ours->form->entry, &theirs->form->entry);
 }
 
-/* The share of the output sentence's other content words that a source sentence has. */
-static double share_of_rest(const Analysis *analysis, size_t word, size_t source_sentence) {
+/* The share of these content words, but for one, whose bits are set. */
+static double share_found(const Analysis *analysis, size_t word, Stretch words, uint64_t found,
+                          double least) {
     const Token *tokens = analysis->output.tokens.items;
-    const Stretch ours = analysis->output.sentences.items[tokens[word].sentence];
-    const Stretch theirs = analysis->source.sentences.items[source_sentence];
-    uint64_t found = 0;
-    for (size_t i = theirs.first; i < theirs.end; i++)
-        found |= analysis->source.tokens.items[i].term->used;
+    const size_t first = analysis->output.sentences.items[tokens[word].sentence].first;
     double count = 0, shared = 0;
-    for (size_t i = ours.first; i < ours.end; i++) {
+    for (size_t i = words.first; i < words.end; i++) {
         const bool is_same_name =
             tokens[word].is_capital && tokens[i].is_capital && (i + 1 == word || word + 1 == i);
-        const bool is_found = found >> (i - ours.first) & 1;
+        const bool is_found = found >> (i - first) & 1;
         if (i != word && tokens[i].is_content && !token_is(&tokens[i], CLASS_NEGATOR) &&
             (is_found || !is_same_name)) {
             count++;
             shared += is_found;
         }
     }
+    return count > 0 || analysis->source.sentences.count > 1 ? shared / MAX(count, least) : 1 / least;
+}
+
+/* How much of the rest of a word's sentence, or of its clause, a source sentence has. */
+static double share_of_rest(const Analysis *analysis, size_t word, size_t source_sentence) {
+    const Token *token = &analysis->output.tokens.items[word];
+    const Stretch theirs = analysis->source.sentences.items[source_sentence];
+    uint64_t found = 0;
+    for (size_t i = theirs.first; i < theirs.end; i++)
+        found |= analysis->source.tokens.items[i].term->used;
     /* In a long source, a word or two in common may be chance. */
     const double least = analysis->source.tokens.count > SHORT_SOURCE_WORDS ? TELLING_WORDS : 1;
-    return count > 0 || analysis->source.sentences.count > 1 ? shared / MAX(count, least) : 1;
+    const double of_sentence =
+        share_found(analysis, word, analysis->output.sentences.items[token->sentence], found, least);
+    const double of_clause =
+        share_found(analysis, word, analysis->output.clauses.items[token->clause], found, least + 1);
+    return MAX(of_sentence, 0.9 * of_clause);
 }
 
 /* The rival in the shortlisted sentences that fits the word's place best. One that the output also has is
@@ -79,7 +98,9 @@ static Fault check_quantity(const Analysis *analysis, size_t word) {
                        quantity_follows(ours, term->places.items[i]->quantity);
     Fault fault = find_rival(analysis, word, FAULT_QUANTITY, is_other_quantity);
     if (fault.first && fault.first->term == term) {
+        /* That the number is the same tells as much as any neighbour. */
         fault.kind = FAULT_UNIT;
+        fault.strength = MIN(fault.strength + 0.3, 1);
         return is_borne_out ? (Fault){0} : fault;
     }
     fault.strength *= token_is(ours->first, CLASS_COUNTING) && !ours->unit &&
@@ -117,6 +138,15 @@ static Fault check_negation(const Analysis *analysis, size_t word) {
                    &analysis->source.tokens.items[clause.end - 1], 0};
 }
 
+static bool is_only_change(const Analysis *analysis, size_t word) {
+    const Token *tokens = analysis->output.tokens.items;
+    const Stretch sentence = analysis->output.sentences.items[tokens[word].sentence];
+    for (size_t i = sentence.first; i < sentence.end; i++)
+        if (tokens[i].is_content && (analysis->links[i].match <= MATCH_SYNONYM) != (i == word))
+            return false;
+    return true;
+}
+
 static void keep_stronger(Fault *fault, Fault other) {
     if (other.strength > fault->strength)
         *fault = other;
@@ -139,6 +169,14 @@ void faults_check(Analysis *analysis, size_t word) {
          link->match == MATCH_NONE && analysis->source.tokens.count <= SHORT_SOURCE_WORDS);
     if (may_be_name && link->rank > 0 && link->match != MATCH_ASKED && link->match != MATCH_SYNONYM)
         keep_stronger(&link->fault, find_rival(analysis, word, FAULT_NAME, is_other_name));
+    /* With no lists to go by, one word changed in a copied sentence is the only sign of a wrong day or month.
+     */
+    if (!analysis->is_english && is_only_change(analysis, word)) {
+        const Fault other = find_rival(analysis, word, FAULT_NAME, is_other_word);
+        if (other.strength >= SWAP_STRENGTH && other.first->term != link->term &&
+            align_likeness(analysis, word, other.first) >= SWAP_LIKENESS)
+            keep_stronger(&link->fault, other);
+    }
     if (link->match != MATCH_NONE)
         keep_stronger(&link->fault, check_negation(analysis, word));
 }

@@ -39,7 +39,8 @@ const Example *example_make(Arena *arena, const Analysis *analysis, const Verdic
     const RangeList marked = verdict_covered(analysis->arena, reference, NULL);
     for (size_t i = 0; i < example->features.count; i++) {
         Row *row = &example->features.rows[i];
-        example->targets[i] = ranges_shared_char(&marked, &(RangeList){.items = &row->range, .count = 1}) > 0;
+        example->targets[i] =
+            (float)(ranges_shared_char(&marked, &(RangeList){.items = &row->range, .count = 1}) > 0);
         example->marked_chars[i] =
             (float)ranges_shared_char(&marked, &(RangeList){.items = &row->extent, .count = 1});
     }
@@ -84,16 +85,16 @@ static const Trees *fit_trees(Arena *arena, const Fitting *fitting, size_t fold)
     Samples samples = fitting->samples;
     float *weights = ARENA_NEW(fitting->arena, float, samples.row_count);
     for (size_t i = 0; i < samples.row_count; i++)
-        weights[i] = fitting->sample_folds[i] != fold;
+        weights[i] = (float)(fitting->sample_folds[i] != fold);
     samples.weights = weights;
     const double size = MIN((double)samples.row_count / 30000, 1);
     const TreeSettings settings = {.tree_count = 200,
-                                   .depth = 5,
+                                   .depth = 6,
                                    .rate = 0.05,
                                    .smoothing = 2 + 40 * size,
                                    .least_leaf_rows = 4 + (int)(60 * size),
                                    .row_share = 0.6,
-                                   .feature_share = 0.3,
+                                   .feature_share = 0.2,
                                    .directions = features_directions(fitting->arena),
                                    .seed = fitting->seed + fold};
     return trees_fit(arena, &samples, &settings);

@@ -19,21 +19,6 @@ static bool is_kind(const Token *token, ValueKind kind) {
     return token_starts_quantity(token) && token->quantity->kind == kind;
 }
 
-void hours_read(Analysis *analysis) {
-    const Text *source = &analysis->source;
-    for (size_t i = 0; i < analysis->fields.count; i++) {
-        const Field *field = analysis->fields.items[i];
-        if (!is_kind(field->key, VALUE_WEEKDAY) || !field->value || !is_kind(field->value, VALUE_TIME))
-            continue;
-        const Token *end = source->tokens.items + source->sentences.items[field->value->sentence].end;
-        const Token *next = field->value->quantity->last + 1;
-        next += next < end && token_is(next, CLASS_THROUGH);
-        if (next < end && is_kind(next, VALUE_TIME))
-            analysis->week[(size_t)field->key->quantity->value] =
-                (OpeningHours){field, field->value->quantity, next->quantity};
-    }
-}
-
 /* The far end of a range that starts with the quantity, or NULL. */
 static const Quantity *range_end(const Text *text, const Quantity *start, const Token *end, ValueKind kind) {
     const Token *next = start->last + 1;
@@ -67,6 +52,23 @@ static unsigned read_days(const Text *text, const Token **token, const Token *en
     if (token_spells(word, "weekdays"))
         return WORKING_DAYS;
     return token_spells(word, "weekends") || token_spells(word, "weekend") ? WEEKEND : 0;
+}
+
+void hours_read(Analysis *analysis) {
+    const Text *source = &analysis->source;
+    for (size_t i = 0; i < analysis->fields.count; i++) {
+        const Field *field = analysis->fields.items[i];
+        if (!field->value || !is_kind(field->value, VALUE_TIME))
+            continue;
+        const Token *end = source->tokens.items + source->sentences.items[field->value->sentence].end;
+        const Quantity *opens = field->value->quantity, *closes = range_end(source, opens, end, VALUE_TIME);
+        unsigned days = 0;
+        for (const Token *part = field->key; part <= field->key_last; part++)
+            days |= read_days(source, &part, field->key_last + 1);
+        for (unsigned day = 0; day < WEEK_DAYS && closes; day++)
+            if (days >> day & 1)
+                analysis->week[day] = (OpeningHours){field, opens, closes};
+    }
 }
 
 static void read_mentions(const Text *text, Stretch sentence, Mentions *mentions) {
@@ -140,6 +142,14 @@ static bool says_closed(const Analysis *analysis, Stretch sentence, Stretch days
     return tokens[days.first].is_negated;
 }
 
+static bool speaks_of_hours(const Analysis *analysis, Stretch sentence) {
+    for (size_t i = sentence.first; i < sentence.end; i++)
+        if (token_is(&analysis->output.tokens.items[i], CLASS_OPEN) ||
+            is_kind(&analysis->output.tokens.items[i], VALUE_TIME))
+            return true;
+    return false;
+}
+
 /* Days may come before their times or after them, so the neighbour that fits better is taken. */
 static void check_times(Analysis *analysis, const Mentions *mentions, size_t index, unsigned open_days) {
     const Mention *times = &mentions->items[index], *best = NULL;
@@ -185,6 +195,7 @@ void hours_check(Analysis *analysis, Stretch sentence) {
         if (days->days && says_closed(analysis, sentence, days->words))
             mark(analysis, days->words, days->days & open_days & ~vague_days, 0.5);
         else if (days->days)
-            mark(analysis, days->words, days->days & ~open_days & ~excepted, 0.9);
+            mark(analysis, days->words, days->days & ~open_days & ~excepted,
+                 speaks_of_hours(analysis, sentence) ? 0.9 : 0.3);
     }
 }

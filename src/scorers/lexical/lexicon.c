@@ -20,7 +20,7 @@ struct Lexicon {
 static const char *const class_names[CLASS_COUNT] = {
     "negator", "turn",    "joint",  "verb",    "rough",   "through", "opener",   "closer",
     "hedge",   "reader",  "writer", "pronoun", "unknown", "doubt",   "counting", "meta",
-    "advice",  "opinion", "cause",  "report",  "filler",  "generic", "closed"};
+    "advice",  "opinion", "cause",  "report",  "filler",  "generic", "open"};
 static const char *const kind_names[VALUE_KIND_COUNT] = {"",     "number",  "ordinal", "scale",
                                                          "time", "weekday", "month"};
 
@@ -162,9 +162,21 @@ const Lexicon *lexicon_load(Arena *arena) {
     return lexicon;
 }
 
+/* Arabic joins "and", some prepositions and the article to the word that follows. */
+static const char *skip_arabic_prefixes(const char *form) {
+    static const char *const prefixes[] = {"و", "بال", "لل", "ال"};
+    enum { SHORTEST_REST_BYTES = 6 };
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts(form, prefixes[i]) && strlen(form) >= strlen(prefixes[i]) + SHORTEST_REST_BYTES)
+            form += strlen(prefixes[i]);
+    return form;
+}
+
 Entry lexicon_look_up(const Lexicon *lexicon, Arena *arena, const char *form) {
-    if (!lexicon)
+    if (!lexicon) {
+        form = skip_arabic_prefixes(form);
         return (Entry){.stem = arena_copy(arena, form, word_root_size(form))};
+    }
     const Entry *exact = find(lexicon, &lexicon->forms, form);
     Entry entry = exact ? *exact : (Entry){0};
     entry.stem = english_stem(lexicon, arena, form);

@@ -27,7 +27,7 @@ typedef enum {
     CLASS_REPORT,
     CLASS_FILLER,
     CLASS_GENERIC, /* tells no key of a record from another */
-    CLASS_CLOSED,
+    CLASS_OPEN,    /* speaks of opening hours */
     CLASS_COUNT
 } WordClass;
 

@@ -77,7 +77,6 @@ typedef enum {
     HAS_CITATION,
     /* Of the item. */
     OUTPUT_WORDS,
-    SOURCE_WORDS,
     LENGTH_RATIO,
     HAS_QUESTION,
     KEY_SHARE,
@@ -184,27 +183,28 @@ static float fault_of(const Link *link, FaultKind first, FaultKind last) {
 
 static void measure_word(const Analysis *analysis, size_t word, float *values) {
     const uint32_t common = 1U << CLASS_META | 1U << CLASS_FILLER | 1U << CLASS_REPORT | 1U << CLASS_CLOSER |
-                            1U << CLASS_WRITER | 1U << CLASS_NEGATOR | 1U << CLASS_COUNTING;
+                            1U << CLASS_WRITER | 1U << CLASS_NEGATOR | 1U << CLASS_COUNTING |
+                            1U << CLASS_ROUGH;
     const Token *token = &analysis->output.tokens.items[word];
     const Link *link = &analysis->links[word];
     const bool is_new = link->match == MATCH_NONE && token->is_content && !link->fits_hours;
     const int run = copied_run(analysis, word);
     values[IS_NEW] = is_new ? 1 : link->match == MATCH_SYNONYM ? 0.5F : 0;
-    values[IS_NEW_CLAIM] = is_new && !(token->form->entry.classes & common);
-    values[IS_IN_PAIR] = run >= 2;
-    values[IS_IN_TRIPLE] = run >= 3;
+    values[IS_NEW_CLAIM] = (float)(is_new && !(token->form->entry.classes & common));
+    values[IS_IN_PAIR] = (float)(run >= 2);
+    values[IS_IN_TRIPLE] = (float)(run >= 3);
     values[LIKENESS] = (float)link->likeness;
     values[FIT] = (float)link->fit;
-    values[IS_IN_BEST] = link->rank == 0;
-    values[IS_IN_SHORTLIST] = link->rank < SHORTLIST;
+    values[IS_IN_BEST] = (float)(link->rank == 0);
+    values[IS_IN_SHORTLIST] = (float)(link->rank < SHORTLIST);
     values[IS_NEW_SPECIFIC] =
-        is_new && (token->is_name || token->quantity) && !token_is(token, CLASS_COUNTING);
+        (float)(is_new && (token->is_name || token->quantity) && !token_is(token, CLASS_COUNTING));
     values[FIELD_FAULT] = fault_of(link, FAULT_FIELD, FAULT_NULL_FIELD);
     values[HOURS_FAULT] = fault_of(link, FAULT_HOURS, FAULT_HOURS);
     values[PROSE_FAULT] = fault_of(link, FAULT_QUANTITY, FAULT_OPPOSITE);
     values[IS_META] = token_is(token, CLASS_META);
     values[IS_ASKED] = token->term->is_asked;
-    values[IS_FIELD_KEPT] = link->field && link->field_share > 0.5 && link->fault.kind == FAULT_NONE;
+    values[IS_FIELD_KEPT] = (float)(link->field && link->field_share > 0.5 && link->fault.kind == FAULT_NONE);
     values[IS_REPORT] = token_is(token, CLASS_REPORT);
     values[IS_ADVICE] = token_is(token, CLASS_ADVICE);
     values[IS_CAUSE] = token_is(token, CLASS_CAUSE);
@@ -223,8 +223,8 @@ static void measure_word(const Analysis *analysis, size_t word, float *values) {
     values[FIELD_STATE] = link->field ? (float)link->field->state : -1;
     values[FIELD_SHARE] = (float)link->field_share;
     values[HAS_PARENT] = link->has_parent;
-    values[IS_MEMBER] = link->field && link->field->parent && link->field->parent->parent;
-    values[IS_GROUP] = link->field && !link->field->value;
+    values[IS_MEMBER] = (float)(link->field && link->field->parent && link->field->parent->parent);
+    values[IS_GROUP] = (float)(link->field && !link->field->value);
     values[FIELD_PROSE] = link->field ? (float)link->term->prose_count : -1;
     values[FITS_HOURS] = link->fits_hours;
     values[QUANTITY_FAULT] = fault_of(link, FAULT_QUANTITY, FAULT_UNIT);
@@ -241,28 +241,29 @@ static void measure_sentence(const Analysis *analysis, size_t index, float *valu
     uint32_t classes = 0;
     for (const Token *token = first; token <= last; token++) {
         classes |= token->form->entry.classes;
-        values[HAS_CITATION] += token > first && token->is_label;
+        values[HAS_CITATION] += (float)(token > first && token->is_label);
     }
     const char *before = output->string + first->segment.start_byte;
     while (before > output->string && before[-1] == ' ')
         before--;
-    values[IS_LIST_ITEM] = first->is_label ? 2 : before > output->string && strchr("*-", before[-1]);
-    values[IS_HEADING] = output->string[last->segment.end_byte] == ':';
+    values[IS_LIST_ITEM] = first->is_label ? 2 : before > output->string(float)(&&strchr("*-", before[-1]));
+    values[IS_HEADING] = (float)(output->string[last->segment.end_byte] == ':');
     values[BEST_FIT] = (float)analysis->fits[index].sources.value[0];
     values[SECOND_FIT] = (float)analysis->fits[index].sources.value[1];
     values[PLACE_IN_OUTPUT] = (float)sentence.first / (float)output->tokens.count;
     values[SENTENCES_LEFT] = (float)(output->sentences.count - index - 1);
     values[HAS_OPENER] = token_is(first, CLASS_OPENER);
-    values[HAS_CLOSER] = (classes & 1U << CLASS_CLOSER) != 0;
-    values[HAS_HEDGE] = (classes & 1U << CLASS_HEDGE) != 0;
-    values[HAS_READER] = (classes & 1U << CLASS_READER) != 0;
-    values[HAS_WRITER] = (classes & 1U << CLASS_WRITER) != 0;
-    values[HAS_NEGATOR] = (classes & 1U << CLASS_NEGATOR) != 0;
+    values[HAS_CLOSER] = (float)((classes & 1U << CLASS_CLOSER) != 0);
+    values[HAS_HEDGE] = (float)((classes & 1U << CLASS_HEDGE) != 0);
+    values[HAS_READER] = (float)((classes & 1U << CLASS_READER) != 0);
+    values[HAS_WRITER] = (float)((classes & 1U << CLASS_WRITER) != 0);
+    values[HAS_NEGATOR] = (float)((classes & 1U << CLASS_NEGATOR) != 0);
     values[OUTPUT_WORDS] = (float)output->tokens.count;
-    values[SOURCE_WORDS] = (float)analysis->source.tokens.count;
-    values[LENGTH_RATIO] = values[OUTPUT_WORDS] / values[SOURCE_WORDS];
-    values[HAS_QUESTION] = analysis->question.tokens.count > 0;
-    values[KEY_SHARE] = (float)analysis->fields.count / (float)analysis->source.sentences.count > 0.25F;
+
+    values[LENGTH_RATIO] = values[OUTPUT_WORDS] / (float)analysis->source.tokens.count;
+    values[HAS_QUESTION] = (float)(analysis->question.tokens.count > 0);
+    values[KEY_SHARE] =
+        (float)((float)analysis->fields.count / (float)analysis->source.sentences.count > 0.25F);
 }
 
 /* The rows of each clause or sentence, and running sums of the pooled measures. */

@@ -1,6 +1,7 @@
 /* Reads numbers with their units, times of day, weekdays and months, however they are written. */
 #include "analysis.h"
 #include "assay/base/strings.h"
+#include "assay/base/utf8.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -154,11 +155,60 @@ static bool is_month_number(const Reader *reader, const Token *token, double val
            has_digits(token + 1);
 }
 
+/* The value of a Chinese or Japanese numeral, or -1. */
+static double han_value(uint32_t letter) {
+    static const struct {
+        uint32_t letter;
+        double value;
+    } numerals[] = {{U'〇', 0},   {U'零', 0},   {U'一', 1},   {U'二', 2},   {U'两', 2},
+                    {U'三', 3},   {U'四', 4},   {U'五', 5},   {U'六', 6},   {U'七', 7},
+                    {U'八', 8},   {U'九', 9},   {U'十', 10},  {U'百', 100}, {U'千', 1000},
+                    {U'万', 1e4}, {U'萬', 1e4}, {U'亿', 1e8}, {U'億', 1e8}};
+    for (size_t i = 0; i < COUNT_OF(numerals) && letter >= U'〇'; i++)
+        if (numerals[i].letter == letter)
+            return numerals[i].value;
+    return -1;
+}
+
+static bool is_han_number(const Token *token) {
+    const char *at = token->form->spelling;
+    while (*at)
+        if (han_value(utf8_next(&at)) < 0)
+            return false;
+    return at > token->form->spelling;
+}
+
+static void read_han_number(const Reader *reader, Quantity *quantity) {
+    while (next_word(reader, quantity->last) && is_han_number(quantity->last + 1))
+        quantity->last++;
+    double total = 0, group = 0, digits = 0;
+    for (const Token *token = quantity->first; token <= quantity->last; token++)
+        for (const char *at = token->form->spelling; *at;) {
+            const double value = han_value(utf8_next(&at));
+            if (value >= 1e4) {
+                total += MAX(group + digits, 1) * value;
+                group = 0;
+            } else if (value >= 10) {
+                group += MAX(digits, 1) * value;
+            }
+            digits = value < 10 ? MIN(digits * 10 + value, 1e15) : 0;
+        }
+    *quantity = (Quantity){.kind = VALUE_NUMBER,
+                           .value = total + group + digits,
+                           .step = 1,
+                           .first = quantity->first,
+                           .last = quantity->last};
+}
+
 static bool read_quantity(const Reader *reader, Token *token, Quantity *quantity) {
     const Entry *entry = &token->form->entry;
     *quantity = (Quantity){
         .kind = entry->kind, .value = entry->value, .first = token, .last = token, .has_meridiem = true};
     const char *rest = "";
+    if (!token->form->is_stop && is_han_number(token)) {
+        read_han_number(reader, quantity);
+        return true;
+    }
     if (has_digits(token)) {
         rest = read_digits(token->form->spelling, reader->analysis->is_english, quantity);
         if (is_month_number(reader, token, quantity->value))

@@ -2,6 +2,7 @@
 #include "analysis.h"
 #include "assay/base/strings.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { KEY_REACH = 3 /* the words of a key may stand this far apart in the output */, BRACE_DEPTH = 1000 };
@@ -17,6 +18,10 @@ static FieldState read_state(const Text *text, const Token *value) {
                   {"nil", FIELD_NULL},  {"unknown", FIELD_NULL}};
     const char *after = text->string + value->segment.end_byte;
     after += strspn(after, " ");
+    /* "No, I will not" in a transcript is no value. */
+    if (*after == ',' && after[1] == ' ' && isalpha((unsigned char)after[2]) &&
+        strlen(value->form->spelling) < 4)
+        return FIELD_OTHER;
     for (size_t i = 0; i < COUNT_OF(states) && strchr("\r\n,}\"'", *after); i++)
         if (token_spells(value, states[i].spelling))
             return states[i].state;
@@ -29,7 +34,7 @@ static bool is_telling(const Token *part) {
 
 /* The term of a part of a key that is joined to the next, as "takeout" is of "TakeOut"; or NULL. */
 static Term *compound_at(const Analysis *analysis, const Field *field, const Token *part) {
-    return part >= field->key && part < field->key_last ? analysis_compound(analysis, part) : NULL;
+    return part < field->key_last ? analysis_compound(analysis, part) : NULL;
 }
 
 static void offer_key(Term *term, const Field *field) {
@@ -110,7 +115,7 @@ static double share_of_key(const Analysis *analysis, const Field *field, Stretch
         count++;
         found += has_term(analysis, words, part->term) ||
                  has_term(analysis, words, compound_at(analysis, field, part)) ||
-                 has_term(analysis, words, compound_at(analysis, field, part - 1));
+                 (part > field->key && has_term(analysis, words, compound_at(analysis, field, part - 1)));
     }
     return count > 0 ? found / count : 0;
 }

@@ -23,7 +23,7 @@ const float *vocabulary_fit(Arena *arena, const Residuals *residuals, size_t lef
                 const size_t key[] = {residuals->clusters[i],
                                       example->features.rows[row].keys[k] % VOCABULARY_SIZE};
                 const size_t number = map_number(&scratch, &numbers, key, sizeof key);
-                if (number == tallies.count)
+                if (number >= tallies.count)
                     LIST_PUSH(&scratch, &tallies, (Tally){.bucket = key[1]});
                 const double probability = residuals->probabilities[at + row];
                 tallies.items[number].rows++;
