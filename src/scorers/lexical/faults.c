@@ -173,7 +173,7 @@ void faults_check(Analysis *analysis, size_t word) {
      */
     if (!analysis->is_english && is_only_change(analysis, word)) {
         const Fault other = find_rival(analysis, word, FAULT_NAME, is_other_word);
-        if (other.strength >= SWAP_STRENGTH && other.first->term != link->term &&
+        if (other.first && other.strength >= SWAP_STRENGTH && other.first->term != link->term &&
             align_likeness(analysis, word, other.first) >= SWAP_LIKENESS)
             keep_stronger(&link->fault, other);
     }

@@ -246,7 +246,7 @@ static void measure_sentence(const Analysis *analysis, size_t index, float *valu
     const char *before = output->string + first->segment.start_byte;
     while (before > output->string && before[-1] == ' ')
         before--;
-    values[IS_LIST_ITEM] = first->is_label ? 2 : before > output->string(float)(&&strchr("*-", before[-1]));
+    values[IS_LIST_ITEM] = first->is_label ? 2 : (float)(before > output->string && strchr("*-", before[-1]));
     values[IS_HEADING] = (float)(output->string[last->segment.end_byte] == ':');
     values[BEST_FIT] = (float)analysis->fits[index].sources.value[0];
     values[SECOND_FIT] = (float)analysis->fits[index].sources.value[1];
