@@ -103,6 +103,14 @@ void transaction_begin(Store *store);
 /* Commits, or rolls back if told to or after a failure. */
 void transaction_end(Store *store, bool commit);
 
+/* --- access.c: Unix accounts and network file systems --- */
+
+bool access_is_on_network(int descriptor);
+/* Lets the group write to a new study in a folder that is set up for a group: setgid, and writable by it. */
+void access_share(Arena *arena, int descriptor, const char *path);
+/* Fails, with the remedy, if this user cannot write to the study or would lock its owner out by doing so. */
+bool access_check_writing(Arena *arena, const char *path, Error *error);
+
 /* --- schema.c --- */
 
 enum { APPLICATION_ID = 0x41737379 /* "Assy" */ };

@@ -85,10 +85,8 @@ bool store_list_fields(Store *store, Arena *arena, StringList *fields, Error *er
     /* Jumps from field to field, without reading the values between. */
     for (const char *field = "meta"; field;) {
         sqlite3_stmt *next =
-            db_query(store,
-                     "SELECT field FROM facet WHERE field > ?1 AND field < 'meta/' AND" VISIBLE(
-                         "facet") "ORDER BY field LIMIT 1",
-                     VALUES(TEXT(field)));
+            db_query(store, "SELECT field FROM facet WHERE field > ?1 AND field < 'meta/' AND" VISIBLE(
+                         "facet") "ORDER BY field LIMIT 1", VALUES(TEXT(field)));
         field = db_next(store, next) ? column_text(arena, next, 0) : NULL;
         sqlite3_reset(next);
         if (!field || !string_starts(field, "meta."))
@@ -105,8 +103,7 @@ bool store_check_field(Store *store, const char *field, Error *error) {
     Arena arena = {0};
     StringList fields = {0};
     const bool is_known =
-        is_own_field(field) || db_integer(store, "SELECT 1 FROM facet WHERE field = ?1 AND" VISIBLE("facet"),
-                                          VALUES(TEXT(facet_field(&arena, field))));
+        is_own_field(field) || db_integer(store, "SELECT 1 FROM facet WHERE field = ?1 AND" VISIBLE("facet"), VALUES(TEXT(facet_field(&arena, field))));
     if (!is_known && store_list_fields(store, &arena, &fields, error))
         strings_unknown(error, ERROR_FAILURE, "field",
                         field + (string_starts(field, "meta.") ? strlen("meta.") : 0), &fields);
@@ -117,10 +114,9 @@ bool store_check_field(Store *store, const char *field, Error *error) {
 bool store_list_values(Store *store, Arena *arena, const char *field, size_t most, StringList *values,
                        Error *error) {
     *values = (StringList){0};
-    sqlite3_stmt *found = db_query(store,
-                                   "SELECT value FROM facet WHERE field = ?1 AND" VISIBLE(
+    sqlite3_stmt *found = db_query(store, "SELECT value FROM facet WHERE field = ?1 AND" VISIBLE(
                                        "facet") "ORDER BY value COLLATE NOCASE LIMIT ?2",
-                                   VALUES(TEXT(facet_field(arena, field)), INT((int64_t)most)));
+                                              VALUES(TEXT(facet_field(arena, field)), INT((int64_t)most)));
     while (db_next(store, found))
         LIST_PUSH(arena, values, string_or(column_text(arena, found, 0), ""));
     return db_check(store, error);
@@ -146,11 +142,9 @@ bool store_count_values(Store *store, Arena *arena, const char *field, const Int
         is_wanted[rows->items[i]] = true;
     *counts = (ValueCounts){0};
     sqlite3_stmt *entry = db_query(
-        store,
-        "SELECT item, value FROM facet CROSS JOIN item_facet ON item_facet.facet = facet.id"
-        " WHERE field = ?1 AND item BETWEEN 0 AND ?2 UNION ALL SELECT item, set_name FROM other_set o"
-        " WHERE ?1 = 'set' AND item BETWEEN 0 AND ?2 AND" VISIBLE("o"),
-        VALUES(TEXT(facet_field(&scratch, field)), INT(last_row)));
+        store, "SELECT item, value FROM facet CROSS JOIN item_facet ON item_facet.facet = facet.id"
+               " WHERE field = ?1 AND item BETWEEN 0 AND ?2 UNION ALL SELECT item, set_name FROM other_set o"
+               " WHERE ?1 = 'set' AND item BETWEEN 0 AND ?2 AND" VISIBLE("o"), VALUES(TEXT(facet_field(&scratch, field)), INT(last_row)));
     while (db_next(store, entry)) {
         const char *value = (const char *)sqlite3_column_text(entry, 1);
         if (!value || !is_wanted[CLAMP(sqlite3_column_int64(entry, 0), 0, last_row)])

@@ -55,8 +55,7 @@ static void insert_item(Store *store, Item *item) {
 }
 
 static int64_t find_item(Store *store, const char *id, Uid uid) {
-    return db_integer(store, "SELECT id FROM item WHERE name = ?1 AND uid = ?2 AND" VISIBLE("item"),
-                      VALUES(TEXT(id), UID(uid)));
+    return db_integer(store, "SELECT id FROM item WHERE name = ?1 AND uid = ?2 AND" VISIBLE("item"), VALUES(TEXT(id), UID(uid)));
 }
 
 static const char *set_at(const Item *item, size_t index) {
@@ -66,8 +65,7 @@ static const char *set_at(const Item *item, size_t index) {
 bool store_add_item(Store *store, Item *item, bool *added, Error *error) {
     assert(store->batch && item->set && item->id);
     for (size_t i = 0; i <= item->other_sets.count; i++)
-        if (db_integer(store, "SELECT 1 FROM item WHERE name = ?1 AND uid != ?2 AND " IN_SET("?3"),
-                       VALUES(TEXT(item->id), UID(item->uid), TEXT(set_at(item, i)))))
+        if (db_integer(store, "SELECT 1 FROM item WHERE name = ?1 AND uid != ?2 AND " IN_SET("?3"), VALUES(TEXT(item->id), UID(item->uid), TEXT(set_at(item, i)))))
             return error_input(
                 error,
                 "the set %s already has an item %s, with other text; give this one another id, or "
@@ -78,8 +76,7 @@ bool store_add_item(Store *store, Item *item, bool *added, Error *error) {
     if (*added)
         insert_item(store, item);
     for (size_t i = *added; i <= item->other_sets.count; i++)
-        if (!db_integer(store, "SELECT 1 FROM item WHERE id = ?1 AND " IN_SET("?2"),
-                        VALUES(INT(item->row), TEXT(set_at(item, i)))))
+        if (!db_integer(store, "SELECT 1 FROM item WHERE id = ?1 AND " IN_SET("?2"), VALUES(INT(item->row), TEXT(set_at(item, i)))))
             db_run(store, "INSERT INTO other_set VALUES (?1, ?2, ?3)",
                    VALUES(INT(item->row), TEXT(set_at(item, i)), INT(store->batch)));
     return db_check(store, error);
@@ -118,7 +115,7 @@ bool store_get_item(Store *store, Arena *arena, int64_t row, ItemDetail detail, 
         db_damaged(store, "an item is missing");
     sqlite3_stmt *sets =
         db_query(store, "SELECT set_name FROM other_set o WHERE item = ?1 AND" VISIBLE("o") "ORDER BY 1",
-                 VALUES(INT(row)));
+                                                                                       VALUES(INT(row)));
     while (db_next(store, sets))
         LIST_PUSH(arena, &item->other_sets, column_text(arena, sets, 0));
     sqlite3_reset(found);
@@ -137,10 +134,9 @@ bool store_get_cluster_keys(Store *store, int64_t row, ClusterKeys *keys, Error 
 
 bool store_find_items(Store *store, Arena *arena, const char *set, const char *id, IntList *rows,
                       Error *error) {
-    sqlite3_stmt *found = db_query(store,
-                                   "SELECT id FROM item WHERE name = ?1 AND" VISIBLE(
-                                       "item") "AND (?2 IS NULL OR " IN_SET("?2") ") ORDER BY id",
-                                   VALUES(TEXT(id), TEXT(set)));
+    sqlite3_stmt *found = db_query(
+        store, "SELECT id FROM item WHERE name = ?1 AND" VISIBLE(
+                                       "item") "AND (?2 IS NULL OR " IN_SET("?2") ") ORDER BY id", VALUES(TEXT(id), TEXT(set)));
     while (db_next(store, found))
         LIST_PUSH(arena, rows, sqlite3_column_int64(found, 0));
     return db_check(store, error);

@@ -8,11 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 typedef struct {
-    bool is_empty, is_study;
+    bool is_empty, is_study, is_wal;
     int64_t version;
 } Header;
 
@@ -22,11 +21,12 @@ static uint32_t big_endian(const uint8_t *bytes) {
 
 /* Read by hand, because SQLite may write to a file just by opening it. */
 static Header read_header(int descriptor) {
-    enum { HEADER_SIZE = 100, VERSION_BYTE = 60, APPLICATION_BYTE = 68 };
+    enum { HEADER_SIZE = 100, JOURNAL_BYTE = 18, VERSION_BYTE = 60, APPLICATION_BYTE = 68 };
     static const char magic[] = "SQLite format 3";
     uint8_t bytes[HEADER_SIZE] = {0};
     const ssize_t size = pread(descriptor, bytes, sizeof bytes, 0);
     return (Header){.is_empty = size == 0,
+                    .is_wal = bytes[JOURNAL_BYTE] == 2,
                     .is_study = memcmp(bytes, magic, sizeof magic) == 0 &&
                                 big_endian(bytes + APPLICATION_BYTE) == APPLICATION_ID,
                     .version = big_endian(bytes + VERSION_BYTE)};
@@ -43,29 +43,17 @@ bool store_is_study(const char *path) {
     return is_study;
 }
 
-/* WAL shares memory between processes, which is unsafe where they may be on different hosts. */
-static bool is_on_network(int descriptor) {
-    static const uint32_t magics[] = {0x6969 /* NFS */,        0x517B /* SMB */,        0xFF534D42 /* CIFS */,
-                                      0xFE534D42 /* SMB2 */,   0x5346414F /* AFS */,    0x6B414653 /* kAFS */,
-                                      0x00C36400 /* Ceph */,   0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
-                                      0x19830326 /* BeeGFS */, 0x65735546 /* FUSE */,   0x01021997 /* 9P */};
-    struct statfs system;
-    for (size_t i = 0; i < COUNT_OF(magics) && fstatfs(descriptor, &system) == 0; i++)
-        if ((uint32_t)system.f_type == magics[i])
-            return true;
-    return false;
-}
-
-static bool open_descriptor(Store *store, StoreMode mode, bool *is_writable, Error *error) {
+static bool open_descriptor(Store *store, StoreMode mode, Error *error) {
     const char *path = store->path;
     const int flags = O_CLOEXEC | O_NONBLOCK;
     int descriptor = mode == STORE_CREATE ? open(path, flags | O_RDWR | O_CREAT | O_EXCL, 0666) : -1;
     store->is_new = descriptor >= 0;
+    if (store->is_new)
+        access_share(&store->arena, descriptor, path);
     if (descriptor < 0 && mode == STORE_CREATE && errno != EEXIST)
         return error_set(error, "cannot create %s: %s", path, strerror(errno));
     if (descriptor < 0)
         descriptor = open(path, flags | O_RDWR);
-    *is_writable = descriptor >= 0;
     if (descriptor < 0)
         descriptor = open(path, flags | O_RDONLY);
     store->lock_descriptor = descriptor;
@@ -74,11 +62,19 @@ static bool open_descriptor(Store *store, StoreMode mode, bool *is_writable, Err
     return descriptor >= 0 || error_set(error, "cannot open %s: %s", path, strerror(errno));
 }
 
-static bool open_file(Store *store, StoreMode mode, bool *is_writable, Error *error) {
+/* The log is shared through memory, which processes on different hosts do not have in common. */
+static bool refuse_remote_log(const Store *store, Error *error) {
+    return error_set(error,
+                     "%s is on a network file system, and is open elsewhere with a log that is unsafe there; "
+                     "close it everywhere and try again",
+                     store->path);
+}
+
+static bool open_file(Store *store, StoreMode mode, Error *error) {
     struct stat status;
     /* Whoever made the file may be removing it again after a failed import: see is_unused. */
     for (int attempts = 0;; attempts++) {
-        if (!open_descriptor(store, mode, is_writable, error))
+        if (!open_descriptor(store, mode, error))
             return false;
         const bool is_locked = lock_set(store, LOCK_OPEN, F_RDLCK);
         if (fstat(store->lock_descriptor, &status) != 0 || !S_ISREG(status.st_mode))
@@ -92,6 +88,9 @@ static bool open_file(Store *store, StoreMode mode, bool *is_writable, Error *er
     if (!header.is_study && !header.is_empty)
         return error_set(error, "%s is not a study; to bring data in, run `assay import NAME.assay %s`",
                          store->path, store->path);
+    if (header.is_wal && access_is_on_network(store->lock_descriptor) &&
+        lock_is_held_elsewhere(store, LOCK_OPEN))
+        return refuse_remote_log(store, error);
     return header.version <= schema_version() || schema_refuse_version(store->path, header.version, error);
 }
 
@@ -109,21 +108,13 @@ static const char *uri_of(Arena *arena, const char *path, bool is_immutable) {
     return buffer_finish(&uri, arena);
 }
 
-static bool connect_to(Store *store, StoreMode mode, bool is_writable, Error *error) {
+static bool connect_to(Store *store, StoreMode mode, Error *error) {
     char *real_path = realpath(store->path, NULL);
     const char *path = arena_string(&store->arena, string_or(real_path, store->path));
     free(real_path);
-    const char *folder = path_folder(&store->arena, path);
+    const bool is_writable = access_check_writing(&store->arena, path, error);
     if (mode != STORE_READ && !is_writable)
-        return error_set(error, "you may not write to %s; its owner can allow that with `chmod ug+w %s`",
-                         store->path, store->path);
-    is_writable = is_writable && access(folder, W_OK) == 0;
-    if (mode != STORE_READ && !is_writable)
-        return error_set(
-            error,
-            "you may not write in %s, where the study keeps its journal; its owner can allow that "
-            "with `chmod ug+w %s`",
-            folder, folder);
+        return false;
     /* A mere reader must not create the log, which would be its own and could lock the study's owner out. */
     const bool is_immutable = !is_writable && !file_exists(arena_printf(&store->arena, "%s-wal", path)) &&
                               !file_exists(arena_printf(&store->arena, "%s-journal", path));
@@ -147,29 +138,23 @@ static bool is_in_wal_mode(Store *store) {
     return db_integer(store, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NO_VALUES);
 }
 
-/* Changing the journal needs the study alone. If others have it open, it stays as it is, which is safe
- * on a local disk. */
+/* A study gets a write-ahead log only when it is made on a local disk, and gives it up for good on a network:
+ * a file server that sees a local disk must not switch it back under its clients. */
 static bool choose_journal(Store *store, StoreMode mode, Error *error) {
-    const bool wants_wal = !is_on_network(store->lock_descriptor);
-    if (mode != STORE_READ && is_in_wal_mode(store) != wants_wal)
-        sqlite3_exec(store->db, wants_wal ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE",
+    const bool is_remote = access_is_on_network(store->lock_descriptor);
+    if (is_remote ? is_in_wal_mode(store) : store->is_new)
+        sqlite3_exec(store->db, is_remote ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL",
                      NULL, NULL, NULL);
     store->is_wal = is_in_wal_mode(store);
-    if (mode != STORE_READ && store->is_wal && !wants_wal)
-        return error_set(
-            error,
-            "%s is on a network file system and is open elsewhere in a mode that is unsafe there; "
-            "close it everywhere and try again",
-            store->path);
-    return db_check(store, error);
+    return db_check(store, error) &&
+           (mode == STORE_READ || !store->is_wal || !is_remote || refuse_remote_log(store, error));
 }
 
 Store *store_open(const char *path, StoreMode mode, Error *error) {
     Store *store = memory_new(1, sizeof *store);
     store->path = arena_string(&store->arena, path);
     store->lock_descriptor = -1;
-    bool is_writable = false;
-    if (open_file(store, mode, &is_writable, error) && connect_to(store, mode, is_writable, error) &&
+    if (open_file(store, mode, error) && connect_to(store, mode, error) &&
         schema_prepare(store, mode, error) && choose_journal(store, mode, error))
         return store;
     store_close(store);
@@ -181,12 +166,9 @@ static bool is_unused(Store *store) {
     if (!store->is_new || !lock_set(store, LOCK_OPEN, F_WRLCK))
         return false;
     return read_header(store->lock_descriptor).is_empty ||
-           (store->db &&
-            db_integer(store,
-                       "SELECT NOT EXISTS (SELECT 1 FROM item WHERE" VISIBLE(
+           (store->db && db_integer(store, "SELECT NOT EXISTS (SELECT 1 FROM item WHERE" VISIBLE(
                            "item") ")"
-                                   " AND NOT EXISTS (SELECT 1 FROM record WHERE" VISIBLE("record") ")",
-                       NO_VALUES));
+                                                       " AND NOT EXISTS (SELECT 1 FROM record WHERE" VISIBLE("record") ")", NO_VALUES));
 }
 
 void store_close(Store *store) {

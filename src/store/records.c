@@ -7,10 +7,8 @@ bool store_add_record(Store *store, const Record *record, bool *added, Error *er
         return false;
     const Uid uid = record_uid(record);
     const bool is_new = !db_integer(
-        store,
-        "SELECT 1 FROM record WHERE kind = ?1 AND name = ?2 AND version = ?3 AND uid = ?4 AND" VISIBLE(
-            "record"),
-        VALUES(TEXT(record->kind), TEXT(record->name), INT(record->version), UID(uid)));
+        store, "SELECT 1 FROM record WHERE kind = ?1 AND name = ?2 AND version = ?3 AND uid = ?4 AND" VISIBLE(
+            "record"), VALUES(TEXT(record->kind), TEXT(record->name), INT(record->version), UID(uid)));
     Uid run = {0};
     (void)uid_parse(json_get_string(record->body, "run"), &run);
     buffer_set_size(&store->scratch, 0);

@@ -45,24 +45,26 @@ struct Term {
 
 static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
     [QUERY_TEXT] = "SELECT rowid FROM item_search WHERE item_search MATCH ?3 AND rowid BETWEEN ?1 AND ?2",
-    [QUERY_RATER] = RATERS_ANSWERS ANSWER("v"),
-    [QUERY_LABEL] =
-        RATERS_ANSWERS " (value = ?4 COLLATE NOCASE OR EXISTS (SELECT 1 FROM span WHERE verdict = v.id AND"
-                       " (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE))) AND" ANSWER("v"),
-    [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
-    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND" ANSWER("v"),
-    [QUERY_MISSED] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("b", "a")),
-    [QUERY_SPURIOUS] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("a", "b")),
-    [QUERY_DISAGREE] = PAIRS_WHERE(
-        "a.value != b.value OR " HAS_SPAN_UNTOUCHED_BY("a", "b") " OR " HAS_SPAN_UNTOUCHED_BY("b", "a")),
-    [QUERY_TODO] =
-        "SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS (SELECT 1 FROM verdict v WHERE v.item "
-        "= item.id AND" WHOSE " status != 2 AND (?3 IS NOT NULL OR (origin != 2 AND rater != '" RATER_GOLD
-        "')) AND" HEAD("v") ")",
-    [QUERY_SKIPPED] = SET_ASIDE " status = 1 AND" HEAD("v"),
-    [QUERY_FLAGGED] = SET_ASIDE " flagged AND" HEAD("v"),
-    [QUERY_CONFLICT] = "SELECT item FROM verdict v WHERE" IN_WINDOW(
-        "v") "AND" WHOSE " status != 2 AND" RIVALLED("v") "AND" HEAD("v"),
+    [QUERY_RATER] = RATERS_ANSWERS ANSWER("v"), [QUERY_LABEL] = RATERS_ANSWERS
+              " (value = ?4 COLLATE NOCASE OR EXISTS (SELECT 1 FROM span WHERE verdict = v.id AND"
+              " (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE))) AND" ANSWER("v"),
+                  [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
+                      [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND" ANSWER("v"), [QUERY_MISSED] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("b", "a")),
+                          [QUERY_SPURIOUS] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("a", "b")),
+                          [QUERY_DISAGREE] = PAIRS_WHERE("a.value != b.value OR " HAS_SPAN_UNTOUCHED_BY(
+                              "a", "b") " OR " HAS_SPAN_UNTOUCHED_BY("b", "a")),
+                          [QUERY_TODO] =
+                              "SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS (SELECT 1 FROM "
+                              "verdict v WHERE v.item "
+                              "= item.id AND" WHOSE
+                              " status != 2 AND (?3 IS NOT NULL OR (origin != 2 AND rater != '" RATER_GOLD
+                              "')) AND" HEAD("v") ")", [QUERY_SKIPPED] = SET_ASIDE
+                                            " status = 1 AND" HEAD("v"), [QUERY_FLAGGED] = SET_ASIDE
+                                                      " flagged AND" HEAD("v"),
+                                                          [QUERY_CONFLICT] =
+                                                              "SELECT item FROM verdict v WHERE" IN_WINDOW(
+        "v") "AND" WHOSE
+                                                                       " status != 2 AND" RIVALLED("v") "AND" HEAD("v"),
 };
 
 static int compare_rows(const void *a, const void *b) {
@@ -85,7 +87,7 @@ static void prepare_id(Store *store, Arena *arena, Term *term, const Value *valu
     } else if (leaf->is_prefix) {
         gather(store, arena,
                db_query(store, "SELECT id FROM item WHERE" STARTS_WITH_VALUE("name"), values, count),
-               &term->rows);
+                        &term->rows);
     } else {
         gather(store, arena, db_query(store, "SELECT id FROM item WHERE name = ?4", values, count),
                &term->rows);
@@ -99,10 +101,9 @@ static void prepare_id(Store *store, Arena *arena, Term *term, const Value *valu
 static void prepare_facets(Store *store, Arena *arena, Term *term, const Value *values, size_t count) {
     const Query *leaf = term->leaf;
     double number = 0;
-    const char *by_text =
-        leaf->is_prefix
-            ? "SELECT id FROM facet WHERE field = ?3 AND" STARTS_WITH_VALUE("value COLLATE NOCASE")
-            : "SELECT id FROM facet WHERE field = ?3 AND value = ?4 COLLATE NOCASE";
+    const char *by_text = leaf->is_prefix
+        ? "SELECT id FROM facet WHERE field = ?3 AND" STARTS_WITH_VALUE("value COLLATE NOCASE")
+        : "SELECT id FROM facet WHERE field = ?3 AND value = ?4 COLLATE NOCASE";
     if (leaf->comparison == COMPARE_EQUAL)
         gather(store, arena, db_query(store, by_text, values, count), &term->facets);
     /* 0.70 finds 0.7, but a long id must not find its neighbours by rounding. */
@@ -110,7 +111,7 @@ static void prepare_facets(Store *store, Arena *arena, Term *term, const Value *
         (leaf->comparison != COMPARE_EQUAL || fabs(number) < 1e15))
         gather(store, arena,
                db_query(store, "SELECT id FROM facet WHERE field = ?3 AND" PASSES("number"), values, count),
-               &term->facets);
+                        &term->facets);
     if (term->facets.count > MOST_FACETS_PER_WINDOW) {
         for (size_t i = 0; i < term->facets.count; i++)
             gather(store, arena,
@@ -120,10 +121,10 @@ static void prepare_facets(Store *store, Arena *arena, Term *term, const Value *
         term->facets.count = 0;
     }
     if (string_equal(term->first, "set") && leaf->comparison == COMPARE_EQUAL)
-        term->sql = leaf->is_prefix
-                        ? "SELECT item FROM other_set o WHERE" IN_WINDOW("o") "AND" STARTS_WITH_VALUE(
+        term->sql =
+            leaf->is_prefix ? "SELECT item FROM other_set o WHERE" IN_WINDOW("o") "AND" STARTS_WITH_VALUE(
                               "set_name COLLATE NOCASE") "AND" VISIBLE("o")
-                        : "SELECT item FROM other_set o WHERE" IN_WINDOW(
+                            : "SELECT item FROM other_set o WHERE" IN_WINDOW(
                               "o") "AND set_name = ?4 COLLATE NOCASE AND" VISIBLE("o");
 }
 
@@ -245,10 +246,9 @@ void term_mark(Store *store, const Term *term, const Window *window, bool *marks
                                    INT(term->leaf->comparison), REAL(term->leaf->number))),
                    window->first_row, window->size, marks);
     for (size_t i = 0; i < term->facets.count; i++)
-        mark_found(store,
-                   db_query(store, "SELECT item FROM item_facet x WHERE facet = ?3 AND" IN_WINDOW("x"),
-                            VALUES(first, last, INT(term->facets.items[i]))),
-                   window->first_row, window->size, marks);
+        mark_found(store, db_query(store,
+                                   "SELECT item FROM item_facet x WHERE facet = ?3 AND" IN_WINDOW("x"), VALUES(first, last, INT(term->facets.items[i]))),
+                                   window->first_row, window->size, marks);
     mark_rows(&term->rows, window, marks);
     if (term->leaf->kind == QUERY_TEXT)
         mark_sources(store, term, window, marks);

@@ -52,9 +52,7 @@ bool store_add_verdict(Store *store, int64_t row, const Verdict *verdict, bool *
     assert(uid_is_set(verdict->uid));
     if (!store_begin(store, error))
         return false;
-    const bool is_new =
-        !db_integer(store, "SELECT 1 FROM verdict v WHERE item = ?1 AND uid = ?2 AND" VISIBLE("v"),
-                    VALUES(INT(row), UID(verdict->uid)));
+    const bool is_new = !db_integer(store, "SELECT 1 FROM verdict v WHERE item = ?1 AND uid = ?2 AND" VISIBLE("v"), VALUES(INT(row), UID(verdict->uid)));
     if (is_new)
         insert_verdict(store, row, verdict);
     if (added)
@@ -135,23 +133,21 @@ bool store_get_verdicts(Store *store, Arena *arena, int64_t row, VerdictRequest 
 }
 
 bool store_has_run_verdict(Store *store, int64_t row, const char *rater, Uid run, bool *has, Error *error) {
-    *has = db_integer(store,
-                      "SELECT 1 FROM verdict v WHERE rater = ?1 AND item = ?2 AND run = ?3 AND" VISIBLE("v"),
-                      VALUES(TEXT(rater), INT(row), UID(run)));
+    *has =
+        db_integer(store, "SELECT 1 FROM verdict v WHERE rater = ?1 AND item = ?2 AND run = ?3 AND" VISIBLE("v"), VALUES(TEXT(rater), INT(row), UID(run)));
     return db_check(store, error);
 }
 
 bool store_last_action(Store *store, const char *task, const char *person, int64_t *row, Uid *uid,
                        Error *error) {
     *row = 0;
-    sqlite3_stmt *found =
-        db_query(store,
-                 "SELECT item, uid FROM verdict v INDEXED BY verdict_by_person"
-                 " WHERE rater = ?1 AND task = ?2 AND origin = 1 AND undoes = x'' AND" VISIBLE(
+    sqlite3_stmt *found = db_query(
+        store, "SELECT item, uid FROM verdict v INDEXED BY verdict_by_person"
+               " WHERE rater = ?1 AND task = ?2 AND origin = 1 AND undoes = x'' AND" VISIBLE(
                      "v") "AND NOT EXISTS (SELECT 1 FROM verdict u WHERE u.rater = ?1 AND u.item = v.item "
-                          "AND u.undoes = v.uid AND" VISIBLE("u") ")"
-                                                                  " ORDER BY id DESC LIMIT 1",
-                 VALUES(TEXT(person), TEXT(task)));
+                        "AND u.undoes = v.uid AND" VISIBLE("u") ")"
+                                                                " ORDER BY id DESC LIMIT 1",
+                                                           VALUES(TEXT(person), TEXT(task)));
     while (db_next(store, found)) {
         *row = sqlite3_column_int64(found, 0);
         *uid = column_uid(found, 1);
@@ -162,10 +158,9 @@ bool store_last_action(Store *store, const char *task, const char *person, int64
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error) {
     *raters = (RaterList){0};
     sqlite3_stmt *found = db_query(
-        store,
-        "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE" VISIBLE(
+        store, "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE" VISIBLE(
             "rater") "AND run = " LATEST_RUN("rater.name") " GROUP BY name, task ORDER BY name, task",
-        NO_VALUES);
+                                                    NO_VALUES);
     while (db_next(store, found)) {
         const Rater rater = {.name = string_or(column_text(arena, found, 0), ""),
                              .task = string_or(column_text(arena, found, 1), ""),
@@ -200,10 +195,8 @@ bool store_check_rater(Store *store, const char *name, Error *error) {
 
 bool store_list_answers(Store *store, Arena *arena, const char *task, StringList *values, Error *error) {
     sqlite3_stmt *found = db_query(
-        store,
-        "SELECT DISTINCT value FROM verdict v WHERE rater IN (SELECT name FROM rater WHERE task = ?1)"
-        " AND task = ?1 AND value IS NOT NULL AND" HEAD("v") "LIMIT 100",
-        VALUES(TEXT(task)));
+        store, "SELECT DISTINCT value FROM verdict v WHERE rater IN (SELECT name FROM rater WHERE task = ?1)"
+               " AND task = ?1 AND value IS NOT NULL AND" HEAD("v") "LIMIT 100", VALUES(TEXT(task)));
     while (db_next(store, found))
         LIST_PUSH(arena, values, column_text(arena, found, 0));
     return db_check(store, error);

@@ -117,3 +117,53 @@ def test_a_refused_plan_changes_nothing(assay, study, arguments, status, words):
     before = assay.export(study)
     assert words in assay.run("plan", study, *arguments, status=status).stderr
     assert assay.export(study) == before
+
+
+def test_practice_comes_first_and_checks_are_hidden_in_everyones_work(assay, study):
+    arguments = ("--sample", 20, "--annotators", "a1,a2", "--option", "practice=2", "--option", "checks=3")
+    entries = plan(assay, study, *arguments, task="spans")["entries"]
+    checks = [entry for entry in entries if entry.get("check")]
+    assert [bool(entry.get("repeat")) for entry in entries] == [True] * 2 + [False] * 23
+    assert len({entry["id"] for entry in entries}) == 25 and len(checks) == 3 and checks != entries[-3:]
+    assert all(entry["for"] == ["a1", "a2"] for entry in [*entries[:2], *checks])
+    assert plan(assay, study, *arguments, task="spans")["entries"] == entries
+
+
+def test_people_and_items_are_added_without_moving_anyones_work(assay, study):
+    before = plan(assay, study, "--sample", 20, "--annotators", "a1,a2", "--option", "checks=2", task="spans")
+    after = plan(assay, study, "--sample", 30, "--annotators", "a3", task="spans")
+    assert [entry["id"] for entry in after["entries"][:22]] == [entry["id"] for entry in before["entries"]]
+    assert all(
+        set(old["for"]) <= set(new["for"])
+        for old, new in zip(before["entries"], after["entries"], strict=False)
+    )
+    assert Counter(name for entry in after["entries"] for name in entry["for"]) == {
+        "a1": 12,
+        "a2": 12,
+        "a3": 12,
+    }
+
+
+def test_a_label_task_takes_any_name_and_keeps_its_labels(assay, study):
+    assert "two labels" in assay.run("plan", study, "label", status=2).stderr
+    drawn = plan(
+        assay, study, "--option", "labels=poor, fair,good", "--option", "level=ordinal", task="fluency"
+    )
+    assert (drawn["type"], drawn["labels"], drawn["level"]) == ("label", ["poor", "fair", "good"], "ordinal")
+    assert (
+        plan(assay, study, "--sample", 3, "--option", "fresh=true", task="fluency")["labels"]
+        == drawn["labels"]
+    )
+
+
+def test_guidelines_are_versioned(assay, study):
+    built_in = assay.run("guideline", study, "align").stdout
+    assert "version 0" in assay.run("guideline", study, "align", "-", stdin=built_in).stdout
+    for text, version in ("Be strict.\n", 1), ("Be strict.\n", 1), ("Be fair.\n", 2):
+        assert f"version {version}" in assay.run("guideline", study, "align", "-", stdin=text).stdout
+    assert "empty" in assay.run("guideline", study, "align", "-", stdin=" \n", status=1).stderr
+    assert assay.run("guideline", study, "align").stdout == "Be fair.\n"
+    assert [line["text"] for line in assay.export(study) if line.get("record") == "guideline"] == [
+        "Be strict.\n",
+        "Be fair.\n",
+    ]
