@@ -18,54 +18,51 @@ struct Term {
     IntList rows; /* sorted */
 };
 
+/* clang-format off */
 #define IN_WINDOW(v) " " v ".item BETWEEN ?1 AND ?2 "
 #define ANSWER(v) " " v ".status = 0 AND " v ".repeat = 0 AND" HEAD(v)
 #define RATERS_ANSWERS "SELECT item FROM verdict v WHERE rater = ?3 AND" IN_WINDOW("v") "AND"
-#define PASSES(x)                                                                                            \
+#define PASSES(x) \
     " (?5 & (CASE WHEN " x " < ?6 THEN 1 WHEN " x " = ?6 THEN 2 WHEN " x " > ?6 THEN 4 ELSE 0 END)) "
-#define RIVALLED(v)                                                                                          \
-    " EXISTS (SELECT 1 FROM verdict w WHERE w.rater = " v ".rater AND w.item = " v ".item AND w.uid != " v   \
-    ".uid AND w.task = " v ".task AND w.of_uid = " v ".of_uid AND w.part IS " v ".part AND w.repeat = " v    \
-    ".repeat AND w.status != 2 AND" HEAD("w") ") "
+#define RIVALLED(v) \
+    " EXISTS (SELECT 1 FROM verdict w WHERE w.rater = " v ".rater AND w.item = " v ".item" \
+    " AND w.uid != " v ".uid AND w.task = " v ".task AND w.of_uid = " v ".of_uid AND w.part IS " v ".part" \
+    " AND w.repeat = " v ".repeat AND w.status != 2 AND" HEAD("w") ") "
 /* The answers of ?3 (a) and of ?4 (b) to the same question. */
-#define PAIRS_WHERE(condition)                                                                               \
-    "SELECT a.item FROM verdict a CROSS JOIN verdict b ON b.rater = ?4 AND b.item = a.item AND b.task = "    \
-    "a.task AND b.of_uid = a.of_uid"                                                                         \
-    " AND b.part IS a.part WHERE a.rater = ?3 AND" IN_WINDOW("a") "AND (" condition ") AND" ANSWER(          \
-        "a") "AND" ANSWER("b") "AND NOT" RIVALLED("a") "AND NOT" RIVALLED("b")
-#define HAS_SPAN_UNTOUCHED_BY(a, b)                                                                          \
-    "(" a ".span_count > 0 AND " b ".span_count >= 0 AND EXISTS (SELECT 1 FROM span s WHERE s.verdict = " a  \
-    ".id AND NOT EXISTS"                                                                                     \
-    " (SELECT 1 FROM span t WHERE t.verdict = " b                                                            \
-    ".id AND t.start_char < s.end_char AND s.start_char < t.end_char)))"
+#define PAIRS_WHERE(condition) \
+    "SELECT a.item FROM verdict a CROSS JOIN verdict b" \
+    " ON b.rater = ?4 AND b.item = a.item AND b.task = a.task AND b.of_uid = a.of_uid AND b.part IS a.part" \
+    " WHERE a.rater = ?3 AND" IN_WINDOW("a") "AND (" condition ") AND" ANSWER("a") "AND" ANSWER("b") \
+    "AND NOT" RIVALLED("a") "AND NOT" RIVALLED("b")
+#define UNTOUCHED(a, b) \
+    "(" a ".span_count > 0 AND " b ".span_count >= 0 AND EXISTS (SELECT 1 FROM span s" \
+    " WHERE s.verdict = " a ".id AND NOT EXISTS (SELECT 1 FROM span t WHERE t.verdict = " b ".id" \
+    " AND t.start_char < s.end_char AND s.start_char < t.end_char)))"
 #define WHOSE " (?3 IS NULL OR v.rater = ?3) AND (?4 IS NULL OR v.task = ?4) AND"
-#define SET_ASIDE                                                                                            \
-    "SELECT item FROM verdict v INDEXED BY verdict_set_aside WHERE (flagged OR status = 1) AND" IN_WINDOW(   \
-        "v") "AND" WHOSE
+#define SET_ASIDE \
+    "SELECT item FROM verdict v INDEXED BY verdict_set_aside WHERE (flagged OR status = 1)" \
+    " AND" IN_WINDOW("v") "AND" WHOSE
 
 static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
     [QUERY_TEXT] = "SELECT rowid FROM item_search WHERE item_search MATCH ?3 AND rowid BETWEEN ?1 AND ?2",
-    [QUERY_RATER] = RATERS_ANSWERS ANSWER("v"), [QUERY_LABEL] = RATERS_ANSWERS
-              " (value = ?4 COLLATE NOCASE OR EXISTS (SELECT 1 FROM span WHERE verdict = v.id AND"
-              " (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE))) AND" ANSWER("v"),
-                  [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
-                      [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND" ANSWER("v"), [QUERY_MISSED] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("b", "a")),
-                          [QUERY_SPURIOUS] = PAIRS_WHERE(HAS_SPAN_UNTOUCHED_BY("a", "b")),
-                          [QUERY_DISAGREE] = PAIRS_WHERE("a.value != b.value OR " HAS_SPAN_UNTOUCHED_BY(
-                              "a", "b") " OR " HAS_SPAN_UNTOUCHED_BY("b", "a")),
-                          [QUERY_TODO] =
-                              "SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS (SELECT 1 FROM "
-                              "verdict v WHERE v.item "
-                              "= item.id AND" WHOSE
-                              " status != 2 AND (?3 IS NOT NULL OR (origin != 2 AND rater != '" RATER_GOLD
-                              "')) AND" HEAD("v") ")", [QUERY_SKIPPED] = SET_ASIDE
-                                            " status = 1 AND" HEAD("v"), [QUERY_FLAGGED] = SET_ASIDE
-                                                      " flagged AND" HEAD("v"),
-                                                          [QUERY_CONFLICT] =
-                                                              "SELECT item FROM verdict v WHERE" IN_WINDOW(
-        "v") "AND" WHOSE
-                                                                       " status != 2 AND" RIVALLED("v") "AND" HEAD("v"),
+    [QUERY_RATER] = RATERS_ANSWERS ANSWER("v"),
+    [QUERY_LABEL] = RATERS_ANSWERS " (value = ?4 COLLATE NOCASE OR EXISTS (SELECT 1 FROM span"
+        " WHERE verdict = v.id AND (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE)))"
+        " AND" ANSWER("v"),
+    [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
+    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND" ANSWER("v"),
+    [QUERY_MISSED] = PAIRS_WHERE(UNTOUCHED("b", "a")),
+    [QUERY_SPURIOUS] = PAIRS_WHERE(UNTOUCHED("a", "b")),
+    [QUERY_DISAGREE] = PAIRS_WHERE("a.value != b.value OR " UNTOUCHED("a", "b") " OR " UNTOUCHED("b", "a")),
+    [QUERY_TODO] = "SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS (SELECT 1 FROM verdict v"
+        " WHERE v.item = item.id AND" WHOSE " status != 2"
+        " AND (?3 IS NOT NULL OR (origin != 2 AND rater != '" RATER_GOLD "')) AND" HEAD("v") ")",
+    [QUERY_SKIPPED] = SET_ASIDE " status = 1 AND" HEAD("v"),
+    [QUERY_FLAGGED] = SET_ASIDE " flagged AND" HEAD("v"),
+    [QUERY_CONFLICT] = "SELECT item FROM verdict v WHERE" IN_WINDOW("v") "AND" WHOSE " status != 2"
+        " AND" RIVALLED("v") "AND" HEAD("v"),
 };
+/* clang-format on */
 
 static int compare_rows(const void *a, const void *b) {
     const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
