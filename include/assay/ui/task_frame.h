@@ -51,7 +51,7 @@ struct TaskScreen {
 
 /* Ended by NULL. */
 extern const TaskScreen *const task_screens[];
-extern const TaskScreen align_screen, mark_screen;
+extern const TaskScreen align_screen, mark_screen, rank_screen;
 /* Ended by {0}. */
 extern const Action task_frame_actions[];
 

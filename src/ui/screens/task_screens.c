@@ -3,7 +3,7 @@
 #include "assay/ui/task_frame.h"
 #include "assay/ui/workbench.h"
 
-const TaskScreen *const task_screens[] = {&mark_screen, &align_screen, NULL};
+const TaskScreen *const task_screens[] = {&mark_screen, &align_screen, &rank_screen, NULL};
 
 static const TaskScreen *find_screen(const char *type) {
     const TaskScreen *const *screen = task_screens;
