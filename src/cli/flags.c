@@ -14,6 +14,7 @@ static const Flag flag_table[] = {
     {"count", 0, NULL, "print only how many items there are"},
     {"dry-run", 0, NULL, "say what would be done, and change nothing"},
     {"folds", 0, "K", "how many folds to cross-validate with (default: 5)"},
+    {"for", 0, "NAME", "the person whose work it is"},
     {"format", 0, "F", "the format, from those listed below"},
     {"jobs", 'j', "N", "how many worker processes to run"},
     {"kind", 0, "K", "the kind of the items, where the file does not say"},

@@ -123,6 +123,14 @@ bool entry_is_for(const PlanEntry *entry, const char *person) {
     return entry->people.count == 0 || strings_contain(&entry->people, person);
 }
 
+bool entry_asks(const PlanEntry *entry, const Verdict *verdict) {
+    for (size_t i = 0; entry->repeat == verdict->repeat && i < entry->units.count; i++)
+        if (uid_equal(entry->units.items[i].of, verdict->of) &&
+            string_equal(entry->units.items[i].part.name, verdict->part))
+            return true;
+    return false;
+}
+
 const Verdict *unit_find_verdict(const Unit *unit, int32_t repeat, const char *person,
                                  const VerdictList *verdicts) {
     const Verdict *found = NULL;

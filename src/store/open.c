@@ -150,6 +150,13 @@ static bool choose_journal(Store *store, StoreMode mode, Error *error) {
            (mode == STORE_READ || !store->is_wal || !is_remote || refuse_remote_log(store, error));
 }
 
+bool store_drop_log(Store *store, Error *error) {
+    sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    store->is_wal = is_in_wal_mode(store);
+    return db_check(store, error) &&
+           (!store->is_wal || error_set(error, "%s is open elsewhere; close it and try again", store->path));
+}
+
 Store *store_open(const char *path, StoreMode mode, Error *error) {
     Store *store = memory_new(1, sizeof *store);
     store->path = arena_string(&store->arena, path);

@@ -155,6 +155,14 @@ bool store_last_action(Store *store, const char *task, const char *person, int64
     return db_check(store, error);
 }
 
+bool store_list_steps(Store *store, Arena *arena, StoredSteps *steps, Error *error) {
+    sqlite3_stmt *found = db_query(
+        store, "SELECT item, uid FROM verdict v WHERE origin = 1 AND" VISIBLE("v") "ORDER BY id", NO_VALUES);
+    while (db_next(store, found))
+        LIST_PUSH(arena, steps, (StoredStep){sqlite3_column_int64(found, 0), column_uid(found, 1)});
+    return db_check(store, error);
+}
+
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error) {
     *raters = (RaterList){0};
     sqlite3_stmt *found = db_query(

@@ -226,6 +226,21 @@ static const char *describe_step(Arena *arena, const Verdict *before, const Verd
     return "the last edit";
 }
 
+/* What the slot would hold without the step, or NULL. After a merge that may be an answer from elsewhere. */
+static const Verdict *find_before(const VerdictList *history, const Verdict *step) {
+    const Verdict *rival = NULL;
+    for (size_t i = 0; i < history->count; i++) {
+        const Verdict *other = &history->items[i];
+        if (verdict_is_head(other) && other->standing != STANDING_CLEARED && !uid_is_set(other->undoes) &&
+            verdict_same_slot(other, step) && !uid_equal(other->uid, step->uid))
+            rival = other;
+    }
+    /* A step that settled a conflict replaced several, and undoing it leaves the question open. */
+    return rival                       ? rival
+           : step->replaces.count == 1 ? verdicts_find_uid(history, step->replaces.items[0])
+                                       : NULL;
+}
+
 /* Appends what the slot held before the person's last step. *row stays 0 if there was no step. */
 static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain, Error *error) {
     Uid uid = {0};
@@ -239,9 +254,7 @@ static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored,
     const Verdict *last = verdicts_find_uid(&history, uid);
     if (!last)
         return error_set(error, "the last step cannot be found");
-    /* A step that settled a conflict replaced several, and undoing it leaves the question open. */
-    const Verdict *before =
-        last->replaces.count == 1 ? verdicts_find_uid(&history, last->replaces.items[0]) : NULL;
+    const Verdict *before = find_before(&history, last);
     *restored = before ? *before : *last;
     if (!before) {
         clear_answer(restored, STATUS_UNJUDGED);

@@ -54,6 +54,8 @@ const char *plan_judged_task(const Plan *plan);
 const char *plan_shown_meta(Arena *arena, const Plan *plan);
 
 bool entry_is_for(const PlanEntry *entry, const char *person);
+/* Whether the verdict has the entry's repeat, and the `of` and part of one of its units. */
+bool entry_asks(const PlanEntry *entry, const Verdict *verdict);
 /* The person's live verdict in the unit's slot among the task's verdicts on the item, or NULL. With a NULL
  * person, that of anyone who is verdict_is_personal. */
 const Verdict *unit_find_verdict(const Unit *unit, int32_t repeat, const char *person,

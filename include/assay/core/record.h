@@ -10,6 +10,11 @@
 #define RECORD_PLAN "plan"
 /* Its name is a task, and its body has "text". */
 #define RECORD_GUIDELINE "guideline"
+/* Makes its study a pack. Its name is the person, and its body has "plans": for each task, the uid of the
+ * plan that it was made from, or "". */
+#define RECORD_PACK "pack"
+/* Its body has "people", in the order of their pseudonyms, and a secret "salt". */
+#define RECORD_PSEUDONYMS "pseudonyms"
 
 /* Of the records with one kind and name, the highest version is in force; the uid breaks a tie. */
 typedef struct {

@@ -18,6 +18,8 @@ Store *store_open(const char *path, StoreMode mode, Error *error);
 /* Abandons an open batch or transaction. A study that this handle created is removed again if the handle
  * published nothing and the study is still empty. Takes NULL. */
 void store_close(Store *store);
+/* Gives the study a rollback journal for good, so that at rest it is one file. It must be open only here. */
+bool store_drop_log(Store *store, Error *error);
 const char *store_path(const Store *store);
 /* Whether the file starts as a study does, of any version. */
 bool store_is_study(const char *path);
@@ -82,6 +84,14 @@ bool store_list_answers(Store *store, Arena *arena, const char *task, StringList
 /* The person's latest verdict for the task that is no undo and has not been undone. *row is 0 if none. */
 bool store_last_action(Store *store, const char *task, const char *person, int64_t *row, Uid *uid,
                        Error *error);
+
+typedef struct {
+    int64_t row;
+    Uid uid;
+} StoredStep;
+typedef LIST(StoredStep) StoredSteps;
+/* Every verdict that a person gave at a screen, in the order that they were appended. */
+bool store_list_steps(Store *store, Arena *arena, StoredSteps *steps, Error *error);
 
 typedef struct {
     const char *name, *task, *type;

@@ -1,0 +1,75 @@
+/* Chooses what to take from a whole copy of the study: all that is new. */
+#include "assay/base/strings.h"
+#include "merge_state.h"
+
+/* Whether the study's rater of that name is a scorer with runs (or, if not `has_run`, anyone else). */
+static bool has_rater(const Merging *merging, const char *name, bool has_run) {
+    for (size_t i = 0; i < merging->raters.count; i++)
+        if (string_equal(merging->raters.items[i].name, name) &&
+            uid_is_set(merging->raters.items[i].run) == has_run)
+            return true;
+    return false;
+}
+
+/* A run would put all of the other rater's verdicts out of date. */
+static bool refuse_shared_name(const char *name, Error *error) {
+    return error_set(error,
+                     "\"%s\" is a scorer in one study and another rater in the other; export its "
+                     "verdicts, and import them under another name",
+                     name);
+}
+
+bool merge_copy_begin(Merging *merging, Error *error) {
+    for (size_t i = 0; i < merging->records.count; i++) {
+        const Record *record = &merging->records.items[i];
+        Plan plan;
+        bool added = false;
+        if (!*record->kind || record->version < 1 || !record->body)
+            return error_set(error, "one of its records is damaged");
+        if (string_equal(record->kind, RECORD_RUN) && has_rater(merging, record->name, false))
+            return refuse_shared_name(record->name, error);
+        if ((string_equal(record->kind, RECORD_PLAN) &&
+             !plan_read(merging->arena, record->body, &plan, error)) ||
+            !store_add_record(merging->store, record, &added, error))
+            return false;
+        if (added)
+            strings_add_unique(merging->arena, &merging->file->records,
+                               arena_printf(merging->arena, "%s %s", record->kind, record->name));
+    }
+    return true;
+}
+
+static bool is_in_set(const Item *item, const char *set) {
+    return string_equal(item->set, set) || strings_contain(&item->other_sets, set);
+}
+
+static const char *meta_text(Arena *arena, const Item *item) {
+    cJSON *meta = item->meta ? json_copy(arena, item->meta) : json_new_object(arena);
+    json_sort_keys(meta);
+    return json_text(arena, meta);
+}
+
+bool merge_copy_item(Merging *merging, Arena *arena, MergeItem *item, Error *error) {
+    /* This is also what stops a pack that has lost its record from being trusted as a copy. */
+    if (item->ours.row &&
+        (!(is_in_set(&item->ours, item->theirs.set) || is_in_set(&item->theirs, item->ours.set)) ||
+         !string_equal(meta_text(arena, &item->ours), meta_text(arena, &item->theirs))))
+        return error_set(error, "its set or metadata is not the study's, so the file is neither a pack nor a "
+                                "copy of the study; if you trust it, export it and import that");
+    bool added = false;
+    item->ours = item->theirs;
+    if (!store_add_item(merging->store, &item->ours, &added, error))
+        return false;
+    merging->file->items += added;
+    for (size_t i = 0; i < item->given.count; i++) {
+        const Verdict *given = &item->given.items[i], *stored = verdicts_find_uid(&item->stored, given->uid);
+        merging->file->known_verdicts += stored != NULL;
+        if (stored && !merge_check_twins(given, stored, error))
+            return false;
+        if (!stored && has_rater(merging, given->rater, !uid_is_set(given->run)))
+            return refuse_shared_name(given->rater, error);
+        if (!stored)
+            LIST_PUSH(arena, &item->taken, *given);
+    }
+    return true;
+}
