@@ -44,6 +44,15 @@ static const char *next_number(const char *number, int count, bool is_plural) {
     return joined || is_plural || (at[1] == ',' || string_starts(at + 1, " and ")) ? at : NULL;
 }
 
+/* In "the golden answer 3", the number is the reference itself. */
+static bool follows_reference(const char *text, const char *at) {
+    static const char *const words[] = {"golden ", "gold ", "reference "};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if ((size_t)(at - text) >= strlen(words[i]) && skip_word(at - strlen(words[i]), words[i]))
+            return true;
+    return false;
+}
+
 const char *showing_renumber(Arena *arena, const Showing *showing, const char *text) {
     char digit_of[RANKING_MOST] = {0};
     for (int i = 0; i < showing->count; i++)
@@ -51,7 +60,7 @@ const char *showing_renumber(Arena *arena, const Showing *showing, const char *t
     char *copy = arena_printf(arena, "%s", text);
     for (const char *at = text; *at; at++) {
         const char *number = at > text && is_alphanumeric(at[-1]) ? NULL : skip_word(at, "answer");
-        if (!number)
+        if (!number || follows_reference(text, at))
             continue;
         const bool is_plural = *number == 's' || *number == 'S';
         number += is_plural;

@@ -23,6 +23,7 @@ static void the_sample_data_imports_without_a_file(void **state) {
     assert_int_equal(summary.items_added, lines);
     assert_ok(import_asset(arena, store, "sample-data", &summary, &error), &error);
     assert_int_equal(summary.items_known, lines);
+    assert_true(summary.items_added > 0);
     assert_false(import_asset(arena, store, "sample", &summary, &error));
     assert_contains(error.message, "sample holds no file");
     store_close(store);
