@@ -6,6 +6,8 @@
 #include "judged.h"
 #include "work_state.h"
 
+#include <stdlib.h>
+
 size_t work_queue_size(const Work *work) {
     return work->plan.exists ? work->entries.count : work->rows.count;
 }
@@ -133,12 +135,40 @@ static bool select_open_unit(Work *work, size_t first) {
     return false;
 }
 
+static int compare_rows(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* Without a plan a question's turn is its place among the study's questions: were it the row, items of other
+ * kinds would use up turns and upset the balance. */
+static bool find_turn(Work *work, const Item *item, uint64_t *turn, Error *error) {
+    const int64_t *planned = map_find(&work->turns, &item->row, sizeof item->row);
+    *turn = (uint64_t)(planned ? *planned : item->row - 1);
+    if (planned || item->kind != ITEM_QUESTION)
+        return true;
+    if (!work->question_filter &&
+        !(work->question_filter =
+              selection_open(work->store, &work->arena, &(Selection){.where = "kind:question"}, error)))
+        return false;
+    IntList *rows = &work->question_rows;
+    while ((rows->count == 0 || rows->items[rows->count - 1] < item->row) &&
+           !filter_is_done(work->question_filter))
+        if (!filter_step(work->question_filter, &work->arena, rows, error))
+            return false;
+    const int64_t *found =
+        rows->count ? bsearch(&item->row, rows->items, rows->count, sizeof item->row, compare_rows) : NULL;
+    *turn = found ? (uint64_t)(found - rows->items) : *turn;
+    return true;
+}
+
 /* Makes the item, which has units, the one in hand. */
 static bool take(Work *work, size_t number, Error *error) {
     Arena arena = {0};
     Turn turn;
+    uint64_t turn_number = 0;
     VerdictList others = {0};
     if (!load_turn(work, &arena, number, ITEM_WHOLE, &turn, error) ||
+        !find_turn(work, &turn.item, &turn_number, error) ||
         ((work->request.adjudicates || turn.repeat == REPEAT_PRACTICE) &&
          !store_get_verdicts(work->store, &arena, turn.item.row, (VerdictRequest){.task = work->request.task},
                              &others, error)) ||
@@ -149,8 +179,7 @@ static bool take(Work *work, size_t number, Error *error) {
     const Uid lot = uid_add_integer(uid_add_string(turn.item.uid, work->request.person), turn.repeat);
     Assignment next = {
         .item = turn.item, .number = number, .seed = hash_bytes(&lot, sizeof lot, work->plan.seed)};
-    const int64_t *planned_turn = map_find(&work->turns, &turn.item.row, sizeof turn.item.row);
-    next.turn = (uint64_t)(planned_turn ? *planned_turn : turn.item.row - 1);
+    next.turn = turn_number;
     next.person_seed = hash_string(work->request.person, work->plan.seed);
     next.is_practice = turn.repeat == REPEAT_PRACTICE;
     task_blind(&arena, work->shown_meta, &next.item);

@@ -19,6 +19,9 @@ struct Work {
     /* The queue: the person's entries of the plan, or else the rows that the filter has given so far. */
     PlanEntries entries;
     Map turns; /* by row, under a plan */
+    /* Without a plan, the study's questions as far as they were needed, for the turns. */
+    Filter *question_filter;
+    IntList question_rows;
     IntList rows;
     Filter *filter;
     int64_t units, done;

@@ -52,7 +52,8 @@ static void a_stored_order_must_be_a_permutation(void **state) {
         Error error;
         Showing showing = {0};
         const bool is_good = i + 1 == COUNT_OF(texts);
-        assert_int_equal(showing_read(json_parse(*state, texts[i], strlen(texts[i]), NULL, &error), 3, &showing), is_good);
+        assert_int_equal(
+            showing_read(json_parse(*state, texts[i], strlen(texts[i]), NULL, &error), 3, &showing), is_good);
         assert_int_equal(showing.candidate[0], is_good ? 2 : 0);
     }
 }
@@ -72,14 +73,22 @@ static void keys_make_a_ranking(void **state) {
         int count;
         const char *keys, *expected;
     } cases[] = {
-        {3, "", ""},           {3, "=2", "2 > …"},      {3, "22", "2 > …"},     {3, "2=", "2 = …"},
-        {3, "21", "2 > 1 > 3"}, {3, "21=", "2 > 1 = 3"}, {3, "3==1", "3 > 1 > 2"}, {3, "1=2=3", "1 = 2 = 3"},
-        {2, "2", "2 > 1"},     {4, "42", "4 > 2 > …"},
+        {3, "", ""},
+        {3, "=2", "2 > …"},
+        {3, "22", "2 > …"},
+        {3, "2=", "2 = …"},
+        {3, "21", "2 > 1 > 3"},
+        {3, "21=", "2 > 1 = 3"},
+        {3, "3==1", "3 > 1 > 2"},
+        {3, "1=2=3", "1 = 2 = 3"},
+        {2, "2", "2 > 1"},
+        {4, "42", "4 > 2 > …"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const Ranking ranking = typed(cases[i].count, cases[i].keys);
         assert_string_equal(ranking_describe(*state, &ranking), cases[i].expected);
-        assert_int_equal(ranking_is_complete(&ranking), *cases[i].expected && !strstr(cases[i].expected, "…"));
+        assert_int_equal(ranking_is_complete(&ranking),
+                         *cases[i].expected && !strstr(cases[i].expected, "…"));
     }
 }
 
@@ -89,7 +98,7 @@ static void arrows_leave_a_tie_and_pass_neighbours(void **state) {
         int position, direction;
         const char *expected;
     } cases[] = {
-        {"", 0, -1, "1 > 2 > 3"},   {"", 0, 1, "2 > 1 > 3"},    {"3", 1, -1, "3 > 2 > 1"},
+        {"", 0, -1, "1 > 2 > 3"},    {"", 0, 1, "2 > 1 > 3"},     {"3", 1, -1, "3 > 2 > 1"},
         {"1=2", 1, -1, "2 > 1 > 3"}, {"1=2", 2, -1, "3 > 1 = 2"}, {"12=", 1, 1, "1 > 3 > 2"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -113,7 +122,8 @@ static void ranks_are_saved_in_the_candidates_own_order(void **state) {
             if (random_below(&random, 4) == 0)
                 ranking_toggle_tie(&ranking);
         }
-        const Ranking read = ranking_of_verdict(&showing, &(Verdict){.fields = ranking_fields(*state, &ranking, &showing)});
+        const Ranking read =
+            ranking_of_verdict(&showing, &(Verdict){.fields = ranking_fields(*state, &ranking, &showing)});
         assert_true(ranking_equal(&read, &ranking));
     }
 }
@@ -146,7 +156,8 @@ static const char *picked_out(Arena *arena, const char *question, const char *fi
 static void the_words_that_differ_are_picked_out(void **state) {
     assert_string_equal(picked_out(*state, "When?", "🚀 It OPENED in 1923.", "It opened in 1932"), "1923");
     assert_string_equal(picked_out(*state, "Open?", "It is not open.", "It is open."), "not");
-    assert_string_equal(picked_out(*state, "Who built the mill?", "The mill was built by monks.", "Sailors"), "monks");
+    assert_string_equal(picked_out(*state, "Who built the mill?", "The mill was built by monks.", "Sailors"),
+                        "monks");
     assert_string_equal(picked_out(*state, "Open?", "No.", "Yes."), "No");
     assert_string_equal(picked_out(*state, "Open?", "", "Yes."), "");
 }
