@@ -4,7 +4,8 @@
 
 enum {
     BESIDE_COLS = 120,
-    NUMBER_COLS = 9, /* "▸ 2  =1st" */
+    NUMBER_COLS = 9, /* "▸=1st  2 " */
+    PLACE_COLS = 4,
     RANKING_ROWS = 2,
     ROOMY_ROWS = 30
 };
@@ -94,13 +95,13 @@ static void draw_answer(Rank *rank, Canvas *canvas, Rect place, int position) {
     const int given = ranking_place(&rank->ranking, position);
     rank->answer_rects[position] = place;
     Rect margin = rect_cut_left(&place, NUMBER_COLS);
-    canvas_text(canvas, rect_cut_left(&margin, 2), position == rank->cursor ? "▸" : NULL,
+    const Style place_style = given == 1 ? STYLE_SUCCESS | STYLE_BOLD : given ? STYLE_WARNING : STYLE_DIM;
+    canvas_text(canvas, rect_cut_left(&margin, 1), position == rank->cursor ? "▸" : NULL,
                 rank->focus == RANK_ANSWERS ? STYLE_ACCENT : STYLE_DIM);
-    canvas_put(canvas, &margin, arena_printf(&canvas->arena, "%d", position + 1), STYLE_KEY);
-    canvas_text_right(canvas, margin, name_place(&canvas->arena, &rank->ranking, position),
-                      given == 1 ? STYLE_SUCCESS | STYLE_BOLD
-                      : given    ? STYLE_WARNING
-                                 : STYLE_DIM);
+    canvas_text_right(canvas, rect_cut_left(&margin, PLACE_COLS),
+                      name_place(&canvas->arena, &rank->ranking, position), place_style);
+    rect_cut_left(&margin, 2);
+    canvas_text(canvas, margin, arena_printf(&canvas->arena, "%d", position + 1), STYLE_KEY);
     pane_draw(&rank->answers[position], canvas, place);
     if (string_empty(rank->answers[position].text))
         canvas_text(canvas, rect_inset(place, 0, 1), "(empty)", STYLE_DIM | STYLE_ITALIC);
@@ -177,8 +178,8 @@ static void draw_standings(const Rank *rank, Canvas *canvas, Rect place) {
     for (int i = 0; i < ranking->count && ranking_place(ranking, ranking->order[i]); i++) {
         const int position = ranking->order[i];
         Rect line = rect_row(place, i);
-        canvas_text_right(canvas, rect_cut_left(&line, 4), name_place(&canvas->arena, ranking, position),
-                          STYLE_DIM);
+        canvas_text_right(canvas, rect_cut_left(&line, PLACE_COLS),
+                          name_place(&canvas->arena, ranking, position), STYLE_DIM);
         canvas_text_centre(canvas, rect_cut_left(&line, 5), arena_printf(&canvas->arena, "%d", position + 1),
                            STYLE_KEY);
         canvas_text(canvas, line, rank->answers[position].text, STYLE_PLAIN);
