@@ -7,7 +7,7 @@
 static void details(Buffer *text) {
     buffer_add_string(text, "Formats:\n");
     for (const Format *const *format = format_table; *format; format++)
-        if ((*format)->write_item)
+        if ((*format)->write_item || (*format)->write_view)
             buffer_printf(text, "  %-13s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(text, "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
 }
@@ -15,6 +15,7 @@ static void details(Buffer *text) {
 static bool run(Invocation *invocation, Error *error) {
     const ExportRequest request = {.path = invocation_flag(invocation, "output", NULL),
                                    .format = invocation_flag(invocation, "format", NULL),
+                                   .warnings = invocation->progress,
                                    .selection = invocation_selection(invocation),
                                    .raters = invocation_values(invocation, "rater")};
     /* Only a file has anything to clean up, and a bar would get among the lines on standard output. */

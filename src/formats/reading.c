@@ -65,18 +65,27 @@ Reading reading_quiet(const Reading *reading) {
     return quiet;
 }
 
-void reading_note(const Reading *reading, const char *message) {
-    Notes *notes = reading->notes;
-    if (!notes)
-        return;
+static bool count_again(Notes *notes, const char *message) {
     for (size_t i = 0; i < notes->list.count; i++) {
         if (string_equal(notes->list.items[i].message, message)) {
             notes->list.items[i].count++;
-            return;
+            return true;
         }
     }
-    const char *place = arena_printf(notes->arena, "%s:%" PRId64, reading->source->name, reading->line);
-    LIST_PUSH(notes->arena, &notes->list, (Note){arena_string(notes->arena, message), place, 1});
+    return false;
+}
+
+void notes_add(Notes *notes, const char *message, const char *place) {
+    if (!count_again(notes, message))
+        LIST_PUSH(notes->arena, &notes->list,
+                  (Note){arena_string(notes->arena, message), arena_string(notes->arena, place), 1});
+}
+
+void reading_note(const Reading *reading, const char *message) {
+    Notes *notes = reading->notes;
+    if (notes && !count_again(notes, message))
+        notes_add(notes, message,
+                  arena_printf(notes->arena, "%s:%" PRId64, reading->source->name, reading->line));
 }
 
 void notes_warn(const Notes *notes, const Progress *progress) {

@@ -17,6 +17,7 @@ typedef struct {
     Arena arena;
     Buffer text;
     Output *output;
+    Writing writing;
 } Export;
 
 static bool is_wanted(const Export *export, const char *rater) {
@@ -87,15 +88,26 @@ static bool write_records(Export *export, Error *error) {
     return true;
 }
 
+static bool write_view(Export *export, Arena *arena, const Item *item, VerdictList *verdicts, Error *error) {
+    LIST_SORT(verdicts, compare_verdicts);
+    export->writing.arena = arena;
+    return export->format->write_view(&export->writing, item, verdicts, error) &&
+           (export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error));
+}
+
 static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
     const StringList *raters = &export->request->raters;
     const VerdictRequest request = {
-        .rater = raters->count == 1 ? raters->items[0] : NULL, .with_words = true, .with_history = true};
+        .rater = raters->count == 1 && !export->format->write_view ? raters->items[0] : NULL,
+        .with_words = true,
+        .with_history = true};
     Item item;
     VerdictList verdicts = {0};
     if (!store_get_item(export->store, arena, row, ITEM_WHOLE, &item, error) ||
         !store_get_verdicts(export->store, arena, row, request, &verdicts, error))
         return false;
+    if (export->format->write_view)
+        return write_view(export, arena, &item, &verdicts, error);
     size_t kept = 0;
     for (size_t i = 0; i < verdicts.count; i++)
         if (is_wanted(export, verdicts.items[i].rater))
@@ -119,6 +131,7 @@ static bool write_rows(Export *export, const IntList *rows, const Progress *prog
         arena_clear(&arena);
     }
     arena_free(&arena);
+    ok = ok && (!export->format->write_view || writing_finish(&export->writing, rows->count, error));
     ok = ok && output_write(export->output, &export->text, error);
     return output_close(export->output, ok, error);
 }
@@ -129,6 +142,11 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
                      .format = format_require(string_or(request->format, format_native.name), true, error)};
     if (!export.format)
         return false;
+    export.writing = (Writing){.text = &export.text,
+                               .ref = string_or(request->selection.ref, RATER_GOLD),
+                               .raters = request->raters,
+                               .progress = request->warnings,
+                               .notes = {.arena = &export.arena}};
     IntList rows = {0};
     store_begin_snapshot(store);
     const bool ok = check_target(&export, error) && check_raters(&export, error) &&

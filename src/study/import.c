@@ -143,7 +143,8 @@ static bool take_item_row(FileState *state, Arena *arena, Row *row, Error *error
                                     store_find_item(import->store, item->id, item->uid, &item->row, error)
                               : load_joined_item(import, arena, item, error);
     IncomingList incoming = {0};
-    return is_found && import_prepare_verdicts(import, arena, row, &incoming, error) &&
+    return is_found && (!row->joins_by_text || import_find_twin(import, arena, item, error)) &&
+           import_prepare_verdicts(import, arena, row, &incoming, error) &&
            (is_whole
                 ? write_item(state, arena, item, error)
                 : !json_first(given_meta) ||
@@ -201,6 +202,8 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
                        .source = file->source,
                        .kind = request->kind,
                        .lang = request->lang,
+                       .set = string_or(request->set, file->set),
+                       .stem = file->stem,
                        .options = &request->options,
                        .progress = import->progress,
                        .skip_bad = request->skip_bad,
@@ -269,7 +272,7 @@ static bool check_request(const ImportRequest *request, Error *error) {
     ItemKind kind;
     if (request->kind && !item_kind_parse(request->kind, &kind, error))
         return error_usage(error, "%s", error->message);
-    return options_check(&request->options, "encoding", error);
+    return options_check(&request->options, "raters missing encoding", error);
 }
 
 bool import_files(Store *store, Arena *arena, const ImportRequest *request, const Progress *progress,

@@ -61,7 +61,8 @@ static bool add_source(Search *search, const Source *source, const char *folder_
                        .stem = source->path ? as_text(search->arena, path_stem(search->arena, source->path))
                                             : NULL,
                        .place = search->files->count};
-    file.set = string_or(folder_set, string_or(file.format->set, string_or(file.stem, "input")));
+    file.set = string_or(file.format->has_set_per_file ? file.stem : folder_set,
+                         string_or(file.format->set, string_or(file.stem, "input")));
     LIST_PUSH(search->arena, search->files, file);
     return true;
 }
@@ -159,9 +160,12 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
         if (!search.format)
             return false;
     }
-    if (request->map.count && search.format && search.format != &format_rows)
+    if (!search.format && format_wants_ratings(&request->options, &request->map))
+        search.format = &format_ratings;
+    if (request->map.count && search.format && search.format != &format_rows &&
+        search.format != &format_ratings)
         return error_usage(error, "--map is for the format rows; %s has its own fields", search.format->name);
-    if (request->map.count)
+    if (request->map.count && !search.format)
         search.format = &format_rows;
     for (size_t i = 0; i < request->paths.count; i++) {
         const char *path = request->paths.items[i];

@@ -44,6 +44,8 @@ typedef struct {
     StringList own_tasks;  /* those that are not named for their type */
     bool used_rater;       /* some verdict took the request's rater */
     int64_t stray_history; /* verdicts listed as history that nothing had replaced when they were read */
+    Map questions;         /* the study's rows by their texts, once has_questions */
+    bool has_questions;
 } Import;
 
 /* A verdict that has been checked and has its uid. */
@@ -78,3 +80,6 @@ StringList import_preview(Arena *arena, const Row *row);
 /* Fails, as bad input, if the row's verdicts share an id, or replace across slots or in a circle. */
 bool import_check_lineage(Import *import, const VerdictList *stored, const IncomingList *incoming,
                           Error *error);
+
+/* Unless the item is in the study, puts in its place the question that has its texts, if there is one. */
+bool import_find_twin(Import *import, Arena *arena, Item *item, Error *error);

@@ -119,9 +119,14 @@ static bool contradicts(const Verdict *verdict, const Verdict *rival) {
     return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED;
 }
 
+static bool is_prediction(const Import *import, const Verdict *verdict) {
+    const Format *format = import->file->format;
+    return format->holds_predictions || (format->holds_scores && verdict->origin == ORIGIN_MACHINE);
+}
+
 static void place_without_id(const Preparation *work, Incoming *entry) {
     Verdict *verdict = entry->verdict;
-    const bool replaces = work->import->request->replace || work->import->file->format->holds_predictions;
+    const bool replaces = work->import->request->replace || is_prediction(work->import, verdict);
     const Verdict *twin = find_twin(work, verdict, replaces);
     if (twin) {
         verdict->uid = twin->uid;
@@ -163,9 +168,11 @@ static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, 
     if (!has_id && !is_current)
         return error_input(error, "a verdict under \"history\" needs its \"id\", as export writes it");
     if (string_empty(verdict->rater)) {
-        const char *fallback = import->file->format->holds_predictions ? import->file->stem : RATER_GOLD;
+        const char *fallback = is_prediction(import, verdict) ? import->file->stem : RATER_GOLD;
         verdict->rater = string_or(import->request->rater, fallback);
         import->used_rater = true;
+        if (!verdict->rater)
+            return error_usage(error, "the input holds predictions; name their rater with --as");
     }
     if (!task_validate(verdict, work->item, error) || !resolve_of(work, verdict, error))
         return false;

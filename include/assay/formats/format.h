@@ -1,7 +1,7 @@
 /* The table of file formats, and telling a file's format from its content. */
 #pragma once
 
-#include "assay/formats/reading.h"
+#include "assay/formats/writing.h"
 
 /* The start of a file. */
 typedef struct {
@@ -27,6 +27,8 @@ typedef struct {
     const char *set;        /* the default set, where the format's file names say nothing; or NULL */
     const char *main_file;  /* what its companions belong to, for messages; or NULL */
     bool holds_predictions; /* the file's name is its rater's, and a later file replaces an earlier one */
+    bool holds_scores;      /* the same, but only for the machine verdicts in it */
+    bool has_set_per_file;  /* also in a folder */
 
     FileRole (*detect)(const Sample *sample);
     bool (*read)(Reading *reading, Error *error);
@@ -35,10 +37,14 @@ typedef struct {
      * words and history, in an order that does not depend on when they were added. */
     void (*write_item)(Buffer *text, const Item *item, const VerdictList *verdicts);
     void (*write_record)(Buffer *text, const Record *record);
+    /* In place of those two, for a layout that holds only some answers. It gets everyone's verdicts, and
+     * writes no rater's name. */
+    bool (*write_view)(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
 } Format;
 
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
+extern const Format format_gradedveribench, format_ratings;
 extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,
     format_native, format_predictions, format_ragtruth;
 
@@ -54,5 +60,7 @@ typedef struct {
 /* Reads the start of the source. `only` is the one format to ask, or NULL for all. */
 bool format_detect(Arena *arena, const Source *source, const Format *only, const Options *options,
                    const Options *map, Detection *detection, Error *error);
+/* Whether --option or --map names a column that only a ratings table has. */
+bool format_wants_ratings(const Options *options, const Options *map);
 /* Whether the source starts as JSON does, for a reader that takes tables too. */
 bool format_is_json(const Source *source, const Options *options, bool *is_json, Error *error);

@@ -19,6 +19,7 @@ typedef struct {
     VerdictList verdicts; /* a span may quote its text as "text" in its `extra`, to have it verified */
     VerdictList history;  /* verdicts that are no longer current */
     Record record;
+    bool joins_by_text; /* a question with these texts is the same one, whatever its language or made id */
 } Row;
 
 /* Something that a reader repaired or left out, counted over a whole import so that it is said once. */
@@ -36,6 +37,7 @@ typedef struct Reading {
     const Source *source;
     SourceList companions;   /* the format's FILE_COMPANION files in this import */
     const char *kind, *lang; /* the user's, for items that name none; or NULL */
+    const char *set, *stem;  /* the set that items go to, and the file's bare name or NULL */
     const Options *options;
     const Options *map; /* FIELD=PATH */
     const Progress *progress;
@@ -65,6 +67,7 @@ bool reading_settle(Reading *reading, const Source *source, int64_t line, bool o
 
 /* Counts one more case of this, at the row being read. */
 void reading_note(const Reading *reading, const char *message);
+void notes_add(Notes *notes, const char *message, const char *place);
 /* One warning for each message, with its first place and its count. */
 void notes_warn(const Notes *notes, const Progress *progress);
 /* A copy for a first look at a file: it passes over bad rows, and says nothing. */

@@ -7,7 +7,8 @@
 typedef struct {
     const char *path, *format;
     Selection selection;
-    StringList raters; /* only their verdicts; empty for everyone's */
+    StringList raters;        /* only their verdicts; empty for everyone's */
+    const Progress *warnings; /* hears what the format cannot hold; or NULL */
 } ExportRequest;
 
 /* Streams one state of the study. On failure a file that had the name is untouched. */

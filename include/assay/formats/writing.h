@@ -1,0 +1,21 @@
+/* What the writer of a layout that holds only part of a study is given. */
+#pragma once
+
+#include "assay/formats/reading.h"
+
+typedef struct {
+    Buffer *text;      /* appended to */
+    Arena *arena;      /* lasts for the item */
+    const char *ref;   /* whose answers are the layout's own */
+    StringList raters; /* those asked for beside the reference */
+    const Progress *progress;
+    Notes notes; /* what the layout could not hold, to be said at the end */
+    int64_t written;
+} Writing;
+
+/* The item is not written, and is named at once. `why` completes "left out ID: ...". */
+void writing_leave_out(const Writing *writing, const Item *item, const char *why);
+/* Counts one more item for which this is so. */
+void writing_note(Writing *writing, const Item *item, const char *message);
+/* Says the notes. Fails if items were selected and none could be written. */
+bool writing_finish(const Writing *writing, size_t selected, Error *error);

@@ -1,0 +1,365 @@
+/* Tells from a table's names and cells whether it holds ratings, and which column is what. */
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "assay/formats/format.h"
+#include "columns.h"
+#include "ratings.h"
+#include "row_parts.h"
+
+#include <string.h>
+
+enum { GLANCE_ROWS = 500, LABEL_BYTE = 60, LEAST_NUMBERED_ROWS = 6 };
+
+/* Names are as sheet_name_key gives them, and an earlier one wins. */
+static const struct {
+    const char *name, *usual;
+} roles[ROLE_COUNT] = {
+    [ROLE_ITEM] = {"item",
+                   " itemid unitid item unit subjectid docid documentid sampleid instanceid hitid taskid "
+                   "caseid questionid exampleid id uid subject case sample instance patient index "
+                   "column1 unnamed0 "},
+    [ROLE_TEXT] = {"text", " text sentence utterance content tweet "},
+    [ROLE_RATER] = {"rater",
+                    " rater raterid annotator annotatorid annotatorname coder coderid worker workerid "
+                    "judge judgeid labeler labeller observer reviewer grader "},
+    [ROLE_LABEL] = {"label", " label rating annotation judgment judgement code grade score value vote choice "
+                             "answer response class category "},
+    [ROLE_TASK] = {"task", " task criterion dimension aspect "},
+    [ROLE_RATINGS] = {"rater", " r a c j rater annotator ann coder worker judge labeler labeller observer "
+                               "reviewer grader rating label "},
+    [ROLE_DETAIL] = {"the rating's details", ""},
+    [ROLE_META] = {"metadata",
+                   " batch group set split fold lang language type category domain topic model system "
+                   "note notes comment comments date time seconds round condition "},
+};
+
+const char *ratings_role_name(Role role) {
+    return roles[role].name;
+}
+
+/* --- Cells --- */
+
+const char *ratings_cell(Arena *arena, const Layout *layout, const StringList *cells, Role role) {
+    for (size_t i = 0; i < cells->count; i++) {
+        const char *cell = layout->roles[i] == role ? row_trim(arena, cells->items[i]) : NULL;
+        if (!string_empty(cell))
+            return cell;
+    }
+    return NULL;
+}
+
+const char *ratings_item_key(Arena *arena, const Layout *layout, const StringList *cells) {
+    for (size_t i = 0; i < cells->count; i++)
+        if (layout->roles[i] == ROLE_ITEM)
+            return ratings_cell(arena, layout, cells, ROLE_ITEM);
+    return ratings_cell(arena, layout, cells, ROLE_TEXT);
+}
+
+const char *ratings_label(Arena *arena, const Layout *layout, const char *cell) {
+    const char *label = row_trim(arena, cell);
+    double number = 0;
+    if (!*label || strings_contain(&layout->missing, label))
+        return NULL;
+    const bool is_code = label[0] == '0' && label[1] >= '0' && label[1] <= '9';
+    if (is_code || !sheet_number(&layout->sheet, label, &number) || fabs(number) >= 1e15)
+        return label;
+    return arena_printf(arena, "%.15g", number == 0 ? 0 : number);
+}
+
+/* --- Names --- */
+
+/* Where the name stands among the role's usual ones, or NULL. */
+static const char *usual_place(Arena *arena, const char *name, Role role) {
+    return strstr(roles[role].usual, arena_printf(arena, " %s ", sheet_name_key(arena, name)));
+}
+
+/* Such as r1, "Rater 2" and coder_b. */
+static bool is_numbered_rater(Arena *arena, const char *name) {
+    const size_t size = strlen(name);
+    size_t stem = size;
+    while (stem > 0 && strchr("0123456789", name[stem - 1]))
+        stem--;
+    if (stem == size && size > 2 && strchr(" _-.", name[size - 2]))
+        stem--;
+    return stem < size && usual_place(arena, arena_copy(arena, name, stem), ROLE_RATINGS);
+}
+
+static const char *mapped_name(const Options *map, Role role) {
+    return options_get(map, roles[role].name, role == ROLE_ITEM ? options_get(map, "id", NULL) : NULL);
+}
+
+static bool is_same_name(Arena *arena, const char *a, const char *b) {
+    const char *key = sheet_name_key(arena, a);
+    return *key ? string_equal(key, sheet_name_key(arena, b)) : string_equal(a, b);
+}
+
+bool format_wants_ratings(const Options *options, const Options *map) {
+    for (Role role = 0; role < (Role)NAMED_ROLES; role++)
+        if (options_get(map, roles[role].name, NULL))
+            return true;
+    return options_get(options, "raters", NULL);
+}
+
+/* A title has fewer cells than the header under it, and no row of ratings has more. */
+static int score_header(const StringList *cells, bool is_first, const void *context) {
+    (void)is_first;
+    (void)context;
+    Arena arena = {0};
+    int filled = 0, known = 0;
+    for (size_t i = 0; i < cells->count; i++) {
+        const char *name = row_trim(&arena, cells->items[i]);
+        bool is_known = is_numbered_rater(&arena, name);
+        for (Role role = 0; role < (Role)NAMED_ROLES; role++)
+            is_known |= usual_place(&arena, name, role) != NULL;
+        filled += *name != '\0';
+        known += is_known;
+    }
+    arena_free(&arena);
+    return filled < 2 ? 0 : 2 * (int)cells->count + (known > 1);
+}
+
+static bool assign_name(const Reading *reading, Layout *layout, const char *name, Role role, Error *error) {
+    const StringList *names = &layout->sheet.names;
+    for (size_t i = 0; i < names->count; i++) {
+        if (is_same_name(reading->arena, name, names->items[i])) {
+            layout->roles[i] = role;
+            return true;
+        }
+    }
+    strings_unknown(error, ERROR_FAILURE, "column", name, names);
+    return error_prefix(error, "%s", reading->source->name);
+}
+
+static size_t count_role(const Layout *layout, Role role) {
+    size_t count = 0;
+    for (size_t i = 0; i < layout->sheet.names.count; i++)
+        count += layout->roles[i] == role;
+    return count;
+}
+
+static void assign_usual(const Reading *reading, Layout *layout, Role role) {
+    const char *best = NULL;
+    size_t column = 0;
+    for (size_t i = 0; !mapped_name(reading->map, role) && i < layout->sheet.names.count; i++) {
+        const char *place = usual_place(reading->arena, layout->sheet.names.items[i], role);
+        if (layout->roles[i] == ROLE_META && place && (!best || place < best)) {
+            best = place;
+            column = i;
+        }
+    }
+    if (best)
+        layout->roles[column] = role;
+}
+
+static bool assign_names(const Reading *reading, Layout *layout, Error *error) {
+    const char *keys[NAMED_ROLES + 1] = {[NAMED_ROLES] = "id"};
+    for (Role role = 0; role < (Role)NAMED_ROLES; role++) {
+        const char *name = mapped_name(reading->map, role);
+        keys[role] = roles[role].name;
+        if (!string_empty(name) && !assign_name(reading, layout, name, role, error))
+            return false;
+    }
+    const StringList known = {.items = keys, .count = COUNT_OF(keys)};
+    for (size_t i = 0; i < reading->map->count; i++)
+        if (!strings_contain(&known, reading->map->items[i].key))
+            return strings_unknown(error, ERROR_USAGE, "field of --map for ratings",
+                                   reading->map->items[i].key, &known);
+    const StringList raters = strings_split(reading->arena, options_get(reading->options, "raters", ""), ',');
+    for (size_t i = 0; i < raters.count; i++)
+        if (!assign_name(reading, layout, raters.items[i], ROLE_RATINGS, error))
+            return false;
+    if (raters.count == 0)
+        assign_usual(reading, layout, ROLE_RATER);
+    layout->is_long = count_role(layout, ROLE_RATER) > 0;
+    if (layout->is_long)
+        assign_usual(reading, layout, ROLE_LABEL);
+    assign_usual(reading, layout, ROLE_ITEM);
+    assign_usual(reading, layout, ROLE_TEXT);
+    assign_usual(reading, layout, ROLE_TASK);
+    /* Crowd platforms call an item a task. */
+    const bool lacks_item =
+        layout->is_long && !count_role(layout, ROLE_ITEM) && !count_role(layout, ROLE_TEXT);
+    for (size_t i = 0; lacks_item && !mapped_name(reading->map, ROLE_TASK) && i < layout->sheet.names.count;
+         i++)
+        layout->roles[i] = layout->roles[i] == ROLE_TASK ? ROLE_ITEM : layout->roles[i];
+    return true;
+}
+
+/* --- The survey --- */
+
+typedef struct {
+    Map labels;
+    StringList distinct;
+    size_t filled, long_cells;
+    bool varies, breaks_count;
+    Map of_item; /* a hash of each item's first cell */
+} Profile;
+
+typedef struct {
+    Arena arena;
+    const Layout *layout;
+    Profile *profiles;
+    size_t rows, most_rows;
+} Survey;
+
+static bool survey_row(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
+                       void *state, Error *error) {
+    (void)reading;
+    (void)error;
+    Survey *survey = state;
+    const char *item = survey->layout->is_long ? ratings_item_key(arena, survey->layout, cells) : NULL;
+    survey->rows++;
+    for (size_t i = 0; i < cells->count; i++) {
+        Profile *profile = &survey->profiles[i];
+        const char *label = ratings_label(arena, survey->layout, cells->items[i]);
+        double number = 0;
+        const bool is_number = label && sheet_number(sheet, label, &number);
+        profile->breaks_count |= !is_number || number != (double)survey->rows;
+        if (item && survey->layout->roles[i] == ROLE_META) {
+            int64_t *first = map_put_string(&survey->arena, &profile->of_item, item);
+            const int64_t hash = (int64_t)(hash_string(string_or(label, ""), 0) | 1);
+            profile->varies |= *first && *first != hash;
+            *first = hash;
+        }
+        if (!label)
+            continue;
+        profile->filled++;
+        if (strlen(label) > LABEL_BYTE)
+            profile->long_cells++;
+        else if (!survey->layout->is_long &&
+                 (*map_put_string(&survey->arena, &profile->labels, label))++ == 0)
+            LIST_PUSH(&survey->arena, &profile->distinct, arena_string(&survey->arena, label));
+    }
+    return true;
+}
+
+static bool pace_survey(Reading *reading, int64_t offset_byte, Error *error) {
+    (void)offset_byte;
+    const Survey *survey = reading->context;
+    return survey->rows < survey->most_rows && progress_advance(NULL, "", 0, 0, error);
+}
+
+static bool may_be_rater(Arena *arena, const Survey *survey, size_t column) {
+    const Role role = survey->layout->roles[column];
+    return role == ROLE_RATINGS ||
+           (role == ROLE_META && !usual_place(arena, survey->layout->sheet.names.items[column], ROLE_META));
+}
+
+/* Raters draw on one stock of labels. */
+static bool shares_labels(Arena *arena, const Survey *survey, size_t column) {
+    const Profile *own = &survey->profiles[column];
+    for (size_t other = 0; other < survey->layout->sheet.names.count; other++) {
+        int64_t shared = 0;
+        if (other == column || !may_be_rater(arena, survey, other))
+            continue;
+        for (size_t i = 0; i < own->distinct.count; i++)
+            if (map_find_string(&survey->profiles[other].labels, own->distinct.items[i]))
+                shared += *map_find_string(&own->labels, own->distinct.items[i]);
+        if (shared > 0 && 2 * (size_t)shared >= own->filled)
+            return true;
+    }
+    return false;
+}
+
+static void find_raters(const Reading *reading, const Survey *survey, Layout *layout) {
+    Arena *arena = reading->arena;
+    const StringList *names = &layout->sheet.names;
+    if (names->count > 2 && survey->rows >= LEAST_NUMBERED_ROWS && !survey->profiles[0].breaks_count &&
+        !count_role(layout, ROLE_ITEM) && !mapped_name(reading->map, ROLE_ITEM) &&
+        !is_numbered_rater(arena, names->items[0]))
+        layout->roles[0] = ROLE_ITEM;
+    for (size_t i = 0; i < names->count; i++)
+        if (may_be_rater(arena, survey, i) && !survey->profiles[i].long_cells &&
+            (is_numbered_rater(arena, names->items[i]) || shares_labels(arena, survey, i)))
+            layout->roles[i] = ROLE_RATINGS;
+}
+
+/* Raters who never agree, or who measure on a fine scale, share no label. */
+static void take_rest_as_raters(const Reading *reading, const Survey *survey, Layout *layout) {
+    for (size_t i = 0; i < layout->sheet.names.count; i++)
+        if (may_be_rater(reading->arena, survey, i) && !survey->profiles[i].long_cells)
+            layout->roles[i] = ROLE_RATINGS;
+}
+
+/* Questions and answers are another format's, whatever stands beside them. */
+static bool holds_answers(Arena *arena, const Survey *survey) {
+    const Layout *layout = survey->layout;
+    for (size_t i = 0; i < layout->sheet.names.count; i++) {
+        const Field field = field_of_column(arena, layout->sheet.names.items[i]);
+        const bool is_label = layout->roles[i] == ROLE_LABEL && !survey->profiles[i].long_cells;
+        if ((field == FIELD_QUESTION || field == FIELD_OUTPUT) && !is_label)
+            return true;
+    }
+    return false;
+}
+
+static bool settle_long(const Reading *reading, const Survey *survey, Layout *layout, Error *error) {
+    const char *lacking = !count_role(layout, ROLE_LABEL)                                    ? "label"
+                          : !count_role(layout, ROLE_ITEM) && !count_role(layout, ROLE_TEXT) ? "item"
+                                                                                             : NULL;
+    for (size_t i = 0; i < layout->sheet.names.count; i++)
+        if (survey->profiles[i].varies)
+            layout->roles[i] = ROLE_DETAIL;
+    return !lacking || error_set(error,
+                                 "%s has a column of raters but none for the %s (it has: %s); name it "
+                                 "with --map %s=COLUMN",
+                                 reading->source->name, lacking,
+                                 strings_join(reading->arena, &layout->sheet.names, ", "), lacking);
+}
+
+static bool settle_wide(const Reading *reading, const Survey *survey, Layout *layout, Error *error) {
+    const StringList *names = &layout->sheet.names;
+    if (count_role(layout, ROLE_RATINGS))
+        return true;
+    if (count_role(layout, ROLE_LABEL))
+        return error_set(error,
+                         "%s has no column of raters; name it with --map rater=COLUMN, or give a rater's "
+                         "own column with --option raters=COLUMN",
+                         reading->source->name);
+    find_raters(reading, survey, layout);
+    layout->is_evident &= count_role(layout, ROLE_RATINGS) > 1;
+    if (count_role(layout, ROLE_RATINGS) < 2)
+        take_rest_as_raters(reading, survey, layout);
+    for (size_t i = 0; i < names->count; i++) {
+        bool is_label = false;
+        for (size_t j = 0; layout->roles[i] == ROLE_RATINGS && j < names->count; j++)
+            is_label |=
+                layout->roles[j] == ROLE_RATINGS &&
+                map_find_string(&survey->profiles[j].labels,
+                                string_or(ratings_label(reading->arena, layout, names->items[i]), ""));
+        if (is_label)
+            return error_set(error,
+                             "%s: the column name \"%s\" is also a label, so the header seems to be missing; "
+                             "add one, or name the raters with --option raters=A,B",
+                             reading->source->name, names->items[i]);
+    }
+    return count_role(layout, ROLE_RATINGS) ||
+           error_set(error, "%s has no column of ratings; name them with --option raters=A,B",
+                     reading->source->name);
+}
+
+bool ratings_lay_out(const Reading *reading, bool is_glance, Layout *layout, Error *error) {
+    Arena *arena = reading->arena;
+    const char *missing =
+        options_get(reading->options, "missing", "NA,N/A,n/a,#N/A,NaN,nan,NULL,null,<NA>,.");
+    *layout = (Layout){.missing = strings_split(arena, missing, ',')};
+    if (!sheet_find(arena, reading->source, reading->options, score_header, NULL, &layout->sheet))
+        return error_set(error, "%s is no table with a header of two columns or more", reading->source->name);
+    const size_t width = layout->sheet.names.count;
+    layout->roles = ARENA_NEW(arena, Role, width);
+    for (size_t i = 0; i < width; i++)
+        layout->roles[i] = ROLE_META;
+    if (!assign_names(reading, layout, error))
+        return false;
+    Survey survey = {.layout = layout,
+                     .profiles = ARENA_NEW(arena, Profile, width),
+                     .most_rows = is_glance ? GLANCE_ROWS : SIZE_MAX};
+    Reading quiet = reading_quiet(reading);
+    quiet.pace = pace_survey;
+    quiet.context = &survey;
+    bool ok = sheet_each_row(&quiet, &layout->sheet, survey_row, &survey, error) || is_glance;
+    layout->is_evident = ok && !holds_answers(arena, &survey);
+    ok = ok && (layout->is_long ? settle_long : settle_wide)(reading, &survey, layout, error);
+    arena_free(&survey.arena);
+    return ok;
+}
