@@ -62,9 +62,7 @@ def test_twenty_savers_killed_beside_an_import_lose_nothing(assay, journal):
     ]
     assert len(acknowledged) >= 20 and acknowledged <= set(saved) and len(saved) == len(set(saved))
     assert assay.count(study, "kind:output") == size
-    print(
-        f"{kills} kills, {len(acknowledged)} verdicts acknowledged, {rows.stat().st_size / 1e6:.0f} MB imported"
-    )
+    print(f"{kills} kills, {len(acknowledged)} saves, {rows.stat().st_size / 1e6:.0f} MB imported")
 
 
 OWNER, COLLEAGUE, TEAM = 61001, 61002, 61000
