@@ -61,6 +61,26 @@ static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error
     return true;
 }
 
+/* Disputes that are all settled can still be looked back over, given a terminal. */
+static bool check_disputes(Invocation *invocation, const WorkbenchRequest *request, bool *has_any,
+                           Error *error) {
+    Arena *arena = invocation->arena;
+    WorkDisputes disputes;
+    const WorkRequest work = {.person = string_or(request->person, "adjudicator"),
+                              .task = request->task,
+                              .adjudicates = true,
+                              .raters = request->raters};
+    if (!work_count_disputes(invocation->store, &work, &disputes, error))
+        return false;
+    *has_any = disputes.disputed > (app_has_terminal() ? 0 : disputes.settled);
+    if (!*has_any)
+        console_print("Nothing to settle in %s: %s agreed, %s settled or skipped. The outcome is the "
+                      "rater " RATER_ADJUDICATED ".",
+                      request->task, string_count(arena, disputes.agreed),
+                      string_count(arena, disputes.settled));
+    return true;
+}
+
 static bool run_open(Invocation *invocation, Error *error) {
     const Selection selection = invocation_selection(invocation);
     WorkbenchRequest request = {.person = invocation_flag(invocation, "as", NULL),
@@ -76,6 +96,11 @@ static bool run_open(Invocation *invocation, Error *error) {
     if (request.task && request.sort)
         return error_usage(error,
                            "--sort orders the list, and a task has an order of its own; leave one out");
+    bool has_work = true;
+    if (request.adjudicates && !check_disputes(invocation, &request, &has_work, error))
+        return false;
+    if (!has_work)
+        return true;
     if (!app_has_terminal())
         return refuse_without_terminal(invocation->operands.items[0], error);
     return open_screens(invocation, request, error);

@@ -109,9 +109,11 @@ static void attach_mine(Work *work, const VerdictList *mine) {
 static VerdictList list_rivals(Work *work, const Unit *unit) {
     VerdictList rivals = work_contenders(work, &work->item_arena, unit, &work->others);
     for (size_t i = 0; i < rivals.count; i++) {
-        const char *note = rivals.items[i].note;
-        rivals.items[i] = task_strip(&work->item_arena, work->plan.type, &rivals.items[i]);
-        rivals.items[i].note = note;
+        const Verdict whole = rivals.items[i];
+        rivals.items[i] = task_strip(&work->item_arena, work->plan.type, &whole);
+        rivals.items[i].note = whole.note;
+        for (size_t j = 0; j < whole.spans.count; j++)
+            rivals.items[i].spans.items[j].note = whole.spans.items[j].note;
     }
     Random random = {hash_string(string_or(unit->part.name, ""), work->current.seed)};
     random_shuffle(&random, rivals.items, rivals.count, sizeof(Verdict));
@@ -161,6 +163,18 @@ static bool find_turn(Work *work, const Item *item, uint64_t *turn, Error *error
     return true;
 }
 
+/* Disputes are found among verdicts, which do not say what type the reference gave a word. */
+static void find_strata(const Work *work, Arena *arena, Turn *turn) {
+    if (!work->request.adjudicates || !work->plan.type->list_parts)
+        return;
+    const PartList parts = work->plan.type->list_parts(
+        arena, &turn->item, verdicts_find(&turn->judged, JUDGED_TASK, work->plan.ref));
+    for (size_t i = 0; i < turn->units.count; i++)
+        for (size_t j = 0; j < parts.count; j++)
+            if (string_equal(turn->units.items[i].part.name, parts.items[j].name))
+                turn->units.items[i].part = parts.items[j];
+}
+
 /* Makes the item, which has units, the one in hand. */
 static bool take(Work *work, size_t number, Error *error) {
     Arena arena = {0};
@@ -183,6 +197,7 @@ static bool take(Work *work, size_t number, Error *error) {
     next.person_seed = hash_string(work->request.person, work->plan.seed);
     next.is_practice = turn.repeat == REPEAT_PRACTICE;
     task_blind(&arena, work->shown_meta, &next.item);
+    find_strata(work, &arena, &turn);
     shuffle_within_parts(&turn.units, next.seed);
     for (size_t i = 0; i < turn.units.count; i++)
         LIST_PUSH(

@@ -121,7 +121,9 @@ static bool record_consensus(Work *work, Arena *arena, int64_t row, const Unit *
         const Verdict *head = &verdicts->items[i];
         if (!verdict_is_head(head) || !verdict_same_slot(head, &common))
             continue;
-        if ((head->origin == ORIGIN_PERSON && head->standing != STANDING_CLEARED) ||
+        /* A skip, a flag or a draft is no decision, and gives way when the dispute is gone. */
+        if ((head->origin == ORIGIN_PERSON &&
+             (head->status == STATUS_ANSWERED || common.status != STATUS_ANSWERED)) ||
             verdict_same_content(head, &common))
             return true;
         is_due = is_due || head->status == STATUS_ANSWERED;
@@ -188,10 +190,10 @@ bool work_plan_adjudicating(Work *work, Error *error) {
         if (!string_equal(known.items[i], RATER_GOLD) || strings_contain(&work->request.raters, RATER_GOLD))
             LIST_PUSH(&work->arena, &terms,
                       arena_printf(&work->arena, "rater:%s", query_quote(&work->arena, known.items[i])));
-    const Selection judged = {.where = terms.count ? strings_join(&work->arena, &terms, " OR ") : "-()"};
+    const Selection judged = {.where = strings_join(&work->arena, &terms, " OR ")};
     PlanEntries entries = {0};
     Arena scratch = {0};
-    bool ok = selection_rows(work->store, &work->arena, &judged, &rows, error);
+    bool ok = terms.count == 0 || selection_rows(work->store, &work->arena, &judged, &rows, error);
     for (size_t first = 0; ok && first < rows.count && (ok = store_begin(work->store, error));
          first += ITEMS_PER_COMMIT) {
         for (size_t i = first; ok && i < MIN(first + ITEMS_PER_COMMIT, rows.count); i++) {

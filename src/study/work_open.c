@@ -66,7 +66,7 @@ static bool resume_draft(Work *work, Error *error) {
     return true;
 }
 
-static bool start(Work *work, Error *error) {
+static bool queue(Work *work, Error *error) {
     WorkRequest *request = &work->request;
     if (!store_list_raters(work->store, &work->arena, &work->raters, error) ||
         !person_check(&work->raters, request->person, error) ||
@@ -85,26 +85,25 @@ static bool start(Work *work, Error *error) {
                                  .person = work->rater,
                                  .task = request->task,
                                  .shown_meta = work->shown_meta};
+    return work->plan.exists ? queue_planned(work, &selection, error)
+                             : queue_unplanned(work, selection, error);
+}
+
+static bool start(Work *work, Error *error) {
+    const WorkRequest *request = &work->request;
     bool is_open = false, found = false;
-    if (!(work->plan.exists ? queue_planned(work, &selection, error)
-                            : queue_unplanned(work, selection, error)) ||
-        !work_take_first(work, &is_open, &found, error))
+    if (!queue(work, error) || !work_take_first(work, &is_open, &found, error))
         return false;
     work->current.is_finished = !is_open;
     if (is_open)
         return resume_draft(work, error);
-    if (!found && request->adjudicates && !request->where)
-        return error_set(error,
-                         "there is no disagreement to settle in %s; the rater " RATER_ADJUDICATED
-                         " has the %s that no one disputes",
-                         request->task, string_counted(&work->arena, work->agreed, "answer"));
     return found ||
            error_set(error, "no item%s can be given the task %s%s",
                      request->where ? " that matches the filter" : "", request->task,
                      work->plan.type->judges_verdicts ? ", which needs an output with a source" : "");
 }
 
-Work *work_open(Store *store, const WorkRequest *request, Error *error) {
+static Work *work_new(Store *store, const WorkRequest *request) {
     Work *work = memory_new(1, sizeof *work);
     work->store = store;
     work->request = (WorkRequest){
@@ -116,6 +115,19 @@ Work *work_open(Store *store, const WorkRequest *request, Error *error) {
         .adjudicates = request->adjudicates};
     for (size_t i = 0; i < request->raters.count; i++)
         strings_add_unique(&work->arena, &work->request.raters, request->raters.items[i]);
+    return work;
+}
+
+bool work_count_disputes(Store *store, const WorkRequest *request, WorkDisputes *disputes, Error *error) {
+    Work *work = work_new(store, request);
+    const bool ok = queue(work, error);
+    *disputes = (WorkDisputes){work->agreed, work->units, work->done};
+    work_close(work);
+    return ok;
+}
+
+Work *work_open(Store *store, const WorkRequest *request, Error *error) {
+    Work *work = work_new(store, request);
     if (start(work, error))
         return work;
     work_close(work);

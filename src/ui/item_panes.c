@@ -28,20 +28,35 @@ static void add_question(Pane *pane, const Item *item) {
     add_preamble(pane, "In English", item->english, STYLE_PLAIN);
 }
 
-static void set_candidates(Pane *pane, Arena *arena, const Item *item) {
+const char *item_panes_candidate_name(const ItemPanes *panes, Arena *arena, size_t index) {
+    return panes->letters_candidates && index <= 'Z' - 'A' ? arena_printf(arena, "%c", (char)('A' + index))
+                                                           : arena_printf(arena, "%zu", index + 1);
+}
+
+static void add_meta(Pane *pane, Arena *arena, const Item *item) {
+    JSON_EACH(member, item->meta) {
+        add_preamble(pane, member->string,
+                     item_field(arena, item, arena_printf(arena, "meta.%s", member->string)), STYLE_PLAIN);
+    }
+}
+
+static void set_candidates(ItemPanes *panes, Arena *arena, const Item *item) {
+    Pane *pane = &panes->output;
     StringList texts = {0};
     for (size_t i = 0; i < item->candidates.count; i++)
         LIST_PUSH(arena, &texts, item->candidates.items[i].text);
     Item joined = {0};
     item_join_passages(arena, &joined, &texts, NULL);
     pane_set_text(pane, joined.source, item->lang);
+    if (panes->shows_meta)
+        add_meta(pane, arena, item);
     add_question(pane, item);
     for (size_t i = 0; i < joined.passages.count; i++) {
         const char *model = json_get_string(item->candidates.items[i].meta, "model");
-        pane_add_heading(
-            pane, joined.passages.items[i].range.start_char,
-            arena_printf(arena, "Answer %zu%s%s", i + 1, model ? " · " : "", string_or(model, "")),
-            STYLE_DIM);
+        pane_add_heading(pane, joined.passages.items[i].range.start_char,
+                         arena_printf(arena, "Answer %s%s%s", item_panes_candidate_name(panes, arena, i),
+                                      model ? " · " : "", string_or(model, "")),
+                         STYLE_DIM);
     }
 }
 
@@ -66,12 +81,14 @@ void item_panes_set(ItemPanes *panes, const Item *item) {
     set_input(&panes->input, &arena, item);
     if (panes->shows_target) {
         pane_set_text(&panes->output, item_target(item), item->lang);
+        if (panes->shows_meta)
+            add_meta(&panes->output, &arena, item);
         if (!panes->has_input)
             add_question(&panes->output, item);
         if (string_empty(item_target(item)))
             pane_add_heading(&panes->output, 0, "(no text)", STYLE_DIM);
     } else {
-        set_candidates(&panes->output, &arena, item);
+        set_candidates(panes, &arena, item);
     }
     arena_free(&arena);
 }
@@ -84,7 +101,7 @@ void item_panes_free(ItemPanes *panes) {
 void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *remark) {
     if (!panes->has_input) {
         panes->input.rect = (Rect){0};
-        pane_draw(&panes->output, canvas, canvas_frame(canvas, area, panes->title, true));
+        pane_draw(&panes->output, canvas, canvas_frame(canvas, area, panes->title, !panes->lacks_focus));
         return;
     }
     Rect first;
@@ -94,8 +111,9 @@ void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *re
         const int needed_rows = pane_measure(&panes->output, canvas, area.cols - 2) + 2;
         first = rect_share_top(&area, MIN(needed_rows, (area.rows + 1) / 2));
     }
-    const Rect output = canvas_frame(canvas, first, panes->title, !panes->input_has_focus);
-    const Rect input = canvas_frame(canvas, area, "Input", panes->input_has_focus);
+    const Rect output =
+        canvas_frame(canvas, first, panes->title, !panes->lacks_focus && !panes->input_has_focus);
+    const Rect input = canvas_frame(canvas, area, "Input", !panes->lacks_focus && panes->input_has_focus);
     pane_draw(&panes->output, canvas, output);
     pane_draw(&panes->input, canvas, input);
     if (remark)

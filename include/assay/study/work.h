@@ -49,6 +49,12 @@ typedef struct {
 /* Fills in what may be left out. Verifying is of `rank`, adjudicating of the one task that people have
  * answered, and a pack is its person's, on the first planned task with work left. Else they stay NULL. */
 bool work_choose(Store *store, Arena *arena, WorkRequest *request, Error *error);
+typedef struct {
+    int64_t agreed, disputed, settled; /* units; the settled, or skipped, are among the disputed */
+} WorkDisputes;
+/* For a request that adjudicates. Like opening, it brings the undisputed answers up to date. */
+bool work_count_disputes(Store *store, const WorkRequest *request, WorkDisputes *disputes, Error *error);
+
 /* Starts on the draft that the person last edited, or else on their first unjudged unit. Fails if there is
  * nothing that they could judge. */
 Work *work_open(Store *store, const WorkRequest *request, Error *error);

@@ -11,6 +11,9 @@ enum { EVIDENCE_MARKS = 3 };
 typedef struct {
     Pane output, input;
     bool input_has_focus;
+    bool lacks_focus;        /* something else on the screen has it */
+    bool shows_meta;         /* item_panes_set puts the metadata above the text */
+    bool letters_candidates; /* and heads candidates A, B, C in place of 1, 2, 3 */
     bool has_input;
     bool shows_target; /* offsets in `output` are those of item_target, so spans may be drawn on it */
     const char *title; /* of the first pane */
@@ -18,6 +21,8 @@ typedef struct {
 
 /* Copies the item's texts. It shows candidates' models if they are there, so blind the item first. */
 void item_panes_set(ItemPanes *panes, const Item *item);
+/* "2" or "B", for an index from 0. */
+const char *item_panes_candidate_name(const ItemPanes *panes, Arena *arena, size_t index);
 void item_panes_free(ItemPanes *panes);
 /* Frames and draws them. The remark, which may be NULL, goes on the input's border. */
 void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *remark);

@@ -8,7 +8,7 @@
 typedef struct TaskScreen TaskScreen;
 
 /* The first member of each screen's state, so that one pointer serves the frame's actions and its own. */
-typedef struct {
+typedef struct TaskFrame {
     Work *work; /* replaced when the filter changes */
 
     /* The frame's own. */
@@ -16,6 +16,8 @@ typedef struct {
     ViewType view;
     Arena arena;
     Uid shown_item;
+    struct TaskFrame *outer; /* whose work this frame borrows, for one answer; or NULL */
+    bool must_advance;       /* once the screen above has closed */
     bool is_unsaved;
     Key failed_key; /* until the keys typed ahead of a failure have been dropped */
 } TaskFrame;
@@ -52,18 +54,27 @@ struct TaskScreen {
 /* Ended by NULL. */
 extern const TaskScreen *const task_screens[];
 extern const TaskScreen align_screen, mark_screen, rank_screen;
+extern const TaskScreen label_screen;
+/* For work that adjudicates, whatever its type. */
+extern const TaskScreen adjudicate_screen;
+/* NULL if the type has none. */
+const TaskScreen *task_screen_find(const char *type);
 /* Ended by {0}. */
 extern const Action task_frame_actions[];
 
 /* Pushes the screen, which owns the work from here on. Fails on a bad option, and closes the work. */
 bool task_frame_push(App *app, const TaskScreen *screen, Work *work, Error *error);
+/* Pushes the screen on the outer frame's unit. After an answer or a skip it closes, and the outer moves on.
+ */
+bool task_frame_push_inner(App *app, const TaskScreen *screen, TaskFrame *outer, Error *error);
 /* False in the finished state. */
 bool task_frame_is_open(const void *state);
 const WorkUnit *task_frame_unit(const TaskFrame *frame);
 void task_frame_select(TaskFrame *frame, size_t unit);
 /* To the next (1) or previous (-1) unit, judged or not, and past the item's ends to its neighbours. */
 void task_frame_step(App *app, TaskFrame *frame, int direction);
-/* Saves as work_answer does and moves on. On failure it stays, says so, and is false. */
+/* Saves as work_answer does and moves on, in practice after the feedback. On failure it stays, says so, and
+ * is false. */
 bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const StringList *visible);
 /* Saves as work_draft does and stays. Fails likewise. */
 bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft);

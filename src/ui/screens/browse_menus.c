@@ -178,6 +178,9 @@ static bool offer_tasks(Offer *offer, Error *error) {
         return false;
     for (size_t i = 0; i < plans.count; i++)
         strings_add_unique(offer->arena, &names, plans.items[i].name);
+    const RaterList *raters = &offer->browse->catalog.all_raters;
+    for (size_t i = 0; i < raters->count; i++)
+        strings_add_unique(offer->arena, &names, raters->items[i].task);
     for (const TaskType *const *type = task_types; *type; type++)
         strings_add_unique(offer->arena, &names, (*type)->name);
     for (size_t i = 0; i < names.count; i++) {

@@ -1,9 +1,7 @@
-/* The frame around every task's screen: its header, its common keys, and what happens when a save fails. */
-#include "assay/ui/task_frame.h"
+/* The frame around every task's screen: its common keys, moving on, and what happens when a save fails. */
+#include "task_frame_parts.h"
 
-#include "assay/base/assets.h"
 #include "assay/base/strings.h"
-#include "assay/tasks/tasks.h"
 #include "assay/ui/popup.h"
 #include "assay/ui/workbench.h"
 
@@ -17,6 +15,10 @@ bool task_frame_is_open(const void *state) {
 
 static bool is_finished(const void *state) {
     return !task_frame_is_open(state);
+}
+
+static bool can_leave_item(const void *state) {
+    return !((const TaskFrame *)state)->outer;
 }
 
 const WorkUnit *task_frame_unit(const TaskFrame *frame) {
@@ -56,11 +58,35 @@ static void advance(App *app, TaskFrame *frame) {
     catch_up(frame);
 }
 
+static void move_on(App *app, TaskFrame *frame) {
+    if (frame->outer) {
+        frame->outer->must_advance = true;
+        app_pop(app);
+    } else if (task_frame_unit(frame)->solution) {
+        frame->must_advance = true;
+        task_practice_push(app, frame);
+    } else {
+        advance(app, frame);
+    }
+}
+
+static void resume(App *app, void *state) {
+    TaskFrame *frame = state;
+    const bool was_practice = work_current(frame->work)->is_practice;
+    if (frame->must_advance)
+        advance(app, frame);
+    else
+        catch_up(frame);
+    frame->must_advance = false;
+    if (was_practice && !work_current(frame->work)->is_practice)
+        app_notice(app, "Practice is over: from here on your answers count");
+}
+
 bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const StringList *visible) {
     Error error;
     if (!check_saved(app, frame, work_answer(frame->work, answer, visible, &error), &error))
         return false;
-    advance(app, frame);
+    move_on(app, frame);
     return true;
 }
 
@@ -73,7 +99,7 @@ static void skip(App *app, void *state) {
     TaskFrame *frame = state;
     Error error;
     if (check_saved(app, frame, work_skip(frame->work, &error), &error))
-        advance(app, frame);
+        move_on(app, frame);
 }
 
 static void toggle_flag(App *app, void *state) {
@@ -100,6 +126,7 @@ static void ask_note(App *app, void *state) {
 
 static void undo(App *app, void *state) {
     TaskFrame *frame = state;
+    const size_t number = work_current(frame->work)->number, unit = work_current(frame->work)->unit;
     const char *step = frame->screen->undo ? frame->screen->undo(frame) : NULL;
     if (!step) {
         Error error;
@@ -115,6 +142,10 @@ static void undo(App *app, void *state) {
         }
         step = undone ? work_undone_step(frame->work) : NULL;
     }
+    /* An inner frame is for one unit, and the step may have been on another. */
+    if (frame->outer &&
+        (work_current(frame->work)->number != number || work_current(frame->work)->unit != unit))
+        app_pop(app);
     if (step)
         app_notice(app, "Undone: %s", step);
     else
@@ -147,7 +178,9 @@ static void move_item(App *app, void *state) {
 void task_frame_step(App *app, TaskFrame *frame, int direction) {
     const Assignment *current = work_current(frame->work);
     const size_t unit = current->unit + (size_t)direction;
-    if (unit < current->units.count)
+    if (frame->outer)
+        app_notice(app, "Answer this one, or go back with Esc");
+    else if (unit < current->units.count)
         task_frame_select(frame, unit);
     else if (move(app, frame, direction))
         task_frame_select(frame, direction > 0 ? 0 : SIZE_MAX);
@@ -179,97 +212,23 @@ static void ask_filter(App *app, void *state) {
                                 .context = state});
 }
 
-static void show_guideline(App *app, void *state) {
-    const TaskType *type = work_type(((TaskFrame *)state)->work);
-    const Asset *page = asset_find(arena_printf(app_scratch(app), "assets/guidelines/%s.md", type->name));
-    popup_page(app, "Guideline", page ? page->data : type->summary);
-}
-
 const Action task_frame_actions[] = {
     {"review", "Enter Left", "look back", "Look through your answers", .run = review,
      .available = is_finished},
     {"undo", "u F9", "undo", "Take back your last step, from an earlier sitting too", .run = undo},
     {"skip", "s F5", "skip", "Skip this one, and move on", .run = skip, .available = task_frame_is_open},
-    {"guideline", "i F2", "guide", "Read the guideline", .run = show_guideline},
+    {"guideline", "i F2", "guide", "Read the guideline", .run = task_frame_show_guideline},
     {"flag", "! F8", "flag", "Flag this one, or remove the flag", .run = toggle_flag,
      .available = task_frame_is_open},
     {"note", "m # F7", "note", "Write a note on this one", .run = ask_note, .available = task_frame_is_open},
-    {"next", "n >", "item", "Go to the next item", .run = move_item, .argument = 1, .cap = "n p"},
-    {"previous", "p <", NULL, "Go to the previous item", .run = move_item, .argument = -1},
-    {"filter", "/", "filter", "Work on the items that match a filter", .run = ask_filter},
+    {"next", "n >", "item", "Go to the next item", .run = move_item, .available = can_leave_item,
+     .argument = 1, .cap = "n p"},
+    {"previous", "p <", NULL, "Go to the previous item", .run = move_item, .available = can_leave_item,
+     .argument = -1},
+    {"filter", "/", "filter", "Work on the items that match a filter", .run = ask_filter,
+     .available = can_leave_item},
     {0},
 };
-
-static const char *describe(TaskFrame *frame, Arena *arena, const Verdict *verdict) {
-    return frame->screen->describe && verdict->status == STATUS_ANSWERED
-               ? frame->screen->describe(frame, arena, verdict)
-               : task_describe(arena, verdict);
-}
-
-void task_frame_draw_mine(TaskFrame *frame, Canvas *canvas, Rect line) {
-    const Verdict *mine = task_frame_unit(frame)->mine;
-    if (!mine)
-        return;
-    if (mine->standing == STANDING_CONFLICT)
-        canvas_put(canvas, &line, "You have two answers here; give one again.  ", STYLE_WARNING);
-    else if (mine->status != STATUS_UNJUDGED)
-        canvas_put(canvas, &line,
-                   arena_printf(&canvas->arena, "✓ %s  ", describe(frame, &canvas->arena, mine)),
-                   STYLE_SUCCESS);
-    if (mine->flagged)
-        canvas_put(canvas, &line, "! flagged  ", STYLE_WARNING);
-    if (mine->note) {
-        canvas_put(canvas, &line, "note: ", STYLE_DIM);
-        canvas_put(canvas, &line, mine->note, STYLE_ITALIC);
-    }
-}
-
-static const char *describe_progress(Arena *arena, const Work *work) {
-    const WorkTally tally = work_tally(work);
-    const char *done = tally.units  ? arena_printf(arena, " · %s/%s done", string_count(arena, tally.done),
-                                                   string_count(arena, tally.units))
-                       : tally.done ? arena_printf(arena, " · %s done", string_count(arena, tally.done))
-                                    : "";
-    const char *where = work_request(work)->where;
-    return arena_printf(arena, "item %s of %s%s%s%s%s",
-                        string_count(arena, (int64_t)work_current(work)->number + 1),
-                        string_count(arena, (int64_t)tally.items), tally.is_counted ? "" : "+", done,
-                        where ? " · " : "", string_or(where, ""));
-}
-
-static void draw_header(App *app, const TaskFrame *frame, Canvas *canvas) {
-    Arena *arena = &canvas->arena;
-    const WorkRequest *request = work_request(frame->work);
-    app_header(app, arena_printf(arena, "%s · %s", app_workbench(app)->name, request->task),
-               describe_progress(arena, frame->work),
-               arena_printf(arena, "%s · %s", request->person, frame->is_unsaved ? "NOT saved" : "saved"));
-    if (frame->is_unsaved)
-        canvas_tint(canvas, (Rect){0, 0, 1, canvas->cols}, STYLE_ERROR | STYLE_CURSOR);
-}
-
-static void draw_finished(const TaskFrame *frame, Canvas *canvas, Rect area) {
-    const WorkTally tally = work_tally(frame->work);
-    const Rect inside = canvas_frame(canvas, area, frame->screen->title, true);
-    const int row = MAX(inside.rows / 2 - 3, 0);
-    const char *summary =
-        work_request(frame->work)->where ? "Nothing that matches the filter is left to judge."
-        : tally.units                    ? arena_printf(&canvas->arena, "%s judged or skipped, and saved.",
-                                                        string_counted(&canvas->arena, tally.done, frame->screen->unit_noun))
-                                         : "Nothing is left to judge, and every answer is saved.";
-    canvas_text_centre(canvas, rect_row(inside, row), "✓ All done", STYLE_SUCCESS | STYLE_BOLD);
-    canvas_text_centre(canvas, rect_row(inside, row + 2), summary, STYLE_PLAIN);
-    canvas_text_centre(canvas, rect_row(inside, row + 4), "Enter looks back over your answers, and q leaves.",
-                       STYLE_DIM);
-}
-
-static void draw(App *app, void *state, Canvas *canvas, Rect area) {
-    TaskFrame *frame = state;
-    draw_header(app, frame, canvas);
-    if (is_finished(frame))
-        draw_finished(frame, canvas, area);
-    else
-        frame->screen->draw(frame, canvas, area);
-}
 
 static bool handle(App *app, void *state, const Event *event) {
     TaskFrame *frame = state;
@@ -305,7 +264,8 @@ static void release(App *app, void *state) {
     TaskFrame *frame = state;
     if (frame->screen->release)
         frame->screen->release(frame);
-    work_close(frame->work);
+    if (!frame->outer)
+        work_close(frame->work);
     arena_free(&frame->arena);
     free(frame);
 }
@@ -322,12 +282,14 @@ static const Action *join_actions(Arena *arena, const Action *own) {
     return all.items;
 }
 
-bool task_frame_push(App *app, const TaskScreen *screen, Work *work, Error *error) {
+static bool push(App *app, const TaskScreen *screen, Work *work, TaskFrame *outer, Error *error) {
     TaskFrame *frame = memory_new(1, screen->state_size);
     frame->work = work;
+    frame->outer = outer;
     frame->screen = screen;
     frame->view = (ViewType){
-        screen->title, join_actions(&frame->arena, screen->actions), draw, handle, idle, .close = release};
+        screen->title,   join_actions(&frame->arena, screen->actions), task_frame_draw, handle, idle, resume,
+        .close = release};
     const Options *options = app_workbench(app)->options;
     if (!options_check(options, string_or(screen->options, ""), error) ||
         (screen->configure && !screen->configure(frame, options, error))) {
@@ -337,4 +299,12 @@ bool task_frame_push(App *app, const TaskScreen *screen, Work *work, Error *erro
     catch_up(frame);
     app_push(app, &frame->view, frame);
     return true;
+}
+
+bool task_frame_push(App *app, const TaskScreen *screen, Work *work, Error *error) {
+    return push(app, screen, work, NULL, error);
+}
+
+bool task_frame_push_inner(App *app, const TaskScreen *screen, TaskFrame *outer, Error *error) {
+    return push(app, screen, outer->work, outer, error);
 }

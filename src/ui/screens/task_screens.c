@@ -3,9 +3,9 @@
 #include "assay/ui/task_frame.h"
 #include "assay/ui/workbench.h"
 
-const TaskScreen *const task_screens[] = {&mark_screen, &align_screen, &rank_screen, NULL};
+const TaskScreen *const task_screens[] = {&mark_screen, &align_screen, &rank_screen, &label_screen, NULL};
 
-static const TaskScreen *find_screen(const char *type) {
+const TaskScreen *task_screen_find(const char *type) {
     const TaskScreen *const *screen = task_screens;
     while (*screen && !string_equal((*screen)->type, type))
         screen++;
@@ -13,7 +13,7 @@ static const TaskScreen *find_screen(const char *type) {
 }
 
 bool task_screen_exists(const char *type) {
-    return find_screen(type) != NULL;
+    return task_screen_find(type) != NULL;
 }
 
 static bool refuse(Arena *arena, const char *type, Error *error) {
@@ -31,7 +31,7 @@ bool task_screen_open(App *app, WorkRequest request, Error *error) {
     if (!work)
         return false;
     const char *type = work_type(work)->name;
-    const TaskScreen *screen = find_screen(type);
+    const TaskScreen *screen = request.adjudicates ? &adjudicate_screen : task_screen_find(type);
     if (!screen) {
         work_close(work);
         return refuse(app_scratch(app), type, error);

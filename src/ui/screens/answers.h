@@ -1,0 +1,34 @@
+/* Answers to the unit in hand, side by side under the item: for adjudication, and for feedback in practice.
+ */
+#pragma once
+
+#include "assay/study/work.h"
+#include "assay/ui/item_panes.h"
+
+typedef struct {
+    const Verdict *verdict;
+    const char *title;
+    const char *remark; /* on the border; may be NULL */
+    const char *notes;  /* may be NULL */
+} AnswerCard;
+typedef LIST(AnswerCard) AnswerCards;
+
+/* `(Answers){0}` is empty. The cards are given anew for each frame, since a save moves their verdicts. */
+typedef struct {
+    ItemPanes panes;
+    Pane *texts; /* for each card, the output that its spans are drawn on */
+    size_t count;
+    size_t focus;  /* a card; or from `count` on, the item's panes */
+    size_t first;  /* of the cards that fit */
+    size_t *order; /* of the candidates, which are lettered so that no number is taken for a key */
+    Arena arena;
+} Answers;
+
+/* Call it when the unit or the number of cards has changed. */
+void answers_set(Answers *answers, const Work *work, const AnswerCards *cards);
+void answers_free(Answers *answers);
+void answers_draw(Answers *answers, const Work *work, const AnswerCards *cards, Canvas *canvas, Rect area);
+/* Moves the focus to the next card or pane. */
+void answers_switch(Answers *answers);
+void answers_scroll(Answers *answers, Motion motion);
+bool answers_mouse(Answers *answers, const Event *event);

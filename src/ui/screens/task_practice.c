@@ -1,0 +1,87 @@
+/* The feedback after an answer in practice: the right answer beside the person's. */
+#include "answers.h"
+#include "task_frame_parts.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    TaskFrame *frame;
+    Answers answers;
+} Feedback;
+
+static AnswerCards list_cards(Arena *arena, const TaskFrame *frame) {
+    const WorkUnit *unit = task_frame_unit(frame);
+    AnswerCards cards = {0};
+    LIST_PUSH(arena, &cards, (AnswerCard){.verdict = unit->solution, .title = "The right answer"});
+    LIST_PUSH(arena, &cards, (AnswerCard){.verdict = unit->mine, .title = "Your answer"});
+    return cards;
+}
+
+static void draw_outcome(const TaskFrame *frame, Canvas *canvas, Rect line) {
+    const WorkUnit *unit = task_frame_unit(frame);
+    const TaskType *type = work_type(frame->work);
+    canvas_put(canvas, &line, " Practice  ", STYLE_ACCENT | STYLE_BOLD);
+    if (unit->mine->status != STATUS_ANSWERED)
+        canvas_put(canvas, &line, "Skipped.  ", STYLE_WARNING | STYLE_BOLD);
+    else if (type->distance && type->distance(&canvas->arena, unit->mine, unit->solution) > 0)
+        canvas_put(canvas, &line, "✗ Not right.  ", STYLE_ERROR | STYLE_BOLD);
+    else if (type->distance)
+        canvas_put(canvas, &line, "✓ Right.  ", STYLE_SUCCESS | STYLE_BOLD);
+    canvas_put(canvas, &line, "Enter goes on.", STYLE_DIM);
+}
+
+static void draw(App *app, void *state, Canvas *canvas, Rect area) {
+    Feedback *feedback = state;
+    const AnswerCards cards = list_cards(&canvas->arena, feedback->frame);
+    task_frame_draw_header(app, feedback->frame, canvas);
+    draw_outcome(feedback->frame, canvas, rect_cut_top(&area, 1));
+    answers_draw(&feedback->answers, feedback->frame->work, &cards, canvas, area);
+}
+
+static void go_on(App *app, void *state) {
+    (void)state;
+    app_pop(app);
+}
+
+static void show_guideline(App *app, void *state) {
+    task_frame_show_guideline(app, ((Feedback *)state)->frame);
+}
+
+static void switch_pane(App *app, void *state) {
+    (void)app;
+    answers_switch(&((Feedback *)state)->answers);
+}
+
+static void scroll(App *app, void *state) {
+    answers_scroll(&((Feedback *)state)->answers, (Motion)app_argument(app));
+}
+
+static bool handle(App *app, void *state, const Event *event) {
+    (void)app;
+    return answers_mouse(&((Feedback *)state)->answers, event);
+}
+
+static void release(App *app, void *state) {
+    (void)app;
+    answers_free(&((Feedback *)state)->answers);
+    free(state);
+}
+
+static const Action feedback_actions[] = {
+    {"go-on", "Enter Space Right n", "go on", "Go on to the next one", .run = go_on},
+    {"guideline", "i F2", "guide", "Read the guideline", .run = show_guideline},
+    {"other-pane", "Tab", "pane", "Scroll another pane", .run = switch_pane},
+    VERTICAL_ACTIONS(scroll, "scroll"),
+    {0},
+};
+
+static const ViewType feedback_view = {
+    .title = "Practice", .actions = feedback_actions, .draw = draw, .event = handle, .close = release};
+
+void task_practice_push(App *app, TaskFrame *frame) {
+    Feedback *feedback = memory_new(1, sizeof *feedback);
+    const AnswerCards cards = list_cards(app_scratch(app), frame);
+    feedback->frame = frame;
+    answers_set(&feedback->answers, frame->work, &cards);
+    app_push(app, &feedback_view, feedback);
+}
