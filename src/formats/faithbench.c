@@ -160,7 +160,8 @@ static bool read_annotations(const Reading *reading, Arena *arena, const cJSON *
             LIST_PUSH(arena, &gold, span);
     }
     row_add_spans(arena, row, RATER_GOLD, gold);
-    row_add_spans(arena, row, RATER_POOLED, pooled);
+    /* Derived from the annotators, so it must not pass for one more of them. */
+    row_add_spans(arena, row, RATER_POOLED, pooled)->origin = ORIGIN_MACHINE;
     add_annotators(arena, batch, &pooled, row);
     return true;
 }

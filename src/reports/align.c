@@ -127,8 +127,8 @@ static void tally_word(ReportRun *run, const GradedWord *word, const Verdict *re
     state->shared_words += graders > 1;
     const size_t type = settle_type(state, word, reference);
     if (type != TYPE_ALL)
-        report_tally(run, (Tally){word->subject, type, word->part}, shares);
-    report_tally(run, (Tally){word->subject, TYPE_ALL, word->part}, shares);
+        report_tally(run, (Tally){.subject = word->subject, .facet = type, .part = word->part}, shares);
+    report_tally(run, (Tally){.subject = word->subject, .facet = TYPE_ALL, .part = word->part}, shares);
 }
 
 static bool begin(ReportRun *run, Error *error) {

@@ -76,7 +76,8 @@ static bool read_item(ReportRun *run, Error *error) {
     if (!store_get_cluster_keys(run->store, item.row, &ledger->keys[ledger->place], error) ||
         !store_get_verdicts(run->store, run->scratch, item.row, wanted, &item.verdicts, error))
         return false;
-    if (item.verdicts.count > 0 && (run->request->by || report->reads != READS_NO_TEXT)) {
+    const bool is_wanted = item.verdicts.count > 0 || report->scope == TASKS_ALL;
+    if (is_wanted && (run->request->by || report->reads != READS_NO_TEXT)) {
         const ItemDetail detail = report->reads == READS_WHOLE_ITEM ? ITEM_WHOLE : ITEM_BRIEF;
         if (!store_get_item(run->store, run->scratch, item.row, detail, &item.item, error))
             return false;
@@ -85,7 +86,7 @@ static bool read_item(ReportRun *run, Error *error) {
     }
     if (report->compare)
         compare_raters(run, &item);
-    else if (item.verdicts.count > 0 && !report->measure(run, &item, error))
+    else if (is_wanted && !report->measure(run, &item, error))
         return false;
     ledger_end_item(run);
     return true;
@@ -153,6 +154,8 @@ static bool note_fitted_raters(ReportRun *run, Error *error) {
 static void add_notes(ReportRun *run) {
     if (run->ledger->rows->count == 0)
         report_note(run, "No item is selected.");
+    else if (run->ledger->subjects.count == 0 && run->report->scope == TASKS_ALL)
+        report_note(run, "There is nothing to report: no person has been given or has judged these items.");
     else if (run->ledger->subjects.count == 0)
         report_note(run, "There is nothing to report: %s has answered the task \"%s\" on these items.",
                     run->report->needs_reference ? "nobody but the reference" : "nobody",
@@ -173,6 +176,7 @@ bool report_run(Store *store, Arena *arena, const ReportRequest *request, const 
     ReportRun run = {.report = report,
                      .request = request,
                      .store = store,
+                     .rows = rows,
                      .arena = &work,
                      .scratch = &scratch,
                      .ref = ref,

@@ -21,6 +21,11 @@ Subject *ledger_subject(ReportRun *run, const char *name) {
     return &ledger->subjects.items[number];
 }
 
+void report_name_subject(ReportRun *run, const char *name) {
+    ledger_subject(run, name);
+    run->ledger->named_count = run->ledger->subjects.count;
+}
+
 void ledger_drop_subject(ReportRun *run, const char *name) {
     Ledger *ledger = run->ledger;
     size_t kept = 0;
@@ -39,7 +44,7 @@ void ledger_drop_subject(ReportRun *run, const char *name) {
 void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count) {
     Ledger *ledger = run->ledger;
     Term *kept = ARENA_NEW(run->arena, Term, term_count + 1);
-    kept[0] = (Term){0, 1};
+    kept[0] = (Term){0, (double)MAX(tally.units, 1)};
     for (size_t i = 0; i < term_count; i++) {
         kept[i + 1] = (Term){terms[i].index + 1, terms[i].value};
         ledger->stat_count = MAX(ledger->stat_count, terms[i].index + 1);

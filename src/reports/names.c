@@ -3,7 +3,49 @@
 #include "assay/store/filter.h"
 #include "ledger.h"
 
+const Plan *report_plan(const ReportRun *run, const char *task) {
+    for (size_t i = 0; i < run->request->plans.count; i++)
+        if (string_equal(run->request->plans.items[i].task, task))
+            return &run->request->plans.items[i];
+    return NULL;
+}
+
+static void add_planned_people(ReportRun *run, RaterList *raters) {
+    for (size_t i = 0; i < run->request->plans.count; i++) {
+        const Plan *plan = &run->request->plans.items[i];
+        for (size_t j = 0; j < plan->annotators.count; j++)
+            LIST_PUSH(run->arena, raters,
+                      (Rater){.name = plan->annotators.items[j],
+                              .task = plan->task,
+                              .type = plan->type->name,
+                              .origin = ORIGIN_PERSON});
+    }
+}
+
+static bool resolve_task_of_any_type(ReportRun *run, const RaterList *raters, Error *error) {
+    StringList all = {0};
+    for (size_t i = 0; i < run->request->plans.count; i++)
+        LIST_PUSH(run->arena, &all, run->request->plans.items[i].task);
+    run->task = run->request->task;
+    if (run->task)
+        return strings_contain(&all, run->task) ||
+               strings_unknown(error, ERROR_INPUT, "task", run->task, &all);
+    if (run->report->scope == TASKS_ALL)
+        return true;
+    const StringList shared = report_tasks(run->arena, run->report->info.name, raters);
+    if (shared.count > 1)
+        return error_input(error, "several tasks have two or more raters (%s); choose one with --task",
+                           strings_join(run->arena, &shared, ", "));
+    if (shared.count == 0 && all.count != 1)
+        return error_input(error, "no task has been answered by two raters yet (tasks: %s)",
+                           all.count ? strings_join(run->arena, &all, ", ") : "none");
+    run->task = shared.count ? shared.items[0] : all.items[0];
+    return true;
+}
+
 static bool resolve_task(ReportRun *run, const RaterList *raters, Error *error) {
+    if (run->report->scope != TASKS_OF_TYPE)
+        return resolve_task_of_any_type(run, raters, error);
     const char *type = run->report->info.task_type, *asked = run->request->task;
     StringList tasks = {0};
     for (size_t i = 0; i < raters->count; i++)
@@ -70,6 +112,9 @@ static bool resolve_difference(ReportRun *run, const StringList *of_task, Error 
     StringList *subjects = judges ? &run->judged : &run->raters;
     const char *asked = options_get(&run->request->options, OPTION_DIFFERENCE, NULL);
     const StringList sides = asked ? strings_split(run->arena, asked, ',') : *subjects;
+    if (asked && run->report->scope != TASKS_OF_TYPE)
+        return error_usage(error, "the report %s has no differences; leave that option out",
+                           run->report->info.name);
     if (asked && (sides.count != 2 || string_equal(sides.items[0], sides.items[1])))
         return error_usage(error, "difference=%s must name two raters, as in difference=A,B", asked);
     const bool is_implied = run->request->raters.count > 0 && (judges || run->report->compare);
@@ -91,6 +136,9 @@ bool names_resolve(ReportRun *run, Error *error) {
     RaterList raters = {0};
     if (!store_list_raters(run->store, run->arena, &raters, error) || !resolve_task(run, &raters, error))
         return false;
+    if (run->report->scope == TASKS_ALL)
+        add_planned_people(run, &raters);
+    run->known = raters;
     run->ledger->known_raters = raters_names(run->arena, &raters, NULL);
     const StringList of_task = raters_names(run->arena, &raters, run->task);
     if (!resolve_reference(run, &of_task, error) || !resolve_raters(run, &of_task, error) ||

@@ -8,6 +8,8 @@
 #include "assay/reports/reports.h"
 #include "assay/stats/bootstrap.h"
 
+#define REPORT_ALL "all"
+
 typedef struct Report Report;
 
 /* One run of a report. */
@@ -15,8 +17,10 @@ typedef struct {
     const Report *report;
     const ReportRequest *request;
     Store *store;
-    Arena *arena;   /* lasts for the run */
-    Arena *scratch; /* lasts for the item */
+    const IntList *rows; /* the selected items */
+    RaterList known;     /* an entry for each rater and task in the study */
+    Arena *arena;        /* lasts for the run */
+    Arena *scratch;      /* lasts for the item */
     const char *task, *ref;
     StringList raters; /* whose verdicts on the task are to be read */
     StringList judged; /* the subjects asked for, where the task judges verdicts; none means all */
@@ -28,13 +32,14 @@ typedef struct {
 typedef struct {
     int64_t row;
     Item item;            /* empty unless the report reads texts */
-    VerdictList verdicts; /* everyone's current ones on the task; never none */
+    VerdictList verdicts; /* everyone's current ones on the task; never none, unless TASKS_ALL */
 } ReportItem;
 
 typedef struct {
     const char *subject;
     size_t facet;     /* an index into the report's facets, or 0 */
     const char *part; /* tells the units of one item apart, so that a difference can pair them; or NULL */
+    size_t units;     /* how many units its statistics add up; 0 stands for 1 */
 } Tally;
 
 typedef struct {
@@ -49,12 +54,20 @@ typedef struct {
 
 typedef enum { READS_NO_TEXT, READS_BRIEF_ITEM, READS_WHOLE_ITEM } Reads;
 
+typedef enum {
+    TASKS_OF_TYPE, /* one task of the type in `info` */
+    TASKS_SHARED,  /* one task of any type that several raters have answered; the report gets the plans */
+    TASKS_ALL      /* all at once unless one is named, with their plans, and the items without verdicts too */
+} TaskScope;
+
 struct Report {
     ReportInfo info;
     const char *caption;
     const char *unit;            /* what n counts: "item", "word" */
     const ReportOption *options; /* ended by a row without a key; or NULL */
+    TaskScope scope;
     Reads reads;
+    bool omits_empty_rows; /* but for those of the subject REPORT_ALL */
     bool with_words;
     bool needs_reference;
     bool tallies_parts;   /* its unit is smaller than an item, so `compare` calls report_tally itself */
@@ -68,7 +81,8 @@ struct Report {
     size_t figure_count;
     size_t stat_count; /* the least; report_tally_terms may go beyond it */
 
-    /* May be NULL. Reads the options and sets the state. */
+    /* May be NULL. Reads the options and sets the state. Where the columns depend on the study, it points
+     * `run->report` at a copy that has them. */
     bool (*begin)(ReportRun *run, Error *error);
     /* A report has one of these two. `compare` is called for each rater who answered the whole item, if the
      * reference did too or is not needed (it may then be NULL). It fills in stat_count zeroed statistics and
@@ -89,6 +103,10 @@ struct Report {
 /* NULL with a usage error that suggests the nearest. */
 const Report *report_find(const char *name, Error *error);
 
+/* The task's plan, or NULL. */
+const Plan *report_plan(const ReportRun *run, const char *task);
+/* For `begin`: gives the subject its rows, after those of the subjects named before it. */
+void report_name_subject(ReportRun *run, const char *name);
 /* Counts one unit of the current item, with stat_count statistics. Strings and numbers are copied. */
 void report_tally(ReportRun *run, Tally tally, const double *stats);
 /* The same for statistics whose number depends on the data. */

@@ -3,12 +3,10 @@
 #include "ledger.h"
 
 extern const Report report_spans, report_evidence, report_rate, report_align;
+extern const Report report_agreement, report_progress;
 
 static const Report *const report_table[] = {
-    &report_spans,
-    &report_evidence,
-    &report_rate,
-    &report_align,
+    &report_spans, &report_evidence, &report_rate, &report_align, &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {
@@ -33,6 +31,26 @@ const Report *report_find(const char *name, Error *error) {
     strings_unknown(error, ERROR_USAGE, "report", name,
                     &(StringList){.items = names, .count = COUNT_OF(names)});
     return NULL;
+}
+
+bool report_needs_plans(const char *name) {
+    Error ignored;
+    const Report *report = report_find(name, &ignored);
+    return report && report->scope != TASKS_OF_TYPE;
+}
+
+StringList report_tasks(Arena *arena, const char *name, const RaterList *raters) {
+    Error ignored;
+    const Report *report = report_find(name, &ignored);
+    StringList answered = {0}, tasks = {0};
+    for (size_t i = 0; report && i < raters->count; i++) {
+        const Rater *rater = &raters->items[i];
+        if (report->scope == TASKS_SHARED ? strings_contain(&answered, rater->task)
+                                          : string_equal(rater->type, report->info.task_type))
+            strings_add_unique(arena, &tasks, rater->task);
+        strings_add_unique(arena, &answered, rater->task);
+    }
+    return tasks;
 }
 
 bool report_check(const ReportRequest *request, Error *error) {
@@ -63,6 +81,6 @@ void reports_describe(Buffer *text) {
         buffer_printf(text, "  %-22s %s\n", report_table[i]->info.name, report_table[i]->info.summary);
         describe_options(text, 4, report_table[i]->options);
     }
-    buffer_add_string(text, "\nOptions of every report:\n");
+    buffer_add_string(text, "\nOptions of every report but agreement and progress:\n");
     describe_options(text, 2, common_options);
 }

@@ -64,6 +64,13 @@ static void explain(ReportRun *run, const Figure *figure, Estimate estimate, dou
                          "those with one source or question count as one.");
 }
 
+static bool has_intervals(const Report *report) {
+    for (size_t i = 0; i < report->figure_count; i++)
+        if (report->figures[i].has_interval)
+            return true;
+    return false;
+}
+
 /* Fills the cells from n on, and returns the one after them. */
 static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
     ReportRun *run = builder->run;
@@ -71,7 +78,8 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
                                      (run->ledger->stat_count + 1) * (builder->is_difference ? 2 : 1),
                                  .figure_count = run->report->figure_count + 1,
                                  .reduce = builder->is_difference ? reduce_difference : reduce_plain,
-                                 .context = builder};
+                                 .context = builder,
+                                 .skips_intervals = !has_intervals(run->report)};
     Estimate *estimates = ARENA_NEW(run->scratch, Estimate, estimator.figure_count);
     bootstrap_estimate(&sample->observations, &estimator, run->request->seed, estimates);
     (cell++)->number = estimates[0].value;
@@ -115,6 +123,9 @@ static void add_columns(Builder *builder) {
 static bool add_row(Builder *builder, const char *subject, size_t facet, const char *group,
                     const Sample *sample, Error *error) {
     const ReportRun *run = builder->run;
+    if (run->report->omits_empty_rows && sample->observations.count == 0 &&
+        !string_equal(subject, REPORT_ALL))
+        return true;
     if (!progress_advance(run->request->progress, "Drawing intervals", (int64_t)builder->table->rows.count,
                           builder->row_total, error))
         return false;
@@ -128,7 +139,7 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
     Cell *cell = row->cells;
     (cell++)->text = subject;
     if (run->report->facet_count > 0)
-        (cell++)->text = run->report->facets[facet];
+        (cell++)->text = arena_string(builder->arena, run->report->facets[facet]);
     (cell++)->text = group;
     cell = fill_figures(builder, sample, cell);
     for (size_t side = 0; builder->is_difference && side < 2; side++)
@@ -201,7 +212,8 @@ static int compare_subjects(const void *a, const void *b) {
 
 static const char *caption_of(const ReportRun *run, Arena *arena) {
     const char *against = run->report->needs_reference ? arena_printf(arena, ", against %s", run->ref) : "";
-    return arena_printf(arena, "%s%s, with 95%% intervals", run->report->caption, against);
+    return arena_printf(arena, "%s%s%s", run->report->caption, against,
+                        has_intervals(run->report) ? ", with 95% intervals" : "");
 }
 
 bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {

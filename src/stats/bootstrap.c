@@ -121,7 +121,9 @@ void bootstrap_estimate(const ObservationList *observations, const Estimator *es
         estimates[i] = (Estimate){figures[i], NAN, NAN};
 
     Random random = {seed};
-    const Blocks blocks = sum_blocks(&arena, observations, estimator->sum_count, &random);
+    const Blocks blocks = estimator->skips_intervals
+                              ? (Blocks){0}
+                              : sum_blocks(&arena, observations, estimator->sum_count, &random);
     if (blocks.count >= 2)
         resample(&arena, &blocks, estimator, &random, estimates);
     arena_free(&arena);

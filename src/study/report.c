@@ -1,13 +1,49 @@
 /* Selects the items and hands them to the report engine. */
 #include "assay/study/report.h"
 
+#include "assay/base/strings.h"
+#include "assay/study/plan.h"
+
+/* Those of the tasks that have verdicts or a plan, by name. */
+static bool load_plans(Store *store, Arena *arena, PlanList *plans, Error *error) {
+    RaterList raters;
+    RecordList records;
+    StringList tasks = {0};
+    if (!store_list_raters(store, arena, &raters, error) ||
+        !store_list_records(store, arena, RECORD_PLAN, &records, error))
+        return false;
+    for (size_t i = 0; i < raters.count; i++)
+        strings_add_unique(arena, &tasks, raters.items[i].task);
+    for (size_t i = 0; i < records.count; i++)
+        strings_add_unique(arena, &tasks, records.items[i].name);
+    LIST_SORT(&tasks, string_compare);
+    for (size_t i = 0; i < tasks.count; i++) {
+        Plan plan;
+        if (!plan_load(store, arena, tasks.items[i], &plan, error))
+            return false;
+        LIST_PUSH(arena, plans, plan);
+    }
+    return true;
+}
+
+bool report_on_rows(Store *store, Arena *arena, const ReportRequest *request, const char *ref,
+                    const IntList *rows, Table *table, Error *error) {
+    Arena scratch = {0};
+    ReportRequest whole = *request;
+    const bool ok =
+        (!report_needs_plans(request->name) || load_plans(store, &scratch, &whole.plans, error)) &&
+        report_run(store, arena, &whole, ref, rows, table, error);
+    arena_free(&scratch);
+    return ok;
+}
+
 bool report_build(Store *store, Arena *arena, const Selection *selection, const ReportRequest *request,
                   Table *table, Error *error) {
     Arena scratch = {0};
     IntList rows = {0};
     store_begin_snapshot(store);
     const bool ok = selection_rows(store, &scratch, selection, &rows, error) &&
-                    report_run(store, arena, request, selection->ref, &rows, table, error);
+                    report_on_rows(store, arena, request, selection->ref, &rows, table, error);
     store_end_snapshot(store);
     arena_free(&scratch);
     return ok;

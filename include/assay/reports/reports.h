@@ -8,7 +8,8 @@
 
 typedef struct {
     const char *name, *summary;
-    const char *task_type; /* of the verdicts that it reads; a study without any has nothing to report */
+    const char *task_type; /* of the verdicts that it reads; a study without any has nothing to report. NULL
+                              for any */
 } ReportInfo;
 typedef LIST(ReportInfo) ReportInfos;
 
@@ -17,6 +18,13 @@ ReportInfos reports_list(Arena *arena);
 /* Appends a line for each report and each option. */
 void reports_describe(Buffer *text);
 
+/* The tasks, among those that these raters have answered, for which the report can be run one at a time. */
+StringList report_tasks(Arena *arena, const char *name, const RaterList *raters);
+/* Whether the request must carry `plans`. */
+bool report_needs_plans(const char *name);
+
+typedef LIST(Plan) PlanList;
+
 /* Only the name is required. */
 typedef struct {
     const char *name;
@@ -24,6 +32,7 @@ typedef struct {
     const char *task;  /* NULL means the task of the report's type */
     const char *by;    /* a field to group by, or NULL */
     Options options;
+    PlanList plans;           /* one for each task, drawn or not, where report_needs_plans */
     uint64_t seed;            /* commands default to 1 */
     bool with_items;          /* fill in TableRow.items */
     const Progress *progress; /* or NULL */

@@ -24,6 +24,7 @@ typedef struct {
     /* Sets every figure, to NAN where it is undefined. */
     void (*reduce)(void *context, const double *sums, double *figures);
     void *context;
+    bool skips_intervals; /* only the values are wanted */
 } Estimator;
 
 /* The ends are NAN with fewer than two clusters, or if the figure is undefined in most resamples. */

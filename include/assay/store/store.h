@@ -100,6 +100,10 @@ typedef struct {
     bool has_words; /* some of its verdicts have word-by-word detail */
 } Rater;
 typedef LIST(Rater) RaterList;
+/* verdict_is_personal for the rater's verdicts. */
+static inline bool rater_is_personal(const Rater *rater) {
+    return verdict_is_personal(&(Verdict){.rater = rater->name, .origin = rater->origin});
+}
 /* An entry for each rater and task, sorted by name and task. */
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error);
 /* An unknown name is an error that suggests the nearest. */

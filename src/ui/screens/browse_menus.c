@@ -220,10 +220,7 @@ void browse_ask_report(App *app, void *state) {
     const ReportInfos reports = reports_list(offer.arena);
     for (size_t i = 0; i < reports.count; i++) {
         const ReportInfo *report = &reports.items[i];
-        StringList tasks = {0};
-        for (size_t j = 0; j < raters->count; j++)
-            if (string_equal(raters->items[j].type, report->task_type))
-                strings_add_unique(offer.arena, &tasks, raters->items[j].task);
+        const StringList tasks = report_tasks(offer.arena, report->name, raters);
         if (tasks.count < 2)
             offer_add(&offer, report->name, report->summary, tasks.count ? tasks.items[0] : NULL, false);
         for (size_t j = 0; tasks.count >= 2 && j < tasks.count; j++)

@@ -1,6 +1,6 @@
 /* The report screen: any report on the list's items, with the selected row in full and the notes below. */
+#include "assay/study/report.h"
 #include "assay/base/strings.h"
-#include "assay/reports/reports.h"
 #include "assay/text/display.h"
 #include "assay/ui/popup.h"
 #include "browse.h"
@@ -30,8 +30,8 @@ static bool compute(void *context, const Progress *progress, Error *error) {
     ReportScreen *screen = context;
     const Browse *browse = screen->browse;
     screen->request.progress = progress;
-    return report_run(browse->bench->store, &screen->table_arena, &screen->request, browse->bench->ref,
-                      &browse->search.found, &screen->table, error);
+    return report_on_rows(browse->bench->store, &screen->table_arena, &screen->request, browse->bench->ref,
+                          &browse->search.found, &screen->table, error);
 }
 
 static void forget(ReportScreen *screen) {
