@@ -6,7 +6,8 @@
 static bool is_weighed(const WorkRequest *request, const Rater *rater) {
     if (request->raters.count)
         return strings_contain(&request->raters, rater->name);
-    return verdict_is_personal(&(Verdict){.rater = rater->name, .origin = rater->origin});
+    return !rater->has_words &&
+           verdict_is_personal(&(Verdict){.rater = rater->name, .origin = rater->origin});
 }
 
 static bool choose_answered(Store *store, Arena *arena, WorkRequest *request, Error *error) {

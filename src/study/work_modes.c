@@ -70,13 +70,22 @@ bool work_plan_verifying(Work *work, Error *error) {
     return ok;
 }
 
+/* Imported predictions have no origin to tell them from people's answers, but their shape gives them away. */
+static bool is_by_person(const Work *work, const Verdict *verdict) {
+    for (size_t i = 0; i < work->raters.count; i++)
+        if (work->raters.items[i].has_words && string_equal(work->raters.items[i].name, verdict->rater))
+            return false;
+    return verdict_is_personal(verdict) &&
+           (!json_get(verdict->fields, "scores") || json_get(verdict->fields, "ranks"));
+}
+
 /* A verifier's answer was not given blind, so it is no rival to one that was. */
 static bool is_contender(const Work *work, const Verdict *verdict) {
     const StringList *chosen = &work->request.raters;
     return verdict->status == STATUS_ANSWERED && verdict->repeat == 0 &&
            (verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT) &&
            uid_is_set(verdict->of) == work->plan.type->judges_verdicts &&
-           (chosen->count ? strings_contain(chosen, verdict->rater) : verdict_is_personal(verdict));
+           (chosen->count ? strings_contain(chosen, verdict->rater) : is_by_person(work, verdict));
 }
 
 VerdictList work_contenders(const Work *work, Arena *arena, const Unit *unit, const VerdictList *verdicts) {

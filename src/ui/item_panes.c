@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SIDE_BY_SIDE_COLS = 80, QUOTED_WORDS = 12 };
+enum { QUOTED_WORDS = 12 };
 
 static const char *const kind_titles[ITEM_KIND_COUNT] = {
     [ITEM_OUTPUT] = "Output",   [ITEM_QUESTION] = "Candidates", [ITEM_ENTITY] = "Entity",
@@ -105,7 +105,7 @@ void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *re
         return;
     }
     Rect first;
-    if (area.cols >= SIDE_BY_SIDE_COLS) {
+    if (area.cols >= ITEM_PANES_BESIDE_COLS) {
         first = rect_share_left(&area, area.cols / 2);
     } else {
         const int needed_rows = pane_measure(&panes->output, canvas, area.cols - 2) + 2;

@@ -175,6 +175,16 @@ def test_named_raters_alone_are_weighed(assay):
     assert "2 agreed" in result.stdout
 
 
+def test_imported_predictions_are_no_ones_vote(assay):
+    scores = {"rater": "sextant", "task": "rank", "scores": [0.1, 0.2, 0.9]}
+    rows = [row("rank", "q", [1, 2, 3]), row("spans", "o", [LEAVES])]
+    rows[0]["verdicts"].append(scores)
+    rows[1]["verdicts"].append(SCORED)
+    study = assay.study(rows)
+    for task in "rank", "spans":
+        assert "1 agreed" in assay.run("open", study, "--adjudicate", "--task", task).stdout
+
+
 def test_bad_requests_say_what_to_change(assay):
     study = assay.study([row("label", "one", "warm"), row("rank", "two", [1, 2, 3])])
     assert "label, rank" in assay.run("open", study, "--adjudicate", status=2).stderr

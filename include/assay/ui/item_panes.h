@@ -5,7 +5,7 @@
 #include "assay/core/verdict.h"
 #include "assay/ui/pane.h"
 
-enum { EVIDENCE_MARKS = 3 };
+enum { EVIDENCE_MARKS = 3, ITEM_PANES_BESIDE_COLS = 80 };
 
 /* `(ItemPanes){0}` is empty. Screens set each pane's cursor style and highlights, and the focus. */
 typedef struct {

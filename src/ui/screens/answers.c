@@ -64,6 +64,7 @@ void answers_set(Answers *answers, const Work *work, const AnswerCards *cards) {
     pane_highlight(&answers->panes.output, word, STYLE_CURSOR | STYLE_BOLD | STYLE_ACCENT);
     pane_mark(&answers->panes.output, word, "▸", STYLE_ACCENT | STYLE_BOLD);
     pane_show(&answers->panes.output, word);
+    answers->alignment_rows = (int)MAX(places.count, 1) + 2;
     item_panes_mark_evidence(&answers->panes, &places);
     if (places.count)
         pane_show(&answers->panes.input, places.items[0].range);
@@ -122,11 +123,28 @@ static void draw_card(Answers *answers, const Item *item, const AnswerCard *card
         canvas_text(canvas, rect_cut_top(&inside, 1), task_describe(&canvas->arena, card->verdict),
                     STYLE_BOLD);
     const int note_rows = MIN(measure_notes(card, canvas, inside.cols), inside.rows / 2);
-    const Rect notes = text->text ? rect_cut_bottom(&inside, note_rows) : inside;
+    const int text_rows = text->text ? pane_measure(text, canvas, framed.cols) + 1 : 0;
+    const Rect place = rect_cut_top(&inside, MIN(text_rows, inside.rows - note_rows));
     if (card->notes)
-        canvas_paragraph(canvas, notes, card->notes, NULL, STYLE_ITALIC);
+        canvas_paragraph(canvas, inside, card->notes, NULL, STYLE_ITALIC);
     if (text->text)
-        draw_spans(text, card->verdict, canvas, (Rect){inside.row, framed.col, inside.rows, framed.cols});
+        draw_spans(text, card->verdict, canvas, (Rect){place.row, framed.col, place.rows, framed.cols});
+}
+
+static bool shows_input_alone(const Answers *answers) {
+    return answers->texts[0].text && answers->panes.has_input;
+}
+
+/* With its frame and a row to spare. Stacked panes take all that they can get. */
+static int measure_item(Answers *answers, Canvas *canvas, int cols) {
+    ItemPanes *panes = &answers->panes;
+    if (!panes->has_input || shows_input_alone(answers))
+        return pane_measure(panes->has_input ? &panes->input : &panes->output, canvas, cols - 2) + 3;
+    if (cols < ITEM_PANES_BESIDE_COLS)
+        return canvas->rows;
+    const int output_rows = pane_measure(&panes->output, canvas, cols / 2 - 2);
+    const int input_rows = pane_measure(&panes->input, canvas, cols - cols / 2 - 1);
+    return MAX(output_rows, input_rows) + 3;
 }
 
 static int measure_cards(Answers *answers, const AnswerCards *cards, Canvas *canvas, Rect area, int cols) {
@@ -136,7 +154,9 @@ static int measure_cards(Answers *answers, const AnswerCards *cards, Canvas *can
         const int text = answers->texts[i].text ? pane_measure(&answers->texts[i], canvas, cols) : 0;
         rows = MAX(rows, MAX(places, 1) + text + measure_notes(&cards->items[i], canvas, cols - 2));
     }
-    return MIN(rows + 2, area.rows * 3 / 5);
+    /* On a tall screen the cards take the spare rows, and so stay next to what they are about. */
+    const int spare_rows = area.rows - measure_item(answers, canvas, area.cols) - answers->alignment_rows + 1;
+    return MAX(MIN(rows + 2, area.rows * 3 / 5), spare_rows);
 }
 
 static void draw_cards(Answers *answers, const Item *item, const AnswerCards *cards, Canvas *canvas,
@@ -165,7 +185,7 @@ static void draw_cards(Answers *answers, const Item *item, const AnswerCards *ca
 
 static void draw_alignment(Answers *answers, const WorkUnit *unit, Range word, Canvas *canvas, Rect *area) {
     const EvidenceList places = verdict_evidence(&canvas->arena, unit->judged, word, ALIGN_EVIDENCE_SHOWN);
-    const Rect place = rect_share_bottom(area, (int)MAX(places.count, 1) + 3);
+    const Rect place = rect_share_bottom(area, answers->alignment_rows + 1);
     Rect inside = rect_inset(canvas_frame(canvas, place, "Alignment", false), 0, 1);
     Rect line = rect_cut_top(&inside, 1);
     const bool is_flagged = verdict_span_at(unit->judged, word) != NULL;
@@ -194,10 +214,6 @@ static void draw_input(Answers *answers, const AnswerCards *cards, Canvas *canva
                 pane_highlight(input, spans.items[i].evidence.items[j].range, STYLE_EVIDENCE_1);
     }
     pane_draw(input, canvas, canvas_frame(canvas, area, "Input", answers->focus >= cards->count));
-}
-
-static bool shows_input_alone(const Answers *answers) {
-    return answers->texts[0].text && answers->panes.has_input;
 }
 
 void answers_draw(Answers *answers, const Work *work, const AnswerCards *cards, Canvas *canvas, Rect area) {
