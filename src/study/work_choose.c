@@ -34,7 +34,7 @@ static bool choose_answered(Store *store, Arena *arena, WorkRequest *request, Er
 /* With no work left, the last of the plans is there to look back over. */
 static bool choose_packed(Store *store, Arena *arena, WorkRequest *request, Error *error) {
     RecordList packs = {0}, plans = {0};
-    if (!store_list_records(store, arena, "pack", &packs, error))
+    if (!store_list_records(store, arena, RECORD_PACK, &packs, error))
         return false;
     if (packs.count == 0)
         return true;

@@ -157,6 +157,20 @@ def test_a_later_verdict_reopens_what_was_unanimous(assay, start, task):
     assert outcome(assay, study, task) == {}
 
 
+def test_a_merged_pack_reopens_what_was_unanimous(assay, launch, start):
+    study = assay.study([row("label", "calm", "warm", "warm")])
+    assay.run("plan", study, "label", "--option=labels=warm,cold", "--annotators", PEOPLE[2])
+    assay.run("pack", study, "--for", PEOPLE[2], "-o", "z.assay")
+    assert "1 agreed" in assay.run("open", study, "--adjudicate").stdout
+    screen = launch("open", "z.assay")
+    screen.wait_for(f"{PEOPLE[2]} · saved")
+    screen.press("2", "q")
+    assert screen.wait_exit() == 0
+    assay.run("merge", study, "z.assay")
+    assert "2 votes" in start(study, "label").text
+    assert outcome(assay, study, "label") == {}
+
+
 def test_skip_flag_note_and_filter(assay, start):
     study = assay.study([row("label", name, "warm", "cold") for name in ("one", "two")])
     screen = start(study, "label")

@@ -64,6 +64,18 @@ def test_a_task_without_labels_names_the_remedy(assay, launch):
     assert b"--option labels=" in screen.output
 
 
+def test_the_list_offers_planned_and_named_tasks(assay, launch):
+    study = assay.study(units(1, {"rater": "gold", "task": "mood", "type": "label", "label": "serene"}))
+    plan(assay, study, "tone", "labels=warm,cold")
+    screen = launch("open", study)
+    screen.wait_for("Sentence 0")
+    screen.press("t")
+    screen.wait_for("Work as tester")
+    assert "tone" in screen.text
+    screen.press(*"mood", "Enter")
+    screen.wait_for("1 serene")
+
+
 def test_the_guideline_is_the_leads_latest(assay, start):
     study = assay.study(units(1))
     plan(assay, study, "tone", "labels=warm,cold")
