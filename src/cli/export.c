@@ -2,6 +2,7 @@
 #include "assay/study/export.h"
 
 #include "assay/cli/command.h"
+#include "assay/cli/console.h"
 #include "assay/formats/format.h"
 
 static void details(Buffer *text) {
@@ -9,11 +10,23 @@ static void details(Buffer *text) {
     for (const Format *const *format = format_table; *format; format++)
         if ((*format)->write_item || (*format)->write_view)
             buffer_printf(text, "  %-13s %s\n", (*format)->name, (*format)->summary);
-    buffer_add_string(text, "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
+    buffer_add_string(text,
+                      "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"
+                      "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
 }
 
 static bool run(Invocation *invocation, Error *error) {
-    const ExportRequest request = {.path = invocation_flag(invocation, "output", NULL),
+    bool pseudonymises =
+        invocation_has(invocation, "pseudonymise") || invocation_has(invocation, "pseudonymize");
+    if (!options_check(&invocation->options, "pseudonymise pseudonymize", error) ||
+        !options_flag(&invocation->options, "pseudonymise", &pseudonymises, error) ||
+        !options_flag(&invocation->options, "pseudonymize", &pseudonymises, error))
+        return false;
+    if (pseudonymises)
+        console_note("warning: notes, reasons, guidelines and metadata are written as they are, and may "
+                     "still name people");
+    const ExportRequest request = {.pseudonymises = pseudonymises,
+                                   .path = invocation_flag(invocation, "output", NULL),
                                    .format = invocation_flag(invocation, "format", NULL),
                                    .warnings = invocation->progress,
                                    .selection = invocation_selection(invocation),
@@ -21,7 +34,7 @@ static bool run(Invocation *invocation, Error *error) {
     /* Only a file has anything to clean up, and a bar would get among the lines on standard output. */
     if (request.path)
         interrupt_catch();
-    return invocation_open(invocation, STORE_READ, error) &&
+    return invocation_open(invocation, pseudonymises ? STORE_WRITE : STORE_READ, error) &&
            export_study(invocation->store, &request, request.path ? invocation->progress : NULL, error);
 }
 
@@ -30,7 +43,7 @@ const Command command_export = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "where ref rater format output",
+    .flags = "where ref rater format output pseudonymise pseudonymize option",
     .summary = "write a study's items and verdicts, history included",
     .details = details,
     .run = run,

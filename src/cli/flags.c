@@ -25,6 +25,8 @@ static const Flag flag_table[] = {
     {"option", 0, "KEY=VALUE", "a setting from those listed below; may be repeated"},
     {"output", 'o', "FILE", "the file to write"},
     {"overlap", 0, "N", "how many people judge each item"},
+    {"pseudonymise", 0, NULL, "call people p1, p2, ..., and leave out times"},
+    {"pseudonymize", 0, NULL, "the same"},
     {"rater", 0, "R", "only this rater; may be repeated"},
     {"ref", 0, "RATER", "the reference (default: gold)"},
     {"replace", 0, NULL, "let the file's verdicts replace their raters' earlier ones"},

@@ -5,6 +5,7 @@
 #include "assay/base/strings.h"
 #include "assay/formats/format.h"
 #include "assay/formats/output.h"
+#include "pseudonyms.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ typedef struct {
     Arena arena;
     Buffer text;
     Output *output;
+    Pseudonyms pseudonyms;
     Writing writing;
 } Export;
 
@@ -80,6 +82,8 @@ static bool write_records(Export *export, Error *error) {
     if (export->format->write_record &&
         !store_list_records(export->store, &export->arena, NULL, &records, error))
         return false;
+    if (export->request->pseudonymises)
+        pseudonyms_apply_to_records(&export->pseudonyms, &export->arena, &records);
     for (size_t i = 0; export->format->write_record && i < records.count; i++) {
         const Record *record = &records.items[i];
         if (!string_equal(record->kind, RECORD_RUN) || is_wanted(export, record->name))
@@ -113,6 +117,8 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
         if (is_wanted(export, verdicts.items[i].rater))
             verdicts.items[kept++] = verdicts.items[i];
     verdicts.count = kept;
+    if (export->request->pseudonymises)
+        pseudonyms_apply(&export->pseudonyms, arena, &verdicts);
     LIST_SORT(&verdicts, compare_verdicts);
     LIST_SORT(&item.other_sets, string_compare);
     export->format->write_item(&export->text, &item, &verdicts);
@@ -148,10 +154,11 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
                                .progress = request->warnings,
                                .notes = {.arena = &export.arena}};
     IntList rows = {0};
+    bool ok = !request->pseudonymises || pseudonyms_assign(store, &export.arena, &export.pseudonyms, error);
     store_begin_snapshot(store);
-    const bool ok = check_target(&export, error) && check_raters(&export, error) &&
-                    selection_rows(store, &export.arena, &request->selection, &rows, error) &&
-                    write_rows(&export, &rows, progress, error);
+    ok = ok && check_target(&export, error) && check_raters(&export, error) &&
+         selection_rows(store, &export.arena, &request->selection, &rows, error) &&
+         write_rows(&export, &rows, progress, error);
     store_end_snapshot(store);
     buffer_free(&export.text);
     arena_free(&export.arena);

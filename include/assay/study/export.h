@@ -9,6 +9,7 @@ typedef struct {
     Selection selection;
     StringList raters;        /* only their verdicts; empty for everyone's */
     const Progress *warnings; /* hears what the format cannot hold; or NULL */
+    bool pseudonymises;       /* the store must then be open for writing, to keep the pseudonyms */
 } ExportRequest;
 
 /* Streams one state of the study. On failure a file that had the name is untouched. */
