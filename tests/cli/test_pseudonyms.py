@@ -1,0 +1,80 @@
+"""Exports that name no one."""
+
+import json
+import re
+
+import pytest
+from support.packs import copy, pack, question, text, work
+
+PEOPLE = ["zperson1", "zperson2", "zperson3"]
+
+
+@pytest.fixture
+def study(assay):
+    settled = {
+        "rater": "adjudicated",
+        "task": "rank",
+        "ranks": [1, 2, 3],
+        "by": "zperson4",
+        "visible": PEOPLE[:2],
+    }
+    name = assay.study([question(1) | {"verdicts": [settled]}, question(2)])
+    assay.run("plan", name, "rank", "--annotators", ",".join(PEOPLE), "--overlap", 3)
+    work(
+        assay,
+        name,
+        PEOPLE[0],
+        "rank",
+        {"ranks": [1, 2, 3]},
+        "undo",
+        {"ranks": [2, 1, 3]},
+        {"ranks": [2, 1, 3]},
+    )
+    assay.run("plan", name, "rank", "--of", PEOPLE[0], "--annotators", PEOPLE[1], "--option", "fresh=true")
+    work(assay, name, PEOPLE[1], "rank", {"ranks": [3, 2, 1]})
+    return name
+
+
+def numbers(assay, study):
+    people = [line for line in assay.export(study) if line.get("record") == "pseudonyms"][-1]["people"]
+    return {name: f"p{number}" for number, name in enumerate(people, 1)}
+
+
+def test_no_name_time_or_id_is_left_and_the_result_imports(assay, study):
+    ids = {v["id"] for rater in PEOPLE for v in assay.verdicts(study, rater)}
+    result = assay.run("export", study, "--pseudonymise")
+    assert "may still name people" in result.stderr
+    assert not re.search("|".join(["zperson", '"time"', '"seconds"', "salt", *ids]), result.stdout)
+    assay.run(
+        "import", "public.assay", assay.write("public.jsonl", map(json.loads, result.stdout.splitlines()))
+    )
+    assert text(assay, "public.assay") == result.stdout
+    first, second = (numbers(assay, study)[name] for name in PEOPLE[:2])
+    assert [v["ranks"] for v in assay.verdicts("public.assay", first)] == [[2, 1, 3]] * 2
+    (verified,) = assay.verdicts("public.assay", second)
+    assert (verified["of_rater"], verified["visible"]) == (first, [first])
+    assert verified["of"] in {v["id"] for v in assay.verdicts("public.assay", first)}
+    assert assay.count("public.assay", "is:todo") == 1
+
+
+def test_pseudonyms_are_stable_under_every_spelling_and_when_people_join(assay, study):
+    public = text(assay, study, "--pseudonymise")
+    assert (
+        public == text(assay, study, "--pseudonymize") == text(assay, study, "--option", "pseudonymise=true")
+    )
+    before = numbers(assay, study)
+    assay.run("plan", study, "rank", "--annotators", "a0")
+    text(assay, study, "--pseudonymise")
+    assert numbers(assay, study) == before | {"a0": f"p{len(before) + 1}"}
+
+
+def test_the_numbers_do_not_follow_from_the_study(assay, study):
+    orders = set()
+    for number in range(8):
+        text(assay, copy(assay, study, f"{number}.assay"), "--pseudonymise")
+        orders.add(tuple(numbers(assay, f"{number}.assay")))
+    assert len(orders) > 1
+
+
+def test_a_pack_does_not_name_its_person(assay, study):
+    assert "zperson" not in text(assay, pack(assay, study, PEOPLE[1]), "--pseudonymise")
