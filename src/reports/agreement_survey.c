@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { USUAL_PAIRS = 50, MOST_NAMED_RATERS = 12 };
+enum { USUAL_PAIRS = 50, MOST_PAIRS = 1000000000, MOST_NAMED_RATERS = 12 };
 
 typedef struct {
     size_t first, second;
@@ -74,7 +74,7 @@ Panels survey_panels(ReportRun *run, const Survey *survey, const VerdictList *ve
             continue;
         const Uid question = uid_add_string(verdict->of, string_or(verdict->part, ""));
         const size_t number = map_number(run->scratch, &numbers, &question, sizeof question);
-        if (number == panels.count)
+        if (number >= panels.count)
             LIST_PUSH(run->scratch, &panels, (Panel){0});
         LIST_PUSH(run->scratch, &panels.items[number], (Seat){(size_t)*rater, verdict});
     }
@@ -99,7 +99,7 @@ static void read_panel(ReportRun *run, Survey *survey, Findings *findings, const
         for (size_t j = 0; j < i; j++) {
             const RaterPair raters = {panel->items[j].rater, seat.rater};
             const size_t number = map_number(run->arena, &findings->pair_numbers, &raters, sizeof raters);
-            if (number == findings->pairs.count)
+            if (number >= findings->pairs.count)
                 LIST_PUSH(run->arena, &findings->pairs, (SharedWork){raters, 0});
             findings->pairs.items[number].shared++;
         }
@@ -117,14 +117,14 @@ static int compare_shared(const void *a, const void *b) {
     return x->shared != y->shared ? (x->shared < y->shared) - (x->shared > y->shared) : compare_raters(a, b);
 }
 
-static void choose_pairs(ReportRun *run, Survey *survey, Findings *findings, double most) {
-    if ((double)findings->pairs.count > most) {
+static void choose_pairs(ReportRun *run, Survey *survey, Findings *findings, size_t most) {
+    if (findings->pairs.count > most) {
         report_note(run,
-                    "Of the %s of raters with work in common, the %.0f with the most have rows. --option "
+                    "Of the %s of raters with work in common, the %zu with the most have rows. --option "
                     "pairs=all lists every pair, and --rater chooses some.",
-                    string_counted(run->arena, (int64_t)findings->pairs.count, "pair"), floor(most));
+                    string_counted(run->arena, (int64_t)findings->pairs.count, "pair"), most);
         LIST_SORT(&findings->pairs, compare_shared);
-        findings->pairs.count = (size_t)most;
+        findings->pairs.count = most;
     }
     LIST_SORT(&findings->pairs, compare_raters);
     for (size_t i = 0; i < findings->pairs.count; i++) {
@@ -140,8 +140,8 @@ bool survey_take(ReportRun *run, Survey *survey, Error *error) {
     const Options *options = &run->request->options;
     double most_pairs = USUAL_PAIRS;
     if (string_equal(options_get(options, "pairs", NULL), "all"))
-        most_pairs = INFINITY;
-    else if (!options_number(options, "pairs", 0, 1e9, &most_pairs, error))
+        most_pairs = MOST_PAIRS;
+    else if (!options_number(options, "pairs", 0, MOST_PAIRS, &most_pairs, error))
         return false;
     choose_raters(run, survey);
     Findings findings = {0};
@@ -158,7 +158,7 @@ bool survey_take(ReportRun *run, Survey *survey, Error *error) {
             read_panel(run, survey, &findings, &panels.items[j]);
     }
     survey->active_count = findings.active.count;
-    choose_pairs(run, survey, &findings, most_pairs);
+    choose_pairs(run, survey, &findings, (size_t)most_pairs);
     return true;
 }
 

@@ -79,8 +79,9 @@ static bool check_rater(const ReportRun *run, const char *noun, const char *name
 static bool resolve_reference(ReportRun *run, const StringList *of_task, Error *error) {
     const bool is_named = run->ref != NULL;
     run->ref = string_or(run->ref, RATER_GOLD);
+    /* The screen always names its reference, which is gold even in a study without any. */
     if (!run->report->needs_reference)
-        return !is_named || strings_contain(&run->ledger->known_raters, run->ref) ||
+        return string_equal(run->ref, RATER_GOLD) || strings_contain(&run->ledger->known_raters, run->ref) ||
                strings_unknown(error, ERROR_INPUT, "reference", run->ref, &run->ledger->known_raters);
     if (!is_named && of_task->count > 0 && !strings_contain(of_task, run->ref))
         return error_input(error,
