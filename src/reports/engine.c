@@ -118,6 +118,21 @@ static void drop_unfit_raters(ReportRun *run) {
     }
 }
 
+/* Someone who only verified has no row of blind answers, and without a reference nobody has. */
+static void drop_empty_blind_rows(ReportRun *run) {
+    const Ledger *ledger = run->ledger;
+    for (size_t i = ledger->named_count; ledger->has_of && i-- > 0;) {
+        const Subject *subject = &ledger->subjects.items[i];
+        bool is_empty = ledger->lacks_reference;
+        for (size_t j = 0; j < ledger->subjects.count; j++)
+            is_empty |= string_equal(ledger->subjects.items[j].verifier, subject->name);
+        if (is_empty && subject->series[0].tallies.count == 0)
+            ledger_drop_subject(run, subject->name);
+    }
+    if (ledger->lacks_reference)
+        report_note(run, "There is no gold, so only verifying is reported; --ref names a reference for the rest.");
+}
+
 /* Says on how many of its items a scorer was tested on what it was taught. */
 static bool note_fitted_items(ReportRun *run, const char *rater, Error *error) {
     const Ledger *ledger = run->ledger;
@@ -161,6 +176,7 @@ static void add_notes(ReportRun *run) {
                     run->report->needs_reference ? "nobody but the reference" : "nobody",
                     string_or(run->task, ""));
     drop_unfit_raters(run);
+    drop_empty_blind_rows(run);
     ledger_note_omissions(run);
     if (run->report->finish)
         run->report->finish(run);

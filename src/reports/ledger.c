@@ -16,8 +16,7 @@ Subject *ledger_subject(ReportRun *run, const char *name) {
     const size_t number = map_number(run->arena, &ledger->subject_numbers, name, strlen(name));
     if (number == ledger->subjects.count)
         LIST_PUSH(run->arena, &ledger->subjects,
-                  (Subject){arena_string(run->arena, name),
-                            ARENA_NEW(run->arena, Series, report_facet_count(run->report))});
+                  (Subject){.name = arena_string(run->arena, name), .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))});
     return &ledger->subjects.items[number];
 }
 
@@ -50,7 +49,16 @@ void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t t
         ledger->stat_count = MAX(ledger->stat_count, terms[i].index + 1);
     }
     const Observation observation = {ledger->place, kept, term_count + 1};
-    Series *series = &ledger_subject(run, tally.subject)->series[tally.facet];
+    const char *verifier = tally.subject;
+    if (tally.of)
+        tally.subject = arena_printf(run->scratch, "%s\t%s", verifier, tally.of);
+    Subject *subject = ledger_subject(run, tally.subject);
+    if (tally.of && !subject->of) {
+        subject->verifier = arena_string(run->arena, verifier);
+        subject->of = arena_string(run->arena, tally.of);
+        ledger->has_of = true;
+    }
+    Series *series = &subject->series[tally.facet];
     LIST_PUSH(run->arena, &series->tallies, observation);
     for (size_t side = 0; side < 2; side++)
         if (string_equal(tally.subject, ledger->sides[side])) {

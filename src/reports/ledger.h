@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;
     Series *series; /* one for each facet */
+    const char *verifier, *of; /* both NULL, unless its tallies have an `of` */
 } Subject;
 
 typedef struct {
@@ -52,6 +53,9 @@ typedef struct Ledger {
     Map omission_numbers;
     StringList notes;
     Map noted;
+
+    bool has_of;          /* some subject has one */
+    bool lacks_reference; /* nobody was named, and there is no gold */
 } Ledger;
 
 /* Settles the task, the reference, the raters and the difference from the request. */

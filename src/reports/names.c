@@ -76,6 +76,11 @@ static bool check_rater(const ReportRun *run, const char *noun, const char *name
     return strings_unknown(error, ERROR_INPUT, noun, name, of_task);
 }
 
+static bool refuse_no_reference(const ReportRun *run, const StringList *of_task, Error *error) {
+    return error_input(error, "there are no gold verdicts to compare with; name a reference with --ref (%s)",
+                       strings_join(run->arena, of_task, ", "));
+}
+
 static bool resolve_reference(ReportRun *run, const StringList *of_task, Error *error) {
     const bool is_named = run->ref != NULL;
     run->ref = string_or(run->ref, RATER_GOLD);
@@ -83,10 +88,9 @@ static bool resolve_reference(ReportRun *run, const StringList *of_task, Error *
     if (!run->report->needs_reference)
         return string_equal(run->ref, RATER_GOLD) || strings_contain(&run->ledger->known_raters, run->ref) ||
                strings_unknown(error, ERROR_INPUT, "reference", run->ref, &run->ledger->known_raters);
-    if (!is_named && of_task->count > 0 && !strings_contain(of_task, run->ref))
-        return error_input(error,
-                           "there are no gold verdicts to compare with; name a reference with --ref (%s)",
-                           strings_join(run->arena, of_task, ", "));
+    run->ledger->lacks_reference = !is_named && of_task->count > 0 && !strings_contain(of_task, run->ref);
+    if (run->ledger->lacks_reference)
+        return run->report->of.key || refuse_no_reference(run, of_task, error);
     return (!is_named && of_task->count == 0) || check_rater(run, "reference", run->ref, of_task, error);
 }
 
@@ -128,8 +132,8 @@ static bool resolve_difference(ReportRun *run, const StringList *of_task, Error 
         if (!judges || subjects->count > 0)
             strings_add_unique(run->arena, subjects, sides.items[side]);
     }
-    run->ledger->difference = (Subject){arena_printf(run->arena, "%s - %s", sides.items[0], sides.items[1]),
-                                        ARENA_NEW(run->arena, Series, report_facet_count(run->report))};
+    run->ledger->difference = (Subject){.name = arena_printf(run->arena, "%s - %s", sides.items[0], sides.items[1]),
+.series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))};
     return true;
 }
 
@@ -154,6 +158,8 @@ bool names_resolve(ReportRun *run, Error *error) {
 
 bool names_check_subjects(const ReportRun *run, Error *error) {
     const Ledger *ledger = run->ledger;
+    if (ledger->lacks_reference && !ledger->has_of)
+        return refuse_no_reference(run, &run->raters, error);
     StringList known = ledger->known_raters, asked = run->judged;
     known.capacity = asked.capacity = 0;
     for (size_t i = 0; i < ledger->subjects.count; i++)

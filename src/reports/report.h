@@ -40,6 +40,7 @@ typedef struct {
     size_t facet;     /* an index into the report's facets, or 0 */
     const char *part; /* tells the units of one item apart, so that a difference can pair them; or NULL */
     size_t units;     /* how many units its statistics add up; 0 stands for 1 */
+    const char *of;   /* the rater whose verdict the subject verified, which makes rows apart; or NULL */
 } Tally;
 
 typedef struct {
@@ -79,12 +80,16 @@ struct Report {
     size_t facet_count;
     const Figure *figures; /* after n */
     size_t figure_count;
+    /* Where some tallies have an `of`: its column, and how many of the last figures are those rows' only ones.
+     * Such rows need no reference. Without any, the column and those figures are left out. */
+    Column of;
+    size_t of_figure_count;
     size_t stat_count; /* the least; report_tally_terms may go beyond it */
 
     /* May be NULL. Reads the options and sets the state. Where the columns depend on the study, it points
      * `run->report` at a copy that has them. */
     bool (*begin)(ReportRun *run, Error *error);
-    /* A report has one of these two. `compare` is called for each rater who answered the whole item, if the
+    /* A report has one or both. `compare` is called for each rater who answered the whole item, if the
      * reference did too or is not needed (it may then be NULL). It fills in stat_count zeroed statistics and
      * returns NULL, or returns a reason for report_leave_out. `measure` makes its own tallies. */
     const char *(*compare)(ReportRun *run, const ReportItem *item, const Verdict *verdict,

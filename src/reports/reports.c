@@ -2,11 +2,12 @@
 #include "assay/base/strings.h"
 #include "ledger.h"
 
-extern const Report report_spans, report_evidence, report_rate, report_align;
+extern const Report report_spans, report_evidence, report_rate, report_align, report_rank;
 extern const Report report_agreement, report_progress;
 
 static const Report *const report_table[] = {
-    &report_spans, &report_evidence, &report_rate, &report_align, &report_agreement, &report_progress,
+    &report_spans, &report_evidence, &report_rate, &report_align,
+    &report_rank, &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {

@@ -20,6 +20,7 @@ typedef struct {
     LIST(Group) groups;
     int64_t row_total;
     bool is_difference; /* of the rows being made */
+    const char *of;     /* likewise, or NULL */
     double *side_sums, *side_figures;
 } Builder;
 
@@ -71,6 +72,14 @@ static bool has_intervals(const Report *report) {
     return false;
 }
 
+static bool is_figure_of_verifying(const Report *report, size_t figure) {
+    return figure >= report->figure_count - report->of_figure_count;
+}
+
+static size_t shown_figure_count(const ReportRun *run) {
+    return run->report->figure_count - (run->ledger->has_of ? 0 : run->report->of_figure_count);
+}
+
 /* Fills the cells from n on, and returns the one after them. */
 static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
     ReportRun *run = builder->run;
@@ -83,8 +92,13 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
     Estimate *estimates = ARENA_NEW(run->scratch, Estimate, estimator.figure_count);
     bootstrap_estimate(&sample->observations, &estimator, run->request->seed, estimates);
     (cell++)->number = estimates[0].value;
-    for (size_t i = 0; i < run->report->figure_count; i++) {
+    for (size_t i = 0; i < shown_figure_count(run); i++) {
         const Figure *figure = &run->report->figures[i];
+        if (is_figure_of_verifying(run->report, i) != (builder->of != NULL)) {
+            report_note(run, "A row that verifies another rater has only its own figures, and counts in no other.");
+            cell += figure->has_interval ? 3 : 1;
+            continue;
+        }
         (cell++)->number = estimates[i + 1].value;
         if (figure->has_interval) {
             (cell++)->number = estimates[i + 1].low;
@@ -104,12 +118,14 @@ static void add_columns(Builder *builder) {
     Table *table = builder->table;
     const char *by = arena_string(arena, run->request->by);
     table_add_column(arena, table, report->subject);
+    if (run->ledger->has_of)
+        table_add_column(arena, table, report->of);
     if (report->facet_count > 0)
         table_add_column(arena, table, report->facet);
     table_add_column(arena, table,
                      (Column){.key = "group", .heading = string_or(by, "Group"), .brief = by ? NULL : ""});
     table_add_column(arena, table, (Column){.key = "n", .heading = "n", .kind = COLUMN_COUNT});
-    for (size_t i = 0; i < report->figure_count; i++) {
+    for (size_t i = 0; i < shown_figure_count(run); i++) {
         table_add_column(arena, table, report->figures[i].column);
         if (report->figures[i].has_interval)
             table_add_interval(arena, table);
@@ -138,6 +154,8 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
     }
     Cell *cell = row->cells;
     (cell++)->text = subject;
+    if (run->ledger->has_of)
+        (cell++)->text = builder->of;
     if (run->report->facet_count > 0)
         (cell++)->text = arena_string(builder->arena, run->report->facets[facet]);
     (cell++)->text = group;
@@ -159,7 +177,8 @@ static void add_to_sample(const Builder *builder, Sample *sample, Observation ta
 
 static bool add_subject(Builder *builder, const Subject *subject, Error *error) {
     const ReportRun *run = builder->run;
-    const char *name = arena_string(builder->arena, subject->name);
+    const char *name = arena_string(builder->arena, string_or(subject->verifier, subject->name));
+    builder->of = arena_string(builder->arena, subject->of);
     bool ok = true;
     for (size_t facet = 0; ok && facet < report_facet_count(run->report); facet++) {
         arena_clear(run->scratch);
@@ -211,7 +230,7 @@ static int compare_subjects(const void *a, const void *b) {
 }
 
 static const char *caption_of(const ReportRun *run, Arena *arena) {
-    const char *against = run->report->needs_reference ? arena_printf(arena, ", against %s", run->ref) : "";
+    const char *against = run->report->needs_reference && !run->ledger->lacks_reference ? arena_printf(arena, ", against %s", run->ref) : "";
     return arena_printf(arena, "%s%s%s", run->report->caption, against,
                         has_intervals(run->report) ? ", with 95% intervals" : "");
 }
