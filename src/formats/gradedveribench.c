@@ -7,7 +7,8 @@
 
 static FileRole detect(const Sample *sample) {
     const cJSON *first = json_first(json_get(sample->row, "answers"));
-    if (!json_get(sample->row, "question") || !json_get(first, "answer"))
+    if ((!json_get(sample->row, "question") && !json_get(sample->row, "verify_result")) ||
+        !json_get(first, "answer"))
         return FILE_UNCLAIMED;
     if (json_get(first, "predicted_scoring"))
         return FILE_VERDICTS;

@@ -109,12 +109,24 @@ static void add_rating(const Reading *reading, Arena *arena, Ratings *ratings, c
     LIST_PUSH(arena, &row->verdicts, verdict);
 }
 
+/* Spreadsheets have rows of totals, and rules or units under the header. */
+static bool is_furniture(Arena *arena, const Layout *layout, const StringList *cells) {
+    const char *id = ratings_cell(arena, layout, cells, ROLE_ITEM);
+    const char *key = id ? arena_printf(arena, " %s ", sheet_name_key(arena, id)) : NULL;
+    return key && (!id[strspn(id, "-:= ")] ||
+                   (!layout->is_long && strstr(" total totals grandtotal sum mean average ", key)));
+}
+
 static bool read_row(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells, void *state,
                      Error *error) {
     Ratings *ratings = state;
     const Layout *layout = &ratings->layout;
     const char *rater = ratings_cell(arena, layout, cells, ROLE_RATER);
     Row row = {0};
+    if (is_furniture(arena, layout, cells)) {
+        reading_note(reading, "a row of totals or dashes is no unit, and is left out");
+        return true;
+    }
     ratings->rows++;
     if (layout->is_long && !rater)
         return error_input(error, "the row does not say who rated");

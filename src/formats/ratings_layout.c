@@ -1,6 +1,7 @@
 /* Tells from a table's names and cells whether it holds ratings, and which column is what. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/base/utf8.h"
 #include "assay/formats/format.h"
 #include "columns.h"
 #include "ratings.h"
@@ -39,11 +40,33 @@ const char *ratings_role_name(Role role) {
 
 /* --- Cells --- */
 
+/* A trimmed copy with plain digits and spaces in place of full-width and no-break ones. */
+static const char *plain_cell(Arena *arena, const char *cell) {
+    enum { NO_BREAK_SPACE = 0xA0, WIDE_SPACE = 0x3000, WIDE_POINT = 0xFF0E, WIDE_NINE = 0xFF19 };
+    char *plain = arena_string(arena, cell), *end = plain;
+    while (*cell) {
+        const char *start = cell;
+        const uint32_t code = utf8_next(&cell);
+        if (code == NO_BREAK_SPACE || code == WIDE_SPACE)
+            *end++ = ' ';
+        else if (code >= WIDE_POINT && code <= WIDE_NINE)
+            *end++ = (char)('.' + (code - WIDE_POINT));
+        else
+            while (start < cell)
+                *end++ = *start++;
+    }
+    *end = '\0';
+    return row_trim(arena, plain);
+}
+
 const char *ratings_cell(Arena *arena, const Layout *layout, const StringList *cells, Role role) {
     for (size_t i = 0; i < cells->count; i++) {
-        const char *cell = layout->roles[i] == role ? row_trim(arena, cells->items[i]) : NULL;
-        if (!string_empty(cell))
-            return cell;
+        const char *cell = layout->roles[i] == role ? plain_cell(arena, cells->items[i]) : NULL;
+        if (string_empty(cell))
+            continue;
+        /* A column of ids with one gap comes out of a data frame as 51.0. */
+        const size_t digits = strspn(cell, "0123456789");
+        return digits && string_equal(cell + digits, ".0") ? arena_copy(arena, cell, digits) : cell;
     }
     return NULL;
 }
@@ -56,7 +79,7 @@ const char *ratings_item_key(Arena *arena, const Layout *layout, const StringLis
 }
 
 const char *ratings_label(Arena *arena, const Layout *layout, const char *cell) {
-    const char *label = row_trim(arena, cell);
+    const char *label = plain_cell(arena, cell);
     double number = 0;
     if (!*label || strings_contain(&layout->missing, label))
         return NULL;

@@ -86,7 +86,7 @@ static bool read_item(ReportRun *run, Error *error) {
     }
     if (report->compare)
         compare_raters(run, &item);
-    else if (is_wanted && !report->measure(run, &item, error))
+    if (report->measure && is_wanted && !report->measure(run, &item, error))
         return false;
     ledger_end_item(run);
     return true;
@@ -130,7 +130,8 @@ static void drop_empty_blind_rows(ReportRun *run) {
             ledger_drop_subject(run, subject->name);
     }
     if (ledger->lacks_reference)
-        report_note(run, "There is no gold, so only verifying is reported; --ref names a reference for the rest.");
+        report_note(run,
+                    "There is no gold, so only verifying is reported; --ref names a reference for the rest.");
 }
 
 /* Says on how many of its items a scorer was tested on what it was taught. */

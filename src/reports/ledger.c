@@ -16,7 +16,8 @@ Subject *ledger_subject(ReportRun *run, const char *name) {
     const size_t number = map_number(run->arena, &ledger->subject_numbers, name, strlen(name));
     if (number == ledger->subjects.count)
         LIST_PUSH(run->arena, &ledger->subjects,
-                  (Subject){.name = arena_string(run->arena, name), .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))});
+                  (Subject){.name = arena_string(run->arena, name),
+                            .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))});
     return &ledger->subjects.items[number];
 }
 

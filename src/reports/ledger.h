@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    Series *series; /* one for each facet */
+    Series *series;            /* one for each facet */
     const char *verifier, *of; /* both NULL, unless its tallies have an `of` */
 } Subject;
 

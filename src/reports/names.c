@@ -132,8 +132,9 @@ static bool resolve_difference(ReportRun *run, const StringList *of_task, Error 
         if (!judges || subjects->count > 0)
             strings_add_unique(run->arena, subjects, sides.items[side]);
     }
-    run->ledger->difference = (Subject){.name = arena_printf(run->arena, "%s - %s", sides.items[0], sides.items[1]),
-.series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))};
+    run->ledger->difference =
+        (Subject){.name = arena_printf(run->arena, "%s - %s", sides.items[0], sides.items[1]),
+                  .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))};
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* The `rank` report: how well a rater's order of the candidates matches the reference's, what else it follows,
- * and how often a ranking that was shown for verifying was accepted. */
+/* The `rank` report: how well a rater's order of the candidates matches the reference's, what else it
+ * follows, and how often a ranking that was shown for verifying was accepted. */
 #include "assay/base/strings.h"
 #include "assay/tasks/ranking.h"
 #include "report.h"
@@ -19,12 +19,15 @@ enum {
     FIGURE_COUNT
 };
 
-#define SHARE(key, heading) {{key, heading, "", COLUMN_SHARE, BOUND_NONE, false}, false, NULL}
+#define SHARE(key, heading)                                                                                  \
+    { {key, heading, "", COLUMN_SHARE, BOUND_NONE, false}, false, NULL }
 
 static const Figure figure_table[FIGURE_COUNT] = {
     [P_AT_1] = {{"p_at_1", "P@1", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL},
     [TAU] = {{"tau", "Tau", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL},
-    [POSITION_BIAS] = {{"position_bias", "Position bias", "Pos", COLUMN_SHARE, BOUND_NONE, false}, true, NULL},
+    [POSITION_BIAS] = {{"position_bias", "Position bias", "Pos", COLUMN_SHARE, BOUND_NONE, false},
+                       true,
+                       NULL},
     [LENGTH_BIAS] = {{"length_bias", "Length bias", "Len", COLUMN_SHARE, BOUND_NONE, false}, true, NULL},
     [OWN_TOP + AT_FIRST] = SHARE("top_first", "First"),
     [OWN_TOP + AT_MIDDLE] = SHARE("top_middle", "Middle"),
@@ -137,7 +140,8 @@ static void count_problem(ReportRun *run, const Verdict *verdict) {
         while (i < state->objectors.count && !string_equal(state->objectors.items[i].rater, verdict->rater))
             i++;
         if (i == state->objectors.count)
-            LIST_PUSH(run->arena, &state->objectors, (Objector){.rater = arena_string(run->arena, verdict->rater)});
+            LIST_PUSH(run->arena, &state->objectors,
+                      (Objector){.rater = arena_string(run->arena, verdict->rater)});
         state->objectors.items[i].counts[kind]++;
     }
 }
@@ -166,7 +170,8 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
     (void)error;
     for (size_t i = 0; i < item->verdicts.count; i++) {
         const Verdict *verdict = &item->verdicts.items[i];
-        const bool is_asked = run->request->raters.count == 0 || strings_contain(&run->raters, verdict->rater);
+        const bool is_asked =
+            run->request->raters.count == 0 || strings_contain(&run->raters, verdict->rater);
         if (verdict->repeat != 0 || (!is_asked && !string_equal(verdict->rater, run->ref)))
             continue;
         if (verdict->standing == STANDING_CURRENT && verdict->status == STATUS_SKIPPED)
@@ -184,7 +189,8 @@ static void finish(ReportRun *run) {
         for (size_t kind = 0; kind < COUNT_OF(problems); kind++)
             if (objector->counts[kind])
                 report_note(run, "%s: set %s aside as %s.", objector->rater,
-                            string_counted(run->scratch, objector->counts[kind], "question"), problems[kind].said);
+                            string_counted(run->scratch, objector->counts[kind], "question"),
+                            problems[kind].said);
     }
     if (state->breaks_ties)
         report_note(run, "A rater's ties go to the answer that comes first in the file.");

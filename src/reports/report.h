@@ -80,8 +80,8 @@ struct Report {
     size_t facet_count;
     const Figure *figures; /* after n */
     size_t figure_count;
-    /* Where some tallies have an `of`: its column, and how many of the last figures are those rows' only ones.
-     * Such rows need no reference. Without any, the column and those figures are left out. */
+    /* Where some tallies have an `of`: its column, and how many of the last figures are those rows' only
+     * ones. Such rows need no reference. Without any, the column and those figures are left out. */
     Column of;
     size_t of_figure_count;
     size_t stat_count; /* the least; report_tally_terms may go beyond it */

@@ -95,7 +95,8 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
     for (size_t i = 0; i < shown_figure_count(run); i++) {
         const Figure *figure = &run->report->figures[i];
         if (is_figure_of_verifying(run->report, i) != (builder->of != NULL)) {
-            report_note(run, "A row that verifies another rater has only its own figures, and counts in no other.");
+            report_note(
+                run, "A row that verifies another rater has only its own figures, and counts in no other.");
             cell += figure->has_interval ? 3 : 1;
             continue;
         }
@@ -230,7 +231,9 @@ static int compare_subjects(const void *a, const void *b) {
 }
 
 static const char *caption_of(const ReportRun *run, Arena *arena) {
-    const char *against = run->report->needs_reference && !run->ledger->lacks_reference ? arena_printf(arena, ", against %s", run->ref) : "";
+    const char *against = run->report->needs_reference && !run->ledger->lacks_reference
+                              ? arena_printf(arena, ", against %s", run->ref)
+                              : "";
     return arena_printf(arena, "%s%s%s", run->report->caption, against,
                         has_intervals(run->report) ? ", with 95% intervals" : "");
 }

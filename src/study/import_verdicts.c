@@ -37,26 +37,30 @@ static bool says_the_same(const Preparation *work, const Verdict *verdict, const
 
 /* --- What a verdict judges --- */
 
-static bool is_spans_answer(const Verdict *verdict, const char *rater) {
-    return string_equal(verdict->rater, rater) && string_equal(verdict->task, task_spans.name) &&
-           verdict->status == STATUS_ANSWERED && !verdict->part && verdict->repeat == 0;
+static bool is_own_answer(const Verdict *verdict, const char *task, const char *rater) {
+    return string_equal(verdict->rater, rater) && string_equal(verdict->task, task) &&
+           !uid_is_set(verdict->of) && verdict->status == STATUS_ANSWERED && !verdict->part &&
+           verdict->repeat == 0;
 }
 
 static bool resolve_rater(const Preparation *work, Verdict *verdict, Error *error) {
+    /* A ranking verifies one on its own task. */
+    const char *task = string_equal(verdict->type, task_rank.name) ? verdict->task : task_spans.name;
     for (size_t i = 0; i < work->incoming->count; i++) {
         const Incoming *other = &work->incoming->items[i];
-        if (!other->is_current || !is_spans_answer(other->verdict, verdict->of_rater))
+        if (!other->is_current || !is_own_answer(other->verdict, task, verdict->of_rater))
             continue;
         if (uid_is_set(verdict->of) && !uid_equal(verdict->of, other->verdict->uid))
-            return error_input(error, "\"of\" names %s, who has two spans verdicts here", verdict->of_rater);
+            return error_input(error, "\"of\" names %s, who has two %s verdicts here", verdict->of_rater,
+                               task);
         verdict->of = other->verdict->uid;
     }
-    const Verdict *stored = verdicts_find(&work->stored, task_spans.name, verdict->of_rater);
+    const Verdict *stored = verdicts_find(&work->stored, task, verdict->of_rater);
     if (!uid_is_set(verdict->of) && stored)
         verdict->of = stored->uid;
     return uid_is_set(verdict->of) ||
-           error_input(error, "\"of\" names %s, who has no current spans verdict on this item",
-                       verdict->of_rater);
+           error_input(error, "\"of\" names %s, who has no current %s verdict on this item",
+                       verdict->of_rater, task);
 }
 
 static bool resolve_id(const Preparation *work, Verdict *verdict, Error *error) {

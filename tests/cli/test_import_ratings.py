@@ -6,7 +6,7 @@ LABELS = [{"a1": "2", "a2": "2"}, {"a1": "1.5"}, {"a1": "2", "a2": "2"}]
 
 
 def load(assay, text, *flags, name="t.csv", status=0):
-    (assay.folder / name).write_text(text)
+    (assay.folder / name).write_text(text, encoding="utf-8")
     return assay.run("import", "s.assay", name, *flags, status=status)
 
 
@@ -22,6 +22,8 @@ def labels(assay):
         '"","a1","a2"\n"1",2,2\n"2",1.5,NA\n"3",2,2\n',
         "text\ta1\ta2\nSame.\t2\t2\nOther.\t1.50\t\nSame.\t2\t2\n",
         "Item ID,Annotator,Rating\nx,a1,2\ny,a1,1.5\nz,a1,2\nz,a2,2\nx,a2,2.0\ny,a2,\n",
+        "id,a1,a2\n-,-,-\n1,\uff12,2\u00a0\n2,1.5,\n3,2,2\nTotal,5.5,4\n",
+        "item,rater,label\n1,a1,2\n1.0,a2,2\n2,a1,1.5\n3,a1,2\n3,a2,2\n",
         "task,worker,answer\nx,a1,2\nx,a2,2\ny,a1,1.5\nz,a1,2\nz,a2,2\n",
         "text,coder,label\nOne.,a1,2\nOne.,a2,2\nTwo.,a1,1.5\nSix.,a1,2\nSix.,a2,2\n",
     ],
@@ -55,8 +57,18 @@ def test_tasks_and_a_second_rating(assay):
 
 
 def test_flags_name_the_columns(assay):
-    load(assay, "what,who,said\n1,a1,NA\n", "--map", "item=what", "--map", "rater=who", "--map", "label=said",
-         "--option", "missing=-")
+    load(
+        assay,
+        "what,who,said\n1,a1,NA\n",
+        "--map",
+        "item=what",
+        "--map",
+        "rater=who",
+        "--map",
+        "label=said",
+        "--option",
+        "missing=-",
+    )
     load(assay, "question,p,q\nWhy?,1,2\n", "--option", "raters=p,q", name="u.csv")
     assert labels(assay) == [{"a1": "NA"}, {"p": "1", "q": "2"}]
 

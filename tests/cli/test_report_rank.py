@@ -6,7 +6,12 @@ import pytest
 def study(assay, *questions):
     candidates = [{"text": text} for text in ["Oak", "Ash or elm", "Yew"]]
     return assay.study(
-        {"id": i, "question": f"Tree {i}?", "candidates": candidates, "verdicts": [{"task": "rank", **v} for v in vs]}
+        {
+            "id": i,
+            "question": f"Tree {i}?",
+            "candidates": candidates,
+            "verdicts": [{"task": "rank", **v} for v in vs],
+        }
         for i, vs in enumerate(questions)
     )
 
@@ -51,7 +56,7 @@ def test_verifying_is_reported_apart_with_or_without_a_reference(assay, shown):
     name = study(
         assay,
         *[[by(shown, 1, 2, 3, id=i), by("a1", 1, 2, 3, of=i, accepted=True)] for i in ids[:3]],
-        [by(shown, 1, 2, 3, id=ids[3]), by("a1", 3, 2, 1, of=ids[3], accepted=False)],
+        [by(shown, 1, 2, 3, id=ids[3]), by("a1", 3, 2, 1, of=shown, accepted=False)],
     )
     (row,) = assay.report(name, "rank")["rows"]
     assert [row[key] for key in ["rater", "of", "n", "acceptance", "p_at_1"]] == ["a1", shown, 4, 0.75, None]
@@ -64,7 +69,9 @@ def test_blind_rankings_need_a_reference(assay):
 
 def test_questions_set_aside_are_counted(assay):
     problems = ["unrankable", "unrankable", "wrong_reference"]
-    name = study(assay, *[[by("gold", 1, 2, 3), {"rater": "a1", "status": "skipped", "problem": p}] for p in problems])
+    name = study(
+        assay, *[[by("gold", 1, 2, 3), {"rater": "a1", "status": "skipped", "problem": p}] for p in problems]
+    )
     notes = assay.report(name, "rank")["notes"]
     assert "a1: set 2 questions aside as unrankable." in notes
     assert "a1: set 1 question aside as having a wrong reference." in notes

@@ -23,8 +23,12 @@ def test_gradedveribench_comes_back_and_gives_its_scorers_figures(assay, data):
 
 def test_the_ratings_tables_need_no_flag_and_stay_apart(assay, data):
     assay.run("import", "s.assay", data("agreement"))
-    sizes = {"krippendorff_example": (12, 41), "fleiss1971_diagnoses": (30, 180), "stuart1953_vision": (7477, 14954),
-             "bbq_human_validation": (300, 1500)}
+    sizes = {
+        "krippendorff_example": (12, 41),
+        "fleiss1971_diagnoses": (30, 180),
+        "stuart1953_vision": (7477, 14954),
+        "bbq_human_validation": (300, 1500),
+    }
     for name, size in sizes.items():
         units = assay.items("s.assay", "--where", f"set:{name}")
         assert (len(units), sum(len(unit["verdicts"]) for unit in units)) == size
