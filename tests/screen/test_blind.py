@@ -46,5 +46,13 @@ def test_nothing_gives_a_secret_away(assay, launch, task, packed):
     for query in PRYING:
         look("/", "Ctrl-U", typed=query + "\r")
         look("Ctrl-U", "Enter")
-    assert len(set(shown)) > 15
-    assert leaks("\n".join(shown)) == []
+    # These would match, and the screen would echo them, so they come after the search for secrets.
+    seen = list(shown)
+    for query in "origin:zmeta1", "set:zset", "rater:gold", "rater:zcolleague", "zreason", "zprompt":
+        look("/", "Ctrl-U", typed=query + "\r")
+        assert query not in screen.lines[0]
+        look("Ctrl-U", "Enter")
+    look("/", "Ctrl-U", typed="tide OR ferry\r")
+    assert "tide OR ferry" in screen.lines[0]
+    assert len(set(seen)) > 15
+    assert leaks("\n".join(seen)) == []

@@ -6,7 +6,7 @@ import subprocess
 
 from support.assay import BUILD
 
-# Each stands for something that a blind annotator must not learn. The search index would hold them in lower case.
+# Each stands for something that a blind annotator must not learn. All are in lower case.
 SECRETS = (
     "zmodel",
     "zset",
