@@ -59,6 +59,24 @@ IntList verdict_places(Arena *arena, const Verdict *verdict) {
     return places;
 }
 
+IntList verdict_shown(Arena *arena, const Verdict *verdict, size_t count) {
+    const cJSON *shown = json_get(verdict->fields, "shown");
+    bool *is_seen = ARENA_NEW(arena, bool, count), is_order = true;
+    IntList order = {0};
+    JSON_EACH(entry, shown) {
+        int32_t index = 0;
+        is_order = json_integer(entry, 0, (int32_t)count - 1, &index) && !is_seen[index];
+        if (!is_order)
+            break;
+        is_seen[index] = true;
+        LIST_PUSH(arena, &order, index);
+    }
+    if (!is_order || order.count != count)
+        for (order.count = 0; order.count < count;)
+            LIST_PUSH(arena, &order, (int64_t)order.count);
+    return order;
+}
+
 const char *verdict_value(Arena *arena, const Verdict *verdict) {
     static const char *const keys[] = {"label", "grade"};
     const IntList places = verdict->status == STATUS_ANSWERED ? verdict_places(arena, verdict) : (IntList){0};

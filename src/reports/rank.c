@@ -1,7 +1,6 @@
 /* The `rank` report: how well a rater's order of the candidates matches the reference's, what else it
  * follows, and how often a ranking that was shown for verifying was accepted. */
 #include "assay/base/strings.h"
-#include "assay/tasks/ranking.h"
 #include "report.h"
 
 /* Where a top choice can be. Each is a statistic of the rater's and one of the reference's. */
@@ -93,14 +92,13 @@ static double tau_of(const IntList *own, const IntList *wanted) {
     return 2 * (double)balance / (double)(own->count * (own->count - 1));
 }
 
-/* `showing` is NULL for the file's order. */
-static void locate_top(const CandidateList *candidates, const Showing *showing, const IntList *places,
+static void locate_top(const CandidateList *candidates, const IntList *shown, const IntList *places,
                        double *at) {
     int32_t longest_char = 0;
     for (size_t i = 0; i < candidates->count; i++)
         longest_char = MAX(longest_char, text_length_char(candidates->items[i].text));
     for (size_t position = 0; position < candidates->count; position++) {
-        const size_t index = showing ? (size_t)showing->candidate[position] : position;
+        const size_t index = (size_t)shown->items[position];
         const double share = top_share(places, index);
         at[position == 0 ? AT_FIRST : position + 1 == candidates->count ? AT_LAST : AT_MIDDLE] += share;
         at[AT_LONGEST] += text_length_char(candidates->items[index].text) == longest_char ? share : 0;
@@ -119,11 +117,9 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     for (size_t i = 0; i < own.count; i++)
         stats[P_AT_1] += wanted.items[i] == 1 ? top_share(&own, i) : 0;
     stats[TAU] = tau_of(&own, &wanted);
-    Showing showing;
-    const bool was_shuffled = own.count <= RANKING_MOST &&
-                              showing_read(json_get(verdict->fields, "shown"), (int)own.count, &showing);
-    locate_top(candidates, was_shuffled ? &showing : NULL, &own, stats + OWN_TOP);
-    locate_top(candidates, was_shuffled ? &showing : NULL, &wanted, stats + REFERENCE_TOP);
+    const IntList shown = verdict_shown(run->scratch, verdict, own.count);
+    locate_top(candidates, &shown, &own, stats + OWN_TOP);
+    locate_top(candidates, &shown, &wanted, stats + REFERENCE_TOP);
     stats[POSITION_BIAS] = stats[OWN_TOP + AT_FIRST] - stats[REFERENCE_TOP + AT_FIRST];
     stats[LENGTH_BIAS] = stats[OWN_TOP + AT_LONGEST] - stats[REFERENCE_TOP + AT_LONGEST];
     return NULL;

@@ -111,6 +111,9 @@ bool verdict_is_personal(const Verdict *verdict);
 /* A ranking as each candidate's place, 1 for the best and equal for ties ("1224"), from "ranks" or else from
  * "scores". Empty for any other answer. */
 IntList verdict_places(Arena *arena, const Verdict *verdict);
+/* The indexes of `count` candidates as the rater saw them: its "shown" if that is such an order, else 0, 1,
+ * ... */
+IntList verdict_shown(Arena *arena, const Verdict *verdict, size_t count);
 /* A label, a grade or a ranking as one comparable string; NULL for any other answer. */
 const char *verdict_value(Arena *arena, const Verdict *verdict);
 
