@@ -61,7 +61,7 @@ static const char *plain_cell(Arena *arena, const char *cell) {
 
 const char *ratings_cell(Arena *arena, const Layout *layout, const StringList *cells, Role role) {
     for (size_t i = 0; i < cells->count; i++) {
-        const char *cell = layout->roles[i] == role ? plain_cell(arena, cells->items[i]) : NULL;
+        const char *cell = layout->roles[i] == role ? plain_cell(arena, cells->items[i]) : "";
         if (string_empty(cell))
             continue;
         /* A column of ids with one gap comes out of a data frame as 51.0. */
