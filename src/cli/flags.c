@@ -35,7 +35,7 @@ static const Flag flag_table[] = {
     {"seed", 0, "N", "the seed for all that is random (default: 1)"},
     {"set", 0, "S", "the set that the items belong to"},
     {"skip-bad", 0, NULL, "take the good rows, and list the others"},
-    {"sort", 0, "FIELD", "a field, score:RATER or spans:RATER; a leading - reverses"},
+    {"sort", 0, "FIELD", "a field, text, english, score:RATER or spans:RATER; a leading - reverses"},
     {"stratify", 0, "FIELD", "draw evenly from each value of the field"},
     {"task", 0, "TASK", "the task"},
     {"timeout", 0, "SECONDS", "how long one item may take"},

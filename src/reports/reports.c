@@ -6,8 +6,8 @@ extern const Report report_spans, report_evidence, report_rate, report_align, re
 extern const Report report_agreement, report_progress;
 
 static const Report *const report_table[] = {
-    &report_spans, &report_evidence, &report_rate, &report_align,
-    &report_rank, &report_agreement, &report_progress,
+    &report_spans, &report_evidence,  &report_rate,     &report_align,
+    &report_rank,  &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {

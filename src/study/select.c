@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Texts that agree this far keep their order, and a million keys stay small. */
+enum { SORTED_CHARS = 60 };
+
 Filter *selection_open(Store *store, Arena *arena, const Selection *selection, Error *error) {
     const StringList shown_meta = strings_split(arena, selection->shown_meta, ',');
     FilterScope scope = {.ref = selection->ref,
@@ -91,7 +94,28 @@ static bool read_verdict_key(Store *store, Arena *scratch, const char *order, So
     return true;
 }
 
-/* Keys made for different languages cannot be compared, so the first item's language serves all. */
+static bool is_text_order(const char *order) {
+    return string_equal(order, "text") || string_equal(order, "english");
+}
+
+/* Keys made for different languages cannot be compared, so each language's texts stand together. */
+static bool read_text_key(Store *store, Arena *arena, Arena *scratch, const char *order, SortKey *key,
+                          Error *error) {
+    Item item;
+    if (!store_get_item(store, scratch, key->row, ITEM_BRIEF, &item, error))
+        return false;
+    const bool is_own = string_equal(order, "text");
+    const char *text = is_own ? item_headline(&item) : item.english, *lang = is_own ? item.lang : "en";
+    if (!string_empty(text)) {
+        key->kind = KEY_TEXT;
+        key->text =
+            arena_printf(arena, "%s %s", string_or(lang, ""),
+                         text_sort_key(scratch, text_slice(scratch, text, (Range){0, SORTED_CHARS}), lang));
+    }
+    return true;
+}
+
+/* A field's values are mixed across languages, so the first item's language serves all. */
 static bool read_field_key(Store *store, Arena *arena, Arena *scratch, const char *field, const char **lang,
                            SortKey *key, Error *error) {
     Item item;
@@ -111,7 +135,8 @@ static bool read_field_key(Store *store, Arena *arena, Arena *scratch, const cha
 
 static bool check_order(Store *store, const char *order, Error *error) {
     const char *rater = rater_of_order(order);
-    return rater ? store_check_rater(store, rater, error) : store_check_field(store, order, error);
+    return rater ? store_check_rater(store, rater, error)
+                 : is_text_order(order) || store_check_field(store, order, error);
 }
 
 bool selection_sort(Store *store, IntList *rows, const char *order, const Progress *progress, Error *error) {
@@ -123,8 +148,10 @@ bool selection_sort(Store *store, IntList *rows, const char *order, const Progre
     bool ok = check_order(store, order, error);
     for (size_t i = 0; ok && i < rows->count; i++) {
         keys[i] = (SortKey){.kind = KEY_ABSENT, .direction = direction, .row = rows->items[i], .place = i};
-        ok = progress_advance(progress, "Sorting", (int64_t)i, (int64_t)rows->count, error) &&
-             (rater_of_order(order) ? read_verdict_key(store, &scratch, order, &keys[i], error)
+        ok =
+            progress_advance(progress, "Sorting", (int64_t)i, (int64_t)rows->count, error) &&
+            (rater_of_order(order)  ? read_verdict_key(store, &scratch, order, &keys[i], error)
+             : is_text_order(order) ? read_text_key(store, &arena, &scratch, order, &keys[i], error)
                                     : read_field_key(store, &arena, &scratch, order, &lang, &keys[i], error));
         arena_clear(&scratch);
     }

@@ -196,6 +196,15 @@ def test_a_prompt_edits_by_cluster_and_takes_pastes_as_text(table):
     assert table.find("grades 0")
 
 
+def test_arrows_in_a_right_to_left_prompt_go_the_way_they_point(table):
+    table.press("/")
+    table.type("اُردو")
+    table.press("Right", "Right", "Right", "Left", "Right", "Backspace", "Delete", "Delete", "Delete")
+    table.type("12")
+    table.press("Enter")
+    table.wait_for("filter <12>")
+
+
 def test_a_prompt_refuses_completes_and_remembers(table):
     table.type("/bad\r")
     table.wait_for('unknown field "bad"')

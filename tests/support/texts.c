@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "assay/text/segment.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -60,4 +61,32 @@ int32_t texts_cells(const char *text) {
     }
     uselocale(previous);
     return cells;
+}
+
+void texts_check_layout(Arena *arena, const char *text, const char *lang, int32_t width_col,
+                        LayoutOptions options) {
+    const Layout layout = text_layout(arena, text, lang, width_col, options);
+    const SegmentList clusters = text_clusters(arena, text);
+    bool *is_placed = ARENA_NEW(arena, bool, clusters.count);
+    size_t placed = 0;
+    for (size_t i = 0; i < layout.count; i++) {
+        const LayoutLine *line = &layout.items[i];
+        assert_int_equal(line->range.start_char, i ? layout.items[i - 1].range.end_char : 0);
+        int32_t next_col = line->indent_col;
+        for (const Cluster *cluster = line->clusters; cluster != line->clusters + line->count; cluster++) {
+            const size_t index = segments_find(&clusters, cluster->range.start_char);
+            assert_true(range_equal(cluster->range, clusters.items[index].range) && !is_placed[index]);
+            is_placed[index] = true;
+            placed++;
+            assert_int_equal(layout_line_of(&layout, cluster->range.start_char), i);
+            assert_int_equal(cluster->start_col, next_col);
+            assert_int_equal(cluster->width_col, texts_cells(cluster->display));
+            if (cluster->width_col > 0 && line->count < 100)
+                assert_ptr_equal(layout_cluster_at(&layout, i, next_col), cluster);
+            next_col += cluster->width_col;
+        }
+        assert_int_equal(next_col, line->indent_col + line->width_col);
+        assert_true(options.single_line ? layout.count == 1 : next_col <= width_col);
+    }
+    assert_int_equal(placed, clusters.count);
 }

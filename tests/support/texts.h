@@ -3,6 +3,7 @@
 
 #include "assay/base/buffer.h"
 #include "assay/base/random.h"
+#include "assay/text/layout.h"
 #include "support/unit.h"
 
 /* The code points in "5317 4EAC" as UTF-8. */
@@ -14,3 +15,6 @@ const char *texts_mixed(Arena *arena, Random *random, size_t most);
 const char *texts_repeat(Arena *arena, const char *piece, size_t times);
 /* The sum of the C library's widths. Fails on a character that has none. */
 int32_t texts_cells(const char *text);
+/* Fails unless each cluster is placed once and no line is too wide. */
+void texts_check_layout(Arena *arena, const char *text, const char *lang, int32_t width_col,
+                        LayoutOptions options);

@@ -102,41 +102,13 @@ static void cells_and_offsets_lead_to_each_other(void **state) {
     assert_int_equal(layout_offset_at(&empty, 0, 3), 0);
 }
 
-static void check_layout(Arena *arena, const char *text, const char *lang, int32_t width_col,
-                         LayoutOptions options) {
-    const Layout layout = text_layout(arena, text, lang, width_col, options);
-    const SegmentList clusters = text_clusters(arena, text);
-    bool *is_placed = ARENA_NEW(arena, bool, clusters.count);
-    size_t placed = 0;
-    for (size_t i = 0; i < layout.count; i++) {
-        const LayoutLine *line = &layout.items[i];
-        assert_int_equal(line->range.start_char, i ? layout.items[i - 1].range.end_char : 0);
-        int32_t next_col = line->indent_col;
-        for (const Cluster *cluster = line->clusters; cluster != line->clusters + line->count; cluster++) {
-            const size_t index = segments_find(&clusters, cluster->range.start_char);
-            assert_true(range_equal(cluster->range, clusters.items[index].range) && !is_placed[index]);
-            is_placed[index] = true;
-            placed++;
-            assert_int_equal(layout_line_of(&layout, cluster->range.start_char), i);
-            assert_int_equal(cluster->start_col, next_col);
-            assert_int_equal(cluster->width_col, texts_cells(cluster->display));
-            if (cluster->width_col > 0 && line->count < 100)
-                assert_ptr_equal(layout_cluster_at(&layout, i, next_col), cluster);
-            next_col += cluster->width_col;
-        }
-        assert_int_equal(next_col, line->indent_col + line->width_col);
-        assert_true(options.single_line ? layout.count == 1 : next_col <= width_col);
-    }
-    assert_int_equal(placed, clusters.count);
-}
-
 static void every_cluster_is_placed_once_and_no_line_is_too_wide(void **state) {
     Arena *arena = *state;
     static const char *const langs[] = {NULL, "en", "ur", "ja", "ko"};
     static const int32_t widths[] = {1, 2, 3, 7, 20, 80};
     Random random = {6};
     for (size_t i = 0; i < 2100; i++, arena_clear(arena))
-        check_layout(
+        texts_check_layout(
             arena, arena_printf(arena, "%s.", texts_mixed(arena, &random, 30)), langs[i % 5], widths[i % 6],
             (LayoutOptions){i % 7 == 0 ? BIDI_BY_TERMINAL : BIDI_BY_APP, .single_line = i % 11 == 0});
 }
@@ -145,8 +117,8 @@ static void long_runs_of_one_thing_are_laid_out_whole(void **state) {
     Arena *arena = *state;
     static const char *const pieces[] = {" ", "x", "(", "\u0301\u0323", "(ب) ", "\n"};
     for (size_t i = 0; i < COUNT_OF(pieces); i++, arena_clear(arena))
-        check_layout(arena, arena_printf(arena, "ب%s]", texts_repeat(arena, pieces[i], 10000)), "ur", 40,
-                     wrapped);
+        texts_check_layout(arena, arena_printf(arena, "ب%s]", texts_repeat(arena, pieces[i], 10000)), "ur",
+                           40, wrapped);
 }
 
 int main(void) {

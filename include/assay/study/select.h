@@ -16,6 +16,7 @@ Filter *selection_open(Store *store, Arena *arena, const Selection *selection, E
 /* All the rows, in study order. */
 bool selection_rows(Store *store, Arena *arena, const Selection *selection, IntList *rows, Error *error);
 
-/* Sorts by a field, by `score:RATER` or by `spans:RATER`; a leading "-" reverses. Numbers sort as numbers,
- * text by its language's rules, and items without the value come last. Ties keep their order. */
+/* Sorts by a field, by `text` or `english`, by `score:RATER` or by `spans:RATER`; a leading "-" reverses.
+ * Numbers sort as numbers, text by its language's rules, and items without the value come last. Ties keep
+ * their order. */
 bool selection_sort(Store *store, IntList *rows, const char *order, const Progress *progress, Error *error);

@@ -128,6 +128,7 @@ void browse_ask_order(App *app, void *state) {
                         true);
     }
     offer_order(&offer, "id", NULL, false);
+    offer_order(&offer, "text", "in each language's order", false);
     for (size_t i = 0; i < catalog->fields.count; i++)
         offer_order(&offer, catalog->fields.items[i].name, NULL, false);
     offer_show(app, &offer, "Sort by", choose_order);
