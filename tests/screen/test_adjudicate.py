@@ -36,7 +36,7 @@ def row(task, name, *answers):
     item, key = CASES[task][:2]
     given = [
         {"rater": person, "task": task, key: answer} | (WORD if task == "align" else {})
-        for person, answer in zip(PEOPLE, answers)
+        for person, answer in zip(PEOPLE, answers, strict=False)
     ]
     return item | {"id": name, "verdicts": item.get("verdicts", []) + given}
 

@@ -44,7 +44,7 @@ def rank_all(screen, person):
         screen.wait_for(f"item {turn + 1} of")
         number, is_practice = crate(screen), "This one does not count" in screen.text
         shown = re.findall(r"It holds (\w+)", screen.text)
-        best_first = [fruit for _, fruit in sorted(zip(opinion(person, number), FRUITS))]
+        best_first = [fruit for _, fruit in sorted(zip(opinion(person, number), FRUITS, strict=True))]
         screen.press(*(str(shown.index(fruit) + 1) for fruit in best_first[:2]), "Enter")
         if is_practice:
             screen.wait_for("✓ Right" if opinion(person, number) == GOLD else "✗ Not right")
@@ -78,7 +78,7 @@ def test_a_whole_study(assay, launch):
 
     # All three are open at once, and take turns.
     screens = [launch("open", study, "--as", person, "--task", "rank") for person in PEOPLE[:2]]
-    working = dict(zip(PEOPLE, map(rank_all, [*screens, launch("open", "z.assay")], PEOPLE)))
+    working = dict(zip(PEOPLE, map(rank_all, [*screens, launch("open", "z.assay")], PEOPLE), strict=True))
     turns = {person: [] for person in PEOPLE}
     while working:
         for person in list(working):
@@ -104,7 +104,7 @@ def test_a_whole_study(assay, launch):
         assert row["consistency"] == 1
 
     # A unit is a pair of candidates, and its value says which of them comes first.
-    units = [values for given in answers.values() for values in zip(*map(orders, given))]
+    units = [values for given in answers.values() for values in zip(*map(orders, given), strict=True)]
     values = Counter(value for unit in units for value in unit)
     unlike = sum(2 * unit.count(True) * unit.count(False) / (len(unit) - 1) for unit in units)
     alpha = 1 - (values.total() - 1) * unlike / (2 * values[True] * values[False])
@@ -139,7 +139,7 @@ def test_a_whole_study(assay, launch):
         row = row_of(ranking, person)
         assert row["n"] == len(pairs)
         assert row["p_at_1"] == pytest.approx(mean(a.index(1) == b.index(1) for a, b in pairs), abs=1e-6)
-        tau = mean(1 if x == y else -1 for a, b in pairs for x, y in zip(orders(a), orders(b)))
+        tau = mean(1 if x == y else -1 for a, b in pairs for x, y in zip(orders(a), orders(b), strict=True))
         assert row["tau"] == pytest.approx(tau, abs=1e-6)
 
     exported = assay.items(study, "--rater", "adjudicated")
