@@ -12,8 +12,9 @@
 static bool is_on_nfs;
 static Error error;
 
-int fstatfs(int descriptor,
-            struct statfs *system) { /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+/* Named in the object file only, since the C library's header declares the function. */
+int pretend_fstatfs(int descriptor, struct statfs *system) __asm__("fstatfs");
+int pretend_fstatfs(int descriptor, struct statfs *system) {
     (void)descriptor;
     *system = (struct statfs){.f_type = is_on_nfs ? 0x6969 : 0xEF53};
     return 0;

@@ -147,6 +147,8 @@ static void write_new(App *app, void *state) {
 static void amend(App *app, void *state) {
     Adjudication *adjudication = state;
     const AnswerCards cards = list_cards(app_scratch(app), state);
+    if (cards.count == 0)
+        return;
     const size_t focus = MIN(adjudication->answers.focus, cards.count - 1);
     const Verdict draft = copy_answer(app_scratch(app), adjudication->frame.work, cards.items[focus].verdict);
     if (task_frame_draft(app, state, &draft))
