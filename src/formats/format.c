@@ -3,21 +3,15 @@
 
 #include "assay/base/strings.h"
 #include "assay/formats/json_rows.h"
+#include "grid.h"
 
 #include <string.h>
 
 /* The most particular first: nearly any row could pass for a native one. */
-const Format *const format_table[] = {&format_evialign,
-                                      &format_predictions,
-                                      &format_ragtruth,
-                                      &format_faithbench,
-                                      &format_mushroom,
-                                      &format_lettucedetect,
-                                      &format_gradedveribench,
-                                      &format_ratings,
-                                      &format_rows,
-                                      &format_native,
-                                      NULL};
+const Format *const format_table[] = {
+    &format_evialign, &format_predictions,   &format_ragtruth,        &format_faithbench,
+    &format_mushroom, &format_lettucedetect, &format_gradedveribench, &format_camellia,
+    &format_ratings,  &format_rows,          &format_native,          NULL};
 
 /* A file's first row may be a bad one. */
 enum { SAMPLE_ROWS = 20, SAMPLE_SIZE = 16 * 1024 };
@@ -61,7 +55,7 @@ static const char *describe_keys(Arena *arena, const cJSON *row) {
 static const char *describe_text(const Sample *sample) {
     static const char *const signatures[][2] = {
         {"SQLite format 3", "it is a study or another SQLite file; export it first"},
-        {"PK\x03\x04", "it is a zip file; unpack it first"},
+        {"\xD0\xCF\x11\xE0", "it is an old or locked Office file; save it as xlsx without a password"},
         {"PAR1", "it is a Parquet file; convert it to JSON Lines first"},
     };
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
@@ -71,6 +65,18 @@ static const char *describe_text(const Sample *sample) {
     return is_empty ? "it is empty"
                     : "it is not JSON Lines, a JSON array of objects, or a table with a known column such as "
                       "\"output\" (--map output=COLUMN names one)";
+}
+
+static const char *describe_zip(Arena *arena, const Source *source) {
+    Error error;
+    StringList cells;
+    Grid *grid = grid_open_xlsx(source, 0, NULL, &error);
+    const bool is_sound = grid && grid->next(grid, arena, &cells, &error);
+    if (grid)
+        grid->close(grid);
+    return is_sound ? "its first sheet has no known column such as \"output\" or \"entity\" (--map "
+                      "output=COLUMN names one, as does --kind entity --map text=COLUMN)"
+                    : arena_string(arena, error.message);
 }
 
 /* Prose may quote a row, as a README does, so the file must start as JSON or at its second line. */
@@ -138,7 +144,8 @@ bool format_detect(Arena *arena, const Source *source, const Format *only, const
                      .size = window->size,
                      .source = source,
                      .options = options,
-                     .map = map};
+                     .map = map,
+                     .is_asked_alone = only != NULL};
     sample.is_json = starts_as_json(sample.text);
     detection->why_not = describe_text(&sample);
     if (sample.is_json)
@@ -146,6 +153,8 @@ bool format_detect(Arena *arena, const Source *source, const Format *only, const
                         error);
     if (ok)
         offer(&sample, only, detection);
+    if (!detection->format && grid_is_zip(source))
+        detection->why_not = describe_zip(arena, source);
     arena_free(&scratch);
     input_close(input);
     return ok;

@@ -18,3 +18,9 @@ typedef struct Grid {
 /* Delimited text. Only the first `most_byte` of text are read, unless that is 0. NULL on failure. */
 Grid *grid_open_csv(const Source *source, const char *encoding, char separator, bool is_padded,
                     size_t most_byte, const Progress *progress, Error *error);
+
+/* Whether the source starts as a zip file does. */
+bool grid_is_zip(const Source *source);
+/* A worksheet, counted from 0 in the workbook's order; `line` is the row's number. Sets *tab_count unless it
+ * is NULL. NULL on failure, with a message that names no file. */
+Grid *grid_open_xlsx(const Source *source, size_t tab, size_t *tab_count, Error *error);

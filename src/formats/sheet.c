@@ -12,8 +12,14 @@
 
 enum { HEAD_ROWS = 12, HEAD_BYTE = 256 * 1024 };
 
-static Grid *open_grid(const Source *source, const Options *options, const Sheet *sheet, size_t most_byte,
+static Grid *open_grid(const Source *source, const Options *options, Sheet *sheet, size_t most_byte,
                        const Progress *progress, Error *error) {
+    if (!sheet->separator) {
+        Grid *grid = grid_open_xlsx(source, sheet->tab, &sheet->tab_count, error);
+        if (!grid)
+            error_format_prefix(error, "%s", source->name);
+        return grid;
+    }
     return grid_open_csv(source, options_get(options, "encoding", NULL), sheet->separator, sheet->is_padded,
                          most_byte, progress, error);
 }
@@ -55,27 +61,69 @@ static StringList column_names(Arena *arena, const StringList *cells) {
     return names;
 }
 
-bool sheet_find(Arena *arena, const Source *source, const Options *options, HeaderScore *score,
-                const void *context, Sheet *sheet) {
-    Arena scratch = {0};
+bool sheet_is_unnamed(const char *name, size_t index) {
+    int64_t number = 0;
+    return string_starts(name, "column ") && string_to_integer(name + strlen("column "), &number) &&
+           number == (int64_t)index + 1;
+}
+
+/* The first rows that have text. */
+static SheetRows read_head(Arena *arena, const Source *source, const Options *options, Sheet *sheet) {
+    SheetRows head = {0};
+    StringList cells;
     Error ignored;
-    int best = 0;
-    for (const char *separator = ",\t;|"; *separator; separator++) {
-        Grid *grid = open_grid(source, options, &(Sheet){.separator = *separator}, HEAD_BYTE, NULL, &ignored);
-        StringList cells;
-        for (int rows = 0;
-             grid && rows < HEAD_ROWS && grid->next(grid, &scratch, &cells, &ignored) && cells.count;) {
-            const int points = filled_width(&cells) ? score(&cells, rows++ == 0, context) : 0;
-            if (points > best)
-                *sheet = (Sheet){column_names(arena, &cells), *separator, is_padded(&cells), grid->line};
-            best = MAX(best, points);
-            arena_clear(&scratch);
-        }
-        if (grid)
-            grid->close(grid);
+    Grid *grid = open_grid(source, options, sheet, HEAD_BYTE, NULL, &ignored);
+    while (grid && head.count < HEAD_ROWS && grid->next(grid, arena, &cells, &ignored) && cells.count) {
+        if (!filled_width(&cells))
+            continue;
+        /* A workbook's shared texts go with its grid. */
+        for (size_t i = 0; !sheet->separator && i < cells.count; i++)
+            cells.items[i] = arena_string(arena, cells.items[i]);
+        LIST_PUSH(arena, &head, (SheetRow){grid->line, cells});
     }
+    if (grid)
+        grid->close(grid);
+    return head;
+}
+
+static void take_header(Arena *arena, const SheetRows *head, size_t index, Sheet *sheet) {
+    const SheetRow *header = &head->items[index];
+    sheet->names = column_names(arena, &header->cells);
+    sheet->is_padded = sheet->separator && is_padded(&header->cells);
+    sheet->header_line = header->line;
+    for (size_t i = 0; i < index; i++) {
+        SheetRow row = {.line = head->items[i].line};
+        for (size_t j = 0; j < head->items[i].cells.count; j++)
+            LIST_PUSH(arena, &row.cells, arena_string(arena, head->items[i].cells.items[j]));
+        LIST_PUSH(arena, &sheet->title, row);
+    }
+}
+
+bool sheet_find_in_tab(Arena *arena, const Source *source, const Options *options, size_t tab,
+                       HeaderScore *score, const void *context, Sheet *sheet) {
+    Arena scratch = {0};
+    int best = 0;
+    const char *separator = grid_is_zip(source) ? "" : ",\t;|";
+    do {
+        Sheet tried = {.separator = *separator, .tab = tab};
+        const SheetRows head = read_head(&scratch, source, options, &tried);
+        for (size_t i = 0; i < head.count; i++) {
+            const int points = score(&head.items[i].cells, i == 0, context);
+            if (points > best) {
+                *sheet = tried;
+                take_header(arena, &head, i, sheet);
+            }
+            best = MAX(best, points);
+        }
+        arena_clear(&scratch);
+    } while (*separator && *++separator);
     arena_free(&scratch);
     return best > 0;
+}
+
+bool sheet_find(Arena *arena, const Source *source, const Options *options, HeaderScore *score,
+                const void *context, Sheet *sheet) {
+    return sheet_find_in_tab(arena, source, options, 0, score, context, sheet);
 }
 
 const char *sheet_name_key(Arena *arena, const char *name) {
@@ -102,15 +150,17 @@ static bool repeats_header(Arena *arena, const Sheet *sheet, const StringList *c
 
 static bool fit_row(Reading *reading, Arena *arena, const Sheet *sheet, StringList *cells, Error *error) {
     const size_t width = sheet->names.count;
+    if (filled_width(cells) > width && !sheet->separator)
+        return error_input(error, "column %zu has a text but no name in the header", filled_width(cells));
     if (filled_width(cells) > width)
         return error_input(
             error, "the row has %zu cells and the header %zu; a cell with a separator in it needs quotes",
             filled_width(cells), width);
-    if (cells->count == 1 && width > 2)
+    if (cells->count == 1 && width > 2 && sheet->separator)
         return error_input(
             error, "the row has 1 cell and the header %zu; a cell with a line break in it needs quotes",
             width);
-    if (cells->count < width)
+    if (cells->count < width && sheet->separator)
         reading_note(reading, "a row has fewer cells than the header, and the rest are taken as empty");
     while (cells->count < width)
         LIST_PUSH(arena, cells, "");
@@ -120,7 +170,8 @@ static bool fit_row(Reading *reading, Arena *arena, const Sheet *sheet, StringLi
 
 bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_row, void *state,
                     Error *error) {
-    Grid *grid = open_grid(reading->source, reading->options, sheet, 0, reading->progress, error);
+    Sheet opened = *sheet;
+    Grid *grid = open_grid(reading->source, reading->options, &opened, 0, reading->progress, error);
     if (!grid)
         return false;
     Arena arena = {0};

@@ -209,6 +209,7 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
                        .skip_bad = request->skip_bad,
                        .is_format_named = request->format != NULL,
                        .map = &request->map,
+                       .meta = &request->meta,
                        .notes = &import->notes,
                        .take = take_row,
                        .find = find,

@@ -41,22 +41,33 @@ static bool is_paperwork(const char *path) {
     return false;
 }
 
+static bool wants_culture(const ImportRequest *request) {
+    return !request->format &&
+           (string_equal(request->kind, "entity") || string_equal(request->kind, "context"));
+}
+
 /* A folder's files must be claimed by their content even when a format was named: a README is no bad row. */
 static bool add_source(Search *search, const Source *source, const char *folder_set, Error *error) {
     Detection found;
-    if (!format_detect(search->arena, source, search->format, &search->request->options,
-                       &search->request->map, &found, error))
+    const Format *only = search->format;
+    bool is_json = true;
+    if (wants_culture(search->request) && !format_is_json(source, &search->request->options, &is_json, error))
+        return false;
+    if (!is_json)
+        only = &format_camellia;
+    if (!format_detect(search->arena, source, only, &search->request->options, &search->request->map, &found,
+                       error))
         return false;
     if (!found.format && folder_set) {
         if (!is_paperwork(source->name))
             LIST_PUSH(search->arena, &search->passed_over, source->name);
         return true;
     }
-    if (!found.format && !search->format)
+    if (!found.format && !only)
         return error_set(error, "cannot import %s: %s; see `assay help formats`", source->name,
                          found.why_not);
     ImportFile file = {.source = source,
-                       .format = found.format ? found.format : search->format,
+                       .format = found.format ? found.format : only,
                        .role = found.format ? found.role : FILE_ITEMS,
                        .stem = source->path ? as_text(search->arena, path_stem(search->arena, source->path))
                                             : NULL,
@@ -163,7 +174,7 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
     if (!search.format && format_wants_ratings(&request->options, &request->map))
         search.format = &format_ratings;
     if (request->map.count && search.format && search.format != &format_rows &&
-        search.format != &format_ratings)
+        search.format != &format_ratings && search.format != &format_camellia)
         return error_usage(error, "--map is for the format rows; %s has its own fields", search.format->name);
     if (request->map.count && !search.format)
         search.format = &format_rows;

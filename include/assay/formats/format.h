@@ -11,7 +11,8 @@ typedef struct {
     bool is_json;
     const Source *source; /* the whole file, for sheet_find */
     const Options *options, *map;
-    bool is_bad_json; /* it starts as JSON does, but no row could be read */
+    bool is_bad_json;    /* it starts as JSON does, but no row could be read */
+    bool is_asked_alone; /* the user has said which format it is */
 } Sample;
 
 /* Files are read in this order. */
@@ -44,6 +45,7 @@ typedef struct {
 
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
+extern const Format format_camellia;
 extern const Format format_gradedveribench, format_ratings;
 extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,
     format_native, format_predictions, format_ragtruth;

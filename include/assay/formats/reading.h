@@ -39,7 +39,8 @@ typedef struct Reading {
     const char *kind, *lang; /* the user's, for items that name none; or NULL */
     const char *set, *stem;  /* the set that items go to, and the file's bare name or NULL */
     const Options *options;
-    const Options *map; /* FIELD=PATH */
+    const Options *map;  /* FIELD=PATH */
+    const Options *meta; /* the user's, which the import adds to each item that lacks the key */
     const Progress *progress;
     Notes *notes; /* or NULL */
     bool skip_bad;

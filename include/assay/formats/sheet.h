@@ -5,10 +5,18 @@
 #include "assay/formats/reading.h"
 
 typedef struct {
+    int64_t line;
+    StringList cells;
+} SheetRow;
+typedef LIST(SheetRow) SheetRows;
+
+typedef struct {
     StringList names;    /* of the columns: trimmed, none empty and no two alike */
-    char separator;      /* between cells */
+    char separator;      /* between cells; 0 in a workbook */
     bool is_padded;      /* the header has a space after each separator, so spaces around cells are no text */
     int64_t header_line; /* what stands above it is a title */
+    SheetRows title;     /* those rows, without the empty ones */
+    size_t tab, tab_count; /* in a workbook: which worksheet this is, from 0, and how many there are */
 } Sheet;
 
 /* How well a row would do as the header, 0 for not at all. `is_first`: no row with text stands above it. */
@@ -17,6 +25,11 @@ typedef int HeaderScore(const StringList *cells, bool is_first, const void *cont
  * nothing scores, or the file cannot be read as a table. */
 bool sheet_find(Arena *arena, const Source *source, const Options *options, HeaderScore *score,
                 const void *context, Sheet *sheet);
+/* The same for any worksheet of a workbook, where sheet_find takes the first. */
+bool sheet_find_in_tab(Arena *arena, const Source *source, const Options *options, size_t tab,
+                       HeaderScore *score, const void *context, Sheet *sheet);
+/* Whether this is the name that a column, counted from 0, gets for an empty header. */
+bool sheet_is_unnamed(const char *name, size_t index);
 
 /* `cells` has one text for each column, "" where it is empty. The arena is cleared after each row. */
 typedef bool SheetRowReader(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
