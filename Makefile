@@ -9,13 +9,15 @@ JOBS   := $(shell nproc)
 LIBRARIES := ncursesw sqlite3 libcjson icu-uc icu-i18n libxxhash zlib inih
 # Compiled against, and loaded at first use.
 LOADED    := libarchive libxml-2.0
+# Without Pango, all text is drawn in cells.
+OPTIONAL   = $(shell pkg-config --exists pangocairo && echo pangocairo)
 STRICT    := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 SANITIZE  := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Expanded late, since set-up may have to install pkg-config first. Scores must not depend on the
 # processor, so multiplications and additions are never fused.
 COMPILE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -Iinclude $(LIBRARY_FLAGS)
-LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LIBRARIES) $(LOADED))))$(LIBRARY_FLAGS)
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LIBRARIES) $(LOADED) $(OPTIONAL))))$(LIBRARY_FLAGS)
 LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
 
 SOURCES    := $(filter-out src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))

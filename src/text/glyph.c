@@ -31,7 +31,7 @@ int32_t glyph_width_col(uint32_t code_point) {
     const locale_t previous = uselocale(utf8_locale);
     const int width_col = wcwidth((wchar_t)code_point);
     uselocale(previous);
-    return width_col;
+    return width_col + (width_col == 1 && glyph_is_widened(code_point));
 }
 
 /* Joiners, direction marks, soft hyphens and variation selectors: ordinary text has them, unseen. */
@@ -139,5 +139,25 @@ Glyph glyph_of(Arena *arena, const char *text, Segment cluster) {
     simplify(&units);
     const Glyph glyph = draw_units(arena, &units);
     buffer_free(&units);
+    return glyph;
+}
+
+Glyph glyph_spread(Arena *arena, Glyph glyph) {
+    enum { FIRST_INDIC = 0x0900, LAST_INDIC = 0x0DFF, VIRAMA_CLASS = 9 };
+    const char *cursor = glyph.display;
+    const uint32_t first = *cursor ? utf8_next(&cursor) : 0;
+    if (first < FIRST_INDIC || first > LAST_INDIC || !u_isalpha((UChar32)first))
+        return glyph;
+    Buffer display = {0};
+    for (cursor = glyph.display; *cursor;) {
+        const uint32_t code_point = utf8_next(&cursor);
+        utf8_add(&display, code_point);
+        if (!*cursor || u_getCombiningClass((UChar32)code_point) == VIRAMA_CLASS) {
+            buffer_add_byte(&display, ' ');
+            glyph.width_col++;
+        }
+    }
+    glyph.display = buffer_finish(&display, arena);
+    glyph.is_complex = true;
     return glyph;
 }

@@ -16,3 +16,7 @@ typedef struct {
 Glyph glyph_of(Arena *arena, const char *text, Segment cluster);
 /* wcwidth, whatever the locale of the process is. */
 int32_t glyph_width_col(uint32_t code_point);
+/* Whether the terminal gives it two cells where wcwidth says one. */
+bool glyph_is_widened(uint32_t code_point);
+/* An Indic cluster with a blank cell after each virama and at its end; any other as it is. */
+Glyph glyph_spread(Arena *arena, Glyph glyph);

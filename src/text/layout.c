@@ -41,6 +41,10 @@ static void describe_cluster(Typesetter *setter, size_t index, Segment segment) 
     const char *rest = glyph.display;
     const UChar32 first = *rest ? (UChar32)utf8_next(&rest) : 0;
     const bool is_space = !*rest && u_isUWhiteSpace(first);
+    if (setter->options.wide_spacing) {
+        const Glyph spread = glyph_spread(setter->arena, glyph);
+        glyph = !wraps || spread.width_col <= setter->width_col ? spread : glyph;
+    }
     if (wraps && !is_space && glyph.width_col > setter->width_col)
         glyph = (Glyph){.display = "…", .width_col = 1, .kind = GLYPH_PLACEHOLDER};
     setter->clusters[index] = (Cluster){.range = segment.range,

@@ -36,10 +36,19 @@ static void redraw(App *app, void *state) {
     paint_forget();
 }
 
+static void switch_spacing(App *app, void *state) {
+    (void)state;
+    Settings *settings = &app->terminal->settings;
+    settings->chosen[SETTING_SPACING] = !settings->chosen[SETTING_SPACING];
+    app->needs_layout = true;
+    app_notice(app, "Indic letters have %s spacing", settings_value(settings, SETTING_SPACING));
+}
+
 const Action app_common_actions[] = {
     {"help", "? F1", "help", "List the keys", .run = help_open},
     {"palette", ": Ctrl-P", NULL, "Find a command by its name", .run = palette_open},
     {"back", "q Esc F10", "back", "Go back; q on the first screen quits", .run = go_back},
+    {"spacing", "F12", NULL, "Space Indic letters widely, or normally", .run = switch_spacing},
     {"quit", "Ctrl-C", NULL, "Quit", .run = quit, .argument = ALSO_IN_POPUPS},
     {"suspend", "Ctrl-Z", NULL, "Suspend, until fg in the shell", .run = suspend, .argument = ALSO_IN_POPUPS},
     {"redraw", "Ctrl-L", NULL, "Draw the screen again", .run = redraw, .argument = ALSO_IN_POPUPS},

@@ -36,6 +36,7 @@ struct App {
     LIST(Watch) watches;
     LIST(History) histories;
     Guide guide;
+    struct Terminal *terminal; /* while it runs */
     Canvas canvas;
     LIST(Button) buttons; /* in the canvas's arena */
     bool needs_layout;    /* the top view has not been drawn at this size */

@@ -16,9 +16,14 @@ void canvas_reset(Canvas *canvas, int rows, int cols) {
     canvas->rows = rows;
     canvas->cols = cols;
     canvas->cursor = (CanvasCursor){0};
+    memset(&canvas->pictures, 0, sizeof canvas->pictures);
     canvas->cells = ARENA_NEW(&canvas->arena, CanvasCell, count);
     for (size_t i = 0; i < count; i++)
         canvas->cells[i].text = " ";
+}
+
+LayoutOptions canvas_layout(const Canvas *canvas) {
+    return (LayoutOptions){.bidi = canvas->bidi, .wide_spacing = canvas->wide_spacing};
 }
 
 CanvasCell *canvas_cell(Canvas *canvas, int row, int col) {
@@ -97,6 +102,19 @@ static int plain_width(const char *text, int limit_col) {
     return width_col <= limit_col ? width_col : -1;
 }
 
+/* text_fit knows nothing of wide spacing, so the text is cut further until it fits. */
+static const LayoutLine *fit_line(Canvas *canvas, const char *text, int width_col) {
+    LayoutOptions options = canvas_layout(canvas);
+    options.single_line = true;
+    for (int kept_col = width_col;;) {
+        const LayoutLine *line =
+            text_layout(&canvas->arena, text_fit(&canvas->arena, text, kept_col), NULL, 1, options).items;
+        if (line->width_col <= width_col || kept_col <= 1)
+            return line;
+        kept_col = MAX(kept_col - (line->width_col - width_col + 1) / 2, 1);
+    }
+}
+
 /* `halves` is how many halves of the spare room go before the text. */
 static int draw_aligned(Canvas *canvas, Rect rect, const char *text, Style style, int halves) {
     if (!text || rect.rows < 1 || rect.cols < 1)
@@ -108,9 +126,7 @@ static int draw_aligned(Canvas *canvas, Rect rect, const char *text, Style style
             place(canvas, rect.row, start_col + i, arena_copy(&canvas->arena, &text[i], 1), 1, style);
         return width_col;
     }
-    const Layout layout = text_layout(&canvas->arena, text_fit(&canvas->arena, text, rect.cols), NULL, 1,
-                                      (LayoutOptions){.bidi = canvas->bidi, .single_line = true});
-    const LayoutLine *line = &layout.items[0];
+    const LayoutLine *line = fit_line(canvas, text, rect.cols);
     rect_cut_left(&rect, (rect.cols - line->width_col) * halves / 2);
     canvas_line(canvas, rect, line, style);
     return line->width_col;
@@ -133,8 +149,7 @@ void canvas_put(Canvas *canvas, Rect *line, const char *text, Style style) {
 }
 
 int canvas_paragraph(Canvas *canvas, Rect rect, const char *text, const char *lang, Style style) {
-    const Layout layout =
-        text_layout(&canvas->arena, text, lang, MAX(rect.cols, 1), (LayoutOptions){.bidi = canvas->bidi});
+    const Layout layout = text_layout(&canvas->arena, text, lang, MAX(rect.cols, 1), canvas_layout(canvas));
     for (int row = 0; row < rect.rows && (size_t)row < layout.count; row++)
         canvas_line(canvas, rect_row(rect, row), &layout.items[row], style);
     return (int)layout.count;

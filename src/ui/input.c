@@ -143,10 +143,8 @@ static bool decode_sequence(Terminal *terminal, const char *body, Event *event) 
         return decode_mouse(numbers[0], numbers[1], numbers[2], *cursor == 'm', event);
     if (*body == 'M')
         return read_old_mouse(event);
-    if (*body == '?') {
-        terminal->answer_is_due = false;
+    if (terminal_hear_sequence(terminal, body, numbers))
         return false;
-    }
     if (*cursor == '~' && numbers[0] == PASTE_START)
         return read_paste(event);
     /* The second number is 1 plus the modifiers, whose bits are in the order of ours. */
@@ -176,8 +174,7 @@ static void read_answer(Terminal *terminal) {
         buffer_add_byte(&answer, (char)byte);
     if (byte == ESCAPE)
         next_byte(SEQUENCE_MS);
-    if (string_starts(buffer_string(&answer), "11;") && terminal->theme <= THEME_EITHER)
-        theme_of_background(answer.data + strlen("11;"), &terminal->theme);
+    terminal_hear_string(terminal, buffer_string(&answer));
     buffer_free(&answer);
 }
 
@@ -186,7 +183,7 @@ static bool read_escape(Terminal *terminal, Event *event) {
     const int byte = next_byte(0);
     if (byte == '[' || byte == 'O')
         return read_sequence(terminal, event);
-    if (byte == ']') {
+    if (byte == ']' || (byte == '_' && terminal->answers_due)) {
         read_answer(terminal);
         return false;
     }

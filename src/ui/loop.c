@@ -1,5 +1,6 @@
 /* The event loop: keys first, then a frame, then idle work, and otherwise sleep in poll. */
 #include "app_state.h"
+#include "picture.h"
 #include "terminal.h"
 
 #include "assay/base/progress.h"
@@ -25,6 +26,9 @@ bool app_has_terminal(void) {
 static void draw(App *app) {
     int rows, cols;
     terminal_size(&rows, &cols);
+    app->canvas.bidi = app->terminal->reorders ? BIDI_BY_TERMINAL : BIDI_BY_APP;
+    app->canvas.wide_spacing = settings_say(&app->terminal->settings, SETTING_SPACING, "wide");
+    app->canvas.has_graphics = app->terminal->graphics != GRAPHICS_NONE;
     chrome_draw(app, rows, cols);
     app->needs_layout = false;
 }
@@ -62,14 +66,14 @@ static void dispatch(App *app, const Event *event) {
 /* True if it stopped for a frame while more may be waiting. */
 static bool handle_input(Loop *loop) {
     const double until = clock_seconds() + FLOOD_SECONDS;
-    const Theme theme = loop->terminal.theme;
     Event event;
     while (loop->app->views.count && input_next(&loop->terminal, &event)) {
         dispatch(loop->app, &event);
         if (clock_seconds() > until)
             return true;
     }
-    loop->app->needs_frame |= theme != loop->terminal.theme;
+    loop->app->needs_frame |= loop->terminal.has_news;
+    loop->terminal.has_news = false;
     return false;
 }
 
@@ -82,6 +86,7 @@ static void handle_signals(Loop *loop) {
     if (signals & SIGNALLED_SUSPEND)
         terminal_suspend();
     if (signals) {
+        terminal_resized(&loop->terminal);
         paint_forget();
         loop->app->needs_layout = loop->app->needs_frame = true;
     }
@@ -107,7 +112,8 @@ static void show_frame(Loop *loop) {
         return;
     draw(app);
     app->needs_frame = loop->idle_frame_is_due = false;
-    paint_canvas(&loop->terminal, &app->canvas);
+    const PlacedPictures pictures = pictures_place(&loop->terminal, &app->canvas);
+    paint_canvas(&loop->terminal, &app->canvas, &pictures);
     loop->painted_at = clock_seconds();
 }
 
@@ -146,20 +152,30 @@ static void notify_watch(App *app, int descriptor) {
     }
 }
 
+static void take_picture(App *app) {
+    const char *lack = pictures_collect();
+    if (lack)
+        app_warn(app, "%s", lack);
+    app->needs_frame = true;
+}
+
 /* True if input is waiting. */
 static bool wait_for_work(Loop *loop, bool busy) {
-    enum { INPUT, SIGNALS, OWN_COUNT };
+    enum { INPUT, SIGNALS, PICTURES, OWN_COUNT };
     App *app = loop->app;
     const size_t count = OWN_COUNT + app->watches.count;
     arena_clear(&app->scratch);
     struct pollfd *polled = ARENA_NEW(&app->scratch, struct pollfd, count);
     polled[INPUT] = (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
     polled[SIGNALS] = (struct pollfd){.fd = terminal_signal_descriptor(), .events = POLLIN};
+    polled[PICTURES] = (struct pollfd){.fd = pictures_descriptor(), .events = POLLIN};
     for (size_t i = OWN_COUNT; i < count; i++)
         polled[i] = (struct pollfd){.fd = app->watches.items[i - OWN_COUNT].descriptor, .events = POLLIN};
     if (poll(polled, count, busy ? 0 : wait_ms(app)) <= 0)
         return false;
     loop->ended |= (polled[INPUT].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
+    if (polled[PICTURES].revents)
+        take_picture(app);
     for (size_t i = OWN_COUNT; i < count; i++) {
         if (polled[i].revents & POLLNVAL) {
             app_unwatch(app, polled[i].fd);
@@ -173,9 +189,11 @@ static bool wait_for_work(Loop *loop, bool busy) {
 
 bool app_run(App *app, Error *error) {
     Loop loop = {.app = app};
+    if (!settings_load(&loop.terminal.settings, error))
+        app_warn(app, "Ignored: %s", error->message);
     if (!terminal_start(&loop.terminal, error))
         return false;
-    app->canvas.bidi = loop.terminal.reorders ? BIDI_BY_TERMINAL : BIDI_BY_APP;
+    app->terminal = &loop.terminal;
     app_settle(app);
     while (!loop.ended) {
         handle_signals(&loop);
@@ -189,6 +207,8 @@ bool app_run(App *app, Error *error) {
             run_idle_slice(&loop);
     }
     terminal_stop(&loop.terminal);
+    pictures_stop();
+    app->terminal = NULL;
     if (loop.ended)
         error_format(error, ERROR_INTERRUPTED, "interrupted");
     return !loop.ended;

@@ -6,8 +6,10 @@
 #include "assay/base/files.h"
 #include "assay/base/hash.h"
 #include "assay/base/utf8.h"
+#include "assay/text/display.h"
 
 #include <curses.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <termcap.h>
@@ -16,6 +18,7 @@
 /* A terminal that knows these shows the frame all at once; the others ignore them. */
 #define FRAME_BEGIN "\033[?2026h"
 #define FRAME_END "\033[?2026l"
+#define KITTY_REMOVE_ALL "\033_Ga=d,d=A,q=2\033\\"
 /* tmux drops the request not to reorder, but passes on a left-to-right override. */
 enum { LEFT_TO_RIGHT_OVERRIDE = 0x202D, UNKNOWN_COL = -1 };
 
@@ -33,6 +36,8 @@ static struct {
     uint64_t *row_hashes; /* of the bytes last sent for each row; NULL before the first frame */
     int rows, cols;
     CanvasCursor cursor;
+    volatile sig_atomic_t shows_kitty_pictures;
+    uint64_t pictures_hash;
 } painter;
 
 /* Where the terminal's cursor is within a row, and what it would draw in. */
@@ -92,7 +97,7 @@ static void pen_write(Pen *pen, int col, const char *text, Style style, int next
     if (pen->col != col)
         emit(tiparm(painter.address, pen->row, col));
     pen_set_style(pen, style);
-    buffer_add_string(&painter.output, text);
+    buffer_add_string(&painter.output, text_for_cell(text));
     pen->col = next_col;
 }
 
@@ -120,7 +125,39 @@ static void paint_row(const Terminal *terminal, const CanvasCell *cells, int row
     pen_set_style(&pen, STYLE_PLAIN);
 }
 
-void paint_canvas(const Terminal *terminal, const Canvas *canvas) {
+/* Of the pictures that cross the rows, so that a row is written anew when its picture changes or goes. */
+static uint64_t hash_pictures(const PlacedPictures *pictures, int first_row, int rows) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < pictures->count; i++) {
+        const PlacedPicture *picture = &pictures->items[i];
+        if (picture->rect.row < first_row + rows && first_row < picture->rect.row + picture->rect.rows)
+            hash = hash_bytes(&picture->rect, sizeof picture->rect, hash ^ picture->key);
+    }
+    return hash;
+}
+
+/* Text erases sixels, which must then be sent again; kitty's pictures lie over it until they are removed. */
+static void paint_pictures(const Terminal *terminal, const PlacedPictures *pictures, bool overwritten) {
+    const uint64_t hash = hash_pictures(pictures, 0, painter.rows);
+    if (hash == painter.pictures_hash && !(overwritten && terminal->graphics == GRAPHICS_SIXEL))
+        return;
+    painter.pictures_hash = hash;
+    if (painter.shows_kitty_pictures)
+        buffer_add_string(&painter.output, KITTY_REMOVE_ALL);
+    painter.shows_kitty_pictures = pictures->count && terminal->graphics == GRAPHICS_KITTY;
+    for (size_t i = 0; i < pictures->count; i++) {
+        emit(tiparm(painter.address, pictures->items[i].rect.row, pictures->items[i].rect.col));
+        buffer_add_string(&painter.output, pictures->items[i].bytes);
+    }
+}
+
+void paint_remove_pictures(void) {
+    if (painter.shows_kitty_pictures)
+        file_write_all(STDOUT_FILENO, KITTY_REMOVE_ALL, strlen(KITTY_REMOVE_ALL));
+    painter.shows_kitty_pictures = false;
+}
+
+void paint_canvas(const Terminal *terminal, const Canvas *canvas, const PlacedPictures *pictures) {
     Buffer *output = &painter.output;
     buffer_add_string(output, FRAME_BEGIN);
     emit(terminal_capability("civis"));
@@ -132,15 +169,21 @@ void paint_canvas(const Terminal *terminal, const Canvas *canvas) {
         painter.cols = canvas->cols;
         emit(painter.reset);
         emit(terminal_capability("clear"));
+        painter.pictures_hash = UINT64_MAX;
     }
+    bool overwritten = false;
     for (int row = 0; row < canvas->rows; row++) {
         const size_t start = output->size;
         paint_row(terminal, &canvas->cells[(size_t)row * (size_t)canvas->cols], row, canvas->cols);
-        const uint64_t hash = hash_bytes(output->data + start, output->size - start, 0);
+        const uint64_t seed = hash_pictures(pictures, row, 1);
+        const uint64_t hash = hash_bytes(output->data + start, output->size - start, seed);
         if (hash == painter.row_hashes[row])
             buffer_set_size(output, start);
+        else
+            overwritten |= seed != 0;
         painter.row_hashes[row] = hash;
     }
+    paint_pictures(terminal, pictures, overwritten);
     const CanvasCursor cursor = canvas->cursor, before = painter.cursor;
     const bool changed = output->size > empty_size || cursor.shown != before.shown ||
                          cursor.row != before.row || cursor.col != before.col;

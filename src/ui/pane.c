@@ -11,7 +11,7 @@ void pane_set_text(Pane *pane, const char *text, const char *lang) {
     Pane fresh = {.cursor_style = pane->cursor_style,
                   .selectable = pane->selectable,
                   .rect = pane->rect,
-                  .bidi = pane->bidi};
+                  .options = pane->options};
     fresh.text = arena_string(&fresh.text_arena, string_or(text, ""));
     fresh.lang = arena_string(&fresh.text_arena, lang);
     pane_free(pane);
@@ -54,7 +54,7 @@ void pane_mark(Pane *pane, Range range, const char *mark, Style style) {
 
 static void build_rows(Pane *pane) {
     Arena *arena = &pane->layout_arena;
-    const LayoutOptions options = {.bidi = pane->bidi};
+    const LayoutOptions options = pane->options;
     arena_clear(arena);
     memset(&pane->rows, 0, sizeof pane->rows);
     pane->layout = text_layout(arena, pane->text, pane->lang, pane->layout_col, options);
@@ -79,9 +79,10 @@ static int row_of(const Pane *pane, int32_t offset_char) {
 }
 
 /* After a change of width the same text stays at the top, and a cursor that was in view stays in view. */
-static void lay_out(Pane *pane, int cols, BidiMode bidi) {
+static void lay_out(Pane *pane, int cols, LayoutOptions options) {
     const int width_col = MAX(cols - 2, 1);
-    if (pane->layout_col == width_col && pane->bidi == bidi)
+    if (pane->layout_col == width_col && pane->options.bidi == options.bidi &&
+        pane->options.wide_spacing == options.wide_spacing)
         return;
     int32_t top_char = 0;
     if (pane->layout_col) {
@@ -91,17 +92,17 @@ static void lay_out(Pane *pane, int cols, BidiMode bidi) {
             pane_show(pane, pane->cursor);
     }
     pane->layout_col = width_col;
-    pane->bidi = bidi;
+    pane->options = options;
     build_rows(pane);
     pane->top = top_char ? row_of(pane, top_char) : 0;
 }
 
 void pane_lay_out(Pane *pane) {
-    lay_out(pane, pane->rect.cols ? pane->rect.cols : USUAL_COLS, pane->bidi);
+    lay_out(pane, pane->rect.cols ? pane->rect.cols : USUAL_COLS, pane->options);
 }
 
 int pane_measure(Pane *pane, const Canvas *canvas, int cols) {
-    lay_out(pane, cols, canvas->bidi);
+    lay_out(pane, cols, canvas_layout(canvas));
     return (int)pane->rows.count;
 }
 
@@ -191,7 +192,7 @@ void pane_draw(Pane *pane, Canvas *canvas, Rect rect) {
         pane->rect.rows = 0;
         return;
     }
-    lay_out(pane, rect.cols, canvas->bidi);
+    lay_out(pane, rect.cols, canvas_layout(canvas));
     if (rect.rows < pane->rect.rows && pane->cursor_style && !pane->must_show &&
         !pane_locate(pane, pane->cursor))
         pane_show(pane, pane->cursor);

@@ -24,8 +24,6 @@
 #define MODES_OFF "\033[?2026l\033[?2004l\033[?1006l\033[?1002l\033[?1000l\033[?7h"
 #define REORDERING_OFF "\033[8l"
 #define REORDERING_ON "\033[8h"
-/* Every terminal answers the second question, which shows when no answer to the first will come. */
-#define ASK_BACKGROUND "\033]11;?\033\\\033[c"
 
 enum { FIRST_ANSWER_MS = 20 };
 static const double LAST_ANSWER_SECONDS = 0.5;
@@ -45,20 +43,37 @@ static const struct {
 static struct {
     SCREEN *screen;
     pid_t owner; /* a forked child must leave the terminal alone */
-    volatile sig_atomic_t taken, ending;
+    volatile sig_atomic_t taken, ending, forbids_reordering;
     struct termios shell_modes, own_modes;
     Buffer enter, leave;
     int signal_pipe[2];
     struct sigaction previous[COUNT_OF(handlers)];
-    double asked_at;
 } state;
+
+static void send_reordering(bool allowed) {
+    const char *mode = allowed ? REORDERING_ON : REORDERING_OFF;
+    file_write_all(STDOUT_FILENO, mode, strlen(mode));
+}
+
+void terminal_allow_reordering(bool allowed) {
+    if (state.taken && allowed == state.forbids_reordering)
+        send_reordering(allowed);
+    state.forbids_reordering = !allowed;
+}
+
+static void send_leave(void) {
+    state.taken = false;
+    paint_remove_pictures();
+    if (state.forbids_reordering)
+        send_reordering(true);
+    file_write_all(STDOUT_FILENO, state.leave.data, state.leave.size);
+}
 
 /* Safe in a signal handler, which endwin is not. */
 static void give_back(void) {
     if (!state.taken || getpid() != state.owner)
         return;
-    state.taken = false;
-    file_write_all(STDOUT_FILENO, state.leave.data, state.leave.size);
+    send_leave();
     tcsetattr(STDIN_FILENO, TCSAFLUSH, &state.shell_modes);
 }
 
@@ -66,6 +81,8 @@ static void take(void) {
     tcsetattr(STDIN_FILENO, TCSADRAIN, &state.own_modes);
     state.taken = true;
     file_write_all(STDOUT_FILENO, state.enter.data, state.enter.size);
+    if (state.forbids_reordering)
+        send_reordering(false);
     paint_forget();
 }
 
@@ -152,27 +169,12 @@ static bool open_screen(Error *error) {
                      name);
 }
 
-static bool terminal_reorders(void) {
-    const char *wanted = getenv("ASSAY_BIDI");
-    if (string_equal(wanted, "app") || string_equal(wanted, "terminal"))
-        return string_equal(wanted, "terminal");
-    return getenv("KONSOLE_VERSION") || getenv("MLTERM");
-}
-
-static void prepare_sequences(const Terminal *terminal) {
-    buffer_printf(&state.enter, "%s" MODES_ON, terminal->reorders ? "" : REORDERING_OFF);
-    buffer_printf(&state.leave, MODES_OFF "%s\033[m", terminal->reorders ? "" : REORDERING_ON);
+static void prepare_sequences(void) {
+    buffer_add_string(&state.enter, MODES_ON);
+    buffer_add_string(&state.leave, MODES_OFF "\033[m");
     const char *const leaving[] = {"cnorm", "rmkx", "rmcup"};
     for (size_t i = 0; i < COUNT_OF(leaving); i++)
         buffer_add_string(&state.leave, terminal_capability(leaving[i]));
-}
-
-static void ask_background(Terminal *terminal) {
-    file_write_all(STDOUT_FILENO, ASK_BACKGROUND, strlen(ASK_BACKGROUND));
-    terminal->answer_is_due = true;
-    state.asked_at = clock_seconds();
-    /* A later answer changes the colours when it comes. */
-    poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, FIRST_ANSWER_MS);
 }
 
 static void close_signal_pipe(void) {
@@ -198,11 +200,12 @@ bool terminal_start(Terminal *terminal, Error *error) {
         close_signal_pipe();
         return false;
     }
-    bool ask;
-    *terminal = (Terminal){.theme = theme_choose(tigetnum("colors"), &ask),
-                           .reorders = terminal_reorders(),
-                           .in_tmux = getenv("TMUX") != NULL};
-    prepare_sequences(terminal);
+    terminal->colour_count = tigetnum("colors");
+    terminal->in_tmux = getenv("TMUX") != NULL;
+    terminal->in_multiplexer =
+        terminal->in_tmux || string_starts(getenv("TERM"), "tmux") || string_starts(getenv("TERM"), "screen");
+    terminal_decide(terminal);
+    prepare_sequences();
     raw(); /* so that a pasted control character raises no signal */
     noecho();
     nonl();
@@ -217,14 +220,16 @@ bool terminal_start(Terminal *terminal, Error *error) {
     buffer_printf(&state.enter, "%s%s%s", terminal_capability("smcup"), terminal_capability("smkx"),
                   modes.data);
     buffer_free(&modes);
-    if (ask)
-        ask_background(terminal);
+    terminal_ask(terminal);
+    /* A later answer changes the colours when it comes. */
+    if (terminal->follows_background)
+        poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, FIRST_ANSWER_MS);
     return true;
 }
 
 /* An answer that is still on its way would be typed into the shell. */
 static void await_answer(Terminal *terminal) {
-    while (terminal->answer_is_due && clock_seconds() < state.asked_at + LAST_ANSWER_SECONDS) {
+    while (terminal->answers_due && clock_seconds() < terminal->asked_at + LAST_ANSWER_SECONDS) {
         Event dropped;
         if (!input_next(terminal, &dropped))
             clock_sleep(0.005);
@@ -236,9 +241,8 @@ void terminal_stop(Terminal *terminal) {
     input_stop();
     paint_stop();
     /* Leaving the alternate screen twice would move the shell's cursor, so that is left to curses. */
-    state.taken = false;
     buffer_set_size(&state.leave, state.leave.size - strlen(terminal_capability("rmcup")));
-    file_write_all(STDOUT_FILENO, state.leave.data, state.leave.size);
+    send_leave();
     close_screen();
     close_signal_pipe();
     buffer_free(&state.enter);

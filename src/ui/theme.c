@@ -66,13 +66,12 @@ Look theme_look(Theme theme, Style style) {
     return look;
 }
 
-Theme theme_choose(int colour_count, bool *ask) {
+Theme theme_choose(int colour_count, const char *wanted, bool *ask) {
     *ask = false;
     if (colour_count < 8 || !string_empty(getenv("NO_COLOR")))
         return THEME_MONO;
     if (colour_count < 256)
         return THEME_BASIC;
-    const char *wanted = getenv("ASSAY_THEME");
     if (string_equal(wanted, "dark"))
         return THEME_DARK;
     if (string_equal(wanted, "light"))
@@ -85,19 +84,24 @@ Theme theme_choose(int colour_count, bool *ask) {
     return background == 7 || background > 8 ? THEME_LIGHT : THEME_DARK;
 }
 
-bool theme_of_background(const char *colour, Theme *theme) {
-    static const double weights[] = {0.299, 0.587, 0.114};
-    const char *separator = string_starts(colour, "rgb") ? strchr(colour, ':') : NULL;
-    double brightness = 0;
-    for (size_t i = 0; i < COUNT_OF(weights); i++) {
+bool theme_parse_colour(const char *text, uint32_t *colour) {
+    const char *separator = string_starts(text, "rgb") ? strchr(text, ':') : NULL;
+    uint32_t channels = 0;
+    for (int i = 0; i < 3; i++) {
         const size_t digits = separator ? strspn(separator + 1, "0123456789abcdefABCDEF") : 0;
         if (digits < 1 || digits > 4)
             return false;
-        brightness += weights[i] * (double)strtol(separator + 1, NULL, 16) / ((1 << 4 * digits) - 1);
+        channels =
+            channels << 8 | (uint32_t)(strtol(separator + 1, NULL, 16) * 255 / ((1 << 4 * digits) - 1));
         separator = strchr(separator + 1, '/');
     }
-    *theme = brightness > 0.5 ? THEME_LIGHT : THEME_DARK;
+    *colour = channels;
     return true;
+}
+
+Theme theme_of_background(uint32_t colour) {
+    const double brightness = 0.299 * (colour >> 16) + 0.587 * (colour >> 8 & 0xFF) + 0.114 * (colour & 0xFF);
+    return brightness > 255 / 2.0 ? THEME_LIGHT : THEME_DARK;
 }
 
 Style style_of_span(const char *label) {

@@ -353,7 +353,7 @@ class Screen:
         shown = self.rewrite(data) if self.rewrite else data
         VTERM.vterm_input_write(self._vterm, shown, len(shown))
         self._cells = None
-        buffer = ctypes.create_string_buffer(256)
+        buffer = ctypes.create_string_buffer(4096)
         size = VTERM.vterm_output_read(self._vterm, buffer, len(buffer))
         answer = buffer.raw[:size]
         if ASK_BACKGROUND in data and self.background:

@@ -24,3 +24,6 @@ const Setting *config_first(const Config *config, const char *section);
 /* A key of the section that is not in `known` (keys with spaces between) is an error that suggests the
  * nearest. */
 bool config_check(const Config *config, const char *section, const char *known, Error *error);
+/* Sets one key in the file, which is created if need be, and gives its path. All else in it stays, comments
+ * too. On failure, as when the file does not load, it is unchanged. */
+bool config_save(Arena *arena, Setting setting, const char **path, Error *error);

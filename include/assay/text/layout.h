@@ -11,7 +11,8 @@ typedef enum {
 /* `(LayoutOptions){0}` wraps, and reorders here. */
 typedef struct {
     BidiMode bidi;
-    bool single_line; /* one line of any width, in which tabs and line breaks are spaces */
+    bool single_line;  /* one line of any width, in which tabs and line breaks are spaces */
+    bool wide_spacing; /* Indic letters stand apart, for terminals that print them over each other */
 } LayoutOptions;
 
 /* What a reader takes for one letter. Every cluster of the source has exactly one. */

@@ -23,8 +23,11 @@ Rect rect_share_top(Rect *rest, int rows);
 Rect rect_share_bottom(Rect *rest, int rows);
 Rect rect_share_left(Rect *rest, int cols);
 
+typedef struct CanvasPicture CanvasPicture;
+
 typedef struct {
-    const char *text; /* NULL in the later cells of a wide cluster */
+    const CanvasPicture *picture; /* that may take the cell's place: see typeset.h */
+    const char *text;             /* NULL in the later cells of a wide cluster */
     Style style;
     uint8_t lines;  /* the directions in which a border leaves the cell */
     bool on_border; /* a title or a scroll bar, which later frames leave alone */
@@ -41,11 +44,15 @@ typedef struct {
     int rows, cols;
     CanvasCell *cells;
     BidiMode bidi;
+    bool wide_spacing, has_graphics;
+    LIST(const CanvasPicture *) pictures;
     CanvasCursor cursor; /* the terminal's own, for typing */
 } Canvas;
 
 /* Starts a blank frame. Free a canvas by its arena. */
 void canvas_reset(Canvas *canvas, int rows, int cols);
+/* How text is to be laid out for this terminal. */
+LayoutOptions canvas_layout(const Canvas *canvas);
 /* NULL outside the canvas. */
 CanvasCell *canvas_cell(Canvas *canvas, int row, int col);
 /* Blanks the cells and sets their style. What is drawn there afterwards adds its style to this one. */
@@ -61,7 +68,7 @@ int canvas_text_centre(Canvas *canvas, Rect rect, const char *text, Style style)
 void canvas_put(Canvas *canvas, Rect *line, const char *text, Style style);
 /* Wrapped text. Returns the rows that all of it needs, so a rectangle without rows measures it. */
 int canvas_paragraph(Canvas *canvas, Rect rect, const char *text, const char *lang, Style style);
-/* For text that is laid out already, with canvas->bidi. `line` is the row and the layout's left edge. */
+/* For text that is laid out already, with canvas_layout. `line` is the row and the layout's left edge. */
 void canvas_line(Canvas *canvas, Rect line, const LayoutLine *laid_out, Style style);
 void canvas_cluster(Canvas *canvas, Rect line, const Cluster *cluster, Style style);
 

@@ -46,7 +46,7 @@ typedef struct {
     LIST(PaneRow) rows;
     int *row_of_line;
     int layout_col; /* 0 when there is no layout */
-    BidiMode bidi;
+    LayoutOptions options;
     int top, goal_col;
     Range to_show, pressed;
     bool must_show, has_goal, is_pressed;

@@ -57,11 +57,12 @@ typedef struct {
 } Look;
 
 Look theme_look(Theme theme, Style style);
-/* Goes by NO_COLOR, ASSAY_THEME and COLORFGBG. *ask says whether the terminal's own word on its
+/* Goes by NO_COLOR, the setting (`wanted`) and COLORFGBG. *ask says whether the terminal's own word on its
  * background should overrule the result. */
-Theme theme_choose(int colour_count, bool *ask);
-/* Reads a colour as terminals report it, "rgb:ffff/ffff/dddd". False if it is none. */
-bool theme_of_background(const char *colour, Theme *theme);
+Theme theme_choose(int colour_count, const char *wanted, bool *ask);
+/* Reads a colour as terminals report it, "rgb:ffff/ffff/dddd", into 0xRRGGBB. False if it is none. */
+bool theme_parse_colour(const char *text, uint32_t *colour);
+Theme theme_of_background(uint32_t colour);
 
 /* STYLE_CONFLICT, STYLE_BASELESS or STYLE_OTHER for a span's label, which may be NULL; their inks and washes.
  */

@@ -1,7 +1,7 @@
 /* Text that is large and properly shaped: a picture where the terminal has graphics, else ordinary cells. */
 #pragma once
 
-#include "assay/ui/canvas.h"
+#include "assay/ui/app.h"
 
 typedef struct {
     const char *text;
@@ -19,3 +19,5 @@ bool typeset_is_picture(const Canvas *canvas, const char *text);
  * as large as fits, unless something else has been drawn there since. Copies what it is given. Returns the
  * rows that the cells need, so a rectangle without rows measures them. */
 int typeset_draw(Canvas *canvas, Rect rect, const Typeset *typeset);
+/* The same in a pop-up. */
+void typeset_popup(App *app, const char *title, const Typeset *typeset);

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/ui/popup.h"
+#include "assay/ui/typeset.h"
 
 #include <stdlib.h>
 
@@ -241,6 +242,23 @@ static void release(App *app, void *state) {
     free(inspector);
 }
 
+static void typeset_sentence(App *app, void *state) {
+    Inspector *inspector = state;
+    const Pane *pane = item_panes_focused(&inspector->panes);
+    const SegmentList sentences = text_sentences(app_scratch(app), pane->text, pane->lang);
+    if (!sentences.count)
+        return;
+    const Range sentence =
+        sentences.items[MIN(segments_find(&sentences, pane->cursor.start_char), sentences.count - 1)].range;
+    const Range word = {pane->cursor.start_char - sentence.start_char,
+                        pane->cursor.end_char - sentence.start_char};
+    typeset_popup(app, "Sentence",
+                  &(Typeset){.text = text_slice(app_scratch(app), pane->text, sentence),
+                             .lang = pane->lang,
+                             .highlight = word,
+                             .highlight_style = STYLE_SELECTION});
+}
+
 const Action inspect_actions[] = {
     {"retry", "r F5", "retry", "Ask the scorer again", .run = retry, .available = has_failed},
     {"unselect", "Esc", "unselect", "Drop the selection", .run = toggle_selection, .available = is_selecting},
@@ -258,6 +276,7 @@ const Action inspect_actions[] = {
      .run = toggle_selection},
     {"details", "i Enter", "details", "Show the item's metadata and all its verdicts",
      .run = inspect_show_details},
+    {"typeset", "T Ctrl-T", NULL, "Show the sentence typeset, if the terminal can", .run = typeset_sentence},
     {0},
 };
 
