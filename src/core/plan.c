@@ -51,6 +51,8 @@ const cJSON *plan_write(Arena *arena, const Plan *plan) {
     set_string(body, "level", plan->level);
     set_strings(body, "show", &plan->shown);
     set_strings(body, "annotators", &plan->annotators);
+    if (json_first(plan->teams))
+        json_set_copy(body, "teams", plan->teams);
     set_strings(body, "of", &plan->judged);
     set_strings(body, "where", &plan->wheres);
     set_strings(body, "stratify", &plan->stratifiers);
@@ -93,6 +95,7 @@ bool plan_read(Arena *arena, const cJSON *body, Plan *plan, Error *error) {
                    .ref = ref,
                    .key = string_or(json_get_string(body, "key"), ref),
                    .annotators = json_strings(arena, json_get(body, "annotators")),
+                   .teams = json_get(body, "teams"),
                    .judged = json_strings(arena, json_get(body, "of")),
                    .wheres = json_strings(arena, json_get(body, "where")),
                    .stratifiers = json_strings(arena, json_get(body, "stratify")),

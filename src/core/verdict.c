@@ -40,6 +40,11 @@ bool verdict_counts(const Verdict *verdict) {
            verdict->repeat == 0;
 }
 
+bool verdict_has_corrections(const Verdict *verdict) {
+    return json_get(verdict->fields, "correction") || json_get(verdict->fields, "english") ||
+           json_get(verdict->fields, "type");
+}
+
 bool verdict_is_personal(const Verdict *verdict) {
     return verdict->origin != ORIGIN_MACHINE && !string_equal(verdict->rater, RATER_GOLD) &&
            !string_equal(verdict->rater, RATER_ADJUDICATED);

@@ -122,6 +122,23 @@ bool store_get_item(Store *store, Arena *arena, int64_t row, ItemDetail detail, 
     return db_check(store, error);
 }
 
+bool store_list_headwords(Store *store, Arena *arena, Headwords *words, Error *error) {
+    sqlite3_stmt *found = db_query(
+        store, "SELECT id, uid, kind, lang, text, json_extract(meta, '$.type'), json_extract(meta, "
+               "'$.target_culture')"
+               " FROM item JOIN item_text ON item_text.item = item.id WHERE kind IN (?1, ?2) AND" VISIBLE("item") "ORDER BY id", VALUES(INT(ITEM_ENTITY), INT(ITEM_CONTEXT)));
+    while (db_next(store, found)) {
+        Headword word = {.row = sqlite3_column_int64(found, 0),
+                         .uid = column_uid(found, 1),
+                         .kind = (ItemKind)sqlite3_column_int(found, 2)};
+        const char **const texts[] = {&word.lang, &word.text, &word.type, &word.target_culture};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            *texts[i] = string_or(column_text(arena, found, 3 + (int)i), "");
+        LIST_PUSH(arena, words, word);
+    }
+    return db_check(store, error);
+}
+
 bool store_get_cluster_keys(Store *store, int64_t row, ClusterKeys *keys, Error *error) {
     *keys = (ClusterKeys){0};
     sqlite3_stmt *found =

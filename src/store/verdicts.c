@@ -100,7 +100,8 @@ static bool read_verdict(Store *store, Arena *arena, sqlite3_stmt *row, Verdict 
         verdict->standing = STANDING_OLD_RUN;
     else if (sqlite3_column_int(row, COLUMN_IS_REPLACED))
         verdict->standing = STANDING_REPLACED;
-    else if (verdict->status == STATUS_UNJUDGED && !verdict->has_spans && !verdict->flagged && !verdict->note)
+    else if (verdict->status == STATUS_UNJUDGED && !verdict->has_spans && !verdict->flagged &&
+             !verdict->note && !verdict_has_corrections(verdict))
         verdict->standing = STANDING_CLEARED;
     return true;
 }

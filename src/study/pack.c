@@ -2,7 +2,9 @@
  * to be left behind in a free page or an index. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
 #include "judged.h"
+#include "lexicon.h"
 #include "pack_state.h"
 
 #include <errno.h>
@@ -11,9 +13,11 @@
 #include <unistd.h>
 
 /* Without a plan, the entries that `assay open` would put to anyone. */
-static bool list_unplanned(const Packing *packing, const RaterList *raters, const IntList *rows, Plan *plan,
+static bool list_unplanned(const Packing *packing, const RaterList *raters, IntList *rows, Plan *plan,
                            Error *error) {
     Arena *arena = packing->arena, scratch = {0};
+    if (plan->type == &task_culture)
+        lexicon_shuffle(&packing->headwords, raters, packing->request->person, rows);
     if (plan->type->judges_verdicts)
         plan->judged = judged_by_default(arena, raters, plan->ref);
     bool ok = true;
@@ -105,6 +109,8 @@ static bool choose_tasks(Packing *packing, Error *error) {
         Plan plan;
         if (!plan_load(packing->store, packing->arena, names.items[i], &plan, error) ||
             !plan_find_labels(packing->store, packing->arena, &plan, error) ||
+            (plan.type == &task_culture && packing->headwords.count == 0 &&
+             !store_list_headwords(packing->store, packing->arena, &packing->headwords, error)) ||
             (!plan.exists && !list_unplanned(packing, &raters, &rows, &plan, error)))
             return false;
         keep_own_entries(packing, &rows, &plan);
@@ -163,6 +169,8 @@ static bool fill(Packing *packing, Error *error) {
         ok = progress_advance(packing->progress, "Packing", (int64_t)i, (int64_t)packing->items.count,
                               error) &&
              pack_item(packing, &scratch, &packing->items.items[i], error) &&
+             lexicon_pack_examples(packing->store, &scratch, &packing->headwords, packing->items.items[i].row,
+                                   body, error) &&
              store_yield(packing->pack, error);
     arena_free(&scratch);
     for (size_t i = 0; ok && i < packing->tasks.count; i++)

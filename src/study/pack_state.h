@@ -22,6 +22,7 @@ typedef struct {
     const Progress *progress;
     LIST(Plan) tasks;     /* each with the person's entries alone */
     LIST(PackItem) items; /* as the person will meet them: the study's order could tell a check */
+    Headwords headwords;  /* if a task is `culture` */
     Map uses_of_ids;
     Moves own;
 } Packing;

@@ -249,11 +249,13 @@ static bool choose_judged(Draw *draw, Error *error) {
 
 static bool choose_people(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
+    const size_t known = plan->annotators.count;
     for (size_t i = 0; i < draw->request->annotators.count; i++) {
         if (!person_check(&draw->raters, draw->request->annotators.items[i], error))
             return false;
         strings_add_unique(draw->arena, &plan->annotators, draw->request->annotators.items[i]);
     }
+    plan_add_team(draw->arena, draw->request, known, plan);
     plan->overlap = draw->request->overlap ? draw->request->overlap : plan->overlap;
     return (size_t)plan->overlap <= MAX(plan->annotators.count, (size_t)1) ||
            error_usage(error, "an overlap of %d needs that many people in --annotators", (int)plan->overlap);
@@ -301,7 +303,10 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
     if (!ok)
         return false;
     plan_place_keyed(arena, plan, &draw.keyed);
-    plan_assign_people(arena, plan);
+    const StringList *pools = plan_find_pools(store, arena, plan, error);
+    if (!pools)
+        return false;
+    plan_assign_people(arena, plan, pools);
     plan_add_repeats(arena, plan);
     plan->exists = true;
     return store_begin(store, error) &&

@@ -57,6 +57,12 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
     if (practice != floor(practice) || checks != floor(checks))
         return error_usage(error, "the options practice and checks take a whole number of items");
     for (size_t i = 0; i < plan->entries.count; i++) {
+        /* A team that is planned for by itself gets its own. */
+        bool is_theirs = request->annotators.count == 0 || string_empty(request->selection.where);
+        for (size_t j = 0; j < request->annotators.count; j++)
+            is_theirs |= entry_is_for(&plan->entries.items[i], request->annotators.items[j]);
+        if (!is_theirs)
+            continue;
         practice -= plan->entries.items[i].repeat == REPEAT_PRACTICE;
         checks -= plan->entries.items[i].is_check;
     }

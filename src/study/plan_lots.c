@@ -34,13 +34,14 @@ void tickets_order(Tickets *tickets) {
 
 /* The person with the least work; among those, the one who has shared the least with the entry's people,
  * so that every pair can be compared. */
-static size_t choose_person(const Plan *plan, const PlanEntry *entry, const int64_t *loads,
-                            const int64_t *shared) {
+static size_t choose_person(const Plan *plan, const PlanEntry *entry, const StringList *pool,
+                            const int64_t *loads, const int64_t *shared) {
     const size_t count = plan->annotators.count;
     size_t best = count;
     int64_t least_shared = 0;
     for (size_t i = 0; i < count; i++) {
-        if (strings_contain(&entry->people, plan->annotators.items[i]))
+        if (strings_contain(&entry->people, plan->annotators.items[i]) ||
+            !strings_contain(pool, plan->annotators.items[i]))
             continue;
         int64_t with_entry = 0;
         for (size_t j = 0; j < count; j++)
@@ -66,8 +67,8 @@ static void count_person(const Plan *plan, const PlanEntry *entry, size_t person
         }
 }
 
-void plan_assign_people(Arena *arena, Plan *plan) {
-    const size_t count = plan->annotators.count, wanted = MIN((size_t)MAX(plan->overlap, 1), count);
+void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools) {
+    const size_t count = plan->annotators.count, wanted = (size_t)MAX(plan->overlap, 1);
     int64_t *loads = ARENA_NEW(arena, int64_t, count), *shared = ARENA_NEW(arena, int64_t, count * count);
     for (size_t i = 0; i < plan->entries.count; i++)
         for (size_t j = 0; !plan->entries.items[i].repeat && !plan->entries.items[i].is_check && j < count;
@@ -77,9 +78,11 @@ void plan_assign_people(Arena *arena, Plan *plan) {
     for (size_t i = 0; i < plan->entries.count; i++) {
         PlanEntry *entry = &plan->entries.items[i];
         if (entry->is_check || entry->repeat == REPEAT_PRACTICE)
-            entry->people = plan->annotators;
+            entry->people = pools[i];
         while (!entry->repeat && entry->people.count < wanted) {
-            const size_t person = choose_person(plan, entry, loads, shared);
+            const size_t person = choose_person(plan, entry, &pools[i], loads, shared);
+            if (person == count)
+                break;
             count_person(plan, entry, person, loads, shared);
             LIST_PUSH(arena, &entry->people, plan->annotators.items[person]);
         }

@@ -27,7 +27,12 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
 void plan_place_keyed(Arena *arena, Plan *plan, const PlanEntries *drawn);
 
 /* Gives each entry its people, keeping those that it has. */
-void plan_assign_people(Arena *arena, Plan *plan);
+/* `pools` is plan_find_pools's. */
+void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools);
+/* Notes whom the request's selection is for. Those from `known` on are new among the plan's annotators. */
+void plan_add_team(Arena *arena, const PlanRequest *request, size_t known, Plan *plan);
+/* For each entry, the people who may be given it. NULL on failure. */
+const StringList *plan_find_pools(Store *store, Arena *arena, const Plan *plan, Error *error);
 /* Adds hidden repeats until each person has the plan's share of them, each some way after its original. */
 void plan_add_repeats(Arena *arena, Plan *plan);
 

@@ -12,8 +12,12 @@ size_t work_queue_size(const Work *work) {
     return work->plan.exists ? work->entries.count : work->rows.count;
 }
 
-static int64_t row_at(const Work *work, size_t number) {
+int64_t work_row_at(const Work *work, size_t number) {
     return work->plan.exists ? work->entries.items[number].row : work->rows.items[number];
+}
+
+int32_t work_repeat_at(const Work *work, size_t number) {
+    return work->plan.exists ? work->entries.items[number].repeat : 0;
 }
 
 /* Lengthens the queue until it has that number, or is whole. */
@@ -40,7 +44,7 @@ typedef struct {
 
 static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail, Turn *turn, Error *error) {
     const TaskType *type = work->plan.type;
-    const int64_t row = row_at(work, number);
+    const int64_t row = work_row_at(work, number);
     /* A plan may point at a run that is no longer the latest. */
     const VerdictRequest judged = {.task = plan_judged_task(&work->plan),
                                    .with_words = detail == ITEM_WHOLE,
@@ -258,6 +262,21 @@ bool work_move(Work *work, int direction, bool *moved, Error *error) {
                       moved, error);
 }
 
+bool work_jump(Work *work, size_t number, Error *error) {
+    bool found = false;
+    return take_first(work, (Search){number, number + 1, 1, false}, &found, error);
+}
+
+bool work_peek(const Work *work, Arena *arena, size_t number, WorkRow *row, Error *error) {
+    VerdictList mine;
+    if (!store_get_item(work->store, arena, work_row_at(work, number), ITEM_BRIEF, &row->item, error) ||
+        !work_get_mine(work, arena, row->item.row, &mine, error))
+        return false;
+    task_blind(arena, work->shown_meta, &row->item);
+    row->mine = unit_find_verdict(&(Unit){0}, work_repeat_at(work, number), work->rater, &mine);
+    return true;
+}
+
 void work_select_unit(Work *work, size_t unit) {
     work->current.unit = MIN(unit, work->current.units.count - 1);
     work->current.is_finished = false;
@@ -281,7 +300,7 @@ bool work_go_to(Work *work, int64_t row, const Verdict *verdict, Error *error) {
     for (size_t number = 0; reach(work, number, error); number++) {
         if (number >= work_queue_size(work))
             return work_refresh(work, error);
-        if (row_at(work, number) != row ||
+        if (work_row_at(work, number) != row ||
             (work->plan.exists && work->entries.items[number].repeat != verdict->repeat))
             continue;
         bool found = false;

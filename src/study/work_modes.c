@@ -103,8 +103,9 @@ VerdictList work_contenders(const Work *work, Arena *arena, const Unit *unit, co
 
 static bool is_unanimous(const Work *work, Arena *arena, const VerdictList *contenders) {
     for (size_t i = 1; i < contenders->count; i++)
-        if (work->plan.type->distance(arena, &contenders->items[0], &contenders->items[i]) > 0)
-            return false;
+        for (size_t j = 0; j < i; j++)
+            if (work->plan.type->distance(arena, &contenders->items[j], &contenders->items[i]) > 0)
+                return false;
     return contenders->count > 0;
 }
 
@@ -117,6 +118,13 @@ static bool record_consensus(Work *work, Arena *arena, int64_t row, const Unit *
     if (is_unanimous(work, arena, &contenders)) {
         common = task_strip(arena, work->plan.type, &contenders.items[0]);
         common.fields = common.fields ? common.fields : json_new_object(arena);
+        /* What only one of them mended or added is not lost. */
+        for (size_t i = 1; work->plan.type->correction_keys && i < contenders.count; i++) {
+            const Verdict other = task_strip(arena, work->plan.type, &contenders.items[i]);
+            JSON_EACH(member, other.fields) {
+                json_set_copy(common.fields, member->string, member);
+            }
+        }
         json_set(common.fields, "agreed", cJSON_CreateNumber((double)contenders.count));
     }
     common.task = work->request.task;

@@ -1,5 +1,6 @@
 /* Opens a person's work on a task: checks the request, and builds their queue with or without a plan. */
 #include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
 #include "judged.h"
 #include "work_state.h"
 
@@ -92,7 +93,8 @@ static bool queue(Work *work, Error *error) {
 static bool start(Work *work, Error *error) {
     const WorkRequest *request = &work->request;
     bool is_open = false, found = false;
-    if (!queue(work, error) || !work_take_first(work, &is_open, &found, error))
+    if (!queue(work, error) || (work->plan.type == &task_culture && !work_load_lexicon(work, error)) ||
+        !work_take_first(work, &is_open, &found, error))
         return false;
     work->current.is_finished = !is_open;
     if (is_open)

@@ -145,20 +145,94 @@ bool work_answer(Work *work, const Verdict *answer, const StringList *visible, E
     return save(work, verdict, error);
 }
 
+/* A flag or a note carries the slot's answer along, and would so choose between two without asking. */
+static bool check_no_rival(const Verdict *verdict, Error *error) {
+    return verdict->standing != STANDING_CONFLICT ||
+           error_set(error, "you have two answers here; give one again first");
+}
+
+static const cJSON *keep_corrections(Work *work, const Verdict *verdict) {
+    const TaskType corrections = {.answer_keys = string_or(work->plan.type->correction_keys, "")};
+    return task_strip(&work->item_arena, &corrections, verdict).fields;
+}
+
+/* The verdicts of one step are known by their uids, each of which follows from the one before. */
+static Uid next_in_step(Uid uid) {
+    return uid_add_string(uid, "same step");
+}
+
+typedef struct {
+    const char *key, *value;
+    Verdict stamped; /* what all the step's verdicts share, and the uid of the next */
+    int gain;
+} FieldChange;
+
+static bool change_field(Work *work, Arena *arena, size_t number, FieldChange *change, Error *error) {
+    WorkRow row;
+    if (work_repeat_at(work, number) == REPEAT_PRACTICE && number != work->current.number)
+        return error_set(error, "practice items are answered one at a time");
+    if (!work_peek(work, arena, number, &row, error))
+        return false;
+    const bool is_label = string_equal(change->key, "label");
+    Verdict verdict = row.mine ? *row.mine
+                               : (Verdict){.task = work->request.task,
+                                           .type = work->plan.type->name,
+                                           .rater = work->rater,
+                                           .repeat = work_repeat_at(work, number),
+                                           .status = STATUS_UNJUDGED};
+    if (string_equal(change->key, "sentiment") && verdict.status != STATUS_ANSWERED)
+        return error_set(error, "item %zu needs a label before a sentiment", number + 1);
+    if (!is_label && !check_no_rival(&verdict, error))
+        return false;
+    const cJSON *earlier = task_strip(arena, work->plan.type, &verdict).fields;
+    verdict.fields = earlier ? json_copy(arena, earlier) : json_new_object(arena);
+    JSON_EACH(member, change->stamped.fields) {
+        json_set_copy(verdict.fields, member->string, member);
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(verdict.fields, change->key);
+    if (change->value)
+        json_set(verdict.fields, change->key, cJSON_CreateString(change->value));
+    verdict.status = is_label ? STATUS_ANSWERED : verdict.status;
+    verdict.uid = change->stamped.uid = next_in_step(change->stamped.uid);
+    verdict.undoes = (Uid){0};
+    verdict.replaces = (UidList){0};
+    int gain = 0;
+    const bool ok =
+        task_validate(&verdict, &row.item, error) && append(work, arena, row.item.row, verdict, &gain, error);
+    change->gain += gain;
+    return ok;
+}
+
+bool work_set_field(Work *work, const IntList *numbers, const char *key, const char *value, Error *error) {
+    FieldChange change = {.key = key, .value = value, .stamped.uid = uid_random()};
+    stamp(work, &change.stamped, NULL);
+    note_what_was_shown(work, &change.stamped, NULL);
+    if (numbers->count > 1) {
+        /* The time on the item in hand says nothing about the others. */
+        cJSON_DeleteItemFromObjectCaseSensitive(change.stamped.fields, "seconds");
+        json_set(change.stamped.fields, "together", cJSON_CreateNumber((double)numbers->count));
+    }
+    if (!store_begin(work->store, error))
+        return false;
+    Arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < numbers->count; i++, arena_clear(&scratch))
+        ok = change_field(work, &scratch, (size_t)numbers->items[i], &change, error);
+    arena_free(&scratch);
+    if (!store_end(work->store, ok, error))
+        return false;
+    work->done += change.gain;
+    return work_refresh(work, error);
+}
+
 bool work_skip(Work *work, Error *error) {
     Verdict verdict = draft(work);
-    const cJSON *kept = verdict.has_spans ? verdict.fields : NULL;
+    const cJSON *kept = verdict.has_spans ? verdict.fields : keep_corrections(work, &verdict);
     if (verdict.spans.count == 0)
         clear_answer(&verdict, STATUS_SKIPPED);
     verdict.status = STATUS_SKIPPED;
     stamp(work, &verdict, kept);
     return save(work, verdict, error);
-}
-
-/* A flag or a note carries the slot's answer along, and would so choose between two without asking. */
-static bool check_no_rival(const Verdict *verdict, Error *error) {
-    return verdict->standing != STANDING_CONFLICT ||
-           error_set(error, "you have two answers here; give one again first");
 }
 
 bool work_set_aside(Work *work, const char *problem, const char *reason, Error *error) {
@@ -215,6 +289,13 @@ static const char *describe_step(Arena *arena, const Verdict *before, const Verd
         return after->flagged ? "the flag" : "removing the flag";
     if (!string_equal(before->note, after->note))
         return after->note ? "the note" : "removing the note";
+    if (before->status == after->status && string_equal(after->type, task_culture.name) &&
+        task_culture.distance(arena, before, after) < 1)
+        return json_get(after->fields, "sentiment") &&
+                       !string_equal(json_get_string(before->fields, "sentiment"),
+                                     json_get_string(after->fields, "sentiment"))
+                   ? "the sentiment"
+                   : "the last edit";
     if (after->status == STATUS_SKIPPED)
         return "the skip";
     if (before->spans.count != after->spans.count)
@@ -241,20 +322,22 @@ static const Verdict *find_before(const VerdictList *history, const Verdict *ste
                                        : NULL;
 }
 
-/* Appends what the slot held before the person's last step. *row stays 0 if there was no step. */
-static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored, int *gain, Error *error) {
-    Uid uid = {0};
+typedef struct {
+    StoredStep step;
+    Verdict restored; /* what its slot held before */
+    int gain;
+    bool has_company; /* it was given together with others */
+} Undoing;
+
+static bool restore(Work *work, Arena *arena, Undoing *undoing, Error *error) {
     VerdictList history;
-    if (!store_last_action(work->store, work->request.task, work->rater, row, &uid, error))
+    if (!get_history(work, arena, undoing->step.row, &history, error))
         return false;
-    if (*row == 0)
-        return true;
-    if (!get_history(work, arena, *row, &history, error))
-        return false;
-    const Verdict *last = verdicts_find_uid(&history, uid);
+    const Verdict *last = verdicts_find_uid(&history, undoing->step.uid);
     if (!last)
         return error_set(error, "the last step cannot be found");
     const Verdict *before = find_before(&history, last);
+    Verdict *restored = &undoing->restored;
     *restored = before ? *before : *last;
     if (!before) {
         clear_answer(restored, STATUS_UNJUDGED);
@@ -262,22 +345,51 @@ static bool take_back(Work *work, Arena *arena, int64_t *row, Verdict *restored,
         restored->note = NULL;
     }
     restored->uid = uid_random();
-    restored->undoes = uid;
+    restored->undoes = last->uid;
+    undoing->has_company = json_get(last->fields, "together");
     work->undone_step = arena_string(&work->arena, describe_step(arena, restored, last));
-    return append(work, arena, *row, *restored, gain, error);
+    int gain = 0;
+    const bool ok = append(work, arena, undoing->step.row, *restored, &gain, error);
+    undoing->gain += gain;
+    return ok;
+}
+
+/* Goes back from the verdict that was just restored to the first of its step. */
+static bool restore_company(Work *work, Arena *arena, Undoing *undoing, Error *error) {
+    StoredSteps steps = {0};
+    bool ok = store_list_steps(work->store, &work->item_arena, &steps, error);
+    int64_t count = 1;
+    for (size_t i = steps.count; ok && i-- > 0;)
+        if (uid_equal(next_in_step(steps.items[i].uid), undoing->step.uid)) {
+            undoing->step = steps.items[i];
+            arena_clear(arena);
+            ok = restore(work, arena, undoing, error);
+            count++;
+        }
+    if (count > 1)
+        work->undone_step =
+            arena_printf(&work->arena, "%s, on %s", work->undone_step, string_counted(arena, count, "item"));
+    return ok;
+}
+
+/* Appends what the slots held before the person's last step. The step's row stays 0 if there was none. */
+static bool take_back(Work *work, Arena *arena, Undoing *undoing, Error *error) {
+    return store_last_action(work->store, work->request.task, work->rater, &undoing->step.row,
+                             &undoing->step.uid, error) &&
+           (undoing->step.row == 0 ||
+            (restore(work, arena, undoing, error) &&
+             (!undoing->has_company || restore_company(work, arena, undoing, error))));
 }
 
 bool work_undo(Work *work, bool *undone, Error *error) {
     Arena arena = {0};
-    int64_t row = 0;
-    int gain = 0;
-    Verdict restored = {0};
+    Undoing undoing = {0};
     bool ok = store_begin(work->store, error) &&
-              store_end(work->store, take_back(work, &arena, &row, &restored, &gain, error), error);
-    *undone = ok && row;
+              store_end(work->store, take_back(work, &arena, &undoing, error), error);
+    *undone = ok && undoing.step.row;
     if (*undone) {
-        work->done = MAX(work->done + gain, 0);
-        ok = work_go_to(work, row, &restored, error);
+        work->done = MAX(work->done + undoing.gain, 0);
+        ok = work_go_to(work, undoing.step.row, &undoing.restored, error);
     }
     arena_free(&arena);
     return ok;

@@ -31,6 +31,12 @@ struct Work {
     Scorer scorer;
     Worker *worker;
 
+    /* For `culture`. The arrays hold hashes for each place in the queue, 0 where there is none. */
+    Headwords headwords;
+    uint64_t *groups, *spellings;
+    Map folded_groups, example_groups;
+    LIST(const cJSON *) examples;
+
     /* The item in hand, from its own arena. */
     Arena item_arena;
     Assignment current;
@@ -43,6 +49,10 @@ struct Work {
 };
 
 size_t work_queue_size(const Work *work);
+int64_t work_row_at(const Work *work, size_t number);
+int32_t work_repeat_at(const Work *work, size_t number);
+/* Completes the queue, and puts it in a blind order. */
+bool work_load_lexicon(Work *work, Error *error);
 bool work_get_mine(const Work *work, Arena *arena, int64_t row, VerdictList *mine, Error *error);
 size_t work_count_done(const UnitList *units, int32_t repeat, const char *person, const VerdictList *mine);
 /* Takes the first item that has an open unit (*is_open), or else the first that has any (*found). */

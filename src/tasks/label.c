@@ -23,16 +23,6 @@ const TaskType task_label = {
     .distance = distance,
 };
 
-const TaskType task_culture = {
-    .name = "culture",
-    .summary = "say whether an entity is native, Western or irrelevant",
-    .kinds = 1U << ITEM_ENTITY | 1U << ITEM_CONTEXT,
-    .shown_meta = "type,target_culture",
-    .answer_keys = "label",
-    .validate = validate_label,
-    .distance = distance,
-};
-
 const TaskType task_claims = {
     .name = "claims",
     .summary = "judge an output fact by fact",

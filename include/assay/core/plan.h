@@ -33,6 +33,8 @@ typedef struct {
     const char *ref;
     const char *key; /* the rater whose answers are right for checks and practice */
     StringList annotators;
+    /* For each query that was planned for its own people, their places in `annotators`; or NULL. */
+    const cJSON *teams;
     StringList judged;              /* the raters whose verdicts are graded, or verified */
     StringList wheres, stratifiers; /* the queries and fields that its draws were made with */
     StringList labels;              /* a `label` task's choices, in order */

@@ -13,10 +13,11 @@ typedef LIST(Part) PartList;
 
 typedef struct {
     const char *name, *summary;
-    unsigned kinds;          /* bit (1 << ItemKind) for each kind of item that it can be asked of */
-    bool judges_verdicts;    /* each part is judged once for each of some raters' spans verdicts */
-    bool can_be_verified;    /* a person can be shown another rater's answer, to accept or correct */
-    const char *answer_keys; /* the fields that hold its answer, with commas between */
+    unsigned kinds;              /* bit (1 << ItemKind) for each kind of item that it can be asked of */
+    bool judges_verdicts;        /* each part is judged once for each of some raters' spans verdicts */
+    bool can_be_verified;        /* a person can be shown another rater's answer, to accept or correct */
+    const char *answer_keys;     /* the fields that hold its answer, with commas between */
+    const char *correction_keys; /* those of them that mend the item and outlive a skip; or NULL */
     const char
         *shown_meta; /* the metadata keys that its screen, filters and packs get, with commas between */
 

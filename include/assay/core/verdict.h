@@ -60,7 +60,7 @@ typedef enum {
 typedef enum {
     STANDING_CURRENT,
     STANDING_CONFLICT, /* current, and so is another in its slot */
-    STANDING_CLEARED,  /* a head that says nothing: unjudged, with no spans, flag or note */
+    STANDING_CLEARED,  /* a head that says nothing: unjudged, with no spans, flag, note or correction */
     STANDING_REPLACED,
     STANDING_OLD_RUN /* from a run that is not its rater's latest */
 } Standing;
@@ -108,6 +108,8 @@ bool verdict_is_head(const Verdict *verdict);
 bool verdict_counts(const Verdict *verdict);
 /* By one person, here or in an imported file: not a machine's, gold's or the adjudicated one. */
 bool verdict_is_personal(const Verdict *verdict);
+/* Whether it mends its item: it has a "correction", an "english" or a "type". */
+bool verdict_has_corrections(const Verdict *verdict);
 /* A ranking as each candidate's place, 1 for the best and equal for ties ("1224"), from "ranks" or else from
  * "scores". Empty for any other answer. */
 IntList verdict_places(Arena *arena, const Verdict *verdict);

@@ -62,6 +62,17 @@ bool store_find_item(Store *store, const char *id, Uid uid, int64_t *row, Error 
 /* The row for "ID" or "SET/ID" as a user writes it. Unknown and ambiguous names are ERROR_INPUT. */
 bool store_resolve_item(Store *store, const char *name, int64_t *row, Error *error);
 
+/* The little of an entity or a context that tells its kin. Absent texts are "". */
+typedef struct {
+    int64_t row;
+    Uid uid;
+    ItemKind kind;
+    const char *lang, *text, *type, *target_culture;
+} Headword;
+typedef LIST(Headword) Headwords;
+/* All of them, in the order of their rows. */
+bool store_list_headwords(Store *store, Arena *arena, Headwords *words, Error *error);
+
 /* --- Verdicts --- */
 
 /* Appends a validated verdict that has a uid to the item in that row, unless the item has it already.

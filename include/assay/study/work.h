@@ -79,6 +79,7 @@ bool work_score_more(Work *work, bool *is_busy, Error *error);
 
 /* Goes to the next (1) or previous (-1) item, on its first open unit. *moved is false at either end. */
 bool work_move(Work *work, int direction, bool *moved, Error *error);
+bool work_jump(Work *work, size_t number, Error *error);
 void work_select_unit(Work *work, size_t unit);
 /* Goes to the next open unit, round the end if need be; with none it stays, and sets is_finished. */
 bool work_advance(Work *work, Error *error);
@@ -113,3 +114,27 @@ bool work_suggestions(const Work *work, Arena *arena, const char *rater, const V
                       Error *error);
 /* What the latest undo took back, in a few words: "grade 3, faithful", "the flag". */
 const char *work_undone_step(const Work *work);
+
+/* --- For tasks that judge an item whole, by a label. A `number` is a place in the queue, below its tally.
+ * --- */
+
+typedef struct {
+    Item item;           /* blinded */
+    const Verdict *mine; /* or NULL */
+} WorkRow;
+bool work_peek(const Work *work, Arena *arena, size_t number, WorkRow *row, Error *error);
+/* Sets one field of the answer on each of those items and keeps the others; a NULL value removes it. A
+ * "label" makes the item answered. All are saved or none, and one undo takes them back. Practice items are
+ * refused, but for the one in hand. */
+bool work_set_field(Work *work, const IntList *numbers, const char *key, const char *value, Error *error);
+
+/* --- For `culture` --- */
+
+/* The other items of the queue that differ from the one in hand by no more than text_fold removes, and have
+ * its language, type and target culture. */
+IntList work_duplicates(Work *work, Arena *arena);
+/* An array of {"text", "english"}: contexts with a whole mask that the entity in hand can be shown in, none
+ * of them known to be grounded. NULL on failure. */
+const cJSON *work_examples(Work *work, Error *error);
+/* The types that the study's entities and contexts have, sorted. */
+StringList work_types(const Work *work, Arena *arena);

@@ -27,7 +27,7 @@ typedef enum {
     TASK_NEW_UNIT, /* of the same item; perhaps the same unit, answered or undone */
 } TaskChange;
 
-/* `event`, `undo`, `release`, `configure` and `idle` may be NULL. */
+/* `event`, `steer`, `undo`, `release`, `configure` and `idle` may be NULL. */
 struct TaskScreen {
     const char *type, *title;
     const char *unit_noun; /* "alignment", for counts */
@@ -39,6 +39,8 @@ struct TaskScreen {
     /* Neither is called in the finished state. */
     void (*draw)(void *state, Canvas *canvas, Rect area);
     bool (*event)(void *state, const Event *event);
+    /* In place of `event`, for a screen whose events move between items. */
+    bool (*steer)(App *app, void *state, const Event *event);
     /* Takes back a step that is not saved yet, and names it; NULL if there is none. */
     const char *(*undo)(void *state);
     void (*release)(void *state);
@@ -54,7 +56,7 @@ struct TaskScreen {
 /* Ended by NULL. */
 extern const TaskScreen *const task_screens[];
 extern const TaskScreen align_screen, mark_screen, rank_screen;
-extern const TaskScreen label_screen;
+extern const TaskScreen label_screen, culture_screen;
 /* For work that adjudicates, whatever its type. */
 extern const TaskScreen adjudicate_screen;
 /* NULL if the type has none. */
@@ -78,5 +80,12 @@ void task_frame_step(App *app, TaskFrame *frame, int direction);
 bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const StringList *visible);
 /* Saves as work_draft does and stays. Fails likewise. */
 bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft);
+/* Saves as work_set_field does and stays. Fails likewise. */
+bool task_frame_set_field(App *app, TaskFrame *frame, const IntList *numbers, const char *key,
+                          const char *value);
+/* As after an answer. */
+void task_frame_move_on(App *app, TaskFrame *frame);
+/* To that place in the queue. */
+void task_frame_jump(App *app, TaskFrame *frame, size_t number);
 /* One line with what the person has said about the unit in hand: answer, flag and note. */
 void task_frame_draw_mine(TaskFrame *frame, Canvas *canvas, Rect line);

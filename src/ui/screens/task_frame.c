@@ -58,7 +58,7 @@ static void advance(App *app, TaskFrame *frame) {
     catch_up(frame);
 }
 
-static void move_on(App *app, TaskFrame *frame) {
+void task_frame_move_on(App *app, TaskFrame *frame) {
     if (frame->outer) {
         frame->outer->must_advance = true;
         app_pop(app);
@@ -86,7 +86,7 @@ bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const 
     Error error;
     if (!check_saved(app, frame, work_answer(frame->work, answer, visible, &error), &error))
         return false;
-    move_on(app, frame);
+    task_frame_move_on(app, frame);
     return true;
 }
 
@@ -95,11 +95,24 @@ bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft) {
     return check_saved(app, frame, work_draft(frame->work, draft, &error), &error);
 }
 
+bool task_frame_set_field(App *app, TaskFrame *frame, const IntList *numbers, const char *key,
+                          const char *value) {
+    Error error;
+    return check_saved(app, frame, work_set_field(frame->work, numbers, key, value, &error), &error);
+}
+
+void task_frame_jump(App *app, TaskFrame *frame, size_t number) {
+    Error error;
+    if (!work_jump(frame->work, number, &error))
+        app_error(app, &error);
+    catch_up(frame);
+}
+
 static void skip(App *app, void *state) {
     TaskFrame *frame = state;
     Error error;
     if (check_saved(app, frame, work_skip(frame->work, &error), &error))
-        move_on(app, frame);
+        task_frame_move_on(app, frame);
 }
 
 static void toggle_flag(App *app, void *state) {
@@ -237,6 +250,8 @@ static bool handle(App *app, void *state, const Event *event) {
         app_warn(app, "NOT saved, so the keys typed after it were dropped. Give this answer again.");
         return true;
     }
+    if (task_frame_is_open(frame) && frame->screen->steer)
+        return frame->screen->steer(app, frame, event);
     return task_frame_is_open(frame) && frame->screen->event && frame->screen->event(frame, event);
 }
 
