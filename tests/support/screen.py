@@ -206,14 +206,15 @@ class Screen:
         """Below 0 is up."""
         self.type(self._mouse(64 if notches < 0 else 65, row, col) * abs(notches))
 
-    def resize(self, rows, cols):
-        """Returns once the program has drawn the screen anew."""
-        self.wait_until(lambda s: FRAME_END in s.output and not s._pending, "a first frame")
+    def resize(self, rows, cols, wait=True):
+        """Returns once the program has drawn the screen anew; tmux marks no frames to wait for."""
+        self.wait_until(lambda s: not wait or (FRAME_END in s.output and not s._pending), "a first frame")
         seen = len(self.output)
         self.rows, self.cols, self._cells = rows, cols, None
         VTERM.vterm_set_size(self._vterm, rows, cols)
         self._set_size()
-        self.wait_until(lambda s: b"\x1b[2J" in s.output[seen:] and not s._pending, "a frame of the new size")
+        if wait:
+            self.wait_until(lambda s: b"\x1b[2J" in s.output[seen:] and not s._pending, "a frame of the new size")
 
     def kill(self, number=signal.SIGKILL):
         self.process.send_signal(number)
@@ -351,11 +352,13 @@ class Screen:
         if not data:
             return
         shown = self.rewrite(data) if self.rewrite else data
-        VTERM.vterm_input_write(self._vterm, shown, len(shown))
         self._cells = None
-        buffer = ctypes.create_string_buffer(4096)
-        size = VTERM.vterm_output_read(self._vterm, buffer, len(buffer))
-        answer = buffer.raw[:size]
+        answer, buffer = b"", ctypes.create_string_buffer(256)
+        # libvterm has room for few answers, so they are taken after each question about the cursor.
+        for part in re.split(rb"(?<=\x1b\[6n)", shown):
+            VTERM.vterm_input_write(self._vterm, part, len(part))
+            size = VTERM.vterm_output_read(self._vterm, buffer, len(buffer))
+            answer += buffer.raw[:size]
         if ASK_BACKGROUND in data and self.background:
             answer = f"\x1b]11;{BACKGROUNDS[self.background]}\x1b\\".encode() + answer
         if self.answers and self.process.poll() is None:
