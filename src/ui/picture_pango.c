@@ -4,13 +4,14 @@
 #if __has_include(<pango/pangocairo.h>)
 
 #include "assay/base/library.h"
-#include "assay/base/strings.h"
 
+#include <math.h>
 #include <pango/pangocairo.h>
 #include <pthread.h>
 
 /* Font sizes, in heights of a cell. */
-static const double LARGEST = 1.7, LARGEST_WRAPPED = 1.25, SMALLEST = 0.7, STEP = 0.92;
+static const double LARGEST = 1.7, LARGEST_WRAPPED = 1.25, STEP = 0.92;
+enum { SIZE_COUNT = 12 };
 
 static struct {
     LIBRARY_FUNCTION(cairo_create);
@@ -167,8 +168,8 @@ static void set_font(PangoLayout *layout, const char *lang, double size_px) {
 /* Takes the largest size at which all of the ink fits, and says where the layout then starts. Nastaliq's
  * lines are far taller than most of its words, so the lines themselves need not fit. */
 static bool fit(PangoLayout *layout, const Proof *proof, int *left_px, int *top_px) {
-    for (double size = LARGEST; size >= SMALLEST;
-         size *= STEP) { /* NOLINT(cert-flp30-c,clang-analyzer-security*) */
+    for (int step = 0; step < SIZE_COUNT; step++) {
+        const double size = LARGEST * pow(STEP, step);
         const double size_px = size * proof->cell_height_px;
         *left_px = (int)(size_px / 4);
         set_font(layout, proof->lang, size_px);

@@ -2,7 +2,17 @@
 
 import pytest
 
-LANGUAGES = "Hindi Marathi Gujarati Malayalam Urdu Chinese Japanese Korean Vietnamese".split()
+LANGUAGES = [
+    "Hindi",
+    "Marathi",
+    "Gujarati",
+    "Malayalam",
+    "Urdu",
+    "Chinese",
+    "Japanese",
+    "Korean",
+    "Vietnamese",
+]
 
 
 @pytest.fixture
@@ -36,14 +46,18 @@ def test_a_locale_that_is_not_utf8_still_draws_and_reads_utf8(launch, locale):
 
 
 def test_widths_are_measured(launch):
-    screen = launch("doctor", rewrite=lambda data: data.replace("ि".encode(), b"").replace("中".encode(), b"xxx"))
+    screen = launch(
+        "doctor", rewrite=lambda data: data.replace("ि".encode(), b"").replace("中".encode(), b"xxx")
+    )
     assert screen.wait_for("1 narrow")[0] == screen.find("Hindi")[0]
     assert screen.wait_for("1 too wide")[0] == screen.find("Chinese")[0]
     assert screen.text.count("widths agree") == 7
 
 
 def test_a_terminal_that_does_not_read_utf8_is_told_so(launch):
-    screen = launch("doctor", rewrite=lambda data: data.replace("ắ".encode(), "ắ".encode().decode("latin-1").encode()))
+    screen = launch(
+        "doctor", rewrite=lambda data: data.replace("ắ".encode(), "ắ".encode().decode("latin-1").encode())
+    )
     screen.wait_for("The terminal does not read UTF-8")
 
 
@@ -72,8 +86,14 @@ def test_a_value_shows_at_once_and_is_kept_only_on_request(launch, config):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("# mine\n[scorer x]\ncommand = a ; b", "# mine\n[scorer x]\ncommand = a ; b\n\n[terminal]\nspacing = wide\n"),
-        ("[terminal]\n; why\nspacing=normal\n[z]\nspacing = 1\n", "[terminal]\n; why\nspacing = wide\n[z]\nspacing = 1\n"),
+        (
+            "# mine\n[scorer x]\ncommand = a ; b",
+            "# mine\n[scorer x]\ncommand = a ; b\n\n[terminal]\nspacing = wide\n",
+        ),
+        (
+            "[terminal]\n; why\nspacing=normal\n[z]\nspacing = 1\n",
+            "[terminal]\n; why\nspacing = wide\n[z]\nspacing = 1\n",
+        ),
         ("[terminal]\r\ntheme = dark\r\n[z]\r\n", "[terminal]\r\ntheme = dark\r\nspacing = wide\r\n[z]\r\n"),
     ],
 )

@@ -17,7 +17,9 @@ def start(request, assay):
 
         def launch(*arguments, env=None, **options):
             env = assay.env | (env or {})
-            return screens.enter_context(GraphicsScreen([BINARY, *arguments], request.param, cwd=assay.folder, env=env, **options))
+            return screens.enter_context(
+                GraphicsScreen([BINARY, *arguments], request.param, cwd=assay.folder, env=env, **options)
+            )
 
         yield launch
 
@@ -31,7 +33,9 @@ def frame_inside(screen, title):
 
 
 def typeset(start, assay, text, lang, **options):
-    screen = start("open", assay.study([{"id": "o1", "lang": lang, "source": "A source.", "output": text}]), **options)
+    screen = start(
+        "open", assay.study([{"id": "o1", "lang": lang, "source": "A source.", "output": text}]), **options
+    )
     screen.wait_for("o1")
     screen.press("Enter")
     screen.wait_for("Raters")
@@ -91,12 +95,18 @@ def test_the_ink_suits_the_background(start, background, is_pale):
     assert (min(max(set(colours), key=colours.count)) > 128) == is_pale
 
 
-@pytest.mark.parametrize(("text", "lang", "on_right"), [("Zed نے نئی کتاب پڑھی", "ur", True), ("Zed ने नई किताब पढ़ी", "hi", False)])
+@pytest.mark.parametrize(
+    ("text", "lang", "on_right"), [("Zed نے نئی کتاب پڑھی", "ur", True), ("Zed ने नई किताब पढ़ी", "hi", False)]
+)
 def test_the_first_word_is_lit_on_the_side_where_the_language_starts(start, assay, text, lang, on_right):
     screen = typeset(start, assay, text, lang)
     picture = screen.wait_picture()
     assert picture.cells <= frame_inside(screen, "Sentence")
-    lit = {x for (x, _), colour in picture.pixels.items() if all(abs(a - b) < 3 for a, b in zip(colour, SELECTION, strict=True))}
+    lit = {
+        x
+        for (x, _), colour in picture.pixels.items()
+        if all(abs(a - b) < 3 for a, b in zip(colour, SELECTION, strict=True))
+    }
     painted = {x for x, _ in picture.pixels}
     assert len(lit) < len(painted) / 2
     assert max(lit) == max(painted) if on_right else min(lit) == min(painted)
@@ -113,13 +123,17 @@ def test_controls_and_heaps_of_marks_are_typeset_safely(start, assay):
 
 def test_a_missing_font_is_named_and_the_text_stays_in_cells(start, assay):
     (assay.folder / "fonts.conf").write_text("<fontconfig><cachedir>cache</cachedir></fontconfig>")
-    screen = typeset(start, assay, "寿司を食べた", "ja", env={"FONTCONFIG_FILE": str(assay.folder / "fonts.conf")})
+    screen = typeset(
+        start, assay, "寿司を食べた", "ja", env={"FONTCONFIG_FILE": str(assay.folder / "fonts.conf")}
+    )
     screen.wait_for("The font Noto Sans CJK JP is missing; install fonts-noto-cjk")
     assert "寿司を食べた" in screen.lines[screen.find("Sentence")[0] + 1]
     assert not screen.sent
 
 
-@pytest.mark.parametrize(("env", "said"), [({"TMUX": "x"}, "off under tmux"), ({"ASSAY_GRAPHICS": "off"}, "off ·")])
+@pytest.mark.parametrize(
+    ("env", "said"), [({"TMUX": "x"}, "off under tmux"), ({"ASSAY_GRAPHICS": "off"}, "off ·")]
+)
 def test_no_picture_is_sent_under_tmux_or_when_turned_off(start, env, said):
     screen = start("doctor", env=env)
     screen.wait_for("widths agree")

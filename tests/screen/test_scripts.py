@@ -28,12 +28,21 @@ def strip_spacing_marks(data):
 def landmarks(screen):
     """Where the borders and the mask are. Under tmux a border may carry a left-to-right override."""
     cells = ((r, c, cell) for r, row in enumerate(screen.cells[1:-1]) for c, cell in enumerate(row))
-    return {(r, c, cell.text[0], cell.fg, cell.bg) for r, c, cell in cells if cell.text[:1] in BORDERS | set("MASK")}
+    return {
+        (r, c, cell.text[0], cell.fg, cell.bg)
+        for r, c, cell in cells
+        if cell.text[:1] in BORDERS | set("MASK")
+    }
 
 
 def lit(screen):
     """The cells that are highlighted and hold ASCII, which every terminal measures alike."""
-    return {(r, c, cell.text) for r, row in enumerate(screen.cells[1:-1]) for c, cell in enumerate(row) if cell.text in set("[MASK]") and (cell.bg or cell.reverse or cell.underline)}
+    return {
+        (r, c, cell.text)
+        for r, row in enumerate(screen.cells[1:-1])
+        for c, cell in enumerate(row)
+        if cell.text in set("[MASK]") and (cell.bg or cell.reverse or cell.underline)
+    }
 
 
 def is_framed(screen):
@@ -44,11 +53,19 @@ def is_framed(screen):
 def tmux(assay):
     with ExitStack() as stack:
         socket = stack.enter_context(tempfile.TemporaryDirectory()) + "/socket"
-        (assay.folder / "tmux.conf").write_text("set -g status off\nset -s escape-time 0\nset -g default-terminal tmux-256color\n")
+        (assay.folder / "tmux.conf").write_text(
+            "set -g status off\nset -s escape-time 0\nset -g default-terminal tmux-256color\n"
+        )
         command = ["tmux", "-u", "-S", socket, "-f", "tmux.conf"]
 
         def start(*arguments):
-            screen = stack.enter_context(Screen([*command, "new-session", BINARY, *arguments], cwd=assay.folder, env=assay.env | {"ASSAY_THEME": "dark"}))
+            screen = stack.enter_context(
+                Screen(
+                    [*command, "new-session", BINARY, *arguments],
+                    cwd=assay.folder,
+                    env=assay.env | {"ASSAY_THEME": "dark"},
+                )
+            )
             stack.callback(subprocess.run, [*command, "kill-server"], check=False)
             return screen
 
@@ -65,14 +82,27 @@ def test_borders_and_highlights_stay_in_place(assay, launch, tmux, view, lang):
     if view == "culture":
         item |= {"kind": "context", "text": f"{sentence}[MASK] {sentence * 3}"}
     else:
-        item |= {"source": sentence * 5, "output": f"{sentence}[MASK] {sentence * 3}", "verdicts": [{"rater": "gold", "task": "spans", "spans": [span]}]}
-    arguments = ["open", assay.study([item]), *(["--as", "a1", "--task", "culture"] if view == "culture" else [])]
+        item |= {
+            "source": sentence * 5,
+            "output": f"{sentence}[MASK] {sentence * 3}",
+            "verdicts": [{"rater": "gold", "task": "spans", "spans": [span]}],
+        }
+    arguments = [
+        "open",
+        assay.study([item]),
+        *(["--as", "a1", "--task", "culture"] if view == "culture" else []),
+    ]
     plain = launch(*arguments)
     others = [launch(*arguments, rewrite=strip_spacing_marks), tmux(*arguments)]
 
     def compare():
         for screen in others:
-            screen.wait_until(lambda s: plain.wait_until(bool) and landmarks(s) == landmarks(plain) and lit(s) == lit(plain), f"the landmarks of\n{plain.text}")
+            screen.wait_until(
+                lambda s: (
+                    plain.wait_until(bool) and landmarks(s) == landmarks(plain) and lit(s) == lit(plain)
+                ),
+                f"the landmarks of\n{plain.text}",
+            )
 
     for screen in plain, *others:
         screen.wait_for("MASK")

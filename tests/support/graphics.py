@@ -10,7 +10,9 @@ from support.screen import Screen
 CELL_WIDTH, CELL_HEIGHT = 10, 20
 MARK = "▚"  # stands in a cell for the sixels there, which text erases
 ASK_KITTY = rb"\x1b_Gi=1,[^\x1b]*a=q[^\x1b]*\x1b\\"
-COMMAND = re.compile(rb"\x1b\[(\d+);(\d+)H(\x1bP[^\x1b]*\x1b\\|(?:\x1b_Ga=T[^\x1b]*\x1b\\)(?:\x1b_Gm=[^\x1b]*\x1b\\)*)|\x1b_Ga=d,d=A,q=2\x1b\\")
+COMMAND = re.compile(
+    rb"\x1b\[(\d+);(\d+)H(\x1bP[^\x1b]*\x1b\\|(?:\x1b_Ga=T[^\x1b]*\x1b\\)(?:\x1b_Gm=[^\x1b]*\x1b\\)*)|\x1b_Ga=d,d=A,q=2\x1b\\"
+)
 
 
 @dataclass
@@ -71,7 +73,9 @@ class GraphicsScreen(Screen):
     @property
     def covered(self):
         """The cells in which some picture shows."""
-        marked = {(r, c) for r, row in enumerate(self.cells) for c, cell in enumerate(row) if cell.text == MARK}
+        marked = {
+            (r, c) for r, row in enumerate(self.cells) for c, cell in enumerate(row) if cell.text == MARK
+        }
         return marked.union(*(picture.cells for picture in self._placed))
 
     def wait_picture(self, seen=0):

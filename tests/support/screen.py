@@ -214,7 +214,9 @@ class Screen:
         VTERM.vterm_set_size(self._vterm, rows, cols)
         self._set_size()
         if wait:
-            self.wait_until(lambda s: b"\x1b[2J" in s.output[seen:] and not s._pending, "a frame of the new size")
+            self.wait_until(
+                lambda s: b"\x1b[2J" in s.output[seen:] and not s._pending, "a frame of the new size"
+            )
 
     def kill(self, number=signal.SIGKILL):
         self.process.send_signal(number)
