@@ -60,8 +60,8 @@ static int32_t offset_of(Arena *arena, const Editor *editor, Reach reach) {
     return index ? stops.items[index - 1].range.start_char : 0;
 }
 
-static LayoutLine lay_out(Arena *arena, const Editor *editor, BidiMode bidi) {
-    const LayoutOptions options = {.bidi = bidi, .single_line = true};
+static LayoutLine lay_out(Arena *arena, const Editor *editor, LayoutOptions options) {
+    options.single_line = true;
     return text_layout(arena, buffer_string(&editor->text), NULL, 1, options).items[0];
 }
 
@@ -75,7 +75,7 @@ bool editor_event(Editor *editor, const Event *event) {
     Key key = event->kind == EVENT_KEY ? event->key : 0;
     const Key arrow = key & ~(Key)WITH_CTRL;
     if ((arrow == PRESS_LEFT || arrow == PRESS_RIGHT) &&
-        lay_out(&arena, editor, BIDI_BY_APP).is_right_to_left)
+        lay_out(&arena, editor, (LayoutOptions){0}).is_right_to_left)
         key ^= PRESS_LEFT ^ PRESS_RIGHT;
     size_t i = 0;
     while (i < COUNT_OF(edits) && edits[i].key != key)
@@ -106,7 +106,7 @@ static int cursor_col(const LayoutLine *line, int32_t cursor_char, BidiMode bidi
 void editor_draw(Editor *editor, Canvas *canvas, Rect rect) {
     if (rect.rows < 1 || rect.cols < 1)
         return;
-    const LayoutLine line = lay_out(&canvas->arena, editor, canvas->bidi);
+    const LayoutLine line = lay_out(&canvas->arena, editor, canvas_layout(canvas));
     const int col = cursor_col(&line, editor->cursor_char, canvas->bidi);
     editor->scroll_col = CLAMP(editor->scroll_col, 0, line.width_col + 1 - rect.cols);
     editor->scroll_col = CLAMP(editor->scroll_col, col + 1 - rect.cols, col);

@@ -41,7 +41,7 @@ def lit(screen):
         (r, c, cell.text)
         for r, row in enumerate(screen.cells[1:-1])
         for c, cell in enumerate(row)
-        if cell.text in set("[MASK]") and (cell.bg or cell.reverse or cell.underline)
+        if cell.text in set("[MASK]") and (cell.bg or cell.reverse or cell.underline or cell.bold)
     }
 
 
