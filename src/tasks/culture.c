@@ -30,16 +30,13 @@ static bool validate(const Verdict *verdict, const Item *item, Error *error) {
     for (size_t i = 0; i < COUNT_OF(corrections); i++)
         if (json_get(verdict->fields, corrections[i].key) &&
             string_empty(json_get_string(verdict->fields, corrections[i].key)))
-            return error_input(error,
-                               "\"%s\" must be a text that is not empty; leave it out for no correction",
-                               corrections[i].key);
+            return error_input(error, "\"%s\" must be a text that is not empty", corrections[i].key);
     if (!check_choice(verdict, "label", culture_labels(item->kind), error))
         return false;
     if (!json_get(verdict->fields, "sentiment"))
         return true;
-    return item->kind == ITEM_CONTEXT
-               ? check_choice(verdict, "sentiment", culture_sentiments, error)
-               : error_input(error, "only a context has a \"sentiment\"; leave it out");
+    return item->kind == ITEM_CONTEXT ? check_choice(verdict, "sentiment", culture_sentiments, error)
+                                      : error_input(error, "only a context has a \"sentiment\"");
 }
 
 /* Saying nothing contradicts no one: a reference has no corrections, and may have no sentiment. */

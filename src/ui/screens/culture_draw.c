@@ -10,7 +10,7 @@
 enum {
     LEAST_COLS_FOR_QUEUE = 70,
     LEAST_QUEUE_COLS = 30,
-    MOST_QUEUE_COLS = 46,
+    MOST_QUEUE_COLS = 56,
     MOST_DUPLICATES = 4,
     LEAST_CARD_ROWS = 7,
     PICTURE_ROWS = 3,
@@ -122,6 +122,12 @@ static Rect text_column(Rect inside) {
     return rect_inset(inside, 0, MAX(1, (inside.cols - MOST_TEXT_COLS) / 2));
 }
 
+/* Text that needs more than a line starts at the left. Returns its rows. */
+static int draw_centred(Canvas *canvas, Rect rect, const char *text, Style style) {
+    rect_cut_left(&rect, MAX(rect.cols - text_width_col(text), 0) / 2);
+    return canvas_paragraph(canvas, rect, text, "en", style);
+}
+
 static void draw_example(Culture *culture, Canvas *canvas, Rect *area) {
     Arena *arena = &canvas->arena;
     Error error;
@@ -133,10 +139,10 @@ static void draw_example(Culture *culture, Canvas *canvas, Rect *area) {
         return;
     const cJSON *example = cJSON_GetArrayItem(examples, (int)(culture->example % count));
     const Mended entity = culture_mended(culture_item(culture), mine(culture));
-    const Typeset native = fill_mask(arena, string_or(json_get_string(example, "text"), ""), entity.text,
-                                     culture_item(culture)->lang);
-    Typeset english = fill_mask(arena, string_or(json_get_string(example, "english"), ""),
-                                string_or(entity.english, entity.text), "en");
+    Typeset native = fill_mask(arena, string_or(json_get_string(example, "text"), ""), entity.text,
+                               culture_item(culture)->lang);
+    const Typeset english = fill_mask(arena, string_or(json_get_string(example, "english"), ""),
+                                      string_or(entity.english, entity.text), "en");
     /* A height that does not follow the entity keeps the screen still from key to key. */
     const Rect framed = canvas_frame(
         canvas, rect_share_bottom(area, MIN(area->rows * 2 / 5 + 1, area->rows - LEAST_CARD_ROWS + 1)),
@@ -150,11 +156,12 @@ static void draw_example(Culture *culture, Canvas *canvas, Rect *area) {
     const int english_rows =
         canvas_paragraph(canvas, (Rect){.cols = inside.cols}, english.text, "en", STYLE_DIM);
     const int spare = MAX(inside.rows - rows - english_rows, 0);
+    native.centred = true;
     rect_cut_top(&inside, (spare - 1) / 2);
     typeset_draw(canvas, rect_cut_top(&inside, rows), &native);
     rect_cut_top(&inside, spare > 1);
     if (!string_equal(english.text, native.text))
-        canvas_paragraph(canvas, inside, english.text, "en", STYLE_DIM);
+        (void)draw_centred(canvas, inside, english.text, STYLE_DIM);
 }
 
 typedef struct {
@@ -209,7 +216,7 @@ static Typeset headline(const Culture *culture, Arena *arena) {
 static void draw_card(Culture *culture, Canvas *canvas, Rect area) {
     const Rect framed = canvas_frame(canvas, area, name_subject(&canvas->arena, culture), true);
     Rect inside = text_column(framed);
-    const Typeset text = headline(culture, &canvas->arena);
+    Typeset text = headline(culture, &canvas->arena);
     const Remarks remarks = list_remarks(culture, &canvas->arena);
     int remark_rows = 0;
     for (size_t i = 0; i < remarks.count; i++)
@@ -221,7 +228,12 @@ static void draw_card(Culture *culture, Canvas *canvas, Rect area) {
     const int rows = MAX(least, MIN(wanted, inside.rows - remark_rows)),
               spare = MAX(inside.rows - rows - remark_rows, 0);
     if (least + remark_rows > inside.rows && !text.centred)
-        canvas_frame_note(canvas, framed, "3 scrolls", STYLE_ACCENT);
+        canvas_frame_note(canvas, framed,
+                          arena_printf(&canvas->arena, "%s: 3 shows it all",
+                                       string_or(culture_mask_fault(&canvas->arena, text.text), "Long")),
+                          STYLE_WARNING);
+    /* A short sentence would stand far from its English if each began at its own side. */
+    text.centred |= least == 1;
     /* The text keeps its place whatever stands under it, while there is room. */
     rect_cut_top(&inside,
                  MIN(MAX((inside.rows - rows - 2) / 2, 0), spare / (spare > 2 ? 1 : 2) - (spare > 2)));
@@ -229,10 +241,9 @@ static void draw_card(Culture *culture, Canvas *canvas, Rect area) {
     rect_cut_top(&inside, spare > 0);
     for (size_t i = 0; i < remarks.count; i++) {
         const Remark *remark = &remarks.items[i];
-        const int indent = text.centred ? MAX(inside.cols - text_width_col(remark->text), 0) / 2 : 0;
-        Rect place = inside;
-        rect_cut_left(&place, indent);
-        rect_cut_top(&inside, canvas_paragraph(canvas, place, remark->text, "en", remark->style));
+        rect_cut_top(&inside, text.centred
+                                  ? draw_centred(canvas, inside, remark->text, remark->style)
+                                  : canvas_paragraph(canvas, inside, remark->text, "en", remark->style));
     }
 }
 

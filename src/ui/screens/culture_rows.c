@@ -75,7 +75,10 @@ static void fill_row(void *context, Arena *arena, int64_t number, ListingCell *c
         if (culture->shows_latin && culture->mode == CULTURE_TABLE)
             all[CELL_LATIN] = (ListingCell){
                 text_romanize(&culture->romanizer, arena, mended.text, row.item.lang), STYLE_ITALIC};
-        all[CELL_ENGLISH].text = mended.english;
+        if (string_equal(all[CELL_LATIN].text, mended.text))
+            all[CELL_LATIN].text = NULL;
+        all[CELL_ENGLISH] =
+            (ListingCell){mended.english, culture->mode == CULTURE_TABLE ? STYLE_PLAIN : STYLE_DIM};
         all[CELL_LANG] = (ListingCell){row.item.lang, STYLE_DIM};
         all[CELL_TYPE] = (ListingCell){mended.type, STYLE_DIM};
         all[CELL_LABEL] = (ListingCell){string_equal(label, "western") ? "Western" : string_or(label, "·"),
@@ -128,7 +131,10 @@ void culture_draw_rows(Culture *culture, Canvas *canvas, Rect inside) {
             listing->top =
                 MAX(listing->top, listing->selected + MIN(ROWS_AHEAD, inside.rows / 4) + 2 - inside.rows);
     } else {
-        add_column(&rows, CELL_TEXT, (ListingColumn){.width_col = 1, .grows = true});
+        add_column(&rows, CELL_TEXT, (ListingColumn){.width_col = TEXT_COLS - 2, .grows = true});
+        if (culture_item(culture)->kind == ITEM_ENTITY)
+            add_column(&rows, CELL_ENGLISH,
+                       (ListingColumn){.width_col = TEXT_COLS, .grows = true, .expendable = 1});
         add_column(&rows, CELL_LABEL, (ListingColumn){.width_col = LABEL_COLS, .align_right = true});
         listing->top = listing->selected - inside.rows / ROWS_BEHIND_SHARE;
     }
