@@ -8,7 +8,7 @@
 static void details(Buffer *text) {
     buffer_add_string(text, "Formats:\n");
     for (const Format *const *format = format_table; *format; format++)
-        if ((*format)->write_item || (*format)->write_view)
+        if (format_is_written(*format))
             buffer_printf(text, "  %-13s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(text,
                       "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"

@@ -56,10 +56,7 @@ static bool needs_guard(const char *value) {
     return first && strchr("=+-@\t\r", first);
 }
 
-static void write_csv_text(Buffer *text, const char *value) {
-    Arena arena = {0};
-    if (has_control(value)) /* CSV has no escapes, and may be printed on a terminal */
-        value = text_sanitize(&arena, value);
+void table_write_csv_cell(Buffer *text, const char *value) {
     const char *quote = strpbrk(value, ",;\"\t\r\n") ? "\"" : "";
     buffer_printf(text, "%s%s", quote, needs_guard(value) ? "'" : "");
     for (; *value; value++) {
@@ -68,6 +65,12 @@ static void write_csv_text(Buffer *text, const char *value) {
         buffer_add_byte(text, *value);
     }
     buffer_add_string(text, quote);
+}
+
+/* CSV has no escapes, and may be printed on a terminal. */
+static void write_csv_text(Buffer *text, const char *value) {
+    Arena arena = {0};
+    table_write_csv_cell(text, has_control(value) ? text_sanitize(&arena, value) : value);
     arena_free(&arena);
 }
 

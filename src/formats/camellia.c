@@ -103,7 +103,8 @@ static Facts settle_facts(const Line *line, const char *lang) {
     return facts;
 }
 
-static bool check_facts(const Facts *facts, Error *error) {
+/* The English among several languages' columns is for no culture in particular. */
+static bool check_facts(const Facts *facts, bool is_one_of_many, Error *error) {
     const char *const *of = facts->of;
     const bool is_context = string_equal(of[FACT_KIND], "context");
     const struct {
@@ -113,7 +114,8 @@ static bool check_facts(const Facts *facts, Error *error) {
         {!is_context && !string_equal(of[FACT_KIND], "entity"), "whether these are entities or contexts",
          "--kind entity or --kind context"},
         {!of[FACT_LANG], "the language", "--lang TAG"},
-        {!of[FACT_TARGET] && !of[FACT_CULTURE], "the culture", "--meta target_culture=NAME"},
+        {!of[FACT_TARGET] && !of[FACT_CULTURE] && !is_one_of_many, "the culture",
+         "--meta target_culture=NAME"},
         {!of[FACT_TYPE], "the type", "--meta type=TYPE"},
         {is_context && !of[FACT_CONTEXT], "the context's kind",
          "--meta context=grounded (or neutral, qa, unknown)"},
@@ -163,10 +165,9 @@ static const char *make_id(const Line *line, const Facts *facts, const Item *ite
 static bool is_understood(const Line *line, size_t column) {
     const CultureColumns *columns = &line->table->columns;
     for (size_t i = 0; i < FACT_COUNT; i++)
-        if (columns->facts[i] == column || string_equal(name_at(line, column), fact_name((Fact)i)))
+        if (columns->facts[i] == column)
             return true;
-    return column == columns->sentiment || strstr(" " META_SHEET " file problem repeats_row ",
-                                                  arena_printf(line->arena, " %s ", name_at(line, column)));
+    return column == columns->sentiment || pages_is_reserved(name_at(line, column));
 }
 
 static cJSON *make_meta(const Line *line, const Facts *facts, size_t text_column, bool has_english) {
@@ -190,6 +191,10 @@ static cJSON *make_meta(const Line *line, const Facts *facts, size_t text_column
     set_text(sheet, "english", has_english ? name_at(line, columns->english) : NULL);
     if (json_first(cells))
         json_set_copy(sheet, "cells", cells);
+    const IntList *numbers = &line->reading->number_cells;
+    cJSON *names = numbers->count ? cJSON_AddArrayToObject(sheet, "numbers") : NULL;
+    for (size_t i = 0; i < numbers->count; i++)
+        cJSON_AddItemToArray(names, cJSON_CreateString(name_at(line, (size_t)numbers->items[i] + 1)));
     return meta;
 }
 
@@ -197,7 +202,7 @@ static bool take_item(const Line *line, size_t column, bool is_first, Error *err
     Reading *reading = line->reading;
     const CultureColumns *columns = &line->table->columns;
     const Facts facts = settle_facts(line, columns->langs[column - 1]);
-    if (!check_facts(&facts, error))
+    if (!check_facts(&facts, columns->lang_count > 1, error))
         return false;
     const bool is_context = string_equal(facts.of[FACT_KIND], "context");
     Row row = {.item = {.kind = is_context ? ITEM_CONTEXT : ITEM_ENTITY,
@@ -221,6 +226,9 @@ static bool take_item(const Line *line, size_t column, bool is_first, Error *err
         problems_check_mask(reading, item, columns->text ? name_at(line, columns->english) : NULL,
                             item->english, true);
     problems_check_duplicate(&line->table->problems, reading, line->arena, item, line->number);
+    JSON_EACH(member, cJSON_IsObject(json_get(known, "meta")) ? json_get(known, "meta") : NULL) {
+        json_set_copy(item->meta, member->string, member);
+    }
     if (json_get(fields, "label"))
         LIST_PUSH(line->arena, &row.verdicts,
                   (Verdict){.task = "culture", .type = "culture", .fields = fields});

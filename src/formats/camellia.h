@@ -2,16 +2,8 @@
 #pragma once
 
 #include "assay/base/map.h"
+#include "assay/formats/pages.h"
 #include "assay/formats/sheet.h"
-
-/* A record for each imported table. Its body has "file", "columns", "header" (the header's row), "given"
- * (the facts from the path and the flags) and "loose" (by row, the cells of the rows that gave no item). */
-#define RECORD_SHEET "sheet"
-/* In an item's metadata: "table" (the record's name), "row", "column" and "english" (the names of its texts'
- * columns), and "cells" (by column, those that are no metadata as they stand). */
-#define META_SHEET "sheet"
-/* An export's last column. Each cell is a JSON object with what its row needs to come back as it was. */
-#define COLUMN_ORIGIN "assay"
 
 /* What can be said of a row by its cells, by the flags, or by its file's path. */
 typedef enum {

@@ -110,6 +110,21 @@ const char *fact_value(Arena *arena, Fact fact, const char *text) {
     return folded;
 }
 
+bool pages_is_language(Arena *arena, const char *column) {
+    return language_tag(arena, column) != NULL;
+}
+
+bool pages_is_reserved(const char *column) {
+    static const char *const others[] = {META_SHEET, "file", "problem", "repeats_row", "sentiment"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (string_equal(column, others[i]))
+            return true;
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        if (string_equal(column, fact_names[i]))
+            return true;
+    return false;
+}
+
 /* --- Paths --- */
 
 /* Takes what `facts` lacks. A folder counts only if all its words are known, so that where a user happens to
@@ -196,7 +211,7 @@ static Slots slots_of(CultureColumns *columns) {
         {"sentiment", " sentiment ", &columns->sentiment},
         {"gender", " gender ", &columns->gender},
         {"id", " id ", &columns->id},
-        {"origin", " " COLUMN_ORIGIN " ", &columns->origin},
+        {"origin", " assayorigin ", &columns->origin},
     }};
 }
 

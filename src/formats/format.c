@@ -8,10 +8,20 @@
 #include <string.h>
 
 /* The most particular first: nearly any row could pass for a native one. */
-const Format *const format_table[] = {
-    &format_evialign, &format_predictions,   &format_ragtruth,        &format_faithbench,
-    &format_mushroom, &format_lettucedetect, &format_gradedveribench, &format_camellia,
-    &format_ratings,  &format_rows,          &format_native,          NULL};
+const Format *const format_table[] = {&format_evialign,
+                                      &format_predictions,
+                                      &format_ragtruth,
+                                      &format_faithbench,
+                                      &format_mushroom,
+                                      &format_lettucedetect,
+                                      &format_gradedveribench,
+                                      &format_camellia,
+                                      &format_ratings,
+                                      &format_rows,
+                                      &format_native,
+                                      &format_xlsx,
+                                      &format_csv,
+                                      NULL};
 
 /* A file's first row may be a bad one. */
 enum { SAMPLE_ROWS = 20, SAMPLE_SIZE = 16 * 1024 };
@@ -20,7 +30,7 @@ const Format *format_require(const char *name, bool for_writing, Error *error) {
     const char *names[COUNT_OF(format_table)];
     StringList known = {.items = names};
     for (const Format *const *format = format_table; *format; format++) {
-        if (for_writing ? !(*format)->write_item && !(*format)->write_view : !(*format)->read)
+        if (for_writing ? !format_is_written(*format) : !(*format)->read)
             continue;
         if (string_equal((*format)->name, name))
             return *format;

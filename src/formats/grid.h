@@ -10,8 +10,9 @@ typedef struct Grid {
     void (*close)(struct Grid *grid);
 
     /* Kept up by `next`. */
-    int64_t line;        /* where the last row starts */
-    int64_t offset_byte; /* reached in the source */
+    int64_t line;         /* where the last row starts */
+    IntList number_cells; /* of the last row, where the file tells them from texts */
+    int64_t offset_byte;  /* reached in the source */
     const char *(*describe)(const struct Grid *grid, Arena *arena);
 } Grid;
 

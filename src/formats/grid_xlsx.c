@@ -205,7 +205,7 @@ static bool read_cell(XlsxGrid *book, Arena *arena, StringList *cells) {
     column = column ? column : cells->count + 1;
     const char *text = read_text(book, arena, "c");
     int64_t index = 0;
-    if (column > MOST_COLUMNS)
+    if (column > MOST_COLUMNS || column <= cells->count)
         return false;
     if (*text && string_equal(type, "s")) {
         if (!string_to_integer(text, &index) || (uint64_t)index >= book->strings.count)
@@ -215,6 +215,9 @@ static bool read_cell(XlsxGrid *book, Arena *arena, StringList *cells) {
         text = string_equal(text, "0") ? "FALSE" : "TRUE";
     } else if (string_equal(type, "n")) {
         text = number_text(book, arena, text, style);
+        double number = 0;
+        if (string_to_number(text, &number))
+            LIST_PUSH(arena, &book->grid.number_cells, (int64_t)column - 1);
     }
     while (cells->count < column)
         LIST_PUSH(arena, cells, "");
@@ -227,6 +230,7 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
     Xml *xml = &book->xml;
     bool is_whole = false, is_sound = true;
     *cells = (StringList){0};
+    grid->number_cells = (IntList){0};
     while (!is_whole && xml_step(xml)) {
         if (xml_is(xml, XML_OPEN, "c")) {
             is_sound &= read_cell(book, arena, cells);

@@ -182,6 +182,7 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
         if (is_good && cells.count == 0)
             break;
         reading->line = grid->line;
+        reading->number_cells = grid->number_cells;
         if (is_good && grid->line > sheet->header_line && filled_width(&cells) &&
             !repeats_header(&arena, sheet, &cells))
             is_good = fit_row(reading, &arena, sheet, &cells, error) &&
@@ -190,6 +191,7 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
              reading->pace(reading, grid->offset_byte, error);
         arena_clear(&arena);
     }
+    reading->number_cells = (IntList){0};
     reading->encoding = grid->describe(grid, reading->arena);
     grid->close(grid);
     arena_free(&arena);

@@ -5,6 +5,8 @@
 #include "assay/base/strings.h"
 #include "assay/formats/format.h"
 #include "assay/formats/output.h"
+#include "binder.h"
+#include "export_pages.h"
 #include "pseudonyms.h"
 
 #include <string.h>
@@ -20,6 +22,7 @@ typedef struct {
     Output *output;
     Pseudonyms pseudonyms;
     Writing writing;
+    Binder *binder; /* for a spreadsheet */
 } Export;
 
 static bool is_wanted(const Export *export, const char *rater) {
@@ -103,7 +106,7 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     const StringList *raters = &export->request->raters;
     const VerdictRequest request = {
         .rater = raters->count == 1 && !export->format->write_view ? raters->items[0] : NULL,
-        .with_words = true,
+        .with_words = !export->binder,
         .with_history = true};
     Item item;
     VerdictList verdicts = {0};
@@ -121,31 +124,69 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
         pseudonyms_apply(&export->pseudonyms, arena, &verdicts);
     LIST_SORT(&verdicts, compare_verdicts);
     LIST_SORT(&item.other_sets, string_compare);
+    export->writing.arena = arena;
+    if (export->binder)
+        return binder_add(export->binder, &item, &verdicts, error);
     export->format->write_item(&export->text, &item, &verdicts);
     return export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error);
 }
 
-static bool write_rows(Export *export, const IntList *rows, const Progress *progress, Error *error) {
-    export->output = output_open(export->request->path, error);
-    if (!export->output)
-        return false;
+static bool write_items(Export *export, const IntList *rows, const Progress *progress, Error *error) {
     Arena arena = {0};
-    bool ok = write_records(export, error);
+    bool ok = true;
     for (size_t i = 0; ok && i < rows->count; i++) {
         ok = progress_advance(progress, "Exporting", (int64_t)i, (int64_t)rows->count, error) &&
              write_item(export, &arena, rows->items[i], error);
         arena_clear(&arena);
     }
     arena_free(&arena);
+    return ok;
+}
+
+static bool write_rows(Export *export, const IntList *rows, const Progress *progress, Error *error) {
+    export->output = output_open(export->request->path, error);
+    if (!export->output)
+        return false;
+    bool ok = write_records(export, error) && write_items(export, rows, progress, error);
     ok = ok && (!export->format->write_view || writing_finish(&export->writing, rows->count, error));
     ok = ok && output_write(export->output, &export->text, error);
     return output_close(export->output, ok, error);
 }
 
+static bool write_sheets(Export *export, const IntList *rows, bool is_plain, const Progress *progress,
+                         Error *error) {
+    const ExportRequest *request = export->request;
+    const BinderRequest wanted = {.raters = request->pseudonymises ? (StringList){0} : request->raters,
+                                  .is_whole = string_empty(request->selection.where),
+                                  .is_plain = is_plain};
+    export->binder = binder_open(export->store, &export->arena, wanted, &export->writing);
+    export->writing.notes.list.count = 0;
+    if (!write_items(export, rows, progress, error))
+        return false;
+    const PageList pages = binder_pages(export->binder);
+    if (pages.count > 1 && !export->format->is_workbook && !pages_go_to_folder(request->path)) {
+        progress_warn(request->warnings,
+                      "the items come from %zu tables, so they are written as one plain table; -o FOLDER/ "
+                      "gives each its own file and columns",
+                      pages.count);
+        return write_sheets(export, rows, true, progress, error);
+    }
+    notes_warn(&export->writing.notes, request->warnings);
+    return pages_write(&export->arena, export->format, &pages, request->path, request->warnings, error);
+}
+
+/* A spreadsheet could not open native lines under its own kind of name. */
+static const char *default_format(const char *path) {
+    return path && string_ends(path, ".xlsx")  ? format_xlsx.name
+           : path && string_ends(path, ".csv") ? format_csv.name
+                                               : format_native.name;
+}
+
 bool export_study(Store *store, const ExportRequest *request, const Progress *progress, Error *error) {
-    Export export = {.store = store,
-                     .request = request,
-                     .format = format_require(string_or(request->format, format_native.name), true, error)};
+    Export export = {
+        .store = store,
+        .request = request,
+        .format = format_require(string_or(request->format, default_format(request->path)), true, error)};
     if (!export.format)
         return false;
     export.writing = (Writing){.text = &export.text,
@@ -158,7 +199,8 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
     store_begin_snapshot(store);
     ok = ok && check_target(&export, error) && check_raters(&export, error) &&
          selection_rows(store, &export.arena, &request->selection, &rows, error) &&
-         write_rows(&export, &rows, progress, error);
+         (export.format->write_pages ? write_sheets(&export, &rows, false, progress, error)
+                                     : write_rows(&export, &rows, progress, error));
     store_end_snapshot(store);
     buffer_free(&export.text);
     arena_free(&export.arena);

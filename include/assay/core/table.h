@@ -88,3 +88,6 @@ extern const TableFormat table_formats[];
 const TableFormat *table_format_find(const char *name, Error *error);
 /* The format that a file's extension stands for, else `table`. */
 const TableFormat *table_format_of_path(const char *path) __attribute__((returns_nonnull));
+
+/* Appends a text as one cell of CSV, quoted if need be and guarded against being taken for a formula. */
+void table_write_csv_cell(Buffer *text, const char *value);

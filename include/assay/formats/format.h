@@ -1,6 +1,7 @@
 /* The table of file formats, and telling a file's format from its content. */
 #pragma once
 
+#include "assay/formats/pages.h"
 #include "assay/formats/writing.h"
 
 /* The start of a file. */
@@ -41,11 +42,18 @@ typedef struct {
     /* In place of those two, for a layout that holds only some answers. It gets everyone's verdicts, and
      * writes no rater's name. */
     bool (*write_view)(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
+    /* In place of all three, for a spreadsheet: appends a whole file. Only a workbook takes several pages. */
+    bool (*write_pages)(Buffer *bytes, const Page *pages, size_t count, Error *error);
+    bool is_workbook;
 } Format;
+
+static inline bool format_is_written(const Format *format) {
+    return format->write_item || format->write_view || format->write_pages;
+}
 
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
-extern const Format format_camellia;
+extern const Format format_camellia, format_csv, format_xlsx;
 extern const Format format_gradedveribench, format_ratings;
 extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,
     format_native, format_predictions, format_ragtruth;

@@ -57,7 +57,8 @@ typedef struct Reading {
 
     /* Filled in by the reading. */
     const char *encoding;
-    int64_t line; /* where the row that is being read starts */
+    int64_t line;         /* where the row that is being read starts */
+    IntList number_cells; /* in a workbook: which of that row's cells are numbers, from 0 */
     int64_t bad_rows;
     StringList columns; /* how the first row's columns were understood, a line for each field; in `arena` */
 } Reading;
