@@ -302,6 +302,9 @@ static bool read_row(Reading *reading, Arena *arena, const Sheet *sheet, const S
         follow_origin(&line);
     for (Fact fact = 0; fact < FACT_COUNT; fact++)
         line.own.of[fact] = fact_value(arena, fact, cell_at(&line, columns->facts[fact]));
+    const char *culture = named_culture(line.own.of[FACT_CULTURE]);
+    if (culture && !culture_is_known(culture))
+        reading_note(reading, arena_printf(arena, "\"%s\" is taken as a culture of its own", culture));
     size_t taken = 0;
     for (size_t column = 1; column <= table->own_width; column++) {
         if (!text_at(&line, column))
@@ -389,6 +392,10 @@ static bool read_table(Reading *reading, CultureTable *table, Error *error) {
     if (!camellia_check_map(&table->columns, reading, error) ||
         !sheet_each_row(reading, &table->columns.sheet, read_row, table, error))
         return false;
+    if (!table->has_items && table->columns.text && !table->columns.origin)
+        progress_warn(reading->progress,
+                      "%s: no item came from the column \"%s\"; --map text=COLUMN names another",
+                      reading->source->name, table->columns.sheet.names.items[table->columns.text - 1]);
     describe(reading, table);
     problems_summarise(&table->problems, reading);
     if (table->own_width + 1 < table->columns.origin && reading->notes)

@@ -83,6 +83,13 @@ const char *culture_of_language(const char *tag) {
     return NULL;
 }
 
+bool culture_is_known(const char *culture) {
+    for (size_t i = 0; i < COUNT_OF(languages); i++)
+        if (string_equal(culture, languages[i].culture))
+            return true;
+    return false;
+}
+
 const char *language_of_culture(const char *culture) {
     const char *tag = NULL;
     size_t count = 0;

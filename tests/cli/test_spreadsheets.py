@@ -168,6 +168,13 @@ def test_where_nothing_says_the_flag_is_named(assay):
     assert "--kind" in load(assay, "korean/food.xlsx", [["Text"], ["밥"]], status=1)
 
 
+def test_an_odd_culture_and_an_empty_column_are_named(assay):
+    said = load(assay, "korean/food.xlsx", [["Entity", "Culture"], ["피자", "Westren"]])
+    assert 'food.xlsx:2: "westren" is taken as a culture of its own' in said
+    said = load(assay, "korean/names.xlsx", [["Entity", "Culture"], [None, "Korean"]], status=1)
+    assert 'no item came from the column "Entity"' in said
+
+
 def test_own_names_and_another_culture(assay):
     flags = ("--kind", "entity", "--map", "text=Dish", "--meta", "target_culture=korean")
     load(assay, "food.xlsx", [["Dish", "Culture"], ["초밥", "Japanese"]], *flags)

@@ -51,7 +51,8 @@ def write_workbook(path, rows, method=zipfile.ZIP_DEFLATED, parts=None):
         "xl/sharedStrings.xml": f'<sst xmlns="{MAIN}">{"".join(f"<si>{s}</si>" for s in shared)}</sst>',
         "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
         "xl/workbook.xml": f'<workbook xmlns="{MAIN}" xmlns:r="{LINKS}"><sheets>'
-        '<sheet name="Z" sheetId="2" r:id="b"/><sheet name="Sheet1" sheetId="1" r:id="a"/></sheets></workbook>',
+        '<sheet name="Z" sheetId="2" r:id="b"/>'
+        '<sheet name="Sheet1" sheetId="1" r:id="a"/></sheets></workbook>',
         "xl/_rels/workbook.xml.rels": "<Relationships>"
         + "".join(f'<Relationship Id="{i}" Type="{LINKS}/{t}" Target="{p}"/>' for i, t, p in links)
         + "</Relationships>",
