@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.assay import DATA, Assay  # noqa: E402
+from support.server import Server  # noqa: E402
 
 
 @pytest.fixture
@@ -22,3 +23,17 @@ def data():
         return DATA / name
 
     return find
+
+
+@pytest.fixture
+def serve():
+    """Starts mock servers, which stop when the test ends."""
+    servers = []
+
+    def start(*replies, **options):
+        servers.append(Server(*replies, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()

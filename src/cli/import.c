@@ -28,9 +28,7 @@ static void remove_folder(void *folder) {
     (void)rmdir(folder);
 }
 
-/* A dry run for a study that is not there yet tries the import on an empty one, which goes when it is closed.
- */
-static bool open_study(Invocation *invocation, bool dry_run, Error *error) {
+bool import_open_study(Invocation *invocation, bool dry_run, Error *error) {
     if (!dry_run || file_exists(invocation->operands.items[0]))
         return invocation_open(invocation, STORE_CREATE, error);
     const char *parent = getenv("TMPDIR");
@@ -76,7 +74,7 @@ static bool run(Invocation *invocation, Error *error) {
     interrupt_catch();
     if (!invocation_pairs(invocation, "meta", &request.meta, error) ||
         !invocation_pairs(invocation, "map", &request.map, error) ||
-        !open_study(invocation, request.dry_run, error))
+        !import_open_study(invocation, request.dry_run, error))
         return false;
     if (!import_files(invocation->store, invocation->arena, &request, invocation->progress, &summary,
                       error)) {

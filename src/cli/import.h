@@ -1,4 +1,4 @@
-/* What `assay FILE` takes over from `assay import`. */
+/* What `assay FILE` and `assay build` take over from `assay import`. */
 #pragma once
 
 #include "assay/cli/command.h"
@@ -6,3 +6,7 @@
 #define IMPORT_FLAGS "format set as kind lang meta map replace skip-bad dry-run option"
 
 extern const Command command_import;
+
+/* Opens or creates the study. A dry run for one that is not there yet gets an empty one, which goes when it
+ * is closed. */
+bool import_open_study(Invocation *invocation, bool dry_run, Error *error);

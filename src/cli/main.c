@@ -1,6 +1,7 @@
 /* Finds the command, runs it, and turns its outcome into a message and an exit status. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/base/version.h"
 #include "assay/cli/console.h"
 #include "flags.h"
 
@@ -10,8 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-#define VERSION "0.1.0"
 
 enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
 
@@ -35,7 +34,7 @@ static bool refuse_command(Arena *arena, const char *name, Error *error) {
 static bool dispatch(Invocation *invocation, StringList arguments, Error *error) {
     const char *first = arguments.count ? arguments.items[0] : "help";
     if (string_equal(first, "--version")) {
-        console_print("assay " VERSION);
+        console_print("assay " ASSAY_VERSION);
         return true;
     }
     const Command *command = command_find(first);

@@ -21,6 +21,7 @@ const Format *const format_table[] = {&format_evialign,
                                       &format_native,
                                       &format_xlsx,
                                       &format_csv,
+                                      &format_html,
                                       NULL};
 
 /* A file's first row may be a bad one. */

@@ -133,6 +133,8 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
 
 static bool write_items(Export *export, const IntList *rows, const Progress *progress, Error *error) {
     Arena arena = {0};
+    if (export->format->write_opening)
+        export->format->write_opening(&export->text);
     bool ok = true;
     for (size_t i = 0; ok && i < rows->count; i++) {
         ok = progress_advance(progress, "Exporting", (int64_t)i, (int64_t)rows->count, error) &&
@@ -194,11 +196,11 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
                                .raters = request->raters,
                                .progress = request->warnings,
                                .notes = {.arena = &export.arena}};
-    IntList rows = {0};
+    IntList rows = request->rows ? *request->rows : (IntList){0};
     bool ok = !request->pseudonymises || pseudonyms_assign(store, &export.arena, &export.pseudonyms, error);
     store_begin_snapshot(store);
     ok = ok && check_target(&export, error) && check_raters(&export, error) &&
-         selection_rows(store, &export.arena, &request->selection, &rows, error) &&
+         (request->rows || selection_rows(store, &export.arena, &request->selection, &rows, error)) &&
          (export.format->write_pages ? write_sheets(&export, &rows, false, progress, error)
                                      : write_rows(&export, &rows, progress, error));
     store_end_snapshot(store);

@@ -46,6 +46,15 @@ static bool runs_right_to_left(const Cluster *clusters, size_t count, const char
     return votes[RIGHT_TO_LEFT] > votes[LEFT_TO_RIGHT];
 }
 
+bool text_is_right_to_left(const char *text, const char *lang) {
+    size_t votes[3] = {0};
+    for (; *text; utf8_next(&text))
+        votes[direction_of(&(Cluster){.display = text})]++;
+    if (votes[RIGHT_TO_LEFT] && language_of(lang).code[0])
+        return runs_right_to_left(NULL, 0, lang);
+    return votes[RIGHT_TO_LEFT] > votes[LEFT_TO_RIGHT];
+}
+
 /* One UTF-16 unit that behaves as the cluster does. */
 static UChar stand_in(const Cluster *cluster) {
     static const UChar by_direction[] = {[NEUTRAL] = '!', [LEFT_TO_RIGHT] = 'a', [RIGHT_TO_LEFT] = 0x05D0};

@@ -39,10 +39,11 @@ typedef struct {
      * words and history, in an order that does not depend on when they were added. */
     void (*write_item)(Buffer *text, const Item *item, const VerdictList *verdicts);
     void (*write_record)(Buffer *text, const Record *record);
-    /* In place of those two, for a layout that holds only some answers. It gets everyone's verdicts, and
+    void (*write_opening)(Buffer *text); /* what stands before the first item; or NULL */
+    /* In place of those, for a layout that holds only some answers. It gets everyone's verdicts, and
      * writes no rater's name. */
     bool (*write_view)(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
-    /* In place of all three, for a spreadsheet: appends a whole file. Only a workbook takes several pages. */
+    /* In place of all those, for a spreadsheet: appends a whole file. Only a workbook takes several pages. */
     bool (*write_pages)(Buffer *bytes, const Page *pages, size_t count, Error *error);
     bool is_workbook;
 } Format;
@@ -53,7 +54,7 @@ static inline bool format_is_written(const Format *format) {
 
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
-extern const Format format_camellia, format_csv, format_xlsx;
+extern const Format format_camellia, format_csv, format_html, format_xlsx;
 extern const Format format_gradedveribench, format_ratings;
 extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,
     format_native, format_predictions, format_ragtruth;

@@ -207,6 +207,8 @@ static const Action browse_actions[] = {
     {"reference", "R F7", "reference", "Choose the rater that the others are held to",
      .run = browse_ask_reference},
     {"score", "S F8", "score", "Score every item with lexical, in the background", .run = browse_score},
+    {"web-page", "w F9", NULL, "Write these items as a web page, with every script properly shaped",
+     .run = browse_write_page, .available = has_items},
     VERTICAL_ACTIONS(move, NULL),
     {"next", "n >", NULL, "Go to the next item", .run = move, .argument = MOTION_DOWN},
     {"previous", "p <", NULL, "Go to the previous item", .run = move, .argument = MOTION_UP},

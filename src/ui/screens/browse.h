@@ -107,6 +107,10 @@ void browse_score(App *app, void *state);
 
 void browse_draw(App *app, void *state, Canvas *canvas, Rect area);
 
+/* --- browse_page.c --- */
+
+void browse_write_page(App *app, void *state);
+
 /* --- browse_menus.c; each `state` is the list --- */
 
 void browse_ask_failures(App *app, void *state);

@@ -1,0 +1,63 @@
+/* The table of recipes, which make new items, and what a recipe is given. It never writes to the study. */
+#pragma once
+
+#include "assay/base/options.h"
+#include "assay/base/progress.h"
+#include "assay/core/item.h"
+
+/* What a file that is not JSON is taken for. */
+typedef enum {
+    PLAIN_AS_LINES, /* each row is a string */
+    PLAIN_AS_TABLE  /* each row is an object of strings, from CSV or TSV with a header */
+} PlainFiles;
+
+/* The arena is cleared after each call. An ERROR_INPUT from a row gets its file and line. */
+typedef bool RowVisitor(void *state, Arena *arena, const cJSON *row, Error *error);
+typedef bool ItemVisitor(void *state, Arena *arena, const Item *item, Error *error);
+
+typedef struct {
+    const char *what; /* completes "passed over 3: ..." */
+    int64_t count;
+} PassedOver;
+typedef LIST(PassedOver) PassedOverList;
+
+typedef struct Building {
+    Arena *arena;     /* lasts until the items are in the study */
+    const char *lang; /* or NULL */
+    const Options *options;
+    const Progress *progress;
+    bool has_files;
+    bool dry_run; /* nothing may be sent anywhere; `remarks` says what would be */
+
+    /* Every row of the user's files, unpacked and decoded. */
+    bool (*each_row)(struct Building *building, PlainFiles plain, RowVisitor *visit, void *state,
+                     Error *error);
+    /* The study's items that match the query, whole. */
+    bool (*each_item)(struct Building *building, const char *where, ItemVisitor *visit, void *state,
+                      Error *error);
+    void *context;
+
+    /* Filled in by the recipe, in `arena`. The caller gives the items their set, ids and the user's metadata.
+     */
+    LIST(Item) items;
+    PassedOverList passed_over;
+    StringList remarks;
+} Building;
+
+/* Counts more things that were left out for this reason, which is borrowed. */
+void building_pass_over(Building *building, const char *what, int64_t count);
+
+typedef struct {
+    const char *name, *summary;
+    const char *set;     /* the default */
+    const char *options; /* the keys that it takes, with spaces between */
+    const char *help;    /* a line for each of them */
+    bool (*make)(Building *building, Error *error);
+} Recipe;
+
+/* Ended by NULL. */
+extern const Recipe *const recipe_table[];
+extern const Recipe recipe_entities;
+
+/* NULL with a usage error that suggests the nearest name. */
+const Recipe *recipe_require(const char *name, Error *error);

@@ -1,0 +1,64 @@
+/* `assay build`. */
+#include "assay/study/build.h"
+
+#include "assay/base/strings.h"
+#include "assay/cli/console.h"
+#include "import.h"
+
+static void details(Buffer *text) {
+    buffer_add_string(text, "Recipes:\n");
+    for (const Recipe *const *recipe = recipe_table; *recipe; recipe++)
+        buffer_printf(text, "  %-13s %s\n", (*recipe)->name, (*recipe)->summary);
+    for (const Recipe *const *recipe = recipe_table; *recipe; recipe++)
+        buffer_printf(text, "\nOptions of %s:\n%s", (*recipe)->name, (*recipe)->help);
+    buffer_add_string(
+        text, "\nA FILE may be packed with gzip, and - is standard input. See `assay help building`.\n");
+}
+
+static void print_summary(const Invocation *invocation, const BuildSummary *summary, bool dry_run) {
+    Arena *arena = invocation->arena;
+    for (size_t i = 0; i < summary->remarks.count; i++)
+        console_print("%s", summary->remarks.items[i]);
+    for (size_t i = 0; dry_run && i < summary->first_items.count; i++)
+        console_print("  %s", summary->first_items.items[i]);
+    console_print("%s: %s %s", dry_run ? "Nothing was written" : invocation->operands.items[0],
+                  string_counted(arena, summary->items_added, "item"), dry_run ? "found to add" : "added");
+    for (size_t i = 0; i < summary->passed_over.count; i++)
+        console_print("  passed over %s: %s", string_count(arena, summary->passed_over.items[i].count),
+                      summary->passed_over.items[i].what);
+}
+
+static bool run(Invocation *invocation, Error *error) {
+    BuildRequest request = {
+        .recipe = invocation->operands.items[1],
+        .paths = {.items = invocation->operands.items + 2, .count = invocation->operands.count - 2},
+        .set = invocation_flag(invocation, "set", NULL),
+        .lang = invocation_flag(invocation, "lang", NULL),
+        .options = invocation->options,
+        .skip_bad = invocation_has(invocation, "skip-bad"),
+        .dry_run = invocation_has(invocation, "dry-run"),
+    };
+    BuildSummary summary;
+    interrupt_catch();
+    if (!invocation_pairs(invocation, "meta", &request.meta, error) ||
+        !import_open_study(invocation, request.dry_run, error))
+        return false;
+    if (!build_items(invocation->store, invocation->arena, &request, invocation->progress, &summary, error)) {
+        if (error->kind == ERROR_INTERRUPTED)
+            error_format(error, ERROR_INTERRUPTED, "interrupted; nothing was added");
+        return false;
+    }
+    print_summary(invocation, &summary, request.dry_run);
+    return true;
+}
+
+const Command command_build = {
+    .name = "build",
+    .operands = "STUDY RECIPE [FILE|DIR...]",
+    .least_operands = 2,
+    .most_operands = ANY_NUMBER,
+    .flags = "set lang meta option skip-bad dry-run",
+    .summary = "make new items by a recipe, creating the study if need be",
+    .details = details,
+    .run = run,
+};

@@ -1,0 +1,20 @@
+/* Text from data inside an HTML page, where it never becomes markup. */
+#pragma once
+
+#include "assay/base/buffer.h"
+#include "assay/text/offsets.h"
+
+typedef enum { HIGHLIGHT_OTHER, HIGHLIGHT_CONFLICT, HIGHLIGHT_EVIDENCE, HIGHLIGHT_KINDS } HighlightKind;
+
+typedef struct {
+    Range range;
+    HighlightKind kind;
+    size_t number; /* of the span that it is or backs */
+} Highlight;
+typedef LIST(Highlight) Highlights;
+
+/* A phrase within a line, whose direction leaves its neighbours alone. `lang` may be NULL here and below. */
+void html_add_phrase(Buffer *page, const char *text, const char *lang);
+/* A paragraph. Highlights, which may be NULL and may overlap, grow to whole clusters. */
+void html_add_text(Buffer *page, Arena *arena, const char *text, const char *lang,
+                   const Highlights *highlights);

@@ -1,0 +1,13 @@
+/* The user's files, read for a recipe. */
+#pragma once
+
+#include "assay/study/build.h"
+
+/* What Building.context points to. */
+typedef struct {
+    Store *store;
+    const BuildRequest *request;
+} Build;
+
+/* Building.each_row. */
+bool build_each_row(Building *building, PlainFiles plain, RowVisitor *visit, void *state, Error *error);
