@@ -141,6 +141,7 @@ static bool write_items(Export *export, const IntList *rows, const Progress *pro
              write_item(export, &arena, rows->items[i], error);
         arena_clear(&arena);
     }
+    export->writing.arena = NULL;
     arena_free(&arena);
     return ok;
 }
