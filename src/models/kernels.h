@@ -1,0 +1,72 @@
+/* The arithmetic of a transformer, on rows of floats. Each call spreads its work over the context's threads.
+ * Arrays are dense, need no alignment, and do not overlap unless that is said. One call at a time. */
+#pragma once
+
+#include "assay/base/memory.h"
+
+typedef struct Kernels Kernels;
+
+/* `threads` 0 means one for each processor. NULL if oneDNN cannot be loaded. */
+Kernels *kernels_open(size_t threads, Error *error);
+/* Takes NULL. */
+void kernels_close(Kernels *kernels);
+/* Calls job(context, i) for each i below count, on the threads that oneDNN uses. A job calls no kernel. */
+void kernels_each(Kernels *kernels, size_t count, void (*job)(void *context, size_t index), void *context);
+
+typedef enum { NUMBER_F32, NUMBER_F16, NUMBER_BF16 } NumberType;
+
+/* Converts `count` numbers, at any alignment. */
+void kernels_widen(const void *numbers, NumberType type, size_t count, float *floats);
+
+typedef struct {
+    const void *weight; /* [out][in] */
+    NumberType type;
+    const float *bias; /* [out], or NULL */
+    size_t out, in;
+    bool is_int8;
+} LinearSource;
+
+typedef struct Linear Linear;
+
+/* Copies the bias. The weight may be borrowed, and must last as long as the result. */
+Linear *linear_new(Kernels *kernels, LinearSource source);
+/* Takes NULL. */
+void linear_free(Linear *linear);
+/* input [rows][in] gives output [rows][out]. */
+void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output);
+
+typedef struct {
+    const float *weight; /* [width] */
+    const float *bias;   /* [width], or NULL */
+    size_t width;
+    float epsilon;
+} Norm;
+
+/* output = layer norm of (input + residual), each [rows][width]. `residual` may be NULL, and `output` may be
+ * either of the two. */
+void kernels_norm(Kernels *kernels, const Norm *norm, const float *input, const float *residual, size_t rows,
+                  float *output);
+/* sums += terms */
+void kernels_add(Kernels *kernels, float *sums, const float *terms, size_t count);
+
+typedef enum { ACTIVATION_GELU, ACTIVATION_GELU_TANH, ACTIVATION_RELU, ACTIVATION_SILU } Activation;
+
+/* In place. */
+void kernels_activate(Kernels *kernels, Activation activation, float *values, size_t count);
+/* input [rows][2][width] gives output [rows][width]: the activation of the first half times the second. */
+void kernels_gate(Kernels *kernels, Activation activation, const float *input, size_t rows, size_t width,
+                  float *output);
+
+typedef struct {
+    size_t head_count, head_width;
+    size_t reach_token; /* a token sees those at most this far to either side; 0 means all */
+    bool is_causal;     /* and none after it */
+} Attention;
+
+/* Rotary embedding, in place, of the queries and keys of one sequence: qkv [count][3][heads][head_width].
+ * Number i of a head turns with number i + head_width / 2, by position * theta^(-2i / head_width). */
+void kernels_rotate(Kernels *kernels, const Attention *attention, float theta, float *qkv, size_t count);
+/* softmax(q k / sqrt(head_width)) v for one sequence, in memory that is linear in its length:
+ * qkv [count][3][heads][head_width] gives output [count][heads][head_width]. */
+void kernels_attend(Kernels *kernels, const Attention *attention, const float *qkv, size_t count,
+                    float *output);
