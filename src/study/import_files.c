@@ -29,15 +29,19 @@ static const char *as_text(Arena *arena, const char *name) {
     return buffer_finish(&text, arena);
 }
 
-/* Such as README.md or LICENSE-MIT: nobody expects these to be imported. */
+/* Such as LICENSE-MIT or any Markdown: nobody expects these to be imported, though a line of prose with
+ * commas in it can pass for a table's header. */
 static bool is_paperwork(const char *path) {
     static const char *const names[] = {"readme", "license", "licence",   "copying",
                                         "notice", "authors", "changelog", "citation"};
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     const size_t size = strcspn(name, ".-_");
+    if (string_ends(name, ".md") || string_ends(name, ".rst"))
+        return true;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strlen(names[i]) == size && strncasecmp(name, names[i], size) == 0)
-            return !strstr(name, ".json") && !strstr(name, ".csv") && !strstr(name, ".tsv");
+            return !strstr(name, ".json") && !strstr(name, ".csv") && !strstr(name, ".tsv") &&
+                   !strstr(name, ".xlsx");
     return false;
 }
 
@@ -51,6 +55,8 @@ static bool add_source(Search *search, const Source *source, const char *folder_
     Detection found;
     const Format *only = search->format;
     bool is_json = true;
+    if (folder_set && is_paperwork(source->name))
+        return true;
     if (wants_culture(search->request) && !format_is_json(source, &search->request->options, &is_json, error))
         return false;
     if (!is_json)
@@ -59,8 +65,7 @@ static bool add_source(Search *search, const Source *source, const char *folder_
                        error))
         return false;
     if (!found.format && folder_set) {
-        if (!is_paperwork(source->name))
-            LIST_PUSH(search->arena, &search->passed_over, source->name);
+        LIST_PUSH(search->arena, &search->passed_over, source->name);
         return true;
     }
     if (!found.format && !only)

@@ -114,3 +114,12 @@ def test_a_limit_on_file_size_is_named_and_changes_nothing(assay):
     assert "limit on file size" in process.communicate()[1]
     assert process.returncode == 1
     assert assay.count(study) == 1
+
+
+def test_prose_in_a_folder_is_never_taken_for_a_table(assay):
+    assay.write("data/rows.jsonl", [{"id": "a", "output": "x"}])
+    for name in "README", "notes.md":
+        (assay.folder / "data" / name).write_text(
+            "Chinese, Japanese, Korean, Urdu\nare the languages here.\n"
+        )
+    assert assay.run("import", "s.assay", "data").stderr == "" and assay.count("s.assay") == 1
