@@ -94,3 +94,9 @@ def test_only_the_chosen_items_and_raters_are_shown(assay):
     html = export(assay, rows, "--where", "id:e1", "--rater", "a1")
     assert [text["text"] for text in Page(html).texts] == ["tea"]
     assert "tasty" in html and "bland" not in html
+
+
+def test_a_span_does_not_borrow_the_evidence_of_one_that_overlaps_it(assay):
+    spans = [{"start": 0, "end": 2, "evidence": [{"start": 0, "end": 3}]}, {"start": 1, "end": 3}]
+    _, source = Page(export(assay, [marked("tea", spans, source="jam")])).texts
+    assert source["marks"] == [("jam", "evidence", "1")]
