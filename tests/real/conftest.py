@@ -1,0 +1,40 @@
+"""Fixtures for the tests on real models."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.assay import BINARY, SANITIZER_STATUS, Assay
+
+PASSED_ON = {"HOME", "XDG_CACHE_HOME", "HUGGINGFACE_HUB_CACHE"}
+PASSED_ON |= {"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"}
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    """Gives a model's folder in the user's own cache, getting it if need be, or skips the test."""
+    env = Assay(tmp_path_factory.mktemp("models")).env | {
+        name: value
+        for name, value in os.environ.items()
+        if name in PASSED_ON or name.startswith("HF_") or name.lower().endswith("_proxy")
+    }
+
+    def get(name, **more):
+        command = [BINARY, "model", "get", name]
+        return subprocess.run(command, env=env | more, capture_output=True, encoding="utf-8", timeout=900)
+
+    @functools.cache
+    def look_up(name):
+        cached = get(name, HF_HUB_OFFLINE="1")
+        return cached if cached.returncode == 0 else get(name)
+
+    def find(name):
+        result = look_up(name)
+        assert 0 <= result.returncode < SANITIZER_STATUS, result.stderr
+        if result.returncode:
+            pytest.skip(f"the model cannot be had: {result.stderr.strip()}")
+        return Path(result.stdout.splitlines()[-1])
+
+    return find
