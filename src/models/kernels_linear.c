@@ -1,0 +1,176 @@
+/* A layer's matrix product, in float or in int8. In int8 each output's weights have a step of their own, and
+ * each row of input gets a step and a zero when it comes, so that no row affects another. */
+#include "kernels_context.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TILE_ROWS = 512, TILE_COLUMN_UNIT = 48 };
+
+struct Linear {
+    size_t out, in;
+    float *bias;         /* [out], or NULL */
+    const float *weight; /* [out][in], in float */
+    float *widened;      /* the weight, unless it is borrowed */
+    int8_t *bytes;       /* [out][in], in int8 */
+    float *steps;        /* [out]: what 1 stands for in `bytes` */
+    int32_t *totals;     /* [out]: the sums of `bytes` */
+};
+
+static void probe_saturation(void *context, size_t index) {
+    (void)index;
+    enum { SIZE = 32 };
+    uint8_t left[SIZE * SIZE];
+    int8_t right[SIZE * SIZE];
+    int32_t sums[SIZE * SIZE];
+    memset(left, UINT8_MAX, sizeof left);
+    memset(right, INT8_MAX, sizeof right);
+    kernels_multiply_bytes(&(Product){SIZE, SIZE, SIZE, left, right, sums, SIZE, SIZE, SIZE, true});
+    /* Without VNNI, pairs of products are added in 16 bits, which hold 2 * 255 * 63. */
+    ((Kernels *)context)->largest_weight = sums[0] == SIZE * UINT8_MAX * INT8_MAX ? INT8_MAX : 63;
+}
+
+typedef struct {
+    Kernels *kernels;
+    const LinearSource *source;
+    Linear *linear;
+} Preparing;
+
+static const void *source_row(const LinearSource *source, size_t row) {
+    return (const char *)source->weight + row * source->in * (source->type == NUMBER_F32 ? 4 : 2);
+}
+
+static void widen_weights(void *context, size_t first, size_t end) {
+    const Preparing *work = context;
+    const size_t in = work->source->in;
+    kernels_widen(source_row(work->source, first), work->source->type, (end - first) * in,
+                  work->linear->widened + first * in);
+}
+
+static void quantize_weights(void *context, size_t first, size_t end) {
+    const Preparing *work = context;
+    const Vectors *vectors = work->kernels->vectors;
+    Linear *linear = work->linear;
+    float *row = kernels_reserve_own(work->kernels, linear->in * sizeof *row);
+    for (size_t i = first; i < end; i++) {
+        kernels_widen(source_row(work->source, i), work->source->type, linear->in, row);
+        const Extent range = vectors->extent(row, linear->in);
+        linear->steps[i] = MAX(MAX(-range.low, range.high) / (float)work->kernels->largest_weight, FLT_MIN);
+        linear->totals[i] =
+            vectors->quantize(row, linear->in, 1 / linear->steps[i], 0, linear->bytes + i * linear->in);
+    }
+}
+
+Linear *linear_new(Kernels *kernels, LinearSource source) {
+    Linear *linear = memory_new(1, sizeof *linear);
+    linear->out = source.out;
+    linear->in = source.in;
+    if (source.bias) {
+        linear->bias = memory_new(source.out, sizeof(float));
+        memcpy(linear->bias, source.bias, source.out * sizeof(float));
+    }
+    Preparing work = {kernels, &source, linear};
+    if (source.is_int8) {
+        if (!kernels->largest_weight)
+            kernels_each(kernels, 1, probe_saturation, kernels);
+        linear->bytes = memory_resize(NULL, source.out, source.in);
+        linear->steps = memory_new(source.out, sizeof *linear->steps);
+        linear->totals = memory_new(source.out, sizeof *linear->totals);
+        kernels_each_range(kernels, source.out, source.in, quantize_weights, &work);
+    } else if (source.type == NUMBER_F32 && (uintptr_t)source.weight % sizeof(float) == 0) {
+        linear->weight = source.weight;
+    } else {
+        linear->weight = linear->widened = memory_resize(NULL, source.out * source.in, sizeof(float));
+        kernels_each_range(kernels, source.out, source.in, widen_weights, &work);
+    }
+    return linear;
+}
+
+void linear_free(Linear *linear) {
+    if (!linear)
+        return;
+    free(linear->bias);
+    free(linear->widened);
+    free(linear->bytes);
+    free(linear->steps);
+    free(linear->totals);
+    free(linear);
+}
+
+/* A number of a row is (its byte - zero) * step. */
+typedef struct {
+    float step;
+    int32_t zero;
+} RowScale;
+
+typedef struct {
+    const Vectors *vectors;
+    const Linear *linear;
+    const float *input; /* [rows][in] */
+    float *output;      /* [rows][out] */
+    RowScale *scales;   /* [rows], in int8 */
+    uint8_t *bytes;     /* [rows][in], in int8 */
+    size_t rows, tile_rows, tile_columns, tiles_across;
+} Applying;
+
+static void quantize_rows(void *context, size_t first, size_t end) {
+    const Applying *work = context;
+    const size_t in = work->linear->in;
+    for (size_t i = first; i < end; i++) {
+        const Extent range = work->vectors->extent(work->input + i * in, in);
+        /* One step is spare, since both ends may be rounded outwards. */
+        const float step = MAX((range.high - range.low) / (UINT8_MAX - 1), FLT_MIN), factor = 1 / step;
+        work->scales[i] = (RowScale){step, (int32_t)lrintf(-range.low * factor)};
+        work->vectors->quantize(work->input + i * in, in, factor, work->scales[i].zero, work->bytes + i * in);
+    }
+}
+
+static void apply_tile(void *context, size_t index) {
+    const Applying *work = context;
+    const Linear *linear = work->linear;
+    const size_t in = linear->in, out = linear->out;
+    const size_t row = index / work->tiles_across * work->tile_rows;
+    const size_t column = index % work->tiles_across * work->tile_columns;
+    const size_t rows = MIN(work->tile_rows, work->rows - row),
+                 columns = MIN(work->tile_columns, out - column);
+    const float *bias = linear->bias ? linear->bias + column : NULL;
+    float *output = work->output + row * out + column;
+    if (linear->bytes) {
+        kernels_multiply_bytes(&(Product){rows, columns, in, work->bytes + row * in,
+                                          linear->bytes + column * in, output, in, in, out, true});
+        for (size_t i = 0; i < rows; i++) {
+            const RowScale *scale = &work->scales[row + i];
+            work->vectors->dequantize(output + i * out, columns, scale->zero, scale->step,
+                                      linear->totals + column, linear->steps + column, bias);
+        }
+    } else {
+        kernels_multiply(&(Product){rows, columns, in, work->input + row * in, linear->weight + column * in,
+                                    output, in, in, out, true});
+        for (size_t i = 0; bias && i < rows; i++)
+            work->vectors->add(output + i * out, bias, columns);
+    }
+}
+
+static size_t divide_up(size_t count, size_t size) {
+    return (count + size - 1) / size;
+}
+
+void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output) {
+    if (rows == 0 || linear->out == 0)
+        return;
+    Applying work = {kernels->vectors, linear, input, .rows = rows};
+    work.output = output;
+    if (linear->bytes) {
+        work.bytes =
+            kernels_reserve(&kernels->shared, rows * (linear->in + sizeof(RowScale)) + sizeof(RowScale));
+        work.scales =
+            (void *)(work.bytes + divide_up(rows * linear->in, sizeof(RowScale)) * sizeof(RowScale));
+        kernels_each_range(kernels, rows, linear->in, quantize_rows, &work);
+    }
+    work.tile_rows = divide_up(rows, divide_up(rows, MOST_TILE_ROWS));
+    work.tile_columns = divide_up(linear->out, kernels->threads * TILE_COLUMN_UNIT) * TILE_COLUMN_UNIT;
+    work.tiles_across = divide_up(linear->out, work.tile_columns);
+    kernels_each(kernels, divide_up(rows, work.tile_rows) * work.tiles_across, apply_tile, &work);
+}

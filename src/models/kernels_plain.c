@@ -1,0 +1,37 @@
+/* The row loops for any processor, in the 128-bit vectors that nearly all have. */
+#include "kernels_vectors.h"
+
+#define LANES 4
+#define TARGET
+
+typedef float Floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
+
+static inline Floats multiply_add(Floats a, Floats b, Floats c) {
+    return a * b + c;
+}
+
+static inline Floats choose(Mask mask, Floats yes, Floats no) {
+    return (Floats)((mask & (Mask)yes) | (~mask & (Mask)no));
+}
+
+static inline Floats larger(Floats a, Floats b) {
+    return choose(a > b, a, b);
+}
+
+static inline Floats smaller(Floats a, Floats b) {
+    return choose(a < b, a, b);
+}
+
+static inline void narrow(Floats bits, uint8_t bytes[LANES]) {
+    for (int lane = 0; lane < LANES; lane++)
+        bytes[lane] = (uint8_t)((Mask)bits)[lane];
+}
+
+#include "kernels_loops.h"
+
+static bool is_supported(void) {
+    return true;
+}
+
+const Vectors vectors_plain = {"plain", is_supported, LOOPS};
