@@ -1,9 +1,29 @@
 /* Reads and changes JSON trees without checking for NULL at each step. */
 #include "assay/base/json.h"
 
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+cJSON *json_read_object(Arena *arena, const char *path, Error *error) {
+    Buffer contents = {0};
+    cJSON *value = NULL;
+    if (file_read(path, &contents, error)) {
+        const char *text = buffer_string(&contents);
+        const size_t start_byte = string_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
+        value = json_parse(arena, text + start_byte, contents.size - start_byte, NULL, error);
+        if (!cJSON_IsObject(value)) {
+            error_format(error, ERROR_FAILURE, "%s: %s", path,
+                         value ? "must hold a JSON object" : arena_string(arena, error->message));
+            value = NULL;
+        }
+    }
+    buffer_free(&contents);
+    return value;
+}
 
 void json_set(cJSON *object, const char *key, cJSON *value) {
     /* The key may belong to the member that goes, so the new one is added first. */

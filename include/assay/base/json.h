@@ -20,6 +20,9 @@ typedef struct {
  * keeps a long integer as a raw node, reads NaN and Infinity as null and a lone surrogate as U+FFFD,
  * and refuses invalid UTF-8, bad escapes and trailing text. NULL with ERROR_INPUT on failure. */
 cJSON *json_parse(Arena *arena, const char *text, size_t size, JsonNotes *notes, Error *error);
+/* Reads a file that holds one object, after any byte order mark. NULL on failure; the error names the file.
+ */
+cJSON *json_read_object(Arena *arena, const char *path, Error *error);
 
 /* Appends compact JSON. A number is written in the fewest digits that read back the same. */
 void json_write(Buffer *buffer, const cJSON *value);

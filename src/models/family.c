@@ -1,0 +1,94 @@
+/* The table of model families. A new one is a row here, if its arithmetic is that of the others. */
+#include "family.h"
+
+#include "assay/base/strings.h"
+
+static const ConfigKeys bert_keys = {
+    "hidden_size",         "intermediate_size", "num_hidden_layers",
+    "num_attention_heads", "hidden_act",        "layer_norm_eps",
+};
+static const ConfigKeys distilbert_keys = {"dim", "hidden_dim", "n_layers", "n_heads", "activation", NULL};
+static const ConfigKeys modernbert_keys = {
+    "hidden_size",         "intermediate_size", "num_hidden_layers",
+    "num_attention_heads", "hidden_activation", "norm_eps",
+};
+
+#define BERT_ENCODER                                                                                         \
+    .words = "embeddings.word_embeddings", .positions = "embeddings.position_embeddings",                    \
+    .types = "embeddings.token_type_embeddings", .embedding_norm = "embeddings.LayerNorm",                   \
+    .layers = "encoder.layer",                                                                               \
+    .qkv = {"attention.self.query", "attention.self.key", "attention.self.value"},                           \
+    .attention_out = "attention.output.dense", .attention_norm = "attention.output.LayerNorm",               \
+    .up = "intermediate.dense", .down = "output.dense", .feed_norm = "output.LayerNorm"
+
+static const TensorNames bert_names = {
+    BERT_ENCODER,
+    .heads[HEAD_MASKED] = {"cls.predictions.transform.dense", NULL, "cls.predictions.transform.LayerNorm",
+                           "cls.predictions.decoder", "cls.predictions.bias"},
+    .heads[HEAD_TOKEN] = {.output = "classifier"},
+    .heads[HEAD_SEQUENCE] = {.dense = "pooler.dense", .activation = "tanh", .output = "classifier"},
+};
+
+static const TensorNames roberta_names = {
+    BERT_ENCODER,
+    .heads[HEAD_MASKED] = {"lm_head.dense", "gelu", "lm_head.layer_norm", "lm_head.decoder", "lm_head.bias"},
+    .heads[HEAD_TOKEN] = {.output = "classifier"},
+    .heads[HEAD_SEQUENCE] = {.dense = "classifier.dense",
+                             .activation = "tanh",
+                             .output = "classifier.out_proj"},
+};
+
+static const TensorNames distilbert_names = {
+    .words = "embeddings.word_embeddings",
+    .positions = "embeddings.position_embeddings",
+    .embedding_norm = "embeddings.LayerNorm",
+    .layers = "transformer.layer",
+    .qkv = {"attention.q_lin", "attention.k_lin", "attention.v_lin"},
+    .attention_out = "attention.out_lin",
+    .attention_norm = "sa_layer_norm",
+    .up = "ffn.lin1",
+    .down = "ffn.lin2",
+    .feed_norm = "output_layer_norm",
+    .heads[HEAD_MASKED] = {.dense = "vocab_transform",
+                           .norm = "vocab_layer_norm",
+                           .output = "vocab_projector"},
+    .heads[HEAD_TOKEN] = {.output = "classifier"},
+    .heads[HEAD_SEQUENCE] = {.dense = "pre_classifier", .activation = "relu", .output = "classifier"},
+};
+
+static const TensorNames modernbert_names = {
+    .words = "embeddings.tok_embeddings",
+    .embedding_norm = "embeddings.norm",
+    .final_norm = "final_norm",
+    .layers = "layers",
+    .qkv = {"attn.Wqkv"},
+    .attention_out = "attn.Wo",
+    .attention_norm = "attn_norm",
+    .up = "mlp.Wi",
+    .down = "mlp.Wo",
+    .feed_norm = "mlp_norm",
+    .heads[HEAD_MASKED] = {.dense = "head.dense", .norm = "head.norm", .output = "decoder"},
+    .heads[HEAD_TOKEN] = {.dense = "head.dense", .norm = "head.norm", .output = "classifier"},
+    .heads[HEAD_SEQUENCE] = {.dense = "head.dense", .norm = "head.norm", .output = "classifier"},
+};
+
+static const Family families[] = {
+    {"bert", "bert", &bert_keys, &bert_names, .epsilon = 1e-12F},
+    {"distilbert", "distilbert", &distilbert_keys, &distilbert_names, .epsilon = 1e-12F},
+    {"roberta", "roberta", &bert_keys, &roberta_names, .epsilon = 1e-12F, .counts_from_padding = true},
+    {"xlm-roberta", "roberta", &bert_keys, &roberta_names, .epsilon = 1e-12F, .counts_from_padding = true},
+    {"modernbert", "model", &modernbert_keys, &modernbert_names, .epsilon = 1e-5F, .is_pre_norm = true,
+     .is_gated = true, .is_rotary = true},
+};
+
+const Family *family_find(Arena *arena, const char *name, Error *error) {
+    StringList known = {0};
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (string_equal(families[i].name, name))
+            return &families[i];
+        LIST_PUSH(arena, &known, families[i].name);
+    }
+    (void)error_set(error, "model_type \"%s\" is not supported (supported: %s); run it as an exec scorer",
+                    name, strings_join(arena, &known, ", "));
+    return NULL;
+}
