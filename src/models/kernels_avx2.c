@@ -27,6 +27,12 @@ static inline TARGET void narrow(Floats bits, uint8_t bytes[LANES]) {
                      _mm_unpacklo_epi32(_mm256_castsi256_si128(lows), _mm256_extracti128_si256(lows, 1)));
 }
 
+static inline TARGET Floats mix_lanes(Floats x) {
+    x = multiply_add(x, (Floats){1, -1, 1, -1, 1, -1, 1, -1}, _mm256_permute_ps(x, 0xb1));
+    x = multiply_add(x, (Floats){1, 1, -1, -1, 1, 1, -1, -1}, _mm256_permute_ps(x, 0x4e));
+    return multiply_add(x, (Floats){1, 1, 1, 1, -1, -1, -1, -1}, _mm256_permute2f128_ps(x, x, 1));
+}
+
 #include "kernels_loops.h"
 
 static bool is_supported(void) {

@@ -25,6 +25,14 @@ static inline TARGET void narrow(Floats bits, uint8_t bytes[LANES]) {
     _mm_storeu_si128((void *)bytes, _mm512_cvtepi32_epi8((__m512i)bits));
 }
 
+static inline TARGET Floats mix_lanes(Floats x) {
+    const Floats plus = _mm512_set1_ps(1), minus = -plus;
+    x = multiply_add(x, _mm512_mask_mov_ps(plus, 0xaaaa, minus), _mm512_permute_ps(x, 0xb1));
+    x = multiply_add(x, _mm512_mask_mov_ps(plus, 0xcccc, minus), _mm512_permute_ps(x, 0x4e));
+    x = multiply_add(x, _mm512_mask_mov_ps(plus, 0xf0f0, minus), _mm512_shuffle_f32x4(x, x, 0xb1));
+    return multiply_add(x, _mm512_mask_mov_ps(plus, 0xff00, minus), _mm512_shuffle_f32x4(x, x, 0x4e));
+}
+
 #include "kernels_loops.h"
 
 static bool is_supported(void) {

@@ -1,5 +1,9 @@
 /* A layer's matrix product, in float or in int8. In int8 each output's weights have a step of their own, and
- * each row of input gets a step and a zero when it comes, so that no row affects another. */
+ * each row of input gets a step and a zero when it comes, so that no row affects another.
+ *
+ * Trained models have a few channels that are far larger than the rest, and would leave the rest only a few
+ * steps. So weights and inputs are both turned by a Hadamard matrix first, which spreads each channel over
+ * its neighbours and, being orthonormal, leaves their products as they were. */
 #include "kernels_context.h"
 
 #include <float.h>
@@ -56,6 +60,7 @@ static void quantize_weights(void *context, size_t first, size_t end) {
     float *row = kernels_reserve_own(work->kernels, linear->in * sizeof *row);
     for (size_t i = first; i < end; i++) {
         kernels_widen(source_row(work->source, i), work->source->type, linear->in, row);
+        vectors->mix(row, linear->in, row);
         const Extent range = vectors->extent(row, linear->in);
         linear->steps[i] = MAX(MAX(-range.low, range.high) / (float)work->kernels->largest_weight, FLT_MIN);
         linear->totals[i] =
@@ -106,6 +111,7 @@ typedef struct {
 } RowScale;
 
 typedef struct {
+    Kernels *kernels;
     const Vectors *vectors;
     const Linear *linear;
     const float *input; /* [rows][in] */
@@ -118,12 +124,14 @@ typedef struct {
 static void quantize_rows(void *context, size_t first, size_t end) {
     const Applying *work = context;
     const size_t in = work->linear->in;
+    float *row = kernels_reserve_own(work->kernels, in * sizeof *row);
     for (size_t i = first; i < end; i++) {
-        const Extent range = work->vectors->extent(work->input + i * in, in);
+        work->vectors->mix(work->input + i * in, in, row);
+        const Extent range = work->vectors->extent(row, in);
         /* One step is spare, since both ends may be rounded outwards. */
         const float step = MAX((range.high - range.low) / (UINT8_MAX - 1), FLT_MIN), factor = 1 / step;
         work->scales[i] = (RowScale){step, (int32_t)lrintf(-range.low * factor)};
-        work->vectors->quantize(work->input + i * in, in, factor, work->scales[i].zero, work->bytes + i * in);
+        work->vectors->quantize(row, in, factor, work->scales[i].zero, work->bytes + i * in);
     }
 }
 
@@ -160,7 +168,7 @@ static size_t divide_up(size_t count, size_t size) {
 void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output) {
     if (rows == 0 || linear->out == 0)
         return;
-    Applying work = {kernels->vectors, linear, input, .rows = rows};
+    Applying work = {kernels, kernels->vectors, linear, input, .rows = rows};
     work.output = output;
     if (linear->bytes) {
         work.bytes =

@@ -1,5 +1,6 @@
 /* The loops of kernels_vectors.h, written once in the compiler's vector types. The file that includes this
- * defines LANES, TARGET, Floats, multiply_add, larger, smaller and narrow, and makes a table with LOOPS. */
+ * makes a table with LOOPS. It first defines LANES, TARGET, Floats, multiply_add, larger, smaller, narrow
+ * (the low byte of each lane) and mix_lanes (the Hadamard transform of one vector, unscaled). */
 #pragma once
 
 #include "kernels_vectors.h"
@@ -199,6 +200,33 @@ static TARGET void softmax(float *scores, size_t count, float scale) {
     }
 }
 
+static TARGET void mix(const float *values, size_t count, float *mixed) {
+    enum { PARTS = MIXED_TOGETHER / LANES };
+    size_t at = 0;
+    for (; at + MIXED_TOGETHER <= count; at += MIXED_TOGETHER) {
+        Floats parts[PARTS];
+#pragma GCC unroll 16
+        for (size_t i = 0; i < PARTS; i++)
+            parts[i] = mix_lanes(load(values + at + i * LANES, LANES));
+#pragma GCC unroll 16
+        for (int stage = 0; stage < __builtin_ctz(PARTS); stage++) {
+            const size_t gap = (size_t)1 << stage;
+#pragma GCC unroll 16
+            for (size_t i = 0; i < PARTS; i++) {
+                if (i & gap)
+                    continue;
+                const Floats difference = parts[i] - parts[i | gap];
+                parts[i] += parts[i | gap];
+                parts[i | gap] = difference;
+            }
+        }
+#pragma GCC unroll 16
+        for (size_t i = 0; i < PARTS; i++)
+            store(mixed + at + i * LANES, LANES, parts[i] * (1 / sqrtf(MIXED_TOGETHER)));
+    }
+    memmove(mixed + at, values + at, (count - at) * sizeof *mixed);
+}
+
 static TARGET Extent extent(const float *values, size_t count) {
     Floats lows = {0}, highs = {0};
     EACH_VECTOR(count) {
@@ -236,4 +264,4 @@ static TARGET void dequantize(float *row, size_t count, int32_t zero, float step
     }
 }
 
-#define LOOPS widen, add, normalize, activate, rotate, softmax, extent, quantize, dequantize
+#define LOOPS widen, add, normalize, activate, rotate, softmax, mix, extent, quantize, dequantize

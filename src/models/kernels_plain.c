@@ -28,6 +28,11 @@ static inline void narrow(Floats bits, uint8_t bytes[LANES]) {
         bytes[lane] = (uint8_t)((Mask)bits)[lane];
 }
 
+static inline Floats mix_lanes(Floats x) {
+    x = multiply_add(x, (Floats){1, -1, 1, -1}, (Floats){x[1], x[0], x[3], x[2]});
+    return multiply_add(x, (Floats){1, 1, -1, -1}, (Floats){x[2], x[3], x[0], x[1]});
+}
+
 #include "kernels_loops.h"
 
 static bool is_supported(void) {

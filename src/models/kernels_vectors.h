@@ -3,6 +3,8 @@
 
 #include "kernels.h"
 
+enum { MIXED_TOGETHER = 64 };
+
 typedef struct {
     float low, high;
 } Extent;
@@ -20,6 +22,9 @@ typedef struct {
     void (*rotate)(float *first, float *second, const float *cosines, const float *sines, size_t count);
     /* In place, of scale * scores, for a positive scale. */
     void (*softmax)(float *scores, size_t count, float scale);
+    /* The orthonormal Hadamard transform of each whole run of MIXED_TOGETHER values; the rest are copied.
+     * `mixed` may be `values`. */
+    void (*mix)(const float *values, size_t count, float *mixed);
     /* The least range that holds zero and the values. */
     Extent (*extent)(const float *values, size_t count);
     /* bytes = the low bytes of round(values * factor) + zero. Returns the sum, less the zeros. */

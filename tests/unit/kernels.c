@@ -189,6 +189,20 @@ static void products_equal_a_plain_loop_for_each_type_of_weight(void **state) {
     }
 }
 
+/* By the matrix's definition. It is its own inverse, so the kernels will arrive at the numbers given here. */
+static float *unmixed(Arena *arena, const float *values, size_t rows, size_t width) {
+    float *result = arena_copy(arena, values, rows * width * sizeof(float));
+    for (size_t at = 0; at < rows * width; at++) {
+        const size_t column = at % width, i = column % 64;
+        if (column >= width - width % 64)
+            continue;
+        result[at] = 0;
+        for (size_t j = 0; j < 64; j++)
+            result[at] += values[at - i + j] / (__builtin_parityl(i & j) ? -8.F : 8.F);
+    }
+    return result;
+}
+
 /* Whole numbers that span the range lose nothing in int8, and ones so large would show any saturation. */
 static void int8_products_equal_an_integer_loop(void **state) {
     apply(*state, (LinearSource){(float[]){1}, NUMBER_F32, NULL, 1, 1, true}, (float[]){1}, 1);
@@ -200,8 +214,8 @@ static void int8_products_equal_an_integer_loop(void **state) {
             weight[i] = (float)((i % in ? largest - lrand48() % 9 : largest) * (i / in % 2 ? -1 : 1));
         for (size_t i = 0; i < rows * in; i++)
             input[i] = (float)(i % in == 0 ? -54 : i % in == 1 ? 200 : 200 - lrand48() % 40);
-        const float *output =
-            apply(*state, (LinearSource){weight, NUMBER_F32, NULL, out, in, true}, input, rows);
+        const LinearSource source = {unmixed(*state, weight, out, in), NUMBER_F32, NULL, out, in, true};
+        const float *output = apply(*state, source, unmixed(*state, input, rows, in), rows);
         for (size_t i = 0; i < rows * out; i++) {
             long sum = 0;
             for (size_t k = 0; k < in; k++)
@@ -222,8 +236,23 @@ static void int8_is_close_to_float_and_each_row_stands_alone(void **state) {
     const float *output = apply(*state, source, input, rows);
     for (size_t i = 0; i < rows * out; i++)
         assert_near(output[i], dot(input + i / out * in, weight + i % out * in, in) + source.bias[i % out],
-                    i / out == 1 ? 250 : 0.25);
+                    i / out == 1 ? 400 : 0.4);
     assert_memory_equal(apply(*state, source, input + 5 * in, 1), output + 5 * out, out * sizeof(float));
+}
+
+static void one_huge_channel_does_not_drown_the_others_in_int8(void **state) {
+    const size_t out = 200, in = 256;
+    float *weight = random_floats(*state, out * in, 1), *input = random_floats(*state, in, 1);
+    input[77] = 300;
+    for (size_t i = 0; i < out; i++)
+        weight[i * in + 77] = 0;
+    /* Rounded as it stands, the input would have a step of 300 / 254, and errors with this deviation. */
+    const double unaided = 300. / 254 / sqrt(12) * sqrt((double)in / 3);
+    const float *output = apply(*state, (LinearSource){weight, NUMBER_F32, NULL, out, in, true}, input, 1);
+    double squares = 0;
+    for (size_t i = 0; i < out; i++)
+        squares += pow(output[i] - dot(input, weight + i * in, in), 2);
+    assert_true(sqrt(squares / (double)out) < unaided * (kernels->largest_weight == 63 ? 0.85 : 0.5));
 }
 
 static int run_with(const Vectors *vectors, size_t threads) {
@@ -236,6 +265,7 @@ static int run_with(const Vectors *vectors, size_t threads) {
         arena_test(products_equal_a_plain_loop_for_each_type_of_weight),
         arena_test(int8_products_equal_an_integer_loop),
         arena_test(int8_is_close_to_float_and_each_row_stands_alone),
+        arena_test(one_huge_channel_does_not_drown_the_others_in_int8),
     };
     Error error;
     kernels = kernels_open(threads, &error);
