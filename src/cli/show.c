@@ -135,8 +135,7 @@ static void print_texts(Arena *arena, const Item *item, const Verdict *shown) {
         LIST_PUSH(arena, &spans,
                   (Mark){span->range, string_equal(span->label, LABEL_CONFLICT) ? SGR_CONFLICT : SGR_BASELESS,
                          i + 1});
-        const EvidenceList best =
-            span->evidence.count ? span->evidence : verdict_evidence(arena, shown, span->range, 1);
+        const EvidenceList best = verdict_span_evidence(arena, shown, span);
         for (size_t j = 0; j < best.count; j++)
             LIST_PUSH(arena, &evidence, (Mark){best.items[j].range, SGR_EVIDENCE, i + 1});
     }

@@ -173,6 +173,12 @@ EvidenceList verdict_evidence(Arena *arena, const Verdict *verdict, Range range,
     return best;
 }
 
+EvidenceList verdict_span_evidence(Arena *arena, const Verdict *verdict, const Span *span) {
+    return span->evidence.count
+               ? span->evidence
+               : verdict_evidence(arena, &(Verdict){.words = verdict->words}, span->range, 1);
+}
+
 const Verdict *verdicts_find_uid(const VerdictList *verdicts, Uid uid) {
     for (size_t i = 0; i < verdicts->count; i++)
         if (uid_equal(verdicts->items[i].uid, uid))

@@ -63,15 +63,12 @@ static bool is_shown(const Verdict *verdict) {
 static void add_spans(Card *card, const char *heading, const Verdict *verdict) {
     const Item *item = card->item;
     Highlights spans = {0};
-    /* Without the spans, so that none borrows the evidence of one that overlaps it. */
-    const Verdict words = {.words = verdict->words};
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
         const HighlightKind kind =
             string_equal(span->label, LABEL_CONFLICT) ? HIGHLIGHT_CONFLICT : HIGHLIGHT_OTHER;
         LIST_PUSH(card->arena, &spans, (Highlight){span->range, kind, ++card->spans});
-        const EvidenceList best =
-            span->evidence.count ? span->evidence : verdict_evidence(card->arena, &words, span->range, 1);
+        const EvidenceList best = verdict_span_evidence(card->arena, verdict, span);
         for (size_t j = 0; j < best.count; j++)
             LIST_PUSH(card->arena, &card->evidence,
                       (Highlight){best.items[j].range, HIGHLIGHT_EVIDENCE, card->spans});

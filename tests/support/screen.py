@@ -142,7 +142,8 @@ class Screen:
         self._first_modes = termios.tcgetattr(self._slave)
         env = {"TERM": "xterm-256color", "LANG": "C.UTF-8", "PATH": os.environ["PATH"], **(env or {})}
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", *map(str, command)],
+            # A test run that was started in the background has some signals ignored.
+            ["env", "--default-signal", "setsid", "--ctty", *map(str, command)],
             cwd=cwd,
             env={key: value for key, value in env.items() if value is not None},
             stdin=self._slave,

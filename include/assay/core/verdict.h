@@ -130,6 +130,8 @@ Score verdict_support(const Verdict *verdict, Range range);
 /* Up to `most` distinct places in the source for a range of the output, best first: the evidence of the
  * words that overlap it, or else that of the spans. */
 EvidenceList verdict_evidence(Arena *arena, const Verdict *verdict, Range range, size_t most);
+/* The span's own links, or else the best place for its words; never another span's. */
+EvidenceList verdict_span_evidence(Arena *arena, const Verdict *verdict, const Span *span);
 
 const Verdict *verdicts_find_uid(const VerdictList *verdicts, Uid uid);
 /* The rater's own verdict on the whole item for the task that verdict_counts, or NULL. One that verifies
