@@ -32,6 +32,8 @@ typedef struct Linear Linear;
 Linear *linear_new(Kernels *kernels, LinearSource source);
 /* Takes NULL. */
 void linear_free(Linear *linear);
+/* False if it keeps a copy of its own, so that the source's weight may go. */
+bool linear_is_borrowing(const Linear *linear);
 /* input [rows][in] gives output [rows][out]. */
 void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output);
 

@@ -93,6 +93,10 @@ Linear *linear_new(Kernels *kernels, LinearSource source) {
     return linear;
 }
 
+bool linear_is_borrowing(const Linear *linear) {
+    return linear->weight && !linear->widened;
+}
+
 void linear_free(Linear *linear) {
     if (!linear)
         return;

@@ -215,6 +215,10 @@ static void prepare(Kernels *kernels, Projection *projection) {
         source.type = NUMBER_F32;
     }
     projection->linear = linear_new(kernels, source);
+    if (!linear_is_borrowing(projection->linear)) {
+        free(projection->joined);
+        projection->joined = NULL;
+    }
     for (size_t i = 0; i < COUNT_OF(projection->parts) && parts[i]; i++)
         tensor_release(parts[i]);
 }
