@@ -168,3 +168,8 @@ void app_wake(App *app, double seconds) {
     const double at = clock_seconds() + seconds;
     app->wake_at = app->wake_at > 0 ? MIN(app->wake_at, at) : at;
 }
+
+void app_leave(App *app, void *state) {
+    (void)state;
+    app_pop(app);
+}

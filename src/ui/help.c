@@ -93,11 +93,6 @@ static bool handle(App *app, void *state, const Event *event) {
     return event_is_mouse(event);
 }
 
-static void leave(App *app, void *state) {
-    (void)state;
-    app_pop(app);
-}
-
 static void release(App *app, void *state) {
     (void)app;
     arena_free(&((Help *)state)->arena);
@@ -106,7 +101,7 @@ static void release(App *app, void *state) {
 
 static const Action help_actions[] = {
     VERTICAL_ACTIONS(move, "scroll"),
-    {"help-close", "q ? F1 F10 Enter", NULL, "Close the help", .run = leave},
+    {"help-close", "q ? F1 F10 Enter", NULL, "Close the help", .run = app_leave},
     {0},
 };
 

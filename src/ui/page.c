@@ -33,11 +33,6 @@ static bool handle(App *app, void *state, const Event *event) {
     return event_is_mouse(event);
 }
 
-static void leave(App *app, void *state) {
-    (void)state;
-    app_pop(app);
-}
-
 static void release(App *app, void *state) {
     (void)app;
     Page *page = state;
@@ -48,7 +43,7 @@ static void release(App *app, void *state) {
 
 static const Action page_actions[] = {
     VERTICAL_ACTIONS(move, "scroll"),
-    {"page-close", "q F10 Enter", NULL, "Close the page", .run = leave},
+    {"page-close", "q F10 Enter", NULL, "Close the page", .run = app_leave},
     {0},
 };
 

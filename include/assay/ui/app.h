@@ -56,6 +56,8 @@ bool app_run(App *app, Error *error);
 void app_push(App *app, const ViewType *type, void *state);
 /* Closes the top view. */
 void app_pop(App *app);
+/* The same as an action's handler. */
+void app_leave(App *app, void *state);
 void app_quit(App *app);
 
 /* Within a handler: its row's argument, and the key that ran it. From the palette or the key bar that is the

@@ -108,11 +108,6 @@ static void narrow(App *app, void *state) {
                                query_quote(&counts->arena, counts->fields.items[counts->field]), value));
 }
 
-static void leave(App *app, void *state) {
-    (void)state;
-    app_pop(app);
-}
-
 static bool handle(App *app, void *state, const Event *event) {
     Counts *counts = state;
     if (listing_mouse(&counts->listing, event) && event->kind == EVENT_CLICK)
@@ -145,7 +140,7 @@ static const Action counts_actions[] = {
      .argument = -1},
     VERTICAL_ACTIONS(move, "value"),
     {"narrow", "Enter", "list these", "Narrow the list to this value", .run = narrow},
-    {"counts-close", "q c F5 F10", NULL, "Close the counts", .run = leave},
+    {"counts-close", "q c F5 F10", NULL, "Close the counts", .run = app_leave},
     {0},
 };
 
