@@ -20,9 +20,12 @@ static MapEntry *probe(const Map *map, const void *key, size_t size, uint32_t ha
     }
 }
 
-static void grow(Arena *arena, Map *map) {
+void map_reserve(Arena *arena, Map *map, size_t count) {
+    if (count * 4 <= map->capacity * 3)
+        return;
     const Map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
+    while (count * 4 > map->capacity * 3)
+        map->capacity = map->capacity ? map->capacity * 2 : 16;
     map->entries = ARENA_NEW(arena, MapEntry, map->capacity);
     for (size_t i = 0; i < old.capacity; i++) {
         const MapEntry *entry = &old.entries[i];
@@ -39,8 +42,7 @@ int64_t *map_find(const Map *map, const void *key, size_t size) {
 }
 
 int64_t *map_put(Arena *arena, Map *map, const void *key, size_t size) {
-    if (map->count * 4 >= map->capacity * 3)
-        grow(arena, map);
+    map_reserve(arena, map, map->count + 1);
     const uint32_t hash = (uint32_t)hash_bytes(key, size, 0);
     MapEntry *entry = probe(map, key, size, hash);
     if (!entry->key) {

@@ -9,6 +9,8 @@ typedef struct {
     size_t count, capacity;
 } Map;
 
+/* Makes room for that many keys in all, which spares a large map the tables that it would outgrow. */
+void map_reserve(Arena *arena, Map *map, size_t count);
 /* The key's value, or NULL. The pointer is valid until the next map_put. */
 int64_t *map_find(const Map *map, const void *key, size_t size);
 /* The key's value, added as 0 if the key is new. The key is copied. */
