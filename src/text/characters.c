@@ -48,12 +48,14 @@ size_t character_lower(uint32_t code_point, uint32_t result[CHARACTER_EXPANSION_
 
 static const UNormalizer2 *form_of(bool is_compatible) {
     UErrorCode status = U_ZERO_ERROR;
-    const UNormalizer2 *form = is_compatible ? unorm2_getNFKCInstance(&status) : unorm2_getNFCInstance(&status);
+    const UNormalizer2 *form =
+        is_compatible ? unorm2_getNFKCInstance(&status) : unorm2_getNFCInstance(&status);
     icu_require(status);
     return form;
 }
 
-size_t character_decompose(uint32_t code_point, bool is_compatible, uint32_t result[CHARACTER_EXPANSION_LIMIT]) {
+size_t character_decompose(uint32_t code_point, bool is_compatible,
+                           uint32_t result[CHARACTER_EXPANSION_LIMIT]) {
     UChar units[2 * CHARACTER_EXPANSION_LIMIT];
     UErrorCode status = U_ZERO_ERROR;
     const int32_t size =

@@ -15,7 +15,8 @@ static bool print_tokens(Tokenizer *tokenizer, Arena *arena, const char *line, s
     for (size_t i = 0; i < MIN(texts.count, COUNT_OF(encoded)); i++)
         if (!tokenizer_encode(tokenizer, arena, texts.items[i], &encoded[i], error))
             return false;
-    const TokenList tokens = tokenizer_lay_out(tokenizer, arena, encoded, texts.count > 1 ? &encoded[1] : NULL);
+    const TokenList tokens =
+        tokenizer_lay_out(tokenizer, arena, encoded, texts.count > 1 ? &encoded[1] : NULL);
     putchar('[');
     for (size_t i = 0; i < tokens.count; i++) {
         const Token token = tokens.items[i];

@@ -16,6 +16,7 @@ uint8_t character_combining_class(uint32_t code_point);
 
 /* These write at least one code point, and return how many. Neither looks at a language or at neighbours. */
 size_t character_lower(uint32_t code_point, uint32_t result[CHARACTER_EXPANSION_LIMIT]);
-size_t character_decompose(uint32_t code_point, bool is_compatible, uint32_t result[CHARACTER_EXPANSION_LIMIT]);
+size_t character_decompose(uint32_t code_point, bool is_compatible,
+                           uint32_t result[CHARACTER_EXPANSION_LIMIT]);
 /* What NFC makes of the two, or 0 if they stay apart. */
 uint32_t character_compose(uint32_t first, uint32_t second);

@@ -22,8 +22,9 @@ void added_put(Arena *arena, AddedTokens *added, Letters content, int32_t id, co
             LIST_PUSH(arena, &added->nodes, (AddedToken){.id = -1});
     }
     if (added->nodes.items[node].id < 0)
-        added->nodes.items[node] = (AddedToken){id, stage_flag(json, "single_word", false),
-                                                stage_flag(json, "lstrip", false), stage_flag(json, "rstrip", false)};
+        added->nodes.items[node] =
+            (AddedToken){id, stage_flag(json, "single_word", false), stage_flag(json, "lstrip", false),
+                         stage_flag(json, "rstrip", false)};
 }
 
 static const AddedToken *longest_at(const AddedTokens *added, Letters letters, size_t at, size_t *end) {

@@ -48,7 +48,8 @@ static void add_symbol(Buffer *symbols, int32_t id, size_t size, bool is_stand_i
 
 /* As in the library, a waiting unknown comes out after any fallback bytes that follow it, and a letter that
  * nothing can stand for is dropped without its size, which moves the offsets of the rest of the word. */
-static void add_letters(const Vocabulary *vocabulary, const char *word, size_t size, Buffer *key, Buffer *symbols) {
+static void add_letters(const Vocabulary *vocabulary, const char *word, size_t size, Buffer *key,
+                        Buffer *symbols) {
     size_t unknown_size = 0;
     for (size_t at = 0, end = 0; at < size; at = end) {
         end = letter_end(word, size, at);

@@ -78,7 +78,8 @@ static void replace(Arena *arena, EditList *edits, size_t old_count, const char 
         edits->items[edits->count - 1].change -= (int32_t)(old_count - count);
 }
 
-static void map_cluster(const Charsmap *charsmap, Arena *arena, Letters cluster, Buffer *key, EditList *edits) {
+static void map_cluster(const Charsmap *charsmap, Arena *arena, Letters cluster, Buffer *key,
+                        EditList *edits) {
     buffer_set_size(key, 0);
     letters_write(key, cluster);
     const char *whole =

@@ -167,8 +167,8 @@ static bool take_token(Arena *arena, Reader *reader, bool has_score, Vocabulary 
     double number = 0;
     buffer_set_size(&reader->string, 0);
     if (has_score) {
-        if (!take(reader, '[') || !take_string(reader) || !take(reader, ',') || !take_number(reader, &number) ||
-            !take(reader, ']'))
+        if (!take(reader, '[') || !take_string(reader) || !take(reader, ',') ||
+            !take_number(reader, &number) || !take(reader, ']'))
             return false;
         LIST_PUSH(arena, &vocabulary->scores, number);
         number = (double)(vocabulary->scores.count - 1);

@@ -33,7 +33,8 @@ static PartList decompose(Arena *arena, Letters letters, bool is_compatible) {
         const size_t count = is_known ? character_decompose(codes[0], is_compatible, codes) : 1;
         for (size_t j = 0; j < count; j++)
             LIST_PUSH(arena, &parts,
-                      (Part){{codes[j], j > 0}, (uint32_t)parts.count,
+                      (Part){{codes[j], j > 0},
+                             (uint32_t)parts.count,
                              is_known ? character_combining_class(codes[j]) : 0});
     }
     for (size_t start = 0, end = 0; start < parts.count; start = ++end) {

@@ -71,12 +71,14 @@ static cJSON *add_stage(Legacy *legacy, const char *key, const char *type) {
     return stage;
 }
 
-static void copy_setting(const Legacy *legacy, const char *key, cJSON *stage, const char *name, bool fallback) {
+static void copy_setting(const Legacy *legacy, const char *key, cJSON *stage, const char *name,
+                         bool fallback) {
     cJSON_AddBoolToObject(stage, name, stage_flag(legacy->settings, key, fallback));
 }
 
 /* `details` may be NULL, or hold lstrip and its kin. */
-static cJSON *add_token(Legacy *legacy, const char *content, double id, const cJSON *details, bool is_special) {
+static cJSON *add_token(Legacy *legacy, const char *content, double id, const cJSON *details,
+                        bool is_special) {
     cJSON *token = cJSON_IsObject(details) ? cJSON_Duplicate(details, true) : cJSON_CreateObject();
     json_set(token, "content", cJSON_CreateString(content));
     json_set(token, "id", cJSON_CreateNumber(id));
@@ -105,7 +107,8 @@ static bool read_wordpiece(Legacy *legacy, Error *error) {
     const char *kind = json_get_string(legacy->settings, "tokenizer_class");
     if (kind && strstr(kind, "Japanese"))
         return stage_unsupported(error, "tokenizer class", kind);
-    const char *text = read_text(legacy->arena, arena_printf(legacy->arena, "%s/vocab.txt", legacy->folder), error);
+    const char *text =
+        read_text(legacy->arena, arena_printf(legacy->arena, "%s/vocab.txt", legacy->folder), error);
     if (!text)
         return false;
     for (int32_t id = 0; id <= GREATEST_TOKEN_ID && take_line(legacy, &text); id++)
@@ -113,7 +116,8 @@ static bool read_wordpiece(Legacy *legacy, Error *error) {
     cJSON *normalizer = add_stage(legacy, "normalizer", "BertNormalizer");
     copy_setting(legacy, "do_lower_case", normalizer, "lowercase", true);
     copy_setting(legacy, "tokenize_chinese_chars", normalizer, "handle_chinese_chars", true);
-    copy_setting(legacy, "strip_accents", normalizer, "strip_accents", stage_flag(normalizer, "lowercase", true));
+    copy_setting(legacy, "strip_accents", normalizer, "strip_accents",
+                 stage_flag(normalizer, "lowercase", true));
     add_stage(legacy, "pre_tokenizer", "BertPreTokenizer");
     add_stage(legacy, "post_processor", "BertProcessing");
     add_special(legacy, "cls_token", "[CLS]", "cls");
@@ -146,7 +150,8 @@ static bool read_byte_tokens(Legacy *legacy, Arena *scratch, Error *error) {
 }
 
 static bool read_byte_merges(Legacy *legacy, Arena *scratch, Error *error) {
-    const char *path = arena_printf(scratch, "%s/merges.txt", legacy->folder), *text = read_text(scratch, path, error);
+    const char *path = arena_printf(scratch, "%s/merges.txt", legacy->folder),
+               *text = read_text(scratch, path, error);
     if (!text)
         return false;
     for (int32_t rank = 0; take_line(legacy, &text);) {
@@ -173,8 +178,10 @@ static bool read_byte_level(Legacy *legacy, Error *error) {
     arena_free(&scratch);
     if (!ok)
         return false;
-    const bool is_roberta = kind ? string_starts(kind, "Roberta") : vocabulary_find(legacy->vocabulary, "<s>", 3) >= 0;
-    copy_setting(legacy, "add_prefix_space", add_stage(legacy, "pre_tokenizer", "ByteLevel"), "add_prefix_space", false);
+    const bool is_roberta =
+        kind ? string_starts(kind, "Roberta") : vocabulary_find(legacy->vocabulary, "<s>", 3) >= 0;
+    copy_setting(legacy, "add_prefix_space", add_stage(legacy, "pre_tokenizer", "ByteLevel"),
+                 "add_prefix_space", false);
     if (!is_roberta) {
         add_special(legacy, "eos_token", "<|endoftext|>", NULL);
         return true;

@@ -61,8 +61,8 @@ static const char *old_category(uint32_t code, int age) {
         int until_age;
         char category[3];
     } moved[] = {
-        {0x166D, 9, "Po"},  {0x1734, 9, "Mn"},  {0x1885, 8, "Lo"},  {0x1886, 8, "Lo"}, {0x1CF2, 9, "Mc"},
-        {0x1CF3, 9, "Mc"},  {0xA9BD, 9, "Mc"},  {0x111C9, 9, "Po"}, {0x1171E, 9, "Mn"},
+        {0x166D, 9, "Po"}, {0x1734, 9, "Mn"}, {0x1885, 8, "Lo"},  {0x1886, 8, "Lo"},  {0x1CF2, 9, "Mc"},
+        {0x1CF3, 9, "Mc"}, {0xA9BD, 9, "Mc"}, {0x111C9, 9, "Po"}, {0x1171E, 9, "Mn"},
     };
     if (code < 0x80)
         return character_category(code);

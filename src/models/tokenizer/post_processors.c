@@ -15,7 +15,8 @@ static bool add_special(Arena *arena, TokenList *template, const cJSON *id, int3
 }
 
 /* In the notation, [ and ] are the start and end tokens, A and B the texts, and | raises the type id. */
-static bool add_notation(Arena *arena, const cJSON *json, const char *notation, TokenList *template, Error *error) {
+static bool add_notation(Arena *arena, const cJSON *json, const char *notation, TokenList *template,
+                         Error *error) {
     *template = (TokenList){0};
     for (int8_t type = 0; *notation; notation++) {
         const cJSON *special = json_get(json, *notation == '[' ? "cls" : "sep");
@@ -95,7 +96,8 @@ static bool read_step(Arena *arena, const cJSON *json, PostProcessor *processor,
             continue;
         const bool trims = kinds[i].may_trim && stage_flag(json, "trim_offsets", true);
         if ((kinds[i].lays_out && processor->has_template) || (trims && processor->trims_offsets))
-            return error_set(error, "post-processors that add tokens or trim offsets twice are not supported");
+            return error_set(error,
+                             "post-processors that add tokens or trim offsets twice are not supported");
         processor->has_template |= kinds[i].lays_out;
         if (trims) {
             processor->trims_offsets = true;
@@ -150,7 +152,8 @@ TokenList post_processor_lay_out(const PostProcessor *processor, Arena *arena, c
         }
         const TokenList *text = place.text == 1 && second ? second : first;
         for (size_t j = 0; j < text->count; j++)
-            LIST_PUSH(arena, &tokens, (Token){text->items[j].id, text->items[j].range, place.type, place.text});
+            LIST_PUSH(arena, &tokens,
+                      (Token){text->items[j].id, text->items[j].range, place.type, place.text});
     }
     return tokens;
 }

@@ -57,7 +57,8 @@ static Letters spell_bytes(const PreTokenizer *step, Arena *arena, Letters piece
 
 static bool joins(Behavior behavior, bool was_match, bool is_match) {
     return (behavior == WITH_PREVIOUS && is_match && !was_match) ||
-           (behavior == WITH_NEXT && was_match && !is_match) || (behavior == CONTIGUOUS && was_match == is_match);
+           (behavior == WITH_NEXT && was_match && !is_match) ||
+           (behavior == CONTIGUOUS && was_match == is_match);
 }
 
 static void split(const PreTokenizer *step, Arena *arena, Letters piece, CutList cuts, PieceList *pieces) {
@@ -121,8 +122,9 @@ static bool read_bert(Arena *arena, const cJSON *json, PreTokenizerList *list, E
 static bool read_byte_level(Arena *arena, const cJSON *json, PreTokenizerList *list, Error *error) {
     (void)error;
     if (stage_flag(json, "add_prefix_space", true))
-        LIST_PUSH(arena, list,
-                  (PreTokenizer){.respell = mark_spaces, .space = letters_of(arena, " "), .scheme = PREFIX_ALWAYS});
+        LIST_PUSH(
+            arena, list,
+            (PreTokenizer){.respell = mark_spaces, .space = letters_of(arena, " "), .scheme = PREFIX_ALWAYS});
     if (stage_flag(json, "use_regex", true))
         LIST_PUSH(arena, list, (PreTokenizer){.pattern.scan = scan_gpt2, .behavior = ISOLATED});
     LIST_PUSH(arena, list, (PreTokenizer){.respell = spell_bytes});
@@ -165,9 +167,10 @@ static bool read_punctuation(Arena *arena, const cJSON *json, PreTokenizerList *
 
 static bool read_digits(Arena *arena, const cJSON *json, PreTokenizerList *list, Error *error) {
     (void)error;
-    LIST_PUSH(arena, list,
-              (PreTokenizer){.pattern.test = is_number,
-                             .behavior = stage_flag(json, "individual_digits", false) ? ISOLATED : CONTIGUOUS});
+    LIST_PUSH(
+        arena, list,
+        (PreTokenizer){.pattern.test = is_number,
+                       .behavior = stage_flag(json, "individual_digits", false) ? ISOLATED : CONTIGUOUS});
     return true;
 }
 

@@ -75,7 +75,8 @@ static size_t scan_with_numbers(Letters letters, size_t at, size_t most_digits) 
             end++;
         return end;
     }
-    if (kind == KIND_LETTER || (!is_line_break(code_at(letters, at)) && kind_at(letters, at + 1) == KIND_LETTER))
+    if (kind == KIND_LETTER ||
+        (!is_line_break(code_at(letters, at)) && kind_at(letters, at + 1) == KIND_LETTER))
         return run_end(letters, at + 1, KIND_LETTER);
     const size_t start = at + (code_at(letters, at) == ' ');
     if (kind_at(letters, start) == KIND_OTHER) {

@@ -35,7 +35,8 @@ static bool read_added_tokens(Tokenizer *tokenizer, const cJSON *tokens, Error *
         const bool is_normalized = stage_flag(token, "normalized", !stage_flag(token, "special", false));
         if (is_normalized && !normalizers_apply(&tokenizer->normalizers, arena, &letters, error))
             return false;
-        added_put(arena, is_normalized ? &tokenizer->normalized_tokens : &tokenizer->raw_tokens, letters, id, token);
+        added_put(arena, is_normalized ? &tokenizer->normalized_tokens : &tokenizer->raw_tokens, letters, id,
+                  token);
         *map_put_string(arena, &tokenizer->added_ids, content) = id;
         tokenizer->size = MAX(tokenizer->size, (size_t)id + 1);
     }
@@ -77,8 +78,10 @@ static SpecialTokens find_specials(const Tokenizer *tokenizer, const cJSON *sett
     return (SpecialTokens){
         .mask = find_special(tokenizer, settings, "mask_token", "[MASK]", "<mask>"),
         .unknown = unknown >= 0 ? unknown : find_special(tokenizer, settings, "unk_token", "[UNK]", "<unk>"),
-        .start = first.text < 0 ? first.id : find_special(tokenizer, settings, "bos_token", "<s>", "<|endoftext|>"),
-        .end = last.text < 0 ? last.id : find_special(tokenizer, settings, "eos_token", "</s>", "<|endoftext|>"),
+        .start = first.text < 0 ? first.id
+                                : find_special(tokenizer, settings, "bos_token", "<s>", "<|endoftext|>"),
+        .end =
+            last.text < 0 ? last.id : find_special(tokenizer, settings, "eos_token", "</s>", "<|endoftext|>"),
     };
 }
 
@@ -89,8 +92,9 @@ static bool read_folder(Tokenizer *tokenizer, const char *folder, Error *error) 
         return false;
     const char *path = arena_printf(arena, "%s/tokenizer.json", folder);
     const bool has_file = file_exists(path);
-    const cJSON *json = has_file ? tokenizer_file_read(arena, path, &tokenizer->vocabulary, error)
-                                 : tokenizer_legacy_read(arena, folder, settings, &tokenizer->vocabulary, error);
+    const cJSON *json = has_file
+                            ? tokenizer_file_read(arena, path, &tokenizer->vocabulary, error)
+                            : tokenizer_legacy_read(arena, folder, settings, &tokenizer->vocabulary, error);
     if (!json)
         return false;
     tokenizer->size = tokenizer->vocabulary.size;
@@ -110,7 +114,8 @@ Tokenizer *tokenizer_open(const char *folder, Error *error) {
         return tokenizer;
     tokenizer_close(tokenizer);
     const Error cause = *error;
-    const bool is_explained = strstr(cause.message, "not supported") || strstr(cause.message, "save_pretrained");
+    const bool is_explained =
+        strstr(cause.message, "not supported") || strstr(cause.message, "save_pretrained");
     error_format(error, ERROR_FAILURE, "%s%s", cause.message, is_explained ? "" : "; get the model again");
     return NULL;
 }
@@ -141,7 +146,8 @@ typedef struct {
 static void add_token(Encoding *encoding, int32_t id, Letters letters, bool is_stand_in) {
     Range range = {letters.items[0].range.start_char, letters.items[letters.count - 1].range.end_char};
     if (!is_stand_in)
-        range = post_processor_trim(&encoding->tokenizer->processor, letters, range, encoding->tokens.count == 0);
+        range =
+            post_processor_trim(&encoding->tokenizer->processor, letters, range, encoding->tokens.count == 0);
     LIST_PUSH(&encoding->scratch, &encoding->tokens, (Token){.id = id, .range = range});
 }
 
@@ -151,7 +157,8 @@ typedef struct {
 } Walk;
 
 static size_t walk_to(Walk *walk, Letters word, size_t offset_byte) {
-    while (walk->index + 1 < word.count && walk->start_byte + letter_size(word.items[walk->index].code) <= offset_byte)
+    while (walk->index + 1 < word.count &&
+           walk->start_byte + letter_size(word.items[walk->index].code) <= offset_byte)
         walk->start_byte += letter_size(word.items[walk->index++].code);
     return walk->index;
 }
@@ -166,7 +173,8 @@ static bool encode_word(Encoding *encoding, Letters word, Error *error) {
     Walk starts = {0}, ends = {0};
     for (size_t i = 0; i < encoding->speller.subwords.count; i++) {
         const Subword subword = encoding->speller.subwords.items[i];
-        const size_t first = walk_to(&starts, word, subword.start_byte), last = walk_to(&ends, word, subword.end_byte - 1);
+        const size_t first = walk_to(&starts, word, subword.start_byte),
+                     last = walk_to(&ends, word, subword.end_byte - 1);
         add_token(encoding, subword.id, letters_slice(word, first, last + 1), subword.is_stand_in);
     }
     return true;
@@ -189,7 +197,8 @@ static bool encode_around(Encoding *encoding, const AddedTokens *added, Letters 
 
 static bool encode_normalized(Encoding *encoding, Letters letters, Error *error) {
     PieceList words = {0};
-    bool ok = pre_tokenizers_apply(&encoding->tokenizer->pre_tokenizers, &encoding->scratch, letters, &words, error);
+    bool ok = pre_tokenizers_apply(&encoding->tokenizer->pre_tokenizers, &encoding->scratch, letters, &words,
+                                   error);
     for (size_t i = 0; ok && i < words.count; i++)
         ok = encode_word(encoding, words.items[i], error);
     return ok;
@@ -206,8 +215,8 @@ bool tokenizer_encode(Tokenizer *tokenizer, Arena *arena, const char *text, Toke
         return error_input(error, "a text of more than 64 MiB is too long to tokenize; split it");
     Encoding encoding = {.tokenizer = tokenizer};
     encoding.speller.arena = &encoding.scratch;
-    const bool ok =
-        encode_around(&encoding, &tokenizer->raw_tokens, letters_of(&encoding.scratch, text), encode_raw, error);
+    const bool ok = encode_around(&encoding, &tokenizer->raw_tokens, letters_of(&encoding.scratch, text),
+                                  encode_raw, error);
     const size_t count = ok ? encoding.tokens.count : 0;
     *tokens = (TokenList){arena_copy(arena, encoding.tokens.items, count * sizeof(Token)), count, count};
     buffer_free(&encoding.word);

@@ -20,7 +20,8 @@ static void offer(Path *paths, size_t start, size_t end, int32_t id, double scor
         paths[end] = (Path){score, id, (uint32_t)(end - start)};
 }
 
-static bool find_paths(const Vocabulary *vocabulary, const char *word, size_t size, Path *paths, Error *error) {
+static bool find_paths(const Vocabulary *vocabulary, const char *word, size_t size, Path *paths,
+                       Error *error) {
     for (size_t start = 0, next = 0; start < size; start = next) {
         next = letter_end(word, size, start);
         bool is_known = false;
@@ -45,7 +46,8 @@ static void add_unknown(const Vocabulary *vocabulary, const char *word, uint32_t
                         Speller *speller) {
     const int32_t id = vocabulary_find(vocabulary, word + start, end - start);
     if (id >= 0 || !vocabulary_has_bytes(vocabulary, word + start, end - start)) {
-        LIST_PUSH(speller->arena, &speller->subwords, (Subword){id >= 0 ? id : vocabulary->unknown, start, end, false});
+        LIST_PUSH(speller->arena, &speller->subwords,
+                  (Subword){id >= 0 ? id : vocabulary->unknown, start, end, false});
         return;
     }
     for (uint32_t at = end; at > start; at--)
@@ -53,7 +55,8 @@ static void add_unknown(const Vocabulary *vocabulary, const char *word, uint32_t
                   (Subword){vocabulary->bytes[(uint8_t)word[at - 1]], start, end, true});
 }
 
-bool unigram_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller, Error *error) {
+bool unigram_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller,
+                   Error *error) {
     const size_t paths_size = (size + 1) * sizeof(Path);
     Path *paths = memset(buffer_reserve(&speller->work[0], paths_size), 0, paths_size);
     if (!find_paths(vocabulary, word, size, paths, error))

@@ -31,8 +31,10 @@ void vocabulary_put(Arena *arena, Vocabulary *vocabulary, Buffer *token, int32_t
 bool vocabulary_put_merge(Arena *arena, Vocabulary *vocabulary, Buffer *pair, size_t cut_byte, int32_t rank,
                           Error *error) {
     char *left = pair->data, *right = left + cut_byte + 1;
-    const size_t left_size = standardize(left, cut_byte), right_size = standardize(right, pair->size - cut_byte - 1);
-    const int32_t ids[] = {vocabulary_find(vocabulary, left, left_size), vocabulary_find(vocabulary, right, right_size)};
+    const size_t left_size = standardize(left, cut_byte),
+                 right_size = standardize(right, pair->size - cut_byte - 1);
+    const int32_t ids[] = {vocabulary_find(vocabulary, left, left_size),
+                           vocabulary_find(vocabulary, right, right_size)};
     const size_t skipped = MIN(strlen(vocabulary->prefix), right_size);
     memmove(left + left_size, right + skipped, right_size - skipped);
     const int32_t merged = vocabulary_find(vocabulary, left, left_size + right_size - skipped);

@@ -21,14 +21,15 @@ typedef struct {
 typedef struct Vocabulary Vocabulary;
 struct Vocabulary {
     /* Appends the word's subwords. */
-    bool (*spell)(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller, Error *error);
+    bool (*spell)(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller,
+                  Error *error);
     Map ids;
-    size_t size;         /* one more than the greatest id */
-    size_t longest_byte; /* of the tokens */
-    int32_t unknown;     /* or -1 */
-    int32_t bytes[256];  /* the ids of <0x00> and on; -1 without one, or without byte fallback */
-    const char *prefix;  /* of a subword that continues a word */
-    const char *suffix;  /* BPE: of one that ends it */
+    size_t size;            /* one more than the greatest id */
+    size_t longest_byte;    /* of the tokens */
+    int32_t unknown;        /* or -1 */
+    int32_t bytes[256];     /* the ids of <0x00> and on; -1 without one, or without byte fallback */
+    const char *prefix;     /* of a subword that continues a word */
+    const char *suffix;     /* BPE: of one that ends it */
     size_t word_limit_char; /* WordPiece: a longer word is unknown */
     Map merges;             /* BPE: from two ids to a rank, and in the low half the merged id */
     bool fuses_unknowns, ignores_merges;
@@ -51,9 +52,11 @@ static inline int32_t vocabulary_find(const Vocabulary *vocabulary, const char *
 }
 bool vocabulary_has_bytes(const Vocabulary *vocabulary, const char *bytes, size_t size);
 
-bool wordpiece_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller, Error *error);
+bool wordpiece_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller,
+                     Error *error);
 bool bpe_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller, Error *error);
-bool unigram_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller, Error *error);
+bool unigram_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller,
+                   Error *error);
 
 /* Both fill the vocabulary, and give the rest of tokenizer.json, or what it would be. NULL on failure. */
 const cJSON *tokenizer_file_read(Arena *arena, const char *path, Vocabulary *vocabulary, Error *error);

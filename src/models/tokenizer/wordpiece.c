@@ -9,7 +9,8 @@ static bool is_too_long(const Vocabulary *vocabulary, const char *word, size_t s
     return count > vocabulary->word_limit_char;
 }
 
-static Subword longest_at(const Vocabulary *vocabulary, const char *word, size_t size, size_t start, Buffer *key) {
+static Subword longest_at(const Vocabulary *vocabulary, const char *word, size_t size, size_t start,
+                          Buffer *key) {
     size_t end = MIN(size, start + vocabulary->longest_byte);
     buffer_set_size(key, 0);
     buffer_add_string(key, start ? vocabulary->prefix : "");
@@ -23,7 +24,8 @@ static Subword longest_at(const Vocabulary *vocabulary, const char *word, size_t
     return (Subword){.id = -1};
 }
 
-bool wordpiece_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller, Error *error) {
+bool wordpiece_spell(const Vocabulary *vocabulary, const char *word, size_t size, Speller *speller,
+                     Error *error) {
     (void)error;
     const size_t count_before = speller->subwords.count;
     bool is_known = !is_too_long(vocabulary, word, size);
@@ -35,7 +37,8 @@ bool wordpiece_spell(const Vocabulary *vocabulary, const char *word, size_t size
     }
     if (!is_known) {
         speller->subwords.count = count_before;
-        LIST_PUSH(speller->arena, &speller->subwords, (Subword){vocabulary->unknown, 0, (uint32_t)size, true});
+        LIST_PUSH(speller->arena, &speller->subwords,
+                  (Subword){vocabulary->unknown, 0, (uint32_t)size, true});
     }
     return true;
 }
