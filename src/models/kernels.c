@@ -10,8 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { MOST_THREADS = 256, CACHE_LINE = 64, NUMBERS_IN_A_JOB = 16384 };
+enum { MOST_THREADS = 256, CACHE_LINE = 64, HUGE_PAGE = 2 << 20, NUMBERS_IN_A_JOB = 16384 };
 
 static struct {
     LIBRARY_FUNCTION(dnnl_sgemm);
@@ -64,6 +65,15 @@ void kernels_widen(const void *numbers, NumberType type, size_t count, float *fl
         memcpy(floats, numbers, count * sizeof *floats);
     else
         best_vectors()->widen(numbers, type, count, floats);
+}
+
+void *kernels_allocate(size_t size) {
+    void *memory = NULL;
+    if (size < HUGE_PAGE || posix_memalign(&memory, HUGE_PAGE, size) != 0)
+        return memory_resize(NULL, size, 1);
+    /* Filling small pages, a fault for each, takes longer than a model's first pass. */
+    madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
 }
 
 void *kernels_reserve(Scratch *scratch, size_t size) {

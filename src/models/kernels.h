@@ -13,6 +13,9 @@ void kernels_close(Kernels *kernels);
 /* Calls job(context, i) for each i below count, on the threads that oneDNN uses. A job calls no kernel. */
 void kernels_each(Kernels *kernels, size_t count, void (*job)(void *context, size_t index), void *context);
 
+/* Memory for weights, not zeroed, and in huge pages where the system has them. Released with free(). */
+void *kernels_allocate(size_t size);
+
 typedef enum { NUMBER_F32, NUMBER_F16, NUMBER_BF16 } NumberType;
 
 /* Converts `count` numbers, at any alignment. */

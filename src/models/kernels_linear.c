@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TILE_ROWS = 512, TILE_COLUMN_UNIT = 48 };
+enum { LEAST_TILE_ROWS = 16, MOST_TILE_ROWS = 512, LEAST_TILE_COLUMNS = 96, TILE_COLUMN_UNIT = 48 };
 
 struct Linear {
     size_t out, in;
@@ -80,14 +80,14 @@ Linear *linear_new(Kernels *kernels, LinearSource source) {
     if (source.is_int8) {
         if (!kernels->largest_weight)
             kernels_each(kernels, 1, probe_saturation, kernels);
-        linear->bytes = memory_resize(NULL, source.out, source.in);
+        linear->bytes = kernels_allocate(source.out * source.in);
         linear->steps = memory_new(source.out, sizeof *linear->steps);
         linear->totals = memory_new(source.out, sizeof *linear->totals);
         kernels_each_range(kernels, source.out, source.in, quantize_weights, &work);
     } else if (source.type == NUMBER_F32 && (uintptr_t)source.weight % sizeof(float) == 0) {
         linear->weight = source.weight;
     } else {
-        linear->weight = linear->widened = memory_resize(NULL, source.out * source.in, sizeof(float));
+        linear->weight = linear->widened = kernels_allocate(source.out * source.in * sizeof(float));
         kernels_each_range(kernels, source.out, source.in, widen_weights, &work);
     }
     return linear;
@@ -169,6 +169,20 @@ static size_t divide_up(size_t count, size_t size) {
     return (count + size - 1) / size;
 }
 
+/* oneDNN packs the weights anew for each tile, so threads share out the columns while those are wide enough,
+ * and only then the rows. */
+static void choose_tiles(Applying *work, size_t threads) {
+    const size_t out = work->linear->out;
+    size_t across = MIN(threads, divide_up(out, LEAST_TILE_COLUMNS));
+    while (threads % across != 0)
+        across--;
+    const size_t down = threads / across;
+    const size_t rounds = divide_up(work->rows, down * MOST_TILE_ROWS);
+    work->tile_rows = MAX(divide_up(work->rows, down * rounds), (size_t)LEAST_TILE_ROWS);
+    work->tile_columns = divide_up(out, across * TILE_COLUMN_UNIT) * TILE_COLUMN_UNIT;
+    work->tiles_across = divide_up(out, work->tile_columns);
+}
+
 void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output) {
     if (rows == 0 || linear->out == 0)
         return;
@@ -181,8 +195,6 @@ void linear_apply(Kernels *kernels, const Linear *linear, const float *input, si
             (void *)(work.bytes + divide_up(rows * linear->in, sizeof(RowScale)) * sizeof(RowScale));
         kernels_each_range(kernels, rows, linear->in, quantize_rows, &work);
     }
-    work.tile_rows = divide_up(rows, divide_up(rows, MOST_TILE_ROWS));
-    work.tile_columns = divide_up(linear->out, kernels->threads * TILE_COLUMN_UNIT) * TILE_COLUMN_UNIT;
-    work.tiles_across = divide_up(linear->out, work.tile_columns);
+    choose_tiles(&work, kernels->threads);
     kernels_each(kernels, divide_up(rows, work.tile_rows) * work.tiles_across, apply_tile, &work);
 }

@@ -10,8 +10,7 @@
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
 /* `left` counts the numbers from `i` to the end. */
-#define EACH_VECTOR(count)                                                                                   \
-    for (size_t i = 0, left = (count); left > 0; i += LANES, left -= MIN(left, (size_t)LANES))
+#define EACH_VECTOR(count) for (size_t i = 0, end = (count), left = end; i < end; i += LANES, left -= LANES)
 
 typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
 typedef uint32_t Bits __attribute__((vector_size(4 * LANES)));
@@ -49,11 +48,9 @@ INLINE void store(float *values, size_t left, Floats vector) {
     }
 }
 
+/* The first row of a Hadamard matrix is all ones. */
 INLINE float sum_of(Floats vector) {
-    float sum = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        sum += vector[lane];
-    return sum;
+    return mix_lanes(vector)[0];
 }
 
 INLINE float largest_of(Floats vector) {
@@ -224,7 +221,8 @@ static TARGET void mix(const float *values, size_t count, float *mixed) {
         for (size_t i = 0; i < PARTS; i++)
             store(mixed + at + i * LANES, LANES, parts[i] * (1 / sqrtf(MIXED_TOGETHER)));
     }
-    memmove(mixed + at, values + at, (count - at) * sizeof *mixed);
+    if (at < count)
+        memmove(mixed + at, values + at, (count - at) * sizeof *mixed);
 }
 
 static TARGET Extent extent(const float *values, size_t count) {

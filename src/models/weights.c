@@ -208,7 +208,7 @@ static void prepare(Kernels *kernels, Projection *projection) {
     source.weight = parts[0]->data;
     source.type = parts[0]->type->number;
     if (parts[1]) {
-        projection->joined = memory_resize(NULL, source.out * source.in, sizeof(float));
+        projection->joined = kernels_allocate(source.out * source.in * sizeof(float));
         for (size_t i = 0; i < COUNT_OF(projection->parts); i++)
             tensor_read(parts[i], 0, parts[i]->count, projection->joined + i * parts[i]->count);
         source.weight = projection->joined;

@@ -165,7 +165,7 @@ static float *apply(Arena *arena, LinearSource source, const float *input, size_
 
 static const struct {
     size_t rows, out, in;
-} shapes[] = {{1, 1, 2}, {1, 101, 67}, {5, 1, 300}, {33, 149, 131}, {1031, 7, 19}, {0, 3, 3}};
+} shapes[] = {{1, 1, 2}, {1, 101, 67}, {5, 1, 300}, {33, 149, 131}, {19, 401, 64}, {1031, 7, 19}, {0, 3, 3}};
 
 static void products_equal_a_plain_loop_for_each_type_of_weight(void **state) {
     for (size_t trial = 0; trial < 6 * COUNT_OF(shapes); trial++) {
