@@ -29,6 +29,15 @@ static const LibrarySymbol symbols[] = {
     LIBRARY_SYMBOL(dnnl, omp_get_thread_num),
 };
 
+#ifdef __SANITIZE_ADDRESS__
+/* GCC 12's sanitizer guesses the size of a loaded library's thread-local storage from its address. In
+ * OpenMP's threads it can guess wrong, and then crashes as it looks for leaks. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "intercept_tls_get_addr=0";
+}
+#endif
+
 static const Vectors *best_vectors(void) {
 #ifdef __x86_64__
     if (vectors_avx512.is_supported())

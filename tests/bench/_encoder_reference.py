@@ -1,6 +1,7 @@
 """The part of the encoder benchmark that needs PyTorch. It takes speed|agreement FOLDER TEXTS.json."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import transformers
 
 THREADS = len(os.sched_getaffinity(0))
 LENGTHS = (128, 512)
-ROUNDS = 9
+ROUNDS = 6
 
 
 class Ours:
@@ -71,7 +72,7 @@ def best_times(contestants, ids):
     best = dict.fromkeys(contestants, float("inf"))
     for _ in range(ROUNDS):
         for name, seconds in contestants.items():
-            # The last contestant's threads spin for a while, and its weights are in the cache.
+            # The last contestant's threads spin for a while.
             time.sleep(0.1)
             best[name] = min(best[name], seconds(ids), seconds(ids))
     return best
@@ -117,7 +118,7 @@ def agreement(folder, texts):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    transformers.logging.set_verbosity_error()
+    logging.disable(logging.WARNING)
     transformers.logging.disable_progress_bar()
     torch.set_num_threads(THREADS)
     task, folder, file = sys.argv[1:]

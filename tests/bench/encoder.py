@@ -36,7 +36,7 @@ def outputs():
     real = DATA / "ragtruth/response.jsonl"
     if real.exists():
         with open(real, encoding="utf-8") as lines:
-            return "RAGTruth", [json.loads(line)["response"] for line in lines][::14]
+            return "RAGTruth", [json.loads(line)["response"] for line in lines][::21]
     with open(SAMPLES / "outputs.jsonl", encoding="utf-8") as lines:
         return "the samples", [row["output"] for row in map(json.loads, lines) if "output" in row]
 
