@@ -38,6 +38,7 @@ static const Flag flag_table[] = {
     {"sort", 0, "FIELD", "a field, text, english, score:RATER or spans:RATER; a leading - reverses"},
     {"stratify", 0, "FIELD", "draw evenly from each value of the field"},
     {"task", 0, "TASK", "the task"},
+    {"threads", 0, "N", "how many threads a model may use"},
     {"timeout", 0, "SECONDS", "how long one item may take"},
     {"verify", 0, "RATER", "accept or correct this rater's rankings"},
     {"weights", 0, "FILE", "weights from `assay train`, in place of the shipped ones"},

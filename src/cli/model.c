@@ -23,6 +23,12 @@ static bool get(Invocation *invocation, const char *name, Error *error) {
     return true;
 }
 
+static const char *describe_head(Head head) {
+    static const char *const names[] = {
+        [HEAD_NONE] = "none", [HEAD_MASKED] = "masked", [HEAD_TOKEN] = "token", [HEAD_SEQUENCE] = "sequence"};
+    return (size_t)head < COUNT_OF(names) ? names[head] : NULL;
+}
+
 static bool list(Invocation *invocation, const char *name, Error *error) {
     (void)name;
     static const Column columns[] = {{.key = "name", .heading = "Model"},
@@ -42,8 +48,12 @@ static bool list(Invocation *invocation, const char *name, Error *error) {
         table_add_column(arena, &table, columns[i]);
     for (size_t i = 0; i < models.count; i++) {
         const ModelFiles *model = &models.items[i];
+        ModelShape shape;
+        const bool is_supported = transformer_read_shape(arena, model->folder, &shape, &(Error){0});
         Cell *cells = table_add_row(arena, &table)->cells;
         cells[0].text = model->name;
+        cells[1].text = is_supported ? shape.family : "not supported";
+        cells[2].text = is_supported ? describe_head(shape.head) : NULL;
         cells[3].number = ceil((double)model->size / MEGABYTE);
         cells[4].text = arena_copy(arena, model->revision, SHORT_COMMIT);
         cells[5].text = model->revision;

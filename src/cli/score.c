@@ -6,7 +6,7 @@
 #include "assay/cli/console.h"
 #include "assay/study/worker.h"
 
-enum { MOST_JOBS = 128, LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600, REASONS_SHOWN = 10 };
+enum { MOST_JOBS = 128, MOST_THREADS = 4096, LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600, REASONS_SHOWN = 10 };
 
 static void details(Buffer *text) {
     Arena arena = {0};
@@ -79,7 +79,11 @@ static bool run_score(Invocation *invocation, Error *error) {
 }
 
 static bool run_worker(Invocation *invocation, Error *error) {
-    const ScorerSpec spec = read_spec(invocation, invocation->operands.items[0]);
+    ScorerSpec spec = read_spec(invocation, invocation->operands.items[0]);
+    int64_t threads = 0;
+    if (!invocation_integer(invocation, "threads", 1, MOST_THREADS, &threads, error))
+        return false;
+    spec.threads = (size_t)threads;
     return worker_serve(&spec, error);
 }
 
@@ -99,6 +103,6 @@ const Command command_worker = {
     .operands = "SCORER",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "option weights",
+    .flags = "option weights threads",
     .run = run_worker,
 };

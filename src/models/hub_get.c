@@ -217,9 +217,11 @@ static bool fetch_model(Remote *remote, ModelFiles *files, Error *error) {
         return false;
     files->revision = remote->commit;
     files->folder = repository_snapshot(arena, &remote->repository, remote->commit);
+    ModelShape shape;
     bool ok = folder_create(files->folder, error) && folder_create(remote->repository.locks, error) &&
               folder_create(arena_printf(arena, "%s/blobs", remote->repository.folder), error) &&
-              fetch(remote, "config.json", error);
+              fetch(remote, "config.json", error) &&
+              transformer_read_shape(arena, files->folder, &shape, error);
     for (const char *const *name = hub_small_files; ok && *name; name++)
         ok = !find(remote, *name) || fetch(remote, *name, error);
     return ok && fetch_weights(remote, files->folder, error) && write_ref(remote, error);

@@ -4,10 +4,11 @@
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
 #include "assay/scorers/weights.h"
+#include "assay/text/language.h"
 
 #include <string.h>
 
-const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_exec, NULL};
+const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_classifier, &scorer_exec, NULL};
 
 const ScorerType *scorer_type_find(const char *name) {
     const size_t size = strcspn(name, ":");
@@ -57,6 +58,7 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         return refuse_kind(arena, spec->name, error);
     *scorer = (Scorer){
         .type = type, .spec.name = arena_string(arena, spec->name), .task = type->task, .kinds = type->kinds};
+    scorer->spec.threads = spec->threads;
     const char *colon = strchr(scorer->spec.name, ':');
     if (colon && !type->takes_model)
         return error_usage(error, "the scorer %s takes no model; leave out \"%s\"", type->name, colon);
@@ -79,6 +81,26 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         return false;
     scorer->run = uid_add_string((Uid){0}, json_text(arena, describe_run(arena, scorer)));
     return true;
+}
+
+/* By name, "en", "eng" and "en-GB" are one language. */
+static const char *name_language(Arena *arena, const char *tag) {
+    return text_language_name(arena, arena_copy(arena, tag, strcspn(tag, "-_")));
+}
+
+const char *scorer_language_warning(Arena *arena, const Scorer *scorer, const Item *item) {
+    if (string_empty(item->lang) || !scorer->languages.count ||
+        strings_contain(&scorer->languages, item->lang))
+        return NULL;
+    StringList names = {0};
+    for (size_t i = 0; i < scorer->languages.count; i++)
+        strings_add_unique(arena, &names, name_language(arena, scorer->languages.items[i]));
+    const char *name = name_language(arena, item->lang);
+    return strings_contain(&names, name)
+               ? NULL
+               : arena_printf(arena,
+                              "%s is in %s, and the model is made for %s; do not rely on its verdicts there",
+                              item->id, name, strings_join(arena, &names, ", "));
 }
 
 Item scorer_blind(Arena *arena, const Item *item) {

@@ -12,7 +12,8 @@
 
 enum {
     DEFAULT_JOBS_LIMIT = 8,
-    JOBS_IN_FLIGHT = 8, /* for each worker */
+    DEFAULT_THREADS = 8, /* for each worker of a threaded scorer, since each holds a model in memory */
+    JOBS_IN_FLIGHT = 8,  /* for each worker */
     WARNED_FAILURES = 10,
     /* Verdicts are written together, since each commit waits for the disk. */
     UNSAVED_VERDICTS = 256,
@@ -27,6 +28,7 @@ typedef struct {
     ScoreSummary *summary;
     Scorer scorer;
     bool is_blocked; /* it was to continue a run that has other weights or another version */
+    bool has_warned; /* of a language */
     const char *activity;
     IntList todo;
     size_t next, finished; /* of todo */
@@ -171,6 +173,12 @@ static bool submit_next(Run *run, Worker *worker, Error *error) {
     const bool ok =
         store_get_item(run->store, &arena, run->todo.items[run->next++], ITEM_WHOLE, &item, error);
     Job *job = ok ? job_new(&run->scorer, &item) : NULL;
+    const char *warning = job && job->scoring.state == SCORING_PENDING && !run->has_warned
+                              ? scorer_language_warning(&arena, &run->scorer, &item)
+                              : NULL;
+    if (warning)
+        progress_warn(run->progress, "%s", warning);
+    run->has_warned |= warning != NULL;
     arena_free(&arena);
     if (job && job->scoring.state != SCORING_PENDING)
         return finish_job(run, job, error);
@@ -190,6 +198,10 @@ static bool tend(Run *run, Worker *worker, Error *error) {
         if (!submit_next(run, worker, error))
             return false;
     for (Job *job = NULL; (job = worker_collect(worker));) {
+        if (worker_load_failure(worker)) {
+            job_free(job);
+            return error_set(error, "%s", worker_load_failure(worker));
+        }
         if (!finish_job(run, job, error))
             return false;
         if (worker_is_broken(worker) && run->finished < run->todo.count)
@@ -214,12 +226,23 @@ static bool wait_for_workers(const Run *run, Error *error) {
            error_set(error, "cannot wait for the workers: %s", strerror(errno));
 }
 
-static bool work(Run *run, const ScoreRequest *request, Error *error) {
-    const size_t jobs =
-        request->jobs ? request->jobs : MIN(parallel_processors(), (size_t)DEFAULT_JOBS_LIMIT);
-    while (run->workers.count < MIN(jobs, run->todo.count))
-        LIST_PUSH(run->arena, &run->workers, worker_open(&run->scorer, request->timeout_seconds));
+/* A threaded scorer's workers share out the processors, so that even one item has them all. */
+static void open_workers(Run *run, const ScoreRequest *request) {
+    const bool is_threaded = run->scorer.type->is_threaded;
+    const size_t processors = parallel_processors();
+    const size_t usual = is_threaded ? (processors + DEFAULT_THREADS - 1) / DEFAULT_THREADS : processors;
+    const size_t jobs = request->jobs ? request->jobs : MIN(usual, (size_t)DEFAULT_JOBS_LIMIT);
+    const size_t count = MIN(jobs, run->todo.count);
+    for (size_t i = 0; i < count; i++) {
+        Scorer *scorer = arena_copy(run->arena, &run->scorer, sizeof *scorer);
+        scorer->spec.threads = is_threaded ? MAX((processors + i) / count, 1) : 0;
+        LIST_PUSH(run->arena, &run->workers, worker_open(scorer, request->timeout_seconds));
+    }
     run->descriptors = ARENA_NEW(run->arena, struct pollfd, jobs * WORKER_DESCRIPTORS);
+}
+
+static bool work(Run *run, const ScoreRequest *request, Error *error) {
+    open_workers(run, request);
     run->saved_seconds = clock_seconds();
     bool ok = true;
     while (ok && run->finished < run->todo.count) {

@@ -29,6 +29,7 @@ struct Worker {
     size_t backlog;
     double busy_seconds, looked_seconds;
     int faults; /* in a row */
+    bool cannot_load;
     Error last_fault;
 };
 
@@ -81,6 +82,7 @@ void worker_cancel(Worker *worker) {
 
 void worker_forgive(Worker *worker) {
     worker->faults = 0;
+    worker->cannot_load = false;
 }
 
 void worker_close(Worker *worker, double grace_seconds) {
@@ -146,6 +148,16 @@ static Job *fault(Worker *worker, const char *what) {
     error_format(&worker->last_fault, ERROR_FAILURE, "%s%s%s", what, *words ? "; its last message: " : "",
                  words);
     worker->faults++;
+    process_stop(&worker->process, 0);
+    return fail_first(worker, worker->last_fault.message);
+}
+
+/* What keeps one of our own scorers from loading would do so for every item. */
+static Job *fail_to_load(Worker *worker) {
+    error_format(&worker->last_fault, ERROR_FAILURE, "%s",
+                 process_last_words(&worker->process, &worker->first->arena));
+    worker->faults = WORKER_FAULT_LIMIT;
+    worker->cannot_load = true;
     process_stop(&worker->process, 0);
     return fail_first(worker, worker->last_fault.message);
 }
@@ -217,6 +229,8 @@ static Job *look(Worker *worker) {
         process_stop(process, 0); /* it serves a number of items and leaves */
         return NULL;
     }
+    if (ending && !worker->has_replied && !worker->scorer->type->serve && process_has_failed(process))
+        return fail_to_load(worker);
     if (ending)
         return fault(worker, arena_printf(arena, "the scorer %s without replying", ending));
     const double limit =
@@ -237,6 +251,8 @@ Job *worker_collect(Worker *worker) {
         check_idle(worker);
         return NULL;
     }
+    if (worker->cannot_load)
+        return fail_first(worker, worker->last_fault.message);
     if (worker_is_broken(worker))
         return fail_first(worker, arena_printf(&worker->first->arena, "given up after %d faults in a row: %s",
                                                WORKER_FAULT_LIMIT, worker->last_fault.message));
@@ -256,6 +272,10 @@ double worker_busy_seconds(const Worker *worker) {
 
 bool worker_is_broken(const Worker *worker) {
     return worker->faults >= WORKER_FAULT_LIMIT;
+}
+
+const char *worker_load_failure(const Worker *worker) {
+    return worker->cannot_load ? worker->last_fault.message : NULL;
 }
 
 size_t worker_descriptors(const Worker *worker, struct pollfd descriptors[WORKER_DESCRIPTORS]) {

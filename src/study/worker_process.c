@@ -13,18 +13,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SIZE = 4096, WORDS_SIZE = 400 };
+enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SIZE = 4096, WORDS_SIZE = 800 };
 
 static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
-    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 5);
+    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 6);
     arguments[0] = arena_string(arena, "assay");
     arguments[1] = arena_string(arena, "worker");
     arguments[2] = arena_string(arena, spec->name);
     for (size_t i = 0; i < spec->options.count; i++)
         arguments[3 + i] =
             arena_printf(arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value);
+    size_t count = 3 + spec->options.count;
     if (spec->weights_path)
-        arguments[3 + spec->options.count] = arena_printf(arena, "--weights=%s", spec->weights_path);
+        arguments[count++] = arena_printf(arena, "--weights=%s", spec->weights_path);
+    if (spec->threads)
+        arguments[count] = arena_printf(arena, "--threads=%zu", spec->threads);
     return arguments;
 }
 
@@ -163,6 +166,11 @@ const char *process_ending(const Process *process, Arena *arena, bool *is_clean)
     if (status.si_code == CLD_KILLED || status.si_code == CLD_DUMPED)
         return arena_printf(arena, "died of signal %d (%s)", status.si_status, strsignal(status.si_status));
     return arena_printf(arena, "exited with status %d", status.si_status);
+}
+
+bool process_has_failed(const Process *process) {
+    siginfo_t status;
+    return has_ended(process, &status) && status.si_code == CLD_EXITED && status.si_status == 1;
 }
 
 const char *process_last_words(const Process *process, Arena *arena) {

@@ -27,6 +27,8 @@ bool process_end_input(Process *process);
 size_t process_descriptors(const Process *process, struct pollfd descriptors[PIPE_COUNT]);
 /* NULL while it runs; else how it ended: "exited with status 3". */
 const char *process_ending(const Process *process, Arena *arena, bool *is_clean);
+/* Whether it has exited as this program does after an error. */
+bool process_has_failed(const Process *process);
 /* The last line of its standard error; "" if there is none. */
 const char *process_last_words(const Process *process, Arena *arena);
 /* Ends the input, allows that long for a tidy exit, and then kills the process and all that it started. */

@@ -10,6 +10,7 @@ typedef struct {
     Options options;
     const char *weights_path; /* from --weights; NULL means those that are shipped */
     bool is_untrained;        /* about to be trained, so no weights are read */
+    size_t threads;           /* for a threaded scorer's worker; 0 means one for each processor */
 } ScorerSpec;
 
 typedef enum { SCORING_PENDING, SCORING_READY, SCORING_DECLINED, SCORING_FAILED } ScoringState;
@@ -38,6 +39,7 @@ typedef struct {
     unsigned kinds;        /* its type's, unless `configure` narrows them */
     const char *command;   /* of an `exec` scorer; never stored */
     bool is_buffered;      /* it replies only when its input ends */
+    StringList languages;  /* that its model is made for; empty for any */
     Uid run;
 } Scorer;
 
@@ -62,6 +64,7 @@ struct ScorerType {
     const char *task;
     unsigned kinds; /* bit (1 << ItemKind) for each kind of item that it scores */
     bool takes_model;
+    bool is_threaded;         /* a worker spreads each item over spec.threads */
     const Trainer *trainer;   /* or NULL */
     const char *options;      /* their keys, with spaces between; NULL takes any */
     const char *options_help; /* a line for each */
@@ -83,7 +86,7 @@ struct ScorerType {
 
 /* Ended by NULL. */
 extern const ScorerType *const scorer_types[];
-extern const ScorerType scorer_lexical, scorer_exec;
+extern const ScorerType scorer_lexical, scorer_classifier, scorer_exec;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);
@@ -91,5 +94,7 @@ const ScorerType *scorer_type_find(const char *name);
 bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Error *error);
 /* The body of the scorer's RECORD_RUN: the run's id and all that it hashes. */
 const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer);
+/* A warning if the item is in a language that the scorer's model is not made for; else NULL. */
+const char *scorer_language_warning(Arena *arena, const Scorer *scorer, const Item *item);
 /* A copy of the item with only what a scorer may see: its id, kind, language and texts. */
 Item scorer_blind(Arena *arena, const Item *item);

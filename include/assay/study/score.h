@@ -9,7 +9,7 @@ typedef struct {
     ScorerSpec scorer;
     const char *rater;      /* NULL means the scorer's name */
     bool continues_run;     /* add to the rater's latest run, or score nothing if that cannot be done */
-    size_t jobs;            /* worker processes; 0 means one for each processor, up to 8 */
+    size_t jobs;            /* worker processes; 0 means enough to use the processors, up to 8 */
     double timeout_seconds; /* for one item; 0 means the scorer's own limit */
 } ScoreRequest;
 

@@ -44,6 +44,8 @@ size_t worker_backlog(const Worker *worker);
 double worker_busy_seconds(const Worker *worker);
 /* Whether it has been given up on. Every job then fails at once. */
 bool worker_is_broken(const Worker *worker);
+/* Why its scorer cannot be loaded, which breaks it at once and is no item's fault; or NULL. */
+const char *worker_load_failure(const Worker *worker);
 /* Forgets the faults. */
 void worker_forgive(Worker *worker);
 /* Ends the process and frees the jobs. */

@@ -16,6 +16,7 @@ typedef struct Workbench {
     Live *live;         /* the scorer for items as they are opened; NULL until a screen starts it */
     struct Background *background; /* scoring that the list has started, or NULL */
     const Options *options;        /* for the task's screen; may be NULL */
+    bool has_warned_of_language;
     bool is_read_only;
 } Workbench;
 

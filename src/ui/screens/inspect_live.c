@@ -15,10 +15,16 @@ void inspect_ask_live(App *app, Inspector *inspector) {
     if (is_stored || inspector->item.kind != ITEM_OUTPUT)
         return;
     Error error;
-    if (!bench->live && !(bench->live = live_open(&bench->scorer, &error)))
+    if (!bench->live && !(bench->live = live_open(&bench->scorer, &error))) {
         app_error(app, &error);
-    else
-        inspector->scoring = live_ask(bench->live, &inspector->item);
+        return;
+    }
+    inspector->scoring = live_ask(bench->live, &inspector->item);
+    const char *warning =
+        scorer_language_warning(app_scratch(app), live_scorer(bench->live), &inspector->item);
+    if (warning && !bench->has_warned_of_language)
+        app_warn(app, "%s", warning);
+    bench->has_warned_of_language |= warning != NULL;
 }
 
 /* An item that cannot be read is reported when the user gets to it. */

@@ -1,0 +1,50 @@
+/* The parts of the `classifier` scorer: the prompt, the reading in windows, and the verdict. */
+#pragma once
+
+#include "assay/base/options.h"
+#include "assay/core/verdict.h"
+#include "assay/models/model.h"
+
+/* How a question and a source become the text that a detector was trained to read before the output. */
+typedef struct {
+    const char *name;
+    const char *with_question, *without_question; /* templates */
+    const char *heading;                          /* the word before each passage's number */
+    bool has_types;                               /* the two texts keep their token type ids */
+} Layout;
+
+/* Reads the options that choose a layout, and appends what they came to. */
+bool layout_choose(Arena *arena, const Options *options, Layout *layout, Options *settings, Error *error);
+
+typedef struct {
+    const char *text;
+    Range source; /* the part that windows move over; what is around it goes into each of them */
+} Prompt;
+
+Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item);
+
+typedef struct {
+    LoadedModel model;
+    size_t window_token;
+    bool has_types;
+} Reader;
+
+/* What the model makes of each token of the output. */
+typedef struct {
+    TokenList tokens;
+    size_t class_count;
+    float *chances; /* [tokens][class_count], each row adding up to 1 */
+} TokenClasses;
+
+/* Reads all of the output, after all of the prompt unless that is NULL. Where the prompt takes several
+ * windows, a token's row comes from the one that gives class 0 the most. */
+bool reader_classify(const Reader *reader, Arena *arena, const Prompt *prompt, const char *output,
+                     TokenClasses *classes, Error *error);
+
+/* For a two-way head: a span for each run of tokens whose chance of class 1 is above the threshold. */
+Verdict classes_detect(Arena *arena, const TokenClasses *classes, double threshold);
+/* For any other: a span for each group of tokens that share a tag, if its mean chance is above it. */
+Verdict classes_tag(Arena *arena, const TokenClasses *classes, const StringList *labels, double threshold);
+/* The chance of class 0, or with `tags` of the tag O, for each word of the output or for each token. */
+WordList classes_support(Arena *arena, const TokenClasses *classes, const StringList *tags, const Item *item,
+                         bool by_token);

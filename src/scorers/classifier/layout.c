@@ -1,0 +1,129 @@
+/* Rebuilds from an item the prompt that a detector expects. */
+#include "classifier.h"
+
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/base/utf8.h"
+
+#include <string.h>
+
+/* The first two are the input formats of LettuceDetect's checkpoints (KR Labs, MIT licence), the first after
+ * RAGTruth's prompts. A checkpoint needs its format to the letter. */
+static const Layout layouts[] = {
+    {"lettucedetect",
+     "Briefly answer the following question:\n${question}\n"
+     "Bear in mind that your response should be strictly based on the following ${num_passages} passages:\n"
+     "${context}\n"
+     "In case the passages do not contain the necessary information to answer the question, please reply "
+     "with: \"Unable to answer based on given passages.\"\noutput:",
+     "Summarize the following text:\n${text}\noutput:", "passage", false},
+    {"request", "User request: ${question}\n\n${source}", "${source}", "passage", false},
+    {"plain", "${question}\n${source}", "${source}", "passage", true},
+};
+
+typedef enum { SLOT_QUESTION, SLOT_COUNT, SLOT_CONTEXT, SLOT_TEXT, SLOT_SOURCE, SLOT_NONE } Slot;
+static const char *const slots[SLOT_NONE] = {"${question}", "${num_passages}", "${context}", "${text}",
+                                             "${source}"};
+
+static Slot slot_at(const char *text) {
+    Slot slot = SLOT_QUESTION;
+    while (slot < SLOT_NONE && !string_starts(text, slots[slot]))
+        slot++;
+    return slot;
+}
+
+static bool check_template(const char *text, Error *error) {
+    bool has_source = false;
+    for (const char *at = strstr(text, "${"); at; at = strstr(at + 1, "${")) {
+        if (slot_at(at) == SLOT_NONE)
+            return error_usage(error,
+                               "%.*s} is unknown; use ${question}, ${num_passages}, ${context} or ${source}",
+                               (int)strcspn(at, "} \n"), at);
+        has_source |= slot_at(at) >= SLOT_CONTEXT;
+    }
+    return has_source || error_usage(error, "it has no place for the source; add ${context} or ${source}");
+}
+
+/* The run knows a template by its text, and not by its path. */
+static bool read_template(Arena *arena, const Options *options, const char *key, const char **text,
+                          Options *settings, Error *error) {
+    const char *path = options_get(options, key, NULL);
+    if (!path)
+        return true;
+    Buffer contents = {0};
+    const bool is_read = file_read(path, &contents, error);
+    const size_t size = contents.size;
+    char *template = buffer_finish(&contents, arena);
+    if (!is_read)
+        return false;
+    if (strlen(template) != size || utf8_valid_size(template, size) != size)
+        return error_usage(error, "the template %s is not text in UTF-8; save it as that", path);
+    /* An editor adds this line break unasked. */
+    if (string_ends(template, "\n"))
+        template[size - (string_ends(template, "\r\n") ? 2 : 1)] = '\0';
+    *text = template;
+    const UidText hash = uid_text(uid_add_string((Uid){0}, template));
+    LIST_PUSH(arena, settings, (Option){key, arena_string(arena, hash.text)});
+    return check_template(template, error) || error_prefix(error, "the template %s", path);
+}
+
+bool layout_choose(Arena *arena, const Options *options, Layout *layout, Options *settings, Error *error) {
+    const char *name = options_get(options, "layout", layouts[0].name);
+    StringList known = {0};
+    *layout = (Layout){0};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        LIST_PUSH(arena, &known, layouts[i].name);
+        if (string_equal(layouts[i].name, name))
+            *layout = layouts[i];
+    }
+    if (!layout->name)
+        return strings_unknown(error, ERROR_USAGE, "layout", name, &known);
+    layout->heading = options_get(options, "passage", layout->heading);
+    LIST_PUSH(arena, settings, (Option){"layout", layout->name});
+    LIST_PUSH(arena, settings, (Option){"passage", layout->heading});
+    if (!read_template(arena, options, "template", &layout->with_question, settings, error))
+        return false;
+    if (options_get(options, "template", NULL))
+        layout->without_question = layout->with_question;
+    return read_template(arena, options, "summary_template", &layout->without_question, settings, error);
+}
+
+static const char *number_passages(Arena *arena, const char *heading, const Item *item) {
+    Buffer block = {0};
+    for (size_t i = 0; i < MAX(item->passages.count, 1); i++) {
+        const char *text = item->passages.count
+                               ? text_slice(arena, item->source, item->passages.items[i].range)
+                               : item->source;
+        /* RAGTruth's passages come with their numbers. */
+        const char *own = arena_printf(arena, "passage %zu:", i + 1);
+        if (string_starts(text, own))
+            text += strlen(own) + (text[strlen(own)] == ' ');
+        buffer_printf(&block, "%s%s %zu: %s", i ? "\n" : "", heading, i + 1, text);
+    }
+    return buffer_finish(&block, arena);
+}
+
+Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item) {
+    const char *numbered = number_passages(arena, layout->heading, item);
+    const char *const values[SLOT_NONE] = {string_or(item->question, ""),
+                                           arena_printf(arena, "%zu", MAX(item->passages.count, 1)), numbered,
+                                           numbered, item->source};
+    Buffer text = {0};
+    size_t start_byte = SIZE_MAX, end_byte = 0;
+    for (const char *at = string_empty(item->question) ? layout->without_question : layout->with_question;
+         *at;) {
+        const Slot slot = slot_at(at);
+        if (slot == SLOT_NONE) {
+            buffer_add_byte(&text, *at++);
+            continue;
+        }
+        if (slot >= SLOT_CONTEXT) {
+            start_byte = MIN(start_byte, text.size);
+            end_byte = text.size + strlen(values[slot]);
+        }
+        buffer_add_string(&text, values[slot]);
+        at += strlen(slots[slot]);
+    }
+    const char *whole = buffer_finish(&text, arena);
+    return (Prompt){whole, {text_char_of_byte(whole, start_byte), text_char_of_byte(whole, end_byte)}};
+}
