@@ -22,7 +22,7 @@ Transformer *transformer_open(const char *folder, TransformerOptions options, Er
     model->folder = arena_string(arena, folder);
     if (model_config_read(arena, folder, &model->config, error) &&
         checkpoint_open(arena, folder, &checkpoint, error) &&
-        weights_load(arena, &checkpoint, &model->config, options.is_int8, &model->weights, error))
+        weights_read(arena, &checkpoint, &model->config, options.is_int8, &model->weights, error))
         model->kernels = kernels_open(options.threads, error);
     if (model->kernels)
         return model;

@@ -183,7 +183,7 @@ static void load_head(Loader *loader, const Tensor *words, HeadWeights *head) {
                        : load_projection(loader, names->output, shape->output_count, shape->width, true);
 }
 
-bool weights_load(Arena *arena, const Checkpoint *checkpoint, const ModelConfig *config, bool is_int8,
+bool weights_read(Arena *arena, const Checkpoint *checkpoint, const ModelConfig *config, bool is_int8,
                   Weights *weights, Error *error) {
     Loader loader = {arena, checkpoint, config, .scope = "", .is_int8 = is_int8, .error = error};
     const TensorNames *names = config->family->names;

@@ -38,7 +38,7 @@ typedef struct {
 } Weights;
 
 /* The weights belong to the arena, and borrow the checkpoint's tensors. */
-bool weights_load(Arena *arena, const Checkpoint *checkpoint, const ModelConfig *config, bool is_int8,
+bool weights_read(Arena *arena, const Checkpoint *checkpoint, const ModelConfig *config, bool is_int8,
                   Weights *weights, Error *error);
 /* input [rows][in] gives output [rows][out]. */
 void projection_apply(Kernels *kernels, Projection *projection, const float *input, size_t rows,

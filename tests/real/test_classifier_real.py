@@ -35,7 +35,7 @@ def test_the_workbench_highlights_them(assay):
     command = [BINARY, "open", assay.study(rows), "--scorer", SCORER]
     # So wide that no span is broken across lines.
     with Screen(command, cwd=assay.folder, env=assay.env, rows=12, cols=700) as screen:
-        screen.wait_for(rows[-1]["id"])
+        screen.wait_for(rows[0]["id"])
         screen.press("Enter")
         for number, row in enumerate(rows, 1):
             screen.wait_for(f"{number} of 8")
