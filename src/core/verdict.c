@@ -45,8 +45,13 @@ bool verdict_has_corrections(const Verdict *verdict) {
            json_get(verdict->fields, "type");
 }
 
+Origin verdict_likely_origin(const Verdict *verdict) {
+    const bool is_scored = json_get(verdict->fields, "scores") && !json_get(verdict->fields, "ranks");
+    return verdict->origin == ORIGIN_IMPORTED && is_scored ? ORIGIN_MACHINE : verdict->origin;
+}
+
 bool verdict_is_personal(const Verdict *verdict) {
-    return verdict->origin != ORIGIN_MACHINE && !string_equal(verdict->rater, RATER_GOLD) &&
+    return verdict_likely_origin(verdict) != ORIGIN_MACHINE && !string_equal(verdict->rater, RATER_GOLD) &&
            !string_equal(verdict->rater, RATER_ADJUDICATED);
 }
 

@@ -21,13 +21,22 @@ typedef struct {
 } Findings;
 
 static void choose_raters(ReportRun *run, Survey *survey) {
-    StringList people = {0}, others = {0};
+    const StringList *planned = &survey->plan->annotators;
+    StringList people = {0}, others = {0}, doubtful = {0};
     for (size_t i = 0; run->request->raters.count == 0 && i < run->known.count; i++) {
         const Rater *rater = &run->known.items[i];
-        StringList *list = rater_is_personal(rater) ? &people : &others;
-        if (string_equal(rater->task, run->task))
-            LIST_PUSH(run->arena, list, rater->name);
+        if (!string_equal(rater->task, run->task))
+            continue;
+        const bool is_person = rater_is_annotator(rater, planned);
+        StringList *list = is_person ? &people : &others;
+        LIST_PUSH(run->arena, list, rater->name);
+        if (is_person && rater->origin == ORIGIN_IMPORTED && !strings_contain(planned, rater->name))
+            LIST_PUSH(run->arena, &doubtful, rater->name);
     }
+    if (survey->shape == SHAPE_SPANS && people.count > 2 && doubtful.count > 0 &&
+        doubtful.count <= MOST_NAMED_RATERS)
+        report_note(run, "Imported spans are taken to be people's (%s); --rater leaves a scorer out.",
+                    strings_join(run->arena, &doubtful, ", "));
     if (people.count >= 2)
         run->raters = people;
     if (people.count >= 2 && others.count > 0)

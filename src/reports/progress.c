@@ -64,9 +64,9 @@ static const Figure figure_table[FIGURE_COUNT] = {
     [MINUTES_LEFT] =
         FIGURE("minutes_left", "Minutes left", "Min. left", COLUMN_NUMBER, "without a plan or a pace"),
     [GOLD_N] = FIGURE("gold_n", "Gold n", NULL, COLUMN_COUNT, NULL),
-    [GOLD_ACCURACY] =
-        FIGURE("gold_accuracy", "Gold accuracy", "Gold", COLUMN_SHARE,
-               "where the person has answered no check or, without a plan, nothing that the reference has"),
+    [GOLD_ACCURACY] = FIGURE(
+        "gold_accuracy", "Gold accuracy", "Gold", COLUMN_SHARE,
+        "where the person has answered no check or, if there are none, nothing that the reference has"),
     [GOLD_CLOSENESS] =
         FIGURE("gold_closeness", "Gold closeness", "Close", COLUMN_SHARE, "where gold_accuracy is"),
     [PRACTICE_N] = FIGURE("practice_n", "Practice n", "Pr. n", COLUMN_COUNT, NULL),
@@ -85,6 +85,7 @@ typedef struct {
     StringList names; /* the same */
     Map first_entry;  /* from an item's row to an entry's index plus one */
     size_t *next_entry;
+    bool has_checks;
 } Task;
 
 typedef struct {
@@ -117,7 +118,7 @@ static void set_up_task(ReportRun *run, Task *task) {
     for (size_t i = 0; i < run->known.count; i++) {
         const Rater *rater = &run->known.items[i];
         const bool is_wanted = run->request->raters.count ? strings_contain(&run->raters, rater->name)
-                                                          : rater_is_personal(rater);
+                                                          : rater_is_annotator(rater, &plan->annotators);
         if (is_wanted && string_equal(rater->task, plan->task) &&
             (*map_put_string(run->arena, &task->people, rater->name))++ == 0)
             LIST_PUSH(run->arena, &task->names, rater->name);
@@ -128,6 +129,7 @@ static void set_up_task(ReportRun *run, Task *task) {
             map_put(run->arena, &task->first_entry, &plan->entries.items[i].row, sizeof(int64_t));
         task->next_entry[i] = (size_t)*first;
         *first = (int64_t)i + 1;
+        task->has_checks |= plan->entries.items[i].is_check;
     }
 }
 
@@ -235,8 +237,8 @@ static void count_unit(Visit *visit, const char *person, const Unit *unit, int32
         compare_with(visit, unit, first_answer(&visit->verdicts, verdict), plan->key, sums + SUM_PRACTICE);
     else if (repeat > 0)
         compare_with(visit, unit, answer, person, sums + SUM_REPEAT);
-    else if (!plan->exists || (entry && entry->is_check))
-        compare_with(visit, unit, answer, plan->exists ? plan->key : run->ref, sums + SUM_GOLD);
+    else if (!visit->task->has_checks || (entry && entry->is_check))
+        compare_with(visit, unit, answer, visit->task->has_checks ? plan->key : run->ref, sums + SUM_GOLD);
     tally(visit, person, sums, verdict);
 }
 

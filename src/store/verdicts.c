@@ -44,8 +44,9 @@ static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
         db_run(store, "INSERT OR IGNORE INTO replacement VALUES (?1, ?2, ?3)",
                VALUES(INT(row), UID(verdict->replaces.items[i]), INT(store->batch)));
     db_run(store, "INSERT OR IGNORE INTO rater VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-           VALUES(TEXT(verdict->rater), TEXT(verdict->task), UID(verdict->run), INT(verdict->origin),
-                  INT(verdict->words.count > 0), INT(store->batch), TEXT(verdict->type)));
+           VALUES(TEXT(verdict->rater), TEXT(verdict->task), UID(verdict->run),
+                  INT(verdict_likely_origin(verdict)), INT(verdict->words.count > 0), INT(store->batch),
+                  TEXT(verdict->type)));
 }
 
 bool store_add_verdict(Store *store, int64_t row, const Verdict *verdict, bool *added, Error *error) {
@@ -181,6 +182,12 @@ bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *err
         LIST_PUSH(arena, raters, rater);
     }
     return db_check(store, error);
+}
+
+bool rater_is_annotator(const Rater *rater, const StringList *planned) {
+    const bool is_doubtful = rater->origin == ORIGIN_IMPORTED && string_equal(rater->type, "spans");
+    return rater_is_personal(rater) &&
+           (!is_doubtful || planned->count < 2 || strings_contain(planned, rater->name));
 }
 
 StringList raters_names(Arena *arena, const RaterList *raters, const char *task) {

@@ -37,8 +37,7 @@ static bool find_people(Store *store, Arena *arena, StringList *people, Error *e
         return false;
     for (size_t i = 0; i < raters.count; i++) {
         const Rater *rater = &raters.items[i];
-        if (verdict_is_personal(&(Verdict){.rater = rater->name, .origin = rater->origin}) &&
-            !uid_is_set(rater->run) && (rater->origin == ORIGIN_PERSON || !rater->has_words))
+        if (rater_is_personal(rater) && !uid_is_set(rater->run))
             strings_add_unique(arena, people, rater->name);
     }
     for (size_t i = 0; i < records.count; i++) {

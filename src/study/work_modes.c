@@ -70,22 +70,24 @@ bool work_plan_verifying(Work *work, Error *error) {
     return ok;
 }
 
-/* Imported predictions have no origin to tell them from people's answers, but their shape gives them away. */
-static bool is_by_person(const Work *work, const Verdict *verdict) {
-    for (size_t i = 0; i < work->raters.count; i++)
-        if (work->raters.items[i].has_words && string_equal(work->raters.items[i].name, verdict->rater))
-            return false;
-    return verdict_is_personal(verdict) &&
-           (!json_get(verdict->fields, "scores") || json_get(verdict->fields, "ranks"));
+/* Those whom the request names, or else the task's people. */
+static StringList list_weighed(Work *work) {
+    StringList people = {0};
+    for (size_t i = 0; i < work->raters.count; i++) {
+        const Rater *rater = &work->raters.items[i];
+        if (string_equal(rater->task, work->request.task) &&
+            rater_is_annotator(rater, &work->plan.annotators))
+            strings_add_unique(&work->arena, &people, rater->name);
+    }
+    return work->request.raters.count ? work->request.raters : people;
 }
 
 /* A verifier's answer was not given blind, so it is no rival to one that was. */
 static bool is_contender(const Work *work, const Verdict *verdict) {
-    const StringList *chosen = &work->request.raters;
     return verdict->status == STATUS_ANSWERED && verdict->repeat == 0 &&
            (verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT) &&
            uid_is_set(verdict->of) == work->plan.type->judges_verdicts &&
-           (chosen->count ? strings_contain(chosen, verdict->rater) : is_by_person(work, verdict));
+           strings_contain(&work->weighed, verdict->rater);
 }
 
 VerdictList work_contenders(const Work *work, Arena *arena, const Unit *unit, const VerdictList *verdicts) {
@@ -201,6 +203,7 @@ bool work_plan_adjudicating(Work *work, Error *error) {
         if (!strings_contain(&known, work->request.raters.items[i]) ||
             string_equal(work->request.raters.items[i], RATER_ADJUDICATED))
             return strings_unknown(error, ERROR_FAILURE, "rater", work->request.raters.items[i], &known);
+    work->weighed = list_weighed(work);
     IntList rows = {0};
     StringList terms = {0};
     for (size_t i = 0; i < known.count; i++)

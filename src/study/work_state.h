@@ -14,6 +14,7 @@ struct Work {
     Guideline guideline;
     const char *rater; /* whose verdicts are written: the person, or RATER_ADJUDICATED */
     const char *shown_meta;
+    StringList weighed; /* whose answers are adjudicated */
     int64_t agreed;
 
     /* The queue: the person's entries of the plan, or else the rows that the filter has given so far. */

@@ -106,6 +106,8 @@ bool verdict_is_head(const Verdict *verdict);
 /* Current, answered, no hidden repeat and in no conflict: what views and reports take as the rater's answer.
  */
 bool verdict_counts(const Verdict *verdict);
+/* Its origin; but where a file gave none, "scores" without "ranks" are a machine's. */
+Origin verdict_likely_origin(const Verdict *verdict);
 /* By one person, here or in an imported file: not a machine's, gold's or the adjudicated one. */
 bool verdict_is_personal(const Verdict *verdict);
 /* Whether it mends its item: it has a "correction", an "english" or a "type". */

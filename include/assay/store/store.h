@@ -111,10 +111,14 @@ typedef struct {
     bool has_words; /* some of its verdicts have word-by-word detail */
 } Rater;
 typedef LIST(Rater) RaterList;
-/* verdict_is_personal for the rater's verdicts. */
+/* verdict_is_personal for the rater's verdicts. Imported word-by-word detail is a scorer's. */
 static inline bool rater_is_personal(const Rater *rater) {
-    return verdict_is_personal(&(Verdict){.rater = rater->name, .origin = rater->origin});
+    return (rater->origin == ORIGIN_PERSON || !rater->has_words) &&
+           verdict_is_personal(&(Verdict){.rater = rater->name, .origin = rater->origin});
 }
+/* Whether it is one of the people who answer its task, whose plan names these annotators. A detector's
+ * imported spans look just like a person's, so where a plan names a team for them, that decides. */
+bool rater_is_annotator(const Rater *rater, const StringList *planned);
 /* An entry for each rater and task, sorted by name and task. */
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error);
 /* An unknown name is an error that suggests the nearest. */
