@@ -54,7 +54,11 @@ static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error
         request->is_read_only = true;
         return true;
     }
-    if (!work_choose(invocation->store, invocation->arena, &work, error))
+    /* The list shows gold and colleagues' answers, which an annotator who forgot --task must not land on. */
+    const bool may_be_assigned =
+        work.person && !request->sort && !request->scorer.name && invocation->options.count == 0;
+    if (!work_choose(invocation->store, invocation->arena, &work, error) ||
+        (may_be_assigned && !work_choose_assigned(invocation->store, invocation->arena, &work, error)))
         return false;
     request->person = work.person;
     request->task = work.task;
@@ -156,7 +160,8 @@ static bool run_background(Invocation *invocation, Error *error) {
 static void details(Buffer *text) {
     buffer_add_string(
         text, "Without --as you work under your login name. A study that you may not write to is opened\n"
-              "read-only. On any screen, ? lists the keys. A pack opens on its person's work.\n\n"
+              "read-only. On any screen, ? lists the keys. A pack opens on its person's work, and\n"
+              "so does --as NAME while a plan that names them has some left.\n\n"
               "--adjudicate steps through the disagreements among people, or among the raters that --rater\n"
               "names, and saves the outcome as the rater " RATER_ADJUDICATED ".\n\n"
               "With --task spans, --option suggest=true shows the built-in scorer's spans to accept or\n"

@@ -6,8 +6,7 @@
 static bool is_weighed(const WorkRequest *request, const Rater *rater) {
     if (request->raters.count)
         return strings_contain(&request->raters, rater->name);
-    return !rater->has_words &&
-           verdict_is_personal(&(Verdict){.rater = rater->name, .origin = rater->origin});
+    return rater_is_personal(rater);
 }
 
 static bool choose_answered(Store *store, Arena *arena, WorkRequest *request, Error *error) {
@@ -46,6 +45,19 @@ static bool choose_packed(Store *store, Arena *arena, WorkRequest *request, Erro
     for (size_t i = 0; ok && open.count == 0 && i < plans.count; i++) {
         request->task = plans.items[i].name;
         ok = plan_todo_rows(store, arena, request->task, request->person, &open, &has_plan, error);
+    }
+    return ok;
+}
+
+bool work_choose_assigned(Store *store, Arena *arena, WorkRequest *request, Error *error) {
+    RecordList plans = {0};
+    bool ok = store_list_records(store, arena, RECORD_PLAN, &plans, error), has_plan = false;
+    for (size_t i = 0; ok && !request->task && i < plans.count; i++) {
+        const StringList named = json_strings(arena, json_get(plans.items[i].body, "annotators"));
+        IntList open = {0};
+        ok = !strings_contain(&named, request->person) ||
+             plan_todo_rows(store, arena, plans.items[i].name, request->person, &open, &has_plan, error);
+        request->task = open.count ? plans.items[i].name : NULL;
     }
     return ok;
 }

@@ -189,3 +189,39 @@ def test_ten_answers_can_only_be_skipped(assay, start):
     screen.wait_for("Ranking takes 2 to 9 answers, and this question has 10")
     screen.press("1", "Down", "Left", "Enter", "s")
     screen.wait_for("All done")
+
+
+@pytest.fixture
+def practised(assay):
+    study = assay.study([proposed(number) for number in range(8)])
+    assay.run(
+        "plan", study, "rank", "--annotators", "a1", "--option", "practice=6", "--option", "key=sextant"
+    )
+    return study
+
+
+@pytest.mark.parametrize("key", "xw")
+def test_an_objection_in_practice_gets_the_right_answer(practised, start, key):
+    screen = start(practised)
+    screen.type(f"{key}no idea\r")
+    screen.wait_for("The right answer")
+    screen.press("Enter")
+    screen.wait_for("item 2 of")
+
+
+def test_feedback_keeps_the_order_that_was_shown(practised, start):
+    screen = start(practised, rows=40)
+    for number in range(1, 7):
+        screen.wait_for(f"item {number} of")
+        order = shown(screen)
+        screen.press("1", "2", "Enter")
+        screen.wait_for("The right answer")
+        assert shown(screen) == order
+        screen.press("Enter")
+
+
+def test_an_annotator_who_leaves_out_the_task_sees_no_answers(practised, launch):
+    screen = launch("open", practised, "--as", "a1")
+    screen.wait_for("Best first")
+    assert "sextant" not in screen.text
+    launch("open", practised, "--as", "lead").wait_for("sextant")

@@ -49,6 +49,8 @@ typedef struct {
 /* Fills in what may be left out. Verifying is of `rank`, adjudicating of the one task that people have
  * answered, and a pack is its person's, on the first planned task with work left. Else they stay NULL. */
 bool work_choose(Store *store, Arena *arena, WorkRequest *request, Error *error);
+/* Where the request has a person and no task: the first whose plan names them and still has work for them. */
+bool work_choose_assigned(Store *store, Arena *arena, WorkRequest *request, Error *error);
 typedef struct {
     int64_t agreed, disputed, settled; /* units; the settled, or skipped, are among the disputed */
 } WorkDisputes;

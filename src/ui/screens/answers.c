@@ -32,12 +32,18 @@ static Range first_difference(const AnswerCards *cards) {
     return first;
 }
 
+/* Feedback keeps the candidates in the order in which the person has just seen them. */
 static void set_item(Answers *answers, const Assignment *current) {
     Item item = current->item;
+    const Verdict *mine = current->units.items[current->unit].mine;
+    const bool is_as_shown = current->is_practice && mine && json_get(mine->fields, "shown");
     answers->order = ARENA_NEW(&answers->arena, size_t, item.candidates.count + 1);
+    const IntList shown =
+        is_as_shown ? verdict_shown(&answers->arena, mine, item.candidates.count) : (IntList){0};
     for (size_t i = 0; i < item.candidates.count; i++)
-        answers->order[i] = i;
-    random_shuffle(&(Random){current->seed}, answers->order, item.candidates.count, sizeof(size_t));
+        answers->order[i] = is_as_shown ? (size_t)shown.items[i] : i;
+    if (!is_as_shown)
+        random_shuffle(&(Random){current->seed}, answers->order, item.candidates.count, sizeof(size_t));
     item.candidates = (CandidateList){0};
     for (size_t i = 0; i < current->item.candidates.count; i++)
         LIST_PUSH(&answers->arena, &item.candidates, current->item.candidates.items[answers->order[i]]);

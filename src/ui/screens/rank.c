@@ -138,10 +138,7 @@ static bool accept_reason(App *app, void *context, const char *text, Error *erro
     if (!work_set_aside(work, rank->problem, text, error))
         return error_prefix(error, "NOT saved");
     rank->earlier.count = 0;
-    if (!work_advance(work, error))
-        app_error(app, error);
-    if (task_frame_is_open(rank))
-        task_frame_select(&rank->frame, work_current(work)->unit);
+    task_frame_move_on(app, &rank->frame);
     return true;
 }
 
