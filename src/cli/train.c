@@ -19,7 +19,9 @@ static bool print_held_out(const Invocation *invocation, const TrainRequest *req
         .name = scorer_type_find(request->scorer.name)->task, .task = summary->task, .seed = request->seed};
     LIST_PUSH(invocation->arena, &report.raters, summary->rater);
     Table table;
-    if (!report_build(invocation->store, invocation->arena, &request->selection, &report, &table, error))
+    Selection selection = request->selection;
+    selection.ref = summary->ref;
+    if (!report_build(invocation->store, invocation->arena, &selection, &report, &table, error))
         return false;
     Buffer text = {0};
     table_formats[0].write(&text, &table, console_width_col());

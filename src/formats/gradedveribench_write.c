@@ -12,6 +12,8 @@ typedef struct {
 
 /* --- Whose answers --- */
 
+static const char NOT_RANKED[] = "has not ranked it";
+
 /* The rater's own ranking, or else the one that they gave when verifying another's. NULL with the reason. */
 static const Verdict *find_ranking(Arena *arena, const VerdictList *verdicts, const char *rater,
                                    const char **why) {
@@ -32,7 +34,7 @@ static const Verdict *find_ranking(Arena *arena, const VerdictList *verdicts, co
             faults[verifies] = "skipped it";
     }
     const size_t side = found[0] || faults[0] ? 0 : 1;
-    *why = string_or(faults[side], "has not ranked it");
+    *why = string_or(faults[side], NOT_RANKED);
     return faults[side] ? NULL : found[side];
 }
 
@@ -201,7 +203,11 @@ bool gradedveribench_write(Writing *writing, const Item *item, const VerdictList
         line.places = verdict_places(arena, line.ranking);
     if (!line.ranking || line.places.count != item->candidates.count || has_ties(&line.places)) {
         why = has_ties(&line.places) ? "has a tie, which verify_result cannot hold" : why;
-        writing_leave_out(writing, item, arena_printf(arena, "%s %s", writing->ref, why));
+        /* After a sample these are most of the study, and would bury the few that need a look. */
+        if (string_equal(why, NOT_RANKED))
+            writing_note(writing, item, arena_printf(arena, "%s %s, so it is left out", writing->ref, why));
+        else
+            writing_leave_out(writing, item, arena_printf(arena, "%s %s", writing->ref, why));
         return true;
     }
     line.is_as_gold =

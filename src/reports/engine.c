@@ -21,10 +21,10 @@ static const struct {
                             "where the reference's verdicts are in conflict"},
 };
 
-static Answer find_answer(const VerdictList *verdicts, const char *rater) {
+static Answer find_answer(const VerdictList *verdicts, const char *rater, bool verifies) {
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
-        if (verdict->repeat != 0 || verdict->part || uid_is_set(verdict->of) ||
+        if (verdict->repeat != 0 || verdict->part || uid_is_set(verdict->of) != verifies ||
             !string_equal(verdict->rater, rater))
             continue;
         if (verdict_counts(verdict))
@@ -37,12 +37,18 @@ static Answer find_answer(const VerdictList *verdicts, const char *rater) {
     return (Answer){ANSWER_ABSENT, NULL};
 }
 
+/* A verified answer is not blind, so it is never rated; but it is as good a reference as any. */
+static Answer find_reference(const VerdictList *verdicts, const char *ref) {
+    const Answer own = find_answer(verdicts, ref, false);
+    return own.state == ANSWER_ABSENT ? find_answer(verdicts, ref, true) : own;
+}
+
 static void compare_raters(ReportRun *run, const ReportItem *item) {
     const Report *report = run->report;
-    const Answer reference = find_answer(&item->verdicts, run->ref);
+    const Answer reference = find_reference(&item->verdicts, run->ref);
     for (size_t i = 0; i < run->raters.count; i++) {
         const char *rater = run->raters.items[i], *reason = NULL;
-        const Answer answer = find_answer(&item->verdicts, rater);
+        const Answer answer = find_answer(&item->verdicts, rater, false);
         double *stats = ARENA_NEW(run->scratch, double, report->stat_count);
         if (!answer.verdict)
             reason = reasons[answer.state].of_rater;

@@ -31,13 +31,26 @@ static bool is_wanted(const Export *export, const char *rater) {
 
 static bool check_raters(Export *export, Error *error) {
     const StringList *wanted = &export->request->raters;
+    const char *ref = export->request->selection.ref;
     RaterList raters = {0};
-    if (wanted->count && !store_list_raters(export->store, &export->arena, &raters, error))
+    if (!store_list_raters(export->store, &export->arena, &raters, error))
         return false;
     const StringList known = raters_names(&export->arena, &raters, NULL);
     for (size_t i = 0; i < wanted->count; i++)
         if (!strings_contain(&known, wanted->items[i]))
             return strings_unknown(error, ERROR_FAILURE, "rater", wanted->items[i], &known);
+    if (string_equal(ref, RATER_ADJUDICATED) && !strings_contain(&known, ref))
+        return error_set(error, "nothing is adjudicated yet; run `assay open %s --adjudicate` first",
+                         store_path(export->store));
+    if (ref && !string_equal(ref, RATER_GOLD) && !strings_contain(&known, ref))
+        return strings_unknown(error, ERROR_FAILURE, "reference", ref, &known);
+    /* Someone who asks for one person's answers does not want gold's in their place. */
+    for (size_t i = 0; !ref && wanted->count == 1 && i < raters.count; i++) {
+        const Rater *rater = &raters.items[i];
+        if (string_equal(rater->name, wanted->items[0]) &&
+            (rater_is_personal(rater) || string_equal(rater->name, RATER_ADJUDICATED)))
+            export->writing.ref = rater->name;
+    }
     return true;
 }
 

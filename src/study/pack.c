@@ -65,6 +65,30 @@ static void keep_own_entries(const Packing *packing, const IntList *rows, Plan *
     plan->entries = own;
 }
 
+/* Without a plan, the task that the selected items are there for. */
+static bool name_usual_task(const Packing *packing, const RaterList *raters, const IntList *rows,
+                            StringList *names, Error *error) {
+    static const TaskType *const usual[] = {&task_spans, &task_rank, &task_culture};
+    Arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < rows->count; i++, arena_clear(&scratch)) {
+        Item item;
+        ok = store_get_item(packing->store, &scratch, rows->items[i], ITEM_BRIEF, &item, error);
+        for (size_t j = 0; ok && j < COUNT_OF(usual); j++)
+            if (usual[j]->kinds >> item.kind & 1U)
+                strings_add_unique(packing->arena, names, usual[j]->name);
+    }
+    arena_free(&scratch);
+    for (size_t i = 0; i < raters->count; i++)
+        if (rater_is_personal(&raters->items[i]))
+            strings_add_unique(packing->arena, names, raters->items[i].task);
+    return ok &&
+           (names->count == 1 ||
+            error_usage(error,
+                        "the study has no plan; draw one with `assay plan`, or name a task with --task%s%s",
+                        names->count ? ": " : "", strings_join(packing->arena, names, ", ")));
+}
+
 static bool name_tasks(const Packing *packing, StringList *names, Error *error) {
     RecordList plans = {0};
     if (packing->request->task)
@@ -74,9 +98,7 @@ static bool name_tasks(const Packing *packing, StringList *names, Error *error) 
     for (size_t i = 0; i < plans.count; i++)
         if (json_get(plans.items[i].body, "entries"))
             strings_add_unique(packing->arena, names, plans.items[i].name);
-    return names->count ||
-           error_usage(error,
-                       "the study has no plan; draw one with `assay plan`, or name a task with --task");
+    return true;
 }
 
 static bool refuse_no_work(const Packing *packing, const StringList *planned, bool needs_scores,
@@ -103,7 +125,8 @@ static bool choose_tasks(Packing *packing, Error *error) {
                          "a name that starts with " ALIAS_PREFIX " is an alias in a pack; choose another");
     if (!store_list_raters(packing->store, packing->arena, &raters, error) ||
         !person_check(&raters, request->person, error) || !name_tasks(packing, &names, error) ||
-        !selection_rows(packing->store, packing->arena, &request->selection, &rows, error))
+        !selection_rows(packing->store, packing->arena, &request->selection, &rows, error) ||
+        (names.count == 0 && !name_usual_task(packing, &raters, &rows, &names, error)))
         return false;
     for (size_t i = 0; i < names.count; i++) {
         Plan plan;

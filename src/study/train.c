@@ -71,8 +71,37 @@ static bool add_example(Training *training, void *state, Arena *scratch, int64_t
     return true;
 }
 
+/* Without --ref and without gold, the labels are those of the one person who has given any. */
+static bool choose_reference(Training *training, Error *error) {
+    RaterList raters;
+    StringList people = {0};
+    const char *task = training->summary->task;
+    if (!store_list_raters(training->store, training->arena, &raters, error))
+        return false;
+    const StringList all = raters_names(training->arena, &raters, task);
+    if (training->request->selection.ref || strings_contain(&all, RATER_GOLD))
+        return true;
+    for (size_t i = 0; i < raters.count; i++)
+        if (string_equal(raters.items[i].task, task) &&
+            (rater_is_personal(&raters.items[i]) || string_equal(raters.items[i].name, RATER_ADJUDICATED)))
+            LIST_PUSH(training->arena, &people, raters.items[i].name);
+    if (people.count == 0)
+        return error_set(
+            error,
+            "there are no labels to learn from; mark some with `assay open %s --task %s`, or name "
+            "a rater with --ref",
+            store_path(training->store), task);
+    training->ref = people.items[0];
+    return people.count == 1 ||
+           error_set(error, "there is no gold; name the labels to learn from with --ref (%s)",
+                     strings_join(training->arena, &people, ", "));
+}
+
 static bool gather(Training *training, Error *error) {
     IntList rows;
+    if (!choose_reference(training, error))
+        return false;
+    training->summary->ref = training->ref;
     if (!store_check_rater(training->store, training->ref, error))
         return error_prefix(error, "the labels to learn from (--ref)");
     if (!selection_rows(training->store, training->arena, &training->request->selection, &rows, error))

@@ -109,7 +109,6 @@ def test_grading_needs_no_plan(assay):
 
 def test_refusals_say_why_and_leave_nothing_behind(assay):
     study = assay.study([question(1), question(2)])
-    assert "--task" in assay.run("pack", study, "--for", "a1", "-o", "p.assay", status=2).stderr
     assay.run("plan", study, "rank", "--annotators", "a1,a2")
     before, files = text(assay, study), sorted(assay.folder.iterdir())
     for flags, message in [

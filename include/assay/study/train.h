@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *rater, *task;
+    const char *ref; /* whose labels were learnt */
     size_t items, clusters, folds;
     size_t unlabelled, declined; /* selected items that were left out */
 } TrainSummary;
