@@ -1,12 +1,11 @@
-/* Loads oneDNN, runs jobs on its OpenMP threads, and calls its matrix products. The work is divided here and
- * each product runs in one thread, so that what follows a product finds its result in the cache. */
+/* Loads oneDNN and calls its matrix products. The work is divided here and each product runs in one thread,
+ * so what follows a product finds its result in the cache, and oneDNN never starts threads of its own. */
 #include "kernels_context.h"
 
 #include "assay/base/library.h"
 #include "assay/base/parallel.h"
 
 #include <dnnl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,21 +16,18 @@ enum { MOST_THREADS = 256, CACHE_LINE = 64, HUGE_PAGE = 2 << 20, NUMBERS_IN_A_JO
 static struct {
     LIBRARY_FUNCTION(dnnl_sgemm);
     LIBRARY_FUNCTION(dnnl_gemm_u8s8s32);
-    /* What `#pragma omp parallel` compiles to. LLVM's and Intel's runtimes have it too. */
-    void (*GOMP_parallel)(void (*function)(void *), void *argument, unsigned threads, unsigned flags);
     void (*omp_set_num_threads)(int count);
-    int (*omp_get_thread_num)(void);
 } dnnl;
 
 static const LibrarySymbol symbols[] = {
-    LIBRARY_SYMBOL(dnnl, dnnl_sgemm),         LIBRARY_SYMBOL(dnnl, dnnl_gemm_u8s8s32),
-    LIBRARY_SYMBOL(dnnl, GOMP_parallel),      LIBRARY_SYMBOL(dnnl, omp_set_num_threads),
-    LIBRARY_SYMBOL(dnnl, omp_get_thread_num),
+    LIBRARY_SYMBOL(dnnl, dnnl_sgemm),
+    LIBRARY_SYMBOL(dnnl, dnnl_gemm_u8s8s32),
+    LIBRARY_SYMBOL(dnnl, omp_set_num_threads),
 };
 
 #ifdef __SANITIZE_ADDRESS__
 /* GCC 12's sanitizer guesses the size of a loaded library's thread-local storage from its address. In
- * OpenMP's threads it can guess wrong, and then crashes as it looks for leaks. */
+ * other threads it can guess wrong, and then crashes as it looks for leaks. */
 const char *__asan_default_options(void);
 const char *__asan_default_options(void) {
     return "intercept_tls_get_addr=0";
@@ -48,6 +44,10 @@ static const Vectors *best_vectors(void) {
     return &vectors_plain;
 }
 
+static void keep_products_in_this_thread(void) {
+    dnnl.omp_set_num_threads(1);
+}
+
 Kernels *kernels_open(size_t threads, Error *error) {
     if (!library_load("libdnnl.so.3 libdnnl.so.2 libdnnl.so", "libdnnl-dev", symbols, COUNT_OF(symbols),
                       error))
@@ -56,12 +56,14 @@ Kernels *kernels_open(size_t threads, Error *error) {
     kernels->vectors = best_vectors();
     kernels->threads = MIN(threads ? threads : parallel_processors(), (size_t)MOST_THREADS);
     kernels->own = memory_new(kernels->threads, sizeof *kernels->own);
+    kernels->team = kernel_team_new(kernels->threads, keep_products_in_this_thread);
     return kernels;
 }
 
 void kernels_close(Kernels *kernels) {
     if (!kernels)
         return;
+    kernel_team_free(kernels->team);
     for (size_t i = 0; i < kernels->threads; i++)
         free(kernels->own[i].memory);
     free(kernels->own);
@@ -95,27 +97,12 @@ void *kernels_reserve(Scratch *scratch, size_t size) {
 }
 
 void *kernels_reserve_own(Kernels *kernels, size_t size) {
-    return kernels_reserve(&kernels->own[dnnl.omp_get_thread_num()], size);
-}
-
-typedef struct {
-    void (*job)(void *context, size_t index);
-    void *context;
-    size_t count;
-    atomic_size_t next;
-} Jobs;
-
-static void take_jobs(void *argument) {
-    Jobs *jobs = argument;
-    dnnl.omp_set_num_threads(1);
-    for (size_t index = jobs->next++; index < jobs->count; index = jobs->next++)
-        jobs->job(jobs->context, index);
+    return kernels_reserve(&kernels->own[kernel_team_member()], size);
 }
 
 void kernels_each(Kernels *kernels, size_t count, void (*job)(void *context, size_t index), void *context) {
-    Jobs jobs = {job, context, count, 0};
-    /* All or one: OpenMP ends the threads that a smaller team leaves out. */
-    dnnl.GOMP_parallel(take_jobs, &jobs, count > 1 ? (unsigned)kernels->threads : 1, 0);
+    keep_products_in_this_thread();
+    kernel_team_each(kernels->team, count, job, context);
 }
 
 typedef struct {

@@ -10,7 +10,7 @@ typedef struct Kernels Kernels;
 Kernels *kernels_open(size_t threads, Error *error);
 /* Takes NULL. */
 void kernels_close(Kernels *kernels);
-/* Calls job(context, i) for each i below count, on the threads that oneDNN uses. A job calls no kernel. */
+/* Calls job(context, i) for each i below count, on the context's threads. A job calls no kernel. */
 void kernels_each(Kernels *kernels, size_t count, void (*job)(void *context, size_t index), void *context);
 
 /* Memory for weights, not zeroed, and in huge pages where the system has them. Released with free(). */

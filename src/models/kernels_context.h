@@ -1,6 +1,7 @@
 /* What the kernels share: threads, scratch memory and oneDNN's matrix products. */
 #pragma once
 
+#include "kernels_team.h"
 #include "kernels_vectors.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
 
 struct Kernels {
     const Vectors *vectors;
+    KernelTeam *team;
     size_t threads;
     int32_t largest_weight; /* in int8; 0 until it is first needed */
     Scratch shared;         /* lasts for one kernel */

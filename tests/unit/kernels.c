@@ -255,8 +255,26 @@ static void one_huge_channel_does_not_drown_the_others_in_int8(void **state) {
     assert_true(sqrt(squares / (double)out) < unaided * (kernels->largest_weight == 63 ? 0.85 : 0.5));
 }
 
+static void count_call(void *context, size_t index) {
+    ((int *)context)[index]++;
+}
+
+static void each_job_runs_once_whether_the_threads_are_awake_or_asleep(void **state) {
+    (void)state;
+    for (size_t round = 0; round < 3000; round++) {
+        int calls[40] = {0};
+        const size_t count = round % COUNT_OF(calls);
+        kernels_each(kernels, count, count_call, calls);
+        for (size_t i = 0; i < COUNT_OF(calls); i++)
+            assert_int_equal(calls[i], i < count);
+        if (round % 500 == 0)
+            usleep(2000);
+    }
+}
+
 static int run_with(const Vectors *vectors, size_t threads) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_job_runs_once_whether_the_threads_are_awake_or_asleep),
         arena_test(every_half_is_widened_exactly),
         arena_test(activations_and_gates_follow_their_formulas),
         arena_test(rows_are_normalised_in_place_even_far_from_zero),
@@ -300,7 +318,6 @@ int main(void) {
         const pid_t child = fork();
         if (child == 0) {
             setenv("DNNL_MAX_CPU_ISA", sets[i].limit, 1);
-            setenv("OMP_WAIT_POLICY", "passive", 1);
             return run_with(sets[i].vectors, sets[i].threads);
         }
         int status = 1;
