@@ -5,6 +5,8 @@ DATA   ?= ../shared/data
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 JOBS   := $(shell nproc)
+# The version of the library that tests/real compares the tokenizers with.
+TOKENIZERS := 0.23.3
 
 LIBRARIES := ncursesw sqlite3 libcjson icu-uc icu-i18n libxxhash zlib inih
 # Compiled against, and loaded at first use.
@@ -50,6 +52,7 @@ test-sanitized: ## Run the tests under ASan and UBSan
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)"
 
 test-real: test-programs ## Check the published figures on the real data in DATA
+	@$(AGAIN) $(BUILD)/reference/packages/tokenizers-$(TOKENIZERS).dist-info || echo "Without it, the tokenizers are not compared."
 	@ASSAY_DATA=$(abspath $(DATA)) $(PYTEST) -n $(JOBS) tests/real
 
 bench: test-programs ## Run the benchmarks (ONLY=name runs one)
@@ -71,6 +74,10 @@ compile-flags:
 
 clean: ## Remove what was built
 	rm -rf $(BUILD)
+
+$(BUILD)/reference/packages/tokenizers-%.dist-info:
+	$(PYTHON) -m venv $(BUILD)/reference/venv
+	$(BUILD)/reference/venv/bin/pip install --quiet --no-deps --only-binary :all: --upgrade --target $(@D) tokenizers==$*
 
 $(BUILD)/assay: $(BUILD)/src/cli/main.o $(BUILD)/libassay.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
