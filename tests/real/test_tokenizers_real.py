@@ -41,7 +41,9 @@ def tokenizer_folder(name):
         pytest.skip(f"the tokenizer of {name} is not here, and HF_HUB_OFFLINE is set")
     endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     try:
-        with urllib.request.urlopen(f"{endpoint}/{name}/resolve/{REVISIONS[name]}/tokenizer.json", timeout=60) as reply:
+        with urllib.request.urlopen(
+            f"{endpoint}/{name}/resolve/{REVISIONS[name]}/tokenizer.json", timeout=60
+        ) as reply:
             contents = reply.read()
     except (OSError, http.client.HTTPException) as error:
         pytest.skip(f"the tokenizer of {name} cannot be had: {error}")

@@ -34,7 +34,7 @@ def sample_texts():
 
 
 def charsmap(replacements):
-    """SentencePiece's form: a trie in which a child sits at its parent's base XOR its byte, then the strings."""
+    """SentencePiece's form: a trie with each child at its parent's base XOR its byte, then the strings."""
     root, strings = {}, b""
     for old, new in replacements.items():
         node = root
