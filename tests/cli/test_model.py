@@ -195,7 +195,13 @@ def test_the_same_command_goes_on_after_a_signal(assay, hub, number):
 
 def test_two_at_once_download_once(assay, hub):
     asked, released = threading.Event(), threading.Event()
-    hub.mishaps = [lambda: (asked.set(), released.wait(60)) and {}]
+
+    def hold():
+        asked.set()
+        released.wait(60)
+        return {}
+
+    hub.mishaps = [hold]
     first = assay.start("model", "get", NAME)
     assert asked.wait(60)
     second = assay.start("model", "get", NAME, stderr=subprocess.PIPE, text=True)

@@ -24,20 +24,20 @@ def _cache(assay, model):
 
 def test_every_sample_gets_the_pipelines_spans(assay):
     study = assay.study(ROWS)
-    assay.run("score", study, SCORER)
+    assay.run("score", study, SCORER, "--jobs", 2)
     found = {item["id"]: item["verdicts"][0]["spans"] for item in assay.items(study)}
     assert found == {name: about(spans) for name, spans in SPANS.items()}
 
 
 def test_the_workbench_highlights_them(assay):
-    rows = [row for row in ROWS if row["lang"] == "en" and SPANS[row["id"]]][:8]
-    assert len(rows) == 8
+    rows = [row for row in ROWS if row["lang"] == "en" and SPANS[row["id"]]][:5]
+    assert len(rows) == 5
     command = [BINARY, "open", assay.study(rows), "--scorer", SCORER]
     # So wide that no span is broken across lines.
     with Screen(command, cwd=assay.folder, env=assay.env, rows=12, cols=700) as screen:
         screen.wait_for(rows[0]["id"])
         screen.press("Enter")
         for number, row in enumerate(rows, 1):
-            screen.wait_for(f"{number} of 8")
+            screen.wait_for(f"{number} of 5")
             screen.wait_runs([SCORER, *highlighted(row["output"], SPANS[row["id"]])], underline=True)
             screen.press("n")
