@@ -414,7 +414,7 @@ static bool read_file(Reading *reading, Error *error) {
         if (tab == 0 && !is_found)
             return error_set(error,
                              "%s has no header with a column such as Entity or Context, or one for each "
-                             "language; name it with --map text=COLUMN",
+                             "language; add that header line, or name the column with --map text=COLUMN",
                              reading->source->name);
         if (tab == 0 && table.columns.origin)
             count = table.columns.sheet.tab_count;

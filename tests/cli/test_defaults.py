@@ -100,3 +100,9 @@ def test_training_without_gold_learns_from_the_only_person(assay):
     assert "against a1" in assay.run("train", study, "lexical").stdout
     assay.study([output(n, a2=13) for n in range(10)])
     assert "--ref (a1, a2)" in assay.run("train", study, "lexical", status=1).stderr
+
+
+def test_a_bare_list_of_entities_is_told_to_get_a_header(assay):
+    (assay.folder / "dishes.csv").write_text("pho\npizza\n")
+    said = assay.run("import", "s.assay", "dishes.csv", "--kind", "entity", "--lang", "vi", status=1).stderr
+    assert "add that header line" in said
