@@ -120,10 +120,13 @@ bool rows_are_settled(const Browse *browse) {
     return browse->search.is_complete && !browse->next_search.filter && !browse->must_sort;
 }
 
+/* A short list is finished before it is drawn, so that it does not flicker. A long one would only be late. */
 static bool work_at_once(Browse *browse, Error *error) {
+    enum { LONG_LIST_ROWS = 4000 };
     const double until_seconds = clock_seconds() + AT_ONCE_SECONDS;
     bool ok = true;
-    while (ok && !rows_are_settled(browse) && clock_seconds() < until_seconds)
+    while (ok && !rows_are_settled(browse) && browse->search.found.count < LONG_LIST_ROWS &&
+           clock_seconds() < until_seconds)
         ok = rows_work(browse, error);
     return ok;
 }
