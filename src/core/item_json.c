@@ -36,6 +36,33 @@ void item_write_lists(Buffer *buffer, const Item *item) {
     }
 }
 
+static void write_focus(Buffer *buffer, const RangeList *focus) {
+    for (size_t i = 0; i < focus->count; i++) {
+        if (i == 0)
+            json_write_key(buffer, "focus");
+        buffer_add_string(buffer, i == 0 ? "[{" : ",{");
+        member_write_range(buffer, focus->items[i]);
+        buffer_add_string(buffer, i + 1 == focus->count ? "}]" : "}");
+    }
+}
+
+bool item_read_focus(Arena *arena, const cJSON *json, Item *item, Error *error) {
+    const cJSON *focus = NULL;
+    if (!member_array(json, "focus", &focus, error))
+        return false;
+    JSON_EACH(entry, focus) {
+        Range range;
+        if (!member_range(entry, "focus", &range, error))
+            return false;
+        if (range.start_char < 0 || range.end_char <= range.start_char ||
+            range.end_char > text_length_char(item_target(item)))
+            return error_input(error, "the focus %d-%d is no part of the output", range.start_char,
+                               range.end_char);
+        LIST_PUSH(arena, &item->focus, range);
+    }
+    return true;
+}
+
 void item_write_members(Buffer *buffer, const Item *item) {
     json_write_member(buffer, "id", item->id);
     member_write_uid(buffer, "uid", item->uid);
@@ -51,6 +78,7 @@ void item_write_members(Buffer *buffer, const Item *item) {
     json_write_member(buffer, "english", item->english);
     json_write_member(buffer, "prompt", item->prompt);
     item_write_lists(buffer, item);
+    write_focus(buffer, &item->focus);
     if (json_first(item->meta)) {
         json_write_key(buffer, "meta");
         json_write(buffer, item->meta);

@@ -90,6 +90,7 @@ static void answer(const Scorer *scorer, void *state, const char *line, size_t s
     Scoring scoring = {0};
     const cJSON *request = json_parse(&arena, line, size, NULL, &error);
     bool ok = request && item_read(&arena, request, &item, &error) && item_validate(&item, &error);
+    ok = ok && (!scorer->type->takes_focus || item_read_focus(&arena, request, &item, &error));
     if (ok && !(scorer->type->kinds & 1U << item.kind))
         ok = error_input(&error, "%s does not score the kind %s", scorer->type->name,
                          item_kind_name(item.kind));

@@ -77,7 +77,8 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
     scorer->spec.weights_path = arena_string(arena, spec->weights_path);
     if (spec->weights_path && !type->trainer)
         return error_usage(error, "the scorer %s takes no weights", type->name);
-    if (type->trainer && !spec->is_untrained && !weights_load(arena, scorer, error))
+    const bool has_weights = type->trainer && (spec->weights_path || !type->trainer->is_optional);
+    if (has_weights && !spec->is_untrained && !weights_load(arena, scorer, error))
         return false;
     scorer->run = uid_add_string((Uid){0}, json_text(arena, describe_run(arena, scorer)));
     return true;
@@ -118,6 +119,8 @@ Item scorer_blind(Arena *arena, const Item *item) {
         const Passage passage = item->passages.items[i];
         LIST_PUSH(arena, &blind.passages, (Passage){passage.range, arena_string(arena, passage.title)});
     }
+    for (size_t i = 0; i < item->focus.count; i++)
+        LIST_PUSH(arena, &blind.focus, item->focus.items[i]);
     for (size_t i = 0; i < item->candidates.count; i++)
         LIST_PUSH(arena, &blind.candidates,
                   (Candidate){.text = arena_string(arena, item->candidates.items[i].text)});

@@ -24,7 +24,7 @@ struct Live {
     Worker *worker;
     Entry entries[LIVE_CACHED_ITEMS];
     /* The worker gets one job at a time, so that all others can still be dropped. */
-    Entry *wanted, *running;
+    Entry *wanted, *word, *running;
     uint64_t requests;
 };
 
@@ -46,6 +46,7 @@ static void forget(Live *live, Entry *entry) {
     } else {
         job_free(entry->job);
     }
+    live->word = entry == live->word ? NULL : live->word;
     *entry = (Entry){0};
 }
 
@@ -85,7 +86,7 @@ static Entry *make_room(Live *live) {
             if (!entry->job)
                 spare = entry;
             else if (entry->scoring.state != SCORING_PENDING && entry != live->wanted &&
-                     (!oldest || entry->used < oldest->used))
+                     entry != live->word && (!oldest || entry->used < oldest->used))
                 oldest = entry;
         }
         if (!oldest || (spare && size <= CACHED_BYTES))
@@ -110,6 +111,8 @@ static void dispatch(Live *live) {
             next = entry;
     if (!next)
         return;
+    if (next != live->wanted && live->word && is_waiting(live, live->word))
+        next = live->word;
     live->running = next;
     worker_submit(live->worker, next->job);
 }
@@ -126,6 +129,21 @@ const Scoring *live_ask(Live *live, const Item *item) {
     live->wanted->used = ++live->requests;
     dispatch(live);
     return &live->wanted->scoring;
+}
+
+const Scoring *live_ask_word(Live *live, const Item *item, Range word) {
+    if (!live->scorer.type->takes_focus)
+        return NULL;
+    const Uid key = uid_add(item_content_hash(item), &word, sizeof word);
+    if (live->word && !uid_equal(live->word->key, key) && is_waiting(live, live->word))
+        forget(live, live->word);
+    Item focused = *item;
+    focused.focus = (RangeList){.items = &word, .count = 1};
+    live->word = find(live, key);
+    live->word = live->word ? live->word : add(live, key, &focused);
+    live->word->used = ++live->requests;
+    dispatch(live);
+    return &live->word->scoring;
 }
 
 void live_prefetch(Live *live, const Item *item) {
@@ -165,7 +183,7 @@ static bool is_held_up(const Live *live) {
 bool live_pump(Live *live) {
     /* One reply at most, so that a key never waits behind several. */
     const Job *job = worker_collect(live->worker);
-    const bool is_wanted = job && live->running == live->wanted;
+    const bool is_wanted = job && (live->running == live->wanted || live->running == live->word);
     if (job) {
         live->running->scoring = job->scoring;
         live->running = NULL;

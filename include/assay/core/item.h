@@ -45,6 +45,8 @@ typedef struct {
     StringList references;
     CandidateList candidates;
     cJSON *meta; /* an object, or NULL */
+    /* Only on the way to a scorer, and never stored: the words of the output to judge, in place of all. */
+    RangeList focus;
 } Item;
 
 const char *item_kind_name(ItemKind kind);

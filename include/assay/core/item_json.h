@@ -19,3 +19,6 @@ bool item_read_lists(Arena *arena, const cJSON *json, Item *item, Error *error);
 
 /* Checks that the item has the texts that its kind needs, and passages inside its source. ERROR_INPUT. */
 bool item_validate(const Item *item, Error *error);
+
+/* Adds the "focus" of a scorer's request to an item that has been read. ERROR_INPUT. */
+bool item_read_focus(Arena *arena, const cJSON *json, Item *item, Error *error);

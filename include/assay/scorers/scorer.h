@@ -46,6 +46,7 @@ typedef struct {
 /* What `assay train` needs of a scorer. Folds, held-out verdicts and the weights file are its work. */
 typedef struct {
     const char *shipped; /* the asset with the default weights, as `assay train -o` wrote them */
+    bool is_optional;    /* none are shipped, and without --weights the scorer runs untrained */
     /* All that fitting needs of one blinded item and the reference's verdict on it, made once and kept in the
      * arena; NULL if the scorer would decline the item. The scratch arena is cleared after each. `state`
      * comes from `load`, whose scorer has no `fitted`. */
@@ -64,6 +65,7 @@ struct ScorerType {
     const char *task;
     unsigned kinds; /* bit (1 << ItemKind) for each kind of item that it scores */
     bool takes_model;
+    bool takes_focus;         /* given Item.focus, it judges only those words, and more exactly */
     bool is_threaded;         /* a worker spreads each item over spec.threads */
     const Trainer *trainer;   /* or NULL */
     const char *options;      /* their keys, with spaces between; NULL takes any */

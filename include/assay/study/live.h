@@ -28,6 +28,11 @@ const Scorer *live_scorer(const Live *live);
  * that still wait. The result is never NULL, is updated by live_pump, and is valid until another item is
  * asked for. Its verdict's rater is the scorer's name. */
 const Scoring *live_ask(Live *live, const Item *item);
+/* The exact call on one word of the item last asked for, which is done before any prefetching; NULL if the
+ * scorer has no exact mode (ScorerType.takes_focus). The verdict has only that word, and a span on it if it
+ * is flagged. Asking for another word drops one that still waits. The result is updated by live_pump, and is
+ * valid until another word or item is asked for. */
+const Scoring *live_ask_word(Live *live, const Item *item, Range word);
 /* Scores the item when there is nothing else to do. Call it after live_ask, the likeliest item first. */
 void live_prefetch(Live *live, const Item *item);
 /* Forgets the failures, and gives a scorer that was given up on another chance. */
@@ -37,5 +42,6 @@ void live_retry(Live *live);
 size_t live_descriptors(const Live *live, struct pollfd descriptors[LIVE_DESCRIPTORS]);
 /* The longest that a poll may wait before the next live_pump; -1 for no limit. */
 int live_timeout_ms(const Live *live);
-/* Does what can be done without waiting. True when the item last asked for has just stopped being pending. */
+/* Does what can be done without waiting. True when the item or word last asked for has just stopped being
+ * pending. */
 bool live_pump(Live *live);
