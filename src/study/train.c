@@ -10,6 +10,7 @@
 #include "assay/scorers/weights.h"
 #include "assay/study/score.h"
 #include "assay/tasks/tasks.h"
+#include "example_cache.h"
 
 enum { USUAL_FOLDS = 5, MOST_FITS_AT_ONCE = 8, VERDICTS_PER_COMMIT = 64 };
 
@@ -22,6 +23,7 @@ typedef struct {
     Scorer scorer;
     const char *ref;
     Uid run; /* covers all that decides the held-out verdicts */
+    bool cannot_cache;
 
     /* One entry for each example. */
     IntList rows;
@@ -38,6 +40,26 @@ typedef struct {
     const cJSON *fitted;
     Error error;
 } Fit;
+
+static const void *prepare(Training *training, void *state, Arena *scratch, const Item *item,
+                           const Verdict *reference) {
+    const Trainer *trainer = training->scorer.type->trainer;
+    const char *path = trainer->cached_size ? example_cache_path(scratch, &training->scorer,
+                                                                 uid_add(item->uid, &reference->uid, sizeof(Uid)))
+                                            : NULL;
+    const void *example = path ? example_cache_read(training->arena, path) : NULL;
+    if (example)
+        return example;
+    const Item blind = scorer_blind(scratch, item);
+    example = trainer->prepare(state, training->arena, scratch, &blind, reference);
+    Error error = {0};
+    if (example && path && !training->cannot_cache &&
+        !example_cache_write(path, example, trainer->cached_size(example), &error)) {
+        training->cannot_cache = true;
+        progress_warn(training->progress, "%s; the examples are not kept for another time", error.message);
+    }
+    return example;
+}
 
 static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, Error *error) {
     const ScorerType *type = training->scorer.type;
@@ -57,10 +79,8 @@ static bool add_example(Training *training, void *state, Arena *scratch, int64_t
                          training->scorer.task, wanted.task);
     if (!task_validate(reference, &item, error))
         return error_prefix(error, "the item %s", item.id);
-    const Item blind = scorer_blind(scratch, &item);
-    const void *example = type->kinds >> item.kind & 1U
-                              ? type->trainer->prepare(state, training->arena, scratch, &blind, reference)
-                              : NULL;
+    const void *example =
+        type->kinds >> item.kind & 1U ? prepare(training, state, scratch, &item, reference) : NULL;
     training->summary->declined += !example;
     if (!example)
         return true;

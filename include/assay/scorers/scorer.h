@@ -57,6 +57,10 @@ typedef struct {
      */
     const cJSON *(*fit)(Arena *arena, const Scorer *scorer, const void *const *examples,
                         const size_t *clusters, size_t count, uint64_t seed, Error *error);
+    /* For a slow `prepare`, else NULL: an example's size in bytes. It must be one block without pointers.
+     * It is kept in the user's cache under the scorer's run, the item and the reference's verdict, so that an
+     * interrupted or repeated training does not make it again. */
+    size_t (*cached_size)(const void *example);
 } Trainer;
 
 struct ScorerType {
