@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.assay import BINARY, SANITIZER_STATUS, Assay
+from support.llama import MODEL, LlamaServer, find_program, make_weights
 
 PASSED_ON = {"HOME", "XDG_CACHE_HOME", "HUGGINGFACE_HUB_CACHE"}
 PASSED_ON |= {"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"}
@@ -38,3 +39,16 @@ def model(tmp_path_factory):
         return Path(result.stdout.splitlines()[-1])
 
     return find
+
+
+@pytest.fixture(scope="session")
+def llama(model, tmp_path_factory):
+    """A running llama-server, or the test is skipped."""
+    if not find_program():
+        pytest.skip("there is no llama-server on PATH, and no micromamba to install it")
+    folder = tmp_path_factory.mktemp("llama")
+    make_weights(model(MODEL), folder / "model.gguf")
+    server = LlamaServer(folder / "model.gguf", folder / "log")
+    yield server
+    server.close()
+    (folder / "model.gguf").unlink()
