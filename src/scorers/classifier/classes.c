@@ -6,11 +6,6 @@
 
 #define OUTSIDE "O"
 
-/* Further digits are noise, and would only swell the study. */
-static Score rounded(double chance) {
-    return score_of(round(chance * 1e4) / 1e4);
-}
-
 static const float *row_of(const TokenClasses *classes, size_t token) {
     return classes->chances + token * classes->class_count;
 }
@@ -22,17 +17,14 @@ static bool is_empty(Range range) {
 /* A word is as well supported as the least of its tokens. One that has none gets no support. */
 static WordList weigh_words(Arena *arena, const TokenClasses *classes, size_t clean_class, const Item *item) {
     const SegmentList segments = text_words(arena, item->output, item->lang);
-    const TokenList *tokens = &classes->tokens;
     WordList words = {0};
-    size_t first = 0;
     for (size_t i = 0; i < segments.count; i++) {
         const Range range = segments.items[i].range;
-        while (first < tokens->count && tokens->items[first].range.end_char <= range.start_char)
-            first++;
+        const TokenRange tokens = tokens_in_range(&classes->tokens, range);
         double least = INFINITY;
-        for (size_t j = first; j < tokens->count && tokens->items[j].range.start_char < range.end_char; j++)
+        for (size_t j = tokens.start_token; j < tokens.end_token; j++)
             least = fmin(least, row_of(classes, j)[clean_class]);
-        LIST_PUSH(arena, &words, (Word){.range = range, .support = rounded(least)});
+        LIST_PUSH(arena, &words, (Word){.range = range, .support = encoder_score(least)});
     }
     return words;
 }
@@ -41,7 +33,7 @@ static WordList weigh_tokens(Arena *arena, const TokenClasses *classes, size_t c
     WordList words = {0};
     for (size_t i = 0; i < classes->tokens.count; i++) {
         const Word word = {.range = classes->tokens.items[i].range,
-                           .support = rounded(row_of(classes, i)[clean_class])};
+                           .support = encoder_score(row_of(classes, i)[clean_class])};
         if (!is_empty(word.range))
             LIST_PUSH(arena, &words, word);
     }
@@ -75,12 +67,12 @@ Verdict classes_detect(Arena *arena, const TokenClasses *classes, double thresho
         is_open = chance > threshold;
         if (is_open && continues) {
             last->range.end_char = MAX(last->range.end_char, range.end_char);
-            last->score = rounded(MAX(last->score.value, chance));
+            last->score = encoder_score(MAX(last->score.value, chance));
         } else if (is_open) {
-            LIST_PUSH(arena, &spans, (Span){.range = range, .score = rounded(chance)});
+            LIST_PUSH(arena, &spans, (Span){.range = range, .score = encoder_score(chance)});
         }
     }
-    return (Verdict){.has_spans = true, .spans = spans, .score = rounded(most)};
+    return (Verdict){.has_spans = true, .spans = spans, .score = encoder_score(most)};
 }
 
 typedef struct {
@@ -116,8 +108,8 @@ Verdict classes_tag(Arena *arena, const TokenClasses *classes, const StringList 
         const double mean = sum / (double)(end - start);
         if (string_equal(first.name, OUTSIDE) || is_empty(range) || mean <= threshold)
             continue;
-        LIST_PUSH(arena, &spans, (Span){.range = range, .label = first.name, .score = rounded(mean)});
+        LIST_PUSH(arena, &spans, (Span){.range = range, .label = first.name, .score = encoder_score(mean)});
         most = MAX(most, mean);
     }
-    return (Verdict){.has_spans = true, .spans = spans, .score = rounded(most)};
+    return (Verdict){.has_spans = true, .spans = spans, .score = encoder_score(most)};
 }

@@ -1,9 +1,7 @@
 /* The parts of the `classifier` scorer: the prompt, the reading in windows, and the verdict. */
 #pragma once
 
-#include "assay/base/options.h"
-#include "assay/core/verdict.h"
-#include "assay/models/model.h"
+#include "assay/scorers/encoder.h"
 
 /* How a question and a source become the text that a detector was trained to read before the output. */
 typedef struct {
@@ -24,7 +22,7 @@ typedef struct {
 Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item);
 
 typedef struct {
-    LoadedModel model;
+    Encoder encoder;
     size_t window_token;
     bool has_types;
 } Reader;

@@ -38,32 +38,16 @@ static TokenList prompt_window(Arena *arena, const PromptPlan *plan, Window wind
     return tokens;
 }
 
-/* False if the logits are not numbers. */
-static bool soften(float *row, size_t count) {
-    float most = row[0], sum = 0;
-    for (size_t i = 1; i < count; i++)
-        most = MAX(most, row[i]);
-    for (size_t i = 0; i < count; i++) {
-        row[i] = expf(row[i] - most);
-        sum += row[i];
-    }
-    for (size_t i = 0; i < count; i++)
-        row[i] /= sum;
-    return isfinite(sum);
-}
-
 /* Writes chances [the window's own tokens][classes]. `prompt` may be NULL. */
 static bool read_window(const Reader *reader, Arena *arena, const TokenList *prompt, const TokenList *output,
                         Window window, float *chances, Error *error) {
-    const LoadedModel *model = &reader->model;
+    const LoadedModel *model = &reader->encoder.model;
     const ModelShape *shape = transformer_shape(model->transformer);
-    const TokenList part = {output->items + window.start_token, window.end_token - window.start_token, 0};
+    const TokenList part = tokens_slice(output, window.start_token, window.end_token);
     const TokenList sequence =
         tokenizer_lay_out(model->tokenizer, arena, prompt ? prompt : &part, prompt ? &part : NULL);
-    size_t first_token = 0;
-    while (sequence.items[first_token].text != (prompt != NULL))
-        first_token++;
-    first_token += window.own_start_token - window.start_token;
+    const size_t first_token =
+        tokens_text_start(&sequence, prompt != NULL) + window.own_start_token - window.start_token;
     for (size_t i = 0; !reader->has_types && i < sequence.count; i++)
         sequence.items[i].type = 0;
 
@@ -73,8 +57,8 @@ static bool read_window(const Reader *reader, Arena *arena, const TokenList *pro
         !transformer_predict(model->transformer, states + first_token * shape->width, count, chances, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!soften(chances + i * shape->output_count, shape->output_count))
-            return error_set(error, "the model gives values that are not numbers; get its weights again");
+        if (!encoder_soften(chances + i * shape->output_count, shape->output_count, error))
+            return false;
     return true;
 }
 
@@ -99,8 +83,9 @@ static bool read_against(const Reader *reader, const PromptPlan *plan, Window wi
 
 bool reader_classify(const Reader *reader, Arena *arena, const Prompt *prompt, const char *output,
                      TokenClasses *classes, Error *error) {
-    Tokenizer *tokenizer = reader->model.tokenizer;
-    *classes = (TokenClasses){.class_count = transformer_shape(reader->model.transformer)->output_count};
+    Tokenizer *tokenizer = reader->encoder.model.tokenizer;
+    *classes =
+        (TokenClasses){.class_count = transformer_shape(reader->encoder.model.transformer)->output_count};
     TokenList before = {0};
     if (!tokenizer_encode(tokenizer, arena, output, &classes->tokens, error) ||
         (prompt && !tokenizer_encode(tokenizer, arena, prompt->text, &before, error)))

@@ -1,6 +1,5 @@
 /* Reads an item, and finds the term of the source that stands for each word of the output. */
 #include "analysis.h"
-#include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 
 #include <string.h>
@@ -141,12 +140,8 @@ static void read_text(Analysis *analysis, Text *text, const char *string) {
 
 const Analysis *analysis_make(Arena *arena, const Lexicon *lexicon, const Item *item) {
     Analysis *analysis = ARENA_NEW(arena, Analysis, 1);
-    const char *lang = string_empty(item->lang) ? "en" : item->lang;
-    *analysis = (Analysis){.arena = arena,
-                           .lexicon = lexicon,
-                           .lang = item->lang,
-                           .is_english = strncasecmp(lang, "en", 2) == 0 &&
-                                         (strchr("-_", lang[2]) || string_equal(lang, "eng"))};
+    *analysis = (Analysis){
+        .arena = arena, .lexicon = lexicon, .lang = item->lang, .is_english = lexicon_covers(item->lang)};
     read_text(analysis, &analysis->source, item->source);
     if (!analysis->source.tokens.count)
         return NULL;

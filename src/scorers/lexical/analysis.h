@@ -3,8 +3,8 @@
 
 #include "assay/base/map.h"
 #include "assay/core/item.h"
+#include "assay/scorers/lexicon.h"
 #include "assay/text/segment.h"
-#include "lexicon.h"
 
 enum {
     SHORTLIST = 3,       /* source sentences for a sentence, and evidence places for a word */

@@ -1,5 +1,5 @@
 /* Reads the word lists, and reduces words to their stems. */
-#include "lexicon.h"
+#include "assay/scorers/lexicon.h"
 
 #include "assay/base/assets.h"
 #include "assay/base/map.h"
@@ -170,6 +170,11 @@ static const char *skip_arabic_prefixes(const char *form) {
         if (string_starts(form, prefixes[i]) && strlen(form) >= strlen(prefixes[i]) + SHORTEST_REST_BYTES)
             form += strlen(prefixes[i]);
     return form;
+}
+
+bool lexicon_covers(const char *lang) {
+    return string_empty(lang) ||
+           (strncasecmp(lang, "en", 2) == 0 && (strchr("-_", lang[2]) || string_equal(lang, "eng")));
 }
 
 Entry lexicon_look_up(const Lexicon *lexicon, Arena *arena, const char *form) {

@@ -1,4 +1,4 @@
-/* What the lexical scorer knows of English words, from the lists in assets/lexical. */
+/* What scorers know of English words, from the lists in assets/lexical. */
 #pragma once
 
 #include "assay/base/memory.h"
@@ -61,6 +61,8 @@ typedef struct {
 
 typedef struct Lexicon Lexicon;
 
+/* Whether the lists are for this language. NULL means English. */
+bool lexicon_covers(const char *lang);
 const Lexicon *lexicon_load(Arena *arena);
 /* Takes a word as text_fold gives it. A NULL lexicon is that of a language without lists. */
 Entry lexicon_look_up(const Lexicon *lexicon, Arena *arena, const char *form);

@@ -1,0 +1,55 @@
+/* What the scorers that run a model share: finding and loading it, their options, and its tokens. */
+#pragma once
+
+#include "assay/models/model.h"
+#include "assay/scorers/scorer.h"
+
+#define ENCODER_PRECISION_HELP "precision=float|int8  int8 is quicker, and a little less exact\n"
+
+typedef struct {
+    ModelFiles files;
+    ModelShape shape;
+    bool is_int8;
+    LoadedModel model; /* after encoder_load */
+} Encoder;
+
+/* A scorer settles alike in the parent and in each worker. `configure` hands these the scorer's settings and
+ * ends with encoder_describe; `load` hands them an empty list and ends with encoder_load. */
+typedef struct {
+    Arena *arena;
+    const Options *options;
+    Options *settings; /* each option that is read is appended, in one spelling */
+    Error *error;
+} Settling;
+
+/* *number holds the default. A value outside low..high is a usage error. */
+bool settle_number(const Settling *settling, const char *key, double low, double high, double *number);
+/* Likewise; a fraction is dropped. */
+bool settle_count(const Settling *settling, const char *key, size_t low, size_t high, size_t *count);
+/* An option with two values. *is_second holds the default. */
+bool settle_either(const Settling *settling, const char *key, const char *first, const char *second,
+                   bool *is_second);
+
+/* Reads the option `precision`, whose default is encoder->is_int8, and finds the model. It is quick. */
+bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder);
+/* Sets the scorer's revision and languages. */
+void encoder_describe(Arena *arena, const Encoder *encoder, Scorer *scorer);
+/* Opens the model for as long as the arena lasts, on the scorer's threads. */
+bool encoder_load(Arena *arena, const Scorer *scorer, Encoder *encoder, Error *error);
+
+/* Tokens from start_token up to, and without, end_token. */
+typedef struct {
+    size_t start_token, end_token;
+} TokenRange;
+
+/* Those of one text's tokens that overlap the range, such as a word's; there may be none. */
+TokenRange tokens_in_range(const TokenList *tokens, Range range);
+/* A view that borrows the tokens. */
+TokenList tokens_slice(const TokenList *tokens, size_t start_token, size_t end_token);
+/* Where a laid-out sequence's first (0) or second (1) text starts; its count if that text is empty. */
+size_t tokens_text_start(const TokenList *sequence, int text);
+
+/* Turns logits into chances that add up to 1. Fails if they are not numbers. */
+bool encoder_soften(float *logits, size_t count, Error *error);
+/* To four decimals: further digits are noise, and would only swell the study. */
+Score encoder_score(double value);

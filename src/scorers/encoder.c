@@ -1,0 +1,94 @@
+/* Finds and loads a scorer's model, reads its options, and maps a text's ranges to its tokens. */
+#include "assay/scorers/encoder.h"
+
+#include "assay/base/strings.h"
+
+bool settle_number(const Settling *settling, const char *key, double low, double high, double *number) {
+    if (!options_number(settling->options, key, low, high, number, settling->error))
+        return false;
+    LIST_PUSH(settling->arena, settling->settings,
+              (Option){key, arena_printf(settling->arena, "%.15g", *number)});
+    return true;
+}
+
+bool settle_count(const Settling *settling, const char *key, size_t low, size_t high, size_t *count) {
+    double number = (double)*count;
+    if (!options_number(settling->options, key, (double)low, (double)high, &number, settling->error))
+        return false;
+    *count = (size_t)number;
+    LIST_PUSH(settling->arena, settling->settings,
+              (Option){key, arena_printf(settling->arena, "%zu", *count)});
+    return true;
+}
+
+bool settle_either(const Settling *settling, const char *key, const char *first, const char *second,
+                   bool *is_second) {
+    const char *value = options_get(settling->options, key, *is_second ? second : first);
+    *is_second = string_equal(value, second);
+    if (!*is_second && !string_equal(value, first))
+        return error_usage(settling->error, "the option %s is %s or %s, not \"%s\"", key, first, second,
+                           value);
+    LIST_PUSH(settling->arena, settling->settings, (Option){key, value});
+    return true;
+}
+
+bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder) {
+    return settle_either(settling, "precision", "float", "int8", &encoder->is_int8) &&
+           hub_locate(settling->arena, model, &encoder->files, settling->error) &&
+           transformer_read_shape(settling->arena, encoder->files.folder, &encoder->shape, settling->error);
+}
+
+void encoder_describe(Arena *arena, const Encoder *encoder, Scorer *scorer) {
+    scorer->revision = encoder->files.revision;
+    scorer->languages = model_languages(arena, &encoder->files);
+}
+
+bool encoder_load(Arena *arena, const Scorer *scorer, Encoder *encoder, Error *error) {
+    const TransformerOptions options = {.is_int8 = encoder->is_int8, .threads = scorer->spec.threads};
+    return model_load(arena, &encoder->files, options, &encoder->model, error);
+}
+
+TokenRange tokens_in_range(const TokenList *tokens, Range range) {
+    size_t start = 0;
+    for (size_t high = tokens->count; start < high;) {
+        const size_t middle = start + (high - start) / 2;
+        if (tokens->items[middle].range.end_char <= range.start_char)
+            start = middle + 1;
+        else
+            high = middle;
+    }
+    size_t end = start;
+    while (end < tokens->count && tokens->items[end].range.start_char < range.end_char)
+        end++;
+    return (TokenRange){start, end};
+}
+
+TokenList tokens_slice(const TokenList *tokens, size_t start_token, size_t end_token) {
+    return end_token > start_token ? (TokenList){tokens->items + start_token, end_token - start_token, 0}
+                                   : (TokenList){0};
+}
+
+size_t tokens_text_start(const TokenList *sequence, int text) {
+    size_t start = 0;
+    while (start < sequence->count && sequence->items[start].text != text)
+        start++;
+    return start;
+}
+
+bool encoder_soften(float *logits, size_t count, Error *error) {
+    float most = logits[0], sum = 0;
+    for (size_t i = 1; i < count; i++)
+        most = MAX(most, logits[i]);
+    for (size_t i = 0; i < count; i++) {
+        logits[i] = expf(logits[i] - most);
+        sum += logits[i];
+    }
+    for (size_t i = 0; i < count; i++)
+        logits[i] /= sum;
+    return isfinite(sum) ||
+           error_set(error, "the model gives values that are not numbers; get its weights again");
+}
+
+Score encoder_score(double value) {
+    return score_of(round(value * 1e4) / 1e4);
+}

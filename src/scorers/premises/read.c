@@ -1,0 +1,76 @@
+/* Cuts a source into premises: its sentences, and its record's fields. */
+#include "assay/scorers/premises.h"
+
+#include "assay/base/strings.h"
+#include "assay/text/segment.h"
+#include "fields.h"
+
+#include <string.h>
+
+enum { LONGEST_WORDS = 70 };
+
+typedef struct {
+    Arena *arena;
+    const char *source, *lang;
+    size_t at_byte; /* all before this has been read */
+    int32_t at_char;
+    PremiseList premises;
+} Reading;
+
+/* Moves on to `end_byte`, and returns the text that is passed. */
+static const char *take(Reading *reading, size_t end_byte) {
+    const char *text =
+        arena_copy(reading->arena, reading->source + reading->at_byte, end_byte - reading->at_byte);
+    reading->at_byte = end_byte;
+    reading->at_char += text_length_char(text);
+    return text;
+}
+
+static void add_sentence(Reading *reading, const char *sentence, int32_t start_char) {
+    const SegmentList words = text_words(reading->arena, sentence, reading->lang);
+    const size_t parts = (words.count + LONGEST_WORDS - 1) / LONGEST_WORDS;
+    for (size_t i = 0; i < parts; i++) {
+        const Segment first = i ? words.items[words.count * i / parts] : (Segment){0};
+        const size_t end_byte =
+            i + 1 < parts ? (size_t)words.items[words.count * (i + 1) / parts].start_byte : strlen(sentence);
+        const char *text =
+            arena_copy(reading->arena, sentence + first.start_byte, end_byte - (size_t)first.start_byte);
+        const int32_t from_char = start_char + first.range.start_char;
+        LIST_PUSH(reading->arena, &reading->premises,
+                  (Premise){.range = {from_char, from_char + text_length_char(text)}, .text = text});
+    }
+}
+
+static void read_prose(Reading *reading, size_t end_byte) {
+    const int32_t start_char = reading->at_char;
+    const char *prose = take(reading, end_byte);
+    const SegmentList sentences = text_sentences(reading->arena, prose, reading->lang);
+    for (size_t i = 0; i < sentences.count; i++) {
+        const Segment sentence = sentences.items[i];
+        const size_t size = (size_t)(sentence.end_byte - sentence.start_byte);
+        add_sentence(reading, arena_copy(reading->arena, prose + sentence.start_byte, size),
+                     start_char + sentence.range.start_char);
+    }
+}
+
+PremiseList premises_read(Arena *arena, const char *source, const char *lang) {
+    Reading reading = {.arena = arena, .source = string_or(source, ""), .lang = lang};
+    const RecordFields fields = fields_find(arena, reading.source);
+    for (size_t i = 0; i < fields.count; i++) {
+        const RecordField *field = &fields.items[i];
+        read_prose(&reading, field->start_byte);
+        const char *sentence = field_sentence(arena, reading.source, field);
+        const int32_t start_char = reading.at_char;
+        if (sentence) {
+            take(&reading, field->end_byte);
+            LIST_PUSH(arena, &reading.premises, (Premise){{start_char, reading.at_char}, sentence, true});
+            continue;
+        }
+        /* Before prose, a key such as "review_text" says nothing; a speaker's name does. */
+        if (field->value_byte == field->end_byte || strchr(field->key, '_') || field->parent)
+            take(&reading, field->value_byte);
+        read_prose(&reading, field->end_byte);
+    }
+    read_prose(&reading, strlen(reading.source));
+    return reading.premises;
+}
