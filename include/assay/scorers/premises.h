@@ -22,6 +22,7 @@ PremiseIndex *premises_index(Arena *arena, const PremiseList *premises, const ch
 typedef struct {
     size_t premise; /* its place in the list */
     double share;   /* of the text's words that it holds, from 0 to 1; rare words count for more */
+    double added;   /* the part of that share which those chosen before it lack; set by premises_cover */
 } PremiseChoice;
 typedef LIST(PremiseChoice) PremiseChoices;
 

@@ -12,8 +12,8 @@
 
 #define PAIR_WEIGHT 0.3    /* of two neighbouring words, where a content word has 1 */
 #define SYNONYM_WEIGHT 0.3 /* likewise */
-#define LEAST_GAIN 0.06    /* the share of the text that a further premise must add */
-#define WORD_COST 0.004    /* so that of two premises that hold as much, the shorter is taken */
+#define LEAST_GAIN 0.04    /* the share of the text that a further premise must add */
+#define WORD_COST 0.01     /* so that of two premises that hold as much, the shorter is taken */
 
 typedef LIST(size_t) Holders; /* the premises that have a term, in order */
 
@@ -62,9 +62,10 @@ static TermList read_terms(PremiseIndex *index, const char *text, size_t *word_c
                 add_term(index, &terms, arena_printf(arena, " %d", entry.groups[0]), SYNONYM_WEIGHT);
         }
         if (previous && (is_content || content == i)) {
+            const bool is_compound = text[word.start_byte - 1] == '-';
             const char *pair = arena_printf(arena, "%s%s", previous, form);
             add_term(index, &terms, index->lexicon ? lexicon_look_up(index->lexicon, arena, pair).stem : pair,
-                     PAIR_WEIGHT);
+                     is_compound ? 1 : PAIR_WEIGHT);
         }
         previous = form;
         content = is_content ? i + 1 : content;
@@ -135,7 +136,7 @@ PremiseChoices premises_rank(PremiseIndex *index, const char *text, size_t most)
     PremiseChoices choices = {0};
     while (choices.count < MIN(most, index->count)) {
         const size_t best = find_best(index, SIZE_MAX);
-        LIST_PUSH(index->arena, &choices, (PremiseChoice){best, index->shares[best]});
+        LIST_PUSH(index->arena, &choices, (PremiseChoice){.premise = best, .share = index->shares[best]});
         index->gains[best] = -1;
     }
     return choices;
@@ -155,7 +156,7 @@ PremiseChoices premises_cover(PremiseIndex *index, const char *text, size_t most
         const size_t best = find_best(index, choices.count ? most_words : SIZE_MAX);
         if (best == index->count || (choices.count && index->gains[best] < LEAST_GAIN))
             return choices;
-        LIST_PUSH(index->arena, &choices, (PremiseChoice){best, index->shares[best]});
+        LIST_PUSH(index->arena, &choices, (PremiseChoice){best, index->shares[best], index->gains[best]});
         most_words -= MIN(most_words, index->word_counts[best]);
         for (size_t i = 0; i < terms.count; i++)
             if (holds(&index->holders.items[terms.items[i].number], best))

@@ -134,11 +134,20 @@ static void add_words(Buffer *text, const char *key) {
     }
 }
 
+/* A key that says nothing of what it holds. */
+static bool is_container(const char *key) {
+    static const char *const keys[] = {"attributes", "properties", "details", "fields", "data", "info"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (strcasecmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
 /* "valet" in "Parking" gives "valet parking", and "review_stars" in "review_info" gives "review stars". */
 static const char *name_field(Arena *arena, const RecordField *field) {
     Buffer name = {0};
     add_words(&name, field->key);
-    if (field->parent && !strchr(buffer_string(&name), ' ')) {
+    if (field->parent && !is_container(field->parent) && !strchr(buffer_string(&name), ' ')) {
         buffer_add_byte(&name, ' ');
         add_words(&name, field->parent);
     }
@@ -189,7 +198,9 @@ const char *field_sentence(Arena *arena, const char *source, const RecordField *
     for (size_t i = 0; i < COUNT_OF(states); i++)
         if (strcasecmp(value, states[i].value) == 0)
             return arena_printf(arena, "%s %s.", states[i].opening, name);
+    const char *hours = word_hours(arena, value);
+    if (hours && string_ends(field->key, "day"))
+        return arena_printf(arena, "It is open on %s %s.", field->key, hours);
     const bool is_plural = string_ends(name, "s") && !string_ends(name, "ss");
-    return arena_printf(arena, "The %s %s %s.", name, is_plural ? "are" : "is",
-                        string_or(word_hours(arena, value), value));
+    return arena_printf(arena, "The %s %s %s.", name, is_plural ? "are" : "is", string_or(hours, value));
 }

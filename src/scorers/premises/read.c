@@ -26,7 +26,18 @@ static const char *take(Reading *reading, size_t end_byte) {
     return text;
 }
 
+/* The size of a "passage 2:" that opens the sentence, or 0. */
+static size_t heading_size(const char *sentence) {
+    static const char heading[] = "passage ";
+    if (!string_starts(sentence, heading))
+        return 0;
+    const size_t colon = strlen(heading) + strspn(sentence + strlen(heading), "0123456789");
+    return sentence[colon] == ':' ? colon + 1 + strspn(sentence + colon + 1, " ") : 0;
+}
+
 static void add_sentence(Reading *reading, const char *sentence, int32_t start_char) {
+    start_char += (int32_t)heading_size(sentence);
+    sentence += heading_size(sentence);
     const SegmentList words = text_words(reading->arena, sentence, reading->lang);
     const size_t parts = (words.count + LONGEST_WORDS - 1) / LONGEST_WORDS;
     for (size_t i = 0; i < parts; i++) {

@@ -1,0 +1,154 @@
+/* The `nli` scorer: does the evidence for each clause entail it, contradict it, or neither? */
+#include "assay/scorers/entailment.h"
+
+#include "assay/base/strings.h"
+#include "assay/scorers/premises.h"
+#include "statements.h"
+
+enum { USUAL_PREMISE_WORDS = 70, MOST_PREMISE_WORDS = 100000, EVIDENCE_COUNT = 3 };
+
+#define USUAL_THRESHOLD 0.3
+#define CONFLICT_CHANCE 0.5 /* of contradiction, above which a span is a conflict */
+
+typedef struct {
+    Entailer entailer;
+    bool by_clause;
+    size_t premise_words;
+    double threshold;
+    const Lexicon *lexicon;
+} Nli;
+
+static bool settle(const Settling *settling, const char *model, Nli *nli) {
+    *nli = (Nli){.by_clause = true, .premise_words = USUAL_PREMISE_WORDS, .threshold = USUAL_THRESHOLD};
+    nli->entailer.encoder.is_int8 = true;
+    return settle_either(settling, "unit", "sentence", "clause", &nli->by_clause) &&
+           settle_count(settling, "premise_words", 1, MOST_PREMISE_WORDS, &nli->premise_words) &&
+           settle_number(settling, "threshold", 0, 1, &nli->threshold) &&
+           entailer_settle(settling, model, &nli->entailer);
+}
+
+static bool configure(Arena *arena, Scorer *scorer, Error *error) {
+    Nli nli;
+    scorer->model = string_or(scorer->model, ENTAILMENT_MODEL);
+    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &nli))
+        return false;
+    encoder_describe(arena, &nli.entailer.encoder, scorer);
+    return true;
+}
+
+static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+    Nli *nli = ARENA_NEW(arena, Nli, 1);
+    if (!settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, nli))
+        return NULL;
+    nli->lexicon = lexicon_load(arena);
+    return encoder_load(arena, scorer, &nli->entailer.encoder, error) ? nli : NULL;
+}
+
+/* What the input holds for one statement. */
+typedef struct {
+    double coverage; /* the share of its words that its premises hold */
+    EvidenceList evidence;
+} Grounds;
+
+static Grounds find_grounds(const Nli *nli, Arena *arena, const PremiseList *premises, PremiseIndex *index,
+                            Inference *inference) {
+    const PremiseChoices cover = premises_cover(index, inference->hypothesis, nli->premise_words),
+                         best = premises_rank(index, inference->hypothesis, EVIDENCE_COUNT);
+    inference->premise = premises_join(arena, premises, &cover);
+    Grounds grounds = {0};
+    for (size_t i = 0; i < cover.count; i++)
+        grounds.coverage += cover.items[i].added;
+    for (size_t i = 0; i < best.count; i++)
+        LIST_PUSH(
+            arena, &grounds.evidence,
+            (Evidence){premises->items[best.items[i].premise].range, encoder_score(best.items[i].share)});
+    return grounds;
+}
+
+/* A small model often finds no entailment where the premises have nearly every word, and is then mostly
+ * wrong. So what it leaves undecided counts as support as far as the words are covered. */
+static double support_of(const Inference *inference, const Grounds *grounds) {
+    const double undecided = MAX(0, 1 - inference->entailment - inference->contradiction);
+    return MIN(1, inference->entailment + undecided * grounds->coverage);
+}
+
+static void set_number(cJSON *object, const char *key, double value) {
+    json_set(object, key, cJSON_CreateNumber(encoder_score(value).value));
+}
+
+static void add_finding(const Nli *nli, Arena *arena, const Statement *statement, const Inference *inference,
+                        const Grounds *grounds, Verdict *verdict) {
+    const bool is_typed = entailer_tells_contradiction(&nli->entailer);
+    const Score support = encoder_score(support_of(inference, grounds)),
+                doubt = encoder_score(1 - support.value);
+    cJSON *detail = json_new_object(arena);
+    set_number(detail, "entailment", inference->entailment);
+    if (is_typed)
+        set_number(detail, "contradiction", inference->contradiction);
+    set_number(detail, "coverage", grounds->coverage);
+    Word *words = verdict->words.items;
+    for (size_t i = statement->first_word; i < statement->end_word; i++)
+        words[i] = (Word){words[i].range, support, grounds->evidence, detail};
+    verdict->score.value = MAX(verdict->score.value, doubt.value);
+    if (support.value >= nli->threshold)
+        return;
+    const bool is_conflict = inference->contradiction > CONFLICT_CHANCE;
+    const Span span = {.range = {words[statement->first_word].range.start_char,
+                                 words[statement->end_word - 1].range.end_char},
+                       .label = !is_typed     ? NULL
+                                : is_conflict ? LABEL_CONFLICT
+                                              : LABEL_BASELESS,
+                       .reason = arena_printf(arena, "\"%s\" %s \"%s\"", inference->hypothesis,
+                                              is_conflict ? "goes against" : "does not follow from",
+                                              inference->premise),
+                       .score = doubt,
+                       .evidence = {grounds->evidence.items, 1, 0}};
+    LIST_PUSH(arena, &verdict->spans, span);
+}
+
+static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    const Nli *nli = state;
+    const PremiseList premises = premises_read(arena, item->source, item->lang);
+    if (!item->output || !premises.count) {
+        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = item->output ? "no source" : "no output"};
+        return true;
+    }
+    const SegmentList words = text_words(arena, item->output, item->lang);
+    const StatementList statements = statements_read(arena, lexicon_covers(item->lang) ? nli->lexicon : NULL,
+                                                     item->output, item->lang, &words, nli->by_clause);
+    PremiseIndex *index = premises_index(arena, &premises, item->lang);
+    Inference *inferences = ARENA_NEW(arena, Inference, statements.count);
+    Grounds *grounds = ARENA_NEW(arena, Grounds, statements.count);
+    for (size_t i = 0; i < statements.count; i++) {
+        inferences[i].hypothesis = statements.items[i].text;
+        grounds[i] = find_grounds(nli, arena, &premises, index, &inferences[i]);
+    }
+    if (!entailer_judge(&nli->entailer, inferences, statements.count, error))
+        return false;
+    *scoring = (Scoring){.state = SCORING_READY, .verdict = {.has_spans = true, .score = score_of(0)}};
+    for (size_t i = 0; i < words.count; i++)
+        LIST_PUSH(arena, &scoring->verdict.words,
+                  (Word){.range = words.items[i].range, .support = score_of(1)});
+    for (size_t i = 0; i < statements.count; i++)
+        add_finding(nli, arena, &statements.items[i], &inferences[i], &grounds[i], &scoring->verdict);
+    return true;
+}
+
+const ScorerType scorer_nli = {
+    .name = "nli",
+    .summary = "nli[:MODEL] holds each clause against its evidence, and tells conflict from baseless",
+    .version = "1",
+    .task = "spans",
+    .kinds = 1U << ITEM_OUTPUT,
+    .takes_model = true,
+    .is_threaded = true,
+    .options = "threshold unit premise_words " ENTAILMENT_OPTIONS,
+    .options_help = "threshold=P  flag a clause whose support is below this\n"
+                    "unit=clause|sentence  what is judged at once\n"
+                    "premise_words=N  how much of the input a clause is held against (70)\n" ENTAILMENT_HELP,
+    .item_seconds = 1800,
+    .load_seconds = 300,
+    .configure = configure,
+    .load = load,
+    .score = score,
+};
