@@ -194,7 +194,7 @@ bool show_item(Store *store, int64_t row, const char *rater, Error *error) {
         store_get_verdicts(store, &arena, row, (VerdictRequest){.with_words = true}, &verdicts, error);
     const Verdict *shown = NULL;
     for (size_t i = 0; ok && i < verdicts.count; i++)
-        if (verdicts.items[i].has_spans && verdict_counts(&verdicts.items[i]) &&
+        if (verdicts.items[i].has_spans && verdict_counts(&verdicts.items[i]) && !verdicts.items[i].part &&
             (!shown || string_equal(verdicts.items[i].rater, rater)))
             shown = &verdicts.items[i];
     if (ok) {

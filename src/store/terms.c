@@ -50,7 +50,7 @@ static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
         " WHERE verdict = v.id AND (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE)))"
         " AND" ANSWER("v"),
     [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
-    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND" ANSWER("v"),
+    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND part IS NULL AND" ANSWER("v"),
     [QUERY_MISSED] = PAIRS_WHERE(UNTOUCHED("b", "a")),
     [QUERY_SPURIOUS] = PAIRS_WHERE(UNTOUCHED("a", "b")),
     [QUERY_DISAGREE] = PAIRS_WHERE("a.value != b.value OR " UNTOUCHED("a", "b") " OR " UNTOUCHED("b", "a")),

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/study/score.h"
+#include "exact.h"
 
 StringList judged_by_default(Arena *arena, const RaterList *raters, const char *ref) {
     StringList names = {0};
@@ -16,22 +17,22 @@ StringList judged_by_default(Arena *arena, const RaterList *raters, const char *
     return names;
 }
 
-bool judged_can_score(const RaterList *raters, const char *name) {
+bool judged_can_score(const RaterList *raters, const char *name, const StringList *typed) {
     for (size_t i = 0; i < raters->count; i++)
         if (string_equal(raters->items[i].name, name) && !uid_is_set(raters->items[i].run))
             return false;
     /* The name may come from the study, and a study must never make us run a program or load a model. */
-    return string_equal(name, "lexical");
+    return string_equal(name, "lexical") || (typed && strings_contain(typed, name) && exact_is_offered(name));
 }
 
-bool judged_score(Store *store, const RaterList *raters, const StringList *names, const IntList *rows,
-                  const Progress *progress, Error *error) {
+bool judged_score(Store *store, const RaterList *raters, const StringList *names, const StringList *typed,
+                  const IntList *rows, const Progress *progress, Error *error) {
     Arena arena = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < names->count; i++) {
         const ScoreRequest request = {.scorer = {.name = names->items[i]}, .continues_run = true};
         ScoreSummary summary;
-        ok = !judged_can_score(raters, names->items[i]) ||
+        ok = !judged_can_score(raters, names->items[i], typed) ||
              score_rows(store, &arena, &request, rows, progress, &summary, error);
     }
     arena_free(&arena);
@@ -44,8 +45,9 @@ UnitList judged_units(Arena *arena, const Plan *plan, const PartList *parts, con
     for (size_t i = 0; i < parts->count; i++)
         for (size_t j = 0; j < names->count; j++) {
             const Verdict *judged = verdicts_find(verdicts, plan_judged_task(plan), names->items[j]);
+            const Verdict *exact = judged ? exact_find(verdicts, judged, parts->items[i].name) : NULL;
             if (judged)
-                LIST_PUSH(arena, &units, (Unit){parts->items[i], judged->uid});
+                LIST_PUSH(arena, &units, (Unit){parts->items[i], (exact ? exact : judged)->uid});
         }
     return units;
 }

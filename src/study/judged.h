@@ -8,12 +8,14 @@
 
 /* The raters with word-by-word detail, the reference apart; or else the built-in `lexical`. */
 StringList judged_by_default(Arena *arena, const RaterList *raters, const char *ref);
-/* Whether Assay can itself score the items that this rater lacks. */
-bool judged_can_score(const RaterList *raters, const char *name);
+/* Whether Assay can itself score the items that this rater lacks. `typed` has the names that the user has
+ * just given, or is NULL. */
+bool judged_can_score(const RaterList *raters, const char *name, const StringList *typed);
 /* Has each of the named raters that can score the rows do so. */
-bool judged_score(Store *store, const RaterList *raters, const StringList *names, const IntList *rows,
-                  const Progress *progress, Error *error);
-/* A unit for each part and each of the plan's judged raters that has a verdict among `verdicts`. */
+bool judged_score(Store *store, const RaterList *raters, const StringList *names, const StringList *typed,
+                  const IntList *rows, const Progress *progress, Error *error);
+/* A unit for each part and each of the plan's judged raters that has a verdict among `verdicts`: on its
+ * exact call for that part, if there is one. */
 UnitList judged_units(Arena *arena, const Plan *plan, const PartList *parts, const VerdictList *verdicts);
 /* Refuses a name that a person may not work under: the reference's, or a machine's. */
 bool person_check(const RaterList *raters, const char *name, Error *error);

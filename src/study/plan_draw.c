@@ -3,6 +3,7 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/study/guideline.h"
+#include "exact.h"
 #include "judged.h"
 #include "plan_steps.h"
 
@@ -49,7 +50,7 @@ static bool is_eligible(const Draw *draw, const Subject *subject, ClusterKeys ke
     for (size_t i = 0; eligible && i < plan->judged.count; i++)
         eligible = verdicts_find(&subject->verdicts, plan_judged_task(plan), plan->judged.items[i]) ||
                    (plan->type->judges_verdicts && keys.source &&
-                    judged_can_score(&draw->raters, plan->judged.items[i]));
+                    judged_can_score(&draw->raters, plan->judged.items[i], &draw->request->judged));
     return eligible;
 }
 
@@ -169,8 +170,8 @@ static bool draw_units(Draw *draw, Error *error) {
     for (size_t i = 0; i < plan->entries.count; i++)
         if (plan->entries.items[i].row && !plan->entries.items[i].repeat)
             LIST_PUSH(draw->arena, &rows, plan->entries.items[i].row);
-    if (plan->type->judges_verdicts &&
-        !judged_score(draw->store, &draw->raters, &plan->judged, &rows, draw->progress, error))
+    if (plan->type->judges_verdicts && !judged_score(draw->store, &draw->raters, &plan->judged,
+                                                     &draw->request->judged, &rows, draw->progress, error))
         return false;
     Map originals = {0};
     size_t kept = 0;
@@ -196,6 +197,20 @@ static bool draw_units(Draw *draw, Error *error) {
         }
     }
     plan->entries.count = kept;
+    return true;
+}
+
+static bool refine_units(const Draw *draw, Error *error) {
+    const StringList *names = &draw->plan->judged;
+    for (size_t i = 0; draw->plan->type->judges_verdicts && i < names->count; i++) {
+        const char *name = names->items[i];
+        if (!exact_is_offered(name) || !judged_can_score(&draw->raters, name, names))
+            continue;
+        if (!strings_contain(&draw->request->judged, name))
+            progress_warn(draw->progress, "%s makes exact calls for new words only when --of names it", name);
+        else if (!exact_refine(draw->store, draw->plan, name, draw->progress, error))
+            return false;
+    }
     return true;
 }
 
@@ -228,8 +243,9 @@ static bool choose_judged(Draw *draw, Error *error) {
         return strings_unknown(error, ERROR_FAILURE, "reference", plan->ref, &known);
     for (size_t i = 0; i < request->judged.count; i++) {
         const char *name = request->judged.items[i];
-        if (!strings_contain(&known, name) && !judged_can_score(&draw->raters, name)) {
+        if (!strings_contain(&known, name) && !judged_can_score(&draw->raters, name, &request->judged)) {
             strings_add_unique(draw->arena, &known, "lexical");
+            strings_add_unique(draw->arena, &known, "masked");
             return strings_unknown(error, ERROR_FAILURE, "rater", name, &known);
         }
         strings_add_unique(draw->arena, &plan->judged, name);
@@ -298,7 +314,7 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
     Draw draw = {.store = store, .arena = arena, .request = request, .progress = progress, .plan = plan};
     const bool ok = settle(&draw, error) &&
                     plan_draw_keyed(store, arena, request, plan, &draw.keyed, error) &&
-                    draw_items(&draw, error) && draw_units(&draw, error);
+                    draw_items(&draw, error) && draw_units(&draw, error) && refine_units(&draw, error);
     arena_free(&draw.scratch);
     if (!ok)
         return false;

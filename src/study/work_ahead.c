@@ -11,12 +11,12 @@ bool work_score_now(Work *work, size_t number, Error *error) {
     /* Once an item is in hand a key is waiting, so no more is scored than it needs. */
     work->scored_rows = MIN(number + (work->current.units.count ? 1 : SCORED_AHEAD), work->rows.count);
     const IntList rows = {.items = work->rows.items + number, .count = work->scored_rows - number};
-    return judged_score(work->store, &work->raters, &work->plan.judged, &rows, NULL, error);
+    return judged_score(work->store, &work->raters, &work->plan.judged, NULL, &rows, NULL, error);
 }
 
 static const char *scorer_to_run(const Work *work) {
     for (size_t i = 0; !work->plan.exists && i < work->plan.judged.count; i++)
-        if (judged_can_score(&work->raters, work->plan.judged.items[i]))
+        if (judged_can_score(&work->raters, work->plan.judged.items[i], NULL))
             return work->plan.judged.items[i];
     return NULL;
 }

@@ -1,0 +1,132 @@
+/* The `masked` scorer and its trainer: a word is supported if its mask finds something like it in the input.
+ */
+#include "assay/scorers/scorer.h"
+
+#include "assay/base/strings.h"
+#include "masked.h"
+
+#define DEFAULT_MODEL "answerdotai/ModernBERT-base"
+/* Measured for the default model, untrained; docs/masked.md says how. */
+#define FAST_THRESHOLD 0.68
+#define EXACT_THRESHOLD 0.68
+/* For any other: the authors', for their fine-tuned one. */
+#define PUBLISHED_THRESHOLD 0.68
+
+enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096, USUAL_PASSES = 2, MOST_PASSES = 96, USUAL_CONTEXT_WORDS = 40 };
+
+/* A threshold that is not given stays out of the settings, since it depends on the weights. */
+static bool settle_thresholds(const Settling *settling, const Scorer *scorer, Masked *masked) {
+    const bool is_default = string_equal(scorer->model, DEFAULT_MODEL);
+    masked->fast_threshold =
+        json_get_number(scorer->fitted, "threshold", is_default ? FAST_THRESHOLD : PUBLISHED_THRESHOLD);
+    masked->exact_threshold = is_default && !scorer->fitted ? EXACT_THRESHOLD : masked->fast_threshold;
+    if (!options_get(settling->options, "threshold", NULL))
+        return true;
+    const bool ok = settle_number(settling, "threshold", -1, 1, &masked->fast_threshold);
+    masked->exact_threshold = masked->fast_threshold;
+    return ok;
+}
+
+static bool settle(const Settling *settling, const Scorer *scorer, Masked *masked) {
+    *masked = (Masked){.passes = USUAL_PASSES, .context_words = USUAL_CONTEXT_WORDS};
+    if (!settle_either(settling, "mode", "fast", "exact", &masked->is_exact) ||
+        !settle_count(settling, "passes", 1, MOST_PASSES, &masked->passes) ||
+        !settle_count(settling, "context", 1, USUAL_WINDOW, &masked->context_words) ||
+        !settle_thresholds(settling, scorer, masked) ||
+        !encoder_settle(settling, scorer->model, &masked->encoder))
+        return false;
+    const size_t longest = masked->encoder.shape.longest_token;
+    masked->window_token = MIN(longest, (size_t)USUAL_WINDOW);
+    return settle_count(settling, "window", LEAST_WINDOW, longest, &masked->window_token);
+}
+
+static bool configure(Arena *arena, Scorer *scorer, Error *error) {
+    Masked masked;
+    scorer->model = string_or(scorer->model, DEFAULT_MODEL);
+    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer, &masked))
+        return false;
+    encoder_describe(arena, &masked.encoder, scorer);
+    return true;
+}
+
+static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+    Masked *masked = ARENA_NEW(arena, Masked, 1);
+    Encoder *encoder = &masked->encoder;
+    const bool ok = settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer, masked) &&
+                    (!scorer->fitted || projection_from_json(arena, scorer->fitted, encoder->shape.width,
+                                                             &masked->projection, error)) &&
+                    encoder_load(arena, scorer, encoder, error) &&
+                    (tokenizer_specials(encoder->model.tokenizer).mask >= 0 ||
+                     error_set(error, "%s has no mask token; give masked an encoder such as " DEFAULT_MODEL,
+                               scorer->model));
+    return ok ? masked : NULL;
+}
+
+/* Sets *refusal where there is nothing to compare. */
+static bool read_item(Arena *arena, const Masked *masked, const Item *item, Pair *pair, const char **refusal,
+                      Error *error) {
+    *refusal = !item->output ? "no output" : string_empty(item->source) ? "no source" : NULL;
+    if (*refusal)
+        return true;
+    if (!pair_read(arena, masked, item, pair, error))
+        return false;
+    *refusal = pair->input.tokens.count && pair->input.words.count ? NULL : "no source";
+    return true;
+}
+
+static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    Pair pair;
+    if (!read_item(arena, state, item, &pair, &scoring->reason, error))
+        return false;
+    scoring->state = scoring->reason ? SCORING_DECLINED : SCORING_READY;
+    return scoring->reason || masked_judge(arena, &pair, &scoring->verdict, error);
+}
+
+static const void *prepare(void *state, Arena *arena, Arena *scratch, const Item *item,
+                           const Verdict *reference) {
+    Pair pair;
+    Error error;
+    const char *refusal = NULL;
+    return read_item(scratch, state, item, &pair, &refusal, &error) && !refusal
+               ? masked_example(arena, scratch, &pair, reference, &error)
+               : NULL;
+}
+
+static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,
+                        const size_t *clusters, size_t count, uint64_t seed, Error *error) {
+    (void)scorer;
+    const Example **examples = ARENA_NEW(arena, const Example *, count);
+    for (size_t i = 0; i < count; i++)
+        examples[i] = prepared[i];
+    return projection_fit(arena, examples, clusters, count, seed, error);
+}
+
+static size_t cached_size(const void *example) {
+    return example_size(example);
+}
+
+static const Trainer trainer = {
+    .is_optional = true, .prepare = prepare, .fit = fit, .cached_size = cached_size};
+
+const ScorerType scorer_masked = {
+    .name = "masked",
+    .summary = "masked[:MODEL] masks each word, and looks for what fills it in the source; gives evidence",
+    .version = "1",
+    .task = "spans",
+    .kinds = 1U << ITEM_OUTPUT,
+    .takes_model = true,
+    .takes_focus = true,
+    .is_threaded = true,
+    .trainer = &trainer,
+    .options = "mode threshold precision window passes context",
+    .options_help = "mode=fast|exact  exact makes a pass over the whole input for each subword\n"
+                    "threshold=N  flag a word whose support is below this cosine\n" ENCODER_PRECISION_HELP
+                    "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
+                    "passes=N  fast: over how many passes a sentence's masks are spread (2)\n"
+                    "context=N  fast: the words of input that are retrieved for a sentence (40)",
+    .item_seconds = 7200,
+    .load_seconds = 300,
+    .configure = configure,
+    .load = load,
+    .score = score,
+};
