@@ -5,7 +5,7 @@
 
 extern const Command command_score, command_worker;
 extern const Command command_import, command_build, command_export;
-extern const Command command_open, command_file, command_demo, command_background;
+extern const Command command_open, command_file, command_demo, command_background, command_download;
 extern const Command command_guideline, command_help, command_train;
 extern const Command command_plan, command_list, command_show;
 extern const Command command_pack, command_merge;
@@ -15,7 +15,7 @@ extern const Command command_doctor, command_model;
 const Command *const command_table[] = {
     &command_demo,      &command_import, &command_build, &command_open,   &command_list,       &command_show,
     &command_export,    &command_score,  &command_train, &command_worker, &command_report,     &command_plan,
-    &command_guideline, &command_pack,   &command_merge, &command_file,   &command_background, &command_model,
+    &command_guideline, &command_pack,   &command_merge, &command_file,   &command_background, &command_download, &command_model,
     &command_doctor,    &command_help,   NULL,
 };
 

@@ -157,6 +157,10 @@ static bool run_background(Invocation *invocation, Error *error) {
            background_serve(invocation->store, invocation->operands.items[1], error);
 }
 
+static bool run_download(Invocation *invocation, Error *error) {
+    return background_serve_download(invocation->operands.items[0], error);
+}
+
 static void details(Buffer *text) {
     buffer_add_string(
         text, "Without --as you work under your login name. A study that you may not write to is opened\n"
@@ -195,4 +199,13 @@ const Command command_background = {
     .most_operands = 2,
     .flags = "",
     .run = run_background,
+};
+
+const Command command_download = {
+    .name = "download",
+    .operands = "MODEL",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = "",
+    .run = run_download,
 };

@@ -47,6 +47,7 @@ static void details(Buffer *text) {
                       "  show=KEY,KEY   metadata that people may see\n"
                       "  guideline=FILE the task's guideline\n"
                       "  repeats=SHARE  ask each person this share of their items again, unannounced\n"
+                      "  disagree=A,B   queue the --sample items (50) on which these raters' spans differ most\n"
                       "  fresh=true     draw anew; the verdicts given so far stay in the study\n");
 }
 

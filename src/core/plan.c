@@ -25,6 +25,8 @@ static cJSON *entry_json(const PlanEntry *entry) {
     set_number(json, "repeat", entry->repeat);
     if (entry->is_check)
         cJSON_AddTrueToObject(json, "check");
+    if (entry->is_queued)
+        cJSON_AddTrueToObject(json, "queued");
     set_strings(json, "for", &entry->people);
     const Unit *first = &entry->units.items[0];
     if (!first->part.name && !uid_is_set(first->of))
@@ -75,6 +77,7 @@ static bool read_entry(Arena *arena, const cJSON *json, PlanEntry *entry, Error 
     *entry = (PlanEntry){.id = json_get_string(json, "id"),
                          .repeat = (int32_t)bounded(json, "repeat", INT16_MAX),
                          .is_check = cJSON_IsTrue(json_get(json, "check")),
+                         .is_queued = cJSON_IsTrue(json_get(json, "queued")),
                          .people = json_strings(arena, json_get(json, "for"))};
     if (!entry->id || !uid_parse(json_get_string(json, "uid"), &entry->uid))
         return error_set(error, "an entry of the plan names no item; draw it again with --option fresh=true");

@@ -191,6 +191,13 @@ static const char *identify_folder(Arena *arena, const char *folder) {
     return arena_string(arena, uid_text(uid).text);
 }
 
+#define REMEDY "; get it with: assay model get "
+
+const char *hub_missing_model(Arena *arena, const Error *error) {
+    const char *remedy = strstr(error->message, REMEDY), *name = remedy ? remedy + strlen(REMEDY) : NULL;
+    return name ? arena_copy(arena, name, strcspn(name, " ,;)")) : NULL;
+}
+
 bool hub_locate(Arena *arena, const char *name, ModelFiles *files, Error *error) {
     name = arena_string(arena, name);
     if (has(arena, name, "config.json")) {
@@ -209,7 +216,7 @@ bool hub_locate(Arena *arena, const char *name, ModelFiles *files, Error *error)
         return error_set(error, "the folder %s has no config.json; name the one that the model was saved in",
                          name);
     return is_name &&
-           error_set(error, "the model %s is not on this computer%s; get it with: assay model get %s", name,
+           error_set(error, "the model %s is not on this computer%s" REMEDY "%s", name,
                      file_exists(repository.folder) ? " in full" : "", name);
 }
 

@@ -1,6 +1,7 @@
 /* The `rate` report: the share of tokens that a rater flagged, and that share corrected by a sample. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/core/plan.h"
 #include "assay/text/segment.h"
 #include "report.h"
 
@@ -29,9 +30,30 @@ typedef struct {
     Map counted; /* the raters who have an item that counts */
     bool has_sample;
     Record plan;
+    Map queued; /* by uid: whether the latest plan that has the item chose it for a disagreement */
+    bool has_queued;
     int64_t row; /* the item that `words` belong to, which all its raters share */
     RangeList words;
 } State;
+
+/* Earlier plans count too, since their verdicts stay when a plan is drawn anew. */
+static bool find_queued(ReportRun *run, State *state, Error *error) {
+    RecordList records;
+    if (!store_list_records(run->store, run->arena, RECORD_PLAN, &records, error))
+        return false;
+    for (size_t i = 0; i < records.count; i++) {
+        Plan plan;
+        if (!string_equal(records.items[i].name, run->task) ||
+            !plan_read(run->arena, records.items[i].body, &plan, &(Error){0}))
+            continue;
+        for (size_t j = 0; j < plan.entries.count; j++) {
+            const PlanEntry *entry = &plan.entries.items[j];
+            if (!entry->repeat)
+                *map_put(run->arena, &state->queued, &entry->uid, sizeof(Uid)) = entry->is_queued;
+        }
+    }
+    return true;
+}
 
 static bool begin(ReportRun *run, Error *error) {
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
@@ -39,7 +61,8 @@ static bool begin(ReportRun *run, Error *error) {
     run->with_words = state->takes_own_tokens = string_equal(tokens, "detector");
     if (!state->takes_own_tokens && !string_equal(tokens, "words"))
         return error_usage(error, "tokens=%s must be tokens=words or tokens=detector", tokens);
-    return store_get_record(run->store, run->arena, RECORD_PLAN, run->task, &state->plan, error);
+    return store_get_record(run->store, run->arena, RECORD_PLAN, run->task, &state->plan, error) &&
+           find_queued(run, state, error);
 }
 
 static RangeList list_tokens(ReportRun *run, const ReportItem *item, const Verdict *verdict) {
@@ -76,7 +99,10 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     *map_put_string(run->arena, &state->counted, verdict->rater) = 1;
     stats[ALL_TOKENS] = (double)tokens.count;
     stats[ALL_FLAGGED] = count_flagged(&tokens, verdict);
-    if (reference) {
+    const int64_t *is_queued = map_find(&state->queued, &item->item.uid, sizeof(Uid));
+    if (reference && is_queued && *is_queued) {
+        state->has_queued = true;
+    } else if (reference) {
         state->has_sample = true;
         stats[SAMPLE_ITEMS] = 1;
         stats[SAMPLE_TOKENS] = stats[ALL_TOKENS];
@@ -105,6 +131,9 @@ static void warn_of_plan(ReportRun *run, const cJSON *plan, const char *flag, co
 static void finish(ReportRun *run) {
     const State *state = run->state;
     report_note(run, "rate is what the rater flagged, its misses and false alarms included.");
+    if (state->has_queued)
+        report_note(run, "Items that were queued because raters disagree on them are no random sample, so "
+                         "sample and corrected leave out what the reference marked there.");
     if (!state->has_sample)
         return;
     report_note(

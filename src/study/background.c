@@ -1,9 +1,9 @@
-/* Starts this program again to score a study. The child writes lines of "DONE TOTAL"; any other is a message.
- */
+/* Starts this program again for long work. The child writes lines of "DONE TOTAL"; any other is a message. */
 #include "assay/study/background.h"
 
 #include "assay/base/buffer.h"
 #include "assay/base/strings.h"
+#include "assay/models/hub.h"
 #include "assay/study/score.h"
 #include "assay/study/select.h"
 
@@ -20,17 +20,18 @@
 #include <unistd.h>
 
 static const double TELL_SECONDS = 0.1;
-enum { NICENESS = 10 };
+enum { NICENESS = 10, MOST_WORDS = 5, DOWNLOAD_STEPS = 200 };
 
 struct Background {
     pid_t child; /* 0 once it has ended */
     int descriptor;
+    const char *activity;
     Buffer unread, message;
     BackgroundTally tally;
 };
 
 /* Returns 0 or an errno. */
-static int spawn(pid_t *child, const char *path, const char *scorer, int output) {
+static int spawn(pid_t *child, const char *const words[MOST_WORDS], int output) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -41,9 +42,8 @@ static int spawn(pid_t *child, const char *path, const char *scorer, int output)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     Arena arena = {0};
-    const char *const words[] = {"assay", "background", "--", path, scorer};
-    char *arguments[COUNT_OF(words) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
+    char *arguments[MOST_WORDS + 1] = {0};
+    for (size_t i = 0; i < MOST_WORDS; i++)
         arguments[i] = arena_string(&arena, words[i]);
     const int failure = posix_spawn(child, "/proc/self/exe", &actions, &attributes, arguments, environ);
     arena_free(&arena);
@@ -52,23 +52,32 @@ static int spawn(pid_t *child, const char *path, const char *scorer, int output)
     return failure;
 }
 
-Background *background_start(const Store *store, const char *scorer, Error *error) {
+static Background *start(const char *activity, const char *const words[MOST_WORDS], Error *error) {
     int ends[2] = {-1, -1};
     pid_t child = 0;
     const int failure =
-        pipe2(ends, O_CLOEXEC) != 0 ? errno : spawn(&child, store_path(store), scorer, ends[1]);
+        pipe2(ends, O_CLOEXEC) != 0 ? errno : spawn(&child, words, ends[1]);
     if (ends[1] >= 0)
         close(ends[1]);
     if (failure) {
         if (ends[0] >= 0)
             close(ends[0]);
-        error_format(error, ERROR_FAILURE, "cannot start %s: %s", scorer, strerror(failure));
+        error_format(error, ERROR_FAILURE, "cannot start %s: %s", activity, strerror(failure));
         return NULL;
     }
     (void)fcntl(ends[0], F_SETFL, O_NONBLOCK);
     Background *background = memory_new(1, sizeof *background);
-    *background = (Background){.child = child, .descriptor = ends[0]};
+    *background = (Background){.child = child, .descriptor = ends[0], .activity = activity};
     return background;
+}
+
+Background *background_start(const Store *store, const char *scorer, Error *error) {
+    return start("scoring", (const char *[MOST_WORDS]){"assay", "background", "--", store_path(store), scorer},
+                 error);
+}
+
+Background *background_download(const char *model, Error *error) {
+    return start("the download", (const char *[MOST_WORDS]){"assay", "download", "--", model}, error);
 }
 
 int background_descriptor(const Background *background) {
@@ -104,7 +113,7 @@ bool background_read(Background *background, Error *error) {
     const ssize_t size = background->child ? read(background->descriptor, bytes, sizeof bytes) : -1;
     if (size == 0)
         return reap(background) ||
-               error_set(error, "scoring stopped: %s",
+               error_set(error, "%s stopped: %s", background->activity,
                          background->message.size ? background->message.data : "its process was ended");
     for (ssize_t i = 0; i < size; i++) {
         if (bytes[i] != '\n') {
@@ -150,13 +159,38 @@ static void tell(void *context, const char *activity, int64_t done, int64_t tota
     (void)dprintf(STDOUT_FILENO, "%" PRId64 " %" PRId64 "\n", done, total);
 }
 
-bool background_serve(Store *store, const char *scorer, Error *error) {
+static void become_child(void) {
     interrupt_catch();
     (void)signal(SIGPIPE, SIG_IGN);
     (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
     /* The screen comes first. */
     const int niceness = nice(NICENESS);
     (void)niceness;
+}
+
+/* Few enough lines for the pipe to hold them while no screen reads it. */
+static void tell_bytes(void *context, const char *activity, int64_t done, int64_t total) {
+    (void)activity;
+    int64_t *told_step = context;
+    const int64_t step = total > 0 ? done * DOWNLOAD_STEPS / total : *told_step;
+    if (step != *told_step)
+        (void)dprintf(STDOUT_FILENO, "%" PRId64 " %" PRId64 "\n", done, total);
+    *told_step = step;
+}
+
+bool background_serve_download(const char *model, Error *error) {
+    become_child();
+    Arena arena = {0};
+    ModelFiles files;
+    int64_t told_step = -1;
+    const bool ok =
+        hub_get(&arena, model, &(Progress){.advance = tell_bytes, .context = &told_step}, &files, error);
+    arena_free(&arena);
+    return ok;
+}
+
+bool background_serve(Store *store, const char *scorer, Error *error) {
+    become_child();
     Arena arena = {0};
     IntList rows;
     ScoreSummary summary;

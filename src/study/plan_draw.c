@@ -103,12 +103,19 @@ static bool is_keyed(const PlanEntry *entry) {
 static bool draw_items(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const size_t sample = (size_t)draw->request->sample;
+    if (draw->request->rivals.count || options_get(draw->request->options, "disagree", NULL))
+        return plan_queue(draw->store, draw->arena, draw->request, draw->progress, plan, &draw->keyed, error);
     if (plan->exists && !sample && !draw->request->selection.where)
         return true;
-    Map planned = {0};
-    for (size_t i = 0; i < plan->entries.count; i++)
-        *map_put(draw->arena, &planned, &plan->entries.items[i].uid, sizeof(Uid)) =
-            is_keyed(&plan->entries.items[i]);
+    /* A queued item has the same chance as any other, or the sample would lack the hardest items. */
+    Map planned = {0}, queued = {0};
+    for (size_t i = 0; i < plan->entries.count; i++) {
+        const PlanEntry *entry = &plan->entries.items[i];
+        if (entry->is_queued && !entry->repeat)
+            *map_put(draw->arena, &queued, &entry->uid, sizeof(Uid)) = (int64_t)i;
+        else if (!map_find(&queued, &entry->uid, sizeof(Uid)))
+            *map_put(draw->arena, &planned, &entry->uid, sizeof(Uid)) = is_keyed(entry);
+    }
     for (size_t i = 0; i < draw->keyed.count; i++)
         *map_put(draw->arena, &planned, &draw->keyed.items[i].uid, sizeof(Uid)) = true;
     Tickets tickets = {0};
@@ -131,7 +138,10 @@ static bool draw_items(Draw *draw, Error *error) {
         arena_clear(&draw->scratch);
         if (!store_get_item(draw->store, &draw->scratch, tickets.items[i].key, ITEM_BRIEF, &item, error))
             return false;
-        if (!tickets.items[i].is_taken)
+        const int64_t *place = map_find(&queued, &item.uid, sizeof(Uid));
+        if (place)
+            plan->entries.items[*place].is_queued = false;
+        else if (!tickets.items[i].is_taken)
             LIST_PUSH(
                 draw->arena, &plan->entries,
                 (PlanEntry){.id = arena_string(draw->arena, item.id), .uid = item.uid, .row = item.row});

@@ -26,6 +26,10 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
 /* Puts practice first, and each check somewhere after it. */
 void plan_place_keyed(Arena *arena, Plan *plan, const PlanEntries *drawn);
 
+/* In place of a draw: appends the most disputed items that neither the plan nor `keyed` has yet. */
+bool plan_queue(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
+                const PlanEntries *keyed, Error *error);
+
 /* Gives each entry its people, keeping those that it has. */
 /* `pools` is plan_find_pools's. */
 void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools);

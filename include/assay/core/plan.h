@@ -20,6 +20,7 @@ typedef struct {
     int64_t row; /* 0 if the study lacks the item, as after a partial export */
     int32_t repeat;
     bool is_check;     /* everyone gets it, unannounced, and is marked against the key */
+    bool is_queued;    /* chosen because raters disagree on it, and so no part of a random sample */
     StringList people; /* empty means anyone */
     UnitList units;    /* never empty */
 } PlanEntry;

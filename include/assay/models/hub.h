@@ -15,6 +15,8 @@ typedef LIST(ModelFiles) ModelList;
 /* Finds a folder, or a Hugging Face name in the standard cache, and is quick. For a model that is not there
  * in full, the error gives the command that gets it. */
 bool hub_locate(Arena *arena, const char *name, ModelFiles *files, Error *error);
+/* The model to get, if the error is hub_locate's for one that is not there; else NULL. */
+const char *hub_missing_model(Arena *arena, const Error *error);
 /* Downloads what the cache lacks, going on from a cut download, and checks each file's sum. */
 bool hub_get(Arena *arena, const char *name, const Progress *progress, ModelFiles *files, Error *error);
 /* The models in the cache that hub_locate would find, by name. */

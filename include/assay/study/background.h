@@ -1,4 +1,4 @@
-/* Scoring a whole study in a child process, for a screen that goes on taking keys meanwhile. */
+/* Scoring a whole study, or getting a model, in a child process, while a screen goes on taking keys. */
 #pragma once
 
 #include "assay/store/store.h"
@@ -7,6 +7,8 @@ typedef struct Background Background;
 
 /* NULL on failure. */
 Background *background_start(const Store *store, const char *scorer, Error *error);
+/* Likewise. The tally is of the file at hand, in bytes. */
+Background *background_download(const char *model, Error *error);
 /* Call background_read whenever this is readable. */
 int background_descriptor(const Background *background);
 /* Never waits. False once the child has failed, with its message. */
@@ -22,3 +24,5 @@ void background_close(Background *background);
 
 /* The other end: what the `background` command runs. It writes its progress to standard output. */
 bool background_serve(Store *store, const char *scorer, Error *error);
+/* And the `download` command. */
+bool background_serve_download(const char *model, Error *error);

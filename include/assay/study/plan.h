@@ -30,8 +30,16 @@ typedef struct {
     const char *stratify; /* a field, or "type" for the strata of the parts */
     StringList annotators, judged;
     const Options *options; /* PLAN_OPTIONS */
+
+    /* With the option `disagree`, or with `rivals` in its place, nothing is drawn by lot: the `sample` items on
+     * which those raters differ most join the plan. The rest is for that alone, and may be NULL. */
+    StringList rivals;
+    const IntList *rows; /* in place of the selection's */
+    /* A rater's verdict that is not stored, or NULL. */
+    const Verdict *(*recall)(void *context, const char *rater, int64_t row);
+    void *context;
 } PlanRequest;
-#define PLAN_OPTIONS "practice checks key repeats labels level show type guideline fresh"
+#define PLAN_OPTIONS "practice checks key repeats labels level show type guideline fresh disagree"
 
 /* Draws the plan and saves it. A built-in scorer that is to be graded scores the items drawn. */
 bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
