@@ -31,7 +31,7 @@ static const Flag flag_table[] = {
     {"ref", 0, "RATER", "the reference (default: gold)"},
     {"replace", 0, NULL, "let the file's verdicts replace their raters' earlier ones"},
     {"sample", 0, "N", "draw this many items"},
-    {"scorer", 0, "SCORER", "what scores items as the inspector opens them (default: lexical)"},
+    {"scorer", 0, "SCORER", "what scores items in the inspector (default: lexical); may be repeated"},
     {"seed", 0, "N", "the seed for all that is random (default: 1)"},
     {"set", 0, "S", "the set that the items belong to"},
     {"skip-bad", 0, NULL, "take the good rows, and list the others"},

@@ -21,19 +21,39 @@ static bool refuse_without_terminal(const char *study, Error *error) {
         study);
 }
 
-/* `--option scorer=NAME` is another spelling of --scorer, and the other options are that scorer's, or with
+static bool takes_option(const ScorerSpec *scorer, Option option) {
+    const ScorerType *type = scorer_type_find(scorer->name);
+    return !type || !type->options || options_check(&(Options){.items = &option, .count = 1}, type->options, &(Error){0});
+}
+
+/* An option that none of the scorers takes goes to the first, which says what is wrong with it. */
+static void share_option(Arena *arena, WorkbenchRequest *request, Option option) {
+    bool is_taken = false;
+    for (size_t i = request->scorers.count; i-- > 0;) {
+        ScorerSpec *scorer = &request->scorers.items[i];
+        if (takes_option(scorer, option) || (i == 0 && !is_taken)) {
+            LIST_PUSH(arena, &scorer->options, option);
+            is_taken = true;
+        }
+    }
+}
+
+/* `--option scorer=NAME` is another spelling of --scorer, and the other options are the scorers', or with
  * --task the task's. */
 static bool read_scorer_options(const Invocation *invocation, WorkbenchRequest *request, Error *error) {
-    ScorerSpec *scorer = &request->scorer;
-    scorer->name = options_get(&invocation->options, "scorer", scorer->name);
-    request->options = request->task ? &invocation->options : NULL;
-    for (size_t i = 0; !request->task && i < invocation->options.count; i++)
-        if (!string_equal(invocation->options.items[i].key, "scorer"))
-            LIST_PUSH(invocation->arena, &scorer->options, invocation->options.items[i]);
-    if (!scorer->name && scorer->options.count)
-        return error_usage(error, "--option %s is a scorer's; name the scorer with --scorer",
-                           scorer->options.items[0].key);
-    return !scorer->name || !request->task ||
+    const Options *options = &invocation->options;
+    for (size_t i = 0; i < options->count; i++)
+        if (string_equal(options->items[i].key, "scorer"))
+            LIST_PUSH(invocation->arena, &request->scorers, (ScorerSpec){.name = options->items[i].value});
+    request->options = request->task ? options : NULL;
+    for (size_t i = 0; !request->task && i < options->count; i++) {
+        if (!request->scorers.count)
+            return error_usage(error, "--option %s is a scorer's; name the scorer with --scorer",
+                               options->items[i].key);
+        if (!string_equal(options->items[i].key, "scorer"))
+            share_option(invocation->arena, request, options->items[i]);
+    }
+    return !request->scorers.count || !request->task ||
            error_usage(error, "--scorer is for the inspector, which --task does not open; leave one out");
 }
 
@@ -56,7 +76,7 @@ static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error
     }
     /* The list shows gold and colleagues' answers, which an annotator who forgot --task must not land on. */
     const bool may_be_assigned =
-        work.person && !request->sort && !request->scorer.name && invocation->options.count == 0;
+        work.person && !request->sort && !request->scorers.count && invocation->options.count == 0;
     if (!work_choose(invocation->store, invocation->arena, &work, error) ||
         (may_be_assigned && !work_choose_assigned(invocation->store, invocation->arena, &work, error)))
         return false;
@@ -90,9 +110,11 @@ static bool run_open(Invocation *invocation, Error *error) {
     WorkbenchRequest request = {.person = invocation_flag(invocation, "as", NULL),
                                 .task = invocation_flag(invocation, "task", NULL),
                                 .sort = invocation_flag(invocation, "sort", NULL),
-                                .scorer = {.name = invocation_flag(invocation, "scorer", NULL)},
                                 .where = selection.where,
                                 .ref = selection.ref};
+    const StringList scorers = invocation_values(invocation, "scorer");
+    for (size_t i = 0; i < scorers.count; i++)
+        LIST_PUSH(invocation->arena, &request.scorers, (ScorerSpec){.name = scorers.items[i]});
     if (!choose_work(invocation, &request, error) || !read_scorer_options(invocation, &request, error))
         return false;
     if (request.person && !*request.person)

@@ -155,6 +155,8 @@ bool survey_step(Survey *survey, Store *store, const IntList *rows, Error *error
              (!reference ||
               read_spans(store, &scratch, row, (VerdictRequest){.rater = survey->rater, .with_words = true},
                          &verdict, error));
+        if (reference && !verdict && survey->panel)
+            verdict = panel_recall(survey->panel, survey->rater, row);
         survey_add(survey, row, verdict, reference);
         arena_clear(&scratch);
     }

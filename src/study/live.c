@@ -1,13 +1,16 @@
 /* Scores what a screen is looking at, then what it will look at next, and remembers the latest results. */
 #include "assay/study/live.h"
 
+#include "assay/base/progress.h"
 #include "assay/study/worker.h"
 
 #include <stdlib.h>
 
 enum { CACHED_BYTES = 16 << 20 /* of requests and replies */ };
-/* How long the item on screen waits for another before a worker that is quick to start is replaced. */
+/* How long the item on screen waits for another before a worker that is quick to start is replaced, and
+ * before one is that has a model to map. */
 #define PATIENCE_SECONDS 0.25
+#define MODEL_PATIENCE_SECONDS 1.0
 
 _Static_assert((int)LIVE_DESCRIPTORS == (int)WORKER_DESCRIPTORS, "one worker serves a Live");
 
@@ -26,6 +29,8 @@ struct Live {
     /* The worker gets one job at a time, so that all others can still be dropped. */
     Entry *wanted, *word, *running;
     uint64_t requests;
+    double wanted_seconds; /* when `wanted` was asked for */
+    double start_seconds;  /* the most that a start can cost: what the first reply took; 0 until then */
 };
 
 Live *live_open(const ScorerSpec *spec, Error *error) {
@@ -36,6 +41,7 @@ Live *live_open(const ScorerSpec *spec, Error *error) {
         return NULL;
     }
     live->worker = worker_open(&live->scorer, 0);
+    worker_give_way(live->worker);
     return live;
 }
 
@@ -117,13 +123,26 @@ static void dispatch(Live *live) {
     worker_submit(live->worker, next->job);
 }
 
+void live_rest(Live *live) {
+    for (Entry *entry = live->entries; entry < live->entries + LIVE_CACHED_ITEMS; entry++)
+        if (is_waiting(live, entry))
+            forget(live, entry);
+    live->wanted = NULL;
+}
+
+const Verdict *live_recall(const Live *live, int64_t row) {
+    for (const Entry *entry = live->entries; entry < live->entries + LIVE_CACHED_ITEMS; entry++)
+        if (entry->scoring.state == SCORING_READY && entry->job->row == row && !entry->job->item.focus.count)
+            return &entry->scoring.verdict;
+    return NULL;
+}
+
 const Scoring *live_ask(Live *live, const Item *item) {
     const Uid key = item_content_hash(item);
     if (live->wanted && uid_equal(live->wanted->key, key))
         return &live->wanted->scoring;
-    for (Entry *entry = live->entries; entry < live->entries + LIVE_CACHED_ITEMS; entry++)
-        if (is_waiting(live, entry))
-            forget(live, entry);
+    live_rest(live);
+    live->wanted_seconds = clock_seconds();
     live->wanted = find(live, key);
     live->wanted = live->wanted ? live->wanted : add(live, key, item);
     live->wanted->used = ++live->requests;
@@ -174,10 +193,21 @@ int live_timeout_ms(const Live *live) {
     return worker_timeout_ms(live->worker);
 }
 
+/* Waiting as long as a new start would take never costs more than twice what the better choice does. */
+static double patience_seconds(const Live *live) {
+    const ScorerType *type = live->scorer.type;
+    if (!type->serve)
+        return type->load_seconds > 0 ? MODEL_PATIENCE_SECONDS : PATIENCE_SECONDS;
+    if (live->start_seconds > 0)
+        return MAX(live->start_seconds, PATIENCE_SECONDS);
+    /* A user's program that has never replied may be loading, and would have all that to do again. */
+    const double spent_seconds = worker_busy_seconds(live->worker) - (clock_seconds() - live->wanted_seconds);
+    return MAX(spent_seconds, MODEL_PATIENCE_SECONDS);
+}
+
 static bool is_held_up(const Live *live) {
     return live->running && live->wanted && is_waiting(live, live->wanted) &&
-           live->scorer.type->load_seconds == 0 && !live->scorer.type->serve &&
-           worker_busy_seconds(live->worker) > PATIENCE_SECONDS;
+           clock_seconds() - live->wanted_seconds > patience_seconds(live);
 }
 
 bool live_pump(Live *live) {
@@ -185,6 +215,7 @@ bool live_pump(Live *live) {
     const Job *job = worker_collect(live->worker);
     const bool is_wanted = job && (live->running == live->wanted || live->running == live->word);
     if (job) {
+        live->start_seconds = live->start_seconds > 0 ? live->start_seconds : job->scoring.seconds;
         live->running->scoring = job->scoring;
         live->running = NULL;
     } else if (is_held_up(live)) {

@@ -102,11 +102,11 @@ const Verdict *panel_recall(Panel *panel, const char *name, int64_t row) {
     return seat && seat->live ? live_recall(seat->live, row) : NULL;
 }
 
-bool panel_list_offers(Arena *arena, Offers *offers, Error *error) {
-    *offers = (Offers){0};
+bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error) {
+    *offers = (ScorerOffers){0};
     for (const ScorerType *const *type = scorer_types; *type; type++)
         if (string_equal((*type)->task, task_spans.name) && !(*type)->serve)
-            LIST_PUSH(arena, offers, (Offer){(*type)->name, (*type)->summary});
+            LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, (*type)->summary});
     Config config;
     if (!config_load(arena, &config, error))
         return false;
@@ -117,7 +117,7 @@ bool panel_list_offers(Arena *arena, Offers *offers, Error *error) {
             config_first(&config, section) == &config.settings.items[i] &&
             (!task || string_equal(task->value, task_spans.name)))
             LIST_PUSH(arena, offers,
-                      (Offer){arena_printf(arena, "%s:%s", scorer_exec.name, section + strlen(SECTION_PREFIX)),
+                      (ScorerOffer){arena_printf(arena, "%s:%s", scorer_exec.name, section + strlen(SECTION_PREFIX)),
                               "your own program, from your config"});
     }
     return true;

@@ -22,6 +22,7 @@ struct Worker {
     const Scorer *scorer;
     double timeout_seconds;
     Process process;
+    bool gives_way;
     bool has_replied;    /* this process, at least once */
     bool is_buffered;    /* it replies only when its input ends, so each process gets one batch */
     size_t scanned_byte; /* the replies have no line break before this */
@@ -59,6 +60,10 @@ Worker *worker_open(const Scorer *scorer, double timeout_seconds) {
     return worker;
 }
 
+void worker_give_way(Worker *worker) {
+    worker->gives_way = true;
+}
+
 static void restart_clock(Worker *worker) {
     worker->busy_seconds = 0;
     worker->looked_seconds = clock_seconds();
@@ -75,6 +80,8 @@ static Job *take_first(Worker *worker) {
 }
 
 void worker_cancel(Worker *worker) {
+    if (worker->gives_way)
+        process_abandon(&worker->process);
     process_stop(&worker->process, 0);
     while (worker->first)
         job_free(take_first(worker));
@@ -86,7 +93,8 @@ void worker_forgive(Worker *worker) {
 }
 
 void worker_close(Worker *worker, double grace_seconds) {
-    process_stop(&worker->process, worker->first ? 0 : grace_seconds);
+    if (!worker->first && grace_seconds > 0)
+        process_stop(&worker->process, grace_seconds);
     worker_cancel(worker);
     free(worker);
 }
@@ -100,6 +108,8 @@ static void send_job(Worker *worker, Job *job) {
 static bool start(Worker *worker, Error *error) {
     if (!process_start(&worker->process, worker->scorer, error))
         return false;
+    if (worker->gives_way)
+        process_give_way(&worker->process);
     worker->has_replied = false;
     worker->scanned_byte = 0;
     restart_clock(worker);

@@ -7,13 +7,17 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SIZE = 4096, WORDS_SIZE = 800 };
+enum { NICENESS = 10 };
 
 static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
     char **arguments = ARENA_NEW(arena, char *, spec->options.count + 6);
@@ -103,6 +107,10 @@ bool process_start(Process *process, const Scorer *scorer, Error *error) {
     return error_set(error, "cannot start a worker: %s", strerror(failure));
 }
 
+void process_give_way(const Process *process) {
+    (void)setpriority(PRIO_PGRP, (id_t)process->id, getpriority(PRIO_PROCESS, 0) + NICENESS);
+}
+
 static void send_requests(Process *process) {
     Buffer *requests = &process->requests;
     if (process->sent_byte == requests->size || process->pipes[PIPE_REQUESTS] < 0)
@@ -184,6 +192,31 @@ const char *process_last_words(const Process *process, Arena *arena) {
     return string_starts(line, "assay: ") ? line + strlen("assay: ") : line;
 }
 
+static void reap(pid_t id) {
+    while (waitpid(id, NULL, 0) < 0 && errno == EINTR) {
+    }
+}
+
+static void *reap_and_free(void *id) {
+    reap(*(const pid_t *)id);
+    free(id);
+    return NULL;
+}
+
+void process_abandon(Process *process) {
+    if (!process->id)
+        return;
+    (void)kill(-process->id, SIGKILL);
+    pid_t *id = memory_new(1, sizeof *id);
+    *id = process->id;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, reap_and_free, id) == 0)
+        pthread_detach(thread);
+    else
+        reap_and_free(id);
+    release(process);
+}
+
 void process_stop(Process *process, double grace_seconds) {
     if (!process->id)
         return;
@@ -193,7 +226,6 @@ void process_stop(Process *process, double grace_seconds) {
          clock_seconds() < end && !has_ended(process, &status);)
         clock_sleep(0.001);
     (void)kill(-process->id, SIGKILL);
-    while (waitpid(process->id, NULL, 0) < 0 && errno == EINTR) {
-    }
+    reap(process->id);
     release(process);
 }

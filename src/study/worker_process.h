@@ -20,6 +20,8 @@ typedef struct {
 } Process;
 
 bool process_start(Process *process, const Scorer *scorer, Error *error);
+/* Lowers the priority of the process and of all that it starts. */
+void process_give_way(const Process *process);
 /* Moves what the pipes will take and give now. */
 void process_exchange(Process *process);
 /* Ends its input, if that is open and every request is written; true if it did. Later requests go nowhere. */
@@ -33,3 +35,5 @@ bool process_has_failed(const Process *process);
 const char *process_last_words(const Process *process, Arena *arena);
 /* Ends the input, allows that long for a tidy exit, and then kills the process and all that it started. */
 void process_stop(Process *process, double grace_seconds);
+/* Kills likewise, but does not wait while a large model's memory is given back. */
+void process_abandon(Process *process);

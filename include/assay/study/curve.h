@@ -3,7 +3,7 @@
 #pragma once
 
 #include "assay/base/map.h"
-#include "assay/store/store.h"
+#include "assay/study/panel.h"
 
 enum { CURVE_STEPS = 100, CURVE_OWN = CURVE_STEPS + 1 /* in place of a step: the rater's own spans */ };
 
@@ -32,6 +32,7 @@ int curve_best_step(const Curve *curve);
  * free it by its arena. */
 typedef struct {
     const char *rater, *ref;
+    Panel *panel; /* whose cache stands in for verdicts that are not stored; may be NULL */
     Curve curve;
     size_t read; /* how many of the rows */
     Arena arena;

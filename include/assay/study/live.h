@@ -1,5 +1,6 @@
 /* Scoring for screens: one scorer in the background, and no call that waits for it. What it gives is cached
- * in memory and never stored. A screen's loop is:
+ * in memory and never stored. The worker has a low priority, and is replaced if it keeps the item that is
+ * asked for waiting behind another. A screen's loop is:
  *
  *     const Scoring *scoring = live_ask(live, &item);      draw it, whatever its state
  *     live_prefetch(live, &next_item);
@@ -33,6 +34,10 @@ const Scoring *live_ask(Live *live, const Item *item);
  * is flagged. Asking for another word drops one that still waits. The result is updated by live_pump, and is
  * valid until another word or item is asked for. */
 const Scoring *live_ask_word(Live *live, const Item *item, Range word);
+/* Asks for no item: drops the requests that still wait, and ends the life of the last result. */
+void live_rest(Live *live);
+/* The verdict on the stored item in that row if it is cached, until the next request; else NULL. */
+const Verdict *live_recall(const Live *live, int64_t row);
 /* Scores the item when there is nothing else to do. Call it after live_ask, the likeliest item first. */
 void live_prefetch(Live *live, const Item *item);
 /* Forgets the failures, and gives a scorer that was given up on another chance. */

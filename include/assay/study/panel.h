@@ -39,10 +39,10 @@ const Verdict *panel_recall(Panel *panel, const char *name, int64_t row);
 
 typedef struct {
     const char *name, *summary;
-} Offer;
-typedef LIST(Offer) Offers;
+} ScorerOffer;
+typedef LIST(ScorerOffer) ScorerOffers;
 /* The scorers of spans that could be seated: ours, and those in the user's config. */
-bool panel_list_offers(Arena *arena, Offers *offers, Error *error);
+bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error);
 
 /* A copy of the item with a range of its output, or of its source, replaced. It has no row, so that nothing
  * takes it for the stored item, and it borrows all that is unchanged. */

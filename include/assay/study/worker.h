@@ -31,6 +31,8 @@ typedef struct Worker Worker;
 
 /* Borrows the scorer. The process starts with the first job. A time-out of 0 means the scorer's own. */
 Worker *worker_open(const Scorer *scorer, double timeout_seconds);
+/* For a screen's worker: its processes get a low priority, and a cancelled one is not waited for. */
+void worker_give_way(Worker *worker);
 /* Ends the process, allowing an idle one that long to exit by itself. Frees the jobs that are left. */
 void worker_close(Worker *worker, double grace_seconds);
 

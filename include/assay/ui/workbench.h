@@ -1,10 +1,25 @@
 /* What all screens share, and the ways into each of them. */
 #pragma once
 
-#include "assay/study/live.h"
+#include "assay/study/panel.h"
 #include "assay/study/select.h"
 #include "assay/study/work.h"
 #include "assay/ui/app.h"
+
+typedef struct {
+    const char *rater;
+    int step; /* of a curve */
+} Threshold;
+
+/* What the user has chosen to compare in the inspector, which holds until the program ends. */
+typedef struct {
+    Panel panel;
+    bool has_begun;    /* the default scorer has been seated, or others in its place */
+    const char *ref;   /* never NULL */
+    StringList hidden; /* stored raters */
+    LIST(Threshold) thresholds;
+    bool shows_curve;
+} Contest;
 
 typedef struct Workbench {
     Arena arena;
@@ -12,11 +27,11 @@ typedef struct Workbench {
     const char *name;   /* the study's, without folder and extension */
     const char *person; /* --as, or else the login name */
     const char *ref;    /* never NULL */
-    ScorerSpec scorer;  /* what `live` runs; from the command line, never from the study */
-    Live *live;         /* the scorer for items as they are opened; NULL until a screen starts it */
+    ScorerSpec scorer;  /* what `live` runs; never from the study */
+    Live *live;         /* the scorer that assists a task; NULL until a screen starts it */
+    Contest contest;
     struct Background *background; /* scoring that the list has started, or NULL */
     const Options *options;        /* for the task's screen; may be NULL */
-    bool has_warned_of_language;
     bool is_read_only;
 } Workbench;
 
@@ -25,7 +40,7 @@ typedef struct {
     const char *person, *where, *ref, *sort;
     const char *task;       /* starts on that task's screen, with no list behind it */
     const char *greeting;   /* a notice on the first screen */
-    ScorerSpec scorer;      /* the inspector's; without a name, lexical */
+    LIST(ScorerSpec) scorers; /* the inspector's; without any, lexical */
     const Options *options; /* for the task's screen; may be NULL */
     const char *verify;     /* this and the next two are as in a WorkRequest */
     StringList raters;

@@ -25,7 +25,9 @@ static bool load(App *app, Inspector *inspector, size_t index) {
     inspector->arena = arena;
     inspector->item = item;
     inspector->verdicts = verdicts;
-    inspector->stored = inspect_stored_lines(&inspector->arena, &verdicts, inspector->bench->ref);
+    inspector->earlier.items = NULL;
+    inspector->earlier.count = inspector->earlier.capacity = 0;
+    inspect_list_stored(inspector);
     inspector->trail->index = index;
     inspector->panes.input_has_focus = false;
     item_panes_set(&inspector->panes, &item);
@@ -59,6 +61,7 @@ static void move_item(App *app, void *state) {
 
 static void on_new_filter(App *app, void *context) {
     Inspector *inspector = context;
+    compare_forget_survey(inspector);
     load(app, inspector, inspector->trail->index);
 }
 
@@ -155,15 +158,10 @@ static void move_span(App *app, void *state) {
     pane_set_cursor(output, *nearest);
 }
 
-static void choose(Inspector *inspector, const char *name) {
-    free(inspector->wanted);
-    inspector->wanted = memory_string(name);
-}
-
 static void choose_line(App *app, Inspector *inspector, size_t index) {
     const RaterLines lines = inspect_line_up(app_scratch(app), inspector).lines;
-    if (index < lines.count && (lines.items[index].verdict || index == inspector->stored.count))
-        choose(inspector, lines.items[index].name);
+    if (index < lines.count && (lines.items[index].verdict || lines.items[index].is_live))
+        inspect_choose(inspector, lines.items[index].name);
     else if (index < lines.count)
         app_notice(app, "%s has no spans here", lines.items[index].name);
 }
@@ -177,44 +175,10 @@ static void choose_next(App *app, void *state) {
     for (size_t i = 1; i <= lineup.lines.count; i++) {
         const RaterLine *line = &lineup.lines.items[(lineup.chosen_line + i) % lineup.lines.count];
         if (line->verdict) {
-            choose(state, line->name);
+            inspect_choose(state, line->name);
             return;
         }
     }
-}
-
-static void on_rater_chosen(App *app, void *context, size_t index, const char *label) {
-    (void)app, (void)index;
-    choose(context, label);
-}
-
-static void ask_rater(App *app, void *state) {
-    Arena *arena = app_scratch(app);
-    const Lineup lineup = inspect_line_up(arena, state);
-    LIST(MenuItem) items = {0};
-    size_t selected = 0;
-    for (size_t i = 0; i < lineup.lines.count; i++) {
-        const RaterLine *line = &lineup.lines.items[i];
-        selected = i == lineup.chosen_line ? items.count : selected;
-        if (line->verdict)
-            LIST_PUSH(arena, &items,
-                      (MenuItem){line->name, line->verdict == lineup.reference ? "the reference alone" : NULL,
-                                 string_counted(arena, (int64_t)line->verdict->spans.count, "span")});
-    }
-    if (items.count)
-        popup_menu(app, &(Menu){"Compare", items.items, items.count, selected, on_rater_chosen, state});
-    else
-        app_notice(app, "No rater has spans here");
-}
-
-static bool has_failed(const void *state) {
-    const Scoring *scoring = ((const Inspector *)state)->scoring;
-    return scoring && scoring->state == SCORING_FAILED;
-}
-
-static void retry(App *app, void *state) {
-    (void)app;
-    live_retry(((Inspector *)state)->bench->live);
 }
 
 static bool handle(App *app, void *state, const Event *event) {
@@ -228,14 +192,15 @@ static bool handle(App *app, void *state, const Event *event) {
 static bool idle(App *app, void *state) {
     Inspector *inspector = state;
     const bool has_grown = !inspector->trail->is_complete && grow_trail(app, inspector->trail);
-    inspect_tend_live(app, inspector);
-    return has_grown;
+    const bool has_more = inspect_tend_live(app, inspector);
+    return compare_gather(app, inspector) || has_more || has_grown;
 }
 
 static void release(App *app, void *state) {
     Inspector *inspector = state;
     (void)app;
-    live_watch_stop(&inspector->watch);
+    inspect_unwatch(inspector);
+    compare_forget_survey(inspector);
     item_panes_free(&inspector->panes);
     arena_free(&inspector->arena);
     free(inspector->wanted);
@@ -245,11 +210,9 @@ static void release(App *app, void *state) {
 static void typeset_sentence(App *app, void *state) {
     Inspector *inspector = state;
     const Pane *pane = item_panes_focused(&inspector->panes);
-    const SegmentList sentences = text_sentences(app_scratch(app), pane->text, pane->lang);
-    if (!sentences.count)
+    const Range sentence = inspect_sentence(app_scratch(app), pane);
+    if (sentence.start_char == sentence.end_char)
         return;
-    const Range sentence =
-        sentences.items[MIN(segments_find(&sentences, pane->cursor.start_char), sentences.count - 1)].range;
     const Range word = {pane->cursor.start_char - sentence.start_char,
                         pane->cursor.end_char - sentence.start_char};
     typeset_popup(app, "Sentence",
@@ -259,14 +222,26 @@ static void typeset_sentence(App *app, void *state) {
                              .highlight_style = STYLE_SELECTION});
 }
 
+static bool shows_curve(const void *state) {
+    return ((const Inspector *)state)->contest->shows_curve;
+}
+
+static bool hides_curve(const void *state) {
+    return !shows_curve(state);
+}
+
 const Action inspect_actions[] = {
-    {"retry", "r F5", "retry", "Ask the scorer again", .run = retry, .available = has_failed},
+    {"retry", "r F5", "retry", "Ask the scorer again", .run = compare_retry, .available = compare_has_failed},
+    {"undo-edit", "u F8", "undo", "Take back the last edit of the scratch copy", .run = compare_undo_edit,
+     .available = compare_is_edited},
+    {"raise-threshold", "+", "threshold", "Raise the compared rater's threshold by 0.05, to flag more",
+     .run = compare_move_threshold, .argument = 5, .cap = "-+", .available = shows_curve},
     {"unselect", "Esc", "unselect", "Drop the selection", .run = toggle_selection, .available = is_selecting},
     TEXT_ACTIONS(move_cursor, "word"),
     {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .argument = 1, .cap = "[]"},
     {"previous-span", "[ Backspace", NULL, "Go to the previous span", .run = move_span, .argument = -1},
     {"other-pane", "Tab", "pane", "Go to the other pane", .run = switch_pane, .available = has_input},
-    {"compare", "c F6", "compare", "Choose the rater to compare with the reference", .run = ask_rater},
+    {"compare", "c F6", "compare", "Choose the rater to compare, or start another scorer", .run = compare_ask_rater},
     {"next-rater", "C =", NULL, "Compare the next rater", .run = choose_next},
     {"rater", "1 2 3 4 5 6 7 8 9", NULL, "Compare the rater with that number", .run = choose_by_number},
     {"next", "n >", "next", "Go to the next item", .run = move_item, .argument = 1},
@@ -274,8 +249,23 @@ const Action inspect_actions[] = {
     {"filter", "/", "filter", "Filter the items", .run = ask_filter, .available = can_filter},
     {"select", "v F3", "select", "Select a phrase, to see the evidence for all of it",
      .run = toggle_selection},
+    {"curve", "t F7", "curve", "Show or hide the precision-recall curves", .run = compare_toggle_curve},
+    {"edit", "e F4", "edit", "Change the word or selection in a scratch copy", .run = compare_edit,
+     .available = compare_can_edit, .argument = EDIT_WORD},
     {"details", "i Enter", "details", "Show the item's metadata and all its verdicts",
      .run = inspect_show_details},
+    {"edit-sentence", "E Ctrl-E", NULL, "Change the sentence in a scratch copy", .run = compare_edit,
+     .available = compare_can_edit, .argument = EDIT_SENTENCE},
+    {"start-threshold", "+", NULL, "Raise the compared rater's threshold by 0.05, and show the curves",
+     .run = compare_move_threshold, .argument = 5, .available = hides_curve},
+    {"lower-threshold", "-", NULL, "Lower the threshold by 0.05, to flag less", .run = compare_move_threshold,
+     .argument = -5},
+    {"nudge-up", "}", NULL, "Raise the threshold by 0.01", .run = compare_move_threshold, .argument = 1},
+    {"nudge-down", "{", NULL, "Lower the threshold by 0.01", .run = compare_move_threshold, .argument = -1},
+    {"own-threshold", "0", NULL, "Go back to the rater's own spans", .run = compare_move_threshold},
+    {"reference", "R F2", NULL, "Choose the reference: gold, or any person", .run = compare_ask_reference},
+    {"remove", "x Delete", NULL, "Stop the compared scorer, or hide the compared rater", .run = compare_remove},
+    {"queue", "Q F9", NULL, "Queue the items on which the scorers disagree most", .run = compare_ask_queue},
     {"typeset", "T Ctrl-T", NULL, "Show the sentence typeset, if the terminal can", .run = typeset_sentence},
     {0},
 };
@@ -286,6 +276,7 @@ static const ViewType inspect_view = {"Inspecting", inspect_actions, inspect_dra
 void inspect_open(App *app, Trail *trail) {
     Inspector *inspector = memory_new(1, sizeof *inspector);
     inspector->bench = app_workbench(app);
+    inspector->contest = &inspector->bench->contest;
     inspector->trail = trail;
     inspector->panes.output = inspector->panes.input =
         (Pane){.selectable = true, .cursor_style = STYLE_CURSOR};

@@ -1,6 +1,7 @@
 /* The inspector's state, and the parts that its files share. */
 #pragma once
 
+#include "assay/study/curve.h"
 #include "assay/ui/item_panes.h"
 #include "assay/ui/workbench.h"
 #include "live_watch.h"
@@ -11,38 +12,59 @@ typedef struct {
     const Verdict *verdict; /* set if the line has spans to show */
     const char *summary;    /* shown otherwise */
     Style summary_style;
+    bool is_live;         /* its scorer is asked as items are opened, or will be once its model is here */
+    bool is_pending;
+    Score seconds;        /* that a live scorer took */
+    const Verdict *own;   /* `verdict` before any threshold */
+    const Verdict *exact; /* on the word at the cursor alone, or NULL */
+    int step;             /* the user's threshold, or CURVE_OWN */
 } RaterLine;
 typedef LIST(RaterLine) RaterLines;
 
+/* What the scorer in the same seat of the panel has been asked. Either scoring may be NULL. */
+typedef struct {
+    const Scoring *item, *word;
+    LiveWatch watch;
+} Asked;
+
 typedef struct {
     Workbench *bench;
+    Contest *contest; /* the workbench's */
     Trail *trail;
 
     Arena arena; /* of the item in hand */
-    Item item;
+    Item item;   /* as stored, or its scratch copy */
+    LIST(Item) earlier; /* what it was before each scratch edit */
     VerdictList verdicts;
     RaterLines stored;      /* the reference first */
-    const Scoring *scoring; /* NULL unless the live scorer was asked */
-    bool has_prefetched;
+
+    Asked asked[PANEL_SEATS];
+    size_t prefetched; /* how many of the next items */
+    Range resting;     /* the word that the cursor has been on since `rested_seconds` */
+    double rested_seconds;
+    Survey survey; /* of the compared rater, while the curve shows */
+    Range edited;  /* what the open prompt replaces */
 
     char *wanted; /* the line that the user chose to compare, which later items may lack */
     ItemPanes panes;
     Range followed_cursor, followed_place; /* what the other pane was last scrolled for */
     Rect strip;
     size_t strip_top;
-
-    LiveWatch watch;
 } Inspector;
 
-/* The raters as they stand now, the live scorer included. Each verdict may be NULL. */
+/* The raters as they stand now, the live scorers included. Each verdict may be NULL. */
 typedef struct {
     RaterLines lines;
     size_t chosen_line; /* lines.count if no line has spans */
-    const Verdict *reference, *chosen, *live;
+    const Verdict *reference, *chosen, *exact /* the chosen rater's */, *live /* the first scorer's */;
 } Lineup;
 
 /* inspect_raters.c */
-RaterLines inspect_stored_lines(Arena *arena, const VerdictList *verdicts, const char *ref);
+/* Lists the item's stored raters again, as after a change of reference. */
+void inspect_list_stored(Inspector *inspector);
+void inspect_choose(Inspector *inspector, const char *name);
+/* The chosen line, or NULL. */
+const RaterLine *lineup_chosen(const Lineup *lineup);
 Lineup inspect_line_up(Arena *arena, const Inspector *inspector);
 /* The chosen rater's evidence for a range of the output, or else the live scorer's. *whose may be set NULL.
  */
@@ -51,8 +73,41 @@ EvidenceList inspect_evidence(Arena *arena, const Lineup *lineup, Range range, c
 RangeList inspect_leaning(Arena *arena, const Lineup *lineup, Range place, const Verdict **whose);
 
 /* inspect_live.c */
+/* Call it whenever the item, the stored lines or the panel have changed. */
 void inspect_ask_live(App *app, Inspector *inspector);
-void inspect_tend_live(App *app, Inspector *inspector);
+/* True if more is left to do at once. */
+bool inspect_tend_live(App *app, Inspector *inspector);
+/* Call it before a seat is removed. */
+void inspect_unwatch(Inspector *inspector);
+
+/* compare_choose.c */
+void compare_ask_rater(App *app, void *state);
+void compare_ask_reference(App *app, void *state);
+void compare_remove(App *app, void *state);
+bool compare_has_failed(const void *state);
+void compare_retry(App *app, void *state);
+
+/* compare_curve.c */
+void compare_toggle_curve(App *app, void *state);
+/* By the action's argument, in steps; 0 goes back to the rater's own spans. */
+void compare_move_threshold(App *app, void *state);
+/* True if more is left to do at once. */
+bool compare_gather(App *app, Inspector *inspector);
+void compare_forget_survey(Inspector *inspector);
+void compare_draw_curves(const Inspector *inspector, const Lineup *lineup, Canvas *canvas, Rect rect);
+
+/* compare_scratch.c */
+enum { EDIT_WORD, EDIT_SENTENCE };
+bool compare_can_edit(const void *state);
+/* The action's argument says how much. */
+void compare_edit(App *app, void *state);
+bool compare_is_edited(const void *state);
+void compare_undo_edit(App *app, void *state);
+/* The sentence that holds the pane's cursor; empty if there is none. */
+Range inspect_sentence(Arena *arena, const Pane *pane);
+
+/* compare_queue.c */
+void compare_ask_queue(App *app, void *state);
 
 /* inspect_draw.c, inspect_strip.c and inspect_details.c */
 void inspect_draw(App *app, void *state, Canvas *canvas, Rect area);

@@ -5,6 +5,7 @@
 #include "assay/text/display.h"
 
 enum { HEADER_VALUES = 3, HEADER_VALUE_COLS = 24, HEADER_GAPS_COL = 4, TALL_ROWS = 36, SHORT_ROWS = 16 };
+enum { CURVE_ROWS = 8, TALL_CURVE_ROWS = 12 };
 
 /* What the cursor is tied to in the other pane. */
 typedef struct {
@@ -180,13 +181,18 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     Arena *arena = &canvas->arena;
     const Lineup lineup = inspect_line_up(arena, inspector);
     const bool has_detail = panes->shows_target && (inspector->item.output || lineup.chosen);
-    const int detail_rows = !has_detail ? 0 : area.rows >= TALL_ROWS ? 4 : area.rows >= SHORT_ROWS ? 3 : 1;
     const int strip_rows = CLAMP((int)lineup.lines.count, 1, area.rows / 4);
+    if (inspector->contest->shows_curve && area.rows >= SHORT_ROWS)
+        compare_draw_curves(inspector, &lineup, canvas,
+                            rect_share_bottom(&area, area.rows >= TALL_ROWS ? TALL_CURVE_ROWS : CURVE_ROWS));
+    const int detail_rows = !has_detail ? 0 : area.rows >= TALL_ROWS ? 4 : area.rows >= SHORT_ROWS ? 3 : 1;
     const bool is_apart = has_detail && area.rows >= TALL_ROWS;
     Rect bottom = rect_share_bottom(&area, strip_rows + detail_rows + 2 + is_apart), detail = {0};
     if (is_apart)
         detail = canvas_frame(canvas, rect_share_bottom(&bottom, detail_rows + 2), "At the cursor", false);
     Rect inside = canvas_frame(canvas, bottom, "Raters", false);
+    if (compare_is_edited(inspector))
+        canvas_frame_note(canvas, inside, "scratch copy, not stored", STYLE_WARNING);
 
     draw_header(app, inspector, canvas);
     pane_clear_highlights(&panes->output);

@@ -1,51 +1,115 @@
-/* Keeps the live scorer at work for the inspector, without ever waiting for it. */
+/* Keeps the live scorers at work for the inspector, without ever waiting for them. */
 #include "inspect.h"
 
 #include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
 
 enum { PREFETCHED_ITEMS = 2 };
+/* How long the cursor stays on a word before that is computed exactly, and how often downloads are looked at. */
+static const double REST_SECONDS = 0.25, DOWNLOAD_SECONDS = 0.1;
+
+static bool has_stored_line(const Inspector *inspector, const char *name) {
+    for (size_t i = 0; i < inspector->stored.count; i++)
+        if (string_equal(inspector->stored.items[i].name, name))
+            return true;
+    return false;
+}
+
+static void seat_default(App *app, Contest *contest) {
+    const char *missing = NULL;
+    Error error;
+    contest->has_begun = true;
+    if (!panel_add(&contest->panel, &(ScorerSpec){.name = scorer_lexical.name}, &missing, &error))
+        app_error(app, &error);
+}
+
+static const Scoring *ask(App *app, const Inspector *inspector, Seat *seat) {
+    if (inspector->item.kind != ITEM_OUTPUT || has_stored_line(inspector, seat->name)) {
+        live_rest(seat->live);
+        return NULL;
+    }
+    const char *warning = scorer_language_warning(app_scratch(app), live_scorer(seat->live), &inspector->item);
+    if (warning && !seat->has_warned)
+        app_warn(app, "%s", warning);
+    seat->has_warned |= warning != NULL;
+    return live_ask(seat->live, &inspector->item);
+}
 
 void inspect_ask_live(App *app, Inspector *inspector) {
-    Workbench *bench = inspector->bench;
-    inspector->scoring = NULL;
-    inspector->has_prefetched = false;
-    bool is_stored = false;
-    for (size_t i = 0; i < inspector->stored.count; i++)
-        is_stored |= string_equal(inspector->stored.items[i].name, bench->scorer.name);
-    if (is_stored || inspector->item.kind != ITEM_OUTPUT)
-        return;
-    Error error;
-    if (!bench->live && !(bench->live = live_open(&bench->scorer, &error))) {
-        app_error(app, &error);
-        return;
+    Panel *panel = &inspector->contest->panel;
+    if (!inspector->contest->has_begun && inspector->item.kind == ITEM_OUTPUT)
+        seat_default(app, inspector->contest);
+    inspector->prefetched = 0;
+    inspector->resting = (Range){0};
+    for (size_t i = 0; i < panel->count; i++) {
+        inspector->asked[i].item = panel->seats[i].live ? ask(app, inspector, &panel->seats[i]) : NULL;
+        inspector->asked[i].word = NULL;
     }
-    inspector->scoring = live_ask(bench->live, &inspector->item);
-    const char *warning =
-        scorer_language_warning(app_scratch(app), live_scorer(bench->live), &inspector->item);
-    if (warning && !bench->has_warned_of_language)
-        app_warn(app, "%s", warning);
-    bench->has_warned_of_language |= warning != NULL;
 }
 
 /* An item that cannot be read is reported when the user gets to it. */
-static void prefetch(Arena *arena, const Inspector *inspector) {
-    const Trail *trail = inspector->trail;
-    for (size_t i = trail->index + 1; i <= trail->index + PREFETCHED_ITEMS && i < trail->rows.count; i++) {
-        Item item;
-        Error error;
-        if (store_get_item(inspector->bench->store, arena, trail->rows.items[i], ITEM_WHOLE, &item, &error) &&
-            item.kind == ITEM_OUTPUT)
-            live_prefetch(inspector->bench->live, &item);
+static void prefetch(Arena *arena, const Inspector *inspector, int64_t row) {
+    Store *store = inspector->bench->store;
+    const Panel *panel = &inspector->contest->panel;
+    Item item;
+    VerdictList verdicts;
+    Error error;
+    if (!store_get_item(store, arena, row, ITEM_WHOLE, &item, &error) || item.kind != ITEM_OUTPUT ||
+        !store_get_verdicts(store, arena, row, (VerdictRequest){.task = task_spans.name}, &verdicts, &error))
+        return;
+    for (const Seat *seat = panel->seats; seat < panel->seats + panel->count; seat++)
+        if (seat->live && !verdicts_find(&verdicts, task_spans.name, seat->name))
+            live_prefetch(seat->live, &item);
+}
+
+static void ask_resting_word(App *app, Inspector *inspector) {
+    const Panel *panel = &inspector->contest->panel;
+    const Range word = inspector->panes.output.cursor;
+    const bool has_moved = !range_equal(word, inspector->resting);
+    inspector->resting = word;
+    inspector->rested_seconds = has_moved ? clock_seconds() : inspector->rested_seconds;
+    const double left_seconds = inspector->rested_seconds + REST_SECONDS - clock_seconds();
+    for (size_t i = 0; i < panel->count; i++) {
+        Live *live = panel->seats[i].live;
+        Asked *asked = &inspector->asked[i];
+        asked->word = has_moved ? NULL : asked->word;
+        if (!live || !live_scorer(live)->type->takes_focus || asked->word ||
+            inspector->item.kind != ITEM_OUTPUT || word.start_char == word.end_char)
+            continue;
+        if (left_seconds > 0)
+            app_wake(app, left_seconds);
+        else
+            asked->word = live_ask_word(live, &inspector->item, word);
     }
 }
 
-void inspect_tend_live(App *app, Inspector *inspector) {
-    Live *live = inspector->bench->live;
-    if (!live)
-        return;
-    live_pump(live);
-    if (inspector->scoring && !inspector->has_prefetched)
-        prefetch(app_scratch(app), inspector);
-    inspector->has_prefetched = true;
-    live_watch(&inspector->watch, app, live);
+void inspect_unwatch(Inspector *inspector) {
+    for (size_t i = 0; i < PANEL_SEATS; i++)
+        live_watch_stop(&inspector->asked[i].watch);
+}
+
+bool inspect_tend_live(App *app, Inspector *inspector) {
+    Panel *panel = &inspector->contest->panel;
+    const Trail *trail = inspector->trail;
+    /* All at once, since a descriptor that one worker closes may be the next one's. */
+    inspect_unwatch(inspector);
+    if (panel_tend(panel))
+        inspect_ask_live(app, inspector);
+    ask_resting_word(app, inspector);
+    const size_t next = trail->index + 1 + inspector->prefetched;
+    const bool prefetches = inspector->prefetched < PREFETCHED_ITEMS && next < trail->rows.count;
+    if (prefetches) {
+        prefetch(app_scratch(app), inspector, trail->rows.items[next]);
+        inspector->prefetched++;
+    }
+    for (size_t i = 0; i < panel->count; i++) {
+        const Seat *seat = &panel->seats[i];
+        if (seat->download)
+            app_wake(app, DOWNLOAD_SECONDS);
+        if (seat->live) {
+            live_pump(seat->live);
+            live_watch(&inspector->asked[i].watch, app, seat->live);
+        }
+    }
+    return prefetches;
 }

@@ -4,7 +4,10 @@
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { MEGABYTE = 1000000 };
 
 static const char *line_name(Arena *arena, const Verdict *verdict) {
     return string_equal(verdict->task, task_spans.name)
@@ -32,7 +35,10 @@ static RaterLine line_of(Arena *arena, const VerdictList *verdicts, const Verdic
     return line;
 }
 
-RaterLines inspect_stored_lines(Arena *arena, const VerdictList *verdicts, const char *ref) {
+void inspect_list_stored(Inspector *inspector) {
+    Arena *arena = &inspector->arena;
+    const VerdictList *verdicts = &inspector->verdicts;
+    const char *ref = inspector->contest->ref;
     RaterLines lines = {0};
     StringList listed = {0};
     for (int others = 0; others < 2; others++)
@@ -40,63 +46,136 @@ RaterLines inspect_stored_lines(Arena *arena, const VerdictList *verdicts, const
             const Verdict *verdict = &verdicts->items[i];
             const char *name = line_name(arena, verdict);
             if (verdict->repeat || string_equal(verdict->rater, ref) == others ||
-                strings_contain(&listed, name))
+                strings_contain(&listed, name) ||
+                (others && strings_contain(&inspector->contest->hidden, name)))
                 continue;
             LIST_PUSH(arena, &listed, name);
             LIST_PUSH(arena, &lines, line_of(arena, verdicts, verdict));
         }
-    return lines;
+    /* Stored spans point into the text as it was. */
+    inspector->stored = compare_is_edited(inspector) ? (RaterLines){0} : lines;
 }
 
-static RaterLine live_line(Arena *arena, const char *name, const Scoring *scoring) {
+void inspect_choose(Inspector *inspector, const char *name) {
+    char *copy = memory_string(name);
+    free(inspector->wanted);
+    inspector->wanted = copy;
+}
+
+static RaterLine remark(const char *summary, Style style) {
+    return (RaterLine){.summary = summary, .summary_style = style};
+}
+
+static const char *describe_download(Arena *arena, const Seat *seat) {
+    const BackgroundTally tally = background_tally(seat->download);
+    return tally.total < MEGABYTE
+               ? arena_printf(arena, "downloading %s…", seat->missing)
+               : arena_printf(arena, "downloading %d%% of %s MB: %s", (int)(100 * tally.done / tally.total),
+                              string_count(arena, tally.total / MEGABYTE), seat->missing);
+}
+
+/* The scoring is NULL while the seat has no scorer. */
+static RaterLine live_line(Arena *arena, const Seat *seat, const Scoring *scoring) {
+    if (seat->download)
+        return remark(describe_download(arena, seat), STYLE_ACCENT);
+    if (!scoring)
+        return seat->failure
+                   ? remark(arena_printf(arena, "failed: %s", seat->failure), STYLE_ERROR)
+                   : remark(arena_printf(arena, "r downloads %s, which it needs too", seat->missing),
+                            STYLE_WARNING);
     const char *reason = string_or(scoring->reason, "no reason given");
     if (scoring->state == SCORING_READY)
-        return (RaterLine){.name = name, .verdict = &scoring->verdict};
+        return (RaterLine){.verdict = &scoring->verdict, .seconds = score_of(scoring->seconds)};
     if (scoring->state == SCORING_FAILED)
-        return (RaterLine){name, NULL, arena_printf(arena, "failed: %s", reason), STYLE_ERROR};
-    return (RaterLine){name, NULL,
-                       scoring->state == SCORING_PENDING ? "scoring…"
-                                                         : arena_printf(arena, "not scored: %s", reason),
-                       STYLE_DIM};
+        return remark(arena_printf(arena, "failed: %s", reason), STYLE_ERROR);
+    if (scoring->state == SCORING_PENDING)
+        return (RaterLine){.summary = "scoring…", .summary_style = STYLE_DIM, .is_pending = true};
+    return remark(arena_printf(arena, "not scored: %s", reason), STYLE_DIM);
+}
+
+static void add_live_lines(Arena *arena, const Inspector *inspector, RaterLines *lines) {
+    const Panel *panel = &inspector->contest->panel;
+    for (size_t i = 0; i < panel->count; i++) {
+        const Seat *seat = &panel->seats[i];
+        if (seat->live && !inspector->asked[i].item)
+            continue;
+        RaterLine line = live_line(arena, seat, inspector->asked[i].item);
+        line.name = seat->name;
+        line.is_live = true;
+        LIST_PUSH(arena, lines, line);
+    }
+}
+
+static void apply_threshold(Arena *arena, const Contest *contest, RaterLine *line) {
+    line->own = line->verdict;
+    line->step = CURVE_OWN;
+    if (string_equal(line->name, contest->ref) || (line->own && !curve_has_supports(line->own)))
+        return;
+    for (size_t i = 0; i < contest->thresholds.count; i++)
+        if (string_equal(contest->thresholds.items[i].rater, line->name))
+            line->step = contest->thresholds.items[i].step;
+    if (!line->own || line->step == CURVE_OWN)
+        return;
+    Verdict *changed = ARENA_NEW(arena, Verdict, 1);
+    *changed = curve_apply(arena, line->own, line->step);
+    line->verdict = changed;
+}
+
+static void add_exact(const Inspector *inspector, RaterLine *line) {
+    Panel *panel = &inspector->contest->panel;
+    const Seat *seat = panel_find(panel, line->name);
+    const Scoring *word = seat ? inspector->asked[seat - panel->seats].word : NULL;
+    if (word && word->state == SCORING_READY &&
+        range_equal(pane_selection(&inspector->panes.output), inspector->resting) &&
+        curve_has_supports(&word->verdict))
+        line->exact = &word->verdict;
 }
 
 /* The user's choice comes first, then a rater that the filter names, then any other than the reference. */
 static int claim_of(const Inspector *inspector, const RaterLine *line) {
     if (string_equal(line->name, inspector->wanted))
         return 4;
-    if (string_equal(line->name, inspector->bench->ref))
+    if (string_equal(line->name, inspector->contest->ref))
         return 1;
     return strstr(string_or(inspector->trail->label, ""), line->name) ? 3 : 2;
 }
 
 Lineup inspect_line_up(Arena *arena, const Inspector *inspector) {
-    Lineup lineup = {.lines = {inspector->stored.items, inspector->stored.count}};
+    Lineup lineup = {0};
     RaterLines *lines = &lineup.lines;
-    if (inspector->scoring)
-        LIST_PUSH(arena, lines, live_line(arena, inspector->bench->scorer.name, inspector->scoring));
+    for (size_t i = 0; i < inspector->stored.count; i++)
+        LIST_PUSH(arena, lines, inspector->stored.items[i]);
+    add_live_lines(arena, inspector, lines);
     lineup.chosen_line = lines->count;
     int best_claim = 0;
     for (size_t i = 0; i < lines->count; i++) {
-        const RaterLine *line = &lines->items[i];
+        RaterLine *line = &lines->items[i];
+        apply_threshold(arena, inspector->contest, line);
+        add_exact(inspector, line);
         /* A pending line can be chosen, so that the highlights do not change hands when it arrives. */
-        const bool is_pending = i == inspector->stored.count && inspector->scoring->state == SCORING_PENDING;
-        if (!line->verdict && !is_pending)
+        if (!line->verdict && !line->is_pending &&
+            !(line->is_live && string_equal(line->name, inspector->wanted)))
             continue;
-        if (string_equal(line->name, inspector->bench->ref))
+        if (string_equal(line->name, inspector->contest->ref))
             lineup.reference = line->verdict;
-        if (string_equal(line->name, inspector->bench->scorer.name))
+        if (!lineup.live && panel_find(&inspector->contest->panel, line->name))
             lineup.live = line->verdict;
         if (claim_of(inspector, line) > best_claim) {
             best_claim = claim_of(inspector, line);
             lineup.chosen_line = i;
             lineup.chosen = line->verdict;
+            lineup.exact = line->exact;
         }
     }
     return lineup;
 }
 
+const RaterLine *lineup_chosen(const Lineup *lineup) {
+    return lineup->chosen_line < lineup->lines.count ? &lineup->lines.items[lineup->chosen_line] : NULL;
+}
+
 EvidenceList inspect_evidence(Arena *arena, const Lineup *lineup, Range range, const Verdict **whose) {
-    const Verdict *const sources[] = {lineup->chosen, lineup->live};
+    const Verdict *const sources[] = {lineup->exact, lineup->chosen, lineup->live};
     EvidenceList evidence = {0};
     for (size_t i = 0; i < COUNT_OF(sources) && evidence.count == 0; i++) {
         *whose = sources[i];

@@ -4,7 +4,8 @@
 #include "assay/base/strings.h"
 #include "assay/text/display.h"
 
-enum { NAME_COLS = 8, LABEL_COLS = 9, SUPPORT_COLS = 5, F1_COLS = 9, NUMBERED_LINES = 9 };
+enum { NAME_COLS = 8, LABEL_COLS = 9, SUPPORT_COLS = 5, F1_COLS = 9, TIME_COLS = 8, NUMBERED_LINES = 9 };
+enum { TIMED_COLS = 60 /* a narrower strip has no room for times */ };
 
 static const char *glyph_of(const Span *span) {
     if (!span)
@@ -31,8 +32,11 @@ static void draw_miniature(const Pane *output, const Verdict *verdict, Canvas *c
 }
 
 static void draw_f1(const Lineup *lineup, const Verdict *verdict, Canvas *canvas, Rect place) {
-    if (!lineup->reference)
+    if (!lineup->reference) {
+        canvas_text_right(canvas, place, string_counted(&canvas->arena, (int64_t)verdict->spans.count, "span"),
+                          STYLE_DIM);
         return;
+    }
     const Score f1 = verdict_span_f1(&canvas->arena, verdict, lineup->reference);
     if (verdict == lineup->reference)
         canvas_text_right(canvas, place, "reference", STYLE_DIM);
@@ -42,29 +46,56 @@ static void draw_f1(const Lineup *lineup, const Verdict *verdict, Canvas *canvas
         canvas_text_right(canvas, place, "no spans", STYLE_DIM);
 }
 
-static void draw_spans(const Pane *output, const Lineup *lineup, const Verdict *verdict, Canvas *canvas,
+static const char *describe_time(Arena *arena, Score seconds) {
+    return !seconds.is_set     ? NULL
+           : seconds.value < 1 ? arena_printf(arena, "%.0f ms", ceil(seconds.value * 1000))
+                               : arena_printf(arena, "%.1f s", seconds.value);
+}
+
+static void draw_spans(const Pane *output, const Lineup *lineup, const RaterLine *rater, Canvas *canvas,
                        Rect line) {
     const Range chosen = pane_selection(output);
-    const Span *span = verdict_span_at(verdict, chosen);
-    const Score support = verdict_support(verdict, chosen);
-    draw_f1(lineup, verdict, canvas, rect_cut_right(&line, F1_COLS));
+    const Span *span = verdict_span_at(rater->verdict, chosen);
+    const Score support = verdict_support(rater->exact ? rater->exact : rater->verdict, chosen);
+    draw_f1(lineup, rater->verdict, canvas, rect_cut_right(&line, F1_COLS));
     const Rect figure = rect_cut_right(&line, SUPPORT_COLS), label = rect_cut_right(&line, LABEL_COLS);
     if (support.is_set)
-        canvas_text(canvas, figure, arena_printf(&canvas->arena, "%.2f", support.value), STYLE_PLAIN);
-    if (span)
+        canvas_text(canvas, figure, arena_printf(&canvas->arena, "%.2f", support.value),
+                    rater->exact ? STYLE_BOLD : STYLE_PLAIN);
+    if (rater->exact) {
+        span = verdict_span_at(rater->exact, chosen);
+        canvas_text(canvas, label, "exact", span ? style_of_span_ink(span->label) : STYLE_ACCENT);
+    } else if (span) {
         canvas_text(canvas, label, string_or(span->label, "marked"), style_of_span_ink(span->label));
-    else if (support.is_set)
+    } else if (support.is_set) {
         canvas_text(canvas, label, "support", STYLE_DIM);
+    }
     rect_cut_right(&line, 2);
-    draw_miniature(output, verdict, canvas, line);
+    draw_miniature(output, rater->verdict, canvas, line);
+}
+
+static const char *describe_threshold(Arena *arena, const RaterLine *rater) {
+    return rater->step == CURVE_OWN ? "" : arena_printf(arena, " <%.2f", (double)rater->step / CURVE_STEPS);
+}
+
+static void draw_name(const RaterLine *rater, Canvas *canvas, Rect place, Style style) {
+    const char *threshold = describe_threshold(&canvas->arena, rater);
+    canvas_text(canvas, rect_cut_right(&place, text_width_col(threshold)), threshold, STYLE_ACCENT);
+    canvas_text(canvas, place, rater->name, style);
 }
 
 void inspect_draw_strip(Inspector *inspector, const Lineup *lineup, Canvas *canvas, Rect rect) {
     const RaterLines *lines = &lineup->lines;
     const size_t rows = (size_t)MAX(rect.rows, 1), chosen = lineup->chosen_line;
     int name_col = NAME_COLS;
-    for (size_t i = 0; i < lines->count; i++)
-        name_col = MAX(name_col, MIN(text_width_col(lines->items[i].name), rect.cols / 4));
+    int time_col = 0;
+    for (size_t i = 0; i < lines->count; i++) {
+        const RaterLine *rater = &lines->items[i];
+        const int needed_col =
+            text_width_col(rater->name) + text_width_col(describe_threshold(&canvas->arena, rater));
+        name_col = MAX(name_col, MIN(needed_col, rect.cols / 4));
+        time_col = rater->is_live && rect.cols >= TIMED_COLS ? TIME_COLS : time_col;
+    }
     inspector->strip = rect;
     inspector->strip_top = chosen < lines->count && chosen >= rows ? chosen - rows + 1 : 0;
     if (lines->count == 0)
@@ -76,13 +107,15 @@ void inspect_draw_strip(Inspector *inspector, const Lineup *lineup, Canvas *canv
         canvas_text(canvas, rect_cut_left(&line, 1), i == chosen ? "▸" : NULL, STYLE_ACCENT);
         canvas_text(canvas, rect_cut_left(&line, 2),
                     i < NUMBERED_LINES ? arena_printf(&canvas->arena, "%zu", i + 1) : NULL, STYLE_DIM);
-        canvas_text(canvas, rect_cut_left(&line, name_col), rater->name,
-                    i == chosen ? STYLE_BOLD : STYLE_PLAIN);
+        draw_name(rater, canvas, rect_cut_left(&line, name_col), i == chosen ? STYLE_BOLD : STYLE_PLAIN);
         rect_cut_left(&line, 2);
-        if (rater->verdict)
-            draw_spans(&inspector->panes.output, lineup, rater->verdict, canvas, line);
-        else
+        if (!rater->verdict) {
             canvas_text(canvas, line, rater->summary, rater->summary_style);
+            continue;
+        }
+        canvas_text_right(canvas, rect_cut_right(&line, time_col), describe_time(&canvas->arena, rater->seconds),
+                          STYLE_DIM);
+        draw_spans(&inspector->panes.output, lineup, rater, canvas, line);
     }
     canvas_scroll_bar(canvas, rect, (int64_t)inspector->strip_top, (int64_t)lines->count);
 }

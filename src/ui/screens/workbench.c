@@ -25,18 +25,17 @@ static bool check_reference(Workbench *bench, Error *error) {
            error_prefix(error, "the reference (--ref)");
 }
 
-static bool choose_scorer(Workbench *bench, const ScorerSpec *spec, Error *error) {
-    bench->scorer = spec->name ? *spec : (ScorerSpec){.name = scorer_lexical.name};
-    Scorer scorer;
-    return !spec->name ||
-           (scorer_configure(&bench->arena, spec, &scorer, error) &&
-            (string_equal(scorer.task, "spans") ||
-             error_usage(error, "the inspector shows spans; for the task %s, use `assay score`",
-                         scorer.task)));
+static bool seat_scorers(Contest *contest, const WorkbenchRequest *request, Error *error) {
+    const char *missing = NULL;
+    contest->has_begun = request->scorers.count > 0;
+    for (size_t i = 0; i < request->scorers.count; i++)
+        if (!panel_add(&contest->panel, &request->scorers.items[i], &missing, error))
+            return false;
+    return true;
 }
 
 static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *error) {
-    if (!choose_scorer(app_workbench(app), &request->scorer, error))
+    if (!seat_scorers(&app_workbench(app)->contest, request, error))
         return false;
     if (request->ref && !check_reference(app_workbench(app), error))
         return false;
@@ -54,9 +53,11 @@ static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *
 
 bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) {
     Workbench bench = {.store = store,
+                       .scorer.name = scorer_lexical.name,
                        .options = request->options,
                        .ref = string_or(request->ref, RATER_GOLD),
                        .is_read_only = request->is_read_only};
+    bench.contest.ref = bench.ref;
     bench.name = path_stem(&bench.arena, store_path(store));
     bench.person = string_or(request->person, login_name(&bench.arena));
     App *app = app_new(&bench);
@@ -68,6 +69,7 @@ bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) 
     app_free(app);
     background_close(bench.background);
     live_close(bench.live);
+    panel_free(&bench.contest.panel);
     arena_free(&bench.arena);
     return ok;
 }

@@ -1,0 +1,231 @@
+/* The menus that choose whom to compare: raters, scorers to start, models to get, and the reference. */
+#include "inspect.h"
+
+#include "assay/base/strings.h"
+#include "assay/models/hub.h"
+#include "assay/tasks/tasks.h"
+#include "assay/ui/popup.h"
+
+typedef enum { CHOICE_LINE, CHOICE_HIDDEN, CHOICE_SCORER, CHOICE_OTHER } ChoiceKind;
+
+/* It lives in the item's arena, which no key can clear while a menu is open. */
+typedef struct {
+    Inspector *inspector;
+    LIST(MenuItem) items;
+    IntList kinds;
+    const char *scorer, *model; /* of the download that is being offered */
+} Chooser;
+
+static Chooser *new_chooser(Inspector *inspector) {
+    Chooser *chooser = ARENA_NEW(&inspector->arena, Chooser, 1);
+    chooser->inspector = inspector;
+    return chooser;
+}
+
+static void add_choice(Chooser *chooser, ChoiceKind kind, MenuItem item) {
+    LIST_PUSH(&chooser->inspector->arena, &chooser->items, item);
+    LIST_PUSH(&chooser->inspector->arena, &chooser->kinds, kind);
+}
+
+static void refresh(App *app, Inspector *inspector) {
+    inspect_list_stored(inspector);
+    inspect_ask_live(app, inspector);
+}
+
+static void show(App *app, Inspector *inspector, const char *name) {
+    StringList *hidden = &inspector->contest->hidden;
+    for (size_t i = 0; i < hidden->count; i++)
+        if (string_equal(hidden->items[i], name))
+            hidden->items[i] = hidden->items[--hidden->count];
+    inspect_choose(inspector, name);
+    refresh(app, inspector);
+}
+
+static void on_download_chosen(App *app, void *context, size_t index, const char *label) {
+    (void)label;
+    const Chooser *chooser = context;
+    Error error;
+    if (index > 0)
+        return;
+    if (panel_download(&chooser->inspector->contest->panel, chooser->scorer, chooser->model, &error))
+        show(app, chooser->inspector, chooser->scorer);
+    else
+        app_error(app, &error);
+}
+
+static void offer_download(App *app, Inspector *inspector, const char *scorer, const char *model) {
+    Chooser *chooser = new_chooser(inspector);
+    chooser->scorer = arena_string(&inspector->arena, scorer);
+    chooser->model = model;
+    const MenuItem items[] = {{"Download", model, "from Hugging Face"}, {"Not now", NULL, NULL}};
+    popup_menu(app, &(Menu){"Its model is not on this computer", items, COUNT_OF(items), 0, on_download_chosen,
+                            chooser});
+}
+
+static bool start_scorer(App *app, void *state, const char *name, Error *error) {
+    Inspector *inspector = state;
+    const char *missing = NULL;
+    if (panel_add(&inspector->contest->panel, &(ScorerSpec){.name = name}, &missing, error))
+        show(app, inspector, name);
+    else if (missing)
+        offer_download(app, inspector, name, missing);
+    else
+        return false;
+    return true;
+}
+
+static StringList complete_scorer(void *context, Arena *arena, const char *word) {
+    (void)context;
+    StringList names = {0};
+    ScorerOffers offers;
+    ModelList models = {0};
+    (void)panel_list_offers(arena, &offers, &(Error){0});
+    (void)hub_list(arena, &models, &(Error){0});
+    for (size_t i = 0; i < offers.count; i++) {
+        const char *name = offers.items[i].name, *start = arena_printf(arena, "%s:", name);
+        LIST_PUSH(arena, &names, name);
+        for (size_t j = 0; string_starts(word, start) && j < models.count; j++)
+            LIST_PUSH(arena, &names, arena_printf(arena, "%s%s", start, models.items[j].name));
+    }
+    return names;
+}
+
+static void ask_scorer(App *app, Inspector *inspector, const char *text, const char *hint) {
+    popup_prompt(app, &(Prompt){.title = "Start a scorer",
+                                .text = text,
+                                .hint = hint,
+                                .history = "scorer",
+                                .accept = start_scorer,
+                                .complete = complete_scorer,
+                                .context = inspector});
+}
+
+static void on_chosen(App *app, void *context, size_t index, const char *label) {
+    const Chooser *chooser = context;
+    Inspector *inspector = chooser->inspector;
+    const ChoiceKind kind = (ChoiceKind)chooser->kinds.items[index];
+    Error error;
+    if (kind == CHOICE_LINE)
+        inspect_choose(inspector, label);
+    else if (kind == CHOICE_HIDDEN)
+        show(app, inspector, label);
+    else if (kind == CHOICE_OTHER)
+        ask_scorer(app, inspector, NULL, "KIND:MODEL, with a Hugging Face name or a folder, or exec:COMMAND");
+    else if (!start_scorer(app, inspector, label, &error))
+        ask_scorer(app, inspector, label, error.message);
+}
+
+static void add_line(Arena *arena, Chooser *chooser, const RaterLine *line) {
+    const bool is_reference = string_equal(line->name, chooser->inspector->contest->ref);
+    add_choice(chooser, CHOICE_LINE,
+               (MenuItem){line->name,
+                          is_reference    ? "the reference alone"
+                          : line->is_live ? "running"
+                                          : "stored",
+                          line->verdict ? string_counted(arena, (int64_t)line->verdict->spans.count, "span")
+                                        : NULL});
+}
+
+void compare_ask_rater(App *app, void *state) {
+    Inspector *inspector = state;
+    Contest *contest = inspector->contest;
+    Arena *arena = app_scratch(app);
+    const Lineup lineup = inspect_line_up(arena, inspector);
+    Chooser *chooser = new_chooser(inspector);
+    size_t selected = 0;
+    for (size_t i = 0; i < lineup.lines.count; i++) {
+        selected = i == lineup.chosen_line ? chooser->items.count : selected;
+        if (lineup.lines.items[i].verdict || lineup.lines.items[i].is_live)
+            add_line(arena, chooser, &lineup.lines.items[i]);
+    }
+    for (size_t i = 0; i < contest->hidden.count; i++)
+        add_choice(chooser, CHOICE_HIDDEN, (MenuItem){contest->hidden.items[i], "stored, and hidden", "show"});
+    const bool can_score = inspector->item.kind == ITEM_OUTPUT;
+    ScorerOffers offers = {0};
+    Error error;
+    if (can_score && !panel_list_offers(arena, &offers, &error))
+        app_error(app, &error);
+    for (size_t i = 0; i < offers.count; i++)
+        if (!panel_find(&contest->panel, offers.items[i].name))
+            add_choice(chooser, CHOICE_SCORER,
+                       (MenuItem){offers.items[i].name, offers.items[i].summary, "start"});
+    if (can_score)
+        add_choice(chooser, CHOICE_OTHER, (MenuItem){"another…", "any model, or your own program", "start"});
+    if (chooser->items.count)
+        popup_menu(app,
+                   &(Menu){"Compare", chooser->items.items, chooser->items.count, selected, on_chosen, chooser});
+    else
+        app_notice(app, "No rater has spans here");
+}
+
+static void on_reference_chosen(App *app, void *context, size_t index, const char *label) {
+    (void)index;
+    Inspector *inspector = context;
+    inspector->contest->ref = arena_string(&inspector->bench->arena, label);
+    compare_forget_survey(inspector);
+    refresh(app, inspector);
+}
+
+void compare_ask_reference(App *app, void *state) {
+    Inspector *inspector = state;
+    Arena *arena = app_scratch(app);
+    RaterList raters;
+    Error error;
+    if (!store_list_raters(inspector->bench->store, arena, &raters, &error)) {
+        app_error(app, &error);
+        return;
+    }
+    const StringList names = raters_names(arena, &raters, task_spans.name);
+    MenuItem *items = ARENA_NEW(arena, MenuItem, names.count);
+    size_t selected = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        const bool is_here = verdicts_find(&inspector->verdicts, task_spans.name, names.items[i]) != NULL;
+        items[i] = (MenuItem){names.items[i], is_here ? NULL : "has not judged this item", NULL};
+        selected = string_equal(names.items[i], inspector->contest->ref) ? i : selected;
+    }
+    if (names.count)
+        popup_menu(app, &(Menu){"Score against", items, names.count, selected, on_reference_chosen, inspector});
+    else
+        app_notice(app, "The study has no stored spans to score against");
+}
+
+void compare_remove(App *app, void *state) {
+    Inspector *inspector = state;
+    Contest *contest = inspector->contest;
+    const Lineup lineup = inspect_line_up(app_scratch(app), inspector);
+    const RaterLine *line = lineup_chosen(&lineup);
+    if (!line || string_equal(line->name, contest->ref)) {
+        app_notice(app, "Choose a rater other than the reference first");
+        return;
+    }
+    app_notice(app, "%s is %s; c brings it back", line->name, line->is_live ? "stopped" : "hidden");
+    if (!line->is_live)
+        strings_add_unique(&inspector->bench->arena, &contest->hidden, line->name);
+    inspect_unwatch(inspector);
+    panel_remove(&contest->panel, line->name);
+    refresh(app, inspector);
+}
+
+bool compare_has_failed(const void *state) {
+    const Inspector *inspector = state;
+    const Panel *panel = &inspector->contest->panel;
+    for (size_t i = 0; i < panel->count; i++) {
+        const Scoring *scoring = inspector->asked[i].item;
+        if ((scoring && scoring->state == SCORING_FAILED) || (!panel->seats[i].live && !panel->seats[i].download))
+            return true;
+    }
+    return false;
+}
+
+void compare_retry(App *app, void *state) {
+    Inspector *inspector = state;
+    Panel *panel = &inspector->contest->panel;
+    for (Seat *seat = panel->seats; seat < panel->seats + panel->count; seat++) {
+        Error error;
+        if (seat->live)
+            live_retry(seat->live);
+        else if (seat->missing && !panel_download(panel, seat->name, seat->missing, &error))
+            app_error(app, &error);
+    }
+    inspect_ask_live(app, inspector);
+}
