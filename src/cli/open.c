@@ -23,7 +23,8 @@ static bool refuse_without_terminal(const char *study, Error *error) {
 
 static bool takes_option(const ScorerSpec *scorer, Option option) {
     const ScorerType *type = scorer_type_find(scorer->name);
-    return !type || !type->options || options_check(&(Options){.items = &option, .count = 1}, type->options, &(Error){0});
+    return !type || !type->options ||
+           options_check(&(Options){.items = &option, .count = 1}, type->options, &(Error){0});
 }
 
 /* An option that none of the scorers takes goes to the first, which says what is wrong with it. */

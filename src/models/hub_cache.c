@@ -215,9 +215,8 @@ bool hub_locate(Arena *arena, const char *name, ModelFiles *files, Error *error)
     if (file_is_folder(name))
         return error_set(error, "the folder %s has no config.json; name the one that the model was saved in",
                          name);
-    return is_name &&
-           error_set(error, "the model %s is not on this computer%s" REMEDY "%s", name,
-                     file_exists(repository.folder) ? " in full" : "", name);
+    return is_name && error_set(error, "the model %s is not on this computer%s" REMEDY "%s", name,
+                                file_exists(repository.folder) ? " in full" : "", name);
 }
 
 /* --- The whole cache --- */

@@ -55,8 +55,7 @@ static int spawn(pid_t *child, const char *const words[MOST_WORDS], int output) 
 static Background *start(const char *activity, const char *const words[MOST_WORDS], Error *error) {
     int ends[2] = {-1, -1};
     pid_t child = 0;
-    const int failure =
-        pipe2(ends, O_CLOEXEC) != 0 ? errno : spawn(&child, words, ends[1]);
+    const int failure = pipe2(ends, O_CLOEXEC) != 0 ? errno : spawn(&child, words, ends[1]);
     if (ends[1] >= 0)
         close(ends[1]);
     if (failure) {
@@ -72,8 +71,8 @@ static Background *start(const char *activity, const char *const words[MOST_WORD
 }
 
 Background *background_start(const Store *store, const char *scorer, Error *error) {
-    return start("scoring", (const char *[MOST_WORDS]){"assay", "background", "--", store_path(store), scorer},
-                 error);
+    return start("scoring",
+                 (const char *[MOST_WORDS]){"assay", "background", "--", store_path(store), scorer}, error);
 }
 
 Background *background_download(const char *model, Error *error) {

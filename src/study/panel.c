@@ -117,15 +117,16 @@ bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error) {
             config_first(&config, section) == &config.settings.items[i] &&
             (!task || string_equal(task->value, task_spans.name)))
             LIST_PUSH(arena, offers,
-                      (ScorerOffer){arena_printf(arena, "%s:%s", scorer_exec.name, section + strlen(SECTION_PREFIX)),
-                              "your own program, from your config"});
+                      (ScorerOffer){
+                          arena_printf(arena, "%s:%s", scorer_exec.name, section + strlen(SECTION_PREFIX)),
+                          "your own program, from your config"});
     }
     return true;
 }
 
 /* Where an offset stands once `range` has been replaced by so many characters. */
 static int32_t shift(int32_t offset_char, Range range, int32_t length_char) {
-    return offset_char >= range.end_char ? offset_char - (range.end_char - range.start_char) + length_char
+    return offset_char >= range.end_char    ? offset_char - (range.end_char - range.start_char) + length_char
            : offset_char > range.start_char ? range.start_char + length_char
                                             : offset_char;
 }

@@ -49,7 +49,8 @@ static bool choose_raters(Queue *queue, Error *error) {
         return error_usage(error, "disagree takes the most disputed items, and --stratify draws lots; "
                                   "leave one out");
     if (queue->plan->type != &task_spans)
-        return error_usage(error, "disagree queues items for a task of the type spans, and %s is of the type %s",
+        return error_usage(error,
+                           "disagree queues items for a task of the type spans, and %s is of the type %s",
                            queue->plan->task, queue->plan->type->name);
     return queue->raters.count >= 2 ||
            error_usage(error, "disagree needs two raters at least, as in --option disagree=lexical,masked");
@@ -60,7 +61,8 @@ static double mean_difference_char(const RangeList *covered, size_t count) {
     double sum = 0, pairs = 0;
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < i; j++) {
-            sum += ranges_shared_char(&covered[i], &covered[i]) + ranges_shared_char(&covered[j], &covered[j]) -
+            sum += ranges_shared_char(&covered[i], &covered[i]) +
+                   ranges_shared_char(&covered[j], &covered[j]) -
                    2.0 * ranges_shared_char(&covered[i], &covered[j]);
             pairs++;
         }

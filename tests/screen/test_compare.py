@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -69,8 +70,14 @@ def wait_line(screen, *texts):
 
 
 def wait_flagged(screen, *expected):
-    """The first run is the rater's name on the border."""
-    screen.wait_until(lambda s: s.runs(underline=True)[1:] == list(expected), f"{expected} underlined")
+    """In the output's first line."""
+
+    def flagged(screen):
+        cells = screen.cells[2][: screen.cols // 2]
+        runs = groupby(cells, lambda cell: cell.underline)
+        return tuple("".join(cell.text for cell in run) for is_underlined, run in runs if is_underlined)
+
+    screen.wait_until(lambda s: flagged(s) == expected, f"{expected} underlined")
 
 
 def test_scorers_fill_in_with_their_times_and_scores(assay, inspect):

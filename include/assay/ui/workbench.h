@@ -38,11 +38,11 @@ typedef struct Workbench {
 /* {0} browses the whole study. */
 typedef struct {
     const char *person, *where, *ref, *sort;
-    const char *task;       /* starts on that task's screen, with no list behind it */
-    const char *greeting;   /* a notice on the first screen */
+    const char *task;         /* starts on that task's screen, with no list behind it */
+    const char *greeting;     /* a notice on the first screen */
     LIST(ScorerSpec) scorers; /* the inspector's; without any, lexical */
-    const Options *options; /* for the task's screen; may be NULL */
-    const char *verify;     /* this and the next two are as in a WorkRequest */
+    const Options *options;   /* for the task's screen; may be NULL */
+    const char *verify;       /* this and the next two are as in a WorkRequest */
     StringList raters;
     bool adjudicates;
     bool is_read_only, with_tour;

@@ -58,8 +58,8 @@ static void offer_download(App *app, Inspector *inspector, const char *scorer, c
     chooser->scorer = arena_string(&inspector->arena, scorer);
     chooser->model = model;
     const MenuItem items[] = {{"Download", model, "from Hugging Face"}, {"Not now", NULL, NULL}};
-    popup_menu(app, &(Menu){"Its model is not on this computer", items, COUNT_OF(items), 0, on_download_chosen,
-                            chooser});
+    popup_menu(app, &(Menu){"Its model is not on this computer", items, COUNT_OF(items), 0,
+                            on_download_chosen, chooser});
 }
 
 static bool start_scorer(App *app, void *state, const char *name, Error *error) {
@@ -139,7 +139,8 @@ void compare_ask_rater(App *app, void *state) {
             add_line(arena, chooser, &lineup.lines.items[i]);
     }
     for (size_t i = 0; i < contest->hidden.count; i++)
-        add_choice(chooser, CHOICE_HIDDEN, (MenuItem){contest->hidden.items[i], "stored, and hidden", "show"});
+        add_choice(chooser, CHOICE_HIDDEN,
+                   (MenuItem){contest->hidden.items[i], "stored, and hidden", "show"});
     const bool can_score = inspector->item.kind == ITEM_OUTPUT;
     ScorerOffers offers = {0};
     Error error;
@@ -152,8 +153,8 @@ void compare_ask_rater(App *app, void *state) {
     if (can_score)
         add_choice(chooser, CHOICE_OTHER, (MenuItem){"another…", "any model, or your own program", "start"});
     if (chooser->items.count)
-        popup_menu(app,
-                   &(Menu){"Compare", chooser->items.items, chooser->items.count, selected, on_chosen, chooser});
+        popup_menu(app, &(Menu){"Compare", chooser->items.items, chooser->items.count, selected, on_chosen,
+                                chooser});
     else
         app_notice(app, "No rater has spans here");
 }
@@ -184,7 +185,8 @@ void compare_ask_reference(App *app, void *state) {
         selected = string_equal(names.items[i], inspector->contest->ref) ? i : selected;
     }
     if (names.count)
-        popup_menu(app, &(Menu){"Score against", items, names.count, selected, on_reference_chosen, inspector});
+        popup_menu(app,
+                   &(Menu){"Score against", items, names.count, selected, on_reference_chosen, inspector});
     else
         app_notice(app, "The study has no stored spans to score against");
 }
@@ -211,7 +213,8 @@ bool compare_has_failed(const void *state) {
     const Panel *panel = &inspector->contest->panel;
     for (size_t i = 0; i < panel->count; i++) {
         const Scoring *scoring = inspector->asked[i].item;
-        if ((scoring && scoring->state == SCORING_FAILED) || (!panel->seats[i].live && !panel->seats[i].download))
+        if ((scoring && scoring->state == SCORING_FAILED) ||
+            (!panel->seats[i].live && !panel->seats[i].download))
             return true;
     }
     return false;

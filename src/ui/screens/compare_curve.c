@@ -98,7 +98,8 @@ static void join(Plot *plot, Dot from, Dot to) {
     for (int i = 0; i <= count; i++) {
         const int row = from.row + (to.row - from.row) * i / count,
                   col = from.col + (to.col - from.col) * i / count;
-        plot->cells[row / DOT_ROWS * plot->rect.cols + col / DOT_COLS] |= bits[row % DOT_ROWS][col % DOT_COLS];
+        plot->cells[row / DOT_ROWS * plot->rect.cols + col / DOT_COLS] |=
+            bits[row % DOT_ROWS][col % DOT_COLS];
     }
 }
 
@@ -133,7 +134,8 @@ static void draw_plot(const Curve *curve, int chosen_step, Canvas *canvas, Rect 
         }
     for (int i = 0; i < rect.rows * rect.cols; i++) {
         /* U+2800 and the dots, in UTF-8. */
-        const char glyph[] = {'\xE2', (char)(0xA0 | plot.cells[i] >> 6), (char)(0x80 | (plot.cells[i] & 0x3F)), 0};
+        const char glyph[] = {'\xE2', (char)(0xA0 | plot.cells[i] >> 6),
+                              (char)(0x80 | (plot.cells[i] & 0x3F)), 0};
         if (plot.cells[i])
             put_cell(canvas, &plot, i / rect.cols, i % rect.cols, glyph, STYLE_ACCENT);
     }

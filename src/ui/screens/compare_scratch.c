@@ -42,8 +42,8 @@ static bool accept_edit(App *app, void *state, const char *text, Error *error) {
         return true;
     LIST_PUSH(&inspector->arena, &inspector->earlier, inspector->item);
     show(app, inspector,
-         scratch_edit(&inspector->arena, &inspector->item, inspector->panes.input_has_focus, inspector->edited,
-                      text));
+         scratch_edit(&inspector->arena, &inspector->item, inspector->panes.input_has_focus,
+                      inspector->edited, text));
     return true;
 }
 
@@ -51,13 +51,15 @@ void compare_edit(App *app, void *state) {
     Inspector *inspector = state;
     Arena *arena = app_scratch(app);
     const Pane *pane = item_panes_focused(&inspector->panes);
-    inspector->edited = app_argument(app) == EDIT_SENTENCE ? inspect_sentence(arena, pane) : pane_selection(pane);
-    popup_prompt(app, &(Prompt){.title = inspector->panes.input_has_focus ? "Edit a scratch copy of the input"
-                                                                          : "Edit a scratch copy of the output",
-                                .text = text_slice(arena, pane->text, inspector->edited),
-                                .hint = "Enter has every running scorer judge the copy. Nothing is stored.",
-                                .accept = accept_edit,
-                                .context = inspector});
+    inspector->edited =
+        app_argument(app) == EDIT_SENTENCE ? inspect_sentence(arena, pane) : pane_selection(pane);
+    popup_prompt(app,
+                 &(Prompt){.title = inspector->panes.input_has_focus ? "Edit a scratch copy of the input"
+                                                                     : "Edit a scratch copy of the output",
+                           .text = text_slice(arena, pane->text, inspector->edited),
+                           .hint = "Enter has every running scorer judge the copy. Nothing is stored.",
+                           .accept = accept_edit,
+                           .context = inspector});
 }
 
 void compare_undo_edit(App *app, void *state) {

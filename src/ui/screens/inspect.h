@@ -12,7 +12,7 @@ typedef struct {
     const Verdict *verdict; /* set if the line has spans to show */
     const char *summary;    /* shown otherwise */
     Style summary_style;
-    bool is_live;         /* its scorer is asked as items are opened, or will be once its model is here */
+    bool is_live; /* its scorer is asked as items are opened, or will be once its model is here */
     bool is_pending;
     Score seconds;        /* that a live scorer took */
     const Verdict *own;   /* `verdict` before any threshold */
@@ -32,11 +32,11 @@ typedef struct {
     Contest *contest; /* the workbench's */
     Trail *trail;
 
-    Arena arena; /* of the item in hand */
-    Item item;   /* as stored, or its scratch copy */
+    Arena arena;        /* of the item in hand */
+    Item item;          /* as stored, or its scratch copy */
     LIST(Item) earlier; /* what it was before each scratch edit */
     VerdictList verdicts;
-    RaterLines stored;      /* the reference first */
+    RaterLines stored; /* the reference first */
 
     Asked asked[PANEL_SEATS];
     size_t prefetched; /* how many of the next items */

@@ -5,7 +5,8 @@
 #include "assay/tasks/tasks.h"
 
 enum { PREFETCHED_ITEMS = 2 };
-/* How long the cursor stays on a word before that is computed exactly, and how often downloads are looked at. */
+/* How long the cursor stays on a word before that is computed exactly, and how often downloads are looked at.
+ */
 static const double REST_SECONDS = 0.25, DOWNLOAD_SECONDS = 0.1;
 
 static bool has_stored_line(const Inspector *inspector, const char *name) {
@@ -28,7 +29,8 @@ static const Scoring *ask(App *app, const Inspector *inspector, Seat *seat) {
         live_rest(seat->live);
         return NULL;
     }
-    const char *warning = scorer_language_warning(app_scratch(app), live_scorer(seat->live), &inspector->item);
+    const char *warning =
+        scorer_language_warning(app_scratch(app), live_scorer(seat->live), &inspector->item);
     if (warning && !seat->has_warned)
         app_warn(app, "%s", warning);
     seat->has_warned |= warning != NULL;

@@ -33,8 +33,8 @@ static void draw_miniature(const Pane *output, const Verdict *verdict, Canvas *c
 
 static void draw_f1(const Lineup *lineup, const Verdict *verdict, Canvas *canvas, Rect place) {
     if (!lineup->reference) {
-        canvas_text_right(canvas, place, string_counted(&canvas->arena, (int64_t)verdict->spans.count, "span"),
-                          STYLE_DIM);
+        canvas_text_right(canvas, place,
+                          string_counted(&canvas->arena, (int64_t)verdict->spans.count, "span"), STYLE_DIM);
         return;
     }
     const Score f1 = verdict_span_f1(&canvas->arena, verdict, lineup->reference);
@@ -113,8 +113,8 @@ void inspect_draw_strip(Inspector *inspector, const Lineup *lineup, Canvas *canv
             canvas_text(canvas, line, rater->summary, rater->summary_style);
             continue;
         }
-        canvas_text_right(canvas, rect_cut_right(&line, time_col), describe_time(&canvas->arena, rater->seconds),
-                          STYLE_DIM);
+        canvas_text_right(canvas, rect_cut_right(&line, time_col),
+                          describe_time(&canvas->arena, rater->seconds), STYLE_DIM);
         draw_spans(&inspector->panes.output, lineup, rater, canvas, line);
     }
     canvas_scroll_bar(canvas, rect, (int64_t)inspector->strip_top, (int64_t)lines->count);
