@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/base/options.h"
+#include "assay/core/search.h"
 #include "assay/core/verdict.h"
 
 /* A scorer as the user asks for it. */
@@ -29,17 +30,18 @@ typedef struct ScorerType ScorerType;
 typedef struct {
     const ScorerType *type;
     ScorerSpec spec;
-    const char *model;     /* what follows the colon, or the type's default; or NULL */
-    const char *revision;  /* identifies the model's files, or NULL */
-    const char *weights;   /* identifies the trained weights, or NULL */
-    const cJSON *fitted;   /* what Trainer.fit made, from those weights; set before `load` */
-    const char *fitted_on; /* the clusters that they were fitted on, as core/fitted.h writes them */
-    Options settings;      /* every option that bears on verdicts, defaults included, in one spelling */
-    const char *task;      /* the task type that it answers */
-    unsigned kinds;        /* its type's, unless `configure` narrows them */
-    const char *command;   /* of an `exec` scorer; never stored */
-    bool is_buffered;      /* it replies only when its input ends */
-    StringList languages;  /* that its model is made for; empty for any */
+    const char *model;        /* what follows the colon, or the type's default; or NULL */
+    const char *revision;     /* identifies the model's files, or NULL */
+    const char *weights;      /* identifies the trained weights, or NULL */
+    const cJSON *fitted;      /* what Trainer.fit made, from those weights; set before `load` */
+    const char *fitted_on;    /* the clusters that they were fitted on, as core/fitted.h writes them */
+    Options settings;         /* every option that bears on verdicts, defaults included, in one spelling */
+    const char *task;         /* the task type that it answers */
+    unsigned kinds;           /* its type's, unless `configure` narrows them */
+    const char *command;      /* of an `exec` scorer; never stored */
+    bool is_buffered;         /* it replies only when its input ends */
+    StringList languages;     /* that its model is made for; empty for any */
+    const Searcher *searcher; /* if its type searches: set before `load`, and lasts as long as the state */
     Uid run;
 } Scorer;
 
@@ -71,6 +73,7 @@ struct ScorerType {
     bool takes_model;
     bool takes_focus;         /* given Item.focus, it judges only those words, and more exactly */
     bool is_threaded;         /* a worker spreads each item over spec.threads */
+    bool searches;            /* it gets Scorer.searcher, and the corpus is part of its run */
     const Trainer *trainer;   /* or NULL */
     const char *options;      /* their keys, with spaces between; NULL takes any */
     const char *options_help; /* a line for each */
