@@ -1,0 +1,101 @@
+/* Writes trails into a verdict, and reads them back. */
+#include "assay/core/trail.h"
+
+#include "assay/base/strings.h"
+
+static void add_text(cJSON *object, const char *key, const char *text) {
+    if (text)
+        cJSON_AddStringToObject(object, key, text);
+}
+
+static cJSON *add_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+static void write_step(cJSON *json, const TrailStep *step) {
+    add_text(json, "thought", step->thought);
+    add_text(json, "query", step->query);
+    cJSON *found = cJSON_AddArrayToObject(json, "found");
+    for (size_t i = 0; i < step->found.count; i++)
+        cJSON_AddItemToArray(found, cJSON_CreateNumber((double)step->found.items[i]));
+}
+
+static void write_trail(cJSON *json, const Trail *trail) {
+    add_text(json, "claim", trail->claim);
+    if (trail->score.is_set)
+        cJSON_AddNumberToObject(json, "score", trail->score.value);
+    cJSON *steps = cJSON_AddArrayToObject(json, "steps");
+    for (size_t i = 0; i < trail->steps.count; i++)
+        write_step(add_object(steps), &trail->steps.items[i]);
+    cJSON *passages = cJSON_AddArrayToObject(json, "passages");
+    for (size_t i = 0; i < trail->passages.count; i++) {
+        cJSON *passage = add_object(passages);
+        add_text(passage, "title", trail->passages.items[i].title);
+        add_text(passage, "text", trail->passages.items[i].text);
+        add_text(passage, "url", trail->passages.items[i].url);
+    }
+    cJSON *evidence = cJSON_AddArrayToObject(json, "evidence");
+    for (size_t i = 0; i < trail->evidence.count; i++) {
+        cJSON *statement = add_object(evidence);
+        add_text(statement, "text", trail->evidence.items[i].text);
+        if (trail->evidence.items[i].passage >= 0)
+            cJSON_AddNumberToObject(statement, "passage", trail->evidence.items[i].passage);
+    }
+    add_text(json, "reasoning", trail->reasoning);
+    add_text(json, "stop", trail->stop);
+}
+
+void trails_write(Arena *arena, Verdict *verdict, const TrailList *trails) {
+    if (!verdict->fields)
+        verdict->fields = json_new_object(arena);
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; i < trails->count; i++)
+        write_trail(add_object(array), &trails->items[i]);
+    json_set(verdict->fields, TRAILS, array);
+}
+
+static int32_t read_index(const cJSON *value, const Trail *trail) {
+    int32_t index = 0;
+    return json_integer(value, 0, (int32_t)trail->passages.count - 1, &index) ? index : -1;
+}
+
+static Trail read_trail(Arena *arena, const cJSON *json) {
+    Trail trail = {.claim = json_get_string(json, "claim"),
+                   .score = score_of(json_get_number(json, "score", NAN)),
+                   .reasoning = json_get_string(json, "reasoning"),
+                   .stop = json_get_string(json, "stop")};
+    JSON_EACH(passage, json_get(json, "passages"))
+        LIST_PUSH(arena, &trail.passages,
+                  (TrailPassage){json_get_string(passage, "title"),
+                                 string_or(json_get_string(passage, "text"), ""),
+                                 json_get_string(passage, "url")});
+    JSON_EACH(written, json_get(json, "steps")) {
+        TrailStep step = {.thought = json_get_string(written, "thought"),
+                          .query = json_get_string(written, "query")};
+        JSON_EACH(found, json_get(written, "found"))
+            if (read_index(found, &trail) >= 0)
+                LIST_PUSH(arena, &step.found, read_index(found, &trail));
+        LIST_PUSH(arena, &trail.steps, step);
+    }
+    JSON_EACH(statement, json_get(json, "evidence"))
+        LIST_PUSH(arena, &trail.evidence,
+                  (TrailEvidence){string_or(json_get_string(statement, "text"), ""),
+                                  read_index(json_get(statement, "passage"), &trail)});
+    return trail;
+}
+
+TrailList trails_read(Arena *arena, const Verdict *verdict) {
+    TrailList trails = {0};
+    JSON_EACH(trail, json_get(verdict->fields, TRAILS))
+        LIST_PUSH(arena, &trails, read_trail(arena, trail));
+    return trails;
+}
+
+const char *trail_evidence_text(Arena *arena, const Trail *trail) {
+    StringList lines = {0};
+    for (size_t i = 0; i < trail->evidence.count; i++)
+        LIST_PUSH(arena, &lines, trail->evidence.items[i].text);
+    return strings_join(arena, &lines, "\n");
+}
