@@ -25,6 +25,7 @@ static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
                               {"scorer_version", scorer->type->version},
                               {"model", scorer->model},
                               {"revision", scorer->revision},
+                              {"prompts", scorer->prompts},
                               {"weights", scorer->weights}};
     for (size_t i = 0; i < COUNT_OF(members); i++)
         if (members[i].value)

@@ -32,6 +32,7 @@ typedef struct {
     ScorerSpec spec;
     const char *model;        /* what follows the colon, or the type's default; or NULL */
     const char *revision;     /* identifies the model's files, or NULL */
+    const char *prompts;   /* identifies the prompts that it sends to an endpoint, or NULL */
     const char *weights;      /* identifies the trained weights, or NULL */
     const cJSON *fitted;      /* what Trainer.fit made, from those weights; set before `load` */
     const char *fitted_on;    /* the clusters that they were fitted on, as core/fitted.h writes them */
