@@ -75,6 +75,25 @@ size_t tokens_text_start(const TokenList *sequence, int text) {
     return start;
 }
 
+bool encoder_cover_pair(const Encoder *encoder, Arena *arena, size_t window_token, size_t first_count,
+                        size_t second_count, PairWindows *windows, Error *error) {
+    const size_t added = tokenizer_added_count(encoder->model.tokenizer, true);
+    if (window_token < added + 2)
+        return error_set(error, "a window of %zu tokens leaves no room for text; widen it", window_token);
+    const size_t room = window_token - added, least_first = CLAMP(first_count, 1, room / 2);
+    const size_t second_token = CLAMP(second_count, 1, room - least_first);
+    *windows = (PairWindows){windows_cover(arena, first_count, room - second_token),
+                             windows_cover(arena, second_count, second_token)};
+    return true;
+}
+
+TokenList encoder_lay_out_pair(const Encoder *encoder, Arena *arena, const TokenList *first,
+                               Window first_window, const TokenList *second, Window second_window) {
+    const TokenList a = tokens_slice(first, first_window.start_token, first_window.end_token),
+                    b = tokens_slice(second, second_window.start_token, second_window.end_token);
+    return tokenizer_lay_out(encoder->model.tokenizer, arena, &a, &b);
+}
+
 bool encoder_soften(float *logits, size_t count, Error *error) {
     float most = logits[0], sum = 0;
     for (size_t i = 1; i < count; i++)
@@ -85,8 +104,7 @@ bool encoder_soften(float *logits, size_t count, Error *error) {
     }
     for (size_t i = 0; i < count; i++)
         logits[i] /= sum;
-    return isfinite(sum) ||
-           error_set(error, "the model gives values that are not numbers; get its weights again");
+    return isfinite(sum) || error_set(error, ENCODER_NOT_NUMBERS);
 }
 
 Score encoder_score(double value) {

@@ -74,20 +74,15 @@ static bool lay_out(const Encoder *encoder, Arena *arena, const Inference *infer
         !tokenizer_encode(tokenizer, arena, inference->hypothesis, &hypothesis, error))
         return false;
     const size_t longest = MIN(encoder->shape.longest_token, (size_t)LONGEST_TOKENS);
-    const size_t added = tokenizer_added_count(tokenizer, true);
-    if (longest < added + 2)
-        return error_set(error, "the model reads only %zu tokens, which leaves no room for text", longest);
-    const size_t room = longest - added,
-                 own = CLAMP(hypothesis.count, 1, room - CLAMP(premise.count, 1, room / 2));
-    const WindowList rows = windows_cover(arena, hypothesis.count, own),
-                     columns = windows_cover(arena, premise.count, room - own);
-    *grid = (Grid){rows.count, columns.count};
-    for (size_t i = 0; i < rows.count * columns.count; i++) {
-        const Window row = rows.items[i / columns.count], column = columns.items[i % columns.count];
-        const TokenList first = tokens_slice(&premise, column.start_token, column.end_token),
-                        second = tokens_slice(&hypothesis, row.start_token, row.end_token);
-        LIST_PUSH(arena, sequences, tokenizer_lay_out(tokenizer, arena, &first, &second));
-    }
+    PairWindows windows;
+    if (!encoder_cover_pair(encoder, arena, longest, premise.count, hypothesis.count, &windows, error))
+        return false;
+    *grid = (Grid){windows.second.count, windows.first.count};
+    for (size_t row = 0; row < windows.second.count; row++)
+        for (size_t column = 0; column < windows.first.count; column++)
+            LIST_PUSH(arena, sequences,
+                      encoder_lay_out_pair(encoder, arena, &premise, windows.first.items[column], &hypothesis,
+                                           windows.second.items[row]));
     return true;
 }
 

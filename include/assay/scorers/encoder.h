@@ -4,6 +4,7 @@
 #include "assay/models/model.h"
 #include "assay/scorers/scorer.h"
 
+#define ENCODER_NOT_NUMBERS "the model gives values that are not numbers; get its weights again"
 #define ENCODER_PRECISION_HELP "precision=float|int8  int8 is quicker, and a little less exact\n"
 
 typedef struct {
@@ -48,6 +49,17 @@ TokenRange tokens_in_range(const TokenList *tokens, Range range);
 TokenList tokens_slice(const TokenList *tokens, size_t start_token, size_t end_token);
 /* Where a laid-out sequence's first (0) or second (1) text starts; its count if that text is empty. */
 size_t tokens_text_start(const TokenList *sequence, int text);
+
+typedef struct {
+    WindowList first, second;
+} PairWindows;
+
+/* Windows over two texts of that many tokens, any two of which fit in `window_token` when laid out. The
+ * second text gets the room that the first leaves, and at least half. Fails if there is no room. */
+bool encoder_cover_pair(const Encoder *encoder, Arena *arena, size_t window_token, size_t first_count,
+                        size_t second_count, PairWindows *windows, Error *error);
+TokenList encoder_lay_out_pair(const Encoder *encoder, Arena *arena, const TokenList *first,
+                               Window first_window, const TokenList *second, Window second_window);
 
 /* Turns logits into chances that add up to 1. Fails if they are not numbers. */
 bool encoder_soften(float *logits, size_t count, Error *error);

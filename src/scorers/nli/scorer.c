@@ -143,7 +143,7 @@ const ScorerType scorer_nli = {
     .takes_model = true,
     .is_threaded = true,
     .options = "threshold unit premise_words " ENTAILMENT_OPTIONS,
-    .options_help = "threshold=P  flag a clause whose support is below this\n"
+    .options_help = "threshold=P  flag a clause whose support is below this (0.3)\n"
                     "unit=clause|sentence  what is judged at once\n"
                     "premise_words=N  how much of the input a clause is held against (70)\n" ENTAILMENT_HELP,
     .item_seconds = 1800,

@@ -1,0 +1,176 @@
+/* The `ot` scorer: OTAlign (Arase et al. 2023). A word that sends too little mass to the input is
+ * unsupported. */
+#include "ot.h"
+
+#include "assay/base/strings.h"
+
+#define DEFAULT_MODEL "google-bert/bert-base-uncased"
+#define USUAL_THRESHOLD 0.1
+#define USUAL_EPSILON 0.1
+#define USUAL_TAU 0.01
+
+enum { EVIDENCE_COUNT = 3, LEAST_WINDOW = 16, USUAL_WINDOW = 4096 };
+
+typedef struct {
+    Encoder encoder;
+    size_t layer, window_token;
+    double threshold, epsilon, tau;
+} Aligner;
+
+static bool settle(const Settling *settling, const char *model, Aligner *aligner) {
+    *aligner = (Aligner){
+        .encoder.is_int8 = true, .threshold = USUAL_THRESHOLD, .epsilon = USUAL_EPSILON, .tau = USUAL_TAU};
+    if (!encoder_settle(settling, model, &aligner->encoder))
+        return false;
+    const ModelShape *shape = &aligner->encoder.shape;
+    aligner->layer = MAX(shape->layer_count, 3) - 2;
+    aligner->window_token = MIN(shape->longest_token, (size_t)USUAL_WINDOW);
+    return settle_number(settling, "threshold", 0, 1, &aligner->threshold) &&
+           settle_number(settling, "epsilon", 0.01, 10, &aligner->epsilon) &&
+           settle_number(settling, "tau", 0.001, 10, &aligner->tau) &&
+           settle_count(settling, "layer", 1, shape->layer_count, &aligner->layer) &&
+           settle_count(settling, "window", LEAST_WINDOW, shape->longest_token, &aligner->window_token);
+}
+
+static bool configure(Arena *arena, Scorer *scorer, Error *error) {
+    Aligner aligner;
+    scorer->model = string_or(scorer->model, DEFAULT_MODEL);
+    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &aligner))
+        return false;
+    encoder_describe(arena, &aligner.encoder, scorer);
+    return true;
+}
+
+static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+    Aligner *aligner = ARENA_NEW(arena, Aligner, 1);
+    const bool ok =
+        settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, aligner) &&
+        encoder_load(arena, scorer, &aligner->encoder, error);
+    return ok ? aligner : NULL;
+}
+
+/* The source's words that take most of a word's mass. The question's may take mass, and are no evidence. */
+static EvidenceList find_evidence(Arena *arena, const Side *input, int32_t source_char, const double *masses,
+                                  double unit) {
+    size_t best[EVIDENCE_COUNT + 1], count = 0;
+    for (size_t j = 0; j < input->words.count; j++) {
+        if (input->words.items[j].range.start_char < source_char)
+            continue;
+        size_t at = count;
+        for (; at > 0 && masses[j] > masses[best[at - 1]]; at--)
+            best[at] = best[at - 1];
+        best[at] = j;
+        count = MIN(count + 1, EVIDENCE_COUNT);
+    }
+    EvidenceList evidence = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Range range = input->words.items[best[i]].range;
+        LIST_PUSH(arena, &evidence,
+                  (Evidence){{range.start_char - source_char, range.end_char - source_char},
+                             encoder_score(masses[best[i]] / unit)});
+    }
+    return evidence;
+}
+
+static bool align_window(const Aligner *aligner, Arena *arena, const Side *input, int32_t source_char,
+                         const Side *output, Window window, WordList *words, Error *error) {
+    Arena scratch = {0};
+    Matrix plan;
+    const bool ok =
+        costs_measure(&aligner->encoder, &scratch, aligner->layer, input, output, window, &plan, error);
+    if (ok && plan.rows)
+        transport_solve(&scratch, &plan, aligner->epsilon, aligner->tau);
+    double *sent = ARENA_NEW(&scratch, double, plan.rows), most = 0;
+    for (size_t i = 0; ok && i < plan.rows; i++) {
+        for (size_t j = 0; j < plan.columns; j++)
+            sent[i] += plan.cells[i * plan.columns + j];
+        most = MAX(most, sent[i]);
+    }
+    /* How much mass moves at all depends on the texts' lengths, so each word is set against the best. */
+    for (size_t i = 0; ok && i < plan.rows; i++) {
+        const Word word = {.range = output->words.items[words->count].range,
+                           .support = encoder_score(sent[i] / most),
+                           .evidence =
+                               find_evidence(arena, input, source_char, plan.cells + i * plan.columns, most)};
+        LIST_PUSH(arena, words, word);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+/* A span is a run of flagged words within a sentence. Stop words send little mass wherever they stand, so a
+ * run of those alone is none. */
+static Verdict find_spans(Arena *arena, const Item *item, WordList words, double threshold) {
+    const SegmentList sentences = text_sentences(arena, item->output, item->lang),
+                      content = text_content_words(arena, item->output, item->lang);
+    Verdict verdict = {.has_spans = true, .words = words, .score = score_of(0)};
+    for (size_t first = 0, end = 0; first < words.count; first = MAX(end, first + 1)) {
+        const size_t sentence = segments_find(&sentences, words.items[first].range.start_char);
+        double least = 1;
+        for (end = first; end < words.count && words.items[end].support.value < threshold &&
+                          segments_find(&sentences, words.items[end].range.start_char) == sentence;
+             end++)
+            least = MIN(least, words.items[end].support.value);
+        if (end == first)
+            continue;
+        const Span span = {
+            .range = {words.items[first].range.start_char, words.items[end - 1].range.end_char},
+            .score = encoder_score(1 - least)};
+        const size_t next = segments_find(&content, span.range.start_char);
+        if (next < content.count && range_overlaps(content.items[next].range, span.range)) {
+            LIST_PUSH(arena, &verdict.spans, span);
+            verdict.score.value = MAX(verdict.score.value, span.score.value);
+        }
+    }
+    return verdict;
+}
+
+static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    const Aligner *aligner = state;
+    const char *opening = string_empty(item->question) ? "" : arena_printf(arena, "%s\n", item->question);
+    const int32_t source_char = text_length_char(opening);
+    Side input, output;
+    if (!side_read(&aligner->encoder, arena,
+                   arena_printf(arena, "%s%s", opening, string_or(item->source, "")), item->lang, &input,
+                   error) ||
+        !side_read(&aligner->encoder, arena, string_or(item->output, ""), item->lang, &output, error))
+        return false;
+    if (!item->output || !input.words.count ||
+        input.words.items[input.words.count - 1].range.start_char < source_char) {
+        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = item->output ? "no source" : "no output"};
+        return true;
+    }
+    PairWindows windows;
+    if (!encoder_cover_pair(&aligner->encoder, arena, aligner->window_token, input.tokens.count,
+                            output.tokens.count, &windows, error))
+        return false;
+    input.windows = windows.first;
+    WordList words = {0};
+    for (size_t i = 0; i < windows.second.count; i++)
+        if (!align_window(aligner, arena, &input, source_char, &output, windows.second.items[i], &words,
+                          error))
+            return false;
+    *scoring =
+        (Scoring){.state = SCORING_READY, .verdict = find_spans(arena, item, words, aligner->threshold)};
+    return true;
+}
+
+const ScorerType scorer_ot = {
+    .name = "ot",
+    .summary = "ot[:MODEL] aligns words by optimal transport (OTAlign), with any encoder",
+    .version = "1",
+    .task = "spans",
+    .kinds = 1U << ITEM_OUTPUT,
+    .takes_model = true,
+    .is_threaded = true,
+    .options = "threshold precision layer window epsilon tau",
+    .options_help = "threshold=P  flag a word whose support is below this (0.1)\n" ENCODER_PRECISION_HELP
+                    "layer=N  whose states are the words' vectors (the third from last)\n"
+                    "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
+                    "epsilon=N, tau=N  how much the plan is blurred, and how dear it is to keep mass back",
+    .item_seconds = 1800,
+    .load_seconds = 300,
+    .configure = configure,
+    .load = load,
+    .score = score,
+};
