@@ -155,7 +155,7 @@ def test_any_text_gives_a_verdict_that_a_study_takes(assay):
         {"id": f"o{i}", "source": text(draw.choice(["{'k': v", "a: b\nc:\n d: "])), "output": text("x")}
         for i in range(150)
     ]
-    study = assay.study([*rows, {"id": "long", "source": "word " * 900, "output": "other " * 400}])
+    study = assay.study([*rows, {"id": "long", "source": "word " * 900, "output": "swan " * 400}])
     assay.run("score", study, NLI, "--option", "threshold=1", "--option", "unit=sentence", "--as", "whole")
     assay.run("score", study, NLI, "--as", "n")
     verdicts = assay.verdicts(study, "n")

@@ -21,12 +21,10 @@ def test_supports_and_evidence_are_the_references(assay, case):
 
 def test_a_span_is_a_run_of_flagged_words_in_a_sentence_with_a_content_word(assay):
     row = {"source": "The mill opened in 1901.", "output": "Swans nest there. It is. Tea is served."}
-    row["output"] += " " + row["source"]
     [reply] = replies(assay, OT, [row], "threshold=1")
     # The word that sends most has a support of 1, which no threshold flags.
-    [best] = [word for word in reply["words"] if word["support"] == 1]
-    assert best["start"] > row["output"].index("served")
-    assert texts(row["output"], reply["spans"])[:2] == ["Swans nest there", "Tea is served"]
+    assert texts(row["output"], [word for word in reply["words"] if word["support"] == 1]) == ["served"]
+    assert texts(row["output"], reply["spans"]) == ["Swans nest there", "Tea is"]
     assert reply["spans"][0]["score"] == pytest.approx(1 - min(w["support"] for w in reply["words"][:3]))
     assert reply["score"] == max(span["score"] for span in reply["spans"])
     assert replies(assay, OT, [row], "threshold=0")[0]["spans"] == []
