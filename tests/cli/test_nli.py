@@ -73,7 +73,7 @@ def test_support_and_type_follow_from_the_chances(assay, label):
         f"entailment={other}",
     )
     yes, no, word = case["chances"][other], case["chances"][label], reply["words"][0]
-    assert 0 < word["coverage"] < 1
+    assert 0.15 < word["coverage"] < 1
     assert word["support"] == pytest.approx(yes + (1 - yes - no) * word["coverage"], abs=5e-4)
     assert [span["label"] for span in reply["spans"]] == ["conflict" if no > 0.5 else "baseless"]
     assert reply["score"] == reply["spans"][0]["score"] == pytest.approx(1 - word["support"])

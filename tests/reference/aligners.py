@@ -40,7 +40,10 @@ PAIRS = [
     ("The council opposes the new toll.", "The council supports the new toll."),
     ("The ferry leaves at nine.", "The captain keeps bees."),
 ]
-LONG_PAIR = (FERRY[:-2] + " past quizzical jackdaws, zebras and exquisite kumquats" * 4 + ".", "It leaves at noon.")
+LONG_PAIR = (
+    FERRY[:-2] + " past quizzical jackdaws, zebras and exquisite kumquats" * 4 + ".",
+    "It leaves at noon.",
+)
 
 
 def make(name, labels, layers):

@@ -9,6 +9,9 @@ enum { USUAL_PREMISE_WORDS = 70, MOST_PREMISE_WORDS = 100000, EVIDENCE_COUNT = 3
 
 #define USUAL_THRESHOLD 0.3
 #define CONFLICT_CHANCE 0.5 /* of contradiction, above which a span is a conflict */
+/* Models learn from captions that two unrelated sentences contradict each other. A conflict needs premises
+ * that speak of the same thing, so they must hold more than this share of the words. */
+#define CONFLICT_COVERAGE 0.15
 
 typedef struct {
     Entailer entailer;
@@ -92,7 +95,8 @@ static void add_finding(const Nli *nli, Arena *arena, const Statement *statement
     verdict->score.value = MAX(verdict->score.value, doubt.value);
     if (support.value >= nli->threshold)
         return;
-    const bool is_conflict = inference->contradiction > CONFLICT_CHANCE;
+    const bool is_conflict =
+        inference->contradiction > CONFLICT_CHANCE && grounds->coverage > CONFLICT_COVERAGE;
     const Span span = {.range = {words[statement->first_word].range.start_char,
                                  words[statement->end_word - 1].range.end_char},
                        .label = !is_typed     ? NULL
