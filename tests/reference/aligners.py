@@ -33,7 +33,8 @@ ROWS = [
 LONG_ROW = {
     "id": "long",
     "source": "Trams cross the old bridge too. " + FERRY * 3 + "Tickets cost four pounds.",
-    "output": "A ferry links two ports, and takes an hour to cross. Bicycles and dogs travel free on Sundays.",
+    "output": "A ferry links two ports, and takes an hour to cross. "
+    "Bicycles and dogs travel free on Sundays.",
 }
 PAIRS = [
     ("The bridge opened in 1932.", "The bridge opened in the thirties."),

@@ -128,9 +128,8 @@ static void add_words(Buffer *text, const char *key) {
             buffer_add_byte(text, ' ');
             part = 0;
         }
-        buffer_add_byte(text, key[i] == '_' ? ' '
-                              : opens_word  ? (char)tolower((unsigned char)key[i])
-                                            : key[i]);
+        const int letter = opens_word ? tolower((unsigned char)key[i]) : key[i];
+        buffer_add_byte(text, (char)(letter == '_' ? ' ' : letter));
     }
 }
 
