@@ -23,13 +23,6 @@ const TaskType task_label = {
     .distance = distance,
 };
 
-const TaskType task_claims = {
-    .name = "claims",
-    .summary = "judge an output fact by fact",
-    .kinds = 1U << ITEM_OUTPUT,
-    .shown_meta = "",
-};
-
 const TaskType task_probe = {
     .name = "probe",
     .summary = "a model's answer to a probe",

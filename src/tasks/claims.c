@@ -1,0 +1,50 @@
+/* The `claims` task: which of an output's atomic facts does the evidence support? */
+#include "assay/core/claims.h"
+
+#include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
+
+/* "Unsupported" contradicts neither of its two kinds. */
+static double difference(ClaimLabel a, ClaimLabel b) {
+    if (!claim_is_wrong(a) || !claim_is_wrong(b))
+        return a != b;
+    return a == b || a == CLAIM_UNSUPPORTED || b == CLAIM_UNSUPPORTED ? 0 : 0.5;
+}
+
+/* The share of facts that only one of the two has, or that they label differently. */
+static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
+    const ClaimList first = claims_read(arena, a), second = claims_read(arena, b);
+    const IntList pairs = claims_pair(arena, &first, &second);
+    size_t facts = first.count + second.count;
+    double agreeing = 0;
+    for (size_t i = 0; i < pairs.count; i++)
+        if (pairs.items[i] >= 0) {
+            facts--;
+            agreeing += 1 - difference(first.items[i].label, second.items[pairs.items[i]].label);
+        }
+    return facts ? 1 - agreeing / (double)facts : 0;
+}
+
+static const char *describe(Arena *arena, const Verdict *verdict) {
+    const ClaimList claims = claims_read(arena, verdict);
+    const ClaimCounts counts = claims_count(&claims);
+    StringList parts = {0};
+    for (ClaimLabel label = CLAIM_SUPPORTED; label < CLAIM_LABEL_COUNT; label++)
+        if (counts.of[label])
+            LIST_PUSH(arena, &parts,
+                      arena_printf(arena, "%zu %s", counts.of[label], claim_label_name(label)));
+    return claims.count ? arena_printf(arena, "%s%s%s", string_counted(arena, (int64_t)claims.count, "fact"),
+                                       parts.count ? ": " : "", strings_join(arena, &parts, ", "))
+                        : "no facts";
+}
+
+const TaskType task_claims = {
+    .name = "claims",
+    .summary = "judge an output fact by fact",
+    .kinds = 1U << ITEM_OUTPUT,
+    .shown_meta = "",
+    .answer_keys = "claims",
+    .validate = claims_check,
+    .distance = distance,
+    .describe = describe,
+};
