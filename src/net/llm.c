@@ -1,0 +1,211 @@
+/* Answers requests from the cache, and has threads send the rest. */
+#include "assay/base/files.h"
+#include "assay/net/llm_tally.h"
+#include "llm_parts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* After so many failed calls in a row the server is left alone for a while, or a job of many items would
+ * wait out the retries of each. */
+enum { FAILURE_LIMIT = 3, REST_SECONDS = 30, TICK_NANOSECONDS = 100000000, NANOSECONDS = 1000000000 };
+
+typedef struct {
+    const LlmRequest *request;
+    LlmReply *reply;
+    const char *path; /* in the cache */
+    int retries;
+    bool is_done, has_failed;
+} Errand;
+
+typedef struct {
+    Llm *llm;
+    LIST(Errand) errands;
+    atomic_size_t next, done;
+    atomic_bool has_failed;
+    bool is_cancelled;
+    Error error; /* the first */
+    sem_t ended; /* posted by each thread */
+} Batch;
+
+typedef struct {
+    Batch *batch;
+    Http *http;
+    Arena arena; /* holds its replies */
+    pthread_t thread;
+} Sender;
+
+/* --- The cache --- */
+
+static const char *cache_path(const Llm *llm, Arena *arena, const LlmRequest *request, Error *error) {
+    Arena scratch = {0};
+    const char *body = llm_write_request(llm, &scratch, request, false, error);
+    /* The sample counts even where the config removes the seed. */
+    const UidText key = uid_text(
+        uid_add_integer(uid_add_string(uid_add_string((Uid){0}, llm->identity), body), request->sample));
+    arena_free(&scratch);
+    return body ? arena_printf(arena, "%s/%.2s/%s.json", llm->folder, key.text, key.text + 2) : NULL;
+}
+
+/* A damaged file is as good as none. */
+static bool cache_read(Arena *arena, const Errand *errand) {
+    Buffer body = {0};
+    Error ignored;
+    const bool ok = file_read(errand->path, &body, &ignored) &&
+                    llm_read_reply(arena, errand->request, buffer_string(&body), errand->reply, &ignored);
+    buffer_free(&body);
+    errand->reply->is_cached = ok;
+    return ok;
+}
+
+static bool cache_write(Arena *arena, const char *path, const char *body, Error *error) {
+    if (!folder_create(path_folder(arena, path), error))
+        return false;
+    const char *draft = arena_printf(arena, "%s.%s", path, uid_text(uid_random()).text);
+    const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const bool ok = (file >= 0 && file_write_all(file, body, strlen(body)) && rename(draft, path) == 0) ||
+                    error_set(error, "cannot keep the reply in %s: %s", path, strerror(errno));
+    if (file >= 0)
+        close(file);
+    if (!ok)
+        unlink(draft);
+    return ok;
+}
+
+/* --- Sending --- */
+
+static bool run_errand(Sender *sender, Arena *scratch, Errand *errand, Error *error) {
+    const Progress progress = {.is_cancelled = &sender->batch->is_cancelled};
+    const char *body = NULL;
+    if (!llm_send(sender->batch->llm, sender->http, scratch, errand->request, &progress, &body,
+                  &errand->retries, error))
+        return false;
+    /* This is not kept, since the server can be given a longer context. */
+    *errand->reply = (LlmReply){.outcome = LLM_TOO_LONG, .text = ""};
+    return !body || (llm_read_reply(&sender->arena, errand->request, body, errand->reply, error) &&
+                     cache_write(scratch, errand->path, body, error));
+}
+
+/* After a failure the requests under way are finished, since they are paid for. */
+static void *run_errands(void *argument) {
+    Sender *sender = argument;
+    Batch *batch = sender->batch;
+    Arena scratch = {0};
+    for (size_t i = batch->next++; i < batch->errands.count && !batch->has_failed; i = batch->next++) {
+        Errand *errand = &batch->errands.items[i];
+        Error error = {0};
+        errand->is_done = run_errand(sender, &scratch, errand, &error);
+        errand->has_failed = !errand->is_done && error.kind != ERROR_INTERRUPTED;
+        if (!errand->is_done && !atomic_exchange(&batch->has_failed, true))
+            batch->error = error;
+        batch->done++;
+        arena_clear(&scratch);
+    }
+    arena_free(&scratch);
+    sem_post(&batch->ended);
+    return NULL;
+}
+
+static void free_sender(void *sender) {
+    arena_free(&((Sender *)sender)->arena);
+}
+
+static bool await_tick(sem_t *ended) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + TICK_NANOSECONDS) / NANOSECONDS;
+    until.tv_nsec = (until.tv_nsec + TICK_NANOSECONDS) % NANOSECONDS;
+    return sem_timedwait(ended, &until) == 0;
+}
+
+static bool send_batch(Batch *batch, Arena *arena, const Progress *progress, Error *error) {
+    Llm *llm = batch->llm;
+    const size_t wanted = MIN(llm->concurrency, batch->errands.count);
+    for (size_t i = 0; i < wanted; i++)
+        if (!llm->connections[i] && !(llm->connections[i] = http_open(llm->arena, error)))
+            return false;
+    const char *activity = arena_printf(arena, "Asking %s", llm->name);
+    Sender *senders = ARENA_NEW(arena, Sender, wanted);
+    size_t started = 0;
+    sem_init(&batch->ended, 0, 0);
+    for (; started < wanted; started++) {
+        senders[started] = (Sender){.batch = batch, .http = llm->connections[started]};
+        arena_defer(arena, free_sender, &senders[started]);
+        if (pthread_create(&senders[started].thread, NULL, run_errands, &senders[started]) != 0)
+            break;
+    }
+    for (size_t ended = 0; ended < started; ended += await_tick(&batch->ended))
+        if (!progress_advance(progress, activity, (int64_t)batch->done, (int64_t)batch->errands.count, error))
+            batch->is_cancelled = true;
+    for (size_t i = 0; i < started; i++)
+        pthread_join(senders[i].thread, NULL);
+    sem_destroy(&batch->ended);
+    if (batch->has_failed)
+        *error = batch->error;
+    return !batch->has_failed && (started || error_set(error, "cannot start a thread; try again"));
+}
+
+static bool send_unless_resting(Batch *batch, Arena *arena, const Progress *progress, Error *error) {
+    Llm *llm = batch->llm;
+    if (llm->failures >= FAILURE_LIMIT && clock_seconds() - llm->failed_seconds < REST_SECONDS) {
+        *error = llm->last_failure;
+        return false;
+    }
+    if (send_batch(batch, arena, progress, error)) {
+        llm->failures = 0;
+        return true;
+    }
+    if (error->kind == ERROR_INTERRUPTED)
+        return false;
+    error->kind = ERROR_FAILURE;
+    error_format_prefix(error, "%s", llm->name);
+    llm->failures++;
+    llm->failed_seconds = clock_seconds();
+    llm->last_failure = *error;
+    return false;
+}
+
+static void conclude(const Llm *llm, Arena *arena, const Errand *errand) {
+    llm_judge_reply(arena, errand->request, errand->reply);
+    llm_tally_add(llm, errand->request, errand->reply, errand->retries);
+}
+
+bool llm_ask_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t count, const Progress *progress,
+                 LlmReply *replies, Error *error) {
+    Batch batch = {.llm = llm};
+    for (size_t i = 0; i < count; i++) {
+        const Errand errand = {&requests[i], &replies[i], .path = cache_path(llm, arena, &requests[i], error)};
+        if (!errand.path ||
+            !progress_advance(progress, "Looking for cached replies", (int64_t)i, (int64_t)count, error))
+            return false;
+        const bool is_cached = cache_read(arena, &errand);
+        if (!is_cached)
+            replies[i] = (LlmReply){.outcome = LLM_UNSENT, .text = ""};
+        if (is_cached || llm_is_dry_run())
+            conclude(llm, arena, &errand);
+        else
+            LIST_PUSH(arena, &batch.errands, errand);
+    }
+    const bool ok = !batch.errands.count || send_unless_resting(&batch, arena, progress, error);
+    for (size_t i = 0; i < batch.errands.count; i++) {
+        const Errand *errand = &batch.errands.items[i];
+        if (errand->is_done)
+            conclude(llm, arena, errand);
+        else if (errand->has_failed)
+            llm_tally_add(llm, errand->request, NULL, errand->retries);
+    }
+    return ok;
+}
+
+bool llm_ask(Llm *llm, Arena *arena, const LlmRequest *request, const Progress *progress, LlmReply *reply,
+             Error *error) {
+    /* One request is no job of its own, and must not take over the caller's bar. */
+    const Progress quiet = {.is_cancelled = progress ? progress->is_cancelled : NULL};
+    return llm_ask_all(llm, arena, request, 1, &quiet, reply, error);
+}
