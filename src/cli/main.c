@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/base/version.h"
 #include "assay/cli/console.h"
+#include "assay/net/llm_tally.h"
 #include "flags.h"
 
 #include <errno.h>
@@ -50,7 +51,18 @@ static bool dispatch(Invocation *invocation, StringList arguments, Error *error)
     if (!command)
         return refuse_command(invocation->arena, first, error);
     invocation->command = command;
-    return flags_parse(invocation, &arguments, error) && command->run(invocation, error);
+    if (!flags_parse(invocation, &arguments, error))
+        return false;
+    if (invocation_has(invocation, "dry-run"))
+        llm_begin_dry_run();
+    return command->run(invocation, error);
+}
+
+/* It is a dry run's result, and otherwise a remark. */
+static void print_tally(Arena *arena) {
+    const StringList lines = llm_tally_describe(arena);
+    for (size_t i = 0; i < lines.count; i++)
+        (llm_is_dry_run() ? console_print : console_note)("%s", lines.items[i]);
 }
 
 /* The study would be given the number of a closed stream, and what is printed would overwrite it. Each is
@@ -74,6 +86,7 @@ int main(int argc, const char **argv) {
     bool ok = dispatch(&invocation, (StringList){.items = argv + 1, .count = (size_t)argc - 1}, &error);
     store_close(invocation.store);
     console_clear();
+    print_tally(&arena);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
         ok = error_set(&error, "cannot write the output: %s", strerror(errno));
     if (!ok)

@@ -89,10 +89,12 @@ void llm_tally_hand_over(Buffer *object) {
     tally = NULL;
 }
 
-void llm_tally_take_over(const cJSON *value) {
+bool llm_tally_take_over(const cJSON *value) {
+    bool is_tally = false;
     JSON_EACH(endpoint, value) {
         if (!llm_is_endpoint(endpoint->string) || !cJSON_IsObject(endpoint))
             continue;
+        is_tally = true;
         cJSON *counts = find_counts(endpoint->string);
         JSON_EACH(member, endpoint) {
             if (cJSON_IsString(member))
@@ -101,6 +103,7 @@ void llm_tally_take_over(const cJSON *value) {
                 add(counts, member->string, member->valuedouble);
         }
     }
+    return is_tally;
 }
 
 static int64_t get(const cJSON *counts, const char *key) {

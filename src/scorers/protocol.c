@@ -5,6 +5,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
 #include "assay/core/verdict_json.h"
+#include "assay/net/llm_tally.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -60,6 +61,9 @@ bool protocol_read_reply(Arena *arena, const char *line, size_t size, const Item
         return error_input(error, "it is not a JSON object");
     if (!check_echo(arena, reply, item, error))
         return false;
+    const cJSON *tally = json_get(reply, "llm");
+    if (llm_tally_take_over(tally))
+        cJSON_DeleteItemFromObjectCaseSensitive(reply, "llm");
     const char *failure = read_reason(arena, reply, "error"), *skip = read_reason(arena, reply, "skip");
     if (failure || skip) {
         scoring->state = failure ? SCORING_FAILED : SCORING_DECLINED;
@@ -80,6 +84,7 @@ static void write_reply(Buffer *buffer, const char *id, const Scoring *scoring) 
         json_write_member(buffer, scoring->state == SCORING_DECLINED ? "skip" : "error", scoring->reason);
     }
     json_write_member(buffer, "id", id);
+    llm_tally_hand_over(buffer);
     buffer_add_string(buffer, "}\n");
 }
 

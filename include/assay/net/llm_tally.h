@@ -11,7 +11,7 @@ bool llm_is_dry_run(void);
 
 /* Appends the member "llm" with all that was tallied since the last call, if anything was. */
 void llm_tally_hand_over(Buffer *object);
-/* Adds such a member's value from a worker's reply. Takes NULL. */
-void llm_tally_take_over(const cJSON *value);
+/* Adds such a member's value from a worker's reply. False if it is NULL or anything else. */
+bool llm_tally_take_over(const cJSON *value);
 /* Lines for the user; none if nothing was asked. Unsanitised. */
 StringList llm_tally_describe(Arena *arena);
