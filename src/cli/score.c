@@ -70,7 +70,11 @@ static bool run_score(Invocation *invocation, Error *error) {
     interrupt_catch();
     const bool ok =
         score_rows(invocation->store, arena, &request, &rows, invocation->progress, &summary, error);
-    if (ok || summary.left < (int64_t)rows.count)
+    if (ok && invocation_has(invocation, "dry-run"))
+        console_print("Nothing was sent or written. %s lacks a verdict on %s of %s.", summary.rater,
+                      string_count(arena, (int64_t)rows.count - summary.known),
+                      string_counted(arena, (int64_t)rows.count, "item"));
+    else if (!invocation_has(invocation, "dry-run") && (ok || summary.left < (int64_t)rows.count))
         print_summary(arena, &summary);
     if (!ok && error->kind == ERROR_INTERRUPTED)
         error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
@@ -92,7 +96,7 @@ const Command command_score = {
     .operands = "STUDY SCORER",
     .least_operands = 2,
     .most_operands = 2,
-    .flags = "as weights where ref jobs timeout option",
+    .flags = "as weights where ref jobs timeout dry-run option",
     .summary = "have a scorer judge the items",
     .details = details,
     .run = run_score,
@@ -103,6 +107,6 @@ const Command command_worker = {
     .operands = "SCORER",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "option weights threads",
+    .flags = "option dry-run weights threads",
     .run = run_worker,
 };

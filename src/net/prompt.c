@@ -82,7 +82,8 @@ bool prompt_load(Arena *arena, const char *name, Prompt *prompt, Error *error) {
     const char *text = asset->data;
     if (!read_override(arena, name, &text, error))
         return false;
-    *prompt = (Prompt){.name = arena_string(arena, name), .hash = uid_add_string((Uid){0}, text)};
+    const Uid hash = uid_add_string((Uid){0}, text);
+    *prompt = (Prompt){.name = arena_string(arena, name), .hash = hash};
     const char *role = "user", *start = text;
     while (*text) {
         const char *next_role = read_role(arena, text), *end = strchrnul(text, '\n');

@@ -4,6 +4,8 @@
 #include "assay/base/map.h"
 #include "assay/base/parallel.h"
 #include "assay/base/strings.h"
+#include "assay/net/llm.h"
+#include "assay/net/llm_tally.h"
 #include "assay/study/select.h"
 #include "assay/study/worker.h"
 
@@ -121,7 +123,7 @@ static bool list_todo(Run *run, const IntList *rows, Error *error) {
 
 static bool save(Run *run, Error *error) {
     bool ok = true;
-    if (run->unsaved.count && (ok = store_begin(run->store, error))) {
+    if (run->unsaved.count && !llm_is_dry_run() && (ok = store_begin(run->store, error))) {
         for (size_t i = 0; ok && i < run->unsaved.count; i++) {
             /* The same run may be going on in another process, and a scorer need not repeat itself. */
             const Job *job = run->unsaved.items[i];
@@ -311,12 +313,14 @@ bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const I
     if (run.is_blocked)
         return true;
     summary->run = run.scorer.run;
-    const bool is_complete = list_todo(&run, rows, error) && work(&run, request, error);
+    /* A dry run starts only a scorer that asks an endpoint, to hear what it would send. */
+    const bool works = !llm_is_dry_run() || run.scorer.prompts || llm_is_endpoint(run.scorer.model);
+    const bool is_complete = list_todo(&run, rows, error) && (!works || work(&run, request, error));
     summary->left -= summary->scored + summary->known + summary->declined + summary->failed;
     LIST_SORT(&summary->declines, string_compare);
     if (summary->failed > WARNED_FAILURES)
         progress_warn(progress, "%s failed on %s more", request->scorer.name,
                       string_count(arena, summary->failed - WARNED_FAILURES));
     /* The first failure is the one to report. */
-    return publish(&run, is_complete, is_complete ? error : &(Error){0}) && is_complete;
+    return (llm_is_dry_run() || publish(&run, is_complete, is_complete ? error : &(Error){0})) && is_complete;
 }

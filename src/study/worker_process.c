@@ -3,6 +3,7 @@
 
 #include "assay/base/progress.h"
 #include "assay/base/strings.h"
+#include "assay/net/llm_tally.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -20,7 +21,7 @@ enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SI
 enum { NICENESS = 10 };
 
 static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
-    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 6);
+    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 7);
     arguments[0] = arena_string(arena, "assay");
     arguments[1] = arena_string(arena, "worker");
     arguments[2] = arena_string(arena, spec->name);
@@ -28,6 +29,8 @@ static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
         arguments[3 + i] =
             arena_printf(arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value);
     size_t count = 3 + spec->options.count;
+    if (llm_is_dry_run())
+        arguments[count++] = arena_string(arena, "--dry-run");
     if (spec->weights_path)
         arguments[count++] = arena_printf(arena, "--weights=%s", spec->weights_path);
     if (spec->threads)

@@ -5,8 +5,10 @@ add_endpoint(assay, server.url)  # now there is @mock
 """
 
 import json
+import subprocess
 from pathlib import Path
 
+from support.assay import BUILD
 from support.server import Reply
 
 
@@ -61,3 +63,17 @@ def chatting(answer):
         return content if isinstance(content, Reply) else chat(content)
 
     return reply
+
+
+def ask(assay, *requests, name="@mock", status=0):
+    """Puts a batch to the client itself (tests/drivers/ask.c), and gives its replies and its messages."""
+    result = subprocess.run(
+        [BUILD / "tests/drivers/ask", name],
+        env=assay.env,
+        input=json.dumps(requests),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+    )
+    assert result.returncode == status, result.stderr
+    return [json.loads(line) for line in result.stdout.split("\n") if line], result.stderr

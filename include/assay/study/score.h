@@ -40,6 +40,7 @@ bool score_configure_latest(Store *store, Arena *arena, const char *name, Scorer
  * transaction or batch. An item that fails is warned of and counted, and the call still succeeds.
  * It fails when the request is refused, the study cannot be written, the scorer is given up on or the user
  * interrupts (see interrupt_catch). What was scored is then kept, and published unless that would displace
- * another run. The summary is always filled in, from the arena. */
+ * another run. The summary is always filled in, from the arena. In a dry run (net/llm_tally.h) nothing is
+ * stored. */
 bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const IntList *rows,
                 const Progress *progress, ScoreSummary *summary, Error *error);
