@@ -47,6 +47,7 @@ static void print_summary(Arena *arena, const ScoreSummary *summary) {
 static ScorerSpec read_spec(const Invocation *invocation, const char *name) {
     return (ScorerSpec){.name = name,
                         .options = invocation->options,
+                        .has_study = true,
                         .weights_path = invocation_flag(invocation, "weights", NULL)};
 }
 

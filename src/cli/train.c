@@ -62,6 +62,9 @@ static bool run(Invocation *invocation, Error *error) {
         console_print("  left out: %s without labels, %s that it cannot score",
                       string_count(arena, (int64_t)summary.unlabelled),
                       string_count(arena, (int64_t)summary.declined));
+    if (summary.lacking)
+        console_print("  left out: %s without a verdict by every input",
+                      string_count(arena, (int64_t)summary.lacking));
     if (!print_held_out(invocation, &request, &summary, error))
         return false;
     console_print("The fit on all of them is in %s. To use it: assay score %s %s --weights %s",

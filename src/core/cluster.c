@@ -80,6 +80,17 @@ const char *fitted_write(Arena *arena, const ClusterKeys *keys, size_t count) {
     return strings_join(arena, &hashes, " ");
 }
 
+const char *fitted_join(Arena *arena, const char *a, const char *b) {
+    if (!a || !b)
+        return string_or(a, b);
+    StringList all = strings_split(arena, arena_printf(arena, "%s %s", a, b), ' '), distinct = {0};
+    LIST_SORT(&all, string_compare);
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || !string_equal(all.items[i], all.items[i - 1]))
+            LIST_PUSH(arena, &distinct, all.items[i]);
+    return strings_join(arena, &distinct, " ");
+}
+
 Map fitted_read(Arena *arena, const char *text) {
     const StringList hashes = strings_split(arena, text, ' ');
     Map fitted = {0};

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define RATER_POOLED "pooled"
-
 /* The files do not say who read what. Someone with spans on one sample in this many was given the whole
  * batch; below that, they only looked in, and their silence is no verdict. */
 enum { READER_SAMPLES = 10 };

@@ -6,6 +6,7 @@
 #include "assay/core/item_json.h"
 #include "assay/core/verdict_json.h"
 #include "assay/net/llm_tally.h"
+#include "assay/scorers/inputs.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -16,6 +17,12 @@
 void protocol_write_request(Buffer *buffer, const Item *item) {
     buffer_add_byte(buffer, '{');
     item_write_members(buffer, item);
+    for (size_t i = 0; i < item->inputs.count; i++) {
+        buffer_add_string(buffer, i ? "," : ",\"inputs\":[");
+        verdict_write(buffer, &item->inputs.items[i]);
+    }
+    if (item->inputs.count)
+        buffer_add_byte(buffer, ']');
     buffer_add_string(buffer, "}\n");
 }
 
@@ -88,7 +95,37 @@ static void write_reply(Buffer *buffer, const char *id, const Scoring *scoring) 
     buffer_add_string(buffer, "}\n");
 }
 
-static void answer(const Scorer *scorer, void *state, const char *line, size_t size, Buffer *reply) {
+/* A scorer at work. */
+typedef struct {
+    Arena arena;
+    const Scorer *scorer;
+    void *state, **input_states;
+} Server;
+
+/* Takes the inputs' verdicts from the request, or makes them if it has none. */
+static bool supply_inputs(Server *server, Arena *arena, const cJSON *request, Item *item, Scoring *scoring,
+                          Error *error) {
+    const Scorer *scorer = server->scorer;
+    const cJSON *inputs = json_get(request, "inputs");
+    if (!inputs)
+        return inputs_compute(scorer, &server->arena, server->input_states, arena, item, scoring, error);
+    const cJSON *json = json_first(inputs);
+    for (size_t i = 0; i < scorer->inputs.count; i++, json = json->next) {
+        const ScorerInput *input = &scorer->inputs.items[i];
+        Verdict verdict;
+        if (!string_equal(json_get_string(json, "rater"), input->name))
+            return error_input(error, "verdict %zu of \"inputs\" must have the rater %s", i + 1, input->name);
+        if (!verdict_read(arena, json, &verdict, error))
+            return false;
+        LIST_PUSH(arena, &item->inputs, input_blind(input, &verdict));
+        if (!verdict_validate(&item->inputs.items[i], item, error))
+            return false;
+    }
+    return true;
+}
+
+static void answer(Server *server, const char *line, size_t size, Buffer *reply) {
+    const Scorer *scorer = server->scorer;
     Arena arena = {0};
     Error error = {0};
     Item item = {0};
@@ -99,27 +136,31 @@ static void answer(const Scorer *scorer, void *state, const char *line, size_t s
     if (ok && !(scorer->type->kinds & 1U << item.kind))
         ok = error_input(&error, "%s does not score the kind %s", scorer->type->name,
                          item_kind_name(item.kind));
-    if (!ok || !scorer->type->score(state, &arena, &item, &scoring, &error))
+    ok = ok && supply_inputs(server, &arena, request, &item, &scoring, &error);
+    if (ok && scoring.state == SCORING_PENDING)
+        ok = scorer->type->score(server->state, &arena, &item, &scoring, &error);
+    if (!ok)
         scoring = (Scoring){.state = SCORING_FAILED, .reason = error.message};
     write_reply(reply, item.id, &scoring);
     arena_free(&arena);
 }
 
 bool protocol_serve(const Scorer *scorer, Error *error) {
-    Arena arena = {0};
+    Server server = {.scorer = scorer};
     Buffer reply = {0};
     char *line = NULL;
     size_t capacity = 0;
-    void *state = scorer->type->load(&arena, scorer, error);
-    bool ok = state != NULL;
+    server.input_states = ARENA_NEW(&server.arena, void *, scorer->inputs.count);
+    server.state = scorer->type->load(&server.arena, scorer, error);
+    bool ok = server.state != NULL;
     for (ssize_t size = 0; ok && (size = getline(&line, &capacity, stdin)) > 0;) {
         buffer_set_size(&reply, 0);
-        answer(scorer, state, line, (size_t)size, &reply);
+        answer(&server, line, (size_t)size, &reply);
         ok = file_write_all(STDOUT_FILENO, reply.data, reply.size) ||
              error_set(error, "cannot write a reply: %s", strerror(errno));
     }
     free(line);
     buffer_free(&reply);
-    arena_free(&arena);
+    arena_free(&server.arena);
     return ok;
 }

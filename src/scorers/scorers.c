@@ -3,13 +3,14 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
+#include "assay/scorers/inputs.h"
 #include "assay/scorers/weights.h"
 #include "assay/text/language.h"
 
 #include <string.h>
 
-const ScorerType *const scorer_types[] = {
-    &scorer_lexical, &scorer_masked, &scorer_classifier, &scorer_ot, &scorer_nli, &scorer_exec, NULL};
+const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_masked, &scorer_classifier, &scorer_ot,
+                                          &scorer_nli,     &scorer_fused,  &scorer_exec,       NULL};
 
 const ScorerType *scorer_type_find(const char *name) {
     const size_t size = strcspn(name, ":");
@@ -21,12 +22,9 @@ const ScorerType *scorer_type_find(const char *name) {
 
 static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
     cJSON *body = json_new_object(arena);
-    const Option members[] = {{"scorer", scorer->type->name},
-                              {"scorer_version", scorer->type->version},
-                              {"model", scorer->model},
-                              {"revision", scorer->revision},
-                              {"prompts", scorer->prompts},
-                              {"weights", scorer->weights}};
+    const Option members[] = {{"scorer", scorer->type->name}, {"scorer_version", scorer->type->version},
+                              {"model", scorer->model},       {"revision", scorer->revision},
+                              {"prompts", scorer->prompts},   {"weights", scorer->weights}};
     for (size_t i = 0; i < COUNT_OF(members); i++)
         if (members[i].value)
             json_set(body, members[i].key, cJSON_CreateString(members[i].value));
@@ -34,8 +32,26 @@ static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
     for (size_t i = 0; i < scorer->settings.count; i++)
         json_set(options, scorer->settings.items[i].key, cJSON_CreateString(scorer->settings.items[i].value));
     json_set(body, "options", options);
+    cJSON *inputs = scorer->inputs.count ? cJSON_AddObjectToObject(body, "inputs") : NULL;
+    for (size_t i = 0; i < scorer->inputs.count; i++)
+        json_set(inputs, scorer->inputs.items[i].name,
+                 cJSON_CreateString(string_or(scorer->inputs.items[i].identity, "")));
     json_sort_keys(body);
     return body;
+}
+
+void scorer_identify(Arena *arena, Scorer *scorer) {
+    scorer->run = uid_add_string((Uid){0}, json_text(arena, describe_run(arena, scorer)));
+    scorer->fitted_on = inputs_fitted_on(arena, scorer, scorer->fitted_on);
+}
+
+Options scorer_run_options(Arena *arena, const cJSON *body) {
+    Options options = {0};
+    JSON_EACH(option, json_get(body, "options")) {
+        LIST_PUSH(arena, &options,
+                  (Option){string_or(option->string, ""), string_or(json_scalar(arena, option), "")});
+    }
+    return options;
 }
 
 const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer) {
@@ -61,6 +77,8 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
     *scorer = (Scorer){
         .type = type, .spec.name = arena_string(arena, spec->name), .task = type->task, .kinds = type->kinds};
     scorer->spec.threads = spec->threads;
+    scorer->spec.is_untrained = spec->is_untrained;
+    scorer->spec.has_study = spec->has_study;
     const char *colon = strchr(scorer->spec.name, ':');
     if (colon && !type->takes_model)
         return error_usage(error, "the scorer %s takes no model; leave out \"%s\"", type->name, colon);
@@ -79,10 +97,15 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
     scorer->spec.weights_path = arena_string(arena, spec->weights_path);
     if (spec->weights_path && !type->trainer)
         return error_usage(error, "the scorer %s takes no weights", type->name);
+    const StringList inputs = type->default_inputs ? inputs_named(arena, scorer) : (StringList){0};
+    for (size_t i = 0; i < inputs.count; i++)
+        LIST_PUSH(arena, &scorer->inputs, (ScorerInput){.name = inputs.items[i]});
     const bool has_weights = type->trainer && (spec->weights_path || !type->trainer->is_optional);
     if (has_weights && !spec->is_untrained && !weights_load(arena, scorer, error))
         return false;
-    scorer->run = uid_add_string((Uid){0}, json_text(arena, describe_run(arena, scorer)));
+    if (!inputs_configure(arena, scorer, error))
+        return false;
+    scorer_identify(arena, scorer);
     return true;
 }
 

@@ -5,8 +5,24 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
+#include "assay/scorers/inputs.h"
 
 #include <inttypes.h>
+
+/* Each input's run, or null for imported verdicts. */
+static void write_inputs(Buffer *text, const Scorer *scorer) {
+    Arena arena = {0};
+    cJSON *inputs = json_new_object(&arena);
+    for (size_t i = 0; i < scorer->inputs.count; i++) {
+        const ScorerInput *input = &scorer->inputs.items[i];
+        cJSON *run = input->run ? cJSON_Duplicate(input->run, true) : cJSON_CreateNull();
+        cJSON_DeleteItemFromObjectCaseSensitive(run, FITTED_ON);
+        json_set(inputs, input->name, run);
+    }
+    json_write_key(text, OPTION_INPUTS);
+    json_write(text, inputs);
+    arena_free(&arena);
+}
 
 void weights_write(Buffer *text, const Scorer *scorer, const Weights *weights) {
     buffer_add_byte(text, '{');
@@ -14,6 +30,8 @@ void weights_write(Buffer *text, const Scorer *scorer, const Weights *weights) {
     json_write_member(text, "scorer_version", scorer->type->version);
     json_write_member(text, "model", scorer->model);
     json_write_member(text, "ref", weights->ref);
+    if (scorer->type->default_inputs)
+        write_inputs(text, scorer);
     buffer_printf(text,
                   ",\"items\":%zu,\"clusters\":%zu,\"seed\":%" PRIu64 ",\n\"" FITTED_ON "\":", weights->items,
                   weights->clusters, weights->seed);
@@ -21,6 +39,25 @@ void weights_write(Buffer *text, const Scorer *scorer, const Weights *weights) {
     buffer_add_string(text, ",\n\"fitted\":");
     json_write(text, weights->fitted);
     buffer_add_string(text, "}\n");
+}
+
+static bool read_inputs(Arena *arena, Scorer *scorer, const cJSON *inputs, Error *error) {
+    const StringList named = inputs_named(arena, scorer);
+    StringList names = {0};
+    scorer->inputs.count = 0;
+    JSON_EACH(run, cJSON_IsObject(inputs) ? inputs : NULL) {
+        ScorerInput input = {.name = run->string, .is_imported = !cJSON_IsObject(run)};
+        input_take_run(&input, input.is_imported ? NULL : run);
+        LIST_PUSH(arena, &scorer->inputs, input);
+        LIST_PUSH(arena, &names, input.name);
+    }
+    const char *given = options_get(&scorer->spec.options, OPTION_INPUTS, NULL),
+               *fitted = strings_join(arena, &names, ",");
+    return !given || string_equal(strings_join(arena, &named, ","), fitted) ||
+           error_set(error,
+                     "they were fitted with the inputs %s%s%s; `assay train STUDY %s --option inputs=%s` "
+                     "makes weights for yours",
+                     scorer->type->built_in_input, *fitted ? "," : "", fitted, scorer->type->name, given);
 }
 
 static bool read_weights(Arena *arena, Scorer *scorer, const char *text, size_t size, Error *error) {
@@ -39,7 +76,7 @@ static bool read_weights(Arena *arena, Scorer *scorer, const char *text, size_t 
                          string_or(model, "left out"));
     scorer->fitted_on = json_get_string(json, FITTED_ON);
     scorer->weights = arena_string(arena, uid_text(uid_add((Uid){0}, text, size)).text);
-    return true;
+    return !scorer->type->default_inputs || read_inputs(arena, scorer, json_get(json, OPTION_INPUTS), error);
 }
 
 bool weights_load(Arena *arena, Scorer *scorer, Error *error) {

@@ -8,6 +8,7 @@
 #include "assay/net/llm_tally.h"
 #include "assay/study/select.h"
 #include "assay/study/worker.h"
+#include "score_inputs.h"
 
 #include <errno.h>
 #include <string.h>
@@ -63,7 +64,7 @@ bool score_check_rater(Store *store, const char *name, Error *error) {
 }
 
 static bool configure(Run *run, const ScoreRequest *request, Error *error) {
-    if (!scorer_configure(run->arena, &request->scorer, &run->scorer, error))
+    if (!score_configure(run->store, run->arena, &request->scorer, NULL, &run->scorer, error))
         return false;
     if (!request->continues_run)
         return true;
@@ -73,13 +74,10 @@ static bool configure(Run *run, const ScoreRequest *request, Error *error) {
     run->is_blocked = latest.body != NULL;
     if (!string_equal(json_get_string(latest.body, "scorer"), run->scorer.type->name))
         return true;
-    ScorerSpec spec = {.name = request->scorer.name};
-    JSON_EACH(option, json_get(latest.body, "options")) {
-        LIST_PUSH(run->arena, &spec.options,
-                  (Option){option->string, string_or(json_scalar(run->arena, option), "")});
-    }
+    const ScorerSpec spec = {.name = request->scorer.name,
+                             .options = scorer_run_options(run->arena, latest.body)};
     Scorer continued;
-    if (scorer_configure(run->arena, &spec, &continued, &(Error){0}) &&
+    if (score_configure(run->store, run->arena, &spec, NULL, &continued, &(Error){0}) &&
         string_equal(json_get_string(latest.body, "run"), uid_text(continued.run).text)) {
         run->scorer = continued;
         run->is_blocked = false;
@@ -182,6 +180,10 @@ static bool submit_next(Run *run, Worker *worker, Error *error) {
         progress_warn(run->progress, "%s", warning);
     run->has_warned |= warning != NULL;
     arena_free(&arena);
+    if (job && !score_supply_job(run->store, &run->scorer, job, false, error)) {
+        job_free(job);
+        return false;
+    }
     if (job && job->scoring.state != SCORING_PENDING)
         return finish_job(run, job, error);
     if (job)
@@ -275,13 +277,13 @@ static bool count_displaced(const Run *run, int64_t *count, Error *error) {
     return ok;
 }
 
-static bool publish(Run *run, bool is_complete, Error *error) {
+static bool publish(Run *run, bool may_displace, Error *error) {
     ScoreSummary *summary = run->summary;
     Record latest = {0};
     if (!store_get_record(run->store, run->arena, RECORD_RUN, summary->rater, &latest, error))
         return false;
     summary->is_published = string_equal(json_get_string(latest.body, "run"), uid_text(summary->run).text);
-    if (summary->is_published || summary->scored + summary->known == 0 || (latest.body && !is_complete))
+    if (summary->is_published || summary->scored + summary->known == 0 || (latest.body && !may_displace))
         return true;
     int64_t displaced = 0;
     if ((latest.body && !count_displaced(run, &displaced, error)) || !store_begin(run->store, error))
@@ -315,12 +317,17 @@ bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const I
     summary->run = run.scorer.run;
     /* A dry run starts only a scorer that asks an endpoint, to hear what it would send. */
     const bool works = !llm_is_dry_run() || run.scorer.prompts || llm_is_endpoint(run.scorer.model);
-    const bool is_complete = list_todo(&run, rows, error) && (!works || work(&run, request, error));
+    const bool is_complete =
+        list_todo(&run, rows, error) &&
+        (!works || (score_inputs(store, &run.scorer, request, &run.todo, progress, error) &&
+                    work(&run, request, error)));
     summary->left -= summary->scored + summary->known + summary->declined + summary->failed;
     LIST_SORT(&summary->declines, string_compare);
     if (summary->failed > WARNED_FAILURES)
         progress_warn(progress, "%s failed on %s more", request->scorer.name,
                       string_count(arena, summary->failed - WARNED_FAILURES));
     /* The first failure is the one to report. */
-    return (llm_is_dry_run() || publish(&run, is_complete, is_complete ? error : &(Error){0})) && is_complete;
+    return (llm_is_dry_run() ||
+            publish(&run, is_complete && !request->is_input, is_complete ? error : &(Error){0})) &&
+           is_complete;
 }

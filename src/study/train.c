@@ -7,10 +7,12 @@
 #include "assay/core/fitted.h"
 #include "assay/formats/output.h"
 #include "assay/learn/calibrate.h"
+#include "assay/scorers/inputs.h"
 #include "assay/scorers/weights.h"
 #include "assay/study/score.h"
 #include "assay/tasks/tasks.h"
 #include "example_cache.h"
+#include "score_inputs.h"
 
 enum { USUAL_FOLDS = 5, MOST_FITS_AT_ONCE = 8, VERDICTS_PER_COMMIT = 64 };
 
@@ -41,17 +43,14 @@ typedef struct {
     Error error;
 } Fit;
 
-static const void *prepare(Training *training, void *state, Arena *scratch, const Item *item,
-                           const Verdict *reference) {
+static const void *prepare(Training *training, void *state, Arena *scratch, const Item *blind,
+                           const Verdict *reference, Uid key) {
     const Trainer *trainer = training->scorer.type->trainer;
-    const char *path = trainer->cached_size ? example_cache_path(scratch, &training->scorer,
-                                                                 uid_add(item->uid, &reference->uid, sizeof(Uid)))
-                                            : NULL;
+    const char *path = trainer->cached_size ? example_cache_path(scratch, &training->scorer, key) : NULL;
     const void *example = path ? example_cache_read(training->arena, path) : NULL;
     if (example)
         return example;
-    const Item blind = scorer_blind(scratch, item);
-    example = trainer->prepare(state, training->arena, scratch, &blind, reference);
+    example = trainer->prepare(state, training->arena, scratch, blind, reference);
     Error error = {0};
     if (example && path && !training->cannot_cache &&
         !example_cache_write(path, example, trainer->cached_size(example), &error)) {
@@ -79,9 +78,16 @@ static bool add_example(Training *training, void *state, Arena *scratch, int64_t
                          training->scorer.task, wanted.task);
     if (!task_validate(reference, &item, error))
         return error_prefix(error, "the item %s", item.id);
-    const void *example =
-        type->kinds >> item.kind & 1U ? prepare(training, state, scratch, &item, reference) : NULL;
-    training->summary->declined += !example;
+    Item blind = scorer_blind(scratch, &item);
+    Uid key = uid_add(item.uid, &reference->uid, sizeof(Uid));
+    const char *lack = NULL;
+    if (!score_read_inputs(training->store, scratch, &training->scorer, row, &blind, &lack, &key, error))
+        return false;
+    const void *example = !lack && type->kinds >> item.kind & 1U
+                              ? prepare(training, state, scratch, &blind, reference, key)
+                              : NULL;
+    training->summary->lacking += lack != NULL;
+    training->summary->declined += !example && !lack;
     if (!example)
         return true;
     LIST_PUSH(training->arena, &training->rows, row);
@@ -117,15 +123,62 @@ static bool choose_reference(Training *training, Error *error) {
                      strings_join(training->arena, &people, ", "));
 }
 
-static bool gather(Training *training, Error *error) {
+/* What an input learnt from these items would reach every fold's held-out verdicts. */
+static bool check_unseen(const Training *training, const ScorerInput *input, const IntList *rows,
+                         Error *error) {
+    if (json_get(input->run, "held_out"))
+        return error_set(error,
+                         "the input %s holds held-out verdicts, whose fits saw the labels of the other "
+                         "folds; name a scorer that was trained on other items",
+                         input->name);
+    const Map fitted = fitted_read(training->arena, json_get_string(input->run, FITTED_ON));
+    int64_t seen = 0;
+    for (size_t i = 0; fitted.count && i < rows->count; i++) {
+        ClusterKeys keys;
+        if (!store_get_cluster_keys(training->store, rows->items[i], &keys, error))
+            return false;
+        seen += fitted_holds(&fitted, keys);
+    }
+    return seen == 0 ||
+           error_set(error,
+                     "the input %s was fitted on the sources of %s among these, so no figure would be held "
+                     "out; train it on other items, or leave these out with --where",
+                     input->name, string_counted(training->arena, seen, "item"));
+}
+
+/* Runs the inputs on the labelled rows alone, since they may be slow. */
+static bool ready_inputs(const Training *training, const IntList *rows, Error *error) {
+    const Scorer *scorer = &training->scorer;
+    const VerdictRequest wanted = {.task = training->summary->task, .rater = training->ref};
+    Arena scratch = {0};
+    IntList labelled = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && scorer->inputs.count && i < rows->count; i++) {
+        VerdictList verdicts;
+        ok = store_get_verdicts(training->store, &scratch, rows->items[i], wanted, &verdicts, error);
+        if (ok && verdicts_find(&verdicts, wanted.task, wanted.rater))
+            LIST_PUSH(training->arena, &labelled, rows->items[i]);
+        arena_clear(&scratch);
+    }
+    arena_free(&scratch);
+    for (size_t i = 0; ok && i < scorer->inputs.count; i++)
+        ok = check_unseen(training, &scorer->inputs.items[i], &labelled, error);
+    return ok &&
+           score_inputs(training->store, scorer, &(ScoreRequest){0}, &labelled, training->progress, error);
+}
+
+static bool gather(Training *training, const ScorerSpec *spec, Error *error) {
     IntList rows;
     if (!choose_reference(training, error))
         return false;
     training->summary->ref = training->ref;
     if (!store_check_rater(training->store, training->ref, error))
         return error_prefix(error, "the labels to learn from (--ref)");
-    if (!selection_rows(training->store, training->arena, &training->request->selection, &rows, error))
+    if (!score_configure(training->store, training->arena, spec, training->ref, &training->scorer, error) ||
+        !selection_rows(training->store, training->arena, &training->request->selection, &rows, error) ||
+        !ready_inputs(training, &rows, error))
         return false;
+    training->run = training->scorer.run;
     void *state = training->scorer.type->load(training->arena, &training->scorer, error);
     Arena scratch = {0};
     bool ok = state != NULL;
@@ -197,7 +250,12 @@ static bool judge_item(const Training *training, void *state, Arena *arena, int6
     Item item;
     if (!store_get_item(training->store, arena, row, ITEM_WHOLE, &item, error))
         return false;
-    const Item blind = scorer_blind(arena, &item);
+    Item blind = scorer_blind(arena, &item);
+    const char *lack = NULL;
+    if (!score_read_inputs(training->store, arena, &training->scorer, row, &blind, &lack, NULL, error))
+        return false;
+    if (lack)
+        return error_set(error, "the item %s now has %s; run the command again", item.id, lack);
     Verdict *verdict = &scoring->verdict;
     if (!training->scorer.type->score(state, arena, &blind, scoring, error))
         return error_prefix(error, "the item %s", item.id);
@@ -242,14 +300,15 @@ static bool store_held_out(const Training *training, Fit *fit, Error *error) {
 
 static bool save_weights(const Training *training, const Fit *fit, Output *output, Error *error) {
     Buffer text = {0};
-    weights_write(
-        &text, &training->scorer,
-        &(Weights){.fitted = fit->fitted,
-                   .ref = training->ref,
-                   .fitted_on = fitted_write(training->arena, training->keys.items, training->keys.count),
-                   .items = training->summary->items,
-                   .clusters = training->summary->clusters,
-                   .seed = training->request->seed});
+    weights_write(&text, &training->scorer,
+                  &(Weights){.fitted = fit->fitted,
+                             .ref = training->ref,
+                             .fitted_on = inputs_fitted_on(
+                                 training->arena, &training->scorer,
+                                 fitted_write(training->arena, training->keys.items, training->keys.count)),
+                             .items = training->summary->items,
+                             .clusters = training->summary->clusters,
+                             .seed = training->request->seed});
     const bool ok = output_write(output, &text, error);
     buffer_free(&text);
     return ok;
@@ -311,7 +370,7 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
                          .summary = summary,
                          .ref = string_or(request->selection.ref, RATER_GOLD)};
     ScorerSpec spec = request->scorer;
-    spec.is_untrained = true;
+    spec.is_untrained = spec.has_study = true;
     if (!scorer_configure(arena, &spec, &training.scorer, error))
         return false;
     if (!training.scorer.type->trainer)
@@ -319,8 +378,7 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
     *summary = (TrainSummary){
         .rater = string_or(request->rater, arena_printf(arena, "%s" HELD_OUT_SUFFIX, spec.name)),
         .task = string_or(request->task, training.scorer.task)};
-    training.run = training.scorer.run;
-    if (!score_check_rater(store, summary->rater, error) || !gather(&training, error) ||
+    if (!score_check_rater(store, summary->rater, error) || !gather(&training, &spec, error) ||
         !deal_folds(&training, error))
         return false;
     /* Opened first, so that a path that cannot be written is known before the long part. */

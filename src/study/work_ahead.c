@@ -1,6 +1,7 @@
 /* Without a plan, has the built-in scorer give the verdicts that a grader is about to need. */
 #include "assay/study/score.h"
 #include "judged.h"
+#include "score_inputs.h"
 #include "work_state.h"
 
 enum { SCORED_AHEAD = 16 };
@@ -60,6 +61,10 @@ static bool submit_next(Work *work, Error *error) {
                    ? job_new(&work->scorer, &item)
                    : NULL;
     arena_free(&arena);
+    if (job && !score_supply_job(work->store, &work->scorer, job, true, error)) {
+        job_free(job);
+        return false;
+    }
     if (job && job->scoring.state != SCORING_PENDING)
         return finish(work, job, error);
     if (job)

@@ -1,4 +1,4 @@
-"""Runs the benchmarks that are named, or all of them, each in a temporary folder."""
+"""Runs the benchmarks that are named, or all the quick ones, each in a temporary folder."""
 
 import importlib
 import os
@@ -21,7 +21,8 @@ if unknown := set(sys.argv[1:]) - set(known):
 facts = Path("/proc/cpuinfo").read_text().splitlines()
 processor = next((line.split(":")[1].strip() for line in facts if "model name" in line), "?")
 print(f"{os.cpu_count()} cores of {processor}")
-for name in sys.argv[1:] or known:
+usual = [name for name in known if not getattr(modules[name], "ONLY_WHEN_NAMED", False)]
+for name in sys.argv[1:] or usual:
     print(f"\n{name}: {modules[name].__doc__.splitlines()[0]}", flush=True)
     with tempfile.TemporaryDirectory(prefix="assay-bench-") as folder:
         modules[name].run(Assay(folder))

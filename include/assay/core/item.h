@@ -47,6 +47,8 @@ typedef struct {
     cJSON *meta; /* an object, or NULL */
     /* Only on the way to a scorer, and never stored: the words of the output to judge, in place of all. */
     RangeList focus;
+    /* Likewise: a verdict by each of the raters that the scorer combines, in the order of Scorer.inputs. */
+    LIST(struct Verdict) inputs;
 } Item;
 
 const char *item_kind_name(ItemKind kind);

@@ -8,6 +8,8 @@
 #define RATER_GOLD "gold"
 /* What people agreed on, and where they did not, what the adjudicator decided. */
 #define RATER_ADJUDICATED "adjudicated"
+/* The spans of all of a data set's annotators together. */
+#define RATER_POOLED "pooled"
 #define LABEL_CONFLICT "conflict"
 #define LABEL_BASELESS "baseless"
 
@@ -66,7 +68,7 @@ typedef enum {
 } Standing;
 
 /* All pointers are borrowed, as a rule from one arena. */
-typedef struct {
+typedef struct Verdict {
     Uid uid; /* unique within its item */
     /* The slot, together with the item. */
     const char *task, *rater;

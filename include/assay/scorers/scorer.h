@@ -11,6 +11,7 @@ typedef struct {
     Options options;
     const char *weights_path; /* from --weights; NULL means those that are shipped */
     bool is_untrained;        /* about to be trained, so no weights are read */
+    bool has_study;           /* a study may supply the inputs that cannot be run here */
     size_t threads;           /* for a threaded scorer's worker; 0 means one for each processor */
 } ScorerSpec;
 
@@ -26,13 +27,25 @@ typedef struct {
 
 typedef struct ScorerType ScorerType;
 
-/* A scorer with everything settled that decides its verdicts. */
+typedef struct Scorer Scorer;
+
+/* A rater whose verdicts a scorer combines. */
 typedef struct {
+    const char *name;
+    bool is_imported;     /* its verdicts belong to no run */
+    const cJSON *run;     /* a RECORD_RUN's body; at first the one in the weights, or NULL */
+    const char *identity; /* that run's id, or a hash of the imported verdicts; or NULL */
+    const Scorer *scorer; /* that makes its verdicts here, or NULL */
+    const char *lack;     /* why none does, and what to do about it */
+} ScorerInput;
+
+/* A scorer with everything settled that decides its verdicts. */
+struct Scorer {
     const ScorerType *type;
     ScorerSpec spec;
     const char *model;        /* what follows the colon, or the type's default; or NULL */
     const char *revision;     /* identifies the model's files, or NULL */
-    const char *prompts;   /* identifies the prompts that it sends to an endpoint, or NULL */
+    const char *prompts;      /* identifies the prompts that it sends to an endpoint, or NULL */
     const char *weights;      /* identifies the trained weights, or NULL */
     const cJSON *fitted;      /* what Trainer.fit made, from those weights; set before `load` */
     const char *fitted_on;    /* the clusters that they were fitted on, as core/fitted.h writes them */
@@ -43,8 +56,9 @@ typedef struct {
     bool is_buffered;         /* it replies only when its input ends */
     StringList languages;     /* that its model is made for; empty for any */
     const Searcher *searcher; /* if its type searches: set before `load`, and lasts as long as the state */
+    LIST(ScorerInput) inputs; /* by name; each item comes with their verdicts */
     Uid run;
-} Scorer;
+};
 
 /* What `assay train` needs of a scorer. Folds, held-out verdicts and the weights file are its work. */
 typedef struct {
@@ -78,8 +92,11 @@ struct ScorerType {
     const Trainer *trainer;   /* or NULL */
     const char *options;      /* their keys, with spaces between; NULL takes any */
     const char *options_help; /* a line for each */
-    double item_seconds;      /* an item fails after this long */
-    double load_seconds;      /* allowed besides for a worker's first item; 0 if it starts at once */
+    /* Set if it combines raters, which the option `inputs` then names: the default, with commas between. */
+    const char *default_inputs;
+    const char *built_in_input; /* one that it always works out itself, and so never reads */
+    double item_seconds;        /* an item fails after this long */
+    double load_seconds;        /* allowed besides for a worker's first item; 0 if it starts at once */
 
     /* Checks the options and fills in the settings, and any model, revision and weights. It runs in the
      * parent too, so it must be quick. */
@@ -96,12 +113,17 @@ struct ScorerType {
 
 /* Ended by NULL. */
 extern const ScorerType *const scorer_types[];
-extern const ScorerType scorer_lexical, scorer_masked, scorer_classifier, scorer_ot, scorer_nli, scorer_exec;
+extern const ScorerType scorer_lexical, scorer_masked, scorer_classifier, scorer_ot, scorer_nli, scorer_fused,
+    scorer_exec;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);
 /* Copies the spec into the arena, and loads nothing. An unknown kind or a bad option is a usage error. */
 bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Error *error);
+/* Works out the run and fitted_on again, after a change to the inputs. */
+void scorer_identify(Arena *arena, Scorer *scorer);
+/* The options that give a RECORD_RUN's settings again. Takes NULL. */
+Options scorer_run_options(Arena *arena, const cJSON *body);
 /* The body of the scorer's RECORD_RUN: the run's id and all that it hashes. */
 const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer);
 /* A warning if the item is in a language that the scorer's model is not made for; else NULL. */

@@ -9,6 +9,7 @@ typedef struct {
     ScorerSpec scorer;
     const char *rater;      /* NULL means the scorer's name */
     bool continues_run;     /* add to the rater's latest run, or score nothing if that cannot be done */
+    bool is_input;          /* for another scorer: the run takes the rater's name only if no run has it */
     size_t jobs;            /* worker processes; 0 means enough to use the processors, up to 8 */
     double timeout_seconds; /* for one item; 0 means the scorer's own limit */
 } ScoreRequest;
@@ -41,6 +42,6 @@ bool score_configure_latest(Store *store, Arena *arena, const char *name, Scorer
  * It fails when the request is refused, the study cannot be written, the scorer is given up on or the user
  * interrupts (see interrupt_catch). What was scored is then kept, and published unless that would displace
  * another run. The summary is always filled in, from the arena. In a dry run (net/llm_tally.h) nothing is
- * stored. */
+ * stored. A scorer's inputs are run first, in the same way. */
 bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const IntList *rows,
                 const Progress *progress, ScoreSummary *summary, Error *error);

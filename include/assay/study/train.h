@@ -21,6 +21,7 @@ typedef struct {
     const char *ref; /* whose labels were learnt */
     size_t items, clusters, folds;
     size_t unlabelled, declined; /* selected items that were left out */
+    size_t lacking;              /* likewise, for want of an input's verdict */
 } TrainSummary;
 
 /* Stores each item's verdict from the fit that did not see its cluster, and writes the weights. Folds that an

@@ -14,6 +14,8 @@ enum {
     THRESHOLD_BLUR = 3
 };
 
+#define LINEAR_PENALTY 0.015
+
 static const double default_rules[RULE_COUNT] = {[RULE_COPIED] = 0.03,
                                                  [RULE_SHORT_NEW] = 0.75,
                                                  [RULE_SHORT_FAULT] = 0.9,
@@ -28,15 +30,15 @@ typedef struct {
     float *margins;  /* [row of all examples], held out */
     Samples samples; /* all marked rows, and a share of the others */
     size_t *sample_folds;
-    uint64_t seed;
+    FitSettings settings;
 } Fitting;
 
-const Example *example_make(Arena *arena, const Analysis *analysis, const Verdict *reference) {
+const Example *example_make(Arena *arena, Arena *scratch, Features features, const Verdict *reference) {
     Example *example = ARENA_NEW(arena, Example, 1);
-    example->features = features_make(arena, analysis);
+    example->features = features;
     example->targets = ARENA_NEW(arena, float, example->features.count);
     example->marked_chars = ARENA_NEW(arena, float, example->features.count);
-    const RangeList marked = verdict_covered(analysis->arena, reference, NULL);
+    const RangeList marked = verdict_covered(scratch, reference, NULL);
     for (size_t i = 0; i < example->features.count; i++) {
         Row *row = &example->features.rows[i];
         example->targets[i] =
@@ -55,7 +57,7 @@ static size_t count_marked(const Example *example) {
 }
 
 static void draw_samples(Fitting *fitting, size_t marked) {
-    const size_t width = features_width(), clean = fitting->row_count - marked;
+    const size_t width = fitting->examples[0]->features.width, clean = fitting->row_count - marked;
     const size_t wanted = MIN(clean, MAX(CLEAN_ROWS_PER_MARKED * marked, (size_t)LEAST_CLEAN_ROWS));
     float *values = ARENA_NEW(fitting->arena, float, (marked + wanted) * width);
     float *targets = ARENA_NEW(fitting->arena, float, marked + wanted);
@@ -81,7 +83,7 @@ static void draw_samples(Fitting *fitting, size_t marked) {
 }
 
 /* Leaves out one fold; INNER_FOLDS leaves out none. */
-static const Trees *fit_trees(Arena *arena, const Fitting *fitting, size_t fold) {
+static Predictor fit_predictor(Arena *arena, const Fitting *fitting, size_t fold) {
     Samples samples = fitting->samples;
     float *weights = ARENA_NEW(fitting->arena, float, samples.row_count);
     for (size_t i = 0; i < samples.row_count; i++)
@@ -95,19 +97,20 @@ static const Trees *fit_trees(Arena *arena, const Fitting *fitting, size_t fold)
                                    .least_leaf_rows = 4 + (int)(60 * size),
                                    .row_share = 0.6,
                                    .feature_share = 0.2,
-                                   .directions = features_directions(fitting->arena),
-                                   .seed = fitting->seed + fold};
-    return trees_fit(arena, &samples, &settings);
+                                   .directions = fitting->settings.directions,
+                                   .seed = fitting->settings.seed + fold};
+    return (Predictor){
+        trees_fit(arena, &samples, &settings),
+        fitting->settings.has_linear ? linear_fit(arena, &samples, LINEAR_PENALTY, settings.seed) : NULL};
 }
 
 static void hold_out_margins(Fitting *fitting) {
     fitting->margins = ARENA_NEW(fitting->arena, float, fitting->row_count);
     for (size_t fold = 0; fold < INNER_FOLDS; fold++) {
-        const Trees *trees = fit_trees(fitting->arena, fitting, fold);
+        const Predictor predictor = fit_predictor(fitting->arena, fitting, fold);
         for (size_t i = 0, at = 0; i < fitting->count; at += fitting->examples[i++]->features.count)
             if (fitting->folds[i] == fold)
-                trees_predict(trees, fitting->examples[i]->features.values,
-                              fitting->examples[i]->features.count, fitting->margins + at);
+                predictor_margins(predictor, &fitting->examples[i]->features, fitting->margins + at);
     }
 }
 
@@ -192,9 +195,9 @@ static double choose_threshold(const Fitting *fitting, const Model *model) {
 }
 
 bool model_fit(Arena *arena, const Example *const *examples, const size_t *clusters, size_t count,
-               uint64_t seed, Model *model, Error *error) {
+               FitSettings settings, Model *model, Error *error) {
     Arena scratch = {0};
-    Fitting fitting = {.arena = &scratch, .examples = examples, .count = count, .seed = seed};
+    Fitting fitting = {.arena = &scratch, .examples = examples, .count = count, .settings = settings};
     Map marked_clusters = {0};
     size_t marked = 0;
     for (size_t i = 0; i < count; i++) {
@@ -216,10 +219,10 @@ bool model_fit(Arena *arena, const Example *const *examples, const size_t *clust
               "every word is marked, so there is nothing to tell apart; label some faithful outputs too"));
     if (ok) {
         fitting.folds = ARENA_NEW(&scratch, size_t, count);
-        folds_assign(clusters, count, INNER_FOLDS, seed, fitting.folds);
+        folds_assign(clusters, count, INNER_FOLDS, settings.seed, fitting.folds);
         draw_samples(&fitting, marked);
         hold_out_margins(&fitting);
-        *model = (Model){.trees = fit_trees(arena, &fitting, INNER_FOLDS)};
+        *model = (Model){.predictor = fit_predictor(arena, &fitting, INNER_FOLDS)};
         calibrate(&fitting, model);
         learn_vocabulary(arena, &fitting, clusters, model);
         calibrate(&fitting, model);

@@ -374,7 +374,8 @@ Features features_make(Arena *arena, const Analysis *analysis) {
     size_t count = 0;
     for (size_t i = 0; i < output->tokens.count; i++)
         count += has_row(analysis, i);
-    Features features = {.rows = ARENA_NEW(arena, Row, count),
+    Features features = {.width = width,
+                         .rows = ARENA_NEW(arena, Row, count),
                          .values = ARENA_NEW(arena, float, count *width)};
     for (size_t i = 0; i < output->sentences.count; i++) {
         float shared[MEASURE_COUNT] = {0};

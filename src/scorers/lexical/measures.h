@@ -26,7 +26,7 @@ typedef struct {
 } Row;
 
 typedef struct {
-    size_t count;
+    size_t count, width;
     Row *rows;
     float *values; /* [row][feature] */
 } Features;

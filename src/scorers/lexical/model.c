@@ -10,7 +10,7 @@ static void add_calibration(cJSON *json, const char *key, Calibration calibratio
     cJSON_AddNumberToObject(object, "offset", calibration.offset);
 }
 
-const cJSON *model_to_json(Arena *arena, const Model *model) {
+cJSON *model_to_json(Arena *arena, const Model *model) {
     cJSON *json = json_new_object(arena);
     cJSON_AddNumberToObject(json, "threshold", model->threshold);
     add_calibration(json, "word", model->word);
@@ -19,7 +19,9 @@ const cJSON *model_to_json(Arena *arena, const Model *model) {
     for (size_t rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
         cJSON_AddNumberToObject(rules, rule_names[rule], model->rules[rule]);
     json_set(json, "vocabulary", vocabulary_to_json(model->vocabulary));
-    json_set(json, "trees", trees_to_json(model->trees));
+    json_set(json, "trees", trees_to_json(model->predictor.trees));
+    if (model->predictor.linear)
+        json_set(json, "linear", linear_to_json(model->predictor.linear));
     return json;
 }
 
@@ -33,9 +35,9 @@ static bool read_share(const cJSON *json, const char *key, double *share) {
     return *share >= 0 && *share <= 1;
 }
 
-bool model_from_json(Arena *arena, const cJSON *json, Model *model, Error *error) {
-    *model = (Model){.trees = trees_from_json(arena, json_get(json, "trees"), features_width(), error)};
-    if (!model->trees)
+bool model_from_json(Arena *arena, const cJSON *json, size_t width, Model *model, Error *error) {
+    *model = (Model){.predictor.trees = trees_from_json(arena, json_get(json, "trees"), width, error)};
+    if (!model->predictor.trees)
         return false;
     model->vocabulary = vocabulary_from_json(arena, json_get(json, "vocabulary"));
     bool ok = model->vocabulary && read_share(json, "threshold", &model->threshold) &&
@@ -43,11 +45,20 @@ bool model_from_json(Arena *arena, const cJSON *json, Model *model, Error *error
               read_calibration(json_get(json, "output"), &model->output);
     for (size_t rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
         ok = ok && read_share(json_get(json, "rules"), rule_names[rule], &model->rules[rule]);
+    const cJSON *linear = json_get(json, "linear");
+    ok = ok && (!linear || (model->predictor.linear = linear_from_json(arena, linear, width)));
     return ok || error_set(error, "the weights are damaged; train them again");
 }
 
+void predictor_margins(Predictor predictor, const Features *features, float *margins) {
+    trees_predict(predictor.trees, features->values, features->count, margins);
+    for (size_t i = 0; predictor.linear && i < features->count; i++)
+        margins[i] =
+            (margins[i] + linear_predict(predictor.linear, features->values + i * features->width)) / 2;
+}
+
 void model_margins(const Model *model, const Features *features, float *margins) {
-    trees_predict(model->trees, features->values, features->count, margins);
+    predictor_margins(model->predictor, features, margins);
     vocabulary_apply(model->vocabulary, features, margins);
 }
 

@@ -3,13 +3,27 @@
 
 #include "assay/core/verdict.h"
 #include "assay/learn/calibrate.h"
-#include "assay/learn/trees.h"
+#include "assay/learn/linear.h"
+#include "assay/scorers/scorer.h"
 #include "measures.h"
 
 enum { VOCABULARY_SIZE = 1 << 16 };
 
+/* What gives a row its margin: the trees, or their mean with a regression. */
 typedef struct {
     const Trees *trees;
+    const LinearModel *linear; /* or NULL */
+} Predictor;
+
+/* How to fit one. */
+typedef struct {
+    const int8_t *directions; /* [feature], as TreeSettings takes them */
+    bool has_linear;
+    uint64_t seed;
+} FitSettings;
+
+typedef struct {
+    Predictor predictor;
     const float *vocabulary;  /* [VOCABULARY_SIZE]: what a word adds to the margins */
     Calibration word, output; /* of a row's margin, and of an output's greatest */
     double rules[RULE_COUNT]; /* the least probability under each rule; for RULE_COPIED the greatest */
@@ -24,9 +38,11 @@ typedef struct {
 } Example;
 
 /* model.c */
-const cJSON *model_to_json(Arena *arena, const Model *model);
-bool model_from_json(Arena *arena, const cJSON *json, Model *model, Error *error);
-/* [row]: by the trees and the vocabulary. */
+cJSON *model_to_json(Arena *arena, const Model *model);
+bool model_from_json(Arena *arena, const cJSON *json, size_t width, Model *model, Error *error);
+/* [row] */
+void predictor_margins(Predictor predictor, const Features *features, float *margins);
+/* [row]: by the predictor and the vocabulary. */
 void model_margins(const Model *model, const Features *features, float *margins);
 /* That a row is at fault. */
 double model_probability(const Model *model, const Row *row, float margin);
@@ -48,13 +64,16 @@ cJSON *vocabulary_to_json(const float *offsets);
 const float *vocabulary_from_json(Arena *arena, const cJSON *json);
 
 /* fit.c */
-const Example *example_make(Arena *arena, const Analysis *analysis, const Verdict *reference);
+const Example *example_make(Arena *arena, Arena *scratch, Features features, const Verdict *reference);
 /* Fails if the examples are too few to learn from. */
 bool model_fit(Arena *arena, const Example *const *examples, const size_t *clusters, size_t count,
-               uint64_t seed, Model *model, Error *error);
+               FitSettings settings, Model *model, Error *error);
+
+/* scorer.c: settles the option `threshold`. */
+bool lexical_configure(Arena *arena, Scorer *scorer, Error *error);
 
 /* verdict.c */
-Verdict lexical_verdict(const Analysis *analysis, const Model *model);
+Verdict lexical_verdict(const Analysis *analysis, const Features *features, const Model *model);
 
 /* reasons.c: gives the span of these tokens its label, reason and evidence. */
 void reasons_explain(const Analysis *analysis, Stretch words, Span *span);

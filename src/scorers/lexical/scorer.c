@@ -9,7 +9,7 @@ typedef struct {
     Model model;
 } State;
 
-static bool configure(Arena *arena, Scorer *scorer, Error *error) {
+bool lexical_configure(Arena *arena, Scorer *scorer, Error *error) {
     double threshold = -1;
     if (!options_number(&scorer->spec.options, "threshold", 0, 1, &threshold, error))
         return false;
@@ -21,8 +21,9 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     State *state = ARENA_NEW(arena, State, 1);
     state->lexicon = lexicon_load(arena);
-    const bool ok = (!scorer->fitted || model_from_json(arena, scorer->fitted, &state->model, error)) &&
-                    options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error);
+    const bool ok =
+        (!scorer->fitted || model_from_json(arena, scorer->fitted, features_width(), &state->model, error)) &&
+        options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error);
     return ok ? state : NULL;
 }
 
@@ -30,9 +31,13 @@ static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring
     (void)error;
     const State *state = loaded;
     const Analysis *analysis = analysis_make(arena, state->lexicon, item);
-    *scoring = analysis
-                   ? (Scoring){.state = SCORING_READY, .verdict = lexical_verdict(analysis, &state->model)}
-                   : (Scoring){.state = SCORING_DECLINED, .reason = "no source"};
+    if (!analysis) {
+        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = "no source"};
+        return true;
+    }
+    const Features features = features_make(arena, analysis);
+    *scoring =
+        (Scoring){.state = SCORING_READY, .verdict = lexical_verdict(analysis, &features, &state->model)};
     return true;
 }
 
@@ -40,7 +45,7 @@ static const void *prepare(void *loaded, Arena *arena, Arena *scratch, const Ite
                            const Verdict *reference) {
     const State *state = loaded;
     const Analysis *analysis = analysis_make(scratch, state->lexicon, item);
-    return analysis ? example_make(arena, analysis, reference) : NULL;
+    return analysis ? example_make(arena, scratch, features_make(arena, analysis), reference) : NULL;
 }
 
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,
@@ -50,8 +55,10 @@ static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *p
     for (size_t i = 0; i < count; i++)
         examples[i] = prepared[i];
     Model model;
-    return model_fit(arena, examples, clusters, count, seed, &model, error) ? model_to_json(arena, &model)
-                                                                            : NULL;
+    return model_fit(arena, examples, clusters, count, (FitSettings){features_directions(arena), false, seed},
+                     &model, error)
+               ? model_to_json(arena, &model)
+               : NULL;
 }
 
 static const Trainer trainer = {.shipped = "assets/weights/lexical.json", .prepare = prepare, .fit = fit};
@@ -67,7 +74,7 @@ const ScorerType scorer_lexical = {
     .options_help =
         "threshold=N   flag the words whose support is below N, from 0 to 1 (default: as trained)",
     .item_seconds = 120,
-    .configure = configure,
+    .configure = lexical_configure,
     .load = load,
     .score = score,
 };

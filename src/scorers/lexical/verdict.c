@@ -132,10 +132,8 @@ static SpanList find_spans(const Judging *judging) {
     return spans;
 }
 
-Verdict lexical_verdict(const Analysis *analysis, const Model *model) {
-    Judging judging = {.analysis = analysis,
-                       .features = features_make(analysis->arena, analysis),
-                       .limit = 1 - model->threshold};
+Verdict lexical_verdict(const Analysis *analysis, const Features *features, const Model *model) {
+    Judging judging = {.analysis = analysis, .features = *features, .limit = 1 - model->threshold};
     float *margins = ARENA_NEW(analysis->arena, float, judging.features.count);
     judging.risks = ARENA_NEW(analysis->arena, double, judging.features.count);
     model_margins(model, &judging.features, margins);

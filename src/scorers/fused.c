@@ -1,0 +1,93 @@
+/* The `fused` scorer and its trainer: the lexical measures and other raters' verdicts, in one set of trees.
+ */
+#include "fused.h"
+
+#include "assay/scorers/inputs.h"
+
+typedef struct {
+    const Lexicon *lexicon;
+    Model model;
+    const Trees *types; /* or NULL */
+} State;
+
+static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+    State *state = ARENA_NEW(arena, State, 1);
+    state->lexicon = lexicon_load(arena);
+    if (!scorer->fitted)
+        return state;
+    const size_t width = fused_width(scorer->inputs.count);
+    const cJSON *types = json_get(scorer->fitted, "types");
+    const bool ok = model_from_json(arena, scorer->fitted, width, &state->model, error) &&
+                    options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error) &&
+                    (!types || (state->types = trees_from_json(arena, types, width, error)));
+    return ok ? state : NULL;
+}
+
+static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    (void)error;
+    const State *state = loaded;
+    const Analysis *analysis = analysis_make(arena, state->lexicon, item);
+    if (!analysis) {
+        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = "no source"};
+        return true;
+    }
+    const Features features = fused_features(arena, analysis, item);
+    *scoring =
+        (Scoring){.state = SCORING_READY, .verdict = lexical_verdict(analysis, &features, &state->model)};
+    edges_widen(analysis, &features, item, &scoring->verdict.spans);
+    for (size_t i = 0; i < scoring->verdict.spans.count; i++)
+        types_explain(arena, state->types, &features, item, &scoring->verdict.spans.items[i]);
+    return true;
+}
+
+static const void *prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item,
+                           const Verdict *reference) {
+    const State *state = loaded;
+    const Analysis *analysis = analysis_make(scratch, state->lexicon, item);
+    if (!analysis)
+        return NULL;
+    const Example *example = example_make(arena, scratch, fused_features(arena, analysis, item), reference);
+    return types_example(arena, scratch, example, reference);
+}
+
+static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,
+                        const size_t *clusters, size_t count, uint64_t seed, Error *error) {
+    const TypedExample **typed = ARENA_NEW(arena, const TypedExample *, count);
+    const Example **examples = ARENA_NEW(arena, const Example *, count);
+    for (size_t i = 0; i < count; i++) {
+        typed[i] = prepared[i];
+        examples[i] = typed[i]->example;
+    }
+    Model model;
+    const FitSettings settings = {
+        .directions = fused_directions(arena, scorer->inputs.count), .has_linear = true, .seed = seed};
+    if (!model_fit(arena, examples, clusters, count, settings, &model, error))
+        return NULL;
+    cJSON *fitted = model_to_json(arena, &model);
+    const Trees *types = types_fit(arena, typed, count, seed);
+    if (types)
+        json_set(fitted, "types", trees_to_json(types));
+    return fitted;
+}
+
+static const Trainer trainer = {.shipped = "assets/weights/fused.json", .prepare = prepare, .fit = fit};
+
+const ScorerType scorer_fused = {
+    .name = "fused",
+    .summary = "a trained combination of lexical's measures and other raters' verdicts",
+    .version = "1",
+    .task = "spans",
+    .kinds = 1U << ITEM_OUTPUT,
+    .trainer = &trainer,
+    .default_inputs = "nli",
+    .built_in_input = "lexical",
+    .options = OPTION_INPUTS " threshold",
+    .options_help = "inputs=A,B  the raters to combine with lexical (nli, or those of the weights)\n"
+                    "threshold=N  flag the words whose support is below N (default: as trained)",
+    /* Without a study, its worker runs the inputs' models too. */
+    .item_seconds = 1800,
+    .load_seconds = 300,
+    .configure = lexical_configure,
+    .load = load,
+    .score = score,
+};
