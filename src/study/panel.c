@@ -102,11 +102,17 @@ const Verdict *panel_recall(Panel *panel, const char *name, int64_t row) {
     return seat && seat->live ? live_recall(seat->live, row) : NULL;
 }
 
+/* Some summaries open with how the name is written, which a list of names does not need. */
+static const char *summarise(const ScorerType *type) {
+    const char *space = strchr(type->summary, ' ');
+    return space && string_starts(type->summary, type->name) ? space + 1 : type->summary;
+}
+
 bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error) {
     *offers = (ScorerOffers){0};
     for (const ScorerType *const *type = scorer_types; *type; type++)
         if (string_equal((*type)->task, task_spans.name) && !(*type)->serve)
-            LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, (*type)->summary});
+            LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, summarise(*type)});
     Config config;
     if (!config_load(arena, &config, error))
         return false;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { FIGURE_COLS = 16, AXIS_COLS = 2, DOT_COLS = 2, DOT_ROWS = 4 };
+enum { FIGURE_COLS = 16, AXIS_COLS = 2, TITLED_COLS = 30, DOT_COLS = 2, DOT_ROWS = 4 };
 
 void compare_toggle_curve(App *app, void *state) {
     (void)app;
@@ -118,7 +118,7 @@ static void draw_axes(Canvas *canvas, Rect *rect) {
     canvas_text(canvas, rect_cut_right(&under, 1), "1", STYLE_BORDER);
     for (int col = 0; col < under.cols; col++)
         canvas_text(canvas, (Rect){under.row, under.col + col, 1, 1}, "╌", STYLE_BORDER);
-    canvas_text_centre(canvas, under, " recall ", STYLE_DIM);
+    canvas_text_centre(canvas, under, under.cols >= TITLED_COLS ? " ↑ precision, → recall " : " recall ", STYLE_DIM);
 }
 
 static void draw_plot(const Curve *curve, int chosen_step, Canvas *canvas, Rect rect) {
