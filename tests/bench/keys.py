@@ -9,6 +9,7 @@ import re
 import statistics
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from support.assay import BINARY
@@ -63,6 +64,10 @@ class TimedScreen(Screen):
         ]
         return self.lines[0], cursor, re.findall(r"stored <[\d.]+", self.text)
 
+    def spent_ms(self):
+        """The processor time of the thread that takes the keys."""
+        return int(Path(f"/proc/{self.process.pid}/schedstat").read_text().split()[0]) / 1e6
+
     def answer_ms(self, key):
         self.wait_until(lambda _: True)
         before, self.frames, self.output = self.state(), [], b""
@@ -88,6 +93,17 @@ def busy_ticks():
     return sum(ticks) - ticks[3] - ticks[4], sum(ticks)
 
 
+def percentile_99(values):
+    return statistics.quantiles(values, n=100, method="inclusive")[98]
+
+
+def describe(times):
+    return (
+        f"median {statistics.median(times):.1f} ms, 99th percentile {percentile_99(times):.1f} ms, "
+        f"most {max(times):.1f} ms"
+    )
+
+
 def measure(assay, study, scorers):
     flags = [f"--scorer={scorer}" for scorer in scorers]
     with TimedScreen([BINARY, "open", study, *flags], cwd=assay.folder, env=assay.env, rows=42, cols=140) as screen:
@@ -99,17 +115,17 @@ def measure(assay, study, scorers):
             screen.wait_for("is stopped")
         screen.type("cstored\r+-")
         screen.wait_for("stored <")
-        start = busy_ticks()
-        times = [screen.answer_ms(ROUND[i % len(ROUND)]) for i in range(KEYS)]
+        start, times, spent = busy_ticks(), [], [screen.spent_ms()]
+        for i in range(KEYS):
+            times.append(screen.answer_ms(ROUND[i % len(ROUND)]))
+            spent.append(screen.spent_ms())
         busy, total = (after - before for before, after in zip(start, busy_ticks(), strict=True))
         assert "failed" not in screen.text, screen.text
-    p99 = statistics.quantiles(times, n=100, method="inclusive")[98]
-    print(
-        f"  {len(scorers)} scorers: median {statistics.median(times):.1f} ms, 99th percentile {p99:.1f} ms, "
-        f"slowest of {KEYS} {max(times):.1f} ms; processors {busy / total:.0%} busy",
-        flush=True,
-    )
-    return p99
+    print(f"  {len(scorers)} scorers, {KEYS} keys, the processors {busy / total:.0%} busy")
+    print(f"    key to frame: {describe(times)}")
+    work = [after - before for before, after in pairwise(spent)]
+    print(f"    the screen's processor time from key to key: {describe(work)}", flush=True)
+    return percentile_99(times)
 
 
 def run(assay):

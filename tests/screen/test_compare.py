@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from support.classifiers import FOLDER
 from support.hub import NAME, Hub
+from support.masked import ask, expectations, install
 
 # Flags the word that it is given. It logs each request, and never finishes an item about a glacier.
 FLAGGER = """
@@ -129,6 +130,27 @@ def test_workers_give_way_to_the_screen(inspect):
     parent = screen.process.pid
     (worker,) = map(int, Path(f"/proc/{parent}/task/{parent}/children").read_text().split())
     assert os.getpriority(os.PRIO_PROCESS, worker) == min(os.getpriority(os.PRIO_PROCESS, parent) + 10, 19)
+
+
+def test_an_option_goes_to_the_scorers_that_take_it(assay, launch):
+    study = assay.study([row(1, GOLD)])
+    program = """exec:read -r line; echo '{"error": "'$ASSAY_OPTION_THRESHOLD$ASSAY_OPTION_UNIT'"}'"""
+    flags = ["--scorer=lexical", f"--scorer={program}", "--option=threshold=0", "--option=unit=km"]
+    screen = launch("open", study, *flags)
+    screen.wait_for("o1")
+    screen.press("Enter")
+    screen.wait_for("failed: 0km")
+    wait_line(screen, "lexical", "F1 0.00")
+
+
+def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
+    scorer, item = install(assay), expectations("modernbert")[0]["row"]
+    words = ask(assay, scorer, item, "--option=mode=exact")["words"]
+    screen = inspect([item | {"id": "o1"}], scorer)
+    for word in words[:3]:
+        screen.wait_runs([item["output"][word["start"] : word["end"]]], reverse=True)
+        wait_line(screen, f"exact    {word['support']:.2f}")
+        screen.press("Right")
 
 
 def test_a_threshold_moves_the_highlights_and_the_curves(inspect):

@@ -80,8 +80,10 @@ static const char *describe_threshold(Arena *arena, const RaterLine *rater) {
 
 static void draw_name(const RaterLine *rater, Canvas *canvas, Rect place, Style style) {
     const char *threshold = describe_threshold(&canvas->arena, rater);
-    canvas_text(canvas, rect_cut_right(&place, text_width_col(threshold)), threshold, STYLE_ACCENT);
-    canvas_text(canvas, place, rater->name, style);
+    Rect room = place;
+    rect_cut_right(&room, text_width_col(threshold));
+    rect_cut_left(&place, canvas_text(canvas, room, rater->name, style));
+    canvas_text(canvas, place, threshold, STYLE_ACCENT);
 }
 
 void inspect_draw_strip(Inspector *inspector, const Lineup *lineup, Canvas *canvas, Rect rect) {
