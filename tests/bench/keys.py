@@ -106,7 +106,9 @@ def describe(times):
 
 def measure(assay, study, scorers):
     flags = [f"--scorer={scorer}" for scorer in scorers]
-    with TimedScreen([BINARY, "open", study, *flags], cwd=assay.folder, env=assay.env, rows=42, cols=140) as screen:
+    with TimedScreen(
+        [BINARY, "open", study, *flags], cwd=assay.folder, env=assay.env, rows=42, cols=140
+    ) as screen:
         screen.wait_for("stored")
         screen.press("Enter")
         screen.wait_for("Raters")
@@ -133,7 +135,9 @@ def run(assay):
     (assay.folder / "tiny").symlink_to(FOLDER / "detector")
     assay.env["HF_HOME"] = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
     named = os.environ.get("ASSAY_BENCH_SCORERS")
-    scorers = named.split(",") if named else ["lexical", "classifier:tiny", f"exec:{sys.executable} burner.py"]
+    scorers = (
+        named.split(",") if named else ["lexical", "classifier:tiny", f"exec:{sys.executable} burner.py"]
+    )
     study = "s.assay"
     assay.run("import", study, write_items(assay))
     assay.run("score", study, "lexical", "--as", "stored")

@@ -118,7 +118,8 @@ static void draw_axes(Canvas *canvas, Rect *rect) {
     canvas_text(canvas, rect_cut_right(&under, 1), "1", STYLE_BORDER);
     for (int col = 0; col < under.cols; col++)
         canvas_text(canvas, (Rect){under.row, under.col + col, 1, 1}, "╌", STYLE_BORDER);
-    canvas_text_centre(canvas, under, under.cols >= TITLED_COLS ? " ↑ precision, → recall " : " recall ", STYLE_DIM);
+    canvas_text_centre(canvas, under, under.cols >= TITLED_COLS ? " ↑ precision, → recall " : " recall ",
+                       STYLE_DIM);
 }
 
 static void draw_plot(const Curve *curve, int chosen_step, Canvas *canvas, Rect rect) {

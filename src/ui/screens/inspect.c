@@ -267,7 +267,8 @@ const Action inspect_actions[] = {
     {"reference", "R F2", NULL, "Choose the reference: gold, or any person", .run = compare_ask_reference},
     {"remove", "x Delete", NULL, "Stop the compared scorer, or hide the compared rater",
      .run = compare_remove},
-    {"queue", "Q F9", "queue", "Queue the items on which the scorers disagree most", .run = compare_ask_queue},
+    {"queue", "Q F9", "queue", "Queue the items on which the scorers disagree most",
+     .run = compare_ask_queue},
     {"typeset", "T Ctrl-T", NULL, "Show the sentence typeset, if the terminal can", .run = typeset_sentence},
     {0},
 };
