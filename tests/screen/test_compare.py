@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 from support.classifiers import FOLDER
 from support.hub import NAME, Hub
-from support.masked import ask, expectations, install
 
 # Flags the word that it is given. It logs each request, and never finishes an item about a glacier.
 FLAGGER = """
@@ -144,9 +143,12 @@ def test_an_option_goes_to_the_scorers_that_take_it(assay, launch):
 
 
 def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
-    scorer, item = install(assay), expectations("modernbert")[0]["row"]
-    words = ask(assay, scorer, item, "--option=mode=exact")["words"]
-    screen = inspect([item | {"id": "o1"}], scorer)
+    (assay.folder / "tiny").symlink_to(FOLDER / "detector")
+    item = {"id": "o1", "source": "Two ships left port. The ferry stayed.", "output": OUTPUT}
+    reply = assay.run("worker", "masked:tiny", "--option=mode=exact", stdin=json.dumps(item) + "\n")
+    words = json.loads(reply.stdout)["words"]
+    assert len(words) == len(SUPPORTS)
+    screen = inspect([item], "masked:tiny")
     for word in words[:3]:
         screen.wait_runs([item["output"][word["start"] : word["end"]]], reverse=True)
         wait_line(screen, f"exact    {word['support']:.2f}")
