@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from support.classifiers import FOLDER
 from support.hub import NAME, Hub
+from support.masked import ask, install
 
 # Flags the word that it is given. It logs each request, and never finishes an item about a glacier.
 FLAGGER = """
@@ -143,12 +144,11 @@ def test_an_option_goes_to_the_scorers_that_take_it(assay, launch):
 
 
 def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
-    (assay.folder / "tiny").symlink_to(FOLDER / "detector")
+    scorer = install(assay)
     item = {"id": "o1", "source": "Two ships left port. The ferry stayed.", "output": OUTPUT}
-    reply = assay.run("worker", "masked:tiny", "--option=mode=exact", stdin=json.dumps(item) + "\n")
-    words = json.loads(reply.stdout)["words"]
+    words = ask(assay, scorer, item, "--option=mode=exact")["words"]
     assert len(words) == len(SUPPORTS)
-    screen = inspect([item], "masked:tiny")
+    screen = inspect([item], scorer)
     for word in words[:3]:
         screen.wait_runs([item["output"][word["start"] : word["end"]]], reverse=True)
         wait_line(screen, f"exact    {word['support']:.2f}")
