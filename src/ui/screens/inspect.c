@@ -49,6 +49,8 @@ static void move_item(App *app, void *state) {
     Trail *trail = inspector->trail;
     const int direction = app_argument(app);
     const size_t index = trail->index + (size_t)direction;
+    /* A live result that has only just arrived counts in the curve before it is left behind. */
+    (void)compare_gather(app, inspector);
     if (direction > 0 && index >= trail->rows.count && !trail->is_complete && !grow_trail(app, trail))
         return;
     if (index < trail->rows.count)
