@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import threading
 from itertools import groupby
@@ -10,7 +11,6 @@ from pathlib import Path
 import pytest
 from support.classifiers import FOLDER
 from support.hub import NAME, Hub
-from support.masked import ask, install
 
 # Flags the word that it is given. It logs each request, and never finishes an item about a glacier.
 FLAGGER = """
@@ -144,11 +144,14 @@ def test_an_option_goes_to_the_scorers_that_take_it(assay, launch):
 
 
 def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
-    scorer = install(assay)
+    # Any encoder will do, once it has a mask token.
+    tokenizer = shutil.copytree(FOLDER / "detector", assay.folder / "tiny") / "tokenizer.json"
+    tokenizer.write_text(tokenizer.read_text().replace("[PAD]", "[MASK]"))
     item = {"id": "o1", "source": "Two ships left port. The ferry stayed.", "output": OUTPUT}
-    words = ask(assay, scorer, item, "--option=mode=exact")["words"]
+    reply = assay.run("worker", "masked:tiny", "--option=mode=exact", stdin=json.dumps(item) + "\n")
+    words = json.loads(reply.stdout)["words"]
     assert len(words) == len(SUPPORTS)
-    screen = inspect([item], scorer)
+    screen = inspect([item], "masked:tiny")
     for word in words[:3]:
         screen.wait_runs([item["output"][word["start"] : word["end"]]], reverse=True)
         wait_line(screen, f"exact    {word['support']:.2f}")
