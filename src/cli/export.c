@@ -1,9 +1,11 @@
 /* `assay export`. */
 #include "assay/study/export.h"
 
+#include "assay/base/strings.h"
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
 #include "assay/formats/format.h"
+#include "assay/store/corpus.h"
 
 static void details(Buffer *text) {
     buffer_add_string(text, "Formats:\n");
@@ -13,6 +15,20 @@ static void details(Buffer *text) {
     buffer_add_string(text,
                       "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"
                       "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
+}
+
+/* Only an export of the whole study, in the format that loses nothing, could be taken for a backup. */
+static bool mention_corpus(const Invocation *invocation, Error *error) {
+    CorpusState corpus;
+    if (!store_corpus_state(invocation->store, &corpus, error))
+        return false;
+    if (corpus.passage_count && !invocation_has(invocation, "where") &&
+        !invocation_has(invocation, "rater") &&
+        string_equal(invocation_flag(invocation, "format", "native"), "native"))
+        console_note("warning: the corpus (%s) is not in this export; `assay corpus %s export` writes it",
+                     string_counted(invocation->arena, corpus.passage_count, "passage"),
+                     invocation->operands.items[0]);
+    return true;
 }
 
 static bool run(Invocation *invocation, Error *error) {
@@ -35,7 +51,8 @@ static bool run(Invocation *invocation, Error *error) {
     if (request.path)
         interrupt_catch();
     return invocation_open(invocation, pseudonymises ? STORE_WRITE : STORE_READ, error) &&
-           export_study(invocation->store, &request, request.path ? invocation->progress : NULL, error);
+           export_study(invocation->store, &request, request.path ? invocation->progress : NULL, error) &&
+           mention_corpus(invocation, error);
 }
 
 const Command command_export = {

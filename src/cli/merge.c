@@ -12,6 +12,8 @@ static void print_file(Arena *arena, const MergedFile *file) {
     LIST_PUSH(arena, &parts,
               arena_printf(arena, "%s%s%s", string_counted(arena, file->verdicts, "new verdict"),
                            file->raters.count ? " by " : "", strings_join(arena, &file->raters, " and ")));
+    if (file->passages)
+        LIST_PUSH(arena, &parts, string_counted(arena, file->passages, "new passage"));
     if (file->known_verdicts)
         LIST_PUSH(arena, &parts,
                   arena_printf(arena, "%s known already", string_count(arena, file->known_verdicts)));

@@ -89,6 +89,10 @@ static bool run_worker(Invocation *invocation, Error *error) {
     if (!invocation_integer(invocation, "threads", 1, MOST_THREADS, &threads, error))
         return false;
     spec.threads = (size_t)threads;
+    spec.scope.study = invocation_flag(invocation, "corpus", NULL);
+    if (spec.scope.study &&
+        !invocation_integer(invocation, "passages", 1, INT32_MAX, &spec.scope.passage_count, error))
+        return false;
     return worker_serve(&spec, error);
 }
 
@@ -108,6 +112,6 @@ const Command command_worker = {
     .operands = "SCORER",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "option dry-run weights threads",
+    .flags = "corpus passages option dry-run weights threads",
     .run = run_worker,
 };

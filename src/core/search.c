@@ -6,6 +6,10 @@
 #include <math.h>
 #include <string.h>
 
+Uid search_passage_uid(const char *title, const char *text) {
+    return uid_add_string(uid_add_string((Uid){0}, title), text);
+}
+
 StringList search_terms(Arena *arena, const char *text) {
     Buffer tokens = {0};
     StringList terms = {0};

@@ -28,6 +28,8 @@ static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
     for (size_t i = 0; i < COUNT_OF(members); i++)
         if (members[i].value)
             json_set(body, members[i].key, cJSON_CreateString(members[i].value));
+    if (uid_is_set(scorer->spec.scope.identity))
+        json_set(body, "corpus", cJSON_CreateString(uid_text(scorer->spec.scope.identity).text));
     cJSON *options = cJSON_CreateObject();
     for (size_t i = 0; i < scorer->settings.count; i++)
         json_set(options, scorer->settings.items[i].key, cJSON_CreateString(scorer->settings.items[i].value));
@@ -70,6 +72,17 @@ static bool refuse_kind(Arena *arena, const char *name, Error *error) {
     return strings_unknown(error, ERROR_USAGE, "scorer", arena_copy(arena, name, strcspn(name, ":")), &known);
 }
 
+static void settle_search(Arena *arena, const SearchScope *scope, Scorer *scorer) {
+    scorer->spec.scope =
+        (SearchScope){arena_string(arena, scope->study), scope->passage_count, scope->identity};
+    const StringList keys = strings_split(arena, SEARCH_OPTIONS, ' ');
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *value = options_get(&scorer->spec.options, keys.items[i], NULL);
+        if (value)
+            LIST_PUSH(arena, &scorer->settings, (Option){keys.items[i], value});
+    }
+}
+
 bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Error *error) {
     const ScorerType *type = scorer_type_find(spec->name);
     if (!type)
@@ -91,8 +104,12 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         LIST_PUSH(arena, &scorer->spec.options,
                   (Option){arena_string(arena, option.key), arena_string(arena, option.value)});
     }
-    if ((type->options && !options_check(&spec->options, type->options, error)) ||
-        !type->configure(arena, scorer, error))
+    const char *keys = type->options && type->searches
+                           ? arena_printf(arena, "%s " SEARCH_OPTIONS, type->options)
+                           : type->options;
+    if (type->searches)
+        settle_search(arena, &spec->scope, scorer);
+    if ((keys && !options_check(&spec->options, keys, error)) || !type->configure(arena, scorer, error))
         return false;
     scorer->spec.weights_path = arena_string(arena, spec->weights_path);
     if (spec->weights_path && !type->trainer)

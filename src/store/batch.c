@@ -37,6 +37,8 @@ static void next_slice_if_due(Store *store) {
     "ORDER BY id DESC LIMIT 200)"
 #define SOME_ITEMS                                                                                           \
     "(SELECT id FROM item WHERE id >= (SELECT first_item FROM batch) ORDER BY id DESC LIMIT 200)"
+#define PUBLISHED_PASSAGES                                                                                   \
+    "coalesce((SELECT last_passage FROM segment WHERE NOT" OF_BATCH "ORDER BY 1 DESC LIMIT 1), 0)"
 static const char *const sweeps[][3] = {
     {"DELETE FROM span WHERE verdict IN " SOME_VERDICTS,
      "DELETE FROM verdict_words WHERE verdict IN " SOME_VERDICTS,
@@ -44,6 +46,10 @@ static const char *const sweeps[][3] = {
     {"DELETE FROM item_text WHERE item IN " SOME_ITEMS, "DELETE FROM item WHERE id IN " SOME_ITEMS},
     {"DELETE FROM shared_text WHERE id IN (SELECT id FROM shared_text WHERE id >= (SELECT first_text FROM "
      "batch) LIMIT 100)"},
+    {"DELETE FROM posting WHERE id IN (SELECT id FROM posting ORDER BY id DESC LIMIT 500) AND after_passage "
+     ">= " PUBLISHED_PASSAGES},
+    {"DELETE FROM passage WHERE id IN (SELECT id FROM passage WHERE id > " PUBLISHED_PASSAGES " LIMIT 200)"},
+    {"DELETE FROM segment WHERE" OF_BATCH},
     {"DELETE FROM replacement WHERE" OF_BATCH},
     {"DELETE FROM other_set WHERE" OF_BATCH},
     {"DELETE FROM rater WHERE" OF_BATCH},

@@ -15,6 +15,7 @@ struct Store {
     sqlite3 *db;
     int lock_descriptor;
     bool is_wal, is_new;
+    int64_t version; /* of its schema */
 
     Map statement_numbers; /* by the address of the SQL */
     LIST(sqlite3_stmt *) statements;
@@ -113,10 +114,11 @@ bool access_check_writing(Arena *arena, const char *path, Error *error);
 
 /* --- schema.c --- */
 
-enum { APPLICATION_ID = 0x41737379 /* "Assy" */ };
+enum { APPLICATION_ID = 0x41737379 /* "Assy" */, CORPUS_VERSION = 2 /* the first with a corpus */ };
 int schema_version(void);
 bool schema_refuse_version(const char *path, int64_t version, Error *error);
-/* Checks the schema against its version's, then creates or migrates it as need be. */
+/* Checks the schema against its version's, then creates or migrates it as need be. A reader leaves an
+ * older study as it is, which may be read-only or someone's pack. */
 bool schema_prepare(Store *store, StoreMode mode, Error *error);
 
 /* --- facets.c and search.c: an item's entries in the indexes --- */

@@ -173,9 +173,12 @@ static bool is_unused(Store *store) {
     if (!store->is_new || !lock_set(store, LOCK_OPEN, F_WRLCK))
         return false;
     return read_header(store->lock_descriptor).is_empty ||
-           (store->db && db_integer(store, "SELECT NOT EXISTS (SELECT 1 FROM item WHERE" VISIBLE(
+           (store->db &&
+            db_integer(store,
+                       "SELECT NOT EXISTS (SELECT 1 FROM item WHERE" VISIBLE(
                            "item") ")"
-                                                       " AND NOT EXISTS (SELECT 1 FROM record WHERE" VISIBLE("record") ")", NO_VALUES));
+                                   " AND NOT EXISTS (SELECT 1 FROM segment WHERE" VISIBLE("segment") ")"
+                                                  " AND NOT EXISTS (SELECT 1 FROM record WHERE" VISIBLE("record") ")", NO_VALUES));
 }
 
 void store_close(Store *store) {

@@ -101,5 +101,6 @@ bool schema_prepare(Store *store, StoreMode mode, Error *error) {
     db_script(store, "BEGIN");
     const bool ok = read_version(store, mode, &version, error);
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-    return ok && (version == schema_version() || migrate(store, mode, error));
+    store->version = mode == STORE_READ ? version : schema_version();
+    return ok && (version == store->version || migrate(store, mode, error));
 }

@@ -2,6 +2,7 @@
 #include "assay/study/live.h"
 
 #include "assay/base/progress.h"
+#include "assay/study/evidence.h"
 #include "assay/study/worker.h"
 
 #include <stdlib.h>
@@ -33,9 +34,9 @@ struct Live {
     double start_seconds;  /* the most that a start can cost: what the first reply took; 0 until then */
 };
 
-Live *live_open(const ScorerSpec *spec, Error *error) {
+Live *live_open(Store *store, const ScorerSpec *spec, Error *error) {
     Live *live = memory_new(1, sizeof *live);
-    if (!scorer_configure(&live->arena, spec, &live->scorer, error)) {
+    if (!evidence_configure_scorer(store, &live->arena, spec, &live->scorer, error)) {
         arena_free(&live->arena);
         free(live);
         return NULL;

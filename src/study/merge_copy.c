@@ -1,5 +1,6 @@
 /* Chooses what to take from a whole copy of the study: all that is new. */
 #include "assay/base/strings.h"
+#include "assay/study/corpus.h"
 #include "merge_state.h"
 
 /* Whether the study's rater of that name is a scorer with runs (or, if not `has_run`, anyone else). */
@@ -36,7 +37,7 @@ bool merge_copy_begin(Merging *merging, Error *error) {
             strings_add_unique(merging->arena, &merging->file->records,
                                arena_printf(merging->arena, "%s %s", record->kind, record->name));
     }
-    return true;
+    return corpus_copy(merging->store, merging->from, merging->progress, &merging->file->passages, error);
 }
 
 static bool is_in_set(const Item *item, const char *set) {

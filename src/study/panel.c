@@ -39,7 +39,7 @@ static bool check_room(const Panel *panel, Error *error) {
 }
 
 static bool start(Panel *panel, Seat *seat, const ScorerSpec *spec, Error *error) {
-    Live *live = live_open(spec, error);
+    Live *live = live_open(panel->store, spec, error);
     seat->missing = live ? NULL : hub_missing_model(&panel->arena, error);
     if (!live)
         return false;

@@ -89,7 +89,7 @@ bool score_configure(Store *store, Arena *arena, const ScorerSpec *spec, const c
     ScorerSpec in_study = *spec;
     in_study.has_study = true;
     RaterList raters = {0};
-    if (!scorer_configure(arena, &in_study, scorer, error) ||
+    if (!evidence_configure_scorer(store, arena, &in_study, scorer, error) ||
         (scorer->inputs.count && !store_list_raters(store, arena, &raters, error)))
         return false;
     for (size_t i = 0; i < scorer->inputs.count; i++) {

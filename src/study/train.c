@@ -9,6 +9,7 @@
 #include "assay/learn/calibrate.h"
 #include "assay/scorers/inputs.h"
 #include "assay/scorers/weights.h"
+#include "assay/study/evidence.h"
 #include "assay/study/score.h"
 #include "assay/tasks/tasks.h"
 #include "example_cache.h"
@@ -371,7 +372,8 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
                          .ref = string_or(request->selection.ref, RATER_GOLD)};
     ScorerSpec spec = request->scorer;
     spec.is_untrained = spec.has_study = true;
-    if (!scorer_configure(arena, &spec, &training.scorer, error))
+    if (!evidence_configure_scorer(store, arena, &spec, &training.scorer, error) ||
+        !evidence_attach(store, arena, &training.scorer, error))
         return false;
     if (!training.scorer.type->trainer)
         return error_usage(error, "the scorer %s has nothing to train", training.scorer.type->name);

@@ -4,6 +4,7 @@
 #include "assay/base/progress.h"
 #include "assay/base/strings.h"
 #include "assay/scorers/protocol.h"
+#include "assay/study/evidence.h"
 #include "assay/tasks/tasks.h"
 #include "worker_process.h"
 
@@ -306,9 +307,12 @@ bool worker_serve(const ScorerSpec *spec, Error *error) {
     (void)prctl(PR_SET_NAME, "assay-worker");
     Arena arena = {0};
     Scorer scorer;
+    Store *store = spec->scope.passage_count ? store_open(spec->scope.study, STORE_READ, error) : NULL;
     const bool ok =
-        scorer_configure(&arena, spec, &scorer, error) &&
+        (store || !spec->scope.passage_count) && scorer_configure(&arena, spec, &scorer, error) &&
+        evidence_attach(store, &arena, &scorer, error) &&
         (scorer.type->serve ? scorer.type->serve(&arena, &scorer, error) : protocol_serve(&scorer, error));
     arena_free(&arena);
+    store_close(store);
     return ok;
 }

@@ -21,7 +21,7 @@ enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SI
 enum { NICENESS = 10 };
 
 static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
-    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 7);
+    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 9);
     arguments[0] = arena_string(arena, "assay");
     arguments[1] = arena_string(arena, "worker");
     arguments[2] = arena_string(arena, spec->name);
@@ -33,6 +33,10 @@ static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
         arguments[count++] = arena_string(arena, "--dry-run");
     if (spec->weights_path)
         arguments[count++] = arena_printf(arena, "--weights=%s", spec->weights_path);
+    if (spec->scope.passage_count) {
+        arguments[count++] = arena_printf(arena, "--corpus=%s", spec->scope.study);
+        arguments[count++] = arena_printf(arena, "--passages=%lld", (long long)spec->scope.passage_count);
+    }
     if (spec->threads)
         arguments[count] = arena_printf(arena, "--threads=%zu", spec->threads);
     return arguments;

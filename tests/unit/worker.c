@@ -184,7 +184,7 @@ static void release_live(void *live) {
 
 static Live *open_live(Arena *arena) {
     Error error = {0};
-    Live *live = live_open(&(ScorerSpec){.name = "lexical"}, &error);
+    Live *live = live_open(NULL, &(ScorerSpec){.name = "lexical"}, &error);
     assert_ok(live, &error);
     arena_defer(arena, release_live, live);
     return live;

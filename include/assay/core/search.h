@@ -26,6 +26,8 @@ typedef struct {
     void *context;
 } Searcher;
 
+/* What Hit.id spells. */
+Uid search_passage_uid(const char *title, const char *text);
 /* The text's terms as the corpus indexes them, in order and with repeats: text_index_tokens, unstemmed. */
 StringList search_terms(Arena *arena, const char *text);
 /* BM25's weight for a term in that many passages of so many. Always above 0. */

@@ -5,6 +5,16 @@
 #include "assay/core/search.h"
 #include "assay/core/verdict.h"
 
+/* What every scorer that searches takes besides its own options. */
+#define SEARCH_OPTIONS "sources reranker"
+
+/* The evidence that a scorer searches, as study/evidence.h settles it. */
+typedef struct {
+    const char *study; /* its path, for a worker to open; or NULL */
+    int64_t passage_count;
+    Uid identity; /* of the corpus, the web sources and the reranker; unset with none of them */
+} SearchScope;
+
 /* A scorer as the user asks for it. */
 typedef struct {
     const char *name; /* KIND or KIND:MODEL */
@@ -13,6 +23,7 @@ typedef struct {
     bool is_untrained;        /* about to be trained, so no weights are read */
     bool has_study;           /* a study may supply the inputs that cannot be run here */
     size_t threads;           /* for a threaded scorer's worker; 0 means one for each processor */
+    SearchScope scope;
 } ScorerSpec;
 
 typedef enum { SCORING_PENDING, SCORING_READY, SCORING_DECLINED, SCORING_FAILED } ScoringState;

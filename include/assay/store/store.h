@@ -13,7 +13,8 @@ typedef struct Store Store;
 
 typedef enum { STORE_READ, STORE_WRITE, STORE_CREATE /* write, and create the file if need be */ } StoreMode;
 
-/* Migrates an older study. A newer, foreign or tampered file is refused untouched. NULL on failure. */
+/* Migrates an older study, except to read it. A newer, foreign or tampered file is refused untouched. NULL on
+ * failure. */
 Store *store_open(const char *path, StoreMode mode, Error *error);
 /* Abandons an open batch or transaction. A study that this handle created is removed again if the handle
  * published nothing and the study is still empty. Takes NULL. */

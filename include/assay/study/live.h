@@ -10,6 +10,7 @@
 #pragma once
 
 #include "assay/scorers/scorer.h"
+#include "assay/store/store.h"
 
 #include <poll.h>
 
@@ -18,8 +19,9 @@ enum { LIVE_DESCRIPTORS = 3, LIVE_CACHED_ITEMS = 64, LIVE_PREFETCHED_ITEMS = 8 }
 typedef struct Live Live;
 
 /* Copies the spec: `&(ScorerSpec){.name = "lexical"}`. The worker starts with the first request.
+ * A scorer that searches gets the corpus that the store has now; the store may be NULL.
  * NULL for an unknown scorer or a bad option. */
-Live *live_open(const ScorerSpec *spec, Error *error);
+Live *live_open(Store *store, const ScorerSpec *spec, Error *error);
 /* Ends the worker. Takes NULL. */
 void live_close(Live *live);
 const Scorer *live_scorer(const Live *live);

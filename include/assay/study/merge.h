@@ -6,7 +6,7 @@
 typedef struct {
     const char *path;
     const char *person; /* whose pack it is; NULL for a copy of the study */
-    int64_t items, verdicts, known_verdicts;
+    int64_t items, verdicts, known_verdicts, passages;
     StringList raters;  /* of the verdicts added */
     StringList records; /* those added, each as "KIND NAME" */
 } MergedFile;

@@ -18,6 +18,7 @@ typedef struct {
 /* {0} is empty. */
 typedef struct {
     Arena arena;
+    Store *store; /* whose corpus its scorers search, or NULL */
     Seat seats[PANEL_SEATS];
     size_t count;
 } Panel;

@@ -83,7 +83,7 @@ void mark_tend(App *app, void *state) {
     Workbench *bench = app_workbench(app);
     Error error;
     if (!marking->scoring) {
-        bench->live = bench->live ? bench->live : live_open(&bench->scorer, &error);
+        bench->live = bench->live ? bench->live : live_open(bench->store, &bench->scorer, &error);
         marking->live_name = bench->scorer.name;
         marking->scoring =
             bench->live ? live_ask(bench->live, &work_current(marking->frame.work)->item) : &unavailable;

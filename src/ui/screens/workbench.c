@@ -35,6 +35,7 @@ static bool seat_scorers(Contest *contest, const WorkbenchRequest *request, Erro
 }
 
 static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *error) {
+    app_workbench(app)->contest.panel.store = app_workbench(app)->store;
     if (!seat_scorers(&app_workbench(app)->contest, request, error))
         return false;
     if (request->ref && !check_reference(app_workbench(app), error))
