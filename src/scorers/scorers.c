@@ -50,6 +50,8 @@ void scorer_identify(Arena *arena, Scorer *scorer) {
 Options scorer_run_options(Arena *arena, const cJSON *body) {
     Options options = {0};
     JSON_EACH(option, json_get(body, "options")) {
+        if (string_equal(option->string, "sources"))
+            continue; /* a study does not get to ask for the web */
         LIST_PUSH(arena, &options,
                   (Option){string_or(option->string, ""), string_or(json_scalar(arena, option), "")});
     }

@@ -7,6 +7,7 @@
 #include "assay/base/strings.h"
 #include "assay/formats/documents.h"
 #include "assay/net/http.h"
+#include "assay/net/llm_tally.h"
 #include "example_cache.h"
 
 #include <stdlib.h>
@@ -163,7 +164,7 @@ WebSource *web_find(Arena *arena, const char *name, Error *error) {
         return NULL;
     const Setting *first = config_first(&config, section);
     if (!first)
-        error_format(error, ERROR_USAGE, "there is no [%s] in %s; see `assay help corpus`", section,
+        error_format(error, ERROR_USAGE, "there is no [%s] in %s; see `assay help evidence`", section,
                      string_or(config.path, "your config"));
     else if (!read_section(source, &config, section, error))
         error_format_prefix(error, "%s:%d: [%s]", config.path, first->line, section);
@@ -222,6 +223,8 @@ static bool search_or_recall(WebSource *source, Arena *arena, const char *query,
     const char *path = folder ? arena_printf(arena, "%s/searches/%s", folder, uid_text(key).text) : NULL;
     const char *kept = path ? example_cache_read(arena, path) : NULL;
     HttpResponse response = {.body = kept, .body_size = kept ? strlen(kept) : 0};
+    if (!kept && llm_is_dry_run())
+        return true;
     if (!kept && !fetch(source, arena, query, &response, error))
         return false;
     const cJSON *reply = json_parse(arena, response.body, response.body_size, NULL, &(Error){0});

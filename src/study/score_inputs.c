@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/scorers/inputs.h"
+#include "assay/study/evidence.h"
 #include "assay/study/select.h"
 
 static const Rater *find_rater(const RaterList *raters, const char *name, const char *task) {
