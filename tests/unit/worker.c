@@ -222,6 +222,23 @@ static void live_prefetches_and_drops_stale_requests(void **state) {
     assert_int_equal(ask(live, "passed over")->state, SCORING_PENDING);
 }
 
+static void live_does_the_latest_word_before_any_prefetching(void **state) {
+    const Item item = item_of("one two"), next = item_of("next");
+    assert_null(live_ask_word(open_live(*state), &item, (Range){0, 3}));
+    Error error = {0};
+    Live *live = live_open(&(ScorerSpec){.name = "masked:tests/fixtures/classifiers/detector"}, &error);
+    assert_ok(live, &error);
+    arena_defer(*state, release_live, live);
+    const Scoring *whole = live_ask(live, &item);
+    live_prefetch(live, &next);
+    live_ask_word(live, &item, (Range){0, 3});
+    const Scoring *word = live_ask_word(live, &item, (Range){4, 7});
+    assert_int_equal(settle(live), 2);
+    assert_true(whole->verdict.score.value == 1 && word->verdict.score.value == 2);
+    assert_int_equal(live_ask_word(live, &item, (Range){0, 3})->state, SCORING_PENDING);
+    assert_int_equal(live_ask_word(live, &item, (Range){4, 7})->state, SCORING_READY);
+}
+
 static void live_abandons_a_slow_item_that_was_left(void **state) {
     Live *live = open_live(*state);
     ask(live, "hang");
@@ -267,6 +284,7 @@ int main(int argc, char **argv) {
         arena_test(huge_requests_and_replies_do_not_deadlock),
         arena_test(a_worker_sees_nothing_that_it_should_not),
         arena_test(live_prefetches_and_drops_stale_requests),
+        arena_test(live_does_the_latest_word_before_any_prefetching),
         arena_test(live_abandons_a_slow_item_that_was_left),
         arena_test(live_keeps_the_latest_results),
         arena_test(live_declines_fails_and_retries),

@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-enum { INNER_FOLDS = 3, EPOCHS = 6, BATCH_EXAMPLES = 8, MOST_STEPS = 600 };
+enum { INNER_FOLDS = 3, EPOCHS = 12, BATCH_EXAMPLES = 8, MOST_STEPS = 600 };
 /* The rates are for standardised states. */
 #define SCALE_RATE 0.01F
-#define DIRECTION_RATE 0.002F
+#define DIRECTION_RATE 0.015F
 #define DIRECTION_START 0.01F /* at zero they would have no gradient */
 #define MOMENTUM 0.9F
 #define SQUARE_MOMENTUM 0.99F

@@ -1,0 +1,94 @@
+"""What `masked` gains from training, and what its fast mode loses against the exact one. About 10 CPU minutes."""
+
+import json
+import os
+import random
+import resource
+import statistics
+from pathlib import Path
+
+from support.assay import DATA
+
+SCORER, INT8 = "masked", "--option=precision=int8"
+OUTPUTS, LINKED_OUTPUTS, EXACT_OUTPUTS, WORDS_OF_A_KIND = 120, 40, 10, 3
+
+
+def draw(assay, name, count, is_wanted=lambda row: True):
+    """A study of one output for each of that many sources."""
+    assay.run("import", f"all-{name}.assay", DATA / name)
+    rows = list(filter(is_wanted, assay.items(f"all-{name}.assay")))
+    random.Random(1).shuffle(rows)
+    rows = list({row["source"]: row for row in rows}.values())[:count]
+    return assay.study(rows, f"{name}.assay"), rows
+
+
+def spans_of(row, rater):
+    return [span for verdict in row["verdicts"] if verdict["rater"] == rater for span in verdict["spans"]]
+
+
+def overlaps(word, spans):
+    return any(span["start"] < word["end"] and word["start"] < span["end"] for span in spans)
+
+
+def ask(assay, rows, *flags):
+    """The worker's replies, and the CPU seconds that they took."""
+    keys = ("lang", "source", "output", "focus")
+    requests = "".join(json.dumps({key: row[key] for key in keys if key in row}) + "\n" for row in rows)
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    lines = assay.run("worker", SCORER, *flags, stdin=requests).stdout.splitlines()
+    return list(map(json.loads, lines)), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def compare_modes(assay, rows):
+    rows = [row for row in rows if spans_of(row, "gold")][:EXACT_OUTPUTS]
+    generator, chosen = random.Random(1), []
+    fast, fast_seconds = ask(assay, rows, INT8)
+    for row, reply in zip(rows, fast, strict=True):
+        wrong = [word for word in reply["words"] if overlaps(word, spans_of(row, "gold"))]
+        right = [word for word in reply["words"] if word not in wrong]
+        words = [w for kind in (wrong, right) for w in generator.sample(kind, min(WORDS_OF_A_KIND, len(kind)))]
+        row["focus"] = sorted(words, key=lambda word: word["start"])
+        chosen += [(word, word in wrong) for word in row["focus"]]
+    exact, exact_seconds = ask(assay, rows, INT8)
+    print(f"  fast: {fast_seconds / len(rows):.2f} s an output; exact: {exact_seconds / len(chosen):.2f} s a word")
+    describe_modes(chosen, [word for reply in exact for word in reply["words"]])
+
+
+def describe_modes(chosen, exact):
+    fast, labels = zip(*chosen, strict=True)
+    for mode, words in ("fast", fast), ("exact", exact):
+        wrong, right = (
+            [word["support"] for word, label in zip(words, labels, strict=True) if label == kind]
+            for kind in (True, False)
+        )
+        area = statistics.mean((a < b) + (a == b) / 2 for a in wrong for b in right)
+        print(f"  {mode}: area under the ROC curve {area:.2f} ({len(wrong)} wrong, {len(right)} faithful)")
+    pairs = [(a, b) for a, b in zip(fast, exact, strict=True) if a["support"] < 1]
+    supports = [[word["support"] for word in words] for words in zip(*pairs, strict=True)]
+    shared = sum(overlaps(b["evidence"][0], a["evidence"]) for a, b in pairs)
+    print(
+        f"  {len(pairs)} words that both mask: correlation {statistics.correlation(*supports):.2f}, exact "
+        f"higher by {statistics.mean(supports[1]) - statistics.mean(supports[0]):.3f}, and its nearest token "
+        f"among the fast mode's three for {shared}"
+    )
+
+
+def run(assay):
+    if not all((DATA / name).exists() for name in ("ragtruth", "faithbench")):
+        print(f"  {DATA} lacks ragtruth or faithbench; docs/data.md says where they are published")
+        return
+    assay.env |= {name: value for name, value in os.environ.items() if name.startswith("HF_")}
+    assay.env["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
+    if SCORER == "masked":
+        assay.run("model", "get", "answerdotai/ModernBERT-base")
+    study, rows = draw(assay, "ragtruth", OUTPUTS)
+    assay.run("score", study, SCORER, INT8)
+    assay.run("train", study, SCORER, INT8, "--folds=4", "-o", "weights.json")
+    print(assay.run("report", study, "spans").stdout, flush=True)
+    linked, _ = draw(
+        assay, "faithbench", LINKED_OUTPUTS, lambda row: any(s.get("evidence") for s in spans_of(row, "pooled"))
+    )
+    assay.run("score", linked, SCORER, INT8)
+    assay.run("score", linked, SCORER, INT8, "--weights=weights.json", "--as=trained")
+    print(assay.run("report", linked, "evidence", "--ref=pooled", f"--rater={SCORER}", "--rater=trained").stdout)
+    compare_modes(assay, rows)
