@@ -119,7 +119,7 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
     const StringList inputs = type->default_inputs ? inputs_named(arena, scorer) : (StringList){0};
     for (size_t i = 0; i < inputs.count; i++)
         LIST_PUSH(arena, &scorer->inputs, (ScorerInput){.name = inputs.items[i]});
-    const bool has_weights = type->trainer && (spec->weights_path || !type->trainer->is_optional);
+    const bool has_weights = type->trainer && (spec->weights_path || !scorer->needs_no_weights);
     if (has_weights && !spec->is_untrained && !weights_load(arena, scorer, error))
         return false;
     if (!inputs_configure(arena, scorer, error))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from support.assay import DATA
 
-SCORER, INT8 = "masked", "--option=precision=int8"
+SCORER, INT8, RAW = "masked", "--option=precision=int8", "--option=projection=none"
 OUTPUTS, LINKED_OUTPUTS, EXACT_OUTPUTS, WORDS_OF_A_KIND = 120, 40, 10, 3
 
 
@@ -42,15 +42,19 @@ def ask(assay, rows, *flags):
 def compare_modes(assay, rows):
     rows = [row for row in rows if spans_of(row, "gold")][:EXACT_OUTPUTS]
     generator, chosen = random.Random(1), []
-    fast, fast_seconds = ask(assay, rows, INT8)
+    fast, fast_seconds = ask(assay, rows, INT8, RAW)
     for row, reply in zip(rows, fast, strict=True):
         wrong = [word for word in reply["words"] if overlaps(word, spans_of(row, "gold"))]
         right = [word for word in reply["words"] if word not in wrong]
-        words = [w for kind in (wrong, right) for w in generator.sample(kind, min(WORDS_OF_A_KIND, len(kind)))]
+        words = [
+            w for kind in (wrong, right) for w in generator.sample(kind, min(WORDS_OF_A_KIND, len(kind)))
+        ]
         row["focus"] = sorted(words, key=lambda word: word["start"])
         chosen += [(word, word in wrong) for word in row["focus"]]
-    exact, exact_seconds = ask(assay, rows, INT8)
-    print(f"  fast: {fast_seconds / len(rows):.2f} s an output; exact: {exact_seconds / len(chosen):.2f} s a word")
+    exact, exact_seconds = ask(assay, rows, INT8, RAW)
+    print(
+        f"  fast: {fast_seconds / len(rows):.2f} s an output; exact: {exact_seconds / len(chosen):.2f} s a word"
+    )
     describe_modes(chosen, [word for reply in exact for word in reply["words"]])
 
 
@@ -79,16 +83,20 @@ def run(assay):
         return
     assay.env |= {name: value for name, value in os.environ.items() if name.startswith("HF_")}
     assay.env["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
-    if SCORER == "masked":
-        assay.run("model", "get", "answerdotai/ModernBERT-base")
+    assay.run("model", "get", "answerdotai/ModernBERT-base")
     study, rows = draw(assay, "ragtruth", OUTPUTS)
-    assay.run("score", study, SCORER, INT8)
+    assay.run("score", study, SCORER, INT8, RAW)
     assay.run("train", study, SCORER, INT8, "--folds=4", "-o", "weights.json")
     print(assay.run("report", study, "spans").stdout, flush=True)
     linked, _ = draw(
-        assay, "faithbench", LINKED_OUTPUTS, lambda row: any(s.get("evidence") for s in spans_of(row, "pooled"))
+        assay,
+        "faithbench",
+        LINKED_OUTPUTS,
+        lambda row: any(s.get("evidence") for s in spans_of(row, "pooled")),
     )
-    assay.run("score", linked, SCORER, INT8)
+    assay.run("score", linked, SCORER, INT8, RAW)
     assay.run("score", linked, SCORER, INT8, "--weights=weights.json", "--as=trained")
-    print(assay.run("report", linked, "evidence", "--ref=pooled", f"--rater={SCORER}", "--rater=trained").stdout)
+    print(
+        assay.run("report", linked, "evidence", "--ref=pooled", f"--rater={SCORER}", "--rater=trained").stdout
+    )
     compare_modes(assay, rows)

@@ -77,7 +77,9 @@ def test_odd_texts_get_valid_verdicts(assay, masked, flags):
 
 def test_what_cannot_work_is_refused(assay, masked):
     study = assay.study([ROW])
-    assert "assay model get answerdotai/ModernBERT-base" in assay.run("score", study, "masked", status=1).stderr
+    assert (
+        "assay model get answerdotai/ModernBERT-base" in assay.run("score", study, "masked", status=1).stderr
+    )
     assert "fast or exact" in assay.run("score", study, masked, "--option=mode=slow", status=2).stderr
     file = assay.folder / "modernbert/tokenizer.json"
     file.write_text(file.read_text().replace("[MASK]", "[HOLE]"))

@@ -18,3 +18,18 @@ def test_the_exact_mode_equals_transformers(assay):
     words = ask(assay, "masked", EXPECTED["row"], "--option=mode=exact")["words"]
     assert len(words) == 6
     check_words(words, EXPECTED)
+
+
+def test_the_shipped_projection_supports_a_paraphrase_better_than_an_invention(assay):
+    row = {
+        "source": "The bridge opened in 1932, after eight years of work. It carries four lanes.",
+        "output": "Opened in 1932, the bridge has four lanes. Norwegian volunteers repaint its towers yearly.",
+    }
+    words = ask(assay, "masked", row)["words"]
+    words = {row["output"][word["start"] : word["end"]]: word for word in words}
+    assert words["1932"]["evidence"][0]["start"] == row["source"].index("1932")
+    faithful, invented = (
+        sum(words[word]["support"] for word in group)
+        for group in (("bridge", "four", "lanes"), ("Norwegian", "volunteers", "towers"))
+    )
+    assert faithful > invented

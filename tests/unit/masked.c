@@ -51,7 +51,8 @@ static double loss_of_span(Arena *arena, size_t start, size_t end, size_t second
     }
     const Probe probe = {0, INPUTS, INPUTS, INPUTS + 1, -1, 0, is_wrong};
     const Projection projection = identity(arena, 3);
-    const Example *example = example_pack(arena, &(Example){3, INPUTS + 2, 1, 0}, &probe, sentences, states[0]);
+    const Example *example =
+        example_pack(arena, &(Example){3, INPUTS + 2, 1, 0}, &probe, sentences, states[0]);
     return hinge_loss(arena, &projection, example, even, NULL, NULL);
 }
 

@@ -64,6 +64,7 @@ struct Scorer {
     const char *task;         /* the task type that it answers */
     unsigned kinds;           /* its type's, unless `configure` narrows them */
     const char *command;      /* of an `exec` scorer; never stored */
+    bool needs_no_weights;    /* without --weights it runs untrained, and not with the shipped ones */
     bool is_buffered;         /* it replies only when its input ends */
     StringList languages;     /* that its model is made for; empty for any */
     const Searcher *searcher; /* if its type searches: set before `load`, and lasts as long as the state */
@@ -74,7 +75,6 @@ struct Scorer {
 /* What `assay train` needs of a scorer. Folds, held-out verdicts and the weights file are its work. */
 typedef struct {
     const char *shipped; /* the asset with the default weights, as `assay train -o` wrote them */
-    bool is_optional;    /* none are shipped, and without --weights the scorer runs untrained */
     /* All that fitting needs of one blinded item and the reference's verdict on it, made once and kept in the
      * arena; NULL if the scorer would decline the item. The scratch arena is cleared after each. `state`
      * comes from `load`, whose scorer has no `fitted`. */

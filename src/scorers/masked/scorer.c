@@ -7,7 +7,7 @@
 
 #define DEFAULT_MODEL "answerdotai/ModernBERT-base"
 /* Measured for the default model, untrained; docs/masked.md says how. */
-#define FAST_THRESHOLD 0.68
+#define FAST_THRESHOLD 0.74
 #define EXACT_THRESHOLD 0.68
 /* For any other: the authors', for their fine-tuned one. */
 #define PUBLISHED_THRESHOLD 0.68
@@ -43,8 +43,17 @@ static bool settle(const Settling *settling, const Scorer *scorer, Masked *maske
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Masked masked;
     scorer->model = string_or(scorer->model, DEFAULT_MODEL);
-    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer, &masked))
+    const Settling settling = {arena, &scorer->spec.options, &scorer->settings, error};
+    if (!settle(&settling, scorer, &masked))
         return false;
+    /* The shipped projection is the default model's, and `mode=exact` is the method as it was published. */
+    const bool is_default = string_equal(scorer->model, DEFAULT_MODEL);
+    scorer->needs_no_weights = masked.is_exact || !is_default;
+    if (!settle_either(&settling, "projection", "shipped", "none", &scorer->needs_no_weights))
+        return false;
+    if (!scorer->needs_no_weights && !is_default)
+        return error_usage(error,
+                           "a projection is shipped for " DEFAULT_MODEL " alone; `assay train` makes others");
     encoder_describe(arena, &masked.encoder, scorer);
     return true;
 }
@@ -106,7 +115,7 @@ static size_t cached_size(const void *example) {
 }
 
 static const Trainer trainer = {
-    .is_optional = true, .prepare = prepare, .fit = fit, .cached_size = cached_size};
+    .shipped = "assets/weights/masked.json", .prepare = prepare, .fit = fit, .cached_size = cached_size};
 
 const ScorerType scorer_masked = {
     .name = "masked",
@@ -118,8 +127,9 @@ const ScorerType scorer_masked = {
     .takes_focus = true,
     .is_threaded = true,
     .trainer = &trainer,
-    .options = "mode threshold precision window passes context",
+    .options = "mode projection threshold precision window passes context",
     .options_help = "mode=fast|exact  exact makes a pass over the whole input for each subword\n"
+                    "projection=shipped|none  shipped is the default model's, and the fast mode's default\n"
                     "threshold=N  flag a word whose support is below this cosine\n" ENCODER_PRECISION_HELP
                     "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
                     "passes=N  fast: over how many passes a sentence's masks are spread (2)\n"
