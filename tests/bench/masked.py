@@ -1,6 +1,5 @@
 """What `masked` gains from training, and what its fast mode loses against the exact one. About 10 CPU minutes."""
 
-import json
 import os
 import random
 import resource
@@ -10,7 +9,7 @@ from pathlib import Path
 from support.assay import DATA
 
 SCORER, INT8, RAW = "masked", "--option=precision=int8", "--option=projection=none"
-OUTPUTS, LINKED_OUTPUTS, EXACT_OUTPUTS, WORDS_OF_A_KIND = 120, 40, 10, 3
+OUTPUTS, LINKED_OUTPUTS, EXACT_OUTPUTS = 120, 40, 8
 
 
 def draw(assay, name, count, is_wanted=lambda row: True):
@@ -18,8 +17,8 @@ def draw(assay, name, count, is_wanted=lambda row: True):
     assay.run("import", f"all-{name}.assay", DATA / name)
     rows = list(filter(is_wanted, assay.items(f"all-{name}.assay")))
     random.Random(1).shuffle(rows)
-    rows = list({row["source"]: row for row in rows}.values())[:count]
-    return assay.study(rows, f"{name}.assay"), rows
+    rows = list({row["source"]: row for row in rows}.values())
+    return assay.study(rows[:count], f"{name}.assay"), rows[count:]
 
 
 def spans_of(row, rater):
@@ -30,32 +29,27 @@ def overlaps(word, spans):
     return any(span["start"] < word["end"] and word["start"] < span["end"] for span in spans)
 
 
-def ask(assay, rows, *flags):
-    """The worker's replies, and the CPU seconds that they took."""
-    keys = ("lang", "source", "output", "focus")
-    requests = "".join(json.dumps({key: row[key] for key in keys if key in row}) + "\n" for row in rows)
+def cpu_seconds(assay, *arguments):
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    lines = assay.run("worker", SCORER, *flags, stdin=requests).stdout.splitlines()
-    return list(map(json.loads, lines)), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    assay.run(*arguments)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def compare_modes(assay, rows):
-    rows = [row for row in rows if spans_of(row, "gold")][:EXACT_OUTPUTS]
-    generator, chosen = random.Random(1), []
-    fast, fast_seconds = ask(assay, rows, INT8, RAW)
-    for row, reply in zip(rows, fast, strict=True):
-        wrong = [word for word in reply["words"] if overlaps(word, spans_of(row, "gold"))]
-        right = [word for word in reply["words"] if word not in wrong]
-        words = [
-            w for kind in (wrong, right) for w in generator.sample(kind, min(WORDS_OF_A_KIND, len(kind)))
-        ]
-        row["focus"] = sorted(words, key=lambda word: word["start"])
-        chosen += [(word, word in wrong) for word in row["focus"]]
-    exact, exact_seconds = ask(assay, rows, INT8, RAW)
-    print(
-        f"  fast: {fast_seconds / len(rows):.2f} s an output; exact: {exact_seconds / len(chosen):.2f} s a word"
-    )
-    describe_modes(chosen, [word for reply in exact for word in reply["words"]])
+def compare_modes(assay, unseen):
+    """With the shipped projection, on the words of a plan."""
+    study = assay.study([row for row in unseen if spans_of(row, "gold")][:EXACT_OUTPUTS], "plan.assay")
+    fast_seconds = cpu_seconds(assay, "score", study, SCORER, INT8)
+    exact_seconds = cpu_seconds(assay, "plan", study, "align", "--of", SCORER, "--words=5", "--stratify=type")
+    chosen, exact = [], []
+    for row in assay.items(study):
+        verdicts = [verdict for verdict in row["verdicts"] if verdict["rater"] == SCORER]
+        fast = {word["start"]: word for v in verdicts if "part" not in v for word in v["words"]}
+        words = [v["words"][0] for v in verdicts if "part" in v]
+        chosen += [(fast[word["start"]], overlaps(word, spans_of(row, "gold"))) for word in words]
+        exact += words
+    print(f"  fast: {fast_seconds / EXACT_OUTPUTS:.2f} CPU seconds an output")
+    print(f"  exact: {exact_seconds / len(exact):.2f} CPU seconds a word")
+    describe_modes(chosen, exact)
 
 
 def describe_modes(chosen, exact):
@@ -84,7 +78,7 @@ def run(assay):
     assay.env |= {name: value for name, value in os.environ.items() if name.startswith("HF_")}
     assay.env["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     assay.run("model", "get", "answerdotai/ModernBERT-base")
-    study, rows = draw(assay, "ragtruth", OUTPUTS)
+    study, unseen = draw(assay, "ragtruth", OUTPUTS)
     assay.run("score", study, SCORER, INT8, RAW)
     assay.run("train", study, SCORER, INT8, "--folds=4", "-o", "weights.json")
     print(assay.run("report", study, "spans").stdout, flush=True)
@@ -99,4 +93,4 @@ def run(assay):
     print(
         assay.run("report", linked, "evidence", "--ref=pooled", f"--rater={SCORER}", "--rater=trained").stdout
     )
-    compare_modes(assay, rows)
+    compare_modes(assay, unseen)

@@ -12,9 +12,9 @@ typedef struct {
     Encoder encoder;
     bool is_exact;
     size_t window_token;
-    size_t passes, context_words;           /* of the fast mode, for each sentence */
-    double fast_threshold, exact_threshold; /* a word with less support is flagged */
-    Projection projection;                  /* of width 0 when untrained */
+    size_t passes, context_words; /* of the fast mode, for each sentence */
+    double threshold;             /* a word with less support is flagged */
+    Projection projection;        /* of width 0 when untrained */
 } Masked;
 
 /* A text's tokens, with ranges in the text itself, and those of the heading that it is read after. */

@@ -7,24 +7,19 @@
 
 #define DEFAULT_MODEL "answerdotai/ModernBERT-base"
 /* Measured for the default model, untrained; docs/masked.md says how. */
-#define FAST_THRESHOLD 0.74
-#define EXACT_THRESHOLD 0.68
+#define UNTRAINED_THRESHOLD 0.74
 /* For any other: the authors', for their fine-tuned one. */
 #define PUBLISHED_THRESHOLD 0.68
 
 enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096, USUAL_PASSES = 2, MOST_PASSES = 96, USUAL_CONTEXT_WORDS = 40 };
 
 /* A threshold that is not given stays out of the settings, since it depends on the weights. */
-static bool settle_thresholds(const Settling *settling, const Scorer *scorer, Masked *masked) {
+static bool settle_threshold(const Settling *settling, const Scorer *scorer, Masked *masked) {
     const bool is_default = string_equal(scorer->model, DEFAULT_MODEL);
-    masked->fast_threshold =
-        json_get_number(scorer->fitted, "threshold", is_default ? FAST_THRESHOLD : PUBLISHED_THRESHOLD);
-    masked->exact_threshold = is_default && !scorer->fitted ? EXACT_THRESHOLD : masked->fast_threshold;
-    if (!options_get(settling->options, "threshold", NULL))
-        return true;
-    const bool ok = settle_number(settling, "threshold", -1, 1, &masked->fast_threshold);
-    masked->exact_threshold = masked->fast_threshold;
-    return ok;
+    masked->threshold =
+        json_get_number(scorer->fitted, "threshold", is_default ? UNTRAINED_THRESHOLD : PUBLISHED_THRESHOLD);
+    return !options_get(settling->options, "threshold", NULL) ||
+           settle_number(settling, "threshold", -1, 1, &masked->threshold);
 }
 
 static bool settle(const Settling *settling, const Scorer *scorer, Masked *masked) {
@@ -32,7 +27,7 @@ static bool settle(const Settling *settling, const Scorer *scorer, Masked *maske
     if (!settle_either(settling, "mode", "fast", "exact", &masked->is_exact) ||
         !settle_count(settling, "passes", 1, MOST_PASSES, &masked->passes) ||
         !settle_count(settling, "context", 1, USUAL_WINDOW, &masked->context_words) ||
-        !settle_thresholds(settling, scorer, masked) ||
+        !settle_threshold(settling, scorer, masked) ||
         !encoder_settle(settling, scorer->model, &masked->encoder))
         return false;
     const size_t longest = masked->encoder.shape.longest_token;

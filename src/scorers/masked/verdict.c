@@ -134,7 +134,6 @@ static Score greater_doubt(Score doubt, const Word *word) {
 bool masked_judge(Arena *arena, const Pair *pair, Verdict *verdict, Error *error) {
     const Side *output = &pair->output;
     const bool is_exact = pair->masked->is_exact || pair->item->focus.count;
-    const double threshold = is_exact ? pair->masked->exact_threshold : pair->masked->fast_threshold;
     Judging judging = {pair, ARENA_NEW(arena, Nearest, output->tokens.count)};
     bool *is_judged = ARENA_NEW(arena, bool, output->words.count);
     const PassList passes =
@@ -154,7 +153,7 @@ bool masked_judge(Arena *arena, const Pair *pair, Verdict *verdict, Error *error
         LIST_PUSH(arena, &verdict->words, word);
         verdict->score = greater_doubt(verdict->score, &word);
         const size_t sentence = segments_find(&output->sentences, word.range.start_char);
-        const bool is_flagged = word.support.value < threshold;
+        const bool is_flagged = word.support.value < pair->masked->threshold;
         if (is_flagged && sentence != open_sentence)
             LIST_PUSH(arena, &verdict->spans, (Span){.range = word.range});
         if (is_flagged) {
