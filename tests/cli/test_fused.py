@@ -1,0 +1,180 @@
+"""The `fused` scorer: its inputs, what it refuses to read, its runs, and honest folds."""
+
+import json
+import random
+
+import pytest
+from support.aligners import copy_model
+
+THINGS = ["bridge", "tunnel", "tower", "library", "harbour", "museum", "station", "theatre"]
+NLI = "nli:three-way"
+
+
+def output_with_fault(number):
+    """Both sentences are the source's own, so only the rater `detector` can tell which one gold marks."""
+    thing = THINGS[number % len(THINGS)]
+    first, second = f"The {thing} opened in {1800 + number}.", f"It employs {number + 20} local people."
+    draw = random.Random(number)
+    start, end = draw.choice([(0, len(first)), (len(first) + 1, len(first) + 1 + len(second))])
+    label = draw.choice(["conflict", "baseless", None])
+    spans = [{"start": start, "end": end, "label": label}] if label else []
+    told = [span | {"reason": "it saw so", "evidence": [{"start": 0, "end": 3}]} for span in spans]
+    return {
+        "id": f"o{number}",
+        "source": f"{first} {second}",
+        "output": f"{first} {second}",
+        "verdicts": [
+            {"rater": "gold", "task": "spans", "spans": spans},
+            {"rater": "detector", "task": "spans", "origin": "machine", "spans": told},
+        ],
+    }
+
+
+def rows(numbers):
+    return [output_with_fault(number) for number in numbers]
+
+
+def train(assay, study, inputs, *arguments, status=0):
+    options = ["--option", f"inputs={inputs}", "--folds", 2, "-o", "w.json"]
+    return assay.run("train", study, "fused", *options, *arguments, status=status)
+
+
+def score(assay, study, *arguments, status=0):
+    return assay.run("score", study, "fused", "--weights", "w.json", *arguments, status=status)
+
+
+def answer(verdict):
+    return {key: verdict[key] for key in ("spans", "words", "score")}
+
+
+def test_learns_spans_types_and_reasons_from_an_input_with_spans_alone(assay):
+    study = assay.study(rows(range(60)))
+    train(assay, study, "lexical,detector")
+    assert assay.report(study, "spans", "--rater", "fused.oof")["rows"][0]["f1"] > 0.95
+    items = rows(range(60, 80))
+    score(assay, assay.study(items, "new.assay"))
+    for item, verdict in zip(items, assay.verdicts("new.assay", "fused"), strict=True):
+        spans = [{key: span[key] for key in ("start", "end", "label")} for span in verdict["spans"]]
+        assert spans == item["verdicts"][0]["spans"]
+        for span in verdict["spans"]:
+            assert span["reason"].endswith("flagged by detector") and span["evidence"]
+            assert span["reason"].startswith("it saw so") == (span["label"] == "conflict")
+
+
+def test_an_item_without_an_inputs_verdict_is_declined_until_that_comes(assay):
+    items = rows(range(24))
+    late = {"id": "o23", "verdicts": [items[23]["verdicts"].pop()]}
+    study = assay.study(items)
+    assert "1 without a verdict by every input" in train(assay, study, "detector").stdout
+    assert "1 declined: no verdict by detector" in score(assay, study).stdout
+    assert "23 scored before" in score(assay, study).stdout
+    before = assay.verdicts(study, "fused")[0]["run"]
+    assay.run("import", study, assay.write("rows.jsonl", [late]))
+    assert "24 items scored" in score(assay, study).stdout
+    assert assay.verdicts(study, "fused")[0]["run"] != before
+
+
+@pytest.mark.parametrize(
+    ("inputs", "arguments", "words"),
+    [
+        ("gold", [], "holds the labels to learn from"),
+        ("detector", ["--ref", "detector"], "holds the labels to learn from"),
+        ("gold", ["--ref", "detector"], "no scorer may see"),
+        ("pooled", [], "no scorer may see"),
+        ("a1", [], "may hold a person's labels"),
+        ("detectr", [], 'did you mean "detector"'),
+        ("nli", [], "assay model get"),
+        ("exec:true", [], "only a study can supply"),
+    ],
+)
+def test_an_unfit_input_is_refused_and_nothing_changes(assay, inputs, arguments, words):
+    items = rows(range(8))
+    items[0]["verdicts"].append({"rater": "a1", "task": "spans", "spans": []})
+    study = assay.study(items)
+    before = assay.export(study)
+    assert words in train(assay, study, inputs, *arguments, status=1).stderr
+    assert assay.export(study) == before
+
+
+def test_weights_keep_to_their_inputs_and_cannot_name_gold(assay):
+    study = assay.study(rows(range(24)))
+    train(assay, study, "detector")
+    score(assay, study, "--option", "inputs=detector,lexical")
+    assert "inputs lexical,detector" in score(assay, study, "--option", "inputs=other", status=1).stderr
+    path = assay.folder / "w.json"
+    text = path.read_text()
+    path.write_text(text.replace('"detector"', '"gold"'))
+    assert "no scorer may see" in score(assay, study, status=1).stderr
+    path.write_text(text.replace('"linear":[', '"linear":[1,'))
+    assert "damaged" in score(assay, study, status=1).stderr
+
+
+def test_an_input_that_has_seen_the_labels_is_refused(assay):
+    study = assay.study(rows(range(48)))
+    assay.run("train", study, "lexical", "--folds", 2, "-o", "all.json")
+    assert "held-out verdicts" in train(assay, study, "lexical.oof", status=1).stderr
+    assay.run("score", study, "lexical", "--weights", "all.json", "--as", "tuned")
+    assert "tuned was fitted on the sources of 48 items" in train(assay, study, "tuned", status=1).stderr
+
+
+def test_fitted_on_takes_in_the_inputs_and_a_new_input_run_is_a_new_run(assay):
+    assay.run(
+        "train", assay.study(rows(range(24)), "other.assay"), "lexical", "--folds", 2, "-o", "other.json"
+    )
+    study = assay.study(rows(range(24, 48)))
+    tune = ["score", study, "lexical", "--weights", "other.json", "--as", "tuned"]
+    assay.run(*tune)
+    train(assay, study, "tuned")
+    ours, theirs = (
+        set(json.loads((assay.folder / name).read_text())["fitted_on"].split())
+        for name in ("w.json", "other.json")
+    )
+    assert theirs < ours and len(ours) == 48
+    score(assay, study)
+    assay.run(*tune, "--option", "threshold=0.2")
+    assert "24 items scored" in score(assay, study).stdout
+
+
+def test_an_items_own_labels_never_reach_its_held_out_verdict(assay):
+    def held_out(name, spans):
+        items = rows(range(40))
+        items[0]["verdicts"][0]["spans"] = spans
+        train(assay, assay.study(items, name), "detector")
+        return [answer(verdict) for verdict in assay.verdicts(name, "fused.oof")]
+
+    clean, marked = (
+        held_out("a.assay", []),
+        held_out("b.assay", [{"start": 0, "end": 40, "label": "conflict"}]),
+    )
+    assert clean[0] == marked[0] and clean != marked
+
+
+def test_a_scorer_as_input_is_run_once_and_gives_the_same_without_a_study(assay):
+    folder = copy_model(assay, "three-way")
+    items = rows(range(24))
+    study = assay.study(items)
+    train(assay, study, NLI)
+    assert "24 scored before" in assay.run("score", study, NLI).stdout
+
+    # Another run under the input's name stays current, and is not what the weights were fitted with.
+    assay.run("score", study, NLI, "--option", "threshold=1")
+    current = assay.verdicts(study, NLI)
+    score(assay, study)
+    assert assay.verdicts(study, NLI) == current
+    stored = [answer(verdict) for verdict in assay.verdicts(study, "fused")]
+
+    worker = ["worker", "fused", "--weights", "w.json"]
+    requests = "".join(json.dumps({key: i[key] for key in ("source", "output")}) + "\n" for i in items)
+    replies = assay.run(*worker, stdin=requests).stdout.splitlines()
+    assert [answer(json.loads(reply)) for reply in replies] == stored
+
+    # With the right run stored, the model is not needed.
+    assay.run("score", study, NLI)
+    folder.rename(assay.folder / "away")
+    assert "24 items scored" in score(assay, study, "--as", "again", "--option", "threshold=0.5").stdout
+    assert "the input nli:three-way" in assay.run(*worker, stdin=requests).stdout
+
+
+def test_without_the_default_model_the_error_says_what_to_run(assay):
+    study = assay.study(rows(range(2)))
+    assert "assay model get cross-encoder/" in assay.run("score", study, "fused", status=1).stderr
