@@ -116,8 +116,8 @@ static bool export(Invocation *invocation, const StringList *nothing, Error *err
     if (state.passage_count == 0)
         return refuse_empty(invocation, error);
     const char *path = invocation_flag(invocation, "output", NULL);
-    if (path && file_is_same(path, invocation->operands.items[0]))
-        return error_usage(error, "%s is the study itself; name another file with -o", path);
+    if (path && (file_is_same(path, invocation->operands.items[0]) || store_is_study(path)))
+        return error_set(error, "%s is a study, and the corpus would overwrite it; give -o another name", path);
     Output *output = output_open(path, error);
     return output &&
            output_close(output, corpus_export(invocation->store, output, invocation->progress, error), error);
@@ -153,23 +153,19 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 static void details(Buffer *text) {
-    buffer_add_string(
-        text, "add reads text, Markdown and JSON Lines (--format text, markdown or jsonl), and takes\n"
-              "  encoding=NAME  the files' encoding, where it is told wrongly\n"
-              "search, like every scorer that searches, takes\n"
-              "  sources=A,B     corpus (the default), or a [search NAME] of your config\n"
-              "  reranker=MODEL  a cross-encoder that reorders the best 20; `default` names one\n"
-              "export writes the passages as JSON Lines, which add reads back.\n");
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        buffer_printf(text, "  assay corpus STUDY %s%s\n", verbs[i].name, verbs[i].operands);
+    buffer_add_byte(text, '\n');
     tables_describe_formats(text);
 }
 
 const Command command_corpus = {
     .name = "corpus",
-    .operands = "STUDY add FILE|DIR... | search QUERY | export",
+    .operands = "STUDY ACTION ...",
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
     .flags = "format map skip-bad dry-run top output option",
-    .summary = "keep documents for scorers to search, and search them",
+    .summary = "add, search or export the documents that scorers search",
     .details = details,
     .run = run,
 };

@@ -51,6 +51,8 @@ static bool write_topic(Arena *arena, Buffer *text, const char *topic, Error *er
     const Asset *page = asset_find(arena_printf(arena, "docs/%s.md", topic));
     if (command && command->summary) {
         write_command(arena, text, command);
+        if (page)
+            buffer_printf(text, "\n%s", page->data);
         return true;
     }
     if (page) {

@@ -113,7 +113,7 @@ static bool read_wikipedia(const WebSource *source, Arena *arena, const cJSON *r
             if (json_get_number(page, "index", 0) == rank)
                 add_hit(source, arena, page, "extract", "fullurl", hits);
         }
-    return json_get(reply, "query") || json_get(reply, "batchcomplete") ||
+    return cJSON_IsObject(json_get(reply, "query")) || json_get(reply, "batchcomplete") ||
            error_set(error, "the reply has no results; the url should end in /w/api.php");
 }
 
@@ -164,7 +164,7 @@ WebSource *web_find(Arena *arena, const char *name, Error *error) {
         return NULL;
     const Setting *first = config_first(&config, section);
     if (!first)
-        error_format(error, ERROR_USAGE, "there is no [%s] in %s; see `assay help evidence`", section,
+        error_format(error, ERROR_USAGE, "there is no [%s] in %s; see `assay help corpus`", section,
                      string_or(config.path, "your config"));
     else if (!read_section(source, &config, section, error))
         error_format_prefix(error, "%s:%d: [%s]", config.path, first->line, section);
