@@ -117,7 +117,8 @@ static bool export(Invocation *invocation, const StringList *nothing, Error *err
         return refuse_empty(invocation, error);
     const char *path = invocation_flag(invocation, "output", NULL);
     if (path && (file_is_same(path, invocation->operands.items[0]) || store_is_study(path)))
-        return error_set(error, "%s is a study, and the corpus would overwrite it; give -o another name", path);
+        return error_set(error, "%s is a study, and the corpus would overwrite it; give -o another name",
+                         path);
     Output *output = output_open(path, error);
     return output &&
            output_close(output, corpus_export(invocation->store, output, invocation->progress, error), error);

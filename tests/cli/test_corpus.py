@@ -100,7 +100,7 @@ def test_a_folder_of_text_and_markdown_becomes_paragraphs_under_their_headings(a
         "---\ntitle: 'Harbour'\ntags:\n  - sea\n---\nIt is **deep**, says\n[the guide](https://example.org).\n\n"
         "## Ferries\n\nThere are two:\n\n- north\n- south\n\n```\n# no heading\n```\n"
     )
-    text = "Café\r\n\r\nThe café on the quay opened in 1950, and\r\nclosed in 1961.\r\n\r\nIt is gone."
+    text = "Café\r\n\r\nThe café on the quay opened in 1950, and\r\nclosed in 1961.\r\rIt is gone."
     (folder / "quay.txt.gz").write_bytes(gzip.compress(text.encode("utf-16")))
     (folder / "photo.png").write_bytes(b"\x89PNG\0")
     assert "left out 1 file" in assay.run("corpus", "s.assay", "add", "notes").stderr

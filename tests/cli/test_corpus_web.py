@@ -30,7 +30,9 @@ def ask(assay, query="bridge", sources="web", status=0):
 
 
 def found(assay, **arguments):
-    return [(row["title"], row["text"], row["url"]) for row in json.loads(ask(assay, **arguments).stdout)["rows"]]
+    return [
+        (row["title"], row["text"], row["url"]) for row in json.loads(ask(assay, **arguments).stdout)["rows"]
+    ]
 
 
 def test_searxng_is_asked_only_when_named_and_only_once(assay, serve):

@@ -4,7 +4,10 @@ import json
 
 
 def test_the_reranker_prefers_the_answer_to_an_echo_of_the_question(assay, model):
-    texts = ["How many people live in a flat, and how many live in a house?", "Berlin has 3.5 million inhabitants."]
+    texts = [
+        "How many people live in a flat, and how many live in a house?",
+        "Berlin has 3.5 million inhabitants.",
+    ]
     assay.run("corpus", "s.assay", "add", assay.write("docs.jsonl", [{"text": text} for text in texts]))
 
     def order(*options):
