@@ -226,7 +226,7 @@ static void live_does_the_latest_word_before_any_prefetching(void **state) {
     const Item item = item_of("one two"), next = item_of("next");
     assert_null(live_ask_word(open_live(*state), &item, (Range){0, 3}));
     Error error = {0};
-    Live *live = live_open(&(ScorerSpec){.name = "masked:tests/fixtures/classifiers/detector"}, &error);
+    Live *live = live_open(NULL, &(ScorerSpec){.name = "masked:tests/fixtures/classifiers/detector"}, &error);
     assert_ok(live, &error);
     arena_defer(*state, release_live, live);
     const Scoring *whole = live_ask(live, &item);
