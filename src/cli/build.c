@@ -34,18 +34,24 @@ static bool run(Invocation *invocation, Error *error) {
         .paths = {.items = invocation->operands.items + 2, .count = invocation->operands.count - 2},
         .set = invocation_flag(invocation, "set", NULL),
         .lang = invocation_flag(invocation, "lang", NULL),
+        .models = invocation_values(invocation, "model"),
+        .where = invocation_flag(invocation, "where", NULL),
         .options = invocation->options,
         .skip_bad = invocation_has(invocation, "skip-bad"),
         .dry_run = invocation_has(invocation, "dry-run"),
     };
     BuildSummary summary;
     interrupt_catch();
-    if (!invocation_pairs(invocation, "meta", &request.meta, error) ||
+    if (!invocation_pairs(invocation, "meta", &request.meta, error) || !invocation_seed(invocation, &request.seed, error) ||
         !import_open_study(invocation, request.dry_run, error))
         return false;
     if (!build_items(invocation->store, invocation->arena, &request, invocation->progress, &summary, error)) {
+        const bool has_saved = summary.items_added && !request.dry_run;
+        if (has_saved)
+            print_summary(invocation, &summary, false);
         if (error->kind == ERROR_INTERRUPTED)
-            error_format(error, ERROR_INTERRUPTED, "interrupted; nothing was added");
+            error_format(error, ERROR_INTERRUPTED, "interrupted; %s",
+                         has_saved ? "run it again to go on" : "nothing was added");
         return false;
     }
     print_summary(invocation, &summary, request.dry_run);
@@ -57,7 +63,7 @@ const Command command_build = {
     .operands = "STUDY RECIPE [FILE|DIR...]",
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
-    .flags = "set lang meta option skip-bad dry-run",
+    .flags = "model where set lang meta seed option skip-bad dry-run",
     .summary = "make new items by a recipe, creating the study if need be",
     .details = details,
     .run = run,

@@ -22,6 +22,7 @@ static const Flag flag_table[] = {
     {"lang", 0, "L", "the language of the items, where the file does not say"},
     {"map", 0, "FIELD=PATH", "where a field is in each row, as in source=docs[].text; may be repeated"},
     {"meta", 0, "KEY=VALUE", "metadata to give every item; may be repeated"},
+    {"model", 0, "MODEL", "a model to ask, such as @NAME from your config; may be repeated"},
     {"of", 0, "RATER", "the rater whose verdicts are graded or verified; may be repeated"},
     {"option", 0, "KEY=VALUE", "a setting from those listed below; may be repeated"},
     {"output", 'o', "FILE", "the file to write"},

@@ -2,7 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/recipes/recipe.h"
 
-const Recipe *const recipe_table[] = {&recipe_entities, NULL};
+const Recipe *const recipe_table[] = {&recipe_entities, &recipe_graded, NULL};
 
 const Recipe *recipe_require(const char *name, Error *error) {
     const char *names[COUNT_OF(recipe_table)];
@@ -16,8 +16,7 @@ const Recipe *recipe_require(const char *name, Error *error) {
     return NULL;
 }
 
-void building_pass_over(Building *building, const char *what, int64_t count) {
-    PassedOverList *list = &building->passed_over;
+void passed_over_add(Arena *arena, PassedOverList *list, const char *what, int64_t count) {
     for (size_t i = 0; i < list->count; i++) {
         if (string_equal(list->items[i].what, what)) {
             list->items[i].count += count;
@@ -25,5 +24,9 @@ void building_pass_over(Building *building, const char *what, int64_t count) {
         }
     }
     if (count)
-        LIST_PUSH(building->arena, list, (PassedOver){what, count});
+        LIST_PUSH(arena, list, (PassedOver){what, count});
+}
+
+void building_pass_over(Building *building, const char *what, int64_t count) {
+    passed_over_add(building->arena, &building->passed_over, what, count);
 }

@@ -1,7 +1,8 @@
-/* Runs a recipe, and writes what it made as one batch. */
+/* Runs a recipe, and writes what it makes in batches. */
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
 #include "assay/study/select.h"
+#include "assay/tasks/tasks.h"
 #include "build_files.h"
 
 enum { FIRST_ITEMS = 10 };
@@ -39,46 +40,90 @@ static const char *describe(Arena *arena, const Item *item) {
                         json_first(item->meta) ? json_text(arena, item->meta) : "");
 }
 
-static bool write_items(Building *building, const char *set, BuildSummary *summary, Error *error) {
+static bool get_verdicts(Building *building, Arena *arena, const Item *item, VerdictList *verdicts, Error *error) {
     const Build *build = building->context;
-    for (size_t i = 0; i < building->items.count; i++) {
-        Item *item = &building->items.items[i];
-        bool added = false;
-        fill_in(building->arena, build->request, set, item);
-        if (!item_validate(item, error) || !store_add_item(build->store, item, &added, error) ||
-            !store_yield(build->store, error) ||
-            !progress_advance(building->progress, "Adding", (int64_t)i, (int64_t)building->items.count,
-                              error))
+    return store_get_verdicts(build->store, arena, item->row, (VerdictRequest){0}, verdicts, error);
+}
+
+static bool write_one(Building *building, Arena *arena, Made *made, bool *added, Error *error) {
+    const Build *build = building->context;
+    fill_in(arena, build->request, building->set, &made->item);
+    if (!item_validate(&made->item, error) || !store_add_item(build->store, &made->item, added, error))
+        return false;
+    for (size_t i = 0; *added && i < made->verdicts.count; i++) {
+        Verdict *verdict = &made->verdicts.items[i];
+        verdict_identify(verdict, made->item.uid);
+        if (!task_validate(verdict, &made->item, error) ||
+            !store_add_verdict(build->store, made->item.row, verdict, NULL, error))
             return false;
-        summary->items_added += added;
-        building_pass_over(building, "already in the study", !added);
-        if (added && summary->first_items.count < FIRST_ITEMS)
-            LIST_PUSH(building->arena, &summary->first_items, describe(building->arena, item));
     }
+    return store_yield(build->store, error);
+}
+
+static bool save(Building *building, Arena *arena, MadeList *made, Error *error) {
+    const Build *build = building->context;
+    StringList *first_items = &build->summary->first_items;
+    int64_t added_count = 0;
+    if (made->count == 0)
+        return true;
+    if (!store_begin_batch(build->store, building->progress, error))
+        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < made->count; i++) {
+        bool added = false;
+        ok = write_one(building, arena, &made->items[i], &added, error) &&
+             progress_advance(building->progress, "Adding", (int64_t)i, (int64_t)made->count, error);
+        added_count += added;
+        if (added && first_items->count < FIRST_ITEMS)
+            LIST_PUSH(building->arena, first_items, describe(building->arena, &made->items[i].item));
+    }
+    const bool is_published = store_end_batch(build->store, ok && !building->dry_run, error);
+    if (building->dry_run ? !ok : !is_published)
+        return false;
+    build->summary->items_added += added_count;
+    building_pass_over(building, "already in the study", (int64_t)made->count - added_count);
     return true;
+}
+
+static bool save_the_rest(Building *building, Error *error) {
+    MadeList made = {ARENA_NEW(building->arena, Made, building->items.count), building->items.count, 0};
+    for (size_t i = 0; i < made.count; i++)
+        made.items[i].item = building->items.items[i];
+    return save(building, building->arena, &made, error);
+}
+
+static bool check_request(Arena *arena, const Recipe *recipe, const BuildRequest *request, Error *error) {
+    if (request->models.count && !recipe->takes_models)
+        return error_usage(error, "the recipe %s asks no model; leave --model out", recipe->name);
+    if (request->where && !recipe->takes_where)
+        return error_usage(error, "the recipe %s takes no items of the study; leave --where out", recipe->name);
+    return options_check(&request->options, arena_printf(arena, "%s encoding", recipe->options), error);
 }
 
 bool build_items(Store *store, Arena *arena, const BuildRequest *request, const Progress *progress,
                  BuildSummary *summary, Error *error) {
     *summary = (BuildSummary){0};
     const Recipe *recipe = recipe_require(request->recipe, error);
-    Build build = {store, request};
+    if (!recipe || !check_request(arena, recipe, request, error))
+        return false;
+    Build build = {store, request, summary};
     Building building = {.arena = arena,
                          .lang = request->lang,
+                         .set = string_or(request->set, recipe->set),
+                         .models = request->models,
+                         .where = request->where,
+                         .seed = request->seed,
                          .options = &request->options,
                          .progress = progress,
                          .has_files = request->paths.count > 0,
                          .dry_run = request->dry_run,
                          .each_row = build_each_row,
                          .each_item = each_item,
+                         .get_verdicts = get_verdicts,
+                         .save = save,
                          .context = &build};
-    if (!recipe ||
-        !options_check(&request->options, arena_printf(arena, "%s encoding", recipe->options), error) ||
-        !recipe->make(&building, error) || !store_begin_batch(store, progress, error))
-        return false;
-    const bool is_written = write_items(&building, string_or(request->set, recipe->set), summary, error);
-    const bool is_published = store_end_batch(store, is_written && !request->dry_run, error);
+    const bool ok = recipe->make(&building, error) && save_the_rest(&building, error);
     summary->passed_over = building.passed_over;
     summary->remarks = building.remarks;
-    return request->dry_run ? is_written : is_published;
+    return ok;
 }

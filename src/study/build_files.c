@@ -11,7 +11,7 @@
 #include <string.h>
 
 typedef struct {
-    PlainFiles plain;
+    PlainFiles asked, plain; /* for all files, and for this one */
     RowVisitor *visit;
     void *state;
     int64_t done_byte, total_byte; /* over all files; `done_byte` is where this one starts */
@@ -96,11 +96,22 @@ static int score_header(const StringList *cells, bool is_first, const void *cont
     return is_first ? (int)MIN(cells->count, (size_t)INT16_MAX) : 0;
 }
 
+static PlainFiles choose_plain(PlainFiles asked, const char *name) {
+    static const char *const endings[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz"};
+    if (asked != PLAIN_BY_NAME)
+        return asked;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (string_ends(name, endings[i]))
+            return PLAIN_AS_TABLE;
+    return PLAIN_AS_LINES;
+}
+
 static bool read_source(Reading *reading, Error *error) {
     Walk *walk = reading->context;
     bool is_json = false;
     Sheet sheet;
     walk->columns = (StringList){0};
+    walk->plain = choose_plain(walk->asked, reading->source->name);
     if (!format_is_json(reading->source, reading->options, &is_json, error))
         return false;
     if (is_json)
@@ -145,7 +156,7 @@ static bool find_sources(const Building *building, SourceList *sources, Error *e
 
 bool build_each_row(Building *building, PlainFiles plain, RowVisitor *visit, void *state, Error *error) {
     const Build *build = building->context;
-    Walk walk = {.plain = plain, .visit = visit, .state = state};
+    Walk walk = {.asked = plain, .visit = visit, .state = state};
     SourceList sources = {0};
     bool ok = find_sources(building, &sources, error);
     for (size_t i = 0; i < sources.count; i++)

@@ -7,6 +7,7 @@
 typedef struct {
     Store *store;
     const BuildRequest *request;
+    BuildSummary *summary;
 } Build;
 
 /* Building.each_row. */

@@ -1,14 +1,15 @@
-/* The table of recipes, which make new items, and what a recipe is given. It never writes to the study. */
+/* The table of recipes, which make new items, and what a recipe is given. It never sees the store. */
 #pragma once
 
 #include "assay/base/options.h"
 #include "assay/base/progress.h"
-#include "assay/core/item.h"
+#include "assay/core/verdict.h"
 
 /* What a file that is not JSON is taken for. */
 typedef enum {
     PLAIN_AS_LINES, /* each row is a string */
-    PLAIN_AS_TABLE  /* each row is an object of strings, from CSV or TSV with a header */
+    PLAIN_AS_TABLE, /* each row is an object of strings, from CSV or TSV with a header */
+    PLAIN_BY_NAME   /* a table if the file is named .csv or .tsv, and else lines */
 } PlainFiles;
 
 /* The arena is cleared after each call. An ERROR_INPUT from a row gets its file and line. */
@@ -21,9 +22,20 @@ typedef struct {
 } PassedOver;
 typedef LIST(PassedOver) PassedOverList;
 
+/* A new item, with any verdicts that come with it. A verdict needs its task, type, rater and answer. */
+typedef struct {
+    Item item;
+    VerdictList verdicts;
+} Made;
+typedef LIST(Made) MadeList;
+
 typedef struct Building {
     Arena *arena;     /* lasts until the items are in the study */
     const char *lang; /* or NULL */
+    const char *set;  /* that the items go into */
+    StringList models; /* each --model, as it was given */
+    const char *where; /* the user's choice among the study's items, or NULL */
+    uint64_t seed;
     const Options *options;
     const Progress *progress;
     bool has_files;
@@ -35,16 +47,25 @@ typedef struct Building {
     /* The study's items that match the query, whole. */
     bool (*each_item)(struct Building *building, const char *where, ItemVisitor *visit, void *state,
                       Error *error);
+    /* Everyone's current verdicts on one of those items. */
+    bool (*get_verdicts)(struct Building *building, Arena *arena, const Item *item, VerdictList *verdicts,
+                         Error *error);
+    /* Publishes these now, all or none, so that they outlast a failure or Ctrl-C; a dry run only counts
+     * them. They are completed in `arena`, which may be cleared afterwards. An item that the study has
+     * gets none of the verdicts. Never call it from a visitor. */
+    bool (*save)(struct Building *building, Arena *arena, MadeList *made, Error *error);
     void *context;
 
-    /* Filled in by the recipe, in `arena`. The caller gives the items their set, ids and the user's metadata.
-     */
+    /* Filled in by the recipe, in `arena`. The items are saved when it has ended well. Saving gives an item
+     * its set, its id and the user's metadata. */
     LIST(Item) items;
     PassedOverList passed_over;
     StringList remarks;
 } Building;
 
 /* Counts more things that were left out for this reason, which is borrowed. */
+void passed_over_add(Arena *arena, PassedOverList *list, const char *what, int64_t count);
+/* The same in the building's own list. */
 void building_pass_over(Building *building, const char *what, int64_t count);
 
 typedef struct {
@@ -52,12 +73,13 @@ typedef struct {
     const char *set;     /* the default */
     const char *options; /* the keys that it takes, with spaces between */
     const char *help;    /* a line for each of them */
+    bool takes_models, takes_where;
     bool (*make)(Building *building, Error *error);
 } Recipe;
 
 /* Ended by NULL. */
 extern const Recipe *const recipe_table[];
-extern const Recipe recipe_entities;
+extern const Recipe recipe_entities, recipe_graded;
 
 /* NULL with a usage error that suggests the nearest name. */
 const Recipe *recipe_require(const char *name, Error *error);

@@ -1,4 +1,4 @@
-/* Adds the items that a recipe makes to a study, all or nothing. */
+/* Adds the items that a recipe makes to a study. */
 #pragma once
 
 #include "assay/recipes/recipe.h"
@@ -10,6 +10,9 @@ typedef struct {
     StringList paths; /* files, folders, pipes, and "-" for standard input */
     const char *set;  /* NULL: the recipe's own */
     const char *lang;
+    StringList models;
+    const char *where;
+    uint64_t seed;
     Options meta; /* added to each item's metadata */
     Options options;
     bool skip_bad; /* warn of a bad row and go on */
@@ -23,7 +26,7 @@ typedef struct {
     StringList first_items; /* a line for each of the first few that were added */
 } BuildSummary;
 
-/* The store must be open for writing. The recipe runs first and holds no lock; its items then go in as one
- * batch. The summary lives in the arena, and is unsanitised. */
+/* The store must be open for writing. The recipe holds no lock; its items go in as one batch,
+ * or one for each step that it saves. The summary lives in the arena, is unsanitised, and is also set on failure. */
 bool build_items(Store *store, Arena *arena, const BuildRequest *request, const Progress *progress,
                  BuildSummary *summary, Error *error);

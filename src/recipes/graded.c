@@ -1,0 +1,216 @@
+/* The `graded` recipe: from questions to three ranked answers each, until the set has as many as are wanted. */
+#include "graded.h"
+
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "assay/text/normalize.h"
+
+#include <string.h>
+
+enum { LEAST_PER_STEP = 8, MOST_SAMPLES = 100, MOST_TOKENS = 100000 };
+
+/* What the set has already. */
+typedef struct {
+    Building *building;
+    bool keeps_corrected;
+    Map questions;
+    int64_t verified, waiting, rejected;
+} Stock;
+
+static bool open_endpoint(Arena *arena, const char *name, Endpoint *endpoint, Error *error) {
+    if (!llm_is_endpoint(name))
+        return error_usage(error, "%s is no endpoint; write @NAME (see `assay help endpoints`)", name);
+    *endpoint = (Endpoint){name, llm_open(arena, name, error)};
+    return endpoint->llm != NULL;
+}
+
+static bool open_endpoints(Graded *graded, Error *error) {
+    const Building *building = graded->building;
+    const char *judge = options_get(building->options, "judge", building->models.count ? building->models.items[0] : NULL);
+    if (!judge)
+        return error_usage(error, "name the models that answer with --model @NAME, or, where the questions have "
+                                  "answers, the one that ranks them with --option judge=@NAME");
+    for (size_t i = 0; i < building->models.count; i++) {
+        Endpoint sampler;
+        if (!open_endpoint(building->arena, building->models.items[i], &sampler, error))
+            return false;
+        LIST_PUSH(building->arena, &graded->samplers, sampler);
+    }
+    return open_endpoint(building->arena, judge, &graded->judge, error) &&
+           open_endpoint(building->arena, options_get(building->options, "verifier", judge), &graded->verifier, error);
+}
+
+static bool read_either(const Options *options, const char *key, const char *usual, const char *other,
+                        bool *is_other, Error *error) {
+    const char *value = options_get(options, key, usual);
+    *is_other = string_equal(value, other);
+    return *is_other || string_equal(value, usual) ||
+           error_usage(error, "%s=%s must be %s or %s", key, value, usual, other);
+}
+
+static bool configure(Graded *graded, Error *error) {
+    const Options *options = graded->building->options;
+    Arena *arena = graded->building->arena;
+    bool ok = options_number(options, "samples", 1, MOST_SAMPLES, &graded->samples, error) &&
+              options_number(options, "temperature", 0, 2, &graded->temperature, error) &&
+              options_number(options, "max_tokens", 1, MOST_TOKENS, &graded->max_tokens, error) &&
+              options_flag(options, "filter", &graded->filters, error) &&
+              read_either(options, "pick", "judge", "overlap", &graded->picks_by_overlap, error);
+    for (Stage stage = 0; ok && stage < STAGE_COUNT; stage++)
+        ok = prompt_load(arena, arena_printf(arena, "build-%s", graded_stage_name(stage)), &graded->prompts[stage], error);
+    return ok && open_endpoints(graded, error);
+}
+
+/* Unlike an answer's key it keeps all that may tell two questions apart, such as a sign. */
+static const char *question_key(Arena *arena, const char *text) {
+    const StringList words = strings_split(arena, text_fold(arena, text, strlen(text)), ' ');
+    char *key = arena_string(arena, strings_join(arena, &words, " "));
+    for (size_t size = strlen(key); size && strchr(" ?.", key[size - 1]); size--)
+        key[size - 1] = '\0';
+    return key;
+}
+
+/* One person's objection is enough to reject a question. */
+static bool take_stock(void *state, Arena *arena, const Item *item, Error *error) {
+    Stock *stock = state;
+    VerdictList verdicts;
+    if (!stock->building->get_verdicts(stock->building, arena, item, &verdicts, error))
+        return false;
+    map_put_string(stock->building->arena, &stock->questions, question_key(arena, string_or(item->question, "")));
+    bool is_rejected = false, is_verified = false;
+    for (size_t i = 0; i < verdicts.count; i++) {
+        const Verdict *verdict = &verdicts.items[i];
+        if (!string_equal(verdict->task, "rank") || verdict->repeat || verdict->origin == ORIGIN_MACHINE)
+            continue;
+        const bool verifies = verdict_counts(verdict) && uid_is_set(verdict->of);
+        is_verified |= verifies;
+        is_rejected |= (verdict->status == STATUS_SKIPPED && json_get(verdict->fields, "problem")) ||
+                       (verifies && !stock->keeps_corrected && cJSON_IsFalse(json_get(verdict->fields, "accepted")));
+    }
+    if (verdicts_find(&verdicts, "rank", GRADED_RATER))
+        ++*(is_rejected ? &stock->rejected : is_verified ? &stock->verified : &stock->waiting);
+    return true;
+}
+
+static void keep_new(Building *building, const Stock *stock, QuestionList *questions) {
+    Arena arena = {0};
+    Map seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < questions->count; i++) {
+        const char *key = question_key(&arena, questions->items[i].text);
+        if ((*map_put_string(&arena, &seen, key))++)
+            building_pass_over(building, "the question is repeated", 1);
+        else if (map_find_string(&stock->questions, key))
+            building_pass_over(building, "already in the set", 1);
+        else
+            questions->items[kept++] = questions->items[i];
+    }
+    questions->count = kept;
+    arena_free(&arena);
+}
+
+/* A step takes no more questions than are still wanted, so nothing is asked in vain. */
+static bool top_up(Graded *graded, const QuestionList *questions, int64_t wanted, int64_t *added, Error *error) {
+    Building *building = graded->building;
+    const size_t most = MAX(2 * llm_concurrency(graded->judge.llm), (size_t)LEAST_PER_STEP);
+    Arena arena = {0};
+    bool ok = true;
+    for (size_t next = 0; ok && next < questions->count && *added + graded->assumed < wanted;) {
+        const int64_t done = *added + graded->assumed;
+        const size_t count = MIN(MIN(most, questions->count - next), (size_t)(wanted - done));
+        const bool has_target = wanted < (int64_t)questions->count;
+        MadeList made = {0};
+        ok = progress_advance(building->progress, "Building", has_target ? done : (int64_t)next,
+                              has_target ? wanted : (int64_t)questions->count, error) &&
+             graded_run_stages(graded, &arena, questions->items + next, count, &made, error) &&
+             building->save(building, &arena, &made, error);
+        *added += ok ? (int64_t)made.count : 0;
+        next += count;
+        arena_clear(&arena);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static void report_stages(const Graded *graded) {
+    Building *building = graded->building;
+    Arena *arena = building->arena;
+    for (Stage stage = graded->filters ? STAGE_FILTER : STAGE_SAMPLE; stage < STAGE_COUNT; stage++) {
+        if (graded->stages[stage].entered == 0)
+            continue;
+        LIST_PUSH(arena, &building->remarks,
+                  arena_printf(arena, "%-7s kept %s of %s", graded_stage_name(stage),
+                               string_count(arena, graded->stages[stage].kept),
+                               string_counted(arena, graded->stages[stage].entered, "question")));
+        if (stage == STAGE_SAMPLE && graded->answers + graded->failed_answers)
+            LIST_PUSH(arena, &building->remarks,
+                      arena_printf(arena, "          %s: %s repeated, %s empty, refused or cut off",
+                                   string_counted(arena, graded->answers + graded->failed_answers, "answer"),
+                                   string_count(arena, graded->duplicate_answers),
+                                   string_count(arena, graded->failed_answers)));
+        const PassedOverList *dropped = &graded->stages[stage].dropped;
+        for (size_t i = 0; i < dropped->count; i++)
+            LIST_PUSH(arena, &building->remarks,
+                      arena_printf(arena, "          dropped %s: %s", string_count(arena, dropped->items[i].count),
+                                   dropped->items[i].what));
+    }
+    if (graded->assumed)
+        LIST_PUSH(arena, &building->remarks,
+                  arena_printf(arena, "With replies missing, %s passed on trust; real drops will change the requests.",
+                               string_counted(arena, graded->assumed, "question")));
+}
+
+static void report_stock(Building *building, const Stock *stock, int64_t lacking) {
+    Arena *arena = building->arena;
+    LIST_PUSH(arena, &building->remarks,
+              arena_printf(arena, "people  verified %s, rejected %s, and have %s to go%s",
+                           string_count(arena, stock->verified), string_count(arena, stock->rejected),
+                           string_count(arena, stock->waiting),
+                           stock->waiting ? ": assay open STUDY --as NAME --verify " GRADED_RATER : ""));
+    if (lacking > 0)
+        LIST_PUSH(arena, &building->remarks,
+                  arena_printf(arena, "The questions ran out %s short of the count; give more, or more samples.",
+                               string_count(arena, lacking)));
+}
+
+static bool make(Building *building, Error *error) {
+    Graded graded = {.building = building, .samples = 4, .temperature = 1, .max_tokens = 128, .filters = true};
+    Stock stock = {.building = building};
+    QuestionList questions = {0};
+    double count = 0;
+    bool rejects_corrected = false;
+    if (!options_number(building->options, "count", 1, INT32_MAX, &count, error) ||
+        !read_either(building->options, "corrected", "keep", "reject", &rejects_corrected, error) ||
+        !configure(&graded, error) || !questions_read(building, &questions, error))
+        return false;
+    stock.keeps_corrected = !rejects_corrected;
+    if (!building->each_item(building, questions_own_set(building), take_stock, &stock, error))
+        return false;
+    keep_new(building, &stock, &questions);
+    const int64_t wanted = count > 0 ? (int64_t)count - stock.verified - stock.waiting : (int64_t)questions.count;
+    int64_t added = 0;
+    const bool ok = top_up(&graded, &questions, wanted, &added, error);
+    stock.waiting += building->dry_run ? 0 : added;
+    report_stages(&graded);
+    report_stock(building, &stock, ok && count > 0 ? wanted - added - graded.assumed : 0);
+    return ok;
+}
+
+const Recipe recipe_graded = {
+    .name = "graded",
+    .summary = "questions with three answers of differing correctness, ranked for people to verify",
+    .set = "graded",
+    .options = "count judge verifier samples temperature max_tokens filter pick corrected",
+    .help = "  count=N                 top the set up to N questions that nobody has rejected\n"
+            "  judge=@NAME             filters, picks and ranks (default: the first --model)\n"
+            "  verifier=@NAME          checks each ranking (default: the judge)\n"
+            "  samples=N               answers from each --model to each question (default: 4)\n"
+            "  temperature=T           of those answers (default: 1)\n"
+            "  max_tokens=N            of those answers (default: 128)\n"
+            "  filter=yes|no           keep only questions with one verifiable answer\n"
+            "  pick=judge|overlap      who says how correct an answer is: the judge, or its token F1\n"
+            "  corrected=keep|reject   whether a ranking that a person corrected counts\n",
+    .takes_models = true,
+    .takes_where = true,
+    .make = make,
+};
