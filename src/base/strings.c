@@ -32,6 +32,15 @@ bool string_ends(const char *string, const char *suffix) {
     return size >= suffix_size && strcmp(string + size - suffix_size, suffix) == 0;
 }
 
+const char *string_trim(Arena *arena, const char *string) {
+    static const char spaces[] = " \t\r\n";
+    string += strspn(string, spaces);
+    size_t size = strlen(string);
+    while (size > 0 && strchr(spaces, string[size - 1]))
+        size--;
+    return arena_copy(arena, string, size);
+}
+
 bool string_to_number(const char *string, double *number) {
     if (string_empty(string) || string[strspn(string, "0123456789+-.eE")] != '\0')
         return false;

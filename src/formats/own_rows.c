@@ -3,9 +3,9 @@
 #include "own_rows.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/quotes.h"
 #include "assay/core/verdict_json.h"
 #include "assay/formats/format.h"
-#include "quotes.h"
 
 #include <string.h>
 
@@ -164,7 +164,7 @@ static bool read_verdicts(const Reading *reading, Arena *arena, const OwnRows *r
     cJSON *verdict = json_new_object(arena);
     json_set_copy(verdict, "spans", spans);
     if (quotes_present(spans))
-        quotes_place(reading, arena, &row->item, verdict);
+        reading_note_all(reading, quotes_place(arena, &row->item, verdict));
     return add_verdict(arena, verdict, row, error);
 }
 

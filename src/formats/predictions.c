@@ -1,8 +1,8 @@
 /* A detector's spans, as offsets or as quotes, for items that are in the study already. */
 #include "assay/base/strings.h"
+#include "assay/core/quotes.h"
 #include "assay/core/verdict_json.h"
 #include "assay/formats/format.h"
-#include "quotes.h"
 
 static const cJSON *spans_of(const cJSON *json) {
     static const char *const keys[] = {"pred_spans", "hallucination_list", "hallucination list"};
@@ -54,7 +54,7 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
         Item item = row.item;
         if (!reading->find(reading, arena, &item, error))
             return false;
-        quotes_place(reading, arena, &item, answer);
+        reading_note_all(reading, quotes_place(arena, &item, answer));
     }
     /* The same predictions with their keys in another order are the same verdict. */
     json_sort_keys(answer);

@@ -88,6 +88,11 @@ void reading_note(const Reading *reading, const char *message) {
                   arena_printf(notes->arena, "%s:%" PRId64, reading->source->name, reading->line));
 }
 
+void reading_note_all(const Reading *reading, StringList messages) {
+    for (size_t i = 0; i < messages.count; i++)
+        reading_note(reading, messages.items[i]);
+}
+
 void notes_warn(const Notes *notes, const Progress *progress) {
     for (size_t i = 0; i < notes->list.count; i++) {
         const Note *note = &notes->list.items[i];

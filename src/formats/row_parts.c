@@ -35,10 +35,5 @@ void row_quote_span(Arena *arena, Span *span, const char *text) {
 }
 
 const char *row_trim(Arena *arena, const char *text) {
-    static const char spaces[] = " \t\r\n";
-    text += strspn(text, spaces);
-    size_t size = strlen(text);
-    while (size > 0 && strchr(spaces, text[size - 1]))
-        size--;
-    return arena_copy(arena, text, size);
+    return string_trim(arena, text);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_masked, &scorer_classifier, &scorer_ot,
-                                          &scorer_nli,     &scorer_fused,  &scorer_exec,       NULL};
+                                          &scorer_nli,     &scorer_fused,  &scorer_judge, &scorer_exec,       NULL};
 
 const ScorerType *scorer_type_find(const char *name) {
     const size_t size = strcspn(name, ":");

@@ -190,7 +190,8 @@ static size_t find_line(Worker *worker) {
 static bool check_verdict(const Scorer *scorer, Job *job, Error *error) {
     Verdict *verdict = &job->scoring.verdict;
     verdict->rater = scorer->spec.name;
-    verdict->task = verdict->type = scorer->task;
+    verdict->type = string_or(job->item.kind == ITEM_QUESTION ? scorer->question_task : NULL, scorer->task);
+    verdict->task = string_or(scorer->task_name, verdict->type);
     verdict->origin = ORIGIN_MACHINE;
     verdict->run = scorer->run;
     return task_validate(verdict, &job->item, error);

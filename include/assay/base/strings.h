@@ -10,6 +10,8 @@ bool string_empty(const char *string);
 const char *string_or(const char *string, const char *fallback);
 bool string_starts(const char *string, const char *prefix);
 bool string_ends(const char *string, const char *suffix);
+/* A copy without the ASCII spaces and line breaks at its ends. */
+const char *string_trim(Arena *arena, const char *string);
 /* The whole string must be a finite decimal number. */
 bool string_to_number(const char *string, double *number);
 bool string_to_integer(const char *string, int64_t *integer);

@@ -69,6 +69,7 @@ bool reading_settle(Reading *reading, const Source *source, int64_t line, bool o
 
 /* Counts one more case of this, at the row being read. */
 void reading_note(const Reading *reading, const char *message);
+void reading_note_all(const Reading *reading, StringList messages);
 void notes_add(Notes *notes, const char *message, const char *place);
 /* One warning for each message, with its first place and its count. */
 void notes_warn(const Notes *notes, const Progress *progress);

@@ -1,9 +1,9 @@
 /* Exact, loose and approximate search for a quote. */
 #include "quote_search.h"
 
+#include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 #include "assay/text/normalize.h"
-#include "row_parts.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -146,7 +146,7 @@ static Letters without_end_marks(Letters letters) {
 
 Match haystack_find(Arena *arena, const Haystack *haystack, const char *quote, RangeList *places) {
     *places = (RangeList){0};
-    quote = row_trim(arena, quote);
+    quote = string_trim(arena, quote);
     const Letters letters = letters_of(arena, quote), bare = without_end_marks(letters);
     for (int needs_whole = 1; *quote && needs_whole >= 0; needs_whole--) {
         if (find_exact(arena, haystack, quote, needs_whole, places))

@@ -1,5 +1,5 @@
 /* Chooses among the places where each of a detector's quotes could stand, and says how it chose. */
-#include "quotes.h"
+#include "assay/core/quotes.h"
 
 #include "assay/base/strings.h"
 #include "quote_search.h"
@@ -158,7 +158,7 @@ static void choose(Arena *arena, const Item *item, const Haystack *output, Quote
 
 /* --- Telling --- */
 
-static void note_outcome(const Reading *reading, const Quote *quote) {
+static void note_outcome(Arena *arena, const Quote *quote, StringList *remarks) {
     static const char *const matches[] = {
         [MATCH_LOOSE] = "a quote is repaired: it matches up to case, spaces and punctuation",
         [MATCH_NEAR] = "a quote is repaired: it matches only approximately",
@@ -169,10 +169,10 @@ static void note_outcome(const Reading *reading, const Quote *quote) {
         {"source", "a quote occurs more than once, and is placed where the source supports it least"},
         {"all", "a quote occurs more than once with nothing to choose by, and each place is marked"}};
     if (matches[quote->match])
-        reading_note(reading, matches[quote->match]);
+        LIST_PUSH(arena, remarks, matches[quote->match]);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (string_equal(quote->placed, rules[i][0]))
-            reading_note(reading, rules[i][1]);
+            LIST_PUSH(arena, remarks, rules[i][1]);
 }
 
 static cJSON *as_span(const Quote *quote, Range place) {
@@ -190,7 +190,7 @@ static cJSON *as_span(const Quote *quote, Range place) {
     return span;
 }
 
-void quotes_place(const Reading *reading, Arena *arena, const Item *item, cJSON *verdict) {
+StringList quotes_place(Arena *arena, const Item *item, cJSON *verdict) {
     const Haystack output = haystack_of(arena, item_target(item), item->lang);
     QuoteList quotes = {0};
     JSON_EACH(entry, json_get(verdict, "spans")) {
@@ -200,10 +200,11 @@ void quotes_place(const Reading *reading, Arena *arena, const Item *item, cJSON 
             LIST_PUSH(arena, &quotes, (Quote){.entry = entry});
     }
     choose(arena, item, &output, &quotes);
+    StringList remarks = {0};
     cJSON *spans = cJSON_CreateArray(), *unplaced = json_new_array(arena);
     for (size_t i = 0; i < quotes.count; i++) {
         const Quote *quote = &quotes.items[i];
-        note_outcome(reading, quote);
+        note_outcome(arena, quote, &remarks);
         if (!quote->text)
             cJSON_AddItemToArray(spans, cJSON_Duplicate(quote->entry, true));
         if (quote->match == MATCH_NONE)
@@ -214,4 +215,5 @@ void quotes_place(const Reading *reading, Arena *arena, const Item *item, cJSON 
     json_set(verdict, "spans", spans);
     if (json_first(unplaced))
         json_set_copy(verdict, "unplaced", unplaced);
+    return remarks;
 }
