@@ -180,7 +180,8 @@ bool llm_ask_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t coun
                  LlmReply *replies, Error *error) {
     Batch batch = {.llm = llm};
     for (size_t i = 0; i < count; i++) {
-        const Errand errand = {&requests[i], &replies[i], .path = cache_path(llm, arena, &requests[i], error)};
+        const Errand errand = {&requests[i], &replies[i],
+                               .path = cache_path(llm, arena, &requests[i], error)};
         if (!errand.path ||
             !progress_advance(progress, "Looking for cached replies", (int64_t)i, (int64_t)count, error))
             return false;

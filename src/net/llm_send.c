@@ -53,8 +53,9 @@ static bool mentions(const HttpResponse *response, const char *words) {
 /* The server's own words, without the key. */
 static const char *quote_objection(const Llm *llm, Arena *arena, const HttpResponse *response) {
     const cJSON *root = json_parse(arena, response->body, response->body_size, NULL, &(Error){0});
-    const char *words = string_or(json_get_string(json_get(root, "error"), "message"),
-                                  string_or(json_get_string(root, "error"), json_get_string(root, "message")));
+    const char *words =
+        string_or(json_get_string(json_get(root, "error"), "message"),
+                  string_or(json_get_string(root, "error"), json_get_string(root, "message")));
     const char *key = find_key(llm);
     if (!words)
         return "";
@@ -89,8 +90,9 @@ static bool explain(const Llm *llm, Arena *arena, const HttpResponse *response, 
 
 static bool is_too_long(const HttpResponse *response) {
     return response->status == 413 ||
-           (response->status == 400 && (mentions(response, "context_length_exceeded") ||
-                                        mentions(response, "context length") || mentions(response, "context size")));
+           (response->status == 400 &&
+            (mentions(response, "context_length_exceeded") || mentions(response, "context length") ||
+             mentions(response, "context size")));
 }
 
 /* Doubles with each try, and is spread so that workers do not all come back at once. */
@@ -126,9 +128,9 @@ static bool persist(Llm *llm, Http *http, Arena *arena, const LlmRequest *reques
         const bool renames_limit = llm->renames_limit;
         HttpResponse response;
         if (post(llm, http, arena, request, renames_limit, progress, &response, error)) {
-            *body = http_succeeded(&response)                                         ? response.body
+            *body = http_succeeded(&response)                                             ? response.body
                     : response.status == 400 && mentions(&response, "\"content_filter\"") ? FILTERED_BODY
-                                                                                      : NULL;
+                                                                                          : NULL;
             if (*body || is_too_long(&response))
                 return true;
             /* OpenAI's newer models take only this name, which Ollama does not know. */

@@ -35,7 +35,8 @@ static cJSON *find_counts(const char *name) {
 
 static void add(cJSON *counts, const char *key, double count) {
     if (count > 0)
-        json_set(counts, key, cJSON_CreateNumber(MIN(json_get_number(counts, key, 0) + count, LARGEST_COUNT)));
+        json_set(counts, key,
+                 cJSON_CreateNumber(MIN(json_get_number(counts, key, 0) + count, LARGEST_COUNT)));
 }
 
 static void keep_first(cJSON *counts, const char *key, const char *text) {
@@ -114,7 +115,8 @@ static const char *describe_job(Arena *arena, const cJSON *counts) {
     const char *const troubles[] = {outcome_keys[LLM_REFUSED], outcome_keys[LLM_CUT_OFF],
                                     outcome_keys[LLM_UNPARSABLE], outcome_keys[LLM_TOO_LONG], "failed"};
     Buffer line = {0};
-    buffer_printf(&line, "%s: %s sent", counts->string, string_counted(arena, get(counts, "sent"), "request"));
+    buffer_printf(&line, "%s: %s sent", counts->string,
+                  string_counted(arena, get(counts, "sent"), "request"));
     if (get(counts, "retries"))
         buffer_printf(&line, " (%s %s)", string_count(arena, get(counts, "retries")),
                       get(counts, "retries") == 1 ? "retry" : "retries");
@@ -127,7 +129,8 @@ static const char *describe_job(Arena *arena, const cJSON *counts) {
     for (size_t i = 0; i < COUNT_OF(troubles); i++) {
         if (!get(counts, troubles[i]))
             continue;
-        buffer_printf(&line, "%s%s %s", separator, string_count(arena, get(counts, troubles[i])), troubles[i]);
+        buffer_printf(&line, "%s%s %s", separator, string_count(arena, get(counts, troubles[i])),
+                      troubles[i]);
         separator = ", ";
     }
     return buffer_finish(&line, arena);

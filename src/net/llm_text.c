@@ -80,9 +80,10 @@ const cJSON *llm_find_json(Arena *arena, const char *text) {
 }
 
 static bool sounds_like_refusal(Arena *arena, const char *text) {
-    static const char *const phrases[] = {"I'm sorry", "I’m sorry",   "I am sorry", "I can't",    "I can’t",
-                                          "I cannot",  "I won't",     "I won’t",    "I will not", "I'm unable",
-                                          "I’m unable", "I am unable", "I must decline", "I apologize"};
+    static const char *const phrases[] = {"I'm sorry",      "I’m sorry",  "I am sorry", "I can't",
+                                          "I can’t",        "I cannot",   "I won't",    "I won’t",
+                                          "I will not",     "I'm unable", "I’m unable", "I am unable",
+                                          "I must decline", "I apologize"};
     const char *opening = arena_copy(arena, text, strnlen(text, OPENING_SIZE));
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
         if (strcasestr(opening, phrases[i]))

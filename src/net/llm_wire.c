@@ -122,7 +122,8 @@ static void read_tokens(Arena *arena, const cJSON *logprobs, bool echoes, LlmRep
         int32_t start_char = -1;
         const LlmToken token = {.text = cJSON_GetStringValue(text),
                                 .logprob = number_or(logprob, reply->tokens.count ? -INFINITY : NAN),
-                                .start_char = json_integer(offset, 0, INT32_MAX, &start_char) ? start_char : -1};
+                                .start_char =
+                                    json_integer(offset, 0, INT32_MAX, &start_char) ? start_char : -1};
         add_token(arena, reply, token, top);
         logprob = logprob->next;
         offset = next_of(offset);
@@ -166,8 +167,9 @@ static bool read_choice(Arena *arena, const LlmRequest *request, const cJSON *ro
                         Error *error) {
     const cJSON *choice = json_first(json_get(root, "choices")), *message = json_get(choice, "message");
     if (!json_get(choice, request->prompt ? "text" : "message"))
-        return error_set(error, "the server's reply is not in OpenAI's format; check the url, which as a rule "
-                                "ends in /v1");
+        return error_set(error,
+                         "the server's reply is not in OpenAI's format; check the url, which as a rule "
+                         "ends in /v1");
     const char *finish = json_get_string(choice, "finish_reason");
     const bool refuses =
         !string_empty(json_get_string(message, "refusal")) || string_equal(finish, "content_filter");

@@ -3,7 +3,10 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
+#include "assay/core/trail.h"
+
 #include "assay/net/llm.h"
+#include <string.h>
 
 StringList inputs_named(Arena *arena, const Scorer *scorer) {
     const StringList given = strings_split(
@@ -23,8 +26,9 @@ void input_take_run(ScorerInput *input, const cJSON *run) {
 
 static bool set_up(Arena *arena, size_t threads, const ScorerInput *input, Scorer *scorer, Error *error) {
     const ScorerType *type = scorer_type_find(input->name);
-    /* A weights file may come from anyone, so a program that it names is never started. */
-    if (!type || type->serve || type->searches || type->default_inputs || input->is_imported ||
+    /* A weights file may come from anyone, so a program or an endpoint that it names is never used. */
+    if (!type || type->serve || strstr(input->name, ":@") || type->searches || type->default_inputs ||
+        input->is_imported ||
         (input->run && !string_equal(json_get_string(input->run, "scorer"), type->name)))
         return error_set(error, "only a study can supply its verdicts; import or score them there, and then "
                                 "use `assay score`");
@@ -67,14 +71,19 @@ const char *inputs_fitted_on(Arena *arena, const Scorer *scorer, const char *own
     return own;
 }
 
-Verdict input_blind(const ScorerInput *input, const Verdict *verdict) {
+Verdict input_blind(Arena *arena, const ScorerInput *input, const Verdict *verdict) {
+    const cJSON *trails = json_get(verdict->fields, TRAILS);
+    cJSON *fields = trails ? json_new_object(arena) : NULL;
+    if (trails)
+        json_set_copy(fields, TRAILS, trails);
     return (Verdict){.rater = input->name,
                      .task = "spans",
                      .type = "spans",
                      .has_spans = true,
                      .spans = verdict->spans,
                      .words = verdict->words,
-                     .score = verdict->score};
+                     .score = verdict->score,
+                     .fields = fields};
 }
 
 bool inputs_compute(const Scorer *scorer, Arena *lasting, void **states, Arena *arena, Item *item,
@@ -93,7 +102,7 @@ bool inputs_compute(const Scorer *scorer, Arena *lasting, void **states, Arena *
             *scoring = theirs;
             return true;
         }
-        LIST_PUSH(arena, &item->inputs, input_blind(input, &theirs.verdict));
+        LIST_PUSH(arena, &item->inputs, input_blind(arena, input, &theirs.verdict));
     }
     return true;
 }

@@ -117,7 +117,7 @@ static bool supply_inputs(Server *server, Arena *arena, const cJSON *request, It
             return error_input(error, "verdict %zu of \"inputs\" must have the rater %s", i + 1, input->name);
         if (!verdict_read(arena, json, &verdict, error))
             return false;
-        LIST_PUSH(arena, &item->inputs, input_blind(input, &verdict));
+        LIST_PUSH(arena, &item->inputs, input_blind(arena, input, &verdict));
         if (!verdict_validate(&item->inputs.items[i], item, error))
             return false;
     }

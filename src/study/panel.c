@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define SECTION_PREFIX "scorer "
+#define ENDPOINT_PREFIX "endpoint "
 
 Seat *panel_find(Panel *panel, const char *name) {
     for (size_t i = 0; i < panel->count; i++)
@@ -111,7 +112,7 @@ static const char *summarise(const ScorerType *type) {
 bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error) {
     *offers = (ScorerOffers){0};
     for (const ScorerType *const *type = scorer_types; *type; type++)
-        if (string_equal((*type)->task, task_spans.name) && !(*type)->serve)
+        if (string_equal((*type)->task, task_spans.name) && !(*type)->serve && *type != &scorer_judge)
             LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, summarise(*type)});
     Config config;
     if (!config_load(arena, &config, error))
@@ -126,6 +127,12 @@ bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error) {
                       (ScorerOffer){
                           arena_printf(arena, "%s:%s", scorer_exec.name, section + strlen(SECTION_PREFIX)),
                           "your own program, from your config"});
+        if (string_starts(section, ENDPOINT_PREFIX) &&
+            config_first(&config, section) == &config.settings.items[i])
+            LIST_PUSH(arena, offers,
+                      (ScorerOffer){
+                          arena_printf(arena, "%s:@%s", scorer_judge.name, section + strlen(ENDPOINT_PREFIX)),
+                          "an LLM, which is sent the items that you look at"});
     }
     return true;
 }

@@ -6,6 +6,10 @@
 #include "assay/study/evidence.h"
 #include "assay/study/select.h"
 
+static const char *input_task(const Scorer *scorer) {
+    return string_or(scorer->input_task, scorer->task);
+}
+
 static const Rater *find_rater(const RaterList *raters, const char *name, const char *task) {
     for (size_t i = 0; i < raters->count; i++)
         if (string_equal(raters->items[i].name, name) && string_equal(raters->items[i].task, task))
@@ -54,15 +58,15 @@ static bool identify_imported(Store *store, Arena *arena, const char *task, Scor
 
 static bool bind(Store *store, Arena *arena, const Scorer *scorer, const RaterList *raters,
                  ScorerInput *input, Error *error) {
-    const Rater *rater = find_rater(raters, input->name, scorer->task);
+    const Rater *rater = find_rater(raters, input->name, input_task(scorer));
     Record latest = {0};
     if (!store_get_record(store, arena, RECORD_RUN, input->name, &latest, error))
         return false;
     if (rater && !latest.body && !uid_is_set(rater->run))
-        return identify_imported(store, arena, scorer->task, input, error);
+        return identify_imported(store, arena, input_task(scorer), input, error);
     const char *stored = json_get_string(latest.body, "run");
     /* Under a scorer's own name, weights want the run that they were fitted with. */
-    const bool is_wanted = scorer->spec.is_untrained || input->is_imported ||
+    const bool is_wanted = scorer->spec.is_untrained || scorer->input_task || input->is_imported ||
                            !scorer_type_find(input->name) || string_equal(stored, input->identity);
     if (rater && stored && is_wanted) {
         input_take_run(input, latest.body);
@@ -74,13 +78,13 @@ static bool bind(Store *store, Arena *arena, const Scorer *scorer, const RaterLi
         input->is_imported = false;
         return true;
     }
-    if (input->scorer) {
+    if (input->scorer && !scorer->input_task) {
         input_take_run(input, scorer_run_body(arena, input->scorer));
         return true;
     }
-    if (scorer_type_find(input->name))
+    if (scorer_type_find(input->name) && !scorer->input_task)
         return error_set(error, "%s", input->lack);
-    const StringList names = raters_names(arena, raters, scorer->task);
+    const StringList names = raters_names(arena, raters, input_task(scorer));
     return strings_unknown(error, ERROR_FAILURE, "rater", input->name, &names) ||
            error_prefix(error, "the inputs of %s", scorer->type->name);
 }
@@ -95,7 +99,7 @@ bool score_configure(Store *store, Arena *arena, const ScorerSpec *spec, const c
         return false;
     for (size_t i = 0; i < scorer->inputs.count; i++) {
         ScorerInput *input = &scorer->inputs.items[i];
-        if (!check_input(input->name, find_rater(&raters, input->name, scorer->task), ref, error) ||
+        if (!check_input(input->name, find_rater(&raters, input->name, input_task(scorer)), ref, error) ||
             !bind(store, arena, scorer, &raters, input, error))
             return false;
     }
@@ -108,7 +112,7 @@ bool score_inputs(Store *store, const Scorer *scorer, const ScoreRequest *reques
     bool ok = true;
     for (size_t i = 0; ok && rows->count && i < scorer->inputs.count; i++) {
         const ScorerInput *input = &scorer->inputs.items[i];
-        if (!input->scorer)
+        if (!input->scorer || scorer->input_task)
             continue;
         Arena arena = {0};
         ScoreSummary summary;
@@ -142,18 +146,18 @@ bool score_read_inputs(Store *store, Arena *arena, const Scorer *scorer, int64_t
     for (size_t i = 0; i < scorer->inputs.count; i++) {
         const ScorerInput *input = &scorer->inputs.items[i];
         const VerdictRequest wanted = {
-            .task = scorer->task, .rater = input->name, .with_words = true, .with_history = true};
+            .task = input_task(scorer), .rater = input->name, .with_words = true, .with_history = true};
         VerdictList verdicts;
         if (!store_get_verdicts(store, arena, row, wanted, &verdicts, error))
             return false;
-        const Verdict *verdict = find_verdict(&verdicts, input, scorer->task);
-        if (!verdict || !verdict->has_spans || verdict->origin == ORIGIN_PERSON) {
+        const Verdict *verdict = find_verdict(&verdicts, input, input_task(scorer));
+        if (!verdict || !(verdict->has_spans || scorer->input_task) || verdict->origin == ORIGIN_PERSON) {
             *lack = arena_printf(arena, "no verdict by %s", input->name);
             return true;
         }
         if (hash)
             *hash = uid_add(*hash, &verdict->uid, sizeof(Uid));
-        LIST_PUSH(arena, &item->inputs, input_blind(input, verdict));
+        LIST_PUSH(arena, &item->inputs, input_blind(arena, input, verdict));
     }
     return true;
 }

@@ -101,13 +101,14 @@ def test_a_dry_run_says_what_would_be_sent_and_changes_nothing(assay, endpoint):
     said = judge(assay, study, more=["--dry-run"]).stdout
     assert f"@mock: would send 9 requests to {server.url}/v1, and has 0 in the cache" in said
     assert "  | When did bridge" in said
+    assert "lacks a verdict on 3 of 3 items" in assay.run("score", study, "lexical", "--dry-run").stdout
     assert not server.requests
+    assert assay.export(study) == before
     assay.env["MY_KEY"] = "invented"
     judge(assay, study, more=["--as", "real"])
     assert f"That is {sum(len(asked(r)) - 1 for r in server.requests):,} characters" in said
     assert "would send 0 requests" in judge(assay, study, more=["--dry-run"]).stdout
-    assert "lacks a verdict on 3 of 3 items" in assay.run("score", study, "lexical", "--dry-run").stdout
-    assert assay.export(study, "--rater", "judge:@mock")[-3:] == before
+    assert not assay.verdicts(study, "judge:@mock")
 
 
 def test_the_bound_on_requests_holds_across_workers(assay, endpoint):

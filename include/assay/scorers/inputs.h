@@ -16,8 +16,8 @@ void input_configure(Arena *arena, size_t threads, ScorerInput *input);
 void input_take_run(ScorerInput *input, const cJSON *run);
 /* These clusters, as core/fitted.h writes them, together with those that any input was fitted on. */
 const char *inputs_fitted_on(Arena *arena, const Scorer *scorer, const char *own);
-/* Only what a scorer may see of an input's verdict: its spans, words and score. It borrows them. */
-Verdict input_blind(const ScorerInput *input, const Verdict *verdict);
+/* Only what a scorer may see of an input's verdict: its spans, words, score and trails. It borrows them. */
+Verdict input_blind(Arena *arena, const ScorerInput *input, const Verdict *verdict);
 
 /* Runs the inputs in this process on a blinded item, and gives it their verdicts. `states` has a place for
  * each input, NULL at first, and `lasting` holds what is loaded into them. If an input declines, so does

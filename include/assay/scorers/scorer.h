@@ -54,21 +54,24 @@ typedef struct {
 struct Scorer {
     const ScorerType *type;
     ScorerSpec spec;
-    const char *model;        /* what follows the colon, or the type's default; or NULL */
-    const char *revision;     /* identifies the model's files, or NULL */
-    const char *prompts;      /* identifies the prompts that it sends to an endpoint, or NULL */
-    const char *weights;      /* identifies the trained weights, or NULL */
-    const cJSON *fitted;      /* what Trainer.fit made, from those weights; set before `load` */
-    const char *fitted_on;    /* the clusters that they were fitted on, as core/fitted.h writes them */
-    Options settings;         /* every option that bears on verdicts, defaults included, in one spelling */
-    const char *task;         /* the task type that it answers */
-    unsigned kinds;           /* its type's, unless `configure` narrows them */
-    const char *command;      /* of an `exec` scorer; never stored */
-    bool needs_no_weights;    /* without --weights it runs untrained, and not with the shipped ones */
-    bool is_buffered;         /* it replies only when its input ends */
-    StringList languages;     /* that its model is made for; empty for any */
-    const Searcher *searcher; /* if its type searches: set before `load`, and lasts as long as the state */
-    LIST(ScorerInput) inputs; /* by name; each item comes with their verdicts */
+    const char *model;         /* what follows the colon, or the type's default; or NULL */
+    const char *revision;      /* identifies the model's files, or NULL */
+    const char *prompts;       /* identifies the prompts that it sends to an endpoint, or NULL */
+    const char *weights;       /* identifies the trained weights, or NULL */
+    const cJSON *fitted;       /* what Trainer.fit made, from those weights; set before `load` */
+    const char *fitted_on;     /* the clusters that they were fitted on, as core/fitted.h writes them */
+    Options settings;          /* every option that bears on verdicts, defaults included, in one spelling */
+    const char *task;          /* the task type that it answers */
+    const char *question_task; /* the one for questions, where that is another; or NULL */
+    const char *task_name;     /* of its verdicts; NULL for the type's own name */
+    const char *input_task;    /* set if it reads the trails of its inputs' stored verdicts on this task */
+    unsigned kinds;            /* its type's, unless `configure` narrows them */
+    const char *command;       /* of an `exec` scorer; never stored */
+    bool needs_no_weights;     /* without --weights it runs untrained, and not with the shipped ones */
+    bool is_buffered;          /* it replies only when its input ends */
+    StringList languages;      /* that its model is made for; empty for any */
+    const Searcher *searcher;  /* if its type searches: set before `load`, and lasts as long as the state */
+    LIST(ScorerInput) inputs;  /* by name; each item comes with their verdicts */
     Uid run;
 };
 

@@ -31,8 +31,8 @@ bool judge_score(const Judge *judge, Arena *arena, const Item *item, Scoring *sc
     LlmRequest *requests = ARENA_NEW(arena, LlmRequest, count);
     LlmReply *replies = ARENA_NEW(arena, LlmReply, count);
     for (size_t i = 0; i < count; i++)
-        requests[i] =
-            judge_request(judge, arena, MODE_SCORE, item, (Option){"answer", item->candidates.items[i].text}, &wanted);
+        requests[i] = judge_request(judge, arena, MODE_SCORE, item,
+                                    (Option){"answer", item->candidates.items[i].text}, &wanted);
     if (!llm_ask_all(judge->llm, arena, requests, count, NULL, replies, error))
         return false;
     double *scores = ARENA_NEW(arena, double, count);
@@ -89,7 +89,8 @@ static bool accepts_ranking(const void *lineup, const char *text, const cJSON *j
     return read_ranks(lineup, json, (int[LETTERS]){0});
 }
 
-static LlmRequest write_ranking_request(const Judge *judge, Arena *arena, const Item *item, const Lineup *lineup) {
+static LlmRequest write_ranking_request(const Judge *judge, Arena *arena, const Item *item,
+                                        const Lineup *lineup) {
     StringList answers = {0}, letters = {0};
     for (int i = 0; i < lineup->count; i++) {
         LIST_PUSH(arena, &letters, arena_printf(arena, "\"%c\"", 'A' + i));
@@ -98,18 +99,20 @@ static LlmRequest write_ranking_request(const Judge *judge, Arena *arena, const 
                                item->candidates.items[lineup->candidate[i]].text));
     }
     const char *schema = arena_printf(
-        arena, "{\"type\":\"array\",\"items\":{\"type\":\"string\",\"enum\":[%s]},\"minItems\":%d,\"maxItems\":%d}",
+        arena,
+        "{\"type\":\"array\",\"items\":{\"type\":\"string\",\"enum\":[%s]},\"minItems\":%d,\"maxItems\":%d}",
         strings_join(arena, &letters, ","), lineup->count, lineup->count);
     const Wanted wanted = {"ranking", schema, "[\"the best answer's letter\", ...]", accepts_ranking, lineup};
-    return judge_request(judge, arena, MODE_RANK, item, (Option){"answers", strings_join(arena, &answers, "\n")},
-                         &wanted);
+    return judge_request(judge, arena, MODE_RANK, item,
+                         (Option){"answers", strings_join(arena, &answers, "\n")}, &wanted);
 }
 
 static const char *add_legend(Arena *arena, const Lineup *lineup, const char *reason) {
     StringList legend = {0};
     for (int i = 0; i < lineup->count; i++)
         LIST_PUSH(arena, &legend, arena_printf(arena, "%c is answer %d", 'A' + i, lineup->candidate[i] + 1));
-    return string_empty(reason) ? NULL : arena_printf(arena, "%s (%s.)", reason, strings_join(arena, &legend, "; "));
+    return string_empty(reason) ? NULL
+                                : arena_printf(arena, "%s (%s.)", reason, strings_join(arena, &legend, "; "));
 }
 
 bool judge_rank(const Judge *judge, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
@@ -124,7 +127,8 @@ bool judge_rank(const Judge *judge, Arena *arena, const Item *item, Scoring *sco
         return judge_decline(scoring, llm_outcome_reason(reply.outcome));
     int ranks[LETTERS] = {0};
     (void)read_ranks(&lineup, reply.json, ranks);
-    cJSON *fields = judge_answer(arena, scoring, add_legend(arena, &lineup, json_get_string(reply.json, "reason")));
+    cJSON *fields =
+        judge_answer(arena, scoring, add_legend(arena, &lineup, json_get_string(reply.json, "reason")));
     json_set(fields, "ranks", cJSON_CreateIntArray(ranks, lineup.count));
     json_set(fields, "shown", cJSON_CreateIntArray(lineup.candidate, lineup.count));
     return true;

@@ -36,7 +36,8 @@ static StringList list_passages(Arena *arena, const TrailList *trails) {
 }
 
 bool judge_relevance(const Judge *judge, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
-    static const Wanted wanted = {KEY, "{\"type\":\"string\",\"enum\":[\"relevant\",\"partial\",\"irrelevant\"]}",
+    static const Wanted wanted = {KEY,
+                                  "{\"type\":\"string\",\"enum\":[\"relevant\",\"partial\",\"irrelevant\"]}",
                                   "\"relevant, partial or irrelevant\"", accepts_label, NULL};
     const TrailList trails = item->inputs.count ? trails_read(arena, &item->inputs.items[0]) : (TrailList){0};
     if (!trails.count)

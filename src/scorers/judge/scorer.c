@@ -22,16 +22,17 @@ LlmRequest judge_request(const Judge *judge, Arena *arena, Mode mode, const Item
                          const Wanted *wanted) {
     /* The reason comes first, so that the answer can follow from it. */
     const bool explains = judge->explains && mode != MODE_SPANS;
-    const char *shape = arena_printf(arena, "{%s\"%s\": %s}", explains ? "\"reason\": \"one or two sentences\", " : "",
-                                     wanted->key, wanted->example);
+    const char *shape =
+        arena_printf(arena, "{%s\"%s\": %s}", explains ? "\"reason\": \"one or two sentences\", " : "",
+                     wanted->key, wanted->example);
     const Option values[] = {{"question", item->question}, {"source", item->source}, {"shape", shape}, value};
     return (LlmRequest){
         .messages = prompt_fill(arena, &judge->prompts[mode], values, COUNT_OF(values)),
         .schema = arena_printf(arena,
                                "{\"type\":\"object\",\"properties\":{%s\"%s\":%s},\"required\":[%s\"%s\"],"
                                "\"additionalProperties\":false}",
-                               explains ? "\"reason\":{\"type\":\"string\"}," : "", wanted->key, wanted->schema,
-                               explains ? "\"reason\"," : "", wanted->key),
+                               explains ? "\"reason\":{\"type\":\"string\"}," : "", wanted->key,
+                               wanted->schema, explains ? "\"reason\"," : "", wanted->key),
         .accepts = wanted->accepts,
         .context = wanted->context,
         .max_tokens = (int)judge->max_tokens,
@@ -70,7 +71,8 @@ static bool settle_mode(const Settling *settling, Mode *mode) {
 static bool settle(const Settling *settling, const char *model, Judge *judge, Mode *mode) {
     *judge = (Judge){.explains = true, .max_tokens = USUAL_REPLY_TOKENS};
     if (!llm_is_endpoint(model))
-        return error_usage(settling->error, "the judge needs an endpoint: judge:@NAME (see `assay help endpoints`)");
+        return error_usage(settling->error,
+                           "the judge needs an endpoint: judge:@NAME (see `assay help endpoints`)");
     if (!settle_mode(settling, mode) || !settle_either(settling, "explain", "no", "yes", &judge->explains) ||
         !settle_count(settling, "seed", 0, INT32_MAX, &judge->seed) ||
         !settle_count(settling, "max_tokens", 1, MOST_REPLY_TOKENS, &judge->max_tokens) ||
@@ -88,7 +90,8 @@ static const char *name_prompt(Arena *arena, Mode mode) {
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Judge judge;
     Mode mode = MODE_COUNT;
-    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &judge, &mode))
+    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &judge,
+                &mode))
         return false;
     if (mode == MODE_COUNT) {
         scorer->question_task = modes[MODE_SCORE].task;
@@ -107,15 +110,16 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
         LIST_PUSH(arena, &scorer->inputs, (ScorerInput){.name = of});
     }
     scorer->revision = llm_identity(judge.llm);
-    scorer->prompts =
-        prompts_identify(arena, mode == MODE_COUNT ? "judge-score judge-spans" : name_prompt(arena, mode), error);
+    scorer->prompts = prompts_identify(
+        arena, mode == MODE_COUNT ? "judge-score judge-spans" : name_prompt(arena, mode), error);
     return scorer->prompts != NULL;
 }
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Judge *judge = ARENA_NEW(arena, Judge, 1);
     Mode mode = MODE_COUNT;
-    bool ok = settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, judge, &mode);
+    bool ok =
+        settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, judge, &mode);
     for (Mode each = 0; ok && each < MODE_COUNT; each++)
         if (each == judge->question_mode || (each == MODE_SPANS && mode == MODE_COUNT))
             ok = prompt_load(arena, name_prompt(arena, each), &judge->prompts[each], error);

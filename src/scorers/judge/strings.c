@@ -46,10 +46,12 @@ static cJSON *list_quotes(const cJSON *list) {
 }
 
 bool judge_spans(const Judge *judge, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
-    static const Wanted wanted = {KEY, SCHEMA, "[{\"text\": \"...\", \"label\": \"...\"}, ...]", accepts_list, NULL};
+    static const Wanted wanted = {KEY, SCHEMA, "[{\"text\": \"...\", \"label\": \"...\"}, ...]", accepts_list,
+                                  NULL};
     if (string_empty(item->output))
         return judge_decline(scoring, "no output");
-    const LlmRequest request = judge_request(judge, arena, MODE_SPANS, item, (Option){"output", item->output}, &wanted);
+    const LlmRequest request =
+        judge_request(judge, arena, MODE_SPANS, item, (Option){"output", item->output}, &wanted);
     LlmReply reply;
     if (!llm_ask(judge->llm, arena, &request, NULL, &reply, error))
         return false;
