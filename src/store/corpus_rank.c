@@ -38,7 +38,7 @@ static bool read_lengths(Index *index, Error *error) {
         db_damaged(store, "the corpus's index does not cover its passages");
     const bool ok = db_check(store, error);
     if (ok) {
-        const uint8_t *bytes = (const uint8_t *)lengths.data;
+        const uint8_t *bytes = (const uint8_t *)buffer_string(&lengths);
         double total = 0;
         index->dampers = ARENA_NEW(index->arena, float, (size_t)count + 1);
         index->scores = ARENA_NEW(index->arena, float, (size_t)count + 1);
