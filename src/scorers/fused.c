@@ -8,7 +8,20 @@ typedef struct {
     const Lexicon *lexicon;
     Model model;
     const Trees *types; /* or NULL */
+    double conflict_weight;
 } State;
+
+enum { GREATEST_WEIGHT = 100 };
+
+static bool configure(Arena *arena, Scorer *scorer, Error *error) {
+    double weight = 1;
+    if (!options_number(&scorer->spec.options, "conflict_weight", 1, GREATEST_WEIGHT, &weight, error))
+        return false;
+    if (weight > 1)
+        LIST_PUSH(arena, &scorer->settings,
+                  (Option){"conflict_weight", arena_printf(arena, "%.15g", weight)});
+    return lexical_configure(arena, scorer, error);
+}
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     State *state = ARENA_NEW(arena, State, 1);
@@ -19,6 +32,8 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     const cJSON *types = json_get(scorer->fitted, "types");
     const bool ok = model_from_json(arena, scorer->fitted, width, &state->model, error) &&
                     options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error) &&
+                    options_number(&scorer->settings, "conflict_weight", 1, GREATEST_WEIGHT,
+                                   &state->conflict_weight, error) &&
                     (!types || (state->types = trees_from_json(arena, types, width, error)));
     return ok ? state : NULL;
 }
@@ -32,6 +47,7 @@ static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring
         return true;
     }
     const Features features = fused_features(arena, analysis, item);
+    types_weigh(state->types, state->conflict_weight, &features);
     *scoring =
         (Scoring){.state = SCORING_READY, .verdict = lexical_verdict(analysis, &features, &state->model)};
     edges_widen(analysis, &features, item, &scoring->verdict.spans);
@@ -81,13 +97,14 @@ const ScorerType scorer_fused = {
     .trainer = &trainer,
     .default_inputs = "nli",
     .built_in_input = "lexical",
-    .options = OPTION_INPUTS " threshold",
+    .options = OPTION_INPUTS " threshold conflict_weight",
     .options_help = "inputs=A,B  the raters to combine with lexical (nli, or those of the weights)\n"
-                    "threshold=N  flag the words whose support is below N (default: as trained)",
+                    "threshold=N  flag the words whose support is below N (default: as trained)\n"
+                    "conflict_weight=N  a likely conflict is flagged at a risk up to N times lower (1)",
     /* Without a study, its worker runs the inputs' models too. */
     .item_seconds = 1800,
     .load_seconds = 300,
-    .configure = lexical_configure,
+    .configure = configure,
     .load = load,
     .score = score,
 };

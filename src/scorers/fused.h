@@ -24,5 +24,7 @@ const TypedExample *types_example(Arena *arena, Arena *scratch, const Example *e
                                   const Verdict *reference);
 /* Trees that tell a conflict from a baseless word; NULL if the labels have too few of either. */
 const Trees *types_fit(Arena *arena, const TypedExample *const *examples, size_t count, uint64_t seed);
+/* Makes the rows urgent as far as a fault there would be a conflict, which counts `weight` times. */
+void types_weigh(const Trees *types, double weight, const Features *features);
 /* Revises the label, reason and evidence that the lexical rules gave a span. `types` may be NULL. */
 void types_explain(Arena *arena, const Trees *types, const Features *features, const Item *item, Span *span);

@@ -143,6 +143,20 @@ static void add_views(const Features *features, const float *signal, size_t colu
     }
 }
 
+/* That the source has a word no longer clears it once an input objects, unless a plain fault in its sentence
+ * accounts for that. */
+static void doubt_copies(const Features *features, const float *flags) {
+    for (Stretch sentence = {0}; sentence.end < features->count;) {
+        sentence = stretch_from(features, sentence.end, false);
+        bool has_fault = false;
+        for (size_t row = sentence.first; row < sentence.end; row++)
+            has_fault |= features->rows[row].rule >= RULE_SHORT_NEW;
+        for (size_t row = sentence.first; !has_fault && row < sentence.end; row++)
+            if (features->rows[row].rule == RULE_COPIED && flags[row] > 0)
+                features->rows[row].rule = RULE_NONE;
+    }
+}
+
 Features fused_features(Arena *arena, const Analysis *analysis, const Item *item) {
     const Features own = features_make(analysis->arena, analysis);
     const size_t width = fused_width(item->inputs.count);
@@ -161,10 +175,7 @@ Features fused_features(Arena *arena, const Analysis *analysis, const Item *item
         read_signals(&features, &item->inputs.items[i], signals);
         for (size_t signal = 0; signal < SIGNAL_COUNT; signal++)
             add_views(&features, signals[signal], own.width + i * INPUT_WIDTH + signal * VIEW_COUNT);
-        /* That the source has a word no longer clears it once an input objects. */
-        for (size_t row = 0; row < own.count; row++)
-            if (features.rows[row].rule == RULE_COPIED && signals[FLAG][row] > 0)
-                features.rows[row].rule = RULE_NONE;
+        doubt_copies(&features, signals[FLAG]);
     }
     return features;
 }

@@ -63,6 +63,17 @@ const Trees *types_fit(Arena *arena, const TypedExample *const *examples, size_t
     return trees;
 }
 
+static double chance_of_conflict(const Trees *types, const Features *features, size_t row) {
+    float margin = 0;
+    trees_predict(types, features->values + row * features->width, 1, &margin);
+    return sigmoid(margin);
+}
+
+void types_weigh(const Trees *types, double weight, const Features *features) {
+    for (size_t row = 0; types && weight > 1 && row < features->count; row++)
+        features->rows[row].urgency = (float)((weight - 1) * chance_of_conflict(types, features, row));
+}
+
 /* The label by the trees; NULL where there are none, or a rule is sure of the fault. */
 static const char *learnt_label(const Trees *types, const Features *features, Range range) {
     double lead = 0;
@@ -71,9 +82,7 @@ static const char *learnt_label(const Trees *types, const Features *features, Ra
             continue;
         if (features->rows[row].rule >= RULE_SHORT_FAULT)
             return NULL;
-        float margin = 0;
-        trees_predict(types, features->values + row * features->width, 1, &margin);
-        lead += sigmoid(margin) - 0.5;
+        lead += chance_of_conflict(types, features, row) - 0.5;
     }
     return !types ? NULL : lead > 0 ? LABEL_CONFLICT : LABEL_BASELESS;
 }

@@ -61,6 +61,18 @@ def test_learns_spans_types_and_reasons_from_an_input_with_spans_alone(assay):
             assert span["reason"].startswith("it saw so") == (span["label"] == "conflict")
 
 
+def test_a_conflict_weight_flags_more_conflicts_and_leaves_the_supports(assay):
+    study = assay.study(rows(range(60)))
+    train(assay, study, "detector")
+    score(assay, study, "--option", "threshold=0", "--as", "plain")
+    score(assay, study, "--option", "threshold=0", "--option", "conflict_weight=1.2")
+    plain, weighed = (assay.verdicts(study, rater) for rater in ("plain", "fused"))
+    assert not any(verdict["spans"] for verdict in plain)
+    (row,) = assay.report(study, "spans", "--rater", "fused")["rows"]
+    assert row["conflict_recall"] > 0.95 and row["precision"] > 0.95
+    assert [verdict["words"] for verdict in plain] == [verdict["words"] for verdict in weighed]
+
+
 def test_an_item_without_an_inputs_verdict_is_declined_until_that_comes(assay):
     items = rows(range(24))
     late = {"id": "o23", "verdicts": [items[23]["verdicts"].pop()]}

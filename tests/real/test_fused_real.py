@@ -34,10 +34,10 @@ def test_the_shipped_weights_run_their_input(assay, data, model):
     (row,) = assay.report("s.assay", "evidence", "--ref", "pooled", "--rater", "fused", *some)["rows"]
     assert row["n"] >= 20 and row["hit_at_1"] >= 0.65
 
-    (run,) = (line["body"] for line in assay.export("s.assay") if line.get("name") == "nli")
+    (run,) = (line for line in assay.export("s.assay") if line.get("name") == "nli")
     stale = "the shipped weights are stale; docs/fused.md has the command that makes them"
     assert all(run[key] == fitted_with[key] for key in ("scorer_version", "options")), stale
 
     request = {"source": "The bridge opened in 1932.", "output": "The bridge opened in 1923."}
     (span,) = json.loads(assay.run("worker", "fused", stdin=json.dumps(request) + "\n").stdout)["spans"]
-    assert span["label"] == "conflict" and span["start"] <= 21 and "1932" in span["reason"]
+    assert span["label"] == "conflict" and 17 < span["start"] <= 21 and "1932" in span["reason"]

@@ -21,8 +21,9 @@ typedef struct {
     uint32_t token, clause, sentence;
     uint32_t keys[ROW_KEYS]; /* hashes of the word and how the input has it */
     Rule rule;
-    Range range;  /* of the word */
-    Range extent; /* with the words that have no row and go with it */
+    float urgency; /* how much more than usual it costs to miss a fault here; 0 as a rule */
+    Range range;   /* of the word */
+    Range extent;  /* with the words that have no row and go with it */
 } Row;
 
 typedef struct {

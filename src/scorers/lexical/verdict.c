@@ -65,6 +65,11 @@ static WordList judge_words(const Judging *judging) {
     return words;
 }
 
+/* A row is flagged if this is above the limit. */
+static double stake_of(const Judging *judging, size_t row) {
+    return judging->risks[row] * (1 + (double)judging->features.rows[row].urgency);
+}
+
 /* The last row of the span that starts at this one. */
 static size_t find_last(const Judging *judging, size_t first) {
     const Row *rows = judging->features.rows;
@@ -77,9 +82,9 @@ static size_t find_last(const Judging *judging, size_t first) {
         if (rows[last].rule >= RULE_SHORT_FAULT && rows[row].rule >= RULE_SHORT_FAULT &&
             a->first != b->first && (a->kind != b->kind || a->kind == FAULT_FIELD))
             break;
-        if (judging->risks[row] > judging->limit)
+        if (stake_of(judging, row) > judging->limit)
             last = row;
-        else if (row > last + 2 || judging->risks[row] <= judging->limit * BRIDGE_SHARE)
+        else if (row > last + 2 || stake_of(judging, row) <= judging->limit * BRIDGE_SHARE)
             break;
     }
     return last;
@@ -110,7 +115,7 @@ static SpanList find_spans(const Judging *judging) {
     const Token *tokens = analysis->output.tokens.items;
     SpanList spans = {0};
     for (size_t row = 0, taken = 0; row < judging->features.count; row++) {
-        if (judging->risks[row] <= judging->limit)
+        if (stake_of(judging, row) <= judging->limit)
             continue;
         const size_t last = find_last(judging, row);
         Stretch words = words_of_rows(judging, row, last);
