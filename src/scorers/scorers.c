@@ -9,9 +9,9 @@
 
 #include <string.h>
 
-const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_masked, &scorer_classifier,
-                                          &scorer_ot,      &scorer_nli,    &scorer_fused,
-                                          &scorer_judge,   &scorer_exec,   NULL};
+const ScorerType *const scorer_types[] = {
+    &scorer_lexical, &scorer_masked, &scorer_classifier, &scorer_ot,   &scorer_nli,
+    &scorer_fused,   &scorer_graded, &scorer_judge,      &scorer_exec, NULL};
 
 const ScorerType *scorer_type_find(const char *name) {
     const size_t size = strcspn(name, ":");
@@ -93,6 +93,7 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
     *scorer = (Scorer){
         .type = type, .spec.name = arena_string(arena, spec->name), .task = type->task, .kinds = type->kinds};
     scorer->spec.threads = spec->threads;
+    scorer->spec.weights_path = arena_string(arena, spec->weights_path);
     scorer->spec.is_untrained = spec->is_untrained;
     scorer->spec.has_study = spec->has_study;
     const char *colon = strchr(scorer->spec.name, ':');
@@ -114,7 +115,6 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         settle_search(arena, &spec->scope, scorer);
     if ((keys && !options_check(&spec->options, keys, error)) || !type->configure(arena, scorer, error))
         return false;
-    scorer->spec.weights_path = arena_string(arena, spec->weights_path);
     if (spec->weights_path && !type->trainer)
         return error_usage(error, "the scorer %s takes no weights", type->name);
     const StringList inputs = type->default_inputs ? inputs_named(arena, scorer) : (StringList){0};

@@ -176,6 +176,7 @@ static bool gather(Training *training, const ScorerSpec *spec, Error *error) {
     if (!store_check_rater(training->store, training->ref, error))
         return error_prefix(error, "the labels to learn from (--ref)");
     if (!score_configure(training->store, training->arena, spec, training->ref, &training->scorer, error) ||
+        !evidence_attach(training->store, training->arena, &training->scorer, error) ||
         !selection_rows(training->store, training->arena, &training->request->selection, &rows, error) ||
         !ready_inputs(training, &rows, error))
         return false;
@@ -372,8 +373,7 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
                          .ref = string_or(request->selection.ref, RATER_GOLD)};
     ScorerSpec spec = request->scorer;
     spec.is_untrained = spec.has_study = true;
-    if (!evidence_configure_scorer(store, arena, &spec, &training.scorer, error) ||
-        !evidence_attach(store, arena, &training.scorer, error))
+    if (!evidence_configure_scorer(store, arena, &spec, &training.scorer, error))
         return false;
     if (!training.scorer.type->trainer)
         return error_usage(error, "the scorer %s has nothing to train", training.scorer.type->name);

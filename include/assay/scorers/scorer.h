@@ -128,7 +128,7 @@ struct ScorerType {
 /* Ended by NULL. */
 extern const ScorerType *const scorer_types[];
 extern const ScorerType scorer_lexical, scorer_masked, scorer_classifier, scorer_ot, scorer_nli, scorer_fused,
-    scorer_judge, scorer_exec;
+    scorer_graded, scorer_judge, scorer_exec;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);

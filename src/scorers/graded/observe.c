@@ -1,0 +1,167 @@
+/* Takes in what a search found, weighs it against the question, and condenses it. */
+#include "assay/base/strings.h"
+#include "inquiry.h"
+
+enum { EXCERPT_BYTES = 400, SIDE_STATEMENTS = 4 };
+
+/* Two passages that share a name may not speak of the same thing. */
+static const double CHAIN_SHARE = 0.8;
+
+static double bearing(const Inquiry *inquiry, const Gist *gist) {
+    double points = 0, weight = 0;
+    for (size_t i = 0; i < inquiry->points.count; i++) {
+        points += inquiry->points.items[i].weight * point_match(&inquiry->points.items[i], gist);
+        weight += inquiry->points.items[i].weight;
+    }
+    return weight > 0 ? points / weight : 0;
+}
+
+/* The run of sentences that holds most of the question and the answer. */
+static const char *excerpt(const Inquiry *inquiry, const char *text) {
+    const SegmentList sentences = text_sentences(inquiry->reader.arena, text, inquiry->reader.lang);
+    Arena scratch = {0};
+    Reader reader = inquiry->reader;
+    reader.arena = &scratch;
+    const char *best = text;
+    double most = -1;
+    for (size_t first = 0, end = 0; end < sentences.count; first++) {
+        const int32_t start_byte = sentences.items[first].start_byte;
+        end = MAX(end, first + 1);
+        while (end < sentences.count && sentences.items[end].end_byte - start_byte <= EXCERPT_BYTES)
+            end++;
+        if (first == 0 && end == sentences.count)
+            break;
+        const Gist run =
+            gist_read(&reader, arena_copy(&scratch, text + start_byte,
+                                          (size_t)(sentences.items[end - 1].end_byte - start_byte)));
+        const double held = keys_covered(&inquiry->asked, &run, NULL) + bearing(inquiry, &run);
+        if (held > most) {
+            most = held;
+            best = arena_string(inquiry->reader.arena, run.text);
+        }
+        arena_clear(&scratch);
+    }
+    arena_free(&scratch);
+    return best;
+}
+
+static int64_t add_finding(Inquiry *inquiry, TrailPassage passage, const char *read) {
+    Arena *arena = inquiry->reader.arena;
+    Finding finding = {.text = passage.title ? arena_printf(arena, "%s: %s", passage.title, read) : read,
+                       .passage = (int32_t)inquiry->findings.count};
+    finding.gist = gist_read(&inquiry->reader, finding.text);
+    /* A fact without a subject has only itself to be relevant to. */
+    finding.coverage = inquiry->asked.count ? keys_covered(&inquiry->asked, &finding.gist, NULL)
+                                            : bearing(inquiry, &finding.gist);
+    LIST_PUSH(arena, &inquiry->findings, finding);
+    LIST_PUSH(arena, &inquiry->trail.passages, passage);
+    return finding.passage;
+}
+
+static void weigh_findings(Inquiry *inquiry) {
+    double best = 0;
+    for (size_t i = 0; i < inquiry->findings.count; i++)
+        best = MAX(best, inquiry->findings.items[i].coverage);
+    for (size_t i = 0; i < inquiry->findings.count; i++) {
+        Finding *finding = &inquiry->findings.items[i];
+        finding->relevance = best > 0 ? fmin(1, fmax(finding->coverage, finding->chained) / best) : 0;
+    }
+}
+
+bool inquiry_search(Inquiry *inquiry, const char *thought, const char *query, size_t hits, Error *error) {
+    Arena *arena = inquiry->reader.arena;
+    const Searcher *searcher = inquiry->reader.searcher;
+    TrailStep step = {.thought = thought, .query = query};
+    HitList found = {0};
+    if (!searcher->search(searcher->context, arena, query, hits, &found, error))
+        return false;
+    for (size_t i = 0; i < found.count; i++) {
+        const Hit *hit = &found.items[i];
+        int64_t *number = map_put_string(arena, &inquiry->seen, hit->id);
+        if (!*number)
+            *number = 1 + add_finding(inquiry,
+                                      (TrailPassage){*hit->title ? hit->title : NULL, hit->text,
+                                                     *hit->url ? hit->url : NULL},
+                                      inquiry->budget.condenses ? excerpt(inquiry, hit->text) : hit->text);
+        LIST_PUSH(arena, &step.found, *number - 1);
+    }
+    LIST_PUSH(arena, &inquiry->trail.steps, step);
+    weigh_findings(inquiry);
+    return true;
+}
+
+void inquiry_chain(Inquiry *inquiry, size_t origin, const KeyList *link, size_t first) {
+    const Gist *start = &inquiry->findings.items[origin].gist;
+    for (size_t i = first; i < inquiry->findings.count; i++) {
+        Finding *finding = &inquiry->findings.items[i];
+        if (keys_covered(link, &finding->gist, NULL) >= 1)
+            finding->chained =
+                fmax(finding->chained, CHAIN_SHARE * keys_covered(&inquiry->asked, &finding->gist, start));
+    }
+    weigh_findings(inquiry);
+}
+
+void inquiry_read_source(Inquiry *inquiry, const Item *item) {
+    Arena *arena = inquiry->reader.arena;
+    TrailStep step = {.thought = "The item has a source of its own; read it first."};
+    for (size_t i = 0; i < MAX(item->passages.count, (size_t)1); i++) {
+        const Passage *passage = item->passages.count ? &item->passages.items[i] : NULL;
+        const char *text =
+            excerpt(inquiry, passage ? text_slice(arena, item->source, passage->range) : item->source);
+        const int64_t index = add_finding(
+            inquiry, (TrailPassage){.title = passage ? passage->title : NULL, .text = text}, text);
+        LIST_PUSH(arena, &step.found, index);
+    }
+    LIST_PUSH(arena, &inquiry->trail.steps, step);
+    weigh_findings(inquiry);
+}
+
+static int by_worth(const void *a, const void *b) {
+    const Finding *first = a, *second = b;
+    if (first->worth != second->worth)
+        return first->worth > second->worth ? -1 : 1;
+    return first->passage - second->passage;
+}
+
+/* The most relevant whatever they say of the answer, the best for each point, and some on each side. */
+static bool *choose(const Inquiry *inquiry, const FindingList *ranked) {
+    bool *is_kept = ARENA_NEW(inquiry->reader.arena, bool, ranked->count + 1);
+    for (size_t i = 0; i < MIN(ranked->count, inquiry->budget.statements); i++)
+        is_kept[i] = true;
+    for (size_t i = 0, best = 0; i < inquiry->points.count; i++) {
+        point_support(&inquiry->points.items[i], ranked, &best);
+        is_kept[best] = true;
+    }
+    for (size_t side = 0; inquiry->has_sides && side < 2; side++)
+        for (size_t i = 0, count = 0; i < ranked->count && count < SIDE_STATEMENTS; i++)
+            if (side_is_in(&inquiry->sides[side], &ranked->items[i].gist)) {
+                is_kept[i] = true;
+                count++;
+            }
+    return is_kept;
+}
+
+void inquiry_condense(Inquiry *inquiry) {
+    Arena *arena = inquiry->reader.arena;
+    FindingList ranked = {0};
+    for (size_t i = 0; i < inquiry->findings.count; i++) {
+        Finding finding = inquiry->findings.items[i];
+        finding.worth = finding.relevance = inquiry->budget.condenses ? finding.relevance : 1;
+        LIST_PUSH(arena, &ranked, finding);
+    }
+    LIST_SORT(&ranked, by_worth);
+    if (inquiry->budget.condenses) {
+        const bool *is_kept = choose(inquiry, &ranked);
+        for (size_t i = 0; i < ranked.count; i++) {
+            ranked.items[i].worth *= 1 + bearing(inquiry, &ranked.items[i].gist);
+            if (is_kept[i])
+                LIST_PUSH(arena, &inquiry->evidence, ranked.items[i]);
+        }
+        LIST_SORT(&inquiry->evidence, by_worth);
+    } else {
+        inquiry->evidence = ranked;
+    }
+    for (size_t i = 0; i < inquiry->evidence.count; i++)
+        LIST_PUSH(arena, &inquiry->trail.evidence,
+                  (TrailEvidence){inquiry->evidence.items[i].text, inquiry->evidence.items[i].passage});
+}

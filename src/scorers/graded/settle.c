@@ -1,0 +1,128 @@
+/* Reads the `graded` scorer's options, and decides which models a run uses. */
+#include "assay/base/strings.h"
+#include "assay/scorers/weights.h"
+#include "setup.h"
+
+enum { MOST_SEARCHES = 50, MOST_HITS = 100 };
+
+static bool settle_budget(const Settling *settling, Budget *budget) {
+    *budget = (Budget){.searches = 6, .hits = 10, .statements = 8, .hops = true, .condenses = true};
+    return settle_count(settling, "searches", 0, MOST_SEARCHES, &budget->searches) &&
+           settle_count(settling, "hits", 1, MOST_HITS, &budget->hits) &&
+           settle_count(settling, "statements", 1, MOST_HITS, &budget->statements) &&
+           settle_either(settling, "hop", "off", "on", &budget->hops) &&
+           settle_either(settling, "condense", "off", "on", &budget->condenses);
+}
+
+static bool settle_regressor(const Settling *settling, Setup *setup) {
+    setup->gives_logit = true;
+    if (!encoder_settle(settling, setup->checkpoint, &setup->regressor) ||
+        !settle_either(settling, "output", "score", "logit", &setup->gives_logit))
+        return false;
+    return (setup->regressor.shape.head == HEAD_SEQUENCE && setup->regressor.shape.output_count == 1) ||
+           error_set(settling->error,
+                     "%s does not give one number for a text; name a checkpoint for sequence regression, or "
+                     "give a model for inference as --option nli=MODEL",
+                     setup->checkpoint);
+}
+
+/* `nli` is the model that the option or the default came to, or NULL. */
+static bool settle(const Settling *settling, const char *checkpoint, const char *endpoint, const char *nli,
+                   Setup *setup) {
+    *setup = (Setup){.checkpoint = checkpoint, .endpoint = endpoint, .nli = nli};
+    if (endpoint)
+        LIST_PUSH(settling->arena, settling->settings, (Option){"llm", endpoint});
+    if (!settle_budget(settling, &setup->budget))
+        return false;
+    if (checkpoint)
+        return settle_regressor(settling, setup);
+    LIST_PUSH(settling->arena, settling->settings, (Option){"nli", string_or(nli, "off")});
+    setup->entailer.encoder.is_int8 = true;
+    return settle_either(settling, "head", "trained", "untrained", &setup->is_untrained) &&
+           (!nli || entailer_settle(settling, nli, &setup->entailer));
+}
+
+/* The model for inference that the weights have a head for, or NULL; any, if there are no weights to use. */
+static bool find_fitted_nli(Arena *arena, const Scorer *scorer, const char *any, const char **model,
+                            Error *error) {
+    *model = any;
+    if (scorer->spec.is_untrained || scorer->needs_no_weights)
+        return true;
+    Scorer weighted = *scorer;
+    if (!weights_load(arena, &weighted, error))
+        return false;
+    *model = json_get_string(json_get(weighted.fitted, HEAD_NLI), "model");
+    return true;
+}
+
+static bool choose_nli(Arena *arena, const Scorer *scorer, const char **nli, Error *error) {
+    const char *asked = options_get(&scorer->spec.options, "nli", "auto"), *fitted = NULL;
+    const bool is_automatic = string_equal(asked, "auto");
+    *nli = NULL;
+    if (string_equal(asked, "off") || (scorer->model && is_automatic))
+        return true;
+    if (scorer->model)
+        return error_usage(error, "%s gives the score by itself; leave out the option nli", scorer->model);
+    const char *model = is_automatic ? ENTAILMENT_MODEL : asked;
+    if (!find_fitted_nli(arena, scorer, model, &fitted, error))
+        return false;
+    ModelFiles files;
+    if (string_equal(fitted, model) && (!is_automatic || hub_locate(arena, model, &files, &(Error){0})))
+        *nli = model;
+    return *nli || is_automatic ||
+           error_usage(error,
+                       "the weights were not fitted with %s; make some with `assay train STUDY graded "
+                       "--option nli=%s`",
+                       model, model);
+}
+
+static bool identify(Arena *arena, const Setup *setup, Scorer *scorer, Error *error) {
+    if (setup->checkpoint || setup->nli)
+        encoder_describe(arena, setup->checkpoint ? &setup->regressor : &setup->entailer.encoder, scorer);
+    if (!setup->endpoint)
+        return true;
+    const Llm *llm = llm_open(arena, setup->endpoint, error);
+    if (!llm)
+        return false;
+    scorer->revision = scorer->revision ? arena_printf(arena, "%s %s", llm_identity(llm), scorer->revision)
+                                        : llm_identity(llm);
+    scorer->prompts = prompts_identify(arena, AGENT_PROMPTS, error);
+    return scorer->prompts != NULL;
+}
+
+bool setup_configure(Arena *arena, Scorer *scorer, Error *error) {
+    const Options *options = &scorer->spec.options;
+    const char *endpoint = options_get(options, "llm", NULL), *nli = NULL;
+    if (endpoint && (!llm_is_endpoint(endpoint) || llm_is_endpoint(scorer->model)))
+        return error_usage(error, "name one endpoint, as graded:@NAME or as --option llm=@NAME");
+    /* The head is the same whoever searches, so an endpoint is no model that its weights are tied to. */
+    if (llm_is_endpoint(scorer->model)) {
+        endpoint = scorer->model;
+        scorer->model = NULL;
+    }
+    scorer->needs_no_weights = scorer->model || string_equal(options_get(options, "head", NULL), "untrained");
+    if (scorer->needs_no_weights && (scorer->spec.is_untrained || scorer->spec.weights_path))
+        return error_usage(error, "%s has no weights to train or to read; use plain `graded`",
+                           scorer->model ? "a checkpoint in the head's place" : "an untrained head");
+    /* It learns from questions alone, but scores outputs too. */
+    if (!scorer->spec.is_untrained) {
+        scorer->question_task = scorer->task;
+        scorer->task = "claims";
+    }
+    const Settling settling = {arena, options, &scorer->settings, error};
+    Setup setup;
+    return choose_nli(arena, scorer, &nli, error) &&
+           settle(&settling, scorer->model, endpoint, nli, &setup) && identify(arena, &setup, scorer, error);
+}
+
+bool setup_load(Arena *arena, const Scorer *scorer, Setup *setup, Error *error) {
+    const Settling settling = {arena, &scorer->settings, &(Options){0}, error};
+    const char *nli = options_get(&scorer->settings, "nli", "off");
+    /* There is a worker for each processor already. */
+    Scorer worker = *scorer;
+    worker.spec.threads = scorer->spec.is_untrained ? 0 : 1;
+    return settle(&settling, scorer->model, options_get(&scorer->settings, "llm", NULL),
+                  string_equal(nli, "off") ? NULL : nli, setup) &&
+           (!setup->checkpoint || encoder_load(arena, &worker, &setup->regressor, error)) &&
+           (!setup->nli || encoder_load(arena, &worker, &setup->entailer.encoder, error));
+}
