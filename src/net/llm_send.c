@@ -47,7 +47,7 @@ static const char *find_key(const Llm *llm) {
 }
 
 static bool mentions(const HttpResponse *response, const char *words) {
-    return strcasestr(response->body, words) != NULL;
+    return strcasestr(string_or(response->body, ""), words) != NULL;
 }
 
 /* The server's own words, without the key. */

@@ -39,6 +39,18 @@ static bool check_fields(Arena *arena, const char *shipped, const char *text, Er
     return true;
 }
 
+/* The same prompt from any editor gives the same requests and the same run. */
+static const char *unify_line_ends(Arena *arena, const char *text) {
+    Buffer unified = {0};
+    for (; *text; text++) {
+        if (*text != '\r')
+            buffer_add_byte(&unified, *text);
+        else if (text[1] != '\n')
+            buffer_add_byte(&unified, '\n');
+    }
+    return buffer_finish(&unified, arena);
+}
+
 /* Leaves *text alone unless the user has a file of that name. */
 static bool read_override(Arena *arena, const char *name, const char **text, Error *error) {
     const char *folder = path_user_folder(arena, USER_CONFIG);
@@ -53,13 +65,13 @@ static bool read_override(Arena *arena, const char *name, const char **text, Err
         return false;
     if (strlen(own) < size || utf8_valid_size(own, size) < size)
         return error_set(error, "%s is not UTF-8 text; save it as UTF-8", path);
-    *text = own + (string_starts(own, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    *text = unify_line_ends(arena, own + (string_starts(own, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
     return check_fields(arena, shipped, *text, error) || error_prefix(error, "%s", path);
 }
 
 static const char *read_role(Arena *arena, const char *line) {
     static const char *const roles[] = {"system", "user", "assistant"};
-    const char *whole = arena_copy(arena, line, strcspn(line, "\r\n"));
+    const char *whole = arena_copy(arena, line, strcspn(line, "\n"));
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (string_equal(whole, arena_printf(arena, "[%s]", roles[i])))
             return roles[i];
@@ -67,7 +79,7 @@ static const char *read_role(Arena *arena, const char *line) {
 }
 
 static void add_turn(Arena *arena, Prompt *prompt, const char *role, const char *start, const char *end) {
-    while (start < end && strchr("\r\n", *start))
+    while (start < end && *start == '\n')
         start++;
     while (end > start && isspace((unsigned char)end[-1]))
         end--;

@@ -161,7 +161,9 @@ def test_what_cannot_pass_fails_at_once_and_is_not_cached(assay, endpoint, reply
 
 def test_a_model_that_wants_max_completion_tokens_gets_it(assay, endpoint):
     told = objection(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
-    server = endpoint(lambda r: told if "max_tokens" in sent(r) else chat("hi"), concurrency=1, reasoning_tokens=8)
+    server = endpoint(
+        lambda r: told if "max_tokens" in sent(r) else chat("hi"), concurrency=1, reasoning_tokens=8
+    )
     ask(assay, HELLO, {"turns": ["b"]})
     assert [sent(request).get("max_completion_tokens") for request in server.requests] == [None, 520, 520]
 
@@ -177,7 +179,10 @@ def test_each_outcome_is_told_apart_and_counted(assay, endpoint):
         (chat('<think>{"score": 1}'), "the reply was unparsable"),
         (chat('{"a": {"score": 1},}'), "the reply was unparsable"),
         (chat(None), "the reply was unparsable"),
-        (objection(400, "the request exceeds the available context size"), "the prompt is too long for the model"),
+        (
+            objection(400, "the request exceeds the available context size"),
+            "the prompt is too long for the model",
+        ),
     ]
     endpoint(chatting(lambda text: cases[int(text)][0]))
     replies, messages = ask(assay, *({"turns": [str(i)], "json": True} for i in range(len(cases))))

@@ -20,7 +20,9 @@ def endpoint(assay, llama):
 
 def test_log_probabilities_come_and_an_ignored_echo_is_noticed(assay):
     wish = {"top": 3, "max_tokens": 1, "may_be_cut": True}
-    plain, chat = ask(assay, {"prompt": "one, two, three,", **wish}, {"turns": ["Hi"], **wish}, name="@llama")[0]
+    plain, chat = ask(
+        assay, {"prompt": "one, two, three,", **wish}, {"turns": ["Hi"], **wish}, name="@llama"
+    )[0]
     assert next(iter(plain["tokens"][0]["top"])) == plain["text"] == " four"
     assert 0 < sum(map(math.exp, chat["tokens"][0]["top"].values())) <= 1
     assert "ignores `echo`" in ask(assay, {"prompt": "one, two", "echo": True}, name="@llama", status=1)[1]
@@ -44,14 +46,16 @@ def test_the_judge_scores_and_a_rerun_is_free(assay):
 
 def test_the_judge_ranks(assay):
     study = assay.study([QUESTION])
-    assay.run("score", study, "judge:@llama", "--option=mode=rank", "--option=explain=no", "--option=max_tokens=40")
+    assay.run(
+        "score", study, "judge:@llama", "--option=mode=rank", "--option=explain=no", "--option=max_tokens=40"
+    )
     assert sorted(assay.verdicts(study, "judge:@llama")[0]["ranks"]) == [1, 2]
 
 
 def test_the_judge_lists_strings_that_become_spans(assay):
     """Left to itself this model goes on listing, so the prompt shows it the reply."""
     shown = '{"hallucinations": [{"text": "1923", "label": "conflict"}]}'
-    turns = f"[user]\n{{{{source}}}}{{{{question}}}}{{{{shape}}}}\n{{{{output}}}}\n[assistant]\n{shown}\n[user]\nAgain.\n"
+    turns = "{{source}}{{question}}{{shape}}\n{{output}}\n[assistant]\n" + shown + "\n[user]\nAgain.\n"
     override_prompt(assay, "judge-spans", turns)
     study = assay.study([{"source": "It opened in 1932.", "output": "It opened in 1923."}])
     assay.run("score", study, "judge:@llama", "--option=max_tokens=80")

@@ -27,7 +27,9 @@ def override_prompt(assay, name, text):
 
 
 def wrap(choice):
-    return Reply({"choices": [{"index": 0, **choice}], "usage": {"prompt_tokens": 10, "completion_tokens": 3}})
+    return Reply(
+        {"choices": [{"index": 0, **choice}], "usage": {"prompt_tokens": 10, "completion_tokens": 3}}
+    )
 
 
 def chat(content, finish="stop", logprobs=None, **message):
