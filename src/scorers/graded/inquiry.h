@@ -52,7 +52,7 @@ typedef struct {
 
     Map seen;             /* a hit's id gives its index plus one */
     FindingList findings; /* one for each of the trail's passages */
-    FindingList evidence; /* condensed, best first */
+    FindingList evidence; /* the same once condensed, best first; the trail has only a few */
     double finding;       /* an LLM's: 1 for right and -1 for wrong */
     Trail trail;
 } Inquiry;

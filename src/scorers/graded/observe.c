@@ -2,7 +2,7 @@
 #include "assay/base/strings.h"
 #include "inquiry.h"
 
-enum { EXCERPT_BYTES = 400, SIDE_STATEMENTS = 4 };
+enum { EXCERPT_BYTES = 400, SIDE_STATEMENTS = 2 };
 
 /* Two passages that share a name may not speak of the same thing. */
 static const double CHAIN_SHARE = 0.8;
@@ -123,11 +123,16 @@ static int by_worth(const void *a, const void *b) {
     return first->passage - second->passage;
 }
 
-/* The most relevant whatever they say of the answer, the best for each point, and some on each side. */
+/* The worthiest, the best for each point, some on each side, and the most relevant whatever it says of the
+ * answer, since it may tell against it. */
 static bool *choose(const Inquiry *inquiry, const FindingList *ranked) {
     bool *is_kept = ARENA_NEW(inquiry->reader.arena, bool, ranked->count + 1);
     for (size_t i = 0; i < MIN(ranked->count, inquiry->budget.statements); i++)
         is_kept[i] = true;
+    size_t closest = 0;
+    for (size_t i = 0; i < ranked->count; i++)
+        closest = ranked->items[i].relevance > ranked->items[closest].relevance ? i : closest;
+    is_kept[closest] = true;
     for (size_t i = 0, best = 0; i < inquiry->points.count; i++) {
         point_support(&inquiry->points.items[i], ranked, &best);
         is_kept[best] = true;
@@ -143,25 +148,17 @@ static bool *choose(const Inquiry *inquiry, const FindingList *ranked) {
 
 void inquiry_condense(Inquiry *inquiry) {
     Arena *arena = inquiry->reader.arena;
-    FindingList ranked = {0};
+    const bool condenses = inquiry->budget.condenses;
     for (size_t i = 0; i < inquiry->findings.count; i++) {
         Finding finding = inquiry->findings.items[i];
-        finding.worth = finding.relevance = inquiry->budget.condenses ? finding.relevance : 1;
-        LIST_PUSH(arena, &ranked, finding);
+        finding.relevance = condenses ? finding.relevance : 1;
+        finding.worth = condenses ? finding.relevance * (1 + bearing(inquiry, &finding.gist)) : 0;
+        LIST_PUSH(arena, &inquiry->evidence, finding);
     }
-    LIST_SORT(&ranked, by_worth);
-    if (inquiry->budget.condenses) {
-        const bool *is_kept = choose(inquiry, &ranked);
-        for (size_t i = 0; i < ranked.count; i++) {
-            ranked.items[i].worth *= 1 + bearing(inquiry, &ranked.items[i].gist);
-            if (is_kept[i])
-                LIST_PUSH(arena, &inquiry->evidence, ranked.items[i]);
-        }
-        LIST_SORT(&inquiry->evidence, by_worth);
-    } else {
-        inquiry->evidence = ranked;
-    }
+    LIST_SORT(&inquiry->evidence, by_worth);
+    const bool *is_kept = choose(inquiry, &inquiry->evidence);
     for (size_t i = 0; i < inquiry->evidence.count; i++)
-        LIST_PUSH(arena, &inquiry->trail.evidence,
-                  (TrailEvidence){inquiry->evidence.items[i].text, inquiry->evidence.items[i].passage});
+        if (is_kept[i] || !condenses)
+            LIST_PUSH(arena, &inquiry->trail.evidence,
+                      (TrailEvidence){inquiry->evidence.items[i].text, inquiry->evidence.items[i].passage});
 }

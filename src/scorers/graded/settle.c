@@ -6,7 +6,7 @@
 enum { MOST_SEARCHES = 50, MOST_HITS = 100 };
 
 static bool settle_budget(const Settling *settling, Budget *budget) {
-    *budget = (Budget){.searches = 6, .hits = 10, .statements = 8, .hops = true, .condenses = true};
+    *budget = (Budget){.searches = 6, .hits = 10, .statements = 3, .hops = true, .condenses = true};
     return settle_count(settling, "searches", 0, MOST_SEARCHES, &budget->searches) &&
            settle_count(settling, "hits", 1, MOST_HITS, &budget->hits) &&
            settle_count(settling, "statements", 1, MOST_HITS, &budget->statements) &&

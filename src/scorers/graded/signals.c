@@ -1,4 +1,4 @@
-/* Measures how well the condensed evidence bears an answer out, and says so in words. */
+/* Measures how well the evidence bears an answer out, and says so in words. */
 #include "assay/base/strings.h"
 #include "head.h"
 
