@@ -126,7 +126,7 @@ double point_support(const Point *point, const FindingList *findings, size_t *be
     *best = findings->count;
     for (size_t i = 0; i < findings->count; i++) {
         const Finding *finding = &findings->items[i];
-        const double support = point_match(point, &finding->gist) * finding->relevance * finding->relevance;
+        const double support = point_match(point, &finding->gist) * finding->relevance;
         if (support > most) {
             most = support;
             *best = i;

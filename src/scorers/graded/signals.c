@@ -6,13 +6,13 @@ enum { MOST_NAMED = 4 };
 
 /* So many content words away, a word of the question counts half. */
 static const double HALF_DISTANCE = 6;
-static const double RELEVANT = 0.5, FOUND_SUPPORT = 0.5;
+static const double FOUND_SUPPORT = 0.5;
 
-/* The share of the evidence that holds the point, with most of the say for the most relevant. */
+/* The share of the evidence that holds the point, each passage counting by its relevance. */
 static double agreement(const Point *point, const FindingList *evidence) {
     double holding = 0, all = 0;
     for (size_t i = 0; i < evidence->count; i++) {
-        const double say = pow(evidence->items[i].relevance, 4);
+        const double say = evidence->items[i].relevance;
         holding += say * point_match(point, &evidence->items[i].gist);
         all += say;
     }
@@ -50,7 +50,7 @@ static const char *pair_at(Arena *arena, const TermList *terms, size_t at) {
     return arena_printf(arena, "%s %s", terms->items[at - 1].stem, terms->items[at].stem);
 }
 
-/* The answer's pairs of neighbouring words, other than the question's, that relevant evidence has too. */
+/* The answer's pairs of neighbouring words, other than the question's, that the evidence has too. */
 static double count_phrases(const Inquiry *inquiry) {
     Arena *arena = inquiry->reader.arena;
     const TermList *said = &inquiry->answer.content;
@@ -62,7 +62,7 @@ static double count_phrases(const Inquiry *inquiry) {
     double count = 0;
     for (size_t f = 0; f < inquiry->evidence.count; f++) {
         const Finding *finding = &inquiry->evidence.items[f];
-        for (size_t i = 1; finding->relevance > RELEVANT && i < finding->gist.content.count; i++) {
+        for (size_t i = 1; i < finding->gist.content.count; i++) {
             int64_t *times = gist_has(&inquiry->answer, finding->gist.content.items[i].stem)
                                  ? map_find_string(&pairs, pair_at(arena, &finding->gist.content, i))
                                  : NULL;
