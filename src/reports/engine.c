@@ -1,6 +1,7 @@
 /* Streams the items past a report, pairing each rater's verdict with the reference's. */
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
+#include "assay/core/probing.h"
 #include "ledger.h"
 
 #include <string.h>
@@ -73,6 +74,24 @@ static void assign_group(ReportRun *run, const Item *item) {
     ledger->group_of[ledger->place] = number;
 }
 
+static bool read_invalid_option(const ReportRun *run, Error *error) {
+    const char *value = options_get(&run->request->options, OPTION_INVALID, "keep");
+    run->ledger->omits_invalid = string_equal(value, "omit");
+    return run->ledger->omits_invalid || string_equal(value, "keep") ||
+           error_usage(error, "invalid=%s must be invalid=keep or invalid=omit", value);
+}
+
+static bool check_validity(const ReportRun *run, int64_t row, bool *is_omitted, Error *error) {
+    VerdictList marks;
+    if (!store_get_verdicts(run->store, run->scratch, row, (VerdictRequest){.task = PROBE_VALIDITY}, &marks,
+                            error))
+        return false;
+    const bool is_invalid = probe_is_marked_invalid(&marks);
+    run->ledger->invalid_count += is_invalid;
+    *is_omitted = is_invalid && run->ledger->omits_invalid;
+    return true;
+}
+
 static bool read_item(ReportRun *run, Error *error) {
     const Report *report = run->report;
     Ledger *ledger = run->ledger;
@@ -82,6 +101,12 @@ static bool read_item(ReportRun *run, Error *error) {
     if (!store_get_cluster_keys(run->store, item.row, &ledger->keys[ledger->place], error) ||
         !store_get_verdicts(run->store, run->scratch, item.row, wanted, &item.verdicts, error))
         return false;
+    /* A study may hold the items of many probes, and those of the others were not left out. */
+    bool is_omitted = report_is_of_probe(report);
+    if (is_omitted && item.verdicts.count > 0 && !check_validity(run, item.row, &is_omitted, error))
+        return false;
+    if (is_omitted)
+        return true;
     const bool is_wanted = item.verdicts.count > 0 || report->scope == TASKS_ALL;
     if (is_wanted && (run->request->by || report->reads != READS_NO_TEXT)) {
         const ItemDetail detail = report->reads == READS_WHOLE_ITEM ? ITEM_WHOLE : ITEM_BRIEF;
@@ -182,6 +207,10 @@ static void add_notes(ReportRun *run) {
         report_note(run, "There is nothing to report: %s has answered the task \"%s\" on these items.",
                     run->report->needs_reference ? "nobody but the reference" : "nobody",
                     string_or(run->task, ""));
+    if (run->ledger->invalid_count)
+        report_note(run, "Marked invalid: %s, %s.",
+                    string_counted(run->arena, run->ledger->invalid_count, "item"),
+                    run->ledger->omits_invalid ? "left out" : "counted here unless --option invalid=omit");
     drop_unfit_raters(run);
     drop_empty_blind_rows(run);
     ledger_note_omissions(run);
@@ -205,8 +234,11 @@ bool report_run(Store *store, Arena *arena, const ReportRequest *request, const 
                      .ref = ref,
                      .with_words = report->with_words,
                      .ledger = &ledger};
-    bool ok = names_resolve(&run, error) && (!report->begin || report->begin(&run, error)) &&
-              read_items(&run, error) && names_check_subjects(&run, error) && note_fitted_raters(&run, error);
+    if (report->premise)
+        report_note(&run, "%s", report->premise);
+    bool ok = read_invalid_option(&run, error) && names_resolve(&run, error) &&
+              (!report->begin || report->begin(&run, error)) && read_items(&run, error) &&
+              names_check_subjects(&run, error) && note_fitted_raters(&run, error);
     if (ok) {
         add_notes(&run);
         ok = rows_build(&run, arena, table, error);

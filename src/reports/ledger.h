@@ -6,6 +6,7 @@
 
 #define GROUP_ALL "all"
 #define OPTION_DIFFERENCE "difference"
+#define OPTION_INVALID "invalid"
 
 /* The tallies of one subject and facet. Sum 0 counts them, and statistic i is sum i + 1. In a difference,
  * sum k of the minuend is 2k and of the subtrahend 2k + 1. */
@@ -54,6 +55,9 @@ typedef struct Ledger {
     StringList notes;
     Map noted;
 
+    bool omits_invalid;
+    int64_t invalid_count; /* of a probe's answered items */
+
     bool has_of;          /* some subject has one */
     bool lacks_reference; /* nobody was named, and there is no gold */
 } Ledger;
@@ -63,6 +67,7 @@ bool names_resolve(ReportRun *run, Error *error);
 /* Checks the names that only the verdicts themselves could show to exist. */
 bool names_check_subjects(const ReportRun *run, Error *error);
 
+bool report_is_of_probe(const Report *report);
 size_t report_facet_count(const Report *report);
 /* Adds the subject if it is new. The pointer is valid until the next call. */
 Subject *ledger_subject(ReportRun *run, const char *name);

@@ -51,6 +51,10 @@ static bool resolve_task(ReportRun *run, const RaterList *raters, Error *error) 
     for (size_t i = 0; i < raters->count; i++)
         if (!type || string_equal(raters->items[i].type, type))
             strings_add_unique(run->arena, &tasks, raters->items[i].task);
+    if (!asked && report_is_of_probe(run->report)) {
+        run->task = run->report->info.name;
+        return true;
+    }
     run->task = string_or(asked, type);
     if (run->task && strings_contain(&tasks, run->task))
         return true;

@@ -64,6 +64,9 @@ typedef enum {
 struct Report {
     ReportInfo info;
     const char *caption;
+    /* The first note: what it measures and what it assumes. Every report on the task type `probe` has one.
+     * Its task is its own name, and the engine counts or leaves out the items that are marked invalid. */
+    const char *premise;
     const char *unit;            /* what n counts: "item", "word" */
     const ReportOption *options; /* ended by a row without a key; or NULL */
     TaskScope scope;

@@ -1,5 +1,6 @@
 /* The table of reports. Each is defined in the file that has its name. */
 #include "assay/base/strings.h"
+#include "assay/core/probing.h"
 #include "ledger.h"
 
 extern const Report report_spans, report_evidence, report_rate, report_align, report_rank;
@@ -14,6 +15,15 @@ static const ReportOption common_options[] = {
     {OPTION_DIFFERENCE, "A,B", "add rows for A minus B, on what both judged"},
     {0},
 };
+
+static const ReportOption probe_options[] = {
+    {OPTION_INVALID, "keep|omit", "what to do with the items that a person marked invalid"},
+    {0},
+};
+
+bool report_is_of_probe(const Report *report) {
+    return string_equal(report->info.task_type, TASK_PROBE);
+}
 
 ReportInfos reports_list(Arena *arena) {
     ReportInfos infos = {0};
@@ -46,6 +56,8 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
     StringList answered = {0}, tasks = {0};
     for (size_t i = 0; report && i < raters->count; i++) {
         const Rater *rater = &raters->items[i];
+        if (report_is_of_probe(report) && !string_equal(rater->task, name))
+            continue;
         if (report->scope == TASKS_SHARED ? strings_contain(&answered, rater->task)
                                           : string_equal(rater->type, report->info.task_type))
             strings_add_unique(arena, &tasks, rater->task);
@@ -58,7 +70,8 @@ bool report_check(const ReportRequest *request, Error *error) {
     const Report *report = report_find(request->name, error);
     if (!report)
         return false;
-    const ReportOption *const lists[] = {common_options, report->options};
+    const ReportOption *const lists[] = {common_options, report->options,
+                                         report_is_of_probe(report) ? probe_options : NULL};
     Buffer keys = {0};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const ReportOption *option = lists[i]; option && option->key; option++)
@@ -84,4 +97,6 @@ void reports_describe(Buffer *text) {
     }
     buffer_add_string(text, "\nOptions of every report but agreement and progress:\n");
     describe_options(text, 2, common_options);
+    buffer_add_string(text, "\nOptions of every probe's report:\n");
+    describe_options(text, 2, probe_options);
 }
