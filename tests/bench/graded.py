@@ -28,18 +28,24 @@ def measure(assay, command, options, *arguments):
 
 def show(name, rows):
     figures = {key: [row[key] for row in rows] for key in ("p_at_1", "tau")}
-    print(f"  {name:14}", *(f"{key} {mean(v):.3f} ({min(v):.3f} to {max(v):.3f}) " for key, v in figures.items()))
+    print(
+        f"  {name:14}",
+        *(f"{key} {mean(v):.3f} ({min(v):.3f} to {max(v):.3f}) " for key, v in figures.items()),
+    )
 
 
 def run(assay):
     if not (DATA / "gradedveribench").exists() or not (DATA / "evidence").exists():
-        print(f"  gradedveribench or evidence is missing in {DATA}; docs/data.md says where they are published")
+        print(
+            f"  gradedveribench or evidence is missing in {DATA}; docs/data.md says where they are published"
+        )
         return
     assay.run("import", "s.assay", DATA / "gradedveribench/hotpotqa.jsonl")
     assay.run("corpus", "s.assay", "add", DATA / "evidence")
     started = processor_seconds()
     untrained = measure(assay, "score", ["head=untrained"])
-    print(f"  {1000 * (processor_seconds() - started) / (3 * untrained['n']):.1f} ms of processor time an answer")
+    seconds = (processor_seconds() - started) / (3 * untrained["n"])
+    print(f"  {1000 * seconds:.1f} ms of processor time an answer")
     show("no training", [untrained])
     for name, options in PARTS.items():
         show(name, [measure(assay, "train", options, "--seed", seed) for seed in SEEDS])

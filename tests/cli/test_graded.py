@@ -143,7 +143,9 @@ def test_references_models_gold_order_and_other_answers_change_no_score(assay):
         return {
             (row["id"], candidate["text"]): (value, trail)
             for row, verdict in zip(given, score(assay, study=name), strict=True)
-            for candidate, value, trail in zip(row["candidates"], verdict["scores"], verdict["trails"], strict=True)
+            for candidate, value, trail in zip(
+                row["candidates"], verdict["scores"], verdict["trails"], strict=True
+            )
         }
 
     bare = trails("bare.assay", rows)

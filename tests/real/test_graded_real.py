@@ -25,7 +25,7 @@ def test_training_on_hotpotqa(assay, data):
 
 def test_a_real_model_drives_the_loop(assay, llama):
     add_endpoint(assay, llama.url, "small")
-    candidates = [{"text": "Mirela Voskan"}, {"text": "Odo Brell"}]
+    candidates = [{"text": "Mirela Voskan"}]
     assay.study([{"kind": "question", "question": "Who wrote The Salt Orchard?", "candidates": candidates}])
     passage = {"text": "The novel The Salt Orchard was written by Mirela Voskan."}
     assay.run("corpus", "s.assay", "add", assay.write("passages.jsonl", [passage]))

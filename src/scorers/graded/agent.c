@@ -132,7 +132,8 @@ static bool condense(const Agent *agent, Inquiry *inquiry, LlmOutcome *outcome, 
     const StringList statements = json_strings(arena, json_get(reply.json, "evidence"));
     trail->evidence.count = 0;
     for (size_t i = 0; i < statements.count; i++)
-        LIST_PUSH(arena, &trail->evidence, (TrailEvidence){statements.items[i], -1});
+        if (!strings_contain(&(StringList){statements.items, i, 0}, statements.items[i]))
+            LIST_PUSH(arena, &trail->evidence, (TrailEvidence){statements.items[i], -1});
     trail->reasoning = json_get_string(reply.json, "reasoning");
     inquiry->finding = read_finding(reply.json);
     return true;

@@ -3,6 +3,8 @@
 #include "assay/base/strings.h"
 #include "inquiry.h"
 
+#include <string.h>
+
 enum { BRIDGES = 2, BRIDGE_PASSAGES = 5, LONGEST_BRIDGE = 4 };
 
 static const double COVERED_SUPPORT = 0.7, HEAVIEST_BRIDGE = 1.25;
@@ -77,13 +79,12 @@ static BridgeList list_bridges(const Inquiry *inquiry) {
                 !may_bridge(inquiry, &names.items[i]))
                 continue;
             const KeyList keys = keys_of(reader, &names.items[i]);
-            int64_t *number = map_put_string(reader->arena, &numbers, keys_text(reader, &keys));
-            if (!*number) {
+            const char *query = keys_text(reader, &keys);
+            const size_t number = map_number(reader->arena, &numbers, query, strlen(query));
+            if (number >= bridges.count)
                 LIST_PUSH(reader->arena, &bridges,
                           (Bridge){gist_quote(reader, &finding->gist, &names.items[i]), keys, f, 0, 0});
-                *number = (int64_t)bridges.count;
-            }
-            Bridge *bridge = &bridges.items[*number - 1];
+            Bridge *bridge = &bridges.items[number];
             if (bridge->last != f + 1)
                 bridge->promise +=
                     finding->relevance * finding->relevance * fmin(keys_weight(&keys), HEAVIEST_BRIDGE);
