@@ -115,6 +115,8 @@ static bool read_item(ReportRun *run, Error *error) {
         if (run->request->by)
             assign_group(run, &item.item);
     }
+    if (report->prepare && !report->prepare(run, &item, error))
+        return false;
     if (report->compare)
         compare_raters(run, &item);
     if (report->measure && is_wanted && !report->measure(run, &item, error))

@@ -43,17 +43,29 @@ static bool resolve_task_of_any_type(ReportRun *run, const RaterList *raters, Er
     return true;
 }
 
+static StringList list_tasks(Arena *arena, const RaterList *raters, const char *type) {
+    StringList tasks = {0};
+    for (size_t i = 0; i < raters->count; i++)
+        if (!type || string_equal(raters->items[i].type, type))
+            strings_add_unique(arena, &tasks, raters->items[i].task);
+    return tasks;
+}
+
 static bool resolve_task(ReportRun *run, const RaterList *raters, Error *error) {
     if (run->report->scope != TASKS_OF_TYPE)
         return resolve_task_of_any_type(run, raters, error);
     const char *type = run->report->info.task_type, *asked = run->request->task;
-    StringList tasks = {0};
-    for (size_t i = 0; i < raters->count; i++)
-        if (!type || string_equal(raters->items[i].type, type))
-            strings_add_unique(run->arena, &tasks, raters->items[i].task);
     if (!asked && report_is_of_probe(run->report)) {
         run->task = run->report->info.name;
         return true;
+    }
+    const char *other_type = run->report->other_type;
+    StringList tasks = list_tasks(run->arena, raters, type);
+    const StringList others = other_type ? list_tasks(run->arena, raters, other_type) : (StringList){0};
+    run->has_other_type = asked ? strings_contain(&others, asked) : tasks.count == 0 && others.count > 0;
+    if (run->has_other_type) {
+        type = other_type;
+        tasks = others;
     }
     run->task = string_or(asked, type);
     if (run->task && strings_contain(&tasks, run->task))

@@ -1,16 +1,15 @@
 /* The `rank` report: how well a rater's order of the candidates matches the reference's, what else it
  * follows, and how often a ranking that was shown for verifying was accepted. */
+#include "rank.h"
+
 #include "assay/base/strings.h"
-#include "report.h"
 
 /* Where a top choice can be. Each is a statistic of the rater's and one of the reference's. */
 enum { AT_FIRST, AT_MIDDLE, AT_LAST, AT_LONGEST, AT_COUNT };
 
 /* Each figure is the mean of the statistic with its number. */
 enum {
-    P_AT_1,
-    TAU,
-    POSITION_BIAS,
+    POSITION_BIAS = AGREEMENT_COUNT,
     LENGTH_BIAS,
     OWN_TOP,
     REFERENCE_TOP = OWN_TOP + AT_COUNT,
@@ -22,8 +21,7 @@ enum {
     { {key, heading, "", COLUMN_SHARE, BOUND_NONE, false}, false, NULL }
 
 static const Figure figure_table[FIGURE_COUNT] = {
-    [P_AT_1] = {{"p_at_1", "P@1", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL},
-    [TAU] = {{"tau", "Tau", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL},
+    AGREEMENT_FIGURES,
     [POSITION_BIAS] = {{"position_bias", "Position bias", "Pos", COLUMN_SHARE, BOUND_NONE, false},
                        true,
                        NULL},
@@ -62,13 +60,14 @@ static bool begin(ReportRun *run, Error *error) {
     const char *ties = options_get(&run->request->options, "ties", "share");
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
     state->breaks_ties = string_equal(ties, "position");
-    return state->breaks_ties || string_equal(ties, "share") ||
-           error_usage(error, "ties=%s must be share or position", ties);
+    if (!state->breaks_ties && !string_equal(ties, "share"))
+        return error_usage(error, "ties=%s must be share or position", ties);
+    return !run->has_other_type || rank_begin_outputs(run, state->breaks_ties, error);
 }
 
 /* --- Blind rankings --- */
 
-static void break_ties(IntList *places) {
+void rank_break_ties(IntList *places) {
     for (size_t i = places->count; i-- > 0;) {
         const int64_t tied = places->items[i];
         for (size_t j = 0; j < i; j++)
@@ -92,6 +91,12 @@ static double tau_of(const IntList *own, const IntList *wanted) {
     return 2 * (double)balance / (double)(own->count * (own->count - 1));
 }
 
+void rank_agree(const IntList *own, const IntList *wanted, double *stats) {
+    for (size_t i = 0; i < own->count; i++)
+        stats[P_AT_1] += wanted->items[i] == 1 ? top_share(own, i) : 0;
+    stats[TAU] = tau_of(own, wanted);
+}
+
 static void locate_top(const CandidateList *candidates, const IntList *shown, const IntList *places,
                        double *at) {
     int32_t longest_char = 0;
@@ -111,12 +116,10 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     IntList own = verdict_places(run->scratch, verdict);
     const IntList wanted = verdict_places(run->scratch, reference);
     if (candidates->count < 2 || own.count != candidates->count || wanted.count != candidates->count)
-        return "without two candidates to put in order";
+        return WITHOUT_ORDER;
     if (((const State *)run->state)->breaks_ties)
-        break_ties(&own);
-    for (size_t i = 0; i < own.count; i++)
-        stats[P_AT_1] += wanted.items[i] == 1 ? top_share(&own, i) : 0;
-    stats[TAU] = tau_of(&own, &wanted);
+        rank_break_ties(&own);
+    rank_agree(&own, &wanted, stats);
     const IntList shown = verdict_shown(run->scratch, verdict, own.count);
     locate_top(candidates, &shown, &own, stats + OWN_TOP);
     locate_top(candidates, &shown, &wanted, stats + REFERENCE_TOP);
@@ -192,10 +195,9 @@ static void finish(ReportRun *run) {
         report_note(run, "A rater's ties go to the answer that comes first in the file.");
 }
 
-static void reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
-    (void)run;
+void rank_reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
     (void)sum_count;
-    for (size_t i = 0; i < FIGURE_COUNT; i++)
+    for (size_t i = 0; i < run->report->figure_count; i++)
         figures[i] = sums[i] / n;
 }
 
@@ -204,6 +206,7 @@ const Report report_rank = {
     .caption = "Rankings",
     .unit = "question",
     .options = option_table,
+    .other_type = "claims",
     .reads = READS_WHOLE_ITEM,
     .needs_reference = true,
     .subject = {.key = "rater", .heading = "Rater"},
@@ -216,5 +219,5 @@ const Report report_rank = {
     .compare = compare,
     .measure = measure,
     .finish = finish,
-    .reduce = reduce,
+    .reduce = rank_reduce,
 };

@@ -22,6 +22,7 @@ typedef struct {
     Arena *arena;        /* lasts for the run */
     Arena *scratch;      /* lasts for the item */
     const char *task, *ref;
+    bool has_other_type; /* the task is of the report's other_type */
     StringList raters; /* whose verdicts on the task are to be read */
     StringList judged; /* the subjects asked for, where the task judges verdicts; none means all */
     bool with_words;   /* as the report says, unless `begin` changes it */
@@ -70,6 +71,8 @@ struct Report {
     const char *unit;            /* what n counts: "item", "word" */
     const ReportOption *options; /* ended by a row without a key; or NULL */
     TaskScope scope;
+    const char *other_type; /* of a task that it takes when that is named, or none has its own type; or NULL */
+    const char *needs_task; /* a second task, without whose verdicts screens do not offer it; or NULL */
     Reads reads;
     bool omits_empty_rows; /* but for those of the subject REPORT_ALL */
     bool with_words;
@@ -92,6 +95,8 @@ struct Report {
     /* May be NULL. Reads the options and sets the state. Where the columns depend on the study, it points
      * `run->report` at a copy that has them. */
     bool (*begin)(ReportRun *run, Error *error);
+    /* May be NULL. Reads what `compare` needs of each item besides. */
+    bool (*prepare)(ReportRun *run, const ReportItem *item, Error *error);
     /* A report has one or both. `compare` is called for each rater who answered the whole item, if the
      * reference did too or is not needed (it may then be NULL). It fills in stat_count zeroed statistics and
      * returns NULL, or returns a reason for report_leave_out. `measure` makes its own tallies. */

@@ -5,10 +5,11 @@
 
 extern const Report report_spans, report_evidence, report_rate, report_align, report_rank;
 extern const Report report_agreement, report_progress;
+extern const Report report_rerank, report_retrieval;
 
 static const Report *const report_table[] = {
     &report_spans, &report_evidence,  &report_rate,     &report_align,
-    &report_rank,  &report_agreement, &report_progress,
+    &report_rank, &report_rerank, &report_retrieval,  &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {
@@ -54,12 +55,14 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
     Error ignored;
     const Report *report = report_find(name, &ignored);
     StringList answered = {0}, tasks = {0};
+    if (report && report->needs_task && raters_names(arena, raters, report->needs_task).count == 0)
+        return tasks;
     for (size_t i = 0; report && i < raters->count; i++) {
         const Rater *rater = &raters->items[i];
         if (report_is_of_probe(report) && !string_equal(rater->task, name))
             continue;
         if (report->scope == TASKS_SHARED ? strings_contain(&answered, rater->task)
-                                          : string_equal(rater->type, report->info.task_type))
+                                          : string_equal(rater->type, report->info.task_type) || string_equal(rater->type, report->other_type))
             strings_add_unique(arena, &tasks, rater->task);
         strings_add_unique(arena, &answered, rater->task);
     }

@@ -265,7 +265,8 @@ bool work_see(Work *work, const char *rater, Error *error) {
         return true;
     verdict.fields = verdict.fields ? json_copy(arena, verdict.fields) : json_new_object(arena);
     json_set(verdict.fields, "visible", cJSON_CreateStringArray(&rater, 1));
-    marks_open_tally(verdict.fields);
+    if (work->plan.type == &task_spans)
+        marks_open_tally(verdict.fields);
     return check_no_rival(&verdict, error) && write_verdict(work, verdict, false, error);
 }
 

@@ -75,6 +75,7 @@ static void set_input(Pane *pane, Arena *arena, const Item *item) {
 void item_panes_set(ItemPanes *panes, const Item *item) {
     Arena arena = {0};
     panes->title = kind_titles[item->kind];
+    panes->input_title = "Input";
     panes->has_input = !string_empty(item->source);
     panes->input_has_focus &= panes->has_input;
     panes->shows_target = item->candidates.count == 0;
@@ -113,7 +114,7 @@ void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *re
     }
     const Rect output =
         canvas_frame(canvas, first, panes->title, !panes->lacks_focus && !panes->input_has_focus);
-    const Rect input = canvas_frame(canvas, area, "Input", !panes->lacks_focus && panes->input_has_focus);
+    const Rect input = canvas_frame(canvas, area, panes->input_title, !panes->lacks_focus && panes->input_has_focus);
     pane_draw(&panes->output, canvas, output);
     pane_draw(&panes->input, canvas, input);
     if (remark)

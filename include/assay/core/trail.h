@@ -15,6 +15,9 @@
 #include "assay/core/verdict.h"
 
 #define TRAILS "trails"
+/* The `label` task that rates what a question's trails found, and the field that says whose they were. */
+#define TASK_RELEVANCE "relevance"
+#define EVIDENCE_BY "evidence_by"
 
 typedef struct {
     const char *title, *text, *url; /* the title and the address may be NULL */

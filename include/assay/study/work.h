@@ -95,7 +95,7 @@ bool work_answer(Work *work, const Verdict *answer, const StringList *visible, E
 /* Keeps the spans and fields of an answer that is being made. An answered unit stays answered while it has a
  * span; any other is unjudged. */
 bool work_draft(Work *work, const Verdict *draft, Error *error);
-/* Records that the rater's spans are about to be shown. This is no step for undo, and like the names in the
+/* Records that the rater's spans or trails are about to be shown. This is no step for undo, and like the names in the
  * field "offered" it stays with every later verdict in the slot. */
 bool work_see(Work *work, const char *rater, Error *error);
 /* Spans that were marked are kept. */
@@ -114,6 +114,9 @@ bool work_check_suggester(const Work *work, const char *rater, Error *error);
 /* That scorer's verdict on the item in hand, or NULL. Call work_see before showing it. */
 bool work_suggestions(const Work *work, Arena *arena, const char *rater, const Verdict **verdict,
                       Error *error);
+/* The rater's trails on the question in hand (NULL: graded's, or else anyone's), as a verdict with only its
+ * name, its queries and what it found; or NULL. Call work_see before showing them. */
+bool work_trails(const Work *work, Arena *arena, const char *rater, const Verdict **trails, Error *error);
 /* What the latest undo took back, in a few words: "grade 3, faithful", "the flag". */
 const char *work_undone_step(const Work *work);
 

@@ -17,6 +17,7 @@ typedef struct {
     bool has_input;
     bool shows_target; /* offsets in `output` are those of item_target, so spans may be drawn on it */
     const char *title; /* of the first pane */
+    const char *input_title;
 } ItemPanes;
 
 /* Copies the item's texts. It shows candidates' models if they are there, so blind the item first. */

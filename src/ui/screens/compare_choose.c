@@ -79,7 +79,7 @@ static StringList complete_scorer(void *context, Arena *arena, const char *word)
     StringList names = {0};
     ScorerOffers offers;
     ModelList models = {0};
-    (void)panel_list_offers(arena, &offers, &(Error){0});
+    (void)panel_list_offers(arena, ((const Inspector *)context)->item.kind, &offers, &(Error){0});
     (void)hub_list(arena, &models, &(Error){0});
     for (size_t i = 0; i < offers.count; i++) {
         const char *name = offers.items[i].name, *start = arena_printf(arena, "%s:", name);
@@ -135,16 +135,16 @@ void compare_ask_rater(App *app, void *state) {
     size_t selected = 0;
     for (size_t i = 0; i < lineup.lines.count; i++) {
         selected = i == lineup.chosen_line ? chooser->items.count : selected;
-        if (lineup.lines.items[i].verdict || lineup.lines.items[i].is_live)
+        if (lineup.lines.items[i].verdict || lineup.lines.items[i].ranking || lineup.lines.items[i].is_live)
             add_line(arena, chooser, &lineup.lines.items[i]);
     }
     for (size_t i = 0; i < contest->hidden.count; i++)
         add_choice(chooser, CHOICE_HIDDEN,
                    (MenuItem){contest->hidden.items[i], "stored, and hidden", "show"});
-    const bool can_score = inspector->item.kind == ITEM_OUTPUT;
+    const bool can_score = inspector->item.kind == ITEM_OUTPUT || inspect_has_question(inspector);
     ScorerOffers offers = {0};
     Error error;
-    if (can_score && !panel_list_offers(arena, &offers, &error))
+    if (can_score && !panel_list_offers(arena, inspector->item.kind, &offers, &error))
         app_error(app, &error);
     for (size_t i = 0; i < offers.count; i++)
         if (!panel_find(&contest->panel, offers.items[i].name))

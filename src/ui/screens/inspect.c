@@ -162,7 +162,7 @@ static void move_span(App *app, void *state) {
 
 static void choose_line(App *app, Inspector *inspector, size_t index) {
     const RaterLines lines = inspect_line_up(app_scratch(app), inspector).lines;
-    if (index < lines.count && (lines.items[index].verdict || lines.items[index].is_live))
+    if (index < lines.count && (lines.items[index].verdict || lines.items[index].ranking || lines.items[index].is_live))
         inspect_choose(inspector, lines.items[index].name);
     else if (index < lines.count)
         app_notice(app, "%s has no spans here", lines.items[index].name);
@@ -176,7 +176,7 @@ static void choose_next(App *app, void *state) {
     const Lineup lineup = inspect_line_up(app_scratch(app), state);
     for (size_t i = 1; i <= lineup.lines.count; i++) {
         const RaterLine *line = &lineup.lines.items[(lineup.chosen_line + i) % lineup.lines.count];
-        if (line->verdict) {
+        if (line->verdict || line->ranking) {
             inspect_choose(state, line->name);
             return;
         }
@@ -228,6 +228,10 @@ static bool shows_curve(const void *state) {
     return ((const Inspector *)state)->contest->shows_curve;
 }
 
+static bool lacks_question(const void *state) {
+    return !inspect_has_question(state);
+}
+
 static bool hides_curve(const void *state) {
     return !shows_curve(state);
 }
@@ -238,6 +242,8 @@ const Action inspect_actions[] = {
      .available = compare_is_edited},
     {"raise-threshold", "+", "threshold", "Raise the compared rater's threshold by 0.05, to flag more",
      .run = compare_move_threshold, .argument = 5, .cap = "-+", .available = shows_curve},
+    {"trail", "t F7", "trail", "On a question, show or hide the compared rater's trail or reasons", .run = inspect_toggle_trail,
+     .available = inspect_has_question},
     {"unselect", "Esc", "unselect", "Drop the selection", .run = toggle_selection, .available = is_selecting},
     TEXT_ACTIONS(move_cursor, "word"),
     {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .argument = 1, .cap = "[]"},
@@ -252,7 +258,7 @@ const Action inspect_actions[] = {
     {"filter", "/", "filter", "Filter the items", .run = ask_filter, .available = can_filter},
     {"select", "v F3", "select", "Select a phrase, to see the evidence for all of it",
      .run = toggle_selection},
-    {"curve", "t F7", "curve", "Show or hide the precision-recall curves", .run = compare_toggle_curve},
+    {"curve", "t F7", "curve", "Show or hide the precision-recall curves", .run = compare_toggle_curve, .available = lacks_question},
     {"edit", "e F4", "edit", "Change the word or selection in a scratch copy", .run = compare_edit,
      .available = compare_can_edit, .argument = EDIT_WORD},
     {"details", "i Enter", "details", "Show the item's metadata and all its verdicts",

@@ -10,6 +10,7 @@
 typedef struct {
     const char *name;       /* the rater, and the task unless that is `spans` */
     const Verdict *verdict; /* set if the line has spans to show */
+    const Verdict *ranking; /* set if it ranks the question's candidates */
     const char *summary;    /* shown otherwise */
     Style summary_style;
     bool is_live; /* its scorer is asked as items are opened, or will be once its model is here */
@@ -47,6 +48,8 @@ typedef struct {
 
     char *wanted; /* the line that the user chose to compare, which later items may lack */
     ItemPanes panes;
+    bool shows_trail, is_trail_set; /* on a question, in place of its source */
+    const Verdict *explained;       /* whose trail was last set; only for comparing */
     Range followed_cursor, followed_place; /* what the other pane was last scrolled for */
     Rect strip;
     size_t strip_top;
@@ -71,6 +74,13 @@ Lineup inspect_line_up(Arena *arena, const Inspector *inspector);
 EvidenceList inspect_evidence(Arena *arena, const Lineup *lineup, Range range, const Verdict **whose);
 /* The ranges of the output whose best evidence overlaps a place in the input, and likewise whose they are. */
 RangeList inspect_leaning(Arena *arena, const Lineup *lineup, Range place, const Verdict **whose);
+
+/* inspect_question.c */
+RaterLine inspect_ranking_line(Arena *arena, const Verdict *verdict);
+bool inspect_has_question(const void *state);
+void inspect_toggle_trail(App *app, void *state);
+/* Brings the trail's pane up to date, and gives its rater's name; NULL if no trail shows. */
+const char *inspect_follow_trail(Arena *arena, Inspector *inspector);
 
 /* inspect_live.c */
 /* Call it whenever the item, the stored lines or the panel have changed. */

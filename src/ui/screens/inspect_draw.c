@@ -196,7 +196,9 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
 
     draw_header(app, inspector, canvas);
     pane_clear_highlights(&panes->output);
-    pane_clear_highlights(&panes->input);
+    const char *explainer = inspect_follow_trail(arena, inspector);
+    if (!explainer)
+        pane_clear_highlights(&panes->input);
     panes->output.cursor_style = panes->input_has_focus ? STYLE_CURSOR_IDLE : STYLE_CURSOR;
     panes->input.cursor_style = panes->input_has_focus ? STYLE_CURSOR : STYLE_PLAIN;
     Links links = {0};
@@ -205,7 +207,7 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
         links = link_panes(arena, inspector, &lineup);
     }
     item_panes_draw(panes, canvas, area,
-                    links.whose ? arena_printf(arena, "evidence: %s", links.whose->rater) : NULL);
+                    links.whose ? arena_printf(arena, "evidence: %s", links.whose->rater) : explainer);
     draw_legend(&panes->output, &lineup, canvas);
     inspect_draw_strip(inspector, &lineup, canvas, rect_cut_top(&inside, strip_rows));
     inside = rect_inset(is_apart ? detail : inside, 0, 1);

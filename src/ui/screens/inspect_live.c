@@ -25,7 +25,9 @@ static void seat_default(App *app, Contest *contest) {
 }
 
 static const Scoring *ask(App *app, const Inspector *inspector, Seat *seat) {
-    if (inspector->item.kind != ITEM_OUTPUT || has_stored_line(inspector, seat->name)) {
+    const bool is_ranked = inspect_has_question(inspector);
+    if ((inspector->item.kind != ITEM_OUTPUT && !is_ranked) ||
+        !(live_scorer(seat->live)->kinds & 1U << inspector->item.kind) || has_stored_line(inspector, seat->name)) {
         live_rest(seat->live);
         return NULL;
     }
@@ -42,6 +44,7 @@ void inspect_ask_live(App *app, Inspector *inspector) {
     if (!inspector->contest->has_begun && inspector->item.kind == ITEM_OUTPUT)
         seat_default(app, inspector->contest);
     inspector->prefetched = 0;
+    inspector->is_trail_set = false;
     inspector->resting = (Range){0};
     for (size_t i = 0; i < panel->count; i++) {
         inspector->asked[i].item = panel->seats[i].live ? ask(app, inspector, &panel->seats[i]) : NULL;

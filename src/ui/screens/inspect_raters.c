@@ -10,7 +10,7 @@
 enum { MEGABYTE = 1000000 };
 
 static const char *line_name(Arena *arena, const Verdict *verdict) {
-    return string_equal(verdict->task, task_spans.name)
+    return string_equal(verdict->task, task_spans.name) || string_equal(verdict->task, task_rank.name)
                ? verdict->rater
                : arena_printf(arena, "%s (%s)", verdict->rater, verdict->task);
 }
@@ -23,14 +23,16 @@ static RaterLine line_of(Arena *arena, const VerdictList *verdicts, const Verdic
     int64_t count = 0;
     for (size_t i = 0; i < verdicts->count; i++)
         count += share_line(verdict, &verdicts->items[i]);
-    RaterLine line = {.name = line_name(arena, verdict)};
+    const bool ranks = verdict_counts(verdict) && verdict_places(arena, verdict).count > 0;
+    RaterLine line = ranks ? inspect_ranking_line(arena, verdict) : (RaterLine){0};
+    line.name = line_name(arena, verdict);
     if (verdict->part)
         line.summary = string_counted(arena, count, "verdict");
     else if (verdict->standing == STANDING_CONFLICT)
         line.summary = "answers that conflict";
     else if (verdict_counts(verdict) && verdict->has_spans)
         line.verdict = verdict;
-    else
+    else if (!ranks)
         line.summary = task_describe(arena, verdict);
     return line;
 }
@@ -84,6 +86,10 @@ static RaterLine live_line(Arena *arena, const Seat *seat, const Scoring *scorin
                    : remark(arena_printf(arena, "r downloads %s, which it needs too", seat->missing),
                             STYLE_WARNING);
     const char *reason = string_or(scoring->reason, "no reason given");
+    if (scoring->state == SCORING_READY && verdict_places(arena, &scoring->verdict).count)
+        return inspect_ranking_line(arena, &scoring->verdict);
+    if (scoring->state == SCORING_READY && !scoring->verdict.has_spans)
+        return remark(task_describe(arena, &scoring->verdict), STYLE_PLAIN);
     if (scoring->state == SCORING_READY)
         return (RaterLine){.verdict = &scoring->verdict, .seconds = score_of(scoring->seconds)};
     if (scoring->state == SCORING_FAILED)
@@ -153,7 +159,7 @@ Lineup inspect_line_up(Arena *arena, const Inspector *inspector) {
         apply_threshold(arena, inspector->contest, line);
         add_exact(inspector, line);
         /* A pending line can be chosen, so that the highlights do not change hands when it arrives. */
-        if (!line->verdict && !line->is_pending &&
+        if (!line->verdict && !line->ranking && !line->is_pending &&
             !(line->is_live && string_equal(line->name, inspector->wanted)))
             continue;
         if (string_equal(line->name, inspector->contest->ref))

@@ -1,9 +1,11 @@
 /* The `label` screen: an item of any kind, and the lead's labels on a key each. */
 #include "assay/base/strings.h"
+#include "assay/core/trail.h"
 #include "assay/text/display.h"
 #include "assay/ui/item_panes.h"
 #include "assay/ui/popup.h"
 #include "assay/ui/task_frame.h"
+#include "trail_pane.h"
 
 #include <ctype.h>
 
@@ -12,6 +14,10 @@ enum { LABEL_KEYS = 10, KEY_COLS = 2, GAP_COLS = 4 };
 typedef struct {
     TaskFrame frame;
     ItemPanes panes;
+    /* Where the label rates a scorer's evidence, which then stands in place of the source. */
+    const char *searcher; /* as the user named it, or NULL */
+    Arena arena;
+    const Verdict *trails; /* of the item in hand, or NULL */
 } Labelling;
 
 /* The digit that gives the label, or -1. On a scale of digits, any key but the label's own would be a trap.
@@ -26,26 +32,57 @@ static int digit_of(const StringList *labels, size_t index) {
 }
 
 static bool configure(void *state, const Options *options, Error *error) {
-    (void)options;
-    const Work *work = ((TaskFrame *)state)->work;
+    Labelling *labelling = state;
+    const Work *work = labelling->frame.work;
+    labelling->searcher = options_get(options, "trail", NULL);
     return work_labels(work)->count || error_set(error,
                                                  "the task %s has no labels; give them with `assay plan "
                                                  "STUDY %s --option labels=good,fair,poor`",
                                                  work_request(work)->task, work_request(work)->task);
 }
 
+static bool rates_evidence(const Labelling *labelling) {
+    const Work *work = labelling->frame.work;
+    return labelling->searcher || (string_equal(work_request(work)->task, TASK_RELEVANCE) &&
+                                   work_current(work)->item.kind == ITEM_QUESTION);
+}
+
+static void show_item(Labelling *labelling) {
+    const Work *work = labelling->frame.work;
+    Item item = work_current(work)->item;
+    Error error;
+    arena_clear(&labelling->arena);
+    labelling->trails = NULL;
+    if (rates_evidence(labelling) &&
+        !work_trails(work, &labelling->arena, labelling->searcher, &labelling->trails, &error)) {
+        item.source = error.message;
+        item.passages.count = 0;
+    }
+    if (labelling->trails)
+        trail_pane_lend_passages(&labelling->arena, &item, labelling->trails);
+    item_panes_set(&labelling->panes, &item);
+    if (labelling->trails)
+        labelling->panes.input_title = "Evidence found";
+}
+
 static void catch_up(void *state, TaskChange change) {
     Labelling *labelling = state;
     labelling->panes.shows_meta = true;
     if (change == TASK_NEW_ITEM)
-        item_panes_set(&labelling->panes, &work_current(labelling->frame.work)->item);
+        show_item(labelling);
 }
 
 static void give(App *app, void *state, size_t index, const char *label) {
     (void)index;
     const Verdict answer = {.fields = json_new_object(app_scratch(app))};
     json_set(answer.fields, "label", cJSON_CreateString(label));
-    task_frame_answer(app, state, &answer, NULL);
+    const Verdict *trails = ((const Labelling *)state)->trails;
+    StringList visible = {0};
+    if (trails) {
+        json_set(answer.fields, EVIDENCE_BY, cJSON_CreateString(trails->rater));
+        strings_add_unique(app_scratch(app), &visible, trails->rater);
+    }
+    task_frame_answer(app, state, &answer, &visible);
 }
 
 static void give_by_key(App *app, void *state) {
@@ -115,6 +152,7 @@ static bool handle(void *state, const Event *event) {
 
 static void release(void *state) {
     item_panes_free(&((Labelling *)state)->panes);
+    arena_free(&((Labelling *)state)->arena);
 }
 
 #define LABEL_KEY(digit, bar_label)                                                                          \
@@ -150,5 +188,6 @@ const TaskScreen label_screen = {
     .draw = draw,
     .event = handle,
     .release = release,
+    .options = "trail",
     .configure = configure,
 };

@@ -5,6 +5,7 @@
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 #include "assay/ui/popup.h"
+#include "trail_pane.h"
 
 #include <string.h>
 
@@ -29,8 +30,9 @@ static Showing choose_showing(const Assignment *current, const Verdict *mine) {
 }
 
 static void catch_up(void *state, TaskChange change) {
-    (void)change;
     Rank *rank = state;
+    if (change == TASK_NEW_ITEM)
+        pane_set_text(&rank->panels[RANK_TRAIL], NULL, NULL);
     const WorkUnit *unit = task_frame_unit(&rank->frame);
     arena_clear(&rank->arena);
     memset(&rank->earlier, 0, sizeof rank->earlier);
@@ -154,6 +156,31 @@ static void set_aside(App *app, void *state) {
                                 .context = rank});
 }
 
+static void toggle_trail(App *app, void *state) {
+    Rank *rank = state;
+    Work *work = rank->frame.work;
+    Pane *pane = &rank->panels[RANK_TRAIL];
+    const Verdict *trails = NULL;
+    Error error;
+    if (rank_has_panel(rank, RANK_TRAIL)) {
+        pane_set_text(pane, NULL, NULL);
+        rank->focus = rank->focus == RANK_TRAIL ? RANK_ANSWERS : rank->focus;
+    } else if (!work_trails(work, app_scratch(app), rank->searcher, &trails, &error) ||
+               (trails && !work_see(work, trails->rater, &error))) {
+        app_error(app, &error);
+    } else if (trails) {
+        trail_pane_set(pane, &work_current(work)->item, trails, &rank->showing);
+    } else {
+        app_warn(app, "This question has no trail; `assay score STUDY %s` leaves one", string_or(rank->searcher, "graded"));
+    }
+}
+
+static bool configure(void *state, const Options *options, Error *error) {
+    (void)error;
+    ((Rank *)state)->searcher = options_get(options, "trail", NULL);
+    return true;
+}
+
 /* Up and down read through a long answer before they leave it. */
 static void move(App *app, void *state) {
     Rank *rank = state;
@@ -189,7 +216,7 @@ static bool handle(void *state, const Event *event) {
         if (pane_mouse(&rank->answers[i], event))
             return true;
     }
-    for (RankPanel panel = RANK_REASONS; panel < RANK_PANEL_COUNT; panel++)
+    for (RankPanel panel = RANK_TRAIL; panel < RANK_PANEL_COUNT; panel++)
         if (rank_has_panel(rank, panel) && pane_mouse(&rank->panels[panel], event)) {
             rank->focus = event->kind == EVENT_CLICK ? panel : rank->focus;
             return true;
@@ -231,6 +258,8 @@ static const Action rank_actions[] = {
     CHOICE(9),
     {"save-ranking", "Enter", "save", "Save your ranking, and move on", .run = save, .available = would_save},
     {"tie", "= F6", "tie", "Tie the next choice with the previous", .run = tie, .available = can_rank},
+    {"trail", "t Ctrl-T", "trail", "Show or hide what the scorer searched for and found", .run = toggle_trail,
+     .available = can_rank},
     {"unrankable", "x F3", "can't rank", "Say why the answers cannot be ranked", .run = set_aside},
     {"wrong-reference", "w F4", "wrong ref", "Say why the reference is wrong", .run = set_aside,
      .argument = 1},
@@ -255,5 +284,7 @@ const TaskScreen rank_screen = {
     .event = handle,
     .undo = take_back,
     .release = release,
+    .options = "trail",
+    .configure = configure,
     .describe = describe,
 };

@@ -4,6 +4,7 @@
 
 enum {
     BESIDE_COLS = 120,
+    TRAIL_BESIDE_COLS = 100,
     NUMBER_COLS = 9, /* "▸=1st  2 " */
     PLACE_COLS = 4,
     RANKING_ROWS = 2,
@@ -11,7 +12,7 @@ enum {
 };
 
 static const Style DIFFERENCE = STYLE_BOLD | STYLE_ACCENT;
-static const char *const panel_titles[] = {"Answers", "Reasons given", "Evidence", "Question"};
+static const char *const panel_titles[] = {"Answers", "Trail", "Reasons given", "Evidence", "Question"};
 
 bool rank_has_panel(const Rank *rank, RankPanel panel) {
     return panel == RANK_ANSWERS || !string_empty(rank->panels[panel].text);
@@ -246,12 +247,12 @@ static void draw_column(Rank *rank, Canvas *canvas, Rect area, const RankPanel *
 }
 
 void rank_draw(void *state, Canvas *canvas, Rect area) {
-    static const RankPanel panels[] = {RANK_QUESTION, RANK_ANSWERS, RANK_REASONS, RANK_EVIDENCE};
+    static const RankPanel panels[] = {RANK_QUESTION, RANK_ANSWERS, RANK_TRAIL, RANK_REASONS, RANK_EVIDENCE};
     Rank *rank = state;
-    if (area.cols >= BESIDE_COLS &&
-        (rank_has_panel(rank, RANK_REASONS) || rank_has_panel(rank, RANK_EVIDENCE))) {
+    const bool has_more = rank_has_panel(rank, RANK_REASONS) || rank_has_panel(rank, RANK_EVIDENCE);
+    if (rank_has_panel(rank, RANK_TRAIL) ? area.cols >= TRAIL_BESIDE_COLS : has_more && area.cols >= BESIDE_COLS) {
         const Rect left = rect_share_left(&area, area.cols * 11 / 20);
-        draw_column(rank, canvas, area, panels + 2, 2, false);
+        draw_column(rank, canvas, area, panels + 2, COUNT_OF(panels) - 2, false);
         draw_column(rank, canvas, left, panels, 2, true);
     } else {
         draw_column(rank, canvas, area, panels, COUNT_OF(panels), true);
