@@ -44,11 +44,11 @@ static bool start(Panel *panel, Seat *seat, const ScorerSpec *spec, Error *error
     seat->missing = live ? NULL : hub_missing_model(&panel->arena, error);
     if (!live)
         return false;
-    if (string_equal(live_scorer(live)->task, task_spans.name)) {
+    if (string_equal(live_scorer(live)->task, task_spans.name) || string_equal(live_scorer(live)->task, task_rank.name)) {
         seat->live = live;
         return true;
     }
-    error_format(error, ERROR_USAGE, "the inspector shows spans; for the task %s, use `assay score`",
+    error_format(error, ERROR_USAGE, "the inspector shows spans and rankings; for the task %s, use `assay score`",
                  live_scorer(live)->task);
     live_close(live);
     return false;
@@ -109,10 +109,15 @@ static const char *summarise(const ScorerType *type) {
     return space && string_starts(type->summary, type->name) ? space + 1 : type->summary;
 }
 
-bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error) {
+static bool suits(const ScorerType *type, ItemKind kind) {
+    return kind == ITEM_QUESTION ? (type->kinds & 1U << ITEM_QUESTION) != 0 : string_equal(type->task, task_spans.name);
+}
+
+bool panel_list_offers(Arena *arena, ItemKind kind, ScorerOffers *offers, Error *error) {
     *offers = (ScorerOffers){0};
+    const char *wanted = kind == ITEM_QUESTION ? task_rank.name : task_spans.name;
     for (const ScorerType *const *type = scorer_types; *type; type++)
-        if (string_equal((*type)->task, task_spans.name) && !(*type)->serve && *type != &scorer_judge)
+        if (suits(*type, kind) && !(*type)->serve && *type != &scorer_judge)
             LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, summarise(*type)});
     Config config;
     if (!config_load(arena, &config, error))
@@ -122,7 +127,7 @@ bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error) {
         const Setting *task = config_find(&config, section, "task");
         if (string_starts(section, SECTION_PREFIX) &&
             config_first(&config, section) == &config.settings.items[i] &&
-            (!task || string_equal(task->value, task_spans.name)))
+            string_equal(task ? task->value : task_spans.name, wanted))
             LIST_PUSH(arena, offers,
                       (ScorerOffer){
                           arena_printf(arena, "%s:%s", scorer_exec.name, section + strlen(SECTION_PREFIX)),

@@ -60,6 +60,6 @@ def test_browsing_never_runs_a_rater(assay, launch):
 
 
 def test_a_scorer_of_another_task_is_refused(assay, launch):
-    screen = launch("open", assay.study(ROWS), "--scorer", "exec:x", "--option", "task=rank")
+    screen = launch("open", assay.study(ROWS), "--scorer", "exec:x", "--option", "task=label")
     assert screen.wait_exit() == 2
     assert "the inspector shows spans" in screen.text

@@ -27,7 +27,7 @@ typedef struct {
 void panel_free(Panel *panel);
 /* NULL if the scorer has no seat. Seats move when one is removed. */
 Seat *panel_find(Panel *panel, const char *name);
-/* Seats a scorer of spans, unless it has a seat. The name must come from the user, and never from a study.
+/* Seats a scorer of spans or rankings, unless it has a seat. The name must come from the user, and never from a study.
  * On failure *missing is the model to download, if that is what is wrong, and else NULL. */
 bool panel_add(Panel *panel, const ScorerSpec *spec, const char **missing, Error *error);
 /* Starts to download the model for the scorer, which is seated now and starts when the model is here. */
@@ -42,8 +42,8 @@ typedef struct {
     const char *name, *summary;
 } ScorerOffer;
 typedef LIST(ScorerOffer) ScorerOffers;
-/* The scorers of spans that could be seated: ours, and those in the user's config. */
-bool panel_list_offers(Arena *arena, ScorerOffers *offers, Error *error);
+/* The scorers that could be seated for that kind of item: ours, and those in the user's config. */
+bool panel_list_offers(Arena *arena, ItemKind kind, ScorerOffers *offers, Error *error);
 
 /* A copy of the item with a range of its output, or of its source, replaced. It has no row, so that nothing
  * takes it for the stored item, and it borrows all that is unchanged. */

@@ -75,7 +75,6 @@ static bool start_scorer(App *app, void *state, const char *name, Error *error) 
 }
 
 static StringList complete_scorer(void *context, Arena *arena, const char *word) {
-    (void)context;
     StringList names = {0};
     ScorerOffers offers;
     ModelList models = {0};
