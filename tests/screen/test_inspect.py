@@ -224,7 +224,7 @@ def test_other_kinds_show_their_texts_and_verdicts(inspect):
     screen = inspect(question, entity, {"id": "u1", "kind": "unit"}, {"id": "o3", "output": "Alone."})
     for text in "How far?", "Two miles", "Answer 1 · m1", "Three leagues":
         assert text in screen.text
-    screen.press("Right", "]", "c", "Tab", "n")
+    screen.press("Right", "]", "t", "Tab", "n")
     assert "native" in line_of(screen, "a1 (culture)")
     assert "sushi" in screen.text
     screen.press("n")

@@ -89,3 +89,15 @@ def test_browsing_shows_the_scores_and_a_live_judge(assay, launch, serve, study)
     screen.wait_for("Answer 2: From memory.")
     screen.press("t")
     screen.wait_gone("From memory.")
+
+
+def test_graded_leaves_a_trail_live(assay, launch):
+    study = assay.study([question(1) | {"verdicts": []}])
+    (assay.folder / "notes.txt").write_text("Boat 1 sails at dusk from the north pier.")
+    assay.run("corpus", study, "add", "notes.txt")
+    screen = launch("open", study, "--scorer", "graded", cols=120, rows=40)
+    screen.wait_for("boat 1")
+    screen.press("Enter", "t")
+    screen.wait_for("north pier")
+    assert re.search(r"graded +3 > ", screen.text)
+    assert assay.verdicts(study, "graded") == []

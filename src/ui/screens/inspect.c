@@ -246,7 +246,7 @@ const Action inspect_actions[] = {
      .available = inspect_has_question},
     {"unselect", "Esc", "unselect", "Drop the selection", .run = toggle_selection, .available = is_selecting},
     TEXT_ACTIONS(move_cursor, "word"),
-    {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .argument = 1, .cap = "[]"},
+    {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .available = lacks_question, .argument = 1, .cap = "[]"},
     {"previous-span", "[ Backspace", NULL, "Go to the previous span", .run = move_span, .argument = -1},
     {"other-pane", "Tab", "pane", "Go to the other pane", .run = switch_pane, .available = has_input},
     {"compare", "c F6", "compare", "Choose the rater to compare, or start another scorer",

@@ -39,22 +39,11 @@ void inspect_toggle_trail(App *app, void *state) {
     inspect_follow_trail(app_scratch(app), inspector);
 }
 
-/* The user's choice, whatever it has to show; else the first rater with a trail. */
-static const RaterLine *find_explainer(const Inspector *inspector, const Lineup *lineup) {
-    const RaterLine *chosen = lineup_chosen(lineup);
-    if (chosen && string_equal(chosen->name, inspector->wanted))
-        return chosen;
-    for (size_t i = 0; i < lineup->lines.count; i++)
-        if (trail_pane_has_trails(lineup->lines.items[i].ranking))
-            return &lineup->lines.items[i];
-    return chosen;
-}
-
 const char *inspect_follow_trail(Arena *arena, Inspector *inspector) {
     if (!inspector->shows_trail || !inspect_has_question(inspector))
         return NULL;
     const Lineup lineup = inspect_line_up(arena, inspector);
-    const RaterLine *line = find_explainer(inspector, &lineup);
+    const RaterLine *line = lineup_chosen(&lineup);
     const Verdict *verdict = line ? line->ranking : NULL;
     ItemPanes *panes = &inspector->panes;
     if (!inspector->is_trail_set || verdict != inspector->explained) {

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { MOST_CITED = 3 };
+
 typedef struct {
     Arena *arena;
     Buffer text;
@@ -50,16 +52,20 @@ static void cite(Writer *writer, const Trail *trail, int64_t index) {
         STYLE_EVIDENCE_INK);
 }
 
+static void put_step(Writer *writer, const Trail *trail, const TrailStep *step) {
+    put_line(writer, "Thought: ", step->thought, STYLE_ITALIC);
+    put_line(writer, "Searched: ", step->query, STYLE_ACCENT);
+    if (string_empty(step->query) && step->found.count)
+        put(writer, "\nRead:", STYLE_DIM);
+    for (size_t i = 0; i < MIN(step->found.count, (size_t)MOST_CITED); i++)
+        cite(writer, trail, step->found.items[i]);
+    if (step->found.count > MOST_CITED)
+        put(writer, arena_printf(writer->arena, " +%zu", step->found.count - MOST_CITED), STYLE_DIM);
+}
+
+/* What was found comes before how, since a small pane shows only the start. */
 static void put_trail(Writer *writer, const Trail *trail) {
-    for (size_t i = 0; i < trail->steps.count; i++) {
-        const TrailStep *step = &trail->steps.items[i];
-        put_line(writer, "Thought: ", step->thought, STYLE_ITALIC);
-        put_line(writer, "Searched: ", step->query, STYLE_ACCENT);
-        if (string_empty(step->query) && step->found.count)
-            put(writer, "\nRead:", STYLE_DIM);
-        for (size_t j = 0; j < step->found.count; j++)
-            cite(writer, trail, step->found.items[j]);
-    }
+    put_line(writer, "Concluded: ", trail->reasoning, STYLE_ITALIC);
     for (size_t i = 0; i < trail->evidence.count; i++) {
         put_line(writer, "• ", trail->evidence.items[i].text, STYLE_PLAIN);
         if (trail->evidence.items[i].passage >= 0)
@@ -67,7 +73,8 @@ static void put_trail(Writer *writer, const Trail *trail) {
     }
     if (trail->evidence.count == 0)
         put(writer, "\nNo evidence.", STYLE_DIM);
-    put_line(writer, "Concluded: ", trail->reasoning, STYLE_ITALIC);
+    for (size_t i = 0; i < trail->steps.count; i++)
+        put_step(writer, trail, &trail->steps.items[i]);
 }
 
 static void number_all_passages(Writer *writer, const TrailList *trails) {
