@@ -42,7 +42,8 @@ static bool run(Invocation *invocation, Error *error) {
     };
     BuildSummary summary;
     interrupt_catch();
-    if (!invocation_pairs(invocation, "meta", &request.meta, error) || !invocation_seed(invocation, &request.seed, error) ||
+    if (!invocation_pairs(invocation, "meta", &request.meta, error) ||
+        !invocation_seed(invocation, &request.seed, error) ||
         !import_open_study(invocation, request.dry_run, error))
         return false;
     if (!build_items(invocation->store, invocation->arena, &request, invocation->progress, &summary, error)) {

@@ -1,4 +1,5 @@
-/* The `graded` recipe: from questions to three ranked answers each, until the set has as many as are wanted. */
+/* The `graded` recipe: from questions to three ranked answers each, until the set has as many as are wanted.
+ */
 #include "graded.h"
 
 #include "assay/base/map.h"
@@ -26,10 +27,12 @@ static bool open_endpoint(Arena *arena, const char *name, Endpoint *endpoint, Er
 
 static bool open_endpoints(Graded *graded, Error *error) {
     const Building *building = graded->building;
-    const char *judge = options_get(building->options, "judge", building->models.count ? building->models.items[0] : NULL);
+    const char *judge =
+        options_get(building->options, "judge", building->models.count ? building->models.items[0] : NULL);
     if (!judge)
-        return error_usage(error, "name the models that answer with --model @NAME, or, where the questions have "
-                                  "answers, the one that ranks them with --option judge=@NAME");
+        return error_usage(error,
+                           "name the models that answer with --model @NAME, or, where the questions have "
+                           "answers, the one that ranks them with --option judge=@NAME");
     for (size_t i = 0; i < building->models.count; i++) {
         Endpoint sampler;
         if (!open_endpoint(building->arena, building->models.items[i], &sampler, error))
@@ -37,7 +40,8 @@ static bool open_endpoints(Graded *graded, Error *error) {
         LIST_PUSH(building->arena, &graded->samplers, sampler);
     }
     return open_endpoint(building->arena, judge, &graded->judge, error) &&
-           open_endpoint(building->arena, options_get(building->options, "verifier", judge), &graded->verifier, error);
+           open_endpoint(building->arena, options_get(building->options, "verifier", judge),
+                         &graded->verifier, error);
 }
 
 static bool read_either(const Options *options, const char *key, const char *usual, const char *other,
@@ -57,7 +61,8 @@ static bool configure(Graded *graded, Error *error) {
               options_flag(options, "filter", &graded->filters, error) &&
               read_either(options, "pick", "judge", "overlap", &graded->picks_by_overlap, error);
     for (Stage stage = 0; ok && stage < STAGE_COUNT; stage++)
-        ok = prompt_load(arena, arena_printf(arena, "build-%s", graded_stage_name(stage)), &graded->prompts[stage], error);
+        ok = prompt_load(arena, arena_printf(arena, "build-%s", graded_stage_name(stage)),
+                         &graded->prompts[stage], error);
     return ok && open_endpoints(graded, error);
 }
 
@@ -76,7 +81,8 @@ static bool take_stock(void *state, Arena *arena, const Item *item, Error *error
     VerdictList verdicts;
     if (!stock->building->get_verdicts(stock->building, arena, item, &verdicts, error))
         return false;
-    map_put_string(stock->building->arena, &stock->questions, question_key(arena, string_or(item->question, "")));
+    map_put_string(stock->building->arena, &stock->questions,
+                   question_key(arena, string_or(item->question, "")));
     bool is_rejected = false, is_verified = false;
     for (size_t i = 0; i < verdicts.count; i++) {
         const Verdict *verdict = &verdicts.items[i];
@@ -84,8 +90,9 @@ static bool take_stock(void *state, Arena *arena, const Item *item, Error *error
             continue;
         const bool verifies = verdict_counts(verdict) && uid_is_set(verdict->of);
         is_verified |= verifies;
-        is_rejected |= (verdict->status == STATUS_SKIPPED && json_get(verdict->fields, "problem")) ||
-                       (verifies && !stock->keeps_corrected && cJSON_IsFalse(json_get(verdict->fields, "accepted")));
+        is_rejected |=
+            (verdict->status == STATUS_SKIPPED && json_get(verdict->fields, "problem")) ||
+            (verifies && !stock->keeps_corrected && cJSON_IsFalse(json_get(verdict->fields, "accepted")));
     }
     if (verdicts_find(&verdicts, "rank", GRADED_RATER))
         ++*(is_rejected ? &stock->rejected : is_verified ? &stock->verified : &stock->waiting);
@@ -110,7 +117,8 @@ static void keep_new(Building *building, const Stock *stock, QuestionList *quest
 }
 
 /* A step takes no more questions than are still wanted, so nothing is asked in vain. */
-static bool top_up(Graded *graded, const QuestionList *questions, int64_t wanted, int64_t *added, Error *error) {
+static bool top_up(Graded *graded, const QuestionList *questions, int64_t wanted, int64_t *added,
+                   Error *error) {
     Building *building = graded->building;
     const size_t most = MAX(2 * llm_concurrency(graded->judge.llm), (size_t)LEAST_PER_STEP);
     Arena arena = {0};
@@ -151,13 +159,14 @@ static void report_stages(const Graded *graded) {
         const PassedOverList *dropped = &graded->stages[stage].dropped;
         for (size_t i = 0; i < dropped->count; i++)
             LIST_PUSH(arena, &building->remarks,
-                      arena_printf(arena, "          dropped %s: %s", string_count(arena, dropped->items[i].count),
-                                   dropped->items[i].what));
+                      arena_printf(arena, "          dropped %s: %s",
+                                   string_count(arena, dropped->items[i].count), dropped->items[i].what));
     }
     if (graded->assumed)
         LIST_PUSH(arena, &building->remarks,
-                  arena_printf(arena, "With replies missing, %s passed on trust; real drops will change the requests.",
-                               string_counted(arena, graded->assumed, "question")));
+                  arena_printf(
+                      arena, "With replies missing, %s passed on trust; real drops will change the requests.",
+                      string_counted(arena, graded->assumed, "question")));
 }
 
 static void report_stock(Building *building, const Stock *stock, int64_t lacking) {
@@ -169,12 +178,14 @@ static void report_stock(Building *building, const Stock *stock, int64_t lacking
                            stock->waiting ? ": assay open STUDY --as NAME --verify " GRADED_RATER : ""));
     if (lacking > 0)
         LIST_PUSH(arena, &building->remarks,
-                  arena_printf(arena, "The questions ran out %s short of the count; give more, or more samples.",
+                  arena_printf(arena,
+                               "The questions ran out %s short of the count; give more, or more samples.",
                                string_count(arena, lacking)));
 }
 
 static bool make(Building *building, Error *error) {
-    Graded graded = {.building = building, .samples = 4, .temperature = 1, .max_tokens = 128, .filters = true};
+    Graded graded = {
+        .building = building, .samples = 4, .temperature = 1, .max_tokens = 128, .filters = true};
     Stock stock = {.building = building};
     QuestionList questions = {0};
     double count = 0;
@@ -187,7 +198,8 @@ static bool make(Building *building, Error *error) {
     if (!building->each_item(building, questions_own_set(building), take_stock, &stock, error))
         return false;
     keep_new(building, &stock, &questions);
-    const int64_t wanted = count > 0 ? (int64_t)count - stock.verified - stock.waiting : (int64_t)questions.count;
+    const int64_t wanted =
+        count > 0 ? (int64_t)count - stock.verified - stock.waiting : (int64_t)questions.count;
     int64_t added = 0;
     const bool ok = top_up(&graded, &questions, wanted, &added, error);
     stock.waiting += building->dry_run ? 0 : added;

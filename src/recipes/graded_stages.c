@@ -11,7 +11,8 @@ typedef enum { CORRECT, PARTIAL, WRONG, PICKED } Correctness;
 static const char *const correctness_names[PICKED] = {"correct", "partial", "wrong"};
 
 #define OBJECT(members, keys)                                                                                \
-    "{\"type\":\"object\",\"properties\":{" members "},\"required\":[" keys "],\"additionalProperties\":false}"
+    "{\"type\":\"object\",\"properties\":{" members "},\"required\":[" keys                                  \
+    "],\"additionalProperties\":false}"
 #define REASON "\"reason\":{\"type\":\"string\"},"
 
 /* A question on its way. */
@@ -32,8 +33,9 @@ typedef LIST(Draft) DraftList;
 static const char *list_answers(Arena *arena, const Draft *draft) {
     StringList lines = {0};
     for (size_t i = 0; i < draft->answers.count; i++)
-        LIST_PUSH(arena, &lines,
-                  arena_printf(arena, "<answer number=\"%zu\">%s</answer>", i + 1, draft->answers.items[i].text));
+        LIST_PUSH(
+            arena, &lines,
+            arena_printf(arena, "<answer number=\"%zu\">%s</answer>", i + 1, draft->answers.items[i].text));
     return strings_join(arena, &lines, "\n");
 }
 
@@ -130,10 +132,11 @@ static bool sample_one_model(Graded *graded, Arena *arena, const Endpoint *sampl
     LlmRequest *requests = ARENA_NEW(arena, LlmRequest, count);
     LlmReply *replies = ARENA_NEW(arena, LlmReply, count);
     for (size_t i = 0; i < count; i++)
-        requests[i] = (LlmRequest){.messages = fill_prompt(graded, arena, STAGE_SAMPLE, &drafts->items[i / samples]),
-                                   .max_tokens = (int)graded->max_tokens,
-                                   .temperature = graded->temperature,
-                                   .sample = (int)((graded->building->seed * 1000 + i % samples) % INT32_MAX)};
+        requests[i] =
+            (LlmRequest){.messages = fill_prompt(graded, arena, STAGE_SAMPLE, &drafts->items[i / samples]),
+                         .max_tokens = (int)graded->max_tokens,
+                         .temperature = graded->temperature,
+                         .sample = (int)((graded->building->seed * 1000 + i % samples) % INT32_MAX)};
     if (!llm_ask_all(sampler->llm, arena, requests, count, NULL, replies, error))
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -268,8 +271,9 @@ static bool pick(Graded *graded, Arena *arena, DraftList *drafts, Error *error) 
 static const char *ranking_schema(Arena *arena, const Draft *draft) {
     (void)arena;
     (void)draft;
-    return OBJECT(REASON "\"ranking\":{\"type\":\"string\",\"enum\":[\"1 > 2 > 3\",\"1 > 3 > 2\",\"2 > 1 > 3\","
-                         "\"2 > 3 > 1\",\"3 > 1 > 2\",\"3 > 2 > 1\"]}",
+    return OBJECT(REASON
+                  "\"ranking\":{\"type\":\"string\",\"enum\":[\"1 > 2 > 3\",\"1 > 3 > 2\",\"2 > 1 > 3\","
+                  "\"2 > 3 > 1\",\"3 > 1 > 2\",\"3 > 2 > 1\"]}",
                   "\"reason\",\"ranking\"");
 }
 
@@ -307,7 +311,8 @@ static bool rank(Graded *graded, Arena *arena, DraftList *drafts, Error *error) 
 static const struct {
     const char *name;
     bool (*run)(Graded *graded, Arena *arena, DraftList *drafts, Error *error);
-} stage_table[STAGE_COUNT] = {{"filter", filter}, {"sample", sample}, {"pick", pick}, {"rank", rank}, {"verify", verify}};
+} stage_table[STAGE_COUNT] = {
+    {"filter", filter}, {"sample", sample}, {"pick", pick}, {"rank", rank}, {"verify", verify}};
 
 const char *graded_stage_name(Stage stage) {
     return stage_table[stage].name;
@@ -338,7 +343,11 @@ static Made finish(const Graded *graded, Arena *arena, const Draft *draft) {
     set_text(fields, "ranked_by", llm_identity(graded->judge.llm));
     set_text(fields, "verified_by", llm_identity(graded->verifier.llm));
     LIST_PUSH(arena, &made.verdicts,
-              (Verdict){.task = "rank", .type = "rank", .rater = GRADED_RATER, .origin = ORIGIN_MACHINE, .fields = fields});
+              (Verdict){.task = "rank",
+                        .type = "rank",
+                        .rater = GRADED_RATER,
+                        .origin = ORIGIN_MACHINE,
+                        .fields = fields});
     return made;
 }
 
@@ -346,7 +355,8 @@ static void sift(Graded *graded, Stage stage, DraftList *drafts) {
     size_t kept = 0;
     for (size_t i = 0; i < drafts->count; i++) {
         if (drafts->items[i].dropped)
-            passed_over_add(graded->building->arena, &graded->stages[stage].dropped, drafts->items[i].dropped, 1);
+            passed_over_add(graded->building->arena, &graded->stages[stage].dropped, drafts->items[i].dropped,
+                            1);
         else
             drafts->items[kept++] = drafts->items[i];
     }
@@ -360,7 +370,8 @@ bool graded_run_stages(Graded *graded, Arena *arena, const Question *questions, 
     DraftList drafts = {0};
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(arena, &drafts,
-                  (Draft){.question = &questions[i], .random = {hash_string(questions[i].text, graded->building->seed)}});
+                  (Draft){.question = &questions[i],
+                          .random = {hash_string(questions[i].text, graded->building->seed)}});
     for (Stage stage = 0; drafts.count && stage < STAGE_COUNT; stage++) {
         if (!stage_table[stage].run(graded, arena, &drafts, error))
             return false;

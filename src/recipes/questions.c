@@ -22,7 +22,8 @@ static void add_references(Arena *arena, Question *question, StringList referenc
 
 static bool take_row(void *state, Arena *scratch, const cJSON *row, Error *error) {
     /* Under "answers", plain strings are a data set's right answers, and objects are a model's. */
-    static const char *const reference_keys[] = {"references", "reference", "golden_answers", "answer", "answers"};
+    static const char *const reference_keys[] = {"references", "reference", "golden_answers", "answer",
+                                                 "answers"};
     const Reader *reader = state;
     Arena *arena = reader->building->arena;
     Question question = {
@@ -79,6 +80,7 @@ bool questions_read(Building *building, QuestionList *questions, Error *error) {
                                      questions_own_set(building));
     return building->each_item(building, where, take_item, &reader, error) &&
            (questions->count ||
-            error_set(error, "no question outside the set %s is selected; import some, or name a file of them",
+            error_set(error,
+                      "no question outside the set %s is selected; import some, or name a file of them",
                       building->set));
 }

@@ -6,8 +6,14 @@
 /* The first two figures and statistics of each. */
 enum { P_AT_1, TAU, AGREEMENT_COUNT };
 #define AGREEMENT_FIGURES                                                                                    \
-    [P_AT_1] = {{"p_at_1", "P@1", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL},                        \
-    [TAU] = {{"tau", "Tau", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL}
+    [P_AT_1] = {{"p_at_1", "P@1", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL}, [TAU] = {              \
+                                                                                          {"tau", "Tau",     \
+                                                                                           NULL,             \
+                                                                                           COLUMN_SHARE,     \
+                                                                                           BOUND_NONE,       \
+                                                                                           true},            \
+                                                                                          true,              \
+                                                                                          NULL}
 
 #define WITHOUT_ORDER "without two candidates to put in order"
 

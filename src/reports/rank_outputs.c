@@ -34,13 +34,16 @@ static IntList places_of(Arena *arena, const double *scores, size_t count) {
     return verdict_places(arena, &verdict);
 }
 
-static void compare_cluster(ReportRun *run, const char *rater, const VerdictList *verdicts, size_t member_count) {
+static void compare_cluster(ReportRun *run, const char *rater, const VerdictList *verdicts,
+                            size_t member_count) {
     State *state = run->state;
-    double *own = ARENA_NEW(run->scratch, double, member_count), *wanted = ARENA_NEW(run->scratch, double, member_count);
+    double *own = ARENA_NEW(run->scratch, double, member_count),
+           *wanted = ARENA_NEW(run->scratch, double, member_count);
     size_t count = 0;
     bool differs = false;
     for (size_t i = 0; i < member_count; i++) {
-        const Score score = find_score(run, &verdicts[i], rater), truth = find_score(run, &verdicts[i], run->ref);
+        const Score score = find_score(run, &verdicts[i], rater),
+                    truth = find_score(run, &verdicts[i], run->ref);
         if (score.is_set)
             strings_add_unique(run->arena, &state->scorers, rater);
         if (!score.is_set || !truth.is_set)
@@ -67,11 +70,12 @@ static void compare_cluster(ReportRun *run, const char *rater, const VerdictList
 /* A cluster is counted at its first judged output. */
 static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
     State *state = run->state;
-    IntList *members = &state->members[*map_put(run->arena, &state->cluster_of_row, &item->row, sizeof item->row)];
+    IntList *members =
+        &state->members[*map_put(run->arena, &state->cluster_of_row, &item->row, sizeof item->row)];
     VerdictList *verdicts = ARENA_NEW(run->scratch, VerdictList, members->count);
     for (size_t i = 0; i < members->count; i++)
-        if (!store_get_verdicts(run->store, run->scratch, members->items[i], (VerdictRequest){.task = run->task},
-                                &verdicts[i], error))
+        if (!store_get_verdicts(run->store, run->scratch, members->items[i],
+                                (VerdictRequest){.task = run->task}, &verdicts[i], error))
             return false;
     for (size_t i = 0; members->count && i < run->raters.count; i++)
         compare_cluster(run, run->raters.items[i], verdicts, members->count);
@@ -101,7 +105,8 @@ bool rank_begin_outputs(ReportRun *run, bool breaks_ties, Error *error) {
     state->breaks_ties = breaks_ties;
     state->members = ARENA_NEW(run->arena, IntList, clusters_assign(keys, rows->count, clusters));
     for (size_t i = 0; i < rows->count; i++) {
-        *map_put(run->arena, &state->cluster_of_row, &rows->items[i], sizeof rows->items[i]) = (int64_t)clusters[i];
+        *map_put(run->arena, &state->cluster_of_row, &rows->items[i], sizeof rows->items[i]) =
+            (int64_t)clusters[i];
         LIST_PUSH(run->arena, &state->members[clusters[i]], rows->items[i]);
     }
     Report *report = ARENA_NEW(run->arena, Report, 1);

@@ -23,10 +23,10 @@ typedef struct {
     Arena *scratch;      /* lasts for the item */
     const char *task, *ref;
     bool has_other_type; /* the task is of the report's other_type */
-    StringList raters; /* whose verdicts on the task are to be read */
-    StringList judged; /* the subjects asked for, where the task judges verdicts; none means all */
-    bool with_words;   /* as the report says, unless `begin` changes it */
-    void *state;       /* the report's own, from `begin` */
+    StringList raters;   /* whose verdicts on the task are to be read */
+    StringList judged;   /* the subjects asked for, where the task judges verdicts; none means all */
+    bool with_words;     /* as the report says, unless `begin` changes it */
+    void *state;         /* the report's own, from `begin` */
     struct Ledger *ledger;
 } ReportRun;
 
@@ -71,7 +71,8 @@ struct Report {
     const char *unit;            /* what n counts: "item", "word" */
     const ReportOption *options; /* ended by a row without a key; or NULL */
     TaskScope scope;
-    const char *other_type; /* of a task that it takes when that is named, or none has its own type; or NULL */
+    const char
+        *other_type; /* of a task that it takes when that is named, or none has its own type; or NULL */
     const char *needs_task; /* a second task, without whose verdicts screens do not offer it; or NULL */
     Reads reads;
     bool omits_empty_rows; /* but for those of the subject REPORT_ALL */

@@ -8,8 +8,8 @@ extern const Report report_agreement, report_progress;
 extern const Report report_rerank, report_retrieval;
 
 static const Report *const report_table[] = {
-    &report_spans, &report_evidence,  &report_rate,     &report_align,
-    &report_rank, &report_rerank, &report_retrieval,  &report_agreement, &report_progress,
+    &report_spans,  &report_evidence,  &report_rate,      &report_align,    &report_rank,
+    &report_rerank, &report_retrieval, &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {
@@ -62,7 +62,8 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
         if (report_is_of_probe(report) && !string_equal(rater->task, name))
             continue;
         if (report->scope == TASKS_SHARED ? strings_contain(&answered, rater->task)
-                                          : string_equal(rater->type, report->info.task_type) || string_equal(rater->type, report->other_type))
+                                          : string_equal(rater->type, report->info.task_type) ||
+                                                string_equal(rater->type, report->other_type))
             strings_add_unique(arena, &tasks, rater->task);
         strings_add_unique(arena, &answered, rater->task);
     }

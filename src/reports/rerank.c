@@ -24,8 +24,8 @@ static bool begin(ReportRun *run, Error *error) {
     return options_number(&run->request->options, "n", 1, INT32_MAX, most, error);
 }
 
-static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict, const Verdict *reference,
-                           double *stats) {
+static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
+                           const Verdict *reference, double *stats) {
     (void)reference;
     const CandidateList *candidates = &item->item.candidates;
     const IntList places = verdict_places(run->scratch, verdict);

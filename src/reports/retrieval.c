@@ -22,12 +22,15 @@ typedef struct {
 static bool begin(ReportRun *run, Error *error) {
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
     const StringList assessors = raters_names(run->arena, &run->known, TASK_RELEVANCE);
-    state->assessor = options_get(&run->request->options, "relevance", assessors.count == 1 ? assessors.items[0] : NULL);
+    state->assessor =
+        options_get(&run->request->options, "relevance", assessors.count == 1 ? assessors.items[0] : NULL);
     if (assessors.count == 0)
-        return error_input(error, "nobody has rated the evidence; have `judge` or a person answer the task " TASK_RELEVANCE
-                                  " (see `assay help reports`)");
+        return error_input(
+            error, "nobody has rated the evidence; have `judge` or a person answer the task " TASK_RELEVANCE
+                   " (see `assay help reports`)");
     if (!state->assessor)
-        return error_input(error, "several have rated the evidence (%s); choose one with --option relevance=RATER",
+        return error_input(error,
+                           "several have rated the evidence (%s); choose one with --option relevance=RATER",
                            strings_join(run->arena, &assessors, ", "));
     return strings_contain(&assessors, state->assessor) ||
            strings_unknown(error, ERROR_INPUT, "rater of relevance", state->assessor, &assessors);
@@ -36,14 +39,16 @@ static bool begin(ReportRun *run, Error *error) {
 /* Held-out verdicts rest on the same searches as their scorer's. */
 static bool is_about(Arena *arena, const Verdict *rating, const char *rater) {
     const char *searcher = json_get_string(rating->fields, EVIDENCE_BY);
-    return !searcher || string_equal(rater, searcher) || string_equal(rater, arena_printf(arena, "%s.oof", searcher));
+    return !searcher || string_equal(rater, searcher) ||
+           string_equal(rater, arena_printf(arena, "%s.oof", searcher));
 }
 
-static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict, const Verdict *reference,
-                           double *stats) {
+static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
+                           const Verdict *reference, double *stats) {
     (void)item;
     State *state = run->state;
-    const IntList own = verdict_places(run->scratch, verdict), wanted = verdict_places(run->scratch, reference);
+    const IntList own = verdict_places(run->scratch, verdict),
+                  wanted = verdict_places(run->scratch, reference);
     if (!state->rating || !is_about(run->scratch, state->rating, verdict->rater))
         return "whose evidence is not rated";
     strings_add_unique(run->arena, &state->rated, verdict->rater);
@@ -64,13 +69,15 @@ static bool prepare(ReportRun *run, const ReportItem *item, Error *error) {
     State *state = run->state;
     VerdictList ratings = {0};
     const bool ok = store_get_verdicts(run->store, run->scratch, item->row,
-                                       (VerdictRequest){.task = TASK_RELEVANCE, .rater = state->assessor}, &ratings, error);
+                                       (VerdictRequest){.task = TASK_RELEVANCE, .rater = state->assessor},
+                                       &ratings, error);
     state->rating = verdicts_find(&ratings, TASK_RELEVANCE, state->assessor);
     return ok;
 }
 
 static const char *unfit(ReportRun *run, const char *rater) {
-    return strings_contain(&((const State *)run->state)->rated, rater) ? NULL : "has no evidence that was rated";
+    return strings_contain(&((const State *)run->state)->rated, rater) ? NULL
+                                                                       : "has no evidence that was rated";
 }
 
 static void finish(ReportRun *run) {

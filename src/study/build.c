@@ -40,7 +40,8 @@ static const char *describe(Arena *arena, const Item *item) {
                         json_first(item->meta) ? json_text(arena, item->meta) : "");
 }
 
-static bool get_verdicts(Building *building, Arena *arena, const Item *item, VerdictList *verdicts, Error *error) {
+static bool get_verdicts(Building *building, Arena *arena, const Item *item, VerdictList *verdicts,
+                         Error *error) {
     const Build *build = building->context;
     return store_get_verdicts(build->store, arena, item->row, (VerdictRequest){0}, verdicts, error);
 }
@@ -96,7 +97,8 @@ static bool check_request(Arena *arena, const Recipe *recipe, const BuildRequest
     if (request->models.count && !recipe->takes_models)
         return error_usage(error, "the recipe %s asks no model; leave --model out", recipe->name);
     if (request->where && !recipe->takes_where)
-        return error_usage(error, "the recipe %s takes no items of the study; leave --where out", recipe->name);
+        return error_usage(error, "the recipe %s takes no items of the study; leave --where out",
+                           recipe->name);
     return options_check(&request->options, arena_printf(arena, "%s encoding", recipe->options), error);
 }
 

@@ -44,11 +44,14 @@ static bool start(Panel *panel, Seat *seat, const ScorerSpec *spec, Error *error
     seat->missing = live ? NULL : hub_missing_model(&panel->arena, error);
     if (!live)
         return false;
-    if (string_equal(live_scorer(live)->task, task_spans.name) || string_equal(live_scorer(live)->task, task_rank.name)) {
+    const Scorer *scorer = live_scorer(live);
+    if (string_equal(scorer->task, task_spans.name) ||
+        string_equal(string_or(scorer->question_task, scorer->task), task_rank.name)) {
         seat->live = live;
         return true;
     }
-    error_format(error, ERROR_USAGE, "the inspector shows spans and rankings; for the task %s, use `assay score`",
+    error_format(error, ERROR_USAGE,
+                 "the inspector shows spans and rankings; for the task %s, use `assay score`",
                  live_scorer(live)->task);
     live_close(live);
     return false;
@@ -110,7 +113,8 @@ static const char *summarise(const ScorerType *type) {
 }
 
 static bool suits(const ScorerType *type, ItemKind kind) {
-    return kind == ITEM_QUESTION ? (type->kinds & 1U << ITEM_QUESTION) != 0 : string_equal(type->task, task_spans.name);
+    return kind == ITEM_QUESTION ? (type->kinds & 1U << ITEM_QUESTION) != 0
+                                 : string_equal(type->task, task_spans.name);
 }
 
 bool panel_list_offers(Arena *arena, ItemKind kind, ScorerOffers *offers, Error *error) {

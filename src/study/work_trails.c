@@ -1,4 +1,5 @@
-/* Lets a person at a blind task read what a scorer searched for and found, and nothing of what it concluded. */
+/* Lets a person at a blind task read what a scorer searched for and found, and nothing of what it concluded.
+ */
 #include "assay/base/strings.h"
 #include "assay/core/trail.h"
 #include "assay/tasks/tasks.h"
@@ -23,7 +24,8 @@ static const Verdict *keep_only_evidence(Arena *arena, const Verdict *verdict) {
 bool work_trails(const Work *work, Arena *arena, const char *rater, const Verdict **trails, Error *error) {
     VerdictList verdicts;
     const Verdict *found = NULL;
-    if (!store_get_verdicts(work->store, arena, work->whole_item.row, (VerdictRequest){.rater = rater}, &verdicts, error))
+    if (!store_get_verdicts(work->store, arena, work->whole_item.row, (VerdictRequest){.rater = rater},
+                            &verdicts, error))
         return false;
     for (size_t i = 0; i < verdicts.count; i++) {
         const Verdict *verdict = &verdicts.items[i];

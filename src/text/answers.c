@@ -28,8 +28,10 @@ StringList answer_tokens(Arena *arena, const char *text) {
     StringList tokens = {0}, articles = {0};
     for (size_t i = 0; i < words.count; i++) {
         const Segment *word = &words.items[i];
-        const char *token = arena_copy(arena, bare + word->start_byte, (size_t)(word->end_byte - word->start_byte));
-        const bool is_article = string_equal(token, "a") || string_equal(token, "an") || string_equal(token, "the");
+        const char *token =
+            arena_copy(arena, bare + word->start_byte, (size_t)(word->end_byte - word->start_byte));
+        const bool is_article =
+            string_equal(token, "a") || string_equal(token, "an") || string_equal(token, "the");
         StringList *list = is_article ? &articles : &tokens;
         LIST_PUSH(arena, list, token);
     }

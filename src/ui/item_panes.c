@@ -114,7 +114,8 @@ void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *re
     }
     const Rect output =
         canvas_frame(canvas, first, panes->title, !panes->lacks_focus && !panes->input_has_focus);
-    const Rect input = canvas_frame(canvas, area, panes->input_title, !panes->lacks_focus && panes->input_has_focus);
+    const Rect input =
+        canvas_frame(canvas, area, panes->input_title, !panes->lacks_focus && panes->input_has_focus);
     pane_draw(&panes->output, canvas, output);
     pane_draw(&panes->input, canvas, input);
     if (remark)

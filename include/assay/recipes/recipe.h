@@ -30,9 +30,9 @@ typedef struct {
 typedef LIST(Made) MadeList;
 
 typedef struct Building {
-    Arena *arena;     /* lasts until the items are in the study */
-    const char *lang; /* or NULL */
-    const char *set;  /* that the items go into */
+    Arena *arena;      /* lasts until the items are in the study */
+    const char *lang;  /* or NULL */
+    const char *set;   /* that the items go into */
     StringList models; /* each --model, as it was given */
     const char *where; /* the user's choice among the study's items, or NULL */
     uint64_t seed;

@@ -27,6 +27,7 @@ typedef struct {
 } BuildSummary;
 
 /* The store must be open for writing. The recipe holds no lock; its items go in as one batch,
- * or one for each step that it saves. The summary lives in the arena, is unsanitised, and is also set on failure. */
+ * or one for each step that it saves. The summary lives in the arena, is unsanitised, and is also set on
+ * failure. */
 bool build_items(Store *store, Arena *arena, const BuildRequest *request, const Progress *progress,
                  BuildSummary *summary, Error *error);

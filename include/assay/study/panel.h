@@ -27,8 +27,8 @@ typedef struct {
 void panel_free(Panel *panel);
 /* NULL if the scorer has no seat. Seats move when one is removed. */
 Seat *panel_find(Panel *panel, const char *name);
-/* Seats a scorer of spans or rankings, unless it has a seat. The name must come from the user, and never from a study.
- * On failure *missing is the model to download, if that is what is wrong, and else NULL. */
+/* Seats a scorer of spans or rankings, unless it has a seat. The name must come from the user, and never from
+ * a study. On failure *missing is the model to download, if that is what is wrong, and else NULL. */
 bool panel_add(Panel *panel, const ScorerSpec *spec, const char **missing, Error *error);
 /* Starts to download the model for the scorer, which is seated now and starts when the model is here. */
 bool panel_download(Panel *panel, const char *name, const char *model, Error *error);

@@ -95,8 +95,8 @@ bool work_answer(Work *work, const Verdict *answer, const StringList *visible, E
 /* Keeps the spans and fields of an answer that is being made. An answered unit stays answered while it has a
  * span; any other is unjudged. */
 bool work_draft(Work *work, const Verdict *draft, Error *error);
-/* Records that the rater's spans or trails are about to be shown. This is no step for undo, and like the names in the
- * field "offered" it stays with every later verdict in the slot. */
+/* Records that the rater's spans or trails are about to be shown. This is no step for undo, and like the
+ * names in the field "offered" it stays with every later verdict in the slot. */
 bool work_see(Work *work, const char *rater, Error *error);
 /* Spans that were marked are kept. */
 bool work_skip(Work *work, Error *error);

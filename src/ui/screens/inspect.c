@@ -162,7 +162,8 @@ static void move_span(App *app, void *state) {
 
 static void choose_line(App *app, Inspector *inspector, size_t index) {
     const RaterLines lines = inspect_line_up(app_scratch(app), inspector).lines;
-    if (index < lines.count && (lines.items[index].verdict || lines.items[index].ranking || lines.items[index].is_live))
+    if (index < lines.count &&
+        (lines.items[index].verdict || lines.items[index].ranking || lines.items[index].is_live))
         inspect_choose(inspector, lines.items[index].name);
     else if (index < lines.count)
         app_notice(app, "%s has no spans here", lines.items[index].name);
@@ -242,11 +243,12 @@ const Action inspect_actions[] = {
      .available = compare_is_edited},
     {"raise-threshold", "+", "threshold", "Raise the compared rater's threshold by 0.05, to flag more",
      .run = compare_move_threshold, .argument = 5, .cap = "-+", .available = shows_curve},
-    {"trail", "t F7", "trail", "On a question, show or hide the compared rater's trail or reasons", .run = inspect_toggle_trail,
-     .available = inspect_has_question},
+    {"trail", "t F7", "trail", "On a question, show or hide the compared rater's trail or reasons",
+     .run = inspect_toggle_trail, .available = inspect_has_question},
     {"unselect", "Esc", "unselect", "Drop the selection", .run = toggle_selection, .available = is_selecting},
     TEXT_ACTIONS(move_cursor, "word"),
-    {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .available = lacks_question, .argument = 1, .cap = "[]"},
+    {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .available = lacks_question,
+     .argument = 1, .cap = "[]"},
     {"previous-span", "[ Backspace", NULL, "Go to the previous span", .run = move_span, .argument = -1},
     {"other-pane", "Tab", "pane", "Go to the other pane", .run = switch_pane, .available = has_input},
     {"compare", "c F6", "compare", "Choose the rater to compare, or start another scorer",
@@ -258,7 +260,8 @@ const Action inspect_actions[] = {
     {"filter", "/", "filter", "Filter the items", .run = ask_filter, .available = can_filter},
     {"select", "v F3", "select", "Select a phrase, to see the evidence for all of it",
      .run = toggle_selection},
-    {"curve", "t F7", "curve", "Show or hide the precision-recall curves", .run = compare_toggle_curve, .available = lacks_question},
+    {"curve", "t F7", "curve", "Show or hide the precision-recall curves", .run = compare_toggle_curve,
+     .available = lacks_question},
     {"edit", "e F4", "edit", "Change the word or selection in a scratch copy", .run = compare_edit,
      .available = compare_can_edit, .argument = EDIT_WORD},
     {"details", "i Enter", "details", "Show the item's metadata and all its verdicts",

@@ -48,8 +48,8 @@ typedef struct {
 
     char *wanted; /* the line that the user chose to compare, which later items may lack */
     ItemPanes panes;
-    bool shows_trail, is_trail_set; /* on a question, in place of its source */
-    const Verdict *explained;       /* whose trail was last set; only for comparing */
+    bool shows_trail, is_trail_set;        /* on a question, in place of its source */
+    const Verdict *explained;              /* whose trail was last set; only for comparing */
     Range followed_cursor, followed_place; /* what the other pane was last scrolled for */
     Rect strip;
     size_t strip_top;

@@ -27,7 +27,8 @@ static void seat_default(App *app, Contest *contest) {
 static const Scoring *ask(App *app, const Inspector *inspector, Seat *seat) {
     const bool is_ranked = inspect_has_question(inspector);
     if ((inspector->item.kind != ITEM_OUTPUT && !is_ranked) ||
-        !(live_scorer(seat->live)->kinds & 1U << inspector->item.kind) || has_stored_line(inspector, seat->name)) {
+        !(live_scorer(seat->live)->kinds & 1U << inspector->item.kind) ||
+        has_stored_line(inspector, seat->name)) {
         live_rest(seat->live);
         return NULL;
     }

@@ -22,7 +22,8 @@ RaterLine inspect_ranking_line(Arena *arena, const Verdict *verdict) {
     const char *summary = describe_order(arena, &places);
     const cJSON *scores = json_get(verdict->fields, "scores");
     JSON_EACH(score, scores) {
-        summary = arena_printf(arena, "%s%s%.2f", summary, score == scores->child ? "   scores " : ", ", score->valuedouble);
+        summary = arena_printf(arena, "%s%s%.2f", summary, score == scores->child ? "   scores " : ", ",
+                               score->valuedouble);
     }
     return (RaterLine){.ranking = verdict, .summary = summary};
 }
@@ -51,7 +52,8 @@ const char *inspect_follow_trail(Arena *arena, Inspector *inspector) {
         if (trail_pane_has_trails(verdict))
             trail_pane_set(&panes->input, &inspector->item, verdict, NULL);
         else
-            pane_set_text(&panes->input, string_or(reason, "No trail and no reasons. c chooses or starts a rater."), NULL);
+            pane_set_text(&panes->input,
+                          string_or(reason, "No trail and no reasons. c chooses or starts a rater."), NULL);
     }
     inspector->explained = verdict;
     inspector->is_trail_set = panes->has_input = true;

@@ -138,13 +138,16 @@ static void add_exact(const Inspector *inspector, RaterLine *line) {
         line->exact = &word->verdict;
 }
 
-/* The user's choice comes first, then a rater that the filter names or that left a trail, then any other than the reference. */
+/* The user's choice comes first, then a rater that the filter names or that left a trail, then any other than
+ * the reference. */
 static int claim_of(const Inspector *inspector, const RaterLine *line) {
     if (string_equal(line->name, inspector->wanted))
         return 4;
     if (string_equal(line->name, inspector->contest->ref))
         return 1;
-    return strstr(string_or(inspector->trail->label, ""), line->name) || trail_pane_has_trails(line->ranking) ? 3 : 2;
+    return strstr(string_or(inspector->trail->label, ""), line->name) || trail_pane_has_trails(line->ranking)
+               ? 3
+               : 2;
 }
 
 Lineup inspect_line_up(Arena *arena, const Inspector *inspector) {

@@ -171,7 +171,8 @@ static void toggle_trail(App *app, void *state) {
     } else if (trails) {
         trail_pane_set(pane, &work_current(work)->item, trails, &rank->showing);
     } else {
-        app_warn(app, "This question has no trail; `assay score STUDY %s` leaves one", string_or(rank->searcher, "graded"));
+        app_warn(app, "This question has no trail; `assay score STUDY %s` leaves one",
+                 string_or(rank->searcher, "graded"));
     }
 }
 

@@ -9,13 +9,20 @@
 #define PROBLEM_WRONG_REFERENCE "wrong_reference"
 
 /* In the order in which Tab visits them. */
-typedef enum { RANK_ANSWERS, RANK_TRAIL, RANK_REASONS, RANK_EVIDENCE, RANK_QUESTION, RANK_PANEL_COUNT } RankPanel;
+typedef enum {
+    RANK_ANSWERS,
+    RANK_TRAIL,
+    RANK_REASONS,
+    RANK_EVIDENCE,
+    RANK_QUESTION,
+    RANK_PANEL_COUNT
+} RankPanel;
 
 typedef struct {
     TaskFrame frame;
     const char *searcher; /* whose trail is shown; NULL for the usual */
-    Arena arena;     /* for the unit in hand */
-    Showing showing; /* of no candidates, if the item has too few or too many to rank */
+    Arena arena;          /* for the unit in hand */
+    Showing showing;      /* of no candidates, if the item has too few or too many to rank */
     Ranking ranking;
     Ranking proposed;      /* the one to verify; nothing is chosen in it otherwise */
     LIST(Ranking) earlier; /* the ranking before each step that is not saved yet */

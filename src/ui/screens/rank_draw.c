@@ -250,7 +250,8 @@ void rank_draw(void *state, Canvas *canvas, Rect area) {
     static const RankPanel panels[] = {RANK_QUESTION, RANK_ANSWERS, RANK_TRAIL, RANK_REASONS, RANK_EVIDENCE};
     Rank *rank = state;
     const bool has_more = rank_has_panel(rank, RANK_REASONS) || rank_has_panel(rank, RANK_EVIDENCE);
-    if (rank_has_panel(rank, RANK_TRAIL) ? area.cols >= TRAIL_BESIDE_COLS : has_more && area.cols >= BESIDE_COLS) {
+    if (rank_has_panel(rank, RANK_TRAIL) ? area.cols >= TRAIL_BESIDE_COLS
+                                         : has_more && area.cols >= BESIDE_COLS) {
         const Rect left = rect_share_left(&area, area.cols * 11 / 20);
         draw_column(rank, canvas, area, panels + 2, COUNT_OF(panels) - 2, false);
         draw_column(rank, canvas, left, panels, 2, true);

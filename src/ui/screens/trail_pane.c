@@ -92,7 +92,8 @@ void trail_pane_set(Pane *pane, const Item *item, const Verdict *verdict, const 
         if (index >= trails.count)
             continue;
         const Trail *trail = &trails.items[index];
-        put(&writer, arena_printf(&arena, "%sAnswer %zu", writer.length_char ? "\n\n" : "", i + 1), STYLE_BOLD);
+        put(&writer, arena_printf(&arena, "%sAnswer %zu", writer.length_char ? "\n\n" : "", i + 1),
+            STYLE_BOLD);
         if (trail->score.is_set)
             put(&writer, arena_printf(&arena, " · %.2f", trail->score.value), STYLE_BOLD | STYLE_ACCENT);
         put_trail(&writer, trail);
@@ -103,7 +104,8 @@ void trail_pane_set(Pane *pane, const Item *item, const Verdict *verdict, const 
         put(&writer, arena_printf(&arena, "\n\n[%zu] ", i + 1), STYLE_EVIDENCE_INK);
         put(&writer, text_sanitize_line(&arena, string_or(passage->title, "")), STYLE_BOLD);
         put_line(&writer, "", passage->url, STYLE_DIM);
-        put(&writer, arena_printf(&arena, "%s%s", passage->title || passage->url ? "\n" : "", passage->text), STYLE_PLAIN);
+        put(&writer, arena_printf(&arena, "%s%s", passage->title || passage->url ? "\n" : "", passage->text),
+            STYLE_PLAIN);
     }
     pane_set_text(pane, buffer_finish(&writer.text, &arena), item->lang);
     for (size_t i = 0; i < writer.highlights.count; i++)
