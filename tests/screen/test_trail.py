@@ -99,5 +99,5 @@ def test_graded_leaves_a_trail_live(assay, launch):
     screen.wait_for("boat 1")
     screen.press("Enter", "t")
     screen.wait_for("north pier")
-    assert re.search(r"graded +3 > ", screen.text)
+    assert re.search(r"graded +\d . \d . \d +scores 0\.\d\d, ", screen.text)
     assert assay.verdicts(study, "graded") == []
