@@ -20,6 +20,20 @@ bool claim_is_wrong(ClaimLabel label) {
     return label == CLAIM_INTRINSIC || label == CLAIM_EXTRINSIC || label == CLAIM_UNSUPPORTED;
 }
 
+double claim_labels_differ(ClaimLabel a, ClaimLabel b) {
+    if (!claim_is_wrong(a) || !claim_is_wrong(b))
+        return a != b;
+    return a == b || a == CLAIM_UNSUPPORTED || b == CLAIM_UNSUPPORTED ? 0 : 0.5;
+}
+
+EvidenceList claim_places(Arena *arena, const Claim *claim) {
+    EvidenceList places = {0};
+    for (size_t i = 0; i < claim->evidence.count; i++)
+        if (claim->evidence.items[i].range.end_char > 0)
+            LIST_PUSH(arena, &places, (Evidence){.range = claim->evidence.items[i].range});
+    return places;
+}
+
 static ClaimLabel label_of(const char *name) {
     for (ClaimLabel label = CLAIM_SUPPORTED; label < CLAIM_LABEL_COUNT; label++)
         if (string_equal(label_names[label], name))
@@ -139,12 +153,10 @@ static Span span_of(Arena *arena, const Claim *claim) {
                  .label = claim->label == CLAIM_INTRINSIC   ? LABEL_CONFLICT
                           : claim->label == CLAIM_EXTRINSIC ? LABEL_BASELESS
                                                             : NULL,
-                 .reason = claim->text};
+                 .reason = claim->text,
+                 .evidence = claim_places(arena, claim)};
     if (claim->support.is_set)
         span.score = score_of(round((1 - claim->support.value) * 1e4) / 1e4);
-    for (size_t i = 0; i < claim->evidence.count; i++)
-        if (claim->evidence.items[i].range.end_char > 0)
-            LIST_PUSH(arena, &span.evidence, (Evidence){.range = claim->evidence.items[i].range});
     return span;
 }
 

@@ -50,6 +50,7 @@ const cJSON *plan_write(Arena *arena, const Plan *plan) {
     set_string(body, "ref", plan->ref);
     set_string(body, "key", string_equal(plan->key, plan->ref) ? NULL : plan->key);
     set_strings(body, "labels", &plan->labels);
+    set_string(body, "start", plan->start);
     set_string(body, "level", plan->level);
     set_strings(body, "show", &plan->shown);
     set_strings(body, "annotators", &plan->annotators);
@@ -103,6 +104,7 @@ bool plan_read(Arena *arena, const cJSON *body, Plan *plan, Error *error) {
                    .wheres = json_strings(arena, json_get(body, "where")),
                    .stratifiers = json_strings(arena, json_get(body, "stratify")),
                    .labels = json_strings(arena, json_get(body, "labels")),
+                   .start = json_get_string(body, "start"),
                    .level = json_get_string(body, "level"),
                    .shown = json_strings(arena, json_get(body, "show")),
                    .overlap = (int64_t)bounded(body, "overlap", INT32_MAX),

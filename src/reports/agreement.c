@@ -58,6 +58,8 @@ static const Figure figure_table[FIGURE_COUNT] = {
 static const char *const aspects[ASPECT_COUNT] = {"span", "label", "evidence"};
 
 static const char *const unit_notes[] = {
+    [SHAPE_CLAIMS] = "n counts the facts that several raters word alike. If anyone calls facts unsupported, "
+                     "intrinsic and extrinsic count as that.",
     [SHAPE_RANKING] = "n counts pairs of candidates, each judged as better, tied or worse.",
     [SHAPE_SPANS] = "For span, n counts words, each marked or not. For label, it counts the stretches that "
                     "several marked and labelled. For evidence, it counts the source's sentences, each "
@@ -246,9 +248,10 @@ static bool begin(ReportRun *run, Error *error) {
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
     Survey *survey = &state->survey;
     const Plan *plan = survey->plan = report_plan(run, run->task);
-    survey->shape = string_equal(plan->type->name, "spans")  ? SHAPE_SPANS
-                    : string_equal(plan->type->name, "rank") ? SHAPE_RANKING
-                                                             : SHAPE_LABEL;
+    survey->shape = string_equal(plan->type->name, "spans")    ? SHAPE_SPANS
+                    : string_equal(plan->type->name, "rank")   ? SHAPE_RANKING
+                    : string_equal(plan->type->name, "claims") ? SHAPE_CLAIMS
+                                                               : SHAPE_LABEL;
     if (!scale_choose_level(run, plan, survey->shape, &state->scale, error) ||
         !survey_take(run, survey, error) ||
         !scale_settle(run, plan, survey->shape, &survey->labels, &state->scale, error))

@@ -7,7 +7,7 @@
 #include "report.h"
 
 /* How a task's answers are cut into units. */
-typedef enum { SHAPE_LABEL, SHAPE_RANKING, SHAPE_SPANS } Shape;
+typedef enum { SHAPE_LABEL, SHAPE_RANKING, SHAPE_SPANS, SHAPE_CLAIMS } Shape;
 /* The facets of a spans task. Other tasks have only the first. */
 typedef enum { ASPECT_MAIN, ASPECT_LABEL, ASPECT_EVIDENCE, ASPECT_COUNT } Aspect;
 

@@ -1,6 +1,7 @@
 /* Finds out whose answers an agreement report compares, and which pairs of raters get rows. */
 #include "agreement.h"
 #include "assay/base/strings.h"
+#include "assay/core/claims.h"
 
 #include <string.h>
 
@@ -58,8 +59,9 @@ static const char *objection(Arena *arena, const Survey *survey, const Verdict *
         return "in conflict with another by the same rater";
     if (!verdict_counts(verdict))
         return verdict->status == STATUS_SKIPPED ? "marked as skipped" : "not yet finished";
-    const bool has_answer =
-        survey->shape == SHAPE_SPANS ? verdict->has_spans : verdict_value(arena, verdict) != NULL;
+    const bool has_answer = survey->shape == SHAPE_SPANS
+                                ? verdict->has_spans
+                                : survey->shape == SHAPE_CLAIMS || verdict_value(arena, verdict) != NULL;
     return has_answer ? NULL : "with no label, grade, ranking or spans to compare";
 }
 
@@ -105,6 +107,10 @@ static void read_panel(ReportRun *run, Survey *survey, Findings *findings, const
             add_label(run->arena, survey, findings, verdict_value(run->scratch, seat.verdict));
         for (size_t j = 0; survey->shape == SHAPE_SPANS && j < seat.verdict->spans.count; j++)
             add_label(run->arena, survey, findings, seat.verdict->spans.items[j].label);
+        const ClaimList claims =
+            claims_read(run->scratch, survey->shape == SHAPE_CLAIMS ? seat.verdict : NULL);
+        for (size_t j = 0; j < claims.count; j++)
+            add_label(run->arena, survey, findings, claim_label_name(claims.items[j].label));
         for (size_t j = 0; j < i; j++) {
             const RaterPair raters = {panel->items[j].rater, seat.rater};
             const size_t number = map_number(run->arena, &findings->pair_numbers, &raters, sizeof raters);

@@ -1,6 +1,7 @@
 /* Cuts answers into the units that raters can agree on: labels, pairs of candidates, words and sentences. */
 #include "agreement.h"
 #include "assay/base/strings.h"
+#include "assay/core/claims.h"
 
 #include <string.h>
 
@@ -126,11 +127,35 @@ static void list_evidence(UnitSource *source, const Panel *panel, RatedList *uni
     }
 }
 
+static void list_facts(UnitSource *source, const Panel *panel, RatedList *units) {
+    Arena *arena = source->arena;
+    const bool is_coarse = map_find_string(&source->scale->values, claim_label_name(CLAIM_UNSUPPORTED));
+    ClaimList facts = {0};
+    LIST(IntList) values = {0};
+    for (size_t i = 0; i < panel->count; i++) {
+        const ClaimList own = claims_read(arena, panel->items[i].verdict);
+        const IntList pairs = claims_pair(arena, &own, &facts);
+        for (size_t j = 0; j < own.count; j++) {
+            const ClaimLabel label = own.items[j].label;
+            if (pairs.items[j] < 0) {
+                pairs.items[j] = (int64_t)facts.count;
+                LIST_PUSH(arena, &facts, own.items[j]);
+                LIST_PUSH(arena, &values, (IntList){0});
+            }
+            add_label(source, &values.items[pairs.items[j]],
+                      claim_label_name(is_coarse && claim_is_wrong(label) ? CLAIM_UNSUPPORTED : label));
+        }
+    }
+    for (size_t i = 0; i < values.count; i++)
+        add_unit(arena, units, values.items[i]);
+}
+
 RatedList units_list(UnitSource *source, Shape shape, Aspect aspect, const Panel *panel) {
     static void (*const listers[][ASPECT_COUNT])(UnitSource *, const Panel *, RatedList *) = {
         [SHAPE_LABEL] = {list_label},
         [SHAPE_RANKING] = {list_candidate_pairs},
         [SHAPE_SPANS] = {list_words, list_span_labels, list_evidence},
+        [SHAPE_CLAIMS] = {list_facts},
     };
     RatedList units = {0};
     if (listers[shape][aspect])

@@ -9,9 +9,9 @@
 
 #include <string.h>
 
-const ScorerType *const scorer_types[] = {
-    &scorer_lexical, &scorer_masked, &scorer_classifier, &scorer_ot,   &scorer_nli,
-    &scorer_fused,   &scorer_graded, &scorer_judge,      &scorer_exec, NULL};
+const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_masked,  &scorer_classifier, &scorer_ot,
+                                          &scorer_nli,     &scorer_fused,   &scorer_graded,     &scorer_judge,
+                                          &scorer_claims,  &scorer_support, &scorer_exec,       NULL};
 
 const ScorerType *scorer_type_find(const char *name) {
     const size_t size = strcspn(name, ":");

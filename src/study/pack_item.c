@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 #include "pack_state.h"
+#include "start.h"
 
 /* Someone else's verdict that the person will be shown. */
 typedef struct {
@@ -90,6 +91,24 @@ static bool write_loans(const Packing *packing, const Lending *lending, int64_t 
     return true;
 }
 
+static bool write_starts(const Packing *packing, const Lending *lending, const PackItem *item, int64_t row,
+                         Error *error) {
+    StringList done = {0}; /* a hidden repeat is a second turn in one task */
+    for (size_t i = 0; i < item->turns.count; i++) {
+        const Plan *plan = &packing->tasks.items[item->turns.items[i].task];
+        const Verdict *start = start_find(lending->arena, plan, plan->ref, &lending->verdicts);
+        if (!start || strings_contain(&done, plan->task))
+            continue;
+        LIST_PUSH(lending->arena, &done, plan->task);
+        Verdict lent = *start;
+        lent.rater = ALIAS_START;
+        verdict_identify(&lent, (Uid){0});
+        if (!store_add_verdict(packing->pack, row, &lent, NULL, error))
+            return false;
+    }
+    return true;
+}
+
 static const Plan *plan_that_asks(const Packing *packing, const PackItem *item, const Verdict *verdict) {
     for (size_t i = 0; i < item->turns.count; i++) {
         const Plan *plan = &packing->tasks.items[item->turns.items[i].task];
@@ -132,5 +151,6 @@ bool pack_item(Packing *packing, Arena *arena, const PackItem *item, Error *erro
     bool added = false;
     return store_add_item(packing->pack, &blind, &added, error) &&
            write_loans(packing, &lending, blind.row, error) &&
+           write_starts(packing, &lending, item, blind.row, error) &&
            gather_own(packing, &lending, item, blind.row, error);
 }

@@ -9,6 +9,7 @@
 #define ALIAS_PREFIX "hidden-" /* and a number, which means nothing from one item to the next */
 #define ALIAS_KEY ALIAS_PREFIX "key"
 #define ALIAS_REF ALIAS_PREFIX "reference"
+#define ALIAS_START ALIAS_PREFIX "facts"
 #define ALIAS_OTHER ALIAS_PREFIX "other" /* seen earlier, and not in the pack */
 
 /* Appends to `names` what stands for the name in the field `key`, which may be nothing. */

@@ -40,7 +40,12 @@ static bool check_room(const Panel *panel, Error *error) {
 }
 
 static bool start(Panel *panel, Seat *seat, const ScorerSpec *spec, Error *error) {
-    Live *live = live_open(panel->store, spec, error);
+    const ScorerType *type = scorer_type_find(spec->name);
+    ScorerSpec asked = *spec;
+    asked.options.capacity = 0;
+    if (type && type->offers_spans && !options_get(&spec->options, "task", NULL))
+        LIST_PUSH(&panel->arena, &asked.options, (Option){"task", task_spans.name});
+    Live *live = live_open(panel->store, &asked, error);
     seat->missing = live ? NULL : hub_missing_model(&panel->arena, error);
     if (!live)
         return false;
@@ -114,7 +119,7 @@ static const char *summarise(const ScorerType *type) {
 
 static bool suits(const ScorerType *type, ItemKind kind) {
     return kind == ITEM_QUESTION ? (type->kinds & 1U << ITEM_QUESTION) != 0
-                                 : string_equal(type->task, task_spans.name);
+                                 : string_equal(type->task, task_spans.name) || type->offers_spans;
 }
 
 bool panel_list_offers(Arena *arena, ItemKind kind, ScorerOffers *offers, Error *error) {

@@ -3,9 +3,11 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/study/guideline.h"
+#include "assay/tasks/tasks.h"
 #include "exact.h"
 #include "judged.h"
 #include "plan_steps.h"
+#include "start.h"
 
 enum { USUAL_WORDS = 10 };
 
@@ -228,8 +230,8 @@ static bool choose_verified(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const StringList *names = &draw->request->judged;
     if (draw->request->parts_per_item || (names->count && !plan->type->can_be_verified))
-        return error_usage(error, "--words is for align, and --of for align and rank; %s takes neither",
-                           plan->task);
+        return error_usage(
+            error, "--words is for align, and --of for align, rank and claims; %s takes neither", plan->task);
     if (names->count && plan->exists && plan->judged.count == 0)
         return error_set(
             error, "%s has a blind plan; use `assay open --verify`, or plan anew with --option fresh=true",
@@ -243,9 +245,23 @@ static bool choose_verified(Draw *draw, Error *error) {
     return true;
 }
 
+static bool choose_start(Draw *draw, Error *error) {
+    const StringList *names = &draw->request->judged;
+    if (draw->request->parts_per_item || names->count > 1)
+        return error_usage(error, "%s takes no --words, and one --of: the rater whose facts are judged",
+                           draw->plan->task);
+    StringList known = raters_names(draw->arena, &draw->raters, draw->plan->task);
+    LIST_PUSH(draw->arena, &known, START_RULES);
+    draw->plan->start = names->count ? names->items[0] : draw->plan->start;
+    return names->count == 0 || strings_contain(&known, names->items[0]) ||
+           strings_unknown(error, ERROR_FAILURE, "rater", names->items[0], &known);
+}
+
 static bool choose_judged(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const PlanRequest *request = draw->request;
+    if (plan->type == &task_claims)
+        return choose_start(draw, error);
     if (!plan->type->judges_verdicts)
         return choose_verified(draw, error);
     StringList known = raters_names(draw->arena, &draw->raters, JUDGED_TASK);

@@ -248,8 +248,9 @@ bool work_set_aside(Work *work, const char *problem, const char *reason, Error *
 bool work_draft(Work *work, const Verdict *edited, Error *error) {
     Verdict verdict = draft(work);
     /* Deleting the last span must not come to mean that the output is clean. */
-    const bool has_lost_all = verdict.spans.count && edited->spans.count == 0;
-    verdict.status = verdict.status == STATUS_ANSWERED && !has_lost_all ? STATUS_ANSWERED : STATUS_UNJUDGED;
+    const bool is_open = work->plan.type == &task_claims ? edited->status != STATUS_ANSWERED
+                                                         : verdict.spans.count && edited->spans.count == 0;
+    verdict.status = verdict.status == STATUS_ANSWERED && !is_open ? STATUS_ANSWERED : STATUS_UNJUDGED;
     verdict.has_spans = true;
     verdict.spans = edited->spans;
     stamp(work, &verdict, edited->fields);
@@ -299,6 +300,8 @@ static const char *describe_step(Arena *arena, const Verdict *before, const Verd
                    : "the last edit";
     if (after->status == STATUS_SKIPPED)
         return "the skip";
+    if (string_equal(after->type, task_claims.name))
+        return "the last change to the facts";
     if (before->spans.count != after->spans.count)
         return before->spans.count < after->spans.count ? "marking a span" : "deleting a span";
     if (!after->has_spans)

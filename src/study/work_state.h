@@ -38,6 +38,8 @@ struct Work {
     Map folded_groups, example_groups;
     LIST(const cJSON *) examples;
 
+    const Searcher *searcher; /* for `claims`, once the corpus has been needed */
+
     /* The item in hand, from its own arena. */
     Arena item_arena;
     Assignment current;

@@ -4,13 +4,6 @@
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 
-/* "Unsupported" contradicts neither of its two kinds. */
-static double difference(ClaimLabel a, ClaimLabel b) {
-    if (!claim_is_wrong(a) || !claim_is_wrong(b))
-        return a != b;
-    return a == b || a == CLAIM_UNSUPPORTED || b == CLAIM_UNSUPPORTED ? 0 : 0.5;
-}
-
 /* The share of facts that only one of the two has, or that they label differently. */
 static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
     const ClaimList first = claims_read(arena, a), second = claims_read(arena, b);
@@ -20,7 +13,7 @@ static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
     for (size_t i = 0; i < pairs.count; i++)
         if (pairs.items[i] >= 0) {
             facts--;
-            agreeing += 1 - difference(first.items[i].label, second.items[pairs.items[i]].label);
+            agreeing += 1 - claim_labels_differ(first.items[i].label, second.items[pairs.items[i]].label);
         }
     return facts ? 1 - agreeing / (double)facts : 0;
 }

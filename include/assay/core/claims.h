@@ -34,6 +34,11 @@ typedef LIST(Claim) ClaimList;
 const char *claim_label_name(ClaimLabel label);
 /* Intrinsic, extrinsic or unsupported. */
 bool claim_is_wrong(ClaimLabel label);
+/* 1; but 0.5 between intrinsic and extrinsic, and 0 between either and "unsupported" or for equal labels. */
+double claim_labels_differ(ClaimLabel a, ClaimLabel b);
+
+/* Its evidence as far as that is in the source. */
+EvidenceList claim_places(Arena *arena, const Claim *claim);
 
 /* Checks the field against the item, which needs its source. ERROR_INPUT. */
 bool claims_check(const Verdict *verdict, const Item *item, Error *error);

@@ -32,7 +32,8 @@ typedef struct {
     const TaskType *type;
     uint64_t seed;
     const char *ref;
-    const char *key; /* the rater whose answers are right for checks and practice */
+    const char *key;   /* the rater whose answers are right for checks and practice */
+    const char *start; /* the rater whose facts a `claims` task starts from, or "rules"; or NULL */
     StringList annotators;
     /* For each query that was planned for its own people, their places in `annotators`; or NULL. */
     const cJSON *teams;

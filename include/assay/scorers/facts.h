@@ -8,6 +8,9 @@
  */
 const char *facts_subject(Arena *arena, const char *question, const char *text, const char *lang);
 
+/* What a fact says of its subject, which may be NULL: the words to look for in a text about that subject. */
+const char *facts_predicate(const char *fact, const char *subject);
+
 /* Open claims in reading order, whose ranges do not overlap. English is cut at clauses, participles, brackets
  * and lists, and its first "he" or "she" in each fact becomes `subject` unless that is NULL; any other
  * language is cut at sentences and semicolons. Questions, headings and refusals give no fact. */

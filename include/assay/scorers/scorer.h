@@ -103,6 +103,7 @@ struct ScorerType {
     bool takes_focus;         /* given Item.focus, it judges only those words, and more exactly */
     bool is_threaded;         /* a worker spreads each item over spec.threads */
     bool searches;            /* it gets Scorer.searcher, and the corpus is part of its run */
+    bool offers_spans;        /* its task is another, but with the option task=spans it answers that one */
     const Trainer *trainer;   /* or NULL */
     const char *options;      /* their keys, with spaces between; NULL takes any */
     const char *options_help; /* a line for each */
@@ -129,6 +130,7 @@ struct ScorerType {
 extern const ScorerType *const scorer_types[];
 extern const ScorerType scorer_lexical, scorer_masked, scorer_classifier, scorer_ot, scorer_nli, scorer_fused,
     scorer_graded, scorer_judge, scorer_exec;
+extern const ScorerType scorer_claims, scorer_support;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);

@@ -2,6 +2,7 @@
  * A task's screen learns of the study only through this, and so stays blind. */
 #pragma once
 
+#include "assay/core/claims.h"
 #include "assay/study/guideline.h"
 #include "assay/study/plan.h"
 
@@ -93,7 +94,7 @@ bool work_advance(Work *work, Error *error);
  * screen showed beyond the judged verdict and the part's stratum; it may be NULL. */
 bool work_answer(Work *work, const Verdict *answer, const StringList *visible, Error *error);
 /* Keeps the spans and fields of an answer that is being made. An answered unit stays answered while it has a
- * span; any other is unjudged. */
+ * span, or for `claims` while the draft's status is answered; any other is unjudged. */
 bool work_draft(Work *work, const Verdict *draft, Error *error);
 /* Records that the rater's spans or trails are about to be shown. This is no step for undo, and like the
  * names in the field "offered" it stays with every later verdict in the slot. */
@@ -132,6 +133,13 @@ bool work_peek(const Work *work, Arena *arena, size_t number, WorkRow *row, Erro
  * "label" makes the item answered. All are saved or none, and one undo takes them back. Practice items are
  * refused, but for the one in hand. */
 bool work_set_field(Work *work, const IntList *numbers, const char *key, const char *value, Error *error);
+
+/* --- For `claims` --- */
+
+/* The open facts that the item in hand starts with: a rater's, or else the rules'. */
+bool work_facts(const Work *work, Arena *arena, ClaimList *facts, Error *error);
+/* Sets the fact's evidence: places in the item's source, or without one, passages of the study's corpus. */
+bool work_find_evidence(Work *work, Arena *arena, Claim *fact, Error *error);
 
 /* --- For `culture` --- */
 

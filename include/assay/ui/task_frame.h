@@ -56,7 +56,7 @@ struct TaskScreen {
 /* Ended by NULL. */
 extern const TaskScreen *const task_screens[];
 extern const TaskScreen align_screen, mark_screen, rank_screen;
-extern const TaskScreen label_screen, culture_screen;
+extern const TaskScreen label_screen, culture_screen, claims_screen;
 /* For work that adjudicates, whatever its type. */
 extern const TaskScreen adjudicate_screen;
 /* NULL if the type has none. */

@@ -308,3 +308,9 @@ ClaimList facts_split(Arena *arena, const char *text, const char *lang, const ch
     }
     return splitting.facts;
 }
+
+const char *facts_predicate(const char *fact, const char *subject) {
+    return subject && string_starts(fact, subject) && fact[strlen(subject)] == ' '
+               ? fact + strlen(subject) + 1
+               : fact;
+}

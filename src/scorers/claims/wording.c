@@ -16,7 +16,7 @@ static const char verbs[] =
     "struck told spoke chose broke drove flew fled sought threw withdrew oversaw underwent remains continues "
     "holds lives serves plays includes include offers provides says makes becomes owns resides teaches "
     "writes "
-    "contains receives enjoys appears accepts allows takes ";
+    "keeps gives gets sells brings speaks sings contains receives enjoys appears accepts allows takes ";
 
 static size_t gap_start_byte(const Wording *wording, size_t word) {
     return word ? (size_t)wording->words.items[word - 1].end_byte : 0;

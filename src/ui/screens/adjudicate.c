@@ -129,8 +129,9 @@ static bool is_on_card(const void *state) {
     return task_frame_is_open(state) && answers->focus < answers->count;
 }
 
-static bool is_on_spans(const void *state) {
-    return is_on_card(state) && work_type(((const TaskFrame *)state)->work) == &task_spans;
+static bool can_amend(const void *state) {
+    const TaskType *type = work_type(((const TaskFrame *)state)->work);
+    return is_on_card(state) && (type == &task_spans || type == &task_claims);
 }
 
 static bool can_write(const void *state) {
@@ -196,8 +197,8 @@ static const Action adjudicate_actions[] = {
      .available = is_on_card},
     {"write", "e F4", "new answer", "Write a new answer on the task's own screen", .run = write_new,
      .available = can_write},
-    {"amend", "a F6", "amend", "Write a new answer, starting from the spans in focus", .run = amend,
-     .available = is_on_spans},
+    {"amend", "a F6", "amend", "Write a new answer, starting from the one in focus", .run = amend,
+     .available = can_amend},
     {"other-pane", "Tab", "pane", "Go to the next answer or pane", .run = switch_pane},
     {"next-dispute", "Right l", NULL, "Go to the next disagreement", .run = step, .argument = 1},
     {"previous-dispute", "Left h", NULL, "Go to the previous disagreement", .run = step, .argument = -1},

@@ -58,11 +58,14 @@ void answers_set(Answers *answers, const Work *work, const AnswerCards *cards) {
     set_item(answers, current);
     answers->count = cards->count;
     answers->texts = ARENA_NEW(&answers->arena, Pane, cards->count + 1);
-    for (size_t i = 0; has_spans(cards) && i < cards->count; i++) {
+    const bool has_facts = work_type(work) == &task_claims;
+    for (size_t i = 0; has_facts && i < cards->count; i++)
+        answers_set_claims(&answers->texts[i], cards, i, current->item.lang);
+    for (size_t i = 0; !has_facts && has_spans(cards) && i < cards->count; i++) {
         pane_set_text(&answers->texts[i], item_target(&current->item), current->item.lang);
         pane_show(&answers->texts[i], first_difference(cards));
     }
-    answers->focus = has_spans(cards) ? 0 : cards->count;
+    answers->focus = has_facts || has_spans(cards) ? 0 : cards->count;
     Range word;
     if (!unit->judged || !part_to_range(unit->unit.part.name, &word))
         return;
@@ -108,7 +111,7 @@ static void draw_ranking(const Answers *answers, const Item *item, const IntList
 
 static void draw_spans(Pane *text, const Verdict *verdict, Canvas *canvas, Rect place) {
     pane_clear_highlights(text);
-    for (size_t i = 0; i < verdict->spans.count; i++)
+    for (size_t i = 0; !string_equal(verdict->type, task_claims.name) && i < verdict->spans.count; i++)
         pane_highlight(text, verdict->spans.items[i].range, style_of_span(verdict->spans.items[i].label));
     pane_draw(text, canvas, place);
 }

@@ -27,6 +27,8 @@ typedef struct {
 
 /* Call it when the unit or the number of cards has changed. */
 void answers_set(Answers *answers, const Work *work, const AnswerCards *cards);
+/* Fills the text of one card in a `claims` task. */
+void answers_set_claims(Pane *pane, const AnswerCards *cards, size_t card, const char *lang);
 void answers_free(Answers *answers);
 void answers_draw(Answers *answers, const Work *work, const AnswerCards *cards, Canvas *canvas, Rect area);
 /* Moves the focus to the next card or pane. */

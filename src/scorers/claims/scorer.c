@@ -1,0 +1,256 @@
+/* The `claims` scorer: split a text into facts, retrieve evidence for each, and verify it. */
+#include "asking.h"
+
+#include "assay/base/strings.h"
+#include "assay/core/trail.h"
+#include "assay/scorers/entailment.h"
+#include "assay/scorers/facts.h"
+#include "assay/text/segment.h"
+
+enum { USUAL_PREMISE_WORDS = 70, LLM_PREMISE_WORDS = 250, MOST_PREMISE_WORDS = 100000 };
+
+#define USUAL_THRESHOLD 0.3
+/* As in the nli scorer: a contradiction counts only from premises that speak of the same thing. */
+#define CONFLICT_CHANCE 0.5
+#define CONFLICT_COVERAGE 0.1
+/* A candidate that claims nothing stands above a wrong one, and below a right one. */
+#define SCORE_WITHOUT_FACTS 0.5
+
+typedef enum { BY_RULES, BY_NLI, BY_LLM } Method;
+
+typedef struct {
+    Method method;
+    bool gives_spans, splits_by_model, wants_verifiable;
+    size_t premise_words;
+    double threshold;
+    Entailer entailer;
+    Asker asker;
+    const Searcher *searcher;
+} Checker;
+
+static const char *split_prompt(const Checker *checker) {
+    return checker->wants_verifiable ? ASKING_SPLIT_VERIFIABLE : ASKING_SPLIT;
+}
+
+static bool settle_llm(const Settling *settling, const char *model, Checker *checker) {
+    checker->splits_by_model = true;
+    return settle_either(settling, "split", "rules", "model", &checker->splits_by_model) &&
+           settle_either(settling, "facts", "all", "verifiable", &checker->wants_verifiable) &&
+           (checker->splits_by_model || !checker->wants_verifiable ||
+            error_usage(settling->error, "only a model tells what is verifiable; leave out split=rules")) &&
+           (checker->asker.llm = llm_open(settling->arena, model, settling->error)) != NULL;
+}
+
+static bool settle(const Settling *settling, const char *model, Checker *checker) {
+    static const char *const keys[] = {[BY_RULES] = "task premise_words threshold",
+                                       [BY_NLI] = "task premise_words threshold " ENTAILMENT_OPTIONS,
+                                       [BY_LLM] = "task premise_words split facts"};
+    const Method method = !model ? BY_RULES : llm_is_endpoint(model) ? BY_LLM : BY_NLI;
+    *checker = (Checker){.method = method,
+                         .premise_words = method == BY_LLM ? LLM_PREMISE_WORDS : USUAL_PREMISE_WORDS,
+                         .threshold = USUAL_THRESHOLD,
+                         .entailer.encoder.is_int8 = true};
+    if (!options_check(settling->options, arena_printf(settling->arena, "%s " SEARCH_OPTIONS, keys[method]),
+                       settling->error) ||
+        !settle_either(settling, "task", "claims", "spans", &checker->gives_spans) ||
+        !settle_count(settling, "premise_words", 1, MOST_PREMISE_WORDS, &checker->premise_words))
+        return false;
+    if (method == BY_LLM)
+        return settle_llm(settling, model, checker);
+    return settle_number(settling, "threshold", 0, 1, &checker->threshold) &&
+           (method == BY_RULES || entailer_settle(settling, model, &checker->entailer));
+}
+
+static bool configure(Arena *arena, Scorer *scorer, Error *error) {
+    Checker checker;
+    scorer->model = string_equal(scorer->model, "nli") ? ENTAILMENT_MODEL : scorer->model;
+    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &checker))
+        return false;
+    scorer->task = checker.gives_spans ? "spans" : "claims";
+    scorer->question_task = "rank";
+    if (checker.method == BY_NLI)
+        encoder_describe(arena, &checker.entailer.encoder, scorer);
+    if (checker.method != BY_LLM)
+        return true;
+    scorer->revision = llm_identity(checker.asker.llm);
+    scorer->prompts =
+        prompts_identify(arena, arena_printf(arena, "%s " ASKING_VERIFY, split_prompt(&checker)), error);
+    return scorer->prompts != NULL;
+}
+
+static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+    Checker *checker = ARENA_NEW(arena, Checker, 1);
+    const bool ok =
+        settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, checker) &&
+        (checker->method != BY_NLI || encoder_load(arena, scorer, &checker->entailer.encoder, error)) &&
+        (checker->method != BY_LLM ||
+         (prompt_load(arena, split_prompt(checker), &checker->asker.split, error) &&
+          prompt_load(arena, ASKING_VERIFY, &checker->asker.verify, error)));
+    checker->searcher = library_searcher(scorer);
+    return ok ? checker : NULL;
+}
+
+/* --- One text --- */
+
+static void label(const Checker *checker, double support, ClaimLabel otherwise, Claim *claim) {
+    claim->support = encoder_score(support);
+    claim->label = claim->support.value >= checker->threshold ? CLAIM_SUPPORTED : otherwise;
+}
+
+/* What the model leaves undecided counts as support as far as the rules find it. */
+static bool verify_by_nli(const Checker *checker, const Library *library, const Finding *findings,
+                          ClaimList *claims, Error *error) {
+    Inference *inferences = ARENA_NEW(library->arena, Inference, claims->count);
+    size_t count = 0;
+    for (size_t i = 0; i < claims->count; i++)
+        if (*findings[i].premise)
+            inferences[count++] = (Inference){
+                .premise = findings[i].premise,
+                .hypothesis = library_hypothesis(library->arena, library->item, claims->items[i].text)};
+    if (!entailer_judge(&checker->entailer, inferences, count, error))
+        return false;
+    for (size_t i = 0, next = 0; i < claims->count; i++) {
+        const Inference said = *findings[i].premise ? inferences[next++] : (Inference){0};
+        const double undecided = MAX(0, 1 - said.entailment - said.contradiction);
+        const bool is_conflict =
+            entailer_tells_contradiction(&checker->entailer)
+                ? said.contradiction > CONFLICT_CHANCE && findings[i].coverage > CONFLICT_COVERAGE
+                : findings[i].differs;
+        label(checker, MIN(1, said.entailment + undecided * findings[i].coverage),
+              is_conflict ? CLAIM_INTRINSIC : CLAIM_EXTRINSIC, &claims->items[i]);
+    }
+    return true;
+}
+
+static bool check_text(const Checker *checker, const Library *library, const char *text, ClaimList *claims,
+                       const char **refusal, Error *error) {
+    Arena *arena = library->arena;
+    const Item *item = library->item;
+    const char *subject = facts_subject(arena, item->question, text, item->lang);
+    *claims = checker->splits_by_model ? (ClaimList){0} : facts_split(arena, text, item->lang, subject);
+    if (checker->splits_by_model && !asker_split(&checker->asker, arena, item, text, claims, refusal, error))
+        return false;
+    Finding *findings = ARENA_NEW(arena, Finding, claims->count);
+    for (size_t i = 0; i < claims->count; i++)
+        if (!library_find(library, subject, checker->premise_words, &claims->items[i], &findings[i], error))
+            return false;
+    if (checker->method == BY_LLM)
+        return asker_verify(&checker->asker, arena, item, findings, claims, refusal, error);
+    if (checker->method == BY_NLI)
+        return verify_by_nli(checker, library, findings, claims, error);
+    for (size_t i = 0; i < claims->count; i++)
+        label(checker, findings[i].coverage, findings[i].differs ? CLAIM_INTRINSIC : CLAIM_EXTRINSIC,
+              &claims->items[i]);
+    return true;
+}
+
+/* --- Verdicts --- */
+
+/* Each word has the support and the evidence of the weakest fact that it is part of. */
+static void add_words(Arena *arena, const Item *item, const ClaimList *claims, Verdict *verdict) {
+    const SegmentList words = text_words(arena, item->output, item->lang);
+    for (size_t i = 0; i < words.count; i++)
+        LIST_PUSH(arena, &verdict->words, (Word){.range = words.items[i].range, .support = score_of(1)});
+    verdict->score = score_of(0);
+    for (size_t i = 0; i < claims->count; i++) {
+        const Claim *claim = &claims->items[i];
+        const EvidenceList places = claim_places(arena, claim);
+        verdict->score = encoder_score(MAX(verdict->score.value, 1 - claim->support.value));
+        for (size_t at = segments_find(&words, claim->range.start_char);
+             at < words.count && range_overlaps(words.items[at].range, claim->range); at++)
+            if (claim->support.value <= verdict->words.items[at].support.value)
+                verdict->words.items[at] = (Word){words.items[at].range, claim->support, places, NULL};
+    }
+}
+
+static bool score_output(const Checker *checker, const Library *library, Scoring *scoring, Error *error) {
+    ClaimList claims;
+    if (!check_text(checker, library, library->item->output, &claims, &scoring->reason, error))
+        return false;
+    const ClaimCounts counts = claims_count(&claims);
+    Verdict *verdict = &scoring->verdict;
+    claims_write(library->arena, &claims, verdict);
+    verdict->has_spans = true;
+    verdict->spans = claims_spans(library->arena, &claims);
+    if (checker->gives_spans)
+        add_words(library->arena, library->item, &claims, verdict);
+    else if (counts.judged)
+        verdict->score = encoder_score((double)counts.of[CLAIM_SUPPORTED] / (double)counts.judged);
+    return true;
+}
+
+static Trail trail_of(const Library *library, const ClaimList *claims) {
+    Arena *arena = library->arena;
+    Trail trail = {0};
+    StringList lines = {0}, quoted = {0};
+    double sum = 0;
+    for (size_t i = 0; i < claims->count; i++) {
+        const Claim *claim = &claims->items[i];
+        const Ground *best = claim->evidence.items;
+        sum += claim->support.value;
+        LIST_PUSH(arena, &lines, arena_printf(arena, "%s: %s", claim_label_name(claim->label), claim->text));
+        if (best)
+            strings_add_unique(arena, &quoted,
+                               best->text ? best->text
+                                          : text_slice(arena, library->item->source, best->range));
+    }
+    for (size_t i = 0; i < quoted.count; i++)
+        LIST_PUSH(arena, &trail.evidence, (TrailEvidence){quoted.items[i], -1});
+    trail.reasoning = lines.count ? strings_join(arena, &lines, "\n") : "It states no fact.";
+    trail.score = encoder_score(lines.count ? sum / (double)lines.count : SCORE_WITHOUT_FACTS);
+    return trail;
+}
+
+static bool score_candidates(const Checker *checker, const Library *library, Scoring *scoring, Error *error) {
+    const CandidateList *candidates = &library->item->candidates;
+    scoring->verdict.fields = json_new_object(library->arena);
+    cJSON *scores = cJSON_AddArrayToObject(scoring->verdict.fields, "scores");
+    TrailList trails = {0};
+    for (size_t i = 0; i < candidates->count; i++) {
+        ClaimList claims;
+        const char *refusal = NULL;
+        if (!check_text(checker, library, candidates->items[i].text, &claims, &refusal, error))
+            return false;
+        /* The others are still asked about, so that a dry run counts them. */
+        scoring->reason = string_or(scoring->reason, refusal);
+        if (refusal)
+            continue;
+        const Trail trail = trail_of(library, &claims);
+        LIST_PUSH(library->arena, &trails, trail);
+        cJSON_AddItemToArray(scores, cJSON_CreateNumber(trail.score.value));
+    }
+    trails_write(library->arena, &scoring->verdict, &trails);
+    return true;
+}
+
+static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    const Checker *checker = state;
+    Library library;
+    *scoring = (Scoring){.reason = library_open(arena, item, checker->searcher, &library)};
+    const bool ok = scoring->reason || (item->kind == ITEM_QUESTION ? score_candidates : score_output)(
+                                           checker, &library, scoring, error);
+    scoring->state = scoring->reason ? SCORING_DECLINED : SCORING_READY;
+    return ok;
+}
+
+const ScorerType scorer_claims = {
+    .name = "claims",
+    .summary = "claims[:nli|:MODEL|:@NAME] splits a text into facts, and checks each against evidence",
+    .version = "1",
+    .task = "claims",
+    .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
+    .takes_model = true,
+    .is_threaded = true,
+    .searches = true,
+    .offers_spans = true,
+    .options = "task threshold premise_words split facts " ENTAILMENT_OPTIONS,
+    .options_help = "task=claims|spans  what it answers for an output\n"
+                    "threshold=P  the least support of a supported fact (0.3)\n"
+                    "premise_words=N  how much evidence a fact is held against (70; 250 for an LLM)\n"
+                    "split=model|rules, facts=all|verifiable  for an LLM\n" ENTAILMENT_HELP,
+    .item_seconds = 1800,
+    .load_seconds = 300,
+    .configure = configure,
+    .load = load,
+    .score = score,
+};
