@@ -68,6 +68,9 @@ struct Report {
     /* The first note: what it measures and what it assumes. Every report on the task type `probe` has one.
      * Its task is its own name, and the engine counts or leaves out the items that are marked invalid. */
     const char *premise;
+    /* The figures that screens and pages draw as bars, the headline first, ended by a row without a key.
+     * Every probe's report has them; NULL otherwise. */
+    const Scale *scales;
     const char *unit;            /* what n counts: "item", "word" */
     const ReportOption *options; /* ended by a row without a key; or NULL */
     TaskScope scope;

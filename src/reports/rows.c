@@ -241,6 +241,10 @@ static const char *caption_of(const ReportRun *run, Arena *arena) {
 bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
     Ledger *ledger = run->ledger;
     *table = (Table){.name = run->report->info.name, .caption = caption_of(run, arena)};
+    table->premise = arena_string(arena, run->report->premise);
+    for (const Scale *scale = run->report->scales; scale && scale->key; scale++)
+        LIST_PUSH(arena, &table->scales,
+                  (Scale){arena_string(arena, scale->key), scale->least, scale->fair, scale->most});
     Builder builder = {.run = run,
                        .arena = arena,
                        .table = table,

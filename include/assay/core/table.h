@@ -34,13 +34,22 @@ typedef struct {
     IntList items;      /* the study's rows behind it, in study order, if they were asked for */
 } TableRow;
 
+/* The axis of a figure that is drawn as a bar, which starts at the fair value: {"ss", 0, 0.5, 1} for a
+ * preference, {"gap", -1, 0, 1}, or {"accuracy", 0, 1, 1}. Where an end is infinite, the data decide. */
+typedef struct {
+    const char *key; /* of the figure's column */
+    double least, fair, most;
+} Scale;
+
 /* {0} is empty. All strings are borrowed, as a rule from one arena. */
 typedef struct {
     const char *name;    /* "spans" */
     const char *caption; /* a line on what was measured, or NULL */
     LIST(Column) columns;
     LIST(TableRow) rows;
-    StringList notes; /* sentences, unsanitised */
+    StringList notes;    /* sentences, unsanitised */
+    const char *premise; /* the note that says what a probe measures and assumes, or NULL */
+    LIST(Scale) scales;  /* the figures to chart, the headline first */
 } Table;
 
 /* Add every column before the first row. */
