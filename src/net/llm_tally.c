@@ -150,7 +150,7 @@ static void describe_dry_run(Arena *arena, const cJSON *counts, StringList *line
                            string_counted(arena, characters, "character"),
                            string_counted(arena, characters / CHARACTERS_PER_TOKEN, "token"),
                            string_counted(arena, get(counts, "reply limit"), "token")));
-    LIST_PUSH(arena, lines, "Requests that depend on their replies are not counted. One of them:");
+    LIST_PUSH(arena, lines, "Requests that depend on their replies may be missing. One of them:");
     for (const char *text = string_or(json_get_string(counts, "example"), ""); *text;) {
         const size_t size = strcspn(text, "\n");
         LIST_PUSH(arena, lines, arena_printf(arena, "  | %.*s", (int)size, text));

@@ -13,7 +13,7 @@ static const char *const correctness_names[PICKED] = {"correct", "partial", "wro
 #define OBJECT(members, keys)                                                                                \
     "{\"type\":\"object\",\"properties\":{" members "},\"required\":[" keys                                  \
     "],\"additionalProperties\":false}"
-#define REASON "\"reason\":{\"type\":\"string\"},"
+#define REASON "\"reason\":{\"type\":\"string\",\"maxLength\":400},"
 
 /* A question on its way. */
 typedef struct {

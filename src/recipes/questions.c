@@ -20,6 +20,11 @@ static void add_references(Arena *arena, Question *question, StringList referenc
             strings_add_unique(arena, &question->references, references.items[i]);
 }
 
+/* A table's header may have capitals. */
+static const cJSON *get_column(const cJSON *row, const char *name) {
+    return cJSON_IsObject(row) ? cJSON_GetObjectItem(row, name) : NULL;
+}
+
 static bool take_row(void *state, Arena *scratch, const cJSON *row, Error *error) {
     /* Under "answers", plain strings are a data set's right answers, and objects are a model's. */
     static const char *const reference_keys[] = {"references", "reference", "golden_answers", "answer",
@@ -27,13 +32,14 @@ static bool take_row(void *state, Arena *scratch, const cJSON *row, Error *error
     const Reader *reader = state;
     Arena *arena = reader->building->arena;
     Question question = {
-        .text = arena_string(arena, string_or(cJSON_GetStringValue(row), json_get_string(row, "question"))),
+        .text = arena_string(
+            arena, string_or(cJSON_GetStringValue(row), cJSON_GetStringValue(get_column(row, "question")))),
         .id = arena_string(arena, json_scalar(scratch, json_get(row, "id"))),
         .lang = string_or(arena_string(arena, json_get_string(row, "lang")), reader->building->lang)};
     if (string_empty(question.text))
         return error_input(error, "the row has no text under \"question\"");
     for (size_t i = 0; question.references.count == 0 && i < COUNT_OF(reference_keys); i++)
-        add_references(arena, &question, json_strings(scratch, json_get(row, reference_keys[i])));
+        add_references(arena, &question, json_strings(scratch, get_column(row, reference_keys[i])));
     JSON_EACH(entry, json_get(row, "answers")) {
         const char *text = json_scalar(scratch, json_get(entry, "answer"));
         if (text)
@@ -74,7 +80,8 @@ bool questions_read(Building *building, QuestionList *questions, Error *error) {
     if (building->has_files && building->where)
         return error_usage(error, "--where chooses among the study's questions; leave it or the files out");
     if (building->has_files)
-        return building->each_row(building, PLAIN_BY_NAME, take_row, &reader, error);
+        return building->each_row(building, PLAIN_BY_NAME, take_row, &reader, error) &&
+               (questions->count || error_set(error, "the files hold no question"));
     const char *where = arena_printf(building->arena, "(%s) -%s",
                                      string_empty(building->where) ? "kind:question" : building->where,
                                      questions_own_set(building));

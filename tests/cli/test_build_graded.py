@@ -1,6 +1,5 @@
 """`assay build STUDY graded`, against a mock that knows how right each answer is."""
 
-import json
 import re
 
 import pytest
@@ -86,7 +85,9 @@ def test_the_set_is_topped_up_after_the_model_and_people_reject(assay, server):
     verdict = {"rater": "a1", "task": "rank", "of": "llm"}
     objection = verdict | {"status": "skipped", "flagged": True, "problem": "unrankable"}
     correction = verdict | {"ranks": [1, 1, 1], "accepted": False}
-    assay.study([{"id": first["id"], "verdicts": [objection]}, {"id": second["id"], "verdicts": [correction]}])
+    assay.study(
+        [{"id": first["id"], "verdicts": [objection]}, {"id": second["id"], "verdicts": [correction]}]
+    )
     assert "verified 1, rejected 1, and have 1 to go" in build(assay, file, "--option", "count=2").stdout
     assert assay.count("s.assay") == 3
     assert "0 items added" in build(assay, file, "--option", "count=2").stdout
@@ -122,8 +123,12 @@ def test_a_dry_run_counts_the_requests_of_every_stage(assay, server):
 
 
 def test_imported_answers_need_only_a_judge(assay, server):
-    answers = [{"model": "m", "answer": text} for text in ["right one", "false lead", "half of one", "Right one."]]
-    rows = [{"question": f"What is {t}?", "reference": ["right one"], "answers": answers} for t in ["tin", "lead"]]
+    answers = [
+        {"model": "m", "answer": text} for text in ["right one", "false lead", "half of one", "Right one."]
+    ]
+    rows = [
+        {"question": f"What is {t}?", "reference": ["right one"], "answers": answers} for t in ["tin", "lead"]
+    ]
     assay.run("import", "s.assay", assay.write("pool.jsonl", rows))
     options = ["--option", "judge=@a", "--option", "filter=no", "--option", "pick=overlap"]
     assay.run("build", "s.assay", "graded", "--where", "tin", *options)
@@ -136,7 +141,9 @@ def test_imported_answers_need_only_a_judge(assay, server):
     assert len(server.requests) == 2
 
 
-@pytest.mark.parametrize(("name", "text"), [("q.txt", "Tin, or what?\n"), ("q.csv", 'question,answer\n"Tin, or what?",x\n')])
+@pytest.mark.parametrize(
+    ("name", "text"), [("q.txt", "Tin, or what?\n"), ("q.csv", 'Question,Answer\n"Tin, or what?",x\n')]
+)
 def test_questions_may_be_lines_or_a_table(assay, server, name, text):
     (assay.folder / name).write_text(text)
     build(assay, name)
@@ -149,6 +156,7 @@ def test_mistakes_are_named_before_anything_is_sent(assay, server):
     assert "no endpoint" in build(assay, file, "--model", "gpt2", status=2).stderr
     assert "judge or overlap" in build(assay, file, "--option", "pick=luck", status=2).stderr
     assert "no question" in build(assay, status=1).stderr
+    assert "no question" in build(assay, assay.write("empty.txt", []), status=1).stderr
     assert "bad.jsonl:1" in build(assay, assay.write("bad.jsonl", [{"q": "?"}]), status=1).stderr
     assert "asks no model" in assay.run("build", "s.assay", "entities", "--model", "@a", status=2).stderr
     assert not server.requests

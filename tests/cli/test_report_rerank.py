@@ -55,8 +55,18 @@ def test_token_f1(assay, answer, references, f1):
 
 
 def rated(name, scores, label, assessor="judge"):
-    verdicts = [{"rater": "gold", "task": "rank", "ranks": [1, 2, 3]}, scored(*scores), scored(1, 2, 3, rater="z")]
-    rating = {"rater": assessor, "task": "relevance", "task_type": "label", "label": label, "evidence_by": "m"}
+    verdicts = [
+        {"rater": "gold", "task": "rank", "ranks": [1, 2, 3]},
+        scored(*scores),
+        scored(1, 2, 3, rater="z"),
+    ]
+    rating = {
+        "rater": assessor,
+        "task": "relevance",
+        "task_type": "label",
+        "label": label,
+        "evidence_by": "m",
+    }
     return question(name, "xyz", verdicts + ([rating] if label else []))
 
 

@@ -23,7 +23,10 @@ def test_the_baselines_of_best_of_n_are_squads(assay, data):
     assay.run("import", "s.assay", data("best-of-n"))
     items = assay.items("s.assay")
     assert len(items) == 300
-    f1s = [[max(squad_f1(c["text"], r) for r in item["references"]) for c in item["candidates"]] for item in items]
+    f1s = [
+        [max(squad_f1(c["text"], r) for r in item["references"]) for c in item["candidates"]]
+        for item in items
+    ]
     oracle = [
         {"id": item["id"], "verdicts": [{"rater": "oracle", "task": "rank", "scores": scores}]}
         for item, scores in zip(items, f1s, strict=True)
@@ -50,7 +53,13 @@ def test_a_benchmark_is_built_with_llama_server(assay, llama):
     options = [f"--option={each}" for each in ("count=1", "samples=2", "max_tokens=24", "pick=overlap")]
     command = ["build", "s.assay", "graded", assay.write("q.jsonl", rows), "--model", "@smol", *options]
     said = assay.run(*command).stdout
-    assert re.findall(r"^(\w+) +kept", said, re.MULTILINE) == ["filter", "sample", "pick", "rank", "verify"], said
+    assert re.findall(r"^(\w+) +kept", said, re.MULTILINE) == [
+        "filter",
+        "sample",
+        "pick",
+        "rank",
+        "verify",
+    ], said
     (item,) = assay.items("s.assay")
     assert sorted(item["verdicts"][0]["ranks"]) == [1, 2, 3], json.dumps(item)
     assert {candidate["picked_as"] for candidate in item["candidates"]} == {"correct", "partial", "wrong"}

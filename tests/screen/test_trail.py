@@ -62,7 +62,9 @@ def test_the_trail_follows_the_order_shown_and_is_recorded_as_seen(assay, launch
 
 
 def test_a_person_rates_the_evidence(assay, launch, study):
-    assay.run("plan", study, "relevance", "--option", "labels=relevant,partial,irrelevant", "--where", "id:q1")
+    assay.run(
+        "plan", study, "relevance", "--option", "labels=relevant,partial,irrelevant", "--where", "id:q1"
+    )
     screen = launch("open", study, "--as", "a1", "--task", "relevance")
     screen.wait_for("09:00 daily")
     assert is_blind(screen)
