@@ -9,6 +9,7 @@
 #include "assay/formats/sheet.h"
 
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     PlainFiles asked, plain; /* for all files, and for this one */
@@ -98,10 +99,11 @@ static int score_header(const StringList *cells, bool is_first, const void *cont
 
 static PlainFiles choose_plain(PlainFiles asked, const char *name) {
     static const char *const endings[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz"};
+    const size_t size = strlen(name);
     if (asked != PLAIN_BY_NAME)
         return asked;
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (string_ends(name, endings[i]))
+        if (size >= strlen(endings[i]) && strcasecmp(name + size - strlen(endings[i]), endings[i]) == 0)
             return PLAIN_AS_TABLE;
     return PLAIN_AS_LINES;
 }

@@ -64,7 +64,8 @@ def test_each_stage_says_what_it_dropped(assay, server):
     file = ask_about(assay, "vague", "rude", "easy", "hard", "muddled", "doubtful", "tin", "TIN")
     said = " ".join(build(assay, file).stdout.split())
     for line in [
-        "filter kept 5 of 7 questions dropped 1: it has no single verifiable answer dropped 1: the model refused",
+        "filter kept 5 of 7 questions dropped 1: it has no single verifiable answer",
+        "dropped 1: the model refused",
         "sample kept 4 of 5 questions 20 answers: 7 repeated",
         "dropped 1: it has fewer than three distinct answers",
         "pick kept 3 of 4 questions dropped 1: no answer is correct",
@@ -142,7 +143,7 @@ def test_imported_answers_need_only_a_judge(assay, server):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("q.txt", "Tin, or what?\n"), ("q.csv", 'Question,Answer\n"Tin, or what?",x\n')]
+    ("name", "text"), [("q.txt", "Tin, or what?\n"), ("Q.CSV", 'Question,Answer\n"Tin, or what?",x\n')]
 )
 def test_questions_may_be_lines_or_a_table(assay, server, name, text):
     (assay.folder / name).write_text(text)

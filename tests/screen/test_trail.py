@@ -1,4 +1,4 @@
-"""A scorer's trail beside the candidates: blind while ranking or rating relevance, and whole while browsing."""
+"""A scorer's trail beside the candidates: blind in a task, and whole while browsing."""
 
 import re
 
