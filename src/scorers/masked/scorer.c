@@ -16,10 +16,12 @@ enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096, USUAL_PASSES = 2, MOST_PASSES = 9
 /* A threshold that is not given stays out of the settings, since it depends on the weights. */
 static bool settle_threshold(const Settling *settling, const Scorer *scorer, Masked *masked) {
     const bool is_default = string_equal(scorer->model, DEFAULT_MODEL);
-    masked->threshold =
-        json_get_number(scorer->fitted, "threshold", is_default ? UNTRAINED_THRESHOLD : PUBLISHED_THRESHOLD);
-    return !options_get(settling->options, "threshold", NULL) ||
-           settle_number(settling, "threshold", -1, 1, &masked->threshold);
+    const double usual = is_default ? UNTRAINED_THRESHOLD : PUBLISHED_THRESHOLD;
+    masked->threshold = json_get_number(scorer->fitted, "threshold", usual);
+    const bool ok = !options_get(settling->options, "threshold", NULL) ||
+                    settle_number(settling, "threshold", -1, 1, &masked->threshold);
+    masked->plain_threshold = scorer->fitted ? usual : masked->threshold;
+    return ok;
 }
 
 static bool settle(const Settling *settling, const Scorer *scorer, Masked *masked) {
@@ -79,8 +81,14 @@ static bool read_item(Arena *arena, const Masked *masked, const Item *item, Pair
 }
 
 static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    Masked masked = *(const Masked *)state;
+    /* A fast run's projection is fitted on a few retrieved sentences, and an exact call reads them all. */
+    if (item->focus.count && !masked.is_exact) {
+        masked.projection = (Projection){0};
+        masked.threshold = masked.plain_threshold;
+    }
     Pair pair;
-    if (!read_item(arena, state, item, &pair, &scoring->reason, error))
+    if (!read_item(arena, &masked, item, &pair, &scoring->reason, error))
         return false;
     scoring->state = scoring->reason ? SCORING_DECLINED : SCORING_READY;
     return scoring->reason || masked_judge(arena, &pair, &scoring->verdict, error);
@@ -124,7 +132,7 @@ const ScorerType scorer_masked = {
     .trainer = &trainer,
     .options = "mode projection threshold precision window passes context",
     .options_help = "mode=fast|exact  exact makes a pass over the whole input for each subword\n"
-                    "projection=shipped|none  shipped is the default model's, and the fast mode's default\n"
+                    "projection=shipped|none  the fast mode's default is shipped, for the default model\n"
                     "threshold=N  flag a word whose support is below this cosine\n" ENCODER_PRECISION_HELP
                     "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
                     "passes=N  fast: over how many passes a sentence's masks are spread (2)\n"
