@@ -90,7 +90,7 @@ static const Trainer trainer = {.shipped = "assets/weights/fused.json", .prepare
 
 const ScorerType scorer_fused = {
     .name = "fused",
-    .summary = "a trained combination of lexical's measures and other raters' verdicts",
+    .summary = "weighs lexical together with nli, or other raters",
     .version = "1",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,

@@ -50,6 +50,22 @@ static Levels find_levels(Arena *arena, const Verdict *verdict) {
     return levels;
 }
 
+/* A run that takes in several of the rater's own spans is cut, so that each keeps its label and reason. */
+static void add_run(Arena *arena, const Verdict *verdict, Range run, SpanList *spans) {
+    while (run.start_char < run.end_char) {
+        const Span *own = verdict_span_at(verdict, run);
+        Span span = own ? *own : (Span){0};
+        span.range = run;
+        for (size_t i = 0; own && i < verdict->spans.count; i++) {
+            const int32_t start_char = verdict->spans.items[i].range.start_char;
+            if (start_char > run.start_char && start_char >= own->range.end_char)
+                span.range.end_char = MIN(span.range.end_char, start_char);
+        }
+        LIST_PUSH(arena, spans, span);
+        run.start_char = span.range.end_char;
+    }
+}
+
 Verdict curve_apply(Arena *arena, const Verdict *verdict, int step) {
     const Levels levels = find_levels(arena, verdict);
     Verdict changed = *verdict;
@@ -57,12 +73,7 @@ Verdict curve_apply(Arena *arena, const Verdict *verdict, int step) {
     for (Range run = {0}; run.start_char < levels.length_char; run.start_char = run.end_char + 1) {
         for (run.end_char = run.start_char; levels.steps[run.end_char] <= step;)
             run.end_char++;
-        if (run.end_char == run.start_char)
-            continue;
-        const Span *own = verdict_span_at(verdict, run);
-        Span span = own ? *own : (Span){0};
-        span.range = run;
-        LIST_PUSH(arena, &changed.spans, span);
+        add_run(arena, verdict, run, &changed.spans);
     }
     return changed;
 }

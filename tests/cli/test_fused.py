@@ -5,6 +5,7 @@ import random
 
 import pytest
 from support.aligners import copy_model
+from support.masked import install
 
 THINGS = ["bridge", "tunnel", "tower", "library", "harbour", "museum", "station", "theatre"]
 NLI = "nli:three-way"
@@ -185,6 +186,20 @@ def test_a_scorer_as_input_is_run_once_and_gives_the_same_without_a_study(assay)
     folder.rename(assay.folder / "away")
     assert "24 items scored" in score(assay, study, "--as", "again", "--option", "threshold=0.5").stdout
     assert "the input nli:three-way" in assay.run(*worker, stdin=requests).stdout
+
+
+def test_masked_and_ot_are_inputs_too_with_a_study_or_without(assay):
+    inputs = [install(assay), f"ot:{install(assay, 'bert').split(':')[1]}"]
+    items = rows(range(24))
+    study = assay.study(items)
+    train(assay, study, ",".join(inputs))
+    assert list(json.loads((assay.folder / "w.json").read_text())["inputs"]) == inputs
+    assert "24 items scored" in score(assay, study).stdout
+    assert [len(assay.verdicts(study, name)) for name in inputs] == [24, 24]
+    requests = "".join(json.dumps({key: i[key] for key in ("source", "output")}) + "\n" for i in items)
+    replies = assay.run("worker", "fused", "--weights", "w.json", stdin=requests).stdout.splitlines()
+    stored = assay.verdicts(study, "fused")
+    assert [answer(json.loads(reply)) for reply in replies] == [answer(verdict) for verdict in stored]
 
 
 def test_without_the_default_model_the_error_says_what_to_run(assay):

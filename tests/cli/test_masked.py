@@ -139,6 +139,34 @@ def test_training_learns_from_spans_and_keeps_its_examples(assay, masked):
     assert "train them again" in assay.run("score", study, masked, "--weights=w.json", status=1).stderr
 
 
+def test_a_damaged_example_is_made_again_and_changed_labels_get_a_new_one(assay, masked):
+    rows = list(labelled(8))
+    study = assay.study(rows)
+    assay.run("train", study, masked, "-o", "w.json", "--folds=2")
+    cache = assay.folder / "home/.cache"
+    kept = {path: path.read_bytes() for path in cache.rglob("*") if path.is_file()}
+    cut, changed, *_ = kept
+    cut.write_bytes(kept[cut][:100])
+    changed.write_bytes(b"\xff" * 8 + kept[changed][8:])
+    assay.run("train", study, masked, "-o", "again.json", "--folds=2")
+    assert (assay.folder / "w.json").read_text() == (assay.folder / "again.json").read_text()
+    assert {path: path.read_bytes() for path in kept} == kept
+
+    rows[0]["verdicts"][0]["spans"] = []
+    assay.run("train", assay.study(rows, "other.assay"), masked, "--folds=2")
+    assert sum(path.is_file() for path in cache.rglob("*")) == len(rows) + 1
+
+
+def test_an_exact_call_leaves_out_the_fast_modes_projection_and_its_threshold(assay, masked):
+    assay.run("train", assay.study(labelled(8)), masked, "-o", "w.json", "--folds=2")
+    request = ROW | {"focus": [{"start": 0, "end": 14}]}
+    plain = ask(assay, masked, request)
+    check_words(plain["words"], BRIDGE)
+    for threshold in -1, 1:
+        assert ask(assay, masked, request, "--weights=w.json", f"--option=threshold={threshold}") == plain
+    assert ask(assay, masked, request, "--weights=w.json", EXACT)["words"] != plain["words"]
+
+
 def test_training_needs_wrong_words(assay, masked):
     rows = [row | {"verdicts": [{"rater": "gold", "task": "spans", "spans": []}]} for row in labelled(4)]
     assert "no wrong words" in assay.run("train", assay.study(rows), masked, status=1).stderr

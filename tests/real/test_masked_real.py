@@ -20,6 +20,11 @@ def test_the_exact_mode_equals_transformers(assay):
     check_words(words, EXPECTED)
 
 
+def test_the_default_exact_call_on_a_word_equals_transformers(assay):
+    [word] = ask(assay, "masked", EXPECTED["row"] | {"focus": [{"start": 0, "end": 1}]})["words"]
+    check_words([word], EXPECTED)
+
+
 def test_the_shipped_projection_supports_a_paraphrase_better_than_an_invention(assay):
     row = {
         "source": "The bridge opened in 1932, after eight years of work. It carries four lanes.",

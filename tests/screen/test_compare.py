@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
+from support.aligners import copy_model
 from support.classifiers import FOLDER
 from support.hub import NAME, Hub
 
@@ -154,7 +155,8 @@ def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
     screen = inspect([item], "masked:tiny")
     for word in words[:3]:
         screen.wait_runs([item["output"][word["start"] : word["end"]]], reverse=True)
-        wait_line(screen, f"exact    {word['support']:.2f}")
+        label = "exact ◆" if word["support"] < 0.68 else "exact"
+        wait_line(screen, f"{label:9}{word['support']:.2f}")
         screen.press("Right")
 
 
@@ -182,6 +184,14 @@ def test_a_threshold_moves_the_highlights_and_the_curves(inspect):
     wait_flagged(screen, "Nine")
     screen.press("3", "+")
     screen.wait_for("exec:left gives no support for each word")
+
+
+def test_spans_that_a_threshold_joins_keep_their_own_labels(inspect):
+    spans = [at("Oslo", label="conflict"), at("today", label="baseless")]
+    screen = inspect([row(1, GOLD, MINE | {"spans": spans})], "exec:left")
+    screen.press("+", "End")
+    wait_flagged(screen, "Nine", "Oslo today")
+    wait_line(screen, "mine <", "baseless 0.29")
 
 
 def test_the_curve_of_a_live_scorer_grows_with_the_items_seen(inspect):
@@ -258,6 +268,26 @@ def test_a_missing_model_is_downloaded_after_asking_while_keys_work(assay, inspe
     screen.wait_for("2 of 2")
     may_finish.set()
     wait_line(screen, f"▸3 classifier:{NAME}", "F1")
+
+
+def test_fused_offers_the_model_of_its_input_and_then_runs(assay, inspect, serve):
+    hub = Hub()
+    hub.files = {path.name: path.read_bytes() for path in copy_model(assay, "three-way").iterdir()}
+    assay.env["HF_ENDPOINT"] = serve(hub).url
+    screen = inspect([row(1, GOLD)])
+    screen.type("cfused\r")
+    screen.wait_for("fused needs a model")
+    wait_line(screen, "Download", "cross-encoder/nli-")
+    screen.press("Enter")
+    wait_line(screen, "▸3 fused", "F1")
+
+
+def test_a_long_failure_is_given_in_full_below_the_strip(inspect):
+    reason = "this takes many words to tell, " * 3 + "and the cause comes last"
+    screen = inspect([row(1, GOLD)], f"""exec:read -r line; echo '{{"error": "{reason}"}}'""", cols=80)
+    screen.wait_for("failed: this takes")
+    screen.press("2")
+    screen.wait_for("comes last")
 
 
 def test_a_failed_download_says_why_and_can_be_tried_again(assay, inspect, serve):

@@ -122,7 +122,7 @@ static const Trainer trainer = {
 
 const ScorerType scorer_masked = {
     .name = "masked",
-    .summary = "masked[:MODEL] masks each word, and looks for what fills it in the source; gives evidence",
+    .summary = "masked[:MODEL] masks each word, and seeks its evidence in the source",
     .version = "1",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,

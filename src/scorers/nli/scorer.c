@@ -140,7 +140,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 
 const ScorerType scorer_nli = {
     .name = "nli",
-    .summary = "nli[:MODEL] holds each clause against its evidence, and tells conflict from baseless",
+    .summary = "nli[:MODEL] tells conflict from baseless, clause by clause",
     .version = "1",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,

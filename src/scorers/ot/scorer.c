@@ -157,7 +157,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 
 const ScorerType scorer_ot = {
     .name = "ot",
-    .summary = "ot[:MODEL] aligns words by optimal transport (OTAlign), with any encoder",
+    .summary = "ot[:MODEL] aligns words by optimal transport (OTAlign)",
     .version = "1",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,

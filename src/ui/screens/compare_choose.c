@@ -6,6 +6,8 @@
 #include "assay/tasks/tasks.h"
 #include "assay/ui/popup.h"
 
+#include <string.h>
+
 typedef enum { CHOICE_LINE, CHOICE_HIDDEN, CHOICE_SCORER, CHOICE_OTHER } ChoiceKind;
 
 /* It lives in the item's arena, which no key can clear while a menu is open. */
@@ -58,8 +60,9 @@ static void offer_download(App *app, Inspector *inspector, const char *scorer, c
     chooser->scorer = arena_string(&inspector->arena, scorer);
     chooser->model = model;
     const MenuItem items[] = {{"Download", model, "from Hugging Face"}, {"Not now", NULL, NULL}};
-    popup_menu(app, &(Menu){"Its model is not on this computer", items, COUNT_OF(items), 0,
-                            on_download_chosen, chooser});
+    const char *title = arena_printf(&inspector->arena, "%.*s needs a model that is not on this computer",
+                                     (int)strcspn(scorer, ":"), scorer);
+    popup_menu(app, &(Menu){title, items, COUNT_OF(items), 0, on_download_chosen, chooser});
 }
 
 static bool start_scorer(App *app, void *state, const char *name, Error *error) {
@@ -125,6 +128,15 @@ static void add_line(Arena *arena, Chooser *chooser, const RaterLine *line) {
                                         : NULL});
 }
 
+/* A scorer with a stored verdict here is listed twice, so its second line says what starting it is for. */
+static void add_offer(Chooser *chooser, ScorerOffer offer) {
+    Inspector *inspector = chooser->inspector;
+    const bool is_stored = verdicts_find(&inspector->verdicts, task_spans.name, offer.name) != NULL;
+    const char *summary = is_stored ? "for scratch edits, and items that it has not judged" : offer.summary;
+    if (!panel_find(&inspector->contest->panel, offer.name))
+        add_choice(chooser, CHOICE_SCORER, (MenuItem){offer.name, summary, "start"});
+}
+
 void compare_ask_rater(App *app, void *state) {
     Inspector *inspector = state;
     Contest *contest = inspector->contest;
@@ -146,9 +158,7 @@ void compare_ask_rater(App *app, void *state) {
     if (can_score && !panel_list_offers(arena, inspector->item.kind, &offers, &error))
         app_error(app, &error);
     for (size_t i = 0; i < offers.count; i++)
-        if (!panel_find(&contest->panel, offers.items[i].name))
-            add_choice(chooser, CHOICE_SCORER,
-                       (MenuItem){offers.items[i].name, offers.items[i].summary, "start"});
+        add_offer(chooser, offers.items[i]);
     if (can_score)
         add_choice(chooser, CHOICE_OTHER, (MenuItem){"another…", "any model, or your own program", "start"});
     if (chooser->items.count)

@@ -6,6 +6,7 @@
 
 enum { HEADER_VALUES = 3, HEADER_VALUE_COLS = 24, HEADER_GAPS_COL = 4, TALL_ROWS = 36, SHORT_ROWS = 16 };
 enum { CURVE_ROWS = 8, TALL_CURVE_ROWS = 12 };
+enum { BESIDE_EXCERPT_COLS = 11 /* a gap, a mark, a score and an arrow */ };
 
 /* What the cursor is tied to in the other pane. */
 typedef struct {
@@ -109,9 +110,11 @@ static void draw_links(Inspector *inspector, const Links *links, Canvas *canvas,
     for (size_t i = 0; i < links->evidence.count; i++) {
         const Evidence place = links->evidence.items[i];
         const int side = pane_locate(&panes->input, place.range);
+        /* Whole sentences share what is left, so that the last keeps its score. */
+        const int share_col = line.cols / (int)(links->evidence.count - i) - BESIDE_EXCERPT_COLS;
         rect_cut_left(&line, 3);
         canvas_put(canvas, &line, evidence_mark(i), STYLE_EVIDENCE_INK);
-        put_excerpt(canvas, &line, &panes->input, place.range, most_col, STYLE_EVIDENCE_INK);
+        put_excerpt(canvas, &line, &panes->input, place.range, MAX(share_col, 1), STYLE_EVIDENCE_INK);
         if (place.score.is_set)
             canvas_put(canvas, &line, arena_printf(&canvas->arena, " %.2f", place.score.value), STYLE_DIM);
         canvas_put(canvas, &line, side < 0 ? " ↑" : side > 0 ? " ↓" : NULL, STYLE_DIM);
@@ -212,5 +215,10 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     inspect_draw_strip(inspector, &lineup, canvas, rect_cut_top(&inside, strip_rows));
     inside = rect_inset(is_apart ? detail : inside, 0, 1);
     draw_links(inspector, &links, canvas, rect_cut_top(&inside, 1));
-    draw_reasons(inspector, &lineup, canvas, inside);
+    /* The cause of a failure often comes last, where its line is cut off. */
+    const RaterLine *line = lineup_chosen(&lineup);
+    if (line && !line->verdict && line->summary_style == STYLE_ERROR && inside.rows > 1)
+        canvas_paragraph(canvas, inside, text_sanitize_line(arena, line->summary), NULL, STYLE_PLAIN);
+    else
+        draw_reasons(inspector, &lineup, canvas, inside);
 }
