@@ -36,7 +36,7 @@ def cpu_seconds(assay, *arguments):
 
 
 def compare_modes(assay, unseen):
-    """With the shipped projection, on the words of a plan."""
+    """Each as it is by default, on the words of a plan."""
     study = assay.study([row for row in unseen if spans_of(row, "gold")][:EXACT_OUTPUTS], "plan.assay")
     fast_seconds = cpu_seconds(assay, "score", study, SCORER, INT8)
     exact_seconds = cpu_seconds(assay, "plan", study, "align", "--of", SCORER, "--words=5", "--stratify=type")

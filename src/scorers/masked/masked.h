@@ -15,7 +15,7 @@ typedef struct {
     size_t passes, context_words; /* of the fast mode, for each sentence */
     double threshold;             /* a word with less support is flagged */
     Projection projection;        /* of width 0 when untrained */
-    double plain_threshold;       /* the same as `threshold`, for cosines that no projection has changed */
+    double exact_threshold;       /* for a fast run's exact calls, which have no projection */
 } Masked;
 
 /* A text's tokens, with ranges in the text itself, and those of the heading that it is read after. */

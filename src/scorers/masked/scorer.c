@@ -6,9 +6,9 @@
 #include "masked.h"
 
 #define DEFAULT_MODEL "answerdotai/ModernBERT-base"
-/* Measured for the default model, untrained; docs/masked.md says how. */
-#define UNTRAINED_THRESHOLD 0.74
-/* For any other: the authors', for their fine-tuned one. */
+/* Measured for the default model's fast mode, untrained; docs/masked.md says how. */
+#define FAST_THRESHOLD 0.74
+/* For all else: the authors', for their fine-tuned model. */
 #define PUBLISHED_THRESHOLD 0.68
 
 enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096, USUAL_PASSES = 2, MOST_PASSES = 96, USUAL_CONTEXT_WORDS = 40 };
@@ -16,11 +16,12 @@ enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096, USUAL_PASSES = 2, MOST_PASSES = 9
 /* A threshold that is not given stays out of the settings, since it depends on the weights. */
 static bool settle_threshold(const Settling *settling, const Scorer *scorer, Masked *masked) {
     const bool is_default = string_equal(scorer->model, DEFAULT_MODEL);
-    const double usual = is_default ? UNTRAINED_THRESHOLD : PUBLISHED_THRESHOLD;
-    masked->threshold = json_get_number(scorer->fitted, "threshold", usual);
-    const bool ok = !options_get(settling->options, "threshold", NULL) ||
-                    settle_number(settling, "threshold", -1, 1, &masked->threshold);
-    masked->plain_threshold = scorer->fitted ? usual : masked->threshold;
+    const bool is_given = options_get(settling->options, "threshold", NULL) != NULL;
+    masked->threshold = json_get_number(
+        scorer->fitted, "threshold", is_default && !masked->is_exact ? FAST_THRESHOLD : PUBLISHED_THRESHOLD);
+    const bool ok = !is_given || settle_number(settling, "threshold", -1, 1, &masked->threshold);
+    /* One that is given for a projection is on another scale. */
+    masked->exact_threshold = is_given && !scorer->fitted ? masked->threshold : PUBLISHED_THRESHOLD;
     return ok;
 }
 
@@ -85,7 +86,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     /* A fast run's projection is fitted on a few retrieved sentences, and an exact call reads them all. */
     if (item->focus.count && !masked.is_exact) {
         masked.projection = (Projection){0};
-        masked.threshold = masked.plain_threshold;
+        masked.threshold = masked.exact_threshold;
     }
     Pair pair;
     if (!read_item(arena, &masked, item, &pair, &scoring->reason, error))

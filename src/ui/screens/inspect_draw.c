@@ -214,11 +214,12 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     draw_legend(&panes->output, &lineup, canvas);
     inspect_draw_strip(inspector, &lineup, canvas, rect_cut_top(&inside, strip_rows));
     inside = rect_inset(is_apart ? detail : inside, 0, 1);
-    draw_links(inspector, &links, canvas, rect_cut_top(&inside, 1));
     /* The cause of a failure often comes last, where its line is cut off. */
     const RaterLine *line = lineup_chosen(&lineup);
-    if (line && !line->verdict && line->summary_style == STYLE_ERROR && inside.rows > 1)
+    if (line && !line->verdict && line->summary_style == STYLE_ERROR && inside.rows > 1) {
         canvas_paragraph(canvas, inside, text_sanitize_line(arena, line->summary), NULL, STYLE_PLAIN);
-    else
-        draw_reasons(inspector, &lineup, canvas, inside);
+        return;
+    }
+    draw_links(inspector, &links, canvas, rect_cut_top(&inside, 1));
+    draw_reasons(inspector, &lineup, canvas, inside);
 }

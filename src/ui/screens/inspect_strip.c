@@ -64,7 +64,8 @@ static void draw_spans(const Pane *output, const Lineup *lineup, const RaterLine
                     rater->exact ? STYLE_BOLD : STYLE_PLAIN);
     if (rater->exact) {
         span = verdict_span_at(rater->exact, chosen);
-        canvas_text(canvas, label, span ? "exact ◆" : "exact", span ? style_of_span_ink(span->label) : STYLE_ACCENT);
+        canvas_text(canvas, label, span ? "exact ◆" : "exact",
+                    span ? style_of_span_ink(span->label) : STYLE_ACCENT);
     } else if (span) {
         canvas_text(canvas, label, string_or(span->label, "marked"), style_of_span_ink(span->label));
     } else if (support.is_set) {
