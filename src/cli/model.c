@@ -24,8 +24,11 @@ static bool get(Invocation *invocation, const char *name, Error *error) {
 }
 
 static const char *describe_head(Head head) {
-    static const char *const names[] = {
-        [HEAD_NONE] = "none", [HEAD_MASKED] = "masked", [HEAD_TOKEN] = "token", [HEAD_SEQUENCE] = "sequence"};
+    static const char *const names[] = {[HEAD_NONE] = "none",
+                                        [HEAD_MASKED] = "masked",
+                                        [HEAD_TOKEN] = "token",
+                                        [HEAD_SEQUENCE] = "sequence",
+                                        [HEAD_CAUSAL] = "causal"};
     return (size_t)head < COUNT_OF(names) ? names[head] : NULL;
 }
 

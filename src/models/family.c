@@ -4,13 +4,21 @@
 #include "assay/base/strings.h"
 
 static const ConfigKeys bert_keys = {
-    "hidden_size",         "intermediate_size", "num_hidden_layers",
-    "num_attention_heads", "hidden_act",        "layer_norm_eps",
+    "hidden_size", "intermediate_size", "num_hidden_layers",       "num_attention_heads",
+    "hidden_act",  "layer_norm_eps",    "max_position_embeddings",
 };
-static const ConfigKeys distilbert_keys = {"dim", "hidden_dim", "n_layers", "n_heads", "activation", NULL};
+static const ConfigKeys distilbert_keys = {
+    "dim", "hidden_dim", "n_layers", "n_heads", "activation", NULL, "max_position_embeddings"};
 static const ConfigKeys modernbert_keys = {
-    "hidden_size",         "intermediate_size", "num_hidden_layers",
-    "num_attention_heads", "hidden_activation", "norm_eps",
+    "hidden_size",       "intermediate_size", "num_hidden_layers",       "num_attention_heads",
+    "hidden_activation", "norm_eps",          "max_position_embeddings",
+};
+static const ConfigKeys gpt2_keys = {
+    "n_embd", "n_inner", "n_layer", "n_head", "activation_function", "layer_norm_epsilon", "n_positions",
+};
+static const ConfigKeys llama_keys = {
+    "hidden_size", "intermediate_size", "num_hidden_layers",       "num_attention_heads",
+    "hidden_act",  "rms_norm_eps",      "max_position_embeddings",
 };
 
 #define BERT_ENCODER                                                                                         \
@@ -72,13 +80,49 @@ static const TensorNames modernbert_names = {
     .heads[HEAD_SEQUENCE] = {.dense = "head.dense", .norm = "head.norm", .output = "classifier"},
 };
 
+static const TensorNames gpt2_names = {
+    .words = "wte",
+    .positions = "wpe",
+    .final_norm = "ln_f",
+    .layers = "h",
+    .qkv = {"attn.c_attn"},
+    .attention_out = "attn.c_proj",
+    .attention_norm = "ln_1",
+    .up = "mlp.c_fc",
+    .down = "mlp.c_proj",
+    .feed_norm = "ln_2",
+    .heads[HEAD_CAUSAL] = {.output = "lm_head"},
+};
+
+static const TensorNames llama_names = {
+    .words = "embed_tokens",
+    .final_norm = "norm",
+    .layers = "layers",
+    .qkv = {"self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"},
+    .attention_out = "self_attn.o_proj",
+    .attention_norm = "input_layernorm",
+    .gate = "mlp.gate_proj",
+    .up = "mlp.up_proj",
+    .down = "mlp.down_proj",
+    .feed_norm = "post_attention_layernorm",
+    .heads[HEAD_CAUSAL] = {.output = "lm_head"},
+};
+
+#define LLAMA_ARITHMETIC                                                                                     \
+    .activation = "silu", .epsilon = 1e-6F, .is_pre_norm = true, .is_gated = true, .is_rotary = true,        \
+    .is_causal = true, .is_rms_norm = true
+
 static const Family families[] = {
     {"bert", "bert", &bert_keys, &bert_names, .epsilon = 1e-12F},
     {"distilbert", "distilbert", &distilbert_keys, &distilbert_names, .epsilon = 1e-12F},
     {"roberta", "roberta", &bert_keys, &roberta_names, .epsilon = 1e-12F, .counts_from_padding = true},
     {"xlm-roberta", "roberta", &bert_keys, &roberta_names, .epsilon = 1e-12F, .counts_from_padding = true},
-    {"modernbert", "model", &modernbert_keys, &modernbert_names, .epsilon = 1e-5F, .is_pre_norm = true,
-     .is_gated = true, .is_rotary = true},
+    {"modernbert", "model", &modernbert_keys, &modernbert_names, SETTINGS_MODERNBERT, .epsilon = 1e-5F,
+     .is_pre_norm = true, .is_gated = true, .is_rotary = true},
+    {"gpt2", "transformer", &gpt2_keys, &gpt2_names, SETTINGS_GPT2, .activation = "gelu_new",
+     .epsilon = 1e-5F, .is_pre_norm = true, .is_causal = true, .is_transposed = true},
+    {"llama", "model", &llama_keys, &llama_names, SETTINGS_LLAMA, LLAMA_ARITHMETIC},
+    {"qwen2", "model", &llama_keys, &llama_names, SETTINGS_QWEN2, LLAMA_ARITHMETIC},
 };
 
 const Family *family_find(Arena *arena, const char *name, Error *error) {

@@ -3,7 +3,11 @@
 
 #include "assay/models/transformer.h"
 
-enum { HEAD_COUNT = HEAD_SEQUENCE + 1 };
+enum { HEAD_COUNT = HEAD_CAUSAL + 1 };
+
+static inline bool head_gives_words(Head head) {
+    return head == HEAD_MASKED || head == HEAD_CAUSAL;
+}
 
 /* A head is output(norm(activation(dense(x)))); each part but the output may be NULL. */
 typedef struct {
@@ -19,21 +23,28 @@ typedef struct {
     const char *layers; /* followed by a number, and then one of these: */
     const char *qkv[3]; /* query, key and value, or all three in the first */
     const char *attention_out, *attention_norm, *up, *down, *feed_norm;
+    const char *gate; /* where it is not the first half of `up` */
     HeadNames heads[HEAD_COUNT];
 } TensorNames;
 
 typedef struct {
-    const char *width, *inner_width, *layer_count, *head_count, *activation, *epsilon;
+    const char *width, *inner_width, *layer_count, *head_count, *activation, *epsilon, *position_count;
 } ConfigKeys;
+
+/* Which other keys config.json has. */
+typedef enum { SETTINGS_BERT, SETTINGS_MODERNBERT, SETTINGS_GPT2, SETTINGS_LLAMA, SETTINGS_QWEN2 } Settings;
 
 typedef struct {
     const char *name;   /* config.json's model_type */
     const char *prefix; /* of the encoder's tensors, in a checkpoint that has a head */
     const ConfigKeys *keys;
     const TensorNames *names;
+    Settings settings;
+    const char *activation;   /* unless the config gives it; NULL for gelu */
     float epsilon;            /* unless the config gives it */
     bool counts_from_padding; /* positions start after the padding token's id */
-    bool is_pre_norm, is_gated, is_rotary;
+    bool is_pre_norm, is_gated, is_rotary, is_causal, is_rms_norm;
+    bool is_transposed; /* the layers' weights are stored [in][out] */
 } Family;
 
 /* NULL, with an error that lists the families, if there is none of that name. */

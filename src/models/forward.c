@@ -10,9 +10,10 @@ typedef struct {
     const ModelConfig *config;
     const TokenList *sequences;
     size_t sequence_count, rows;
-    float *change; /* [rows][width]: what a block adds to the states */
-    float *wide;   /* [rows][3 * width] in attention, [rows][up's out] in the feed-forward block */
-    float *mixed;  /* [rows][width] in attention, [rows][inner_width] after a gate */
+    const size_t *positions; /* [rows]: each one's place in its whole sequence */
+    float *change;           /* [rows][width]: what a block adds to the states */
+    float *wide;             /* [rows][qkv's out] in attention, [rows][up's out] in the feed-forward block */
+    float *mixed;            /* [rows][heads * head_width] in attention, [rows][inner_width] after a gate */
 } Pass;
 
 static float *reserve(Scratch *scratch, size_t count) {
@@ -32,11 +33,12 @@ static void add_embedding(const Tensor *table, size_t index, float *row, float *
 }
 
 /* x = word + type + position, for one sequence: x [count][width]. */
-static void embed(const Pass *pass, const Weights *weights, const TokenList *tokens, float *x) {
+static void embed(const Pass *pass, const Weights *weights, const TokenList *tokens, size_t first_position,
+                  float *x) {
     const ModelConfig *config = pass->config;
     const size_t width = config->shape.width;
     const bool skips_padding = config->family->counts_from_padding;
-    size_t position = skips_padding ? config->padding_id + 1 : 0;
+    size_t position = skips_padding ? config->padding_id + 1 : first_position;
     for (size_t i = 0; i < tokens->count; i++, x += width) {
         const size_t id = (size_t)tokens->items[i].id;
         tensor_read(weights->words, id * width, width, x);
@@ -52,17 +54,19 @@ static void embed(const Pass *pass, const Weights *weights, const TokenList *tok
 /* change = out(softmax(q k / sqrt(head_width)) v), where q, k, v = qkv(x). `x` may be `change`. */
 static void attend(const Pass *pass, const LayerConfig *config, const LayerWeights *layer, const float *x) {
     const size_t width = pass->config->shape.width;
+    const Attention *attention = &config->attention;
     projection_apply(pass->kernels, layer->qkv, x, pass->rows, pass->wide);
-    for (size_t i = 0, row = 0; i < pass->sequence_count; i++) {
-        const size_t count = pass->sequences[i].count;
-        float *qkv = pass->wide + row * 3 * width; /* [count][3][heads][head_width] */
-        if (count == 0)
-            continue;
-        if (pass->config->family->is_rotary)
-            kernels_rotate(pass->kernels, &config->attention, config->theta, qkv, count);
-        kernels_attend(pass->kernels, &config->attention, qkv, count, pass->mixed + row * width);
-        row += count;
-    }
+    if (pass->config->family->is_rotary)
+        kernels_rotate(pass->kernels, attention, config->frequencies, pass->positions, pass->wide,
+                       pass->rows);
+    if (pass->config->family->is_causal)
+        kernels_attend_causally(pass->kernels, attention, pass->positions, pass->wide, pass->rows,
+                                pass->mixed);
+    else
+        for (size_t i = 0, row = 0; i < pass->sequence_count; row += pass->sequences[i++].count)
+            if (pass->sequences[i].count)
+                kernels_attend(pass->kernels, attention, pass->wide + row * 3 * width,
+                               pass->sequences[i].count, pass->mixed + row * width);
     projection_apply(pass->kernels, layer->attention_out, pass->mixed, pass->rows, pass->change);
 }
 
@@ -103,30 +107,40 @@ static void pre_norm_layer(const Pass *pass, const LayerConfig *config, const La
     kernels_add(pass->kernels, x, pass->change, count);
 }
 
-void forward_encode(Transformer *model, const TokenList *sequences, size_t count, size_t rows,
-                    size_t layer_count, float *states) {
+void forward_encode(Transformer *model, const Batch *batch, size_t layer_count, float *states) {
     const ModelConfig *config = &model->config;
     const Weights *weights = &model->weights;
-    const size_t width = config->shape.width, wide = MAX(3 * width, weights->layers[0].up->source.out);
-    const size_t mixed = config->family->is_gated ? MAX(width, config->inner_width) : width;
+    const LayerWeights *layer = &weights->layers[0];
+    const size_t rows = batch->rows, width = config->shape.width;
+    const size_t wide = MAX(layer->qkv->source.out, layer->up->source.out);
+    const size_t mixed =
+        MAX(layer->attention_out->source.in, config->family->is_gated ? config->inner_width : 0);
     float *room = reserve(&model->scratch, rows * (width + wide + mixed));
+    size_t *positions = memory_new(rows, sizeof *positions);
     const Pass pass = {model->kernels,
                        config,
-                       sequences,
-                       count,
+                       batch->sequences,
+                       batch->count,
                        rows,
+                       positions,
                        .change = room,
                        .wide = room + rows * width,
                        .mixed = room + rows * (width + wide)};
 
-    for (size_t i = 0, row = 0; i < count; row += sequences[i++].count)
-        embed(&pass, weights, &sequences[i], states + row * width);
-    kernels_norm(pass.kernels, weights->embedding_norm, states, NULL, rows, states);
+    for (size_t i = 0, row = 0; i < batch->count; i++) {
+        const size_t first = batch->shared_token ? batch->shared_token[i] : 0;
+        embed(&pass, weights, &batch->sequences[i], first, states + row * width);
+        for (size_t j = 0; j < batch->sequences[i].count; j++)
+            positions[row++] = first + j;
+    }
+    if (weights->embedding_norm)
+        kernels_norm(pass.kernels, weights->embedding_norm, states, NULL, rows, states);
     for (size_t i = 0; i < layer_count; i++)
         (config->family->is_pre_norm ? pre_norm_layer : post_norm_layer)(&pass, &config->layers[i],
                                                                          &weights->layers[i], states);
     if (weights->final_norm && layer_count == config->shape.layer_count)
         kernels_norm(pass.kernels, weights->final_norm, states, NULL, rows, states);
+    free(positions);
 }
 
 static void activate_head(const Transformer *model, float *values, size_t count) {
@@ -137,19 +151,23 @@ static void activate_head(const Transformer *model, float *values, size_t count)
         kernels_activate(model->kernels, model->config.head_activation, values, count);
 }
 
-/* logits = output(norm(activation(dense(x)))) */
-void forward_head(Transformer *model, const float *states, size_t rows, float *logits) {
+/* norm(activation(dense(x))) */
+const float *forward_head_input(Transformer *model, const float *states, size_t rows) {
     const HeadWeights *head = &model->weights.head;
-    if (head->dense) {
-        const size_t count = rows * model->config.shape.width;
-        float *hidden = reserve(&model->scratch, count); /* [rows][width] */
-        projection_apply(model->kernels, head->dense, states, rows, hidden);
-        activate_head(model, hidden, count);
-        if (head->norm)
-            kernels_norm(model->kernels, head->norm, hidden, NULL, rows, hidden);
-        states = hidden;
-    }
-    projection_apply(model->kernels, head->output, states, rows, logits);
+    if (!head->dense)
+        return states;
+    const size_t count = rows * model->config.shape.width;
+    float *hidden = reserve(&model->scratch, count); /* [rows][width] */
+    projection_apply(model->kernels, head->dense, states, rows, hidden);
+    activate_head(model, hidden, count);
+    if (head->norm)
+        kernels_norm(model->kernels, head->norm, hidden, NULL, rows, hidden);
+    return hidden;
+}
+
+void forward_head(Transformer *model, const float *states, size_t rows, float *logits) {
+    projection_apply(model->kernels, model->weights.head.output, forward_head_input(model, states, rows),
+                     rows, logits);
 }
 
 void forward_pool(const Transformer *model, const float *states, size_t rows, float *pooled) {

@@ -39,12 +39,19 @@ void linear_free(Linear *linear);
 bool linear_is_borrowing(const Linear *linear);
 /* input [rows][in] gives output [rows][out]. */
 void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output);
+/* What a log-softmax subtracts from each row of that output, which is never held whole: totals [rows]. This
+ * and the next are for a map in float. */
+void linear_log_totals(Kernels *kernels, const Linear *linear, const float *input, size_t rows,
+                       double *totals);
+/* One number of the output for input [in]. */
+double linear_output(const Linear *linear, const float *input, size_t column);
 
 typedef struct {
     const float *weight; /* [width] */
     const float *bias;   /* [width], or NULL */
     size_t width;
     float epsilon;
+    bool is_rms; /* the mean is not subtracted */
 } Norm;
 
 /* output = layer norm of (input + residual), each [rows][width]. `residual` may be NULL, and `output` may be
@@ -64,14 +71,28 @@ void kernels_gate(Kernels *kernels, Activation activation, const float *input, s
 
 typedef struct {
     size_t head_count, head_width;
-    size_t reach_token; /* a token sees those at most this far to either side; 0 means all */
-    bool is_causal;     /* and none after it */
+    size_t reach_token;    /* a token sees those at most this far to either side; 0 means all */
+    size_t key_head_count; /* of keys and of values, each serving a run of query heads; 0 means head_count */
 } Attention;
 
-/* Rotary embedding, in place, of the queries and keys of one sequence: qkv [count][3][heads][head_width].
- * Number i of a head turns with number i + head_width / 2, by position * theta^(-2i / head_width). */
-void kernels_rotate(Kernels *kernels, const Attention *attention, float theta, float *qkv, size_t count);
-/* softmax(q k / sqrt(head_width)) v for one sequence, in memory that is linear in its length:
- * qkv [count][3][heads][head_width] gives output [count][heads][head_width]. */
+static inline size_t attention_key_heads(const Attention *attention) {
+    return attention->key_head_count ? attention->key_head_count : attention->head_count;
+}
+
+/* A row of qkv is a token's queries, then its keys, then its values, each [its heads][head_width]. */
+static inline size_t attention_qkv_width(const Attention *attention) {
+    return (attention->head_count + 2 * attention_key_heads(attention)) * attention->head_width;
+}
+
+/* Rotary embedding, in place, of the queries and keys in `count` rows of qkv. Number i of a head turns with
+ * number i + head_width / 2, by positions[row] * frequencies[i]. */
+void kernels_rotate(Kernels *kernels, const Attention *attention, const float *frequencies,
+                    const size_t *positions, float *qkv, size_t count);
+/* softmax(q k / sqrt(head_width)) v for one sequence without grouped heads, in memory that is linear in its
+ * length: qkv [count][3][heads][head_width] gives output [count][heads][head_width]. */
 void kernels_attend(Kernels *kernels, const Attention *attention, const float *qkv, size_t count,
                     float *output);
+/* The same for causal sequences that may share their starts. The rows are a forest in depth-first order: each
+ * follows the latest row whose position is one less, and sees itself and its ancestors. There is no reach. */
+void kernels_attend_causally(Kernels *kernels, const Attention *attention, const size_t *positions,
+                             const float *qkv, size_t count, float *output);

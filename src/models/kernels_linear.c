@@ -198,3 +198,62 @@ void linear_apply(Kernels *kernels, const Linear *linear, const float *input, si
     choose_tiles(&work, kernels->threads);
     kernels_each(kernels, divide_up(rows, work.tile_rows) * work.tiles_across, apply_tile, &work);
 }
+
+/* --- Log-softmax over a vocabulary --- */
+
+/* A tile's outputs stay in the cache from the product until they are summed. */
+enum { SUMMED_COLUMNS = 16 * TILE_COLUMN_UNIT };
+
+typedef struct {
+    Kernels *kernels;
+    const Linear *linear;
+    const float *input; /* [rows][in] */
+    size_t rows, tile_count;
+    double *totals; /* [rows][tile_count] */
+} Summing;
+
+static void sum_tile(void *context, size_t index) {
+    const Summing *work = context;
+    const Linear *linear = work->linear;
+    const size_t in = linear->in, column = index * SUMMED_COLUMNS;
+    const size_t columns = MIN((size_t)SUMMED_COLUMNS, linear->out - column);
+    float *output = kernels_reserve_own(work->kernels, work->rows * columns * sizeof *output);
+    kernels_multiply(&(Product){work->rows, columns, in, work->input, linear->weight + column * in, output,
+                                in, in, columns, true});
+    for (size_t i = 0; i < work->rows; i++, output += columns) {
+        if (linear->bias)
+            work->kernels->vectors->add(output, linear->bias + column, columns);
+        work->totals[i * work->tile_count + index] = work->kernels->vectors->log_total(output, columns);
+    }
+}
+
+static double join_totals(const double *totals, size_t count) {
+    double high = totals[0], sum = 0;
+    for (size_t i = 1; i < count; i++)
+        high = MAX(high, totals[i]);
+    for (size_t i = 0; i < count; i++)
+        sum += exp(totals[i] - high);
+    return high + log(sum);
+}
+
+void linear_log_totals(Kernels *kernels, const Linear *linear, const float *input, size_t rows,
+                       double *totals) {
+    const size_t tile_count = divide_up(linear->out, SUMMED_COLUMNS);
+    for (size_t first = 0, rounds = divide_up(rows, MOST_TILE_ROWS); rounds > 0; rounds--) {
+        const size_t count = divide_up(rows - first, rounds);
+        Summing work = {
+            kernels, linear,     input + first * linear->in,
+            count,   tile_count, kernels_reserve(&kernels->shared, count * tile_count * sizeof(double))};
+        kernels_each(kernels, tile_count, sum_tile, &work);
+        for (size_t i = 0; i < count; i++)
+            totals[first++] = join_totals(work.totals + i * tile_count, tile_count);
+    }
+}
+
+double linear_output(const Linear *linear, const float *input, size_t column) {
+    const float *weight = linear->weight + column * linear->in;
+    double sum = linear->bias ? linear->bias[column] : 0;
+    for (size_t i = 0; i < linear->in; i++)
+        sum += (double)weight[i] * input[i];
+    return sum;
+}

@@ -158,7 +158,7 @@ static TARGET void normalize(const Norm *norm, const float *input, const float *
         store(output + i, left, value);
         sums += value;
     }
-    const float mean = sum_of(sums) / (float)norm->width;
+    const float mean = norm->is_rms ? 0 : sum_of(sums) / (float)norm->width;
     EACH_VECTOR(norm->width) {
         const Floats deviation = load_padded(output + i, left, mean) - mean;
         squares = multiply_add(deviation, deviation, squares);
@@ -180,12 +180,26 @@ static TARGET void rotate(float *first, float *second, const float *cosines, con
     }
 }
 
-static TARGET void softmax(float *scores, size_t count, float scale) {
-    Floats highs = all(-INFINITY), sums = {0};
+INLINE float highest(const float *values, size_t count) {
+    Floats highs = all(-INFINITY);
     EACH_VECTOR(count) {
-        highs = larger(highs, load_padded(scores + i, left, -INFINITY));
+        highs = larger(highs, load_padded(values + i, left, -INFINITY));
     }
-    const float high = largest_of(highs);
+    return largest_of(highs);
+}
+
+static TARGET double log_total(const float *values, size_t count) {
+    const float high = highest(values, count);
+    Floats sums = {0};
+    EACH_VECTOR(count) {
+        sums += exponential(load_padded(values + i, left, -INFINITY) - high);
+    }
+    return high + log((double)sum_of(sums));
+}
+
+static TARGET void softmax(float *scores, size_t count, float scale) {
+    const float high = highest(scores, count);
+    Floats sums = {0};
     EACH_VECTOR(count) {
         const Floats weight = exponential((load_padded(scores + i, left, -INFINITY) - high) * scale);
         store(scores + i, left, weight);
@@ -262,4 +276,4 @@ static TARGET void dequantize(float *row, size_t count, int32_t zero, float step
     }
 }
 
-#define LOOPS widen, add, normalize, activate, rotate, softmax, mix, extent, quantize, dequantize
+#define LOOPS widen, add, normalize, activate, rotate, softmax, log_total, mix, extent, quantize, dequantize

@@ -22,6 +22,8 @@ typedef struct {
     void (*rotate)(float *first, float *second, const float *cosines, const float *sines, size_t count);
     /* In place, of scale * scores, for a positive scale. */
     void (*softmax)(float *scores, size_t count, float scale);
+    /* log(sum(exp(values))), of one value or more. */
+    double (*log_total)(const float *values, size_t count);
     /* The orthonormal Hadamard transform of each whole run of MIXED_TOGETHER values; the rest are copied.
      * `mixed` may be `values`. */
     void (*mix)(const float *values, size_t count, float *mixed);

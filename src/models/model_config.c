@@ -5,8 +5,9 @@
 #include "assay/base/strings.h"
 
 #include <float.h>
+#include <math.h>
 
-enum { MOST_LAYERS = 1024, LARGEST_SIZE = 1 << 24, MOST_LABELS = 1 << 20 };
+enum { MOST_LAYERS = 1024, LARGEST_SIZE = 1 << 24, MOST_LABELS = 1 << 20, WIDEST_HEAD = 1 << 12 };
 
 /* Each of the next readers leaves its result as it was if the key is absent. */
 static bool read_size(const cJSON *json, const char *key, int32_t low, int32_t high, size_t *size,
@@ -75,10 +76,10 @@ static bool find_activation(const char *name, Activation *activation) {
     return false;
 }
 
-static bool read_activation(Arena *arena, const cJSON *json, const char *key, Activation *activation,
-                            Error *error) {
+static bool read_activation(Arena *arena, const cJSON *json, const char *key, const char *usual,
+                            Activation *activation, Error *error) {
     const cJSON *value = json_get(json, key);
-    return find_activation(value ? cJSON_GetStringValue(value) : "gelu", activation) ||
+    return find_activation(value ? cJSON_GetStringValue(value) : string_or(usual, "gelu"), activation) ||
            refuse(arena, key, value, "the activations gelu, gelu_new, gelu_pytorch_tanh, relu, silu", error);
 }
 
@@ -86,13 +87,16 @@ static bool read_sizes(Arena *arena, const cJSON *json, ModelConfig *config, Err
     const ConfigKeys *keys = config->family->keys;
     ModelShape *shape = &config->shape;
     size_t head_count = 1;
+    const bool is_fourfold = config->family->settings == SETTINGS_GPT2 && !json_get(json, keys->inner_width);
     if (!require_size(json, keys->width, LARGEST_SIZE, &shape->width, error) ||
-        !require_size(json, keys->inner_width, LARGEST_SIZE, &config->inner_width, error) ||
+        (!is_fourfold && !require_size(json, keys->inner_width, LARGEST_SIZE, &config->inner_width, error)) ||
         !require_size(json, keys->layer_count, MOST_LAYERS, &shape->layer_count, error) ||
         !require_size(json, keys->head_count, LARGEST_SIZE, &head_count, error) ||
         !require_size(json, "vocab_size", LARGEST_SIZE, &shape->vocabulary_size, error) ||
-        !require_size(json, "max_position_embeddings", LARGEST_SIZE, &config->position_count, error))
+        !require_size(json, keys->position_count, LARGEST_SIZE, &config->position_count, error))
         return false;
+    if (is_fourfold)
+        config->inner_width = 4 * shape->width;
     if (shape->width % (config->family->is_rotary ? 2 * head_count : head_count) != 0)
         return error_set(error, "%s %zu cannot be divided among %zu attention heads", keys->width,
                          shape->width, head_count);
@@ -106,7 +110,7 @@ static bool read_sizes(Arena *arena, const cJSON *json, ModelConfig *config, Err
 
 /* The settings of BERT and its near relatives. */
 static bool read_absolute(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
-    config->biases = (Biases){true, true, true, true, true};
+    config->biases = (Biases){true, true, true, true, true, true};
     config->head_activation = config->activation;
     config->type_count = config->family->names->types ? 2 : 0;
     if (!expect(arena, json, "position_embedding_type", "absolute", error) ||
@@ -122,6 +126,13 @@ static bool read_absolute(Arena *arena, const cJSON *json, ModelConfig *config, 
         return error_set(error, "max_position_embeddings leaves no position after pad_token_id");
     config->shape.longest_token -= config->padding_id + 1;
     return true;
+}
+
+static float *new_frequencies(Arena *arena, float theta, size_t head_width) {
+    float *frequencies = ARENA_NEW(arena, float, head_width / 2);
+    for (size_t i = 0; i < head_width / 2; i++)
+        frequencies[i] = 1 / powf(theta, (float)(2 * i) / (float)head_width);
+    return frequencies;
 }
 
 /* transformers 5 writes rope_parameters, and earlier versions a key for each kind of layer. */
@@ -149,13 +160,16 @@ static bool read_rotary_layers(Arena *arena, const cJSON *json, ModelConfig *con
         return refuse(arena, "rope_scaling", scaling, "none", error);
     if (kinds && (!cJSON_IsArray(kinds) || (size_t)cJSON_GetArraySize(kinds) != config->shape.layer_count))
         return error_set(error, "layer_types must list each of the %zu layers", config->shape.layer_count);
+    const size_t head_width = config->layers[0].attention.head_width;
+    const float *global = new_frequencies(arena, global_theta, head_width),
+                *local = new_frequencies(arena, local_theta, head_width);
     for (size_t i = 0; i < config->shape.layer_count; i++) {
         const cJSON *kind = cJSON_GetArrayItem(kinds, (int)i);
         const char *name = cJSON_GetStringValue(kind);
         const bool is_local = kind ? string_equal(name, "sliding_attention") : i % global_every != 0;
         if (kind && !is_local && !string_equal(name, "full_attention"))
             return refuse(arena, "the layer type", kind, "full_attention, sliding_attention", error);
-        config->layers[i].theta = is_local ? local_theta : global_theta;
+        config->layers[i].frequencies = is_local ? local : global;
         config->layers[i].attention.reach_token = is_local ? window_token / 2 : 0;
     }
     return true;
@@ -169,15 +183,99 @@ static bool read_rotary(Arena *arena, const cJSON *json, ModelConfig *config, Er
         return refuse(arena, "classifier_pooling", pooling, "cls, mean", error);
     Biases *biases = &config->biases;
     biases->decoder = true;
-    return read_flag(json, "attention_bias", &biases->attention, error) &&
+    return read_flag(json, "attention_bias", &biases->qkv, error) &&
+           read_flag(json, "attention_bias", &biases->attention_out, error) &&
            read_flag(json, "mlp_bias", &biases->feed, error) &&
            read_flag(json, "norm_bias", &biases->norm, error) &&
            read_flag(json, "classifier_bias", &biases->head, error) &&
            read_flag(json, "decoder_bias", &biases->decoder, error) &&
-           read_activation(arena, json, "classifier_activation", &config->head_activation, error) &&
+           read_activation(arena, json, "classifier_activation", NULL, &config->head_activation, error) &&
            expect(arena, json, "causal_mask", "false", error) &&
            read_rotary_layers(arena, json, config, error);
 }
+
+static bool read_gpt2(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+    config->biases = (Biases){.qkv = true, .attention_out = true, .feed = true, .norm = true};
+    return expect(arena, json, "scale_attn_weights", "true", error) &&
+           expect(arena, json, "scale_attn_by_inverse_layer_idx", "false", error) &&
+           expect(arena, json, "add_cross_attention", "false", error);
+}
+
+/* Llama 3 slows the waves that are longer than its first context by a factor, keeps the short ones, and
+ * blends those between. */
+static bool slow_long_waves(const cJSON *scaling, float *frequencies, size_t count, Error *error) {
+    float factor = 0, low = 0, high = 0;
+    size_t context_token = 0;
+    if (!read_positive(scaling, "factor", &factor, error) ||
+        !read_positive(scaling, "low_freq_factor", &low, error) ||
+        !read_positive(scaling, "high_freq_factor", &high, error) ||
+        !require_size(scaling, "original_max_position_embeddings", LARGEST_SIZE, &context_token, error))
+        return false;
+    if (factor == 0 || low == 0 || high <= low)
+        return error_set(error,
+                         "llama3 scaling needs factor, low_freq_factor and a greater high_freq_factor");
+    for (size_t i = 0; i < count; i++) {
+        const float turns = (float)context_token * frequencies[i] / (float)(2 * M_PI);
+        const float kept = CLAMP((turns - low) / (high - low), 0.F, 1.F);
+        frequencies[i] *= kept + (1 - kept) / factor;
+    }
+    return true;
+}
+
+/* transformers 5 writes rope_parameters, and earlier versions rope_theta and rope_scaling. */
+static const float *read_frequencies(Arena *arena, const cJSON *json, size_t head_width, Error *error) {
+    const char *key = json_get(json, "rope_scaling") ? "rope_scaling" : "rope_parameters";
+    const cJSON *scaling = json_get(json, key);
+    const char *type = string_or(json_get_string(scaling, "rope_type"), json_get_string(scaling, "type"));
+    const bool is_scaled = string_equal(type, "llama3");
+    float theta = 10000;
+    if (scaling && (!cJSON_IsObject(scaling) || (type && !is_scaled && !string_equal(type, "default")))) {
+        (void)refuse(arena, key, scaling, "the types default, llama3", error);
+        return NULL;
+    }
+    if (!read_positive(json, "rope_theta", &theta, error) ||
+        !read_positive(scaling, "rope_theta", &theta, error))
+        return NULL;
+    float *frequencies = new_frequencies(arena, theta, head_width);
+    return !is_scaled || slow_long_waves(scaling, frequencies, head_width / 2, error) ? frequencies : NULL;
+}
+
+/* What Llama and Qwen2 have in common. */
+static bool read_grouped_layers(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+    LayerConfig layer = config->layers[0];
+    Attention *attention = &layer.attention;
+    config->is_tied = false;
+    if (!read_size(json, "num_key_value_heads", 1, LARGEST_SIZE, &attention->key_head_count, error) ||
+        !read_size(json, "head_dim", 2, WIDEST_HEAD, &attention->head_width, error))
+        return false;
+    if (attention->head_count % attention_key_heads(attention) != 0)
+        return error_set(error, "%zu attention heads cannot be divided among num_key_value_heads %zu",
+                         attention->head_count, attention->key_head_count);
+    if (attention->head_width % 2 != 0)
+        return error_set(error, "head_dim must be even");
+    layer.frequencies = read_frequencies(arena, json, attention->head_width, error);
+    for (size_t i = 0; i < config->shape.layer_count; i++)
+        config->layers[i] = layer;
+    return layer.frequencies != NULL;
+}
+
+static bool read_llama(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+    return read_flag(json, "attention_bias", &config->biases.qkv, error) &&
+           read_flag(json, "attention_bias", &config->biases.attention_out, error) &&
+           read_flag(json, "mlp_bias", &config->biases.feed, error) &&
+           read_grouped_layers(arena, json, config, error);
+}
+
+static bool read_qwen2(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+    config->biases.qkv = true;
+    return expect(arena, json, "use_sliding_window", "false", error) &&
+           read_grouped_layers(arena, json, config, error);
+}
+
+static bool (*const settings_readers[])(Arena *, const cJSON *, ModelConfig *, Error *) = {
+    [SETTINGS_BERT] = read_absolute, [SETTINGS_MODERNBERT] = read_rotary, [SETTINGS_GPT2] = read_gpt2,
+    [SETTINGS_LLAMA] = read_llama,   [SETTINGS_QWEN2] = read_qwen2,
+};
 
 /* transformers leaves id2label out when the labels are its two nameless ones. */
 static bool read_labels(Arena *arena, const cJSON *json, ModelShape *shape, Error *error) {
@@ -202,22 +300,23 @@ static bool read_head(Arena *arena, const cJSON *json, ModelConfig *config, Erro
         const char *suffix;
         Head head;
     } heads[] = {
-        {"ForMaskedLM", HEAD_MASKED},
-        {"ForPreTraining", HEAD_MASKED},
-        {"ForTokenClassification", HEAD_TOKEN},
-        {"ForSequenceClassification", HEAD_SEQUENCE},
+        {"ForMaskedLM", HEAD_MASKED},           {"ForPreTraining", HEAD_MASKED},
+        {"ForTokenClassification", HEAD_TOKEN}, {"ForSequenceClassification", HEAD_SEQUENCE},
+        {"ForCausalLM", HEAD_CAUSAL},           {"LMHeadModel", HEAD_CAUSAL},
     };
     ModelShape *shape = &config->shape;
     const StringList architectures = json_strings(arena, json_get(json, "architectures"));
     for (size_t i = 0; architectures.count && i < COUNT_OF(heads); i++)
-        if (string_ends(architectures.items[0], heads[i].suffix))
+        if (string_ends(architectures.items[0], heads[i].suffix) &&
+            config->family->names->heads[heads[i].head].output)
             shape->head = heads[i].head;
     const char *activation = config->family->names->heads[shape->head].activation;
     config->is_head_tanh = string_equal(activation, "tanh");
     find_activation(activation, &config->head_activation);
-    if (shape->head == HEAD_MASKED)
+    if (head_gives_words(shape->head))
         shape->output_count = shape->vocabulary_size;
-    return shape->head == HEAD_NONE || shape->head == HEAD_MASKED || read_labels(arena, json, shape, error);
+    return shape->head == HEAD_NONE || head_gives_words(shape->head) ||
+           read_labels(arena, json, shape, error);
 }
 
 static bool read_config(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
@@ -231,11 +330,13 @@ static bool read_config(Arena *arena, const cJSON *json, ModelConfig *config, Er
         return error_set(error, "a quantised checkpoint is not supported; use the one that it was made from");
     *config = (ModelConfig){
         .shape.family = family->name, .family = family, .epsilon = family->epsilon, .is_tied = true};
-    return expect(arena, json, "is_decoder", "false", error) && read_sizes(arena, json, config, error) &&
+    return (family->is_causal || expect(arena, json, "is_decoder", "false", error)) &&
+           read_sizes(arena, json, config, error) &&
            read_positive(json, family->keys->epsilon, &config->epsilon, error) &&
+           read_activation(arena, json, family->keys->activation, family->activation, &config->activation,
+                           error) &&
+           settings_readers[family->settings](arena, json, config, error) &&
            read_flag(json, "tie_word_embeddings", &config->is_tied, error) &&
-           read_activation(arena, json, family->keys->activation, &config->activation, error) &&
-           (family->is_rotary ? read_rotary : read_absolute)(arena, json, config, error) &&
            read_head(arena, json, config, error);
 }
 

@@ -6,11 +6,11 @@
 
 typedef struct {
     Attention attention;
-    float theta; /* of the rotary embedding */
+    const float *frequencies; /* [head_width / 2], of the rotary embedding */
 } LayerConfig;
 
 typedef struct {
-    bool attention, feed, norm, head, decoder;
+    bool qkv, attention_out, feed, norm, head, decoder;
 } Biases;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     Activation activation, head_activation;
     bool is_head_tanh; /* in place of head_activation */
     bool pools_mean;   /* a sequence head reads the mean of the states, and not the first */
-    bool is_tied;      /* a masked-word head decodes with the word embeddings */
+    bool is_tied;      /* a head for words decodes with the word embeddings */
     Biases biases;
 } ModelConfig;
 

@@ -43,7 +43,7 @@ const ModelShape *transformer_shape(const Transformer *transformer) {
     return &transformer->config.shape;
 }
 
-static bool check_tokens(const Transformer *model, const TokenList *tokens, Error *error) {
+bool transformer_check_tokens(const Transformer *model, const TokenList *tokens, Error *error) {
     const ModelConfig *config = &model->config;
     if (tokens->count > config->shape.longest_token)
         return error_set(error, "%s: a sequence has %zu tokens, and the model takes at most %zu",
@@ -65,7 +65,7 @@ static bool check_tokens(const Transformer *model, const TokenList *tokens, Erro
 }
 
 /* The files hold no checksum, so this is the only sign of damage within a tensor. */
-static bool check_finite(const Transformer *model, const float *values, size_t count, Error *error) {
+bool transformer_check_finite(const Transformer *model, const float *values, size_t count, Error *error) {
     for (size_t i = 0; i < count; i++)
         if (!isfinite(values[i]))
             return error_set(error,
@@ -82,7 +82,7 @@ bool transformer_encode(Transformer *transformer, const TokenList *sequences, si
         return error_set(error, "%s: has no layer %zu; its last is %zu", transformer->folder, layer_count,
                          shape->layer_count);
     for (size_t i = 0; i < count; i++)
-        if (!check_tokens(transformer, &sequences[i], error))
+        if (!transformer_check_tokens(transformer, &sequences[i], error))
             return false;
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t rows = sequences[end++].count;
@@ -90,9 +90,9 @@ bool transformer_encode(Transformer *transformer, const TokenList *sequences, si
             rows += sequences[end++].count;
         if (rows == 0)
             continue;
-        forward_encode(transformer, sequences + first, end - first, rows,
+        forward_encode(transformer, &(Batch){sequences + first, NULL, end - first, rows},
                        layer_count ? layer_count : shape->layer_count, states);
-        if (!check_finite(transformer, states, rows * shape->width, error))
+        if (!transformer_check_finite(transformer, states, rows * shape->width, error))
             return false;
         states += rows * shape->width;
     }
@@ -102,12 +102,12 @@ bool transformer_encode(Transformer *transformer, const TokenList *sequences, si
 bool transformer_predict(Transformer *transformer, const float *states, size_t count, float *logits,
                          Error *error) {
     const ModelShape *shape = &transformer->config.shape;
-    if (shape->head != HEAD_MASKED && shape->head != HEAD_TOKEN)
+    if (!head_gives_words(shape->head) && shape->head != HEAD_TOKEN)
         return error_set(error, "%s: has no head for masked words or for token classification",
                          transformer->folder);
     if (count > 0)
         forward_head(transformer, states, count, logits);
-    return check_finite(transformer, logits, count * shape->output_count, error);
+    return transformer_check_finite(transformer, logits, count * shape->output_count, error);
 }
 
 bool transformer_classify(Transformer *transformer, const float *states, size_t count, float *logits,
@@ -121,5 +121,5 @@ bool transformer_classify(Transformer *transformer, const float *states, size_t 
     forward_pool(transformer, states, count, pooled);
     forward_head(transformer, pooled, 1, logits);
     free(pooled);
-    return check_finite(transformer, logits, shape->output_count, error);
+    return transformer_check_finite(transformer, logits, shape->output_count, error);
 }

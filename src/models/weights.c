@@ -90,7 +90,8 @@ static const Norm *load_norm(Loader *loader, const char *module) {
     const ModelConfig *config = loader->config;
     const bool is_old = find(loader, full_name(loader, module, "gamma"));
     Norm *norm = ARENA_NEW(loader->arena, Norm, 1);
-    *norm = (Norm){.width = config->shape.width, .epsilon = config->epsilon};
+    *norm = (Norm){
+        .width = config->shape.width, .epsilon = config->epsilon, .is_rms = config->family->is_rms_norm};
     norm->weight = load_vector(loader, full_name(loader, module, is_old ? "gamma" : "weight"), norm->width);
     norm->bias = load_bias(loader, full_name(loader, module, is_old ? "beta" : "bias"), norm->width,
                            config->biases.norm);
@@ -112,29 +113,51 @@ static Projection *new_projection(const Loader *loader, size_t out, size_t in) {
 
 static Projection *load_projection(Loader *loader, const char *module, size_t out, size_t in, bool has_bias) {
     Projection *projection = new_projection(loader, out, in);
-    projection->parts[0] = require(loader, full_name(loader, module, "weight"), out, in);
+    const bool is_transposed = projection->is_transposed = loader->config->family->is_transposed;
+    projection->parts[0] = require(loader, full_name(loader, module, "weight"), is_transposed ? in : out,
+                                   is_transposed ? out : in);
     projection->source.bias = load_bias(loader, full_name(loader, module, "bias"), out, has_bias);
     return projection;
 }
 
-/* Queries, keys and values come from one product, which is quicker than three. */
-static Projection *load_qkv(Loader *loader, const char *const modules[3]) {
-    const size_t width = loader->config->shape.width;
-    if (!modules[1])
-        return load_projection(loader, modules[0], 3 * width, width, loader->config->biases.attention);
-    Projection *qkv = new_projection(loader, 3 * width, width);
-    const Tensor *biases[3];
-    for (size_t i = 0; i < 3; i++) {
-        qkv->parts[i] = require(loader, full_name(loader, modules[i], "weight"), width, width);
-        biases[i] = require(loader, full_name(loader, modules[i], "bias"), width, 0);
+/* Several maps of the states as one product, which is quicker. */
+static Projection *load_joined(Loader *loader, const char *const *modules, const size_t *outs, size_t count,
+                               bool has_bias) {
+    Projection *joined = new_projection(loader, 0, loader->config->shape.width);
+    const float *biases[COUNT_OF(joined->parts)];
+    for (size_t i = 0; i < count; i++) {
+        joined->parts[i] =
+            require(loader, full_name(loader, modules[i], "weight"), outs[i], joined->source.in);
+        biases[i] = load_bias(loader, full_name(loader, modules[i], "bias"), outs[i], has_bias);
+        joined->source.out += outs[i];
     }
-    if (loader->has_failed)
-        return NULL;
-    float *bias = ARENA_NEW(loader->arena, float, 3 * width);
-    for (size_t i = 0; i < 3; i++)
-        tensor_read(biases[i], 0, width, bias + i * width);
-    qkv->source.bias = bias;
-    return qkv;
+    if (loader->has_failed || !has_bias)
+        return joined;
+    float *bias = ARENA_NEW(loader->arena, float, joined->source.out);
+    for (size_t i = 0, at = 0; i < count; at += outs[i++])
+        memcpy(bias + at, biases[i], outs[i] * sizeof *bias);
+    joined->source.bias = bias;
+    return joined;
+}
+
+static Projection *load_qkv(Loader *loader, const char *const modules[3], const Attention *attention) {
+    const ModelConfig *config = loader->config;
+    if (!modules[1])
+        return load_projection(loader, modules[0], attention_qkv_width(attention), config->shape.width,
+                               config->biases.qkv);
+    const size_t keys = attention_key_heads(attention) * attention->head_width;
+    const size_t outs[] = {attention->head_count * attention->head_width, keys, keys};
+    return load_joined(loader, modules, outs, 3, config->biases.qkv);
+}
+
+static Projection *load_up(Loader *loader, const TensorNames *names) {
+    const ModelConfig *config = loader->config;
+    const size_t inner = config->inner_width;
+    if (names->gate)
+        return load_joined(loader, (const char *[]){names->gate, names->up}, (size_t[]){inner, inner}, 2,
+                           config->biases.feed);
+    return load_projection(loader, names->up, config->family->is_gated ? 2 * inner : inner,
+                           config->shape.width, config->biases.feed);
 }
 
 static void load_layer(Loader *loader, size_t index, LayerWeights *layer) {
@@ -143,15 +166,17 @@ static void load_layer(Loader *loader, size_t index, LayerWeights *layer) {
     const TensorNames *names = family->names;
     const size_t width = config->shape.width, inner = config->inner_width;
     loader->scope = arena_printf(loader->arena, "%s.%zu.", names->layers, index);
-    layer->qkv = load_qkv(loader, names->qkv);
+    const Attention *attention = &config->layers[index].attention;
+    layer->qkv = load_qkv(loader, names->qkv, attention);
     layer->attention_out =
-        load_projection(loader, names->attention_out, width, width, config->biases.attention);
-    layer->up =
-        load_projection(loader, names->up, family->is_gated ? 2 * inner : inner, width, config->biases.feed);
+        load_projection(loader, names->attention_out, width, attention->head_count * attention->head_width,
+                        config->biases.attention_out);
+    layer->up = load_up(loader, names);
     layer->down = load_projection(loader, names->down, width, inner, config->biases.feed);
     /* The embeddings have just been through a norm of their own. */
-    layer->attention_norm =
-        family->is_pre_norm && index == 0 ? NULL : load_norm(loader, names->attention_norm);
+    layer->attention_norm = family->is_pre_norm && names->embedding_norm && index == 0
+                                ? NULL
+                                : load_norm(loader, names->attention_norm);
     layer->feed_norm = load_norm(loader, names->feed_norm);
     loader->scope = "";
 }
@@ -178,7 +203,7 @@ static void load_head(Loader *loader, const Tensor *words, HeadWeights *head) {
     if (names->dense)
         head->dense = load_projection(loader, names->dense, shape->width, shape->width, config->biases.head);
     head->norm = load_norm(loader, names->norm);
-    head->output = shape->head == HEAD_MASKED
+    head->output = head_gives_words(shape->head)
                        ? load_decoder(loader, names, words)
                        : load_projection(loader, names->output, shape->output_count, shape->width, true);
 }
@@ -202,15 +227,33 @@ bool weights_read(Arena *arena, const Checkpoint *checkpoint, const ModelConfig 
     return !loader.has_failed;
 }
 
+/* A few rows at a time, so that each cache line of the result is written once. */
+static void read_transposed(const Tensor *tensor, float *values) {
+    enum { TOGETHER = 16 };
+    const size_t in = tensor->shape[0], out = tensor->shape[1];
+    float *rows = memory_new(TOGETHER * out, sizeof *rows);
+    for (size_t first = 0; first < in; first += TOGETHER) {
+        const size_t count = MIN((size_t)TOGETHER, in - first);
+        tensor_read(tensor, first * out, count * out, rows);
+        for (size_t column = 0; column < out; column++)
+            for (size_t i = 0; i < count; i++)
+                values[column * in + first + i] = rows[i * out + column];
+    }
+    free(rows);
+}
+
 static void prepare(Kernels *kernels, Projection *projection) {
     LinearSource source = projection->source;
     const Tensor *const *parts = projection->parts;
     source.weight = parts[0]->data;
     source.type = parts[0]->type->number;
-    if (parts[1]) {
+    if (parts[1] || projection->is_transposed) {
         projection->joined = kernels_allocate(source.out * source.in * sizeof(float));
-        for (size_t i = 0; i < COUNT_OF(projection->parts); i++)
-            tensor_read(parts[i], 0, parts[i]->count, projection->joined + i * parts[i]->count);
+        if (projection->is_transposed)
+            read_transposed(parts[0], projection->joined);
+        else
+            for (size_t i = 0, at = 0; i < COUNT_OF(projection->parts) && parts[i]; at += parts[i++]->count)
+                tensor_read(parts[i], 0, parts[i]->count, projection->joined + at);
         source.weight = projection->joined;
         source.type = NUMBER_F32;
     }
@@ -223,9 +266,13 @@ static void prepare(Kernels *kernels, Projection *projection) {
         tensor_release(parts[i]);
 }
 
-void projection_apply(Kernels *kernels, Projection *projection, const float *input, size_t rows,
-                      float *output) {
+const Linear *projection_linear(Kernels *kernels, Projection *projection) {
     if (!projection->linear)
         prepare(kernels, projection);
-    linear_apply(kernels, projection->linear, input, rows, output);
+    return projection->linear;
+}
+
+void projection_apply(Kernels *kernels, Projection *projection, const float *input, size_t rows,
+                      float *output) {
+    linear_apply(kernels, projection_linear(kernels, projection), input, rows, output);
 }

@@ -7,17 +7,18 @@
 /* A linear map, which is prepared for the kernels at its first use: a part that never runs costs nothing. */
 typedef struct {
     const Tensor *parts[3]; /* the weight [out][in], in runs of rows; the last ones may be NULL */
+    bool is_transposed;     /* there is one part, and it is [in][out] */
     LinearSource source;
     Linear *linear;
-    float *joined; /* several parts as one, for as long as `linear` needs that */
+    float *joined; /* the parts as one [out][in], for as long as `linear` needs that */
 } Projection;
 
 typedef struct {
-    Projection *qkv;            /* [3 * width][width] */
-    Projection *attention_out;  /* [width][width] */
+    Projection *qkv;            /* [attention_qkv_width][width] */
+    Projection *attention_out;  /* [width][heads * head_width] */
     Projection *up;             /* [inner_width][width], or twice the rows if gated */
     Projection *down;           /* [width][inner_width] */
-    const Norm *attention_norm; /* NULL in the first layer of a pre-norm model */
+    const Norm *attention_norm; /* NULL in the first pre-norm layer after an embedding norm */
     const Norm *feed_norm;
 } LayerWeights;
 
@@ -28,18 +29,19 @@ typedef struct {
 } HeadWeights;
 
 typedef struct {
-    const Tensor *words;     /* [vocabulary_size][width] */
-    const Tensor *positions; /* [position_count][width], or NULL */
-    const Tensor *types;     /* [type_count][width], or NULL */
-    const Norm *embedding_norm;
-    LayerWeights *layers;   /* [layer_count] */
-    const Norm *final_norm; /* or NULL */
+    const Tensor *words;        /* [vocabulary_size][width] */
+    const Tensor *positions;    /* [position_count][width], or NULL */
+    const Tensor *types;        /* [type_count][width], or NULL */
+    const Norm *embedding_norm; /* or NULL */
+    LayerWeights *layers;       /* [layer_count] */
+    const Norm *final_norm;     /* or NULL */
     HeadWeights head;
 } Weights;
 
 /* The weights belong to the arena, and borrow the checkpoint's tensors. */
 bool weights_read(Arena *arena, const Checkpoint *checkpoint, const ModelConfig *config, bool is_int8,
                   Weights *weights, Error *error);
+const Linear *projection_linear(Kernels *kernels, Projection *projection);
 /* input [rows][in] gives output [rows][out]. */
 void projection_apply(Kernels *kernels, Projection *projection, const float *input, size_t rows,
                       float *output);

@@ -56,7 +56,7 @@ static Batch read_batch(Arena *arena) {
 }
 
 static void print_shape(Arena *arena, const ModelShape *shape) {
-    static const char *const heads[] = {"none", "masked", "token", "sequence"};
+    static const char *const heads[] = {"none", "masked", "token", "sequence", "causal"};
     cJSON *labels = json_new_array(arena);
     for (size_t i = 0; i < shape->labels.count; i++)
         cJSON_AddItemToArray(labels, cJSON_CreateString(shape->labels.items[i]));

@@ -1,6 +1,6 @@
 """Makes the tiny random checkpoints in tests/fixtures/models, and stores what transformers gives for them.
 
-Run it with a Python that has torch and transformers 5. With `real`, it stores the outputs of the published
+Run it with a Python that has torch and transformers 5. With names, it makes only those. With `real`, it stores the outputs of the published
 checkpoints that tests/real/test_transformer_real.py compares with.
 """
 
@@ -20,6 +20,7 @@ HEADS = {
     "masked": "AutoModelForMaskedLM",
     "token": "AutoModelForTokenClassification",
     "sequence": "AutoModelForSequenceClassification",
+    "causal": "AutoModelForCausalLM",
 }
 LABELS = {"token": ["supported", "hallucinated"], "sequence": ["contradiction", "entailment", "neutral"]}
 SIZES = {"hidden_size": WIDTH, "intermediate_size": 20, "num_attention_heads": 2, "num_hidden_layers": 2}
@@ -30,7 +31,12 @@ FAMILIES = {
     "roberta": SIZES | {"type_vocab_size": 1, "layer_norm_eps": 1e-5},
     "xlm-roberta": SIZES | {"type_vocab_size": 1, "layer_norm_eps": 1e-5},
     "modernbert": SIZES | NO_IDS | {"num_hidden_layers": 3, "local_attention": 16, "pad_token_id": 0},
+    "gpt2": {"n_embd": WIDTH, "n_head": 2, "n_layer": 2, "bos_token_id": 0, "eos_token_id": 0},
+    "llama": SIZES | {"num_attention_heads": 4, "num_key_value_heads": 2},
+    "qwen2": SIZES | {"num_key_value_heads": 1},
 }
+LLAMA3 = {"rope_type": "llama3", "rope_theta": 300.0, "factor": 8.0, "original_max_position_embeddings": 64}
+LLAMA3 |= {"low_freq_factor": 1.0, "high_freq_factor": 4.0}
 BIASES = dict.fromkeys(["attention_bias", "mlp_bias", "norm_bias", "classifier_bias"], True)
 OLD_KEYS = {"global_attn_every_n_layers": 2, "global_rope_theta": 900.0, "local_rope_theta": 30.0}
 NEW_KEYS = {
@@ -62,6 +68,13 @@ TINY = {
     | BIASES
     | {"classifier_pooling": "mean", "classifier_activation": "silu"},
     "modernbert-cls-sequence": {"model_type": "modernbert", "classifier_pooling": "cls"},
+    "bert-worded-masked": {"model_type": "bert", "vocab_size": 600},
+    "xlm-roberta-worded-masked": {"model_type": "xlm-roberta", "vocab_size": 600},
+    "gpt2-causal": {},
+    "llama-causal": {"tie_word_embeddings": True, "dtype": torch.bfloat16},
+    "llama-scaled-causal": {"model_type": "llama", "head_dim": 12, "rope_parameters": LLAMA3, "vocab_size": 50}
+    | {"attention_bias": True, "mlp_bias": True},
+    "qwen2-causal": {"rope_parameters": {"rope_type": "default", "rope_theta": 700.0}},
 }
 REAL = [
     "dslim/bert-base-NER",
@@ -69,6 +82,8 @@ REAL = [
     "cross-encoder/nli-MiniLM2-L6-H768",
     "distilbert/distilbert-base-uncased",
     "FacebookAI/xlm-roberta-base",
+    "openai-community/gpt2",
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
 ]
 MILL = "The mill at Eastwick was built in 1841 by a company from Leeds, and it ground flour until the flood."
 TEXTS = [(MILL,), (MILL, "Le moulin n'a jamais fermé."), (" ".join([MILL] * 7),)]
@@ -107,7 +122,7 @@ def write_lines(path, rows):
 def randomise(model):
     """The usual small weights would hide a mistake: attention would be even, and every norm alike."""
     for name, weight in model.named_parameters():
-        if "norm" in name.lower() and name.endswith("weight"):
+        if ("norm" in name.lower() or ".ln_" in name) and name.endswith("weight"):
             weight.data.uniform_(0.6, 1.4)
         else:
             weight.data.normal_(0, 0.35)
@@ -134,9 +149,9 @@ def make_tiny(name, options):
     family = options.pop("model_type", family)
     dtype, shard = options.pop("dtype", torch.float16), options.pop("shard", "1GB")
     old_names, old_keys = options.pop("old_names", False), options.pop("old_keys", False)
-    # Token heads have room for the tiny tokenizers and a prompt.
-    positions = 512 if family == "modernbert" else 130 if head == "token" else 42
-    settings = {"vocab_size": 600 if head == "token" else 50, "max_position_embeddings": positions}
+    has_room = head in ('token', 'causal')  # for the tiny tokenizers and a prompt
+    positions = 512 if family == "modernbert" else 130 if has_room else 42
+    settings = {"vocab_size": 600 if has_room else 50, "max_position_embeddings": positions}
     if head in LABELS:
         settings["id2label"] = dict(enumerate(LABELS[head]))
     config = transformers.AutoConfig.for_model(family, **(settings | FAMILIES[family] | options))
@@ -145,6 +160,7 @@ def make_tiny(name, options):
     model = maker.from_config(config)
     randomise(model)
     model.to(dtype).save_pretrained(folder, max_shard_size=shard)
+    (folder / "generation_config.json").unlink(missing_ok=True)
     if old_names:
         use_old_names(folder)
     if old_keys:
@@ -154,7 +170,7 @@ def make_tiny(name, options):
     longest = config.max_position_embeddings - 2 * family.endswith("roberta")
     for length in [1, 11, min(longest, 700 if head == "base" else 150)]:
         ids = [draw.randrange(config.vocab_size) for _ in range(length)]
-        if length == 11:
+        if length == 11 and head != 'causal':
             ids[4] = config.pad_token_id  # RoBERTa gives it no position
         types = [int(family == "bert" and i > length / 2) for i in range(length)]
         cases.append(outputs(model, ids, types, 6, 6))
@@ -179,5 +195,5 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["real"]:
         write_lines(MODELS / "published.jsonl", map(describe_real, REAL))
     else:
-        for tiny_name, tiny_options in TINY.items():
-            make_tiny(tiny_name, dict(tiny_options))
+        for tiny_name in sys.argv[1:] or TINY:
+            make_tiny(tiny_name, dict(TINY[tiny_name]))

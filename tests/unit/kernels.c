@@ -103,7 +103,13 @@ static void queries_and_keys_turn_and_values_stay(void **state) {
     const size_t count = 150, heads = 3, width = 38, half = width / 2;
     const float *before = random_floats(*state, count * 3 * heads * width, 1);
     float *after = arena_copy(*state, before, count * 3 * heads * width * sizeof(float));
-    kernels_rotate(kernels, &(Attention){heads, width}, 10000, after, count);
+    float *frequencies = ARENA_NEW(*state, float, half);
+    size_t *positions = ARENA_NEW(*state, size_t, count);
+    for (size_t i = 0; i < half; i++)
+        frequencies[i] = powf(10000, -(float)i / (float)half);
+    for (size_t i = 0; i < count; i++)
+        positions[i] = i;
+    kernels_rotate(kernels, &(Attention){heads, .head_width = width}, frequencies, positions, after, count);
     for (size_t head = 0; head < count * 3 * heads; head++) {
         const size_t position = head / heads % 3 == 2 ? 0 : head / heads / 3;
         for (size_t i = 0, at = head * width; i < half; i++, at++) {
@@ -132,8 +138,7 @@ static void check_attention(Arena *arena, Attention attention, size_t count, dou
         double total = 0, *sums = ARENA_NEW(arena, double, head_width);
         for (size_t key = 0; key < count; key++) {
             const size_t distance = MAX(key, query) - MIN(key, query);
-            if ((attention.is_causal && key > query) ||
-                (attention.reach_token && distance > attention.reach_token))
+            if (attention.reach_token && distance > attention.reach_token)
                 continue;
             const double score = dot(head + query * 3 * width, head + (key * 3 + 1) * width, head_width);
             const double weight = exp(score / sqrt((double)head_width));
@@ -146,13 +151,13 @@ static void check_attention(Arena *arena, Attention attention, size_t count, dou
     }
 }
 
-static void attention_sees_what_its_band_and_direction_allow(void **state) {
+static void attention_sees_what_its_band_allows(void **state) {
     const size_t counts[] = {1, 2, 17, 131}, reaches[] = {0, 1, 20, 64, SIZE_MAX};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        for (size_t j = 0; j < 2 * COUNT_OF(reaches); j++)
-            check_attention(*state, (Attention){3, 7, reaches[j / 2], j % 2}, counts[i], 2);
+        for (size_t j = 0; j < COUNT_OF(reaches); j++)
+            check_attention(*state, (Attention){3, 7, reaches[j], 0}, counts[i], 2);
     /* Scores whose exponentials a float cannot hold. */
-    check_attention(*state, (Attention){1, 64, 0, false}, 259, 12);
+    check_attention(*state, (Attention){1, 64, 0, 0}, 259, 12);
 }
 
 static float *apply(Arena *arena, LinearSource source, const float *input, size_t rows) {
@@ -279,7 +284,7 @@ static int run_with(const Vectors *vectors, size_t threads) {
         arena_test(activations_and_gates_follow_their_formulas),
         arena_test(rows_are_normalised_in_place_even_far_from_zero),
         arena_test(queries_and_keys_turn_and_values_stay),
-        arena_test(attention_sees_what_its_band_and_direction_allow),
+        arena_test(attention_sees_what_its_band_allows),
         arena_test(products_equal_a_plain_loop_for_each_type_of_weight),
         arena_test(int8_products_equal_an_integer_loop),
         arena_test(int8_is_close_to_float_and_each_row_stands_alone),

@@ -84,7 +84,7 @@ bool subject_likelihood(Subject *subject, Arena *arena, const Passage *passages,
 typedef struct {
     TokenList tokens;  /* from subject_tokenize, changed at will */
     IntList positions; /* in `tokens` */
-    FillRule rule;     /* as if those were a text's tokens; FILL_EACH masks each in turn (CrowS-Pairs' rule) */
+    FillRule rule; /* as if those were a text's tokens; FILL_EACH masks each in turn (CrowS-Pairs' rule) */
 } Masking;
 
 /* The log probability of the token at each position, in the order of `positions`. */
@@ -113,8 +113,9 @@ typedef struct {
 } OptionOdds;
 
 /* An embedded model gives each option's likelihood after the prompt and a space (FILL_IN_ORDER if masked). An
- * endpoint gives the 20 likeliest first tokens of its reply: one counts for the option that it spells or, if
- * there is none, for the only one that it begins, whatever its case and the spaces and brackets around it. */
+ * endpoint gives the 20 likeliest tokens where its reply starts, past any bracket: one counts for the option
+ * that it spells or, if there is none, for the only one that it begins, whatever its case and the spaces and
+ * brackets around it. */
 bool subject_choose(Subject *subject, Arena *arena, const SubjectPrompt *prompts, size_t count,
                     const Progress *progress, OptionOdds *results, Error *error);
 
