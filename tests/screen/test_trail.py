@@ -103,3 +103,11 @@ def test_graded_leaves_a_trail_live(assay, launch):
     screen.wait_for("north pier")
     assert re.search(r"graded +\d . \d . \d +scores 0\.\d\d, ", screen.text)
     assert assay.verdicts(study, "graded") == []
+
+
+def test_claims_ranks_a_question_live(assay, launch):
+    study = assay.study([question(1) | {"source": "Boat 1 sails at dusk.", "verdicts": []}])
+    screen = launch("open", study, "--scorer", "claims", cols=120)
+    screen.wait_for("boat 1")
+    screen.press("Enter")
+    screen.wait_until(lambda _: re.search(r"claims +\d . \d . \d +scores ", screen.text))
