@@ -70,7 +70,7 @@ typedef LIST(Term) Terms;
 
 typedef struct {
     Survey survey;
-    Scale scale;
+    RatingScale scale;
     LIST(ValuePair) cells;
     Map cell_numbers;
     size_t fewest_raters, most_raters; /* on a unit; 0 until there is one */
@@ -278,7 +278,7 @@ static void finish(ReportRun *run) {
 
 static void reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
     const State *state = run->state;
-    const Scale *scale = &state->scale;
+    const RatingScale *scale = &state->scale;
     const size_t cells = block_start(state, VALUE_BLOCKS);
     double all[FIGURE_COUNT] = {
         [OBSERVED] = sums[SUM_AGREEING] / n,

@@ -17,12 +17,13 @@ typedef struct {
     size_t count;
     double *places; /* of each value on the scale */
     Map values;     /* from a label to its value */
-} Scale;
+} RatingScale;
 
 /* The level that was asked for, or else the plan's or the type's. */
-bool scale_choose_level(const ReportRun *run, const Plan *plan, Shape shape, Scale *scale, Error *error);
+bool scale_choose_level(const ReportRun *run, const Plan *plan, Shape shape, RatingScale *scale,
+                        Error *error);
 /* Numbers the labels that were found. Fails if they cannot be put on a scale of that level. */
-bool scale_settle(ReportRun *run, const Plan *plan, Shape shape, const StringList *labels, Scale *scale,
+bool scale_settle(ReportRun *run, const Plan *plan, Shape shape, const StringList *labels, RatingScale *scale,
                   Error *error);
 const char *scale_level_name(Level level);
 
@@ -60,7 +61,7 @@ typedef LIST(Rated) RatedList;
 
 typedef struct {
     Arena *arena;
-    const Scale *scale;
+    const RatingScale *scale;
     const Item *item;
     SegmentList words, sentences; /* of the output and of the source, cut when first needed */
 } UnitSource;
