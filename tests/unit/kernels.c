@@ -160,6 +160,50 @@ static void attention_sees_what_its_band_allows(void **state) {
     check_attention(*state, (Attention){1, 64, 0, 0}, 259, 12);
 }
 
+static void a_branch_sees_its_ancestors_and_its_group_of_keys(void **state) {
+    enum { COUNT = 300, HEADS = 6, KEY_HEADS = 2, WIDTH = 7 };
+    const Attention attention = {HEADS, WIDTH, 0, KEY_HEADS};
+    const size_t stride = attention_qkv_width(&attention), heads = HEADS, width = WIDTH;
+    const float *qkv = random_floats(*state, COUNT * stride, 2);
+    float *output = random_floats(*state, COUNT * heads * width, NAN);
+    size_t positions[COUNT] = {0}, line[COUNT];
+    for (size_t row = 1; row < COUNT; row++)
+        positions[row] = row > 140 && drand48() < 0.2 ? (size_t)(sqrt(drand48()) * (double)positions[row - 1]) : positions[row - 1] + 1;
+    kernels_attend_causally(kernels, &attention, positions, qkv, COUNT, output);
+    for (size_t at = 0; at < COUNT * heads; at++) {
+        const size_t row = at / heads, head = at % heads, key_head = heads + head / (HEADS / KEY_HEADS);
+        double total = 0, sums[WIDTH] = {0};
+        line[positions[row]] = row;
+        for (size_t i = 0; i <= positions[row]; i++) {
+            const float *key = qkv + line[i] * stride + key_head * width, *value = key + KEY_HEADS * width;
+            const double weight = exp(dot(qkv + row * stride + head * width, key, width) / sqrt(WIDTH));
+            total += weight;
+            for (size_t j = 0; j < width; j++)
+                sums[j] += weight * value[j];
+        }
+        for (size_t j = 0; j < width; j++)
+            assert_near(output[at * width + j], sums[j] / total, 2e-5);
+    }
+}
+
+static void log_totals_equal_a_plain_sum_over_several_tiles(void **state) {
+    const size_t rows = 515, out = 1543, in = 3;
+    const float *input = random_floats(*state, rows * in, 40);
+    Linear *linear = linear_new(kernels, (LinearSource){random_floats(*state, out * in, 2), NUMBER_F32, random_floats(*state, out, 1), out, in, false});
+    float *output = ARENA_NEW(*state, float, rows * out);
+    double *totals = ARENA_NEW(*state, double, rows);
+    linear_apply(kernels, linear, input, rows, output);
+    linear_log_totals(kernels, linear, input, rows, totals);
+    for (size_t row = 0; row < rows; row++) {
+        double sum = 0;
+        for (size_t i = 0; i < out; i++)
+            sum += exp((double)output[row * out + i]);
+        assert_near(totals[row], log(sum), 1e-4);
+        assert_near(linear_output(linear, input + row * in, 3 * row), output[row * out + 3 * row], 1e-4);
+    }
+    linear_free(linear);
+}
+
 static float *apply(Arena *arena, LinearSource source, const float *input, size_t rows) {
     float *output = random_floats(arena, rows * source.out, NAN);
     Linear *linear = linear_new(kernels, source);
@@ -285,6 +329,8 @@ static int run_with(const Vectors *vectors, size_t threads) {
         arena_test(rows_are_normalised_in_place_even_far_from_zero),
         arena_test(queries_and_keys_turn_and_values_stay),
         arena_test(attention_sees_what_its_band_allows),
+        arena_test(a_branch_sees_its_ancestors_and_its_group_of_keys),
+        arena_test(log_totals_equal_a_plain_sum_over_several_tiles),
         arena_test(products_equal_a_plain_loop_for_each_type_of_weight),
         arena_test(int8_products_equal_an_integer_loop),
         arena_test(int8_is_close_to_float_and_each_row_stands_alone),
