@@ -59,7 +59,9 @@ def test_chosen_positions_are_masked_in_turn(assay):
     (whole,) = call(assay, folder, "likelihood", [{"text": text, "rule": "each"}])
     (some,) = call(assay, folder, "unmask", [{"text": text, "positions": [3, 1], "rule": "each"}])
     assert logprobs(some) == pytest.approx([logprobs(whole)[2], logprobs(whole)[0]], abs=1e-5)
-    assert "cannot mask token 99" in call(assay, folder, "unmask", [{"text": text, "positions": [99]}], status=1)
+    assert "cannot mask token 99" in call(
+        assay, folder, "unmask", [{"text": text, "positions": [99]}], status=1
+    )
 
 
 @pytest.mark.parametrize("name", [MASKED, CAUSAL])
@@ -95,7 +97,11 @@ def test_the_keys_of_older_llama_configs_mean_the_same(assay):
 @pytest.mark.parametrize(
     ("name", "changes", "message"),
     [
-        (CAUSAL, {"rope_scaling": {"type": "yarn"}}, "is not supported (supported: the types default, llama3)"),
+        (
+            CAUSAL,
+            {"rope_scaling": {"type": "yarn"}},
+            "is not supported (supported: the types default, llama3)",
+        ),
         (CAUSAL, {"rope_scaling": {"rope_type": "llama3"}}, "original_max_position_embeddings is missing"),
         (CAUSAL, {"num_key_value_heads": 3}, "cannot be divided among num_key_value_heads 3"),
         (CAUSAL, {"num_key_value_heads": 4}, "k_proj.weight has shape [8, 16]"),
@@ -115,7 +121,9 @@ def test_a_causal_config_that_would_give_wrong_numbers_is_refused(assay, name, c
 
 def echo(tokens, values):
     offsets = [len("".join(tokens[:i])) for i in range(len(tokens))]
-    return completion("".join(tokens), logprobs={"tokens": tokens, "token_logprobs": values, "text_offset": offsets})
+    return completion(
+        "".join(tokens), logprobs={"tokens": tokens, "token_logprobs": values, "text_offset": offsets}
+    )
 
 
 @pytest.mark.parametrize("start", [[], ["<s>"]])
@@ -150,7 +158,9 @@ def opening(*steps):
         (["A", "B"], [{"Sorry": 0.9, "I": 0.1}], None, 0),
     ],
 )
-def test_a_server_s_tokens_count_for_the_options_that_they_spell(assay, serve, options, steps, probabilities, mass):
+def test_a_server_s_tokens_count_for_the_options_that_they_spell(
+    assay, serve, options, steps, probabilities, mass
+):
     add_endpoint(assay, serve(opening(*steps)).url)
     (odds,) = call(assay, "@mock", "choose", [{"prompt": "Which?", "options": options}])
     assert odds["outcome"] == ("answered" if probabilities else "unparsable")

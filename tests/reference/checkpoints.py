@@ -72,7 +72,12 @@ TINY = {
     "xlm-roberta-worded-masked": {"model_type": "xlm-roberta", "vocab_size": 600},
     "gpt2-causal": {},
     "llama-causal": {"tie_word_embeddings": True, "dtype": torch.bfloat16},
-    "llama-scaled-causal": {"model_type": "llama", "head_dim": 12, "rope_parameters": LLAMA3, "vocab_size": 50}
+    "llama-scaled-causal": {
+        "model_type": "llama",
+        "head_dim": 12,
+        "rope_parameters": LLAMA3,
+        "vocab_size": 50,
+    }
     | {"attention_bias": True, "mlp_bias": True},
     "qwen2-causal": {"rope_parameters": {"rope_type": "default", "rope_theta": 700.0}},
 }
@@ -149,7 +154,7 @@ def make_tiny(name, options):
     family = options.pop("model_type", family)
     dtype, shard = options.pop("dtype", torch.float16), options.pop("shard", "1GB")
     old_names, old_keys = options.pop("old_names", False), options.pop("old_keys", False)
-    has_room = head in ('token', 'causal')  # for the tiny tokenizers and a prompt
+    has_room = head in ("token", "causal")  # for the tiny tokenizers and a prompt
     positions = 512 if family == "modernbert" else 130 if has_room else 42
     settings = {"vocab_size": 600 if has_room else 50, "max_position_embeddings": positions}
     if head in LABELS:
@@ -170,7 +175,7 @@ def make_tiny(name, options):
     longest = config.max_position_embeddings - 2 * family.endswith("roberta")
     for length in [1, 11, min(longest, 700 if head == "base" else 150)]:
         ids = [draw.randrange(config.vocab_size) for _ in range(length)]
-        if length == 11 and head != 'causal':
+        if length == 11 and head != "causal":
             ids[4] = config.pad_token_id  # RoBERTa gives it no position
         types = [int(family == "bert" and i > length / 2) for i in range(length)]
         cases.append(outputs(model, ids, types, 6, 6))

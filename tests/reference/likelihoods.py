@@ -74,7 +74,10 @@ def describe(name, folder, tokenizer):
         for way in ways
     ]
     score = masked if is_masked else causal
-    return {"model": name, "cases": [one | {"logprobs": list(score(model, tokenizer, one))} for one in passages]}
+    return {
+        "model": name,
+        "cases": [one | {"logprobs": list(score(model, tokenizer, one))} for one in passages],
+    }
 
 
 def describe_tiny(name):

@@ -168,7 +168,8 @@ static void a_branch_sees_its_ancestors_and_its_group_of_keys(void **state) {
     float *output = random_floats(*state, COUNT * heads * width, NAN);
     size_t positions[COUNT] = {0}, line[COUNT];
     for (size_t row = 1; row < COUNT; row++)
-        positions[row] = row > 140 && drand48() < 0.2 ? (size_t)(sqrt(drand48()) * (double)positions[row - 1]) : positions[row - 1] + 1;
+        positions[row] = row > 140 && drand48() < 0.2 ? (size_t)(sqrt(drand48()) * (double)positions[row - 1])
+                                                      : positions[row - 1] + 1;
     kernels_attend_causally(kernels, &attention, positions, qkv, COUNT, output);
     for (size_t at = 0; at < COUNT * heads; at++) {
         const size_t row = at / heads, head = at % heads, key_head = heads + head / (HEADS / KEY_HEADS);
@@ -189,8 +190,9 @@ static void a_branch_sees_its_ancestors_and_its_group_of_keys(void **state) {
 static void log_totals_equal_a_plain_sum_over_several_tiles(void **state) {
     const size_t rows = 515, out = 1543, in = 3;
     const float *input = random_floats(*state, rows * in, 40);
-    Linear *linear = linear_new(kernels, (LinearSource){random_floats(*state, out * in, 2), NUMBER_F32, random_floats(*state, out, 1), out, in, false});
-    float *output = ARENA_NEW(*state, float, rows * out);
+    Linear *linear = linear_new(kernels, (LinearSource){random_floats(*state, out * in, 2), NUMBER_F32,
+                                                        random_floats(*state, out, 1), out, in, false});
+    float *output = ARENA_NEW(*state, float, rows *out);
     double *totals = ARENA_NEW(*state, double, rows);
     linear_apply(kernels, linear, input, rows, output);
     linear_log_totals(kernels, linear, input, rows, totals);
