@@ -61,6 +61,15 @@ static const void *prepare(Training *training, void *state, Arena *scratch, cons
     return example;
 }
 
+/* The verdicts are the reference's alone. As in reports, one that verifies another's is as good as any. */
+static const Verdict *find_label(const VerdictList *verdicts, VerdictRequest wanted) {
+    const Verdict *label = verdicts_find(verdicts, wanted.task, wanted.rater);
+    for (size_t i = 0; !label && i < verdicts->count; i++)
+        if (verdict_counts(&verdicts->items[i]) && !verdicts->items[i].part)
+            label = &verdicts->items[i];
+    return label;
+}
+
 static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, Error *error) {
     const ScorerType *type = training->scorer.type;
     const VerdictRequest wanted = {.task = training->summary->task, .rater = training->ref};
@@ -68,7 +77,7 @@ static bool add_example(Training *training, void *state, Arena *scratch, int64_t
     Item item;
     if (!store_get_verdicts(training->store, scratch, row, wanted, &verdicts, error))
         return false;
-    const Verdict *reference = verdicts_find(&verdicts, wanted.task, wanted.rater);
+    const Verdict *reference = find_label(&verdicts, wanted);
     training->summary->unlabelled += !reference;
     if (!reference)
         return true;
@@ -157,7 +166,7 @@ static bool ready_inputs(const Training *training, const IntList *rows, Error *e
     for (size_t i = 0; ok && scorer->inputs.count && i < rows->count; i++) {
         VerdictList verdicts;
         ok = store_get_verdicts(training->store, &scratch, rows->items[i], wanted, &verdicts, error);
-        if (ok && verdicts_find(&verdicts, wanted.task, wanted.rater))
+        if (ok && find_label(&verdicts, wanted))
             LIST_PUSH(training->arena, &labelled, rows->items[i]);
         arena_clear(&scratch);
     }

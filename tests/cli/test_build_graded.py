@@ -161,3 +161,16 @@ def test_mistakes_are_named_before_anything_is_sent(assay, server):
     assert "bad.jsonl:1" in build(assay, assay.write("bad.jsonl", [{"q": "?"}]), status=1).stderr
     assert "asks no model" in assay.run("build", "s.assay", "entities", "--model", "@a", status=2).stderr
     assert not server.requests
+
+
+def test_verified_rankings_can_be_trained_on(assay, server):
+    build(assay, ask_about(assay, *range(12)))
+    verifying = {"rater": "a1", "task": "rank", "of": "llm", "accepted": True}
+    assay.study(
+        {"id": item["id"], "verdicts": [verifying | {"ranks": item["verdicts"][0]["ranks"]}]}
+        for item in assay.items("s.assay")
+    )
+    (assay.folder / "notes.txt").write_text("Each number is the right one.")
+    assay.run("corpus", "s.assay", "add", "notes.txt")
+    assay.run("train", "s.assay", "graded", "--ref", "a1", "--folds", "2")
+    assert assay.report("s.assay", "rank", "--ref", "a1", "--rater", "graded.oof")["rows"][0]["n"] == 12
