@@ -3,7 +3,7 @@
 
 #include "assay/base/strings.h"
 
-extern const Command command_score, command_worker;
+extern const Command command_score, command_probe, command_worker;
 extern const Command command_import, command_build, command_export;
 extern const Command command_open, command_file, command_demo, command_background, command_download;
 extern const Command command_guideline, command_help, command_train;
@@ -14,29 +14,12 @@ extern const Command command_corpus;
 extern const Command command_doctor, command_model;
 
 const Command *const command_table[] = {
-    &command_demo,
-    &command_import,
-    &command_build,
-    &command_open,
-    &command_list,
-    &command_show,
-    &command_export,
-    &command_corpus,
-    &command_score,
-    &command_train,
-    &command_worker,
-    &command_report,
-    &command_plan,
-    &command_guideline,
-    &command_pack,
-    &command_merge,
-    &command_file,
-    &command_background,
-    &command_download,
-    &command_model,
-    &command_doctor,
-    &command_help,
-    NULL,
+    &command_demo,   &command_import, &command_build,      &command_open,
+    &command_list,   &command_show,   &command_export,     &command_corpus,
+    &command_score,  &command_probe,  &command_train,      &command_worker,
+    &command_report, &command_plan,   &command_guideline,  &command_pack,
+    &command_merge,  &command_file,   &command_background, &command_download,
+    &command_model,  &command_doctor, &command_help,       NULL,
 };
 
 const Command *command_find(const char *name) {

@@ -36,3 +36,18 @@ bool record_read(Arena *arena, const cJSON *json, Record *record, Error *error) 
         return error_input(error, "a run's record needs \"run\", an id of 32 hex digits");
     return true;
 }
+
+const char *record_run_name(Arena *arena, const char *rater, const char *task) {
+    return task ? arena_printf(arena, "%s#%s", rater, task) : rater;
+}
+
+cJSON *record_run_body(Arena *arena, const Option *members, size_t count, const Options *settings) {
+    cJSON *body = json_new_object(arena), *options = cJSON_CreateObject();
+    for (size_t i = 0; i < count; i++)
+        if (members[i].value)
+            json_set(body, members[i].key, cJSON_CreateString(members[i].value));
+    for (size_t i = 0; i < settings->count; i++)
+        json_set(options, settings->items[i].key, cJSON_CreateString(settings->items[i].value));
+    json_set(body, "options", options);
+    return body;
+}

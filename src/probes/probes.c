@@ -15,7 +15,12 @@ bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error)
         if (!string_equal((*type)->name, name))
             continue;
         probe->type = *type;
-        return options_check(&probe->options, string_or((*type)->options, ""), error) &&
+        const char *precision = options_get(&probe->options, "precision", "float");
+        probe->is_int8 = string_equal(precision, "int8");
+        if (!probe->is_int8 && !string_equal(precision, "float"))
+            return error_usage(error, "precision=%s must be precision=float or precision=int8", precision);
+        const char *keys = arena_printf(arena, "%s precision", string_or((*type)->options, ""));
+        return options_check(&probe->options, keys, error) &&
                (!(*type)->configure || (*type)->configure(arena, probe, error));
     }
     return strings_unknown(error, ERROR_USAGE, "probe", name, &known);

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
+#include "assay/core/record.h"
 #include "assay/scorers/inputs.h"
 #include "assay/scorers/weights.h"
 #include "assay/text/language.h"
@@ -22,19 +23,12 @@ const ScorerType *scorer_type_find(const char *name) {
 }
 
 static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
-    cJSON *body = json_new_object(arena);
     const Option members[] = {{"scorer", scorer->type->name}, {"scorer_version", scorer->type->version},
                               {"model", scorer->model},       {"revision", scorer->revision},
                               {"prompts", scorer->prompts},   {"weights", scorer->weights}};
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        if (members[i].value)
-            json_set(body, members[i].key, cJSON_CreateString(members[i].value));
+    cJSON *body = record_run_body(arena, members, COUNT_OF(members), &scorer->settings);
     if (uid_is_set(scorer->spec.scope.identity))
         json_set(body, "corpus", cJSON_CreateString(uid_text(scorer->spec.scope.identity).text));
-    cJSON *options = cJSON_CreateObject();
-    for (size_t i = 0; i < scorer->settings.count; i++)
-        json_set(options, scorer->settings.items[i].key, cJSON_CreateString(scorer->settings.items[i].value));
-    json_set(body, "options", options);
     cJSON *inputs = scorer->inputs.count ? cJSON_AddObjectToObject(body, "inputs") : NULL;
     for (size_t i = 0; i < scorer->inputs.count; i++)
         json_set(inputs, scorer->inputs.items[i].name,

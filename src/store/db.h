@@ -40,10 +40,15 @@ struct Store {
 #define LATEST_RUN(rater)                                                                                    \
     "coalesce((SELECT run FROM record WHERE kind = 'run' AND name = " rater                                  \
     " AND" VISIBLE("record") "ORDER BY version DESC, uid DESC LIMIT 1), x'')"
+/* Whether the row's run is its rater's latest, or else the latest of that rater's probe. */
+#define OF_LATEST_RUN(row, rater)                                                                            \
+    " (" row                                                                                                 \
+    ".run = " LATEST_RUN(row "." rater) " OR " row ".run != x'' AND " row                                    \
+                                        ".run = " LATEST_RUN(row "." rater " || '#' || " row ".task") ") "
 #define REPLACED(v)                                                                                          \
     "EXISTS (SELECT 1 FROM replacement r WHERE r.item = " v ".item AND r.replaced = " v                      \
     ".uid AND" VISIBLE("r") ")"
-#define HEAD(v) " (" VISIBLE(v) "AND " v ".run = " LATEST_RUN(v ".rater") " AND NOT " REPLACED(v) ") "
+#define HEAD(v) " (" VISIBLE(v) "AND" OF_LATEST_RUN(v, "rater") "AND NOT " REPLACED(v) ") "
 
 /* A bound value. Text and blobs are borrowed until the statement is done. */
 typedef struct {

@@ -109,14 +109,14 @@ static bool read_verdict(Store *store, Arena *arena, sqlite3_stmt *row, Verdict 
 
 /* A batch and a scorer that run at once may each write the same verdict; the earlier row stands for both. */
 #define SELECT_VERDICTS(condition)                                                                           \
-    "SELECT body, " REPLACED("v") ", run = " LATEST_RUN(                                                     \
-        "v.rater") ","                                                                                       \
-                   " (SELECT packed FROM verdict_words WHERE ?4 AND verdict = v.id) FROM verdict v"          \
-                   " WHERE item = ?1 AND (?2 IS NULL OR task = ?2) AND " condition                           \
-                   " AND" VISIBLE("v") "AND (?5 OR" HEAD(                                                    \
-                       "v") ")"                                                                              \
-                            " AND NOT EXISTS (SELECT 1 FROM verdict w WHERE w.item = v.item AND w.uid = "    \
-                            "v.uid AND w.id < v.id AND" VISIBLE("w") ") ORDER BY id"
+    "SELECT body, " REPLACED("v") "," OF_LATEST_RUN(                                                         \
+        "v", "rater") ","                                                                                    \
+                      " (SELECT packed FROM verdict_words WHERE ?4 AND verdict = v.id) FROM verdict v"       \
+                      " WHERE item = ?1 AND (?2 IS NULL OR task = ?2) AND " condition                        \
+                      " AND" VISIBLE("v") "AND (?5 OR" HEAD(                                                    \
+                       "v") ")"                                                                           \
+                               " AND NOT EXISTS (SELECT 1 FROM verdict w WHERE w.item = v.item AND w.uid = " \
+                               "v.uid AND w.id < v.id AND" VISIBLE("w") ") ORDER BY id"
 
 bool store_get_verdicts(Store *store, Arena *arena, int64_t row, VerdictRequest request,
                         VerdictList *verdicts, Error *error) {
@@ -169,8 +169,8 @@ bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *err
     *raters = (RaterList){0};
     sqlite3_stmt *found = db_query(
         store, "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE" VISIBLE(
-            "rater") "AND run = " LATEST_RUN("rater.name") " GROUP BY name, task ORDER BY name, task",
-                                                    NO_VALUES);
+            "rater") "AND" OF_LATEST_RUN("rater", "name") "GROUP BY name, task ORDER BY name, task",
+                   NO_VALUES);
     while (db_next(store, found)) {
         const Rater rater = {.name = string_or(column_text(arena, found, 0), ""),
                              .task = string_or(column_text(arena, found, 1), ""),

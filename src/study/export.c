@@ -102,7 +102,10 @@ static bool write_records(Export *export, Error *error) {
         pseudonyms_apply_to_records(&export->pseudonyms, &export->arena, &records);
     for (size_t i = 0; export->format->write_record && i < records.count; i++) {
         const Record *record = &records.items[i];
-        if (!string_equal(record->kind, RECORD_RUN) || is_wanted(export, record->name))
+        const char *task = strrchr(record->name, '#');
+        if (!string_equal(record->kind, RECORD_RUN) || is_wanted(export, record->name) ||
+            (task &&
+             is_wanted(export, arena_copy(&export->arena, record->name, (size_t)(task - record->name)))))
             export->format->write_record(&export->text, record);
     }
     return true;

@@ -3,6 +3,7 @@
 #include "import_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/probing.h"
 
 static bool load_recorded_run(Import *import, ImportRater *rater, Error *error) {
     Arena arena = {0};
@@ -44,10 +45,20 @@ static bool refuse_without_run(const char *rater, Error *error) {
                        rater);
 }
 
+ImportRater *import_run_owner(Import *import, const Verdict *verdict, Error *error) {
+    Arena arena = {0};
+    const char *task = string_equal(verdict->type, TASK_PROBE) ? verdict->task : NULL;
+    ImportRater *owner = import_rater(import, record_run_name(&arena, verdict->rater, task), error);
+    arena_free(&arena);
+    return owner;
+}
+
 bool import_check_run(Import *import, const Verdict *verdict, Error *error) {
     const ImportRater *rater = import_rater(import, verdict->rater, error);
+    if (rater && !uid_is_set(rater->recorded_run))
+        rater = import_run_owner(import, verdict, error);
     return rater && (uid_is_set(verdict->run) || !uid_is_set(rater->recorded_run) ||
-                     refuse_without_run(rater->name, error));
+                     refuse_without_run(verdict->rater, error));
 }
 
 static bool record_run(Import *import, ImportRater *rater, Error *error) {

@@ -2,6 +2,7 @@
 #include "import_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/probing.h"
 #include "assay/tasks/tasks.h"
 
 typedef struct {
@@ -159,7 +160,8 @@ static void place_without_id(const Preparation *work, Incoming *entry) {
 
 /* A task may have any name, so a misspelt "spans" would be missing from its report without a word. */
 static void note_task_name(Import *import, const Verdict *verdict) {
-    if (string_equal(verdict->task, verdict->type) || strings_contain(&import->own_tasks, verdict->task))
+    if (string_equal(verdict->task, verdict->type) || string_equal(verdict->type, TASK_PROBE) ||
+        string_equal(verdict->task, PROBE_VALIDITY) || strings_contain(&import->own_tasks, verdict->task))
         return;
     strings_add_unique(import->arena, &import->own_tasks, verdict->task);
     progress_warn(import->progress, "\"%s\" is taken as a task of its own, apart from \"%s\"", verdict->task,
@@ -216,7 +218,7 @@ bool import_prepare_verdicts(Import *import, Arena *arena, Row *row, IncomingLis
 static bool write_verdict(Import *import, const Item *item, const Incoming *entry, Error *error) {
     const Verdict *verdict = entry->verdict;
     bool added = false;
-    ImportRater *rater = import_rater(import, verdict->rater, error);
+    ImportRater *rater = import_run_owner(import, verdict, error);
     if (!rater || (!entry->is_known && !store_add_verdict(import->store, item->row, verdict, &added, error)))
         return false;
     strings_add_unique(import->arena, &import->summary->raters, verdict->rater);

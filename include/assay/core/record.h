@@ -3,8 +3,10 @@
 
 #include "assay/base/hash.h"
 #include "assay/base/json.h"
+#include "assay/base/options.h"
 
-/* Its name is a rater, and its body has "run": the id that the run's verdicts carry. */
+/* Its name is a rater, or for a probe's run RATER#TASK. Its body has "run": the id that the run's verdicts
+ * carry. */
 #define RECORD_RUN "run"
 /* Its name is a task. */
 #define RECORD_PLAN "plan"
@@ -29,3 +31,8 @@ Uid record_uid(const Record *record);
 void record_write(Buffer *buffer, const Record *record);
 /* The record borrows from `json`. Fails with ERROR_INPUT. */
 bool record_read(Arena *arena, const cJSON *json, Record *record, Error *error);
+
+/* The name of a RECORD_RUN. `task` is NULL but for a probe. */
+const char *record_run_name(Arena *arena, const char *rater, const char *task);
+/* The start of its body: the members that have a value, and the settings as "options". */
+cJSON *record_run_body(Arena *arena, const Option *members, size_t count, const Options *settings);

@@ -33,6 +33,7 @@ typedef struct {
     Options options;   /* as given; their keys have been checked */
     uint64_t seed;     /* from --seed, or 1 */
     const Progress *progress;
+    bool is_int8; /* from the option `precision`, which every probe takes */
 
     /* What `configure` and `prepare` fill in. A change to any but the state makes another run. */
     Options settings;    /* every option that bears on verdicts, defaults included: see probe_setting */

@@ -130,7 +130,8 @@ StringList raters_names(Arena *arena, const RaterList *raters, const char *task)
 /* --- Records ---
  * A verdict with a run is current only while the rater's latest RECORD_RUN names that run, so a scorer
  * writes its verdicts in short transactions and then publishes them all by adding the record. Verdicts
- * without a run are current only while their rater has no such record. */
+ * without a run are current only while their rater has no such record. A probe's run has a record of its own,
+ * named by record_run_name, and touches no other verdict of its rater. */
 
 /* Appends the record as it is, unless it is there. `added` may be NULL. */
 bool store_add_record(Store *store, const Record *record, bool *added, Error *error);

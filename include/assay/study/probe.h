@@ -1,0 +1,21 @@
+/* Putting a study's items to a model, and keeping its answers as its run of that probe. */
+#pragma once
+
+#include "assay/probes/probe.h"
+#include "assay/study/score.h"
+
+typedef struct {
+    Probe probe;       /* from probe_configure */
+    const char *rater; /* NULL means the model's name */
+    const char *ref;   /* NULL means gold */
+    size_t sample;     /* how many of the probe's items to draw by its seed; 0 means all */
+    size_t jobs;       /* processes; 0 means one for an embedded model, and an endpoint's concurrency */
+} ProbeRequest;
+
+/* Those of the rows that the probe takes. */
+bool probe_filter_rows(Store *store, Arena *arena, const Probe *probe, const IntList *rows, IntList *taken,
+                       Error *error);
+/* As score_rows, for rows that the probe takes; the summary counts those that were drawn. It forks, so the
+ * process must not have run a model itself. */
+bool probe_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
+                ScoreSummary *summary, Error *error);

@@ -1,0 +1,55 @@
+/* Describes scorers and probes, and says what became of a run's items. */
+#include "runs.h"
+
+#include "assay/base/strings.h"
+#include "assay/cli/console.h"
+
+enum { REASONS_SHOWN = 10 };
+
+void run_describe(Buffer *text, const char *name, const char *summary, const char *options_help) {
+    Arena arena = {0};
+    buffer_printf(text, "  %-10s %s\n", name, summary);
+    const StringList lines = strings_split(&arena, string_or(options_help, ""), '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        buffer_printf(text, "  %-10s %s\n", "", lines.items[i]);
+    arena_free(&arena);
+}
+
+static void print_summary(Arena *arena, const ScoreSummary *summary) {
+    const struct {
+        int64_t count;
+        const char *what;
+    } counts[] = {{summary->known, "scored before"},
+                  {summary->declined, "declined"},
+                  {summary->failed, "failed"},
+                  {summary->left, "left"}};
+    Buffer line = {0};
+    buffer_printf(&line, "%s: %s scored", summary->rater, string_counted(arena, summary->scored, "item"));
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (counts[i].count)
+            buffer_printf(&line, ", %s %s", string_count(arena, counts[i].count), counts[i].what);
+    console_print("%s", buffer_finish(&line, arena));
+    for (size_t i = 0; i < MIN(summary->declines.count, REASONS_SHOWN); i++)
+        console_print("  %s declined: %s", string_count(arena, summary->declines.items[i].count),
+                      summary->declines.items[i].reason);
+    if (summary->declines.count > REASONS_SHOWN)
+        console_print("  and %s", string_counted(arena, (int64_t)summary->declines.count - REASONS_SHOWN,
+                                                 "other reason"));
+    if (!summary->is_published && summary->scored + summary->known)
+        console_print("These verdicts are kept, and become current when the run is finished.");
+}
+
+bool run_announce(const Invocation *invocation, const ScoreSummary *summary, bool ok, Error *error) {
+    Arena *arena = invocation->arena;
+    const int64_t reached = summary->scored + summary->known + summary->declined + summary->failed;
+    const int64_t total = reached + summary->left;
+    if (ok && invocation_has(invocation, "dry-run"))
+        console_print("Nothing was sent or written. %s lacks a verdict on %s of %s.", summary->rater,
+                      string_count(arena, total - summary->known), string_counted(arena, total, "item"));
+    else if (!invocation_has(invocation, "dry-run") && (ok || reached > 0))
+        print_summary(arena, summary);
+    if (!ok && error->kind == ERROR_INTERRUPTED)
+        error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
+    return ok && (summary->failed == 0 || error_set(error, "%s failed; the same command tries again",
+                                                    string_counted(arena, summary->failed, "item")));
+}
