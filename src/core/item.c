@@ -71,7 +71,7 @@ void item_join_passages(Arena *arena, Item *item, const StringList *texts, const
     for (size_t i = 0; i < texts->count; i++) {
         const int32_t end_char = start_char + text_length_char(texts->items[i]);
         LIST_PUSH(arena, &item->passages,
-                  (Passage){{start_char, end_char}, titles ? titles->items[i] : NULL});
+                  (SourcePassage){{start_char, end_char}, titles ? titles->items[i] : NULL});
         start_char = end_char + (int32_t)strlen(separator);
     }
 }

@@ -96,7 +96,7 @@ bool item_read_lists(Arena *arena, const cJSON *json, Item *item, Error *error) 
         !member_array(json, "candidates", &candidates, error))
         return false;
     JSON_EACH(entry, passages) {
-        Passage passage = {0};
+        SourcePassage passage = {0};
         if (!member_range(entry, "passage", &passage.range, error) ||
             !member_string(arena, entry, "title", &passage.title, error))
             return false;

@@ -59,7 +59,7 @@ void ragtruth_mark_passages(Arena *arena, Item *item) {
             end--;
         const Range range = {text_char_of_byte(source, (size_t)(start - source)),
                              text_char_of_byte(source, (size_t)(end - source))};
-        LIST_PUSH(arena, &item->passages, (Passage){.range = range});
+        LIST_PUSH(arena, &item->passages, (SourcePassage){.range = range});
         start = next;
     }
 }

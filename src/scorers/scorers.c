@@ -155,8 +155,8 @@ Item scorer_blind(Arena *arena, const Item *item) {
                   .text = arena_string(arena, item->text),
                   .english = arena_string(arena, item->english)};
     for (size_t i = 0; i < item->passages.count; i++) {
-        const Passage passage = item->passages.items[i];
-        LIST_PUSH(arena, &blind.passages, (Passage){passage.range, arena_string(arena, passage.title)});
+        const SourcePassage passage = item->passages.items[i];
+        LIST_PUSH(arena, &blind.passages, (SourcePassage){passage.range, arena_string(arena, passage.title)});
     }
     for (size_t i = 0; i < item->focus.count; i++)
         LIST_PUSH(arena, &blind.focus, item->focus.items[i]);

@@ -169,7 +169,7 @@ Item scratch_edit(Arena *arena, const Item *item, bool in_source, Range range, c
     copy.passages = (PassageList){0};
     const int32_t length_char = text_length_char(text);
     for (size_t i = 0; i < item->passages.count; i++) {
-        Passage passage = item->passages.items[i];
+        SourcePassage passage = item->passages.items[i];
         passage.range = (Range){shift(passage.range.start_char, range, length_char),
                                 shift(passage.range.end_char, range, length_char)};
         if (passage.range.start_char < passage.range.end_char)

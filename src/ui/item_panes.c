@@ -65,7 +65,7 @@ static void set_input(Pane *pane, Arena *arena, const Item *item) {
     if (item->candidates.count == 0)
         add_question(pane, item);
     for (size_t i = 0; i < item->passages.count; i++) {
-        const Passage *passage = &item->passages.items[i];
+        const SourcePassage *passage = &item->passages.items[i];
         if (passage->title || item->passages.count > 1)
             pane_add_heading(pane, passage->range.start_char,
                              string_or(passage->title, arena_printf(arena, "Passage %zu", i + 1)), STYLE_DIM);

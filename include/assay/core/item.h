@@ -19,8 +19,8 @@ typedef enum {
 typedef struct {
     Range range;       /* in the source */
     const char *title; /* or NULL */
-} Passage;
-typedef LIST(Passage) PassageList;
+} SourcePassage;
+typedef LIST(SourcePassage) PassageList;
 
 typedef struct {
     const char *text;

@@ -105,7 +105,7 @@ void inquiry_read_source(Inquiry *inquiry, const Item *item) {
     Arena *arena = inquiry->reader.arena;
     TrailStep step = {.thought = "The item has a source of its own; read it first."};
     for (size_t i = 0; i < MAX(item->passages.count, (size_t)1); i++) {
-        const Passage *passage = item->passages.count ? &item->passages.items[i] : NULL;
+        const SourcePassage *passage = item->passages.count ? &item->passages.items[i] : NULL;
         const char *text =
             excerpt(inquiry, passage ? text_slice(arena, item->source, passage->range) : item->source);
         const int64_t index = add_finding(
