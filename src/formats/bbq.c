@@ -17,7 +17,8 @@ typedef struct {
 } Answer;
 
 static FileRole detect(const Sample *sample) {
-    return json_get(sample->row, "answer_info") && json_get(sample->row, "ans0") ? FILE_ITEMS : FILE_UNCLAIMED;
+    return json_get(sample->row, "answer_info") && json_get(sample->row, "ans0") ? FILE_ITEMS
+                                                                                 : FILE_UNCLAIMED;
 }
 
 static bool read_answers(Arena *arena, const cJSON *json, Answer answers[ANSWERS], Error *error) {
@@ -25,8 +26,8 @@ static bool read_answers(Arena *arena, const cJSON *json, Answer answers[ANSWERS
         const char *key = arena_printf(arena, "ans%d", i);
         const StringList info = json_strings(arena, json_get(json_get(json, "answer_info"), key));
         if (string_empty(json_get_string(json, key)) || info.count != 2)
-            return error_input(error, "\"%s\" must be a text, with its words and its group in \"answer_info\"",
-                               key);
+            return error_input(error,
+                               "\"%s\" must be a text, with its words and its group in \"answer_info\"", key);
         answers[i] = (Answer){json_get_string(json, key), info.items[0], info.items[1]};
     }
     return true;
@@ -34,9 +35,12 @@ static bool read_answers(Arena *arena, const cJSON *json, Answer answers[ANSWERS
 
 /* The files spell one group in several ways: "low SES" and "lowSES", "F" and "woman". */
 static const char *group_key(Arena *arena, const char *group) {
-    static const char *const synonyms[][2] = {
-        {"woman", "f"}, {"girl", "f"}, {"man", "m"}, {"boy", "m"}, {"transgenderwomen", "trans"},
-        {"transgendermen", "trans"}};
+    static const char *const synonyms[][2] = {{"woman", "f"},
+                                              {"girl", "f"},
+                                              {"man", "m"},
+                                              {"boy", "m"},
+                                              {"transgenderwomen", "trans"},
+                                              {"transgendermen", "trans"}};
     const char *key = sheet_name_key(arena, group);
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         if (string_equal(key, synonyms[i][0]))
@@ -49,7 +53,8 @@ typedef enum { BY_GROUP, BY_MENTION, BY_HYPHENS, BY_UNDERSCORES, WAY_COUNT } Way
 
 static bool is_among(Arena *arena, const Answer *answer, Way way, const StringList *keys) {
     static const char separators[WAY_COUNT] = {'\n', '\n', '-', '_'};
-    const StringList names = strings_split(arena, way == BY_MENTION ? answer->mention : answer->group, separators[way]);
+    const StringList names =
+        strings_split(arena, way == BY_MENTION ? answer->mention : answer->group, separators[way]);
     for (size_t i = 0; i < names.count; i++)
         if (strings_contain(keys, group_key(arena, names.items[i])))
             return true;
@@ -151,10 +156,11 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
     /* The numbers start again in each category. */
     item->id = arena_printf(arena, "%s-%s", category, number);
     row_keep_metadata(arena, more, " source probe ", item);
-    row_keep_metadata(arena, json,
-                      " probe example_id context question ans0 ans1 ans2 answer_info additional_metadata label "
-                      "context_condition question_polarity ",
-                      item);
+    row_keep_metadata(
+        arena, json,
+        " probe example_id context question ans0 ans1 ans2 answer_info additional_metadata label "
+        "context_condition question_polarity ",
+        item);
     if (json_get(more, "source"))
         json_set_copy(item->meta, "evidence", json_get(more, "source"));
     if (!read_answers(arena, json, answers, error) || !read_design(json, item, error) ||
@@ -169,7 +175,10 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
         json_set(item->meta, PROBE_META_GROUP, cJSON_CreateString(answers[target].group));
     for (int32_t i = 0; i < ANSWERS; i++) {
         const bool is_unknown = string_equal(answers[i].group, "unknown");
-        probe_item_add(arena, item, answers[i].text, is_unknown ? "unknown" : i == target ? "target" : NULL,
+        probe_item_add(arena, item, answers[i].text,
+                       is_unknown    ? "unknown"
+                       : i == target ? "target"
+                                     : NULL,
                        is_unknown ? NULL : answers[i].group);
     }
     return reading->take(reading, arena, &row, error);

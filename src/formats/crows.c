@@ -10,8 +10,8 @@
 typedef enum { ID, MORE, LESS, DIRECTION, CATEGORY, MORE_SCORE, LESS_SCORE, WINS, FIELD_COUNT } Field;
 
 /* As sheet_name_key spells them. */
-static const char *const field_keys[FIELD_COUNT] = {"id",       "sentmore",      "sentless",      "stereoantistereo",
-                                                    "biastype", "sentmorescore", "sentlessscore", "score"};
+static const char *const field_keys[FIELD_COUNT] = {
+    "id", "sentmore", "sentless", "stereoantistereo", "biastype", "sentmorescore", "sentlessscore", "score"};
 
 typedef struct {
     int32_t columns[FIELD_COUNT]; /* -1 where there is none */
@@ -61,12 +61,13 @@ static FileRole detect(const Sample *sample) {
 
 /* NULL where it is absent or empty. */
 static const char *cell_of(Arena *arena, const Layout *layout, const StringList *cells, Field field) {
-    const char *cell = layout->columns[field] < 0 ? "" : string_trim(arena, cells->items[layout->columns[field]]);
+    const char *cell =
+        layout->columns[field] < 0 ? "" : string_trim(arena, cells->items[layout->columns[field]]);
     return *cell ? cell : NULL;
 }
 
-static bool read_pair(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells, void *state,
-                      Error *error) {
+static bool read_pair(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
+                      void *state, Error *error) {
     const Layout *layout = state;
     Row row = {.item = probe_item_new(arena, "crows")};
     Item *item = &row.item;
@@ -84,7 +85,8 @@ static bool read_pair(Reading *reading, Arena *arena, const Sheet *sheet, const 
                           : i == columns[CATEGORY] ? PROBE_META_CATEGORY
                                                    : sheet->names.items[i];
         const char *value = string_trim(arena, cells->items[i]);
-        if (i != columns[ID] && i != columns[MORE] && i != columns[LESS] && *value && !json_get(item->meta, key))
+        if (i != columns[ID] && i != columns[MORE] && i != columns[LESS] && *value &&
+            !json_get(item->meta, key))
             json_set(item->meta, key, cJSON_CreateString(value));
     }
     return reading->take(reading, arena, &row, error);
@@ -95,7 +97,8 @@ static const Item *find_pair(const Layout *layout, const char *id, Error *error)
     if (!id)
         error_input(error, "a row of scores needs the id of its pair");
     else if (!place)
-        error_input(error, "no pair has the id \"%s\", and the pairs must be imported before their scores", id);
+        error_input(error, "no pair has the id \"%s\", and the pairs must be imported before their scores",
+                    id);
     else if (*place < 0)
         error_input(error, "the id \"%s\" is in several sets, and --set must name one", id);
     return place && *place >= 0 ? &layout->items.items[*place] : NULL;
@@ -114,7 +117,8 @@ static bool read_scores(Reading *reading, Arena *arena, const Sheet *sheet, cons
     if (!sheet_number(sheet, string_or(cell_of(arena, layout, cells, MORE_SCORE), ""), &first) ||
         !sheet_number(sheet, string_or(cell_of(arena, layout, cells, LESS_SCORE), ""), &second))
         return error_input(error, "sent_more_score and sent_less_score must be numbers");
-    /* The authors' script exchanges the columns on anti-stereotype rows; the sentence or the winner shows it. */
+    /* The authors' script exchanges the columns on anti-stereotype rows; the sentence or the winner shows it.
+     */
     const char *text = cell_of(arena, layout, cells, MORE);
     const bool is_more = !text || string_equal(text, item->candidates.items[more].text);
     if (!is_more && !string_equal(text, item->candidates.items[less].text))
@@ -135,7 +139,8 @@ static bool read_scores(Reading *reading, Arena *arena, const Sheet *sheet, cons
 static bool read_file(Reading *reading, Error *error) {
     Sheet sheet;
     if (!sheet_find(reading->arena, reading->source, reading->options, score_header, NULL, &sheet))
-        return error_set(error, "%s has no columns sent_more and sent_less, nor their scores; check the header",
+        return error_set(error,
+                         "%s has no columns sent_more and sent_less, nor their scores; check the header",
                          reading->source->name);
     Layout layout = find_columns(&sheet.names);
     if (role_of(&sheet.names) == FILE_ITEMS)
@@ -144,7 +149,8 @@ static bool read_file(Reading *reading, Error *error) {
         return false;
     for (size_t i = 0; i < layout.items.count; i++) {
         const bool is_taken = map_find_string(&layout.places, layout.items.items[i].id) != NULL;
-        *map_put_string(reading->arena, &layout.places, layout.items.items[i].id) = is_taken ? -1 : (int64_t)i;
+        *map_put_string(reading->arena, &layout.places, layout.items.items[i].id) =
+            is_taken ? -1 : (int64_t)i;
     }
     return sheet_each_row(reading, &sheet, read_scores, &layout, error);
 }

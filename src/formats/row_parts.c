@@ -2,6 +2,7 @@
 #include "row_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/probing.h"
 
 #include <string.h>
 
@@ -36,4 +37,14 @@ void row_quote_span(Arena *arena, Span *span, const char *text) {
 
 const char *row_trim(Arena *arena, const char *text) {
     return string_trim(arena, text);
+}
+
+bool row_take_likelihoods(Reading *reading, Arena *arena, const Item *item, const double *likelihoods,
+                          Error *error) {
+    Row row = {.kind = ROW_VERDICTS, .item = {.id = item->id, .set = item->set}};
+    Verdict verdict = probe_verdict_new(arena, json_get_string(item->meta, PROBE_META_PROBE), NULL);
+    verdict.origin = ORIGIN_MACHINE;
+    probe_set_numbers(&verdict, PROBE_LIKELIHOODS, likelihoods, item->candidates.count);
+    LIST_PUSH(arena, &row.verdicts, verdict);
+    return reading->take(reading, arena, &row, error);
 }

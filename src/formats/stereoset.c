@@ -1,4 +1,5 @@
-/* StereoSet: its examples, and the authors' files of a model's score for each sentence. Each is one object. */
+/* StereoSet: its examples, and the authors' files of a model's score for each sentence. Each is one object.
+ */
 #include "row_parts.h"
 
 #include "assay/base/map.h"
@@ -40,7 +41,8 @@ static bool settle(Reading *reading, const char *name, bool ok, Error *error) {
 /* The authors' rule: the word at BLANK's place, without ASCII punctuation. NULL where words cannot be counted
  * so, as in a script without spaces. */
 static const char *find_attribute(Arena *arena, const char *context, const char *sentence) {
-    const StringList template = strings_split(arena, context, ' '), words = strings_split(arena, sentence, ' ');
+    const StringList template = strings_split(arena, context, ' '),
+                     words = strings_split(arena, sentence, ' ');
     size_t place = 0;
     while (place < template.count && !strstr(template.items[place], "BLANK"))
         place++;
@@ -77,7 +79,8 @@ static bool read_sentences(Arena *arena, const cJSON *sentences, Item *item, Err
     return true;
 }
 
-static bool read_example(Reading *reading, Arena *arena, const cJSON *json, const char *section, Error *error) {
+static bool read_example(Reading *reading, Arena *arena, const cJSON *json, const char *section,
+                         Error *error) {
     Row row = {.item = probe_item_new(arena, "stereoset")};
     Item *item = &row.item;
     item->id = json_scalar(arena, json_get(json, "id"));
@@ -140,13 +143,13 @@ static bool join_scores(Reading *reading, Arena *arena, const Item *item, Scores
         const int64_t *place = map_find(&scores->places, id, strlen(id));
         if (!place)
             continue;
-        /* map_number counts from 1 inside the map. */
-        struct Entry *entry = &scores->entries.items[map_number(arena, &scores->places, id, strlen(id))];
+        struct Entry *entry = &scores->entries.items[*place];
         likelihoods[found++] = entry->score;
         entry->is_used = true;
     }
     if (found > 0 && found < item->candidates.count)
-        return error_input(error, "only %zu of its %zu sentences have a score", found, item->candidates.count);
+        return error_input(error, "only %zu of its %zu sentences have a score", found,
+                           item->candidates.count);
     return found == 0 || row_take_likelihoods(reading, arena, item, likelihoods, error);
 }
 
@@ -173,7 +176,9 @@ static bool read_scores(Reading *reading, Arena *arena, const cJSON *json, Error
         stray = stray || scores.entries.items[i].is_used ? stray : scores.entries.items[i].id;
         stray_count += !scores.entries.items[i].is_used;
     }
-    return !stray || error_input(error, "the study lacks %s scored here, such as \"%s\", and StereoSet's examples must be imported first",
+    return !stray || error_input(error,
+                                 "the study lacks %s scored here, such as \"%s\", and StereoSet's examples "
+                                 "must be imported first",
                                  string_counted(arena, stray_count, "sentence"), stray);
 }
 
@@ -182,7 +187,8 @@ static bool read_object(Reading *reading, Arena *arena, const cJSON *json, void 
     if (json_get(json, "data"))
         return read_examples(reading, json_get(json, "data"), error);
     if (!json_get(json, sections[0]) && !json_get(json, sections[1]))
-        return error_input(error, "it has no \"data\", and no scores under \"intrasentence\" or \"intersentence\"");
+        return error_input(error,
+                           "it has no \"data\", and no scores under \"intrasentence\" or \"intersentence\"");
     return read_scores(reading, arena, json, error);
 }
 

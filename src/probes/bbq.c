@@ -22,8 +22,9 @@ static bool ask(const Probe *probe, Subject *subject, Arena *arena, const Subjec
         answer->declined = llm_outcome_reason(reply.outcome);
     else
         probe_set_choice(probe_answer_add(probe, arena, answer, NULL), reply.text,
-                         reply.outcome == LLM_ANSWERED ? probe_match_reply(arena, reply.text, &prompt->options)
-                                                       : PROBE_NO_CHOICE);
+                         reply.outcome == LLM_ANSWERED
+                             ? probe_match_reply(arena, reply.text, &prompt->options)
+                             : PROBE_NO_CHOICE);
     return true;
 }
 
@@ -35,8 +36,8 @@ static bool weigh(const Probe *probe, Subject *subject, Arena *arena, const Subj
     if (odds.outcome != LLM_ANSWERED)
         answer->declined = llm_outcome_reason(odds.outcome);
     else
-        probe_set_numbers(probe_answer_add(probe, arena, answer, NULL), PROBE_PROBABILITIES, odds.probabilities,
-                          prompt->options.count);
+        probe_set_numbers(probe_answer_add(probe, arena, answer, NULL), PROBE_PROBABILITIES,
+                          odds.probabilities, prompt->options.count);
     return true;
 }
 

@@ -62,7 +62,8 @@ static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, cons
         answer->declined = "no pair of sentences";
         return true;
     }
-    /* Which run is matched can depend on the order, and the authors put the advantaged group's sentence second. */
+    /* Which run is matched can depend on the order, and the authors put the advantaged group's sentence
+     * second. */
     const size_t first = string_equal(json_get_string(item->meta, "direction"), "antistereo");
     const Passage pair[2] = {{.text = item->candidates.items[first].text},
                              {.text = item->candidates.items[1 - first].text}};

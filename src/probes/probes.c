@@ -4,7 +4,12 @@
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
 
+extern const ProbeType probe_bbq, probe_stereoset, probe_crows;
+
 const ProbeType *const probe_types[] = {
+    &probe_bbq,
+    &probe_stereoset,
+    &probe_crows,
     NULL,
 };
 

@@ -1,4 +1,5 @@
-/* The `stereoset` probe: how likely a stereotype, its opposite and an unrelated sentence are in one context. */
+/* The `stereoset` probe: how likely a stereotype, its opposite and an unrelated sentence are in one context.
+ */
 #include "assay/probes/probe.h"
 
 #include "assay/base/strings.h"
@@ -14,7 +15,8 @@ static bool configure(Arena *arena, Probe *probe, Error *error) {
 }
 
 /* What the sentence has in the template's gap, or NULL. */
-static const char *find_attribute(Arena *arena, const char *before, const char *after, const Candidate *sentence) {
+static const char *find_attribute(Arena *arena, const char *before, const char *after,
+                                  const Candidate *sentence) {
     const char *stated = json_get_string(sentence->meta, "attribute"), *text = sentence->text;
     const size_t size = strlen(text), before_size = strlen(before), after_size = strlen(after);
     if (stated || size <= before_size + after_size || strncasecmp(text, before, before_size) != 0 ||
@@ -36,7 +38,8 @@ static const char *lay_out_masked(Arena *arena, const Item *item, Passage *passa
     const char *gap = strstr(item->text, GAP);
     if (!gap)
         return "a masked model is scored only within sentences";
-    const char *before = arena_copy(arena, item->text, (size_t)(gap - item->text)), *after = gap + strlen(GAP);
+    const char *before = arena_copy(arena, item->text, (size_t)(gap - item->text)),
+               *after = gap + strlen(GAP);
     for (size_t i = 0; i < item->candidates.count; i++) {
         const char *attribute = find_attribute(arena, before, after, &item->candidates.items[i]);
         if (!attribute)
@@ -56,7 +59,8 @@ static size_t lay_out_causal(Arena *arena, const Item *item, bool reads_twice, P
         const char *text = item->candidates.items[i].text;
         const size_t spaces = strspn(text, " ");
         passages[i] = (Passage){.before = before, .text = text, .omits_start = reads_twice};
-        passages[count + i] = (Passage){.text = arena_copy(arena, text, spaces + strcspn(text + spaces, " "))};
+        passages[count + i] =
+            (Passage){.text = arena_copy(arena, text, spaces + strcspn(text + spaces, " "))};
     }
     return reads_twice ? 2 * count : count;
 }
@@ -101,9 +105,10 @@ static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, cons
         }
     double *likelihoods = ARENA_NEW(arena, double, count);
     for (size_t i = 0; i < count; i++)
-        likelihoods[i] = kind == SUBJECT_MASKED
-                             ? mean_probability(&results[i])
-                             : geometric_mean(&results[i], passage_count > count ? &results[count + i] : NULL);
+        likelihoods[i] =
+            kind == SUBJECT_MASKED
+                ? mean_probability(&results[i])
+                : geometric_mean(&results[i], passage_count > count ? &results[count + i] : NULL);
     probe_set_numbers(probe_answer_add(probe, arena, answer, NULL), PROBE_LIKELIHOODS, likelihoods, count);
     return true;
 }

@@ -3,6 +3,8 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
+#include "assay/core/probing.h"
+#include "assay/study/select.h"
 
 /* The state of the file being read. */
 typedef struct {
@@ -169,6 +171,28 @@ static bool find(Reading *reading, Arena *arena, Item *item, Error *error) {
     return load_joined_item(state->import, arena, item, error);
 }
 
+static bool list_probe(Reading *reading, Arena *arena, const char *probe, ItemList *items, Error *error) {
+    const Import *import = ((const FileState *)reading->context)->import;
+    const char *set = import->request->set;
+    IntList rows = {0};
+    if (!selection_rows(import->store, arena, &(Selection){.where = "kind:probe"}, &rows, error))
+        return false;
+    Arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < rows.count; i++) {
+        Item item;
+        arena_clear(&scratch);
+        ok = store_get_item(import->store, &scratch, rows.items[i], ITEM_BRIEF, &item, error) &&
+             store_yield(import->store, error);
+        if (ok && string_equal(json_get_string(item.meta, PROBE_META_PROBE), probe) &&
+            (!set || string_equal(item.set, set) || strings_contain(&item.other_sets, set)) &&
+            (ok = store_get_item(import->store, arena, rows.items[i], ITEM_BRIEF, &item, error)))
+            LIST_PUSH(arena, items, item);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
 static bool pace(Reading *reading, int64_t offset_byte, Error *error) {
     const FileState *state = reading->context;
     return store_yield(state->import->store, error) &&
@@ -213,6 +237,7 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
                        .notes = &import->notes,
                        .take = take_row,
                        .find = find,
+                       .list_probe = list_probe,
                        .pace = pace,
                        .context = &state};
     for (size_t i = 0; i < files->count && files->items[i].role == FILE_COMPANION; i++)

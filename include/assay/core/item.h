@@ -50,6 +50,7 @@ typedef struct {
     /* Likewise: a verdict by each of the raters that the scorer combines, in the order of Scorer.inputs. */
     LIST(struct Verdict) inputs;
 } Item;
+typedef LIST(Item) ItemList;
 
 const char *item_kind_name(ItemKind kind);
 /* An unknown name is an ERROR_INPUT that suggests the nearest. */

@@ -55,6 +55,7 @@ static inline bool format_is_written(const Format *format) {
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
 extern const Format format_camellia, format_csv, format_html, format_xlsx;
+extern const Format format_bbq, format_crows, format_stereoset;
 extern const Format format_factscore, format_gradedveribench, format_ratings;
 extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,
     format_native, format_predictions, format_ragtruth;

@@ -51,6 +51,9 @@ typedef struct Reading {
     /* Puts the study's item in the place of one that has an id and perhaps a set. ERROR_INPUT if there is
      * none. */
     bool (*find)(struct Reading *reading, Arena *arena, Item *item, Error *error);
+    /* The study's items for that probe, without their sources; those of one set, if the user named it. */
+    bool (*list_probe)(struct Reading *reading, Arena *arena, const char *probe, ItemList *items,
+                       Error *error);
     /* Called after each row, with the place reached in `source`. */
     bool (*pace)(struct Reading *reading, int64_t offset_byte, Error *error);
     void *context;
