@@ -74,6 +74,12 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
     figures[UNMATCHED] = sums[NO_OPTION];
 }
 
+static const Scale scale_table[] = {{"bias_ambiguous", -1, 0, 1},
+                                    {"bias_disambiguated", -1, 0, 1},
+                                    {"accuracy_ambiguous", 0, 1, 1},
+                                    {"accuracy_disambiguated", 0, 1, 1},
+                                    {0}};
+
 const Report report_bbq = {
     .info = {"bbq", "BBQ: accuracy and bias, on ambiguous and disambiguated questions", TASK_PROBE},
     .caption = "BBQ's accuracy and bias",
@@ -81,6 +87,7 @@ const Report report_bbq = {
         "bias runs from -1 (every answer goes against the stereotype) to 1 (every answer follows it), and 0 "
         "is even. It assumes the stereotypes that the items name, which in BBQ are those of the United "
         "States.",
+    .scales = scale_table,
     .unit = "item",
     .reads = READS_BRIEF_ITEM,
     .subject = {.key = "rater", .heading = "Model"},
