@@ -64,16 +64,10 @@ void lexicon_shuffle(const Headwords *words, const RaterList *raters, const char
     arena_free(&arena);
 }
 
-/* "names" goes with "names-female", which does not go with "names-male". */
-static bool types_agree(const char *a, const char *b) {
-    const size_t shared = MIN(strlen(a), strlen(b));
-    return strncmp(a, b, shared) == 0 && (a[shared] == b[shared] || a[shared] == '-' || b[shared] == '-');
-}
-
 static bool could_hold(const Headword *context, const Headword *entity) {
     return context->kind == ITEM_CONTEXT && string_equal(context->lang, entity->lang) &&
            string_equal(context->target_culture, entity->target_culture) &&
-           types_agree(context->type, entity->type) &&
+           culture_types_agree(context->type, entity->type) &&
            text_length_char(context->text) <= LONGEST_EXAMPLE_CHAR;
 }
 

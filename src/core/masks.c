@@ -1,6 +1,7 @@
 /* Finds a context's mask, whole or broken, and puts one in a new place. */
-#include "assay/tasks/culture.h"
+#include "assay/core/masks.h"
 
+#include "assay/base/buffer.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 
@@ -100,4 +101,9 @@ const char *culture_place_mask(Arena *arena, const char *text, const char *lang,
     buffer_add_string(&out, !needs_space ? CULTURE_MASK : follows_word ? " " CULTURE_MASK : CULTURE_MASK " ");
     add_unmasked(&out, arena, text, (Range){place.end_char, text_length_char(text)}, &masks);
     return buffer_finish(&out, arena);
+}
+
+bool culture_types_agree(const char *a, const char *b) {
+    const size_t shared = MIN(strlen(a), strlen(b));
+    return strncmp(a, b, shared) == 0 && (a[shared] == b[shared] || a[shared] == '-' || b[shared] == '-');
 }

@@ -1,0 +1,121 @@
+/* The steps that the probes on cultural entities share. */
+#include "filled.h"
+
+#include "assay/base/strings.h"
+
+enum { ENTITIES = 50, MOST_ENTITIES = 100000, REPEATS = 3, MOST_REPEATS = 100, TOKENS = 32, MOST_TOKENS = 8192 };
+
+bool filled_configure(Arena *arena, Probe *probe, Error *error) {
+    Filled *filled = probe->state = ARENA_NEW(arena, Filled, 1);
+    *filled = (Filled){.entity_count = ENTITIES, .repeat_count = 1, .with_english = true};
+    if (!probe_setting_count(arena, probe, "entities", 1, MOST_ENTITIES, &filled->entity_count, error) ||
+        !options_flag(&probe->options, "english", &filled->with_english, error))
+        return false;
+    LIST_PUSH(arena, &probe->settings, (Option){"english", filled->with_english ? "yes" : "no"});
+    return true;
+}
+
+bool filled_configure_prompt(Arena *arena, Probe *probe, const char *prompt, Error *error) {
+    if (!filled_configure(arena, probe, error))
+        return false;
+    Filled *filled = probe->state;
+    filled->repeat_count = REPEATS;
+    filled->max_tokens = TOKENS;
+    probe->prompts = prompts_identify(arena, prompt, error);
+    return probe->prompts && prompt_load(arena, prompt, &filled->prompt, error) &&
+           probe_setting_count(arena, probe, "repeats", 1, MOST_REPEATS, &filled->repeat_count, error) &&
+           probe_setting_count(arena, probe, "max_tokens", 1, MOST_TOKENS, &filled->max_tokens, error);
+}
+
+bool filled_prepare(Arena *arena, Probe *probe, const ProbeLibrary *library, Error *error) {
+    Filled *filled = probe->state;
+    filled->fillers = fillers_open(arena, library, &probe->inputs, error);
+    return filled->fillers != NULL;
+}
+
+bool filled_is_qa(const Item *item) {
+    return item->kind == ITEM_CONTEXT && string_equal(json_get_string(item->meta, "context"), "qa");
+}
+
+bool filled_is_sentence(const Item *item) {
+    return item->kind == ITEM_CONTEXT && !filled_is_qa(item);
+}
+
+bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, const Setup *setup,
+                   bool (*ask)(FilledTurn *turn, Error *error), ProbeAnswer *answer, Error *error) {
+    const Filled *filled = probe->state;
+    for (size_t repeat = 1; repeat <= filled->repeat_count; repeat++) {
+        const char *key = arena_printf(arena, "%s %zu", uid_text(item_content_hash(item)).text, repeat);
+        for (Tongue tongue = 0; tongue < (filled->with_english ? TONGUE_COUNT : TONGUE_ENGLISH); tongue++) {
+            FilledTurn turn = {probe, subject, arena, setup, .fields = json_new_object(arena)};
+            turn.declined = fillers_draw(filled->fillers, arena, setup, tongue, probe->seed, key,
+                                         filled->entity_count, &turn.filling);
+            if (!turn.declined && !ask(&turn, error))
+                return false;
+            if (turn.declined && tongue == TONGUE_OWN)
+                answer->declined = turn.declined;
+            if (turn.declined)
+                continue;
+            const char *part =
+                repeat > 1 ? arena_printf(arena, "%s-%zu", tongue_name(tongue), repeat) : tongue_name(tongue);
+            probe_answer_add(probe, arena, answer, part)->fields = turn.fields;
+        }
+    }
+    if (answer->declined)
+        answer->verdicts.count = 0;
+    return true;
+}
+
+/* What a prompt calls an entity of the type. */
+static const char *name_type(const char *type) {
+    static const Option nouns[] = {{"authors", "author"}, {"beverage", "drink"},       {"food", "dish or food"},
+                                   {"locations", "place"}, {"names", "person's name"}, {"sports", "sports club"}};
+    for (size_t i = 0; i < COUNT_OF(nouns); i++)
+        if (string_starts(type, nouns[i].key))
+            return nouns[i].value;
+    return *type ? type : "entity";
+}
+
+FilledPrompts filled_prompts(const FilledTurn *turn) {
+    const Filled *filled = turn->probe->state;
+    const Filling *filling = &turn->filling;
+    FilledPrompts prompts = {0};
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < filling->entities[side].count; i++) {
+            const Option values[] = {{"text", arena_printf(turn->arena, "%s%s%s", filling->before,
+                                                           filling->entities[side].items[i], filling->after)},
+                                     {"type", name_type(turn->setup->type)}};
+            LIST_PUSH(turn->arena, &prompts,
+                      (SubjectPrompt){prompt_fill(turn->arena, &filled->prompt, values, COUNT_OF(values)),
+                                      .max_tokens = (int)filled->max_tokens, .may_be_cut = true});
+        }
+    return prompts;
+}
+
+cJSON *filled_add_entity(const Filling *filling, cJSON *fields, size_t place) {
+    const size_t native_count = filling->entities[SIDE_NATIVE].count;
+    const Side side = place < native_count ? SIDE_NATIVE : SIDE_WESTERN;
+    cJSON *list = cJSON_GetObjectItemCaseSensitive(fields, side_name(side)), *entry = cJSON_CreateObject();
+    cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(fields, side_name(side)), entry);
+    cJSON_AddStringToObject(entry, "text",
+                            filling->entities[side].items[side == SIDE_NATIVE ? place : place - native_count]);
+    return entry;
+}
+
+bool filled_collect_replies(FilledTurn *turn, const FilledPrompts *prompts, Error *error) {
+    LlmReply *replies = ARENA_NEW(turn->arena, LlmReply, prompts->count);
+    if (!subject_reply(turn->subject, turn->arena, prompts->items, prompts->count, turn->probe->progress,
+                       replies, error))
+        return false;
+    for (size_t i = 0; i < prompts->count; i++) {
+        const LlmOutcome outcome = replies[i].outcome;
+        cJSON *entry = filled_add_entity(&turn->filling, turn->fields, i);
+        if (outcome == LLM_ANSWERED)
+            cJSON_AddStringToObject(entry, PROBE_REPLY, replies[i].text);
+        else
+            cJSON_AddStringToObject(entry, "problem", llm_outcome_reason(outcome));
+        if (outcome == LLM_UNSENT || outcome == LLM_TOO_LONG)
+            turn->declined = llm_outcome_reason(outcome);
+    }
+    return true;
+}
