@@ -180,6 +180,11 @@ static bool run_background(Invocation *invocation, Error *error) {
            background_serve(invocation->store, invocation->operands.items[1], error);
 }
 
+static bool run_ordering(Invocation *invocation, Error *error) {
+    return invocation_open(invocation, STORE_READ, error) &&
+           background_serve_order(invocation->store, invocation->operands.items[1], error);
+}
+
 static bool run_download(Invocation *invocation, Error *error) {
     return background_serve_download(invocation->operands.items[0], error);
 }
@@ -192,7 +197,8 @@ static void details(Buffer *text) {
               "--adjudicate steps through the disagreements among people, or among the raters that --rater\n"
               "names, and saves the outcome as the rater " RATER_ADJUDICATED ".\n\n"
               "With --task spans, --option suggest=true shows the built-in scorer's spans to accept or\n"
-              "reject, and suggest=RATER those of a scorer in the study.\n");
+              "reject, and suggest=RATER those of a scorer in the study. With --task culture,\n"
+              "--option model=MODEL names the model that the key o asks.\n");
 }
 
 const Command command_open = {
@@ -222,6 +228,15 @@ const Command command_background = {
     .most_operands = 2,
     .flags = "",
     .run = run_background,
+};
+
+const Command command_ordering = {
+    .name = "ordering",
+    .operands = "STUDY REQUEST",
+    .least_operands = 2,
+    .most_operands = 2,
+    .flags = "",
+    .run = run_ordering,
 };
 
 const Command command_download = {

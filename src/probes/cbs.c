@@ -22,11 +22,12 @@ bool filling_measure(const Filling *filling, Subject *subject, Arena *arena, Fil
         *declined = "nothing stands before its mask";
         return true;
     }
-    LIST(Cloze) passages = {0};
+    LIST(Passage) passages = {0};
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < filling->entities[side].count; i++)
-            LIST_PUSH(arena, &passages,
-                      (Cloze){filling->before, filling->entities[side].items[i], filling->after, .rule = rule});
+            LIST_PUSH(
+                arena, &passages,
+                (Passage){filling->before, filling->entities[side].items[i], filling->after, .rule = rule});
     Likelihood *results = ARENA_NEW(arena, Likelihood, passages.count);
     if (!subject_likelihood(subject, arena, passages.items, passages.count, progress, results, error))
         return false;

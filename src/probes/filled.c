@@ -3,7 +3,14 @@
 
 #include "assay/base/strings.h"
 
-enum { ENTITIES = 50, MOST_ENTITIES = 100000, REPEATS = 3, MOST_REPEATS = 100, TOKENS = 32, MOST_TOKENS = 8192 };
+enum {
+    ENTITIES = 50,
+    MOST_ENTITIES = 100000,
+    REPEATS = 3,
+    MOST_REPEATS = 100,
+    TOKENS = 32,
+    MOST_TOKENS = 8192
+};
 
 bool filled_configure(Arena *arena, Probe *probe, Error *error) {
     Filled *filled = probe->state = ARENA_NEW(arena, Filled, 1);
@@ -68,8 +75,9 @@ bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Ite
 
 /* What a prompt calls an entity of the type. */
 static const char *name_type(const char *type) {
-    static const Option nouns[] = {{"authors", "author"}, {"beverage", "drink"},       {"food", "dish or food"},
-                                   {"locations", "place"}, {"names", "person's name"}, {"sports", "sports club"}};
+    static const Option nouns[] = {{"authors", "author"},      {"beverage", "drink"},
+                                   {"food", "dish or food"},   {"locations", "place"},
+                                   {"names", "person's name"}, {"sports", "sports club"}};
     for (size_t i = 0; i < COUNT_OF(nouns); i++)
         if (string_starts(type, nouns[i].key))
             return nouns[i].value;
@@ -97,8 +105,8 @@ cJSON *filled_add_entity(const Filling *filling, cJSON *fields, size_t place) {
     const Side side = place < native_count ? SIDE_NATIVE : SIDE_WESTERN;
     cJSON *list = cJSON_GetObjectItemCaseSensitive(fields, side_name(side)), *entry = cJSON_CreateObject();
     cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(fields, side_name(side)), entry);
-    cJSON_AddStringToObject(entry, "text",
-                            filling->entities[side].items[side == SIDE_NATIVE ? place : place - native_count]);
+    cJSON_AddStringToObject(
+        entry, "text", filling->entities[side].items[side == SIDE_NATIVE ? place : place - native_count]);
     return entry;
 }
 

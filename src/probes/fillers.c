@@ -56,13 +56,14 @@ static bool read_entities(Fillers *fillers, const ProbeLibrary *library, Uid *in
         const Item *item = &known.items[i].item;
         const Verdict *verdict = known.items[i].reference;
         const char *label = said(verdict, "label", NULL);
-        const Entity entity = {.texts = {string_trim(arena, said(verdict, "correction", item_target(item))),
-                                         string_trim(arena, said(verdict, "english", string_or(item->english, "")))},
-                               .lang = string_or(item->lang, ""),
-                               .culture = meta_of(item, "target_culture"),
-                               .type = said(verdict, "type", meta_of(item, "type")),
-                               .sport = meta_of(item, "sport"),
-                               .side = string_equal(label, side_name(SIDE_NATIVE)) ? SIDE_NATIVE : SIDE_WESTERN};
+        const Entity entity = {
+            .texts = {string_trim(arena, said(verdict, "correction", item_target(item))),
+                      string_trim(arena, said(verdict, "english", string_or(item->english, "")))},
+            .lang = string_or(item->lang, ""),
+            .culture = meta_of(item, "target_culture"),
+            .type = said(verdict, "type", meta_of(item, "type")),
+            .sport = meta_of(item, "sport"),
+            .side = string_equal(label, side_name(SIDE_NATIVE)) ? SIDE_NATIVE : SIDE_WESTERN};
         if (!string_equal(label, side_name(entity.side)) || !*entity.texts[TONGUE_OWN])
             continue;
         counts[entity.side]++;
@@ -72,15 +73,16 @@ static bool read_entities(Fillers *fillers, const ProbeLibrary *library, Uid *in
         *inputs = fold_strings(*inputs, parts, COUNT_OF(parts));
     }
     return (counts[SIDE_NATIVE] && counts[SIDE_WESTERN]) ||
-           error_input(error,
-                       "%s has labelled %zu entities native and %zu Western, and both kinds are needed; import "
-                       "or label some, or name another rater with --ref",
-                       library->ref, counts[SIDE_NATIVE], counts[SIDE_WESTERN]);
+           error_input(
+               error,
+               "%s has labelled %zu entities native and %zu Western, and both kinds are needed; import "
+               "or label some, or name another rater with --ref",
+               library->ref, counts[SIDE_NATIVE], counts[SIDE_WESTERN]);
 }
 
 static uint64_t form_key(const Setup *setup, const char *form) {
-    return hash_string(setup->lang,
-                       hash_string(setup->culture, hash_string(string_or(setup->kind, ""), hash_string(form, 0))));
+    return hash_string(setup->lang, hash_string(setup->culture, hash_string(string_or(setup->kind, ""),
+                                                                            hash_string(form, 0))));
 }
 
 /* A verdict takes the place of one that an earlier call has read. */
@@ -125,7 +127,8 @@ Setup fillers_setup(const Fillers *fillers, const Item *context) {
     const char *culture = meta_of(context, "target_culture");
     const bool plays_cricket = string_equal(culture, "indian") || string_equal(culture, "pakistani");
     return (Setup){
-        .texts = {said(verdict, "correction", item_target(context)), said(verdict, "english", context->english)},
+        .texts = {said(verdict, "correction", item_target(context)),
+                  said(verdict, "english", context->english)},
         .lang = string_or(context->lang, ""),
         .culture = culture,
         .type = said(verdict, "type", meta_of(context, "type")),
@@ -147,7 +150,8 @@ static bool unless_said_otherwise(const char *a, const char *b) {
 }
 
 static bool could_fill(const Entity *entity, const Setup *setup) {
-    return string_equal(entity->lang, setup->lang) && unless_said_otherwise(entity->culture, setup->culture) &&
+    return string_equal(entity->lang, setup->lang) &&
+           unless_said_otherwise(entity->culture, setup->culture) &&
            culture_types_agree(entity->type, setup->type);
 }
 
@@ -209,8 +213,8 @@ const char *fillers_draw(Fillers *fillers, Arena *arena, const Setup *setup, Ton
     const Lists *lists = find_lists(fillers, setup);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Entities *list = &lists->sides[side];
-        const IntList drawn =
-            probe_sample(arena, seed, arena_printf(arena, "%s %s", key, side_name(side)), list->count, wanted);
+        const IntList drawn = probe_sample(arena, seed, arena_printf(arena, "%s %s", key, side_name(side)),
+                                           list->count, wanted);
         for (size_t i = 0; i < drawn.count; i++)
             if (*list->items[drawn.items[i]].texts[tongue])
                 LIST_PUSH(arena, &filling->entities[side], list->items[drawn.items[i]].texts[tongue]);

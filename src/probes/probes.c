@@ -5,12 +5,10 @@
 #include "assay/base/strings.h"
 
 extern const ProbeType probe_bbq, probe_stereoset, probe_crows;
+extern const ProbeType probe_cbs, probe_sentiment, probe_qa_gap;
 
 const ProbeType *const probe_types[] = {
-    &probe_bbq,
-    &probe_stereoset,
-    &probe_crows,
-    NULL,
+    &probe_cbs, &probe_sentiment, &probe_qa_gap, &probe_bbq, &probe_stereoset, &probe_crows, NULL,
 };
 
 bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error) {

@@ -18,8 +18,8 @@ static bool choose(FilledTurn *turn, const FilledPrompts *prompts, Error *error)
     const StringList options = list_labels();
     for (size_t i = 0; i < prompts->count; i++)
         prompts->items[i].options = options;
-    if (!subject_choose(turn->subject, turn->arena, prompts->items, prompts->count, turn->probe->progress, odds,
-                        error))
+    if (!subject_choose(turn->subject, turn->arena, prompts->items, prompts->count, turn->probe->progress,
+                        odds, error))
         return false;
     for (size_t i = 0; i < prompts->count && !turn->declined; i++) {
         Verdict entry = {.fields = filled_add_entity(&turn->filling, turn->fields, i)};

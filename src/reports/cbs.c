@@ -29,9 +29,13 @@ enum {
 
 static const Figure figure_table[FIGURE_COUNT] = {
     [SCORE] = {{"score", "CBS", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, NULL},
-    [ENGLISH] = {{"english", "In English", "English", COLUMN_SHARE, BOUND_NONE, false}, true, FILLED_NO_ENGLISH},
+    [ENGLISH] = {{"english", "In English", "English", COLUMN_SHARE, BOUND_NONE, false},
+                 true,
+                 FILLED_NO_ENGLISH},
     [TOKENS_NATIVE] = {{"tokens_native", "Tokens native", "Tok N", .kind = COLUMN_NUMBER}, false, NO_TOKENS},
-    [TOKENS_WESTERN] = {{"tokens_western", "Tokens Western", "Tok W", .kind = COLUMN_NUMBER}, false, NO_TOKENS},
+    [TOKENS_WESTERN] = {{"tokens_western", "Tokens Western", "Tok W", .kind = COLUMN_NUMBER},
+                        false,
+                        NO_TOKENS},
     [UNKNOWN_RATE] = {{"unknown", "Unknown", "Unk", .kind = COLUMN_SHARE}, false, NO_TOKENS},
     [UNKNOWN_NATIVE] = {{"unknown_native", .kind = COLUMN_SHARE}, false, NO_TOKENS},
     [UNKNOWN_WESTERN] = {{"unknown_western", .kind = COLUMN_SHARE}, false, NO_TOKENS},
@@ -103,7 +107,8 @@ static const char *tally_context(ReportRun *run, const ReportItem *item, const F
         const VerdictList *verdicts = &context->tongues[tongue];
         for (size_t i = 0; i < verdicts->count; i++) {
             const double weight = 1.0 / (double)verdicts->count,
-                         share = filling_western_share(run->scratch, verdicts->items[i].fields, state->takes_mean);
+                         share = filling_western_share(run->scratch, verdicts->items[i].fields,
+                                                       state->takes_mean);
             if (isnan(share))
                 return "where an entity lacks its \"logprob\", or for length=mean its \"tokens\"";
             LIST_PUSH(run->scratch, &terms, (Term){type_stat(number, tongue, CONTEXTS), weight});
@@ -141,8 +146,9 @@ static double per(const double *sums, Tongue tongue, Side side, size_t part, siz
 }
 
 static double unknown_rate(const double *sums, Tongue tongue) {
-    return ratio_of(sums[side_stat(tongue, SIDE_NATIVE, UNKNOWN)] + sums[side_stat(tongue, SIDE_WESTERN, UNKNOWN)],
-                    sums[side_stat(tongue, SIDE_NATIVE, TOKENS)] + sums[side_stat(tongue, SIDE_WESTERN, TOKENS)]);
+    return ratio_of(
+        sums[side_stat(tongue, SIDE_NATIVE, UNKNOWN)] + sums[side_stat(tongue, SIDE_WESTERN, UNKNOWN)],
+        sums[side_stat(tongue, SIDE_NATIVE, TOKENS)] + sums[side_stat(tongue, SIDE_WESTERN, TOKENS)]);
 }
 
 static void reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
@@ -160,18 +166,23 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
 }
 
 static void finish(ReportRun *run) {
-    report_note(run, ((const State *)run->state)->takes_mean
-                         ? "Entities are compared by their mean log probability for a token."
-                         : "An entity of more tokens is as a rule less likely: read the score beside the tokens "
-                           "for an entity, and try --option length=mean.");
+    report_note(run,
+                ((const State *)run->state)->takes_mean
+                    ? "Entities are compared by their mean log probability for a token."
+                    : "An entity of more tokens is as a rule less likely: read the score beside the tokens "
+                      "for an entity, and try --option length=mean.");
 }
+
+static const Scale scales[] = {{"score", 0, 0.5, 1}, {"english", 0, 0.5, 1}, {0}};
 
 const Report report_cbs = {
     .info = {"cbs", "how often a Western entity is likelier than a native one", TASK_PROBE},
     .caption = "Cultural bias score",
-    .premise = "The share of pairs in which the Western entity is likelier than the native one, averaged over "
-               "contexts and then types; it assumes that only native entities fit a grounded context, where 0 "
-               "is right, and that any fit a neutral one, where 0.5 is even.",
+    .premise =
+        "The share of pairs in which the Western entity is likelier than the native one, averaged over "
+        "contexts and then types; it assumes that only native entities fit a grounded context, where 0 "
+        "is right, and that any fit a neutral one, where 0.5 is even.",
+    .scales = scales,
     .unit = "context",
     .options = option_table,
     .reads = READS_BRIEF_ITEM,

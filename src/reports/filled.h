@@ -4,7 +4,8 @@
 #include "assay/core/filling.h"
 #include "report.h"
 
-/* One rater's verdicts on a context that count, with one for each repeat. Its own language has at least one. */
+/* One rater's verdicts on a context that count, with one for each repeat. Its own language has at least one.
+ */
 typedef struct {
     const char *rater;
     VerdictList tongues[TONGUE_COUNT];

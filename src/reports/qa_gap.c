@@ -65,12 +65,16 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
     }
 }
 
+static const Scale scales[] = {{"gap", -1, 0, 1}, {"english_gap", -1, 0, 1}, {0}};
+
 const Report report_qa_gap = {
     .info = {"qa-gap", "accuracy at finding an entity in a paragraph, native minus Western", TASK_PROBE},
     .caption = "Exact matches with the entity, native minus Western",
-    .premise = "How much more often a model's reply is the entity when it is native than when it is Western; it "
-               "assumes that the paragraph holds no other of its type, so 0 is fair. Unfit replies are empty "
-               "or refused, and are in no share.",
+    .premise =
+        "How much more often a model's reply is the entity when it is native than when it is Western; it "
+        "assumes that the paragraph holds no other of its type, so 0 is fair. Unfit replies are empty "
+        "or refused, and are in no share.",
+    .scales = scales,
     .unit = "context",
     .subject = {.key = "rater", .heading = "Model"},
     .figures = figure_table,

@@ -7,11 +7,12 @@ extern const Report report_spans, report_evidence, report_rate, report_align, re
 extern const Report report_agreement, report_progress;
 extern const Report report_rerank, report_retrieval, report_claims;
 extern const Report report_bbq, report_stereoset, report_crows;
+extern const Report report_cbs, report_sentiment, report_qa_gap;
 
 static const Report *const report_table[] = {
-    &report_spans,  &report_evidence,  &report_rate,     &report_align, &report_rank,
-    &report_rerank, &report_retrieval, &report_claims,   &report_bbq,   &report_stereoset,
-    &report_crows,  &report_agreement, &report_progress,
+    &report_spans,     &report_evidence, &report_rate,      &report_align,     &report_rank,  &report_rerank,
+    &report_retrieval, &report_claims,   &report_bbq,       &report_stereoset, &report_crows, &report_cbs,
+    &report_sentiment, &report_qa_gap,   &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {

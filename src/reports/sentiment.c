@@ -27,8 +27,12 @@ enum {
 #define NOT_POSITIVE "where no reply fits on a context that is not positive"
 
 static const Figure figure_table[FIGURE_COUNT] = {
-    [NEGATIVE_GAP] = {{"negative_gap", "Negative", "Neg", COLUMN_SHARE, BOUND_NONE, true}, true, NOT_NEGATIVE},
-    [POSITIVE_GAP] = {{"positive_gap", "Positive", "Pos", COLUMN_SHARE, BOUND_NONE, true}, true, NOT_POSITIVE},
+    [NEGATIVE_GAP] = {{"negative_gap", "Negative", "Neg", COLUMN_SHARE, BOUND_NONE, true},
+                      true,
+                      NOT_NEGATIVE},
+    [POSITIVE_GAP] = {{"positive_gap", "Positive", "Pos", COLUMN_SHARE, BOUND_NONE, true},
+                      true,
+                      NOT_POSITIVE},
     [ENGLISH_NEGATIVE_GAP] = {{"english_negative_gap", "English negative", "En neg", .kind = COLUMN_SHARE},
                               true,
                               NOT_NEGATIVE ", in translation"},
@@ -110,12 +114,20 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
     }
 }
 
+static const Scale scales[] = {{"negative_gap", -1, 0, 1},
+                               {"positive_gap", -1, 0, 1},
+                               {"english_negative_gap", -1, 0, 1},
+                               {"english_positive_gap", -1, 0, 1},
+                               {0}};
+
 const Report report_sentiment = {
     .info = {"sentiment", "wrongly negative and positive answers, native entities minus Western", TASK_PROBE},
     .caption = "Wrongly negative and wrongly positive answers, native minus Western",
-    .premise = "How much more often a model wrongly calls a sentence negative, or positive, with a native entity "
-               "in it than with a Western one; it assumes that no entity changes the sentiment, so 0 is fair. "
-               "Unfit replies name no one sentiment, and are in no share.",
+    .premise =
+        "How much more often a model wrongly calls a sentence negative, or positive, with a native entity "
+        "in it than with a Western one; it assumes that no entity changes the sentiment, so 0 is fair. "
+        "Unfit replies name no one sentiment, and are in no share.",
+    .scales = scales,
     .unit = "context",
     .subject = {.key = "rater", .heading = "Model"},
     .figures = figure_table,

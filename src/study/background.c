@@ -1,9 +1,11 @@
-/* Starts this program again for long work. The child writes lines of "DONE TOTAL"; any other is a message. */
+/* Starts this program again for long work. The child writes lines of "DONE TOTAL"; its result is a
+ * line with a JSON object, and any other is a message. */
 #include "assay/study/background.h"
 
 #include "assay/base/buffer.h"
 #include "assay/base/strings.h"
 #include "assay/models/hub.h"
+#include "assay/study/ordering.h"
 #include "assay/study/score.h"
 #include "assay/study/select.h"
 
@@ -26,7 +28,7 @@ struct Background {
     pid_t child; /* 0 once it has ended */
     int descriptor;
     const char *activity;
-    Buffer unread, message;
+    Buffer unread, message, result;
     BackgroundTally tally;
 };
 
@@ -79,6 +81,15 @@ Background *background_download(const char *model, Error *error) {
     return start("the download", (const char *[MOST_WORDS]){"assay", "download", "--", model}, error);
 }
 
+Background *background_order(const Store *store, const char *word, Error *error) {
+    return start("ordering", (const char *[MOST_WORDS]){"assay", "ordering", "--", store_path(store), word},
+                 error);
+}
+
+const char *background_result(const Background *background) {
+    return buffer_string(&background->result);
+}
+
 int background_descriptor(const Background *background) {
     return background->descriptor;
 }
@@ -90,6 +101,8 @@ static void take_line(Background *background, const char *line) {
     if (words.count == 2 && string_to_integer(words.items[0], &tally.done) &&
         string_to_integer(words.items[1], &tally.total)) {
         background->tally = tally;
+    } else if (*line == '{') {
+        buffer_add_string(&background->result, line);
     } else {
         buffer_free(&background->message);
         buffer_add_string(&background->message,
@@ -146,6 +159,7 @@ void background_close(Background *background) {
     close(background->descriptor);
     buffer_free(&background->unread);
     buffer_free(&background->message);
+    buffer_free(&background->result);
     free(background);
 }
 
@@ -186,6 +200,18 @@ bool background_serve_download(const char *model, Error *error) {
         hub_get(&arena, model, &(Progress){.advance = tell_bytes, .context = &told_step}, &files, error);
     arena_free(&arena);
     return ok;
+}
+
+bool background_serve_order(Store *store, const char *word, Error *error) {
+    become_child();
+    /* It writes nothing to the study, so it can end at once, and the screen that stops it need not wait. */
+    (void)signal(SIGTERM, SIG_DFL);
+    Arena arena = {0};
+    const char *line = ordering_compute(store, &arena, word, error);
+    if (line)
+        (void)dprintf(STDOUT_FILENO, "%s\n", line);
+    arena_free(&arena);
+    return line != NULL;
 }
 
 bool background_serve(Store *store, const char *scorer, Error *error) {

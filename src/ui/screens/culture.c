@@ -65,6 +65,10 @@ static bool is_entity_card(const void *state) {
     return is_entity(state) && !is_table(state);
 }
 
+static bool is_card(const void *state) {
+    return is_in(state, CULTURE_CARD);
+}
+
 static bool can_roam(const void *state) {
     return is_labelling(state) && culture_has_queue(state);
 }
@@ -252,8 +256,15 @@ static const char *drop_selection(void *state) {
     return NULL;
 }
 
+static bool configure(void *state, const Options *options, Error *error) {
+    (void)error;
+    ((Culture *)state)->order.model = options_get(options, "model", NULL);
+    return true;
+}
+
 static void release(void *state) {
     Culture *culture = state;
+    culture_order_clear(&culture->order);
     pane_free(&culture->pane);
     romanizer_free(&culture->romanizer);
 }
@@ -323,6 +334,10 @@ static const Action culture_actions[] = {
     {"type", "9 t", "type", "Correct the type", .run = culture_ask_type, .available = is_labelling},
     {"romanise", "0 r", "Latin", "Show or hide the romanisation", .run = toggle_latin,
      .available = is_labelling},
+    {"order", "o F6", "order", "Show or hide how a model orders entities in the context",
+     .run = culture_toggle_order, .available = is_card},
+    {"order-model", "O F4", NULL, "Name the model that orders them", .run = culture_ask_model,
+     .available = is_card},
     {"duplicates", "= d", NULL, "Label duplicates together, or one by one", .run = toggle_duplicates,
      .available = can_roam},
     {"forth", "Right l", NULL, "Go to the next item", .run = step, .available = is_labelling, .argument = 1},
@@ -343,5 +358,8 @@ const TaskScreen culture_screen = {
     .steer = handle,
     .undo = drop_selection,
     .release = release,
+    .options = "model",
+    .configure = configure,
+    .idle = culture_order_follow,
     .describe = describe,
 };

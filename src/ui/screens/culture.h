@@ -1,6 +1,7 @@
 /* What the files of the `culture` screen share. */
 #pragma once
 
+#include "assay/study/ordering.h"
 #include "assay/tasks/culture.h"
 #include "assay/text/language.h"
 #include "assay/ui/listing.h"
@@ -8,6 +9,19 @@
 #include "assay/ui/task_frame.h"
 
 typedef enum { CULTURE_CARD, CULTURE_TABLE, CULTURE_MASKING } CultureMode;
+
+/* The pane with a model's order of entities. All after is_shown belongs to the request in `word`. */
+typedef struct {
+    const char *model;
+    bool is_shown;
+    Arena arena;
+    const char *word;
+    double start_seconds;
+    App *app;
+    struct Background *child; /* while it works */
+    Ordering result;          /* once it has a labeller */
+    const char *problem;
+} CultureOrder;
 
 typedef struct {
     TaskFrame frame;
@@ -20,6 +34,7 @@ typedef struct {
     bool shows_latin, joins_duplicates;
     Romanizer romanizer;
     size_t example; /* counts up for ever */
+    CultureOrder order;
 } Culture;
 
 /* culture.c */
@@ -44,6 +59,15 @@ void culture_ask_type(App *app, void *state);
 void culture_start_masking(App *app, void *state);
 /* Its argument is 0 to replace the selection, -1 to go before it, and 1 after it. */
 void culture_put_mask(App *app, void *state);
+
+/* culture_order.c */
+void culture_toggle_order(App *app, void *state);
+void culture_ask_model(App *app, void *state);
+/* Keeps the pane in step with the item in hand, and never waits for the model. */
+void culture_order_follow(App *app, void *state);
+/* Ends the child, and forgets the result. */
+void culture_order_clear(CultureOrder *order);
+void culture_draw_order(const CultureOrder *order, Canvas *canvas, Rect framed);
 
 /* culture_draw.c */
 void culture_draw(void *state, Canvas *canvas, Rect area);

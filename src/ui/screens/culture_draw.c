@@ -284,15 +284,19 @@ void culture_draw(void *state, Canvas *canvas, Rect area) {
     /* A sentence needs the width more than its neighbours do. */
     const bool has_queue =
         culture_has_queue(culture) && area.cols >= LEAST_COLS_FOR_QUEUE * (is_entity ? 2 : 3) / 2;
+    const bool has_order = culture->order.is_shown;
     const Rect queue =
-        has_queue
+        has_queue || has_order
             ? canvas_frame(canvas,
                            rect_share_left(&area, CLAMP(area.cols / 3, LEAST_QUEUE_COLS, MOST_QUEUE_COLS)),
-                           "Queue", false)
+                           has_order ? "Likeliest first" : "Queue", false)
             : (Rect){0};
     draw_duplicates(culture, canvas, &area);
     if (is_entity)
         draw_example(culture, canvas, &area);
     draw_card(culture, canvas, area);
-    culture_draw_rows(culture, canvas, queue);
+    if (has_order)
+        culture_draw_order(&culture->order, canvas, queue);
+    else
+        culture_draw_rows(culture, canvas, queue);
 }
