@@ -40,8 +40,8 @@ typedef struct {
     const ConfigKeys *keys;
     const TensorNames *names;
     Settings settings;
-    const char *activation;   /* unless the config gives it; NULL for gelu */
     float epsilon;            /* unless the config gives it */
+    const char *activation;   /* unless the config gives it; NULL for gelu */
     bool counts_from_padding; /* positions start after the padding token's id */
     bool is_pre_norm, is_gated, is_rotary, is_causal, is_rms_norm;
     bool is_transposed; /* the layers' weights are stored [in][out] */

@@ -1,7 +1,7 @@
 """Makes the tiny random checkpoints in tests/fixtures/models, and stores what transformers gives for them.
 
-Run it with a Python that has torch and transformers 5. With names, it makes only those. With `real`, it stores the outputs of the published
-checkpoints that tests/real/test_transformer_real.py compares with.
+Run it with a Python that has torch and transformers 5. With names, it makes only those. With `real`, it
+stores the outputs of the published checkpoints that tests/real/test_transformer_real.py compares with.
 """
 
 import json
