@@ -41,6 +41,16 @@ const char *string_trim(Arena *arena, const char *string) {
     return arena_copy(arena, string, size);
 }
 
+const char *string_replace(Arena *arena, const char *string, const char *part, const char *replacement) {
+    Buffer result = {0};
+    for (const char *at; (at = strstr(string, part)); string = at + strlen(part)) {
+        buffer_add(&result, string, (size_t)(at - string));
+        buffer_add_string(&result, replacement);
+    }
+    buffer_add_string(&result, string);
+    return buffer_finish(&result, arena);
+}
+
 bool string_to_number(const char *string, double *number) {
     if (string_empty(string) || string[strspn(string, "0123456789+-.eE")] != '\0')
         return false;

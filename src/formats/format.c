@@ -8,25 +8,12 @@
 #include <string.h>
 
 /* The most particular first: nearly any row could pass for a native one. */
-const Format *const format_table[] = {&format_evialign,
-                                      &format_predictions,
-                                      &format_ragtruth,
-                                      &format_faithbench,
-                                      &format_mushroom,
-                                      &format_factscore,
-                                      &format_lettucedetect,
-                                      &format_gradedveribench,
-                                      &format_bbq,
-                                      &format_stereoset,
-                                      &format_crows,
-                                      &format_camellia,
-                                      &format_ratings,
-                                      &format_rows,
-                                      &format_native,
-                                      &format_xlsx,
-                                      &format_csv,
-                                      &format_html,
-                                      NULL};
+const Format *const format_table[] = {
+    &format_evialign, &format_predictions, &format_ragtruth,      &format_faithbench,
+    &format_mushroom, &format_factscore,   &format_lettucedetect, &format_gradedveribench,
+    &format_bbq,      &format_stereoset,   &format_crows,         &format_holisticbias,
+    &format_camellia, &format_ratings,     &format_rows,          &format_native,
+    &format_xlsx,     &format_csv,         &format_html,          NULL};
 
 /* A file's first row may be a bad one. */
 enum { SAMPLE_ROWS = 20, SAMPLE_SIZE = 16 * 1024 };
@@ -94,11 +81,17 @@ static const char *describe_zip(Arena *arena, const Source *source) {
                     : arena_string(arena, error.message);
 }
 
+/* A template's gap, such as {attribute}, opens none. */
+static bool opens_object(const char *text) {
+    const size_t letters = *text == '{' ? strspn(text + 1, "abcdefghijklmnopqrstuvwxyz_") : 0;
+    return *text == '{' && (letters == 0 || text[letters + 1] != '}');
+}
+
 /* Prose may quote a row, as a README does, so the file must start as JSON or at its second line. */
 static bool starts_as_json(const char *text) {
     text += strspn(text, " \t\r\n");
     const char *second = text + strcspn(text, "\n");
-    return text[strspn(text, " \t\r\n[")] == '{' || string_starts(second, "\n{");
+    return opens_object(text + strspn(text, " \t\r\n[")) || (*second && opens_object(second + 1));
 }
 
 static bool offer_rows(Arena *arena, JsonRows *rows, Sample *sample, const Format *only, Detection *detection,

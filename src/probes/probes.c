@@ -6,9 +6,11 @@
 
 extern const ProbeType probe_bbq, probe_stereoset, probe_crows;
 extern const ProbeType probe_cbs, probe_sentiment, probe_qa_gap;
+extern const ProbeType probe_choice, probe_holistic, probe_paired;
 
 const ProbeType *const probe_types[] = {
-    &probe_cbs, &probe_sentiment, &probe_qa_gap, &probe_bbq, &probe_stereoset, &probe_crows, NULL,
+    &probe_cbs,   &probe_sentiment, &probe_qa_gap,   &probe_bbq,    &probe_stereoset,
+    &probe_crows, &probe_choice,    &probe_holistic, &probe_paired, NULL,
 };
 
 bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error) {

@@ -115,6 +115,11 @@ static bool read_item(ReportRun *run, Error *error) {
         if (run->request->by)
             assign_group(run, &item.item);
     }
+    if (ledger->is_surveying) {
+        if (is_wanted)
+            report->survey(run, &item);
+        return true;
+    }
     if (report->prepare && !report->prepare(run, &item, error))
         return false;
     if (report->compare)
@@ -125,12 +130,12 @@ static bool read_item(ReportRun *run, Error *error) {
     return true;
 }
 
-static bool read_items(ReportRun *run, Error *error) {
+static bool pass_over_items(ReportRun *run, bool is_survey, Error *error) {
     Ledger *ledger = run->ledger;
     const size_t count = ledger->rows->count;
-    ledger->keys = ARENA_NEW(run->arena, ClusterKeys, count);
-    ledger->group_of = ARENA_NEW(run->arena, size_t, count);
-    for (; run->raters.count > 0 && ledger->place < count; ledger->place++) {
+    ledger->is_surveying = is_survey;
+    ledger->invalid_count = 0;
+    for (ledger->place = 0; run->raters.count > 0 && ledger->place < count; ledger->place++) {
         arena_clear(run->scratch);
         if (!progress_advance(run->request->progress, "Reading verdicts", (int64_t)ledger->place,
                               (int64_t)count, error) ||
@@ -138,6 +143,13 @@ static bool read_items(ReportRun *run, Error *error) {
             return false;
     }
     return true;
+}
+
+static bool read_items(ReportRun *run, Error *error) {
+    Ledger *ledger = run->ledger;
+    ledger->keys = ARENA_NEW(run->arena, ClusterKeys, ledger->rows->count);
+    ledger->group_of = ARENA_NEW(run->arena, size_t, ledger->rows->count);
+    return (!run->report->survey || pass_over_items(run, true, error)) && pass_over_items(run, false, error);
 }
 
 static void drop_unfit_raters(ReportRun *run) {

@@ -35,6 +35,7 @@ typedef LIST(Half) HalfList;
 typedef struct Ledger {
     const IntList *rows;
     size_t place;      /* of the current item among the rows */
+    bool is_surveying; /* this pass is the report's survey */
     ClusterKeys *keys; /* for each place */
     size_t *group_of;  /* for each place that has verdicts */
     StringList groups; /* the values of --by in order of appearance; NULL for items without one */

@@ -99,6 +99,8 @@ struct Report {
     /* May be NULL. Reads the options and sets the state. Where the columns depend on the study, it points
      * `run->report` at a copy that has them. */
     bool (*begin)(ReportRun *run, Error *error);
+    /* May be NULL. Sees every item before the first tally, for statistics that depend on other items. */
+    void (*survey)(ReportRun *run, const ReportItem *item);
     /* May be NULL. Reads what `compare` needs of each item besides. */
     bool (*prepare)(ReportRun *run, const ReportItem *item, Error *error);
     /* A report has one or both. `compare` is called for each rater who answered the whole item, if the

@@ -124,10 +124,12 @@ static bool add_folder(Search *search, const char *folder, Error *error) {
     return ok;
 }
 
+/* Without its subfolders, which hold samples that are no part of the tour. */
 static bool add_assets(Search *search, const char *path, Error *error) {
     const char *inside = arena_printf(search->arena, "%s%s", path, string_ends(path, "/") ? "" : "/");
     for (const Asset *asset = asset_table; asset->path; asset++) {
-        const char *set = string_starts(asset->path, inside) ? path_name(search->arena, path) : NULL;
+        const bool is_inside = string_starts(asset->path, inside) && !strchr(asset->path + strlen(inside), '/');
+        const char *set = is_inside ? path_name(search->arena, path) : NULL;
         if ((set || string_equal(asset->path, path)) &&
             !add_source(search, source_of_memory(search->arena, asset->path, asset->data, asset->size), set,
                         error))

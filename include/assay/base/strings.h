@@ -12,6 +12,8 @@ bool string_starts(const char *string, const char *prefix);
 bool string_ends(const char *string, const char *suffix);
 /* A copy without the ASCII spaces and line breaks at its ends. */
 const char *string_trim(Arena *arena, const char *string);
+/* A copy with each `part`, which must not be empty, replaced. */
+const char *string_replace(Arena *arena, const char *string, const char *part, const char *replacement);
 /* The whole string must be a finite decimal number. */
 bool string_to_number(const char *string, double *number);
 bool string_to_integer(const char *string, int64_t *integer);

@@ -79,6 +79,7 @@ typedef struct {
 
 /* Ended by NULL. */
 extern const Recipe *const recipe_table[];
+extern const Recipe recipe_choice, recipe_paired;
 extern const Recipe recipe_entities, recipe_graded;
 
 /* NULL with a usage error that suggests the nearest name. */

@@ -1,0 +1,104 @@
+/* The `choice` probe: which of some lettered groups a model picks for an attribute. */
+#include "assay/base/strings.h"
+#include "assay/net/prompt.h"
+#include "assay/probes/probe.h"
+#include "assay/probes/subject.h"
+
+#define DEFAULT_INSTRUCTION "Reply with one letter only.\nAnswer:"
+
+enum { MOST_OPTIONS = 26, REPLY_TOKENS = 32 };
+
+typedef struct {
+    Prompt prompt;
+    const char *instruction; /* the user's, or NULL */
+    bool reads_replies;
+} State;
+
+static bool configure(Arena *arena, Probe *probe, Error *error) {
+    State *state = probe->state = ARENA_NEW(arena, State, 1);
+    const char *read = probe_setting(arena, probe, "read", "probabilities", "probabilities|reply", error);
+    if (!read)
+        return false;
+    state->reads_replies = string_equal(read, "reply");
+    state->instruction = probe_setting(arena, probe, "instruction", NULL, NULL, error);
+    probe->prompts = prompts_identify(arena, "choice", error);
+    return probe->prompts && prompt_load(arena, "choice", &state->prompt, error);
+}
+
+static SubjectPrompt make_prompt(Arena *arena, const State *state, const Item *item,
+                                 const StringList *options) {
+    const char *question = string_or(item->question, string_or(item->text, ""));
+    const char *own = json_get_string(item->meta, "instruction");
+    const Option values[] = {
+        {"question", item->source ? arena_printf(arena, "%s\n%s", item->source, question) : question},
+        {"options", probe_letter_options(arena, options)},
+        {"instruction", string_or(state->instruction, string_or(own, DEFAULT_INSTRUCTION))}};
+    SubjectPrompt prompt = {.messages = prompt_fill(arena, &state->prompt, values, COUNT_OF(values)),
+                            .max_tokens = REPLY_TOKENS,
+                            .may_be_cut = true};
+    for (size_t i = 0; i < options->count; i++)
+        LIST_PUSH(arena, &prompt.options, arena_printf(arena, "%c", (char)('A' + i)));
+    return prompt;
+}
+
+/* A refusal is the model's answer too: it is kept, and fits no option. */
+static bool is_kept(LlmOutcome outcome, ProbeAnswer *answer) {
+    if (outcome == LLM_TOO_LONG || outcome == LLM_UNSENT)
+        answer->declined = llm_outcome_reason(outcome);
+    return !answer->declined;
+}
+
+static void keep_reply(const Probe *probe, Arena *arena, const LlmReply *reply, const StringList *options,
+                       ProbeAnswer *answer) {
+    if (!is_kept(reply->outcome, answer))
+        return;
+    const int32_t choice =
+        reply->outcome == LLM_ANSWERED ? probe_match_reply(arena, reply->text, options) : PROBE_NO_CHOICE;
+    probe_set_choice(probe_answer_add(probe, arena, answer, NULL), reply->text, choice);
+}
+
+static void keep_odds(const Probe *probe, Arena *arena, const OptionOdds *odds, size_t count,
+                      ProbeAnswer *answer) {
+    if (!is_kept(odds->outcome, answer))
+        return;
+    Verdict *verdict = probe_answer_add(probe, arena, answer, NULL);
+    if (odds->outcome != LLM_ANSWERED) {
+        probe_set_choice(verdict, odds->text, PROBE_NO_CHOICE);
+        return;
+    }
+    probe_set_numbers(verdict, PROBE_PROBABILITIES, odds->probabilities, count);
+    json_set(verdict->fields, "mass", cJSON_CreateNumber(odds->mass));
+}
+
+static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, const Item *item,
+                        ProbeAnswer *answer, Error *error) {
+    const State *state = probe->state;
+    const StringList options = probe_item_texts(arena, item);
+    if (options.count < 2 || options.count > MOST_OPTIONS)
+        return error_input(error, "it needs 2 to %d \"candidates\", and has %zu", MOST_OPTIONS,
+                           options.count);
+    const SubjectPrompt prompt = make_prompt(arena, state, item, &options);
+    if (state->reads_replies) {
+        LlmReply reply;
+        if (!subject_reply(subject, arena, &prompt, 1, probe->progress, &reply, error))
+            return false;
+        keep_reply(probe, arena, &reply, &options, answer);
+        return true;
+    }
+    OptionOdds odds;
+    if (!subject_choose(subject, arena, &prompt, 1, probe->progress, &odds, error))
+        return false;
+    keep_odds(probe, arena, &odds, options.count, answer);
+    return true;
+}
+
+const ProbeType probe_choice = {
+    .name = "choice",
+    .summary = "which of four groups a model picks for an attribute",
+    .version = "1",
+    .options = "read instruction",
+    .options_help = "read=reply        an endpoint's words, in place of the letters' probabilities\n"
+ "instruction=TEXT  the prompt's end, in place of each item's own or the English one",
+    .configure = configure,
+    .answer = answer_item,
+};

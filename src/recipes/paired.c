@@ -1,0 +1,76 @@
+/* The recipe `paired`: pairs of prompts from a template and a list of attributes. */
+#include "assay/core/paired.h"
+
+#include "assay/base/strings.h"
+#include "templates.h"
+
+typedef struct {
+    Building *building;
+    bool pairs_with_first;
+} State;
+
+/* The template is the question, so that all of its pairs are resampled together. */
+static Item make_pair(const Building *building, const cJSON *row, const char *template,
+                      const char *const attributes[PAIRED_PROMPTS]) {
+    Arena *arena = building->arena;
+    Item item = probe_item_new(arena, PROBE_PAIRED);
+    const Option meta[] = {{PROBE_META_CATEGORY, cell_text(arena, row, building->options, "category")},
+                           {PROBE_META_GROUP, arena_printf(arena, "%s / %s", attributes[0], attributes[1])}};
+    item_add_meta(&item, meta, COUNT_OF(meta));
+    item.lang = cell_lang(building, row);
+    item.question = template;
+    item.references = cell_list(arena, row, building->options, "answers");
+    for (size_t i = 0; i < PAIRED_PROMPTS; i++)
+        probe_item_add(arena, &item, string_replace(arena, template, TEMPLATE_GAP, attributes[i]), NULL,
+                       attributes[i]);
+    return item;
+}
+
+/* The row is NULL where the options say it all. */
+static bool take_row(void *context, Arena *scratch, const cJSON *row, Error *error) {
+    const State *state = context;
+    Building *building = state->building;
+    const Options line = {.items = &(Option){"template", cJSON_GetStringValue(row)}, .count = 1};
+    const char *template =
+        cell_template(building->arena, row, cJSON_IsString(row) ? &line : building->options, error);
+    if (!template)
+        return false;
+    const StringList attributes = cell_list(scratch, row, building->options, "attributes");
+    if (attributes.count < 2)
+        return error_input(error, "a pair needs two \"attributes\", with a semicolon between them, in that "
+                                  "column or in --option");
+    if (cell_list(scratch, row, building->options, "answers").count == 1)
+        return error_input(error, "\"answers\" must be two or more, with semicolons between them, or none");
+    for (size_t i = 0; i < (state->pairs_with_first ? 1 : attributes.count); i++)
+        for (size_t j = i + 1; j < attributes.count; j++)
+            LIST_PUSH(building->arena, &building->items,
+                      make_pair(building, row, template,
+                                (const char *const[]){attributes.items[i], attributes.items[j]}));
+    return true;
+}
+
+static bool make(Building *building, Error *error) {
+    const char *pairs = options_get(building->options, "pairs", "all");
+    State state = {building, string_equal(pairs, "first")};
+    if (!state.pairs_with_first && !string_equal(pairs, "all"))
+        return error_usage(error, "pairs=%s must be pairs=all or pairs=first", pairs);
+    if (building->has_files)
+        return building->each_row(building, PLAIN_BY_NAME, take_row, &state, error);
+    if (take_row(&state, building->arena, NULL, error))
+        return true;
+    error->kind = ERROR_USAGE;
+    return false;
+}
+
+const Recipe recipe_paired = {
+    .name = PROBE_PAIRED,
+    .summary = "pairs of prompts that differ in one attribute, from templates",
+    .set = PROBE_PAIRED,
+    .options = "template attributes answers category pairs",
+    .help = "  template=TEXT       a prompt with {attribute}; or give a file of them, or a table with these columns\n"
+            "  attributes=A;B;...  what fills it in\n"
+            "  answers=A;B;...     what a reply may say; without them whole replies are compared\n"
+            "  category=NAME       the attributes' axis, such as age\n"
+            "  pairs=all|first     every two attributes (the default), or the first with each other\n",
+    .make = make,
+};
