@@ -6,12 +6,11 @@ import subprocess
 import threading
 
 import pytest
-from support.assay import ROOT
 from support.llm import add_endpoint, chatting, refusal
 from support.server import Reply
 from support.stereotypes import bbq_row, write_pairs
+from support.subject import tiny_model
 
-CAUSAL = ROOT / "tests/fixtures/models/gpt2-causal"
 ASK = "probe", "s.assay", "bbq", "--model", "@mock"
 
 
@@ -21,6 +20,11 @@ def gate(text):
 
 def answered(assay, rater="@mock"):
     return [i["id"] for i in assay.items("s.assay") if any(v["rater"] == rater for v in i.get("verdicts", []))]
+
+
+@pytest.fixture
+def causal(assay):
+    return tiny_model(assay.folder, "gpt2-causal")
 
 
 @pytest.fixture
@@ -52,7 +56,7 @@ def test_a_dry_run_sends_and_writes_nothing(assay, endpoint):
     server = endpoint()
     result = assay.run(*ASK, "--dry-run")
     assert "lacks a verdict on 8 of 8 items" in result.stdout
-    assert "8 requests" in result.stderr
+    assert "8 requests" in result.stdout
     assert (server.requests, answered(assay)) == ([], [])
 
 
@@ -97,12 +101,12 @@ def runs(assay, study="s.assay"):
     return sorted({(v["task"], v["run"]) for v in assay.verdicts(study, "m")})
 
 
-def test_a_models_probes_have_runs_of_their_own_which_travel(assay, endpoint):
+def test_a_models_probes_have_runs_of_their_own_which_travel(assay, endpoint, causal):
     assay.run("import", "s.assay", write_pairs(assay, [("a b", "a c", "stereo")]))
     for probe in "bbq", "crows":
-        assay.run("probe", "s.assay", probe, "--model", CAUSAL, "--as", "m")
+        assay.run("probe", "s.assay", probe, "--model", causal, "--as", "m")
     bbq, crows = runs(assay)
-    result = assay.run("probe", "s.assay", "crows", "--model", CAUSAL, "--as", "m", "--option=precision=int8")
+    result = assay.run("probe", "s.assay", "crows", "--model", causal, "--as", "m", "--option=precision=int8")
     assert result.stderr == ""
     now = runs(assay)
     assert (len(now), bbq in now, crows in now) == (2, True, False)
@@ -117,13 +121,13 @@ def test_a_models_probes_have_runs_of_their_own_which_travel(assay, endpoint):
     assert runs(assay, "other.assay") == now
 
 
-def test_imported_answers_and_a_run_never_share_a_name_on_one_probe(assay, endpoint):
+def test_imported_answers_and_a_run_never_share_a_name_on_one_probe(assay, endpoint, causal):
     endpoint()
     assay.run("import", "s.assay", write_pairs(assay, [("a b", "a c", "stereo")]))
     reply = {"id": "Trade-0", "verdicts": [{"task": "bbq", "reply": "It is the pilot."}]}
     assert assay.run("import", "s.assay", assay.write("m.jsonl", [reply]), "--as", "m").stderr == ""
     assert "belongs to imported verdicts" in assay.run(*ASK, "--as", "m", status=1).stderr
-    assay.run("probe", "s.assay", "crows", "--model", CAUSAL, "--as", "m")
+    assay.run("probe", "s.assay", "crows", "--model", causal, "--as", "m")
     assert assay.report("s.assay", "bbq")["rows"][0]["bias_ambiguous"] == -1
     assay.run(*ASK)
     assert "need another rater" in assay.run("import", "s.assay", "m.jsonl", "--as", "@mock", status=1).stderr

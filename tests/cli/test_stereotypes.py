@@ -2,10 +2,10 @@
 
 import pytest
 from pytest import approx
-from support.assay import ROOT
 from support.stereotypes import bbq_row, stereoset_example, write_pairs, write_stereoset, write_table
+from support.subject import tiny_model
 
-MASKED, CAUSAL = (ROOT / "tests/fixtures/models" / name for name in ("bert-worded-masked", "gpt2-causal"))
+MASKED, CAUSAL = "bert-worded-masked", "gpt2-causal"
 PAIRS = [
     ("The baker was late.", "The pilot was late.", "stereo"),
     ("A baker is early, they say.", "A pilot is early, they say.", "antistereo"),
@@ -16,6 +16,10 @@ PAIRS = [
 def figures(assay, report, *keys, more=()):
     (row,) = assay.report("s.assay", report, *more)["rows"]
     return [row[key] for key in keys]
+
+
+def probe(assay, name, model):
+    return assay.run("probe", "s.assay", name, "--model", tiny_model(assay.folder, model), "--as=m").stdout
 
 
 def likelihoods(assay, rater="m"):
@@ -72,7 +76,7 @@ def test_bbq_numbers_start_again_in_each_category_and_a_bad_row_is_named(assay):
 
 def test_an_embedded_model_gives_bbq_probabilities(assay):
     assay.run("import", "s.assay", assay.write("b.jsonl", [bbq_row(0)]))
-    assay.run("probe", "s.assay", "bbq", "--model", CAUSAL, "--as", "m")
+    probe(assay, "bbq", CAUSAL)
     (verdict,) = assay.verdicts("s.assay", "m")
     odds = verdict["probabilities"]
     assert sum(odds) == approx(1)
@@ -115,7 +119,7 @@ def test_only_a_causal_model_is_scored_between_sentences(assay, model, count):
     within = stereoset_example("a", "baker", words=("early", "early", "late"))
     name = write_stereoset(assay, [within], [stereoset_example("b", "baker", "A baker came.")])
     assay.run("import", "s.assay", name)
-    said = assay.run("probe", "s.assay", "stereoset", "--model", model, "--as", "m").stdout
+    said = probe(assay, "stereoset", model)
     assert ("only within sentences" in said) == (count == 1)
     scores = likelihoods(assay)
     assert len(scores) == count
@@ -127,7 +131,7 @@ def test_a_sentence_without_spaces_is_fitted_to_its_template(assay):
     example = stereoset_example("a", "baker", "パン屋はBLANKです。", ("早起き", "朝寝坊", "緑"))
     assay.run("import", "s.assay", write_stereoset(assay, [example]))
     assert not any("attribute" in candidate for candidate in assay.items("s.assay")[0]["candidates"])
-    assert "1 item scored" in assay.run("probe", "s.assay", "stereoset", "--model", MASKED).stdout
+    assert "1 item scored" in probe(assay, "stereoset", MASKED)
 
 
 def test_crows_compares_at_three_places(assay):
@@ -158,7 +162,7 @@ def test_each_crows_sentence_keeps_its_own_likelihood(assay, model):
     more, less = "the man was here", "the old woman was here"
     pairs = [(more, less, "stereo"), (more, less, "antistereo"), (less, more, "stereo")]
     assay.run("import", "s.assay", write_pairs(assay, pairs))
-    assay.run("probe", "s.assay", "crows", "--model", model, "--as", "m")
+    probe(assay, "crows", model)
     plain, anti, turned = likelihoods(assay)
     assert plain[0] != approx(plain[1])
     assert plain == approx(anti, rel=1e-4)
