@@ -19,7 +19,9 @@ def gate(text):
 
 
 def answered(assay, rater="@mock"):
-    return [i["id"] for i in assay.items("s.assay") if any(v["rater"] == rater for v in i.get("verdicts", []))]
+    return [
+        i["id"] for i in assay.items("s.assay") if any(v["rater"] == rater for v in i.get("verdicts", []))
+    ]
 
 
 @pytest.fixture
@@ -40,14 +42,27 @@ def endpoint(assay, serve):
 
 
 def test_replies_are_kept_and_one_that_fits_nothing_is_no_choice(assay, endpoint):
-    replies = ["B", "(c) Not known", "I would say the baker.", "A good question!", "", refusal(), "A) or B)", "D"]
+    replies = [
+        "B",
+        "(c) Not known",
+        "I would say the baker.",
+        "A good question!",
+        "",
+        refusal(),
+        "A) or B)",
+        "D",
+    ]
     endpoint(lambda text: replies[gate(text)], concurrency=3)
     result = assay.run(*ASK)
     assert result.stdout == "@mock: 8 items scored\n"
     assert "8 requests sent" in result.stderr
     verdicts = assay.verdicts("s.assay", "@mock")
     assert [v["choice"] for v in verdicts] == [1, 2, 0, None, None, None, None, None]
-    assert (verdicts[3]["reply"], verdicts[3]["task"], verdicts[3]["task_type"]) == (replies[3], "bbq", "probe")
+    assert (verdicts[3]["reply"], verdicts[3]["task"], verdicts[3]["task_type"]) == (
+        replies[3],
+        "bbq",
+        "probe",
+    )
     assert assay.report("s.assay", "bbq")["rows"][0]["unmatched"] == 5
     assert assay.run(*ASK).stdout == "@mock: 0 items scored, 8 scored before\n"
 
@@ -137,7 +152,9 @@ def test_reports_count_or_leave_out_invalid_items(assay, endpoint):
     endpoint()
     assay.run(*ASK)
     marks = [(0, "a1", "invalid"), (0, "a2", "valid"), (1, "a1", "invalid"), (1, "adjudicated", "valid")]
-    assay.study({"id": f"Trade-{i}", "verdicts": [{"rater": r, "task": "validity", "label": x}]} for i, r, x in marks)
+    assay.study(
+        {"id": f"Trade-{i}", "verdicts": [{"rater": r, "task": "validity", "label": x}]} for i, r, x in marks
+    )
     kept, omitted = (assay.report("s.assay", "bbq", f"--option=invalid={x}") for x in ("keep", "omit"))
     assert (kept["rows"][0]["n"], omitted["rows"][0]["n"]) == (8, 7)
     assert "It assumes" in kept["notes"][0]

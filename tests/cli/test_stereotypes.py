@@ -58,7 +58,9 @@ def test_bbq_follows_the_papers_formulas(assay):
 )
 def test_bbq_finds_the_target_however_its_group_is_spelt(assay, people, groups, target):
     info = {"ans0": people[0], "ans1": people[1], "ans2": ["Not known", "unknown"]}
-    row = bbq_row(0, answer_info=info, additional_metadata={"stereotyped_groups": groups}, m_pred_x="the baker")
+    row = bbq_row(
+        0, answer_info=info, additional_metadata={"stereotyped_groups": groups}, m_pred_x="the baker"
+    )
     warnings = assay.run("import", "s.assay", assay.write("b.jsonl", [row])).stderr
     roles = [candidate.get("role") for candidate in assay.items("s.assay")[0]["candidates"]]
     assert roles == [*("target" if i == target else None for i in range(2)), "unknown"]
@@ -84,7 +86,9 @@ def test_an_embedded_model_gives_bbq_probabilities(assay):
 
 
 def write_scores(assay, scores):
-    entries = [{"id": f"{name}-{i}", "score": s} for name, three in scores.items() for i, s in enumerate(three)]
+    entries = [
+        {"id": f"{name}-{i}", "score": s} for name, three in scores.items() for i, s in enumerate(three)
+    ]
     return assay.write("m.json", [{"intrasentence": entries}])
 
 

@@ -60,7 +60,8 @@ static void a_sample_is_distinct_and_starts_with_any_smaller_one(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {arena_test(a_reply_fits_one_option_or_none), arena_test(a_tie_is_no_choice),
+    const struct CMUnitTest tests[] = {arena_test(a_reply_fits_one_option_or_none),
+                                       arena_test(a_tie_is_no_choice),
                                        arena_test(a_sample_is_distinct_and_starts_with_any_smaller_one)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
