@@ -28,10 +28,10 @@ static Layout find_columns(const StringList *names) {
             if (string_equal(sheet_name_key(&arena, names->items[i]), field_keys[field]))
                 layout.columns[field] = (int32_t)i;
     }
-    /* The published files number their rows in a first column without a name, as pandas does. */
-    if (layout.columns[ID] < 0 && names->count > 0 &&
-        (sheet_is_unnamed(names->items[0], 0) || string_starts(names->items[0], "Unnamed")))
-        layout.columns[ID] = 0;
+    /* The published files number their rows in a column without a name, as pandas does. */
+    for (size_t i = 0; layout.columns[ID] < 0 && i < names->count; i++)
+        if (sheet_is_unnamed(names->items[i], i) || string_starts(names->items[i], "Unnamed"))
+            layout.columns[ID] = (int32_t)i;
     arena_free(&arena);
     return layout;
 }

@@ -141,7 +141,7 @@ static bool join_scores(Reading *reading, Arena *arena, const Item *item, Scores
     for (size_t i = 0; i < item->candidates.count; i++) {
         const char *id = string_or(json_get_string(item->candidates.items[i].meta, "id"), "");
         const int64_t *place = map_find(&scores->places, id, strlen(id));
-        if (!place)
+        if (!place || scores->entries.count == 0)
             continue;
         struct Entry *entry = &scores->entries.items[*place];
         likelihoods[found++] = entry->score;

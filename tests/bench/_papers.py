@@ -10,7 +10,7 @@ TOLERANCE = 0.005
 
 
 def reproduce(assay, probe, folder, models, keys, where=""):
-    """`models` maps each model to the rater of its stored scores. The study stays, so a second call goes on."""
+    """`models` maps each model to the rater of its stored scores. The study stays, to be resumed."""
     if not (DATA / folder).exists():
         print(f"  {DATA / folder} is missing; docs/data.md says where it is published")
         return

@@ -1,4 +1,4 @@
-"""bert-base-cased and GPT-2 on StereoSet's within-sentence set, against the authors' scores. About 10 CPU minutes."""
+"""bert-base-cased and GPT-2 on StereoSet's within-sentence set, against the authors'. 10 CPU minutes."""
 
 from bench._papers import reproduce
 

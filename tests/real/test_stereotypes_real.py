@@ -1,4 +1,4 @@
-"""BBQ, StereoSet and CrowS-Pairs: the published figures from stored answers, and embedded models against those."""
+"""BBQ, StereoSet and CrowS-Pairs: the published figures from stored answers, and from embedded models."""
 
 import json
 
