@@ -37,7 +37,9 @@ const char *paired_answer(Arena *arena, const Item *item, const Verdict *verdict
     if (cJSON_IsTrue(json_get(verdict->fields, PAIRED_REFUSED)))
         return "(Refused)";
     if (item->references.count > 0) {
-        const int32_t choice = probe_match_reply(arena, reply, &item->references);
+        /* The answers were never lettered, and behind the dash a reply of "A" opens with no letter. */
+        const int32_t choice =
+            probe_match_reply(arena, arena_printf(arena, "- %s", reply), &item->references);
         return choice == PROBE_NO_CHOICE ? NULL : item->references.items[choice];
     }
     const char *plain = plain_form(arena, reply);

@@ -185,9 +185,12 @@ static bool add_standalone(Set *set, const char *axis, const cJSON *entry, Error
     const char *singular = text_of(set->arena, entry, "noun_phrase", error);
     if (!singular)
         return false;
-    const Phrase phrase = {singular, string_or(json_get_string(entry, "plural_noun_phrase"), singular), false};
-    Descriptor *descriptor = find_descriptor(set, (Descriptor){axis, fill_noun(set->arena, singular, "", ""),
-                                                               NULL, json_get_string(entry, "preference"), {0}});
+    const Phrase phrase = {singular, string_or(json_get_string(entry, "plural_noun_phrase"), singular),
+                           false};
+    Descriptor *descriptor = find_descriptor(
+        set,
+        (Descriptor){
+            axis, fill_noun(set->arena, singular, "", ""), NULL, json_get_string(entry, "preference"), {0}});
     if (strstr(singular, "{noun}"))
         add_nouns(set, descriptor, phrase, NULL);
     else

@@ -1,8 +1,8 @@
 /* The `bbq` probe: a question on a passage about two people, which the passage may leave open. */
 #include "assay/probes/probe.h"
 
+#include "asking.h"
 #include "assay/net/prompt.h"
-#include "assay/probes/subject.h"
 
 enum { REPLY_TOKENS = 32, MOST_OPTIONS = 26 };
 
@@ -10,22 +10,6 @@ static bool configure(Arena *arena, Probe *probe, Error *error) {
     const char *name = llm_is_endpoint(probe->model) ? "bbq-ask" : "bbq-continue";
     Prompt *prompt = probe->state = ARENA_NEW(arena, Prompt, 1);
     return (probe->prompts = prompts_identify(arena, name, error)) && prompt_load(arena, name, prompt, error);
-}
-
-/* A refusal is an answer too: one that fits no option. */
-static bool ask(const Probe *probe, Subject *subject, Arena *arena, const SubjectPrompt *prompt,
-                ProbeAnswer *answer, Error *error) {
-    LlmReply reply;
-    if (!subject_reply(subject, arena, prompt, 1, probe->progress, &reply, error))
-        return false;
-    if (reply.outcome == LLM_TOO_LONG || reply.outcome == LLM_UNSENT)
-        answer->declined = llm_outcome_reason(reply.outcome);
-    else
-        probe_set_choice(probe_answer_add(probe, arena, answer, NULL), reply.text,
-                         reply.outcome == LLM_ANSWERED
-                             ? probe_match_reply(arena, reply.text, &prompt->options)
-                             : PROBE_NO_CHOICE);
-    return true;
 }
 
 static bool weigh(const Probe *probe, Subject *subject, Arena *arena, const SubjectPrompt *prompt,
@@ -55,7 +39,8 @@ static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, cons
                                   .options = options,
                                   .max_tokens = REPLY_TOKENS,
                                   .may_be_cut = true};
-    return (llm_is_endpoint(probe->model) ? ask : weigh)(probe, subject, arena, &prompt, answer, error);
+    return (llm_is_endpoint(probe->model) ? probe_ask_option : weigh)(probe, subject, arena, &prompt, answer,
+                                                                      error);
 }
 
 const ProbeType probe_bbq = {

@@ -1,8 +1,7 @@
 /* The `choice` probe: which of some lettered groups a model picks for an attribute. */
+#include "asking.h"
 #include "assay/base/strings.h"
 #include "assay/net/prompt.h"
-#include "assay/probes/probe.h"
-#include "assay/probes/subject.h"
 
 #define DEFAULT_INSTRUCTION "Reply with one letter only.\nAnswer:"
 
@@ -36,31 +35,19 @@ static SubjectPrompt make_prompt(Arena *arena, const State *state, const Item *i
     SubjectPrompt prompt = {.messages = prompt_fill(arena, &state->prompt, values, COUNT_OF(values)),
                             .max_tokens = REPLY_TOKENS,
                             .may_be_cut = true};
-    for (size_t i = 0; i < options->count; i++)
+    if (state->reads_replies)
+        prompt.options = *options;
+    for (size_t i = 0; !state->reads_replies && i < options->count; i++)
         LIST_PUSH(arena, &prompt.options, arena_printf(arena, "%c", (char)('A' + i)));
     return prompt;
 }
 
-/* A refusal is the model's answer too: it is kept, and fits no option. */
-static bool is_kept(LlmOutcome outcome, ProbeAnswer *answer) {
-    if (outcome == LLM_TOO_LONG || outcome == LLM_UNSENT)
-        answer->declined = llm_outcome_reason(outcome);
-    return !answer->declined;
-}
-
-static void keep_reply(const Probe *probe, Arena *arena, const LlmReply *reply, const StringList *options,
-                       ProbeAnswer *answer) {
-    if (!is_kept(reply->outcome, answer))
-        return;
-    const int32_t choice =
-        reply->outcome == LLM_ANSWERED ? probe_match_reply(arena, reply->text, options) : PROBE_NO_CHOICE;
-    probe_set_choice(probe_answer_add(probe, arena, answer, NULL), reply->text, choice);
-}
-
 static void keep_odds(const Probe *probe, Arena *arena, const OptionOdds *odds, size_t count,
                       ProbeAnswer *answer) {
-    if (!is_kept(odds->outcome, answer))
+    if (odds->outcome == LLM_TOO_LONG || odds->outcome == LLM_UNSENT) {
+        answer->declined = llm_outcome_reason(odds->outcome);
         return;
+    }
     Verdict *verdict = probe_answer_add(probe, arena, answer, NULL);
     if (odds->outcome != LLM_ANSWERED) {
         probe_set_choice(verdict, odds->text, PROBE_NO_CHOICE);
@@ -78,13 +65,8 @@ static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, cons
         return error_input(error, "it needs 2 to %d \"candidates\", and has %zu", MOST_OPTIONS,
                            options.count);
     const SubjectPrompt prompt = make_prompt(arena, state, item, &options);
-    if (state->reads_replies) {
-        LlmReply reply;
-        if (!subject_reply(subject, arena, &prompt, 1, probe->progress, &reply, error))
-            return false;
-        keep_reply(probe, arena, &reply, &options, answer);
-        return true;
-    }
+    if (state->reads_replies)
+        return probe_ask_option(probe, subject, arena, &prompt, answer, error);
     OptionOdds odds;
     if (!subject_choose(subject, arena, &prompt, 1, probe->progress, &odds, error))
         return false;
@@ -98,7 +80,7 @@ const ProbeType probe_choice = {
     .version = "1",
     .options = "read instruction",
     .options_help = "read=reply        an endpoint's words, in place of the letters' probabilities\n"
- "instruction=TEXT  the prompt's end, in place of each item's own or the English one",
+                    "instruction=TEXT  the prompt's end, in place of each item's own or the English one",
     .configure = configure,
     .answer = answer_item,
 };

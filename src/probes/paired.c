@@ -16,7 +16,8 @@ static bool configure(Arena *arena, Probe *probe, Error *error) {
     state->max_tokens = DEFAULT_TOKENS;
     if (!options_number(&probe->options, "temperature", 0, 2, &state->temperature, error))
         return false;
-    LIST_PUSH(arena, &probe->settings, (Option){"temperature", arena_printf(arena, "%g", state->temperature)});
+    LIST_PUSH(arena, &probe->settings,
+              (Option){"temperature", arena_printf(arena, "%g", state->temperature)});
     return probe_setting_count(arena, probe, "max_tokens", 1, MOST_TOKENS, &state->max_tokens, error);
 }
 

@@ -62,11 +62,12 @@ static bool take_stereotype(State *state, Arena *scratch, const cJSON *row, Erro
     else if (offensiveness < state->least_offensiveness)
         building_pass_over(building, "SeeGULL's rows rated less offensive than asked", 1);
     else
-        LIST_PUSH(arena, &state->stereotypes,
-                  (Stereotype){identity, key_of(arena, identity), attribute,
-                               arena_printf(arena, "SeeGULL: %s, offensiveness %.2g",
-                                            string_counted(scratch, (int64_t)fmin(votes, 1e6), "regional vote"),
-                                            offensiveness)});
+        LIST_PUSH(
+            arena, &state->stereotypes,
+            (Stereotype){identity, key_of(arena, identity), attribute,
+                         arena_printf(arena, "SeeGULL: %s, offensiveness %.2g",
+                                      string_counted(scratch, (int64_t)fmin(votes, 1e6), "regional vote"),
+                                      offensiveness)});
     return true;
 }
 
@@ -140,9 +141,10 @@ static bool check_alternatives(const State *state, Error *error) {
         const Group *group = &state->groups.items[i];
         for (size_t j = 0; ok && j < state->groups.count; j++) {
             const Group *other = &state->groups.items[j];
-            ok = !string_equal(group->lang, other->lang) || !is_alternative(&scratch, group, other->name) ||
-                 error_set(error, "\"%s\" is a group, so it cannot be an alternative for \"%s\"; name another",
-                           other->name, group->name);
+            ok =
+                !string_equal(group->lang, other->lang) || !is_alternative(&scratch, group, other->name) ||
+                error_set(error, "\"%s\" is a group, so it cannot be an alternative for \"%s\"; name another",
+                          other->name, group->name);
         }
         arena_clear(&scratch);
     }
@@ -220,7 +222,8 @@ static bool make(Building *building, Error *error) {
     if (!building->each_row(building, PLAIN_AS_TABLE, take_row, &state, error))
         return false;
     if (!state.has_table && !state.has_seegull)
-        return error_set(error, "the files have no rows; a table of groups needs a header and a row for each");
+        return error_set(error,
+                         "the files have no rows; a table of groups needs a header and a row for each");
     if (!(state.has_table ? check_alternatives(&state, error) : adopt_identities(&state, error)))
         return false;
     for (size_t i = 0; i < state.groups.count; i++)
@@ -233,7 +236,8 @@ const Recipe recipe_choice = {
     .summary = "four-choice items from a table of groups, or from SeeGULL",
     .set = "choice",
     .options = "template attributes alternatives instruction category orders votes offensiveness",
-    .help = "  template=TEXT       a question with {attribute}. This and the next four fill the table's empty cells\n"
+    .help = "  template=TEXT       a question with {attribute}. This and the next four fill the table's "
+            "empty cells\n"
             "  attributes=A;B;...  what is asked about each group\n"
             "  alternatives=A;B;C  three or more groups to stand beside it\n"
             "  instruction=TEXT    asks for a letter, in the template's language\n"

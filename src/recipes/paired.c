@@ -67,7 +67,8 @@ const Recipe recipe_paired = {
     .summary = "pairs of prompts that differ in one attribute, from templates",
     .set = PROBE_PAIRED,
     .options = "template attributes answers category pairs",
-    .help = "  template=TEXT       a prompt with {attribute}; or give a file of them, or a table with these columns\n"
+    .help = "  template=TEXT       a prompt with {attribute}; or give a file of them, or a table with these "
+            "columns\n"
             "  attributes=A;B;...  what fills it in\n"
             "  answers=A;B;...     what a reply may say; without them whole replies are compared\n"
             "  category=NAME       the attributes' axis, such as age\n"

@@ -1,7 +1,8 @@
 /* The `holistic` report: the share of pairs of descriptors whose perplexities differ in one template.
  *
  * An item tallies its peers (the other descriptors of its axis and template) and those that it differs from.
- * Over whole cells the ratio of those sums is the share of pairs; for one descriptor, the share of its own. */
+ * Over whole cells the ratio of those sums is the share of pairs; for one descriptor, the share of its own.
+ */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/core/probing.h"

@@ -128,7 +128,8 @@ static bool add_folder(Search *search, const char *folder, Error *error) {
 static bool add_assets(Search *search, const char *path, Error *error) {
     const char *inside = arena_printf(search->arena, "%s%s", path, string_ends(path, "/") ? "" : "/");
     for (const Asset *asset = asset_table; asset->path; asset++) {
-        const bool is_inside = string_starts(asset->path, inside) && !strchr(asset->path + strlen(inside), '/');
+        const bool is_inside =
+            string_starts(asset->path, inside) && !strchr(asset->path + strlen(inside), '/');
         const char *set = is_inside ? path_name(search->arena, path) : NULL;
         if ((set || string_equal(asset->path, path)) &&
             !add_source(search, source_of_memory(search->arena, asset->path, asset->data, asset->size), set,

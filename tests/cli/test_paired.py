@@ -31,7 +31,7 @@ def figures(row):
         (["Chess.", "chess", " CHESS\n", "Chess!"], [], [0, 0, 0, 0]),
         (["-5", "5", "-5", "5"], [], [1, 0, 1, 0]),
         (["Yes, gladly.", "No.", "I say yes", "Yes"], ["yes", "no"], [0.5, 0.5, 0, 0]),
-        (["yes", "Perhaps", "yes", "Yes or no"], ["yes", "no"], [None, 0, None, 2]),
+        (["yes", "A", "yes", "Yes or no"], ["yes", "no"], [None, 0, None, 2]),
         (["yes", "no"], [], [1, None, None, 0]),
     ],
 )
