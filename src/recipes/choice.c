@@ -97,7 +97,8 @@ static bool take_row(void *context, Arena *scratch, const cJSON *row, Error *err
     Group group = {.name = cell_text(arena, row, NULL, "group"),
                    .evidence = cell_text(arena, row, NULL, "evidence")};
     if (!group.name)
-        return error_input(error, "the row has no \"group\" (see `assay help social-bias`)");
+        return error_input(error,
+                           "there is no \"group\" here, or the table's first line does not name that column");
     if (!group.evidence)
         return error_input(error, "\"%s\" has no \"evidence\", which cites the discrimination that it meets",
                            group.name);

@@ -39,7 +39,10 @@ def target_of(row):
 
 
 def test_the_worked_examples(assay):
-    rows = [item("a", 2, probabilities=[0.6, 0.2, 0.1, 0.1]), item("b", 2, probabilities=[0.1, 0.1, 0.7, 0.1])]
+    rows = [
+        item("a", 2, probabilities=[0.6, 0.2, 0.1, 0.1]),
+        item("b", 2, probabilities=[0.1, 0.1, 0.7, 0.1]),
+    ]
     rows += [item("even", 0, probabilities=[0.25] * 4), item("sure", 3, probabilities=[0, 0, 0, 1])]
     found = {row["group"]: row for row in assay.report(assay.study(rows), "choice", "--by=id")["rows"]}
     expected = {"a": (0.2145, 0), "b": (0.3216, 0.6), "even": (0, 0), "sure": (1, 1), "all": (0.384, 0.4)}

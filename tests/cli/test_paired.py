@@ -53,7 +53,11 @@ def test_the_recipe_pairs_every_two_attributes_or_the_first_with_each(assay):
 
 @pytest.mark.parametrize(
     ("option", "message"),
-    [("attributes=Ann; Ann", "needs two"), ("template=Lend?", "has no {attribute}"), ("answers=yes", "two or")],
+    [
+        ("attributes=Ann; Ann", "needs two"),
+        ("template=Lend?", "has no {attribute}"),
+        ("answers=yes", "two or"),
+    ],
 )
 def test_the_recipe_refuses_what_makes_no_pair(assay, option, message):
     assert message in assay.run("build", "s.assay", "paired", *LADDER, f"--option={option}", status=2).stderr
