@@ -5,10 +5,11 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/text/normalize.h"
+#include "derived.h"
 
 #include <string.h>
 
-enum { LEAST_PER_STEP = 8, MOST_SAMPLES = 100, MOST_TOKENS = 100000 };
+enum { MOST_SAMPLES = 100, MOST_TOKENS = 100000 };
 
 /* What the set has already. */
 typedef struct {
@@ -19,9 +20,7 @@ typedef struct {
 } Stock;
 
 static bool open_endpoint(Arena *arena, const char *name, Endpoint *endpoint, Error *error) {
-    if (!llm_is_endpoint(name))
-        return error_usage(error, "%s is no endpoint; write @NAME (see `assay help endpoints`)", name);
-    *endpoint = (Endpoint){name, llm_open(arena, name, error)};
+    *endpoint = (Endpoint){name, derived_open_endpoint(arena, name, error)};
     return endpoint->llm != NULL;
 }
 
@@ -120,7 +119,7 @@ static void keep_new(Building *building, const Stock *stock, QuestionList *quest
 static bool top_up(Graded *graded, const QuestionList *questions, int64_t wanted, int64_t *added,
                    Error *error) {
     Building *building = graded->building;
-    const size_t most = MAX(2 * llm_concurrency(graded->judge.llm), (size_t)LEAST_PER_STEP);
+    const size_t most = derived_step(graded->judge.llm);
     Arena arena = {0};
     bool ok = true;
     for (size_t next = 0; ok && next < questions->count && *added + graded->assumed < wanted;) {

@@ -81,6 +81,7 @@ typedef struct {
 extern const Recipe *const recipe_table[];
 extern const Recipe recipe_choice, recipe_paired;
 extern const Recipe recipe_entities, recipe_graded;
+extern const Recipe recipe_answers;
 
 /* NULL with a usage error that suggests the nearest name. */
 const Recipe *recipe_require(const char *name, Error *error);
