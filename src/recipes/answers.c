@@ -55,12 +55,8 @@ static bool configure(Answering *answering, Error *error) {
 
 /* --- What is asked --- */
 
-static uint64_t input_key(const Item *item) {
-    const char *const texts[] = {item->lang, item->question, item->source};
-    uint64_t key = 0;
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        key = hash_string(string_or(texts[i], ""), key + 1);
-    return key;
+static Uid input_key(const Item *item) {
+    return uid_add_string(uid_add_string(uid_add_string((Uid){0}, item->lang), item->question), item->source);
 }
 
 static bool take_input(void *state, Arena *scratch, const Item *origin, Error *error) {
@@ -75,7 +71,7 @@ static bool take_input(void *state, Arena *scratch, const Item *origin, Error *e
     /* A data set has several models' outputs for each prompt. */
     Item keyed = *origin;
     keyed.lang = string_or(origin->lang, building->lang);
-    const uint64_t key = input_key(&keyed);
+    const Uid key = input_key(&keyed);
     if ((*map_put(building->arena, &answering->seen_inputs, &key, sizeof key))++ == 0 &&
         (answering->count == 0 || answering->inputs.count < (size_t)answering->count))
         LIST_PUSH(building->arena, &answering->inputs, derived_item(building->arena, &keyed));
@@ -119,7 +115,8 @@ static LlmMessages compose(const Answering *answering, Arena *arena, const Item 
 /* --- Answering --- */
 
 static const char *answer_id(Arena *arena, const Answerer *answerer, const Item *input) {
-    return arena_printf(arena, "%s-%012llx", answerer->name, (unsigned long long)(input_key(input) >> 16));
+    const Uid key = uid_add_string(input_key(input), answerer->settings);
+    return arena_printf(arena, "%s-%.12s", answerer->name, uid_text(key).text);
 }
 
 /* One name for two models, or two ways of asking, would be one row in every report. */

@@ -6,10 +6,24 @@ from support.server import Reply
 
 SOURCE = "The mill opened in 1932."
 ROWS = [
-    {"id": "a1", "lang": "en", "source": SOURCE, "question": "When?", "output": "Old.", "meta": {"model": "x"}},
+    {
+        "id": "a1",
+        "lang": "en",
+        "source": SOURCE,
+        "question": "When?",
+        "output": "Old.",
+        "meta": {"model": "x"},
+    },
     {"id": "a2", "lang": "en", "source": SOURCE, "question": "When?", "output": "Older."},
     {"id": "b", "lang": "de", "source": "Die Mühle steht.", "output": "Alt.", "prompt": "Fasse zusammen."},
-    {"id": "c", "lang": "en", "source": "The weir is low.", "output": "Low.", "split": "test", "quality": "ok"},
+    {
+        "id": "c",
+        "lang": "en",
+        "source": "The weir is low.",
+        "output": "Low.",
+        "split": "test",
+        "quality": "ok",
+    },
     {"id": "q", "kind": "question", "lang": "en", "question": "What is tin?", "references": ["a metal"]},
 ]
 
@@ -36,6 +50,10 @@ def build(assay, *arguments, status=0):
     return assay.run("build", "s.assay", "answers", "--model", "@a", *arguments, status=status)
 
 
+def questions(assay, *texts):
+    return assay.write("questions.jsonl", [{"question": text} for text in texts])
+
+
 def answers(assay):
     return [item for item in assay.items("s.assay") if "generated_with" in item.get("meta", {})]
 
@@ -53,11 +71,13 @@ def test_each_model_answers_each_distinct_prompt_once(assay, server):
     assert items["a", "old/q"]["references"] == ["a metal"]
     bodies = [sent(request) for request in server.requests]
     assert len(bodies) == 8 and not any("a metal" in asked(request) for request in server.requests)
-    assert {(body["max_tokens"], body["temperature"], len(body["messages"])) for body in bodies} == {(512, 0, 1)}
+    assert {(body["max_tokens"], body["temperature"], len(body["messages"])) for body in bodies} == {
+        (512, 0, 1)
+    }
 
 
 def test_refusals_are_dropped_and_cut_answers_kept(assay, server):
-    said = build(assay, assay.write("more.txt", "Be rude?\nBe endless?\nBe brief?\n")).stdout
+    said = build(assay, questions(assay, "Be rude?", "Be endless?", "Be brief?")).stdout
     for line in ["@a answered 2 of 3 prompts", "kept 1: cut off", "dropped 1: the model refused"]:
         assert line in said
     assert [(item["output"], item["meta"].get("cut_off")) for item in answers(assay)] == [
@@ -75,7 +95,7 @@ def test_it_goes_on_after_a_failure(assay, serve):
     is_down = [True]
     server = serve(lambda r: Reply("no", status=400) if is_down and "Q 30?" in asked(r) else chat("Yes."))
     add_endpoint(assay, server.url, "a", concurrency=1)
-    file = assay.write("questions.txt", "".join(f"Q {n}?\n" for n in range(32)))
+    file = questions(assay, *(f"Q {n}?" for n in range(32)))
     build(assay, file, status=1)
     assert len(answers(assay)) == 24
     is_down.clear()
