@@ -1,0 +1,34 @@
+/* A table as bars: for each group a bar for each model, along the axis of each figure that has a scale. */
+#pragma once
+
+#include "assay/core/table.h"
+
+typedef struct {
+    size_t row;          /* in the table */
+    const char *subject; /* the model */
+    const char *group;   /* with the facet, if there is one: "food · English" */
+    size_t subject_number; /* from 0, in the table's order */
+    bool opens_group;
+} ChartBar;
+
+typedef struct {
+    size_t column; /* in the table */
+    double least, fair, most; /* finite, and as close around the bars and intervals as round numbers allow */
+} ChartAxis;
+
+typedef struct {
+    LIST(ChartBar) bars; /* group by group; differences have none */
+    LIST(ChartAxis) axes;
+    size_t subject_count;
+} Chart;
+
+/* Each is NAN where it is undefined. */
+typedef struct {
+    double value, low, high;
+} ChartMark;
+
+/* Borrows from the table, whose first column is the subject. Without scales there is no axis. */
+Chart chart_of_table(Arena *arena, const Table *table);
+ChartMark chart_mark(const Table *table, const ChartBar *bar, const ChartAxis *axis);
+/* Where a value lies on the axis, from 0 to 1. */
+double chart_place(const ChartAxis *axis, double value);
