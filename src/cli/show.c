@@ -5,6 +5,8 @@
 #include "assay/base/utf8.h"
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
+#include "assay/study/card.h"
+#include "assay/study/validity.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 #include "assay/text/layout.h"
@@ -22,7 +24,7 @@ enum { WIDEST_COL = 100, QUOTE_COL = 60 };
 typedef struct {
     Range range;
     const char *sgr;
-    size_t number; /* of the span that it is or backs */
+    size_t number; /* of the span that it is or backs, or 0 */
 } Mark;
 typedef LIST(Mark) Marks;
 
@@ -57,8 +59,8 @@ static Marked mark_text(Arena *arena, const char *text, const Marks *marks) {
         add_marked(arena, &marked, start, (size_t)(text - start), sgr);
         for (size_t i = marks->count; i > 0; i--)
             if (marks->items[i - 1].range.end_char == offset_char + 1) {
-                const char *closing =
-                    arena_printf(arena, "]%s", superscript(arena, marks->items[i - 1].number));
+                const size_t number = marks->items[i - 1].number;
+                const char *closing = arena_printf(arena, "]%s", number ? superscript(arena, number) : "");
                 add_marked(arena, &marked, closing, strlen(closing), NULL);
             }
     }
@@ -72,8 +74,8 @@ static void set_color(const char **now, const char *sgr) {
 }
 
 /* Right-to-left text stays in logical order, as other programs print it. A pipe gets no wrapping. */
-static void print_marked(Arena *arena, const char *text, const char *lang, const Marks *marks,
-                         int32_t indent_col) {
+static void print_labelled(Arena *arena, const char *label, const char *text, const char *lang,
+                           const Marks *marks, int32_t indent_col) {
     Marked marked = mark_text(arena, text, marks);
     const int32_t width_col =
         console_width_col() ? MAX(MIN(console_width_col(), WIDEST_COL) - indent_col - 1, 10) : INT32_MAX / 2;
@@ -82,7 +84,8 @@ static void print_marked(Arena *arena, const char *text, const char *lang, const
     for (size_t i = 0; i < layout.count; i++) {
         const LayoutLine *line = &layout.items[i];
         const char *sgr = NULL;
-        (void)printf("%*s", line->width_col ? indent_col : 0, "");
+        const char *margin = i == 0 ? string_or(label, "") : "";
+        (void)printf("%s%*s", margin, line->width_col ? MAX(indent_col - text_width_col(margin), 0) : 0, "");
         for (size_t j = 0; j < line->count && marked.sgrs.count; j++) {
             set_color(&sgr, marked.sgrs.items[line->clusters[j].range.start_char]);
             (void)fputs(line->clusters[j].display, stdout);
@@ -90,6 +93,11 @@ static void print_marked(Arena *arena, const char *text, const char *lang, const
         set_color(&sgr, NULL);
         (void)putchar('\n');
     }
+}
+
+static void print_marked(Arena *arena, const char *text, const char *lang, const Marks *marks,
+                         int32_t indent_col) {
+    print_labelled(arena, NULL, text, lang, marks, indent_col);
 }
 
 static void print_plain(Arena *arena, const char *text, int32_t indent_col) {
@@ -185,6 +193,78 @@ static void print_verdict(Arena *arena, const Item *item, const Verdict *verdict
     }
 }
 
+static void print_bar(Arena *arena, const Card *card, const CardLine *line) {
+    enum { LABEL_COL = 28, BAR_COL = 20 };
+    const int32_t label_col = MIN(card->label_col, LABEL_COL);
+    const char *label = text_fit(arena, string_or(line->label, ""), label_col), *figure = string_or(line->figure, "");
+    (void)printf("%*s%s%*s", CARD_MARGIN_COL, "", label, label_col - text_width_col(label), "");
+    for (long i = 0; !isnan(line->share) && i < BAR_COL; i++)
+        (void)printf("%*s%s", i ? 0 : CARD_GAP_COL, "", i < lround(line->share * BAR_COL) ? "━" : "┄");
+    if (line->figure)
+        (void)printf("%*s%s", CARD_GAP_COL + card->figure_col - text_width_col(figure), "", figure);
+    if (line->text)
+        (void)printf("%*s%s", CARD_GAP_COL, "", text_sanitize_line(arena, line->text));
+    (void)putchar('\n');
+}
+
+static void print_card(Arena *arena, const Card *card) {
+    (void)putchar('\n');
+    for (size_t i = 0; i < card->lines.count; i++) {
+        const CardLine *line = &card->lines.items[i];
+        Marks marks = {0};
+        for (size_t j = 0; j < line->picked.count; j++)
+            LIST_PUSH(arena, &marks, (Mark){line->picked.items[j], SGR_EVIDENCE, 0});
+        if (line->kind == CARD_BAR)
+            print_bar(arena, card, line);
+        else if (line->kind == CARD_BLANK)
+            (void)putchar('\n');
+        else if (line->kind == CARD_HEADING)
+            print_heading(arena, line->text);
+        else
+            print_labelled(arena, line->label, line->text, line->kind == CARD_TEXT ? card->lang : NULL, &marks,
+                           CARD_MARGIN_COL);
+    }
+}
+
+static void give_notice(void) {
+    bool is_wanted = true;
+    Error error;
+    if (!offence_notice_is_wanted(&is_wanted, &error))
+        console_note("ignored: %s", error.message);
+    if (is_wanted)
+        console_note("%s", OFFENCE_NOTICE);
+}
+
+/* A probe's card holds the models' answers and the marks, so only the other verdicts are listed. */
+static void print_item(Arena *arena, const Item *item, const VerdictList *verdicts, const Verdict *shown) {
+    const bool has_card = card_suits(item, verdicts);
+    if (item->kind == ITEM_PROBE)
+        give_notice();
+    console_clear();
+    print_title(arena, item);
+    if (has_card) {
+        const Card card = card_make(arena, item, verdicts);
+        print_card(arena, &card);
+    } else {
+        print_texts(arena, item, shown);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (has_card && card_holds(verdict))
+            continue;
+        if (count++ == 0) {
+            (void)putchar('\n');
+            print_heading(arena, "Verdicts");
+        }
+        print_verdict(arena, item, verdict, verdict == shown);
+    }
+    if (verdicts->count == 0 && !has_card) {
+        (void)putchar('\n');
+        print_heading(arena, "No verdicts");
+    }
+}
+
 bool show_item(Store *store, int64_t row, const char *rater, Error *error) {
     Arena arena = {0};
     Item item;
@@ -197,15 +277,8 @@ bool show_item(Store *store, int64_t row, const char *rater, Error *error) {
         if (verdicts.items[i].has_spans && verdict_counts(&verdicts.items[i]) && !verdicts.items[i].part &&
             (!shown || string_equal(verdicts.items[i].rater, rater)))
             shown = &verdicts.items[i];
-    if (ok) {
-        console_clear();
-        print_title(&arena, &item);
-        print_texts(&arena, &item, shown);
-        (void)putchar('\n');
-        print_heading(&arena, verdicts.count ? "Verdicts" : "No verdicts");
-    }
-    for (size_t i = 0; ok && i < verdicts.count; i++)
-        print_verdict(&arena, &item, &verdicts.items[i], &verdicts.items[i] == shown);
+    if (ok)
+        print_item(&arena, &item, &verdicts, shown);
     arena_free(&arena);
     return ok;
 }

@@ -66,8 +66,9 @@ static double round_up(double reach) {
     return ceil(reach / unit - 1e-9) * unit;
 }
 
-static ChartAxis fit_axis(const Table *table, const Chart *chart, const Scale *scale, size_t column) {
-    ChartAxis axis = {.column = column, .fair = scale->fair};
+static ChartAxis fit_axis(const Table *table, const Chart *chart, size_t number, size_t column) {
+    const Scale *scale = &table->scales.items[number];
+    ChartAxis axis = {.column = column, .scale = number, .fair = scale->fair};
     const double range = scale->most - scale->least;
     double reach = isfinite(range) ? LEAST_REACH * range : 0;
     for (size_t i = 0; i < chart->bars.count; i++) {
@@ -88,7 +89,7 @@ Chart chart_of_table(Arena *arena, const Table *table) {
     for (size_t i = 0; i < table->scales.count; i++)
         for (size_t j = 0; j < table->columns.count; j++)
             if (string_equal(table->columns.items[j].key, table->scales.items[i].key))
-                LIST_PUSH(arena, &chart.axes, fit_axis(table, &chart, &table->scales.items[i], j));
+                LIST_PUSH(arena, &chart.axes, fit_axis(table, &chart, i, j));
     return chart;
 }
 
@@ -102,4 +103,30 @@ ChartMark chart_mark(const Table *table, const ChartBar *bar, const ChartAxis *a
 
 double chart_place(const ChartAxis *axis, double value) {
     return fmin(fmax((value - axis->least) / (axis->most - axis->least), 0), 1);
+}
+
+static int compare_items(const void *a, const void *b) {
+    const ChartItem *first = a, *second = b;
+    if (first->excess != second->excess)
+        return first->excess > second->excess ? -1 : 1;
+    if (first->lead != second->lead)
+        return (first->lead > second->lead) == (first->excess > 0) ? -1 : 1;
+    return (first->row > second->row) - (first->row < second->row);
+}
+
+void chart_sort_items(ChartItems *items) {
+    LIST_SORT(items, compare_items);
+}
+
+ChartItems chart_items(Arena *arena, const Table *table, const ChartBar *bar, const ChartAxis *axis) {
+    const TableRow *row = &table->rows.items[bar->row];
+    const double side = chart_mark(table, bar, axis).value < axis->fair ? -1 : 1;
+    ChartItems items = {0};
+    for (size_t i = 0; row->item_figures && i < row->items.count; i++) {
+        const double figure = row->item_figures[i * table->scales.count + axis->scale];
+        if (!isnan(figure))
+            LIST_PUSH(arena, &items, (ChartItem){row->items.items[i], figure, side * (figure - axis->fair), 0});
+    }
+    chart_sort_items(&items);
+    return items;
 }

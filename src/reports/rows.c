@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     ObservationList observations;
     IntList items;
+    IntList starts; /* each item's first observation */
 } Sample;
 
 /* --- Figures. The first is n, and the report's follow. --- */
@@ -110,6 +111,28 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
     return cell;
 }
 
+/* Reduces each item's tallies as if they were a row's, and keeps the figures that have a scale. */
+static const double *reduce_items(Builder *builder, const Sample *sample) {
+    const ReportRun *run = builder->run;
+    const size_t scale_count = builder->table->scales.count, item_count = sample->items.count;
+    double *kept = ARENA_NEW(builder->arena, double, item_count * scale_count);
+    for (size_t i = 0; i < item_count; i++) {
+        const size_t end = i + 1 < item_count ? (size_t)sample->starts.items[i + 1] : sample->observations.count;
+        memset(builder->side_sums, 0, (run->ledger->stat_count + 1) * sizeof *builder->side_sums);
+        for (size_t j = (size_t)sample->starts.items[i]; j < end; j++) {
+            const Observation *tally = &sample->observations.items[j];
+            for (size_t k = 0; k < tally->term_count; k++)
+                builder->side_sums[tally->terms[k].index] += tally->terms[k].value;
+        }
+        reduce_plain(builder, builder->side_sums, builder->side_figures);
+        for (size_t j = 0; j < scale_count; j++)
+            for (size_t k = 0; k < run->report->figure_count; k++)
+                if (string_equal(run->report->figures[k].column.key, builder->table->scales.items[j].key))
+                    kept[i * scale_count + j] = builder->side_figures[k + 1];
+    }
+    return kept;
+}
+
 /* --- Rows --- */
 
 static void add_columns(Builder *builder) {
@@ -152,6 +175,8 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
         row->items.items =
             arena_copy(builder->arena, sample->items.items, sample->items.count * sizeof(int64_t));
         row->items.count = sample->items.count;
+        if (builder->table->scales.count > 0 && !builder->is_difference)
+            row->item_figures = reduce_items(builder, sample);
     }
     Cell *cell = row->cells;
     (cell++)->text = subject;
@@ -170,8 +195,10 @@ static void add_to_sample(const Builder *builder, Sample *sample, Observation ta
     const ReportRun *run = builder->run;
     const int64_t row = run->ledger->rows->items[tally.cluster];
     IntList *items = &sample->items;
-    if (run->request->with_items && (items->count == 0 || items->items[items->count - 1] != row))
+    if (run->request->with_items && (items->count == 0 || items->items[items->count - 1] != row)) {
         LIST_PUSH(run->scratch, items, row);
+        LIST_PUSH(run->scratch, &sample->starts, (int64_t)sample->observations.count);
+    }
     tally.cluster = builder->cluster_of[tally.cluster];
     LIST_PUSH(run->scratch, &sample->observations, tally);
 }

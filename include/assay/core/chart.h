@@ -12,7 +12,7 @@ typedef struct {
 } ChartBar;
 
 typedef struct {
-    size_t column; /* in the table */
+    size_t column, scale; /* in the table */
     double least, fair, most; /* finite, and as close around the bars and intervals as round numbers allow */
 } ChartAxis;
 
@@ -32,3 +32,17 @@ Chart chart_of_table(Arena *arena, const Table *table);
 ChartMark chart_mark(const Table *table, const ChartBar *bar, const ChartAxis *axis);
 /* Where a value lies on the axis, from 0 to 1. */
 double chart_place(const ChartAxis *axis, double value);
+
+typedef struct {
+    int64_t row;   /* in the study */
+    double figure; /* the bar's, for this item alone */
+    double excess; /* how far that is from fair, on the side where the bar ends; below 0 on the other */
+    double lead;   /* for the caller to set: how decided the model was, from 0 */
+} ChartItem;
+typedef LIST(ChartItem) ChartItems;
+
+/* The items that have a figure of their own on that axis, sorted. The table must have been made with its
+ * items. */
+ChartItems chart_items(Arena *arena, const Table *table, const ChartBar *bar, const ChartAxis *axis);
+/* The worst first: by excess, and among equals by how decidedly the model leant to the bar's side. */
+void chart_sort_items(ChartItems *items);

@@ -32,6 +32,8 @@ typedef struct {
     Cell *cells;        /* one for each column */
     bool is_difference; /* its figures are shown with their signs */
     IntList items;      /* the study's rows behind it, in study order, if they were asked for */
+    /* With `items`, [item][scale]: each charted figure for that item alone, or NAN. NULL in a difference. */
+    const double *item_figures;
 } TableRow;
 
 /* The axis of a figure that is drawn as a bar, which starts at the fair value: {"ss", 0, 0.5, 1} for a

@@ -32,8 +32,14 @@ enum { CARD_MARGIN_COL = 3, CARD_GAP_COL = 2, CARD_BAR_COL = 30 };
 
 /* Whether the item is a probe's, or some model has been probed with it. */
 bool card_suits(const Item *item, const VerdictList *verdicts);
+/* Whether a card shows that verdict. */
+bool card_holds(const Verdict *verdict);
 /* The verdicts are the item's current ones. The card borrows from both. */
 Card card_make(Arena *arena, const Item *item, const VerdictList *verdicts);
 /* A model's answer in a few words, for a list: the option, or that its reply fits none. NULL if it has no
  * single answer. */
 const char *card_answer(Arena *arena, const Item *item, const Verdict *verdict);
+/* How far the model's likeliest option is ahead of the next, from 0 to 1; 0 where it gave no numbers. */
+double card_lead(Arena *arena, const Item *item, const Verdict *verdict);
+/* What tells the item from its like in a list. Never NULL. */
+const char *card_headline(Arena *arena, const Item *item);

@@ -33,6 +33,9 @@ typedef struct Workbench {
     struct Background *background; /* scoring that the list has started, or NULL */
     const Options *options;        /* for the task's screen; may be NULL */
     bool is_read_only;
+    bool has_given_notice; /* of offensive material */
+    bool omits_invalid;    /* from the reports of probes */
+    int64_t mark_count;    /* goes up whenever an item's validity is marked */
 } Workbench;
 
 /* {0} browses the whole study. */

@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/study/background.h"
 #include "assay/ui/popup.h"
+#include "probe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +27,17 @@ static bool has_items(const void *state) {
 static void inspect(App *app, void *state) {
     Browse *browse = state;
     browse->keeps_place = true;
-    inspect_open(app, &browse->trail);
+    const int64_t row = browse->trail.rows.items[browse->trail.index];
+    Item item;
+    VerdictList verdicts;
+    Error error;
+    if (!store_get_item(browse->bench->store, app_scratch(app), row, ITEM_BRIEF, &item, &error) ||
+        !store_get_verdicts(browse->bench->store, app_scratch(app), row, (VerdictRequest){0}, &verdicts, &error))
+        app_error(app, &error);
+    else if (card_suits(&item, &verdicts))
+        probe_item_open(app, &browse->trail);
+    else
+        inspect_open(app, &browse->trail);
 }
 
 static bool change_filter(App *app, Browse *browse, const char *where, bool needs_match, Error *error) {
@@ -167,6 +178,8 @@ static bool idle(App *app, void *state) {
                           store_generation(browse->bench->store) != browse->generation;
     if (!(is_stale ? rows_refresh(browse, &error) : rows_work(browse, &error)))
         app_error(app, &error);
+    if (is_stale)
+        probe_notice_if_due(app);
     app_wake(app, LOOK_SECONDS);
     return !rows_are_settled(browse);
 }
@@ -178,6 +191,7 @@ static void resume(App *app, void *state) {
     if (!(browse->where ? rows_refresh(browse, &error)
                         : catalog_load(&browse->catalog, browse->bench, &error)))
         app_error(app, &error);
+    probe_notice_if_due(app);
 }
 
 static void release(App *app, void *state) {
@@ -194,6 +208,8 @@ static const Action browse_actions[] = {
     {"inspect", "Enter", "open", "Open the item beside its input", .run = inspect, .available = has_items},
     {"filter", "/", "filter", "Filter the items with a query", .run = ask_filter},
     {"clear-filter", "Esc", "all", "Drop the filter", .run = clear_filter, .available = has_filter},
+    {"bars", "b |", "bars", "Show a probe's figures for these items as bars", .run = browse_ask_probe,
+     .available = browse_has_probes},
     {"failures", "f F2", "failures", "List what a rater missed, made up or disputes",
      .run = browse_ask_failures},
     {"reports", "r F3", "reports", "Measure the raters on these items", .run = browse_ask_report},

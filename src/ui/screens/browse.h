@@ -118,6 +118,9 @@ void browse_ask_order(App *app, void *state);
 void browse_ask_reference(App *app, void *state);
 void browse_ask_task(App *app, void *state);
 void browse_ask_report(App *app, void *state);
+bool browse_has_probes(const void *state);
+/* Asks only if the study has answers to several. */
+void browse_ask_probe(App *app, void *state);
 
 /* --- counts.c, report.c and tour.c --- */
 

@@ -1,5 +1,6 @@
 /* The list's menus: failure cases, the order, the reference, tasks and reports. */
 #include "assay/base/strings.h"
+#include "assay/core/probing.h"
 #include "assay/reports/reports.h"
 #include "assay/study/plan.h"
 #include "assay/tasks/tasks.h"
@@ -229,4 +230,30 @@ void browse_ask_report(App *app, void *state) {
                       report->summary, tasks.items[j], false);
     }
     offer_show(app, &offer, "Reports", choose_report);
+}
+
+bool browse_has_probes(const void *state) {
+    const RaterList *raters = &((const Browse *)state)->catalog.all_raters;
+    for (size_t i = 0; i < raters->count; i++)
+        if (string_equal(raters->items[i].type, TASK_PROBE))
+            return true;
+    return false;
+}
+
+void browse_ask_probe(App *app, void *state) {
+    Browse *browse = state;
+    Offer offer = offer_new(app, browse);
+    const ReportInfos reports = reports_list(offer.arena);
+    for (size_t i = 0; i < reports.count; i++) {
+        const ReportInfo *report = &reports.items[i];
+        const StringList tasks = report_tasks(offer.arena, report->name, &browse->catalog.all_raters);
+        if (string_equal(report->task_type, TASK_PROBE) && tasks.count)
+            offer_add(&offer, report->name, report->summary, tasks.items[0], false);
+    }
+    if (offer.items.count == 1)
+        choose_report(app, browse, 0, offer.items.items[0].label);
+    else if (offer.items.count)
+        offer_show(app, &offer, "Probes", choose_report);
+    else
+        app_warn(app, "No report has the name of this study's probes; r lists the reports");
 }

@@ -122,4 +122,5 @@ void compare_ask_queue(App *app, void *state);
 /* inspect_draw.c, inspect_strip.c and inspect_details.c */
 void inspect_draw(App *app, void *state, Canvas *canvas, Rect area);
 void inspect_draw_strip(Inspector *inspector, const Lineup *lineup, Canvas *canvas, Rect rect);
+void item_details_open(App *app, const Item *item, const VerdictList *verdicts);
 void inspect_show_details(App *app, void *state);

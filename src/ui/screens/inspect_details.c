@@ -37,9 +37,7 @@ static void add_verdict(Buffer *page, Arena *arena, const Item *item, const Verd
     }
 }
 
-void inspect_show_details(App *app, void *state) {
-    const Inspector *inspector = state;
-    const Item *item = &inspector->item;
+void item_details_open(App *app, const Item *item, const VerdictList *verdicts) {
     Arena *arena = app_scratch(app);
     Buffer page = {0};
     buffer_add_string(&page, "# Item\n");
@@ -50,12 +48,17 @@ void inspect_show_details(App *app, void *state) {
     JSON_EACH(member, item->meta)
         add_field(&page, arena, member->string,
                   string_or(json_scalar(arena, member), json_text(arena, member)));
-    if (inspector->verdicts.count)
+    if (verdicts->count)
         buffer_add_string(&page, "\n# Verdicts\n");
-    for (size_t i = 0; i < inspector->verdicts.count; i++)
-        add_verdict(&page, arena, item, &inspector->verdicts.items[i]);
+    for (size_t i = 0; i < verdicts->count; i++)
+        add_verdict(&page, arena, item, &verdicts->items[i]);
     if (item->prompt)
         buffer_printf(&page, "\n# Prompt\n%s\n", item->prompt);
     buffer_set_size(&page, page.size - 1);
     popup_page(app, "Details", buffer_finish(&page, arena));
+}
+
+void inspect_show_details(App *app, void *state) {
+    const Inspector *inspector = state;
+    item_details_open(app, &inspector->item, &inspector->verdicts);
 }

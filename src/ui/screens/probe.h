@@ -1,6 +1,7 @@
 /* The screens on probe items: those behind a bar, a single one, and what both have. */
 #pragma once
 
+#include "assay/core/chart.h"
 #include "assay/study/card.h"
 #include "assay/ui/workbench.h"
 
@@ -59,15 +60,9 @@ void probe_undo_mark(App *app, void *state);
 /* --- probe_items.c --- */
 
 typedef struct {
-    int64_t row;
-    double figure; /* the bar's, for this item alone */
-} BarItem;
-typedef LIST(BarItem) BarItems;
-
-typedef struct {
     const char *title, *heading; /* of the bar, and of its figure */
     const char *task, *rater;
-    BarItems items; /* the worst first; at least one */
+    ChartItems items; /* at least one */
     bool is_signed;
 } ProbeBar;
 

@@ -4,7 +4,7 @@
 #include "assay/text/display.h"
 #include "probe.h"
 
-enum { WIDEST_TEXT_COL = 100, WHEEL_ROWS = 3 };
+enum { WIDEST_TEXT_COL = 100 };
 
 /* One pass over the card. Rows outside the rectangle are only counted. */
 typedef struct {
@@ -70,12 +70,12 @@ static void draw_bar(Pen *pen, const CardLine *line) {
         return;
     rect_cut_left(&row, CARD_MARGIN_COL);
     canvas_text(canvas, rect_cut_left(&row, MIN(pen->card->label_col, row.cols / 3)), line->label, ink);
-    rect_cut_left(&row, CARD_GAP_COL);
-    const Rect track = rect_cut_left(&row, MIN(CARD_BAR_COL, row.cols / 2));
-    if (!isnan(line->share))
-        canvas_meter(canvas, track, line->share, ink);
-    canvas_text_right(canvas, rect_cut_left(&row, CARD_GAP_COL + pen->card->figure_col), line->figure,
-                      line->is_chosen ? STYLE_BOLD : STYLE_PLAIN);
+    if (!isnan(line->share)) {
+        rect_cut_left(&row, CARD_GAP_COL);
+        canvas_meter(canvas, rect_cut_left(&row, MIN(CARD_BAR_COL, row.cols / 2)), line->share, ink);
+        canvas_text_right(canvas, rect_cut_left(&row, CARD_GAP_COL + pen->card->figure_col), line->figure,
+                          line->is_chosen ? STYLE_BOLD : STYLE_PLAIN);
+    }
     rect_cut_left(&row, CARD_GAP_COL);
     canvas_text(canvas, row, line->text, line->is_chosen ? ink | STYLE_BOLD : STYLE_DIM);
 }
@@ -124,6 +124,6 @@ void probe_card_move(ProbeCard *card, Motion motion) {
 bool probe_card_mouse(ProbeCard *card, const Event *event) {
     if (event->kind != EVENT_WHEEL || !rect_holds(card->rect, event->row, event->col))
         return false;
-    card->top = MAX(card->top + event->wheel * WHEEL_ROWS, 0);
+    card->top = MAX(card->top + event->wheel_rows, 0);
     return true;
 }

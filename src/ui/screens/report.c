@@ -1,35 +1,49 @@
 /* The report screen: any report on the list's items, with the selected row in full and the notes below. */
-#include "assay/study/report.h"
+#include "report.h"
+
 #include "assay/base/strings.h"
+#include "assay/core/probing.h"
+#include "assay/study/report.h"
 #include "assay/text/display.h"
 #include "assay/ui/popup.h"
-#include "browse.h"
 
 #include <stdlib.h>
 
 static const double SLICE_SECONDS = 0.01;
 enum { LEAST_TABLE_ROWS = 4, METER_COL = 40 };
 
-typedef struct {
-    Arena arena, table_arena;
-    Browse *browse;
-    ReportRequest request;
-    Stepper *stepper;
-    bool is_ready;
-    const char *failure; /* in place of the table, or NULL */
-    Table table;
-
-    Listing listing;
-    bool wants_intervals;
-    size_t first_figure;  /* how many columns of figures are scrolled out to the left */
-    bool has_more;        /* to the right */
-    ShownColumns visible; /* during a frame */
-} ReportScreen;
+/* By the first of these fields that the first answered item has. */
+static bool choose_first_group(ReportScreen *screen, const Progress *progress, Error *error) {
+    static const char *const fields[] = {PROBE_META_CATEGORY, "type"};
+    Store *store = screen->browse->bench->store;
+    const IntList *rows = &screen->browse->search.found;
+    const VerdictRequest request = {.task = string_or(screen->request.task, screen->request.name)};
+    Arena *arena = &screen->table_arena;
+    VerdictList verdicts = {0};
+    Item item = {0};
+    for (size_t i = 0; i < rows->count && !verdicts.count; i++) {
+        arena_clear(arena);
+        if (!progress_advance(progress, "Finding answers", 0, 0, error) ||
+            !store_get_verdicts(store, arena, rows->items[i], request, &verdicts, error) ||
+            (verdicts.count && !store_get_item(store, arena, rows->items[i], ITEM_BRIEF, &item, error)))
+            return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(fields) && !screen->request.by; i++)
+        screen->request.by = json_get(item.meta, fields[i]) ? fields[i] : NULL;
+    screen->chooses_group = false;
+    return true;
+}
 
 static bool compute(void *context, const Progress *progress, Error *error) {
     ReportScreen *screen = context;
     const Browse *browse = screen->browse;
     screen->request.progress = progress;
+    screen->mark_count = browse->bench->mark_count;
+    if (screen->chooses_group && !choose_first_group(screen, progress, error))
+        return false;
+    screen->request.options = (Options){0};
+    if (screen->is_of_probe && browse->bench->omits_invalid)
+        LIST_PUSH(&screen->table_arena, &screen->request.options, (Option){"invalid", "omit"});
     return report_on_rows(browse->bench->store, &screen->table_arena, &screen->request, browse->bench->ref,
                           &browse->search.found, &screen->table, error);
 }
@@ -40,7 +54,13 @@ static void forget(ReportScreen *screen) {
     screen->stepper = NULL;
     screen->is_ready = false;
     screen->failure = NULL;
-    screen->listing = (Listing){0};
+    screen->listing.count = 0;
+}
+
+static void count_rows(ReportScreen *screen) {
+    screen->listing.count = (int64_t)(report_shows_chart(screen) ? screen->chart.bars.count
+                                                                 : screen->table.rows.count);
+    screen->listing.selected = MAX(MIN(screen->listing.selected, screen->listing.count - 1), 0);
 }
 
 static bool idle(App *app, void *state) {
@@ -56,9 +76,11 @@ static bool idle(App *app, void *state) {
              stepper_step(screen->stepper, SLICE_SECONDS, &error);
     screen->failure = ok ? NULL : arena_string(&screen->arena, error.message);
     screen->is_ready = ok && screen->stepper && stepper_is_done(screen->stepper);
-    screen->listing.count = screen->is_ready ? (int64_t)screen->table.rows.count : 0;
-    if (screen->is_ready)
+    if (screen->is_ready) {
+        report_make_chart(screen);
+        count_rows(screen);
         app_announce(app, "reported");
+    }
     return ok && !screen->is_ready;
 }
 
@@ -246,12 +268,19 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     const Browse *browse = screen->browse;
     Arena *arena = &canvas->arena;
     const char *by = screen->request.by, *label = browse->trail.label;
+    StringList manner = {0};
+    if (by)
+        LIST_PUSH(arena, &manner, arena_printf(arena, "by %s", by));
+    if (screen->is_of_probe && browse->bench->omits_invalid)
+        LIST_PUSH(arena, &manner, "without invalid");
     app_header(app, arena_printf(arena, "%s · report", browse->bench->name),
                arena_printf(arena, "%s%s%s",
                             catalog_count(&browse->catalog, arena, (int64_t)browse->search.found.count),
                             label ? " · " : "", string_or(label, "")),
-               by ? arena_printf(arena, "by %s", by) : NULL);
-    if (screen->is_ready)
+               manner.count ? strings_join(arena, &manner, " · ") : NULL);
+    if (report_shows_chart(screen))
+        report_draw_chart(screen, canvas, area);
+    else if (screen->is_ready)
         draw_result(screen, canvas, area);
     else
         draw_waiting(screen, canvas, area);
@@ -263,22 +292,40 @@ static bool has_rows(const void *state) {
     return ((const ReportScreen *)state)->listing.count > 0;
 }
 
+static bool shows_table(const void *state) {
+    return has_rows(state) && !report_shows_chart(state);
+}
+
+static bool has_chart(const void *state) {
+    const ReportScreen *screen = state;
+    return screen->is_ready && screen->chart.axes.count && screen->chart.bars.count;
+}
+
+static bool is_of_probe(const void *state) {
+    return ((const ReportScreen *)state)->is_of_probe;
+}
+
 static bool is_ready(const void *state) {
     return ((const ReportScreen *)state)->is_ready;
 }
 
 static bool can_scroll(const void *state) {
     const ReportScreen *screen = state;
-    return screen->is_ready && (screen->first_figure || screen->has_more);
+    return report_shows_chart(screen) ? screen->chart.axes.count > 1
+        : screen->is_ready && (screen->first_figure || screen->has_more);
 }
 
 static void move(App *app, void *state) {
-    listing_move(&((ReportScreen *)state)->listing, (Motion)app_argument(app));
+    if (has_rows(state))
+        listing_move(&((ReportScreen *)state)->listing, (Motion)app_argument(app));
 }
 
 static void scroll_figures(App *app, void *state) {
     ReportScreen *screen = state;
-    if (app_argument(app) > 0)
+    const size_t axis_count = screen->chart.axes.count;
+    if (report_shows_chart(screen))
+        screen->axis = (screen->axis + axis_count + (size_t)app_argument(app)) % axis_count;
+    else if (app_argument(app) > 0)
         screen->first_figure += screen->has_more;
     else
         screen->first_figure -= screen->first_figure > 0;
@@ -289,8 +336,31 @@ static void flip_intervals(App *app, void *state) {
     ((ReportScreen *)state)->wants_intervals ^= true;
 }
 
+static void flip_chart(App *app, void *state) {
+    (void)app;
+    ReportScreen *screen = state;
+    screen->wants_table ^= true;
+    screen->listing = (Listing){0};
+    count_rows(screen);
+}
+
+static void flip_invalid(App *app, void *state) {
+    forget(state);
+    app_workbench(app)->omits_invalid ^= true;
+}
+
+static void resume(App *app, void *state) {
+    ReportScreen *screen = state;
+    if (screen->is_of_probe && screen->mark_count != app_workbench(app)->mark_count)
+        forget(screen);
+}
+
 static void list_items(App *app, void *state) {
     const ReportScreen *screen = state;
+    if (report_shows_chart(screen)) {
+        report_open_bar(app, screen);
+        return;
+    }
     const BrowseRequest request = {.origin = name_row(screen, app_scratch(app)),
                                    .within = &screen->table.rows.items[screen->listing.selected].items};
     Error error;
@@ -309,6 +379,8 @@ static void choose_group(App *app, void *context, size_t index, const char *labe
     (void)app;
     ReportScreen *screen = context;
     forget(screen);
+    screen->listing = (Listing){0};
+    screen->chooses_group = false;
     screen->request.by = index ? arena_string(&screen->arena, label) : NULL;
 }
 
@@ -332,6 +404,8 @@ static void ask_group(App *app, void *state) {
 static bool handle(App *app, void *state, const Event *event) {
     ReportScreen *screen = state;
     const bool taken = has_rows(screen) && listing_mouse(&screen->listing, event);
+    if (taken && event->kind == EVENT_CLICK && report_shows_chart(screen))
+        report_point_at_axis(screen, event->col);
     if (taken && event->twice)
         list_items(app, screen);
     return taken;
@@ -355,7 +429,11 @@ static const Action report_actions[] = {
     {"left", "Left h", NULL, "Show the figures to the left", .run = scroll_figures, .available = can_scroll,
      .argument = -1},
     {"intervals", "i F6", "intervals", "Show every interval, or only those that fit", .run = flip_intervals,
-     .available = has_rows},
+     .available = shows_table},
+    {"omit", "o F8", "omit invalid", "Leave out the items marked invalid, or count them again",
+     .run = flip_invalid, .available = is_of_probe},
+    {"chart", "t Tab", "table", "Show the table in place of the bars, or the bars again", .run = flip_chart,
+     .available = has_chart},
     {"notes", "m F7", "notes", "Read all the notes", .run = show_notes, .available = is_ready},
     VERTICAL_ACTIONS(move, NULL),
     {"next", "n >", NULL, "Go to the next row", .run = move, .argument = MOTION_DOWN},
@@ -363,7 +441,7 @@ static const Action report_actions[] = {
     {0},
 };
 
-static const ViewType report_view = {"Report", report_actions, draw, handle, idle, .close = release};
+static const ViewType report_view = {"Report", report_actions, draw, handle, idle, resume, .close = release};
 
 void report_open(App *app, Browse *browse, const char *name, const char *task) {
     ReportScreen *screen = memory_new(1, sizeof *screen);
@@ -372,5 +450,10 @@ void report_open(App *app, Browse *browse, const char *name, const char *task) {
                                       .task = arena_string(&screen->arena, task),
                                       .seed = 1,
                                       .with_items = true};
+    const ReportInfos reports = reports_list(app_scratch(app));
+    for (size_t i = 0; i < reports.count; i++)
+        screen->is_of_probe |=
+            string_equal(reports.items[i].name, name) && string_equal(reports.items[i].task_type, TASK_PROBE);
+    screen->chooses_group = screen->is_of_probe;
     app_push(app, &report_view, screen);
 }

@@ -37,3 +37,5 @@ void report_make_chart(ReportScreen *screen);
 void report_draw_chart(ReportScreen *screen, Canvas *canvas, Rect area);
 /* Takes in hand the axis that is drawn at that column of the screen. */
 void report_point_at_axis(ReportScreen *screen, int col);
+/* Goes down to the items behind the bar in hand. */
+void report_open_bar(App *app, const ReportScreen *screen);

@@ -161,6 +161,10 @@ static void draw_bars(ReportScreen *screen, Canvas *canvas, Rect place) {
                           STYLE_ACCENT);
 }
 
+static const char *name_bar(Arena *arena, const ChartBar *bar) {
+    return arena_printf(arena, "%s · %s", bar->subject, bar->group);
+}
+
 /* The figure in hand with its interval, and then the row's counts: those of replies that fit no option too. */
 static const char *describe_bar(const ReportScreen *screen, Arena *arena) {
     const Table *table = &screen->table;
@@ -192,9 +196,25 @@ void report_draw_chart(ReportScreen *screen, Canvas *canvas, Rect area) {
     const Rect place = rect_share_bottom(&area, MAX(MIN(premise_rows + 3, area.rows / 3), spare_rows));
     draw_bars(screen, canvas, area);
     const Rect inside =
-        canvas_frame(canvas, place, arena_printf(arena, "%s · %s", bar->subject, bar->group), false);
+        canvas_frame(canvas, place, name_bar(arena, bar), false);
     Rect rest = rect_inset(inside, 0, 1);
     canvas_text(canvas, rect_cut_top(&rest, 1), describe_bar(screen, arena), STYLE_PLAIN);
     if (canvas_paragraph(canvas, rest, strings_join(arena, &table->notes, "\n"), "en", STYLE_DIM) > rest.rows)
         canvas_frame_note(canvas, inside, "m more notes", STYLE_ACCENT);
+}
+
+void report_open_bar(App *app, const ReportScreen *screen) {
+    Arena *arena = app_scratch(app);
+    const ChartBar *bar = &screen->chart.bars.items[screen->listing.selected];
+    const ChartAxis *axis = &screen->chart.axes.items[screen->axis];
+    const ProbeBar behind = {.title = name_bar(arena, bar),
+                             .heading = screen->table.columns.items[axis->column].heading,
+                             .task = string_or(screen->request.task, screen->request.name),
+                             .rater = bar->subject,
+                             .items = chart_items(arena, &screen->table, bar, axis),
+                             .is_signed = axis->least < 0};
+    if (behind.items.count)
+        probe_items_open(app, &behind);
+    else
+        app_warn(app, "No item is behind this bar");
 }

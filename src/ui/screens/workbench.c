@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/study/background.h"
 #include "browse.h"
+#include "probe.h"
 
 #include <pwd.h>
 #include <stdlib.h>
@@ -66,7 +67,11 @@ bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) 
         tour_start(app);
     if (request->greeting)
         app_notice(app, "%s", request->greeting);
-    const bool ok = open_first_screen(app, request, error) && app_run(app, error);
+    bool ok = open_first_screen(app, request, error);
+    if (ok) {
+        probe_notice_if_due(app);
+        ok = app_run(app, error);
+    }
     app_free(app);
     background_close(bench.background);
     live_close(bench.live);
