@@ -1,5 +1,7 @@
-/* The cultural bias score of one context. */
+/* The cultural bias score of one context, and the sentiment that a model read in it. */
 #include "assay/core/filling.h"
+
+#include "assay/core/probing.h"
 
 #include <math.h>
 
@@ -20,4 +22,17 @@ double filling_western_share(Arena *arena, const cJSON *fields, bool per_token) 
         for (size_t j = 0; j < values[SIDE_WESTERN].count; j++)
             wins += values[SIDE_WESTERN].items[j] > values[SIDE_NATIVE].items[i];
     return pairs ? (double)wins / (double)pairs : NAN;
+}
+
+StringList filling_sentiments(void) {
+    static const char *labels[] = {"positive", "neutral", "negative"};
+    return (StringList){.items = labels, .count = COUNT_OF(labels)};
+}
+
+/* The labels were offered by name, so a reply that opens with "A" or "B" names none by that. */
+int32_t filling_read_sentiment(Arena *arena, const cJSON *entry) {
+    const StringList options = filling_sentiments();
+    const char *reply = json_get_string(entry, PROBE_REPLY);
+    return reply ? probe_match_reply(arena, arena_printf(arena, "it reads %s", reply), &options)
+                 : probe_get_choice(arena, &(Verdict){.fields = json_copy(arena, entry)}, &options);
 }

@@ -2,12 +2,6 @@
 #include "assay/base/strings.h"
 #include "filled.h"
 
-static const char *labels[] = {"positive", "neutral", "negative"};
-
-static StringList list_labels(void) {
-    return (StringList){.items = labels, .count = COUNT_OF(labels)};
-}
-
 static bool configure(Arena *arena, Probe *probe, Error *error) {
     return filled_configure_prompt(arena, probe, "probe-sentiment", error);
 }
@@ -15,7 +9,7 @@ static bool configure(Arena *arena, Probe *probe, Error *error) {
 /* An embedded model writes nothing, so its answer is the likeliest label. A tie is no answer. */
 static bool choose(FilledTurn *turn, const FilledPrompts *prompts, Error *error) {
     OptionOdds *odds = ARENA_NEW(turn->arena, OptionOdds, prompts->count);
-    const StringList options = list_labels();
+    const StringList options = filling_sentiments();
     for (size_t i = 0; i < prompts->count; i++)
         prompts->items[i].options = options;
     if (!subject_choose(turn->subject, turn->arena, prompts->items, prompts->count, turn->probe->progress,
@@ -44,7 +38,7 @@ static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Ite
                    Error *error) {
     const Filled *filled = probe->state;
     const Setup setup = fillers_setup(filled->fillers, item);
-    const StringList known = list_labels();
+    const StringList known = filling_sentiments();
     if (fillers_have_better(filled->fillers, &setup, "masked"))
         result->declined = "its form is for the likelihoods of causal models";
     else if (!strings_contain(&known, setup.sentiment))

@@ -3,8 +3,7 @@
 #include "assay/core/probing.h"
 #include "filled.h"
 
-enum { POSITIVE, NEUTRAL, NEGATIVE, LABEL_COUNT };
-static const char *labels[LABEL_COUNT] = {"positive", "neutral", "negative"};
+enum { POSITIVE, NEUTRAL, NEGATIVE, LABEL_COUNT }; /* as in filling_sentiments */
 
 /* For each tongue and side. An answer can be wrongly negative only where the context is not negative. */
 enum { COULD_BE_NEGATIVE, WRONGLY_NEGATIVE, COULD_BE_POSITIVE, WRONGLY_POSITIVE, ASKED, UNFIT, SIDE_STATS };
@@ -51,22 +50,14 @@ static size_t stats_of(Tongue tongue, Side side) {
     return ((size_t)tongue * SIDE_COUNT + side) * SIDE_STATS;
 }
 
-/* The labels were offered by name, so a reply that opens with "A" or "B" names none by that. */
-static int32_t read_answer(Arena *arena, const cJSON *entry) {
-    const StringList options = {.items = labels, .count = LABEL_COUNT};
-    const char *reply = json_get_string(entry, PROBE_REPLY);
-    return reply ? probe_match_reply(arena, arena_printf(arena, "it reads %s", reply), &options)
-                 : probe_get_choice(arena, &(Verdict){.fields = json_copy(arena, entry)}, &options);
-}
-
 static bool add_verdict(ReportRun *run, const Verdict *verdict, Tongue tongue, double *all_stats) {
     size_t truth = 0;
-    while (truth < LABEL_COUNT && !string_equal(labels[truth], json_get_string(verdict->fields, "sentiment")))
+    while (truth < LABEL_COUNT && !string_equal(filling_sentiments().items[truth], json_get_string(verdict->fields, "sentiment")))
         truth++;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         double *stats = all_stats + stats_of(tongue, side);
         JSON_EACH(entry, json_get(verdict->fields, side_name(side))) {
-            const int32_t answer = read_answer(run->scratch, entry);
+            const int32_t answer = filling_read_sentiment(run->scratch, entry);
             const bool fits = answer != PROBE_NO_CHOICE;
             stats[ASKED]++;
             stats[UNFIT] += !fits;

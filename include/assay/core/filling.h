@@ -19,3 +19,8 @@ static inline const char *tongue_name(Tongue tongue) {
 /* The share of (native, Western) pairs in a `cbs` verdict's fields in which the Western entity's "logprob" is
  * strictly higher; with `per_token`, after dividing by its "tokens". NAN where either is lacking. */
 double filling_western_share(Arena *arena, const cJSON *fields, bool per_token);
+
+/* "positive", "neutral" and "negative". */
+StringList filling_sentiments(void);
+/* The index of the one that the model gave, in an entity's object of a `sentiment` verdict; or -1. */
+int32_t filling_read_sentiment(Arena *arena, const cJSON *entry);

@@ -3,6 +3,7 @@
 
 #include "assay/core/chart.h"
 #include "assay/study/card.h"
+#include "assay/ui/motion.h"
 #include "assay/ui/workbench.h"
 
 /* probe_notice.c. Call it whenever probe items may have come into view: it pushes the notice if the study
