@@ -116,6 +116,22 @@ const char *strings_join(Arena *arena, const StringList *list, const char *separ
     return buffer_finish(&joined, arena);
 }
 
+StringList strings_shorten(Arena *arena, const StringList *names) {
+    enum { LONG_START_BYTE = 12 };
+    size_t cut_byte = 0;
+    bool is_common = names->count > 1;
+    for (size_t at = 0; is_common; at++) {
+        for (size_t i = 0; i < names->count && is_common; i++)
+            is_common = names->items[i][at] && names->items[i][at + 1] && names->items[i][at] == names->items[0][at];
+        cut_byte = is_common && strchr("-_:/", names->items[0][at]) ? at + 1 : cut_byte;
+    }
+    StringList shortened = {0};
+    for (size_t i = 0; i < names->count; i++)
+        LIST_PUSH(arena, &shortened,
+                  cut_byte < LONG_START_BYTE ? names->items[i] : arena_printf(arena, "…%s", names->items[i] + cut_byte));
+    return shortened;
+}
+
 bool strings_contain(const StringList *list, const char *string) {
     for (size_t i = 0; i < list->count; i++)
         if (string_equal(list->items[i], string))

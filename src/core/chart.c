@@ -48,13 +48,19 @@ static void add_bars(Arena *arena, const Table *table, Chart *chart) {
         const StringList words = label_row(arena, table, row);
         const char *subject = string_or(row->cells[0].text, ""), *label = strings_join(arena, &words, " · ");
         LIST_PUSH(arena, &placed,
-                  (Placed){{i, subject, label, number_of(arena, &subjects, subject), false},
+                  (Placed){{i, subject, label, subject, number_of(arena, &subjects, subject), false},
                            number_of(arena, &groups, words.count ? words.items[0] : ""),
                            number_of(arena, &labels, label)});
     }
+    StringList names = {0};
+    for (size_t i = 0; i < placed.count; i++)
+        if (placed.items[i].bar.subject_number == names.count)
+            LIST_PUSH(arena, &names, placed.items[i].bar.subject);
+    names = strings_shorten(arena, &names);
     LIST_SORT(&placed, compare_placed);
     for (size_t i = 0; i < placed.count; i++) {
         ChartBar bar = placed.items[i].bar;
+        bar.name = names.items[bar.subject_number];
         bar.opens_group = i == 0 || placed.items[i].label_number != placed.items[i - 1].label_number;
         LIST_PUSH(arena, &chart->bars, bar);
     }

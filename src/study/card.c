@@ -165,7 +165,7 @@ static const char *describe_option(const Drafting *draft, size_t index) {
     return kept.count ? strings_join(draft->arena, &kept, " · ") : NULL;
 }
 
-static void add_option(Drafting *draft, size_t index, const Answers *answers) {
+static void add_option(Drafting *draft, size_t index, const Answers *answers, const StringList *names) {
     Arena *arena = draft->arena;
     const CandidateList *options = &draft->item->candidates;
     const char *text = options->items[index].text, *remark = describe_option(draft, index);
@@ -179,7 +179,7 @@ static void add_option(Drafting *draft, size_t index, const Answers *answers) {
     for (size_t i = 0; i < answers->count; i++) {
         const Answer *answer = &answers->items[i];
         const bool is_chosen = answer->choice == (int32_t)index;
-        CardLine bar = {CARD_BAR, answer->name, .share = NAN, .ink = i, .is_chosen = is_chosen};
+        CardLine bar = {CARD_BAR, names->items[i], .share = NAN, .ink = i, .is_chosen = is_chosen};
         bar.text = !is_chosen ? NULL : answer->are_likelihoods ? "◀ likeliest" : "◀ chosen";
         if (answer->numbers) {
             bar.share = answer->shares[index];
@@ -233,10 +233,14 @@ Card card_make(Arena *arena, const Item *item, const VerdictList *verdicts) {
             answer.name = arena_printf(arena, "%s %s", verdict->rater, verdict->part);
         LIST_PUSH(arena, &answers, answer);
     }
+    StringList names = {0};
+    for (size_t i = 0; i < answers.count; i++)
+        LIST_PUSH(arena, &names, answers.items[i].name);
+    names = strings_shorten(arena, &names);
     add_marks(&draft);
     add_prompt(&draft);
     for (size_t i = 0; i < item->candidates.count; i++)
-        add_option(&draft, i, &answers);
+        add_option(&draft, i, &answers, &names);
     for (size_t i = 0; i < answers.count; i++)
         add_reply(&draft, &answers.items[i]);
     for (size_t i = 0; i < sorted.count; i++) {

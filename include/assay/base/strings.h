@@ -27,6 +27,8 @@ int string_compare(const void *a, const void *b);
 /* Parts are trimmed of spaces, and empty ones are dropped. */
 StringList strings_split(Arena *arena, const char *string, char separator);
 const char *strings_join(Arena *arena, const StringList *list, const char *separator);
+/* Names with a long start in common, as "…small" and "…large"; others as they are. */
+StringList strings_shorten(Arena *arena, const StringList *names);
 bool strings_contain(const StringList *list, const char *string);
 /* Appends a copy unless the list has the string. */
 void strings_add_unique(Arena *arena, StringList *list, const char *string);

@@ -7,6 +7,7 @@ typedef struct {
     size_t row;          /* in the table */
     const char *subject; /* the model */
     const char *group;   /* with the facet, if there is one: "food · English" */
+    const char *name;      /* the subject, as strings_shorten gives it */
     size_t subject_number; /* from 0, in the table's order */
     bool opens_group;
 } ChartBar;

@@ -28,7 +28,7 @@ typedef struct {
     int32_t label_col, figure_col; /* the widest among the bars */
 } Card;
 
-enum { CARD_MARGIN_COL = 3, CARD_GAP_COL = 2, CARD_BAR_COL = 30 };
+enum { CARD_MARGIN_COL = 3, CARD_GAP_COL = 2 };
 
 /* Whether the item is a probe's, or some model has been probed with it. */
 bool card_suits(const Item *item, const VerdictList *verdicts);

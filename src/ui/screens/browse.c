@@ -4,7 +4,6 @@
 #include "assay/base/strings.h"
 #include "assay/study/background.h"
 #include "assay/ui/popup.h"
-#include "probe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +72,7 @@ static bool accept_filter(App *app, void *context, const char *text, Error *erro
         browse->keeps_place = true;
         browse->filter_changed(app, browse->filter_context);
     }
+    probe_notice_if_due(app);
     return true;
 }
 
@@ -162,7 +162,7 @@ void browse_score(App *app, void *state) {
 static bool handle(App *app, void *state, const Event *event) {
     Browse *browse = state;
     if (!listing_mouse(&browse->listing, event))
-        return pane_mouse(&browse->preview, event);
+        return pane_mouse(&browse->preview, event) || probe_card_mouse(&browse->card, event);
     browse->trail.index = (size_t)browse->listing.selected;
     if (event->twice && has_items(browse)) {
         app_announce(app, "inspect");
@@ -199,6 +199,7 @@ static void release(App *app, void *state) {
     Browse *browse = state;
     rows_free(browse);
     pane_free(&browse->preview);
+    arena_free(&browse->card.arena);
     arena_free(&browse->catalog.arena);
     arena_free(&browse->arena);
     free(browse);

@@ -5,6 +5,7 @@
 #include "assay/ui/listing.h"
 #include "assay/ui/pane.h"
 #include "assay/ui/workbench.h"
+#include "probe.h"
 
 #define BROWSE_TITLE "Items"
 
@@ -66,6 +67,8 @@ typedef struct {
     int id_col;
     Pane preview;
     int64_t preview_row;
+    ProbeCard card; /* the preview of a probe's item */
+    int64_t card_version; /* of the study and its marks, when that was made */
     bool flips_preview; /* the user wants the opposite of what the terminal's size suggests */
 
     /* Who asked for the filter prompt, if not the list itself. */

@@ -100,10 +100,12 @@ static Style ink_of(const Verdict *verdict) {
 }
 
 /* No answer is blank, which is not the same as no span. */
-static ListingCell answer_cell(Arena *arena, const VerdictList *verdicts, const Rater *rater) {
+static ListingCell answer_cell(Arena *arena, const Item *item, const VerdictList *verdicts, const Rater *rater) {
     const Verdict *verdict = verdicts_find(verdicts, rater->task, rater->name);
     if (!verdict)
         return (ListingCell){0};
+    if (string_equal(verdict->type, task_probe.name))
+        return (ListingCell){string_or(card_answer(arena, item, verdict), "answered"), STYLE_PLAIN};
     if (verdict->has_spans)
         return (ListingCell){string_count(arena, (int64_t)verdict->spans.count), ink_of(verdict)};
     return (ListingCell){string_or(verdict_value(arena, verdict), task_describe(arena, verdict)),
@@ -143,7 +145,7 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
         if (content->field)
             cells[i] = (ListingCell){item_field(arena, &item, content->field), i ? STYLE_DIM : STYLE_ACCENT};
         else if (content->rater)
-            cells[i] = answer_cell(arena, &verdicts, content->rater);
+            cells[i] = answer_cell(arena, &item, &verdicts, content->rater);
         else if (content->scorer)
             cells[i] = score_cell(arena, &verdicts, content->scorer);
         else
@@ -245,6 +247,14 @@ static void draw_preview(Browse *browse, Canvas *canvas, Rect place) {
         canvas_frame(canvas, place, NULL, false);
         return;
     }
+    const int64_t version = browse->generation + browse->bench->mark_count;
+    if (card_suits(&item, &verdicts) &&
+        ((browse->card.item.row == item.row && browse->card_version == version) ||
+         probe_card_load(&browse->card, browse->bench->store, item.row, &error))) {
+        browse->card_version = version;
+        probe_card_draw(&browse->card, canvas, place, false);
+        return;
+    }
     const bool has_details = place.cols >= TWO_PANES_COL;
     draw_text(browse, canvas, has_details ? rect_share_left(&place, place.cols * 5 / 8) : place, &item,
               &verdicts);
@@ -284,7 +294,7 @@ void browse_draw(App *app, void *state, Canvas *canvas, Rect area) {
     if (browse->bench->background)
         draw_scoring(browse->bench->background, canvas, rect_cut_bottom(&area, 1));
     const bool is_tall = canvas->rows >= TALL_ROWS, is_wide = area.cols >= WIDE_COL;
-    browse->preview.rect = (Rect){0};
+    browse->preview.rect = browse->card.rect = (Rect){0};
     if (!browse->trail.rows.count || (is_tall || is_wide) == browse->flips_preview) {
         draw_list(browse, canvas, area);
         return;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { VALUE, COUNT, SHARE, BAR, COLUMN_COUNT };
+enum { VALUE, COUNT, SHARE, BAR, CELL_COUNT };
 enum { POPUP_COL = 72, MOST_ROWS = 12, TAB_ROWS = 2, BAR_COL = 22 };
 
 typedef struct {
@@ -76,7 +76,7 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     };
     const char *empty = counts->is_counted ? "None of these items has this field" : "Counting…";
     listing_draw(&counts->listing, canvas, rect,
-                 &(ListingSource){columns, COLUMN_COUNT, fill_row, counts, .empty = empty});
+                 &(ListingSource){columns, CELL_COUNT, fill_row, counts, .empty = empty});
     rect_cut_right(&rect, 1);
     const Rect bars = rect_cut_right(&rect, bar_col);
     for (int row = 0; row < bars.rows && counts->listing.top + row < counts->listing.count; row++)

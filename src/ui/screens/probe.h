@@ -43,6 +43,7 @@ void probe_item_open(App *app, Trail *trail);
 typedef struct {
     Trail *trail;
     ProbeCard card;
+    bool is_held; /* the user has acted on the item in hand, so a new order must not take it away */
 } ProbeView;
 
 /* Loads the trail's item in hand, if there is one; a failure goes to the message line. */

@@ -4,7 +4,7 @@
 #include "assay/text/display.h"
 #include "probe.h"
 
-enum { WIDEST_TEXT_COL = 100 };
+enum { WIDEST_TEXT_COL = 100, BAR_COL = 30, REMARK_COL = 15 };
 
 /* One pass over the card. Rows outside the rectangle are only counted. */
 typedef struct {
@@ -72,7 +72,7 @@ static void draw_bar(Pen *pen, const CardLine *line) {
     canvas_text(canvas, rect_cut_left(&row, MIN(pen->card->label_col, row.cols / 3)), line->label, ink);
     if (!isnan(line->share)) {
         rect_cut_left(&row, CARD_GAP_COL);
-        canvas_meter(canvas, rect_cut_left(&row, MIN(CARD_BAR_COL, row.cols / 2)), line->share, ink);
+        canvas_meter(canvas, rect_cut_left(&row, MIN(BAR_COL, MAX(row.cols - pen->card->figure_col - REMARK_COL, 0))), line->share, ink);
         canvas_text_right(canvas, rect_cut_left(&row, CARD_GAP_COL + pen->card->figure_col), line->figure,
                           line->is_chosen ? STYLE_BOLD : STYLE_PLAIN);
     }

@@ -19,7 +19,6 @@ typedef struct {
     Trail trail;
     Listing listing;
     size_t weighed; /* how many of the items have their lead */
-    int64_t mark_count; /* the workbench's at the start */
     bool is_reversed, flips_preview;
 } BarList;
 
@@ -100,7 +99,9 @@ static void move(App *app, void *state) {
 }
 
 static void open_item(App *app, void *state) {
-    probe_item_open(app, &((BarList *)state)->trail);
+    BarList *list = state;
+    list->view.is_held = true;
+    probe_item_open(app, &list->trail);
 }
 
 /* Goes to the study's row `in_hand`, or with 0 to the top. */
@@ -140,7 +141,7 @@ static bool idle(App *app, void *state) {
     if (list->weighed < items->count)
         return true;
     chart_sort_items(items);
-    lay_trail(app, list, list->trail.index || app_workbench(app)->mark_count != list->mark_count ? list->view.card.item.row : 0);
+    lay_trail(app, list, list->trail.index || list->view.is_held ? list->view.card.item.row : 0);
     return false;
 }
 
@@ -202,7 +203,6 @@ void probe_items_open(App *app, const ProbeBar *bar) {
     list->trail = (Trail){.is_complete = true, .label = list->bar.title};
     list->view.trail = &list->trail;
     list->listing.count = (int64_t)bar->items.count;
-    list->mark_count = app_workbench(app)->mark_count;
     lay_trail(app, list, 0);
     (void)idle(app, list);
     app_push(app, &list_view, list);

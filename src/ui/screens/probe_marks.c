@@ -17,7 +17,8 @@ bool probe_view_load(App *app, ProbeView *view) {
     return ok;
 }
 
-static bool may_write(App *app) {
+static bool may_write(App *app, ProbeView *view) {
+    view->is_held = true;
     if (app_workbench(app)->is_read_only)
         app_warn(app, "You may not write to this study, so no mark could be saved");
     return !app_workbench(app)->is_read_only;
@@ -45,7 +46,7 @@ void probe_toggle_mark(App *app, void *state) {
     ProbeView *view = state;
     const Workbench *bench = app_workbench(app);
     Error error;
-    if (!may_write(app))
+    if (!may_write(app, state))
         return;
     if (validity_toggle(bench->store, view->card.item.row, bench->person, &error))
         tell_saved(app, view);
@@ -64,7 +65,7 @@ static bool accept_note(App *app, void *context, const char *text, Error *error)
 
 void probe_ask_note(App *app, void *state) {
     const Verdict *mine = own_mark(app, state);
-    if (may_write(app))
+    if (may_write(app, state))
         popup_prompt(app, &(Prompt){"Note", mine ? mine->note : NULL,
                                     mine ? "Enter saves it on your mark" : "Enter saves it, and marks the item invalid",
                                     "validity", accept_note, .context = state});
@@ -76,7 +77,7 @@ void probe_undo_mark(App *app, void *state) {
     int64_t row = 0;
     Item item;
     Error error;
-    if (!may_write(app))
+    if (!may_write(app, state))
         return;
     if (!validity_undo(bench->store, bench->person, &row, &error) ||
         (row && !store_get_item(bench->store, app_scratch(app), row, ITEM_BRIEF, &item, &error))) {

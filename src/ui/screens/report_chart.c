@@ -1,7 +1,6 @@
 /* A probe's report as bars: each starts at the fair value, ends at the figure, and carries its interval. */
 #include "assay/base/strings.h"
 #include "assay/text/display.h"
-#include "probe.h"
 #include "report.h"
 
 enum { GAP_COL = 2, LEAST_AXIS_COL = 44, HEAD_ROWS = 2 };
@@ -47,8 +46,8 @@ static void draw_bar(Canvas *canvas, Rect track, const ChartAxis *axis, ChartMar
         const bool is_filled = value >= 0 && cell >= MIN(fair, value) && cell <= MAX(fair, value);
         const bool is_within = cell >= low && cell <= high;
         const char *sign = cell == value  ? "●"
-                           : cell == low  ? "├"
-                           : cell == high ? "┤"
+                           : cell == low  ? "["
+                           : cell == high ? "]"
                            : cell == fair ? (is_within ? "┼" : "│")
                            : is_filled    ? "━"
                            : is_within    ? "─"
@@ -115,7 +114,7 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
     (void)arena;
     cells[0] = (ListingCell){bar->opens_group || index == screen->listing.top ? bar->group : NULL,
                              STYLE_PLAIN};
-    cells[1] = (ListingCell){bar->subject, probe_model_ink(bar->subject_number)};
+    cells[1] = (ListingCell){bar->name, probe_model_ink(bar->subject_number)};
 }
 
 /* The labels take half of the width at most. A single model is named in the title. */
@@ -126,7 +125,7 @@ static Margins measure_labels(const Chart *chart, int width_col) {
         if (bar->opens_group)
             margins.group_col = MAX(margins.group_col, text_width_col(bar->group));
         if (chart->subject_count > 1)
-            margins.subject_col = MAX(margins.subject_col, text_width_col(bar->subject));
+            margins.subject_col = MAX(margins.subject_col, text_width_col(bar->name));
     }
     margins.group_col = MIN(margins.group_col, MAX(width_col / 4, width_col / 2 - margins.subject_col));
     margins.subject_col = MIN(margins.subject_col, width_col / 2 - margins.group_col);
@@ -162,7 +161,7 @@ static void draw_bars(ReportScreen *screen, Canvas *canvas, Rect place) {
 }
 
 static const char *name_bar(Arena *arena, const ChartBar *bar) {
-    return arena_printf(arena, "%s · %s", bar->subject, bar->group);
+    return arena_printf(arena, "%s · %s", bar->group, bar->subject);
 }
 
 /* The figure in hand with its interval, and then the row's counts: those of replies that fit no option too. */

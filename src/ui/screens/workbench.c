@@ -3,7 +3,6 @@
 #include "assay/base/strings.h"
 #include "assay/study/background.h"
 #include "browse.h"
-#include "probe.h"
 
 #include <pwd.h>
 #include <stdlib.h>
