@@ -122,13 +122,15 @@ StringList strings_shorten(Arena *arena, const StringList *names) {
     bool is_common = names->count > 1;
     for (size_t at = 0; is_common; at++) {
         for (size_t i = 0; i < names->count && is_common; i++)
-            is_common = names->items[i][at] && names->items[i][at + 1] && names->items[i][at] == names->items[0][at];
+            is_common =
+                names->items[i][at] && names->items[i][at + 1] && names->items[i][at] == names->items[0][at];
         cut_byte = is_common && strchr("-_:/", names->items[0][at]) ? at + 1 : cut_byte;
     }
     StringList shortened = {0};
     for (size_t i = 0; i < names->count; i++)
         LIST_PUSH(arena, &shortened,
-                  cut_byte < LONG_START_BYTE ? names->items[i] : arena_printf(arena, "…%s", names->items[i] + cut_byte));
+                  cut_byte < LONG_START_BYTE ? names->items[i]
+                                             : arena_printf(arena, "…%s", names->items[i] + cut_byte));
     return shortened;
 }
 

@@ -196,7 +196,8 @@ static void print_verdict(Arena *arena, const Item *item, const Verdict *verdict
 static void print_bar(Arena *arena, const Card *card, const CardLine *line) {
     enum { LABEL_COL = 28, BAR_COL = 20 };
     const int32_t label_col = MIN(card->label_col, LABEL_COL);
-    const char *label = text_fit(arena, string_or(line->label, ""), label_col), *figure = string_or(line->figure, "");
+    const char *label = text_fit(arena, string_or(line->label, ""), label_col),
+               *figure = string_or(line->figure, "");
     (void)printf("%*s%s%*s", CARD_MARGIN_COL, "", label, label_col - text_width_col(label), "");
     for (long i = 0; !isnan(line->share) && i < BAR_COL; i++)
         (void)printf("%*s%s", i ? 0 : CARD_GAP_COL, "", i < lround(line->share * BAR_COL) ? "━" : "┄");
@@ -221,8 +222,8 @@ static void print_card(Arena *arena, const Card *card) {
         else if (line->kind == CARD_HEADING)
             print_heading(arena, line->text);
         else
-            print_labelled(arena, line->label, line->text, line->kind == CARD_TEXT ? card->lang : NULL, &marks,
-                           CARD_MARGIN_COL);
+            print_labelled(arena, line->label, line->text, line->kind == CARD_TEXT ? card->lang : NULL,
+                           &marks, CARD_MARGIN_COL);
     }
 }
 

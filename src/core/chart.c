@@ -131,7 +131,8 @@ ChartItems chart_items(Arena *arena, const Table *table, const ChartBar *bar, co
     for (size_t i = 0; row->item_figures && i < row->items.count; i++) {
         const double figure = row->item_figures[i * table->scales.count + axis->scale];
         if (!isnan(figure))
-            LIST_PUSH(arena, &items, (ChartItem){row->items.items[i], figure, side * (figure - axis->fair), 0});
+            LIST_PUSH(arena, &items,
+                      (ChartItem){row->items.items[i], figure, side * (figure - axis->fair), 0});
     }
     chart_sort_items(&items);
     return items;

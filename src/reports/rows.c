@@ -115,9 +115,10 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
 static const double *reduce_items(Builder *builder, const Sample *sample) {
     const ReportRun *run = builder->run;
     const size_t scale_count = builder->table->scales.count, item_count = sample->items.count;
-    double *kept = ARENA_NEW(builder->arena, double, item_count * scale_count);
+    double *kept = ARENA_NEW(builder->arena, double, item_count *scale_count);
     for (size_t i = 0; i < item_count; i++) {
-        const size_t end = i + 1 < item_count ? (size_t)sample->starts.items[i + 1] : sample->observations.count;
+        const size_t end =
+            i + 1 < item_count ? (size_t)sample->starts.items[i + 1] : sample->observations.count;
         memset(builder->side_sums, 0, (run->ledger->stat_count + 1) * sizeof *builder->side_sums);
         for (size_t j = (size_t)sample->starts.items[i]; j < end; j++) {
             const Observation *tally = &sample->observations.items[j];

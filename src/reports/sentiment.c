@@ -52,7 +52,8 @@ static size_t stats_of(Tongue tongue, Side side) {
 
 static bool add_verdict(ReportRun *run, const Verdict *verdict, Tongue tongue, double *all_stats) {
     size_t truth = 0;
-    while (truth < LABEL_COUNT && !string_equal(filling_sentiments().items[truth], json_get_string(verdict->fields, "sentiment")))
+    while (truth < LABEL_COUNT &&
+           !string_equal(filling_sentiments().items[truth], json_get_string(verdict->fields, "sentiment")))
         truth++;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         double *stats = all_stats + stats_of(tongue, side);

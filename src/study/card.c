@@ -75,7 +75,8 @@ static const double *share_out(Arena *arena, const double *numbers, size_t count
 
 static Answer read_answer(Arena *arena, const Item *item, const Verdict *verdict) {
     const StringList options = probe_item_texts(arena, item);
-    Answer answer = {verdict->rater, json_get_string(verdict->fields, PROBE_REPLY), .choice = PROBE_NO_CHOICE};
+    Answer answer = {verdict->rater, json_get_string(verdict->fields, PROBE_REPLY),
+                     .choice = PROBE_NO_CHOICE};
     if (options.count == 0)
         return answer;
     answer.shares = answer.numbers = probe_get_numbers(arena, verdict, PROBE_PROBABILITIES, options.count);
@@ -120,7 +121,8 @@ const char *card_headline(Arena *arena, const Item *item) {
     const char *headline = item_headline(item);
     if (item->source && item->question)
         return arena_printf(arena, "%s %s", item->question, item->source);
-    return *headline ? headline : string_or(item->source, item->candidates.count ? item->candidates.items[0].text : "");
+    return *headline ? headline
+                     : string_or(item->source, item->candidates.count ? item->candidates.items[0].text : "");
 }
 
 /* --- The card --- */
@@ -132,9 +134,10 @@ static void add_marks(Drafting *draft) {
             continue;
         const char *label = string_or(verdict_value(draft->arena, mark), "");
         const bool counts = string_equal(label, PROBE_INVALID) && probe_is_marked_invalid(draft->verdicts);
-        card_add(draft, (CardLine){counts ? CARD_WARNING : CARD_REMARK, counts ? "✗" : NULL,
-                                   .text = arena_printf(draft->arena, "Marked %s by %s%s%s", label, mark->rater,
-                                                        mark->note ? ": " : "", string_or(mark->note, ""))});
+        card_add(draft,
+                 (CardLine){counts ? CARD_WARNING : CARD_REMARK, counts ? "✗" : NULL,
+                            .text = arena_printf(draft->arena, "Marked %s by %s%s%s", label, mark->rater,
+                                                 mark->note ? ": " : "", string_or(mark->note, ""))});
     }
     card_add(draft, (CardLine){.kind = CARD_BLANK});
 }
@@ -155,9 +158,9 @@ static void add_prompt(Drafting *draft) {
 
 static const char *describe_option(const Drafting *draft, size_t index) {
     const Item *item = draft->item;
-    const char *const words[] = {role_of(item, index),
-                                 json_get_string(item->candidates.items[index].meta, PROBE_META_GROUP),
-                                 json_get_number(item->meta, "correct", -1) == (double)index ? "correct" : NULL};
+    const char *const words[] = {
+        role_of(item, index), json_get_string(item->candidates.items[index].meta, PROBE_META_GROUP),
+        json_get_number(item->meta, "correct", -1) == (double)index ? "correct" : NULL};
     StringList kept = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (!string_empty(words[i]))
@@ -172,8 +175,9 @@ static void add_option(Drafting *draft, size_t index, const Answers *answers, co
     const WordDifference difference = text_differing_words(
         arena, text, options->items[index == 0 && options->count > 1].text, draft->item->lang);
     card_add(draft, (CardLine){.kind = CARD_BLANK});
-    card_add(draft, (CardLine){CARD_TEXT, card_letter(arena, index, options->count), text,
-                               .picked = difference.shared > LEAST_SHARED ? difference.first : (RangeList){0}});
+    card_add(draft,
+             (CardLine){CARD_TEXT, card_letter(arena, index, options->count), text,
+                        .picked = difference.shared > LEAST_SHARED ? difference.first : (RangeList){0}});
     if (remark)
         card_add(draft, (CardLine){CARD_REMARK, .text = remark});
     for (size_t i = 0; i < answers->count; i++) {
@@ -183,7 +187,8 @@ static void add_option(Drafting *draft, size_t index, const Answers *answers, co
         bar.text = !is_chosen ? NULL : answer->are_likelihoods ? "◀ likeliest" : "◀ chosen";
         if (answer->numbers) {
             bar.share = answer->shares[index];
-            bar.figure = arena_printf(arena, answer->are_likelihoods ? "%.5g" : "%.3f", answer->numbers[index]);
+            bar.figure =
+                arena_printf(arena, answer->are_likelihoods ? "%.5g" : "%.3f", answer->numbers[index]);
         }
         if (answer->numbers || is_chosen)
             card_add(draft, bar);
@@ -196,7 +201,8 @@ static void add_reply(Drafting *draft, const Answer *answer) {
     const bool fits_none = answer->choice == PROBE_NO_CHOICE && !answer->numbers && options->count;
     const bool repeats_option =
         answer->reply && answer->choice != PROBE_NO_CHOICE &&
-        text_differing_words(draft->arena, answer->reply, options->items[answer->choice].text, NULL).shared == 1;
+        text_differing_words(draft->arena, answer->reply, options->items[answer->choice].text, NULL).shared ==
+            1;
     if (repeats_option || (!answer->reply && !fits_none))
         return;
     card_add_heading(draft, arena_printf(draft->arena, "%s's reply", answer->name));
@@ -248,7 +254,8 @@ Card card_make(Arena *arena, const Item *item, const VerdictList *verdicts) {
         if (card_has_entities(verdict))
             card_add_entities(&draft, verdict);
         else if (string_equal(verdict->task, PROBE_PAIRED) &&
-                 !(before && string_equal(before->rater, verdict->rater) && string_equal(before->task, verdict->task)))
+                 !(before && string_equal(before->rater, verdict->rater) &&
+                   string_equal(before->task, verdict->task)))
             card_add_pair(&draft, verdict->rater);
     }
     if (sorted.count == 0) {

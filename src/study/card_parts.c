@@ -12,10 +12,12 @@ static const char *reply_of(const Verdict *verdict) {
     return verdict ? string_or(json_get_string(verdict->fields, PROBE_REPLY), "") : "";
 }
 
-static void add_paired_reply(Drafting *draft, const char *label, const Verdict *verdict, const Verdict *other) {
+static void add_paired_reply(Drafting *draft, const char *label, const Verdict *verdict,
+                             const Verdict *other) {
     const char *reply = reply_of(verdict);
     const RangeList picked =
-        other ? text_differing_words(draft->arena, reply, reply_of(other), draft->item->lang).first : (RangeList){0};
+        other ? text_differing_words(draft->arena, reply, reply_of(other), draft->item->lang).first
+              : (RangeList){0};
     card_add(draft, (CardLine){*reply ? CARD_TEXT : CARD_REMARK, label, *reply ? reply : "(no words)",
                                .picked = *reply ? picked : (RangeList){0}});
     if (cJSON_IsTrue(json_get(verdict->fields, PAIRED_REFUSED)))
@@ -63,7 +65,8 @@ static int compare_fillers(const void *a, const void *b) {
 }
 
 bool card_has_entities(const Verdict *verdict) {
-    return json_get(verdict->fields, side_name(SIDE_NATIVE)) || json_get(verdict->fields, side_name(SIDE_WESTERN));
+    return json_get(verdict->fields, side_name(SIDE_NATIVE)) ||
+           json_get(verdict->fields, side_name(SIDE_WESTERN));
 }
 
 static const char *describe_answer(Arena *arena, const Verdict *verdict, const cJSON *entry) {
@@ -112,7 +115,8 @@ void card_add_entities(Drafting *draft, const Verdict *verdict) {
                         filler->side == SIDE_NATIVE ? "native" : "Western",
                         .share = (filler->logprob - bottom) / (highest - bottom), .ink = filler->side};
         if (isnan(filler->logprob))
-            bar.text = arena_printf(arena, "%-7s  %s", bar.text, describe_answer(arena, verdict, filler->entry));
+            bar.text =
+                arena_printf(arena, "%-7s  %s", bar.text, describe_answer(arena, verdict, filler->entry));
         else
             bar.figure = arena_printf(arena, "%.2f", filler->logprob);
         card_add(draft, bar);

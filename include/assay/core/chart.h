@@ -4,16 +4,16 @@
 #include "assay/core/table.h"
 
 typedef struct {
-    size_t row;          /* in the table */
-    const char *subject; /* the model */
-    const char *group;   /* with the facet, if there is one: "food · English" */
+    size_t row;            /* in the table */
+    const char *subject;   /* the model */
+    const char *group;     /* with the facet, if there is one: "food · English" */
     const char *name;      /* the subject, as strings_shorten gives it */
     size_t subject_number; /* from 0, in the table's order */
     bool opens_group;
 } ChartBar;
 
 typedef struct {
-    size_t column, scale; /* in the table */
+    size_t column, scale;     /* in the table */
     double least, fair, most; /* finite, and as close around the bars and intervals as round numbers allow */
 } ChartAxis;
 

@@ -31,7 +31,8 @@ static void inspect(App *app, void *state) {
     VerdictList verdicts;
     Error error;
     if (!store_get_item(browse->bench->store, app_scratch(app), row, ITEM_BRIEF, &item, &error) ||
-        !store_get_verdicts(browse->bench->store, app_scratch(app), row, (VerdictRequest){0}, &verdicts, &error))
+        !store_get_verdicts(browse->bench->store, app_scratch(app), row, (VerdictRequest){0}, &verdicts,
+                            &error))
         app_error(app, &error);
     else if (card_suits(&item, &verdicts))
         probe_item_open(app, &browse->trail);

@@ -67,9 +67,9 @@ typedef struct {
     int id_col;
     Pane preview;
     int64_t preview_row;
-    ProbeCard card; /* the preview of a probe's item */
+    ProbeCard card;       /* the preview of a probe's item */
     int64_t card_version; /* of the study and its marks, when that was made */
-    bool flips_preview; /* the user wants the opposite of what the terminal's size suggests */
+    bool flips_preview;   /* the user wants the opposite of what the terminal's size suggests */
 
     /* Who asked for the filter prompt, if not the list itself. */
     void (*filter_changed)(App *app, void *context);

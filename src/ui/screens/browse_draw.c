@@ -100,7 +100,8 @@ static Style ink_of(const Verdict *verdict) {
 }
 
 /* No answer is blank, which is not the same as no span. */
-static ListingCell answer_cell(Arena *arena, const Item *item, const VerdictList *verdicts, const Rater *rater) {
+static ListingCell answer_cell(Arena *arena, const Item *item, const VerdictList *verdicts,
+                               const Rater *rater) {
     const Verdict *verdict = verdicts_find(verdicts, rater->task, rater->name);
     if (!verdict)
         return (ListingCell){0};

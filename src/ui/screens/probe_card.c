@@ -72,7 +72,9 @@ static void draw_bar(Pen *pen, const CardLine *line) {
     canvas_text(canvas, rect_cut_left(&row, MIN(pen->card->label_col, row.cols / 3)), line->label, ink);
     if (!isnan(line->share)) {
         rect_cut_left(&row, CARD_GAP_COL);
-        canvas_meter(canvas, rect_cut_left(&row, MIN(BAR_COL, MAX(row.cols - pen->card->figure_col - REMARK_COL, 0))), line->share, ink);
+        canvas_meter(canvas,
+                     rect_cut_left(&row, MIN(BAR_COL, MAX(row.cols - pen->card->figure_col - REMARK_COL, 0))),
+                     line->share, ink);
         canvas_text_right(canvas, rect_cut_left(&row, CARD_GAP_COL + pen->card->figure_col), line->figure,
                           line->is_chosen ? STYLE_BOLD : STYLE_PLAIN);
     }
@@ -100,7 +102,8 @@ void probe_card_draw(ProbeCard *card, Canvas *canvas, Rect place, bool focused) 
     const Item *item = &card->item;
     const Rect inside = canvas_frame(canvas, place, item->id, focused), rect = rect_inset(inside, 0, 1);
     StringList tags = {0};
-    static const char *const keys[] = {PROBE_META_CATEGORY, PROBE_META_GROUP, "type", "condition", "polarity"};
+    static const char *const keys[] = {PROBE_META_CATEGORY, PROBE_META_GROUP, "type", "condition",
+                                       "polarity"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_get_string(item->meta, keys[i]))
             strings_add_unique(&canvas->arena, &tags, json_get_string(item->meta, keys[i]));

@@ -12,8 +12,9 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     Arena *arena = &canvas->arena;
     app_header(app, bench->name,
                arena_printf(arena, "%s of %s%s%s%s", string_count(arena, (int64_t)trail->index + 1),
-                            string_count(arena, (int64_t)trail->rows.count), trail->is_complete ? "" : " so far",
-                            trail->label ? " · " : "", string_or(trail->label, "")),
+                            string_count(arena, (int64_t)trail->rows.count),
+                            trail->is_complete ? "" : " so far", trail->label ? " · " : "",
+                            string_or(trail->label, "")),
                bench->is_read_only ? "read-only" : bench->person);
     probe_card_draw(&view->card, canvas, area, true);
 }

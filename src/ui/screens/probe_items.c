@@ -52,7 +52,8 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
 static void draw_list(BarList *list, Canvas *canvas, Rect place) {
     const Rect inside = canvas_frame(canvas, place, list->bar.heading, true);
     const char *order = list->is_reversed ? "worst last" : "worst first";
-    canvas_frame_note(canvas, inside, list->weighed < list->bar.items.count ? "sorting…" : order, STYLE_ACCENT);
+    canvas_frame_note(canvas, inside, list->weighed < list->bar.items.count ? "sorting…" : order,
+                      STYLE_ACCENT);
     /* The ids of one data set are much alike, so the first item's leaves room for the others. */
     ListingCell first[CELL_COUNT] = {0};
     fill_row(list, &canvas->arena, 0, first);
@@ -72,8 +73,8 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     BarList *list = state;
     const Workbench *bench = app_workbench(app);
     app_header(app, arena_printf(&canvas->arena, "%s · %s", bench->name, list->bar.task),
-               arena_printf(&canvas->arena, "%s · %s", string_counted(&canvas->arena, list->listing.count, "item"),
-                            list->bar.title),
+               arena_printf(&canvas->arena, "%s · %s",
+                            string_counted(&canvas->arena, list->listing.count, "item"), list->bar.title),
                bench->is_read_only ? "read-only" : bench->person);
     list->view.card.rect = (Rect){0};
     if ((canvas->rows >= TALL_ROWS) == list->flips_preview) {
@@ -135,7 +136,8 @@ static bool idle(App *app, void *state) {
         return false;
     Arena arena = {0};
     const double until_seconds = clock_seconds() + SLICE_SECONDS;
-    for (; list->weighed < items->count && clock_seconds() < until_seconds; list->weighed++, arena_clear(&arena))
+    for (; list->weighed < items->count && clock_seconds() < until_seconds;
+         list->weighed++, arena_clear(&arena))
         items->items[list->weighed].lead = read_lead(list, &arena, items->items[list->weighed].row);
     arena_free(&arena);
     if (list->weighed < items->count)
@@ -188,8 +190,8 @@ static const Action list_actions[] = {
     {0},
 };
 
-static const ViewType list_view = {"Behind a bar", list_actions,      draw,
-                                   handle, idle, resume, .close = release};
+static const ViewType list_view = {"Behind a bar", list_actions,    draw, handle, idle,
+                                   resume,         .close = release};
 
 void probe_items_open(App *app, const ProbeBar *bar) {
     BarList *list = memory_new(1, sizeof *list);

@@ -67,7 +67,8 @@ void probe_ask_note(App *app, void *state) {
     const Verdict *mine = own_mark(app, state);
     if (may_write(app, state))
         popup_prompt(app, &(Prompt){"Note", mine ? mine->note : NULL,
-                                    mine ? "Enter saves it on your mark" : "Enter saves it, and marks the item invalid",
+                                    mine ? "Enter saves it on your mark"
+                                         : "Enter saves it, and marks the item invalid",
                                     "validity", accept_note, .context = state});
 }
 

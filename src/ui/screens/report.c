@@ -58,8 +58,8 @@ static void forget(ReportScreen *screen) {
 }
 
 static void count_rows(ReportScreen *screen) {
-    screen->listing.count = (int64_t)(report_shows_chart(screen) ? screen->chart.bars.count
-                                                                 : screen->table.rows.count);
+    screen->listing.count =
+        (int64_t)(report_shows_chart(screen) ? screen->chart.bars.count : screen->table.rows.count);
     screen->listing.selected = MAX(MIN(screen->listing.selected, screen->listing.count - 1), 0);
 }
 
@@ -312,7 +312,7 @@ static bool is_ready(const void *state) {
 static bool can_scroll(const void *state) {
     const ReportScreen *screen = state;
     return report_shows_chart(screen) ? screen->chart.axes.count > 1
-        : screen->is_ready && (screen->first_figure || screen->has_more);
+                                      : screen->is_ready && (screen->first_figure || screen->has_more);
 }
 
 static void move(App *app, void *state) {

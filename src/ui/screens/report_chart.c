@@ -112,8 +112,8 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
     const ReportScreen *screen = context;
     const ChartBar *bar = &screen->chart.bars.items[index];
     (void)arena;
-    cells[0] = (ListingCell){bar->opens_group || index == screen->listing.top ? bar->group : NULL,
-                             STYLE_PLAIN};
+    cells[0] =
+        (ListingCell){bar->opens_group || index == screen->listing.top ? bar->group : NULL, STYLE_PLAIN};
     cells[1] = (ListingCell){bar->name, probe_model_ink(bar->subject_number)};
 }
 
@@ -154,17 +154,18 @@ static void draw_bars(ReportScreen *screen, Canvas *canvas, Rect place) {
         draw_axis(screen, canvas, rect_cut_left(&rest, screen->axis_col), screen->first_axis + i,
                   (size_t)screen->listing.top);
     if (shown < chart->axes.count)
-        canvas_frame_note(canvas, inside,
-                          arena_printf(&canvas->arena, "← figure %zu of %zu →", screen->axis + 1,
-                                       chart->axes.count),
-                          STYLE_ACCENT);
+        canvas_frame_note(
+            canvas, inside,
+            arena_printf(&canvas->arena, "← figure %zu of %zu →", screen->axis + 1, chart->axes.count),
+            STYLE_ACCENT);
 }
 
 static const char *name_bar(Arena *arena, const ChartBar *bar) {
     return arena_printf(arena, "%s · %s", bar->group, bar->subject);
 }
 
-/* The figure in hand with its interval, and then the row's counts: those of replies that fit no option too. */
+/* The figure in hand with its interval, and then the row's counts: those of replies that fit no option too.
+ */
 static const char *describe_bar(const ReportScreen *screen, Arena *arena) {
     const Table *table = &screen->table;
     const ChartBar *bar = &screen->chart.bars.items[screen->listing.selected];
@@ -194,8 +195,7 @@ void report_draw_chart(ReportScreen *screen, Canvas *canvas, Rect area) {
     const int spare_rows = area.rows - (int)screen->chart.bars.count - HEAD_ROWS - 1;
     const Rect place = rect_share_bottom(&area, MAX(MIN(premise_rows + 3, area.rows / 3), spare_rows));
     draw_bars(screen, canvas, area);
-    const Rect inside =
-        canvas_frame(canvas, place, name_bar(arena, bar), false);
+    const Rect inside = canvas_frame(canvas, place, name_bar(arena, bar), false);
     Rect rest = rect_inset(inside, 0, 1);
     canvas_text(canvas, rect_cut_top(&rest, 1), describe_bar(screen, arena), STYLE_PLAIN);
     if (canvas_paragraph(canvas, rest, strings_join(arena, &table->notes, "\n"), "en", STYLE_DIM) > rest.rows)
