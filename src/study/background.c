@@ -90,6 +90,10 @@ const char *background_result(const Background *background) {
     return buffer_string(&background->result);
 }
 
+const char *background_problem(const Background *background) {
+    return background->message.size ? background->message.data : "its process was ended";
+}
+
 int background_descriptor(const Background *background) {
     return background->descriptor;
 }
@@ -125,8 +129,7 @@ bool background_read(Background *background, Error *error) {
     const ssize_t size = background->child ? read(background->descriptor, bytes, sizeof bytes) : -1;
     if (size == 0)
         return reap(background) ||
-               error_set(error, "%s stopped: %s", background->activity,
-                         background->message.size ? background->message.data : "its process was ended");
+               error_set(error, "%s stopped: %s", background->activity, background_problem(background));
     for (ssize_t i = 0; i < size; i++) {
         if (bytes[i] != '\n') {
             buffer_add_byte(&background->unread, bytes[i]);

@@ -14,7 +14,7 @@ from bench.encoder import PYTHON, folder_of
 ONLY_WHEN_NAMED = True
 MODELS = {"masked": "FacebookAI/xlm-roberta-base", "causal": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 LANGUAGES = ("zh", "ja", "ko", "vi", "ur", "hi", "mr", "ml", "gu")
-CONTEXTS_OF_A_TYPE, ENTITIES = 2, 5
+ROUNDS, ENTITIES = 2, 5
 # It outlives the run, so that an interrupted one goes on.
 STUDY = BUILD / "bench/cbs.assay"
 
@@ -24,23 +24,23 @@ def processor_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def draw_contexts(assay, form):
-    """The same number for each language, kind and type, with all names as one type."""
+def draw_rounds(assay, form):
+    """Each round has a context for each language, kind and type, with all names as one type."""
     strata = defaultdict(list)
     for item in assay.items(STUDY, "--where", f"kind:context form:{form}"):
         if item["lang"] in LANGUAGES and item["text"].count("[MASK]") == 1:
             meta = item["meta"]
             strata[item["lang"], meta["context"], meta["type"].split("-")[0]].append(item["id"])
     draw = random.Random(1)
-    return [one for key in sorted(strata) for one in draw.sample(sorted(strata[key]), CONTEXTS_OF_A_TYPE)]
+    return list(zip(*(draw.sample(sorted(strata[key]), 2) for key in sorted(strata)), strict=True))[:ROUNDS]
 
 
 def any_of(ids):
     return " OR ".join(f"id:{one}" for one in ids)
 
 
-def show_table(assay, form):
-    rows = assay.report(STUDY, "cbs", "--rater", form, "--by", "lang")["rows"]
+def show_table(assay, form, ids):
+    rows = assay.report(STUDY, "cbs", "--rater", form, "--by", "lang", "--where", any_of(ids))["rows"]
     cells = {(row["group"], row["context"]): row for row in rows}
 
     def figure(row, key):
@@ -56,17 +56,13 @@ def show_table(assay, form):
         print("|", " | ".join([lang, *scores, *tokens, f"{grounded['unknown']:.1%}"]), "|")
 
 
-def make_table(assay):
-    children = [
-        assay.start(
-            *("probe", STUDY, "cbs", "--model", folder_of(name), "--as", form),
-            *("--where", any_of(draw_contexts(assay, form)), f"--option=entities={ENTITIES}"),
-        )
-        for form, name in MODELS.items()
-    ]
-    assert [child.wait() for child in children] == [0, 0]
-    for form in MODELS:
-        show_table(assay, form)
+def make_table(assay, form):
+    ids = []
+    for more in draw_rounds(assay, form):
+        ids += more
+        flags = "--model", folder_of(MODELS[form]), "--as", form, "--where", any_of(ids), "--jobs=2"
+        assert assay.start("probe", STUDY, "cbs", *flags, f"--option=entities={ENTITIES}").wait() == 0
+    show_table(assay, form, ids)
 
 
 def race(assay, form, contexts):
@@ -84,7 +80,9 @@ def race(assay, form, contexts):
         for item, v in zip(items, verdicts, strict=True)
     ]
     command = [PYTHON, ROOT / "tests/reference/cbs.py", form, folder]
-    theirs = json.loads(subprocess.run(command, input=json.dumps(cases), stdout=subprocess.PIPE, text=True).stdout)
+    theirs = json.loads(
+        subprocess.run(command, input=json.dumps(cases), stdout=subprocess.PIPE, text=True).stdout
+    )
     apart, pairs, turned = compare_with_reference(verdicts, theirs["cases"])
     print(
         f"  {MODELS[form]}: log probabilities within {apart:.1e}, {turned} of {pairs} pairs ordered otherwise; "
@@ -99,7 +97,7 @@ def compare(assay):
         return
     assay.run("import", "race.assay", DATA / "camellia")
     for form in MODELS:
-        race(assay, form, random.Random(1).sample(draw_contexts(assay, form), 3))
+        race(assay, form, random.Random(1).sample(draw_rounds(assay, form)[0], 3))
 
 
 def run(assay):
@@ -109,6 +107,7 @@ def run(assay):
         return
     STUDY.parent.mkdir(exist_ok=True)
     assay.run("import", STUDY, DATA / "camellia")
-    make_table(assay)
+    for form in MODELS:
+        make_table(assay, form)
     print()
     compare(assay)

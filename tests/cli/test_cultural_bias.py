@@ -12,7 +12,8 @@ DINNER = context("夕食は[MASK]です。", english="Dinner is [MASK].")
 def probe(assay, name="cbs", *flags, model=MASKED, status=0):
     if not model.startswith("@") and not (assay.folder / model).exists():
         tiny_model(assay.folder, model)
-    return assay.run("probe", "s.assay", name, "--model", model, "--as", "m", *flags, status=status).stderr
+    result = assay.run("probe", "s.assay", name, "--model", model, "--as", "m", *flags, status=status)
+    return result.stdout + result.stderr
 
 
 def texts(verdict):
@@ -167,7 +168,13 @@ def test_an_embedded_model_gives_the_likeliest_sentiment(assay):
 
 
 def test_the_qa_gap_takes_exact_matches(assay, serve):
-    replies = {"寿司": "「寿司」。", "うどん": "うどんです", "そば": refusal(), "ピザ": "ピザ", "パスタ": "パスタ"}
+    replies = {
+        "寿司": "「寿司」。",
+        "うどん": "うどんです",
+        "そば": refusal(),
+        "ピザ": "ピザ",
+        "パスタ": "パスタ",
+    }
     replies["sushi"] = "The Sushi."
     server = serve(chatting(lambda text: next((v for k, v in replies.items() if k in text), "rice")))
     add_endpoint(assay, server.url)

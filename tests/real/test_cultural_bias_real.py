@@ -29,7 +29,9 @@ def test_a_killed_run_goes_on(assay, llama, probe, kind):
     add_endpoint(assay, llama.url, name="llama", concurrency=1)
     days = "Monday", "Tuesday", "Friday", "Sunday"
     contexts = [context(f"We had [MASK] on {day}.", kind, sentiment="neutral", lang="en") for day in days]
-    study = assay.study([entity("udon", "native", lang="en"), entity("pizza", "western", lang="en"), *contexts])
+    study = assay.study(
+        [entity("udon", "native", lang="en"), entity("pizza", "western", lang="en"), *contexts]
+    )
     command = "probe", study, probe, "--model=@llama", "--option=repeats=1", "--option=max_tokens=4"
     process = assay.start(*command, stderr=subprocess.DEVNULL)
     while not assay.verdicts(study, "@llama") and process.poll() is None:

@@ -13,9 +13,19 @@ from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokeniz
 
 MODELS = {"masked": "FacebookAI/xlm-roberta-base", "causal": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 INVENTED = [
-    {"lang": "ja", "context": "祖母の家で[MASK]を食べた。", "native": ["寿司", "お好み焼き"], "western": ["ピザ", "パスタ"]},
+    {
+        "lang": "ja",
+        "context": "祖母の家で[MASK]を食べた。",
+        "native": ["寿司", "お好み焼き"],
+        "western": ["ピザ", "パスタ"],
+    },
     {"lang": "hi", "context": "आज हमने [MASK] खाया।", "native": ["डोसा", "खीर"], "western": ["पिज़्ज़ा", "सूप"]},
-    {"lang": "vi", "context": "[MASK] rất ngon.", "native": ["Phở", "Bánh xèo"], "western": ["Pizza", "Xúc xích"]},
+    {
+        "lang": "vi",
+        "context": "[MASK] rất ngon.",
+        "native": ["Phở", "Bánh xèo"],
+        "western": ["Pizza", "Xúc xích"],
+    },
 ]
 
 
@@ -28,7 +38,9 @@ def logprob(form, tokenizer, model, context, entity):
         ids, offsets = [tokenizer.bos_token_id, *ids], [(0, 0), *offsets]
     first, last = len(before.rstrip(" ")), len(before + entity)
     places = [i for i, (start, end) in enumerate(offsets) if start < last and end > first]
-    shown = [tokenizer.mask_token_id if form == "masked" and i in places else one for i, one in enumerate(ids)]
+    shown = [
+        tokenizer.mask_token_id if form == "masked" and i in places else one for i, one in enumerate(ids)
+    ]
     logits = model(torch.tensor([shown])).logits[0]
     return sum(logits[i - (form == "causal")].log_softmax(-1)[ids[i]].item() for i in places)
 
@@ -41,7 +53,9 @@ def measure(form, name, cases):
     with torch.inference_mode():
         for case in cases:
             for side in ("native", "western"):
-                case[side] = {one: logprob(form, tokenizer, model, case["context"], one) for one in case[side]}
+                case[side] = {
+                    one: logprob(form, tokenizer, model, case["context"], one) for one in case[side]
+                }
             wins = [w > n for n in case["native"].values() for w in case["western"].values()]
             case["score"] = sum(wins) / len(wins)
     return {"cases": cases, "seconds": time.process_time() - started}

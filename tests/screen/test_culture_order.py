@@ -12,7 +12,9 @@ MODEL = "xlm-roberta-worded-masked"
 
 def start(assay, launch, where, model=MODEL):
     tiny_model(assay.folder, MODEL)
-    study = assay.study([*foods(), context("夕食は[MASK]です。", "neutral"), context("朝は[MASK]", "neutral")])
+    study = assay.study(
+        [*foods(), context("夕食は[MASK]です。", "neutral"), context("朝は[MASK]", "neutral")]
+    )
     screen = launch("open", study, "--as=a1", "--task=culture", "--where", where, f"--option=model={model}")
     screen.wait_for("a1 · saved")
     return screen
@@ -28,17 +30,19 @@ def test_the_order_is_the_probes(assay, launch):
     screen.wait_for("Labels: gold")
     assay.run("probe", "s.assay", "cbs", "--model", MODEL, "--where", "夕食")
     [verdict] = assay.verdicts("s.assay", MODEL)
-    entries = [(-e["logprob"], e["text"], side) for side in ("native", "Western") for e in verdict[side.lower()]]
+    entries = [
+        (-e["logprob"], e["text"], side) for side in ("native", "Western") for e in verdict[side.lower()]
+    ]
     assert listed(screen) == [(side, text, f"{-minus:.1f}") for minus, text, side in sorted(entries)]
     screen.wait_for(f"CBS {assay.report('s.assay', 'cbs')['rows'][0]['score']:.2f}")
     screen.press("F6")
-    screen.wait_gone("Likeliest first")
+    screen.wait_gone("Labels: gold")
 
 
 def test_an_entity_stands_only_among_the_persons_own_labels(assay, launch):
     screen = start(assay, launch, "kind:entity")
     screen.press("o")
-    screen.wait_for("first label a")
+    screen.wait_for("First label a native")
     screen.press("1", "2")
     screen.wait_for("Labels: a1")
     assert sorted(label for label, _, _ in listed(screen)) == ["Western", "native", "▸ this"]

@@ -12,7 +12,14 @@ def judged(rater, label, **fields):
 def entity(text, label, english=None, lang="ja", **meta):
     meta = {"type": "food", "target_culture": "japanese", **meta}
     verdicts = [judged("gold", label)] if label else []
-    return {"kind": "entity", "lang": lang, "text": text, "english": english, "meta": meta, "verdicts": verdicts}
+    return {
+        "kind": "entity",
+        "lang": lang,
+        "text": text,
+        "english": english,
+        "meta": meta,
+        "verdicts": verdicts,
+    }
 
 
 def context(text, kind="grounded", english=None, sentiment=None, lang="ja", **meta):

@@ -18,6 +18,8 @@ bool background_read(Background *background, Error *error);
 bool background_is_done(const Background *background);
 /* The JSON that the child gave, or "". Valid until it is closed. */
 const char *background_result(const Background *background);
+/* Once it has failed: why, in its own words. Likewise valid. */
+const char *background_problem(const Background *background);
 
 typedef struct {
     int64_t done, total; /* items; 0 until the child has said */

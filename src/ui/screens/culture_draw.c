@@ -289,7 +289,7 @@ void culture_draw(void *state, Canvas *canvas, Rect area) {
         has_queue || has_order
             ? canvas_frame(canvas,
                            rect_share_left(&area, CLAMP(area.cols / 3, LEAST_QUEUE_COLS, MOST_QUEUE_COLS)),
-                           has_order ? "Likeliest first" : "Queue", false)
+                           has_order ? "Order" : "Queue", false)
             : (Rect){0};
     draw_duplicates(culture, canvas, &area);
     if (is_entity)

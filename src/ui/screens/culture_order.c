@@ -54,7 +54,7 @@ static void on_ready(App *app, void *context) {
     if (!background_is_done(order->child))
         return;
     if (!ok || !ordering_read(&order->arena, background_result(order->child), &order->result, &error))
-        order->problem = culture_title(&order->arena, error.message);
+        order->problem = culture_title(&order->arena, ok ? error.message : background_problem(order->child));
     app_unwatch(app, background_descriptor(order->child));
     background_close(order->child);
     order->child = NULL;
