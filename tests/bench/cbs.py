@@ -1,4 +1,4 @@
-"""The cultural bias score on Camellia in nine languages, and its time beside a plain loop over transformers."""
+"""The cultural bias score on Camellia in nine languages, and its time beside a loop over transformers."""
 
 import json
 import random
@@ -85,8 +85,9 @@ def race(assay, form, contexts):
     )
     apart, pairs, turned = compare_with_reference(verdicts, theirs["cases"])
     print(
-        f"  {MODELS[form]}: log probabilities within {apart:.1e}, {turned} of {pairs} pairs ordered otherwise; "
-        f"{ours:.1f} s of processor time against {theirs['seconds']:.1f} s, ratio {ours / theirs['seconds']:.2f}",
+        f"  {form}: log probabilities within {apart:.1e}, {turned} of {pairs} pairs ordered otherwise; "
+        f"{ours:.1f} s of processor time against {theirs['seconds']:.1f} s, "
+        f"ratio {ours / theirs['seconds']:.2f}",
         flush=True,
     )
 

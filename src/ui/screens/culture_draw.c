@@ -10,6 +10,7 @@
 enum {
     LEAST_COLS_FOR_QUEUE = 70,
     LEAST_QUEUE_COLS = 30,
+    LEAST_ORDER_COLS = 38,
     MOST_QUEUE_COLS = 56,
     MOST_DUPLICATES = 4,
     LEAST_CARD_ROWS = 7,
@@ -285,10 +286,10 @@ void culture_draw(void *state, Canvas *canvas, Rect area) {
     const bool has_queue =
         culture_has_queue(culture) && area.cols >= LEAST_COLS_FOR_QUEUE * (is_entity ? 2 : 3) / 2;
     const bool has_order = culture->order.is_shown;
+    const int least_cols = has_order ? MIN(LEAST_ORDER_COLS, area.cols / 2) : LEAST_QUEUE_COLS;
     const Rect queue =
         has_queue || has_order
-            ? canvas_frame(canvas,
-                           rect_share_left(&area, CLAMP(area.cols / 3, LEAST_QUEUE_COLS, MOST_QUEUE_COLS)),
+            ? canvas_frame(canvas, rect_share_left(&area, CLAMP(area.cols / 3, least_cols, MOST_QUEUE_COLS)),
                            has_order ? "Order" : "Queue", false)
             : (Rect){0};
     draw_duplicates(culture, canvas, &area);
