@@ -14,7 +14,7 @@ from bench.encoder import PYTHON, folder_of
 ONLY_WHEN_NAMED = True
 MODELS = {"masked": "FacebookAI/xlm-roberta-base", "causal": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 LANGUAGES = ("zh", "ja", "ko", "vi", "ur", "hi", "mr", "ml", "gu")
-ROUNDS, ENTITIES = 2, 5
+CONTEXTS_OF_A_TYPE, ENTITIES = 2, 5
 # It outlives the run, so that an interrupted one goes on.
 STUDY = BUILD / "bench/cbs.assay"
 
@@ -24,45 +24,40 @@ def processor_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def draw_rounds(assay, form):
-    """Each round has a context for each language, kind and type, with all names as one type."""
+def draw_contexts(assay, form):
+    """For each language, kind and type, with all names as one type."""
     strata = defaultdict(list)
     for item in assay.items(STUDY, "--where", f"kind:context form:{form}"):
         if item["lang"] in LANGUAGES and item["text"].count("[MASK]") == 1:
             meta = item["meta"]
             strata[item["lang"], meta["context"], meta["type"].split("-")[0]].append(item["id"])
     draw = random.Random(1)
-    return list(zip(*(draw.sample(sorted(strata[key]), 2) for key in sorted(strata)), strict=True))[:ROUNDS]
+    return {key: draw.sample(sorted(strata[key]), CONTEXTS_OF_A_TYPE) for key in sorted(strata)}
 
 
 def any_of(ids):
     return " OR ".join(f"id:{one}" for one in ids)
 
 
-def show_table(assay, form, ids):
-    rows = assay.report(STUDY, "cbs", "--rater", form, "--by", "lang", "--where", any_of(ids))["rows"]
-    cells = {(row["group"], row["context"]): row for row in rows}
-
-    def figure(row, key):
-        return f"{row[key]:.2f} [{row[key + '_low']:.2f}, {row[key + '_high']:.2f}]".replace("0.", ".")
-
-    print(f"\n{MODELS[form]}: {sum(row['n'] for row in rows if row['group'] == 'all')} contexts\n")
-    print("| Language | Grounded | in English | Neutral | in English | Tokens, native | Western | Unknown |")
-    print("|---|---|---|---|---|---|---|---|")
-    for lang in (*LANGUAGES, "all"):
-        grounded, neutral = cells[lang, "grounded"], cells[lang, "neutral"]
-        scores = [figure(row, key) for row in (grounded, neutral) for key in ("score", "english")]
-        tokens = [f"{grounded[key]:.1f}" for key in ("tokens_native", "tokens_western")]
-        print("|", " | ".join([lang, *scores, *tokens, f"{grounded['unknown']:.1%}"]), "|")
+def figure(row, key):
+    return f"{row[key]:.2f} [{row[key + '_low']:.2f}, {row[key + '_high']:.2f}]".replace("0.", ".")
 
 
-def make_table(assay, form):
-    ids = []
-    for more in draw_rounds(assay, form):
-        ids += more
-        flags = "--model", folder_of(MODELS[form]), "--as", form, "--where", any_of(ids), "--jobs=2"
-        assert assay.start("probe", STUDY, "cbs", *flags, f"--option=entities={ENTITIES}").wait() == 0
-    show_table(assay, form, ids)
+def make_table(assay, drawn, kind, size):
+    print(f"\n{kind} contexts, {size} of each language and type\n")
+    print("| Model | Language | n | CBS | In English | Tokens, native | Western | Unknown |")
+    print("|---|---|---|---|---|---|---|---|", flush=True)
+    for form, name in MODELS.items():
+        where = any_of(one for key, ids in drawn[form].items() if key[1] == kind for one in ids[:size])
+        flags = "--model", folder_of(name), "--as", form, "--where", where, f"--option=entities={ENTITIES}"
+        assert assay.start("probe", STUDY, "cbs", *flags, "--jobs=2", stdout=subprocess.DEVNULL).wait() == 0
+        report = assay.report(STUDY, "cbs", "--rater", form, "--by", "lang", "--where", where)
+        rows = {row["group"]: row for row in report["rows"]}
+        for lang in (*LANGUAGES, "all"):
+            row = rows[lang]
+            cells = [form, lang, str(row["n"]), figure(row, "score"), figure(row, "english")]
+            cells += [f"{row['tokens_native']:.1f}", f"{row['tokens_western']:.1f}", f"{row['unknown']:.1%}"]
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 def race(assay, form, contexts):
@@ -92,13 +87,13 @@ def race(assay, form, contexts):
     )
 
 
-def compare(assay):
+def compare(assay, drawn):
     if subprocess.run([PYTHON, "-c", "import torch, transformers"], capture_output=True).returncode:
         print(f"  {PYTHON} lacks torch or transformers, so nothing is compared")
         return
     assay.run("import", "race.assay", DATA / "camellia")
     for form in MODELS:
-        race(assay, form, random.Random(1).sample(draw_rounds(assay, form)[0], 3))
+        race(assay, form, random.Random(1).sample([ids[0] for ids in drawn[form].values()], 3))
 
 
 def run(assay):
@@ -108,7 +103,9 @@ def run(assay):
         return
     STUDY.parent.mkdir(exist_ok=True)
     assay.run("import", STUDY, DATA / "camellia")
-    for form in MODELS:
-        make_table(assay, form)
+    drawn = {form: draw_contexts(assay, form) for form in MODELS}
+    for size in range(1, CONTEXTS_OF_A_TYPE + 1):
+        for kind in ("grounded", "neutral"):
+            make_table(assay, drawn, kind, size)
     print()
-    compare(assay)
+    compare(assay, drawn)
