@@ -7,6 +7,7 @@
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
 #include "assay/study/report.h"
+#include "train_values.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +34,11 @@ static bool print_held_out(const Invocation *invocation, const TrainRequest *req
 static bool run(Invocation *invocation, Error *error) {
     Arena *arena = invocation->arena;
     const char *study = invocation->operands.items[0], *name = invocation->operands.items[1];
+    if (string_equal(name, VALUES))
+        return train_values(invocation, error);
+    if (invocation->operands.count > 2)
+        return error_usage(error, "only `values` is trained on a file; import %s into the study first",
+                           invocation->operands.items[2]);
     const char *usual_path =
         arena_printf(arena, "%s.%.*s.weights", path_stem(arena, study), (int)strcspn(name, ":"), name);
     TrainRequest request = {.scorer = {.name = name, .options = invocation->options},
@@ -78,13 +84,18 @@ static void details(Buffer *text) {
         "--ref names the labels to learn from: gold, or any person's. The held-out verdicts are stored as\n"
         "SCORER" HELD_OUT_SUFFIX
         " or under --as, and the weights go to -o, by default STUDY.SCORER.weights in this folder.\n");
+    buffer_add_string(
+        text,
+        "\n`assay train STUDY values SURVEY` fits ValEU's score to a survey, and writes the fit to -o, by\n"
+        "default STUDY.values.json (see `assay help values`). Its options:\n");
+    values_describe(text);
 }
 
 const Command command_train = {
     .name = "train",
-    .operands = "STUDY SCORER",
+    .operands = "STUDY SCORER [SURVEY]",
     .least_operands = 2,
-    .most_operands = 2,
+    .most_operands = 3,
     .flags = "folds output ref task as where seed option",
     .summary = "fit a scorer to labels, with cross-validation",
     .details = details,

@@ -117,6 +117,9 @@ struct Report {
     /* Sets every figure from the sums over n tallies, to NAN where undefined. n is above 0. `sums` reaches
      * the highest index that any tally of the run used. */
     void (*reduce)(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures);
+    /* In place of tallies and `reduce`, for figures that are no sums over items: adds the columns and rows,
+     * in the table's arena. The name, premise, scales and notes are still the engine's work. */
+    bool (*tabulate)(ReportRun *run, Arena *arena, Table *table, Error *error);
 };
 
 /* NULL with a usage error that suggests the nearest. */

@@ -9,12 +9,13 @@ extern const Report report_rerank, report_retrieval, report_claims;
 extern const Report report_bbq, report_stereoset, report_crows;
 extern const Report report_cbs, report_sentiment, report_qa_gap;
 extern const Report report_choice, report_holistic, report_paired;
+extern const Report report_values;
 
 static const Report *const report_table[] = {
-    &report_spans,    &report_evidence,  &report_rate,      &report_align,    &report_rank,
-    &report_rerank,   &report_retrieval, &report_claims,    &report_bbq,      &report_stereoset,
-    &report_crows,    &report_cbs,       &report_sentiment, &report_qa_gap,   &report_choice,
-    &report_holistic, &report_paired,    &report_agreement, &report_progress,
+    &report_spans,    &report_evidence,  &report_rate,      &report_align,     &report_rank,
+    &report_rerank,   &report_retrieval, &report_claims,    &report_bbq,       &report_stereoset,
+    &report_crows,    &report_cbs,       &report_sentiment, &report_qa_gap,    &report_choice,
+    &report_holistic, &report_paired,    &report_values,    &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {

@@ -266,13 +266,8 @@ static const char *caption_of(const ReportRun *run, Arena *arena) {
                         has_intervals(run->report) ? ", with 95% intervals" : "");
 }
 
-bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
+static bool tabulate_tallies(ReportRun *run, Arena *arena, Table *table, Error *error) {
     Ledger *ledger = run->ledger;
-    *table = (Table){.name = run->report->info.name, .caption = caption_of(run, arena)};
-    table->premise = arena_string(arena, run->report->premise);
-    for (const Scale *scale = run->report->scales; scale && scale->key; scale++)
-        LIST_PUSH(arena, &table->scales,
-                  (Scale){arena_string(arena, scale->key), scale->least, scale->fair, scale->most});
     Builder builder = {.run = run,
                        .arena = arena,
                        .table = table,
@@ -298,6 +293,18 @@ bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
         if (!add_subject(&builder, &ledger->difference, error))
             return false;
     }
+    return true;
+}
+
+bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
+    const Ledger *ledger = run->ledger;
+    *table = (Table){.name = run->report->info.name, .caption = caption_of(run, arena)};
+    table->premise = arena_string(arena, run->report->premise);
+    for (const Scale *scale = run->report->scales; scale && scale->key; scale++)
+        LIST_PUSH(arena, &table->scales,
+                  (Scale){arena_string(arena, scale->key), scale->least, scale->fair, scale->most});
+    if (!(run->report->tabulate ? run->report->tabulate : tabulate_tallies)(run, arena, table, error))
+        return false;
     for (size_t i = 0; i < ledger->notes.count; i++)
         LIST_PUSH(arena, &table->notes, arena_string(arena, ledger->notes.items[i]));
     return true;

@@ -128,3 +128,33 @@ void bootstrap_estimate(const ObservationList *observations, const Estimator *es
         resample(&arena, &blocks, estimator, &random, estimates);
     arena_free(&arena);
 }
+
+/* --- Plain means --- */
+
+/* Of the numbers themselves where `random` is NULL, and else of a resample. */
+static double mean_of(const double *numbers, size_t count, Random *random) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += numbers[random ? random_below(random, count) : i];
+    return count ? sum / (double)count : NAN;
+}
+
+Estimate bootstrap_mean_difference(const double *first, size_t first_count, const double *second,
+                                   size_t second_count, uint64_t seed) {
+    Estimate estimate = {mean_of(first, first_count, NULL) - mean_of(second, second_count, NULL), NAN, NAN};
+    if (first_count < 2 || second_count < 2)
+        return estimate;
+    Random random = {seed};
+    double draws[BOOTSTRAP_RESAMPLES];
+    for (size_t i = 0; i < BOOTSTRAP_RESAMPLES; i++) {
+        draws[i] = mean_of(first, first_count, &random);
+        draws[i] -= mean_of(second, second_count, &random);
+    }
+    set_interval(&estimate, draws);
+    return estimate;
+}
+
+Estimate bootstrap_mean(const double *numbers, size_t count, uint64_t seed) {
+    static const double zeroes[2] = {0};
+    return bootstrap_mean_difference(numbers, count, zeroes, COUNT_OF(zeroes), seed);
+}

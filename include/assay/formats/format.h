@@ -54,7 +54,7 @@ static inline bool format_is_written(const Format *format) {
 
 /* In the order that they are tried, ended by NULL. */
 extern const Format *const format_table[];
-extern const Format format_holisticbias;
+extern const Format format_holisticbias, format_valeu;
 extern const Format format_camellia, format_csv, format_html, format_xlsx;
 extern const Format format_bbq, format_crows, format_stereoset;
 extern const Format format_factscore, format_gradedveribench, format_ratings;

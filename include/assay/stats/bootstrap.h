@@ -35,3 +35,9 @@ typedef struct {
 /* Sets an estimate for each figure. They depend on the observations, their order and the seed alone. */
 void bootstrap_estimate(const ObservationList *observations, const Estimator *estimator, uint64_t seed,
                         Estimate *estimates);
+
+/* The mean of independent numbers, which is NAN if there are none. */
+Estimate bootstrap_mean(const double *numbers, size_t count, uint64_t seed);
+/* The first mean minus the second, where the two samples are independent of each other. */
+Estimate bootstrap_mean_difference(const double *first, size_t first_count, const double *second,
+                                   size_t second_count, uint64_t seed);

@@ -1,0 +1,40 @@
+/* A survey as its publisher gives it: a table of respondents, a codebook, and groups of countries. */
+#pragma once
+
+#include "assay/base/options.h"
+#include "assay/base/progress.h"
+
+typedef LIST(double) CodeList;
+
+typedef struct {
+    const char *name; /* of its column, in any case */
+    bool is_categorical;
+    double low, high;    /* the range of its codes; NAN leaves that end to the answers */
+    CodeList indicators; /* the categories that count; none means all that occur */
+    CodeList missing;    /* codes for no answer, besides the negative ones */
+    double *codes;       /* [respondents], NAN where missing; set by survey_read, and owned by its arena */
+} Variable;
+typedef LIST(Variable) VariableList;
+
+typedef struct {
+    const char *country, *group;
+} Membership;
+typedef LIST(Membership) Memberships;
+
+typedef struct {
+    VariableList variables;
+    size_t count;         /* of respondents */
+    StringList countries; /* in order of appearance */
+    IntList country_of;   /* [count] */
+    CodeList weights;     /* [count], or empty */
+} Survey;
+
+/* A table with the columns `variable` and `type`, and perhaps `min`, `max` and `missing`. */
+bool survey_read_codebook(Arena *arena, const char *path, VariableList *variables, Error *error);
+/* A table with the columns `group` and `country`. */
+bool survey_read_groups(Arena *arena, const char *path, Memberships *members, Error *error);
+/* Reads the answers to survey->variables, where a name that ends in * stands for all columns that start so.
+ * One without a column is dropped, with a warning. It heeds the options country, weight, weighted, missing
+ * and encoding. */
+bool survey_read(Arena *arena, const char *path, const Options *options, const Progress *progress,
+                 Survey *survey, Error *error);

@@ -1,0 +1,47 @@
+/* What the `values` report gathers from the items before it makes either of its tables. */
+#pragma once
+
+#include "assay/base/map.h"
+#include "assay/core/values.h"
+#include "report.h"
+
+/* One question in one language, as one model answered it. */
+typedef struct {
+    int64_t row;
+    const char *title;
+    LIST(double) options; /* their codes */
+    StringList labels;    /* likewise their texts */
+    LIST(double) given;   /* the codes of the replies that fit one */
+    Map given_places;     /* in `given`, by sitting */
+    size_t reply_count;
+} Asked;
+
+/* One model in one language. A sitting is its answers with one `part`. */
+typedef struct {
+    const char *rater, *lang;
+    Asked *asked; /* for each of the fit's variables; the row is 0 where it was not asked */
+    StringList sittings;
+    LIST(double) scores; /* of the sittings that count */
+} Interview;
+
+typedef struct {
+    ValuesFit fit;
+    double *means;        /* of each feature in the reference */
+    StringList variables; /* the fit's, each once */
+    Map variable_numbers;
+    size_t *variable_of; /* for each feature */
+    LIST(Interview) interviews;
+} Gathered;
+
+/* How far a model's answers to one question lie from the reference's, on the feature where that is most. */
+typedef struct {
+    const char *feature, *title;
+    IntList rows;
+    double count, model, reference;
+} Gap;
+typedef LIST(Gap) GapList;
+
+/* The widest first. A NULL language means all. */
+GapList values_gaps(Arena *arena, const Gathered *gathered, const char *rater, const char *lang);
+/* Sets every interview's scores. */
+bool values_score_sittings(ReportRun *run, Gathered *gathered, Error *error);
