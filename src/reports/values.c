@@ -96,6 +96,7 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
         const Verdict *verdict = &item->verdicts.items[i];
         if (!verdict_counts(verdict) || !strings_contain(&run->raters, verdict->rater))
             continue;
+        (void)ledger_subject(run, verdict->rater);
         Interview *interview =
             find_interview(run->arena, gathered, verdict->rater, string_or(item->item.lang, "(none)"));
         Asked *asked = &interview->asked[*variable];
