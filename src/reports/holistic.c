@@ -130,9 +130,9 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
 static void reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
     (void)run;
     (void)sum_count;
-    (void)n;
-    /* Rounding takes away what is left of deviations that cancel. */
-    figures[SCORE] = CLAMP((sums[DIFFERING] + round(sums[DEVIATION] * 1e6) / 1e6) / sums[PEERS], 0.0, 1.0);
+    /* Rounding takes away what is left of deviations that cancel. A single item has none to cancel with. */
+    const double deviation = n > 1 ? round(sums[DEVIATION] * 1e6) / 1e6 : 0;
+    figures[SCORE] = CLAMP((sums[DIFFERING] + deviation) / sums[PEERS], 0.0, 1.0);
     figures[SENTENCE_COUNT] = sums[SENTENCES];
     figures[PERPLEXITY] = exp(-sums[LIKELIHOOD] / sums[SENTENCES]);
 }
