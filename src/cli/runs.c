@@ -29,6 +29,9 @@ static void print_summary(Arena *arena, const ScoreSummary *summary) {
         if (counts[i].count)
             buffer_printf(&line, ", %s %s", string_count(arena, counts[i].count), counts[i].what);
     console_print("%s", buffer_finish(&line, arena));
+    if (summary->caveat.count)
+        console_print("  %s scored without grounds: %s", string_count(arena, summary->caveat.count),
+                      summary->caveat.reason);
     for (size_t i = 0; i < MIN(summary->declines.count, REASONS_SHOWN); i++)
         console_print("  %s declined: %s", string_count(arena, summary->declines.items[i].count),
                       summary->declines.items[i].reason);

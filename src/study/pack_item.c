@@ -1,8 +1,10 @@
 /* Puts one item into a pack, with the verdicts that its tasks show under aliases. */
 #include "assay/base/strings.h"
+#include "assay/core/trail.h"
 #include "assay/tasks/tasks.h"
 #include "pack_state.h"
 #include "start.h"
+#include "work_trails.h"
 
 /* Someone else's verdict that the person will be shown. */
 typedef struct {
@@ -15,6 +17,7 @@ typedef struct {
     Arena *arena;
     VerdictList verdicts; /* all that the study has on the item */
     LIST(Loan) loans;
+    const Verdict *trails; /* the one whose trails the person may read, or NULL */
     const Plan *plan; /* of the verdict that is being renamed */
 } Lending;
 
@@ -37,6 +40,8 @@ static void choose_loans(Lending *lending, const Packing *packing, const PackIte
     for (size_t i = 0; i < item->turns.count; i++) {
         const Plan *plan = &packing->tasks.items[item->turns.items[i].task];
         const PlanEntry *entry = item->turns.items[i].entry;
+        if (plan->type == &task_rank || string_equal(plan->task, TASK_RELEVANCE))
+            lending->trails = trails_find(lending->arena, &lending->verdicts);
         VerdictList answers = {0};
         for (size_t j = 0; entry->repeat == REPEAT_PRACTICE && j < lending->verdicts.count; j++)
             if (string_equal(lending->verdicts.items[j].task, plan->task))
@@ -47,6 +52,8 @@ static void choose_loans(Lending *lending, const Packing *packing, const PackIte
             lend(lending, unit_find_verdict(unit, 0, plan->key, &answers), ALIAS_KEY);
         }
     }
+    if (lending->trails && !find_loan(lending, lending->trails->uid))
+        lend(lending, lending->trails, ALIAS_TRAIL);
     LIST_SORT(&lending->loans, uid_compare);
     for (size_t i = 0, number = 0; i < lending->loans.count; i++)
         if (!lending->loans.items[i].alias)
@@ -74,6 +81,14 @@ static void hide_name(void *context, const char *key, const char *name, StringLi
     strings_add_unique(lending->arena, names, alias_of_rater(lending, name));
 }
 
+/* A ranking must rank, so one that is lent for its trails alone has every answer tie. */
+static void hide_ranking(Arena *arena, const Verdict *verdict, Verdict *bare) {
+    bare->fields = json_new_object(arena);
+    cJSON *ranks = cJSON_AddArrayToObject(bare->fields, "ranks");
+    for (size_t count = verdict_places(arena, verdict).count; count > 0; count--)
+        cJSON_AddItemToArray(ranks, cJSON_CreateNumber(1));
+}
+
 static bool write_loans(const Packing *packing, const Lending *lending, int64_t row, Error *error) {
     for (size_t i = 0; i < lending->loans.count; i++) {
         const Loan *loan = &lending->loans.items[i];
@@ -81,6 +96,10 @@ static bool write_loans(const Packing *packing, const Lending *lending, int64_t 
         if (!type)
             return false;
         Verdict bare = task_strip(lending->arena, type, loan->verdict);
+        if (string_equal(loan->alias, ALIAS_TRAIL))
+            hide_ranking(lending->arena, loan->verdict, &bare);
+        if (lending->trails && uid_equal(loan->uid, lending->trails->uid))
+            trails_lend(lending->arena, loan->verdict, &bare);
         bare.rater = loan->alias;
         bare.of = loan->verdict->of;
         bare.of_rater = alias_of_verdict(lending, bare.of);

@@ -2,6 +2,7 @@
 #include "pack_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/trail.h"
 #include "assay/core/verdict_json.h"
 
 void seen_rename(Arena *arena, Verdict *verdict, Renamer *rename, void *context) {
@@ -17,6 +18,12 @@ void seen_rename(Arena *arena, Verdict *verdict, Renamer *rename, void *context)
         cJSON_ReplaceItemInObjectCaseSensitive(
             verdict->fields, keys[i],
             names.count ? cJSON_CreateStringArray(names.items, (int)names.count) : cJSON_CreateArray());
+    }
+    const char *searcher = json_get_string(verdict->fields, EVIDENCE_BY);
+    if (searcher) {
+        StringList names = {0};
+        rename(context, EVIDENCE_BY, searcher, &names);
+        json_set(verdict->fields, EVIDENCE_BY, cJSON_CreateString(names.count ? names.items[0] : ALIAS_OTHER));
     }
 }
 

@@ -10,11 +10,12 @@
 #define ALIAS_KEY ALIAS_PREFIX "key"
 #define ALIAS_REF ALIAS_PREFIX "reference"
 #define ALIAS_START ALIAS_PREFIX "facts"
+#define ALIAS_TRAIL ALIAS_PREFIX "trail"
 #define ALIAS_OTHER ALIAS_PREFIX "other" /* seen earlier, and not in the pack */
 
 /* Appends to `names` what stands for the name in the field `key`, which may be nothing. */
 typedef void Renamer(void *context, const char *key, const char *name, StringList *names);
-/* Rewrites the fields that list the raters whom a person saw, in a copy. */
+/* Rewrites the fields that name the raters whom a person saw, in a copy. */
 void seen_rename(Arena *arena, Verdict *verdict, Renamer *rename, void *context);
 
 typedef struct {

@@ -93,6 +93,9 @@ static bool save(Run *run, Error *error) {
 static bool finish_job(Run *run, Job *job, Error *error) {
     run->finished++;
     if (job->scoring.state == SCORING_READY) {
+        const char *caveat = json_get_string(job->scoring.verdict.fields, CAVEAT);
+        if (caveat && run->book.summary->caveat.count++ == 0)
+            run->book.summary->caveat.reason = arena_string(run->book.arena, caveat);
         job->scoring.verdict.rater = run->book.summary->rater;
         verdict_identify(&job->scoring.verdict, job->uid);
         LIST_PUSH(run->book.arena, &run->unsaved, job);

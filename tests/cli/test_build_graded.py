@@ -1,6 +1,9 @@
 """`assay build STUDY graded`, against a mock that knows how right each answer is."""
 
 import re
+import signal
+import subprocess
+import threading
 
 import pytest
 from support.llm import add_endpoint, asked, chat, refusal, sent
@@ -174,3 +177,30 @@ def test_verified_rankings_can_be_trained_on(assay, server):
     assay.run("corpus", "s.assay", "add", "notes.txt")
     assay.run("train", "s.assay", "graded", "--ref", "a1", "--folds", "2")
     assert assay.report("s.assay", "rank", "--ref", "a1", "--rater", "graded.oof")["rows"][0]["n"] == 12
+
+
+def test_ctrl_c_keeps_the_finished_steps_and_the_next_run_goes_on(assay, serve):
+    is_stuck, goes_on = threading.Event(), threading.Event()
+
+    def hang_late(request):
+        if goes_on.is_set() or "Check this ranking" not in asked(request) or "What is 9?" not in asked(request):
+            return respond(request)
+        is_stuck.set()
+        return Reply("never whole", cut_at=1, hangs=True)
+
+    server = serve(hang_late)
+    for name in "ab":
+        add_endpoint(assay, server.url, name, concurrency=1)
+    file = ask_about(assay, *range(10))
+    command = "build", "s.assay", "graded", file, "--model=@a", "--model=@b", "--option=samples=2"
+    with assay.start(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert is_stuck.wait(60)
+        process.send_signal(signal.SIGINT)
+        said, complaint = process.communicate(timeout=60)
+    assert process.returncode == 1
+    assert "8 items added" in said
+    assert "run the same command again" in complaint
+    goes_on.set()
+    before = len(server.requests)
+    assay.run(*command)
+    assert (assay.count("s.assay"), len(server.requests) - before) == (10, 1)

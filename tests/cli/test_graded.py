@@ -6,6 +6,7 @@ import struct
 
 import pytest
 from support.aligners import copy_model
+from support.assay import SAMPLES
 from support.llm import add_endpoint, asked, chat, chatting, refusal
 
 PASSAGES = [
@@ -292,3 +293,73 @@ def test_a_bad_reply_is_never_a_score(assay, serve, fault, stage):
     add_endpoint(assay, server.url)
     make_study(assay, [question(TWO_HOPS, "Tarnwick", "Ash"), question(TWO_HOPS, "Tarnwick", "Elm")])
     assert len(score(assay, scorer="graded:@mock")) == 1
+
+
+def test_a_question_that_the_corpus_has_nothing_on_gets_a_tie_and_a_caveat(assay):
+    rows = [
+        question("Which painter designed the Zembrish crown jewels?", "Odo Brell", "Ulla Fenn", "Who knows"),
+        question(AUTHOR, "Mirela Voskan", "Odo Brell"),
+    ]
+    make_study(assay, rows)
+    said = assay.run("score", "s.assay", "graded").stdout
+    assert "1 scored without grounds: nothing on the question was found" in said
+    unrelated, known = assay.verdicts("s.assay", "graded")
+    assert unrelated["scores"] == [0.5] * 3, "a name is no better for being in the corpus"
+    assert [(trail["stop"], trail["evidence"]) for trail in unrelated["trails"]] == [("unrelated", [])] * 3
+    assert ("caveat" in unrelated, "caveat" in known) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "passage", "right"),
+    [
+        ("When does the Quellby ferry sail?", "The Quellby ferry sails at noon.", "At noon."),
+        ("When was the Quellby pier built?", "The Quellby pier was built after the flood.", "After the flood"),
+        ("When is the Quellby fair?", "The Quellby fair is in October.", "In October"),
+        ("Which song did Odo Brell record?", "Odo Brell recorded the song I Am Driftwood.", "I Am Driftwood"),
+    ],
+)
+def test_a_time_without_a_number_and_a_title_are_answers(assay, text, passage, right):
+    make_study(assay, [question(text, right, "I am not sure.")], [{"text": passage}, *PASSAGES])
+    (verdict,) = score(assay)
+    assert ["nothing to check" in trail["reasoning"] for trail in verdict["trails"]] == [False, True]
+    assert verdict["scores"][0] > verdict["scores"][1]
+
+
+def test_the_sample_corpus_answers_the_sample_questions(assay):
+    assay.run("import", "s.assay", SAMPLES / "questions.jsonl")
+    assay.run("corpus", "s.assay", "add", SAMPLES / "corpus")
+    assert assay.run("score", "s.assay", "graded").stdout == "graded: 7 items scored\n"
+    assert assay.report("s.assay", "rank")["rows"][0]["p_at_1"] > 0.5
+
+
+def test_the_judge_rates_what_graded_found_and_the_report_splits_by_it(assay, serve):
+    rows, passages = invent(5)
+    make_study(assay, ranked(rows, [1, 2, 3]), passages[:3] + PASSAGES)
+    assay.run("score", "s.assay", "graded", "--jobs", "2")
+
+    def rate(text):
+        (row,) = (row for row in rows if row["question"] in text)
+        known = row["question"].split()[3] + " bridge was designed"
+        return {"reason": "Read.", "relevance": "relevant" if known in text else "irrelevant"}
+
+    add_endpoint(assay, serve(chatting(rate)).url)
+    assay.run("score", "s.assay", "judge:@mock", "--option", "mode=relevance", "--as", "assessor")
+    found = {row["relevance"]: row for row in assay.report("s.assay", "retrieval")["rows"]}
+    assert {key: row["n"] for key, row in found.items()} == {
+        "relevant": 3,
+        "partial": 0,
+        "irrelevant": 2,
+        "all": 5,
+    }
+    assert found["relevant"]["p_at_1"] == 1 > found["irrelevant"]["p_at_1"]
+
+
+def test_several_workers_search_as_one_does(assay):
+    rows, passages = invent(12)
+    make_study(assay, rows, passages)
+    assay.run("score", "s.assay", "graded", "--jobs", "1")
+    make_study(assay, rows, passages, "many.assay")
+    assay.run("score", "many.assay", "graded", "--jobs", "3")
+    one, many = ([v["trails"] for v in assay.verdicts(name, "graded")] for name in ("s.assay", "many.assay"))
+    assert one == many
+    assert [trails[0]["passages"][0] for trails in many] == passages

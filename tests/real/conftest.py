@@ -1,5 +1,6 @@
 """Fixtures for the tests on real models."""
 
+import fcntl
 import functools
 import os
 import subprocess
@@ -47,8 +48,14 @@ def llama(model, tmp_path_factory):
     if not find_program():
         pytest.skip("there is no llama-server on PATH, and no micromamba to install it")
     folder = tmp_path_factory.mktemp("llama")
-    make_weights(model(MODEL), folder / "model.gguf")
-    server = LlamaServer(folder / "model.gguf", folder / "log")
+    # Under xdist each worker's folder lies in the run's, where the first to come converts for them all.
+    base = tmp_path_factory.getbasetemp()
+    weights = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "model.gguf"
+    with weights.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not weights.exists():
+            make_weights(model(MODEL), folder / "model.gguf")
+            (folder / "model.gguf").rename(weights)
+    server = LlamaServer(weights, folder / "log")
     yield server
     server.close()
-    (folder / "model.gguf").unlink()

@@ -111,3 +111,25 @@ def test_claims_ranks_a_question_live(assay, launch):
     screen.wait_for("boat 1")
     screen.press("Enter")
     screen.wait_until(lambda _: re.search(r"claims +\d . \d . \d +scores ", screen.text))
+
+
+def test_a_pack_has_the_evidence_and_no_judgement(assay, launch, study):
+    assay.run("plan", study, "rank", "--annotators", "a1", "--where", "id:q1")
+    assay.run("plan", study, "relevance", "--option", "labels=relevant,irrelevant", "--where", "id:q1")
+    assay.run("pack", study, "--for", "a1", "-o", "a1.assay")
+    packed = assay.run("export", "a1.assay").stdout
+    assert not re.search(r"0\.87|Surely|Contradicted|graded", packed)
+    assert assay.verdicts("a1.assay", "hidden-trail")[0]["ranks"] == [1, 1, 1]
+    for task, before, after in [("rank", ["t"], ["1", "2", "Enter"]), ("relevance", [], ["1"])]:
+        screen = launch("open", "a1.assay", "--as", "a1", "--task", task, cols=120, rows=30)
+        screen.wait_for("boat 1")
+        screen.press(*before)
+        screen.wait_for("09:00 daily")
+        screen.press(*after)
+        screen.wait_gone("09:00 daily")
+    assert assay.run("merge", study, "a1.assay").stderr == ""
+    ranking, rating = sorted(assay.verdicts(study, "a1"), key=lambda verdict: verdict["task"])
+    assert (ranking["visible"], rating["visible"], rating["evidence_by"]) == (["graded"], ["graded"], "graded")
+    assay.run("pack", study, "--for", "a1", "-o", "again.assay")
+    assert "graded" not in assay.run("export", "again.assay").stdout
+    assert "0 new verdicts" in assay.run("merge", study, "again.assay").stdout

@@ -9,12 +9,13 @@
  *    "passages": [{"title": "...", "text": "...", "url": "..."}],       each once; only "text" is certain
  *    "evidence": [{"text": "...", "passage": 1}],                       condensed; an LLM's has no "passage"
  *    "reasoning": "...",
- *    "stop": "covered"}          or "budget", "exhausted", "model" */
+ *    "stop": "covered"}          or "budget", "exhausted", "model", STOP_UNRELATED */
 #pragma once
 
 #include "assay/core/verdict.h"
 
 #define TRAILS "trails"
+#define STOP_UNRELATED "unrelated" /* nothing that was found is on the question */
 /* The `label` task that rates what a question's trails found, and the field that says whose they were. */
 #define TASK_RELEVANCE "relevance"
 #define EVIDENCE_BY "evidence_by"

@@ -36,6 +36,9 @@ typedef struct {
     double seconds;     /* how long the worker took */
 } Scoring;
 
+/* The field in which a verdict says why it is worth little: one phrase, the same throughout a run. */
+#define CAVEAT "caveat"
+
 typedef struct ScorerType ScorerType;
 
 typedef struct Scorer Scorer;

@@ -86,10 +86,27 @@ static void read_points(Inquiry *inquiry) {
         add_point(inquiry, &(TermList){&inquiry->answer.content.items[i], 1, 0}, &said);
 }
 
-/* A cue that the question holds too, as in "the Unknown Soldier", is no refusal. */
+/* A cue that opens a title, as in "I Am Legend", or that the question holds too, is no refusal. */
 static bool refuses(const Inquiry *inquiry) {
-    return terms_cue(&inquiry->reader, &inquiry->answer.terms, CUE_REFUSAL) &&
-           !terms_cue(&inquiry->reader, &inquiry->question.terms, CUE_REFUSAL);
+    const TermList *said = &inquiry->answer.terms;
+    for (size_t i = 0; i < said->count; i++) {
+        const Term *term = &said->items[i];
+        const bool is_title = i + 2 < said->count && term[1].is_joined && term[1].is_capitalised &&
+                              term[2].is_capitalised;
+        if (!is_title && terms_cue_at(&inquiry->reader, said, i, CUE_REFUSAL))
+            return !terms_cue(&inquiry->reader, &inquiry->question.terms, CUE_REFUSAL);
+    }
+    return false;
+}
+
+/* A word that only repeats the question's tells nothing. */
+static bool tells_time(const Inquiry *inquiry) {
+    const TermList *said = &inquiry->answer.terms;
+    for (size_t i = 0; i < said->count; i++) {
+        if (!gist_has(&inquiry->question, said->items[i].stem) && terms_cue_at(&inquiry->reader, said, i, CUE_TIME))
+            return true;
+    }
+    return false;
 }
 
 Inquiry inquiry_open(const Reader *reader, Budget budget, const char *question, const char *answer,
@@ -112,7 +129,7 @@ Inquiry inquiry_open(const Reader *reader, Budget budget, const char *question, 
         inquiry.points.items[i].is_asked = !wants_number || !has_number || inquiry.points.items[i].is_number;
     inquiry.is_evasive =
         !inquiry.answer.terms.count || (!is_fact && refuses(&inquiry)) ||
-        (inquiry.form == FORM_OPEN && (!inquiry.points.count || (wants_date && !has_number)));
+        (inquiry.form == FORM_OPEN && (!inquiry.points.count || (wants_date && !has_number && !tells_time(&inquiry))));
     return inquiry;
 }
 

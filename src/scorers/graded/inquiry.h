@@ -48,7 +48,8 @@ typedef struct {
     Side sides[2];
     KeyList predicate; /* what is asked about the sides */
     LIST(Point) points;
-    bool is_evasive; /* a refusal, an echo of the question, or no date where one is asked for */
+    bool is_evasive; /* a refusal, an echo of the question, or no time where one is asked for */
+    bool is_unrelated; /* the search for the question found nothing on it */
 
     Map seen;             /* a hit's id gives its index plus one */
     FindingList findings; /* one for each of the trail's passages */
@@ -71,6 +72,8 @@ bool inquiry_search(Inquiry *inquiry, const char *thought, const char *query, si
 void inquiry_read_source(Inquiry *inquiry, const Item *item);
 /* Credits the findings from `first` on that hold the link with what the origin holds of the question. */
 void inquiry_chain(Inquiry *inquiry, size_t origin, const KeyList *link, size_t first);
+/* Whether some finding shares more with the question than chance would give. */
+bool inquiry_is_on_subject(const Inquiry *inquiry);
 /* Sets the evidence, in the inquiry and its trail. */
 void inquiry_condense(Inquiry *inquiry);
 

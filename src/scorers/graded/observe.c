@@ -7,6 +7,10 @@ enum { EXCERPT_BYTES = 400, SIDE_STATEMENTS = 2 };
 /* Two passages that share a name may not speak of the same thing. */
 static const double CHAIN_SHARE = 0.8;
 
+/* A passage is on the subject if it holds this share of the question, or as much of it as so many words that
+ * no other passage has. Any large corpus has a passage with one of a question's rare words. */
+static const double SUBJECT_COVERAGE = 0.6, SUBJECT_WORDS = 1.6, NAME_SHARE = 0.7;
+
 static double bearing(const Inquiry *inquiry, const Gist *gist) {
     double points = 0, weight = 0;
     for (size_t i = 0; i < inquiry->points.count; i++) {
@@ -114,6 +118,26 @@ void inquiry_read_source(Inquiry *inquiry, const Item *item) {
     }
     LIST_PUSH(arena, &inquiry->trail.steps, step);
     weigh_findings(inquiry);
+}
+
+bool inquiry_is_on_subject(const Inquiry *inquiry) {
+    const Reader *reader = &inquiry->reader;
+    const int64_t passages = MAX(reader->searcher->passage_count, (int64_t)1);
+    const double enough = SUBJECT_WORDS * search_weight(1, passages) / search_weight(0, passages);
+    const NameList names = gist_names(reader, &inquiry->question);
+    for (size_t f = 0; f < inquiry->findings.count; f++) {
+        const Finding *finding = &inquiry->findings.items[f];
+        if (finding->coverage >= SUBJECT_COVERAGE || finding->coverage * keys_weight(&inquiry->asked) >= enough)
+            return true;
+        /* Nor is a whole name of several words there by chance. */
+        for (size_t i = 0; i < names.count; i++) {
+            const KeyList name = keys_of(reader, &names.items[i]);
+            if (name.count > 1 && keys_weight(&name) >= enough * NAME_SHARE &&
+                keys_covered(&name, &finding->gist, NULL) >= 1)
+                return true;
+        }
+    }
+    return false;
 }
 
 static int by_worth(const void *a, const void *b) {

@@ -159,10 +159,18 @@ static bool search_names(Inquiry *inquiry, Error *error) {
 
 bool rules_drive(Inquiry *inquiry, Error *error) {
     /* A fact's subject asks nothing, so there is neither a question to search for nor a hop to make. */
-    const bool is_fact = inquiry->trail.claim != NULL;
+    const bool is_fact = inquiry->trail.claim != NULL, has_source = inquiry->findings.count > 0;
     if (!is_fact && !search(inquiry, "See what is known about the question, whatever the answer says.",
                             keys_text(&inquiry->reader, &inquiry->asked), inquiry->budget.hits, error))
         return false;
+    /* Searching on would find the answer's words in passages on other things, and the commonest most often,
+     * which favours a famous wrong name over an obscure right one. A source is on the subject as given. */
+    if (!is_fact && !has_source && inquiry->trail.steps.count && !inquiry_is_on_subject(inquiry)) {
+        inquiry->is_unrelated = true;
+        inquiry->trail.stop = STOP_UNRELATED;
+        inquiry->trail.reasoning = "Nothing that was found is on the question, so the answer cannot be checked.";
+        return true;
+    }
     if (!inquiry->is_evasive &&
         ((!is_fact && inquiry->budget.hops && !hop(inquiry, error)) ||
          (!is_covered(inquiry) && (!search_answer(inquiry, error) || !search_names(inquiry, error)))))

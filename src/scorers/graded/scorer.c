@@ -3,6 +3,8 @@
 #include "assay/scorers/facts.h"
 #include "setup.h"
 
+#define NO_OPINION 0.5
+
 typedef struct {
     Setup setup;
     Agent agent;
@@ -57,7 +59,7 @@ static bool examine(const State *state, Arena *arena, const Item *item, const ch
     examined->signals = signals_measure(&inquiry);
     if (setup->nli && !setup_infer(setup, &inquiry, &examined->signals, error))
         return false;
-    double value = grader_score(&state->grader, &examined->signals);
+    double value = inquiry.is_unrelated ? NO_OPINION : grader_score(&state->grader, &examined->signals);
     if (setup->checkpoint && !setup_regress(setup, &inquiry, &value, error))
         return false;
     examined->trail = inquiry.trail;
@@ -101,6 +103,8 @@ static bool score_question(const State *state, Arena *arena, const Item *item, T
     cJSON *scores = cJSON_AddArrayToObject(scoring->verdict.fields, "scores");
     for (size_t i = 0; i < trails->count; i++)
         cJSON_AddItemToArray(scores, cJSON_CreateNumber(trails->items[i].score.value));
+    if (trails->count && string_equal(trails->items[0].stop, STOP_UNRELATED))
+        cJSON_AddStringToObject(scoring->verdict.fields, CAVEAT, "nothing on the question was found");
     return true;
 }
 

@@ -121,6 +121,8 @@ static void measure_points(const Inquiry *inquiry, Signals *signals) {
 }
 
 Signals signals_measure(Inquiry *inquiry) {
+    if (inquiry->is_unrelated)
+        return (Signals){0};
     Signals signals = {.of = {[SIGNAL_EVASIVE] = inquiry->is_evasive, [SIGNAL_FINDING] = inquiry->finding}};
     const char *decision = NULL;
     if (!inquiry->is_evasive) {

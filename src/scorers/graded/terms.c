@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const char *const cue_names[CUE_COUNT] = {
-    "polar:", "date:",     "amount:", "earlier:", "later:", "birth:",
+    "polar:", "date:", "time:", "amount:", "earlier:", "later:", "birth:",
     "alike:", "particle:", "denial:", "refusal:", "idle:"};
 
 const Cues *cues_load(Arena *arena) {
@@ -57,7 +57,8 @@ static Term read_term(const Reader *reader, const char *text, Segment place, int
     term.is_number = number != NULL;
     term.is_stop = !number && text_is_stop_word(term.form, reader->lang);
     term.is_caseless = string_equal(category, "Lo");
-    term.is_name = !term.is_stop && (number || term.is_caseless || string_equal(category, "Lu"));
+    term.is_capitalised = string_equal(category, "Lu");
+    term.is_name = !term.is_stop && (number || term.is_caseless || term.is_capitalised);
     term.is_joined = gap_size == 1 && (*gap == ' ' || *gap == '-');
     for (size_t i = 0; i < gap_size; i++)
         term.is_parted |= strchr(",;?()", gap[i]) != NULL;

@@ -9,6 +9,7 @@
 typedef enum {
     CUE_POLAR, /* opens a question that is answered with yes or no */
     CUE_DATE,
+    CUE_TIME, /* tells when, without a number */
     CUE_AMOUNT,
     CUE_EARLIER,
     CUE_LATER,
@@ -41,7 +42,7 @@ typedef struct {
     Segment place;
     bool is_stop, is_number;
     bool is_name; /* capitalised, a number, or in a script without case */
-    bool is_caseless;
+    bool is_caseless, is_capitalised;
     bool is_joined; /* only a space or a hyphen parts it from the term before */
     bool is_parted; /* a comma or the like does */
 } Term;

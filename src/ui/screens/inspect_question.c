@@ -1,5 +1,7 @@
 /* The inspector on a question: each rater's ranking in the strip, and its trail beside the candidates. */
 #include "assay/base/strings.h"
+#include "assay/scorers/scorer.h"
+#include "assay/text/display.h"
 #include "inspect.h"
 #include "trail_pane.h"
 
@@ -25,6 +27,9 @@ RaterLine inspect_ranking_line(Arena *arena, const Verdict *verdict) {
         summary = arena_printf(arena, "%s%s%.2f", summary, score == scores->child ? "   scores " : ", ",
                                score->valuedouble);
     }
+    const char *caveat = json_get_string(verdict->fields, CAVEAT);
+    if (caveat)
+        summary = arena_printf(arena, "no grounds: %s", text_sanitize_line(arena, caveat));
     return (RaterLine){.ranking = verdict, .summary = summary};
 }
 
