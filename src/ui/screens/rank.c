@@ -170,6 +170,7 @@ static void toggle_trail(App *app, void *state) {
         app_error(app, &error);
     } else if (trails) {
         trail_pane_set(pane, &work_current(work)->item, trails, &rank->showing);
+        rank->focus = rank->focus == RANK_EVIDENCE ? RANK_TRAIL : rank->focus;
     } else {
         app_warn(app, "This question has no trail; `assay score STUDY %s` leaves one",
                  string_or(rank->searcher, "graded"));

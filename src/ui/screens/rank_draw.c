@@ -15,6 +15,9 @@ static const Style DIFFERENCE = STYLE_BOLD | STYLE_ACCENT;
 static const char *const panel_titles[] = {"Answers", "Trail", "Reasons given", "Evidence", "Question"};
 
 bool rank_has_panel(const Rank *rank, RankPanel panel) {
+    /* The trail takes the evidence's place, or a small screen would leave each a line or two. */
+    if (panel == RANK_EVIDENCE && !string_empty(rank->panels[RANK_TRAIL].text))
+        return false;
     return panel == RANK_ANSWERS || !string_empty(rank->panels[panel].text);
 }
 
