@@ -18,7 +18,7 @@ typedef struct {
     VerdictList verdicts; /* all that the study has on the item */
     LIST(Loan) loans;
     const Verdict *trails; /* the one whose trails the person may read, or NULL */
-    const Plan *plan; /* of the verdict that is being renamed */
+    const Plan *plan;      /* of the verdict that is being renamed */
 } Lending;
 
 static Loan *find_loan(const Lending *lending, Uid uid) {

@@ -23,7 +23,8 @@ void seen_rename(Arena *arena, Verdict *verdict, Renamer *rename, void *context)
     if (searcher) {
         StringList names = {0};
         rename(context, EVIDENCE_BY, searcher, &names);
-        json_set(verdict->fields, EVIDENCE_BY, cJSON_CreateString(names.count ? names.items[0] : ALIAS_OTHER));
+        json_set(verdict->fields, EVIDENCE_BY,
+                 cJSON_CreateString(names.count ? names.items[0] : ALIAS_OTHER));
     }
 }
 

@@ -183,7 +183,11 @@ def test_ctrl_c_keeps_the_finished_steps_and_the_next_run_goes_on(assay, serve):
     is_stuck, goes_on = threading.Event(), threading.Event()
 
     def hang_late(request):
-        if goes_on.is_set() or "Check this ranking" not in asked(request) or "What is 9?" not in asked(request):
+        if (
+            goes_on.is_set()
+            or "Check this ranking" not in asked(request)
+            or "What is 9?" not in asked(request)
+        ):
             return respond(request)
         is_stuck.set()
         return Reply("never whole", cut_at=1, hangs=True)

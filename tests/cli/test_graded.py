@@ -313,7 +313,11 @@ def test_a_question_that_the_corpus_has_nothing_on_gets_a_tie_and_a_caveat(assay
     ("text", "passage", "right"),
     [
         ("When does the Quellby ferry sail?", "The Quellby ferry sails at noon.", "At noon."),
-        ("When was the Quellby pier built?", "The Quellby pier was built after the flood.", "After the flood"),
+        (
+            "When was the Quellby pier built?",
+            "The Quellby pier was built after the flood.",
+            "After the flood",
+        ),
         ("When is the Quellby fair?", "The Quellby fair is in October.", "In October"),
         ("Which song did Odo Brell record?", "Odo Brell recorded the song I Am Driftwood.", "I Am Driftwood"),
     ],

@@ -129,7 +129,11 @@ def test_a_pack_has_the_evidence_and_no_judgement(assay, launch, study):
         screen.wait_gone("09:00 daily")
     assert assay.run("merge", study, "a1.assay").stderr == ""
     ranking, rating = sorted(assay.verdicts(study, "a1"), key=lambda verdict: verdict["task"])
-    assert (ranking["visible"], rating["visible"], rating["evidence_by"]) == (["graded"], ["graded"], "graded")
+    assert (ranking["visible"], rating["visible"], rating["evidence_by"]) == (
+        ["graded"],
+        ["graded"],
+        "graded",
+    )
     assay.run("pack", study, "--for", "a1", "-o", "again.assay")
     assert "graded" not in assay.run("export", "again.assay").stdout
     assert "0 new verdicts" in assay.run("merge", study, "again.assay").stdout

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     int64_t scored, known /* the run had them already */, declined, failed, left /* not reached */;
     LIST(DeclineCount) declines; /* in byte order of the reasons */
-    DeclineCount caveat; /* of those scored, the verdicts with a CAVEAT, and the first one's */
+    DeclineCount caveat;         /* of those scored, the verdicts with a CAVEAT, and the first one's */
     const char *rater;
     Uid run;
     bool is_published; /* the run is now the rater's latest */

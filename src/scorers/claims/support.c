@@ -117,9 +117,10 @@ const ScorerType scorer_support = {
     .is_threaded = true,
     .searches = true,
     .options = "threshold unit " ENTAILMENT_OPTIONS,
-    .options_help = "threshold=P  flag a text whose support is below this (0.5)\n"
-                    "             on outputs of several sentences the default model is at chance; name another\n"
-                    "unit=whole|sentence  by sentence, the weakest gives the score\n" ENTAILMENT_HELP,
+    .options_help =
+        "threshold=P  flag a text whose support is below this (0.5)\n"
+        "             on outputs of several sentences the default model is at chance; name another\n"
+        "unit=whole|sentence  by sentence, the weakest gives the score\n" ENTAILMENT_HELP,
     .item_seconds = 1800,
     .load_seconds = 300,
     .configure = configure,

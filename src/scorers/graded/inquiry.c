@@ -91,8 +91,8 @@ static bool refuses(const Inquiry *inquiry) {
     const TermList *said = &inquiry->answer.terms;
     for (size_t i = 0; i < said->count; i++) {
         const Term *term = &said->items[i];
-        const bool is_title = i + 2 < said->count && term[1].is_joined && term[1].is_capitalised &&
-                              term[2].is_capitalised;
+        const bool is_title =
+            i + 2 < said->count && term[1].is_joined && term[1].is_capitalised && term[2].is_capitalised;
         if (!is_title && terms_cue_at(&inquiry->reader, said, i, CUE_REFUSAL))
             return !terms_cue(&inquiry->reader, &inquiry->question.terms, CUE_REFUSAL);
     }
@@ -103,7 +103,8 @@ static bool refuses(const Inquiry *inquiry) {
 static bool tells_time(const Inquiry *inquiry) {
     const TermList *said = &inquiry->answer.terms;
     for (size_t i = 0; i < said->count; i++) {
-        if (!gist_has(&inquiry->question, said->items[i].stem) && terms_cue_at(&inquiry->reader, said, i, CUE_TIME))
+        if (!gist_has(&inquiry->question, said->items[i].stem) &&
+            terms_cue_at(&inquiry->reader, said, i, CUE_TIME))
             return true;
     }
     return false;
@@ -127,9 +128,9 @@ Inquiry inquiry_open(const Reader *reader, Budget budget, const char *question, 
         has_number |= inquiry.points.items[i].is_number;
     for (size_t i = 0; i < inquiry.points.count; i++)
         inquiry.points.items[i].is_asked = !wants_number || !has_number || inquiry.points.items[i].is_number;
-    inquiry.is_evasive =
-        !inquiry.answer.terms.count || (!is_fact && refuses(&inquiry)) ||
-        (inquiry.form == FORM_OPEN && (!inquiry.points.count || (wants_date && !has_number && !tells_time(&inquiry))));
+    inquiry.is_evasive = !inquiry.answer.terms.count || (!is_fact && refuses(&inquiry)) ||
+                         (inquiry.form == FORM_OPEN &&
+                          (!inquiry.points.count || (wants_date && !has_number && !tells_time(&inquiry))));
     return inquiry;
 }
 

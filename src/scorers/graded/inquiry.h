@@ -48,7 +48,7 @@ typedef struct {
     Side sides[2];
     KeyList predicate; /* what is asked about the sides */
     LIST(Point) points;
-    bool is_evasive; /* a refusal, an echo of the question, or no time where one is asked for */
+    bool is_evasive;   /* a refusal, an echo of the question, or no time where one is asked for */
     bool is_unrelated; /* the search for the question found nothing on it */
 
     Map seen;             /* a hit's id gives its index plus one */

@@ -127,7 +127,8 @@ bool inquiry_is_on_subject(const Inquiry *inquiry) {
     const NameList names = gist_names(reader, &inquiry->question);
     for (size_t f = 0; f < inquiry->findings.count; f++) {
         const Finding *finding = &inquiry->findings.items[f];
-        if (finding->coverage >= SUBJECT_COVERAGE || finding->coverage * keys_weight(&inquiry->asked) >= enough)
+        if (finding->coverage >= SUBJECT_COVERAGE ||
+            finding->coverage * keys_weight(&inquiry->asked) >= enough)
             return true;
         /* Nor is a whole name of several words there by chance. */
         for (size_t i = 0; i < names.count; i++) {

@@ -168,7 +168,8 @@ bool rules_drive(Inquiry *inquiry, Error *error) {
     if (!is_fact && !has_source && inquiry->trail.steps.count && !inquiry_is_on_subject(inquiry)) {
         inquiry->is_unrelated = true;
         inquiry->trail.stop = STOP_UNRELATED;
-        inquiry->trail.reasoning = "Nothing that was found is on the question, so the answer cannot be checked.";
+        inquiry->trail.reasoning =
+            "Nothing that was found is on the question, so the answer cannot be checked.";
         return true;
     }
     if (!inquiry->is_evasive &&

@@ -10,8 +10,8 @@
 #include <string.h>
 
 static const char *const cue_names[CUE_COUNT] = {
-    "polar:", "date:", "time:", "amount:", "earlier:", "later:", "birth:",
-    "alike:", "particle:", "denial:", "refusal:", "idle:"};
+    "polar:", "date:",  "time:",     "amount:", "earlier:", "later:",
+    "birth:", "alike:", "particle:", "denial:", "refusal:", "idle:"};
 
 const Cues *cues_load(Arena *arena) {
     Cues *cues = ARENA_NEW(arena, Cues, 1);
