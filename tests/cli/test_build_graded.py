@@ -203,7 +203,7 @@ def test_ctrl_c_keeps_the_finished_steps_and_the_next_run_goes_on(assay, serve):
         said, complaint = process.communicate(timeout=60)
     assert process.returncode == 1
     assert "8 items added" in said
-    assert "run the same command again" in complaint
+    assert "interrupted; run it again to go on" in complaint
     goes_on.set()
     before = len(server.requests)
     assay.run(*command)
