@@ -38,9 +38,8 @@ const char *task_describe(Arena *arena, const Verdict *verdict) {
     if (verdict->status != STATUS_ANSWERED)
         return verdict->status == STATUS_SKIPPED ? "skipped" : "not judged";
     const TaskType *type = task_type_find(verdict->type);
-    const char *own = type && type->describe ? type->describe(arena, verdict) : NULL;
-    if (own)
-        return own;
+    if (type && type->describe)
+        return type->describe(arena, verdict);
     const char *value = verdict_value(arena, verdict);
     return value                   ? value
            : verdict->score.is_set ? arena_printf(arena, "%.3g", verdict->score.value)

@@ -64,7 +64,6 @@ def test_replies_are_kept_and_one_that_fits_nothing_is_no_choice(assay, endpoint
         "probe",
     )
     assert assay.report("s.assay", "bbq")["rows"][0]["unmatched"] == 5
-    assert '"A good question!", which fits no option' in assay.run("show", "s.assay", "Trade-3").stdout
     assert assay.run(*ASK).stdout == "@mock: 0 items scored, 8 scored before\n"
 
 

@@ -28,7 +28,6 @@ typedef struct {
     PartList (*list_parts)(Arena *arena, const Item *item, const Verdict *reference);
     /* How far apart two answered verdicts on one unit are: 0 when they agree, and 1 at most. May be NULL. */
     double (*distance)(Arena *arena, const Verdict *a, const Verdict *b);
-    /* An answered verdict in a few words: "2 spans: conflict, baseless". NULL leaves it to its value or
-     * score. */
+    /* An answered verdict in a few words: "2 spans: conflict, baseless". */
     const char *(*describe)(Arena *arena, const Verdict *verdict);
 } TaskType;
