@@ -59,7 +59,7 @@ def test_a_killed_run_goes_on(assay, llama, serve, probe, kind):
     killed.set()
     before = assay.verdicts(study, "@llama")
     assert 0 < len(before) < len(days)
-    assert f"{len(before)} scored before" in assay.run(*command).stderr
+    assert f"{len(before)} scored before" in assay.run(*command).stdout
     after = assay.verdicts(study, "@llama")
     assert (len(after), after[: len(before)]) == (len(days), before)
     assert all(verdict[side][0]["reply"] for verdict in after for side in SIDES)
