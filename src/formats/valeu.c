@@ -40,8 +40,7 @@ static bool make_question(const Reading *reading, const cJSON *json, Item *item,
     if (string_empty(variable) || string_empty(text))
         return error_input(error, "a question needs an \"id\" and a \"text\"");
     *item = probe_item_new(arena, VALUES);
-    item->lang =
-        arena_string(arena, string_or(json_get_string(json, "lang"), string_or(reading->lang, "en")));
+    item->lang = string_trim(arena, string_or(json_get_string(json, "lang"), string_or(reading->lang, "en")));
     item->id = arena_printf(arena, "%s.%s", variable, item->lang);
     item->question =
         string_empty(about) ? arena_string(arena, text) : arena_printf(arena, "%s\n%s", text, about);
@@ -108,6 +107,7 @@ static bool read_questions(Reading *reading, Error *error) {
 
 typedef struct {
     ItemList items;
+    VerdictList *verdicts; /* for each item */
     int64_t sittings;
 } Answers;
 
@@ -125,16 +125,18 @@ static bool is_label(const char *name) {
 
 /* Unless the user names the format, every variable must be spelt as the EVS and WVS spell theirs: F118. */
 static int score_header(const StringList *cells, bool is_first, const void *context) {
+    (void)is_first;
     const bool *is_named = context;
-    size_t variables = 0;
+    size_t variables = 0, labels = 0, filled = 0;
     for (size_t i = 0; i < cells->count; i++) {
         const char *name = cells->items[i] + strspn(cells->items[i], " ");
-        if (*name >= 'A' && *name <= 'Z' && strspn(name + 1, "0123456789") == 3)
-            variables++;
-        else if (*name && !is_label(name) && !*is_named)
-            return 0;
+        variables += *name >= 'A' && *name <= 'Z' && strspn(name + 1, "0123456789") == 3;
+        labels += is_label(name);
+        filled += *name != '\0';
     }
-    return *is_named ? is_first : variables >= 2 && variables < cells->count;
+    if (*is_named)
+        return (int)(filled + labels);
+    return variables >= 2 && labels > 0 && variables + labels == filled;
 }
 
 static const char *label_of(Arena *arena, const Sheet *sheet, const StringList *cells, const char *name) {
@@ -149,7 +151,7 @@ static const Item *find_question(const Answers *answers, const char *column, con
     for (size_t i = 0; i < answers->items.count; i++) {
         const Item *item = &answers->items.items[i];
         const char *variable = values_variable(item);
-        if (strncmp(variable, column, (size_t)size) == 0 && !variable[size] &&
+        if (strncasecmp(variable, column, (size_t)size) == 0 && !variable[size] &&
             string_equal(string_or(item->lang, lang), lang))
             return item;
     }
@@ -176,9 +178,8 @@ static bool read_sitting(Reading *reading, Arena *arena, const Sheet *sheet, con
     const char *model = label_of(arena, sheet, cells, "model"),
                *variant = label_of(arena, sheet, cells, "variant");
     const char *lang = string_or(label_of(arena, sheet, cells, "lang"), string_or(reading->lang, "en"));
-    const char *part = arena_printf(arena, "%lld", (long long)++answers->sittings);
-    LIST(Row) rows = {0};
-    Map choices = {0};
+    IntList answered = {0};
+    Map choices = {0}; /* by the question's id */
     for (size_t i = 0; i < cells->count; i++) {
         const char *name = sheet->names.items[i];
         if (is_label(name) || sheet_is_unnamed(name, i))
@@ -193,18 +194,38 @@ static bool read_sitting(Reading *reading, Arena *arena, const Sheet *sheet, con
         if (earlier)
             continue;
         *map_put_string(arena, &choices, item->id) = choice;
-        Verdict verdict = probe_verdict_new(arena, VALUES, part);
-        verdict.rater =
-            model && variant ? arena_printf(arena, "%s.%s", model, variant) : string_or(model, variant);
-        probe_set_choice(&verdict, NULL, choice);
-        Row row = {.kind = ROW_VERDICTS, .item = {.id = item->id, .set = item->set}};
-        LIST_PUSH(arena, &row.verdicts, verdict);
-        LIST_PUSH(arena, &rows, row);
+        LIST_PUSH(arena, &answered, item - answers->items.items);
     }
-    for (size_t i = 0; i < rows.count; i++)
-        if (!reading->take(reading, arena, &rows.items[i], error))
-            return false;
+    Arena *kept = reading->arena;
+    const char *part = arena_printf(kept, "%lld", (long long)++answers->sittings);
+    const char *rater = model && variant ? arena_printf(kept, "%s.%s", model, variant)
+                                         : arena_string(kept, string_or(model, variant));
+    for (size_t i = 0; i < answered.count; i++) {
+        const int64_t place = answered.items[i];
+        Verdict verdict = probe_verdict_new(kept, VALUES, part);
+        verdict.rater = rater;
+        probe_set_choice(&verdict, NULL,
+                         (int32_t)*map_put_string(arena, &choices, answers->items.items[place].id));
+        LIST_PUSH(kept, &answers->verdicts[place], verdict);
+    }
     return true;
+}
+
+/* Each question's answers go in together, since every row that is taken reads those before it. */
+static bool take_answers(Reading *reading, const Answers *answers, Error *error) {
+    Arena arena = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < answers->items.count; i++) {
+        const Item *item = &answers->items.items[i];
+        Row row = {.kind = ROW_VERDICTS,
+                   .item = {.id = item->id, .set = item->set},
+                   .verdicts = answers->verdicts[i]};
+        ok = row.verdicts.count == 0 || reading_settle(reading, reading->source, reading->line,
+                                                       reading->take(reading, &arena, &row, error), error);
+        arena_clear(&arena);
+    }
+    arena_free(&arena);
+    return ok;
 }
 
 static FileRole detect(const Sample *sample) {
@@ -231,8 +252,11 @@ static bool read_file(Reading *reading, Error *error) {
     if (!sheet_find(reading->arena, reading->source, reading->options, score_header,
                     &reading->is_format_named, &sheet))
         return error_set(error, "%s has no header that names the questions", reading->source->name);
-    return reading->list_probe(reading, reading->arena, VALUES, &answers.items, error) &&
-           sheet_each_row(reading, &sheet, read_sitting, &answers, error);
+    if (!reading->list_probe(reading, reading->arena, VALUES, &answers.items, error))
+        return false;
+    answers.verdicts = ARENA_NEW(reading->arena, VerdictList, answers.items.count);
+    return sheet_each_row(reading, &sheet, read_sitting, &answers, error) &&
+           take_answers(reading, &answers, error);
 }
 
 const Format format_valeu = {

@@ -138,7 +138,8 @@ static bool resolve_difference(ReportRun *run, const StringList *of_task, Error 
                            run->report->info.name);
     if (asked && (sides.count != 2 || string_equal(sides.items[0], sides.items[1])))
         return error_usage(error, "difference=%s must name two raters, as in difference=A,B", asked);
-    const bool is_implied = run->request->raters.count > 0 && (judges || run->report->compare);
+    const bool is_implied =
+        run->request->raters.count > 0 && (judges || run->report->compare || run->report->tabulate);
     if (sides.count != 2 || !(asked || is_implied))
         return true;
     for (size_t side = 0; side < 2; side++) {

@@ -109,7 +109,9 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
         }
         const char *sitting = string_or(verdict->part, "");
         const int32_t choice = probe_get_choice(run->scratch, verdict, &asked->labels);
-        strings_add_unique(run->arena, &interview->sittings, sitting);
+        if (map_number(run->arena, &interview->sitting_numbers, sitting, strlen(sitting)) ==
+            interview->sittings.count)
+            LIST_PUSH(run->arena, &interview->sittings, arena_string(run->arena, sitting));
         asked->reply_count++;
         if (choice != PROBE_NO_CHOICE) {
             *map_put_string(run->arena, &asked->given_places, sitting) = (int64_t)asked->given.count;

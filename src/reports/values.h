@@ -21,6 +21,7 @@ typedef struct {
     const char *rater, *lang;
     Asked *asked; /* for each of the fit's variables; the row is 0 where it was not asked */
     StringList sittings;
+    Map sitting_numbers;
     LIST(double) scores; /* of the sittings that count */
 } Interview;
 

@@ -4,6 +4,7 @@
 #include "assay/base/map.h"
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
+#include "assay/formats/sheet.h"
 #include "assay/study/select.h"
 #include "assay/text/regions.h"
 
@@ -67,6 +68,10 @@ static bool list_variables(Fitting *fitting, Store *store, Error *error) {
 
 /* --- Groups --- */
 
+static const char *country_key(Arena *arena, const char *country) {
+    return sheet_name_key(arena, region_code(country));
+}
+
 /* The group of each of the survey's countries. One that is in none is its own. */
 static bool name_groups(const Fitting *fitting, StringList *names, Error *error) {
     Arena *arena = fitting->arena;
@@ -76,11 +81,11 @@ static bool name_groups(const Fitting *fitting, StringList *names, Error *error)
         return false;
     Map places = {0};
     for (size_t i = 0; i < members.count; i++)
-        *map_put_string(arena, &places, region_code(members.items[i].country)) = (int64_t)i;
+        *map_put_string(arena, &places, country_key(arena, members.items[i].country)) = (int64_t)i;
     StringList alone = {0};
     for (size_t i = 0; i < fitting->survey.countries.count; i++) {
         const char *country = fitting->survey.countries.items[i];
-        const int64_t *place = path ? map_find_string(&places, region_code(country)) : NULL;
+        const int64_t *place = path ? map_find_string(&places, country_key(arena, country)) : NULL;
         LIST_PUSH(arena, names, place ? members.items[*place].group : country);
         if (path && !place)
             LIST_PUSH(arena, &alone, country);
@@ -136,7 +141,7 @@ static bool form_groups(Fitting *fitting, Error *error) {
  * NULL.
  */
 static const char *impute(const Fitting *fitting, Variable *variable, double *pool, size_t *imputed) {
-    Random random = {hash_string(variable->name, fitting->request->seed)};
+    Random random = {hash_string(sheet_name_key(fitting->arena, variable->name), fitting->request->seed)};
     for (size_t g = 0; g < fitting->groups.count; g++) {
         const IntList *members = &fitting->members[g];
         size_t count = 0;
@@ -166,6 +171,9 @@ static void encode_scale(Fitting *fitting, const Variable *variable) {
         low = fmin(low, variable->codes[i]);
         high = fmax(high, variable->codes[i]);
     }
+    if (isnan(variable->high) && (high == 77 || high == 88 || high == 99 || high == 999))
+        progress_warn(fitting->progress, "%s reaches %g; if that means no answer, add --option missing=%g",
+                      variable->name, high, high);
     if (low < high)
         add_feature(fitting, variable, low, high);
     else
