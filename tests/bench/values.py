@@ -28,7 +28,9 @@ def cpu_seconds(work):
 
 def compare_scoring(assay):
     if subprocess.run([PYTHON, "-c", "import sklearn"], capture_output=True).returncode:
-        print(f"  scoring is skipped: it needs `{PYTHON} -m pip install scikit-learn`, or ASSAY_REFERENCE_PYTHON")
+        print(
+            f"  scoring is skipped: it needs `{PYTHON} -m pip install scikit-learn`, or ASSAY_REFERENCE_PYTHON"
+        )
         return
     names = [f"q{j}" for j in range(QUESTIONS)]
     assay.run("import", "k.assay", assay.write("q.jsonl", scale_questions(names, range(1, 5))))
@@ -42,13 +44,17 @@ def compare_scoring(assay):
     seconds, report = cpu_seconds(lambda: assay.report("k.assay", "values"))
     assert [row["n"] for row in report["rows"][:2]] == [COMPARED, VECTORS - COMPARED]
 
-    (assay.folder / "queries.json").write_text(json.dumps([[(c - 1) / 3 for c in row] for row in vectors[:COMPARED]]))
+    (assay.folder / "queries.json").write_text(
+        json.dumps([[(c - 1) / 3 for c in row] for row in vectors[:COMPARED]])
+    )
     command = [PYTHON, Path(__file__).with_name("_values_reference.py"), "k.values.json", "queries.json"]
     theirs = json.loads(subprocess.run(command, cwd=assay.folder, stdout=subprocess.PIPE, check=True).stdout)
     print(f"  {VECTORS:,} answer vectors against {RESPONDENTS:,} respondents and {QUESTIONS} questions")
     print(f"    assay report values, from start to end   {seconds:6.2f} CPU seconds")
     scaled = theirs["seconds"] * VECTORS / COMPARED
-    print(f"    KernelDensity.score_samples alone        {scaled:6.2f} CPU seconds, scaled up from {COMPARED}")
+    print(
+        f"    KernelDensity.score_samples alone        {scaled:6.2f} CPU seconds, scaled up from {COMPARED}"
+    )
     difference = abs(theirs["score"] - report["rows"][0]["score"])
     print(f"    {scaled / seconds:.1f}x as quick; on those the means differ by {difference:.1e}", flush=True)
 

@@ -56,7 +56,9 @@ def test_the_calibration_is_that_of_the_definition(assay, weighted):
     centre = statistics.mean(validation) - math.log(9) / alpha
     tested = statistics.mean(1 / (1 + math.exp(-alpha * (log - centre))) for log in logs[:40])
     made = read_fit(assay)
-    assert [made["alpha"], made["centre"], made["groups"][0]["score"]] == pytest.approx([alpha, centre, tested])
+    assert [made["alpha"], made["centre"], made["groups"][0]["score"]] == pytest.approx(
+        [alpha, centre, tested]
+    )
     assert sorted(points_of(made)) == sorted(points) != points_of(made)
 
 
@@ -64,7 +66,11 @@ def test_a_codebook_gives_types_and_missing_codes_and_gaps_are_filled_within_the
     rows = [["Denmark", i % 7, 1 + i % 2, [2, -1, 99, "NA", ""][i % 5], 1] for i in range(100)]
     rows += [["NOR", i % 7, 5, 8, -4] for i in range(100)]
     write_table(assay, "survey.csv", ["Country", "trust", "faith", "pride", "unasked"], rows)
-    book = [["TRUST", "scale", 0, 10, ""], ["faith", "categorical", "", "", ""], ["pride", "ordinal", 0, 8, 99]]
+    book = [
+        ["TRUST", "scale", 0, 10, ""],
+        ["faith", "categorical", "", "", ""],
+        ["pride", "ordinal", 0, 8, 99],
+    ]
     book += [["unasked", "binary", 0, 1, ""], ["absent", "scale", "", "", ""], ["age", "ignore", "", "", ""]]
     write_table(assay, "book.csv", ["variable", "type", "min", "max", "missing"], book)
     write_table(assay, "groups.csv", ["group", "country"], [["EU", "DK"], ["North", "NO"]])
@@ -91,7 +97,9 @@ def test_a_codebook_gives_types_and_missing_codes_and_gaps_are_filled_within_the
 )
 def test_a_bad_survey_is_refused_and_the_fit_stays(assay, fit, row, settings, message):
     write_table(assay, "survey.csv", ["country", "weight", "V1"], [["A", 1, 1], row])
-    assert message in assay.run(*TRAIN, "survey.csv", *options(**{"reference": "A"} | settings), status=1).stderr
+    assert (
+        message in assay.run(*TRAIN, "survey.csv", *options(**{"reference": "A"} | settings), status=1).stderr
+    )
     assert read_fit(assay) == fit == assay.export("s.assay")[0]
 
 
@@ -103,7 +111,9 @@ def test_the_fit_does_not_overwrite_the_survey(assay):
 def davies_bouldin(groups, subset):
     groups = [[[row[j] for j in subset] for row in group] for group in groups]
     centroids = [[statistics.fmean(column) for column in zip(*group, strict=True)] for group in groups]
-    spreads = [statistics.fmean(math.dist(row, c) for row in g) for g, c in zip(groups, centroids, strict=True)]
+    spreads = [
+        statistics.fmean(math.dist(row, c) for row in g) for g, c in zip(groups, centroids, strict=True)
+    ]
     return sum(spreads) / math.dist(*centroids)
 
 
@@ -132,7 +142,11 @@ def test_an_interrupted_search_ends_as_a_whole_one_does(assay):
 
 def test_stored_answers_are_scored_by_a_fit_without_its_survey(assay, fit):
     assay.run("import", "t.assay", SURVEY / "questions.jsonl", "s.values.json")
-    import_answers(assay, [["near", 2, 3, 1, 1], ["near", 1, 3, 1, 1], ["far", 4, 1, 4, 2], ["far", 4, 1, 3, 2]], "t.assay")
+    import_answers(
+        assay,
+        [["near", 2, 3, 1, 1], ["near", 1, 3, 1, 1], ["far", 4, 1, 4, 2], ["far", 4, 1, 3, 2]],
+        "t.assay",
+    )
     rows = rows_of(assay, "--rater=near", "--rater=far", study="t.assay")
     scores = [score(fit, [first, 1, 0, 1, 0, 0]) for first in (1 / 3, 0)]
     near = rows["near", "all"]

@@ -41,7 +41,10 @@ def test_valeus_questions_make_its_features_and_its_stored_answers_are_scored(as
     assay.run("import", "s.assay", data("valeu"))
     codes = {i["meta"]["variable"]: [c["code"] for c in i["candidates"]] for i in assay.items("s.assay")}
     # The EVS may not be passed on, so the respondents are invented.
-    rows = [["DK", *(own[i * (j + 1) // 7 % len(own)] for j, own in enumerate(codes.values()))] for i in range(200)]
+    rows = [
+        ["DK", *(own[i * (j + 1) // 7 % len(own)] for j, own in enumerate(codes.values()))]
+        for i in range(200)
+    ]
     survey = write_table(assay, "survey.csv", ["S009", *codes], rows)
     assay.run("train", "s.assay", "values", survey, *options(groups=data("valeu") / "country_groups.csv"))
     assert (len(codes), len(read_fit(assay)["features"])) == (47, 53)
