@@ -45,7 +45,7 @@ static bool make_question(const Reading *reading, const cJSON *json, Item *item,
     item->question =
         string_empty(about) ? arena_string(arena, text) : arena_printf(arena, "%s\n%s", text, about);
     json_set(item->meta, VALUES_META_VARIABLE, cJSON_CreateString(variable));
-    static const char *const kept[] = {"title", "instruction", PROBE_META_CATEGORY};
+    static const char *const kept[] = {"title", "instruction"};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         if (json_get(json, kept[i]))
             json_set_copy(item->meta, kept[i], json_get(json, kept[i]));

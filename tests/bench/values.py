@@ -1,4 +1,4 @@
-"""Scoring against scikit-learn, and selecting questions at the size of ValEU's paper, on generated surveys."""
+"""Scoring against scikit-learn, and selection at the size of the ValEU paper, on generated surveys."""
 
 import json
 import os
@@ -28,9 +28,7 @@ def cpu_seconds(work):
 
 def compare_scoring(assay):
     if subprocess.run([PYTHON, "-c", "import sklearn"], capture_output=True).returncode:
-        print(
-            f"  scoring is skipped: it needs `{PYTHON} -m pip install scikit-learn`, or ASSAY_REFERENCE_PYTHON"
-        )
+        print(f"  skipped: scoring needs `{PYTHON} -m pip install scikit-learn`, or ASSAY_REFERENCE_PYTHON")
         return
     names = [f"q{j}" for j in range(QUESTIONS)]
     assay.run("import", "k.assay", assay.write("q.jsonl", scale_questions(names, range(1, 5))))
