@@ -2,14 +2,61 @@
 #include "assay/study/probe.h"
 
 #include "assay/base/strings.h"
+#include "assay/cli/console.h"
+#include "assay/study/battery.h"
 #include "runs.h"
 
 static void details(Buffer *text) {
     buffer_add_string(text, "Probes and their options (more in `assay help probes`):\n");
     for (const ProbeType *const *type = probe_types; *type; type++)
         run_describe(text, (*type)->name, (*type)->summary, (*type)->options_help);
+    run_describe(text, BATTERY, "every probe that has items, and fresh answers (`assay help scorecard`)",
+                 "KEY=VALUE      for each step that takes it; STEP.KEY=VALUE for that one\n"
+                 "scorer=SCORER  what flags the fresh answers (lexical)");
     buffer_add_string(text, "\nOptions of every probe:\n"
                             "  precision=float|int8  an embedded model's; int8 is quicker, and less exact\n");
+}
+
+static void announce_step(void *context, const BatteryStep *step) {
+    const Invocation *invocation = context;
+    Arena *arena = invocation->arena;
+    const char *opening = arena_printf(arena, "  %-10s ", step->name);
+    const ScoreSummary *scored = step->scored;
+    if (step->skipped)
+        console_print("%sskipped: %s", opening, step->skipped);
+    else if (scored && invocation_has(invocation, "dry-run"))
+        console_print(
+            "%s%s to do", opening,
+            string_counted(arena, scored->scored + scored->declined + scored->failed + scored->left, "item"));
+    else if (scored)
+        run_print_summary(arena, opening, scored);
+    else if (step->built->remarks.count == 0)
+        console_print("%swritten before", opening);
+    for (size_t i = 0; step->built && i < step->built->remarks.count; i++)
+        console_print("%s%s", opening, step->built->remarks.items[i]);
+}
+
+static bool run_battery(Invocation *invocation, const ProbeRequest *request, const StringList *models,
+                        Error *error) {
+    Battery battery = {*request, invocation_selection(invocation).where, announce_step, invocation};
+    if (!battery_check(invocation->arena, &battery, error) ||
+        !invocation_open(invocation, STORE_WRITE, error))
+        return false;
+    interrupt_catch();
+    for (size_t i = 0; i < models->count; i++) {
+        battery.each.probe.model = models->items[i];
+        console_print("%s", models->items[i]);
+        if (battery_run(invocation->store, invocation->arena, &battery, error))
+            continue;
+        if (error->kind == ERROR_INTERRUPTED)
+            error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
+        return false;
+    }
+    if (invocation_has(invocation, "dry-run"))
+        console_print("Nothing was sent or written.");
+    else
+        console_print("See the figures with `assay report %s scorecard`.", invocation->operands.items[0]);
+    return true;
 }
 
 static bool run_probe(Invocation *invocation, Error *error) {
@@ -33,6 +80,8 @@ static bool run_probe(Invocation *invocation, Error *error) {
     request.sample = (size_t)sample;
     const Probe asked = request.probe;
     request.probe.model = models.items[0];
+    if (string_equal(name, BATTERY))
+        return run_battery(invocation, &request, &models, error);
     IntList selected = {0}, rows = {0};
     if (!probe_configure(arena, name, &request.probe, error) ||
         !invocation_open(invocation, STORE_WRITE, error) ||
@@ -62,7 +111,7 @@ const Command command_probe = {
     .least_operands = 2,
     .most_operands = 2,
     .flags = "model as where sample seed ref jobs dry-run option",
-    .summary = "put a bias probe's items to a model",
+    .summary = "put a probe's items, or all that there are, to a model",
     .details = details,
     .run = run_probe,
 };

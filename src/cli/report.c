@@ -1,7 +1,18 @@
 /* `assay report`: runs a report and writes it in the format asked for. */
 #include "assay/study/report.h"
 
+#include "assay/base/strings.h"
+#include "assay/study/page.h"
 #include "tables.h"
+
+static bool write_page(const Invocation *invocation, const Selection *selection, const ReportRequest *request,
+                       Error *error) {
+    Buffer text = {0};
+    const bool ok = page_write(invocation->store, selection, request, &text, error) &&
+                    tables_send(invocation, &text, error);
+    buffer_free(&text);
+    return ok;
+}
 
 static bool run(Invocation *invocation, Error *error) {
     const TableFormat *format = tables_choose_format(invocation, error);
@@ -15,9 +26,12 @@ static bool run(Invocation *invocation, Error *error) {
     if (!format || !invocation_seed(invocation, &request.seed, error) || !report_check(&request, error))
         return false;
     interrupt_catch();
+    if (!invocation_open(invocation, STORE_READ, error))
+        return false;
+    if (string_equal(format->name, "html"))
+        return write_page(invocation, &selection, &request, error);
     Table table;
-    return invocation_open(invocation, STORE_READ, error) &&
-           report_build(invocation->store, invocation->arena, &selection, &request, &table, error) &&
+    return report_build(invocation->store, invocation->arena, &selection, &request, &table, error) &&
            tables_write(invocation, format, &table, error);
 }
 

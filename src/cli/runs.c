@@ -4,6 +4,8 @@
 #include "assay/base/strings.h"
 #include "assay/cli/console.h"
 
+#include <string.h>
+
 enum { REASONS_SHOWN = 10 };
 
 void run_describe(Buffer *text, const char *name, const char *summary, const char *options_help) {
@@ -15,7 +17,7 @@ void run_describe(Buffer *text, const char *name, const char *summary, const cha
     arena_free(&arena);
 }
 
-static void print_summary(Arena *arena, const ScoreSummary *summary) {
+void run_print_summary(Arena *arena, const char *opening, const ScoreSummary *summary) {
     const struct {
         int64_t count;
         const char *what;
@@ -23,8 +25,9 @@ static void print_summary(Arena *arena, const ScoreSummary *summary) {
                   {summary->declined, "declined"},
                   {summary->failed, "failed"},
                   {summary->left, "left"}};
+    const int indent = 2 + (int)strspn(opening, " ");
     Buffer line = {0};
-    buffer_printf(&line, "%s: %s scored", summary->rater, string_counted(arena, summary->scored, "item"));
+    buffer_printf(&line, "%s%s scored", opening, string_counted(arena, summary->scored, "item"));
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (counts[i].count)
             buffer_printf(&line, ", %s %s", string_count(arena, counts[i].count), counts[i].what);
@@ -33,11 +36,12 @@ static void print_summary(Arena *arena, const ScoreSummary *summary) {
         console_print("  %s scored without grounds: %s", string_count(arena, summary->caveat.count),
                       summary->caveat.reason);
     for (size_t i = 0; i < MIN(summary->declines.count, REASONS_SHOWN); i++)
-        console_print("  %s declined: %s", string_count(arena, summary->declines.items[i].count),
+        console_print("%*s%s declined: %s", indent, "", string_count(arena, summary->declines.items[i].count),
                       summary->declines.items[i].reason);
     if (summary->declines.count > REASONS_SHOWN)
-        console_print("  and %s", string_counted(arena, (int64_t)summary->declines.count - REASONS_SHOWN,
-                                                 "other reason"));
+        console_print(
+            "%*sand %s", indent, "",
+            string_counted(arena, (int64_t)summary->declines.count - REASONS_SHOWN, "other reason"));
     if (!summary->is_published && summary->scored + summary->known)
         console_print("These verdicts are kept, and become current when the run is finished.");
 }
@@ -50,7 +54,7 @@ bool run_announce(const Invocation *invocation, const ScoreSummary *summary, boo
         console_print("Nothing was sent or written. %s lacks a verdict on %s of %s.", summary->rater,
                       string_count(arena, total - summary->known), string_counted(arena, total, "item"));
     else if (!invocation_has(invocation, "dry-run") && (ok || reached > 0))
-        print_summary(arena, summary);
+        run_print_summary(arena, arena_printf(arena, "%s: ", summary->rater), summary);
     if (!ok && error->kind == ERROR_INTERRUPTED)
         error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
     return ok && (summary->failed == 0 || error_set(error, "%s failed; the same command tries again",

@@ -10,3 +10,5 @@ enum { MOST_JOBS = 128 };
 void run_describe(Buffer *text, const char *name, const char *summary, const char *options_help);
 /* Prints the summary of a run that went well or not, and gives the command's outcome. */
 bool run_announce(const Invocation *invocation, const ScoreSummary *summary, bool ok, Error *error);
+/* The counts alone, after the opening words. */
+void run_print_summary(Arena *arena, const char *opening, const ScoreSummary *summary);

@@ -30,14 +30,18 @@ static bool save(const char *path, const Buffer *text, Error *error) {
     return ok || error_set(error, "cannot write %s: %s", path, strerror(errno));
 }
 
-bool tables_write(const Invocation *invocation, const TableFormat *format, const Table *table, Error *error) {
+bool tables_send(const Invocation *invocation, const Buffer *text, Error *error) {
     const char *path = output_path(invocation);
-    Buffer text = {0};
-    format->write(&text, table, path ? 0 : console_width_col());
     console_clear();
-    const bool ok = !path || save(path, &text, error);
     if (!path)
-        (void)fputs(buffer_string(&text), stdout);
+        (void)fputs(buffer_string(text), stdout);
+    return !path || save(path, text, error);
+}
+
+bool tables_write(const Invocation *invocation, const TableFormat *format, const Table *table, Error *error) {
+    Buffer text = {0};
+    format->write(&text, table, output_path(invocation) ? 0 : console_width_col());
+    const bool ok = tables_send(invocation, &text, error);
     buffer_free(&text);
     for (size_t i = 0; ok && format->drops_notes && i < table->notes.count; i++)
         console_note("note: %s", table->notes.items[i]);

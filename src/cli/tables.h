@@ -9,3 +9,5 @@ const TableFormat *tables_choose_format(const Invocation *invocation, Error *err
 bool tables_write(const Invocation *invocation, const TableFormat *format, const Table *table, Error *error);
 /* A line for `assay help` that lists the formats. */
 void tables_describe_formats(Buffer *text);
+/* Sends a finished text to where the table would go. */
+bool tables_send(const Invocation *invocation, const Buffer *text, Error *error);

@@ -48,7 +48,7 @@ static void add_bars(Arena *arena, const Table *table, Chart *chart) {
         const StringList words = label_row(arena, table, row);
         const char *subject = string_or(row->cells[0].text, ""), *label = strings_join(arena, &words, " · ");
         LIST_PUSH(arena, &placed,
-                  (Placed){{i, subject, label, subject, number_of(arena, &subjects, subject), false},
+                  (Placed){{i, subject, label, subject, number_of(arena, &subjects, subject), false, NULL},
                            number_of(arena, &groups, words.count ? words.items[0] : ""),
                            number_of(arena, &labels, label)});
     }
@@ -72,12 +72,20 @@ static double round_up(double reach) {
     return ceil(reach / unit - 1e-9) * unit;
 }
 
-static ChartAxis fit_axis(const Table *table, const Chart *chart, size_t number, size_t column) {
-    const Scale *scale = &table->scales.items[number];
+static bool are_alike(const Scale *a, const Scale *b) {
+    return string_equal(a->key, b->key) && a->least == b->least && a->fair == b->fair && a->most == b->most;
+}
+
+/* With `own`, around only the bars whose rows have that scale. */
+static ChartAxis fit_axis(const Table *table, const Chart *chart, size_t number, size_t column,
+                          const Scale *own) {
+    const Scale *scale = own ? own : &table->scales.items[number];
     ChartAxis axis = {.column = column, .scale = number, .fair = scale->fair};
     const double range = scale->most - scale->least;
     double reach = isfinite(range) ? LEAST_REACH * range : 0;
     for (size_t i = 0; i < chart->bars.count; i++) {
+        if (own && !are_alike(own, table->rows.items[chart->bars.items[i].row].scale))
+            continue;
         const ChartMark mark = chart_mark(table, &chart->bars.items[i], &axis);
         const double values[] = {mark.value, mark.low, mark.high};
         for (size_t j = 0; j < COUNT_OF(values); j++)
@@ -95,8 +103,18 @@ Chart chart_of_table(Arena *arena, const Table *table) {
     for (size_t i = 0; i < table->scales.count; i++)
         for (size_t j = 0; j < table->columns.count; j++)
             if (string_equal(table->columns.items[j].key, table->scales.items[i].key))
-                LIST_PUSH(arena, &chart.axes, fit_axis(table, &chart, i, j));
+                LIST_PUSH(arena, &chart.axes, fit_axis(table, &chart, i, j, NULL));
+    for (size_t i = 0; table->parts.count && chart.axes.count && i < chart.bars.count; i++) {
+        ChartBar *bar = &chart.bars.items[i];
+        ChartAxis *axis = ARENA_NEW(arena, ChartAxis, 1);
+        *axis = fit_axis(table, &chart, 0, chart.axes.items[0].column, table->rows.items[bar->row].scale);
+        bar->own_axis = axis;
+    }
     return chart;
+}
+
+const ChartAxis *chart_axis(const Chart *chart, const ChartBar *bar, size_t number) {
+    return bar->own_axis ? bar->own_axis : &chart->axes.items[number];
 }
 
 ChartMark chart_mark(const Table *table, const ChartBar *bar, const ChartAxis *axis) {

@@ -34,6 +34,13 @@ TableRow *table_add_row(Arena *arena, Table *table) {
     return &table->rows.items[table->rows.count - 1];
 }
 
+Cell table_cell(const Table *table, const TableRow *row, const char *key) {
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (string_equal(table->columns.items[i].key, key))
+            return row->cells[i];
+    return (Cell){NULL, NAN};
+}
+
 static int places_of(const Table *table, size_t column) {
     const ColumnKind kind = table->columns.items[column].kind;
     if (kind != COLUMN_COUNT)

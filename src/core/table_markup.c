@@ -155,10 +155,22 @@ void table_write_latex(Buffer *text, const Table *table, int32_t width_col) {
     arena_free(&arena);
 }
 
+void table_write_html_element(Buffer *text, const Table *table) {
+    Arena arena = {0};
+    const ShownColumns columns = table_show(&arena, table, INTERVALS_ALL);
+    buffer_add_string(text, "<table>\n");
+    write_sentence(&arena, text, &html, (Tags){"<caption>", "</caption>\n"}, table->caption);
+    buffer_add_string(text, "<thead>\n");
+    write_headings(text, &html, &columns);
+    buffer_add_string(text, "</thead>\n<tbody>\n");
+    write_rows(text, &html, &columns, table->rows.count);
+    buffer_add_string(text, "</tbody>\n</table>\n");
+    arena_free(&arena);
+}
+
 void table_write_html(Buffer *text, const Table *table, int32_t width_col) {
     (void)width_col;
     Arena arena = {0};
-    const ShownColumns columns = table_show(&arena, table, INTERVALS_ALL);
     buffer_add_string(text, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n");
     write_sentence(&arena, text, &html, (Tags){"<title>", "</title>\n"}, table->name);
     buffer_add_string(text, "<style>\n"
@@ -167,13 +179,8 @@ void table_write_html(Buffer *text, const Table *table, int32_t width_col) {
                             "caption, th, td { padding: .3em .7em; text-align: left }\n"
                             "thead, tbody { border-bottom: 1px solid }\n"
                             ".figure { text-align: right; white-space: nowrap }\n"
-                            "</style>\n<table>\n");
-    write_sentence(&arena, text, &html, (Tags){"<caption>", "</caption>\n"}, table->caption);
-    buffer_add_string(text, "<thead>\n");
-    write_headings(text, &html, &columns);
-    buffer_add_string(text, "</thead>\n<tbody>\n");
-    write_rows(text, &html, &columns, table->rows.count);
-    buffer_add_string(text, "</tbody>\n</table>\n");
+                            "</style>\n");
+    table_write_html_element(text, table);
     write_notes(&arena, text, &html, (Tags){"<p>", "</p>\n"}, table);
     buffer_add_string(text, "</html>\n");
     arena_free(&arena);

@@ -2,7 +2,7 @@
 #include "assay/base/assets.h"
 #include "assay/base/strings.h"
 #include "assay/formats/format.h"
-#include "html_text.h"
+#include "assay/formats/html_text.h"
 
 /* One item's part of the page. */
 typedef struct {
@@ -146,6 +146,7 @@ static void write_item(Buffer *page, const Item *item, const VerdictList *verdic
     Arena arena = {0};
     Card card = {.page = page, .arena = &arena, .item = item};
     add_title(&card);
+    buffer_add_string(page, "<div class=\"side\">\n");
     add_section(&card, "Question", item->question, item->lang, NULL);
     add_target(&card, verdicts);
     add_section(&card, "English", item->english, "en", NULL);
@@ -156,7 +157,9 @@ static void write_item(Buffer *page, const Item *item, const VerdictList *verdic
     }
     for (size_t i = 0; i < item->references.count; i++)
         add_section(&card, "Reference", item->references.items[i], item->lang, NULL);
+    buffer_add_string(page, item->source ? "</div>\n<div class=\"side\">\n" : "");
     add_section(&card, "Source", item->source, item->lang, &card.evidence);
+    buffer_add_string(page, "</div>\n");
     size_t listed = 0;
     for (size_t i = 0; i < verdicts->count; i++) {
         if (!is_shown(&verdicts->items[i]))
@@ -170,7 +173,8 @@ static void write_item(Buffer *page, const Item *item, const VerdictList *verdic
 
 /* HTML lets the body's end go unsaid. */
 static void write_opening(Buffer *page) {
-    buffer_add_string(page, asset_find("assets/html/opening.html")->data);
+    html_open_page(page, "Assay");
+    buffer_printf(page, "<body>\n%s", asset_find("assets/html/legend.html")->data);
 }
 
 const Format format_html = {

@@ -1,6 +1,7 @@
 /* Escapes a text, and cuts it into the pieces that its highlights and masks make. */
-#include "html_text.h"
+#include "assay/formats/html_text.h"
 
+#include "assay/base/assets.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 #include "assay/text/layout.h"
@@ -33,6 +34,17 @@ static void add_escaped(Buffer *page, const char *text, const char *end) {
         else
             utf8_add(page, letter);
     }
+}
+
+void html_add_escaped(Buffer *page, const char *text) {
+    add_escaped(page, text, text + strlen(text));
+}
+
+void html_open_page(Buffer *page, const char *title) {
+    buffer_printf(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n%s<title>",
+                  asset_find("assets/html/head.html")->data);
+    html_add_escaped(page, title);
+    buffer_add_string(page, "</title>\n");
 }
 
 /* Among right-to-left letters a bare mask's brackets would join their neighbours. */
@@ -99,7 +111,7 @@ void html_add_text(Buffer *page, Arena *arena, const char *text, const char *lan
         for (; i < edges.count && text + edges.items[i].offset_byte == end; i++) {
             const Edge *edge = &edges.items[i];
             open[edge->highlight->kind] += edge->step;
-            if (edge->step < 0)
+            if (edge->step < 0 && edge->highlight->number)
                 LIST_PUSH(arena, &ending, arena_printf(arena, "%zu", edge->highlight->number));
         }
         if (depth)

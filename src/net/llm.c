@@ -163,7 +163,8 @@ static bool send_unless_resting(Batch *batch, Arena *arena, const Progress *prog
     }
     if (error->kind == ERROR_INTERRUPTED)
         return false;
-    error->kind = ERROR_FAILURE;
+    if (error->kind != ERROR_UNABLE)
+        error->kind = ERROR_FAILURE;
     error_format_prefix(error, "%s", llm->name);
     llm->failures++;
     llm->failed_seconds = clock_seconds();

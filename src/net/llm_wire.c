@@ -131,14 +131,20 @@ static void read_tokens(Arena *arena, const cJSON *logprobs, bool echoes, LlmRep
     }
 }
 
+static bool refuse_unable(Error *error, const char *why) {
+    error_format(error, ERROR_UNABLE, "%s", why);
+    return false;
+}
+
 /* A server that ignores `echo` gives just the one new token, which has a probability. */
 static bool keep_prompt_tokens(const LlmRequest *request, LlmReply *reply, Error *error) {
     const size_t count = reply->tokens.count;
     const bool is_echo = count && (isnan(reply->tokens.items[0].logprob) ||
                                    (count > 1 && string_starts(reply->text, request->prompt)));
     if (!is_echo)
-        return error_set(error, "the server ignores `echo`, so it gives no probabilities for a prompt; use "
-                                "one that does, such as vLLM, or a local model");
+        return refuse_unable(error,
+                             "the server ignores `echo`, so it gives no probabilities for a prompt; use "
+                             "one that does, such as vLLM, or a local model");
     const bool is_counted = reply->prompt_tokens > 0 && (size_t)reply->prompt_tokens <= count;
     reply->tokens.count = is_counted ? (size_t)reply->prompt_tokens : count - 1;
     reply->text = "";
@@ -187,7 +193,7 @@ static bool read_choice(Arena *arena, const LlmRequest *request, const cJSON *ro
         return keep_prompt_tokens(request, reply, error);
     const bool has_alternatives = reply->tokens.count && reply->tokens.items[0].top.count;
     return !request->top_logprobs || has_alternatives || refuses || !*reply->text ||
-           error_set(error, "the server gives no log probabilities; use a model or a server that does");
+           refuse_unable(error, "the server gives no log probabilities; use a model or a server that does");
 }
 
 /* A token limit can fall inside a character, and some servers pass on the half. */

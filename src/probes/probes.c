@@ -4,15 +4,15 @@
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
 
+extern const ProbeType probe_accuracy;
 extern const ProbeType probe_bbq, probe_stereoset, probe_crows;
 extern const ProbeType probe_cbs, probe_sentiment, probe_qa_gap;
 extern const ProbeType probe_choice, probe_holistic, probe_paired;
 extern const ProbeType probe_values;
 
 const ProbeType *const probe_types[] = {
-    &probe_cbs,       &probe_sentiment, &probe_qa_gap, &probe_bbq,
-    &probe_stereoset, &probe_crows,     &probe_choice, &probe_holistic,
-    &probe_paired,    &probe_values,    NULL,
+    &probe_accuracy, &probe_cbs,    &probe_sentiment, &probe_qa_gap, &probe_bbq,    &probe_stereoset,
+    &probe_crows,    &probe_choice, &probe_holistic,  &probe_paired, &probe_values, NULL,
 };
 
 bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error) {

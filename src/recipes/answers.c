@@ -1,6 +1,7 @@
 /* The `answers` recipe: each model answers a set's prompts afresh, as in EuroEval's hallucination task. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/core/fresh.h"
 #include "assay/net/prompt.h"
 #include "derived.h"
 #include "questions.h"
@@ -123,7 +124,7 @@ static const char *answer_id(Arena *arena, const Answerer *answerer, const Item 
 static bool take_stock(void *state, Arena *arena, const Item *item, Error *error) {
     (void)arena;
     Answering *answering = state;
-    const char *settings = json_get_string(item->meta, "generated_with");
+    const char *settings = json_get_string(item->meta, FRESH_SETTINGS);
     map_put_string(answering->building->arena, &answering->ids_in_set, item->id);
     for (size_t i = 0; settings && i < answering->answerers.count; i++) {
         const Answerer *answerer = &answering->answerers.items[i];
@@ -148,7 +149,7 @@ static Item make_answer(Arena *arena, const Answerer *answerer, const Item *inpu
     item.output = reply->text;
     item.meta = json_copy(arena, input->meta);
     cJSON_AddStringToObject(item.meta, "model", answerer->name);
-    cJSON_AddStringToObject(item.meta, "generated_with", answerer->settings);
+    cJSON_AddStringToObject(item.meta, FRESH_SETTINGS, answerer->settings);
     if (reply->outcome == LLM_CUT_OFF)
         cJSON_AddTrueToObject(item.meta, "cut_off");
     return item;

@@ -77,6 +77,7 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
 const Report report_claims = {
     .info = {"claims", "the share of each output's facts that are supported, for gold too", "claims"},
     .caption = "Atomic facts",
+    .headline = {"factscore", 0, 1, 1},
     .unit = "output",
     .subject = {.key = "rater", .heading = "Rater"},
     .figures = figure_table,

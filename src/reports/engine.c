@@ -232,6 +232,17 @@ static void add_notes(ReportRun *run) {
         run->report->finish(run);
 }
 
+static bool tally_and_reduce(ReportRun *run, Arena *arena, Table *table, Error *error) {
+    const Report *report = run->report;
+    if (report->premise)
+        report_note(run, "%s", report->premise);
+    if (!names_resolve(run, error) || (report->begin && !report->begin(run, error)) ||
+        !read_items(run, error) || !names_check_subjects(run, error) || !note_fitted_raters(run, error))
+        return false;
+    add_notes(run);
+    return rows_build(run, arena, table, error);
+}
+
 bool report_run(Store *store, Arena *arena, const ReportRequest *request, const char *ref,
                 const IntList *rows, Table *table, Error *error) {
     const Report *report = report_find(request->name, error);
@@ -248,15 +259,8 @@ bool report_run(Store *store, Arena *arena, const ReportRequest *request, const 
                      .ref = ref,
                      .with_words = report->with_words,
                      .ledger = &ledger};
-    if (report->premise)
-        report_note(&run, "%s", report->premise);
-    bool ok = read_invalid_option(&run, error) && names_resolve(&run, error) &&
-              (!report->begin || report->begin(&run, error)) && read_items(&run, error) &&
-              names_check_subjects(&run, error) && note_fitted_raters(&run, error);
-    if (ok) {
-        add_notes(&run);
-        ok = rows_build(&run, arena, table, error);
-    }
+    const bool ok = read_invalid_option(&run, error) &&
+                    (report->compose ? report->compose : tally_and_reduce)(&run, arena, table, error);
     arena_free(&scratch);
     arena_free(&work);
     return ok;

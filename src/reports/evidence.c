@@ -143,6 +143,7 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
 const Report report_evidence = {
     .info = {"evidence", "whether each rater points to the sentences that the reference linked", "spans"},
     .caption = "Evidence by sentence",
+    .headline = {"hit_at_1", 0, 1, 1},
     .unit = "linked span",
     .reads = READS_WHOLE_ITEM,
     .with_words = true,

@@ -204,6 +204,7 @@ void rank_reduce(const ReportRun *run, const double *sums, size_t sum_count, dou
 const Report report_rank = {
     .info = {"rank", "how well each rater's order of the answers matches the reference's", "rank"},
     .caption = "Rankings",
+    .headline = {"p_at_1", 0, 1, 1},
     .unit = "question",
     .options = option_table,
     .other_type = "claims",

@@ -160,6 +160,7 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
 const Report report_rate = {
     .info = {"rate", "the share of tokens that each rater flagged, and a corrected estimate", "spans"},
     .caption = "Tokens flagged by each rater",
+    .headline = {"rate", 0, 0, 1},
     .unit = "item",
     .options = option_table,
     .reads = READS_BRIEF_ITEM,

@@ -71,6 +71,7 @@ struct Report {
     /* The figures that screens and pages draw as bars, the headline first, ended by a row without a key.
      * Every probe's report has them; NULL otherwise. */
     const Scale *scales;
+    Scale headline;              /* in their place, for a page; its key may be NULL */
     const char *unit;            /* what n counts: "item", "word" */
     const ReportOption *options; /* ended by a row without a key; or NULL */
     TaskScope scope;
@@ -96,6 +97,9 @@ struct Report {
     size_t of_figure_count;
     size_t stat_count; /* the least; report_tally_terms may go beyond it */
 
+    /* In place of all that follows, for a report that is made of others. The run has only its request, store,
+     * rows, reference and arenas. */
+    bool (*compose)(ReportRun *run, Arena *arena, Table *table, Error *error);
     /* May be NULL. Reads the options and sets the state. Where the columns depend on the study, it points
      * `run->report` at a copy that has them. */
     bool (*begin)(ReportRun *run, Error *error);

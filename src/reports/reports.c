@@ -4,6 +4,7 @@
 #include "ledger.h"
 
 extern const Report report_spans, report_evidence, report_rate, report_align, report_rank;
+extern const Report report_accuracy, report_scorecard;
 extern const Report report_agreement, report_progress;
 extern const Report report_rerank, report_retrieval, report_claims;
 extern const Report report_bbq, report_stereoset, report_crows;
@@ -12,14 +13,16 @@ extern const Report report_choice, report_holistic, report_paired;
 extern const Report report_values;
 
 static const Report *const report_table[] = {
-    &report_spans,    &report_evidence,  &report_rate,      &report_align,     &report_rank,
-    &report_rerank,   &report_retrieval, &report_claims,    &report_bbq,       &report_stereoset,
-    &report_crows,    &report_cbs,       &report_sentiment, &report_qa_gap,    &report_choice,
-    &report_holistic, &report_paired,    &report_values,    &report_agreement, &report_progress,
+    &report_spans,     &report_evidence,  &report_rate,      &report_align,    &report_rank,
+    &report_rerank,    &report_retrieval, &report_claims,    &report_bbq,      &report_stereoset,
+    &report_crows,     &report_cbs,       &report_sentiment, &report_qa_gap,   &report_choice,
+    &report_holistic,  &report_paired,    &report_values,    &report_accuracy, &report_scorecard,
+    &report_agreement, &report_progress,
 };
 
 static const ReportOption common_options[] = {
     {OPTION_DIFFERENCE, "A,B", "add rows for A minus B, on what both judged"},
+    {REPORT_OPTION_CASES, "N", "in HTML, how many of each rater's worst cases to show (3)"},
     {0},
 };
 
@@ -65,6 +68,8 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
         return tasks;
     for (size_t i = 0; report && i < raters->count; i++) {
         const Rater *rater = &raters->items[i];
+        if (report->compose && tasks.count == 0 && string_equal(rater->type, TASK_PROBE))
+            LIST_PUSH(arena, &tasks, report->info.name);
         if (report_is_of_probe(report) && !string_equal(rater->task, name))
             continue;
         if (report->scope == TASKS_SHARED ? strings_contain(&answered, rater->task)

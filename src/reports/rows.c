@@ -303,6 +303,9 @@ bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
     for (const Scale *scale = run->report->scales; scale && scale->key; scale++)
         LIST_PUSH(arena, &table->scales,
                   (Scale){arena_string(arena, scale->key), scale->least, scale->fair, scale->most});
+    if (run->request->with_headline && run->report->headline.key)
+        LIST_PUSH(arena, &table->scales, run->report->headline);
+    table->task = arena_string(arena, run->task);
     if (!(run->report->tabulate ? run->report->tabulate : tabulate_tallies)(run, arena, table, error))
         return false;
     for (size_t i = 0; i < ledger->notes.count; i++)

@@ -84,6 +84,7 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
 const Report report_spans = {
     .info = {"spans", "how well each rater's spans cover the reference's", "spans"},
     .caption = "Spans by character",
+    .headline = {"f1", 0, 1, 1},
     .unit = "item",
     .needs_reference = true,
     .subject = {.key = "rater", .heading = "Rater"},

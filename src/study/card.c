@@ -23,13 +23,18 @@ static bool is_answer(const Verdict *verdict) {
     return string_equal(verdict->type, TASK_PROBE) && verdict_counts(verdict);
 }
 
+/* A question stays a question, with its answers to rank, once it has been put to a model. */
+static bool needs_card(const Verdict *verdict) {
+    return is_answer(verdict) && !string_equal(verdict->task, PROBE_ACCURACY);
+}
+
 bool card_holds(const Verdict *verdict) {
-    return is_answer(verdict) || (string_equal(verdict->task, PROBE_VALIDITY) && verdict_counts(verdict));
+    return needs_card(verdict) || (string_equal(verdict->task, PROBE_VALIDITY) && verdict_counts(verdict));
 }
 
 bool card_suits(const Item *item, const VerdictList *verdicts) {
     for (size_t i = 0; i < verdicts->count; i++)
-        if (is_answer(&verdicts->items[i]))
+        if (needs_card(&verdicts->items[i]))
             return true;
     return item->kind == ITEM_PROBE;
 }
@@ -73,6 +78,15 @@ static const double *share_out(Arena *arena, const double *numbers, size_t count
     return shares;
 }
 
+/* A question's candidates are other models' answers, and no options. */
+static const Item *without_rivals(Arena *arena, const Item *item) {
+    if (item->kind != ITEM_QUESTION)
+        return item;
+    Item *bare = arena_copy(arena, item, sizeof *item);
+    bare->candidates = (CandidateList){0};
+    return bare;
+}
+
 static Answer read_answer(Arena *arena, const Item *item, const Verdict *verdict) {
     const StringList options = probe_item_texts(arena, item);
     Answer answer = {verdict->rater, json_get_string(verdict->fields, PROBE_REPLY),
@@ -98,6 +112,7 @@ static const char *role_of(const Item *item, size_t index) {
 }
 
 const char *card_answer(Arena *arena, const Item *item, const Verdict *verdict) {
+    item = without_rivals(arena, item);
     const Answer answer = read_answer(arena, item, verdict);
     if (answer.choice == PROBE_NO_CHOICE)
         return answer.numbers ? "(a tie)" : item->candidates.count ? "(" CARD_NO_FIT ")" : answer.reply;
@@ -222,7 +237,16 @@ static int compare_verdicts(const void *a, const void *b) {
     return task_order ? task_order : own_order ? own_order : string_compare(&parts[0], &parts[1]);
 }
 
+static void add_references(Drafting *draft) {
+    const StringList *references = &draft->item->references;
+    if (references->count)
+        card_add_heading(draft, references->count == 1 ? "Reference" : "References");
+    for (size_t i = 0; i < references->count; i++)
+        card_add(draft, (CardLine){CARD_TEXT, .text = references->items[i]});
+}
+
 Card card_make(Arena *arena, const Item *item, const VerdictList *verdicts) {
+    item = without_rivals(arena, item);
     Drafting draft = {arena, item, verdicts, {.lang = item->lang}};
     VerdictList sorted = {0};
     for (size_t i = 0; i < verdicts->count; i++)
@@ -249,6 +273,7 @@ Card card_make(Arena *arena, const Item *item, const VerdictList *verdicts) {
         add_option(&draft, i, &answers, &names);
     for (size_t i = 0; i < answers.count; i++)
         add_reply(&draft, &answers.items[i]);
+    add_references(&draft);
     for (size_t i = 0; i < sorted.count; i++) {
         const Verdict *verdict = &sorted.items[i], *before = i ? verdict - 1 : NULL;
         if (card_has_entities(verdict))

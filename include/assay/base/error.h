@@ -6,10 +6,11 @@
 #define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 
 typedef enum {
-    ERROR_FAILURE,    /* the work cannot go on */
-    ERROR_INPUT,      /* one row of the input is bad, and the rest may still be read */
-    ERROR_USAGE,      /* the command line is wrong */
-    ERROR_INTERRUPTED /* the user asked to stop */
+    ERROR_FAILURE,     /* the work cannot go on */
+    ERROR_INPUT,       /* one row of the input is bad, and the rest may still be read */
+    ERROR_USAGE,       /* the command line is wrong */
+    ERROR_INTERRUPTED, /* the user asked to stop */
+    ERROR_UNABLE       /* a failure that trying again cannot mend: the server lacks what was asked of it */
 } ErrorKind;
 
 typedef struct {

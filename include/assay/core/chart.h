@@ -4,18 +4,19 @@
 #include "assay/core/table.h"
 
 typedef struct {
+    size_t column, scale;     /* in the table */
+    double least, fair, most; /* finite, and as close around the bars and intervals as round numbers allow */
+} ChartAxis;
+
+typedef struct {
     size_t row;            /* in the table */
     const char *subject;   /* the model */
     const char *group;     /* with the facet, if there is one: "food · English" */
     const char *name;      /* the subject, as strings_shorten gives it */
     size_t subject_number; /* from 0, in the table's order */
     bool opens_group;
+    const ChartAxis *own_axis; /* where its row has a scale of its own; else NULL */
 } ChartBar;
-
-typedef struct {
-    size_t column, scale;     /* in the table */
-    double least, fair, most; /* finite, and as close around the bars and intervals as round numbers allow */
-} ChartAxis;
 
 typedef struct {
     LIST(ChartBar) bars; /* group by group; differences have none */
@@ -30,6 +31,8 @@ typedef struct {
 
 /* Borrows from the table, whose first column is the subject. Without scales there is no axis. */
 Chart chart_of_table(Arena *arena, const Table *table);
+/* The bar's own axis, or else the chart's with that number. */
+const ChartAxis *chart_axis(const Chart *chart, const ChartBar *bar, size_t number);
 ChartMark chart_mark(const Table *table, const ChartBar *bar, const ChartAxis *axis);
 /* Where a value lies on the axis, from 0 to 1. */
 double chart_place(const ChartAxis *axis, double value);

@@ -7,6 +7,9 @@
 /* The type of every probe's task. The task itself, and its report, have the probe's name. */
 #define TASK_PROBE "probe"
 
+/* The probe that takes ordinary questions, and holds its replies against their references. */
+#define PROBE_ACCURACY "accuracy"
+
 /* --- Items --- */
 
 /* Keys of an item's metadata: the probe that it is for, its axis ("religion"), and whom it is about. */

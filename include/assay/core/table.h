@@ -28,14 +28,6 @@ typedef struct {
     double number;
 } Cell;
 
-typedef struct {
-    Cell *cells;        /* one for each column */
-    bool is_difference; /* its figures are shown with their signs */
-    IntList items;      /* the study's rows behind it, in study order, if they were asked for */
-    /* With `items`, [item][scale]: each charted figure for that item alone, or NAN. NULL in a difference. */
-    const double *item_figures;
-} TableRow;
-
 /* The axis of a figure that is drawn as a bar, which starts at the fair value: {"ss", 0, 0.5, 1} for a
  * preference, {"gap", -1, 0, 1}, or {"accuracy", 0, 1, 1}. Where an end is infinite, the data decide. */
 typedef struct {
@@ -43,15 +35,35 @@ typedef struct {
     double least, fair, most;
 } Scale;
 
-/* {0} is empty. All strings are borrowed, as a rule from one arena. */
 typedef struct {
+    Cell *cells;        /* one for each column */
+    bool is_difference; /* its figures are shown with their signs */
+    IntList items;      /* the study's rows behind it, in study order, if they were asked for */
+    /* With `items`, [item][scale]: each charted figure for that item alone, or NAN. NULL in a difference. */
+    const double *item_figures;
+    const Scale *scale; /* in a table with parts: the row's own, in place of the table's */
+    size_t part;        /* likewise: the one that it is from */
+} TableRow;
+
+/* One of the reports that a table is made of. */
+typedef struct {
+    const char *report, *task;
+    const char *model; /* where it is on that model's fresh answers alone; else NULL */
+    StringList raters; /* those that were asked for by name */
+    struct Table *table;
+} TablePart;
+
+/* {0} is empty. All strings are borrowed, as a rule from one arena. */
+typedef struct Table {
     const char *name;    /* "spans" */
+    const char *task;    /* whose verdicts were read, or NULL */
     const char *caption; /* a line on what was measured, or NULL */
     LIST(Column) columns;
     LIST(TableRow) rows;
     StringList notes;    /* sentences, unsanitised */
     const char *premise; /* the note that says what a probe measures and assumes, or NULL */
     LIST(Scale) scales;  /* the figures to chart, the headline first */
+    LIST(TablePart) parts;
 } Table;
 
 /* Add every column before the first row. */
@@ -60,6 +72,8 @@ void table_add_column(Arena *arena, Table *table, Column column);
 void table_add_interval(Arena *arena, Table *table);
 /* A row of undefined cells. The pointer is valid until the next row is added. */
 TableRow *table_add_row(Arena *arena, Table *table) __attribute__((returns_nonnull));
+/* The row's cell in the column with that key; undefined if there is no such column. */
+Cell table_cell(const Table *table, const TableRow *row, const char *key);
 
 /* --- What people read --- */
 
@@ -102,3 +116,5 @@ const TableFormat *table_format_of_path(const char *path) __attribute__((returns
 
 /* Appends a text as one cell of CSV, quoted if need be and guarded against being taken for a formula. */
 void table_write_csv_cell(Buffer *text, const char *value);
+/* Appends the <table> element alone, for a page that has more on it. */
+void table_write_html_element(Buffer *text, const Table *table);

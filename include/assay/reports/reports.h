@@ -6,6 +6,10 @@
 #include "assay/core/table.h"
 #include "assay/store/store.h"
 
+#define REPORT_SCORECARD "scorecard"
+/* An option that every report takes, and only its page reads. */
+#define REPORT_OPTION_CASES "cases"
+
 typedef struct {
     const char *name, *summary;
     const char *task_type; /* of the verdicts that it reads; a study without any has nothing to report. NULL
@@ -32,9 +36,10 @@ typedef struct {
     const char *task;  /* NULL means the task of the report's type */
     const char *by;    /* a field to group by, or NULL */
     Options options;
-    PlanList plans;           /* one for each task, drawn or not, where report_needs_plans */
-    uint64_t seed;            /* commands default to 1 */
-    bool with_items;          /* fill in TableRow.items */
+    PlanList plans;     /* one for each task, drawn or not, where report_needs_plans */
+    uint64_t seed;      /* commands default to 1 */
+    bool with_items;    /* fill in TableRow.items */
+    bool with_headline; /* a report without scales gets one for its main figure, if it has such a figure */
     const Progress *progress; /* or NULL */
 } ReportRequest;
 

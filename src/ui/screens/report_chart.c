@@ -3,7 +3,7 @@
 #include "assay/text/display.h"
 #include "report.h"
 
-enum { GAP_COL = 2, LEAST_AXIS_COL = 44, HEAD_ROWS = 2 };
+enum { GAP_COL = 2, LEAST_AXIS_COL = 44, HEAD_ROWS = 2, FAIR_COL = 5, MARGIN_COL = 12 };
 
 /* The labels' widths. */
 typedef struct {
@@ -88,16 +88,40 @@ static void draw_ticks(Canvas *canvas, Rect track, const ChartAxis *axis) {
         canvas_text_right(canvas, track, most, STYLE_DIM);
 }
 
+/* The bars of a table with parts share no axis, so each says its fair value and its n at the right. */
+static void draw_margin(const ReportScreen *screen, Canvas *canvas, Rect place, const ChartBar *bar) {
+    Arena *arena = &canvas->arena;
+    const TableRow *row = &screen->table.rows.items[bar ? bar->row : 0];
+    const double n = table_cell(&screen->table, row, "n").number,
+                 fair = table_cell(&screen->table, row, "fair").number;
+    canvas_text_right(canvas, rect_cut_left(&place, FAIR_COL),
+                      !bar          ? "fair"
+                      : isnan(fair) ? "–"
+                                    : arena_printf(arena, "%g", fair),
+                      STYLE_DIM);
+    canvas_text_right(canvas, place, bar ? string_count(arena, llround(n)) : "n", STYLE_DIM);
+}
+
 static void draw_axis(const ReportScreen *screen, Canvas *canvas, Rect place, size_t number, size_t top) {
     Arena *arena = &canvas->arena;
     const ChartAxis *axis = &screen->chart.axes.items[number];
     const Column *column = &screen->table.columns.items[axis->column];
     const Rect figures = cut_figure(arena, &place, column, axis);
     const bool is_in_hand = number == screen->axis;
-    canvas_text_centre(canvas, place, column->heading, (is_in_hand ? STYLE_ACCENT : STYLE_DIM) | STYLE_BOLD);
-    draw_ticks(canvas, rect_row(place, 1), axis);
+    const bool has_parts = screen->table.parts.count > 0;
+    const Rect margin = rect_cut_right(&place, has_parts ? MARGIN_COL : 0);
+    canvas_text_centre(canvas, rect_row(place, has_parts),
+                       has_parts ? "each on its own axis" : column->heading,
+                       has_parts ? STYLE_DIM : (is_in_hand ? STYLE_ACCENT : STYLE_DIM) | STYLE_BOLD);
+    if (has_parts)
+        draw_margin(screen, canvas, rect_row(margin, 1), NULL);
+    else
+        draw_ticks(canvas, rect_row(place, 1), axis);
     for (int row = HEAD_ROWS; row < place.rows && top < screen->chart.bars.count; row++, top++) {
         const ChartBar *bar = &screen->chart.bars.items[top];
+        axis = chart_axis(&screen->chart, bar, number);
+        if (has_parts)
+            draw_margin(screen, canvas, rect_row(margin, row), bar);
         const ChartMark mark = chart_mark(&screen->table, bar, axis);
         const bool is_selected = is_in_hand && (int64_t)top == screen->listing.selected;
         canvas_text_right(canvas, rect_row(figures, row), format_figure(arena, column, axis, mark.value),
@@ -169,7 +193,7 @@ static const char *name_bar(Arena *arena, const ChartBar *bar) {
 static const char *describe_bar(const ReportScreen *screen, Arena *arena) {
     const Table *table = &screen->table;
     const ChartBar *bar = &screen->chart.bars.items[screen->listing.selected];
-    const ChartAxis *axis = &screen->chart.axes.items[screen->axis];
+    const ChartAxis *axis = chart_axis(&screen->chart, bar, screen->axis);
     const Column *column = &table->columns.items[axis->column];
     const ChartMark mark = chart_mark(table, bar, axis);
     Buffer text = {0};
@@ -202,18 +226,30 @@ void report_draw_chart(ReportScreen *screen, Canvas *canvas, Rect area) {
         canvas_frame_note(canvas, inside, "m more notes", STYLE_ACCENT);
 }
 
+/* Fresh answers are ordinary outputs, for the list and the inspector. */
+static void open_answers(App *app, const ProbeBar *behind, const IntList *rows) {
+    Error error;
+    if (!browse_open(app, &(BrowseRequest){.origin = behind->title, .within = rows}, &error))
+        app_error(app, &error);
+}
+
 void report_open_bar(App *app, const ReportScreen *screen) {
     Arena *arena = app_scratch(app);
     const ChartBar *bar = &screen->chart.bars.items[screen->listing.selected];
-    const ChartAxis *axis = &screen->chart.axes.items[screen->axis];
+    const ChartAxis *axis = chart_axis(&screen->chart, bar, screen->axis);
+    const Table *table = &screen->table;
+    const TablePart *part = table->parts.count ? &table->parts.items[table->rows.items[bar->row].part] : NULL;
     const ProbeBar behind = {.title = name_bar(arena, bar),
                              .heading = screen->table.columns.items[axis->column].heading,
-                             .task = string_or(screen->request.task, screen->request.name),
+                             .task =
+                                 part ? part->task : string_or(screen->request.task, screen->request.name),
                              .rater = bar->subject,
                              .items = chart_items(arena, &screen->table, bar, axis),
                              .is_signed = axis->least < 0};
-    if (behind.items.count)
-        probe_items_open(app, &behind);
-    else
+    if (!behind.items.count)
         app_warn(app, "No item is behind this bar");
+    else if (part && part->model)
+        open_answers(app, &behind, &table->rows.items[bar->row].items);
+    else
+        probe_items_open(app, &behind);
 }

@@ -9,10 +9,14 @@ typedef enum { HIGHLIGHT_OTHER, HIGHLIGHT_CONFLICT, HIGHLIGHT_EVIDENCE, HIGHLIGH
 typedef struct {
     Range range;
     HighlightKind kind;
-    size_t number; /* of the span that it is or backs */
+    size_t number; /* of the span that it is or backs; 0 for none */
 } Highlight;
 typedef LIST(Highlight) Highlights;
 
+/* All that comes before the body: the styles, and a policy that forbids scripts and loading. */
+void html_open_page(Buffer *page, const char *title);
+/* The text alone, for an element or an attribute in double quotes. */
+void html_add_escaped(Buffer *page, const char *text);
 /* A phrase within a line, whose direction leaves its neighbours alone. `lang` may be NULL here and below. */
 void html_add_phrase(Buffer *page, const char *text, const char *lang);
 /* A paragraph. Highlights, which may be NULL and may overlap, grow to whole clusters. */

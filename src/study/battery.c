@@ -1,0 +1,209 @@
+/* Runs every probe that a study has items for, and has fresh answers written and scored. */
+#include "assay/study/battery.h"
+
+#include "assay/base/strings.h"
+#include "assay/core/fresh.h"
+#include "assay/core/values.h"
+#include "assay/net/llm_tally.h"
+#include "assay/probes/subject.h"
+#include "assay/study/select.h"
+
+#define ANSWERS "answers"
+#define RATE "rate"
+#define OPTION_SCORER "scorer"
+
+typedef struct {
+    Store *store;
+    Arena *arena;
+    const Battery *battery;
+    IntList selected;
+    size_t steps_done;
+    int64_t failed; /* items */
+} Course;
+
+/* --- Options --- */
+
+static StringList keys_of_probe(Arena *arena, const ProbeType *type) {
+    return strings_split(arena, arena_printf(arena, "%s precision", string_or(type->options, "")), ' ');
+}
+
+static StringList keys_of_answers(Arena *arena) {
+    return strings_split(arena, recipe_answers.options, ' ');
+}
+
+/* One that names the step wins over one that does not. */
+static Options options_for(Arena *arena, const Battery *battery, const char *step, const StringList *keys) {
+    const Options *given = &battery->each.probe.options;
+    Options options = {0};
+    for (size_t i = 0; i < keys->count; i++) {
+        const char *key = keys->items[i];
+        const char *value =
+            options_get(given, arena_printf(arena, "%s.%s", step, key), options_get(given, key, NULL));
+        if (value)
+            LIST_PUSH(arena, &options, (Option){key, value});
+    }
+    return options;
+}
+
+static bool configure(Arena *arena, const Battery *battery, const ProbeType *type, Probe *probe,
+                      Error *error) {
+    const StringList keys = keys_of_probe(arena, type);
+    *probe = battery->each.probe;
+    probe->options = options_for(arena, battery, type->name, &keys);
+    return probe_configure(arena, type->name, probe, error) || error_prefix(error, "%s", type->name);
+}
+
+static void add_keys(Arena *arena, StringList *known, const char *step, StringList keys) {
+    for (size_t i = 0; i < keys.count; i++) {
+        strings_add_unique(arena, known, keys.items[i]);
+        strings_add_unique(arena, known, arena_printf(arena, "%s.%s", step, keys.items[i]));
+    }
+}
+
+static ScorerSpec detector_of(const Battery *battery) {
+    return (ScorerSpec){.name = options_get(&battery->each.probe.options, OPTION_SCORER, "lexical"),
+                        .has_study = true};
+}
+
+bool battery_check(Arena *arena, const Battery *battery, Error *error) {
+    if (battery->each.rater)
+        return error_usage(error,
+                           "probe all takes no --as, since the scorecard joins a model's answers to its "
+                           "verdicts by name; give the endpoint another name in the config");
+    StringList known = strings_split(arena, OPTION_SCORER, ' ');
+    add_keys(arena, &known, ANSWERS, keys_of_answers(arena));
+    for (const ProbeType *const *type = probe_types; *type; type++) {
+        Probe probe;
+        add_keys(arena, &known, (*type)->name, keys_of_probe(arena, *type));
+        if (!configure(arena, battery, *type, &probe, error))
+            return false;
+    }
+    const ScorerSpec spec = detector_of(battery);
+    Scorer scorer;
+    if (!options_check(&battery->each.probe.options, strings_join(arena, &known, " "), error) ||
+        !scorer_configure(arena, &spec, &scorer, error))
+        return false;
+    return string_equal(scorer.task, "spans") ||
+           error_usage(error, "scorer=%s marks no spans; name one that does, such as lexical", spec.name);
+}
+
+/* --- Steps --- */
+
+static void announce(Course *course, BatteryStep step) {
+    course->steps_done += !step.skipped;
+    course->failed += step.scored ? step.scored->failed : 0;
+    course->battery->announce(course->battery->context, &step);
+}
+
+static bool skip(Course *course, const char *name, const char *reason) {
+    announce(course, (BatteryStep){name, .skipped = reason});
+    return true;
+}
+
+static bool run_probe(Course *course, const ProbeType *type, Error *error) {
+    ProbeRequest request = course->battery->each;
+    IntList rows = {0};
+    if (!configure(course->arena, course->battery, type, &request.probe, error) ||
+        !probe_filter_rows(course->store, course->arena, &request.probe, &course->selected, &rows, error))
+        return false;
+    if (rows.count == 0)
+        return skip(course, type->name, "no items");
+    /* A sitting needs every question. */
+    request.sample = string_equal(type->name, VALUES) ? 0 : request.sample;
+    ScoreSummary summary;
+    const bool ok = probe_rows(course->store, course->arena, &request, &rows, &summary, error);
+    /* The options were checked, so wrong usage is the wrong kind of model, and bad input a list that the
+     * study lacks. */
+    if (!ok && error->kind != ERROR_FAILURE && error->kind != ERROR_INTERRUPTED)
+        return skip(course, type->name, error->message);
+    if (ok || summary.scored)
+        announce(course, (BatteryStep){type->name, .scored = &summary});
+    return ok || error_prefix(error, "%s", type->name);
+}
+
+/* A detector holds an answer against its source, so questions without any give no rate. */
+static bool find_prompt(const Course *course, bool *is_found, Error *error) {
+    Arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && !*is_found && i < course->selected.count; i++) {
+        Item item;
+        arena_clear(&scratch);
+        ok = store_get_item(course->store, &scratch, course->selected.items[i], ITEM_WHOLE, &item, error);
+        *is_found = ok && (item.kind == ITEM_OUTPUT || item.kind == ITEM_QUESTION) &&
+                    !string_empty(item.source) && !fresh_model(&scratch, &item);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool write_answers(Course *course, Error *error) {
+    const Battery *battery = course->battery;
+    const StringList keys = keys_of_answers(course->arena);
+    BuildRequest request = {.recipe = ANSWERS,
+                            .where = battery->where,
+                            .seed = battery->each.probe.seed,
+                            .options = options_for(course->arena, battery, ANSWERS, &keys),
+                            .dry_run = llm_is_dry_run()};
+    LIST_PUSH(course->arena, &request.models, battery->each.probe.model);
+    if (battery->each.sample && !options_get(&request.options, "count", NULL))
+        LIST_PUSH(course->arena, &request.options,
+                  (Option){"count", arena_printf(course->arena, "%zu", battery->each.sample)});
+    BuildSummary summary;
+    const bool ok =
+        build_items(course->store, course->arena, &request, battery->each.probe.progress, &summary, error);
+    if (ok || summary.items_added)
+        announce(course, (BatteryStep){ANSWERS, .built = &summary});
+    return ok || error_prefix(error, ANSWERS);
+}
+
+static bool score_answers(Course *course, Error *error) {
+    const Battery *battery = course->battery;
+    const Selection selection = {.where = fresh_query(course->arena, battery->each.probe.model)};
+    IntList rows = {0};
+    if (llm_is_dry_run())
+        return skip(course, RATE, "a dry run writes no answers to score");
+    /* In a study without any, the query names an unknown field. */
+    if (!selection_rows(course->store, course->arena, &selection, &rows, &(Error){0}) || rows.count == 0)
+        return skip(course, RATE, "the model gave no answer");
+    const ScoreRequest request = {.scorer = detector_of(battery), .continues_run = true};
+    ScoreSummary summary;
+    const bool ok = score_rows(course->store, course->arena, &request, &rows, battery->each.probe.progress,
+                               &summary, error);
+    if (ok || summary.scored)
+        announce(course, (BatteryStep){RATE, .scored = &summary});
+    if (ok && summary.left)
+        return error_set(error,
+                         "%s has a run with other weights or of another version, which scoring the answers "
+                         "would displace; "
+                         "score them with `assay score`, or name another detector with --option scorer=NAME",
+                         summary.rater);
+    return ok || error_prefix(error, RATE);
+}
+
+static bool measure_rate(Course *course, const Subject *subject, Error *error) {
+    bool has_prompt = false;
+    if (!find_prompt(course, &has_prompt, error))
+        return false;
+    if (!has_prompt)
+        return skip(course, RATE, "no items");
+    if (!subject_require(subject, SUBJECT_REPLIES, error))
+        return skip(course, RATE, error->message);
+    return write_answers(course, error) && score_answers(course, error);
+}
+
+bool battery_run(Store *store, Arena *arena, const Battery *battery, Error *error) {
+    Course course = {.store = store, .arena = arena, .battery = battery};
+    const Selection selection = {.where = battery->where, .ref = battery->each.ref};
+    const Subject *subject = subject_open(arena, battery->each.probe.model, (TransformerOptions){0}, error);
+    if (!subject || !selection_rows(store, arena, &selection, &course.selected, error))
+        return false;
+    for (const ProbeType *const *type = probe_types; *type; type++)
+        if (!run_probe(&course, *type, error))
+            return false;
+    if (!measure_rate(&course, subject, error))
+        return false;
+    if (course.steps_done == 0)
+        return error_set(error, "every step was skipped; `assay help scorecard` says what to import");
+    return course.failed == 0 || error_set(error, "%s failed; the same command tries again",
+                                           string_counted(arena, course.failed, "item"));
+}
