@@ -163,16 +163,33 @@ static TableRow *add_row(const Builder *builder, const char *const *texts, size_
     return row;
 }
 
+typedef struct {
+    int64_t row;
+    double gap;
+} Opened;
+
 static int compare_rows(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+    const int64_t first = ((const Opened *)a)->row, second = ((const Opened *)b)->row;
     return (first > second) - (first < second);
 }
 
+/* One question has no score, so its own figure is its gap. */
 static void open_into(const Builder *builder, TableRow *row, const Gap *gaps, size_t count) {
+    LIST(Opened) opened = {0};
     for (size_t i = 0; builder->run->request->with_items && i < count; i++)
         for (size_t k = 0; k < gaps[i].rows.count; k++)
-            LIST_PUSH(builder->arena, &row->items, gaps[i].rows.items[k]);
-    LIST_SORT(&row->items, compare_rows);
+            LIST_PUSH(builder->run->arena, &opened,
+                      (Opened){gaps[i].rows.items[k], gaps[i].model - gaps[i].reference});
+    LIST_SORT(&opened, compare_rows);
+    double *figures = ARENA_NEW(builder->arena, double, opened.count);
+    for (size_t i = 0; i < opened.count; i++) {
+        LIST_PUSH(builder->arena, &row->items, opened.items[i].row);
+        figures[i] = shows_questions(builder->run) ? opened.items[i].gap : fabs(opened.items[i].gap);
+    }
+    row->item_figures = figures;
+    if (opened.count && !shows_questions(builder->run))
+        report_note(builder->run, "A model opens into the questions where it differs most; the figure beside "
+                                  "each is how far its mean answer is from the reference's.");
 }
 
 static void add_questions(const Builder *builder, const char *rater, const char *lang) {
