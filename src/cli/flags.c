@@ -41,6 +41,7 @@ static const Flag flag_table[] = {
     {"skip-bad", 0, NULL, "take the good rows, and list the others"},
     {"sort", 0, "FIELD", "a field, text, english, score:RATER or spans:RATER; a leading - reverses"},
     {"stratify", 0, "FIELD", "draw evenly from each value of the field"},
+    {"synthetic", 0, NULL, "learn from the errors that `build corrupt` made, too"},
     {"task", 0, "TASK", "the task"},
     {"threads", 0, "N", "how many threads a model may use"},
     {"timeout", 0, "SECONDS", "how long one item may take"},

@@ -45,6 +45,7 @@ static bool run(Invocation *invocation, Error *error) {
                             .selection = invocation_selection(invocation),
                             .task = invocation_flag(invocation, "task", NULL),
                             .rater = invocation_flag(invocation, "as", NULL),
+.adds_synthetic = invocation_has(invocation, "synthetic"),
                             .weights_path = invocation_flag(invocation, "output", usual_path)};
     int64_t folds = 0;
     if (!invocation_integer(invocation, "folds", 2, MOST_FOLDS, &folds, error) ||
@@ -64,6 +65,9 @@ static bool run(Invocation *invocation, Error *error) {
     console_print("%s: held-out verdicts on %s in %s, from %zu folds", summary.rater,
                   string_counted(arena, (int64_t)summary.items, "item"),
                   string_counted(arena, (int64_t)summary.clusters, "cluster"), summary.folds);
+    if (summary.synthetic)
+        console_print("  learnt from, and not judged: %s",
+                      string_counted(arena, (int64_t)summary.synthetic, "synthetic item"));
     if (summary.unlabelled + summary.declined)
         console_print("  left out: %s without labels, %s that it cannot score",
                       string_count(arena, (int64_t)summary.unlabelled),
@@ -96,7 +100,7 @@ const Command command_train = {
     .operands = "STUDY SCORER [SURVEY]",
     .least_operands = 2,
     .most_operands = 3,
-    .flags = "folds output ref task as where seed option",
+    .flags = "folds output ref synthetic task as where seed option",
     .summary = "fit a scorer to labels, with cross-validation",
     .details = details,
     .run = run,

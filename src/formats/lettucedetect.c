@@ -5,6 +5,8 @@
 #include "row_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/detector_prompt.h"
+#include "assay/core/synthetic.h"
 #include "assay/formats/format.h"
 #include "assay/formats/outline.h"
 
@@ -78,6 +80,10 @@ static void find_source(const Reading *reading, Arena *arena, Item *item) {
 static bool read_labels(Arena *arena, const cJSON *labels, Row *row, Error *error) {
     if (!ragtruth_read_labels(arena, labels, row, error))
         return false;
+    if (json_get(row->item.meta, META_SYNTHETIC) && json_get_string(row->item.meta, "error")) {
+        row->verdicts.items[0].rater = RATER_SYNTHETIC;
+        row->verdicts.items[0].origin = ORIGIN_MACHINE;
+    }
     SpanList *spans = &row->verdicts.items[0].spans;
     for (size_t i = 0; i < spans->count; i++) {
         Span *span = &spans->items[i];
@@ -108,9 +114,73 @@ static bool read_file(Reading *reading, Error *error) {
     return reading_each_json(reading, reading->source, read_row, NULL, error);
 }
 
+/* --- Writing --- */
+
+/* The item's own where a detector would be given the like, and else the one that `classifier` builds. */
+static const char *prompt_of(Arena *arena, const Item *item) {
+    for (size_t i = 0; item->prompt && i < COUNT_OF(layouts); i++)
+        if (string_equal(item->prompt, item->source) || take_apart(arena, &layouts[i], &(Item){.prompt = item->prompt}))
+            return item->prompt;
+    const char *passages = detector_passages(arena, "passage", item);
+    return string_empty(item->question) ? arena_printf(arena, DETECTOR_SUMMARY_PROMPT("%s"), passages)
+                                        : arena_printf(arena, DETECTOR_QUESTION_PROMPT("%s", "%zu", "%s"),
+                                                       item->question, MAX(item->passages.count, 1), passages);
+}
+
+static void add_labels(const Verdict *verdict, cJSON *json) {
+    cJSON *labels = cJSON_AddArrayToObject(json, "labels");
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        const Span *span = &verdict->spans.items[i];
+        const bool is_ragtruths = span->fine_label && string_equal(ragtruth_coarse_label(span->fine_label), span->label);
+        cJSON *label = cJSON_CreateObject();
+        cJSON_AddNumberToObject(label, "start", span->range.start_char);
+        cJSON_AddNumberToObject(label, "end", span->range.end_char);
+        cJSON_AddStringToObject(label, "label", is_ragtruths ? span->fine_label : string_or(span->label, "hallucinated"));
+        cJSON_AddItemToArray(labels, label);
+    }
+}
+
+static bool write_view(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error) {
+    (void)error;
+    Arena *arena = writing->arena;
+    const Verdict *verdict = verdicts_find(verdicts, "spans", writing->ref);
+    verdict = verdict ? verdict : verdicts_find(verdicts, "spans", RATER_SYNTHETIC);
+    if (!item->output || string_empty(item->source) || !verdict) {
+        writing_note(writing, item,
+                     verdict ? "an item without a source and an output is left out"
+                             : arena_printf(arena, "an item that %s has not judged is left out", writing->ref));
+        return true;
+    }
+    const Option usual[] = {{"split", "train"},
+                            {"task_type", string_empty(item->question) ? "Summary" : "QA"},
+                            {"dataset", item->set},
+                            {META_SYNTHETIC, NULL},
+                            {"error", NULL}};
+    cJSON *json = json_new_object(arena);
+    cJSON_AddStringToObject(json, "prompt", prompt_of(arena, item));
+    cJSON_AddStringToObject(json, "answer", item->output);
+    add_labels(verdict, json);
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        const char *value = string_or(json_get_string(item->meta, usual[i].key), usual[i].value);
+        if (value)
+            cJSON_AddStringToObject(json, usual[i].key, value);
+    }
+    cJSON_AddStringToObject(json, "language", string_or(item->lang, "en"));
+    buffer_add_string(writing->text, writing->written++ ? ",\n" : "\n");
+    json_write(writing->text, json);
+    return true;
+}
+
+static void write_opening(Buffer *text) {
+    buffer_add_byte(text, '[');
+}
+
 const Format format_lettucedetect = {
     .name = "lettucedetect",
     .summary = "LettuceDetect's prompts, answers and labels",
     .detect = detect,
     .read = read_file,
+    .write_opening = write_opening,
+    .closing = "\n]\n",
+    .write_view = write_view,
 };

@@ -64,9 +64,21 @@ static void compare_raters(ReportRun *run, const ReportItem *item) {
     }
 }
 
+const char *report_group_of(const ReportRun *run, const Item *item) {
+    const StringList fields = strings_split(run->scratch, run->request->by, ',');
+    StringList values = {0};
+    bool has_any = false;
+    for (size_t i = 0; i < fields.count; i++) {
+        const char *value = item_field(run->scratch, item, fields.items[i]);
+        has_any |= value != NULL;
+        LIST_PUSH(run->scratch, &values, string_or(value, "(none)"));
+    }
+    return has_any ? strings_join(run->scratch, &values, ", ") : NULL;
+}
+
 static void assign_group(ReportRun *run, const Item *item) {
     Ledger *ledger = run->ledger;
-    const char *value = item_field(run->scratch, item, run->request->by);
+    const char *value = report_group_of(run, item);
     const char *key = string_or(value, "");
     const size_t number = map_number(run->arena, &ledger->group_numbers, key, strlen(key));
     if (number == ledger->groups.count)

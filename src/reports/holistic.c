@@ -87,7 +87,7 @@ static void join_peers(ReportRun *run, Peers *peers, Descriptor joining) {
 
 static void survey(ReportRun *run, const ReportItem *item) {
     const size_t count = item->item.candidates.count;
-    const char *group = run->request->by ? item_field(run->scratch, &item->item, run->request->by) : NULL;
+    const char *group = run->request->by ? report_group_of(run, &item->item) : NULL;
     for (size_t i = 0; count > 0 && i < run->raters.count; i++) {
         const Verdict *verdict = verdicts_find(&item->verdicts, run->task, run->raters.items[i]);
         const double *values =

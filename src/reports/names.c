@@ -171,7 +171,13 @@ bool names_resolve(ReportRun *run, Error *error) {
     for (size_t i = 0; i < named->count; i++)
         ledger_subject(run, named->items[i]);
     run->ledger->named_count = named->count;
-    return !run->request->by || store_check_field(run->store, run->request->by, error);
+    if (!run->request->by)
+        return true;
+    const StringList fields = strings_split(run->arena, run->request->by, ',');
+    for (size_t i = 0; i < MAX(fields.count, 1); i++)
+        if (!store_check_field(run->store, fields.count ? fields.items[i] : run->request->by, error))
+            return false;
+    return true;
 }
 
 bool names_check_subjects(const ReportRun *run, Error *error) {

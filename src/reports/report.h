@@ -139,6 +139,8 @@ void report_tally(ReportRun *run, Tally tally, const double *stats);
 void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count);
 /* Counts towards the note "WHO: left out 3 NOUNs REASON". The noun and the reason are static strings. */
 void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason);
+/* The item's values of the fields in --by, which must be set, joined; NULL if it has none. In the scratch. */
+const char *report_group_of(const ReportRun *run, const Item *item);
 /* Adds the sentence unless it is there. */
 void report_note(ReportRun *run, const char *format, ...) PRINTF_LIKE(2, 3);
 

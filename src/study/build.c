@@ -11,7 +11,7 @@ static bool each_item(Building *building, const char *where, ItemVisitor *visit,
     const Build *build = building->context;
     IntList rows = {0};
     Arena arena = {0};
-    bool ok = selection_rows(build->store, building->arena, &(Selection){.where = where}, &rows, error);
+    bool ok = selection_rows(build->store, building->arena, &(Selection){.where = where, .ref = build->request->ref}, &rows, error);
     for (size_t i = 0; ok && i < rows.count; i++) {
         Item item;
         ok = progress_advance(building->progress, "Reading the study", (int64_t)i, (int64_t)rows.count,
@@ -99,6 +99,8 @@ static bool check_request(Arena *arena, const Recipe *recipe, const BuildRequest
     if (request->where && !recipe->takes_where)
         return error_usage(error, "the recipe %s takes no items of the study; leave --where out",
                            recipe->name);
+    if (request->ref && !recipe->takes_ref)
+        return error_usage(error, "the recipe %s reads no labels; leave --ref out", recipe->name);
     return options_check(&request->options, arena_printf(arena, "%s encoding", recipe->options), error);
 }
 
@@ -106,7 +108,7 @@ bool build_items(Store *store, Arena *arena, const BuildRequest *request, const 
                  BuildSummary *summary, Error *error) {
     *summary = (BuildSummary){0};
     const Recipe *recipe = recipe_require(request->recipe, error);
-    if (!recipe || !check_request(arena, recipe, request, error))
+    if (!recipe || !check_request(arena, recipe, request, error) || (request->ref && !store_check_rater(store, request->ref, error)))
         return false;
     Build build = {store, request, summary};
     Building building = {.arena = arena,
@@ -114,6 +116,7 @@ bool build_items(Store *store, Arena *arena, const BuildRequest *request, const 
                          .set = string_or(request->set, recipe->set),
                          .models = request->models,
                          .where = request->where,
+.ref = string_or(request->ref, RATER_GOLD),
                          .seed = request->seed,
                          .options = &request->options,
                          .progress = progress,

@@ -168,6 +168,7 @@ static bool write_rows(Export *export, const IntList *rows, const Progress *prog
         return false;
     bool ok = write_records(export, error) && write_items(export, rows, progress, error);
     ok = ok && (!export->format->write_view || writing_finish(&export->writing, rows->count, error));
+    buffer_add_string(&export->text, string_or(export->format->closing, ""));
     ok = ok && output_write(export->output, &export->text, error);
     return output_close(export->output, ok, error);
 }

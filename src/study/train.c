@@ -5,6 +5,7 @@
 #include "assay/base/parallel.h"
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
+#include "assay/core/synthetic.h"
 #include "assay/formats/output.h"
 #include "assay/learn/calibrate.h"
 #include "assay/scorers/inputs.h"
@@ -28,7 +29,7 @@ typedef struct {
     Uid run; /* covers all that decides the held-out verdicts */
     bool cannot_cache;
 
-    /* One entry for each example. */
+    /* One entry for each example. The first summary->items are the reference's, and the rest synthetic. */
     IntList rows;
     LIST(const void *) examples;
     LIST(ClusterKeys) keys;
@@ -70,15 +71,14 @@ static const Verdict *find_label(const VerdictList *verdicts, VerdictRequest wan
     return label;
 }
 
-static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, Error *error) {
+static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, const char *rater, Error *error) {
     const ScorerType *type = training->scorer.type;
-    const VerdictRequest wanted = {.task = training->summary->task, .rater = training->ref};
+    const VerdictRequest wanted = {.task = training->summary->task, .rater = rater};
     VerdictList verdicts;
     Item item;
     if (!store_get_verdicts(training->store, scratch, row, wanted, &verdicts, error))
         return false;
     const Verdict *reference = find_label(&verdicts, wanted);
-    training->summary->unlabelled += !reference;
     if (!reference)
         return true;
     if (!store_get_item(training->store, scratch, row, ITEM_WHOLE, &item, error))
@@ -156,29 +156,57 @@ static bool check_unseen(const Training *training, const ScorerInput *input, con
                      input->name, string_counted(training->arena, seen, "item"));
 }
 
-/* Runs the inputs on the labelled rows alone, since they may be slow. */
-static bool ready_inputs(const Training *training, const IntList *rows, Error *error) {
-    const Scorer *scorer = &training->scorer;
-    const VerdictRequest wanted = {.task = training->summary->task, .rater = training->ref};
+/* Moves the rows that the rater has labelled from `rows` to `labelled`. */
+static bool take_labelled(const Training *training, const char *rater, IntList *rows, IntList *labelled,
+                          Error *error) {
+    const VerdictRequest wanted = {.task = training->summary->task, .rater = rater};
     Arena scratch = {0};
-    IntList labelled = {0};
+    size_t kept = 0;
     bool ok = true;
-    for (size_t i = 0; ok && scorer->inputs.count && i < rows->count; i++) {
+    for (size_t i = 0; ok && i < rows->count; i++) {
         VerdictList verdicts;
         ok = store_get_verdicts(training->store, &scratch, rows->items[i], wanted, &verdicts, error);
         if (ok && find_label(&verdicts, wanted))
-            LIST_PUSH(training->arena, &labelled, rows->items[i]);
+            LIST_PUSH(training->arena, labelled, rows->items[i]);
+        else
+            rows->items[kept++] = rows->items[i];
         arena_clear(&scratch);
     }
+    rows->count = kept;
     arena_free(&scratch);
-    for (size_t i = 0; ok && i < scorer->inputs.count; i++)
-        ok = check_unseen(training, &scorer->inputs.items[i], &labelled, error);
-    return ok &&
-           score_inputs(training->store, scorer, &(ScoreRequest){0}, &labelled, training->progress, error);
+    return ok;
+}
+
+/* Runs the inputs on the labelled rows alone, since they may be slow. */
+static bool ready_inputs(const Training *training, const IntList *labelled, Error *error) {
+    const Scorer *scorer = &training->scorer;
+    for (size_t i = 0; i < scorer->inputs.count; i++)
+        if (!check_unseen(training, &scorer->inputs.items[i], labelled, error))
+            return false;
+    return score_inputs(training->store, scorer, &(ScoreRequest){0}, labelled, training->progress, error);
+}
+
+/* The reference's rows, of which there are *real_count, and then any synthetic ones. */
+static bool choose_rows(const Training *training, IntList *labelled, size_t *real_count, Error *error) {
+    IntList rows;
+    if (!selection_rows(training->store, training->arena, &training->request->selection, &rows, error) ||
+        !take_labelled(training, training->ref, &rows, labelled, error))
+        return false;
+    *real_count = labelled->count;
+    if (training->request->adds_synthetic) {
+        if (!take_labelled(training, RATER_SYNTHETIC, &rows, labelled, error))
+            return false;
+        if (labelled->count == *real_count)
+            return error_set(error, "no synthetic item is selected besides; make some with `assay build %s corrupt`",
+                             store_path(training->store));
+    }
+    training->summary->unlabelled = rows.count;
+    return true;
 }
 
 static bool gather(Training *training, const ScorerSpec *spec, Error *error) {
-    IntList rows;
+    IntList rows = {0};
+    size_t real_count = 0;
     if (!choose_reference(training, error))
         return false;
     training->summary->ref = training->ref;
@@ -186,8 +214,7 @@ static bool gather(Training *training, const ScorerSpec *spec, Error *error) {
         return error_prefix(error, "the labels to learn from (--ref)");
     if (!score_configure(training->store, training->arena, spec, training->ref, &training->scorer, error) ||
         !evidence_attach(training->store, training->arena, &training->scorer, error) ||
-        !selection_rows(training->store, training->arena, &training->request->selection, &rows, error) ||
-        !ready_inputs(training, &rows, error))
+        !choose_rows(training, &rows, &real_count, error) || !ready_inputs(training, &rows, error))
         return false;
     training->run = training->scorer.run;
     void *state = training->scorer.type->load(training->arena, &training->scorer, error);
@@ -196,24 +223,42 @@ static bool gather(Training *training, const ScorerSpec *spec, Error *error) {
     for (size_t i = 0; ok && i < rows.count; i++) {
         ok = progress_advance(training->progress, "Reading the examples", (int64_t)i, (int64_t)rows.count,
                               error) &&
-             add_example(training, state, &scratch, rows.items[i], error);
+             add_example(training, state, &scratch, rows.items[i], i < real_count ? training->ref : RATER_SYNTHETIC, error);
+        if (i < real_count)
+            training->summary->items = training->rows.count;
         arena_clear(&scratch);
     }
+    training->summary->synthetic = training->rows.count - training->summary->items;
     arena_free(&scratch);
     return ok;
+}
+
+/* The folds are dealt without the synthetic items, so that they are the same with and without them. One
+ * whose cluster the reference has not labelled is in every fit. */
+static void follow_originals(Training *training) {
+    size_t *fold_of = ARENA_NEW(training->arena, size_t, training->rows.count);
+    for (size_t i = 0; i < training->rows.count; i++)
+        fold_of[i] = SIZE_MAX;
+    for (size_t i = 0; i < training->rows.count; i++)
+        if (i < training->summary->items)
+            fold_of[training->clusters[i]] = training->folds[i];
+        else
+            training->folds[i] = fold_of[training->clusters[i]];
 }
 
 static bool deal_folds(Training *training, Error *error) {
     TrainSummary *summary = training->summary;
     const TrainRequest *request = training->request;
-    const size_t count = summary->items = training->rows.count;
+    const size_t count = summary->items;
     if (count == 0)
         return error_set(
             error, "there is nothing to learn from: %s has answered %s on no selected item that %s can score",
             training->ref, summary->task, training->scorer.type->name);
-    training->clusters = ARENA_NEW(training->arena, size_t, count);
-    training->folds = ARENA_NEW(training->arena, size_t, count);
-    summary->clusters = clusters_assign(training->keys.items, count, training->clusters);
+    training->clusters = ARENA_NEW(training->arena, size_t, training->rows.count);
+    training->folds = ARENA_NEW(training->arena, size_t, training->rows.count);
+    clusters_assign(training->keys.items, training->rows.count, training->clusters);
+    for (size_t i = 0; i < count; i++)
+        summary->clusters = MAX(summary->clusters, training->clusters[i] + 1);
     summary->folds =
         request->folds ? request->folds : CLAMP(summary->clusters, (size_t)2, (size_t)USUAL_FOLDS);
     if (summary->clusters < summary->folds)
@@ -223,6 +268,7 @@ static bool deal_folds(Training *training, Error *error) {
                          summary->folds, summary->clusters,
                          summary->clusters > 1 ? ", or lower --folds" : "");
     folds_assign(training->clusters, count, summary->folds, request->seed, training->folds);
+    follow_originals(training);
     training->run =
         uid_add_integer(uid_add_integer(training->run, (int64_t)summary->folds), (int64_t)request->seed);
     return true;
@@ -244,7 +290,7 @@ static void run_fit(void *fits, size_t index) {
 
 /* The fold's rows that have no verdict from this run yet. */
 static bool list_missing(const Training *training, size_t fold, IntList *rows, Error *error) {
-    for (size_t i = 0; i < training->rows.count; i++) {
+    for (size_t i = 0; i < training->summary->items; i++) {
         bool has = true;
         if (training->folds[i] == fold &&
             !store_has_run_verdict(training->store, training->rows.items[i], training->summary->rater,

@@ -1,10 +1,11 @@
-/* Names languages, and romanises with ICU's transliterators. */
+/* Names languages, months and days, and romanises with ICU's transliterators. */
 #include "assay/text/language.h"
 
 #include "assay/base/utf8.h"
 #include "icu.h"
 
 #include <string.h>
+#include <unicode/udat.h>
 #include <unicode/uloc.h>
 #include <unicode/utrans.h>
 
@@ -74,4 +75,28 @@ void romanizer_free(Romanizer *romanizer) {
     for (size_t i = 0; i < COUNT_OF(romanizer->rules); i++)
         utrans_close(romanizer->rules[i]);
     *romanizer = (Romanizer){0};
+}
+
+static StringList calendar_names(Arena *arena, const char *lang, UDateFormatSymbolType type) {
+    StringList names = {0};
+    UErrorCode status = U_ZERO_ERROR;
+    const char *locale = arena_printf(arena, "%s@calendar=gregorian", language_of(lang).code);
+    UDateFormat *format = udat_open(UDAT_NONE, UDAT_LONG, locale, u"UTC", -1, NULL, 0, &status);
+    const bool is_known = U_SUCCESS(status) && status != U_USING_DEFAULT_WARNING;
+    for (int32_t i = 0; is_known && i < udat_countSymbols(format, type); i++) {
+        UChar name[ULOC_FULLNAME_CAPACITY];
+        const int32_t count = udat_getSymbols(format, type, i, name, (int32_t)COUNT_OF(name), &status);
+        if (U_SUCCESS(status) && count > 0)
+            LIST_PUSH(arena, &names, from_units(arena, name, count));
+    }
+    udat_close(format);
+    return names;
+}
+
+StringList text_months(Arena *arena, const char *lang) {
+    return calendar_names(arena, lang, UDAT_MONTHS);
+}
+
+StringList text_weekdays(Arena *arena, const char *lang) {
+    return calendar_names(arena, lang, UDAT_WEEKDAYS);
 }

@@ -35,6 +35,7 @@ typedef struct Building {
     const char *set;   /* that the items go into */
     StringList models; /* each --model, as it was given */
     const char *where; /* the user's choice among the study's items, or NULL */
+    const char *ref;   /* whose labels to trust */
     uint64_t seed;
     const Options *options;
     const Progress *progress;
@@ -73,7 +74,7 @@ typedef struct {
     const char *set;     /* the default */
     const char *options; /* the keys that it takes, with spaces between */
     const char *help;    /* a line for each of them */
-    bool takes_models, takes_where;
+    bool takes_models, takes_where, takes_ref;
     bool (*make)(Building *building, Error *error);
 } Recipe;
 
@@ -81,7 +82,7 @@ typedef struct {
 extern const Recipe *const recipe_table[];
 extern const Recipe recipe_choice, recipe_paired;
 extern const Recipe recipe_entities, recipe_graded;
-extern const Recipe recipe_answers;
+extern const Recipe recipe_answers, recipe_corrupt;
 
 /* NULL with a usage error that suggests the nearest name. */
 const Recipe *recipe_require(const char *name, Error *error);

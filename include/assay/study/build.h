@@ -11,7 +11,7 @@ typedef struct {
     const char *set;  /* NULL: the recipe's own */
     const char *lang;
     StringList models;
-    const char *where;
+    const char *where, *ref;
     uint64_t seed;
     Options meta; /* added to each item's metadata */
     Options options;

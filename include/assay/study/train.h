@@ -14,12 +14,14 @@ typedef struct {
     const char *weights_path;
     size_t folds; /* 0 means five, or as many as there are clusters */
     uint64_t seed;
+    bool adds_synthetic; /* RATER_SYNTHETIC's items join the fits of their clusters, and get no verdicts */
 } TrainRequest;
 
 typedef struct {
     const char *rater, *task;
     const char *ref; /* whose labels were learnt */
     size_t items, clusters, folds;
+    size_t synthetic; /* items learnt from besides */
     size_t unlabelled, declined; /* selected items that were left out */
     size_t lacking;              /* likewise, for want of an input's verdict */
 } TrainSummary;

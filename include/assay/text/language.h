@@ -5,6 +5,9 @@
 
 /* "Urdu" for "ur". A tag that ICU does not know comes back as it is, and NULL as NULL. */
 const char *text_language_name(Arena *arena, const char *lang);
+/* The full names as they stand in a date; none for a language that ICU does not know. */
+StringList text_months(Arena *arena, const char *lang);
+StringList text_weekdays(Arena *arena, const char *lang);
 
 /* ICU's rules are slow to load, so this keeps those that were used. `(Romanizer){0}` is ready. */
 typedef struct {

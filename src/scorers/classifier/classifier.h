@@ -46,3 +46,14 @@ Verdict classes_tag(Arena *arena, const TokenClasses *classes, const StringList 
 /* The chance of class 0, or with `tags` of the tag O, for each word of the output or for each token. */
 WordList classes_support(Arena *arena, const TokenClasses *classes, const StringList *tags, const Item *item,
                          bool by_token);
+
+#define LANG_SLOT "{lang}"
+
+/* The name that "euroeval" is short for; any other as it is. */
+const char *languages_expand(const char *model);
+/* "pt" for "pt-BR". */
+const char *languages_code(Arena *arena, const char *lang);
+/* The codes in the option `languages`, or else those of two letters whose model is at hand; in order. */
+bool languages_find(Arena *arena, const char *model, const Options *options, StringList *codes, Error *error);
+/* The scorer with the code in place of LANG_SLOT, in its model and its options. */
+Scorer languages_member(Arena *arena, const Scorer *scorer, const char *code);

@@ -4,19 +4,14 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "assay/core/detector_prompt.h"
 
 #include <string.h>
 
-/* The first two are the input formats of LettuceDetect's checkpoints (KR Labs, MIT licence), the first after
- * RAGTruth's prompts. A checkpoint needs its format to the letter. */
+/* The first two are LettuceDetect's. */
 static const Layout layouts[] = {
-    {"lettucedetect",
-     "Briefly answer the following question:\n${question}\n"
-     "Bear in mind that your response should be strictly based on the following ${num_passages} passages:\n"
-     "${context}\n"
-     "In case the passages do not contain the necessary information to answer the question, please reply "
-     "with: \"Unable to answer based on given passages.\"\noutput:",
-     "Summarize the following text:\n${text}\noutput:", "passage", false},
+    {"lettucedetect", DETECTOR_QUESTION_PROMPT("${question}", "${num_passages}", "${context}"),
+     DETECTOR_SUMMARY_PROMPT("${text}"), "passage", false},
     {"request", "User request: ${question}\n\n${source}", "${source}", "passage", false},
     {"plain", "${question}\n${source}", "${source}", "passage", true},
 };
@@ -88,23 +83,8 @@ bool layout_choose(Arena *arena, const Options *options, Layout *layout, Options
     return read_template(arena, options, "summary_template", &layout->without_question, settings, error);
 }
 
-static const char *number_passages(Arena *arena, const char *heading, const Item *item) {
-    Buffer block = {0};
-    for (size_t i = 0; i < MAX(item->passages.count, 1); i++) {
-        const char *text = item->passages.count
-                               ? text_slice(arena, item->source, item->passages.items[i].range)
-                               : item->source;
-        /* RAGTruth's passages come with their numbers. */
-        const char *own = arena_printf(arena, "passage %zu:", i + 1);
-        if (string_starts(text, own))
-            text += strlen(own) + (text[strlen(own)] == ' ');
-        buffer_printf(&block, "%s%s %zu: %s", i ? "\n" : "", heading, i + 1, text);
-    }
-    return buffer_finish(&block, arena);
-}
-
 Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item) {
-    const char *numbered = number_passages(arena, layout->heading, item);
+    const char *numbered = detector_passages(arena, layout->heading, item);
     const char *const values[SLOT_NONE] = {string_or(item->question, ""),
                                            arena_printf(arena, "%zu", MAX(item->passages.count, 1)), numbered,
                                            numbered, item->source};

@@ -4,6 +4,8 @@
 #include "assay/base/strings.h"
 #include "classifier.h"
 
+#include <string.h>
+
 #define DEFAULT_MODEL "KRLabsOrg/lettucedect-base-modernbert-en-v1"
 #define LAYOUT_OPTIONS "layout template summary_template passage"
 
@@ -15,6 +17,14 @@ typedef struct {
     Layout layout;
     Reader reader;
 } Classifier;
+
+/* One checkpoint for all items, or one for each language, which is loaded when an item needs it. */
+typedef struct {
+    Arena *arena;
+    Scorer scorer;
+    StringList codes;
+    Classifier **loaded; /* [MAX(codes, 1)] */
+} Family;
 
 static bool is_detector(const StringList *labels) {
     for (size_t i = 0; i < labels->count; i++)
@@ -61,16 +71,44 @@ static bool settle(Arena *arena, const Scorer *scorer, Classifier *classifier, O
            read_layout(arena, settling.options, classifier, settings, error);
 }
 
+/* The run covers every member, so one more language is another run. */
+static bool configure_family(Arena *arena, Scorer *scorer, Error *error) {
+    StringList codes, revisions = {0};
+    if (!languages_find(arena, scorer->model, &scorer->spec.options, &codes, error))
+        return false;
+    for (size_t i = 0; i < codes.count; i++) {
+        const Scorer member = languages_member(arena, scorer, codes.items[i]);
+        Classifier classifier = {0};
+        Options settings = {0};
+        if (!settle(arena, &member, &classifier, &settings, error))
+            return false;
+        const char *revision = arena_printf(arena, "%s=%s", codes.items[i], classifier.reader.encoder.files.revision);
+        if (i == 0)
+            scorer->settings = settings;
+        for (size_t j = 0; j < settings.count; j++)
+            if (!string_equal(settings.items[j].value, options_get(&scorer->settings, settings.items[j].key, NULL)))
+                revision = arena_printf(arena, "%s,%s=%s", revision, settings.items[j].key, settings.items[j].value);
+        LIST_PUSH(arena, &revisions, revision);
+    }
+    LIST_PUSH(arena, &scorer->settings, (Option){"languages", strings_join(arena, &codes, ",")});
+    scorer->revision = strings_join(arena, &revisions, " ");
+    return true;
+}
+
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Classifier classifier = {0};
-    scorer->model = string_or(scorer->model, DEFAULT_MODEL);
+    scorer->model = languages_expand(string_or(scorer->model, DEFAULT_MODEL));
+    if (strstr(scorer->model, LANG_SLOT))
+        return configure_family(arena, scorer, error);
+    if (options_get(&scorer->spec.options, "languages", NULL))
+        return error_usage(error, "the option languages needs a model with " LANG_SLOT " in its name");
     if (!settle(arena, scorer, &classifier, &scorer->settings, error))
         return false;
     encoder_describe(arena, &classifier.reader.encoder, scorer);
     return true;
 }
 
-static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+static Classifier *load_one(Arena *arena, const Scorer *scorer, Error *error) {
     Classifier *classifier = ARENA_NEW(arena, Classifier, 1);
     if (!settle(arena, scorer, classifier, &(Options){0}, error))
         return NULL;
@@ -78,8 +116,19 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     return encoder_load(arena, scorer, &classifier->reader.encoder, error) ? classifier : NULL;
 }
 
-static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
-    const Classifier *classifier = state;
+static void *load(Arena *arena, const Scorer *scorer, Error *error) {
+    Family *family = ARENA_NEW(arena, Family, 1);
+    *family = (Family){.arena = arena,
+                       .scorer = *scorer,
+                       .codes = strings_split(arena, options_get(&scorer->settings, "languages", ""), ',')};
+    family->loaded = ARENA_NEW(arena, Classifier *, MAX(family->codes.count, 1));
+    if (family->codes.count == 0)
+        family->loaded[0] = load_one(arena, scorer, error);
+    return family->codes.count || family->loaded[0] ? family : NULL;
+}
+
+static bool classify(const Classifier *classifier, Arena *arena, const Item *item, Scoring *scoring,
+                     Error *error) {
     const bool detects = classifier->is_detector;
     if (!item->output || (detects && string_empty(item->source))) {
         *scoring = (Scoring){.state = SCORING_DECLINED, .reason = item->output ? "no source" : "no output"};
@@ -97,6 +146,24 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     return true;
 }
 
+static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
+    Family *family = state;
+    const char *code = languages_code(arena, string_or(item->lang, ""));
+    size_t at = 0;
+    while (at < family->codes.count && !string_equal(family->codes.items[at], code))
+        at++;
+    if (at && at == family->codes.count) {
+        const char *reason = *code ? arena_printf(arena, "no model for the language %s", code) : "no language";
+        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = reason};
+        return true;
+    }
+    if (!family->loaded[at]) {
+        const Scorer member = languages_member(family->arena, &family->scorer, code);
+        family->loaded[at] = load_one(family->arena, &member, error);
+    }
+    return family->loaded[at] && classify(family->loaded[at], arena, item, scoring, error);
+}
+
 const ScorerType scorer_classifier = {
     .name = "classifier",
     .summary = "classifier[:MODEL] runs a LettuceDetect-style detector, or a tagger",
@@ -105,11 +172,12 @@ const ScorerType scorer_classifier = {
     .kinds = 1U << ITEM_OUTPUT,
     .takes_model = true,
     .is_threaded = true,
-    .options = "threshold precision window detail " LAYOUT_OPTIONS,
+    .options = "threshold precision window detail languages " LAYOUT_OPTIONS,
     .options_help = "threshold=P  flag a token whose chance is above this (0.5)\n" ENCODER_PRECISION_HELP
                     "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
                     "detail=words|tokens  what is given a support\n"
-                    "layout=lettucedetect|request|plain  the prompt that the model expects\n"
+                    "languages=L,...  for classifier:euroeval, or a MODEL with {lang} (those at hand)\n"
+"layout=lettucedetect|request|plain  the prompt that the model expects\n"
                     "template=FILE, summary_template=FILE, passage=WORD  a prompt of your own",
     .item_seconds = 1800,
     .load_seconds = 300,

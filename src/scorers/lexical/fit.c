@@ -1,5 +1,7 @@
 /* Fits the lexical scorer's trees, and then its calibration and threshold on rows that trees have not seen.
  */
+#include "assay/base/strings.h"
+#include "assay/core/synthetic.h"
 #include "model.h"
 
 #include <string.h>
@@ -36,6 +38,7 @@ typedef struct {
 const Example *example_make(Arena *arena, Arena *scratch, Features features, const Verdict *reference) {
     Example *example = ARENA_NEW(arena, Example, 1);
     example->features = features;
+    example->is_synthetic = string_equal(reference->rater, RATER_SYNTHETIC);
     example->targets = ARENA_NEW(arena, float, example->features.count);
     example->marked_chars = ARENA_NEW(arena, float, example->features.count);
     const RangeList marked = verdict_covered(scratch, reference, NULL);
@@ -114,12 +117,21 @@ static void hold_out_margins(Fitting *fitting) {
     }
 }
 
+/* Synthetic errors teach the trees, but how common errors are is learnt from real ones, if there are any. They
+ * come first. */
+static size_t count_real(const Fitting *fitting) {
+    size_t count = fitting->count;
+    while (count && fitting->examples[count - 1]->is_synthetic)
+        count--;
+    return count ? count : fitting->count;
+}
+
 static void calibrate(const Fitting *fitting, Model *model) {
     float *targets = ARENA_NEW(fitting->arena, float, fitting->row_count);
     float *greatest = ARENA_NEW(fitting->arena, float, fitting->count),
           *faulty = ARENA_NEW(fitting->arena, float, fitting->count);
-    size_t outputs = 0;
-    for (size_t i = 0, at = 0; i < fitting->count; i++) {
+    size_t outputs = 0, at = 0;
+    for (size_t i = 0, real = count_real(fitting); i < real; i++) {
         const Example *example = fitting->examples[i];
         for (size_t row = 0; row < example->features.count; row++, at++) {
             targets[at] = example->targets[row];
@@ -128,7 +140,7 @@ static void calibrate(const Fitting *fitting, Model *model) {
         }
         outputs += example->features.count > 0;
     }
-    model->word = calibration_fit(fitting->margins, targets, NULL, fitting->row_count);
+    model->word = calibration_fit(fitting->margins, targets, NULL, at);
     model->output = calibration_fit(greatest, faulty, NULL, outputs);
 }
 
@@ -137,7 +149,7 @@ static void learn_vocabulary(Arena *arena, const Fitting *fitting, const size_t 
     float *probabilities = ARENA_NEW(fitting->arena, float, fitting->row_count);
     for (size_t i = 0; i < fitting->row_count; i++)
         probabilities[i] = (float)sigmoid(model->word.slope * fitting->margins[i] + model->word.offset);
-    const Residuals residuals = {fitting->examples, clusters, fitting->folds, probabilities, fitting->count};
+    const Residuals residuals = {fitting->examples, clusters, fitting->folds, probabilities, count_real(fitting)};
     model->vocabulary = vocabulary_fit(arena, &residuals, INNER_FOLDS);
     for (size_t fold = 0; fold < INNER_FOLDS; fold++) {
         const float *offsets = vocabulary_fit(fitting->arena, &residuals, fold);
@@ -149,7 +161,7 @@ static void learn_vocabulary(Arena *arena, const Fitting *fitting, const size_t 
 
 static void weigh_rules(const Fitting *fitting, Model *model) {
     double seen[RULE_COUNT] = {0}, marked[RULE_COUNT] = {0};
-    for (size_t i = 0; i < fitting->count; i++)
+    for (size_t i = 0, real = count_real(fitting); i < real; i++)
         for (size_t row = 0; row < fitting->examples[i]->features.count; row++) {
             const Rule rule = fitting->examples[i]->features.rows[row].rule;
             seen[rule]++;
@@ -167,7 +179,7 @@ static void weigh_rules(const Fitting *fitting, Model *model) {
 static double choose_threshold(const Fitting *fitting, const Model *model) {
     double flagged[THRESHOLD_STEPS + 1] = {0},
                                      right[THRESHOLD_STEPS + 1] = {0}; /* at supports below each step */
-    for (size_t i = 0, at = 0; i < fitting->count; i++)
+    for (size_t i = 0, at = 0, real = count_real(fitting); i < real; i++)
         for (size_t k = 0; k < fitting->examples[i]->features.count; k++) {
             const Row *row = &fitting->examples[i]->features.rows[k];
             const double support = 1 - model_probability(model, row, fitting->margins[at++]);

@@ -35,6 +35,7 @@ typedef struct {
     Features features;
     float *targets;      /* [row]: 1 if the reference marks the word */
     float *marked_chars; /* [row]: how much of its extent the reference marks */
+    bool is_synthetic;
 } Example;
 
 /* model.c */

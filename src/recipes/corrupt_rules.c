@@ -1,0 +1,380 @@
+/* Finds the edits that need no model. A conflict is made only where the source has the original words, in a
+ * sentence about the same thing, so that its evidence is known. */
+#include "assay/base/assets.h"
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "assay/base/utf8.h"
+#include "assay/text/characters.h"
+#include "assay/text/language.h"
+#include "assay/text/normalize.h"
+#include "assay/text/segment.h"
+#include "corrupt.h"
+
+#include <string.h>
+
+enum { TRIES = 8, FIRST_YEAR = 1500, LAST_YEAR = 2099, LEAST_SHARED = 2, LEAST_CLAIM_WORDS = 4 };
+
+/* After these, another number may be just as true, or is a citation. */
+#define HEDGES                                                                                               \
+    " about almost approximately around before after by least most nearly over passage passages roughly "     \
+    "since some step than to under until within "
+#define AUXILIARIES " is are was were has have had does do did can could will would should "
+#define COPULAS " is are was were will should "
+/* With these, a sentence may be as true when negated, or says nothing of the world. */
+#define UNSURE " if whether unless or may might some passage passages here unable "
+#define NEGATORS " not no never neither nor none without only false "
+
+typedef struct {
+    Segment place;
+    const char *text, *folded;
+    size_t sentence;
+    bool is_first, is_content;
+} Term;
+
+typedef struct {
+    const char *text;
+    LIST(Term) terms;
+    SegmentList sentences;
+    Map folded, spelled; /* the terms in both forms */
+} Parsed;
+
+/* Terms from `first` up to, and without, `end`. */
+typedef struct {
+    size_t first, end;
+} Run;
+
+typedef struct {
+    Arena *arena;
+    Random *random;
+    Parsed output, source;
+    StringList months, weekdays;
+    LIST(Run) names; /* the source's */
+    EditList edits;
+
+    /* Of the output's sentence at hand. */
+    Run sentence;
+    size_t content_count;
+    size_t *shared; /* [source sentence]: how many of its distinct content words are there */
+} Finder;
+
+static Parsed parse(Arena *arena, const char *text, const char *lang) {
+    Parsed parsed = {.text = text, .sentences = text_sentences(arena, text, lang)};
+    const SegmentList words = text_words(arena, text, lang);
+    for (size_t i = 0; parsed.sentences.count && i < words.count; i++) {
+        const Segment word = words.items[i];
+        const size_t size = (size_t)(word.end_byte - word.start_byte);
+        Term term = {.place = word,
+                     .text = arena_copy(arena, text + word.start_byte, size),
+                     .folded = text_fold(arena, text + word.start_byte, size),
+                     .sentence = MIN(segments_find(&parsed.sentences, word.range.start_char),
+                                     parsed.sentences.count - 1)};
+        term.is_first = i == 0 || parsed.terms.items[i - 1].sentence != term.sentence;
+        term.is_content = !text_is_stop_word(term.folded, lang);
+        map_put_string(arena, &parsed.folded, term.folded);
+        map_put_string(arena, &parsed.spelled, term.text);
+        LIST_PUSH(arena, &parsed.terms, term);
+    }
+    return parsed;
+}
+
+static bool is_among(Arena *arena, const char *list, const char *word) {
+    return strstr(list, arena_printf(arena, " %s ", word)) != NULL;
+}
+
+static Range range_of(const Parsed *parsed, Run run) {
+    return (Range){parsed->terms.items[run.first].place.range.start_char,
+                   parsed->terms.items[run.end - 1].place.range.end_char};
+}
+
+/* Whether a single space joins the term to the one before it. */
+static bool follows_space(const Parsed *parsed, size_t i) {
+    const Term *term = &parsed->terms.items[i];
+    return !term->is_first && term->place.start_byte == term[-1].place.end_byte + 1 &&
+           parsed->text[term[-1].place.end_byte] == ' ';
+}
+
+static void add_edit(Finder *finder, Fault fault, Run run, const char *replacement, Range evidence) {
+    LIST_PUSH(finder->arena, &finder->edits,
+              (Edit){fault, range_of(&finder->output, run), replacement, evidence});
+}
+
+/* --- Evidence --- */
+
+static void compare_sentence(Finder *finder) {
+    Map last_seen = {0}; /* by content word: one more than the last source sentence that had it */
+    for (size_t i = finder->sentence.first; i < finder->sentence.end; i++)
+        if (finder->output.terms.items[i].is_content)
+            map_put_string(finder->arena, &last_seen, finder->output.terms.items[i].folded);
+    finder->content_count = last_seen.count;
+    memset(finder->shared, 0, finder->source.sentences.count * sizeof *finder->shared);
+    for (size_t i = 0; i < finder->source.terms.count; i++) {
+        const Term *term = &finder->source.terms.items[i];
+        int64_t *seen = map_find_string(&last_seen, term->folded);
+        if (seen && *seen <= (int64_t)term->sentence) {
+            *seen = (int64_t)term->sentence + 1;
+            finder->shared[term->sentence]++;
+        }
+    }
+}
+
+/* The same words in the source's sentence that shares the most besides; empty if there is none. */
+static Run find_in_source(const Finder *finder, Run run) {
+    const Term *wanted = finder->output.terms.items + run.first, *terms = finder->source.terms.items;
+    const size_t count = run.end - run.first;
+    Run best = {0};
+    size_t most = count;
+    for (size_t i = 0; i + count <= finder->source.terms.count; i++) {
+        size_t same = 0;
+        while (same < count && string_equal(terms[i + same].folded, wanted[same].folded))
+            same++;
+        if (same == count && finder->shared[terms[i].sentence] > most) {
+            most = finder->shared[terms[i].sentence];
+            best = (Run){i, i + count};
+        }
+    }
+    return best;
+}
+
+static bool is_new(const Finder *finder, const char *word) {
+    const char *folded = text_fold(finder->arena, word, strlen(word));
+    return !map_find_string(&finder->source.folded, folded) && !map_find_string(&finder->output.folded, folded);
+}
+
+/* --- Numbers and dates --- */
+
+/* Writes ASCII digits, one for each of the term's, in the term's own script and with its separators. */
+static const char *respell(Arena *arena, const Term *term, const char *digits) {
+    Buffer text = {0};
+    const char *old = term->folded;
+    for (const char *at = term->text; *at; old++, digits++)
+        utf8_add(&text, utf8_next(&at) + (uint8_t)*digits - (uint8_t)*old);
+    return buffer_finish(&text, arena);
+}
+
+static bool is_numeral(const Term *term) {
+    for (const char *at = term->text; *at;) {
+        const uint32_t letter = utf8_next(&at);
+        if (letter != '.' && letter != ',' && !string_equal(character_category(letter), "Nd"))
+            return false;
+    }
+    return strlen(term->folded) == (size_t)text_length_char(term->text);
+}
+
+static int find_calendar_name(const StringList *names, const char *word) {
+    for (size_t i = 0; i < names->count; i++)
+        if (string_equal(names->items[i], word))
+            return (int)i;
+    return -1;
+}
+
+static bool is_beside_month(const Finder *finder, size_t i) {
+    const Term *terms = finder->output.terms.items;
+    return find_calendar_name(&finder->months, terms[i - 1].text) >= 0 ||
+           (i + 1 < finder->sentence.end && find_calendar_name(&finder->months, terms[i + 1].text) >= 0);
+}
+
+static void change_numeral(Finder *finder, size_t i, Range evidence) {
+    const Term *term = &finder->output.terms.items[i];
+    int64_t value = 0;
+    const bool is_whole = string_to_integer(term->folded, &value);
+    const bool is_year = is_whole && strlen(term->folded) == 4 && value >= FIRST_YEAR && value <= LAST_YEAR;
+    const bool is_day = is_whole && value <= 31 && is_beside_month(finder, i);
+    for (int try = 0; try < TRIES; try++) {
+        char *digits = arena_string(finder->arena, term->folded);
+        if (is_year) {
+            const int step = 1 + (int)random_below(finder->random, 3);
+            digits = arena_printf(finder->arena, "%d",
+                                  (int)value + (random_below(finder->random, 2) ? step : -step));
+        } else {
+            /* The leading digit, since a change further down may pass for rounding. */
+            digits[strspn(digits, "0.,") % strlen(digits)] = (char)('1' + random_below(finder->random, 9));
+        }
+        if (!is_new(finder, digits) || (is_day && strlen(digits) == 2 && strcmp(digits, "28") > 0))
+            continue;
+        add_edit(finder, is_year || is_day ? FAULT_DATE : FAULT_NUMBER, (Run){i, i + 1},
+                 respell(finder->arena, term, digits), evidence);
+        return;
+    }
+}
+
+static void change_calendar_name(Finder *finder, size_t i, const StringList *names, Range evidence) {
+    for (int try = 0; try < TRIES; try++) {
+        const char *other = names->items[random_below(finder->random, names->count)];
+        if (is_new(finder, other)) {
+            add_edit(finder, FAULT_DATE, (Run){i, i + 1}, other, evidence);
+            return;
+        }
+    }
+}
+
+static const StringList *calendar_of(const Finder *finder, const Term *term) {
+    return find_calendar_name(&finder->months, term->text) >= 0     ? &finder->months
+           : find_calendar_name(&finder->weekdays, term->text) >= 0 ? &finder->weekdays
+                                                                    : NULL;
+}
+
+/* A sentence's first word is left alone: it may be a list's number, or "May" as a verb. */
+static void find_numbers_and_dates(Finder *finder, bool is_english) {
+    for (size_t i = finder->sentence.first + 1; i < finder->sentence.end; i++) {
+        const Term *term = &finder->output.terms.items[i];
+        const StringList *calendar = calendar_of(finder, term);
+        if ((!calendar && !is_numeral(term)) ||
+            (is_english && is_among(finder->arena, HEDGES, term[-1].folded)))
+            continue;
+        const Run found = find_in_source(finder, (Run){i, i + 1});
+        if (found.end && calendar)
+            change_calendar_name(finder, i, calendar, range_of(&finder->source, found));
+        else if (found.end)
+            change_numeral(finder, i, range_of(&finder->source, found));
+    }
+}
+
+/* --- Names --- */
+
+static bool is_name_part(const Finder *finder, const Term *term) {
+    const char *at = term->text;
+    return string_equal(character_category(utf8_next(&at)), "Lu") && *at &&
+           string_equal(character_category(utf8_next(&at)), "Ll") && term->is_content &&
+           !strchr(term->folded, '\'') && !calendar_of(finder, term) &&
+           !map_find_string(&finder->source.spelled, term->folded) &&
+           !map_find_string(&finder->output.spelled, term->folded);
+}
+
+/* The capitalised words from `first` on. One alone at a sentence's start need be no name. */
+static Run name_at(const Finder *finder, const Parsed *parsed, size_t first) {
+    size_t end = first;
+    while (end < parsed->terms.count && is_name_part(finder, &parsed->terms.items[end]) &&
+           (end == first || follows_space(parsed, end)))
+        end++;
+    return (Run){first, end == first + 1 && parsed->terms.items[first].is_first ? first : end};
+}
+
+/* A name that stands near the true one may be another word for it, or may share the claim. */
+static bool is_unrelated(const Finder *finder, Run name, size_t evidence_sentence) {
+    for (size_t i = name.first; i < name.end; i++) {
+        const char *word = finder->source.terms.items[i].folded;
+        if (map_find_string(&finder->output.folded, word))
+            return false;
+        for (size_t j = 0; j < finder->source.terms.count; j++)
+            if (finder->source.terms.items[j].sentence == evidence_sentence &&
+                string_equal(finder->source.terms.items[j].folded, word))
+                return false;
+    }
+    return true;
+}
+
+static void find_names(Finder *finder) {
+    for (size_t i = finder->sentence.first; finder->names.count && i < finder->sentence.end; i++) {
+        const Run name = name_at(finder, &finder->output, i);
+        if (name.end == name.first)
+            continue;
+        i = name.end - 1;
+        const Run found = find_in_source(finder, name);
+        for (int try = 0; found.end && try < TRIES; try++) {
+            const Run other = finder->names.items[random_below(finder->random, finder->names.count)];
+            if (other.end - other.first != name.end - name.first ||
+                !is_unrelated(finder, other, finder->source.terms.items[found.first].sentence))
+                continue;
+            add_edit(finder, FAULT_NAME, name,
+                     text_slice(finder->arena, finder->source.text, range_of(&finder->source, other)),
+                     range_of(&finder->source, found));
+            break;
+        }
+    }
+}
+
+/* --- Negations and clauses, in English --- */
+
+static size_t count_among(Arena *arena, const Parsed *parsed, size_t sentence, const char *list) {
+    size_t count = 0;
+    for (size_t i = 0; i < parsed->terms.count; i++)
+        count += parsed->terms.items[i].sentence == sentence &&
+                 (is_among(arena, list, parsed->terms.items[i].folded) ||
+                  (string_equal(list, NEGATORS) && string_ends(parsed->terms.items[i].folded, "n't")));
+    return count;
+}
+
+static void find_negation(Finder *finder) {
+    Arena *arena = finder->arena;
+    const Term *terms = finder->output.terms.items;
+    const size_t sentence = terms[finder->sentence.first].sentence;
+    size_t best = 0;
+    for (size_t i = 1; i < finder->source.sentences.count; i++)
+        best = finder->shared[i] > finder->shared[best] ? i : best;
+    const size_t negators = count_among(arena, &finder->output, sentence, NEGATORS);
+    if (finder->shared[best] < LEAST_SHARED || 3 * finder->shared[best] < 2 * finder->content_count ||
+        negators > 1 || negators != count_among(arena, &finder->source, best, NEGATORS) ||
+        count_among(arena, &finder->output, sentence, UNSURE))
+        return;
+    const Range evidence = finder->source.sentences.items[best].range;
+    for (size_t i = finder->sentence.first + 1; i + 1 < finder->sentence.end; i++) {
+        if (!follows_space(&finder->output, i + 1))
+            continue;
+        if (negators && is_among(arena, AUXILIARIES, terms[i].text) && string_equal(terms[i + 1].text, "not"))
+            add_edit(finder, FAULT_NEGATION, (Run){i, i + 2}, terms[i].text, evidence);
+        else if (!negators && is_among(arena, COPULAS, terms[i].text))
+            add_edit(finder, FAULT_NEGATION, (Run){i, i + 1}, arena_printf(arena, "%s not", terms[i].text),
+                     evidence);
+    }
+}
+
+static bool is_mostly_new(const Finder *finder, const char *clause) {
+    const SegmentList words = text_content_words(finder->arena, clause, "en");
+    size_t new_count = 0;
+    for (size_t i = 0; i < words.count; i++)
+        new_count += is_new(finder, text_slice(finder->arena, clause, words.items[i].range));
+    return 3 * new_count >= 2 * words.count;
+}
+
+static void find_clause(Finder *finder, const StringList *clauses) {
+    Arena *arena = finder->arena;
+    const Term *last = &finder->output.terms.items[finder->sentence.end - 1];
+    if (finder->content_count < LEAST_CLAIM_WORDS || finder->output.text[last->place.end_byte] != '.' ||
+        finder->output.sentences.items[last->sentence].end_byte != last->place.end_byte + 1 ||
+        strchr(last->text, '.'))
+        return;
+    const char *clause = clauses->items[random_below(finder->random, clauses->count)];
+    clause = string_replace(arena, clause, "{year}",
+                            arena_printf(arena, "%zu", 1980 + random_below(finder->random, 40)));
+    clause = string_replace(arena, clause, "{number}",
+                            arena_printf(arena, "%zu", 3 + random_below(finder->random, 60)));
+    const int32_t end_char = last->place.range.end_char;
+    if (is_mostly_new(finder, clause))
+        LIST_PUSH(arena, &finder->edits, (Edit){FAULT_CLAUSE, {end_char, end_char}, clause, {0}});
+}
+
+EditList corrupt_by_rule(Arena *arena, const Item *item, Random *random) {
+    const char *lang = string_or(item->lang, "en");
+    const bool is_english = string_equal(text_language_name(arena, lang), "English");
+    const StringList clauses = strings_split(arena, asset_find("assets/corrupt/clauses-en.txt")->data, '\n');
+    Finder finder = {.arena = arena,
+                     .random = random,
+                     .output = parse(arena, item->output, lang),
+                     .source = parse(arena, item->source, lang),
+                     .months = text_months(arena, lang),
+                     .weekdays = text_weekdays(arena, lang)};
+    if (finder.source.terms.count == 0)
+        return finder.edits;
+    finder.shared = ARENA_NEW(arena, size_t, finder.source.sentences.count);
+    for (size_t i = 0; i < finder.source.terms.count; i++) {
+        const Run name = name_at(&finder, &finder.source, i);
+        if (name.end > name.first) {
+            LIST_PUSH(arena, &finder.names, name);
+            i = name.end - 1;
+        }
+    }
+    while (finder.sentence.end < finder.output.terms.count) {
+        finder.sentence.first = finder.sentence.end++;
+        while (finder.sentence.end < finder.output.terms.count &&
+               !finder.output.terms.items[finder.sentence.end].is_first)
+            finder.sentence.end++;
+        compare_sentence(&finder);
+        find_numbers_and_dates(&finder, is_english);
+        find_names(&finder);
+        if (is_english) {
+            find_negation(&finder);
+            find_clause(&finder, &clauses);
+        }
+    }
+    return finder.edits;
+}
