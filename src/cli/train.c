@@ -45,7 +45,7 @@ static bool run(Invocation *invocation, Error *error) {
                             .selection = invocation_selection(invocation),
                             .task = invocation_flag(invocation, "task", NULL),
                             .rater = invocation_flag(invocation, "as", NULL),
-.adds_synthetic = invocation_has(invocation, "synthetic"),
+                            .adds_synthetic = invocation_has(invocation, "synthetic"),
                             .weights_path = invocation_flag(invocation, "output", usual_path)};
     int64_t folds = 0;
     if (!invocation_integer(invocation, "folds", 2, MOST_FOLDS, &folds, error) ||

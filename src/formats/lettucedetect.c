@@ -119,23 +119,27 @@ static bool read_file(Reading *reading, Error *error) {
 /* The item's own where a detector would be given the like, and else the one that `classifier` builds. */
 static const char *prompt_of(Arena *arena, const Item *item) {
     for (size_t i = 0; item->prompt && i < COUNT_OF(layouts); i++)
-        if (string_equal(item->prompt, item->source) || take_apart(arena, &layouts[i], &(Item){.prompt = item->prompt}))
+        if (string_equal(item->prompt, item->source) ||
+            take_apart(arena, &layouts[i], &(Item){.prompt = item->prompt}))
             return item->prompt;
     const char *passages = detector_passages(arena, "passage", item);
-    return string_empty(item->question) ? arena_printf(arena, DETECTOR_SUMMARY_PROMPT("%s"), passages)
-                                        : arena_printf(arena, DETECTOR_QUESTION_PROMPT("%s", "%zu", "%s"),
-                                                       item->question, MAX(item->passages.count, 1), passages);
+    return string_empty(item->question)
+               ? arena_printf(arena, DETECTOR_SUMMARY_PROMPT("%s"), passages)
+               : arena_printf(arena, DETECTOR_QUESTION_PROMPT("%s", "%zu", "%s"), item->question,
+                              MAX(item->passages.count, 1), passages);
 }
 
 static void add_labels(const Verdict *verdict, cJSON *json) {
     cJSON *labels = cJSON_AddArrayToObject(json, "labels");
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
-        const bool is_ragtruths = span->fine_label && string_equal(ragtruth_coarse_label(span->fine_label), span->label);
+        const bool is_ragtruths =
+            span->fine_label && string_equal(ragtruth_coarse_label(span->fine_label), span->label);
         cJSON *label = cJSON_CreateObject();
         cJSON_AddNumberToObject(label, "start", span->range.start_char);
         cJSON_AddNumberToObject(label, "end", span->range.end_char);
-        cJSON_AddStringToObject(label, "label", is_ragtruths ? span->fine_label : string_or(span->label, "hallucinated"));
+        cJSON_AddStringToObject(label, "label",
+                                is_ragtruths ? span->fine_label : string_or(span->label, "hallucinated"));
         cJSON_AddItemToArray(labels, label);
     }
 }
@@ -147,8 +151,9 @@ static bool write_view(Writing *writing, const Item *item, const VerdictList *ve
     verdict = verdict ? verdict : verdicts_find(verdicts, "spans", RATER_SYNTHETIC);
     if (!item->output || string_empty(item->source) || !verdict) {
         writing_note(writing, item,
-                     verdict ? "an item without a source and an output is left out"
-                             : arena_printf(arena, "an item that %s has not judged is left out", writing->ref));
+                     verdict
+                         ? "an item without a source and an output is left out"
+                         : arena_printf(arena, "an item that %s has not judged is left out", writing->ref));
         return true;
     }
     const Option usual[] = {{"split", "train"},

@@ -30,7 +30,8 @@ typedef struct {
 static bool read_faults(Corrupting *corrupting, Error *error) {
     Arena *arena = corrupting->building->arena;
     const StringList known = {.items = (const char **)fault_names, .count = FAULT_COUNT};
-    const StringList wanted = strings_split(arena, options_get(corrupting->building->options, "errors", ""), ',');
+    const StringList wanted =
+        strings_split(arena, options_get(corrupting->building->options, "errors", ""), ',');
     for (size_t i = 0; i < wanted.count; i++)
         if (!strings_contain(&known, wanted.items[i]))
             return strings_unknown(error, ERROR_USAGE, "kind of error", wanted.items[i], &known);
@@ -65,11 +66,11 @@ static bool take_original(void *state, Arena *arena, const Item *item, Error *er
     if (!building->get_verdicts(building, arena, item, &verdicts, error))
         return false;
     const Verdict *label = verdicts_find(&verdicts, "spans", building->ref);
-    const char *lack = json_get(item->meta, META_SYNTHETIC)        ? "it is synthetic itself"
-                       : string_empty(item->source)                ? "it has no source"
-                       : label && label->spans.count               ? "the reference marks an error in it"
-                       : !label && !corrupting->trusts_unjudged    ? "the reference has not judged it"
-                                                                   : NULL;
+    const char *lack = json_get(item->meta, META_SYNTHETIC)     ? "it is synthetic itself"
+                       : string_empty(item->source)             ? "it has no source"
+                       : label && label->spans.count            ? "the reference marks an error in it"
+                       : !label && !corrupting->trusts_unjudged ? "the reference has not judged it"
+                                                                : NULL;
     if (lack) {
         building_pass_over(building, lack, 1);
         return true;
@@ -97,21 +98,26 @@ static void add_copy(Corrupting *corrupting, Arena *arena, const Original *origi
     Item *item = &copy.item;
     item->output = arena_printf(arena, "%s%s%s", text_slice(arena, old, (Range){0, edit->range.start_char}),
                                 edit->replacement, old + text_byte_of_char(old, edit->range.end_char));
-    item->id = arena_printf(arena, "%s-%.12s", kind, uid_text(uid_add_string(original->uid, item->output)).text);
+    item->id =
+        arena_printf(arena, "%s-%.12s", kind, uid_text(uid_add_string(original->uid, item->output)).text);
     item->meta = json_copy(arena, item->meta);
     cJSON_AddStringToObject(item->meta, META_SYNTHETIC, corrupting->maker);
     cJSON_AddStringToObject(item->meta, "error", kind);
 
     cJSON *extra = json_new_object(arena);
     cJSON_AddStringToObject(extra, "was", text_slice(arena, old, edit->range));
-    Span span = {.range = {edit->range.start_char, edit->range.start_char + text_length_char(edit->replacement)},
-                 .label = edit->fault == FAULT_CLAUSE ? LABEL_BASELESS : LABEL_CONFLICT,
-                 .fine_label = kind,
-                 .extra = extra};
+    Span span = {
+        .range = {edit->range.start_char, edit->range.start_char + text_length_char(edit->replacement)},
+        .label = edit->fault == FAULT_CLAUSE ? LABEL_BASELESS : LABEL_CONFLICT,
+        .fine_label = kind,
+        .extra = extra};
     if (edit->fault != FAULT_CLAUSE)
         LIST_PUSH(arena, &span.evidence, (Evidence){.range = edit->evidence});
-    Verdict verdict = {
-        .task = "spans", .type = "spans", .rater = RATER_SYNTHETIC, .origin = ORIGIN_MACHINE, .has_spans = true};
+    Verdict verdict = {.task = "spans",
+                       .type = "spans",
+                       .rater = RATER_SYNTHETIC,
+                       .origin = ORIGIN_MACHINE,
+                       .has_spans = true};
     LIST_PUSH(arena, &verdict.spans, span);
     LIST_PUSH(arena, &copy.verdicts, verdict);
     LIST_PUSH(arena, made, copy);
@@ -135,7 +141,8 @@ static void corrupt_one(Corrupting *corrupting, Arena *arena, const Original *or
     const FaultList faults = shuffle_faults(corrupting, &scratch, &random);
     random_shuffle(&random, edits.items, edits.count, sizeof(Edit));
     size_t copies = 0;
-    for (size_t i = 0; i < faults.count && copies < (size_t)corrupting->copies && !has_enough(corrupting); i++) {
+    for (size_t i = 0; i < faults.count && copies < (size_t)corrupting->copies && !has_enough(corrupting);
+         i++) {
         size_t at = 0;
         while (at < edits.count && edits.items[at].fault != faults.items[i])
             at++;
@@ -168,9 +175,10 @@ static bool ask_about(Corrupting *corrupting, Arena *arena, const Original *orig
     for (size_t i = 0; i < count && !has_enough(corrupting); i++) {
         const Original *original = &originals[i / copies];
         Edit edit;
-        const char *lack = replies[i].outcome == LLM_ANSWERED
-                               ? corrupt_read_reply(arena, &original->item, &offers[i], replies[i].json, &edit)
-                               : llm_outcome_reason(replies[i].outcome);
+        const char *lack =
+            replies[i].outcome == LLM_ANSWERED
+                ? corrupt_read_reply(arena, &original->item, &offers[i], replies[i].json, &edit)
+                : llm_outcome_reason(replies[i].outcome);
         corrupting->unsent += replies[i].outcome == LLM_UNSENT;
         if (lack)
             building_pass_over(corrupting->building, lack, 1);

@@ -61,7 +61,8 @@ static void narrow(Arena *arena, const Item *item, const char *whole, Edit *edit
     size_t head = 0, tail = 0;
     while (head < shorter && string_equal(old.items[head], new.items[head]))
         head++;
-    while (head + tail < shorter && string_equal(old.items[old.count - tail - 1], new.items[new.count - tail - 1]))
+    while (head + tail < shorter &&
+           string_equal(old.items[old.count - tail - 1], new.items[new.count - tail - 1]))
         tail++;
     while ((head || tail) &&
            text_words(arena, join(arena, &new, head, new.count - tail), item->lang).count == 0)

@@ -16,7 +16,7 @@ enum { TRIES = 8, FIRST_YEAR = 1500, LAST_YEAR = 2099, LEAST_SHARED = 2, LEAST_C
 
 /* After these, another number may be just as true, or is a citation. */
 #define HEDGES                                                                                               \
-    " about almost approximately around before after by least most nearly over passage passages roughly "     \
+    " about almost approximately around before after by least most nearly over passage passages roughly "    \
     "since some step than to under until within "
 #define AUXILIARIES " is are was were has have had does do did can could will would should "
 #define COPULAS " is are was were will should "
@@ -137,7 +137,8 @@ static Run find_in_source(const Finder *finder, Run run) {
 
 static bool is_new(const Finder *finder, const char *word) {
     const char *folded = text_fold(finder->arena, word, strlen(word));
-    return !map_find_string(&finder->source.folded, folded) && !map_find_string(&finder->output.folded, folded);
+    return !map_find_string(&finder->source.folded, folded) &&
+           !map_find_string(&finder->output.folded, folded);
 }
 
 /* --- Numbers and dates --- */

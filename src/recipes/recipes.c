@@ -2,8 +2,8 @@
 #include "assay/base/strings.h"
 #include "assay/recipes/recipe.h"
 
-const Recipe *const recipe_table[] = {&recipe_entities, &recipe_graded, &recipe_answers, &recipe_corrupt,
-                                      &recipe_choice,   &recipe_paired, NULL};
+const Recipe *const recipe_table[] = {
+    &recipe_entities, &recipe_graded, &recipe_answers, &recipe_corrupt, &recipe_choice, &recipe_paired, NULL};
 
 const Recipe *recipe_require(const char *name, Error *error) {
     const char *names[COUNT_OF(recipe_table)];

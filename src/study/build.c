@@ -11,7 +11,8 @@ static bool each_item(Building *building, const char *where, ItemVisitor *visit,
     const Build *build = building->context;
     IntList rows = {0};
     Arena arena = {0};
-    bool ok = selection_rows(build->store, building->arena, &(Selection){.where = where, .ref = build->request->ref}, &rows, error);
+    bool ok = selection_rows(build->store, building->arena,
+                             &(Selection){.where = where, .ref = build->request->ref}, &rows, error);
     for (size_t i = 0; ok && i < rows.count; i++) {
         Item item;
         ok = progress_advance(building->progress, "Reading the study", (int64_t)i, (int64_t)rows.count,
@@ -108,7 +109,8 @@ bool build_items(Store *store, Arena *arena, const BuildRequest *request, const 
                  BuildSummary *summary, Error *error) {
     *summary = (BuildSummary){0};
     const Recipe *recipe = recipe_require(request->recipe, error);
-    if (!recipe || !check_request(arena, recipe, request, error) || (request->ref && !store_check_rater(store, request->ref, error)))
+    if (!recipe || !check_request(arena, recipe, request, error) ||
+        (request->ref && !store_check_rater(store, request->ref, error)))
         return false;
     Build build = {store, request, summary};
     Building building = {.arena = arena,
@@ -116,7 +118,7 @@ bool build_items(Store *store, Arena *arena, const BuildRequest *request, const 
                          .set = string_or(request->set, recipe->set),
                          .models = request->models,
                          .where = request->where,
-.ref = string_or(request->ref, RATER_GOLD),
+                         .ref = string_or(request->ref, RATER_GOLD),
                          .seed = request->seed,
                          .options = &request->options,
                          .progress = progress,

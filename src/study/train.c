@@ -71,7 +71,8 @@ static const Verdict *find_label(const VerdictList *verdicts, VerdictRequest wan
     return label;
 }
 
-static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, const char *rater, Error *error) {
+static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, const char *rater,
+                        Error *error) {
     const ScorerType *type = training->scorer.type;
     const VerdictRequest wanted = {.task = training->summary->task, .rater = rater};
     VerdictList verdicts;
@@ -197,7 +198,8 @@ static bool choose_rows(const Training *training, IntList *labelled, size_t *rea
         if (!take_labelled(training, RATER_SYNTHETIC, &rows, labelled, error))
             return false;
         if (labelled->count == *real_count)
-            return error_set(error, "no synthetic item is selected besides; make some with `assay build %s corrupt`",
+            return error_set(error,
+                             "no synthetic item is selected besides; make some with `assay build %s corrupt`",
                              store_path(training->store));
     }
     training->summary->unlabelled = rows.count;
@@ -223,7 +225,8 @@ static bool gather(Training *training, const ScorerSpec *spec, Error *error) {
     for (size_t i = 0; ok && i < rows.count; i++) {
         ok = progress_advance(training->progress, "Reading the examples", (int64_t)i, (int64_t)rows.count,
                               error) &&
-             add_example(training, state, &scratch, rows.items[i], i < real_count ? training->ref : RATER_SYNTHETIC, error);
+             add_example(training, state, &scratch, rows.items[i],
+                         i < real_count ? training->ref : RATER_SYNTHETIC, error);
         if (i < real_count)
             training->summary->items = training->rows.count;
         arena_clear(&scratch);

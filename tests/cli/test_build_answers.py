@@ -1,5 +1,7 @@
 """`assay build STUDY answers`, against a mock, and the rate of what it wrote."""
 
+import json
+
 import pytest
 from support.llm import add_endpoint, asked, chat, refusal, sent
 from support.server import Reply
@@ -113,3 +115,21 @@ def test_what_cannot_be_asked_is_an_error(assay, server):
     assert "--model @NAME" in assay.run("build", "s.assay", "answers", status=2).stderr
     assert "no endpoint" in build(assay, "--model", "gpt2", status=2).stderr
     assert "no item with a question" in build(assay, "--where", "lang:fr", status=1).stderr
+
+
+def test_the_rate_is_by_model_and_language(assay, server):
+    build(assay, "--model", "@b")
+    marks = {"de": [{"start": 0, "end": 1}], "en": []}
+    rows = [
+        {"id": item["id"], "verdicts": [{"rater": "d", "task": "spans", "spans": marks[item["lang"]]}]}
+        for item in answers(assay)
+    ]
+    assay.run("import", "s.assay", assay.write("marks.jsonl", rows), "--set", "answers")
+    said = assay.run("report", "s.assay", "rate", "--by", "model,lang", "--format", "json").stdout
+    rates = {row["group"]: (row["tokens"], row["rate"]) for row in json.loads(said)["rows"]}
+    assert rates == {
+        "all": (32, 0.0625),
+        **{f"{model}, de": (4, 0.25) for model in "ab"},
+        **{f"{model}, en": (12, 0) for model in "ab"},
+    }
+    assert "lnag" in assay.run("report", "s.assay", "rate", "--by", "model,lnag", status=1).stderr

@@ -45,7 +45,9 @@ def copies(assay, study="s.assay"):
             assert text[: span["start"]] + span["was"] + text[span["end"] :] == original["output"] != text
             assert span["text"] and item["source"] == original["source"]
             assert (verdict["rater"], verdict["origin"]) == ("synthetic", "machine")
-            span["quoted"] = [item["source"][each["start"] : each["end"]] for each in span.get("evidence", [])]
+            span["quoted"] = [
+                item["source"][each["start"] : each["end"]] for each in span.get("evidence", [])
+            ]
             found.append((item, span))
     return found
 
@@ -139,7 +141,9 @@ def test_training_learns_from_them_and_judges_only_the_real(assay):
         row["verdicts"] = [{**CLEAN[0], "spans": [{"start": end + 1, "end": end + 17}]}]
     build(assay, rows)
     assert "12 without labels" in assay.run("train", "s.assay", "lexical", "--folds", 2, "-o", "a").stdout
-    said = assay.run("train", "s.assay", "lexical", "--folds", 2, "--synthetic", "--as", "w", "-o", "b").stdout
+    said = assay.run(
+        "train", "s.assay", "lexical", "--folds", 2, "--synthetic", "--as", "w", "-o", "b"
+    ).stdout
     assert "24 items in 24 clusters" in said and re.search(r"not judged: 12 synthetic", said)
     assert (assay.folder / "a").read_text() != (assay.folder / "b").read_text()
     assert assay.run("list", "s.assay", "--count", "--where", "rater:w set:synthetic").stdout.strip() == "0"

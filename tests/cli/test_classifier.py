@@ -263,3 +263,19 @@ def test_a_bad_option_is_refused(assay, model, option, message):
     (assay.folder / "unknown.txt").write_text("${source} ${answer}")
     (assay.folder / "bare.txt").write_text("${question}")
     assert message in refusal(assay, "--option", option, model=model, status=2)
+
+
+def test_a_model_is_chosen_by_the_items_language(assay, folder):
+    shutil.copytree(folder, assay.folder / "m-en")
+    shutil.copytree(assay.folder / "tagger", assay.folder / "m-de")
+    row = {key: QA["row"][key] for key in ("source", "output")}
+    rows = [{**row, "id": lang, "lang": lang} for lang in ("en-GB", "de", "fr")]
+
+    def spans(model):
+        study = assay.study(rows, f"{len(list(assay.folder.glob('*.assay')))}.assay")
+        assay.run("score", study, f"classifier:{model}", "--as=c")
+        return [[(v["spans"], v["words"]) for v in item.get("verdicts", [])] for item in assay.items(study)]
+
+    english, german = spans("detector")[0], spans("tagger")[1]
+    assert spans("m-{lang}") == [english, german, []] and english != german
+    assert "assay model get alexandrainst/" in refusal(assay, model="euroeval")

@@ -7,7 +7,8 @@
 /* The arguments are string literals that stand for the parts, such as "%s". */
 #define DETECTOR_QUESTION_PROMPT(question, count, passages)                                                  \
     "Briefly answer the following question:\n" question "\n"                                                 \
-    "Bear in mind that your response should be strictly based on the following " count " passages:\n" passages \
+    "Bear in mind that your response should be strictly based on the following " count                       \
+    " passages:\n" passages                                                                                  \
     "\nIn case the passages do not contain the necessary information to answer the question, please reply "  \
     "with: \"Unable to answer based on given passages.\"\noutput:"
 #define DETECTOR_SUMMARY_PROMPT(passages) "Summarize the following text:\n" passages "\noutput:"

@@ -40,7 +40,7 @@ typedef struct {
     void (*write_item)(Buffer *text, const Item *item, const VerdictList *verdicts);
     void (*write_record)(Buffer *text, const Record *record);
     void (*write_opening)(Buffer *text); /* what stands before the first item; or NULL */
-    const char *closing; /* what stands after the last; or NULL */
+    const char *closing;                 /* what stands after the last; or NULL */
     /* In place of those, for a layout that holds only some answers. It gets everyone's verdicts, and
      * writes no rater's name. */
     bool (*write_view)(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);

@@ -21,7 +21,7 @@ typedef struct {
     const char *rater, *task;
     const char *ref; /* whose labels were learnt */
     size_t items, clusters, folds;
-    size_t synthetic; /* items learnt from besides */
+    size_t synthetic;            /* items learnt from besides */
     size_t unlabelled, declined; /* selected items that were left out */
     size_t lacking;              /* likewise, for want of an input's verdict */
 } TrainSummary;

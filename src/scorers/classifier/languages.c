@@ -33,7 +33,8 @@ bool languages_find(Arena *arena, const char *model, const Options *options, Str
     }
     LIST_SORT(codes, string_compare);
     return codes->count ||
-           error_set(error, "there is no model %s for any language; get one for each, as in `assay model get %s`",
+           error_set(error,
+                     "there is no model %s for any language; get one for each, as in `assay model get %s`",
                      model, string_replace(arena, model, LANG_SLOT, "en"));
 }
 

@@ -82,12 +82,15 @@ static bool configure_family(Arena *arena, Scorer *scorer, Error *error) {
         Options settings = {0};
         if (!settle(arena, &member, &classifier, &settings, error))
             return false;
-        const char *revision = arena_printf(arena, "%s=%s", codes.items[i], classifier.reader.encoder.files.revision);
+        const char *revision =
+            arena_printf(arena, "%s=%s", codes.items[i], classifier.reader.encoder.files.revision);
         if (i == 0)
             scorer->settings = settings;
         for (size_t j = 0; j < settings.count; j++)
-            if (!string_equal(settings.items[j].value, options_get(&scorer->settings, settings.items[j].key, NULL)))
-                revision = arena_printf(arena, "%s,%s=%s", revision, settings.items[j].key, settings.items[j].value);
+            if (!string_equal(settings.items[j].value,
+                              options_get(&scorer->settings, settings.items[j].key, NULL)))
+                revision =
+                    arena_printf(arena, "%s,%s=%s", revision, settings.items[j].key, settings.items[j].value);
         LIST_PUSH(arena, &revisions, revision);
     }
     LIST_PUSH(arena, &scorer->settings, (Option){"languages", strings_join(arena, &codes, ",")});
@@ -153,7 +156,8 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     while (at < family->codes.count && !string_equal(family->codes.items[at], code))
         at++;
     if (at && at == family->codes.count) {
-        const char *reason = *code ? arena_printf(arena, "no model for the language %s", code) : "no language";
+        const char *reason =
+            *code ? arena_printf(arena, "no model for the language %s", code) : "no language";
         *scoring = (Scoring){.state = SCORING_DECLINED, .reason = reason};
         return true;
     }
@@ -177,7 +181,7 @@ const ScorerType scorer_classifier = {
                     "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
                     "detail=words|tokens  what is given a support\n"
                     "languages=L,...  for classifier:euroeval, or a MODEL with {lang} (those at hand)\n"
-"layout=lettucedetect|request|plain  the prompt that the model expects\n"
+                    "layout=lettucedetect|request|plain  the prompt that the model expects\n"
                     "template=FILE, summary_template=FILE, passage=WORD  a prompt of your own",
     .item_seconds = 1800,
     .load_seconds = 300,

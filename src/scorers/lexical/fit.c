@@ -117,8 +117,8 @@ static void hold_out_margins(Fitting *fitting) {
     }
 }
 
-/* Synthetic errors teach the trees, but how common errors are is learnt from real ones, if there are any. They
- * come first. */
+/* Synthetic errors teach the trees, but how common errors are is learnt from real ones, if there are any.
+ * They come first. */
 static size_t count_real(const Fitting *fitting) {
     size_t count = fitting->count;
     while (count && fitting->examples[count - 1]->is_synthetic)
@@ -149,7 +149,8 @@ static void learn_vocabulary(Arena *arena, const Fitting *fitting, const size_t 
     float *probabilities = ARENA_NEW(fitting->arena, float, fitting->row_count);
     for (size_t i = 0; i < fitting->row_count; i++)
         probabilities[i] = (float)sigmoid(model->word.slope * fitting->margins[i] + model->word.offset);
-    const Residuals residuals = {fitting->examples, clusters, fitting->folds, probabilities, count_real(fitting)};
+    const Residuals residuals = {fitting->examples, clusters, fitting->folds, probabilities,
+                                 count_real(fitting)};
     model->vocabulary = vocabulary_fit(arena, &residuals, INNER_FOLDS);
     for (size_t fold = 0; fold < INNER_FOLDS; fold++) {
         const float *offsets = vocabulary_fit(fitting->arena, &residuals, fold);
