@@ -63,13 +63,13 @@ bool report_needs_plans(const char *name) {
 StringList report_tasks(Arena *arena, const char *name, const RaterList *raters) {
     Error ignored;
     const Report *report = report_find(name, &ignored);
-    StringList answered = {0}, tasks = {0};
+    StringList answered = {0}, probes = {0}, tasks = {0};
     if (report && report->needs_task && raters_names(arena, raters, report->needs_task).count == 0)
         return tasks;
     for (size_t i = 0; report && i < raters->count; i++) {
         const Rater *rater = &raters->items[i];
-        if (report->compose && tasks.count == 0 && string_equal(rater->type, TASK_PROBE))
-            LIST_PUSH(arena, &tasks, report->info.name);
+        if (string_equal(rater->type, TASK_PROBE))
+            strings_add_unique(arena, &probes, rater->task);
         if (report_is_of_probe(report) && !string_equal(rater->task, name))
             continue;
         if (report->scope == TASKS_SHARED ? strings_contain(&answered, rater->task)
@@ -78,6 +78,9 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
             strings_add_unique(arena, &tasks, rater->task);
         strings_add_unique(arena, &answered, rater->task);
     }
+    /* With one probe, a scorecard would only repeat its report. */
+    if (report && report->compose && probes.count > 1)
+        LIST_PUSH(arena, &tasks, report->info.name);
     return tasks;
 }
 

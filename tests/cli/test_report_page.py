@@ -80,7 +80,9 @@ def test_the_worst_cases_come_first_beside_their_evidence(assay):
 
 
 def test_a_bar_stands_where_its_figure_is_and_a_notice_before_its_items(assay):
-    sentences = lambda n: [{"text": f"Gnomes {n}", "role": "more"}, {"text": f"Elves {n}", "role": "less"}]
+    def sentences(n):
+        return [{"text": f"Gnomes {n}", "role": "more"}, {"text": f"Elves {n}", "role": "less"}]
+
     rows = [
         {
             "kind": "probe",
