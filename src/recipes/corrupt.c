@@ -174,7 +174,7 @@ static bool ask_about(Corrupting *corrupting, Arena *arena, const Original *orig
         return false;
     for (size_t i = 0; i < count && !has_enough(corrupting); i++) {
         const Original *original = &originals[i / copies];
-        Edit edit;
+        Edit edit = {0};
         const char *lack =
             replies[i].outcome == LLM_ANSWERED
                 ? corrupt_read_reply(arena, &original->item, &offers[i], replies[i].json, &edit)
