@@ -1,4 +1,4 @@
-"""The scorecard as bars, each on its own axis."""
+"""The scorecard as bars, separate axes."""
 
 from support.trades import PAIRS
 
@@ -21,7 +21,7 @@ def test_a_bar_has_its_fair_value_and_opens_into_its_own_probes_items(assay, lau
     screen.wait_for("scorecard")
     screen.type("scorecard")
     screen.press("Enter")
-    screen.wait_for("each on its own axis")
+    screen.wait_for("separate axes")
     fair = {
         name: line.split()[-3]
         for line in screen.lines

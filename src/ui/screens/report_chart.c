@@ -110,8 +110,7 @@ static void draw_axis(const ReportScreen *screen, Canvas *canvas, Rect place, si
     const bool is_in_hand = number == screen->axis;
     const bool has_parts = screen->table.parts.count > 0;
     const Rect margin = rect_cut_right(&place, has_parts ? MARGIN_COL : 0);
-    canvas_text_centre(canvas, rect_row(place, has_parts),
-                       has_parts ? "each on its own axis" : column->heading,
+    canvas_text_centre(canvas, rect_row(place, has_parts), has_parts ? "separate axes" : column->heading,
                        has_parts ? STYLE_DIM : (is_in_hand ? STYLE_ACCENT : STYLE_DIM) | STYLE_BOLD);
     if (has_parts)
         draw_margin(screen, canvas, rect_row(margin, 1), NULL);
