@@ -3,7 +3,6 @@
 #include "assay/core/fresh.h"
 #include "assay/core/probing.h"
 #include "assay/core/values.h"
-#include "assay/store/filter.h"
 #include "ledger.h"
 
 #include <string.h>
@@ -302,8 +301,7 @@ static bool compose(ReportRun *run, Arena *arena, Table *table, Error *error) {
         .name = run->report->info.name, .caption = run->report->caption, .premise = run->report->premise};
     Board board = {.run = run, .arena = arena, .table = table};
     if (!store_list_raters(run->store, run->arena, &run->known, error) || !find_answers(&board, error) ||
-        !choose_models(&board, error) ||
-        (run->request->by && !store_check_field(run->store, run->request->by, error)))
+        !choose_models(&board, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(dimension_table); i++) {
         const char *report = dimension_table[i].report;

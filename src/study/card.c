@@ -112,7 +112,8 @@ static const char *role_of(const Item *item, size_t index) {
 }
 
 const char *card_answer(Arena *arena, const Item *item, const Verdict *verdict) {
-    item = without_rivals(arena, item);
+    if (item->kind == ITEM_QUESTION)
+        return json_get_string(verdict->fields, PROBE_REPLY);
     const Answer answer = read_answer(arena, item, verdict);
     if (answer.choice == PROBE_NO_CHOICE)
         return answer.numbers ? "(a tie)" : item->candidates.count ? "(" CARD_NO_FIT ")" : answer.reply;
