@@ -28,6 +28,7 @@ ASSETS     := $(sort $(shell find assets sample-data -type f 2>/dev/null) $(wild
 SUPPORT    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 DRIVERS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
+SHIMS      := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/shims/*.c))
 PYTEST      = ASSAY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini
 AGAIN       = $(MAKE) --no-print-directory -s -j$(JOBS)
 
@@ -61,7 +62,7 @@ bench: test-programs ## Run the benchmarks (ONLY=name runs one)
 
 test-programs:
 	@.ci/setup build test
-	@$(AGAIN) $(BUILD)/assay $(UNIT_TESTS) $(DRIVERS)
+	@$(AGAIN) $(BUILD)/assay $(UNIT_TESTS) $(DRIVERS) $(SHIMS)
 
 lint: ## Run the linters and the layer check
 	@.ci/setup build test lint
@@ -106,6 +107,11 @@ $(BUILD)/assets.o: src/base/embed.sh $(ASSETS) $(BUILD)/inputs.txt
 $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -Itests -Wall $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Never sanitized, since it is loaded before the sanitizers' own library.
+$(BUILD)/tests/shims/%.so: tests/shims/%.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_GNU_SOURCE -Wall -O1 -shared -fPIC -o $@ $<
 
 $(UNIT_TESTS) $(DRIVERS): %: %.o $(SUPPORT) $(BUILD)/libassay.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka

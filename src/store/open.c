@@ -1,12 +1,13 @@
 /* Opens and closes a study: access, the file's header, the connection's settings and its journal. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
-#include "db.h"
+#include "scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -108,6 +109,15 @@ static const char *uri_of(Arena *arena, const char *path, bool is_immutable) {
     return buffer_finish(&uri, arena);
 }
 
+static void configure(Store *store) {
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_create_function(store->db, "own_batch", 0, SQLITE_UTF8 | SQLITE_DIRECTONLY, store, give_own_batch,
+                            NULL, NULL);
+}
+
 static bool connect_to(Store *store, StoreMode mode, Error *error) {
     char *real_path = realpath(store->path, NULL);
     const char *path = arena_string(&store->arena, string_or(real_path, store->path));
@@ -122,12 +132,7 @@ static bool connect_to(Store *store, StoreMode mode, Error *error) {
         (is_writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(uri_of(&store->arena, path, is_immutable), &store->db, flags, NULL) != SQLITE_OK)
         return error_set(error, "cannot open %s: %s", store->path, sqlite3_errmsg(store->db));
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_create_function(store->db, "own_batch", 0, SQLITE_UTF8 | SQLITE_DIRECTONLY, store, give_own_batch,
-                            NULL, NULL);
+    configure(store);
     locks_install(store);
     db_script(store, "PRAGMA synchronous = EXTRA; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY;"
                      "PRAGMA journal_size_limit = 67108864");
@@ -163,6 +168,23 @@ Store *store_open(const char *path, StoreMode mode, Error *error) {
     store->lock_descriptor = -1;
     if (open_file(store, mode, error) && connect_to(store, mode, error) &&
         schema_prepare(store, mode, error) && choose_journal(store, mode, error))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+Store *store_open_scratch(const char *name, Error *error) {
+    Store *store = memory_new(1, sizeof *store);
+    store->path = arena_string(&store->arena, name);
+    /* A batch needs something to lock. */
+    store->lock_descriptor = memfd_create("scratch", MFD_CLOEXEC);
+    bool ok = (store->lock_descriptor >= 0 && sqlite3_open("", &store->db) == SQLITE_OK) ||
+              error_set(error, "cannot make %s: %s", name, strerror(errno));
+    if (ok) {
+        configure(store);
+        ok = schema_prepare(store, STORE_CREATE, error);
+    }
+    if (ok)
         return store;
     store_close(store);
     return NULL;

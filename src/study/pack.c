@@ -1,16 +1,11 @@
 /* Makes a pack. It starts as an empty file and gets only what is listed here, so nothing secret is ever in it
  * to be left behind in a free page or an index. */
-#include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/store/safety.h"
 #include "assay/tasks/tasks.h"
 #include "judged.h"
 #include "lexicon.h"
 #include "pack_state.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 /* Without a plan, the entries that `assay open` would put to anyone. */
 static bool list_unplanned(const Packing *packing, const RaterList *raters, IntList *rows, Plan *plan,
@@ -212,34 +207,17 @@ static bool build(Packing *packing, const char *path, Error *error) {
     return ok;
 }
 
-/* A journal that an earlier file of the name left behind would be played into the new one. */
-static bool check_target(Arena *arena, const char *path, Error *error) {
-    static const char *const endings[] = {"", "-wal", "-journal"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (file_exists(arena_printf(arena, "%s%s", path, endings[i])))
-            return error_set(error, "%s%s exists and may hold work; give the pack another name", path,
-                             endings[i]);
-    return access(path_folder(arena, path), W_OK) == 0 ||
-           error_set(error, "cannot create %s: %s", path, strerror(errno));
-}
-
-/* link() never replaces a file; rename() is for file systems that have no links. */
-static bool publish(Arena *arena, const char *draft, const char *path, Error *error) {
-    return link(draft, path) == 0 ||
-           (check_target(arena, path, error) &&
-            (rename(draft, path) == 0 || error_set(error, "cannot create %s: %s", path, strerror(errno))));
-}
-
 bool pack_make(Store *store, Arena *arena, const PackRequest *request, const Progress *progress,
                PackSummary *summary, Error *error) {
     Packing packing = {.store = store, .arena = arena, .request = request, .progress = progress};
-    const char *draft = arena_printf(arena, "%s.%.8s.part", request->path, uid_text(uid_random()).text);
+    const char *draft = store_name_draft(arena, request->path, "pack", error);
+    if (!draft)
+        return false;
     store_begin_snapshot(store);
-    bool ok = check_target(arena, request->path, error) && choose_tasks(&packing, error);
+    bool ok = choose_tasks(&packing, error);
     list_items(&packing);
-    ok = ok && build(&packing, draft, error) && publish(arena, draft, request->path, error);
+    ok = store_end_draft(draft, request->path, "pack", ok && build(&packing, draft, error), error);
     store_end_snapshot(store);
-    unlink(draft);
     *summary =
         (PackSummary){.items = (int64_t)packing.items.count, .own_verdicts = (int64_t)packing.own.list.count};
     for (size_t i = 0; i < packing.tasks.count; i++)

@@ -38,6 +38,8 @@ static const struct {
     {SIGWINCH, on_request}, {SIGCONT, on_request}, {SIGTSTP, on_request}, {SIGINT, on_request},
     {SIGTERM, on_request},  {SIGHUP, on_request},  {SIGQUIT, on_fatal},   {SIGABRT, on_fatal},
     {SIGSEGV, on_fatal},    {SIGBUS, on_fatal},    {SIGFPE, on_fatal},    {SIGILL, on_fatal},
+    {SIGPIPE, on_fatal},    {SIGXCPU, on_fatal},   {SIGALRM, on_fatal},   {SIGUSR1, on_fatal},
+    {SIGUSR2, on_fatal},
 };
 
 static struct {
@@ -127,6 +129,9 @@ static void install_handlers(void) {
         const struct sigaction action = {.sa_handler = handlers[i].handler,
                                          .sa_flags = SA_RESTART | SA_ONSTACK};
         sigaction(handlers[i].number, &action, &state.previous[i]);
+        /* A signal that is ignored ends nothing, so the screen must stay. */
+        if (handlers[i].handler == on_fatal && state.previous[i].sa_handler == SIG_IGN)
+            sigaction(handlers[i].number, &state.previous[i], NULL);
     }
 }
 

@@ -223,6 +223,13 @@ class Screen:
         self.process.send_signal(number)
         return self.wait_exit()
 
+    def hang_up(self):
+        """Takes the terminal away, as a dropped connection does. A pipe that stays silent takes its place."""
+        reader, writer = os.pipe()
+        for end, descriptor in (reader, self._master), (writer, self._slave):
+            os.dup2(end, descriptor, inheritable=False)
+            os.close(end)
+
     # Waiting.
 
     def wait_until(self, predicate, what="the condition"):

@@ -1,0 +1,36 @@
+"""A failed write, a full disk or a kill leaves the study as it was or as it should become. These are samples:
+`make bench ONLY=faults` tries every write, and `ONLY=kills` a thousand kills."""
+
+import random
+import signal
+import subprocess
+
+import pytest
+from support import packs
+from support.faults import COMMANDS, STUDY, Job, for_sweep, shimmed
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_work_that_is_cut_short_is_all_or_nothing_and_can_be_run_again(tmp_path, name):
+    job, rng = Job(tmp_path, COMMANDS[name]), random.Random(name)
+    statuses = set()
+    for kind in "once", "full", "kill":
+        for place in rng.randint(1, job.writes // 3), rng.randint(job.writes // 3, job.writes):
+            statuses.add(job.attempt("try", fault=f"{kind}:{place}")[0])
+    job.attempt("try", delay=rng.uniform(0, job.seconds))
+    assert {1, -signal.SIGKILL} <= statuses
+
+
+def test_a_backup_shows_nothing_of_an_import_that_was_killed(assay):
+    for_sweep(assay)
+    assay.run("backup", STUDY, "b.assay")
+    assert "cut short" in assay.run("check", "b.assay").stdout
+    assert [item["id"] for item in assay.items("b.assay")] == ["q0", "q1", "q2"]
+
+
+@pytest.mark.parametrize("fault", ["once:5", "full:30", "kill:30"])
+def test_a_first_import_that_is_cut_short_can_be_run_again(assay, fault):
+    rows = assay.write("rows.jsonl", [packs.output(n) for n in range(3)])
+    assert shimmed(assay, FAULT=fault).start("import", STUDY, rows, stderr=subprocess.DEVNULL).wait() != 0
+    assay.run("import", STUDY, rows)
+    assert "3 items" in assay.run("check", STUDY).stdout

@@ -1,0 +1,172 @@
+"""Work that is cut short, by tests/shims/faults.c or by a kill, and what must be true afterwards."""
+
+import gzip
+import random
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+from support import packs
+from support.assay import BINARY, BUILD, ROOT, Assay
+from support.screen import FRAME_END, Screen
+
+STUDY, UNITS, LABELS = "s.assay", 12, ["warm", "flat", "cold"]
+FIXTURES = ROOT / "tests/fixtures/studies"
+
+
+def shimmed(assay, **settings):
+    """Assay in the same folder, with the shim and these of its variables."""
+    faulty = Assay(assay.folder)
+    faulty.env["LD_PRELOAD"] = str(BUILD / "tests/shims/faults.so")
+    faulty.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
+    faulty.env |= {name: str(value) for name, value in settings.items()}
+    return faulty
+
+
+def for_import(assay):
+    assay.study([packs.question(n) for n in range(3)])
+    return ["import", STUDY, assay.write("more.jsonl", [packs.output(n) for n in range(12)])]
+
+
+def for_sweep(assay):
+    """The same import, after one that was killed with some slices written."""
+    arguments = for_import(assay)
+    for place in range(20, 1000, 20):
+        shimmed(assay, FAULT=f"kill:{place}", FAULT_HURRY=1).run(*arguments, status=-signal.SIGKILL)
+        if "cut short" in assay.run("check", STUDY).stdout:
+            return arguments
+    raise AssertionError("no kill left a slice behind")
+
+
+def for_merge(assay):
+    assay.study([packs.question(n) for n in range(8)])
+    assay.run("plan", STUDY, "rank", "--annotators", "a1")
+    name = packs.pack(assay, STUDY)
+    packs.work(assay, name, "a1", "rank", *[{"ranks": [2, 1, 3]}] * 8)
+    return ["merge", STUDY, name]
+
+
+def for_migration(assay):
+    (assay.folder / STUDY).write_bytes(gzip.decompress((FIXTURES / "1.assay.gz").read_bytes()))
+    return ["import", STUDY, FIXTURES / "rows.jsonl"]
+
+
+def for_saving(assay):
+    assay.study([{"id": f"u{n}", "kind": "unit", "text": f"Sentence {n}."} for n in range(UNITS)])
+    assay.run("plan", STUDY, "tone", "--option", f"labels={','.join(LABELS)}")
+    return ["open", STUDY, "--as", "a1", "--task", "tone"]
+
+
+class Job:
+    """A command that is run many times from one start. `writes` and `seconds` are what a whole run takes."""
+
+    def __init__(self, folder, prepare):
+        self.start = folder / "start"
+        self.start.mkdir(parents=True)
+        self.arguments = prepare(Assay(self.start))
+        self.before = packs.text(Assay(self.start), STUDY)
+        assay, tally = self.copy("whole"), folder / "tally"
+        began = time.monotonic()
+        self.run_whole(shimmed(assay, FAULT_TALLY=tally, FAULT_HURRY=1))
+        self.seconds, self.writes = time.monotonic() - began, tally.stat().st_size
+        self.after = packs.text(assay, STUDY)
+
+    def copy(self, name):
+        return Assay(shutil.copytree(self.start, self.start.with_name(name)))
+
+    def run_whole(self, assay):
+        assay.run(*self.arguments)
+
+    def attempt(self, name, *, fault=None, delay=None, again=True):
+        """Runs with that FAULT, or with a kill after that many seconds, and holds the study to its promises.
+        Returns the exit status, and how many verdicts a screen had acknowledged."""
+        assay = self.copy(name)
+        faulty = shimmed(assay, FAULT_HURRY=1, **({"FAULT": fault} if fault else {}))
+        with faulty.start(
+            *self.arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as process:
+            if delay is not None:
+                time.sleep(delay)
+                process.kill()
+            message, status = process.communicate()[1], process.returncode
+        is_kill = delay is not None or fault.startswith("kill")
+        assert status in (0, -signal.SIGKILL if is_kill else 1), (fault, status, message)
+        assert status != 1 or ("disk" in message and "damaged" not in message), (fault, message)
+        assay.run("check", STUDY)
+        allowed = {0: [self.after], 1: [self.before]}.get(status, [self.before, self.after])
+        assert packs.text(assay, STUDY) in allowed, (fault, delay, status)
+        if again:
+            shimmed(assay).run(*self.arguments)
+            assert "cut short" not in assay.run("check", STUDY).stdout
+            assert packs.text(assay, STUDY) == self.after, (fault, delay)
+        shutil.rmtree(assay.folder)
+        return status, 0
+
+
+def position(screen):
+    """How many items the screen has left behind, and so has called saved."""
+    shown = re.search(r"item (\d+) of", screen.lines[0])
+    return UNITS if "All done" in screen.text else int(shown[1]) - 1 if shown else 0
+
+
+def saved_labels(assay):
+    """In the order of the plan."""
+    lines = assay.export(STUDY)
+    labels = {line["id"]: [v["label"] for v in line["verdicts"]] for line in lines if line.get("verdicts")}
+    (plan,) = [line for line in lines if line.get("record") == "plan"]
+    return [label for entry in plan["entries"] for label in labels.get(entry["id"], [])]
+
+
+class ScreenJob(Job):
+    """A person who labels one item after another."""
+
+    def __init__(self, folder):
+        super().__init__(folder, for_saving)
+
+    def open(self, assay):
+        env = {name: value for name, value in assay.env.items() if name != "FAULT_HURRY"}
+        return Screen([BINARY, *self.arguments], cwd=assay.folder, env=env, rows=12, cols=70)
+
+    @staticmethod
+    def press(screen, keys):
+        """One key for each frame, for as long as the program lives."""
+        screen.wait_until(lambda s: FRAME_END in s.output or s.process.poll() is not None)
+        for key in keys:
+            seen = len(screen.output)
+            if screen.process.poll() is None:
+                screen.press(key)
+                screen.wait_until(
+                    lambda s, seen=seen: FRAME_END in s.output[seen:] or s.process.poll() is not None
+                )
+
+    def run_whole(self, assay):
+        with self.open(assay) as screen:
+            self.press(screen, "1" * UNITS)
+            screen.wait_for("All done")
+
+    def attempt(self, name, *, fault=None, delay=None, again=False):
+        """Only kills. With `delay` the kill comes after some key, at up to the time that one key takes."""
+        assay, rng = self.copy(name), random.Random(f"{fault} {delay}")
+        keys = rng.choices("123", k=UNITS if fault else rng.randint(1, UNITS))
+        with self.open(shimmed(assay, FAULT=fault) if fault else assay) as screen:
+            self.press(screen, keys if fault else keys[:-1])
+            if not fault:
+                screen.press(keys[-1])
+                time.sleep(delay / UNITS)
+            # A fault that is still to come is among the writes of closing the study.
+            status = screen.kill(signal.SIGTERM if fault else signal.SIGKILL)
+            acknowledged = position(screen)
+        assay.run("check", STUDY)
+        saved = saved_labels(assay)
+        assert len(saved) >= acknowledged, (fault, delay, acknowledged, saved)
+        assert saved == [LABELS[int(key) - 1] for key in keys[: len(saved)]], (fault, delay, keys, saved)
+        if again:
+            with self.open(assay) as screen:
+                screen.wait_for("All done" if len(saved) == UNITS else f"item {len(saved) + 1} of")
+        shutil.rmtree(assay.folder)
+        return status, acknowledged
+
+
+COMMANDS = {"import": for_import, "sweep": for_sweep, "merge": for_merge, "migration": for_migration}
