@@ -104,9 +104,11 @@ def test_pastes_and_unknown_sequences_run_no_command(table):
 
 
 def test_a_late_answer_changes_the_colours_and_types_nothing(start):
-    light = start(background="light").cell_of("toolkit").bg
-    dark = start(background="dark").cell_of("toolkit").bg
+    light = start(background=None, env={"ASSAY_THEME": "light"}).cell_of("toolkit").bg
+    dark = start(background=None, env={"ASSAY_THEME": "dark"}).cell_of("toolkit").bg
     assert dark < 244 < light
+    start(background="light").wait_until(lambda s: s.cell_of("toolkit").bg == light)
+    start(background="dark").wait_until(lambda s: s.cell_of("toolkit").bg == dark)
     screen = start(background=None)
     screen.type(f"\x1b]11;{BACKGROUNDS['light']}\x1b\\")
     screen.wait_until(lambda s: s.cell_of("toolkit").bg == light)
