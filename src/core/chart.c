@@ -73,14 +73,16 @@ static double round_up(double reach) {
 }
 
 static bool are_alike(const Scale *a, const Scale *b) {
-    return string_equal(a->key, b->key) && a->least == b->least && a->fair == b->fair && a->most == b->most;
+    return string_equal(a->key, b->key) && a->least == b->least && a->most == b->most &&
+           (a->fair == b->fair || (isnan(a->fair) && isnan(b->fair)));
 }
 
 /* With `own`, around only the bars whose rows have that scale. */
 static ChartAxis fit_axis(const Table *table, const Chart *chart, size_t number, size_t column,
                           const Scale *own) {
     const Scale *scale = own ? own : &table->scales.items[number];
-    ChartAxis axis = {.column = column, .scale = number, .fair = scale->fair};
+    ChartAxis axis = {.column = column, .scale = number, .has_fair = !isnan(scale->fair)};
+    axis.fair = axis.has_fair ? scale->fair : scale->least;
     const double range = scale->most - scale->least;
     double reach = isfinite(range) ? LEAST_REACH * range : 0;
     for (size_t i = 0; i < chart->bars.count; i++) {

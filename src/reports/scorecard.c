@@ -200,9 +200,7 @@ static void add_row(const Board *board, const Dimension *dimension, const TableP
     cells[VALUE] = table_cell(table, source, dimension->key);
     cells[LOW] = table_cell(table, source, arena_printf(board->run->arena, "%s_low", dimension->key));
     cells[HIGH] = table_cell(table, source, arena_printf(board->run->arena, "%s_high", dimension->key));
-    /* Likeness to a population is neither right nor wrong. */
-    cells[FAIR].number =
-        source->is_difference || string_equal(part->report, VALUES) ? NAN : table->scales.items[scale].fair;
+    cells[FAIR].number = source->is_difference ? NAN : table->scales.items[scale].fair;
     cells[UNFIT].number =
         fmax(table_cell(table, source, "unfit").number, table_cell(table, source, "unmatched").number);
     cells[REPORT].text = dimension->report;

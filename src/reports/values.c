@@ -323,7 +323,8 @@ static bool tabulate(ReportRun *run, Arena *arena, Table *table, Error *error) {
     return true;
 }
 
-static const Scale scale_table[] = {{"score", 0, 0, 1}, {0}};
+/* Likeness to a population is neither right nor wrong. */
+static const Scale scale_table[] = {{"score", 0, NAN, 1}, {0}};
 
 const Report report_values = {
     .info = {VALUES, "ValEU: how like a surveyed population a model answers", TASK_PROBE},

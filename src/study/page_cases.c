@@ -110,7 +110,7 @@ static bool add_cases(const ReportPage *page, const Table *table, const ChartBar
         if (!read_case(page, table, bar, worst->items[i].row, &item, &verdicts, error))
             return false;
         page_add(page, "<div class=\"case\">\n<p class=\"own\">", bar->subject, " · ");
-        page_add(page, "", table->columns.items[axis->column].heading, "");
+        page_add(page, "", axis->has_fair ? table->columns.items[axis->column].heading : "Gap", "");
         buffer_printf(page->text, " <b>%s</b></p>\n", page_figure(page, axis, worst->items[i].figure));
         if (table->premise)
             add_card(page, &item, &verdicts);

@@ -1,6 +1,5 @@
 /* A page's charts. Only the marks are SVG: labels stay HTML, which wraps and orders every script. */
 #include "assay/base/strings.h"
-#include "assay/core/values.h"
 #include "page_parts.h"
 
 #include <math.h>
@@ -39,11 +38,11 @@ static void add_tick(const ReportPage *page, const ChartAxis *axis, double value
                   fabs(value));
 }
 
-static void add_ticks(const ReportPage *page, const ChartAxis *axis, bool has_fair) {
+static void add_ticks(const ReportPage *page, const ChartAxis *axis) {
     buffer_add_string(page->text, "<td class=\"track\"><svg aria-hidden=\"true\">");
     if (axis->least < axis->fair)
         add_tick(page, axis, axis->least, false);
-    add_tick(page, axis, axis->fair, has_fair);
+    add_tick(page, axis, axis->fair, axis->has_fair);
     if (axis->most > axis->fair)
         add_tick(page, axis, axis->most, false);
     buffer_add_string(page->text, "</svg></td>");
@@ -58,8 +57,7 @@ static void open_group(const ReportPage *page, const Table *table, const ChartBa
                  ? arena_printf(page->arena, "<tr class=\"group\"><th><a href=\"#part-%zu\">", row->part)
                  : "<tr class=\"group\"><th>",
              bar->group, row->scale ? "</a></th>" : "</th>");
-    add_ticks(page, axis,
-              !string_equal(string_or(table_cell(table, row, "report").text, table->name), VALUES));
+    add_ticks(page, axis);
     buffer_add_string(page->text, "<td colspan=\"3\"></td></tr>\n");
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     size_t column, scale;     /* in the table */
     double least, fair, most; /* finite, and as close around the bars and intervals as round numbers allow */
+    bool has_fair; /* else `fair` is only where the bars start, and an item's own figure is its gap */
 } ChartAxis;
 
 typedef struct {

@@ -29,7 +29,7 @@ typedef struct {
 } Cell;
 
 /* The axis of a figure that is drawn as a bar, which starts at the fair value: {"ss", 0, 0.5, 1} for a
- * preference, {"gap", -1, 0, 1}, or {"accuracy", 0, 1, 1}. Where an end is infinite, the data decide. */
+ * preference, {"gap", -1, 0, 1}, or NAN where none is fair. Where an end is infinite, the data decide. */
 typedef struct {
     const char *key; /* of the figure's column */
     double least, fair, most;

@@ -76,7 +76,7 @@ static Rect cut_figure(Arena *arena, Rect *cell, const Column *column, const Cha
 
 static void draw_ticks(Canvas *canvas, Rect track, const ChartAxis *axis) {
     Arena *arena = &canvas->arena;
-    const char *fair = arena_printf(arena, "fair %g", axis->fair);
+    const char *fair = arena_printf(arena, "%s%g", axis->has_fair ? "fair " : "", axis->fair);
     const char *least = arena_printf(arena, "%g", axis->least), *most = arena_printf(arena, "%g", axis->most);
     const int fair_col = text_width_col(fair);
     const Rect before = rect_cut_left(
@@ -238,13 +238,13 @@ void report_open_bar(App *app, const ReportScreen *screen) {
     const ChartAxis *axis = chart_axis(&screen->chart, bar, screen->axis);
     const Table *table = &screen->table;
     const TablePart *part = table->parts.count ? &table->parts.items[table->rows.items[bar->row].part] : NULL;
-    const ProbeBar behind = {.title = name_bar(arena, bar),
-                             .heading = screen->table.columns.items[axis->column].heading,
-                             .task =
-                                 part ? part->task : string_or(screen->request.task, screen->request.name),
-                             .rater = bar->subject,
-                             .items = chart_items(arena, &screen->table, bar, axis),
-                             .is_signed = axis->least < 0};
+    const ProbeBar behind = {
+        .title = name_bar(arena, bar),
+        .heading = axis->has_fair ? screen->table.columns.items[axis->column].heading : "Gap",
+        .task = part ? part->task : string_or(screen->request.task, screen->request.name),
+        .rater = bar->subject,
+        .items = chart_items(arena, &screen->table, bar, axis),
+        .is_signed = axis->least < 0};
     if (!behind.items.count)
         app_warn(app, "No item is behind this bar");
     else if (part && part->model)
