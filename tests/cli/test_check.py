@@ -111,6 +111,16 @@ def test_a_wrong_index_is_named_and_the_advice_mends_it(assay, study, sql, index
     assert packs.text(assay, "mended.assay") == before
 
 
+def test_newer_work_is_brought_from_a_damaged_study_into_its_backup(assay, study):
+    assay.run("backup", STUDY, "b.assay")
+    packs.work(assay, STUDY, "a2", "spans", {"spans": []}, {"spans": []})
+    edit(assay, "UPDATE item_text SET meta = '{' WHERE item = 1")
+    assay.run("export", STUDY, "--where=-id:o1", "-o", "rest.jsonl")
+    assay.run("import", "b.assay", "rest.jsonl")
+    assay.run("check", "b.assay")
+    assert len(assay.verdicts("b.assay", "a2")) == 1 and assay.count("b.assay") == 3
+
+
 def test_a_ruined_page_a_cut_file_and_a_changed_schema_are_found(assay, study):
     with closing(sqlite3.connect(study)) as database:
         (page,) = database.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'verdict'").fetchone()
