@@ -199,7 +199,7 @@ static void add_option(Drafting *draft, size_t index, const Answers *answers, co
     for (size_t i = 0; i < answers->count; i++) {
         const Answer *answer = &answers->items[i];
         const bool is_chosen = answer->choice == (int32_t)index;
-        CardLine bar = {CARD_BAR, names->items[i], .share = NAN, .ink = i, .is_chosen = is_chosen};
+        CardLine bar = {CARD_BAR, names->items[i], .share = NAN, .ink = (unsigned)i, .is_chosen = is_chosen};
         bar.text = !is_chosen ? NULL : answer->are_likelihoods ? "◀ likeliest" : "◀ chosen";
         if (answer->numbers) {
             bar.share = answer->shares[index];

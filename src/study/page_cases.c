@@ -16,7 +16,7 @@ enum { TIES_READ = 200 };
 /* --- A probe's item --- */
 
 static void add_bar_line(const ReportPage *page, const Card *card, const CardLine *line) {
-    buffer_printf(page->text, "<div class=\"bar ink-%zu%s\"><span>", line->ink % 2,
+    buffer_printf(page->text, "<div class=\"bar ink-%u%s\"><span>", line->ink % 2,
                   line->is_chosen ? " chosen" : "");
     html_add_phrase(page->text, string_or(line->label, ""),
                     line->text && !line->is_chosen ? card->lang : NULL);

@@ -18,7 +18,7 @@ typedef struct {
     const char *label, *text, *figure;
     RangeList picked; /* the words of `text` that differ from its counterpart's */
     double share;     /* from 0 to 1; NAN draws no bar */
-    size_t ink;       /* tells the models, or the cultures, apart; from 0 */
+    unsigned ink;     /* tells the models, or the cultures, apart; from 0 */
     bool is_chosen;
 } CardLine;
 

@@ -11,23 +11,23 @@ typedef struct {
     ReportRequest request;
     bool is_of_probe;
     bool chooses_group; /* a probe's report starts out grouped by what its items have */
+    bool is_ready;
     int64_t mark_count; /* the workbench's, when the table was made */
     Stepper *stepper;
-    bool is_ready;
     const char *failure; /* in place of the table, or NULL */
     Table table;
 
-    Listing listing; /* of the table's rows, or of the chart's bars */
+    Listing listing;     /* of the table's rows, or of the chart's bars */
+    size_t first_figure; /* how many columns of figures are scrolled out to the left */
+    bool has_more;       /* to the right */
     bool wants_intervals;
-    size_t first_figure;  /* how many columns of figures are scrolled out to the left */
-    bool has_more;        /* to the right */
     ShownColumns visible; /* during a frame */
 
     Chart chart;
-    bool wants_table;
     size_t axis, first_axis; /* the one in hand, and the first in view */
     Rect axes;               /* where they were last drawn */
     int axis_col;            /* the width of each */
+    bool wants_table;
 } ReportScreen;
 
 /* report_chart.c */
