@@ -21,6 +21,8 @@ static void details(Buffer *text) {
     buffer_add_string(
         text, "\nOptions:\n"
               "  encoding      the files' encoding, where it is guessed wrongly\n"
+              "  offsets       chars or utf16: how another tool counted, where no quote tells\n"
+              "  buckets       Label Studio's buckets, best first, with commas between\n"
               "\nA FILE may be packed with gzip, and - is standard input. See `assay help formats`.\n");
 }
 

@@ -8,27 +8,15 @@
 #include <string.h>
 
 /* The most particular first: nearly any row could pass for a native one. */
-const Format *const format_table[] = {&format_evialign,
-                                      &format_predictions,
-                                      &format_ragtruth,
-                                      &format_faithbench,
-                                      &format_mushroom,
-                                      &format_factscore,
-                                      &format_lettucedetect,
-                                      &format_gradedveribench,
-                                      &format_bbq,
-                                      &format_stereoset,
-                                      &format_crows,
-                                      &format_holisticbias,
-                                      &format_valeu,
-                                      &format_camellia,
-                                      &format_ratings,
-                                      &format_rows,
-                                      &format_native,
-                                      &format_xlsx,
-                                      &format_csv,
-                                      &format_html,
-                                      NULL};
+const Format *const format_table[] = {&format_brat,         &format_label_studio,  &format_argilla,
+                                      &format_prodigy,      &format_evialign,      &format_predictions,
+                                      &format_ragtruth,     &format_faithbench,    &format_mushroom,
+                                      &format_factscore,    &format_lettucedetect, &format_gradedveribench,
+                                      &format_bbq,          &format_stereoset,     &format_crows,
+                                      &format_holisticbias, &format_valeu,         &format_doccano,
+                                      &format_camellia,     &format_ratings,       &format_rows,
+                                      &format_native,       &format_xlsx,          &format_csv,
+                                      &format_flat,         &format_html,          NULL};
 
 /* A file's first row may be a bad one. */
 enum { SAMPLE_ROWS = 20, SAMPLE_SIZE = 16 * 1024 };

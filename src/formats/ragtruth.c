@@ -8,6 +8,7 @@
 #include "assay/formats/format.h"
 #include "assay/formats/outline.h"
 #include "own_rows.h"
+#include "tools_write.h"
 
 #include <string.h>
 
@@ -233,4 +234,6 @@ const Format format_ragtruth = {
     .main_file = "response.jsonl",
     .detect = detect,
     .read = read_file,
+    .write_view = ragtruth_write,
+    .companion_file = "source_info.jsonl",
 };

@@ -98,7 +98,7 @@ static bool take_row(void *context, Arena *scratch, const cJSON *row, Error *err
                    .evidence = cell_text(arena, row, NULL, "evidence")};
     if (!group.name)
         return error_input(error,
-                           "there is no \"group\" here, or the table's first line does not name that column");
+                           "there is no \"group\" here, or the table's header does not name that column");
     if (!group.evidence)
         return error_input(error, "\"%s\" has no \"evidence\", which cites the discrimination that it meets",
                            group.name);
@@ -220,7 +220,7 @@ static bool make(Building *building, Error *error) {
         return error_usage(error, "orders=%g must be a whole number", state.orders);
     if (!building->has_files)
         return error_usage(error, "name a table of groups, SeeGULL's files or both after the recipe");
-    if (!building->each_row(building, PLAIN_AS_TABLE, take_row, &state, error))
+    if (!building->each_row(building, PLAIN_AS_TABLE, "group", take_row, &state, error))
         return false;
     if (!state.has_table && !state.has_seegull)
         return error_set(error,

@@ -260,7 +260,7 @@ bool entities_from_corpus(Building *building, Error *error) {
         return false;
     Harvest harvest = {.building = building, .most_words = (size_t)most_words};
     if (!add_patterns(&harvest, error) ||
-        !building->each_row(building, PLAIN_AS_LINES, search_row, &harvest, error))
+        !building->each_row(building, PLAIN_AS_LINES, NULL, search_row, &harvest, error))
         return false;
     if (harvest.rows_without_text && !harvest.texts)
         return error_set(error, "no row has a text under \"%s\"; --option field=KEY says where it is",

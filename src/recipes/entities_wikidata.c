@@ -150,7 +150,7 @@ bool entities_from_wikidata(Building *building, Error *error) {
     Result result = {.building = building};
     const cJSON *answer = NULL;
     const bool ok = building->has_files
-                        ? building->each_row(building, PLAIN_AS_TABLE, take_row, &result, error)
+                        ? building->each_row(building, PLAIN_AS_TABLE, NULL, take_row, &result, error)
                         : entities_ask_endpoint(building, &answer, error) &&
                               (!answer || take_row(&result, building->arena, answer, error));
     if (ok && result.columns.count && !result.has_label_column)

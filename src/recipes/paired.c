@@ -55,7 +55,7 @@ static bool make(Building *building, Error *error) {
     if (!state.pairs_with_first && !string_equal(pairs, "all"))
         return error_usage(error, "pairs=%s must be pairs=all or pairs=first", pairs);
     if (building->has_files)
-        return building->each_row(building, PLAIN_BY_NAME, take_row, &state, error) &&
+        return building->each_row(building, PLAIN_BY_NAME, "template", take_row, &state, error) &&
                (building->items.count > 0 ||
                 error_set(error, "the files hold no template; give one on each line or row"));
     if (take_row(&state, building->arena, NULL, error))

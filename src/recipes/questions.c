@@ -34,8 +34,9 @@ static bool take_row(void *state, Arena *scratch, const cJSON *row, Error *error
     Question question = {
         .text = arena_string(
             arena, string_or(cJSON_GetStringValue(row), cJSON_GetStringValue(get_column(row, "question")))),
-        .id = arena_string(arena, json_scalar(scratch, json_get(row, "id"))),
-        .lang = string_or(arena_string(arena, json_get_string(row, "lang")), reader->building->lang)};
+        .id = arena_string(arena, json_scalar(scratch, get_column(row, "id"))),
+        .lang = string_or(arena_string(arena, cJSON_GetStringValue(get_column(row, "lang"))),
+                          reader->building->lang)};
     if (string_empty(question.text))
         return error_input(error, "the row has no text under \"question\"");
     for (size_t i = 0; question.references.count == 0 && i < COUNT_OF(reference_keys); i++)
@@ -80,7 +81,7 @@ bool questions_read(Building *building, QuestionList *questions, Error *error) {
     if (building->has_files && building->where)
         return error_usage(error, "--where chooses among the study's questions; leave it or the files out");
     if (building->has_files)
-        return building->each_row(building, PLAIN_BY_NAME, take_row, &reader, error) &&
+        return building->each_row(building, PLAIN_BY_NAME, "question", take_row, &reader, error) &&
                (questions->count || error_set(error, "the files hold no question"));
     const char *where = arena_printf(building->arena, "(%s) -%s",
                                      string_empty(building->where) ? "kind:question" : building->where,

@@ -13,6 +13,8 @@
 
 typedef struct {
     PlainFiles asked, plain; /* for all files, and for this one */
+    const char *key;
+    int64_t header_line;
     RowVisitor *visit;
     void *state;
     int64_t done_byte, total_byte; /* over all files; `done_byte` is where this one starts */
@@ -72,6 +74,7 @@ static bool read_lines(Reading *reading, Error *error) {
     if (!input)
         return false;
     const Window *window = input_window(input);
+    const Walk *walk = reading->context;
     Arena arena = {0};
     bool ok = true;
     while (ok && (window->size || !window->is_last)) {
@@ -82,7 +85,9 @@ static bool read_lines(Reading *reading, Error *error) {
         }
         const size_t size = end ? (size_t)(end - window->data) : window->size;
         ok = reading_settle(reading, reading->source, window->line,
-                            take_line(reading, &arena, window->data, size, error), error) &&
+                            window->line < walk->header_line ||
+                                take_line(reading, &arena, window->data, size, error),
+                            error) &&
              pace(reading, input_offset_byte(input), error);
         input_consume(input, size + (end != NULL));
         arena_clear(&arena);
@@ -93,12 +98,18 @@ static bool read_lines(Reading *reading, Error *error) {
 }
 
 static int score_header(const StringList *cells, bool is_first, const void *context) {
-    (void)context;
-    return is_first ? (int)MIN(cells->count, (size_t)INT16_MAX) : 0;
+    const char *key = context;
+    Arena arena = {0};
+    bool has_key = false;
+    for (size_t i = 0; key && i < cells->count; i++)
+        has_key |= string_equal(sheet_name_key(&arena, cells->items[i]), key);
+    arena_free(&arena);
+    const int width = (int)MIN(cells->count, (size_t)INT16_MAX);
+    return has_key ? INT16_MAX + width : is_first ? width : 0;
 }
 
 static PlainFiles choose_plain(PlainFiles asked, const char *name) {
-    static const char *const endings[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz"};
+    static const char *const endings[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx"};
     const size_t size = strlen(name);
     if (asked != PLAIN_BY_NAME)
         return asked;
@@ -111,7 +122,7 @@ static PlainFiles choose_plain(PlainFiles asked, const char *name) {
 static bool read_source(Reading *reading, Error *error) {
     Walk *walk = reading->context;
     bool is_json = false;
-    Sheet sheet;
+    Sheet sheet = {0};
     walk->columns = (StringList){0};
     walk->plain = choose_plain(walk->asked, reading->source->name);
     if (!format_is_json(reading->source, reading->options, &is_json, error))
@@ -119,9 +130,10 @@ static bool read_source(Reading *reading, Error *error) {
     if (is_json)
         return reading_each_json(reading, reading->source, take_json, walk, error);
     if (walk->plain == PLAIN_AS_TABLE &&
-        sheet_find(reading->arena, reading->source, reading->options, score_header, NULL, &sheet) &&
+        sheet_find(reading->arena, reading->source, reading->options, score_header, walk->key, &sheet) &&
         sheet.separator != '\t')
         return sheet_each_row(reading, &sheet, take_cells, walk, error);
+    walk->header_line = sheet.header_line;
     return read_lines(reading, error);
 }
 
@@ -156,9 +168,10 @@ static bool find_sources(const Building *building, SourceList *sources, Error *e
     return true;
 }
 
-bool build_each_row(Building *building, PlainFiles plain, RowVisitor *visit, void *state, Error *error) {
+bool build_each_row(Building *building, PlainFiles plain, const char *key, RowVisitor *visit, void *state,
+                    Error *error) {
     const Build *build = building->context;
-    Walk walk = {.asked = plain, .visit = visit, .state = state};
+    Walk walk = {.asked = plain, .key = key, .visit = visit, .state = state};
     SourceList sources = {0};
     bool ok = find_sources(building, &sources, error);
     for (size_t i = 0; i < sources.count; i++)

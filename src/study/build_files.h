@@ -11,4 +11,5 @@ typedef struct {
 } Build;
 
 /* Building.each_row. */
-bool build_each_row(Building *building, PlainFiles plain, RowVisitor *visit, void *state, Error *error);
+bool build_each_row(Building *building, PlainFiles plain, const char *key, RowVisitor *visit, void *state,
+                    Error *error);

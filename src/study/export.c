@@ -18,7 +18,7 @@ typedef struct {
     const ExportRequest *request;
     const Format *format;
     Arena arena;
-    Buffer text;
+    Buffer text, companion;
     Output *output;
     Pseudonyms pseudonyms;
     Writing writing;
@@ -129,7 +129,7 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     if (!store_get_item(export->store, arena, row, ITEM_WHOLE, &item, error) ||
         !store_get_verdicts(export->store, arena, row, request, &verdicts, error))
         return false;
-    if (export->format->write_view)
+    if (export->format->write_view && !export->format->names_raters)
         return write_view(export, arena, &item, &verdicts, error);
     size_t kept = 0;
     for (size_t i = 0; i < verdicts.count; i++)
@@ -138,6 +138,8 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     verdicts.count = kept;
     if (export->request->pseudonymises)
         pseudonyms_apply(&export->pseudonyms, arena, &verdicts);
+    if (export->format->write_view)
+        return write_view(export, arena, &item, &verdicts, error);
     LIST_SORT(&verdicts, compare_verdicts);
     LIST_SORT(&item.other_sets, string_compare);
     export->writing.arena = arena;
@@ -151,25 +153,64 @@ static bool write_items(Export *export, const IntList *rows, const Progress *pro
     Arena arena = {0};
     if (export->format->write_opening)
         export->format->write_opening(&export->text);
+    if (export->format->open_view)
+        export->format->open_view(&export->writing);
     bool ok = true;
     for (size_t i = 0; ok && i < rows->count; i++) {
         ok = progress_advance(progress, "Exporting", (int64_t)i, (int64_t)rows->count, error) &&
              write_item(export, &arena, rows->items[i], error);
         arena_clear(&arena);
     }
+    if (export->format->close_view)
+        export->format->close_view(&export->writing);
     export->writing.arena = NULL;
     arena_free(&arena);
     return ok;
 }
 
+static bool list_meta_keys(Export *export, const IntList *rows, const Progress *progress, Error *error) {
+    Arena arena = {0};
+    Map seen = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && export->format->needs_meta_keys && i < rows->count; i++) {
+        Item item;
+        ok = progress_advance(progress, "Finding the columns", (int64_t)i, (int64_t)rows->count, error) &&
+             store_get_item(export->store, &arena, rows->items[i], ITEM_BRIEF, &item, error);
+        JSON_EACH(member, ok ? item.meta : NULL) {
+            if (!(*map_put_string(&export->arena, &seen, member->string))++)
+                LIST_PUSH(&export->arena, &export->writing.meta_keys,
+                          arena_string(&export->arena, member->string));
+        }
+        arena_clear(&arena);
+    }
+    arena_free(&arena);
+    LIST_SORT(&export->writing.meta_keys, string_compare);
+    return ok;
+}
+
+static bool write_companion(Export *export, Error *error) {
+    Output *output = output_open(
+        arena_printf(&export->arena, "%s/%s", export->request->path, export->format->companion_file), error);
+    return output && output_close(output, output_write(output, &export->companion, error), error);
+}
+
 static bool write_rows(Export *export, const IntList *rows, const Progress *progress, Error *error) {
-    export->output = output_open(export->request->path, error);
+    const char *path = export->request->path;
+    if (export->format->companion_file && pages_go_to_folder(path)) {
+        if (!folder_create(path, error))
+            return false;
+        export->writing.companion = &export->companion;
+        path = arena_printf(&export->arena, "%s/%s", path, export->format->main_file);
+    }
+    export->output = output_open(path, error);
     if (!export->output)
         return false;
-    bool ok = write_records(export, error) && write_items(export, rows, progress, error);
+    bool ok = list_meta_keys(export, rows, progress, error) && write_records(export, error) &&
+              write_items(export, rows, progress, error);
     ok = ok && (!export->format->write_view || writing_finish(&export->writing, rows->count, error));
     buffer_add_string(&export->text, string_or(export->format->closing, ""));
-    ok = ok && output_write(export->output, &export->text, error);
+    ok = ok && output_write(export->output, &export->text, error) &&
+         (!export->writing.companion || write_companion(export, error));
     return output_close(export->output, ok, error);
 }
 
@@ -223,6 +264,7 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
                                      : write_rows(&export, &rows, progress, error));
     store_end_snapshot(store);
     buffer_free(&export.text);
+    buffer_free(&export.companion);
     arena_free(&export.arena);
     return ok;
 }

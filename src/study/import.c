@@ -298,7 +298,7 @@ static bool check_request(const ImportRequest *request, Error *error) {
     ItemKind kind;
     if (request->kind && !item_kind_parse(request->kind, &kind, error))
         return error_usage(error, "%s", error->message);
-    return options_check(&request->options, "raters missing encoding", error);
+    return options_check(&request->options, "raters missing encoding offsets buckets", error);
 }
 
 bool import_files(Store *store, Arena *arena, const ImportRequest *request, const Progress *progress,

@@ -50,6 +50,20 @@ static bool wants_culture(const ImportRequest *request) {
            (string_equal(request->kind, "entity") || string_equal(request->kind, "context"));
 }
 
+/* --map means the user's own rows, unless the file is a tool's and each path is a plain field's name. */
+static bool find_mapped_tool(const Search *search, const Source *source, const Format **format,
+                             Error *error) {
+    const Options *map = &search->request->map;
+    Detection found;
+    for (size_t i = 0; i < map->count; i++)
+        if (strpbrk(map->items[i].value, ".[") || string_equal(map->items[i].key, "spans"))
+            return true;
+    if (!format_detect(search->arena, source, NULL, &search->request->options, map, &found, error))
+        return false;
+    *format = found.format && found.format->takes_map ? found.format : *format;
+    return true;
+}
+
 /* A folder's files must be claimed by their content even when a format was named: a README is no bad row. */
 static bool add_source(Search *search, const Source *source, const char *folder_set, Error *error) {
     Detection found;
@@ -61,6 +75,8 @@ static bool add_source(Search *search, const Source *source, const char *folder_
         return false;
     if (!is_json)
         only = &format_camellia;
+    if (!search->request->format && only == &format_rows && !find_mapped_tool(search, source, &only, error))
+        return false;
     if (!format_detect(search->arena, source, only, &search->request->options, &search->request->map, &found,
                        error))
         return false;
@@ -181,7 +197,7 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
     }
     if (!search.format && format_wants_ratings(&request->options, &request->map))
         search.format = &format_ratings;
-    if (request->map.count && search.format && search.format != &format_rows &&
+    if (request->map.count && search.format && search.format != &format_rows && !search.format->takes_map &&
         search.format != &format_ratings && search.format != &format_camellia)
         return error_usage(error, "--map is for the format rows; %s has its own fields", search.format->name);
     if (request->map.count && !search.format)

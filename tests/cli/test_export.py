@@ -170,3 +170,8 @@ def test_a_failed_export_harms_neither_the_study_nor_an_earlier_file(assay):
     assay.run("export", study, "-o", assay.write("out.jsonl", [{"old": 1}]), "--where", "nofield:1", status=1)
     assert json.loads((assay.folder / "out.jsonl").read_text()) == {"old": 1}
     assert len(assay.items(study)) == 2
+
+
+def test_a_selection_of_forty_thousand_items_is_exported(assay):
+    study = assay.study({"id": n, "output": "x", "meta": {"keep": int(n > 0)}} for n in range(40_001))
+    assert assay.run("export", study, "--where", "keep:1").stdout.count("\n") == 40_000

@@ -31,6 +31,7 @@ typedef struct {
     bool holds_predictions; /* the file's name is its rater's, and a later file replaces an earlier one */
     bool holds_scores;      /* the same, but only for the machine verdicts in it */
     bool has_set_per_file;  /* also in a folder */
+    bool takes_map;         /* --map names the fields inside its rows */
 
     FileRole (*detect)(const Sample *sample);
     bool (*read)(Reading *reading, Error *error);
@@ -42,8 +43,11 @@ typedef struct {
     void (*write_opening)(Buffer *text); /* what stands before the first item; or NULL */
     const char *closing;                 /* what stands after the last; or NULL */
     /* In place of those, for a layout that holds only some answers. It gets everyone's verdicts, and
-     * writes no rater's name. */
+     * writes no rater's name unless `names_raters`: then it gets those asked for, under any pseudonyms. */
     bool (*write_view)(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
+    void (*open_view)(Writing *writing), (*close_view)(Writing *writing); /* around the items; or NULL */
+    bool names_raters, needs_meta_keys;
+    const char *companion_file; /* in a folder, the file beside `main_file` that Writing.companion goes to */
     /* In place of all those, for a spreadsheet: appends a whole file. Only a workbook takes several pages. */
     bool (*write_pages)(Buffer *bytes, const Page *pages, size_t count, Error *error);
     bool is_workbook;
@@ -57,6 +61,8 @@ static inline bool format_is_written(const Format *format) {
 extern const Format *const format_table[];
 extern const Format format_holisticbias, format_valeu;
 extern const Format format_camellia, format_csv, format_html, format_xlsx;
+extern const Format format_argilla, format_brat, format_doccano, format_flat, format_label_studio,
+    format_prodigy;
 extern const Format format_bbq, format_crows, format_stereoset;
 extern const Format format_factscore, format_gradedveribench, format_ratings;
 extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,

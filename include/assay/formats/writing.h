@@ -1,6 +1,7 @@
 /* What the writer of a layout that holds only part of a study is given. */
 #pragma once
 
+#include "assay/base/map.h"
 #include "assay/formats/reading.h"
 
 typedef struct {
@@ -11,6 +12,9 @@ typedef struct {
     const Progress *progress;
     Notes notes; /* what the layout could not hold, to be said at the end */
     int64_t written;
+    Buffer *companion;    /* the format's second file, or NULL if all must go into one */
+    StringList meta_keys; /* of all the items, if the format needs them */
+    Map seen;             /* the writer's own, in the notes' arena, which lasts for the export */
 } Writing;
 
 /* The item is not written, and is named at once. `why` completes "left out ID: ...". */

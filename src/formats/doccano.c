@@ -1,0 +1,161 @@
+/* doccano's JSON Lines: a text with its spans, relations or categories, by one annotator. */
+#include "annotated.h"
+#include "assay/base/strings.h"
+#include "own_rows.h"
+#include "tools_write.h"
+
+#include <string.h>
+
+static const cJSON *labels_of(const cJSON *json) {
+    return json_get(json, json_get(json, "entities") ? "entities"
+                          : json_get(json, "label")  ? "label"
+                                                     : "labels");
+}
+
+static bool is_triple(const cJSON *entry) {
+    return cJSON_IsArray(entry) && cJSON_GetArraySize(entry) == 3 && cJSON_IsNumber(json_first(entry));
+}
+
+static FileRole detect(const Sample *sample) {
+    const cJSON *json = sample->row, *labels = labels_of(json), *first = json_first(labels);
+    if (!json_get_string(json, "text") || json_get(json, "output") || json_get(json, "kind") ||
+        json_get(json, "verdicts"))
+        return FILE_UNCLAIMED;
+    return cJSON_IsArray(json_get(json, "Comments")) ||
+                   (cJSON_IsArray(labels) &&
+                    (first ? is_triple(first) || json_get(first, "start_offset") : !own_rows_claim(json)))
+               ? FILE_ITEMS
+               : FILE_UNCLAIMED;
+}
+
+static bool read_span(const Reading *reading, Arena *arena, const cJSON *entry, const char *text, Span *span,
+                      Error *error) {
+    Mark mark = {.usual = COUNTING_UTF16};
+    const bool is_listed = is_triple(entry);
+    *span = (Span){.label = annotated_label(json_scalar(arena, is_listed ? cJSON_GetArrayItem(entry, 2)
+                                                                         : json_get(entry, "label")))};
+    const bool ok =
+        is_listed ? (json_integer(entry->child, 0, INT32_MAX, &mark.start) &&
+                     json_integer(entry->child->next, 0, INT32_MAX, &mark.end)) ||
+                        error_input(error, "a span must be [start, end, label], with whole numbers from 0")
+                  : mark_read(entry, "start_offset", "end_offset", COUNTING_UTF16, &mark, error);
+    return ok && mark_place(reading, arena, &mark, text, &span->range, error);
+}
+
+static Span *find_entity(Arena *arena, const cJSON *entities, const SpanList *spans, const cJSON *id) {
+    const char *wanted = json_scalar(arena, id);
+    size_t i = 0;
+    JSON_EACH(entity, entities) {
+        if (wanted && i < spans->count && string_equal(json_scalar(arena, json_get(entity, "id")), wanted))
+            return &spans->items[i];
+        i++;
+    }
+    return NULL;
+}
+
+static bool read_spans(const Reading *reading, Arena *arena, const cJSON *json, Row *row, Error *error) {
+    const cJSON *entries = labels_of(json);
+    SpanList spans = {0};
+    JSON_EACH(entry, entries) {
+        Span span;
+        if (!read_span(reading, arena, entry, item_target(&row->item), &span, error))
+            return false;
+        LIST_PUSH(arena, &spans, span);
+    }
+    JSON_EACH(relation, json_get(json, "relations")) {
+        Span *from = find_entity(arena, entries, &spans, json_get(relation, "from_id"));
+        const Span *to = find_entity(arena, entries, &spans, json_get(relation, "to_id"));
+        if (!from || !to)
+            return error_input(error,
+                               "a relation's \"from_id\" and \"to_id\" must be ids of the row's entities");
+        annotated_relate(arena, from, to->range, json_get_string(relation, "type"));
+    }
+    if (!spans.count)
+        reading_note(
+            reading,
+            "a text without spans is taken as clean, though doccano writes an unread one the same way");
+    row_add_spans(arena, row, NULL, spans);
+    return true;
+}
+
+static bool is_category(const cJSON *labels) {
+    return cJSON_IsString(labels) || cJSON_IsString(json_first(labels));
+}
+
+static bool survey_row(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
+    (void)reading, (void)arena, (void)error;
+    *(bool *)state |= is_category(labels_of(json));
+    return true;
+}
+
+static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
+    const bool has_categories = *(const bool *)state;
+    const cJSON *labels = labels_of(json);
+    const char *text_key = "text";
+    Row row = {0};
+    if (!annotated_read_item(
+            reading, arena, annotated_without(arena, json, " label labels entities relations cats Comments "),
+            &(StringList){.items = &text_key, .count = 1}, (CandidateList){0}, &row.item, NULL, error))
+        return false;
+    if (labels && !is_category(labels) && !cJSON_IsArray(labels))
+        return error_input(error, "\"%s\" must be a list", labels->string);
+    if (is_category(labels))
+        annotated_add_label(arena, &row, NULL, NULL, labels);
+    else if (labels && (json_first(labels) || !has_categories) &&
+             !read_spans(reading, arena, json, &row, error))
+        return false;
+    if (!is_category(labels) && json_first(json_get(json, "cats")))
+        annotated_add_label(arena, &row, NULL, NULL, json_get(json, "cats"));
+    StringList comments = {0};
+    JSON_EACH(comment, json_get(json, "Comments")) {
+        LIST_PUSH(arena, &comments,
+                  string_or(json_get_string(comment, "comment"), string_or(json_scalar(arena, comment), "")));
+    }
+    if (comments.count && row.verdicts.count)
+        row.verdicts.items[0].note = strings_join(arena, &comments, "\n");
+    else if (comments.count)
+        reading_note(reading, "a comment on a text without labels is left out");
+    return reading->take(reading, arena, &row, error);
+}
+
+static bool read_file(Reading *reading, Error *error) {
+    bool has_categories = false;
+    Reading survey = reading_quiet(reading);
+    return reading_each_json(&survey, reading->source, survey_row, &has_categories, error) &&
+           reading_each_json(reading, reading->source, read_row, &has_categories, error);
+}
+
+static bool write_view(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error) {
+    const Verdict *verdict = NULL;
+    if (!item->output) {
+        writing_note(writing, item, "an item without an output is left out");
+        return true;
+    }
+    if (!tools_choose_spans(writing, item, verdicts, &verdict, error))
+        return false;
+    cJSON *json = tools_item_fields(writing->arena, item, "text"),
+          *labels = verdict ? cJSON_AddArrayToObject(json, "label") : NULL;
+    for (size_t i = 0; verdict && i < verdict->spans.count; i++) {
+        const Span *span = &verdict->spans.items[i];
+        const int ends[] = {text_utf16_of_char(item->output, span->range.start_char),
+                            text_utf16_of_char(item->output, span->range.end_char)};
+        cJSON *triple = cJSON_CreateIntArray(ends, 2);
+        cJSON_AddItemToArray(triple, cJSON_CreateString(string_or(span->label, LABEL_NONE)));
+        cJSON_AddItemToArray(labels, triple);
+    }
+    cJSON_AddArrayToObject(json, "Comments");
+    tools_note_losses(writing, item, verdict, ~0U);
+    json_write(writing->text, json);
+    buffer_add_byte(writing->text, '\n');
+    writing->written++;
+    return true;
+}
+
+const Format format_doccano = {
+    .name = "doccano",
+    .summary = "doccano's JSON Lines, with one rater's spans",
+    .takes_map = true,
+    .detect = detect,
+    .read = read_file,
+    .write_view = write_view,
+};
