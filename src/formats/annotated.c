@@ -24,11 +24,11 @@ static const char *choose_text(const Reading *reading, Arena *arena, const cJSON
     JSON_EACH(member, fields) {
         const Field usual = field_of_column(arena, member->string);
         const bool is_marked = marked && strings_contain(marked, member->string);
+        has_usual |= usual == field;
         if (!cJSON_IsString(member))
             continue;
         if (usual == field && is_marked)
             return member->string;
-        has_usual |= usual == field;
         /* Marks in a context may be the evidence for those in a field with a name of its own. */
         if (is_marked && (!chosen || field_of_column(arena, chosen) != FIELD_COUNT))
             chosen = member->string;
@@ -37,6 +37,8 @@ static const char *choose_text(const Reading *reading, Arena *arena, const cJSON
     }
     if (chosen || has_usual)
         return chosen;
+    if (marked && marked->count)
+        return marked->items[0];
     if (json_get_string(fields, "text"))
         return "text";
     if (longest)

@@ -123,7 +123,7 @@ static void read_remark(Document *document, const Line *line) {
     }
     Span *span = &document->spans.items[*place];
     if (kind == '#') {
-        span->note = line->tail;
+        span->note = string_trim(arena, line->tail);
     } else if (strchr("AMN", kind)) {
         annotated_append(arena, span, "attributes",
                          cJSON_CreateString(
@@ -169,10 +169,9 @@ static bool read_line(Document *document, char *text, int pass, Error *error) {
 
 static bool read_lines(Document *document, const char *lines, int pass, Error *error) {
     Reading *reading = document->reading;
-    char *rest = string_empty(lines) ? NULL : arena_string(reading->arena, lines);
+    char *rest = arena_string(reading->arena, string_replace(reading->arena, lines, "\r\n", "\n"));
     for (reading->line = 1; rest; reading->line++) {
-        char *line = strsep(&rest, "\n");
-        line[strcspn(line, "\r")] = '\0';
+        char *line = strsep(&rest, "\r\n");
         const size_t before = document->spans.count;
         const bool ok = !line[strspn(line, " \t")] || read_line(document, line, pass, error);
         document->spans.count = ok ? document->spans.count : before;

@@ -12,11 +12,9 @@ static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row;
     const bool is_answered =
         is_answer(json, "accept") || is_answer(json, "reject") || is_answer(json, "ignore");
-    return json_get_string(json, "text") &&
-                   (json_get(json, "_input_hash") || json_get(json, "_task_hash") ||
-                    (is_answered && (json_get(json, "spans") || json_get(json, "accept"))))
-               ? FILE_ITEMS
-               : FILE_UNCLAIMED;
+    const bool has_answer =
+        is_answered && json_get(json, "text") && (json_get(json, "spans") || json_get(json, "accept"));
+    return has_answer || json_get(json, "_input_hash") ? FILE_ITEMS : FILE_UNCLAIMED;
 }
 
 /* A span without offsets has its first and its last token. */

@@ -88,6 +88,7 @@ def test_a_known_drift_is_repaired_and_reported(assay, text, start, said):
             [],
             'tool.jsonl:1: span 2-6 covers "The " but quotes "Oslo"',
         ),
+        ({"_input_hash": 1, "info": "title", "spans": [], "answer": "accept"}, [], "no text to judge"),
         ({"annotations": []}, ["--format", "label-studio"], 'no "data"'),
         (
             {"text": "a", "annotation_id": 1, "label": [{"start": 0, "end": 1, "labels": ["x"]}]},
@@ -273,8 +274,9 @@ def brat(assay, name, text, lines):
 def test_brat_with_crlf_pieces_events_and_notes(assay, mark, shift):
     text = "Ferries\r\nleave north and south Oslo."
     a, b, c, d, e, f = (offset + shift for offset in (8, 13, 14, 19, 30, 34))
-    lines = f"A1\tLate E1\r\nE1\tGo:T1 From:T2\r\nT1\tGo {a} {b}\tleave\r\nT2\tplace {c} {d};{e} {f}\tnorth Oslo\r\n"
-    brat(assay, "a", mark + text, lines + "#1\tAnnotatorNotes T1\tdaily\r\n")
+    lines = f"A1\tLate E1\r\nE1\tGo:T1 From:T2\r\nT1\tGo {a} {b}\tleave\r"
+    lines += f"T2\tplace {c} {d};{e} {f}\tnorth Oslo\r\n"
+    brat(assay, "a", mark + text, lines + "#1\tAnnotatorNotes T1\tdaily \r\n")
     brat(assay, "b", "question,answer\nnothing,here\n", "")
     assert "passed over" not in assay.run("import", "s.assay", "docs").stderr
     first, second = assay.items("s.assay")
