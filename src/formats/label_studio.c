@@ -359,5 +359,5 @@ const Format format_label_studio = {
     .read = read_file,
     .open_view = label_studio_open,
     .write_view = label_studio_write,
-    .close_view = label_studio_close,
+    .closing = "\n]\n",
 };

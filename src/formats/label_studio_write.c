@@ -211,7 +211,3 @@ bool label_studio_write(Writing *writing, const Item *item, const VerdictList *v
 void label_studio_open(Writing *writing) {
     buffer_add_byte(writing->text, '[');
 }
-
-void label_studio_close(Writing *writing) {
-    buffer_add_string(writing->text, "\n]\n");
-}

@@ -26,5 +26,4 @@ cJSON *tools_append_object(cJSON *array);
 
 void label_studio_open(Writing *writing);
 bool label_studio_write(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
-void label_studio_close(Writing *writing);
 bool ragtruth_write(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);

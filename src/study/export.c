@@ -161,8 +161,6 @@ static bool write_items(Export *export, const IntList *rows, const Progress *pro
              write_item(export, &arena, rows->items[i], error);
         arena_clear(&arena);
     }
-    if (export->format->close_view)
-        export->format->close_view(&export->writing);
     export->writing.arena = NULL;
     arena_free(&arena);
     return ok;

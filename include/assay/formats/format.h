@@ -45,7 +45,7 @@ typedef struct {
     /* In place of those, for a layout that holds only some answers. It gets everyone's verdicts, and
      * writes no rater's name unless `names_raters`: then it gets those asked for, under any pseudonyms. */
     bool (*write_view)(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
-    void (*open_view)(Writing *writing), (*close_view)(Writing *writing); /* around the items; or NULL */
+    void (*open_view)(Writing *writing); /* before the first item; or NULL */
     bool names_raters, needs_meta_keys;
     const char *companion_file; /* in a folder, the file beside `main_file` that Writing.companion goes to */
     /* In place of all those, for a spreadsheet: appends a whole file. Only a workbook takes several pages. */
