@@ -145,7 +145,7 @@ def test_where_chooses_items_and_rater_chooses_verdicts(assay):
     assert [line["record"] for line in lines if "record" in line] == ["plan"]
     assert {v["rater"] for v in lines[1]["verdicts"] + lines[1]["history"]} == {"a1", "a2"}
     assert '"mine"' in assay.run("export", study, "--rater", "mien", status=1).stderr
-    assert "native" in assay.run("export", study, "--format", "ragtruth", status=2).stderr
+    assert "native" in assay.run("export", study, "--format", "mushroom", status=2).stderr
 
 
 def test_where_an_export_can_go(assay):
