@@ -43,7 +43,7 @@ static bool settle_llm(const Settling *settling, const char *model, Checker *che
 
 static bool settle(const Settling *settling, const char *model, Checker *checker) {
     static const char *const keys[] = {[BY_RULES] = "task premise_words threshold",
-                                       [BY_NLI] = "task premise_words threshold " ENTAILMENT_OPTIONS,
+                                       [BY_NLI] = ("task premise_words threshold " ENTAILMENT_OPTIONS),
                                        [BY_LLM] = "task premise_words split facts"};
     const Method method = !model ? BY_RULES : llm_is_endpoint(model) ? BY_LLM : BY_NLI;
     *checker = (Checker){.method = method,

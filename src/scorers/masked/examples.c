@@ -23,10 +23,10 @@ typedef struct {
     Random random;
     PassList passes;
     LIST(Purpose) purposes; /* [passes] */
-    Example head;
     LIST(Probe) probes;
     LIST(int32_t) sentences; /* [rows] */
     Buffer states;           /* [rows][width] */
+    Example head;            /* last, since it ends in a flexible array */
 } Maker;
 
 static Range range_of(const Maker *maker, const Target *target) {

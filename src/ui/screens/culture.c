@@ -280,7 +280,7 @@ static const char *describe(void *state, Arena *arena, const Verdict *verdict) {
 #define MASK_MOTION(name, keys, label, help, motion)                                                         \
     {                                                                                                        \
         (name), (keys), (label), (help), .run = move, .available = is_masking, .argument = (motion),         \
-                                         .cap = (label) ? "←→" : NULL                                        \
+                                         .cap = (label) != NULL ? "←→" : NULL                                \
     }
 
 static const Action culture_actions[] = {

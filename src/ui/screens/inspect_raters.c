@@ -197,7 +197,7 @@ EvidenceList inspect_evidence(Arena *arena, const Lineup *lineup, Range range, c
 }
 
 static bool leans_on(Arena *arena, Word word, Range place) {
-    const Verdict alone = {.words = {&word, 1}};
+    const Verdict alone = {.words = {.items = &word, .count = 1}};
     const EvidenceList best = verdict_evidence(arena, &alone, word.range, EVIDENCE_MARKS);
     for (size_t i = 0; i < best.count; i++)
         if (range_overlaps(best.items[i].range, place))
