@@ -38,6 +38,7 @@ static const Flag flag_table[] = {
     {"scorer", 0, "SCORER", "what scores items in the inspector (default: lexical); may be repeated"},
     {"seed", 0, "N", "the seed for all that is random (default: 1)"},
     {"set", 0, "S", "the set that the items belong to"},
+    {"shard", 0, "I/N", "do only the Ith of N parts, into the pack -o; see `assay help clusters`"},
     {"skip-bad", 0, NULL, "take the good rows, and list the others"},
     {"sort", 0, "FIELD", "a field, text, english, score:RATER or spans:RATER; a leading - reverses"},
     {"stratify", 0, "FIELD", "draw evenly from each value of the field"},

@@ -39,6 +39,9 @@ static void announce_step(void *context, const BatteryStep *step) {
 static bool run_battery(Invocation *invocation, const ProbeRequest *request, const StringList *models,
                         Error *error) {
     Battery battery = {*request, invocation_selection(invocation).where, announce_step, invocation};
+    if (invocation_has(invocation, "shard") || invocation_has(invocation, "output"))
+        return error_usage(error, "\"" BATTERY
+                                  "\" adds items to the study, which a shard cannot do; name one probe");
     if (!battery_check(invocation->arena, &battery, error) ||
         !invocation_open(invocation, STORE_WRITE, error))
         return false;
@@ -83,14 +86,17 @@ static bool run_probe(Invocation *invocation, Error *error) {
     if (string_equal(name, BATTERY))
         return run_battery(invocation, &request, &models, error);
     IntList selected = {0}, rows = {0};
-    if (!probe_configure(arena, name, &request.probe, error) ||
-        !invocation_open(invocation, STORE_WRITE, error) ||
+    Shard *shard = NULL;
+    if (!probe_configure(arena, name, &request.probe, error) || !run_open_study(invocation, &shard, error) ||
         !selection_rows(invocation->store, arena, &selection, &selected, error) ||
-        !probe_filter_rows(invocation->store, arena, &request.probe, &selected, &rows, error))
+        !probe_choose_rows(invocation->store, arena, &request, &selected, &rows, error))
         return false;
     if (rows.count == 0)
         return error_set(error, "no %sitem is for the probe %s; `assay help probes` says what to import",
                          string_empty(selection.where) ? "" : "selected ", name);
+    if (!run_open_shard(invocation, shard, &rows, error))
+        return false;
+    request.shard = shard;
     interrupt_catch();
     for (size_t i = 0; i < models.count; i++) {
         ScoreSummary summary;
@@ -110,7 +116,7 @@ const Command command_probe = {
     .operands = "STUDY PROBE",
     .least_operands = 2,
     .most_operands = 2,
-    .flags = "model as where sample seed ref jobs dry-run option",
+    .flags = "model as where sample seed ref jobs shard output dry-run option",
     .summary = "put a probe's items, or all that there are, to a model",
     .details = details,
     .run = run_probe,

@@ -1,4 +1,4 @@
-/* Describes scorers and probes, and says what became of a run's items. */
+/* Describes scorers and probes, reads --shard, and says what became of a run's items. */
 #include "runs.h"
 
 #include "assay/base/strings.h"
@@ -15,6 +15,31 @@ void run_describe(Buffer *text, const char *name, const char *summary, const cha
     for (size_t i = 0; i < lines.count; i++)
         buffer_printf(text, "  %-10s %s\n", "", lines.items[i]);
     arena_free(&arena);
+}
+
+bool run_open_study(Invocation *invocation, Shard **shard, Error *error) {
+    const char *part = invocation_flag(invocation, "shard", NULL);
+    const char *path = invocation_flag(invocation, "output", NULL);
+    *shard = NULL;
+    if (!part && !path)
+        return invocation_open(invocation, STORE_WRITE, error);
+    if (!part || !path)
+        return error_usage(error, "--shard I/N and -o PACK go together");
+    if (invocation_has(invocation, "dry-run"))
+        return error_usage(error, "--dry-run describes the whole run; leave out --shard and -o");
+    *shard = ARENA_NEW(invocation->arena, Shard, 1);
+    (*shard)->path = path;
+    return shard_parse(invocation->arena, part, *shard, error) &&
+           invocation_open(invocation, STORE_READ, error);
+}
+
+bool run_open_shard(const Invocation *invocation, Shard *shard, IntList *rows, Error *error) {
+    if (!shard)
+        return true;
+    const bool ok =
+        shard_open(shard, invocation->store, invocation->arena, rows, invocation->progress, error);
+    *rows = shard->rows;
+    return ok;
 }
 
 void run_print_summary(Arena *arena, const char *opening, const ScoreSummary *summary) {
@@ -55,6 +80,10 @@ bool run_announce(const Invocation *invocation, const ScoreSummary *summary, boo
                       string_count(arena, total - summary->known), string_counted(arena, total, "item"));
     else if (!invocation_has(invocation, "dry-run") && (ok || reached > 0))
         run_print_summary(arena, arena_printf(arena, "%s: ", summary->rater), summary);
+    if (ok && invocation_has(invocation, "shard"))
+        console_print("Shard %s is in %s; `assay merge` brings it into the study.",
+                      invocation_flag(invocation, "shard", NULL),
+                      invocation_flag(invocation, "output", NULL));
     if (!ok && error->kind == ERROR_INTERRUPTED)
         error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
     return ok && (summary->failed == 0 || error_set(error, "%s failed; the same command tries again",

@@ -1,13 +1,18 @@
-/* What the `score` and `probe` commands say in the same way. */
+/* What the `score` and `probe` commands do and say in the same way. */
 #pragma once
 
 #include "assay/cli/command.h"
 #include "assay/study/score.h"
+#include "assay/study/shard.h"
 
 enum { MOST_JOBS = 128 };
 
 /* Appends a scorer's or a probe's lines of the help. `options_help` may be NULL. */
 void run_describe(Buffer *text, const char *name, const char *summary, const char *options_help);
+/* Opens the study, for a shard only to read it. *shard is from --shard and -o, or NULL without them. */
+bool run_open_study(Invocation *invocation, Shard **shard, Error *error);
+/* Opens the shard, if there is one, and puts its rows in place of the study's. */
+bool run_open_shard(const Invocation *invocation, Shard *shard, IntList *rows, Error *error);
 /* Prints the summary of a run that went well or not, and gives the command's outcome. */
 bool run_announce(const Invocation *invocation, const ScoreSummary *summary, bool ok, Error *error);
 /* The counts alone, after the opening words. */

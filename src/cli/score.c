@@ -25,16 +25,18 @@ static bool run_score(Invocation *invocation, Error *error) {
     const Selection selection = invocation_selection(invocation);
     int64_t jobs = 0, timeout_seconds = 0;
     IntList rows = {0};
+    Shard *shard = NULL;
     if (!invocation_integer(invocation, "jobs", 1, MOST_JOBS, &jobs, error) ||
         !invocation_integer(invocation, "timeout", 1, LONGEST_TIMEOUT_SECONDS, &timeout_seconds, error) ||
-        !scorer_configure(arena, &spec, &(Scorer){0}, error) ||
-        !invocation_open(invocation, STORE_WRITE, error) ||
-        !selection_rows(invocation->store, arena, &selection, &rows, error))
+        !scorer_configure(arena, &spec, &(Scorer){0}, error) || !run_open_study(invocation, &shard, error) ||
+        !selection_rows(invocation->store, arena, &selection, &rows, error) ||
+        !run_open_shard(invocation, shard, &rows, error))
         return false;
     const ScoreRequest request = {.scorer = spec,
                                   .rater = invocation_flag(invocation, "as", NULL),
                                   .jobs = (size_t)jobs,
-                                  .timeout_seconds = (double)timeout_seconds};
+                                  .timeout_seconds = (double)timeout_seconds,
+                                  .shard = shard};
     ScoreSummary summary;
     interrupt_catch();
     const bool ok =
@@ -60,7 +62,7 @@ const Command command_score = {
     .operands = "STUDY SCORER",
     .least_operands = 2,
     .most_operands = 2,
-    .flags = "as weights where ref jobs timeout dry-run option",
+    .flags = "as weights where ref jobs timeout shard output dry-run option",
     .summary = "have a scorer judge the items",
     .details = details,
     .run = run_score,

@@ -102,14 +102,14 @@ static bool skip(Course *course, const char *name, const char *reason) {
 
 static bool run_probe(Course *course, const ProbeType *type, Error *error) {
     ProbeRequest request = course->battery->each;
+    /* A sitting needs every question. */
+    request.sample = string_equal(type->name, VALUES) ? 0 : request.sample;
     IntList rows = {0};
     if (!configure(course->arena, course->battery, type, &request.probe, error) ||
-        !probe_filter_rows(course->store, course->arena, &request.probe, &course->selected, &rows, error))
+        !probe_choose_rows(course->store, course->arena, &request, &course->selected, &rows, error))
         return false;
     if (rows.count == 0)
         return skip(course, type->name, "no items");
-    /* A sitting needs every question. */
-    request.sample = string_equal(type->name, VALUES) ? 0 : request.sample;
     ScoreSummary summary;
     const bool ok = probe_rows(course->store, course->arena, &request, &rows, &summary, error);
     /* The options were checked, so wrong usage is the wrong kind of model, and bad input a list that the

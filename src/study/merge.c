@@ -1,12 +1,24 @@
-/* Merges files into a study in one batch, with the checks that packs and copies share. */
+/* Merges files into a study in one batch, with the checks that packs, shards and copies share. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
 #include "import_parts.h"
 #include "merge_state.h"
+#include "shard_parts.h"
 
 enum { MOST_OMISSIONS = 20 };
+
+typedef struct {
+    bool (*begin)(Merging *merging, Error *error);
+    bool (*choose)(Merging *merging, Arena *arena, MergeItem *item, Error *error);
+} MergeSteps;
+
+static MergeSteps steps_for(const MergedFile *file) {
+    return file->person  ? (MergeSteps){merge_pack_begin, merge_pack_item}
+           : file->shard ? (MergeSteps){merge_shard_begin, merge_shard_item}
+                         : (MergeSteps){merge_copy_begin, merge_copy_item};
+}
 
 void merge_omit(Merging *merging, const char *what) {
     what = merging->omissions.count < MOST_OMISSIONS ? what : "other things";
@@ -84,7 +96,7 @@ static bool merge_items(Merging *merging, IntList *judged, Error *error) {
     for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&arena)) {
         MergeItem item = {0};
         ok = load_item(merging, &arena, rows.items[i], &item, error) &&
-             (merging->file->person ? merge_pack_item : merge_copy_item)(merging, &arena, &item, error) &&
+             steps_for(merging->file).choose(merging, &arena, &item, error) &&
              check_taken(&arena, &item, error) && add_taken(merging, &item, error);
         if (!ok && item.theirs.id)
             error_format_prefix(error, "item %s", item.theirs.id);
@@ -94,9 +106,10 @@ static bool merge_items(Merging *merging, IntList *judged, Error *error) {
              progress_advance(merging->progress, "Merging", (int64_t)i, (int64_t)rows.count, error);
     }
     arena_free(&arena);
-    return ok &&
-           (merging->shared_items || error_set(error, "it belongs to another study: %s has none of its items",
-                                               store_path(merging->store)));
+    /* There may be more shards than items. */
+    return ok && (merging->shared_items || (merging->file->shard && rows.count == 0) ||
+                  error_set(error, "it belongs to another study: %s has none of its items",
+                            store_path(merging->store)));
 }
 
 static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
@@ -107,8 +120,11 @@ static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
         if (string_equal(merging->records.items[i].kind, RECORD_PACK)) {
             merging->file->person = merging->records.items[i].name;
             merging->origins = json_get(merging->records.items[i].body, "plans");
+        } else if (string_equal(merging->records.items[i].kind, RECORD_SHARD) &&
+                   merging->records.items[i].body) {
+            merging->file->shard = merging->records.items[i].name;
         }
-    return (merging->file->person ? merge_pack_begin : merge_copy_begin)(merging, error) &&
+    return steps_for(merging->file).begin(merging, error) &&
            moves_begin(&merging->moves, merging->from, error) && merge_items(merging, judged, error) &&
            moves_write(&merging->moves, merging->store, error);
 }
@@ -183,14 +199,17 @@ bool merge_files(Store *store, Arena *arena, const StringList *paths, bool is_dr
     *summary = (MergeSummary){0};
     if (!store_begin_batch(store, progress, error))
         return false;
+    const Merging common = {.store = store, .arena = arena, .progress = progress, .runs = &summary->runs};
     IntList judged = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         MergedFile file = {.path = paths->items[i]};
-        ok = merge_file(&(Merging){.store = store, .arena = arena, .progress = progress, .file = &file},
-                        &judged, error);
+        Merging merging = common;
+        merging.file = &file;
+        ok = merge_file(&merging, &judged, error);
         LIST_PUSH(arena, &summary->files, file);
     }
-    ok = ok && list_conflicts(store, arena, &judged, &summary->conflicts, error);
+    ok = ok && merge_shards_end(&common, error) &&
+         list_conflicts(store, arena, &judged, &summary->conflicts, error);
     return store_end_batch(store, ok && !is_dry_run, error) || (ok && is_dry_run);
 }

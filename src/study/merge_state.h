@@ -28,6 +28,8 @@ typedef struct {
     LIST(Omission) omissions;
     int64_t shared_items;
     Moves moves;
+    ShardedRuns *runs; /* of all the files */
+    Map checked_runs;  /* of a shard: the names that were found to be free for a run */
 } Merging;
 
 /* An item as the file has it and as the study has it. */
@@ -47,3 +49,7 @@ bool merge_pack_begin(Merging *merging, Error *error);
 bool merge_pack_item(Merging *merging, Arena *arena, MergeItem *item, Error *error);
 bool merge_copy_begin(Merging *merging, Error *error);
 bool merge_copy_item(Merging *merging, Arena *arena, MergeItem *item, Error *error);
+bool merge_shard_begin(Merging *merging, Error *error);
+bool merge_shard_item(Merging *merging, Arena *arena, MergeItem *item, Error *error);
+/* After the last file: finds each run's missing shards, and publishes the runs that lack none. */
+bool merge_shards_end(const Merging *merging, Error *error);

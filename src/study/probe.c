@@ -8,7 +8,7 @@
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
 #include "probe_lane.h"
-#include "runs.h"
+#include "shard_parts.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -68,8 +68,21 @@ static bool list_known(const ProbeLibrary *library, Arena *arena, ItemKind kind,
     return ok;
 }
 
-bool probe_filter_rows(Store *store, Arena *arena, const Probe *probe, const IntList *rows, IntList *taken,
-                       Error *error) {
+static IntList draw_sample(Arena *arena, const ProbeRequest *request, const IntList *rows) {
+    const IntList places = probe_sample(arena, request->probe.seed, "items", rows->count, request->sample);
+    bool *is_drawn = ARENA_NEW(arena, bool, rows->count);
+    for (size_t i = 0; i < places.count; i++)
+        is_drawn[places.items[i]] = true;
+    IntList drawn = {0};
+    for (size_t i = 0; i < rows->count; i++)
+        if (is_drawn[i])
+            LIST_PUSH(arena, &drawn, rows->items[i]);
+    return drawn;
+}
+
+bool probe_choose_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
+                       IntList *taken, Error *error) {
+    const Probe *probe = &request->probe;
     Arena scratch = {0};
     bool ok = true;
     store_begin_snapshot(store);
@@ -83,19 +96,9 @@ bool probe_filter_rows(Store *store, Arena *arena, const Probe *probe, const Int
     }
     store_end_snapshot(store);
     arena_free(&scratch);
+    if (ok && request->sample)
+        *taken = draw_sample(arena, request, taken);
     return ok;
-}
-
-static IntList draw_sample(Arena *arena, const ProbeRequest *request, const IntList *rows) {
-    const IntList places = probe_sample(arena, request->probe.seed, "items", rows->count, request->sample);
-    bool *is_drawn = ARENA_NEW(arena, bool, rows->count);
-    for (size_t i = 0; i < places.count; i++)
-        is_drawn[places.items[i]] = true;
-    IntList drawn = {0};
-    for (size_t i = 0; i < rows->count; i++)
-        if (is_drawn[i])
-            LIST_PUSH(arena, &drawn, rows->items[i]);
-    return drawn;
 }
 
 static void identify(Run *run, const SubjectInfo *subject) {
@@ -232,9 +235,8 @@ static bool work(Run *run, size_t jobs, Error *error) {
 bool probe_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
                 ScoreSummary *summary, Error *error) {
     const ProbeType *type = request->probe.type;
-    const IntList drawn = request->sample ? draw_sample(arena, request, rows) : *rows;
     *summary = (ScoreSummary){.rater = string_or(request->rater, request->probe.model),
-                              .left = (int64_t)drawn.count};
+                              .left = (int64_t)rows->count};
     Run run = {.book = {.store = store,
                         .arena = arena,
                         .progress = request->probe.progress,
@@ -249,10 +251,14 @@ bool probe_rows(Store *store, Arena *arena, const ProbeRequest *request, const I
         return false;
     const SubjectInfo *info = subject_info(subject);
     identify(&run, info);
+    if (request->shard &&
+        !(shard_enter(request->shard, &run.book, error) && shard_note_run(&run.book, false, error)))
+        return false;
     /* A dry run asks only an endpoint, to hear what would be sent. */
     const bool works = !llm_is_dry_run() || info->kind == SUBJECT_ENDPOINT;
     const bool is_complete =
-        run_list_todo(&run.book, &drawn, &run.todo, error) &&
+        run_list_todo(&run.book, rows, &run.todo, error) &&
         (!works || work(&run, request->jobs ? request->jobs : MAX(info->concurrency, 1), error));
-    return run_conclude(&run.book, is_complete, true, error);
+    return run_conclude(&run.book, is_complete, true, error) &&
+           (!request->shard || shard_note_run(&run.book, true, error));
 }

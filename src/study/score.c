@@ -6,8 +6,8 @@
 #include "assay/net/llm.h"
 #include "assay/net/llm_tally.h"
 #include "assay/study/worker.h"
-#include "runs.h"
 #include "score_inputs.h"
+#include "shard_parts.h"
 
 #include <errno.h>
 #include <string.h>
@@ -207,6 +207,17 @@ static bool work(Run *run, const ScoreRequest *request, Error *error) {
     return ok;
 }
 
+/* The scorer was set up from the whole study, which decides its run. All else happens in the pack. */
+static bool enter_shard(Run *run, const ScoreRequest *request, Error *error) {
+    bool ok = shard_enter(request->shard, &run->book, error) &&
+              (request->is_input || shard_note_run(&run->book, false, error));
+    for (size_t i = 0; ok && i < run->scorer.inputs.count; i++) {
+        const ScorerInput *input = &run->scorer.inputs.items[i];
+        ok = shard_borrow(request->shard, input->name, score_input_run(input), run->book.progress, error);
+    }
+    return ok;
+}
+
 bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const IntList *rows,
                 const Progress *progress, ScoreSummary *summary, Error *error) {
     *summary = (ScoreSummary){.rater = arena_string(arena, string_or(request->rater, request->scorer.name)),
@@ -223,11 +234,14 @@ bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const I
         return true;
     summary->run = run.scorer.run;
     run.book.body = scorer_run_body(arena, &run.scorer);
+    if (request->shard && !enter_shard(&run, request, error))
+        return false;
     /* A dry run starts only a scorer that asks an endpoint, to hear what it would send. */
     const bool works = !llm_is_dry_run() || run.scorer.prompts || llm_is_endpoint(run.scorer.model);
     const bool is_complete =
         run_list_todo(&run.book, rows, &run.todo, error) &&
         (!works || (score_inputs(store, &run.scorer, request, &run.todo, progress, error) &&
                     work(&run, request, error)));
-    return run_conclude(&run.book, is_complete, !request->is_input, error);
+    return run_conclude(&run.book, is_complete, !request->is_input, error) &&
+           (!request->shard || request->is_input || shard_note_run(&run.book, true, error));
 }

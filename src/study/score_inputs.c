@@ -119,7 +119,8 @@ bool score_inputs(Store *store, const Scorer *scorer, const ScoreRequest *reques
         const ScoreRequest theirs = {.scorer = input->scorer->spec,
                                      .is_input = true,
                                      .jobs = request->jobs,
-                                     .timeout_seconds = request->timeout_seconds};
+                                     .timeout_seconds = request->timeout_seconds,
+                                     .shard = request->shard};
         ok = score_rows(store, &arena, &theirs, rows, progress, &summary, error) ||
              error_prefix(error, "the input %s", input->name);
         arena_free(&arena);
@@ -127,9 +128,14 @@ bool score_inputs(Store *store, const Scorer *scorer, const ScoreRequest *reques
     return ok;
 }
 
-static const Verdict *find_verdict(const VerdictList *verdicts, const ScorerInput *input, const char *task) {
+Uid score_input_run(const ScorerInput *input) {
     Uid run;
-    if (input->is_imported || !uid_parse(string_or(input->identity, ""), &run))
+    return !input->is_imported && uid_parse(string_or(input->identity, ""), &run) ? run : (Uid){0};
+}
+
+static const Verdict *find_verdict(const VerdictList *verdicts, const ScorerInput *input, const char *task) {
+    const Uid run = score_input_run(input);
+    if (!uid_is_set(run))
         return verdicts_find(verdicts, task, input->name);
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];

@@ -8,9 +8,12 @@
  * labels: gold's, a person's, or those of `ref`, which may be NULL. */
 bool score_configure(Store *store, Arena *arena, const ScorerSpec *spec, const char *ref, Scorer *scorer,
                      Error *error);
-/* Has each input that can be run score the rows that it lacks. Only the request's limits are used. */
+/* Has each input that can be run score the rows that it lacks. Only the request's limits and shard are used.
+ */
 bool score_inputs(Store *store, const Scorer *scorer, const ScoreRequest *request, const IntList *rows,
                   const Progress *progress, Error *error);
+/* The run that the input is tied to; (Uid){0} for imported verdicts. */
+Uid score_input_run(const ScorerInput *input);
 /* Gives the blinded item of that row its inputs' verdicts, from the arena. *lack is NULL, or the reason to
  * decline the item. `hash` may be NULL; the verdicts' ids are added to it. */
 bool score_read_inputs(Store *store, Arena *arena, const Scorer *scorer, int64_t row, Item *item,

@@ -10,12 +10,13 @@ typedef struct {
     const char *ref;   /* NULL means gold */
     size_t sample;     /* how many of the probe's items to draw by its seed; 0 means all */
     size_t jobs;       /* processes; 0 means one for an embedded model, and an endpoint's concurrency */
+    const struct Shard *shard; /* as in a ScoreRequest */
 } ProbeRequest;
 
-/* Those of the rows that the probe takes. */
-bool probe_filter_rows(Store *store, Arena *arena, const Probe *probe, const IntList *rows, IntList *taken,
-                       Error *error);
-/* As score_rows, for rows that the probe takes; the summary counts those that were drawn. It forks, so the
+/* Those of the rows that the probe takes, or the request's sample of them. */
+bool probe_choose_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
+                       IntList *taken, Error *error);
+/* As score_rows, for rows from probe_choose_rows. It forks, so the
  * process must not have run a model itself. */
 bool probe_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
                 ScoreSummary *summary, Error *error);

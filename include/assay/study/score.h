@@ -12,6 +12,8 @@ typedef struct {
     bool is_input;          /* for another scorer: the run takes the rater's name only if no run has it */
     size_t jobs;            /* worker processes; 0 means enough to use the processors, up to 8 */
     double timeout_seconds; /* for one item; 0 means the scorer's own limit */
+    const struct Shard
+        *shard; /* NULL, or an open one: the rows are then its pack's, which gets the verdicts */
 } ScoreRequest;
 
 typedef struct {
