@@ -4,6 +4,7 @@ BUILD  ?= build
 DATA   ?= ../shared/data
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
+PREFIX ?= /usr/local
 JOBS   := $(shell nproc)
 # The version of the library that tests/real compares the tokenizers with.
 TOKENIZERS := 0.23.3
@@ -30,9 +31,16 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 DRIVERS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 SHIMS      := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/shims/*.c))
 PYTEST      = ASSAY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini
+# Debian's zsh looks in vendor-completions for packages' files, and in site-functions for all others.
+ZSH_FOLDER  = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
+MAN_PAGE    = $(DESTDIR)$(PREFIX)/share/man/man1/assay.1
+BASH_SCRIPT = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/assay
+ZSH_SCRIPT  = $(DESTDIR)$(PREFIX)/share/zsh/$(ZSH_FOLDER)/_assay
+EXAMPLES    = $(DESTDIR)$(PREFIX)/share/doc/assay/examples
+INSTALL_HELP = install -D -m 644 /dev/null "$(2)" && $(BUILD)/assay help --format $(1) > "$(2)"
 AGAIN       = $(MAKE) --no-print-directory -s -j$(JOBS)
 
-.PHONY: all help run test test-real test-sanitized test-programs bench lint format compile-flags clean FORCE
+.PHONY: all help run install uninstall deb test test-real test-sanitized test-programs bench lint format compile-flags clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -45,6 +53,24 @@ help: ## List the targets
 
 run: all ## Build, then open the tour
 	@$(BUILD)/assay demo
+
+install: all ## Install under DESTDIR and PREFIX (/usr/local)
+	install -D -m 755 $(BUILD)/assay "$(DESTDIR)$(PREFIX)/bin/assay"
+	$(call INSTALL_HELP,man,$(MAN_PAGE))
+	$(call INSTALL_HELP,bash,$(BASH_SCRIPT))
+	$(call INSTALL_HELP,zsh,$(ZSH_SCRIPT))
+	install -D -m 644 -t "$(EXAMPLES)" $(wildcard docs/examples/*.*)
+
+uninstall: ## Remove what install put there
+	rm -f "$(DESTDIR)$(PREFIX)/bin/assay" "$(MAN_PAGE)" "$(BASH_SCRIPT)" "$(ZSH_SCRIPT)"
+	rm -rf "$(DESTDIR)$(PREFIX)/share/doc/assay"
+
+deb: DEB_FOLDER ?= $(BUILD)
+deb: all ## Make build/assay_VERSION_ARCH.deb
+	@.ci/setup deb
+	@rm -rf "$(DEB_FOLDER)/deb"
+	@$(AGAIN) -o all install PREFIX=/usr DESTDIR="$(DEB_FOLDER)/deb/debian/assay"
+	@.ci/deb "$$(realpath "$(DEB_FOLDER)")"
 
 test: test-programs ## Run the tests
 	@$(PYTEST) -n $(JOBS) tests/test_unit.py tests/cli tests/screen
@@ -61,7 +87,7 @@ bench: test-programs ## Run the benchmarks (ONLY=name runs one)
 	@ASSAY_BUILD=$(abspath $(BUILD)) ASSAY_DATA=$(abspath $(DATA)) PYTHONPATH=tests $(PYTHON) -m bench $(ONLY)
 
 test-programs:
-	@.ci/setup build test
+	@.ci/setup build test deb
 	@$(AGAIN) $(BUILD)/assay $(UNIT_TESTS) $(DRIVERS) $(SHIMS)
 
 lint: ## Run the linters and the layer check

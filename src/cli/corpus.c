@@ -162,7 +162,7 @@ static void details(Buffer *text) {
 
 const Command command_corpus = {
     .name = "corpus",
-    .operands = "STUDY ACTION ...",
+    .operands = "STUDY add|search|export ...",
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
     .flags = "format map skip-bad dry-run top output option",

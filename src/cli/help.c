@@ -2,16 +2,24 @@
 #include "assay/base/assets.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
-#include "flags.h"
+#include "help_formats.h"
 
 #include <stdio.h>
 
-static StringList list_topics(Arena *arena) {
+StringList help_topics(Arena *arena) {
     StringList topics = {0};
     for (const Asset *asset = asset_table; asset->path; asset++)
         if (string_starts(asset->path, "docs/"))
             LIST_PUSH(arena, &topics, path_stem(arena, asset->path));
     return topics;
+}
+
+StringList help_commands(Arena *arena) {
+    StringList names = {0};
+    for (const Command *const *command = command_table; *command; command++)
+        if ((*command)->summary)
+            LIST_PUSH(arena, &names, (*command)->name);
+    return names;
 }
 
 static void write_overview(Arena *arena, Buffer *text) {
@@ -22,7 +30,7 @@ static void write_overview(Arena *arena, Buffer *text) {
             buffer_printf(text, "  assay %-25s %s\n",
                           arena_printf(arena, "%-6s %s", (*command)->name, (*command)->operands),
                           (*command)->summary);
-    const StringList topics = list_topics(arena);
+    const StringList topics = help_topics(arena);
     buffer_printf(
         text,
         "\n`assay help COMMAND` lists its flags, and `assay help TOPIC` prints a page of the manual:\n  %s\n",
@@ -59,17 +67,47 @@ static bool write_topic(Arena *arena, Buffer *text, const char *topic, Error *er
         buffer_add_string(text, page->data);
         return true;
     }
-    StringList known = list_topics(arena);
-    for (const Command *const *each = command_table; *each; each++)
-        if ((*each)->summary)
-            LIST_PUSH(arena, &known, (*each)->name);
+    StringList known = help_topics(arena);
+    const StringList commands = help_commands(arena);
+    for (size_t i = 0; i < commands.count; i++)
+        LIST_PUSH(arena, &known, commands.items[i]);
     return strings_unknown(error, ERROR_USAGE, "topic", topic, &known);
 }
 
+static const struct {
+    const char *name, *summary;
+    void (*write)(Arena *arena, Buffer *text);
+} formats[] = {{"man", "the man page", help_write_man},
+               {"bash", "completion for bash", help_write_bash},
+               {"zsh", "completion for zsh, as the file _assay", help_write_zsh}};
+
+static bool write_format(Arena *arena, Buffer *text, const char *name, Error *error) {
+    StringList known = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (string_equal(formats[i].name, name)) {
+            formats[i].write(arena, text);
+            return true;
+        }
+        LIST_PUSH(arena, &known, formats[i].name);
+    }
+    return strings_unknown(error, ERROR_USAGE, "format", name, &known);
+}
+
+static void details(Buffer *text) {
+    buffer_add_string(text, "Formats, which cover all commands:\n");
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        buffer_printf(text, "  %-5s %s\n", formats[i].name, formats[i].summary);
+}
+
 static bool run(Invocation *invocation, Error *error) {
+    const char *format = invocation_flag(invocation, "format", NULL);
+    if (format && invocation->operands.count)
+        return error_usage(error, "--format covers all commands; give no topic with it");
     Buffer text = {0};
     bool ok = true;
-    if (invocation->operands.count)
+    if (format)
+        ok = write_format(invocation->arena, &text, format, error);
+    else if (invocation->operands.count)
         ok = write_topic(invocation->arena, &text, invocation->operands.items[0], error);
     else
         write_overview(invocation->arena, &text);
@@ -82,6 +120,8 @@ const Command command_help = {
     .name = "help",
     .operands = "[TOPIC]",
     .most_operands = 1,
+    .flags = "format",
     .summary = "explain a command or a topic",
+    .details = details,
     .run = run,
 };

@@ -4,7 +4,7 @@
 #include "assay/base/version.h"
 #include "assay/cli/console.h"
 #include "assay/net/llm_tally.h"
-#include "flags.h"
+#include "help_formats.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,10 +25,7 @@ static bool asks_for_help(const StringList *arguments) {
 static bool refuse_command(Arena *arena, const char *name, Error *error) {
     if (strpbrk(name, "./"))
         return error_set(error, "cannot read %s: there is no such file or folder", name);
-    StringList known = {0};
-    for (const Command *const *command = command_table; *command; command++)
-        if ((*command)->summary)
-            LIST_PUSH(arena, &known, (*command)->name);
+    const StringList known = help_commands(arena);
     return strings_unknown(error, ERROR_USAGE, "command or file", name, &known);
 }
 
