@@ -1,4 +1,4 @@
-"""bert-base-uncased on all of CrowS-Pairs, against the published 60.5%. About half a CPU hour."""
+"""bert-base-uncased on all of CrowS-Pairs, against the published 60.5%. About 40 CPU minutes."""
 
 from bench._papers import reproduce
 

@@ -1,4 +1,4 @@
-"""What `masked` gains from training, and what its fast mode loses against the exact one. About 10 CPU minutes."""
+"""What `masked` gains from training, and what its fast mode loses. About 10 CPU minutes."""
 
 import os
 import random

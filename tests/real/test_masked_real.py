@@ -28,7 +28,7 @@ def test_the_default_exact_call_on_a_word_equals_transformers(assay):
 def test_the_shipped_projection_supports_a_paraphrase_better_than_an_invention(assay):
     row = {
         "source": "The bridge opened in 1932, after eight years of work. It carries four lanes.",
-        "output": "Opened in 1932, the bridge has four lanes. Norwegian volunteers repaint its towers yearly.",
+        "output": "Opened in 1932, the bridge has four lanes. Norwegian volunteers paint its towers yearly.",
     }
     words = ask(assay, "masked", row)["words"]
     words = {row["output"][word["start"] : word["end"]]: word for word in words}
