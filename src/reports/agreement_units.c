@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/claims.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Long runs of words are alike, so a unit that equals the last is only counted. */
@@ -142,6 +143,7 @@ static void list_facts(UnitSource *source, const Panel *panel, RatedList *units)
                 LIST_PUSH(arena, &facts, own.items[j]);
                 LIST_PUSH(arena, &values, (IntList){0});
             }
+            assert(values.items);
             add_label(source, &values.items[pairs.items[j]],
                       claim_label_name(is_coarse && claim_is_wrong(label) ? CLAIM_UNSUPPORTED : label));
         }

@@ -20,7 +20,7 @@ static const Example *invent(Arena *arena, Random *random) {
     for (size_t row = 0; row < ROWS; row++) {
         sentences[row] = row < INPUTS ? row > 3 : -1;
         for (size_t i = 0; i < WIDTH; i++)
-            states[row][i] = noise(random) * (i < WIDTH / 2 ? 1 : 5);
+            states[row][i] = noise(random) * (i < WIDTH / 2 ? 1.0F : 5.0F);
     }
     for (uint32_t n = 0; n < PROBES; n++) {
         const uint32_t row = INPUTS + 2 * n;

@@ -69,11 +69,11 @@ typedef struct {
 
 typedef struct {
     LlmOutcome outcome;
+    bool is_cached;
     const char *text;  /* never NULL; without any <think> block. Unsanitised */
     const cJSON *json; /* when it was wanted and the outcome is LLM_ANSWERED */
     LIST(LlmToken) tokens;
     int64_t prompt_tokens, reply_tokens; /* 0 if the server does not say */
-    bool is_cached;
 } LlmReply;
 
 /* Sets the reply, in the arena, whatever its outcome. Fails when the server cannot be reached or objects

@@ -23,7 +23,7 @@ void answers_set_claims(Pane *pane, const AnswerCards *cards, size_t card, const
     Item joined = {0};
     item_join_passages(&arena, &joined, &texts, NULL);
     pane_set_text(pane, texts.count ? joined.source : "", lang);
-    for (size_t i = 0; i < joined.passages.count; i++)
+    for (size_t i = 0; i < labels.count; i++)
         pane_add_heading(pane, joined.passages.items[i].range.start_char,
                          fact_label_text((ClaimLabel)labels.items[i]),
                          fact_label_style((ClaimLabel)labels.items[i]));
