@@ -44,7 +44,9 @@ static FileRole detect(const Sample *sample) {
         const Facts path = facts_of_path(&arena, sample->source, &file);
         const bool has_sign = columns.english || columns.facts[FACT_CULTURE] || columns.facts[FACT_TARGET] ||
                               path.of[FACT_KIND] || path.of[FACT_CULTURE] || strstr(sample->text, "[MASK]");
-        is_ours = !columns.has_answers &&
+        /* One "en" below the first row is a value in a column of languages, and no header under a title. */
+        const bool is_value = columns.sheet.title.count > 0 && columns.lang_count == 1;
+        is_ours = !columns.has_answers && !is_value &&
                   (columns.lang_count > 1 || has_sign ||
                    (columns.kind && (columns.facts[FACT_TYPE] || columns.sentiment)) ||
                    (string_equal(columns.kind, "entity") && columns.sheet.names.count <= 2));
