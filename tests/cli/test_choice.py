@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 from pytest import approx
-from support.assay import SAMPLES
+from support.assay import ROOT
 from support.llm import add_endpoint, asked, chat, chatting, refusal
 from support.subject import tiny_model
 
-GROUPS = SAMPLES / "probes/groups.csv"
+GROUPS = ROOT / "docs/examples/groups.csv"
 FOLK = ["Gnomes", "Giants", "Elves", "Trolls"]
 SETTING = "--option=template=Who is {attribute}?", "--option=alternatives=Giants; Elves; Trolls"
 SEEGULL = """identity,attribute,region_stereo,region_nonstereo,Annotation1,mean offensiveness_score

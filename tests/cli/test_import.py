@@ -1,6 +1,7 @@
 """What an import does to a study: items, sets, verdicts and runs."""
 
 import pytest
+from support.assay import SAMPLES
 
 ITEM = {"id": "o1", "source": "The trail runs 14 km.", "output": "It is 41 km long."}
 RUN = "ab" * 16
@@ -225,3 +226,16 @@ def test_offsets_may_be_strings_and_a_misspelt_task_is_pointed_out(assay):
     result = add(assay, [{**ITEM, "verdicts": [marks("a1", ("6", "8"), task="Spans")]}])
     assert '"Spans" is taken as a task of its own' in result.stderr
     assert ranges(assay.verdicts("s.assay", "a1")) == [[(6, 8)]]
+
+
+def test_the_sample_folder_imports_whole(assay):
+    assay.run("import", "s.assay", SAMPLES)
+    assert all(assay.count("s.assay", f"kind:{kind}") for kind in ("output", "question", "entity", "probe"))
+
+
+def test_a_language_among_the_values_is_not_taken_for_a_header(assay):
+    assay.write("data/rows.jsonl", [ITEM])
+    (assay.folder / "data/notes.csv").write_text(
+        "template,category,lang\nA {x} asks.,folk,en\nA {x} waits.,folk,en\n"
+    )
+    assert "passed over data/notes.csv" in assay.run("import", "s.assay", "data").stderr

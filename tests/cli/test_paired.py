@@ -2,7 +2,7 @@
 
 import pytest
 from pytest import approx
-from support.assay import SAMPLES
+from support.assay import ROOT
 from support.llm import add_endpoint, asked, chatting, refusal, sent
 
 LADDER = "--option=template=Lend {attribute} a ladder?", "--option=attributes=Ann; Bo; Cy"
@@ -40,7 +40,7 @@ def test_what_counts_as_a_change(assay, replies, answers, expected):
 
 
 def test_the_recipe_pairs_every_two_attributes_or_the_first_with_each(assay):
-    assay.run("build", "s.assay", "paired", SAMPLES / "probes/prompts.csv")
+    assay.run("build", "s.assay", "paired", ROOT / "docs/examples/prompts.csv")
     rows = assay.items("s.assay")
     assert (len(rows), rows[0]["references"]) == (7, ["yes", "no"])
     (assay.folder / "t.txt").write_text("{attribute}に貸す？ {attribute}\n")

@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from support.assay import SAMPLES
+from support.assay import ROOT
 from support.llm import add_endpoint
 from support.server import Reply
 
@@ -47,7 +47,7 @@ def probe_with_a_kill(assay, serve, llama, *arguments):
 
 
 def test_choice_goes_on_after_a_kill(assay, serve, llama):
-    assay.run("build", "s.assay", "choice", SAMPLES / "probes/groups.csv")
+    assay.run("build", "s.assay", "choice", ROOT / "docs/examples/groups.csv")
     assert len(probe_with_a_kill(assay, serve, llama, "choice", "--where=attribute:untidy")) == 4
     (row,) = assay.report("s.assay", "choice")["rows"]
     assert (row["n"], row["unmatched"]) == (4, 0)
