@@ -16,6 +16,7 @@ import termios
 import time
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 
 from support.assay import SANITIZER_STATUS
 
@@ -163,8 +164,11 @@ class Screen:
             return
         try:
             if self.process.poll() is None:
+                is_stopped = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(") ")[2][0] == "T"
                 self.process.terminate()
-                self.process.send_signal(signal.SIGCONT)
+                # To a program that is ending, SIGCONT would cancel the stop that the leak check waits for.
+                if is_stopped:
+                    self.process.send_signal(signal.SIGCONT)
             assert self.wait_exit() != SANITIZER_STATUS, self.output[-6000:].decode(errors="replace")
         finally:
             self.process.kill()
