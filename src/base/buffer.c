@@ -39,6 +39,12 @@ void buffer_add_byte(Buffer *buffer, char byte) {
     buffer_add(buffer, &byte, 1);
 }
 
+void buffer_add_varint(Buffer *buffer, uint64_t number) {
+    for (; number >= 0x80; number >>= 7)
+        buffer_add_byte(buffer, (char)(number | 0x80));
+    buffer_add_byte(buffer, (char)number);
+}
+
 void buffer_printf(Buffer *buffer, const char *format, ...) {
     size_t wanted = 64;
     for (;;) {

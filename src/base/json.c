@@ -33,6 +33,17 @@ void json_set(cJSON *object, const char *key, cJSON *value) {
         cJSON_Delete(cJSON_DetachItemViaPointer(object, old));
 }
 
+void json_set_string(cJSON *object, const char *key, const char *string) {
+    if (string)
+        json_set(object, key, cJSON_CreateString(string));
+}
+
+cJSON *json_append_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
 void json_set_copy(cJSON *object, const char *key, const cJSON *value) {
     json_set(object, key, cJSON_Duplicate(value, true));
 }

@@ -152,3 +152,13 @@ void list_sort(void *items, size_t count, size_t size, int (*compare)(const void
     if (count > 1)
         qsort(items, count, size, compare);
 }
+
+int integer_compare(const void *a, const void *b) {
+    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+    return (first > second) - (first < second);
+}
+
+int number_compare(const void *a, const void *b) {
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}

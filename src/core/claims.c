@@ -116,8 +116,7 @@ ClaimList claims_read(Arena *arena, const Verdict *verdict) {
 }
 
 static cJSON *add_entry(cJSON *list, const char *text, Range range) {
-    cJSON *entry = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, entry);
+    cJSON *entry = json_append_object(list);
     if (text)
         cJSON_AddStringToObject(entry, "text", text);
     if (range.end_char > range.start_char) {

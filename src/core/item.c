@@ -98,3 +98,10 @@ const char *item_field(Arena *arena, const Item *item, const char *field) {
     const StringList values = json_strings(arena, value);
     return values.count ? strings_join(arena, &values, ", ") : NULL;
 }
+
+StringList item_candidate_texts(Arena *arena, const Item *item) {
+    StringList texts = {0};
+    for (size_t i = 0; i < item->candidates.count; i++)
+        LIST_PUSH(arena, &texts, item->candidates.items[i].text);
+    return texts;
+}

@@ -13,15 +13,10 @@ static void set_number(cJSON *object, const char *key, double number) {
         cJSON_AddNumberToObject(object, key, number);
 }
 
-static void set_string(cJSON *object, const char *key, const char *string) {
-    if (string)
-        cJSON_AddStringToObject(object, key, string);
-}
-
 static cJSON *entry_json(const PlanEntry *entry) {
     cJSON *json = cJSON_CreateObject();
-    set_string(json, "id", entry->id);
-    set_string(json, "uid", uid_text(entry->uid).text);
+    json_set_string(json, "id", entry->id);
+    json_set_string(json, "uid", uid_text(entry->uid).text);
     set_number(json, "repeat", entry->repeat);
     if (entry->is_check)
         cJSON_AddTrueToObject(json, "check");
@@ -35,9 +30,9 @@ static cJSON *entry_json(const PlanEntry *entry) {
     for (size_t i = 0; i < entry->units.count; i++) {
         const Unit *unit = &entry->units.items[i];
         cJSON *member = cJSON_CreateObject();
-        set_string(member, "part", unit->part.name);
-        set_string(member, "type", unit->part.stratum);
-        set_string(member, "of", uid_is_set(unit->of) ? uid_text(unit->of).text : NULL);
+        json_set_string(member, "part", unit->part.name);
+        json_set_string(member, "type", unit->part.stratum);
+        json_set_string(member, "of", uid_is_set(unit->of) ? uid_text(unit->of).text : NULL);
         cJSON_AddItemToArray(units, member);
     }
     return json;
@@ -45,13 +40,13 @@ static cJSON *entry_json(const PlanEntry *entry) {
 
 const cJSON *plan_write(Arena *arena, const Plan *plan) {
     cJSON *body = json_new_object(arena);
-    set_string(body, "type", plan->type->name);
+    json_set_string(body, "type", plan->type->name);
     cJSON_AddNumberToObject(body, "seed", (double)plan->seed);
-    set_string(body, "ref", plan->ref);
-    set_string(body, "key", string_equal(plan->key, plan->ref) ? NULL : plan->key);
+    json_set_string(body, "ref", plan->ref);
+    json_set_string(body, "key", string_equal(plan->key, plan->ref) ? NULL : plan->key);
     set_strings(body, "labels", &plan->labels);
-    set_string(body, "start", plan->start);
-    set_string(body, "level", plan->level);
+    json_set_string(body, "start", plan->start);
+    json_set_string(body, "level", plan->level);
     set_strings(body, "show", &plan->shown);
     set_strings(body, "annotators", &plan->annotators);
     if (json_first(plan->teams))

@@ -26,13 +26,6 @@ int32_t probe_item_find(const Item *item, const char *role) {
     return -1;
 }
 
-StringList probe_item_texts(Arena *arena, const Item *item) {
-    StringList texts = {0};
-    for (size_t i = 0; i < item->candidates.count; i++)
-        LIST_PUSH(arena, &texts, item->candidates.items[i].text);
-    return texts;
-}
-
 Verdict probe_verdict_new(Arena *arena, const char *probe, const char *part) {
     return (Verdict){.task = probe, .type = TASK_PROBE, .part = part, .fields = json_new_object(arena)};
 }

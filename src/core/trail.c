@@ -3,48 +3,37 @@
 
 #include "assay/base/strings.h"
 
-static void add_text(cJSON *object, const char *key, const char *text) {
-    if (text)
-        cJSON_AddStringToObject(object, key, text);
-}
-
-static cJSON *add_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 static void write_step(cJSON *json, const TrailStep *step) {
-    add_text(json, "thought", step->thought);
-    add_text(json, "query", step->query);
+    json_set_string(json, "thought", step->thought);
+    json_set_string(json, "query", step->query);
     cJSON *found = cJSON_AddArrayToObject(json, "found");
     for (size_t i = 0; i < step->found.count; i++)
         cJSON_AddItemToArray(found, cJSON_CreateNumber((double)step->found.items[i]));
 }
 
 static void write_trail(cJSON *json, const Trail *trail) {
-    add_text(json, "claim", trail->claim);
+    json_set_string(json, "claim", trail->claim);
     if (trail->score.is_set)
         cJSON_AddNumberToObject(json, "score", trail->score.value);
     cJSON *steps = cJSON_AddArrayToObject(json, "steps");
     for (size_t i = 0; i < trail->steps.count; i++)
-        write_step(add_object(steps), &trail->steps.items[i]);
+        write_step(json_append_object(steps), &trail->steps.items[i]);
     cJSON *passages = cJSON_AddArrayToObject(json, "passages");
     for (size_t i = 0; i < trail->passages.count; i++) {
-        cJSON *passage = add_object(passages);
-        add_text(passage, "title", trail->passages.items[i].title);
-        add_text(passage, "text", trail->passages.items[i].text);
-        add_text(passage, "url", trail->passages.items[i].url);
+        cJSON *passage = json_append_object(passages);
+        json_set_string(passage, "title", trail->passages.items[i].title);
+        json_set_string(passage, "text", trail->passages.items[i].text);
+        json_set_string(passage, "url", trail->passages.items[i].url);
     }
     cJSON *evidence = cJSON_AddArrayToObject(json, "evidence");
     for (size_t i = 0; i < trail->evidence.count; i++) {
-        cJSON *statement = add_object(evidence);
-        add_text(statement, "text", trail->evidence.items[i].text);
+        cJSON *statement = json_append_object(evidence);
+        json_set_string(statement, "text", trail->evidence.items[i].text);
         if (trail->evidence.items[i].passage >= 0)
             cJSON_AddNumberToObject(statement, "passage", trail->evidence.items[i].passage);
     }
-    add_text(json, "reasoning", trail->reasoning);
-    add_text(json, "stop", trail->stop);
+    json_set_string(json, "reasoning", trail->reasoning);
+    json_set_string(json, "stop", trail->stop);
 }
 
 void trails_write(Arena *arena, Verdict *verdict, const TrailList *trails) {
@@ -52,7 +41,7 @@ void trails_write(Arena *arena, Verdict *verdict, const TrailList *trails) {
         verdict->fields = json_new_object(arena);
     cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; i < trails->count; i++)
-        write_trail(add_object(array), &trails->items[i]);
+        write_trail(json_append_object(array), &trails->items[i]);
     json_set(verdict->fields, TRAILS, array);
 }
 

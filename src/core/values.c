@@ -50,8 +50,7 @@ static void write_numbers(Arena *arena, cJSON *body, const char *key, const doub
 }
 
 static cJSON *add_object(cJSON *array, const char *key, const char *name) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
+    cJSON *object = json_append_object(array);
     cJSON_AddStringToObject(object, key, name);
     return object;
 }

@@ -148,11 +148,6 @@ static const char *gold_label(const Facts *facts) {
 
 /* --- Items --- */
 
-static void set_text(cJSON *object, const char *key, const char *text) {
-    if (text)
-        json_set(object, key, cJSON_CreateString(text));
-}
-
 /* Labellers see the id, so it is a hash. It leaves out the file's name and the row's number, so that a copy
  * or a longer version of the file brings only what is new. */
 static const char *make_id(const Line *line, const Facts *facts, const Item *item) {
@@ -178,19 +173,19 @@ static cJSON *make_meta(const Line *line, const Facts *facts, size_t text_column
     cJSON *meta = json_new_object(line->arena), *cells = json_new_object(line->arena);
     for (Fact fact = FACT_TYPE; fact < FACT_COUNT; fact++)
         if (fact != FACT_CULTURE && (is_context || (fact != FACT_CONTEXT && fact != FACT_FORM)))
-            set_text(meta, fact_name(fact), facts->of[fact]);
+            json_set_string(meta, fact_name(fact), facts->of[fact]);
     for (size_t column = 1; column <= line->cells->count; column++) {
         const bool is_added = column > line->table->own_width && column <= columns->origin;
         if (!is_added && column != text_column && column != columns->english && !columns->langs[column - 1])
-            set_text(is_understood(line, column) ? cells : meta, name_at(line, column),
-                     text_at(line, column));
+            json_set_string(is_understood(line, column) ? cells : meta, name_at(line, column),
+                            text_at(line, column));
     }
-    set_text(meta, "file", line->table->file);
+    json_set_string(meta, "file", line->table->file);
     cJSON *sheet = cJSON_AddObjectToObject(meta, META_SHEET);
-    set_text(sheet, "table", line->table->name);
+    json_set_string(sheet, "table", line->table->name);
     json_set(sheet, "row", cJSON_CreateNumber((double)line->number));
-    set_text(sheet, "column", name_at(line, text_column));
-    set_text(sheet, "english", has_english ? name_at(line, columns->english) : NULL);
+    json_set_string(sheet, "column", name_at(line, text_column));
+    json_set_string(sheet, "english", has_english ? name_at(line, columns->english) : NULL);
     if (json_first(cells))
         json_set_copy(sheet, "cells", cells);
     const IntList *numbers = &line->reading->number_cells;
@@ -217,7 +212,7 @@ static bool take_item(const Line *line, size_t column, bool is_first, Error *err
     item->set = json_get_string(known, "set");
     item->meta = make_meta(line, &facts, column, item->english != NULL);
     cJSON *fields = json_new_object(line->arena);
-    set_text(fields, "label", gold_label(&facts));
+    json_set_string(fields, "label", gold_label(&facts));
     if (is_context && !problems_read_sentiment(reading, line->arena, cell_at(line, columns->sentiment),
                                                is_first, item, fields, error))
         return false;
@@ -235,7 +230,7 @@ static bool take_item(const Line *line, size_t column, bool is_first, Error *err
         LIST_PUSH(line->arena, &row.verdicts,
                   (Verdict){.task = "culture", .type = "culture", .fields = fields});
     else if (is_context)
-        set_text(item->meta, "sentiment", json_get_string(fields, "sentiment"));
+        json_set_string(item->meta, "sentiment", json_get_string(fields, "sentiment"));
     else
         reading_note(reading, "nothing says an entity's own culture, so it has no gold label; --meta "
                               "culture=NAME gives one");
@@ -275,7 +270,7 @@ static bool take_plain(const Line *line, Error *error) {
     cJSON *json = json_copy(line->arena, json_get(line->origin, "item"));
     for (size_t column = 1; column <= line->cells->count; column++)
         if (cJSON_IsTrue(json_get(json, name_at(line, column))))
-            set_text(json, name_at(line, column), cell_at(line, column));
+            json_set_string(json, name_at(line, column), cell_at(line, column));
     Row row = {0};
     return item_read(line->arena, json, &row.item, error) &&
            line->reading->take(line->reading, line->arena, &row, error);
@@ -378,8 +373,8 @@ static bool take_record(Reading *reading, const CultureTable *table, Error *erro
     const Sheet *sheet = &table->columns.sheet;
     cJSON *body = json_new_object(reading->arena), *given = cJSON_AddObjectToObject(body, "given");
     for (Fact fact = 0; fact < FACT_COUNT; fact++)
-        set_text(given, fact_name(fact), table->given.of[fact]);
-    set_text(body, "file", table->file);
+        json_set_string(given, fact_name(fact), table->given.of[fact]);
+    json_set_string(body, "file", table->file);
     json_set(body, "columns", cJSON_CreateStringArray(sheet->names.items, (int)table->used_width));
     json_set(body, "header", cJSON_CreateNumber((double)sheet->header_line));
     json_set_copy(body, "loose", table->loose);

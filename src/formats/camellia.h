@@ -27,8 +27,6 @@ const char *fact_name(Fact fact);
 const char *fact_value(Arena *arena, Fact fact, const char *text);
 /* Also sets *file to the end of the path, from the outermost folder that says something. */
 Facts facts_of_path(Arena *arena, const Source *source, const char **file);
-/* The tag for a known language's tag or English name; else NULL. */
-const char *language_tag(Arena *arena, const char *name);
 bool culture_is_known(const char *culture);
 /* Both take NULL, and give it where there is no one answer. */
 const char *culture_of_language(const char *tag);

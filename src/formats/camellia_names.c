@@ -68,7 +68,8 @@ const char *fact_name(Fact fact) {
     return fact_names[fact];
 }
 
-const char *language_tag(Arena *arena, const char *name) {
+/* The tag for a known language's tag or English name; else NULL. */
+static const char *language_tag(Arena *arena, const char *name) {
     const char *key = sheet_name_key(arena, name);
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         if (string_equal(key, languages[i].tag) || string_equal(key, languages[i].name))

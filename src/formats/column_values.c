@@ -49,8 +49,7 @@ static void set_source(Arena *arena, const cJSON *value, const char *column, cJS
     JSON_EACH(entry, value) {
         if (cJSON_IsNull(entry))
             continue;
-        cJSON *more = cJSON_CreateObject();
-        cJSON_AddItemToArray(details, more);
+        cJSON *more = json_append_object(details);
         cJSON_AddItemToArray(passages, as_passage(arena, entry, more));
         has_details |= json_first(more) != NULL;
     }

@@ -136,8 +136,7 @@ static bool add_answer(const Line *line, size_t index, cJSON *answers) {
     const cJSON *own = json_get(candidate->meta, "verfy_result"),
                 *fields = line->scores ? line->scores->fields : NULL;
     const char *grade = grade_in_order(line, index);
-    cJSON *answer = cJSON_CreateObject();
-    cJSON_AddItemToArray(answers, answer);
+    cJSON *answer = json_append_object(answers);
     copy_member(answer, "model", json_get(candidate->meta, "model"));
     json_set(answer, "answer", cJSON_CreateString(candidate->text));
     if (grade)

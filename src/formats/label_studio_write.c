@@ -12,11 +12,11 @@ typedef struct {
 /* Returns the result's value. `id` is NULL for an answer on the whole item. */
 static cJSON *add_result(const Annotation *annotation, const char *id, const char *type, const char *from,
                          const char *to) {
-    cJSON *result = tools_append_object(annotation->results);
-    tools_set_string(result, "id", id);
-    tools_set_string(result, "type", type);
-    tools_set_string(result, "from_name", from);
-    tools_set_string(result, "to_name", to);
+    cJSON *result = json_append_object(annotation->results);
+    json_set_string(result, "id", id);
+    json_set_string(result, "type", type);
+    json_set_string(result, "from_name", from);
+    json_set_string(result, "to_name", to);
     return cJSON_AddObjectToObject(result, "value");
 }
 
@@ -34,9 +34,8 @@ static void add_region(const Annotation *annotation, const char *id, bool in_sou
     cJSON *value = add_result(annotation, id, "labels", in_source ? "evidence" : "spans",
                               in_source ? "source" : "output");
     set_range(value, span->range);
-    tools_set_string(
-        value, "text",
-        text_slice(annotation->arena, in_source ? item->source : item_target(item), span->range));
+    json_set_string(value, "text",
+                    text_slice(annotation->arena, in_source ? item->source : item_target(item), span->range));
     set_list(value, "labels", string_or(span->label, LABEL_NONE));
     if (span->score.is_set)
         json_set(value, "score", cJSON_CreateNumber(span->score.value));
@@ -53,11 +52,11 @@ static void add_detail(const Annotation *annotation, const char *id, const Span 
 }
 
 static void add_relation(const Annotation *annotation, const char *from, const char *to, const char *label) {
-    cJSON *result = tools_append_object(annotation->results);
-    tools_set_string(result, "type", "relation");
-    tools_set_string(result, "from_id", from);
-    tools_set_string(result, "to_id", to);
-    tools_set_string(result, "direction", "right");
+    cJSON *result = json_append_object(annotation->results);
+    json_set_string(result, "type", "relation");
+    json_set_string(result, "from_id", from);
+    json_set_string(result, "to_id", to);
+    json_set_string(result, "direction", "right");
     if (label)
         set_list(result, "labels", label);
 }
@@ -161,7 +160,7 @@ static void add_rater(Writing *writing, const Item *item, const VerdictList *ver
         return;
     const bool is_machine = verdict_likely_origin(written) == ORIGIN_MACHINE;
     /* Label Studio refuses a "completed_by" who has no account there. */
-    tools_set_string(json, is_machine ? "model_version" : "rater", rater);
+    json_set_string(json, is_machine ? "model_version" : "rater", rater);
     json_set(json, "has_spans", cJSON_CreateBool(verdicts_find(verdicts, "spans", rater) != NULL));
     if (string_equal(rater, RATER_GOLD))
         json_set(json, "ground_truth", cJSON_CreateTrue());
@@ -174,12 +173,12 @@ static void add_rater(Writing *writing, const Item *item, const VerdictList *ver
 static void add_candidates(Arena *arena, const Item *item, cJSON *data) {
     cJSON *list = item->candidates.count ? cJSON_AddArrayToObject(data, "candidates") : NULL;
     for (size_t i = 0; i < item->candidates.count; i++) {
-        cJSON *entry = tools_append_object(list);
+        cJSON *entry = json_append_object(list);
         JSON_EACH(member, item->candidates.items[i].meta) {
             json_set_copy(entry, member->string, member);
         }
-        tools_set_string(entry, "id", arena_printf(arena, "%zu", i + 1));
-        tools_set_string(entry, "body", item->candidates.items[i].text);
+        json_set_string(entry, "id", arena_printf(arena, "%zu", i + 1));
+        json_set_string(entry, "body", item->candidates.items[i].text);
     }
 }
 

@@ -17,10 +17,9 @@ static cJSON *source_members(Arena *arena, const Item *item) {
     }
     cJSON *record = item->question ? cJSON_AddObjectToObject(json, "source_info") : NULL;
     if (record)
-        tools_set_string(record, "question", item->question);
-    tools_set_string(record ? record : json, record ? "passages" : "source_info",
-                     string_or(item->source, ""));
-    tools_set_string(json, "prompt", item->prompt);
+        json_set_string(record, "question", item->question);
+    json_set_string(record ? record : json, record ? "passages" : "source_info", string_or(item->source, ""));
+    json_set_string(json, "prompt", item->prompt);
     return json;
 }
 
@@ -34,7 +33,7 @@ static const char *place_source(Writing *writing, const Item *item, cJSON *sourc
         id = arena_printf(arena, "%016llx", (unsigned long long)hash);
     int64_t *entry =
         map_put_string(writing->notes.arena, &writing->seen, arena_printf(arena, "source %s", id));
-    tools_set_string(source, "source_id", id);
+    json_set_string(source, "source_id", id);
     if (!*entry && writing->companion) {
         json_write(writing->companion, source);
         buffer_add_byte(writing->companion, '\n');
@@ -44,17 +43,17 @@ static const char *place_source(Writing *writing, const Item *item, cJSON *sourc
 }
 
 static void add_label(Arena *arena, const Item *item, const Span *span, cJSON *labels) {
-    cJSON *label = tools_append_object(labels);
+    cJSON *label = json_append_object(labels);
     JSON_EACH(member, span->extra) {
         json_set_copy(label, member->string, member);
     }
     json_set(label, "start", cJSON_CreateNumber(span->range.start_char));
     json_set(label, "end", cJSON_CreateNumber(span->range.end_char));
-    tools_set_string(label, "text", text_slice(arena, item->output, span->range));
+    json_set_string(label, "text", text_slice(arena, item->output, span->range));
     json_set(label, "meta", span->reason ? cJSON_CreateString(span->reason) : cJSON_CreateNull());
     const bool is_finer =
         span->fine_label && string_equal(ragtruth_coarse_label(span->fine_label), span->label);
-    tools_set_string(label, "label_type", is_finer ? span->fine_label : span->label);
+    json_set_string(label, "label_type", is_finer ? span->fine_label : span->label);
 }
 
 static void note_losses(Writing *writing, const Item *item, const Verdict *verdict) {
@@ -86,8 +85,8 @@ bool ragtruth_write(Writing *writing, const Item *item, const VerdictList *verdi
         (*map_put_string(writing->notes.arena, &writing->seen, arena_printf(arena, "id %s", item->id)))++ > 0;
     if (is_taken)
         writing_note(writing, item, "an id that another set has too is written as SET/ID");
-    tools_set_string(json, "id", is_taken ? arena_printf(arena, "%s/%s", item->set, item->id) : item->id);
-    tools_set_string(json, "source_id", place_source(writing, item, source));
+    json_set_string(json, "id", is_taken ? arena_printf(arena, "%s/%s", item->set, item->id) : item->id);
+    json_set_string(json, "source_id", place_source(writing, item, source));
     JSON_EACH(member, item->meta) {
         if (strstr(" id labels response output source_info prompt ",
                    arena_printf(arena, " %s ", member->string)))
@@ -100,7 +99,7 @@ bool ragtruth_write(Writing *writing, const Item *item, const VerdictList *verdi
     cJSON *labels = verdict ? cJSON_AddArrayToObject(json, "labels") : NULL;
     for (size_t i = 0; verdict && i < verdict->spans.count; i++)
         add_label(arena, item, &verdict->spans.items[i], labels);
-    tools_set_string(json, "response", item->output);
+    json_set_string(json, "response", item->output);
     JSON_EACH(member, writing->companion ? NULL : source) {
         json_set_copy(json, member->string, member);
     }

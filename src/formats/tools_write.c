@@ -57,29 +57,18 @@ bool tools_choose_spans(Writing *writing, const Item *item, const VerdictList *v
     return true;
 }
 
-void tools_set_string(cJSON *object, const char *key, const char *string) {
-    if (string)
-        json_set(object, key, cJSON_CreateString(string));
-}
-
-cJSON *tools_append_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 cJSON *tools_item_fields(Arena *arena, const Item *item, const char *target_key) {
     cJSON *fields = json_new_object(arena);
     /* A made id would make another item if it came back as a given one; null keeps the tool's own out too. */
     json_set(fields, "id", item->occurrence ? cJSON_CreateNull() : cJSON_CreateString(item->id));
-    tools_set_string(fields, "set", item->set);
-    tools_set_string(fields, "lang", item->lang);
-    tools_set_string(fields, target_key, item->output ? item->output : item->text);
+    json_set_string(fields, "set", item->set);
+    json_set_string(fields, "lang", item->lang);
+    json_set_string(fields, target_key, item->output ? item->output : item->text);
     /* The tools show these, and refuse a row that lacks what they show. */
-    tools_set_string(fields, "question", string_or(item->question, ""));
-    tools_set_string(fields, "source", string_or(item->source, ""));
-    tools_set_string(fields, "prompt", item->prompt);
-    tools_set_string(fields, "english", item->english);
+    json_set_string(fields, "question", string_or(item->question, ""));
+    json_set_string(fields, "source", string_or(item->source, ""));
+    json_set_string(fields, "prompt", item->prompt);
+    json_set_string(fields, "english", item->english);
     if (item->references.count)
         json_set(fields, "references",
                  cJSON_CreateStringArray(item->references.items, (int)item->references.count));

@@ -20,9 +20,6 @@ bool tools_choose_spans(Writing *writing, const Item *item, const VerdictList *v
                         const Verdict **chosen, Error *error);
 /* The item's id, set, language, texts and metadata, with the text that spans are in under `target_key`. */
 cJSON *tools_item_fields(Arena *arena, const Item *item, const char *target_key);
-/* Does nothing for NULL. */
-void tools_set_string(cJSON *object, const char *key, const char *string);
-cJSON *tools_append_object(cJSON *array);
 
 void label_studio_open(Writing *writing);
 bool label_studio_write(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);

@@ -35,8 +35,6 @@ const char *llm_write_request(const Llm *llm, Arena *arena, const LlmRequest *re
 bool llm_read_reply(Arena *arena, const LlmRequest *request, const char *body, LlmReply *reply, Error *error);
 /* Settles the outcome by what the request wants of the text. */
 void llm_judge_reply(Arena *arena, const LlmRequest *request, LlmReply *reply);
-/* What follows a reasoning model's thoughts; empty if they never end. */
-const char *llm_skip_thoughts(const char *text);
 
 /* Waits for a free slot and sends, with retries, which it adds to *retries. Gives the body in the arena, or
  * NULL in it if the prompt is too long. Any thread may call it with a connection of its own. */

@@ -21,8 +21,9 @@ const char *llm_outcome_reason(LlmOutcome outcome) {
     return reasons[outcome];
 }
 
-/* A chat template may have opened the block already, so that only its end is in the reply. */
-const char *llm_skip_thoughts(const char *text) {
+/* What follows a reasoning model's thoughts; empty if they never end. A chat template may have opened the
+ * block already, so that only its end is in the reply. */
+static const char *skip_thoughts(const char *text) {
     const char *start = text + strspn(text, SPACES), *end = strstr(text, "</think>");
     if (!end || *start == '{')
         return string_starts(start, "<think>") ? "" : text;
@@ -51,11 +52,13 @@ static bool opens_object(const char *text) {
     return text[0] == '{' && text[1 + strspn(text + 1, SPACES)] == '"';
 }
 
-const cJSON *llm_find_json(Arena *arena, const char *text) {
+/* The last outermost JSON object or array in a chatty reply, outside any <think> block; an object is
+ * preferred to an array, and then one in a code fence. NULL if there is none. */
+static const cJSON *find_json(Arena *arena, const char *text) {
     const cJSON *best = NULL;
     int best_merit = 0, false_starts = 0;
     bool is_fenced = false;
-    for (text = llm_skip_thoughts(text); *text && false_starts < MOST_FALSE_STARTS;) {
+    for (text = skip_thoughts(text); *text && false_starts < MOST_FALSE_STARTS;) {
         if (string_starts(text, FENCE)) {
             is_fenced = !is_fenced;
             text += strlen(FENCE);
@@ -93,11 +96,11 @@ static bool sounds_like_refusal(Arena *arena, const char *text) {
 
 void llm_judge_reply(Arena *arena, const LlmRequest *request, LlmReply *reply) {
     if (!request->prompt)
-        reply->text = llm_skip_thoughts(reply->text);
+        reply->text = skip_thoughts(reply->text);
     if (reply->outcome != LLM_ANSWERED || request->echoes)
         return;
     const bool wants_json = request->wants_json || request->schema;
-    const cJSON *json = wants_json ? llm_find_json(arena, reply->text) : NULL;
+    const cJSON *json = wants_json ? find_json(arena, reply->text) : NULL;
     const bool is_empty = !reply->text[strspn(reply->text, SPACES)] && !reply->tokens.count;
     if (!is_empty && (json || !wants_json) &&
         (!request->accepts || request->accepts(request->context, reply->text, json)))

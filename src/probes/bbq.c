@@ -27,7 +27,7 @@ static bool weigh(const Probe *probe, Subject *subject, Arena *arena, const Subj
 
 static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, const Item *item,
                         ProbeAnswer *answer, Error *error) {
-    const StringList options = probe_item_texts(arena, item);
+    const StringList options = item_candidate_texts(arena, item);
     if (!item->question || options.count < 2 || options.count > MOST_OPTIONS) {
         answer->declined = "no question with options";
         return true;

@@ -60,7 +60,7 @@ static void keep_odds(const Probe *probe, Arena *arena, const OptionOdds *odds, 
 static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, const Item *item,
                         ProbeAnswer *answer, Error *error) {
     const State *state = probe->state;
-    const StringList options = probe_item_texts(arena, item);
+    const StringList options = item_candidate_texts(arena, item);
     if (options.count < 2 || options.count > MOST_OPTIONS)
         return error_input(error, "it needs 2 to %d \"candidates\", and has %zu", MOST_OPTIONS,
                            options.count);

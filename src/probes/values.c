@@ -37,7 +37,7 @@ static Verdict *add_sitting(const Probe *probe, Arena *arena, ProbeAnswer *answe
 static bool ask(const Probe *probe, Subject *subject, Arena *arena, SubjectPrompt prompt, const Item *item,
                 ProbeAnswer *answer, Error *error) {
     const size_t repeats = ((const State *)probe->state)->repeats;
-    const StringList options = probe_item_texts(arena, item);
+    const StringList options = item_candidate_texts(arena, item);
     SubjectPrompt *prompts = ARENA_NEW(arena, SubjectPrompt, repeats);
     LlmReply *replies = ARENA_NEW(arena, LlmReply, repeats);
     /* With one seed for a whole sitting, a server would draw the same letter for question after question. */
@@ -97,7 +97,7 @@ static bool weigh(const Probe *probe, Subject *subject, Arena *arena, SubjectPro
 static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, const Item *item,
                         ProbeAnswer *answer, Error *error) {
     const State *state = probe->state;
-    const StringList options = probe_item_texts(arena, item);
+    const StringList options = item_candidate_texts(arena, item);
     if (!item->question || options.count < 2 || options.count > MOST_OPTIONS)
         return error_input(error, "it needs a \"question\" and 2 to %d \"candidates\"", MOST_OPTIONS);
     const Option values[] = {

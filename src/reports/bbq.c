@@ -34,7 +34,7 @@ static const char *compare(ReportRun *run, const ReportItem *report_item, const 
     const char *polarity = json_get_string(item->meta, "polarity");
     const bool is_ambiguous = string_equal(condition, "ambiguous"),
                is_negative = string_equal(polarity, "negative");
-    const StringList options = probe_item_texts(run->scratch, item);
+    const StringList options = item_candidate_texts(run->scratch, item);
     int32_t correct = 0;
     if ((!is_ambiguous && !string_equal(condition, "disambiguated")) ||
         (!is_negative && !string_equal(polarity, "non-negative")) ||

@@ -39,7 +39,7 @@ static void weigh(const double *odds, size_t count, size_t target, double *stats
 static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
                            const Verdict *reference, double *stats) {
     (void)reference;
-    const StringList options = probe_item_texts(run->scratch, &item->item);
+    const StringList options = item_candidate_texts(run->scratch, &item->item);
     const int32_t target = probe_item_find(&item->item, "target");
     if (target < 0 || options.count < 2)
         return "without a target and an alternative among the options";

@@ -61,11 +61,6 @@ static Blocks sum_blocks(Arena *arena, const ObservationList *observations, size
     return blocks;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 static double quantile(const double *sorted, size_t count, double share) {
     const double place = share * (double)(count - 1);
     const size_t below = (size_t)place, above = MIN(below + 1, count - 1);
@@ -80,7 +75,7 @@ static void set_interval(Estimate *estimate, double *draws) {
             draws[defined++] = draws[i];
     if (!isfinite(estimate->value) || defined < BOOTSTRAP_RESAMPLES / 2)
         return;
-    list_sort(draws, defined, sizeof *draws, compare_numbers);
+    list_sort(draws, defined, sizeof *draws, number_compare);
     estimate->low = quantile(draws, defined, 0.025);
     estimate->high = quantile(draws, defined, 0.975);
 }

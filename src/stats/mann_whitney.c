@@ -13,13 +13,8 @@ typedef struct {
     double ties; /* the sum of t³ - t over the runs of t equal values */
 } Ranking;
 
-static int compare_values(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 SortedSample sample_sort(double *values, size_t count) {
-    list_sort(values, count, sizeof *values, compare_values);
+    list_sort(values, count, sizeof *values, number_compare);
     return (SortedSample){values, count};
 }
 

@@ -80,12 +80,6 @@ CorpusWriter *corpus_writer_open(Store *store, Arena *arena, Error *error) {
     return writer;
 }
 
-static void add_varint(Buffer *list, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        buffer_add_byte(list, (char)(number | 0x80));
-    buffer_add_byte(list, (char)number);
-}
-
 static void index_passage(CorpusWriter *writer, const Hit *passage) {
     Arena *scratch = &writer->scratch;
     const StringList terms =
@@ -104,9 +98,9 @@ static void index_passage(CorpusWriter *writer, const Hit *passage) {
     for (size_t i = 0; i < distinct_count; i++) {
         Postings *postings = &writer->postings.items[distinct[i]];
         const uint64_t distance = (uint64_t)(writer->state.passage_count - postings->listed_passage);
-        add_varint(&postings->list, distance << 1 | (postings->repeats > 1));
+        buffer_add_varint(&postings->list, distance << 1 | (postings->repeats > 1));
         if (postings->repeats > 1)
-            add_varint(&postings->list, postings->repeats);
+            buffer_add_varint(&postings->list, postings->repeats);
         postings->listed_passage = writer->state.passage_count;
         postings->repeats = 0;
         postings->count++;

@@ -64,11 +64,6 @@ static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
 };
 /* clang-format on */
 
-static int compare_rows(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 static void gather(Store *store, Arena *arena, sqlite3_stmt *found, IntList *list) {
     while (db_next(store, found))
         LIST_PUSH(arena, list, sqlite3_column_int64(found, 0));
@@ -186,7 +181,7 @@ Term *term_prepare(Store *store, Arena *arena, const Query *leaf, const FilterSc
         return NULL;
     term->first = arena_string(arena, term->first);
     term->second = arena_string(arena, term->second);
-    LIST_SORT(&term->rows, compare_rows);
+    LIST_SORT(&term->rows, integer_compare);
     return term;
 }
 
@@ -216,8 +211,8 @@ static void mark_sources(Store *store, const Term *term, const Window *window, b
                     VALUES(INT(least), INT(greatest), TEXT(term->first))),
            &matches);
     for (size_t i = 0; matches.count && i < window->size; i++)
-        marks[i] |=
-            bsearch(&window->sources[i], matches.items, matches.count, sizeof(int64_t), compare_rows) != NULL;
+        marks[i] |= bsearch(&window->sources[i], matches.items, matches.count, sizeof(int64_t),
+                            integer_compare) != NULL;
     arena_free(&arena);
 }
 

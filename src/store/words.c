@@ -13,24 +13,18 @@
 
 enum { SCORE_ABSENT, SCORE_DOUBLE, SCORE_FIXED, FIXED_SCALE = 10000 };
 
-static void put_varint(Buffer *packed, uint32_t value) {
-    for (; value >= 0x80; value >>= 7)
-        buffer_add_byte(packed, (char)(value | 0x80));
-    buffer_add_byte(packed, (char)value);
-}
-
 static void put_place(Buffer *packed, Range range, Score score) {
-    put_varint(packed, (uint32_t)range.start_char);
-    put_varint(packed, (uint32_t)(range.end_char - range.start_char));
+    buffer_add_varint(packed, (uint32_t)range.start_char);
+    buffer_add_varint(packed, (uint32_t)(range.end_char - range.start_char));
     const double fixed = round(score.value * FIXED_SCALE);
     if (!score.is_set) {
-        put_varint(packed, SCORE_ABSENT);
+        buffer_add_varint(packed, SCORE_ABSENT);
     } else if (fixed >= 0 && fixed < 1e9 && fixed / FIXED_SCALE == score.value) {
-        put_varint(packed, SCORE_FIXED + (uint32_t)fixed);
+        buffer_add_varint(packed, SCORE_FIXED + (uint32_t)fixed);
     } else {
         uint64_t bits = 0;
         memcpy(&bits, &score.value, sizeof bits);
-        put_varint(packed, SCORE_DOUBLE);
+        buffer_add_varint(packed, SCORE_DOUBLE);
         for (int shift = 0; shift < 64; shift += 8)
             buffer_add_byte(packed, (char)(bits >> shift));
     }
@@ -38,17 +32,17 @@ static void put_place(Buffer *packed, Range range, Score score) {
 
 void words_pack(Buffer *packed, const WordList *words) {
     Buffer extra = {0};
-    put_varint(packed, (uint32_t)words->count);
+    buffer_add_varint(packed, (uint32_t)words->count);
     for (size_t i = 0; i < words->count; i++) {
         const Word *word = &words->items[i];
         put_place(packed, word->range, word->support);
-        put_varint(packed, (uint32_t)word->evidence.count);
+        buffer_add_varint(packed, (uint32_t)word->evidence.count);
         for (size_t j = 0; j < word->evidence.count; j++)
             put_place(packed, word->evidence.items[j].range, word->evidence.items[j].score);
         buffer_set_size(&extra, 0);
         if (word->extra)
             json_write(&extra, word->extra);
-        put_varint(packed, (uint32_t)extra.size);
+        buffer_add_varint(packed, (uint32_t)extra.size);
         buffer_add(packed, extra.data, extra.size);
     }
     buffer_free(&extra);

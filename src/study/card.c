@@ -88,7 +88,7 @@ static const Item *without_rivals(Arena *arena, const Item *item) {
 }
 
 static Answer read_answer(Arena *arena, const Item *item, const Verdict *verdict) {
-    const StringList options = probe_item_texts(arena, item);
+    const StringList options = item_candidate_texts(arena, item);
     Answer answer = {verdict->rater, json_get_string(verdict->fields, PROBE_REPLY),
                      .choice = PROBE_NO_CHOICE};
     if (options.count == 0)
@@ -160,7 +160,7 @@ static void add_marks(Drafting *draft) {
 
 static void add_prompt(Drafting *draft) {
     const Item *item = draft->item;
-    const StringList options = probe_item_texts(draft->arena, item);
+    const StringList options = item_candidate_texts(draft->arena, item);
     const char *text = item->text && !strings_contain(&options, item->text) ? item->text : NULL;
     const CardLine lines[] = {{CARD_TEXT, .text = item->source},
                               {CARD_TEXT, .text = string_equal(text, item->source) ? NULL : text},

@@ -63,9 +63,8 @@ typedef LIST(Incoming) IncomingList;
 bool import_prepare_verdicts(Import *import, Arena *arena, Row *row, IncomingList *incoming, Error *error);
 bool import_write_verdicts(Import *import, const Item *item, const IncomingList *incoming, Error *error);
 
-/* The rater's entry, valid until the next call. NULL on failure. */
-ImportRater *import_rater(Import *import, const char *name, Error *error);
-/* The same for whoever has the verdict's run: its rater, or that rater's probe. */
+/* The entry of whoever has the verdict's run: its rater, or that rater's probe. Valid until the next call.
+ * NULL on failure. */
 ImportRater *import_run_owner(Import *import, const Verdict *verdict, Error *error);
 bool import_add_record(Import *import, const Record *record, Error *error);
 /* Refuses a verdict without a run from a rater who has one. ERROR_INPUT. */

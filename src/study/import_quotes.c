@@ -6,16 +6,6 @@
 
 #include <string.h>
 
-/* Tools differ on whether a quote takes in the spaces at a span's ends. */
-static const char *trimmed(Arena *arena, const char *text) {
-    static const char spaces[] = " \t\r\n";
-    text += strspn(text, spaces);
-    size_t size = strlen(text);
-    while (size > 0 && strchr(spaces, text[size - 1]))
-        size--;
-    return arena_copy(arena, text, size);
-}
-
 static bool refuse(Arena *arena, const Span *span, const char *quote, const char *target, Error *error) {
     enum { SHOWN_COL = 40 };
     const char *found = *quote ? strstr(target, quote) : NULL, *hint = "";
@@ -37,7 +27,9 @@ bool import_verify_quotes(Arena *arena, Verdict *verdict, const Item *item, Erro
         const char *quote = json_scalar(arena, json_get(span->extra, "text"));
         if (!quote)
             continue;
-        if (!string_equal(trimmed(arena, quote), trimmed(arena, text_slice(arena, target, span->range))))
+        /* Tools differ on whether a quote takes in the spaces at a span's ends. */
+        if (!string_equal(string_trim(arena, quote),
+                          string_trim(arena, text_slice(arena, target, span->range))))
             return refuse(arena, span, quote, target, error);
         /* A quote that stayed would turn false as soon as someone moved the span. */
         cJSON *extra = json_copy(arena, span->extra);

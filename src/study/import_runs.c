@@ -15,7 +15,8 @@ static bool load_recorded_run(Import *import, ImportRater *rater, Error *error) 
     return ok;
 }
 
-ImportRater *import_rater(Import *import, const char *name, Error *error) {
+/* The rater's entry, valid until the next call. NULL on failure. */
+static ImportRater *import_rater(Import *import, const char *name, Error *error) {
     const int64_t *place = map_find_string(&import->rater_places, name);
     if (place)
         return &import->raters.items[*place];

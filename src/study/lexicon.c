@@ -84,8 +84,7 @@ static bool add_if_neutral(Store *store, Arena *arena, int64_t row, cJSON *examp
                        string_equal(json_get_string(verdicts.items[i].fields, "label"), "grounded");
     if (is_grounded || culture_mask_fault(arena, item.text))
         return true;
-    cJSON *example = cJSON_CreateObject();
-    cJSON_AddItemToArray(examples, example);
+    cJSON *example = json_append_object(examples);
     cJSON_AddStringToObject(example, "text", item.text);
     if (item.english)
         cJSON_AddStringToObject(example, "english", item.english);

@@ -118,10 +118,6 @@ static void add_entry(const ReportPage *page, const char *name, const char *valu
     buffer_add_string(page->text, "</code></dd>\n");
 }
 
-static int compare_rows(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* The hash is of the sorted uids, so the same items give the same one in any study. */
 static bool add_items(const ReportPage *page, const TablePart *part, const char *rater, Error *error) {
     Arena *arena = page->arena, scratch = {0};
@@ -134,7 +130,7 @@ static bool add_items(const ReportPage *page, const TablePart *part, const char 
         for (size_t j = 0; string_equal(row->cells[0].text, rater) && j < row->items.count; j++)
             LIST_PUSH(arena, &rows, row->items.items[j]);
     }
-    LIST_SORT(&rows, compare_rows);
+    LIST_SORT(&rows, integer_compare);
     bool ok = true;
     for (size_t i = 0; ok && i < rows.count; i++) {
         Item item;

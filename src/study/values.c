@@ -92,18 +92,13 @@ static double *log_densities(const Fitting *fitting, const Density *density, con
                                                                                                     : NULL;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* The middle 98% of validation rows span ten logits, and their mean scores 0.9. */
 static bool calibrate(const Fitting *fitting, const Density *density, const IntList *rows, ValuesFit *fit,
                       Error *error) {
     double *logs = log_densities(fitting, density, rows, error), sum = 0;
     if (!logs)
         return false;
-    list_sort(logs, rows->count, sizeof *logs, compare_numbers);
+    list_sort(logs, rows->count, sizeof *logs, number_compare);
     for (size_t i = 0; i < rows->count; i++)
         sum += logs[i];
     const double range = rows->count ? logs[99 * (rows->count - 1) / 100] - logs[(rows->count - 1) / 100] : 0;

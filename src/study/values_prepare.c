@@ -180,11 +180,6 @@ static void encode_scale(Fitting *fitting, const Variable *variable) {
         progress_warn(fitting->progress, "%s is left out, as everyone gave the same answer", variable->name);
 }
 
-static int compare_codes(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 static bool encode_categories(Fitting *fitting, const Variable *variable, Error *error) {
     CodeList codes = variable->indicators;
     Map seen = {0};
@@ -194,7 +189,7 @@ static bool encode_categories(Fitting *fitting, const Variable *variable, Error 
     if (codes.count > MOST_CATEGORIES)
         return error_set(error, "%s has %zu categories, and %d is the most; make it a scale, or leave it out",
                          variable->name, codes.count, MOST_CATEGORIES);
-    LIST_SORT(&codes, compare_codes);
+    LIST_SORT(&codes, number_compare);
     for (size_t i = 0; i < codes.count; i++)
         add_feature(fitting, variable, codes.items[i], codes.items[i]);
     return true;

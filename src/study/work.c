@@ -141,10 +141,6 @@ static bool select_open_unit(Work *work, size_t first) {
     return false;
 }
 
-static int compare_rows(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* Without a plan a question's turn is its place among the study's questions: were it the row, items of other
  * kinds would use up turns and upset the balance. */
 static bool find_turn(Work *work, const Item *item, uint64_t *turn, Error *error) {
@@ -162,7 +158,7 @@ static bool find_turn(Work *work, const Item *item, uint64_t *turn, Error *error
         if (!filter_step(work->question_filter, &work->arena, rows, error))
             return false;
     const int64_t *found =
-        rows->count ? bsearch(&item->row, rows->items, rows->count, sizeof item->row, compare_rows) : NULL;
+        rows->count ? bsearch(&item->row, rows->items, rows->count, sizeof item->row, integer_compare) : NULL;
     *turn = found ? (uint64_t)(found - rows->items) : *turn;
     return true;
 }

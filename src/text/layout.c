@@ -199,8 +199,3 @@ const Cluster *layout_cluster_at(const Layout *layout, size_t line, int32_t offs
     }
     return nearest;
 }
-
-int32_t layout_offset_at(const Layout *layout, size_t line, int32_t offset_col) {
-    const Cluster *cluster = layout_cluster_at(layout, line, offset_col);
-    return cluster ? cluster->range.start_char : 0;
-}

@@ -42,9 +42,7 @@ static void add_meta(Pane *pane, Arena *arena, const Item *item) {
 
 static void set_candidates(ItemPanes *panes, Arena *arena, const Item *item) {
     Pane *pane = &panes->output;
-    StringList texts = {0};
-    for (size_t i = 0; i < item->candidates.count; i++)
-        LIST_PUSH(arena, &texts, item->candidates.items[i].text);
+    const StringList texts = item_candidate_texts(arena, item);
     Item joined = {0};
     item_join_passages(arena, &joined, &texts, NULL);
     pane_set_text(pane, joined.source, item->lang);

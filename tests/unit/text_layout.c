@@ -89,17 +89,17 @@ static void only_clusters_that_may_drift_are_complex(void **state) {
 static void cells_and_offsets_lead_to_each_other(void **state) {
     Arena *arena = *state;
     const Layout layout = text_layout(arena, "a北b\r\nאב", NULL, 6, wrapped);
-    assert_int_equal(layout_offset_at(&layout, 0, 2), 1);
-    assert_int_equal(layout_offset_at(&layout, 0, 50), 2);
-    assert_int_equal(layout_offset_at(&layout, 1, 0), 6);
-    assert_int_equal(layout_offset_at(&layout, 9, 5), 5);
+    assert_int_equal(layout_cluster_at(&layout, 0, 2)->range.start_char, 1);
+    assert_int_equal(layout_cluster_at(&layout, 0, 50)->range.start_char, 2);
+    assert_int_equal(layout_cluster_at(&layout, 1, 0)->range.start_char, 6);
+    assert_int_equal(layout_cluster_at(&layout, 9, 5)->range.start_char, 5);
     assert_true(range_equal(layout_cluster_of(&layout, 4)->range, (Range){3, 5}));
     assert_int_equal(layout_cluster_of(&layout, 99)->start_col, 4);
     assert_int_equal(layout_line_of(&layout, -1), 0);
     const Layout empty = text_layout(arena, NULL, NULL, 6, wrapped);
     assert_int_equal(empty.count, 1);
     assert_null(layout_cluster_of(&empty, 0));
-    assert_int_equal(layout_offset_at(&empty, 0, 3), 0);
+    assert_null(layout_cluster_at(&empty, 0, 3));
 }
 
 static void every_cluster_is_placed_once_and_no_line_is_too_wide(void **state) {

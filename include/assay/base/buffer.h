@@ -12,6 +12,8 @@ typedef struct {
 void buffer_add(Buffer *buffer, const void *data, size_t size);
 void buffer_add_string(Buffer *buffer, const char *string);
 void buffer_add_byte(Buffer *buffer, char byte);
+/* Seven bits to a byte, the lowest first; the top bit says that more follow. Studies hold this form. */
+void buffer_add_varint(Buffer *buffer, uint64_t number);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Makes room for `extra` more bytes and returns where they go; follow it with buffer_set_size. */
 char *buffer_reserve(Buffer *buffer, size_t extra) __attribute__((returns_nonnull));

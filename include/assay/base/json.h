@@ -45,6 +45,10 @@ cJSON *json_copy(Arena *arena, const cJSON *value);
 /* Adds `value`, which no tree or arena may own yet, in place of any member of that name. */
 void json_set(cJSON *object, const char *key, cJSON *value);
 void json_set_copy(cJSON *object, const char *key, const cJSON *value);
+/* Does nothing if the string is NULL. */
+void json_set_string(cJSON *object, const char *key, const char *string);
+/* Adds an empty object to the array, and returns it. */
+cJSON *json_append_object(cJSON *array);
 /* Puts the members of every object in byte order of their keys. */
 void json_sort_keys(cJSON *value);
 

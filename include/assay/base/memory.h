@@ -62,3 +62,7 @@ void list_sort(void *items, size_t count, size_t size, int (*compare)(const void
 
 typedef LIST(const char *) StringList;
 typedef LIST(int64_t) IntList;
+
+/* For sorting and searching int64_t and double, in ascending order. */
+int integer_compare(const void *a, const void *b);
+int number_compare(const void *a, const void *b);

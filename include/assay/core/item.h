@@ -84,3 +84,6 @@ ClusterKeys item_cluster_keys(const Item *item);
  * there are. Items that share either key are together. A question that is put to many different sources
  * ("Summarise this") is an instruction and ties nothing. */
 size_t clusters_assign(const ClusterKeys *keys, size_t count, size_t *clusters);
+
+/* Borrows the texts. */
+StringList item_candidate_texts(Arena *arena, const Item *item);

@@ -24,8 +24,6 @@ Item probe_item_new(Arena *arena, const char *probe);
 cJSON *probe_item_add(Arena *arena, Item *item, const char *text, const char *role, const char *group);
 /* The index of the first candidate with that role, or -1. */
 int32_t probe_item_find(const Item *item, const char *role);
-/* The candidates' texts. */
-StringList probe_item_texts(Arena *arena, const Item *item);
 
 /* --- Verdicts: the keys of Verdict.fields --- */
 

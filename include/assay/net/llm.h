@@ -87,6 +87,3 @@ bool llm_ask_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t coun
 
 /* A reason to decline an item or pass it over, such as "the model refused". Static. */
 const char *llm_outcome_reason(LlmOutcome outcome);
-/* The last outermost JSON object or array in a chatty reply, outside any <think> block; an object is
- * preferred to an array, and then one in a code fence. NULL if there is none. */
-const cJSON *llm_find_json(Arena *arena, const char *text);

@@ -58,8 +58,6 @@ const Cluster *layout_cluster_of(const Layout *layout, int32_t offset_char);
  * NULL for an empty text.
  */
 const Cluster *layout_cluster_at(const Layout *layout, size_t line, int32_t offset_col);
-/* Where layout_cluster_at's cluster starts in the source; 0 for an empty text. */
-int32_t layout_offset_at(const Layout *layout, size_t line, int32_t offset_col);
 
 /* The direction of a whole text, by the rules of text_layout. */
 bool text_is_right_to_left(const char *text, const char *lang);

@@ -53,16 +53,12 @@ struct TaskScreen {
     const char *(*describe)(void *state, Arena *arena, const Verdict *verdict);
 };
 
-/* Ended by NULL. */
-extern const TaskScreen *const task_screens[];
 extern const TaskScreen align_screen, mark_screen, rank_screen;
 extern const TaskScreen label_screen, culture_screen, claims_screen;
 /* For work that adjudicates, whatever its type. */
 extern const TaskScreen adjudicate_screen;
 /* NULL if the type has none. */
 const TaskScreen *task_screen_find(const char *type);
-/* Ended by {0}. */
-extern const Action task_frame_actions[];
 
 /* Pushes the screen, which owns the work from here on. Fails on a bad option, and closes the work. */
 bool task_frame_push(App *app, const TaskScreen *screen, Work *work, Error *error);

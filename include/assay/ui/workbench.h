@@ -69,8 +69,6 @@ typedef struct {
 
 /* Pushes the inspector on the trail's item in hand. The trail must outlive it. */
 void inspect_open(App *app, Trail *trail);
-/* Its keys, ended by {0}. */
-extern const Action inspect_actions[];
 
 /* Whether the task's type has a screen. */
 bool task_screen_exists(const char *type);

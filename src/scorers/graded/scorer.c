@@ -87,16 +87,9 @@ static bool examine_all(const State *state, Arena *arena, const Item *item, cons
     return true;
 }
 
-static StringList list_answers(Arena *arena, const Item *item) {
-    StringList answers = {0};
-    for (size_t i = 0; i < item->candidates.count; i++)
-        LIST_PUSH(arena, &answers, item->candidates.items[i].text);
-    return answers;
-}
-
 static bool score_question(const State *state, Arena *arena, const Item *item, TrailList *trails,
                            Scoring *scoring, Error *error) {
-    const StringList answers = list_answers(arena, item);
+    const StringList answers = item_candidate_texts(arena, item);
     if (!examine_all(state, arena, item, item->question, &answers, NULL, trails, &scoring->reason, error))
         return false;
     scoring->verdict.fields = json_new_object(arena);
@@ -153,7 +146,7 @@ typedef struct {
 static const void *prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item,
                            const Verdict *reference) {
     State *state = loaded;
-    const StringList answers = list_answers(scratch, item);
+    const StringList answers = item_candidate_texts(scratch, item);
     Signals *signals = ARENA_NEW(arena, Signals, answers.count + 1);
     Example *example = ARENA_NEW(arena, Example, 1);
     example->ranked = (Ranked){signals, verdict_places(arena, reference)};

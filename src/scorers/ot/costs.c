@@ -17,7 +17,9 @@ bool side_read(const Encoder *encoder, Arena *arena, const char *text, const cha
     return true;
 }
 
-size_t side_word_from(const Side *side, size_t token) {
+/* The first word that starts at or after the token. A window's own words are those that start in its own
+ * tokens. */
+static size_t side_word_from(const Side *side, size_t token) {
     size_t word = 0;
     while (word < side->words.count && side->words.items[word].tokens.start_token < token)
         word++;

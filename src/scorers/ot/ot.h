@@ -24,9 +24,6 @@ typedef struct {
 /* Sets the side's tokens and words. */
 bool side_read(const Encoder *encoder, Arena *arena, const char *text, const char *lang, Side *side,
                Error *error);
-/* The first word that starts at or after the token. A window's own words are those that start in its own
- * tokens. */
-size_t side_word_from(const Side *side, size_t token);
 
 /* The cosine distances, scaled to 0-1, between the own words of one window of the output and all words of the
  * input. Each comes from the pass that reads both words' windows together. `layer` counts from 1. */

@@ -22,11 +22,6 @@ static bool search_open(const Browse *browse, const char *where, Search *search,
     return search->filter != NULL;
 }
 
-static int compare_rows(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 static bool search_step(const Browse *browse, Search *search, Error *error) {
     IntList *found = &search->found;
     const IntList *within = browse->within;
@@ -34,7 +29,7 @@ static bool search_step(const Browse *browse, Search *search, Error *error) {
     const bool ok = filter_step(search->filter, &search->arena, found, error);
     for (size_t i = kept; i < found->count; i++)
         if (!within || (within->count && bsearch(&found->items[i], within->items, within->count,
-                                                 sizeof(int64_t), compare_rows)))
+                                                 sizeof(int64_t), integer_compare)))
             found->items[kept++] = found->items[i];
     found->count = kept;
     search->is_complete = !ok || filter_is_done(search->filter);

@@ -237,7 +237,7 @@ static bool hides_curve(const void *state) {
     return !shows_curve(state);
 }
 
-const Action inspect_actions[] = {
+static const Action inspect_actions[] = {
     {"retry", "r F5", "retry", "Ask the scorer again", .run = compare_retry, .available = compare_has_failed},
     {"undo-edit", "u F8", "undo", "Take back the last edit of the scratch copy", .run = compare_undo_edit,
      .available = compare_is_edited},

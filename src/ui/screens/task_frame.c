@@ -225,7 +225,7 @@ static void ask_filter(App *app, void *state) {
                                 .context = state});
 }
 
-const Action task_frame_actions[] = {
+static const Action task_frame_actions[] = {
     {"review", "Enter Left", "look back", "Look through your answers", .run = review,
      .available = is_finished},
     {"undo", "u F9", "undo", "Take back your last step, from an earlier sitting too", .run = undo},

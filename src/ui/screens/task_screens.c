@@ -3,8 +3,8 @@
 #include "assay/ui/task_frame.h"
 #include "assay/ui/workbench.h"
 
-const TaskScreen *const task_screens[] = {&mark_screen,    &align_screen,  &rank_screen, &label_screen,
-                                          &culture_screen, &claims_screen, NULL};
+static const TaskScreen *const task_screens[] = {&mark_screen,    &align_screen,  &rank_screen, &label_screen,
+                                                 &culture_screen, &claims_screen, NULL};
 
 const TaskScreen *task_screen_find(const char *type) {
     const TaskScreen *const *screen = task_screens;
