@@ -174,7 +174,8 @@ const char *strings_nearest(const StringList *choices, const char *string) {
         const bool is_part = strlen(string) >= 3 && strcasestr(choice, string);
         const size_t distance = 2 * edit_distance(choice, string);
         const size_t cost = is_part ? MIN(distance, (size_t)3) : distance;
-        if (cost < least) {
+        /* With more than half of it changed, a name is another name. */
+        if (cost < least && (is_part || distance <= MAX(strlen(choice), strlen(string)))) {
             least = cost;
             nearest = choice;
         }
@@ -191,9 +192,10 @@ bool strings_unknown(Error *error, ErrorKind kind, const char *noun, const char 
     }
     Arena arena = {0};
     const StringList listed = {.items = known->items, .count = MIN(known->count, (size_t)MOST_LISTED)};
-    error_format(error, kind, "unknown %s \"%.100s\"; did you mean \"%s\"? (known: %s%s)", noun, name,
-                 strings_nearest(known, name), strings_join(&arena, &listed, ", "),
-                 listed.count < known->count ? ", ..." : "");
+    const char *nearest = strings_nearest(known, name);
+    error_format(error, kind, "unknown %s \"%.100s\"%s (known: %s%s)", noun, name,
+                 nearest ? arena_printf(&arena, "; did you mean \"%s\"?", nearest) : "",
+                 strings_join(&arena, &listed, ", "), listed.count < known->count ? ", ..." : "");
     arena_free(&arena);
     return false;
 }

@@ -110,7 +110,9 @@ bool flags_parse(Invocation *invocation, const StringList *arguments, Error *err
     if (invocation->operands.count < command->least_operands)
         return error_usage(error, "%s needs %s", command->name, command->operands);
     if (invocation->operands.count > command->most_operands)
-        return error_usage(error, "\"%s\" is an argument too many",
-                           invocation->operands.items[command->most_operands]);
+        return error_usage(error, "\"%s\" is an argument too many: %s takes %s, and the rest by flags%s",
+                           invocation->operands.items[command->most_operands], command->name,
+                           *command->operands ? command->operands : "none",
+                           strstr(command->flags, "output") ? " such as -o FILE" : "");
     return invocation_pairs(invocation, "option", &invocation->options, error);
 }

@@ -62,5 +62,6 @@ Selection invocation_selection(const Invocation *invocation) {
 
 bool invocation_open(Invocation *invocation, StoreMode mode, Error *error) {
     invocation->store = store_open(invocation->operands.items[0], mode, error);
+    invocation->lacks_study = !invocation->store && mode != STORE_CREATE;
     return invocation->store != NULL;
 }

@@ -4,7 +4,8 @@
 #include "assay/base/version.h"
 #include "assay/cli/console.h"
 #include "assay/net/llm_tally.h"
-#include "help_formats.h"
+#include "flags.h"
+#include "slips.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,13 +21,6 @@ static bool asks_for_help(const StringList *arguments) {
         if (string_equal(arguments->items[i], "--help") || string_equal(arguments->items[i], "-h"))
             return true;
     return false;
-}
-
-static bool refuse_command(Arena *arena, const char *name, Error *error) {
-    if (strpbrk(name, "./"))
-        return error_set(error, "cannot read %s: there is no such file or folder", name);
-    const StringList known = help_commands(arena);
-    return strings_unknown(error, ERROR_USAGE, "command or file", name, &known);
 }
 
 static bool dispatch(Invocation *invocation, StringList arguments, Error *error) {
@@ -46,7 +40,7 @@ static bool dispatch(Invocation *invocation, StringList arguments, Error *error)
     else if (!command && (file_exists(first) || first[0] == '-'))
         command = command_find("FILE");
     if (!command)
-        return refuse_command(invocation->arena, first, error);
+        return slips_refuse_command(invocation->arena, first, error);
     invocation->command = command;
     if (!flags_parse(invocation, &arguments, error))
         return false;
@@ -82,6 +76,8 @@ int main(int argc, const char **argv) {
     Invocation invocation = {.arena = &arena, .progress = console_progress()};
     bool ok = dispatch(&invocation, (StringList){.items = argv + 1, .count = (size_t)argc - 1}, &error);
     store_close(invocation.store);
+    if (!ok)
+        slips_explain(&invocation, &error);
     console_clear();
     print_tally(&arena);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)

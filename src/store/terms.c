@@ -133,7 +133,7 @@ static bool prepare_field(Store *store, Arena *arena, Term *term, const FilterSc
     if (!store_check_field(store, leaf->name, error)) {
         const StringList keywords = query_keywords(arena);
         const char *nearest = strings_nearest(&keywords, leaf->name);
-        if (strncmp(nearest, leaf->name, 3) == 0)
+        if (nearest && strncmp(nearest, leaf->name, 3) == 0)
             error_set(error, "%s; or the term %s:", error->message, nearest);
         return false;
     }

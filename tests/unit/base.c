@@ -90,6 +90,7 @@ static void a_misspelt_name_finds_its_neighbour(void **state) {
     const StringList names = strings_split(*state, "set, lang, model, task_type", ',');
     assert_string_equal(strings_nearest(&names, "modle"), "model");
     assert_string_equal(strings_nearest(&names, "task"), "task_type");
+    assert_null(strings_nearest(&names, "colour"));
     assert_string_equal(string_count(*state, -1234567), "-1,234,567");
 }
 

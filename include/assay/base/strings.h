@@ -32,8 +32,8 @@ StringList strings_shorten(Arena *arena, const StringList *names);
 bool strings_contain(const StringList *list, const char *string);
 /* Appends a copy unless the list has the string. */
 void strings_add_unique(Arena *arena, StringList *list, const char *string);
-/* The choice that is fewest edits away, or NULL if there is no choice. */
+/* The choice that is fewest edits away, or NULL if none is near. */
 const char *strings_nearest(const StringList *choices, const char *string);
-/* Sets `unknown NOUN "NAME"; did you mean "X"? (known: ...)` with the given kind, and is false. */
+/* Sets `unknown NOUN "NAME"; did you mean "X"? (known: ...)` with that kind, guessing if it can; is false. */
 bool strings_unknown(Error *error, ErrorKind kind, const char *noun, const char *name,
                      const StringList *known);

@@ -14,6 +14,7 @@ typedef struct {
     Options options;          /* from --option */
     const Progress *progress; /* warnings and a bar on standard error */
     Store *store;             /* set by invocation_open, and closed when the command ends */
+    bool lacks_study;         /* invocation_open failed on a study that must exist already */
 } Invocation;
 
 enum { ANY_NUMBER = 1 << 30 };
