@@ -27,10 +27,12 @@ static bool run(Invocation *invocation, Error *error) {
         return false;
     Buffer text = {0};
     plan_describe(&plan, &text);
+    const bool ok = plan_describe_strata(invocation->store, arena, &plan, &text, error);
     console_print("%s", buffer_finish(&text, arena));
+    const StringList *people = request.annotators.count ? &request.annotators : &plan.annotators;
     console_note("To start: assay open %s --as %s --task %s", store_path(invocation->store),
-                 plan.annotators.count ? plan.annotators.items[0] : "NAME", plan.task);
-    return true;
+                 people->count ? people->items[0] : "NAME", plan.task);
+    return ok;
 }
 
 static void details(Buffer *text) {

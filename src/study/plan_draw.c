@@ -68,6 +68,21 @@ static const char *stratum_of(Draw *draw, const Subject *subject) {
     return strings_join(&draw->scratch, &strata, " ");
 }
 
+static bool refuse_items(const Draw *draw, size_t selected, Error *error) {
+    const Plan *plan = draw->plan;
+    const char *where = draw->request->selection.where;
+    if (selected == 0 && string_empty(where))
+        return error_set(error, "the study has no items; `assay import` adds some");
+    if (selected == 0)
+        return error_set(error, "no item matches --where %s", where);
+    return error_set(error, "none of the %s can be given the task %s, which needs %s%s",
+                     string_counted(draw->arena, (int64_t)selected, "item"), plan->task,
+                     task_name_kinds(draw->arena, plan->type),
+                     plan->type->judges_verdicts ? " that every rater in --of has judged or can score"
+                     : plan->judged.count        ? " that every rater in --of has judged"
+                                                 : "");
+}
+
 static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error *error) {
     IntList rows;
     if (!selection_rows(draw->store, draw->arena, &draw->request->selection, &rows, error))
@@ -89,11 +104,7 @@ static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error
                                .is_reserve = subject.parts.count < (size_t)draw->plan->parts_per_item});
     }
     if (tickets->count == 0)
-        return error_set(error, "none of the %s can be given the task %s%s",
-                         string_counted(draw->arena, (int64_t)rows.count, "item"), draw->plan->task,
-                         draw->plan->type->judges_verdicts
-                             ? ", which needs an output that every rater in --of has judged or can score"
-                             : "");
+        return refuse_items(draw, rows.count, error);
     tickets_order(tickets);
     return true;
 }
@@ -135,7 +146,9 @@ static bool draw_items(Draw *draw, Error *error) {
             draw->progress,
             "the plan has more than %zu items already, and keeps them; --option fresh=true draws anew",
             sample);
-    for (size_t i = 0; i < tickets.count && (!sample || i < sample); i++) {
+    tickets.count = sample ? MIN(sample, tickets.count) : tickets.count;
+    tickets_mix_turns(&tickets);
+    for (size_t i = 0; i < tickets.count; i++) {
         Item item;
         arena_clear(&draw->scratch);
         if (!store_get_item(draw->store, &draw->scratch, tickets.items[i].key, ITEM_BRIEF, &item, error))
@@ -281,7 +294,7 @@ static bool choose_judged(Draw *draw, Error *error) {
     plan->parts_per_item = request->parts_per_item ? request->parts_per_item
                            : plan->parts_per_item  ? plan->parts_per_item
                                                    : USUAL_WORDS;
-    draw->by_part = string_equal(request->stratify, "type");
+    draw->by_part = plan_stratifies_parts(plan, request->stratify);
     return !draw->by_part || strings_contain(&known, plan->ref) ||
            error_set(
                error,
@@ -335,6 +348,21 @@ static bool save_guideline(Store *store, const PlanRequest *request, const Plan 
     return ok;
 }
 
+static void warn_of_idle(const Draw *draw) {
+    const PlanEntries *entries = &draw->plan->entries;
+    for (size_t i = 0; i < draw->request->annotators.count; i++) {
+        const char *person = draw->request->annotators.items[i];
+        bool has_work = false;
+        for (size_t j = 0; !has_work && j < entries->count; j++)
+            has_work = !is_keyed(&entries->items[j]) && entry_is_for(&entries->items[j], person);
+        if (!has_work)
+            progress_warn(draw->progress,
+                          "%s gets no items, since each has its people already; raise --sample or --overlap, "
+                          "or share them out anew with --option fresh=true",
+                          person);
+    }
+}
+
 bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
                Error *error) {
     Draw draw = {.store = store, .arena = arena, .request = request, .progress = progress, .plan = plan};
@@ -346,9 +374,11 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
         return false;
     plan_place_keyed(arena, plan, &draw.keyed);
     const StringList *pools = plan_find_pools(store, arena, plan, error);
-    if (!pools)
+    const char **strata = pools ? plan_find_strata(store, arena, plan, error) : NULL;
+    if (!strata)
         return false;
-    plan_assign_people(arena, plan, pools);
+    plan_assign_people(arena, plan, pools, strata);
+    warn_of_idle(&draw);
     plan_add_repeats(arena, plan);
     plan->exists = true;
     return store_begin(store, error) &&

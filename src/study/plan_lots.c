@@ -3,6 +3,8 @@
 #include "assay/base/strings.h"
 #include "plan_steps.h"
 
+#include <string.h>
+
 /* Nearer than this, a repeat would be answered from memory. */
 enum { REPEAT_GAP = 5 };
 
@@ -30,6 +32,12 @@ void tickets_order(Tickets *tickets) {
             (size_t)(*map_put_string(&arena, &turns, string_or(tickets->items[i].stratum, "")))++;
     LIST_SORT(tickets, compare_tickets);
     arena_free(&arena);
+}
+
+void tickets_mix_turns(Tickets *tickets) {
+    for (size_t i = 0; i < tickets->count; i++)
+        tickets->items[i].lot = hash_string("mix", tickets->items[i].lot);
+    LIST_SORT(tickets, compare_tickets);
 }
 
 /* The person with the least work; among those, the one who has shared the least with the entry's people,
@@ -67,7 +75,23 @@ static void count_person(const Plan *plan, const PlanEntry *entry, size_t person
         }
 }
 
-void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools) {
+/* The entries' places, a stratum at a time. Dealt in the plan's order, three strata among three people would
+ * give each person one stratum, and no report could tell the person from the stratum. */
+static IntList order_by_stratum(Arena *arena, const Plan *plan, const char **strata) {
+    Map numbers = {0};
+    Tickets tickets = {0};
+    for (size_t i = 0; i < plan->entries.count; i++) {
+        const size_t number = map_number(arena, &numbers, strata[i], strlen(strata[i]));
+        LIST_PUSH(arena, &tickets, (Ticket){.key = (int64_t)i, .turn = number, .lot = i});
+    }
+    LIST_SORT(&tickets, compare_tickets);
+    IntList places = {0};
+    for (size_t i = 0; i < tickets.count; i++)
+        LIST_PUSH(arena, &places, tickets.items[i].key);
+    return places;
+}
+
+void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools, const char **strata) {
     const size_t count = plan->annotators.count, wanted = (size_t)MAX(plan->overlap, 1);
     int64_t *loads = ARENA_NEW(arena, int64_t, count), *shared = ARENA_NEW(arena, int64_t, count * count);
     for (size_t i = 0; i < plan->entries.count; i++)
@@ -75,7 +99,9 @@ void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools) {
              j++)
             if (strings_contain(&plan->entries.items[i].people, plan->annotators.items[j]))
                 count_person(plan, &plan->entries.items[i], j, loads, shared);
-    for (size_t i = 0; i < plan->entries.count; i++) {
+    const IntList places = order_by_stratum(arena, plan, strata);
+    for (size_t next = 0; next < places.count; next++) {
+        const size_t i = (size_t)places.items[next];
         PlanEntry *entry = &plan->entries.items[i];
         if (entry->is_check || entry->repeat == REPEAT_PRACTICE)
             entry->people = pools[i];

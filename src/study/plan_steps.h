@@ -19,6 +19,8 @@ typedef struct {
 typedef LIST(Ticket) Tickets;
 /* Puts the taken tickets first and the others by lot, one from each stratum in turn. */
 void tickets_order(Tickets *tickets);
+/* Shuffles ordered tickets within each turn, where the largest stratum would always come first. */
+void tickets_mix_turns(Tickets *tickets);
 
 /* Draws the practice items and checks that the request asks for beyond those in the plan, from outside it. */
 bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Plan *plan, PlanEntries *drawn,
@@ -30,9 +32,13 @@ void plan_place_keyed(Arena *arena, Plan *plan, const PlanEntries *drawn);
 bool plan_queue(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
                 const PlanEntries *keyed, Error *error);
 
-/* Gives each entry its people, keeping those that it has. */
-/* `pools` is plan_find_pools's. */
-void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools);
+/* Whether the field names the strata of the plan's parts, and not one of the items' fields. */
+bool plan_stratifies_parts(const Plan *plan, const char *field);
+/* For each entry, its stratum by the field last stratified by, or "". NULL on failure. */
+const char **plan_find_strata(Store *store, Arena *arena, const Plan *plan, Error *error);
+
+/* Gives each entry its people from its pool, keeping those that it has. Each stratum is shared evenly. */
+void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools, const char **strata);
 /* Notes whom the request's selection is for. Those from `known` on are new among the plan's annotators. */
 void plan_add_team(Arena *arena, const PlanRequest *request, size_t known, Plan *plan);
 /* For each entry, the people who may be given it. NULL on failure. */

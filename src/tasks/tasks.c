@@ -25,6 +25,14 @@ const TaskType *task_type_require(const char *name, ErrorKind kind, Error *error
     return type;
 }
 
+const char *task_name_kinds(Arena *arena, const TaskType *type) {
+    StringList kinds = {0};
+    for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++)
+        if (type->kinds >> kind & 1U)
+            LIST_PUSH(arena, &kinds, item_kind_name(kind));
+    return arena_printf(arena, "items of the kind %s", strings_join(arena, &kinds, " or "));
+}
+
 bool task_validate(const Verdict *verdict, const Item *item, Error *error) {
     if (!verdict_validate(verdict, item, error))
         return false;

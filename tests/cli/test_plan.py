@@ -109,7 +109,7 @@ def test_a_repeat_comes_well_after_its_original(assay, study):
         (["align", "--sample", "0"], 2, "whole number"),
         (["align", "--overlap", "2", "--annotators", "a1"], 2, "that many people"),
         (["align", "--annotators", "gold"], 1, "name of their own"),
-        (["align", "--where", "kind:entity"], 1, "none of the 0 items"),
+        (["align", "--where", "kind:entity"], 1, "no item matches --where kind:entity"),
         (["align", "--option", "repeat=1"], 2, 'did you mean "repeats"'),
     ],
 )
@@ -167,3 +167,53 @@ def test_guidelines_are_versioned(assay, study):
         "Be strict.\n",
         "Be fair.\n",
     ]
+
+
+@pytest.fixture
+def uneven(assay):
+    """Three models with 90, 45 and 15 outputs."""
+    models = ["large"] * 90 + ["middle"] * 45 + ["small"] * 15
+    return assay.study(
+        [{"id": f"{m}-{n}", "output": f"Text {n}.", "meta": {"model": m}} for n, m in enumerate(models)]
+    )
+
+
+def model_of(entry):
+    return entry["id"].split("-")[0]
+
+
+@pytest.mark.parametrize(
+    ("people", "overlap", "each"), [("a,b,c", 1, 4), ("a,b,c", 2, 8), ("a,b,c,d,e,f", 2, 4)]
+)
+def test_everyone_gets_an_even_share_of_each_stratum(assay, uneven, people, overlap, each):
+    flags = ["--sample", 36, "--stratify", "model", "--annotators", people, "--overlap", overlap]
+    entries = plan(assay, uneven, *flags, task="spans")["entries"]
+    shares = Counter((person, model_of(entry)) for entry in entries for person in entry["for"])
+    assert len(shares) == 3 * len(people.split(",")) and set(shares.values()) == {each}
+
+
+def test_an_items_place_does_not_tell_its_stratum_and_the_counts_are_printed(assay, uneven):
+    printed = assay.run("plan", uneven, "spans", "--sample", 47, "--stratify", "model").stdout
+    assert "By model: large 16, middle 16, small 15" in printed
+    models = [model_of(entry) for entry in plan(assay, uneven, task="spans")["entries"]]
+    rounds = [tuple(models[start : start + 3]) for start in range(0, 45, 3)]
+    assert all(len(set(each)) == 3 for each in rounds)
+    assert {each[0] for each in rounds} == {"large", "middle", "small"}
+
+
+def test_a_newcomer_is_told_of_and_shown_how_to_start(assay, uneven):
+    assay.run("plan", uneven, "spans", "--sample", 4, "--annotators", "a")
+    assert "b gets no items" in assay.run("plan", uneven, "spans", "--annotators", "b").stderr
+    told = assay.run("plan", uneven, "spans", "--sample", 8, "--annotators", "b").stderr
+    assert "no items" not in told and "--as b --task spans" in told
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["culture"], "which needs items of the kind entity or context"),
+        (["spans", "--where", "lang:urdu"], "no item matches --where lang:urdu"),
+    ],
+)
+def test_a_draw_of_nothing_names_its_cause(assay, uneven, arguments, words):
+    assert words in assay.run("plan", uneven, *arguments, status=1).stderr

@@ -46,3 +46,5 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
                Error *error);
 /* What the plan holds, in a few lines: its size, its counts by stratum, and each person's share. */
 void plan_describe(const Plan *plan, Buffer *text);
+/* Adds a line with the items of each value of the field last stratified by, if there is one. */
+bool plan_describe_strata(Store *store, Arena *arena, const Plan *plan, Buffer *text, Error *error);

@@ -12,6 +12,9 @@ const TaskType *task_type_find(const char *name);
 /* The same, with an error of that kind which suggests the nearest name. */
 const TaskType *task_type_require(const char *name, ErrorKind kind, Error *error);
 
+/* What the type can be asked of, for a message: "items of the kind entity or context". */
+const char *task_name_kinds(Arena *arena, const TaskType *type);
+
 /* Every check that a verdict must pass before it is stored. The item needs its source. ERROR_INPUT. */
 bool task_validate(const Verdict *verdict, const Item *item, Error *error);
 /* The verdict in a few words, whatever its type and status. */
