@@ -112,6 +112,17 @@ static bool merge_items(Merging *merging, IntList *judged, Error *error) {
                             store_path(merging->store)));
 }
 
+/* A pack takes in only another copy of itself. */
+static bool check_direction(const Merging *merging, Error *error) {
+    RecordList packs = {0};
+    return store_list_records(merging->store, merging->arena, RECORD_PACK, &packs, error) &&
+           (packs.count == 0 || merging->file->shard ||
+            string_equal(packs.items[0].name, merging->file->person) ||
+            error_set(error,
+                      "it cannot go into %s, the pack of %s; the study comes first, and then its packs",
+                      store_path(merging->store), packs.items[0].name));
+}
+
 static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
     if (!store_list_records(merging->from, merging->arena, NULL, &merging->records, error) ||
         !store_list_raters(merging->store, merging->arena, &merging->raters, error))
@@ -124,7 +135,7 @@ static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
                    merging->records.items[i].body) {
             merging->file->shard = merging->records.items[i].name;
         }
-    return steps_for(merging->file).begin(merging, error) &&
+    return check_direction(merging, error) && steps_for(merging->file).begin(merging, error) &&
            moves_begin(&merging->moves, merging->from, error) && merge_items(merging, judged, error) &&
            moves_write(&merging->moves, merging->store, error);
 }

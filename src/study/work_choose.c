@@ -69,3 +69,22 @@ bool work_choose(Store *store, Arena *arena, WorkRequest *request, Error *error)
         request->task = task_rank.name;
     return choose_packed(store, arena, request, error);
 }
+
+bool work_find_pack(Work *work, Error *error) {
+    Arena *arena = &work->arena;
+    RecordList packs = {0}, plans = {0};
+    if (!store_list_records(work->store, arena, RECORD_PACK, &packs, error))
+        return false;
+    if (packs.count == 0)
+        return true;
+    WorkPack *pack = &work->pack;
+    *pack = (WorkPack){.path = store_path(work->store), .person = packs.items[0].name};
+    bool ok = store_list_records(work->store, arena, RECORD_PLAN, &plans, error), has_plan = false;
+    for (size_t i = 0; ok && !pack->next_task && i < plans.count; i++) {
+        IntList open = {0};
+        ok = string_equal(plans.items[i].name, work->request.task) ||
+             plan_todo_rows(work->store, arena, plans.items[i].name, pack->person, &open, &has_plan, error);
+        pack->next_task = open.count ? plans.items[i].name : NULL;
+    }
+    return ok;
+}

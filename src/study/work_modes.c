@@ -44,6 +44,8 @@ bool work_plan_verifying(Work *work, Error *error) {
     if (!work->plan.type->can_be_verified)
         return error_usage(error, "--verify is for rankings, and %s is a task of the type %s", request->task,
                            work->plan.type->name);
+    if (known.count == 0)
+        return error_set(error, "no rater has answered %s, so there is nothing to verify", request->task);
     if (!strings_contain(&known, request->verify))
         return strings_unknown(error, ERROR_FAILURE, "rater to verify", request->verify, &known);
     if (string_equal(request->verify, request->person))

@@ -1,18 +1,28 @@
 /* Opens a person's work on a task: checks the request, and builds their queue with or without a plan. */
 #include "assay/base/strings.h"
+#include "assay/tasks/culture.h"
 #include "assay/tasks/tasks.h"
 #include "judged.h"
 #include "work_state.h"
 
 #include <stdlib.h>
 
+static bool refuse_stranger(Work *work, Error *error) {
+    const char *person = work->request.person;
+    if (work->pack.person)
+        return error_set(error,
+                         "%s is the pack of %s, and has no work for \"%s\"; if it is yours, leave out --as",
+                         work->pack.path, work->pack.person, person);
+    return error_set(error,
+                     "the plan for %s has no work for \"%s\"; use --as with one of %s, or add the name "
+                     "with `assay plan`",
+                     work->plan.task, person, strings_join(&work->arena, &work->plan.annotators, ", "));
+}
+
 static bool queue_planned(Work *work, const Selection *selection, Error *error) {
     const char *person = work->request.person;
     if (work->plan.annotators.count && !strings_contain(&work->plan.annotators, person))
-        return error_set(error,
-                         "the plan for %s has no work for \"%s\"; use --as with one of %s, or add the name "
-                         "with `assay plan`",
-                         work->plan.task, person, strings_join(&work->arena, &work->plan.annotators, ", "));
+        return refuse_stranger(work, error);
     Arena arena = {0}, scratch = {0};
     IntList rows = {0};
     Map selected = {0};
@@ -54,6 +64,12 @@ static bool queue_unplanned(Work *work, Selection selection, Error *error) {
     return work->filter != NULL;
 }
 
+/* A context takes two keys, and counts as done after the first. */
+static bool lacks_sentiment(const Verdict *verdict) {
+    return string_equal(verdict->type, task_culture.name) && verdict->status == STATUS_ANSWERED &&
+           verdict->repeat != REPEAT_PRACTICE && culture_awaits_sentiment(verdict);
+}
+
 static bool resume_draft(Work *work, Error *error) {
     int64_t row = 0;
     Uid uid = {0};
@@ -62,7 +78,8 @@ static bool resume_draft(Work *work, Error *error) {
         (row && !work_get_mine(work, &work->arena, row, &mine, error)))
         return false;
     for (size_t i = 0; i < mine.count; i++)
-        if (mine.items[i].status == STATUS_UNJUDGED && mine.items[i].has_spans)
+        if ((mine.items[i].status == STATUS_UNJUDGED && mine.items[i].has_spans) ||
+            (!work->request.adjudicates && lacks_sentiment(&mine.items[i])))
             return work_go_to(work, row, &mine.items[i], error);
     return true;
 }
@@ -93,16 +110,20 @@ static bool queue(Work *work, Error *error) {
 static bool start(Work *work, Error *error) {
     const WorkRequest *request = &work->request;
     bool is_open = false, found = false;
-    if (!queue(work, error) || (work->plan.type == &task_culture && !work_load_lexicon(work, error)) ||
+    if (!work_find_pack(work, error) || !queue(work, error) ||
+        (work->plan.type == &task_culture && !work_load_lexicon(work, error)) ||
         !work_take_first(work, &is_open, &found, error))
         return false;
     work->current.is_finished = !is_open;
     if (is_open)
         return resume_draft(work, error);
-    return found ||
-           error_set(error, "no item%s can be given the task %s%s",
-                     request->where ? " that matches the filter" : "", request->task,
-                     work->plan.type->judges_verdicts ? ", which needs an output with a source" : "");
+    if (!found && work->plan.exists && !request->verify && !request->adjudicates)
+        return error_set(error, "the plan for %s gives %s no item%s", request->task, request->person,
+                         request->where ? " that matches the filter" : "");
+    return found || error_set(error, "no item%s can be given the task %s, which needs %s%s",
+                              request->where ? " that matches the filter" : "", request->task,
+                              task_name_kinds(&work->arena, work->plan.type),
+                              work->plan.type->judges_verdicts ? " with a source" : "");
 }
 
 static Work *work_new(Store *store, const WorkRequest *request) {
@@ -160,6 +181,10 @@ const StringList *work_labels(const Work *work) {
 
 const Guideline *work_guideline(const Work *work) {
     return &work->guideline;
+}
+
+const WorkPack *work_pack(const Work *work) {
+    return work->pack.person ? &work->pack : NULL;
 }
 
 int64_t work_agreed(const Work *work) {

@@ -16,6 +16,7 @@ struct Work {
     const char *shown_meta;
     StringList weighed; /* whose answers are adjudicated */
     int64_t agreed;
+    WorkPack pack;
 
     /* The queue: the person's entries of the plan, or else the rows that the filter has given so far. */
     PlanEntries entries;
@@ -51,6 +52,8 @@ struct Work {
     double shown_seconds;
 };
 
+/* Fills in `pack`, if the study is one. */
+bool work_find_pack(Work *work, Error *error);
 size_t work_queue_size(const Work *work);
 int64_t work_row_at(const Work *work, size_t number);
 int32_t work_repeat_at(const Work *work, size_t number);

@@ -16,6 +16,14 @@ const char *const *culture_labels(ItemKind kind) {
     return kind == ITEM_CONTEXT ? of_contexts : of_entities;
 }
 
+bool culture_awaits_sentiment(const Verdict *verdict) {
+    const char *label = json_get_string(verdict->fields, "label");
+    const char *const *known = culture_labels(ITEM_CONTEXT);
+    while (*known && !string_equal(*known, label))
+        known++;
+    return *known && !json_get(verdict->fields, "sentiment");
+}
+
 static bool check_choice(const Verdict *verdict, const char *key, const char *const *choices, Error *error) {
     StringList known = {.items = (const char **)choices};
     while (choices[known.count])

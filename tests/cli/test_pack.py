@@ -120,3 +120,10 @@ def test_refusals_say_why_and_leave_nothing_behind(assay):
     ]:
         assert message in assay.run("pack", study, *flags, status=1).stderr
     assert (text(assay, study), sorted(assay.folder.iterdir())) == (before, files)
+
+
+def test_the_study_cannot_be_merged_into_a_pack(assay):
+    study = assay.study([question(n) for n in range(3)])
+    name = pack(assay, study)
+    assert "the pack of a1; the study comes first" in assay.run("merge", name, study, status=1).stderr
+    assert leaks(raw(assay, name)) == []

@@ -269,3 +269,41 @@ def test_practice_gives_feedback_and_no_table(assay, start):
 def test_a_wrong_answer_is_refused_on_import(assay, kind, answer, message):
     row = {**item(kind, "茶"), "verdicts": [{"rater": "a1", "task": "culture", **answer}]}
     assert message in assay.run("import", "s.assay", assay.write("rows.jsonl", [row]), status=1).stderr
+
+
+def test_a_context_left_without_its_sentiment_is_where_work_resumes(assay, start):
+    study = assay.study([item("context", f"{food}と[MASK]") for food in FOODS[:3]])
+    screen = start(study)
+    screen.type("141")
+    screen.wait_for("2 done")
+    leave(screen)
+    screen = start(study)
+    assert "item 2 of 3" in screen.text and "u undo  s skip" in screen.text
+    screen.type("6")
+    screen.wait_for("item 3 of 3")
+    assert said(assay, study, "sentiment") == ["positive", "negative", None]
+
+
+def test_a_pack_leads_through_its_tasks_and_asks_to_be_sent_back(assay, launch):
+    study = assay.study(entities(FOODS[:1]))
+    assay.run("plan", study, "culture", "--annotators", "a1")
+    assay.run("plan", study, "tone", "--annotators", "a1", "--option", "labels=warm,cold")
+    assay.run("pack", study, "--for", "a1", "-o", "mine.assay")
+    screen = launch("open", "mine.assay", "--as", "A1")
+    assert screen.wait_exit() == 1 and b"is the pack of a1" in screen.output
+    for told in ("open the pack again, for the task tone", "send back the file mine.assay"):
+        screen = launch("mine.assay")
+        screen.wait_for("a1 · saved")
+        screen.type("1")
+        screen.wait_for(told)
+        assert ("All done" in screen.text) == ("send" in told)
+        leave(screen)
+
+
+def test_practice_names_the_culture_as_the_task_does(assay, start):
+    study = assay.study(entities(gold="native"))
+    assay.run("plan", study, "culture", "--sample", 2, "--option", "practice=1")
+    screen = start(study)
+    screen.type("2")
+    screen.wait_for("The right answer")
+    assert "Japanese culture · in Japanese · food" in screen.text and "target_culture" not in screen.text

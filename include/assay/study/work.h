@@ -71,6 +71,12 @@ const StringList *work_labels(const Work *work);
 const Guideline *work_guideline(const Work *work);
 const Assignment *work_current(const Work *work) __attribute__((returns_nonnull));
 WorkTally work_tally(const Work *work);
+typedef struct {
+    const char *path, *person;
+    const char *next_task; /* another that had work left on opening, or NULL */
+} WorkPack;
+/* NULL unless the study is someone's pack. */
+const WorkPack *work_pack(const Work *work);
 /* When adjudicating: how many units needed no decision. */
 int64_t work_agreed(const Work *work);
 /* Counts the queue for a few milliseconds more. */

@@ -5,6 +5,7 @@
 #include "assay/base/strings.h"
 #include "assay/tasks/align.h"
 #include "assay/tasks/tasks.h"
+#include "culture.h"
 
 enum { LEAST_CARD_COLS = 24 };
 
@@ -33,7 +34,7 @@ static Range first_difference(const AnswerCards *cards) {
 }
 
 /* Feedback keeps the candidates in the order in which the person has just seen them. */
-static void set_item(Answers *answers, const Assignment *current) {
+static void set_item(Answers *answers, const TaskType *type, const Assignment *current) {
     Item item = current->item;
     const Verdict *mine = current->units.items[current->unit].mine;
     const bool is_as_shown = current->is_practice && mine && json_get(mine->fields, "shown");
@@ -48,14 +49,23 @@ static void set_item(Answers *answers, const Assignment *current) {
     for (size_t i = 0; i < current->item.candidates.count; i++)
         LIST_PUSH(&answers->arena, &item.candidates, current->item.candidates.items[answers->order[i]]);
     answers->panes.letters_candidates = answers->panes.shows_meta = true;
+    if (type != &task_culture) {
+        item_panes_set(&answers->panes, &item);
+        return;
+    }
+    /* As on the task's own screen, the title says what these two keys hold. */
+    item.meta = json_copy(&answers->arena, item.meta);
+    cJSON_DeleteItemFromObjectCaseSensitive(item.meta, "type");
+    cJSON_DeleteItemFromObjectCaseSensitive(item.meta, "target_culture");
     item_panes_set(&answers->panes, &item);
+    answers->panes.title = culture_name_subject(&answers->arena, &current->item, NULL);
 }
 
 void answers_set(Answers *answers, const Work *work, const AnswerCards *cards) {
     const Assignment *current = work_current(work);
     const WorkUnit *unit = &current->units.items[current->unit];
     answers_free(answers);
-    set_item(answers, current);
+    set_item(answers, work_type(work), current);
     answers->count = cards->count;
     answers->texts = ARENA_NEW(&answers->arena, Pane, cards->count + 1);
     const bool has_facts = work_type(work) == &task_claims;

@@ -46,6 +46,8 @@ typedef struct {
     const char *text, *english, *type;
 } Mended;
 Mended culture_mended(const Item *item, const Verdict *mine);
+/* "Indian culture · in Hindi · food", with the type as the verdict corrects it. The verdict may be NULL. */
+const char *culture_name_subject(Arena *arena, const Item *item, const Verdict *verdict);
 /* False where the item in hand must be answered alone: in practice, and for an adjudicator. */
 bool culture_has_queue(const Culture *culture);
 IntList culture_duplicates(const Culture *culture, Arena *arena);

@@ -22,19 +22,22 @@ static const Verdict *mine(const Culture *culture) {
     return task_frame_unit(&culture->frame)->mine;
 }
 
-static const char *name_subject(Arena *arena, const Culture *culture) {
-    const Item *item = culture_item(culture);
+const char *culture_name_subject(Arena *arena, const Item *item, const Verdict *verdict) {
     const char *target = culture_title(arena, json_get_string(item->meta, "target_culture"));
     const char *parts[] = {target ? arena_printf(arena, "%s culture", target) : NULL,
                            item->lang ? arena_printf(arena, "in %s", text_language_name(arena, item->lang))
                                       : NULL,
-                           culture_mended(item, mine(culture)).type};
+                           culture_mended(item, verdict).type};
     StringList known = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (parts[i])
             LIST_PUSH(arena, &known, parts[i]);
     return known.count ? strings_join(arena, &known, " · ")
                        : culture_title(arena, item_kind_name(item->kind));
+}
+
+static const char *name_subject(Arena *arena, const Culture *culture) {
+    return culture_name_subject(arena, culture_item(culture), mine(culture));
 }
 
 static void put_choice(Canvas *canvas, Rect *line, int key, const char *name, const char *gloss,

@@ -1,4 +1,5 @@
 /* What the task frame shows by itself: the header, the guideline, practice and the finished state. */
+#include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 #include "assay/ui/popup.h"
@@ -75,10 +76,20 @@ static void draw_finished(const TaskFrame *frame, Canvas *canvas, Rect area) {
         : tally.units                    ? arena_printf(&canvas->arena, "%s judged or skipped, and saved.",
                                                         string_counted(&canvas->arena, tally.done, frame->screen->unit_noun))
                                          : "Nothing is left to judge, and every answer is saved.";
-    canvas_text_centre(canvas, rect_row(inside, row), "✓ All done", STYLE_SUCCESS | STYLE_BOLD);
+    const WorkPack *pack = work_request(frame->work)->where ? NULL : work_pack(frame->work);
+    const char *next_task = pack ? pack->next_task : NULL;
+    canvas_text_centre(canvas, rect_row(inside, row), next_task ? "✓ This task is done" : "✓ All done",
+                       STYLE_SUCCESS | STYLE_BOLD);
     canvas_text_centre(canvas, rect_row(inside, row + 2), summary, STYLE_PLAIN);
     canvas_text_centre(canvas, rect_row(inside, row + 4), "Enter looks back over your answers, and q leaves.",
                        STYLE_DIM);
+    if (pack)
+        canvas_text_centre(
+            canvas, rect_row(inside, row + 6),
+            next_task ? arena_printf(&canvas->arena, "Then open the pack again, for the task %s.", next_task)
+                      : arena_printf(&canvas->arena, "Then send back the file %s.",
+                                     path_name(&canvas->arena, pack->path)),
+            STYLE_ACCENT | STYLE_BOLD);
 }
 
 void task_frame_draw(App *app, void *state, Canvas *canvas, Rect area) {
