@@ -136,21 +136,30 @@ void table_write_markdown(Buffer *text, const Table *table, int32_t width_col) {
     arena_free(&arena);
 }
 
+static void write_tabular(Buffer *text, const ShownColumns *columns, size_t row_count) {
+    buffer_add_string(text, "\\begin{tabular}{");
+    for (size_t i = 0; i < columns->count; i++)
+        buffer_add_byte(text, columns->items[i].is_text ? 'l' : 'r');
+    buffer_add_string(text, "}\n\\toprule\n");
+    write_headings(text, &latex, columns);
+    buffer_add_string(text, "\\midrule\n");
+    write_rows(text, &latex, columns, row_count);
+    buffer_add_string(text, "\\bottomrule\n\\end{tabular}\\par\\medskip\n");
+}
+
 void table_write_latex(Buffer *text, const Table *table, int32_t width_col) {
+    /* What a line of the article class, 345 pt, holds in \footnotesize. */
+    enum { PAGE_COL = 82 };
     (void)width_col;
     Arena arena = {0};
-    const ShownColumns columns = table_show(&arena, table, INTERVALS_ALL);
+    const ShownBlocks blocks = table_show_blocks(&arena, table, PAGE_COL);
     buffer_add_string(text, "% Needs \\usepackage{booktabs}\n\\begin{table}\n\\centering\n");
     write_sentence(&arena, text, &latex, (Tags){"\\caption{", "}\n"}, table->caption);
-    buffer_add_string(text, "\\begin{tabular}{");
-    for (size_t i = 0; i < columns.count; i++)
-        buffer_add_byte(text, columns.items[i].is_text ? 'l' : 'r');
-    buffer_add_string(text, "}\n\\toprule\n");
-    write_headings(text, &latex, &columns);
-    buffer_add_string(text, "\\midrule\n");
-    write_rows(text, &latex, &columns, table->rows.count);
-    buffer_add_string(text, "\\bottomrule\n\\end{tabular}\n");
-    write_notes(&arena, text, &latex, (Tags){"\\par{\\footnotesize ", "}\n"}, table);
+    buffer_add_string(text, "\\medskip\\footnotesize\\setlength{\\tabcolsep}{4pt}\n");
+    for (size_t i = 0; i < blocks.count; i++)
+        write_tabular(text, &blocks.items[i], table->rows.count);
+    buffer_add_string(text, "\\raggedright\n");
+    write_notes(&arena, text, &latex, (Tags){"", "\\par\n"}, table);
     buffer_add_string(text, "\\end{table}\n");
     arena_free(&arena);
 }

@@ -57,6 +57,27 @@ static ShownColumns fit_labels(const ShownColumns *columns, int32_t width_col) {
     return labels;
 }
 
+ShownBlocks table_show_blocks(Arena *arena, const Table *table, int32_t width_col) {
+    const ShownColumns columns = table_show(arena, table, INTERVALS_ALL);
+    const ShownColumns labels = fit_labels(&columns, width_col);
+    ShownBlocks blocks = {0};
+    size_t next = labels.count;
+    do {
+        ShownColumns block = {0};
+        for (size_t i = 0; i < labels.count; i++)
+            LIST_PUSH(arena, &block, labels.items[i]);
+        for (; next < columns.count; next++) {
+            const int32_t needed_col =
+                shown_width_col(&block) + TABLE_GAP_COL + columns.items[next].width_col;
+            if (block.count > labels.count && needed_col > width_col)
+                break;
+            LIST_PUSH(arena, &block, columns.items[next]);
+        }
+        LIST_PUSH(arena, &blocks, block);
+    } while (next < columns.count);
+    return blocks;
+}
+
 static void write_paragraph(Arena *arena, Buffer *text, const char *bullet, const char *paragraph,
                             int32_t width_col) {
     const StringList words = strings_split(arena, text_sanitize_line(arena, paragraph), ' ');
@@ -83,22 +104,12 @@ void table_write_plain(Buffer *text, const Table *table, int32_t width_col) {
         write_paragraph(&arena, text, "", table->caption, width_col);
         end_line(text);
     }
-    const ShownColumns columns = table_show(&arena, table, INTERVALS_ALL);
-    const ShownColumns labels = fit_labels(&columns, width_col);
-    size_t next = labels.count;
-    do {
-        ShownColumns block = labels;
-        if (next > labels.count)
+    const ShownBlocks blocks = table_show_blocks(&arena, table, width_col);
+    for (size_t i = 0; i < blocks.count; i++) {
+        if (i > 0)
             end_line(text);
-        for (; next < columns.count; next++) {
-            const int32_t needed_col =
-                shown_width_col(&block) + TABLE_GAP_COL + columns.items[next].width_col;
-            if (block.count > labels.count && needed_col > width_col)
-                break;
-            LIST_PUSH(&arena, &block, columns.items[next]);
-        }
-        write_block(&arena, text, &block, table->rows.count);
-    } while (next < columns.count);
+        write_block(&arena, text, &blocks.items[i], table->rows.count);
+    }
     if (table->notes.count)
         end_line(text);
     for (size_t i = 0; i < table->notes.count; i++)

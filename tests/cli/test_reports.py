@@ -201,6 +201,14 @@ def test_mistakes_get_a_remedy(assay, arguments, status, message):
     assert result.stdout == ""
 
 
+def test_a_wide_latex_table_goes_on_in_blocks_that_each_name_the_row(assay):
+    study = assay.study(random_items(30, ("gold", "a")))
+    text = assay.run("report", study, "spans", "--format", "latex").stdout
+    rows = [line for line in text.splitlines() if line.startswith("a & all & ")]
+    assert len(rows) == text.count(r"\begin{tabular}") > 1 == text.count(r"\begin{table}")
+    assert all(row.count("[") <= 3 for row in rows)
+
+
 def test_every_format_gives_the_same_figures(assay):
     study = assay.study([*random_items(30, ("gold", "a")), item(99, marks("gold"))])
     report = assay.report(study, "spans")
