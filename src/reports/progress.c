@@ -252,23 +252,33 @@ static void count_entry(Visit *visit, const PlanEntry *entry) {
             count_unit(visit, people->items[i], &entry->units.items[j], entry->repeat, entry);
 }
 
+static bool is_theirs(const Task *task, const Verdict *verdict) {
+    return string_equal(verdict->task, task->plan->task) && map_find_string(&task->people, verdict->rater);
+}
+
+static bool has_their_verdict(const Task *task, const ReportItem *item) {
+    for (size_t i = 0; i < item->verdicts.count; i++)
+        if (is_theirs(task, &item->verdicts.items[i]))
+            return true;
+    return false;
+}
+
 static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
     const State *state = run->state;
     for (size_t facet = 0; facet < state->tasks.count; facet++) {
         const Task *task = &state->tasks.items[facet];
         Visit visit = {.run = run, .item = item, .facet = facet, .task = task};
-        if (task->names.count > 0 && item->verdicts.count > 0 &&
+        const int64_t *first = map_find(&task->first_entry, &item->row, sizeof item->row);
+        if (has_their_verdict(task, item) &&
             !store_get_verdicts(run->store, run->scratch, item->row,
                                 (VerdictRequest){.task = task->plan->task, .with_history = true},
                                 &visit.verdicts, error))
             return false;
-        const int64_t *first = map_find(&task->first_entry, &item->row, sizeof item->row);
         for (size_t i = first ? (size_t)*first : 0; i > 0; i = task->next_entry[i - 1])
             count_entry(&visit, &task->plan->entries.items[i - 1]);
         for (size_t i = 0; i < item->verdicts.count; i++) {
             const Verdict *verdict = &item->verdicts.items[i];
-            if (string_equal(verdict->task, task->plan->task) &&
-                map_find_string(&task->people, verdict->rater))
+            if (is_theirs(task, verdict))
                 count_unit(&visit, verdict->rater, &(Unit){.part.name = verdict->part, .of = verdict->of},
                            verdict->repeat, NULL);
         }
