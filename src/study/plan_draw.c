@@ -316,6 +316,19 @@ static bool choose_people(Draw *draw, Error *error) {
            error_usage(error, "an overlap of %d needs that many people in --annotators", (int)plan->overlap);
 }
 
+static bool warn_of_dropped_labels(const Draw *draw, Error *error) {
+    StringList used = {0};
+    if (!options_get(draw->request->options, "labels", NULL))
+        return true;
+    const bool ok = store_list_answers(draw->store, draw->arena, draw->plan->task, &used, error);
+    for (size_t i = 0; i < used.count; i++)
+        if (!strings_contain(&draw->plan->labels, used.items[i]))
+            progress_warn(draw->progress,
+                          "\"%s\" is no longer a choice, but the answers that gave it stay and count",
+                          used.items[i]);
+    return ok;
+}
+
 static bool settle(Draw *draw, Error *error) {
     const PlanRequest *request = draw->request;
     Plan *plan = draw->plan;
@@ -335,7 +348,7 @@ static bool settle(Draw *draw, Error *error) {
                                                                : plan->key);
     plan->ref = string_or(request->selection.ref, plan->ref);
     return options_number(request->options, "repeats", 0, 1, &plan->repeat_share, error) &&
-           choose_judged(draw, error) && choose_people(draw, error) &&
+           choose_judged(draw, error) && choose_people(draw, error) && warn_of_dropped_labels(draw, error) &&
            (!request->stratify || draw->by_part || store_check_field(draw->store, request->stratify, error));
 }
 

@@ -217,3 +217,11 @@ def test_a_newcomer_is_told_of_and_shown_how_to_start(assay, uneven):
 )
 def test_a_draw_of_nothing_names_its_cause(assay, uneven, arguments, words):
     assert words in assay.run("plan", uneven, *arguments, status=1).stderr
+
+
+def test_dropping_a_label_that_was_given_is_warned_of(assay):
+    study = assay.study(
+        [{"output": "Fine.", "verdicts": [{"rater": "a1", "task": "label", "label": "fair"}]}]
+    )
+    assert "warning" not in assay.run("plan", study, "label", "--option", "labels=good,fair").stderr
+    assert '"fair" is no longer' in assay.run("plan", study, "label", "--option", "labels=good,bad").stderr

@@ -128,6 +128,13 @@ def test_spans_are_highlighted_and_can_be_amended(assay, start):
     assert [FERRY["output"][span["start"] : span["end"]] for span in spans] == ["Ferry", second]
 
 
+def test_the_cards_wrap_their_text_alike(assay, start):
+    text = " ".join("tide"[: 1 + n % 4] + "s" * (n % 3) for n in range(60))
+    screen = start(assay.study([row("spans", "torn", [NOON], []) | {"output": text}]), "spans")
+    halves = [re.split("[│┃]", line)[1:3] for line in screen.text.splitlines() if "tide" in line]
+    assert len(halves) > 3 and all(left.strip() == right.strip() for left, right in halves)
+
+
 def test_a_ranking_is_shown_in_order_and_an_alignment_with_its_evidence(assay, start):
     screen = start(disputed(assay, "rank"), "rank")
     for line in r"1\. . At nine", r"2\. . At noon", r"3\. . Never", r"1= . Never", r"3\. . At nine":

@@ -130,8 +130,9 @@ static int measure_notes(const AnswerCard *card, Canvas *canvas, int cols) {
     return card->notes ? canvas_paragraph(canvas, (Rect){.cols = cols}, card->notes, NULL, STYLE_PLAIN) : 0;
 }
 
+/* The last card may be a little wider, but its text must wrap as its neighbours' does. */
 static void draw_card(Answers *answers, const Item *item, const AnswerCard *card, Pane *text, Canvas *canvas,
-                      Rect framed) {
+                      Rect framed, int text_cols) {
     Rect inside = rect_inset(framed, 0, 1);
     const IntList places = verdict_places(&canvas->arena, card->verdict);
     if (card->remark)
@@ -142,12 +143,12 @@ static void draw_card(Answers *answers, const Item *item, const AnswerCard *card
         canvas_text(canvas, rect_cut_top(&inside, 1), task_describe(&canvas->arena, card->verdict),
                     STYLE_BOLD);
     const int note_rows = MIN(measure_notes(card, canvas, inside.cols), inside.rows / 2);
-    const int text_rows = text->text ? pane_measure(text, canvas, framed.cols) + 1 : 0;
+    const int text_rows = text->text ? pane_measure(text, canvas, text_cols) + 1 : 0;
     const Rect place = rect_cut_top(&inside, MIN(text_rows, inside.rows - note_rows));
     if (card->notes)
         canvas_paragraph(canvas, inside, card->notes, NULL, STYLE_ITALIC);
     if (text->text)
-        draw_spans(text, card->verdict, canvas, (Rect){place.row, framed.col, place.rows, framed.cols});
+        draw_spans(text, card->verdict, canvas, (Rect){place.row, framed.col, place.rows, text_cols});
 }
 
 static bool shows_input_alone(const Answers *answers) {
@@ -192,7 +193,7 @@ static void draw_cards(Answers *answers, const Item *item, const AnswerCards *ca
         const bool is_last = i + 1 == answers->first + shown;
         const Rect place = is_last ? band : rect_share_left(&band, cols);
         draw_card(answers, item, &cards->items[i], &answers->texts[i], canvas,
-                  canvas_frame(canvas, place, cards->items[i].title, i == answers->focus));
+                  canvas_frame(canvas, place, cards->items[i].title, i == answers->focus), cols - 2);
         if (is_last && shown < cards->count)
             canvas_text_right(canvas, rect_inset(rect_row(place, place.rows - 1), 0, 2),
                               arena_printf(&canvas->arena, " %zu more: Tab ", cards->count - shown),
