@@ -59,7 +59,7 @@ static const char *describe_keys(Arena *arena, const cJSON *row) {
 
 static const char *describe_text(const Sample *sample) {
     static const char *const signatures[][2] = {
-        {"SQLite format 3", "it is a study or another SQLite file; export it first"},
+        {"SQLite format 3", "it is a study or another SQLite file; export it first, or `assay merge` a pack"},
         {"\xD0\xCF\x11\xE0", "it is an old or locked Office file; save it as xlsx without a password"},
         {"PAR1", "it is a Parquet file; convert it to JSON Lines first"},
     };

@@ -234,11 +234,12 @@ static bool write_sheets(Export *export, const IntList *rows, bool is_plain, con
     return pages_write(&export->arena, export->format, &pages, request->path, request->warnings, error);
 }
 
-/* A spreadsheet could not open native lines under its own kind of name. */
+/* A spreadsheet or a browser could not open native lines under its own kind of name. */
 static const char *default_format(const char *path) {
-    return path && string_ends(path, ".xlsx")  ? format_xlsx.name
-           : path && string_ends(path, ".csv") ? format_csv.name
-                                               : format_native.name;
+    return path && string_ends(path, ".xlsx")   ? format_xlsx.name
+           : path && string_ends(path, ".csv")  ? format_csv.name
+           : path && string_ends(path, ".html") ? format_html.name
+                                                : format_native.name;
 }
 
 bool export_study(Store *store, const ExportRequest *request, const Progress *progress, Error *error) {

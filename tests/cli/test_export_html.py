@@ -100,3 +100,9 @@ def test_a_span_does_not_borrow_the_evidence_of_one_that_overlaps_it(assay):
     spans = [{"start": 0, "end": 2, "evidence": [{"start": 0, "end": 3}]}, {"start": 1, "end": 3}]
     _, source = Page(export(assay, [marked("tea", spans, source="jam")])).texts
     assert source["marks"] == [("jam", "evidence", "1")]
+
+
+def test_a_file_named_html_gets_a_page(assay):
+    assay.run("export", assay.study([{"output": "It opened in 1923."}]), "-o", "view.html")
+    page = Page((assay.folder / "view.html").read_text())
+    assert [each["text"] for each in page.texts] == ["It opened in 1923."]
