@@ -64,7 +64,8 @@ static bool tabulate_items(const Invocation *invocation, const IntList *rows, Ta
 static bool tabulate_counts(const Invocation *invocation, const IntList *rows, const char *field,
                             Table *table, Error *error) {
     ValueCounts counts = {0};
-    if (field && !store_count_values(invocation->store, invocation->arena, field, rows, &counts, error))
+    if (field && !store_count_values(invocation->store, invocation->arena, field, rows, invocation->progress,
+                                     &counts, error))
         return false;
     table_add_column(invocation->arena, table,
                      (Column){.key = "group", .heading = string_or(field, "group")});

@@ -1,6 +1,7 @@
 /* The usual names of columns, and the paths of --map. */
 #include "columns.h"
 
+#include "assay/base/hash.h"
 #include "assay/base/strings.h"
 #include "assay/formats/sheet.h"
 #include "literal.h"
@@ -44,13 +45,29 @@ const char *field_name(Field field) {
     return fields[field].name;
 }
 
-static Field look_up(Arena *arena, const char *name, int *rank) {
+static Field search_names(Arena *arena, const char *name, int *rank) {
     const char *key = sheet_name_key(arena, name), *padded = arena_printf(arena, " %s ", key);
     for (int field = 0; field < FIELD_COUNT; field++)
         for (*rank = 0; *rank < RANKS; ++*rank)
             if (strstr(fields[field].ranks[*rank], padded))
                 return (Field)field;
     return FIELD_COUNT;
+}
+
+/* Every row of a file asks about the same few names, so the latest answers are kept. */
+static Field look_up(Arena *arena, const char *name, int *rank) {
+    static _Thread_local struct {
+        uint64_t hash;
+        Field field;
+        int rank;
+    } answers[256];
+    const uint64_t hash = hash_string(name, 0);
+    const size_t place = hash % COUNT_OF(answers);
+    if (answers[place].hash != hash)
+        answers[place].field = search_names(arena, name, &answers[place].rank);
+    answers[place].hash = hash;
+    *rank = answers[place].rank;
+    return answers[place].field;
 }
 
 Field field_of_column(Arena *arena, const char *name) {

@@ -98,10 +98,22 @@ static void sweep(Store *store) {
     transaction_end(store, true);
 }
 
+static void forget(Store *store) {
+    store->known = (Map){0};
+    arena_free(&store->known_arena);
+}
+
+int64_t *batch_recall(Store *store, Uid key) {
+    enum { MOST_KNOWN = 20000 };
+    assert(store->batch);
+    if (store->known.count > MOST_KNOWN)
+        forget(store);
+    return map_put(&store->known_arena, &store->known, &key, sizeof key);
+}
+
 static void release(Store *store) {
     store->batch = 0;
-    store->facet_ids = (Map){0};
-    arena_free(&store->facet_arena);
+    forget(store);
     lock_set(store, LOCK_BATCH, F_UNLCK);
 }
 

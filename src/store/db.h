@@ -9,6 +9,31 @@
 
 #include <sqlite3.h>
 
+typedef enum { SEARCH_ITEMS, SEARCH_SOURCES, SEARCH_TABLE_COUNT } SearchTable;
+
+typedef struct {
+    int64_t row;
+    const char *tokens;
+} WaitingText;
+
+typedef struct {
+    Arena arena;
+    LIST(WaitingText) texts;
+    size_t size;
+} TokenBacklog;
+
+typedef struct {
+    int64_t facet;
+    IntList rows;
+} WaitingFacet;
+
+typedef struct {
+    TokenBacklog tokens[SEARCH_TABLE_COUNT];
+    Arena arena;
+    Map facet_numbers;
+    LIST(WaitingFacet) facets;
+} Backlog;
+
 struct Store {
     Arena arena;
     const char *path;
@@ -29,9 +54,13 @@ struct Store {
     int64_t batch; /* this handle's, or 0 */
     double slice_started_seconds, slice_checked_seconds;
     bool has_committed_slice;
-    Arena facet_arena;
-    Map facet_ids;
+    Backlog backlog;
+    Arena known_arena;
+    Map known; /* see batch_recall */
     Buffer scratch;
+
+    int64_t *row_sources; /* see window.c */
+    size_t row_source_count;
 };
 
 /* The number of someone else's batch, or NULL. */
@@ -125,6 +154,20 @@ bool schema_refuse_version(const char *path, int64_t version, Error *error);
 /* Checks the schema against its version's, then creates or migrates it as need be. A reader leaves an
  * older study as it is, which may be read-only or someone's pack. */
 bool schema_prepare(Store *store, StoreMode mode, Error *error);
+
+/* --- batch.c --- */
+
+/* A place for the number of a row that this batch has found or written, which spares asking again. It holds 0
+ * at first, and again once it is forgotten, and lasts until the next call. */
+int64_t *batch_recall(Store *store, Uid key);
+
+/* --- backlog.c: index entries that are written in bulk, at the latest with the slice's commit --- */
+
+void backlog_add_tokens(Store *store, SearchTable table, int64_t row, const Buffer *tokens);
+void backlog_add_facet(Store *store, int64_t facet, int64_t row);
+/* Whoever reads `item_facet` or the search tables within a batch calls this first. */
+void backlog_write(Store *store);
+void backlog_drop(Store *store);
 
 /* --- facets.c and search.c: an item's entries in the indexes --- */
 

@@ -1,4 +1,4 @@
-/* The index of fields and their values: filling it, naming its fields, and counting by one. */
+/* The index of fields and their values: filling it, and naming its fields. */
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 #include "assay/store/filter.h"
@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LONGEST_VALUE_SIZE = 200, DEEPEST_KEY = 3, MOST_CACHED = 50000 };
+enum { LONGEST_VALUE_SIZE = 200, DEEPEST_KEY = 3 };
 
 static const char *const own_fields[] = {"id", "set", "kind", "lang"};
 
@@ -46,15 +46,10 @@ static void add_value(Store *store, Arena *arena, int64_t row, const char *field
     if (!value)
         return;
     value = facet_value(arena, value);
-    if (store->facet_ids.count > MOST_CACHED) {
-        store->facet_ids = (Map){0};
-        arena_clear(&store->facet_arena);
-    }
-    const Uid key = uid_add_string(uid_add_string((Uid){0}, field), value);
-    int64_t *facet = map_put(&store->facet_arena, &store->facet_ids, &key, sizeof key);
+    int64_t *facet = batch_recall(store, uid_add_string(uid_add_string((Uid){0}, field), value));
     if (!*facet)
         *facet = find_or_add_facet(store, field, value);
-    db_run(store, "INSERT OR IGNORE INTO item_facet VALUES (?1, ?2)", VALUES(INT(*facet), INT(row)));
+    backlog_add_facet(store, *facet, row);
 }
 
 static void add_members(Store *store, Arena *arena, int64_t row, const char *prefix, const cJSON *object,
@@ -119,42 +114,5 @@ bool store_list_values(Store *store, Arena *arena, const char *field, size_t mos
                                               VALUES(TEXT(facet_field(arena, field)), INT((int64_t)most)));
     while (db_next(store, found))
         LIST_PUSH(arena, values, string_or(column_text(arena, found, 0), ""));
-    return db_check(store, error);
-}
-
-static int compare_counts(const void *a, const void *b) {
-    const ValueCount *first = a, *second = b;
-    return first->count != second->count ? (first->count > second->count ? -1 : 1)
-                                         : strcmp(first->value, second->value);
-}
-
-bool store_count_values(Store *store, Arena *arena, const char *field, const IntList *rows,
-                        ValueCounts *counts, Error *error) {
-    if (!store_check_field(store, field, error))
-        return false;
-    Arena scratch = {0};
-    Map numbers = {0};
-    int64_t last_row = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        last_row = MAX(last_row, rows->items[i]);
-    bool *is_wanted = ARENA_NEW(&scratch, bool, (size_t)last_row + 1);
-    for (size_t i = 0; i < rows->count; i++)
-        is_wanted[rows->items[i]] = true;
-    *counts = (ValueCounts){0};
-    sqlite3_stmt *entry = db_query(
-        store, "SELECT item, value FROM facet CROSS JOIN item_facet ON item_facet.facet = facet.id"
-               " WHERE field = ?1 AND item BETWEEN 0 AND ?2 UNION ALL SELECT item, set_name FROM other_set o"
-               " WHERE ?1 = 'set' AND item BETWEEN 0 AND ?2 AND" VISIBLE("o"), VALUES(TEXT(facet_field(&scratch, field)), INT(last_row)));
-    while (db_next(store, entry)) {
-        const char *value = (const char *)sqlite3_column_text(entry, 1);
-        if (!value || !is_wanted[CLAMP(sqlite3_column_int64(entry, 0), 0, last_row)])
-            continue;
-        const size_t number = map_number(&scratch, &numbers, value, strlen(value));
-        if (number >= counts->count)
-            LIST_PUSH(arena, counts, (ValueCount){arena_string(arena, value), 0});
-        counts->items[number].count++;
-    }
-    LIST_SORT(counts, compare_counts);
-    arena_free(&scratch);
     return db_check(store, error);
 }

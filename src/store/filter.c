@@ -5,12 +5,13 @@
 #include <string.h>
 
 enum { SMALLEST_WINDOW = 256, LARGEST_WINDOW = 1 << 16 };
-static const double STEP_SECONDS = 0.004;
+static const double STEP_SECONDS = 0.001;
 
 typedef struct Node {
     QueryKind kind;
     LIST(const struct Node *) children;
     const Term *term;
+    bool is_slow;
 } Node;
 
 struct Filter {
@@ -24,19 +25,33 @@ static const Node *build(Store *store, Arena *arena, const Query *query, const F
                          Error *error) {
     Node *node = ARENA_NEW(arena, Node, 1);
     node->kind = query->kind;
-    if (query->kind != QUERY_AND && query->kind != QUERY_OR && query->kind != QUERY_NOT)
-        return (node->term = term_prepare(store, arena, query, scope, error)) ? node : NULL;
+    if (query->kind != QUERY_AND && query->kind != QUERY_OR && query->kind != QUERY_NOT) {
+        node->term = term_prepare(store, arena, query, scope, error);
+        node->is_slow = node->term && term_is_slow(node->term);
+        return node->term ? node : NULL;
+    }
     for (size_t i = 0; i < query->children.count; i++) {
         const Node *child = build(store, arena, query->children.items[i], scope, error);
         if (!child)
             return NULL;
         LIST_PUSH(arena, &node->children, child);
+        node->is_slow |= child->is_slow;
+    }
+    /* The quick ones go first, since they may leave the others little to do. */
+    const Node **children = node->children.items;
+    for (size_t i = 0, quick = 0; i < node->children.count; i++) {
+        const Node *child = children[i];
+        if (child->is_slow)
+            continue;
+        children[i] = children[quick];
+        children[quick++] = child;
     }
     return node;
 }
 
 Filter *filter_open(Store *store, Arena *arena, const Query *query, const FilterScope *scope, Error *error) {
     Filter *filter = ARENA_NEW(arena, Filter, 1);
+    backlog_write(store);
     /* A hidden batch holds the last rows, and no others. */
     const int64_t last_row =
         db_integer(store,
@@ -55,13 +70,18 @@ static bool *evaluate(Store *store, Arena *arena, const Node *node, const Window
     else if (node->kind == QUERY_AND)
         memset(marks, true, window->size);
     for (size_t i = 0; i < node->children.count; i++) {
-        if (node->kind == QUERY_AND && !memchr(marks, true, window->size))
+        /* What has failed one condition need not be put to the next. */
+        bool *first = node->kind == QUERY_AND ? memchr(marks, true, window->size) : marks;
+        if (!first)
             break;
+        const bool *last =
+            node->kind == QUERY_AND ? memrchr(marks, true, window->size) : marks + window->size - 1;
+        const Window part = {window->first_row + (first - marks), (size_t)(last - first) + 1};
         Arena inner = {0};
-        const bool *other = evaluate(store, &inner, node->children.items[i], window);
-        for (size_t j = 0; j < window->size; j++)
-            marks[j] = node->kind == QUERY_AND  ? marks[j] && other[j]
-                       : node->kind == QUERY_OR ? marks[j] || other[j]
+        const bool *other = evaluate(store, &inner, node->children.items[i], &part);
+        for (size_t j = 0; j < part.size; j++)
+            first[j] = node->kind == QUERY_AND  ? first[j] && other[j]
+                       : node->kind == QUERY_OR ? first[j] || other[j]
                                                 : !other[j];
         arena_free(&inner);
     }
@@ -79,19 +99,12 @@ static void scan_window(Filter *filter, Arena *arena, IntList *rows) {
     }
     Arena scratch = {0};
     const size_t size = MIN(filter->window_size, (size_t)(filter->last_row - first_row + 1));
-    int64_t *sources = ARENA_NEW(&scratch, int64_t, size);
-    bool *exists = ARENA_NEW(&scratch, bool, size);
     filter->done_row = first_row + (int64_t)size - 1;
-    sqlite3_stmt *found = db_query(store, "SELECT id, source FROM item WHERE id BETWEEN ?1 AND ?2",
-                                   VALUES(INT(first_row), INT(filter->done_row)));
-    while (db_next(store, found)) {
-        const size_t index = MIN((size_t)(sqlite3_column_int64(found, 0) - first_row), size - 1);
-        exists[index] = true;
-        sources[index] = sqlite3_column_int64(found, 1);
-    }
-    const bool *marks = evaluate(store, &scratch, filter->root, &(Window){first_row, size, sources});
-    for (size_t i = 0; i < size; i++)
-        if (exists[i] && marks[i])
+    const Window window = {first_row, size};
+    const bool *marks = evaluate(store, &scratch, filter->root, &window);
+    const int64_t *sources = memchr(marks, true, size) ? window_sources(store, &scratch, &window) : NULL;
+    for (size_t i = 0; sources && i < size; i++)
+        if (marks[i] && sources[i] >= 0)
             LIST_PUSH(arena, rows, first_row + (int64_t)i);
     arena_free(&scratch);
 }

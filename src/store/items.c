@@ -16,14 +16,16 @@ static Value share_text(Store *store, const char *text, bool is_source) {
         return NONE;
     /* Only sources are searched, so a prompt with the same text is kept apart. */
     const Uid hash = uid_add_string((Uid){{is_source}}, text);
-    int64_t row = db_integer(store, "SELECT id FROM shared_text WHERE hash = ?1", VALUES(UID(hash)));
-    if (!row) {
-        row = db_insert(store, "INSERT INTO shared_text (hash, content) VALUES (?1, ?2)",
-                        VALUES(UID(hash), TEXT(text)));
+    int64_t *row = batch_recall(store, hash);
+    if (!*row)
+        *row = db_integer(store, "SELECT id FROM shared_text WHERE hash = ?1", VALUES(UID(hash)));
+    if (!*row) {
+        *row = db_insert(store, "INSERT INTO shared_text (hash, content) VALUES (?1, ?2)",
+                         VALUES(UID(hash), TEXT(text)));
         if (is_source)
-            search_add_source(store, row, text);
+            search_add_source(store, *row, text);
     }
-    return INT(row);
+    return INT(*row);
 }
 
 static void insert_item(Store *store, Item *item) {
@@ -64,14 +66,15 @@ static const char *set_at(const Item *item, size_t index) {
 
 bool store_add_item(Store *store, Item *item, bool *added, Error *error) {
     assert(store->batch && item->set && item->id);
-    for (size_t i = 0; i <= item->other_sets.count; i++)
+    const bool is_taken = db_integer(store, "SELECT 1 FROM item WHERE name = ?1", VALUES(TEXT(item->id)));
+    for (size_t i = 0; is_taken && i <= item->other_sets.count; i++)
         if (db_integer(store, "SELECT 1 FROM item WHERE name = ?1 AND uid != ?2 AND " IN_SET("?3"), VALUES(TEXT(item->id), UID(item->uid), TEXT(set_at(item, i)))))
             return error_input(
                 error,
                 "the set %s already has an item %s, with other text; give this one another id, or "
                 "another set with --set",
                 set_at(item, i), item->id);
-    item->row = find_item(store, item->id, item->uid);
+    item->row = is_taken ? find_item(store, item->id, item->uid) : 0;
     *added = item->row == 0;
     if (*added)
         insert_item(store, item);

@@ -71,8 +71,11 @@ void transaction_begin(Store *store) {
 }
 
 void transaction_end(Store *store, bool commit) {
-    if (commit)
+    if (commit) {
+        backlog_write(store);
         db_run(store, "COMMIT", NO_VALUES);
+    }
+    backlog_drop(store);
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     hold_suspension(SIG_UNBLOCK);

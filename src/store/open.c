@@ -109,6 +109,12 @@ static const char *uri_of(Arena *arena, const char *path, bool is_immutable) {
     return buffer_finish(&uri, arena);
 }
 
+/* Keeping statistics takes a lock at each allocation. They can be switched off only before SQLite's first
+ * use. */
+__attribute__((constructor)) static void keep_no_statistics(void) {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static void configure(Store *store) {
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
@@ -222,6 +228,7 @@ void store_close(Store *store) {
     /* Last, because closing any descriptor of a file drops the process's POSIX locks on it. */
     if (store->lock_descriptor >= 0)
         close(store->lock_descriptor);
+    free(store->row_sources);
     buffer_free(&store->scratch);
     arena_free(&store->arena);
     free(store);

@@ -24,16 +24,14 @@ void search_add_item(Store *store, const Item *item) {
         add_text(tokens, item->candidates.items[i].text);
     for (size_t i = 0; i < item->passages.count; i++)
         add_text(tokens, item->passages.items[i].title);
-    db_run(store, "INSERT INTO item_search (rowid, tokens) VALUES (?1, ?2)",
-           VALUES(INT(item->row), TEXT(buffer_string(tokens))));
+    backlog_add_tokens(store, SEARCH_ITEMS, item->row, tokens);
 }
 
 void search_add_source(Store *store, int64_t text_row, const char *source) {
     Buffer *tokens = &store->scratch;
     buffer_set_size(tokens, 0);
     add_text(tokens, source);
-    db_run(store, "INSERT INTO source_search (rowid, tokens) VALUES (?1, ?2)",
-           VALUES(INT(text_row), TEXT(buffer_string(tokens))));
+    backlog_add_tokens(store, SEARCH_SOURCES, text_row, tokens);
 }
 
 const char *search_expression(Arena *arena, const char *phrase, bool is_prefix) {

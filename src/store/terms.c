@@ -15,7 +15,9 @@ struct Term {
         sql; /* gives the items from ?1 to ?2; ?3 and ?4 are `first` and `second`, ?5 and ?6 the comparison */
     const char *first, *second;
     IntList facets;
-    IntList rows; /* sorted */
+    IntList rows;      /* sorted */
+    IntList sources;   /* sorted: those that have the text, unless `asks_sources` */
+    bool asks_sources; /* in each window */
 };
 
 /* clang-format off */
@@ -150,13 +152,34 @@ static bool check_rater(Store *store, const char *name, const FilterScope *scope
     return store_check_rater(store, name, error);
 }
 
+static void prepare_text(Store *store, Arena *arena, Term *term) {
+    static const char sources[] =
+        "SELECT rowid FROM source_search WHERE source_search MATCH ?1 ORDER BY rowid";
+    /* For a prefix FTS5 merges the lists of all its words from end to end, however few rows are asked for. */
+    if (string_ends(term->first, "*")) {
+        term->sql = NULL;
+        gather(store, arena,
+               db_query(store, "SELECT rowid FROM item_search WHERE item_search MATCH ?1",
+                        VALUES(TEXT(term->first))),
+               &term->rows);
+        gather(store, arena, db_query(store, sources, VALUES(TEXT(term->first))), &term->sources);
+    } else {
+        /* A phrase of common words could take long to find, so only a single word is looked for here. */
+        term->asks_sources =
+            strchr(term->first, ' ') || db_integer(store, sources, VALUES(TEXT(term->first)));
+    }
+}
+
 static bool prepare(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
     const Query *leaf = term->leaf;
     if (leaf->kind == QUERY_FIELD)
         return prepare_field(store, arena, term, scope, error);
     if (leaf->kind == QUERY_TEXT) {
         term->first = search_expression(arena, leaf->value, leaf->is_prefix);
-        return term->first || error_set(error, "\"%s\" has no letter or digit to search for", leaf->value);
+        if (!term->first)
+            return error_set(error, "\"%s\" has no letter or digit to search for", leaf->value);
+        prepare_text(store, arena, term);
+        return db_check(store, error);
     }
     if (leaf->kind >= QUERY_TODO) {
         term->first = scope->person;
@@ -181,8 +204,18 @@ Term *term_prepare(Store *store, Arena *arena, const Query *leaf, const FilterSc
         return NULL;
     term->first = arena_string(arena, term->first);
     term->second = arena_string(arena, term->second);
-    LIST_SORT(&term->rows, integer_compare);
+    bool is_sorted = true;
+    for (size_t i = 1; is_sorted && i < term->rows.count; i++)
+        is_sorted = term->rows.items[i - 1] <= term->rows.items[i];
+    if (!is_sorted)
+        LIST_SORT(&term->rows, integer_compare);
     return term;
+}
+
+bool term_is_slow(const Term *term) {
+    const QueryKind kind = term->leaf->kind;
+    return term->sql && kind != QUERY_TEXT && kind != QUERY_FIELD && kind != QUERY_SKIPPED &&
+           kind != QUERY_FLAGGED;
 }
 
 static void mark_found(Store *store, sqlite3_stmt *found, int64_t first, size_t size, bool *marks) {
@@ -194,25 +227,26 @@ static void mark_found(Store *store, sqlite3_stmt *found, int64_t first, size_t 
 }
 
 static void mark_sources(Store *store, const Term *term, const Window *window, bool *marks) {
+    Arena arena = {0};
+    const int64_t *sources = window_sources(store, &arena, window);
     int64_t least = INT64_MAX, greatest = 0;
     for (size_t i = 0; i < window->size; i++)
-        if (window->sources[i] > 0) {
-            least = MIN(least, window->sources[i]);
-            greatest = MAX(greatest, window->sources[i]);
+        if (sources[i] > 0) {
+            least = MIN(least, sources[i]);
+            greatest = MAX(greatest, sources[i]);
         }
-    if (greatest == 0)
-        return;
-    Arena arena = {0};
-    IntList matches = {0};
-    gather(store, &arena,
-           db_query(store,
-                    "SELECT rowid FROM source_search WHERE source_search MATCH ?3 AND rowid BETWEEN ?1 AND "
-                    "?2 ORDER BY rowid",
-                    VALUES(INT(least), INT(greatest), TEXT(term->first))),
-           &matches);
+    IntList matches = term->sources;
+    if (term->asks_sources && greatest > 0)
+        gather(
+            store, &arena,
+            db_query(store,
+                     "SELECT rowid FROM source_search WHERE source_search MATCH ?3 AND rowid BETWEEN ?1 AND "
+                     "?2 ORDER BY rowid",
+                     VALUES(INT(least), INT(greatest), TEXT(term->first))),
+            &matches);
     for (size_t i = 0; matches.count && i < window->size; i++)
-        marks[i] |= bsearch(&window->sources[i], matches.items, matches.count, sizeof(int64_t),
-                            integer_compare) != NULL;
+        marks[i] |=
+            bsearch(&sources[i], matches.items, matches.count, sizeof(int64_t), integer_compare) != NULL;
     arena_free(&arena);
 }
 
@@ -242,6 +276,6 @@ void term_mark(Store *store, const Term *term, const Window *window, bool *marks
                                    "SELECT item FROM item_facet x WHERE facet = ?3 AND" IN_WINDOW("x"), VALUES(first, last, INT(term->facets.items[i]))),
                                    window->first_row, window->size, marks);
     mark_rows(&term->rows, window, marks);
-    if (term->leaf->kind == QUERY_TEXT)
+    if (term->asks_sources || term->sources.count)
         mark_sources(store, term, window, marks);
 }

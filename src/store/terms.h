@@ -9,12 +9,16 @@
 typedef struct {
     int64_t first_row;
     size_t size;
-    const int64_t *sources; /* [size]: each row's shared text, or 0 */
 } Window;
+
+/* [size]: each row's shared text; 0 for an item without one, and -1 for a row that is no item. */
+const int64_t *window_sources(Store *store, Arena *arena, const Window *window);
 
 typedef struct Term Term;
 
 /* Checks the leaf's field or raters against the study. NULL on failure. */
 Term *term_prepare(Store *store, Arena *arena, const Query *leaf, const FilterScope *scope, Error *error);
+/* Whether it must look at every verdict in a window, where others read only their matches from an index. */
+bool term_is_slow(const Term *term);
 /* Sets marks[row - first_row] for the matching rows, and perhaps for rows that do not exist. */
 void term_mark(Store *store, const Term *term, const Window *window, bool *marks);

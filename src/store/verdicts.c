@@ -27,6 +27,16 @@ static int64_t insert_row(Store *store, int64_t row, const Verdict *verdict) {
     return id;
 }
 
+static void insert_rater(Store *store, const Verdict *verdict) {
+    const int64_t origin = verdict_likely_origin(verdict), has_words = verdict->words.count > 0;
+    const Uid named = uid_add_string(uid_add_string(verdict->run, verdict->rater), verdict->task);
+    if (store->batch && (*batch_recall(store, uid_add_integer(named, 2 * origin + has_words)))++)
+        return;
+    db_run(store, "INSERT OR IGNORE INTO rater VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+           VALUES(TEXT(verdict->rater), TEXT(verdict->task), UID(verdict->run), INT(origin), INT(has_words),
+                  INT(store->batch), TEXT(verdict->type)));
+}
+
 static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
     const int64_t id = insert_row(store, row, verdict);
     if (verdict->words.count) {
@@ -43,10 +53,7 @@ static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
     for (size_t i = 0; i < verdict->replaces.count; i++)
         db_run(store, "INSERT OR IGNORE INTO replacement VALUES (?1, ?2, ?3)",
                VALUES(INT(row), UID(verdict->replaces.items[i]), INT(store->batch)));
-    db_run(store, "INSERT OR IGNORE INTO rater VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-           VALUES(TEXT(verdict->rater), TEXT(verdict->task), UID(verdict->run),
-                  INT(verdict_likely_origin(verdict)), INT(verdict->words.count > 0), INT(store->batch),
-                  TEXT(verdict->type)));
+    insert_rater(store, verdict);
 }
 
 bool store_add_verdict(Store *store, int64_t row, const Verdict *verdict, bool *added, Error *error) {

@@ -1,11 +1,11 @@
 /* Turns a selection into rows, and sorts rows. */
 #include "assay/study/select.h"
 
+#include "assay/base/sort.h"
 #include "assay/base/strings.h"
 #include "assay/study/plan.h"
 #include "assay/text/normalize.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Texts that agree this far keep their order, and a million keys stay small. */
@@ -54,21 +54,6 @@ static int compare_keys(const void *a, const void *b) {
                           ? strcmp(first->text, second->text)
                           : (first->number > second->number) - (first->number < second->number);
     return order ? order * first->direction : first->place < second->place ? -1 : 1;
-}
-
-typedef struct {
-    const Progress *progress;
-    size_t comparisons;
-    int64_t count;
-} Sorting;
-
-/* Ordering a million keys takes long enough for a screen to want its turn. */
-static int compare_with_progress(const void *a, const void *b, void *context) {
-    Sorting *sorting = context;
-    Error ignored;
-    if (++sorting->comparisons % 4096 == 0)
-        (void)progress_advance(sorting->progress, "Sorting", sorting->count, sorting->count, &ignored);
-    return compare_keys(a, b);
 }
 
 /* "score:" and "spans:" are of one length. */
@@ -156,8 +141,7 @@ bool selection_sort(Store *store, IntList *rows, const char *order, const Progre
         arena_clear(&scratch);
     }
     if (ok)
-        qsort_r(keys, rows->count, sizeof *keys, compare_with_progress,
-                &(Sorting){progress, .count = (int64_t)rows->count});
+        sort_with_progress(keys, rows->count, sizeof *keys, compare_keys, progress);
     for (size_t i = 0; ok && i < rows->count; i++)
         rows->items[i] = keys[i].row;
     arena_free(&scratch);

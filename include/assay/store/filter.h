@@ -37,6 +37,7 @@ typedef struct {
     int64_t count;
 } ValueCount;
 typedef LIST(ValueCount) ValueCounts;
-/* How many of the rows have each value of the field (not `id`), the commonest first. */
+/* How many of the rows have each value of the field (not `id`), the commonest first. It has read
+ * `rows` before it first reports progress, and has no query open when it does. */
 bool store_count_values(Store *store, Arena *arena, const char *field, const IntList *rows,
-                        ValueCounts *counts, Error *error);
+                        const Progress *progress, ValueCounts *counts, Error *error);

@@ -7,6 +7,9 @@
 #include "assay/ui/workbench.h"
 #include "probe.h"
 
+/* A small study is settled within the key that asked, so that the keys typed after it act on the result. */
+static const double LIST_SLICE_SECONDS = 0.005, AT_ONCE_SECONDS = 0.025;
+
 #define BROWSE_TITLE "Items"
 
 /* --- browse_catalog.c: what the study has, and so what the list can show and offer --- */

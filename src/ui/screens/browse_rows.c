@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A small study is settled within the key that asked, so that the keys typed after it act on the result. */
-static const double SLICE_SECONDS = 0.005, AT_ONCE_SECONDS = 0.025;
 /* A study that keeps changing gets at most this share of our time. */
 static const double REFRESH_SHARE = 0.2;
 
@@ -80,7 +78,8 @@ static bool arrange_step(Browse *browse, Error *error) {
             memcpy(browse->sorting.items, found.items, found.count * sizeof *found.items);
         browse->sorter = stepper_open(sort, browse, error);
     }
-    const bool ok = !browse->order || (browse->sorter && stepper_step(browse->sorter, SLICE_SECONDS, error));
+    const bool ok =
+        !browse->order || (browse->sorter && stepper_step(browse->sorter, LIST_SLICE_SECONDS, error));
     if (!ok)
         browse->order = NULL;
     if (browse->order && !stepper_is_done(browse->sorter))

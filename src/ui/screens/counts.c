@@ -14,25 +14,54 @@ typedef struct {
     StringList fields;
     size_t field;
     bool is_counted;
-    ValueCounts counts;
+    Stepper *counter;
+    ValueCounts counts, unfinished;
     int64_t total;
     Listing listing;
     int rows; /* enough for the field with the most values, so that the pop-up keeps its size */
     Rect inside;
 } Counts;
 
-static void count(App *app, Counts *counts) {
+static bool count_values(void *context, const Progress *progress, Error *error) {
+    Counts *counts = context;
     const Browse *browse = counts->browse;
-    Error error;
-    arena_clear(&counts->counts_arena);
-    counts->counts = (ValueCounts){0};
-    counts->is_counted = browse->search.is_complete;
     counts->total = (int64_t)browse->search.found.count;
-    if (counts->is_counted &&
-        !store_count_values(browse->bench->store, &counts->counts_arena, counts->fields.items[counts->field],
-                            &browse->search.found, &counts->counts, &error))
+    return store_count_values(browse->bench->store, &counts->counts_arena,
+                              counts->fields.items[counts->field], &browse->search.found, progress,
+                              &counts->unfinished, error);
+}
+
+static void stop_counting(Counts *counts) {
+    stepper_close(counts->counter);
+    counts->counter = NULL;
+}
+
+/* The list below must first finish its search. */
+static void count_more(App *app, Counts *counts, double seconds) {
+    if (counts->is_counted || (!counts->counter && !counts->browse->search.is_complete))
+        return;
+    Error error;
+    counts->counter = counts->counter ? counts->counter : stepper_open(count_values, counts, &error);
+    const bool ok = counts->counter && stepper_step(counts->counter, seconds, &error);
+    if (ok && !stepper_is_done(counts->counter))
+        return;
+    stop_counting(counts);
+    counts->is_counted = true;
+    if (ok)
+        counts->counts = counts->unfinished;
+    else
         app_error(app, &error);
     counts->listing = (Listing){.count = (int64_t)counts->counts.count};
+}
+
+static void count(App *app, Counts *counts) {
+    stop_counting(counts);
+    arena_clear(&counts->counts_arena);
+    counts->counts = (ValueCounts){0};
+    counts->listing = (Listing){0};
+    counts->is_counted = false;
+    counts->total = (int64_t)counts->browse->search.found.count;
+    count_more(app, counts, AT_ONCE_SECONDS);
 }
 
 static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *cells) {
@@ -117,17 +146,16 @@ static bool handle(App *app, void *state, const Event *event) {
     return event_is_mouse(event);
 }
 
-/* The list below goes on with its search meanwhile. */
 static bool idle(App *app, void *state) {
     Counts *counts = state;
-    if (!counts->is_counted)
-        count(app, counts);
-    return false;
+    count_more(app, counts, LIST_SLICE_SECONDS);
+    return !counts->is_counted;
 }
 
 static void release(App *app, void *state) {
     (void)app;
     Counts *counts = state;
+    stop_counting(counts);
     arena_free(&counts->counts_arena);
     arena_free(&counts->arena);
     free(counts);
