@@ -15,7 +15,7 @@ LOADED    := libarchive libxml-2.0
 # Without Pango, all text is drawn in cells.
 OPTIONAL   = $(shell pkg-config --exists pangocairo && echo pangocairo)
 STRICT    := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
-SANITIZE  := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE  := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Expanded late, since set-up may have to install pkg-config first. Scores must not depend on the
 # processor, so multiplications and additions are never fused.
@@ -75,8 +75,9 @@ deb: all ## Make build/assay_VERSION_ARCH.deb
 test: test-programs ## Run the tests
 	@$(PYTEST) -n $(JOBS) tests/test_unit.py tests/cli tests/screen
 
+# A fixed address spares each of the thousands of starts a sixth of its time.
 test-sanitized: ## Run the tests under ASan and UBSan
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)"
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)" LDFLAGS=-no-pie
 
 test-real: test-programs ## Check the published figures on the real data in DATA
 	@$(AGAIN) $(BUILD)/reference/packages/tokenizers-$(TOKENIZERS).dist-info || echo "Without it, the tokenizers are not compared."
