@@ -1,8 +1,8 @@
-"""Each write of an import, a merge and a migration fails in turn: once, and then as a full disk."""
+"""Each write of an import, a merge, a migration and a screen fails in turn: once, and then as a full disk."""
 
 from concurrent.futures import ThreadPoolExecutor
 
-from support.faults import COMMANDS, Job
+from support.faults import COMMANDS, SCREENS, job_of
 
 from bench.kills import AT_ONCE
 
@@ -14,13 +14,13 @@ def fail(job, fault):
 
 
 def run(assay):
-    for name, prepare in COMMANDS.items():
-        job = Job(assay.folder / name, prepare)
+    for name in COMMANDS | SCREENS:
+        job = job_of(name, assay.folder / name)
         faults = [f"{kind}:{place}" for kind in ("once", "full") for place in range(1, job.writes + 1)]
         with ThreadPoolExecutor(AT_ONCE) as pool:
             statuses = list(pool.map(fail, [job] * len(faults), faults))
         print(
-            f"  {name}: {job.writes} writes; {statuses.count(1)} runs failed and changed nothing,"
+            f"  {name}: {job.writes} writes; {statuses.count(1)} runs told of a failure and lost nothing,"
             f" {statuses.count(0)} succeeded and were whole",
             flush=True,
         )

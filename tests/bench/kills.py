@@ -4,10 +4,18 @@ import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-from support.faults import COMMANDS, Job, ScreenJob
+from support.faults import job_of
 
 ONLY_WHEN_NAMED = True
-KILLS = {"import": 150, "sweep": 50, "merge": 200, "migration": 200, "saving": 400}
+KILLS = {
+    "import": 100,
+    "journal": 50,
+    "sweep": 50,
+    "merge": 200,
+    "migration": 200,
+    "saving": 200,
+    "pack": 200,
+}
 AT_ONCE = 8
 
 
@@ -25,8 +33,7 @@ def kill(job, name, number):
 
 def run(assay):
     for name, count in KILLS.items():
-        folder = assay.folder / name
-        job = Job(folder, COMMANDS[name]) if name in COMMANDS else ScreenJob(folder)
+        job = job_of(name, assay.folder / name)
         with ThreadPoolExecutor(AT_ONCE) as pool:
             outcomes = list(pool.map(kill, [job] * count, [name] * count, range(count)))
         acknowledged, misses = map(sum, zip(*outcomes, strict=True))

@@ -4,7 +4,7 @@ import random
 import signal
 
 import pytest
-from support.faults import STUDY, ScreenJob, for_saving, saved_labels, shimmed
+from support.faults import SCREENS, STUDY, for_saving, job_of, saved_labels, shimmed
 
 
 @pytest.fixture
@@ -17,8 +17,10 @@ def labelling(assay, launch):
     return screen
 
 
-def test_kills_lose_nothing_that_was_acknowledged(tmp_path):
-    job, rng = ScreenJob(tmp_path), random.Random(1)
+@pytest.mark.parametrize("name", SCREENS)
+def test_kills_and_failed_writes_lose_nothing_that_was_acknowledged(tmp_path, name):
+    job, rng = job_of(name, tmp_path), random.Random(1)
+    assert job.attempt("try", fault=f"once:{job.writes // 2}") == (1, 12)
     outcomes = [job.attempt("try", fault=f"kill:{rng.randint(1, job.writes)}", again=True) for _ in range(3)]
     outcomes.append(job.attempt("try", delay=rng.uniform(0, job.seconds), again=True))
     assert any(status == -signal.SIGKILL and acknowledged for status, acknowledged in outcomes)

@@ -1,10 +1,12 @@
 """Work that is cut short, by tests/shims/faults.c or by a kill, and what must be true afterwards."""
 
+import contextlib
 import gzip
 import random
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import time
 
@@ -57,6 +59,23 @@ def for_saving(assay):
     assay.study([{"id": f"u{n}", "kind": "unit", "text": f"Sentence {n}."} for n in range(UNITS)])
     assay.run("plan", STUDY, "tone", "--option", f"labels={','.join(LABELS)}")
     return ["open", STUDY, "--as", "a1", "--task", "tone"]
+
+
+def for_saving_in_a_pack(assay):
+    """The same work under a rollback journal."""
+    arguments = for_saving(assay)
+    name = packs.pack(assay, STUDY)
+    (assay.folder / STUDY).rename(assay.folder / "lead.assay")
+    (assay.folder / name).rename(assay.folder / STUDY)
+    return arguments
+
+
+def for_import_with_a_journal(assay):
+    """As on a network file system."""
+    arguments = for_import(assay)
+    with contextlib.closing(sqlite3.connect(assay.folder / STUDY)) as study:
+        assert study.execute("PRAGMA journal_mode = DELETE").fetchone() == ("delete",)
+    return arguments
 
 
 class Job:
@@ -122,9 +141,6 @@ def saved_labels(assay):
 class ScreenJob(Job):
     """A person who labels one item after another."""
 
-    def __init__(self, folder):
-        super().__init__(folder, for_saving)
-
     def open(self, assay):
         env = {name: value for name, value in assay.env.items() if name != "FAULT_HURRY"}
         return Screen([BINARY, *self.arguments], cwd=assay.folder, env=env, rows=12, cols=70)
@@ -147,7 +163,9 @@ class ScreenJob(Job):
             screen.wait_for("All done")
 
     def attempt(self, name, *, fault=None, delay=None, again=False):
-        """Only kills. With `delay` the kill comes after some key, at up to the time that one key takes."""
+        """With `delay` the kill comes after some key, at up to the time that one key takes."""
+        if fault and not fault.startswith("kill"):
+            return self.persist(name, fault)
         assay, rng = self.copy(name), random.Random(f"{fault} {delay}")
         keys = rng.choices("123", k=UNITS if fault else rng.randint(1, UNITS))
         with self.open(shimmed(assay, FAULT=fault) if fault else assay) as screen:
@@ -168,5 +186,37 @@ class ScreenJob(Job):
         shutil.rmtree(assay.folder)
         return status, acknowledged
 
+    def persist(self, name, fault):
+        """The person presses a key again when its save fails, unless the disk stays full.
+        Returns 1 if they were told of a failure, and how many verdicts were acknowledged."""
+        assay, keys, was_told = self.copy(name), random.Random(fault).choices("123", k=UNITS), False
+        with self.open(shimmed(assay, FAULT=fault)) as screen:
+            for done, key in enumerate(keys):
+                for _ in range(2 if fault.startswith("once") else 1):
+                    if position(screen) == done:
+                        self.press(screen, key)
+                        was_told |= "disk" in screen.text
+                if position(screen) == done:
+                    break
+            acknowledged, has_opened = position(screen), screen.process.poll() is None
+            assert acknowledged == UNITS or was_told, (fault, screen.text)
+            assert acknowledged == UNITS or fault.startswith("full") or not has_opened, (fault, screen.text)
+            screen.kill(signal.SIGTERM)
+        assay.run("check", STUDY)
+        assert saved_labels(assay) == [LABELS[int(key) - 1] for key in keys[:acknowledged]], fault
+        shutil.rmtree(assay.folder)
+        return int(was_told), acknowledged
 
-COMMANDS = {"import": for_import, "sweep": for_sweep, "merge": for_merge, "migration": for_migration}
+
+COMMANDS = {
+    "import": for_import,
+    "journal": for_import_with_a_journal,
+    "sweep": for_sweep,
+    "merge": for_merge,
+    "migration": for_migration,
+}
+SCREENS = {"saving": for_saving, "pack": for_saving_in_a_pack}
+
+
+def job_of(name, folder):
+    return Job(folder, COMMANDS[name]) if name in COMMANDS else ScreenJob(folder, SCREENS[name])
