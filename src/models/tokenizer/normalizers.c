@@ -100,7 +100,8 @@ static Letters map_characters(const Normalizer *step, Arena *arena, Letters lett
 }
 
 /* What is put in takes the place of the last letter that it replaces. */
-static bool replace(const Normalizer *step, Arena *arena, Letters *letters, Error *error) {
+static bool replace(const Normalizer *step, Arena *arena, size_t given_count, Letters *letters,
+                    Error *error) {
     CutList cuts = {0};
     if (!pattern_find(&step->pattern, arena, *letters, &cuts, error))
         return false;
@@ -113,6 +114,8 @@ static bool replace(const Normalizer *step, Arena *arena, Letters *letters, Erro
             LIST_PUSH(arena, &result, (Letter){step->content.items[j].code, range});
         for (size_t j = cut.start; !cut.is_match && j < cut.end; j++)
             LIST_PUSH(arena, &result, letters->items[j]);
+        if (!stage_check_growth(given_count, result.count, error))
+            return false;
     }
     *letters = result;
     return true;
@@ -208,11 +211,14 @@ bool normalizers_read(Arena *arena, const cJSON *json, NormalizerList *list, Err
 }
 
 bool normalizers_apply(const NormalizerList *list, Arena *arena, Letters *letters, Error *error) {
+    const size_t given_count = letters->count;
     for (size_t i = 0; i < list->count && letters->count; i++) {
         const Normalizer *step = &list->items[i];
         if (step->apply)
             *letters = step->apply(step, arena, *letters);
-        else if (!replace(step, arena, letters, error))
+        else if (!replace(step, arena, given_count, letters, error))
+            return false;
+        if (!stage_check_growth(given_count, letters->count, error))
             return false;
     }
     return true;

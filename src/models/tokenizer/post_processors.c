@@ -51,6 +51,14 @@ static bool add_template_piece(Arena *arena, const cJSON *piece, const cJSON *sp
     return true;
 }
 
+static bool has_each_text_once(const TokenList *template, bool is_pair) {
+    size_t counts[2] = {0};
+    for (size_t i = 0; i < template->count; i++)
+        if (template->items[i].text >= 0)
+            counts[template->items[i].text]++;
+    return counts[0] == 1 && counts[1] == is_pair;
+}
+
 static bool read_template(Arena *arena, const cJSON *json, PostProcessor *processor, Error *error) {
     static const char *const keys[] = {"single", "pair"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -62,6 +70,9 @@ static bool read_template(Arena *arena, const cJSON *json, PostProcessor *proces
                                     &processor->templates[i], error))
                 return false;
         }
+        if (!has_each_text_once(&processor->templates[i], i == 1))
+            return error_set(error, "a \"%s\" template that leaves out or repeats a text is not supported",
+                             keys[i]);
     }
     return true;
 }

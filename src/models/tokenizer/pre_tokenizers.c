@@ -80,8 +80,13 @@ bool pre_tokenizers_apply(const PreTokenizerList *list, Arena *arena, Letters le
     CutList cuts = {0};
     for (size_t i = 0; i < list->count; i++) {
         const PreTokenizer *step = &list->items[i];
-        for (size_t j = 0; step->respell && j < words->count; j++)
+        size_t count = 0;
+        for (size_t j = 0; step->respell && j < words->count; j++) {
             words->items[j] = step->respell(step, arena, words->items[j]);
+            count += words->items[j].count;
+        }
+        if (!stage_check_growth(letters.count, count, error))
+            return false;
         if (step->behavior == UNSPLIT)
             continue;
         PieceList pieces = {0};

@@ -23,6 +23,14 @@ static inline bool stage_unsupported(Error *error, const char *noun, const char 
     return error_set(error, "the %s \"%s\" is not supported", noun, type);
 }
 
+/* Steps that each lengthen a text would multiply it without end. No real stage comes near this. */
+static inline bool stage_check_growth(size_t given_count, size_t count, Error *error) {
+    enum { MOST_GROWTH = 64, SPARE_COUNT = 4 };
+    return count <= MOST_GROWTH * (given_count + SPARE_COUNT) ||
+           error_set(error, "a tokenizer that makes a text more than %d times longer is not supported",
+                     MOST_GROWTH);
+}
+
 /* SentencePiece's table of replacements. */
 typedef struct {
     const uint8_t *trie;
