@@ -23,7 +23,8 @@ enum { CHUNK_BYTE = 64 * 1024, MEGABYTE = 1024 * 1024 };
 #define XML_FUNCTIONS(F)                                                                                     \
     F(xmlReaderForMemory) F(xmlFreeTextReader) F(xmlTextReaderRead) F(xmlTextReaderNodeType)                 \
     F(xmlTextReaderConstLocalName) F(xmlTextReaderConstValue) F(xmlTextReaderIsEmptyElement)                 \
-    F(xmlTextReaderMoveToNextAttribute) F(xmlTextReaderMoveToElement) F(xmlTextReaderByteConsumed)
+    F(xmlTextReaderMoveToNextAttribute) F(xmlTextReaderMoveToElement) F(xmlTextReaderByteConsumed)                 \
+    F(xmlSetGenericErrorFunc)
 #define MEMBER(name) LIBRARY_FUNCTION(name);
 #define SYMBOL(name) LIBRARY_SYMBOL(lib, name),
 
@@ -130,10 +131,16 @@ bool zip_write(const ZipMember *members, size_t count, Buffer *zip, Error *error
 
 /* --- XML --- */
 
+/* Whatever its options say, libxml2 prints a fault in the encoding. */
+static void keep_quiet(void *context, const char *format, ...) {
+    (void)context, (void)format;
+}
+
 bool xml_open(Xml *xml, const Buffer *part, Error *error) {
     *xml = (Xml){0};
     if (!load_libraries(error))
         return false;
+    lib.xmlSetGenericErrorFunc(NULL, keep_quiet);
     xml->reader = lib.xmlReaderForMemory(buffer_string(part), (int)part->size, NULL, NULL,
                                          XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     return xml->reader || error_set(error, "there is no memory to read its XML");
