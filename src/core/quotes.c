@@ -114,14 +114,18 @@ static void choose_by_order(Arena *arena, QuoteList *quotes, size_t index) {
 static int count_support(Arena *arena, const Haystack *output, const Haystack *source, Range place) {
     const SegmentList *words = &output->words;
     const size_t first = segments_find(words, place.start_char), next = segments_find(words, place.end_char);
+    /* Counting from the word before spares a walk through all of the text for each place. */
+    const Segment last = first > 0 ? words->items[first - 1] : (Segment){0};
+    const char *rest = output->text + last.start_byte;
+    const int32_t passed_char = last.range.start_char;
     int sides = 0;
-    if (first > 0) {
-        const Range with_last = {words->items[first - 1].range.start_char, place.end_char};
-        sides += haystack_has(arena, source, text_slice(arena, output->text, with_last));
-    }
+    if (first > 0)
+        sides +=
+            haystack_has(arena, source, text_slice(arena, rest, (Range){0, place.end_char - passed_char}));
     if (next < words->count) {
-        const Range with_next = {place.start_char, words->items[next].range.end_char};
-        sides += haystack_has(arena, source, text_slice(arena, output->text, with_next));
+        const Range with_next = {place.start_char - passed_char,
+                                 words->items[next].range.end_char - passed_char};
+        sides += haystack_has(arena, source, text_slice(arena, rest, with_next));
     }
     return sides;
 }

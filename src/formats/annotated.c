@@ -175,7 +175,7 @@ const char *annotated_label(const char *label) {
 }
 
 void annotated_append(Arena *arena, Span *span, const char *key, cJSON *value) {
-    cJSON *extra = span->extra ? json_copy(arena, span->extra) : json_new_object(arena),
+    cJSON *extra = span->extra ? (cJSON *)span->extra : json_new_object(arena),
           *list = cJSON_GetObjectItemCaseSensitive(extra, key);
     cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(extra, key), value);
     span->extra = extra;

@@ -36,7 +36,7 @@ bool mark_place(const Reading *reading, Arena *arena, const Mark *mark, const ch
 
 /* NULL for LABEL_NONE. */
 const char *annotated_label(const char *label);
-/* Appends the value, which no tree may own yet, to a list in the span's `extra`. */
+/* Appends the value, which no tree may own yet, to a list in the span's `extra`, which must be its own. */
 void annotated_append(Arena *arena, Span *span, const char *key, cJSON *value);
 void annotated_relate(Arena *arena, Span *from, Range to, const char *label);
 

@@ -9,7 +9,7 @@ typedef struct {
     Import *import;
     Arena *arena;
     const Item *item;
-    VerdictList stored; /* all that the item has, without words */
+    VerdictList stored; /* all of the item's that can bear on the row, without words */
     IncomingList *incoming;
 } Preparation;
 
@@ -194,11 +194,26 @@ static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, 
     return entry.is_known || !is_current || import_check_run(import, verdict, error);
 }
 
+/* The rater of a row whose verdicts name no other verdict, or NULL. Reading only theirs keeps a long table
+ * quick when thousands rate one item. */
+static const char *lone_rater(const Row *row) {
+    const char *rater = row->verdicts.count && !row->history.count ? row->verdicts.items[0].rater : NULL;
+    for (size_t i = 0; i < row->verdicts.count; i++) {
+        const Verdict *verdict = &row->verdicts.items[i];
+        if (string_empty(verdict->rater) || !string_equal(verdict->rater, rater) ||
+            uid_is_set(verdict->uid) || uid_is_set(verdict->of) || verdict->of_rater ||
+            verdict->replaces.count)
+            return NULL;
+    }
+    return rater;
+}
+
 bool import_prepare_verdicts(Import *import, Arena *arena, Row *row, IncomingList *incoming, Error *error) {
     Preparation work = {.import = import, .arena = arena, .item = &row->item, .incoming = incoming};
     if (row->item.row && (row->verdicts.count || row->history.count) &&
-        !store_get_verdicts(import->store, arena, row->item.row, (VerdictRequest){.with_history = true},
-                            &work.stored, error))
+        !store_get_verdicts(import->store, arena, row->item.row,
+                            (VerdictRequest){.rater = lone_rater(row), .with_history = true}, &work.stored,
+                            error))
         return false;
     for (size_t i = 0; i < row->history.count; i++)
         if (!prepare(&work, &row->history.items[i], false, error))
