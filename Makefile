@@ -16,6 +16,8 @@ LOADED    := libarchive libxml-2.0
 OPTIONAL   = $(shell pkg-config --exists pangocairo && echo pangocairo)
 STRICT    := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 SANITIZE  := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# The macro is gcc's, and has the arenas poison their gaps.
+FUZZ      := $(SANITIZE) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
 
 # Expanded late, since set-up may have to install pkg-config first. Scores must not depend on the
 # processor, so multiplications and additions are never fused.
@@ -30,6 +32,8 @@ SUPPORT    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 DRIVERS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 SHIMS      := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/shims/*.c))
+REPLAYS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/targets/*.c))
+FUZZING    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c))
 PYTEST      = ASSAY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini
 # Debian's zsh looks in vendor-completions for packages' files, and in site-functions for all others.
 ZSH_FOLDER  = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
@@ -40,7 +44,7 @@ EXAMPLES    = $(DESTDIR)$(PREFIX)/share/doc/assay/examples
 INSTALL_HELP = install -D -m 644 /dev/null "$(2)" && $(BUILD)/assay help --format $(1) > "$(2)"
 AGAIN       = $(MAKE) --no-print-directory -s -j$(JOBS)
 
-.PHONY: all help run install uninstall deb test test-real test-sanitized test-programs bench lint format compile-flags clean FORCE
+.PHONY: all help run install uninstall deb test test-real test-sanitized test-programs bench fuzz fuzzers lint format compile-flags clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -73,7 +77,7 @@ deb: all ## Make build/assay_VERSION_ARCH.deb
 	@.ci/deb "$$(realpath "$(DEB_FOLDER)")"
 
 test: test-programs ## Run the tests
-	@$(PYTEST) -n $(JOBS) tests/test_unit.py tests/cli tests/screen
+	@$(PYTEST) -n $(JOBS) tests/test_unit.py tests/fuzz tests/cli tests/screen
 
 # A fixed address spares each of the thousands of starts a sixth of its time.
 test-sanitized: ## Run the tests under ASan and UBSan
@@ -87,9 +91,17 @@ test-real: test-programs ## Check the published figures on the real data in DATA
 bench: test-programs ## Run the benchmarks (ONLY=name runs one)
 	@ASSAY_BUILD=$(abspath $(BUILD)) ASSAY_DATA=$(abspath $(DATA)) PYTHONPATH=tests $(PYTHON) -m bench $(ONLY)
 
+fuzz: SECONDS ?= 600
+fuzz: ## Fuzz each parser for SECONDS of processor time (ONLY=name fuzzes one)
+	@.ci/setup build test fuzz
+	@$(AGAIN) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(FUZZ)"
+	@ASSAY_BUILD=$(abspath $(BUILD))/fuzz PYTHONPATH=tests $(PYTHON) -m fuzz $(SECONDS) $(ONLY)
+
+fuzzers: $(REPLAYS:=-fuzzer)
+
 test-programs:
 	@.ci/setup build test deb
-	@$(AGAIN) $(BUILD)/assay $(UNIT_TESTS) $(DRIVERS) $(SHIMS)
+	@$(AGAIN) $(BUILD)/assay $(UNIT_TESTS) $(DRIVERS) $(SHIMS) $(REPLAYS)
 
 lint: ## Run the linters and the layer check
 	@.ci/setup build test lint
@@ -143,4 +155,11 @@ $(BUILD)/tests/shims/%.so: tests/shims/%.c
 $(UNIT_TESTS) $(DRIVERS): %: %.o $(SUPPORT) $(BUILD)/libassay.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
 
+$(REPLAYS): %: %.o $(filter-out %/engine.o,$(FUZZING)) $(SUPPORT) $(BUILD)/libassay.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
+
+$(REPLAYS:=-fuzzer): %-fuzzer: %.o $(filter-out %/replay.o,$(FUZZING)) $(SUPPORT) $(BUILD)/libassay.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LINK) -lcmocka
+
+-include $(REPLAYS:=.d) $(FUZZING:.o=.d)
 -include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d $(SUPPORT:.o=.d) $(UNIT_TESTS:=.d) $(DRIVERS:=.d)

@@ -73,7 +73,8 @@ void texts_check_layout(Arena *arena, const char *text, const char *lang, int32_
         const LayoutLine *line = &layout.items[i];
         assert_int_equal(line->range.start_char, i ? layout.items[i - 1].range.end_char : 0);
         int32_t next_col = line->indent_col;
-        for (const Cluster *cluster = line->clusters; cluster != line->clusters + line->count; cluster++) {
+        for (size_t j = 0; j < line->count; j++) {
+            const Cluster *cluster = &line->clusters[j];
             const size_t index = segments_find(&clusters, cluster->range.start_char);
             assert_true(range_equal(cluster->range, clusters.items[index].range) && !is_placed[index]);
             is_placed[index] = true;
