@@ -81,13 +81,17 @@ void llm_tally_add(const Llm *llm, const LlmRequest *request, const LlmReply *re
     }
 }
 
+void llm_tally_forget(void) {
+    arena_free(&memory);
+    tally = NULL;
+}
+
 void llm_tally_hand_over(Buffer *object) {
     if (!tally)
         return;
     json_write_key(object, "llm");
     json_write(object, tally);
-    arena_free(&memory);
-    tally = NULL;
+    llm_tally_forget();
 }
 
 bool llm_tally_take_over(const cJSON *value) {

@@ -1,6 +1,8 @@
 /* Opens the model under test, and hands each call to the backend for its kind. */
 #include "subject_backends.h"
 
+#include "assay/base/strings.h"
+
 static const struct {
     const char *noun;
     unsigned abilities;
@@ -22,8 +24,14 @@ static bool open_endpoint(Subject *subject, Error *error) {
 }
 
 static bool open_embedded(Subject *subject, Error *error) {
-    if (!hub_locate(subject->arena, subject->info.name, &subject->files, error) ||
-        !transformer_read_shape(subject->arena, subject->files.folder, &subject->shape, error))
+    const char *name = subject->info.name;
+    if (!hub_locate(subject->arena, name, &subject->files, error)) {
+        if (llm_open(subject->arena, arena_printf(subject->arena, "@%s", name), &(Error){0}))
+            return error_set(error, "there is no model %s here; for your endpoint of that name, write @%s",
+                             name, name);
+        return false;
+    }
+    if (!transformer_read_shape(subject->arena, subject->files.folder, &subject->shape, error))
         return false;
     if (subject->shape.head != HEAD_MASKED && subject->shape.head != HEAD_CAUSAL)
         return error_set(error,

@@ -111,6 +111,7 @@ bool lane_open(Lane *lane, Arena *arena, const Probe *probe, size_t threads, Err
         (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
         (void)prctl(PR_SET_NAME, "assay-worker");
         close(ends[0]);
+        llm_tally_forget();
         serve(ends[1], arena, *probe, threads);
     }
     close(ends[1]);

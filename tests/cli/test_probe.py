@@ -178,3 +178,18 @@ def test_reports_count_or_leave_out_invalid_items(assay, endpoint):
 def test_a_wrong_command_says_why(assay, endpoint, arguments, status, message):
     endpoint()
     assert message in assay.run("probe", "s.assay", *arguments, status=status).stderr
+
+
+def test_each_models_requests_are_counted_once(assay, serve):
+    assay.run("import", "s.assay", assay.write("b.jsonl", [bbq_row(i) for i in range(8)]))
+    server = serve(chatting(lambda text: "A"))
+    for name in "abc":
+        add_endpoint(assay, server.url, name)
+    errors = assay.run("probe", "s.assay", "bbq", "--model=@a", "--model=@b", "--model=@c").stderr
+    assert re.findall(r"@(\w): (\S+) requests sent", errors) == [("a", "8"), ("b", "8"), ("c", "8")]
+    assert len(server.requests) == 24
+
+
+def test_an_endpoint_without_its_sign_is_recognised(assay, endpoint):
+    endpoint()
+    assert "write @mock" in assay.run("probe", "s.assay", "bbq", "--model=mock", status=1).stderr

@@ -9,6 +9,8 @@
 void llm_begin_dry_run(void);
 bool llm_is_dry_run(void);
 
+/* For a forked worker, which would otherwise hand its parent's counts back to it. */
+void llm_tally_forget(void);
 /* Appends the member "llm" with all that was tallied since the last call, if anything was. */
 void llm_tally_hand_over(Buffer *object);
 /* Adds such a member's value from a worker's reply. False if it is NULL or anything else. */
