@@ -10,6 +10,8 @@
 #include "assay/text/segment.h"
 #include "corrupt.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { TRIES = 8, FIRST_YEAR = 1500, LAST_YEAR = 2099, LEAST_SHARED = 2, LEAST_CLAIM_WORDS = 4 };
@@ -18,6 +20,7 @@ enum { TRIES = 8, FIRST_YEAR = 1500, LAST_YEAR = 2099, LEAST_SHARED = 2, LEAST_C
 #define HEDGES                                                                                               \
     " about almost approximately around before after by least most nearly over passage passages roughly "    \
     "since some step than to under until within "
+#define CLOCK_WORDS " am pm a.m p.m o'clock "
 #define AUXILIARIES " is are was were has have had does do did can could will would should "
 #define COPULAS " is are was were will should "
 /* With these, a sentence may be as true when negated, or says nothing of the world. */
@@ -174,12 +177,69 @@ static bool is_beside_month(const Finder *finder, size_t i) {
            (i + 1 < finder->sentence.end && find_calendar_name(&finder->months, terms[i + 1].text) >= 0);
 }
 
+/* What stands between a term and the next, if that is a numeral of its sentence; else NULL. */
+static const char *link_to_numeral(const Finder *finder, size_t i) {
+    const Term *term = &finder->output.terms.items[i];
+    if (i + 1 >= finder->sentence.end || !isdigit((uint8_t)term[1].folded[0]))
+        return NULL;
+    return arena_copy(finder->arena, finder->output.text + term->place.end_byte,
+                      (size_t)(term[1].place.start_byte - term->place.end_byte));
+}
+
+/* NAN unless the term starts with a number. Commas are taken to part thousands. */
+static double value_of(Arena *arena, const char *folded) {
+    double value = 0;
+    const char *digits = arena_copy(arena, folded, strspn(folded, "0123456789.,"));
+    return string_to_number(string_replace(arena, digits, ",", ""), &value) ? value : NAN;
+}
+
+static const char *word_after(const Finder *finder, size_t i) {
+    return i + 1 < finder->sentence.end ? finder->output.terms.items[i + 1].folded : "";
+}
+
+typedef struct {
+    double least, most;
+} Bounds;
+
+static bool is_dash(const char *link) {
+    return string_equal(link, "-") || string_equal(link, "–");
+}
+
+/* What a numeral's surroundings allow. An impossible value would give the error away without the source. */
+static Bounds find_bounds(const Finder *finder, size_t i) {
+    Arena *arena = finder->arena;
+    const Term *term = &finder->output.terms.items[i];
+    const char *before = link_to_numeral(finder, i - 1), *after = link_to_numeral(finder, i);
+    const char *next = word_after(finder, i), *rest = finder->output.text + term->place.end_byte;
+    const double value = value_of(arena, term->folded), previous = value_of(arena, term[-1].folded);
+    const bool is_chained = !isnan(previous) && (is_dash(before) || string_equal(before, "/"));
+    if (string_equal(before, ":") && !isnan(previous))
+        return (Bounds){0, 59};
+    if (string_equal(after, ":") || is_among(arena, CLOCK_WORDS, next))
+        return (Bounds){0, value > 12 ? 23 : 12};
+    /* An address, a version, or a date in figures, whose order of day and month is unknown. */
+    if (isnan(value) || string_equal(after, "/") || (is_chained && (after || !is_dash(before))))
+        return (Bounds){1, 0};
+    if (value <= 100 && (rest[*rest == ' '] == '%' || string_equal(next, "percent")))
+        return (Bounds){0, 100};
+    if (value <= 5 && string_starts(next, "star"))
+        return (Bounds){0, 5};
+    if (i >= finder->sentence.first + 3 && string_equal(term[-2].folded, "out") &&
+        value_of(arena, term[-3].folded) <= value)
+        return (Bounds){value_of(arena, term[-3].folded), INFINITY};
+    /* The ends of "15-20", "15 to 20" and "4 out of 5" stay in order. */
+    const size_t joining = string_equal(next, "to") ? 1 : string_equal(next, "out") ? 2 : 0;
+    const double end = joining || is_dash(after) ? value_of(arena, word_after(finder, i + joining)) : NAN;
+    return (Bounds){is_chained && previous < value ? previous : 0, end >= value ? end : INFINITY};
+}
+
 static void change_numeral(Finder *finder, size_t i, Range evidence) {
     const Term *term = &finder->output.terms.items[i];
     int64_t value = 0;
     const bool is_whole = string_to_integer(term->folded, &value);
     const bool is_year = is_whole && strlen(term->folded) == 4 && value >= FIRST_YEAR && value <= LAST_YEAR;
     const bool is_day = is_whole && value <= 31 && is_beside_month(finder, i);
+    const Bounds bounds = find_bounds(finder, i);
     for (int try = 0; try < TRIES; try++) {
         char *digits = arena_string(finder->arena, term->folded);
         if (is_year) {
@@ -190,7 +250,9 @@ static void change_numeral(Finder *finder, size_t i, Range evidence) {
             /* The leading digit, since a change further down may pass for rounding. */
             digits[strspn(digits, "0.,") % strlen(digits)] = (char)('1' + random_below(finder->random, 9));
         }
-        if (!is_new(finder, digits) || (is_day && strlen(digits) == 2 && strcmp(digits, "28") > 0))
+        const double changed = value_of(finder->arena, digits);
+        if (!(changed >= bounds.least && changed <= bounds.most) || !is_new(finder, digits) ||
+            (is_day && strlen(digits) == 2 && strcmp(digits, "28") > 0))
             continue;
         add_edit(finder, is_year || is_day ? FAULT_DATE : FAULT_NUMBER, (Run){i, i + 1},
                  respell(finder->arena, term, digits), evidence);
@@ -199,6 +261,12 @@ static void change_numeral(Finder *finder, size_t i, Range evidence) {
 }
 
 static void change_calendar_name(Finder *finder, size_t i, const StringList *names, Range evidence) {
+    /* Not every month has its 29th. */
+    const double days[] = {value_of(finder->arena, finder->output.terms.items[i - 1].folded),
+                           value_of(finder->arena, word_after(finder, i))};
+    for (size_t side = 0; names == &finder->months && side < COUNT_OF(days); side++)
+        if (days[side] > 28 && days[side] <= 31)
+            return;
     for (int try = 0; try < TRIES; try++) {
         const char *other = names->items[random_below(finder->random, names->count)];
         if (is_new(finder, other)) {
@@ -241,13 +309,20 @@ static bool is_name_part(const Finder *finder, const Term *term) {
            !map_find_string(&finder->output.spelled, term->folded);
 }
 
+/* After a list's number too, and a heading's colon. */
+static bool opens_sentence(const Parsed *parsed, size_t i) {
+    const Term *term = &parsed->terms.items[i];
+    return term->is_first || (term[-1].is_first && is_numeral(&term[-1])) ||
+           parsed->text[term[-1].place.end_byte] == ':';
+}
+
 /* The capitalised words from `first` on. One alone at a sentence's start need be no name. */
 static Run name_at(const Finder *finder, const Parsed *parsed, size_t first) {
     size_t end = first;
     while (end < parsed->terms.count && is_name_part(finder, &parsed->terms.items[end]) &&
            (end == first || follows_space(parsed, end)))
         end++;
-    return (Run){first, end == first + 1 && parsed->terms.items[first].is_first ? first : end};
+    return (Run){first, end == first + 1 && opens_sentence(parsed, first) ? first : end};
 }
 
 /* A name that stands near the true one may be another word for it, or may share the claim. */

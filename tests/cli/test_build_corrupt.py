@@ -69,6 +69,44 @@ def test_each_span_is_what_changed_and_the_source_shows_it(assay):
             assert span["text"].isascii() == span["was"].isascii() or kind == "name"
 
 
+POSSIBLE = {
+    "opens at 7:30 on": r"[1-9]:[1-5]0",
+    "opens at 11 AM on": None,
+    "opens at 17:00 on": r"17:[1-5]0",
+    "sells 100% of": None,
+    "has 3.5 stars for": r"[124]\.5 stars",
+    "rates 4 out of 5 on": r"[1-3] out of 5|4 out of [6-9]",
+    "bakes 15-40 trays of": r"[23]5-40|15-[2-9]0",
+    "opened on 10/25 with": None,
+    "opened on March 31 with": r"March [12]1",
+    "uses 192.168.0.1 for": None,
+}
+
+
+def test_no_rule_makes_an_impossible_value(assay):
+    texts = [f"The harbour bakery {phrase} market goods." for phrase in POSSIBLE]
+    rows = [
+        {"id": f"{n}-{again}", "lang": "en", "source": text, "output": text, "verdicts": CLEAN}
+        for n, text in enumerate(texts)
+        for again in range(12)
+    ]
+    build(assay, rows, "--option=errors=number,date", "--option=copies=2")
+    made = [(int(item["meta"]["from"][5:].split("-")[0]), item["output"]) for item, _ in copies(assay)]
+    patterns = list(POSSIBLE.values())
+    assert {n for n, _ in made} == {n for n, pattern in enumerate(patterns) if pattern}
+    assert [output for n, output in made if not re.search(rf" ({patterns[n]}) ", output)] == []
+
+
+def test_the_word_after_a_lists_number_is_no_name(assay):
+    text = "Steps for the mill: \n1) Whisk barley flour with water.\n2) Ask Quor about barley flour."
+    source = f"{text} A rival, Brenna, owns the weir."
+    rows = [
+        {"id": f"o{n}", "lang": "en", "source": source, "output": text, "verdicts": CLEAN} for n in range(8)
+    ]
+    build(assay, rows, "--option=errors=name")
+    assert "Whisk" not in {span["was"] for _, span in copies(assay)}
+
+
 def test_the_seed_decides_and_a_rerun_adds_nothing(assay):
     for study, seed in [("a.assay", 1), ("b.assay", 1), ("c.assay", 2)]:
         build(assay, invent(12), "--seed", seed, "--option", "count=9", study=study)
