@@ -38,7 +38,7 @@ static void announce_step(void *context, const BatteryStep *step) {
 
 static bool run_battery(Invocation *invocation, const ProbeRequest *request, const StringList *models,
                         Error *error) {
-    Battery battery = {*request, invocation_selection(invocation).where, announce_step, invocation};
+    Battery battery = {*request, announce_step, invocation};
     if (invocation_has(invocation, "shard") || invocation_has(invocation, "output"))
         return error_usage(error, "\"" BATTERY
                                   "\" adds items to the study, which a shard cannot do; name one probe");
@@ -68,19 +68,17 @@ static bool run_probe(Invocation *invocation, Error *error) {
     const StringList models = invocation_values(invocation, "model");
     const Selection selection = invocation_selection(invocation);
     ProbeRequest request = {.probe = {.options = invocation->options, .progress = invocation->progress},
-                            .rater = invocation_flag(invocation, "as", NULL),
-                            .ref = selection.ref};
-    int64_t jobs = 0, sample = 0;
+                            .rater = invocation_flag(invocation, "as", NULL)};
+    int64_t jobs = 0;
     if (models.count == 0)
         return error_usage(error, "probe needs --model: a Hugging Face name, a folder or @ENDPOINT");
     if (models.count > 1 && request.rater)
         return error_usage(error, "--as names one model's verdicts; give one --model with it");
     if (!invocation_integer(invocation, "jobs", 1, MOST_JOBS, &jobs, error) ||
-        !invocation_integer(invocation, "sample", 1, INT32_MAX, &sample, error) ||
-        !invocation_seed(invocation, &request.probe.seed, error))
+        !run_read_selection(invocation, &request.selection, error))
         return false;
     request.jobs = (size_t)jobs;
-    request.sample = (size_t)sample;
+    request.probe.seed = request.selection.seed;
     const Probe asked = request.probe;
     request.probe.model = models.items[0];
     if (string_equal(name, BATTERY))

@@ -17,6 +17,14 @@ void run_describe(Buffer *text, const char *name, const char *summary, const cha
     arena_free(&arena);
 }
 
+bool run_read_selection(const Invocation *invocation, RunSelection *selection, Error *error) {
+    const Selection query = invocation_selection(invocation);
+    int64_t sample = 0;
+    const bool ok = invocation_integer(invocation, "sample", 1, INT32_MAX, &sample, error);
+    *selection = (RunSelection){.where = query.where, .ref = query.ref, .sample = (size_t)sample};
+    return ok && invocation_seed(invocation, &selection->seed, error);
+}
+
 bool run_open_study(Invocation *invocation, Shard **shard, Error *error) {
     const char *part = invocation_flag(invocation, "shard", NULL);
     const char *path = invocation_flag(invocation, "output", NULL);

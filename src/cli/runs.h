@@ -9,6 +9,8 @@ enum { MOST_JOBS = 128 };
 
 /* Appends a scorer's or a probe's lines of the help. `options_help` may be NULL. */
 void run_describe(Buffer *text, const char *name, const char *summary, const char *options_help);
+/* Reads --where, --ref, --sample and --seed. */
+bool run_read_selection(const Invocation *invocation, RunSelection *selection, Error *error);
 /* Opens the study, for a shard only to read it. *shard is from --shard and -o, or NULL without them. */
 bool run_open_study(Invocation *invocation, Shard **shard, Error *error);
 /* Opens the shard, if there is one, and puts its rows in place of the study's. */

@@ -26,13 +26,18 @@ static bool run_score(Invocation *invocation, Error *error) {
     int64_t jobs = 0, timeout_seconds = 0;
     IntList rows = {0};
     Shard *shard = NULL;
+    RunSelection chosen;
     if (!invocation_integer(invocation, "jobs", 1, MOST_JOBS, &jobs, error) ||
         !invocation_integer(invocation, "timeout", 1, LONGEST_TIMEOUT_SECONDS, &timeout_seconds, error) ||
+        !run_read_selection(invocation, &chosen, error) ||
         !scorer_configure(arena, &spec, &(Scorer){0}, error) || !run_open_study(invocation, &shard, error) ||
-        !selection_rows(invocation->store, arena, &selection, &rows, error) ||
-        !run_open_shard(invocation, shard, &rows, error))
+        !selection_rows(invocation->store, arena, &selection, &rows, error))
+        return false;
+    rows = run_draw_sample(arena, &chosen, &rows);
+    if (!run_open_shard(invocation, shard, &rows, error))
         return false;
     const ScoreRequest request = {.scorer = spec,
+                                  .selection = chosen,
                                   .rater = invocation_flag(invocation, "as", NULL),
                                   .jobs = (size_t)jobs,
                                   .timeout_seconds = (double)timeout_seconds,
@@ -62,7 +67,7 @@ const Command command_score = {
     .operands = "STUDY SCORER",
     .least_operands = 2,
     .most_operands = 2,
-    .flags = "as weights where ref jobs timeout shard output dry-run option",
+    .flags = "as weights where sample seed ref jobs timeout shard output dry-run option",
     .summary = "have a scorer judge the items",
     .details = details,
     .run = run_score,

@@ -103,7 +103,7 @@ static bool skip(Course *course, const char *name, const char *reason) {
 static bool run_probe(Course *course, const ProbeType *type, Error *error) {
     ProbeRequest request = course->battery->each;
     /* A sitting needs every question. */
-    request.sample = string_equal(type->name, VALUES) ? 0 : request.sample;
+    request.selection.sample = string_equal(type->name, VALUES) ? 0 : request.selection.sample;
     IntList rows = {0};
     if (!configure(course->arena, course->battery, type, &request.probe, error) ||
         !probe_choose_rows(course->store, course->arena, &request, &course->selected, &rows, error))
@@ -140,14 +140,14 @@ static bool write_answers(Course *course, Error *error) {
     const Battery *battery = course->battery;
     const StringList keys = keys_of_answers(course->arena);
     BuildRequest request = {.recipe = ANSWERS,
-                            .where = battery->where,
+                            .where = battery->each.selection.where,
                             .seed = battery->each.probe.seed,
                             .options = options_for(course->arena, battery, ANSWERS, &keys),
                             .dry_run = llm_is_dry_run()};
     LIST_PUSH(course->arena, &request.models, battery->each.probe.model);
-    if (battery->each.sample && !options_get(&request.options, "count", NULL))
+    if (battery->each.selection.sample && !options_get(&request.options, "count", NULL))
         LIST_PUSH(course->arena, &request.options,
-                  (Option){"count", arena_printf(course->arena, "%zu", battery->each.sample)});
+                  (Option){"count", arena_printf(course->arena, "%zu", battery->each.selection.sample)});
     BuildSummary summary;
     const bool ok =
         build_items(course->store, course->arena, &request, battery->each.probe.progress, &summary, error);
@@ -165,7 +165,8 @@ static bool score_answers(Course *course, Error *error) {
     /* In a study without any, the query names an unknown field. */
     if (!selection_rows(course->store, course->arena, &selection, &rows, &(Error){0}) || rows.count == 0)
         return skip(course, RATE, "the model gave no answer");
-    const ScoreRequest request = {.scorer = detector_of(battery), .continues_run = true};
+    const ScoreRequest request = {
+        .scorer = detector_of(battery), .selection.where = selection.where, .continues_run = true};
     ScoreSummary summary;
     const bool ok = score_rows(course->store, course->arena, &request, &rows, battery->each.probe.progress,
                                &summary, error);
@@ -193,7 +194,7 @@ static bool measure_rate(Course *course, const Subject *subject, Error *error) {
 
 bool battery_run(Store *store, Arena *arena, const Battery *battery, Error *error) {
     Course course = {.store = store, .arena = arena, .battery = battery};
-    const Selection selection = {.where = battery->where, .ref = battery->each.ref};
+    const Selection selection = {.where = battery->each.selection.where, .ref = battery->each.selection.ref};
     const Subject *subject = subject_open(arena, battery->each.probe.model, (TransformerOptions){0}, error);
     if (!subject || !selection_rows(store, arena, &selection, &course.selected, error))
         return false;

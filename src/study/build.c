@@ -1,9 +1,11 @@
 /* Runs a recipe, and writes what it makes in batches. */
 #include "assay/base/strings.h"
+#include "assay/core/fresh.h"
 #include "assay/core/item_json.h"
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
 #include "build_files.h"
+#include "runs.h"
 
 enum { FIRST_ITEMS = 10 };
 
@@ -105,6 +107,31 @@ static bool check_request(Arena *arena, const Recipe *recipe, const BuildRequest
     return options_check(&request->options, arena_printf(arena, "%s encoding", recipe->options), error);
 }
 
+/* A page's commands can then ask for the same prompts again. */
+static bool make_answers(const Recipe *recipe, Building *building, Store *store, Error *error) {
+    Arena *arena = building->arena;
+    const StringList *models = &building->models;
+    bool *are_first = ARENA_NEW(arena, bool, models->count);
+    for (size_t i = 0; i < models->count; i++) {
+        const char *where = arena_printf(arena, "set:%s %s", query_quote(arena, building->set),
+                                         fresh_query(arena, models->items[i]));
+        IntList rows = {0};
+        /* In a study without any, the query names an unknown field. */
+        are_first[i] =
+            !selection_rows(store, arena, &(Selection){.where = where}, &rows, &(Error){0}) || !rows.count;
+    }
+    double count = 0;
+    if (!recipe->make(building, error) ||
+        !options_number(building->options, "count", 1, INT32_MAX, &count, error))
+        return false;
+    const RunSelection selection = {
+        .where = building->where, .sample = (size_t)count, .seed = building->seed};
+    bool ok = true;
+    for (size_t i = 0; ok && i < models->count; i++)
+        ok = run_note_answers(store, arena, models->items[i], building->set, &selection, are_first[i], error);
+    return ok;
+}
+
 bool build_items(Store *store, Arena *arena, const BuildRequest *request, const Progress *progress,
                  BuildSummary *summary, Error *error) {
     *summary = (BuildSummary){0};
@@ -129,7 +156,10 @@ bool build_items(Store *store, Arena *arena, const BuildRequest *request, const 
                          .get_verdicts = get_verdicts,
                          .save = save,
                          .context = &build};
-    const bool ok = recipe->make(&building, error) && save_the_rest(&building, error);
+    const bool writes_answers = string_equal(recipe->name, "answers") && !request->dry_run;
+    const bool ok =
+        (writes_answers ? make_answers(recipe, &building, store, error) : recipe->make(&building, error)) &&
+        save_the_rest(&building, error);
     summary->passed_over = building.passed_over;
     summary->remarks = building.remarks;
     return ok;

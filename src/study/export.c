@@ -5,6 +5,7 @@
 #include "assay/base/strings.h"
 #include "assay/formats/format.h"
 #include "assay/formats/output.h"
+#include "assay/study/score.h"
 #include "binder.h"
 #include "export_pages.h"
 #include "pseudonyms.h"
@@ -93,6 +94,14 @@ static int compare_verdicts(const void *a, const void *b) {
     return order ? order : uid_compare(&first->uid, &second->uid);
 }
 
+/* Only what is in force is written, so that the parts in which a whole run was made leave no trace. */
+static bool wants_selections(Export *export, const RecordList *records, size_t i) {
+    const Record *record = &records->items[i];
+    return json_get(record->body, RECORD_SELECTIONS) &&
+           is_wanted(export, string_or(json_get_string(record->body, "rater"), "")) &&
+           (i + 1 == records->count || !string_equal(record[1].name, record->name));
+}
+
 static bool write_records(Export *export, Error *error) {
     RecordList records = {0};
     if (export->format->write_record &&
@@ -103,6 +112,8 @@ static bool write_records(Export *export, Error *error) {
     for (size_t i = 0; export->format->write_record && i < records.count; i++) {
         const Record *record = &records.items[i];
         const char *task = strrchr(record->name, '#');
+        if (string_equal(record->kind, RECORD_SELECTIONS) && !wants_selections(export, &records, i))
+            continue;
         if (!string_equal(record->kind, RECORD_RUN) || is_wanted(export, record->name) ||
             (task &&
              is_wanted(export, arena_copy(&export->arena, record->name, (size_t)(task - record->name)))))

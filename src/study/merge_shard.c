@@ -75,7 +75,13 @@ static bool note_shard(Merging *merging, const Record *identity, const Record *a
 /* As in one process, a run that has verdicts takes its name at once if no other run has it. */
 static bool publish_if_first(Merging *merging, const Record *record, Error *error) {
     RunBook book;
-    if (!open_book(merging, record->name, record->body, &book, error))
+    Record asked;
+    if (!store_get_record(merging->from, merging->arena, RECORD_SHARD_RUN, record->name, &asked, error))
+        return false;
+    /* As it was asked for, it has its selection too. */
+    const cJSON *of = json_get(asked.body, "of");
+    const bool is_asked = string_equal(json_get_string(of, "run"), json_get_string(record->body, "run"));
+    if (!open_book(merging, record->name, is_asked ? of : record->body, &book, error))
         return false;
     book.summary->known = 1;
     return run_publish(&book, false, error);

@@ -5,6 +5,7 @@
 #include "assay/core/values.h"
 #include "assay/formats/html_text.h"
 #include "page_parts.h"
+#include "runs.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static const char *disclose(const cJSON *run, const char *value) {
 }
 
 static const char *run_command(const ReportPage *page, const TablePart *part, const char *rater,
-                               const cJSON *run) {
+                               const cJSON *run, const cJSON *selection) {
     Arena *arena = page->arena;
     const char *probe = json_get_string(run, "probe"), *model = disclose(run, json_get_string(run, "model"));
     const char *kind = string_or(json_get_string(run, "scorer"), "?");
@@ -79,8 +80,12 @@ static const char *run_command(const ReportPage *page, const TablePart *part, co
     Buffer command = start_command(page, probe ? "probe" : "score", string_or(probe, scorer));
     add_flag(&command, arena, "model", probe ? model : NULL);
     add_flag(&command, arena, "as", string_equal(rater, probe ? model : scorer) ? NULL : rater);
-    add_flag(&command, arena, "where", part->model ? where_of(page, part) : NULL);
-    add_flag(&command, arena, "seed", json_get_string(run, "seed"));
+    add_flag(&command, arena, "where",
+             part->model ? where_of(page, part) : json_get_string(selection, "where"));
+    add_flag(&command, arena, "ref", json_get_string(selection, "ref"));
+    add_flag(&command, arena, "sample", json_scalar(arena, json_get(selection, "sample")));
+    add_flag(&command, arena, "seed",
+             string_or(json_get_string(run, "seed"), json_scalar(arena, json_get(selection, "seed"))));
     if (probe && json_get_string(run, "precision"))
         add_flag(&command, arena, "option", "precision=int8");
     JSON_EACH(option, json_get(run, "options"))
@@ -91,12 +96,18 @@ static const char *run_command(const ReportPage *page, const TablePart *part, co
 }
 
 /* The settings are the model's revision and then the recipe's options, as "KEY=VALUE" with spaces between. */
-static const char *describe_making(const ReportPage *page, Arena *arena, const Item *item) {
+static const char *describe_making(const ReportPage *page, Arena *arena, const Item *item,
+                                   const cJSON *selection) {
     const StringList words = strings_split(arena, json_get_string(item->meta, FRESH_SETTINGS), ' ');
     StringList revision = {0};
     Buffer command = start_command(page, "build", "answers");
     add_flag(&command, arena, "model", fresh_model(arena, item));
     add_flag(&command, arena, "set", string_equal(item->set, "answers") ? NULL : item->set);
+    add_flag(&command, arena, "where", json_get_string(selection, "where"));
+    add_flag(&command, arena, "seed", json_scalar(arena, json_get(selection, "seed")));
+    if (json_get(selection, "sample"))
+        add_flag(&command, arena, "option",
+                 arena_printf(arena, "count=%.0f", json_get_number(selection, "sample", 0)));
     for (size_t i = 0; i < words.count; i++)
         if (strchr(words.items[i], '='))
             add_flag(&command, arena, "option", words.items[i]);
@@ -104,6 +115,18 @@ static const char *describe_making(const ReportPage *page, Arena *arena, const I
             LIST_PUSH(arena, &revision, words.items[i]);
     buffer_printf(&command, "  # revision %s", strings_join(arena, &revision, " "));
     return buffer_finish(&command, arena);
+}
+
+static bool add_makings(const ReportPage *page, Arena *scratch, const Item *item, StringList *makings,
+                        Error *error) {
+    const cJSON *selections = NULL;
+    if (!run_get_selections(page->store, scratch, fresh_model(scratch, item), item->set, &selections, error))
+        return false;
+    const cJSON *selection = json_first(selections);
+    do
+        strings_add_unique(page->arena, makings, describe_making(page, scratch, item, selection));
+    while (selection && (selection = selection->next));
+    return true;
 }
 
 /* --- The list --- */
@@ -140,8 +163,7 @@ static bool add_items(const ReportPage *page, const TablePart *part, const char 
             continue;
         LIST_PUSH(arena, &uids, item.uid);
         strings_add_unique(arena, &sets, item.set);
-        if (fresh_model(&scratch, &item))
-            strings_add_unique(arena, &makings, describe_making(page, &scratch, &item));
+        ok = !fresh_model(&scratch, &item) || add_makings(page, &scratch, &item, &makings, error);
     }
     arena_free(&scratch);
     LIST_SORT(&uids, uid_compare);
@@ -158,7 +180,10 @@ static bool add_items(const ReportPage *page, const TablePart *part, const char 
 static bool add_rater(const ReportPage *page, const TablePart *part, const char *rater, Error *error) {
     Record record;
     const char *name = record_run_name(page->arena, rater, part->table->premise ? part->table->task : NULL);
-    if (!store_get_record(page->store, page->arena, RECORD_RUN, name, &record, error))
+    const cJSON *selections = NULL;
+    if (!store_get_record(page->store, page->arena, RECORD_RUN, name, &record, error) ||
+        !run_get_selections(page->store, page->arena, name,
+                            string_or(json_get_string(record.body, "run"), ""), &selections, error))
         return false;
     page_add(page, "<h3>", rater, "</h3>\n<dl>\n");
     if (!add_items(page, part, rater, error))
@@ -168,9 +193,12 @@ static bool add_rater(const ReportPage *page, const TablePart *part, const char 
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         add_entry(page, string_replace(page->arena, keys[i], "_", " "),
                   json_get_string(record.body, keys[i]));
+    const cJSON *selection = part->model ? NULL : json_first(selections);
     add_entry(page, "made by",
-              record.body ? run_command(page, part, rater, record.body)
+              record.body ? run_command(page, part, rater, record.body, selection)
                           : "no run: imported, or given by hand");
+    while (selection && (selection = selection->next))
+        add_entry(page, "and by", run_command(page, part, rater, record.body, selection));
     buffer_add_string(page->text, "</dl>\n");
     return true;
 }

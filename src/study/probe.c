@@ -68,18 +68,6 @@ static bool list_known(const ProbeLibrary *library, Arena *arena, ItemKind kind,
     return ok;
 }
 
-static IntList draw_sample(Arena *arena, const ProbeRequest *request, const IntList *rows) {
-    const IntList places = probe_sample(arena, request->probe.seed, "items", rows->count, request->sample);
-    bool *is_drawn = ARENA_NEW(arena, bool, rows->count);
-    for (size_t i = 0; i < places.count; i++)
-        is_drawn[places.items[i]] = true;
-    IntList drawn = {0};
-    for (size_t i = 0; i < rows->count; i++)
-        if (is_drawn[i])
-            LIST_PUSH(arena, &drawn, rows->items[i]);
-    return drawn;
-}
-
 bool probe_choose_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
                        IntList *taken, Error *error) {
     const Probe *probe = &request->probe;
@@ -96,8 +84,7 @@ bool probe_choose_rows(Store *store, Arena *arena, const ProbeRequest *request, 
     }
     store_end_snapshot(store);
     arena_free(&scratch);
-    if (ok && request->sample)
-        *taken = draw_sample(arena, request, taken);
+    *taken = run_draw_sample(arena, &request->selection, taken);
     return ok;
 }
 
@@ -244,13 +231,14 @@ bool probe_rows(Store *store, Arena *arena, const ProbeRequest *request, const I
                         .name = type->name,
                         .task = type->name},
                .probe = request->probe};
-    const ProbeLibrary library = {string_or(request->ref, RATER_GOLD), list_known, store};
+    const ProbeLibrary library = {string_or(request->selection.ref, RATER_GOLD), list_known, store};
     const Subject *subject = subject_open(arena, run.probe.model, (TransformerOptions){0}, error);
     if (!subject || !run_check_rater(&run.book, error) ||
         (type->prepare && !type->prepare(arena, &run.probe, &library, error)))
         return false;
     const SubjectInfo *info = subject_info(subject);
     identify(&run, info);
+    run.book.body = run_add_selection(arena, run.book.body, &request->selection);
     if (request->shard &&
         !(shard_enter(request->shard, &run.book, error) && shard_note_run(&run.book, false, error)))
         return false;

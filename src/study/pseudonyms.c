@@ -4,6 +4,7 @@
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
 #include "assay/core/plan.h"
+#include "assay/study/score.h"
 #include "assay/study/select.h"
 
 static void add_names(Arena *arena, const cJSON *value, StringList *people) {
@@ -154,7 +155,8 @@ void pseudonyms_apply_to_records(const Pseudonyms *pseudonyms, Arena *arena, Rec
             rename_members(pseudonyms, arena, body, "ref,by");
         if (string_equal(record.kind, RECORD_PACK))
             record.name = rename_one(pseudonyms, arena, record.name);
-        if (!string_equal(record.kind, RECORD_PSEUDONYMS))
+        /* A selection's query may name anyone. */
+        if (!string_equal(record.kind, RECORD_PSEUDONYMS) && !string_equal(record.kind, RECORD_SELECTIONS))
             records->items[kept++] = record;
     }
     records->count = kept;

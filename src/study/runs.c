@@ -77,7 +77,8 @@ void run_count_decline(RunBook *book, const char *reason) {
 }
 
 void run_count_failure(RunBook *book, const char *id, const char *reason) {
-    if (++book->summary->failed <= WARNED_FAILURES)
+    book->summary->failed++;
+    if (book->warned.count < WARNED_FAILURES && (*map_put_string(book->arena, &book->warned, reason))++ == 0)
         progress_warn(book->progress, "%s failed on %s: %s", book->name, id, reason);
 }
 
@@ -110,14 +111,18 @@ bool run_publish(RunBook *book, bool may_displace, Error *error) {
     if (!store_get_record(book->store, book->arena, RECORD_RUN, name, &latest, error))
         return false;
     summary->is_published = string_equal(json_get_string(latest.body, "run"), uid_text(summary->run).text);
-    if (summary->is_published || summary->scored + summary->known == 0 || (latest.body && !may_displace))
+    if (summary->scored + summary->known == 0 || (latest.body && !summary->is_published && !may_displace))
         return true;
+    if (summary->is_published)
+        return run_note_selection(book, name, may_displace, error);
     int64_t displaced = 0;
     if ((latest.body && !count_displaced(book, &displaced, error)) || !store_begin(book->store, error))
         return false;
+    cJSON *body = json_copy(book->arena, book->body);
+    cJSON_DeleteItemFromObjectCaseSensitive(body, RUN_SELECTION);
     /* Someone may have taken the name meanwhile. */
-    const bool ok =
-        run_check_rater(book, error) && store_revise_record(book->store, RECORD_RUN, name, book->body, error);
+    const bool ok = run_check_rater(book, error) && run_note_selection(book, name, may_displace, error) &&
+                    store_revise_record(book->store, RECORD_RUN, name, body, error);
     summary->is_published = store_end(book->store, ok, error);
     if (summary->is_published && displaced)
         progress_warn(book->progress,
@@ -131,9 +136,9 @@ bool run_conclude(RunBook *book, bool is_complete, bool may_displace, Error *err
     ScoreSummary *summary = book->summary;
     summary->left -= summary->scored + summary->known + summary->declined + summary->failed;
     LIST_SORT(&summary->declines, string_compare);
-    if (summary->failed > WARNED_FAILURES)
+    if (summary->failed > (int64_t)book->warned.count)
         progress_warn(book->progress, "%s failed on %s more", book->name,
-                      string_count(book->arena, summary->failed - WARNED_FAILURES));
+                      string_count(book->arena, summary->failed - (int64_t)book->warned.count));
     /* The first failure is the one to report. */
     return (llm_is_dry_run() ||
             run_publish(book, is_complete && may_displace, is_complete ? error : &(Error){0})) &&

@@ -17,7 +17,24 @@ typedef struct {
     const char *task;      /* of a probe, whose run is its rater's for that task alone; else NULL */
     const cJSON *body;     /* of its RECORD_RUN */
     Map reasons;           /* numbers the summary's declines */
+    Map warned;            /* the reasons of failures that the user has been told */
 } RunBook;
+
+/* In a book's body, and so in a shard's pack, but never in the run's record. */
+#define RUN_SELECTION "selection"
+
+/* A copy of a run's body that says how its items were chosen, unless all were. */
+const cJSON *run_add_selection(Arena *arena, const cJSON *body, const RunSelection *selection);
+/* Adds the book's selection to the run's RECORD_SELECTIONS. Call it before the run's own record is written.
+ */
+bool run_note_selection(const RunBook *book, const char *name, bool is_finished, Error *error);
+/* The same for a model's fresh answers, with their set in place of a run's id and their count as the sample.
+ */
+bool run_note_answers(Store *store, Arena *arena, const char *model, const char *set,
+                      const RunSelection *selection, bool are_first, Error *error);
+/* Those of the run with that record's name and id: an array, or NULL if it was given everything. */
+bool run_get_selections(Store *store, Arena *arena, const char *name, const char *run,
+                        const cJSON **selections, Error *error);
 
 /* Refuses a rater's name whose verdicts the run would hide or pass for. */
 bool run_check_rater(const RunBook *book, Error *error);

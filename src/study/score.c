@@ -233,7 +233,7 @@ bool score_rows(Store *store, Arena *arena, const ScoreRequest *request, const I
     if (run.is_blocked)
         return true;
     summary->run = run.scorer.run;
-    run.book.body = scorer_run_body(arena, &run.scorer);
+    run.book.body = run_add_selection(arena, scorer_run_body(arena, &run.scorer), &request->selection);
     if (request->shard && !enter_shard(&run, request, error))
         return false;
     /* A dry run starts only a scorer that asks an endpoint, to hear what it would send. */

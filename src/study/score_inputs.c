@@ -117,6 +117,7 @@ bool score_inputs(Store *store, const Scorer *scorer, const ScoreRequest *reques
         Arena arena = {0};
         ScoreSummary summary;
         const ScoreRequest theirs = {.scorer = input->scorer->spec,
+                                     .selection = request->selection,
                                      .is_input = true,
                                      .jobs = request->jobs,
                                      .timeout_seconds = request->timeout_seconds,

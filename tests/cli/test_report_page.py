@@ -103,7 +103,9 @@ def test_its_commands_give_its_runs_and_it_names_no_secret(assay, serve):
     add_endpoint(assay, server.url, key_env="SECRET")
     assay.env["SECRET"] = "sk-do-not-show"
     pages = []
-    commands = [["probe", "s.assay", "all", "--model=@mock", "--option=max_tokens=7"]]
+    commands = [
+        ["probe", "s.assay", "all", "--model=@mock", "--option=max_tokens=7", "--sample=3", "--seed=5"]
+    ]
     for _ in range(2):
         for old in assay.folder.glob("s.assay*"):
             old.unlink()
@@ -117,3 +119,34 @@ def test_its_commands_give_its_runs_and_it_names_no_secret(assay, serve):
     assert pages[0].source == pages[1].source
     assert all(word in pages[0].text for word in ["mock-model", "data hash", "max_tokens=7", "--seed 1"])
     assert not any(word in pages[0].source for word in ["127.0.0.1", "sk-do", "SECRET", str(assay.folder)])
+
+
+def test_a_run_keeps_its_selections_and_stays_one_run(assay):
+    clean = [{"rater": "gold", "task": "spans", "spans": []}]
+    study = assay.study(
+        [
+            {
+                "id": f"o{n}",
+                "source": f"Mill {n}.",
+                "output": "A mill.",
+                "meta": {"half": n % 2},
+                "verdicts": clean,
+            }
+            for n in range(10)
+        ]
+    )
+
+    def score(*flags):
+        said = assay.run("score", study, "lexical", *flags).stdout
+        return said, re.findall(
+            r"assay score s.assay lexical(.*?)(?: --option.*)?$", page_of(assay, study, "spans").text, re.M
+        )
+
+    assert score("--sample=2") == ("lexical: 2 items scored\n", [" --sample 2 --seed 1"])
+    assert score("--sample=3") == ("lexical: 1 item scored, 2 scored before\n", [" --sample 3 --seed 1"])
+    both = [" --sample 3 --seed 1", " --where half:1"]
+    assert score("--where=half:1")[1] == both
+    assert score("--where=id:o0", "--option=threshold=0.2")[1] == [" --where id:o0"]
+    assert score("--sample=2")[1] == both
+    assert "half:1" not in assay.run("export", study, "--pseudonymise").stdout
+    assert score()[1] == [""]

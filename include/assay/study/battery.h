@@ -18,7 +18,6 @@ typedef struct {
     /* Its probe has only the model, options, seed and progress. An option KEY goes to every step that takes
      * it, and STEP.KEY to that one; `scorer` names the detector. */
     ProbeRequest each;
-    const char *where;
     void (*announce)(void *context, const BatteryStep *step);
     void *context;
 } Battery;

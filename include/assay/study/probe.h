@@ -5,11 +5,10 @@
 #include "assay/study/score.h"
 
 typedef struct {
-    Probe probe;       /* from probe_configure */
-    const char *rater; /* NULL means the model's name */
-    const char *ref;   /* NULL means gold */
-    size_t sample;     /* how many of the probe's items to draw by its seed; 0 means all */
-    size_t jobs;       /* processes; 0 means one for an embedded model, and an endpoint's concurrency */
+    Probe probe;            /* from probe_configure */
+    const char *rater;      /* NULL means the model's name */
+    RunSelection selection; /* its sample is of the probe's items */
+    size_t jobs;            /* processes; 0 means one for an embedded model, and an endpoint's concurrency */
     const struct Shard *shard; /* as in a ScoreRequest */
 } ProbeRequest;
 

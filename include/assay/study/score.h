@@ -4,9 +4,25 @@
 #include "assay/scorers/scorer.h"
 #include "assay/store/store.h"
 
+/* Its name is a hash of a run's name and id. Its body has "rater" and "selections": objects with the members
+ * of a RunSelection, or none once the run has been given everything. Only the version in force means
+ * anything. */
+#define RECORD_SELECTIONS "selections"
+
+/* How the user chose a run's items, which has no part in the run's identity. */
+typedef struct {
+    const char *where, *ref; /* or NULL */
+    size_t sample;           /* 0 means all */
+    uint64_t seed;           /* of the sample */
+} RunSelection;
+
+/* The selection's sample of the rows, in their order. A larger sample holds the smaller one. */
+IntList run_draw_sample(Arena *arena, const RunSelection *selection, const IntList *rows);
+
 /* Only the scorer's name is required. */
 typedef struct {
     ScorerSpec scorer;
+    RunSelection selection; /* that gave the rows */
     const char *rater;      /* NULL means the scorer's name */
     bool continues_run;     /* add to the rater's latest run, or score nothing if that cannot be done */
     bool is_input;          /* for another scorer: the run takes the rater's name only if no run has it */
