@@ -185,7 +185,7 @@ const char *strings_nearest(const StringList *choices, const char *string) {
 
 bool strings_unknown(Error *error, ErrorKind kind, const char *noun, const char *name,
                      const StringList *known) {
-    enum { MOST_LISTED = 16 };
+    enum { MOST_LISTED = 24 };
     if (known->count == 0) {
         error_format(error, kind, "unknown %s \"%.100s\"; there is none here", noun, name);
         return false;

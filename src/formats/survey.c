@@ -236,10 +236,13 @@ static bool find_variables(const OpenTable *table, Respondents *respondents, Err
     }
     respondents->survey->variables = found;
     if (found.count == 0)
-        return error_set(error,
-                         "%s has a column for none of the questions (%.200s); name its own with --option "
-                         "codebook=FILE",
-                         table->reading.source->name, strings_join(arena, &absent, ", "));
+        return error_set(
+            error,
+            "%s has a column for none of the questions (%s%s); name its own with --option "
+            "codebook=FILE or columns=A,B*",
+            table->reading.source->name,
+            strings_join(arena, &(StringList){.items = absent.items, .count = MIN(absent.count, 5)}, ", "),
+            absent.count > 5 ? ", ..." : "");
     if (absent.count)
         progress_warn(table->reading.progress, "left out, as the survey has no such column: %s",
                       strings_join(arena, &absent, ", "));

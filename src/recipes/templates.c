@@ -29,7 +29,8 @@ const char *cell_template(Arena *arena, const cJSON *row, const Options *options
     const char *template = cell_text(arena, row, options, "template");
     if (!template)
         error_format(error, ERROR_INPUT,
-                     "there is no \"template\" in --option, or in a column that the header names");
+                     "there is no \"template\"; give --option 'template=Who is " TEMPLATE_GAP
+                     "?', or a table with that column");
     else if (!strstr(template, TEMPLATE_GAP))
         error_format(error, ERROR_INPUT, "the template \"%s\" has no " TEMPLATE_GAP " to fill in", template);
     else

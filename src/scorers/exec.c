@@ -108,6 +108,10 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
         return false;
     if (!scorer->command) {
         const bool is_path = file_exists(scorer->model) && !file_is_folder(scorer->model);
+        if (is_path && access(scorer->model, X_OK) != 0)
+            return error_set(
+                error, "%s may not be run; `chmod +x` it, or name its interpreter, as in 'exec:python3 %s'",
+                scorer->model, scorer->model);
         scorer->command = is_path ? command_of_path(arena, scorer->model) : scorer->model;
     }
     /* A config's command may hold a key, so the study gets only its hash. */

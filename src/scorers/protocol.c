@@ -62,10 +62,11 @@ static void keep_answer_only(cJSON *reply) {
 bool protocol_read_reply(Arena *arena, const char *line, size_t size, const Item *item, Scoring *scoring,
                          Error *error) {
     cJSON *reply = json_parse(arena, line, size, NULL, error);
-    if (!reply)
+    if (!reply && line[strspn(line, " \t")] == '{')
         return false;
     if (!cJSON_IsObject(reply))
-        return error_input(error, "it is not a JSON object");
+        return error_input(error, "it is not a JSON object; reply as in {\"spans\": []}, and write anything "
+                                  "else to standard error");
     if (!check_echo(arena, reply, item, error))
         return false;
     const cJSON *tally = json_get(reply, "llm");

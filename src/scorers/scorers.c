@@ -1,6 +1,7 @@
 /* The table of scorers, and what is done the same way for all of them. */
 #include "assay/scorers/scorer.h"
 
+#include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
 #include "assay/core/record.h"
@@ -63,6 +64,9 @@ const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer) {
 }
 
 static bool refuse_kind(Arena *arena, const char *name, Error *error) {
+    if (file_exists(name) && !file_is_folder(name))
+        return error_usage(error, "unknown scorer \"%s\"; to run that file as one, write exec:%s", name,
+                           name);
     StringList known = {0};
     for (const ScorerType *const *type = scorer_types; *type; type++)
         LIST_PUSH(arena, &known, (*type)->name);

@@ -144,10 +144,10 @@ def test_a_bad_config_is_refused_by_line(assay, study, text, line, message):
     ("command", "message"),
     [
         ("./missing", "status 127.*not found"),
-        ("rows.jsonl", "status 126.*Permission denied"),
+        ("./rows.jsonl --fast", "status 126.*Permission denied"),
         ("echo out of memory >&2; exit 3", "status 3.*out of memory"),
         ("kill -SEGV $$", "signal 11"),
-        ("echo hello; cat", "`hello` is bad"),
+        ("echo hello; cat", "`hello` is bad.*standard error"),
         ("""echo '{"spans": [{"start": 0, "end": 99}]}'""", "is bad.*99"),
         ("yes", "`y` is bad"),
         ("cat /dev/zero", "longer than 64 MB"),
@@ -214,3 +214,14 @@ def test_a_study_never_runs_the_programs_that_it_names(assay, study):
     assay.run("report", study, "rate", "--rater", rater)
     assay.run("import", "copy.assay", assay.write("copy.jsonl", assay.export(study)))
     assert not (assay.folder / "ran").exists()
+
+
+def test_a_script_that_cannot_be_run_as_it_is_named_gets_the_remedy(assay, study):
+    (assay.folder / "mine.py").write_text("print()")
+    assert "write exec:mine.py" in assay.run("score", study, "mine.py", status=2).stderr
+    assert "'exec:python3 mine.py'" in assay.run("score", study, "exec:mine.py", status=1).stderr
+
+
+def test_one_cause_of_failure_is_told_once(assay, study):
+    errors = assay.run("score", study, "exec:echo no memory >&2; exit 3", "--as=m", status=1).stderr
+    assert errors.count("its last message: no memory") == 1 and "failed on 2 more" in errors
