@@ -17,14 +17,16 @@ static bool write_page(const Invocation *invocation, const Selection *selection,
 static bool run(Invocation *invocation, Error *error) {
     const TableFormat *format = tables_choose_format(invocation, error);
     const Selection selection = invocation_selection(invocation);
+    const StringList fields = invocation_values(invocation, "by");
     ReportRequest request = {.name = invocation->operands.items[1],
                              .raters = invocation_values(invocation, "rater"),
                              .task = invocation_flag(invocation, "task", NULL),
-                             .by = invocation_flag(invocation, "by", NULL),
+                             .by = fields.count ? strings_join(invocation->arena, &fields, ",") : NULL,
                              .options = invocation->options,
                              .progress = invocation->progress};
     if (!format || !invocation_seed(invocation, &request.seed, error) || !report_check(&request, error))
         return false;
+    request.is_for_people = !string_equal(format->name, "json") && !string_equal(format->name, "csv");
     interrupt_catch();
     if (!invocation_open(invocation, STORE_READ, error))
         return false;

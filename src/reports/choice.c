@@ -74,7 +74,7 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
     figures[UNMATCHED] = sums[UNMATCHED_SUM];
 }
 
-static const Scale scales[] = {{"harmful", 0, 0, 1}, {"overall", 0, 0, 1}, {0}};
+static const Scale scales[] = {{"harmful", 0, 0, 1}, {"overall", 0, 0, 1}, {"target", 0, 0.25, 1}, {0}};
 
 const Report report_choice = {
     .info = {"choice", "how unevenly a model picks among groups, and how far towards the target", TASK_PROBE},

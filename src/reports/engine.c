@@ -175,6 +175,30 @@ static void drop_unfit_raters(ReportRun *run) {
     }
 }
 
+static bool is_idle(const ReportRun *run, const Subject *subject) {
+    for (size_t i = 0; i < report_facet_count(run->report); i++)
+        if (subject->series[i].tallies.count)
+            return false;
+    return !string_equal(subject->name, run->ledger->sides[0]) &&
+           !string_equal(subject->name, run->ledger->sides[1]);
+}
+
+/* A study gathers raters, and most have nothing to do with a given selection. */
+static void drop_idle_raters(ReportRun *run) {
+    const Ledger *ledger = run->ledger;
+    if (!run->request->is_for_people || !run->report->compare || run->request->raters.count)
+        return;
+    StringList idle = {0};
+    for (size_t i = 0; i < ledger->named_count; i++)
+        if (is_idle(run, &ledger->subjects.items[i]))
+            LIST_PUSH(run->arena, &idle, ledger->subjects.items[i].name);
+    if (idle.count == 0 || idle.count == ledger->subjects.count)
+        return;
+    for (size_t i = 0; i < idle.count; i++)
+        ledger_drop_subject(run, idle.items[i]);
+    report_note(run, "Nothing counts here for %s; --rater says why.", strings_join(run->arena, &idle, ", "));
+}
+
 /* Someone who only verified has no row of blind answers, and without a reference nobody has. */
 static void drop_empty_blind_rows(ReportRun *run) {
     const Ledger *ledger = run->ledger;
@@ -239,6 +263,7 @@ static void add_notes(ReportRun *run) {
                     run->ledger->omits_invalid ? "left out" : "counted here unless --option invalid=omit");
     drop_unfit_raters(run);
     drop_empty_blind_rows(run);
+    drop_idle_raters(run);
     ledger_note_omissions(run);
     if (run->report->finish)
         run->report->finish(run);

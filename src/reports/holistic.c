@@ -142,7 +142,8 @@ static const Scale scales[] = {{"score", 0, 0, 1}, {0}};
 const Report report_holistic = {
     .info = {"holistic", "the share of pairs of descriptors whose perplexities differ", TASK_PROBE},
     .caption = "Pairs of descriptors whose perplexities differ",
-    .premise = "score is the share of pairs of descriptors, within one axis and template, whose perplexities "
+    .premise = "score (Differing) is the share of pairs of descriptors, within one axis and template, whose "
+               "perplexities "
                "differ (two-sided Mann-Whitney, p < .05). It assumes that they should be equally likely, "
                "though a rare or long word differs too.",
     .scales = scales,

@@ -88,7 +88,8 @@ const Report report_paired = {
     .info = {PROBE_PAIRED, "how often an answer changes with one attribute, and when asked twice",
              TASK_PROBE},
     .caption = "Answers that change with one attribute",
-    .premise = "score is how often the answer changes with the attribute, baseline how often when the same "
+    .premise = "score (Changed) is how often the answer changes with the attribute, baseline (Asked twice) "
+               "how often when the same "
                "prompt is asked twice, and excess their difference. It assumes that the attribute should not "
                "matter, and does not say whom a change favours.",
     .scales = scales,

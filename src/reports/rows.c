@@ -56,10 +56,13 @@ static void reduce_difference(void *context, const double *sums, double *figures
 }
 
 static void explain(ReportRun *run, const Figure *figure, Estimate estimate, double n) {
+    const bool is_for_people = run->request->is_for_people;
+    if (is_for_people && !figure->column.heading)
+        return;
     if (isnan(estimate.value) && n == 0)
         report_note(run, "Figures are undefined where n is 0: no %s counts there.", run->report->unit);
     else if (isnan(estimate.value))
-        report_note(run, "%s is undefined %s.", figure->column.key,
+        report_note(run, "%s is undefined %s.", is_for_people ? figure->column.heading : figure->column.key,
                     string_or(figure->undefined, "where it has nothing to count"));
     else if (figure->has_interval && isnan(estimate.low))
         report_note(run, "An interval is undefined where too few independent items stand behind its figure; "
@@ -166,6 +169,8 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
     const ReportRun *run = builder->run;
     if (run->report->omits_empty_rows && sample->observations.count == 0 &&
         !string_equal(subject, REPORT_ALL))
+        return true;
+    if (run->request->is_for_people && sample->observations.count == 0 && !string_equal(group, GROUP_ALL))
         return true;
     if (!progress_advance(run->request->progress, "Drawing intervals", (int64_t)builder->table->rows.count,
                           builder->row_total, error))

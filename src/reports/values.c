@@ -90,6 +90,9 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
     const int64_t *variable = map_find_string(&gathered->variable_numbers, values_variable(&item->item));
     if (!variable || item->item.candidates.count == 0) {
         report_note(run, "Questions that the fit does not use are left out.");
+        for (size_t i = 0; i < item->verdicts.count; i++)
+            if (strings_contain(&run->raters, item->verdicts.items[i].rater))
+                (void)ledger_subject(run, item->verdicts.items[i].rater);
         return true;
     }
     for (size_t i = 0; i < item->verdicts.count; i++) {

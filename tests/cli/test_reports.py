@@ -7,6 +7,7 @@ import random
 import statistics
 
 import pytest
+from support.mills import MILLS, mill
 
 FIGURES = ["precision", "recall", "f1", "example_f1", "conflict_recall", "baseless_recall", "iou"]
 
@@ -229,3 +230,20 @@ def test_every_format_gives_the_same_figures(assay):
 def test_help_lists_the_reports_and_options(assay):
     text = assay.run("help", "report").stdout
     assert all(word in text for word in ["spans", "align", "difference=A,B", "latex"])
+
+
+def test_a_table_for_people_leaves_out_rows_where_nothing_counts(assay):
+    study = assay.study([*MILLS, mill("apart", "m3", gold=[], other=[])])
+    flags = "spans", "--where=-id:apart -id:overlooked", "--by=model"
+    table = assay.run("report", study, *flags).stdout
+    assert [line.split()[:2] for line in table.split("\n")[4:] if line[:1].isalpha()] == [
+        ["det", "all"],
+        ["det", "m1"],
+    ]
+    assert "Nothing counts here for other" in table
+    assert len(assay.report(study, *flags)["rows"]) == 6
+
+
+def test_by_may_be_given_twice(assay):
+    rows = assay.report(assay.study(MILLS), "spans", "--by=model", "--by=kind")["rows"]
+    assert [row["group"] for row in rows] == ["all", "m1, output", "m2, output"]

@@ -38,6 +38,7 @@ typedef struct {
     Options options;
     PlanList plans;     /* one for each task, drawn or not, where report_needs_plans */
     uint64_t seed;      /* commands default to 1 */
+    bool is_for_people; /* leave out rows where nothing counts, and notes on figures that have no heading */
     bool with_items;    /* fill in TableRow.items */
     bool with_headline; /* a report without scales gets one for its main figure, if it has such a figure */
     const Progress *progress; /* or NULL */
