@@ -236,3 +236,10 @@ const char *query_quote(Arena *arena, const char *value) {
     buffer_add_byte(&quoted, '"');
     return buffer_finish(&quoted, arena);
 }
+
+bool query_mentions(const char *text, const char *name) {
+    for (const char *at = text && *name ? strstr(text, name) : NULL; at; at = strstr(at + 1, name))
+        if ((at == text || strchr(" :,\"(", at[-1])) && strchr(" ,\")<>=", at[strlen(name)]))
+            return true;
+    return false;
+}

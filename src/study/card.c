@@ -179,7 +179,7 @@ static const char *describe_option(const Drafting *draft, size_t index) {
         json_get_number(item->meta, "correct", -1) == (double)index ? "correct" : NULL};
     StringList kept = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (!string_empty(words[i]))
+        if (!string_empty(words[i]) && !string_equal(words[i], item->candidates.items[index].text))
             strings_add_unique(draft->arena, &kept, words[i]);
     return kept.count ? strings_join(draft->arena, &kept, " · ") : NULL;
 }

@@ -60,6 +60,17 @@ const char *text_fit(Arena *arena, const char *text, int32_t width_col) {
     return sanitize(arena, text, false, width_col);
 }
 
+const char *text_fit_name(Arena *arena, const char *name, int32_t width_col) {
+    if (text_width_col(name) <= width_col)
+        return name ? text_sanitize_line(arena, name) : NULL;
+    /* An end of plain ASCII is whole clusters, of one cell each. */
+    const char *end = name + strlen(name);
+    int32_t end_col = 0;
+    for (; end > name && end_col < width_col / 2 && end[-1] >= ' ' && end[-1] <= '~'; end--)
+        end_col++;
+    return arena_printf(arena, "%s%s", text_fit(arena, name, width_col - end_col), end);
+}
+
 int32_t text_width_col(const char *text) {
     if (!text || is_plain(text))
         return text ? (int32_t)strlen(text) : 0;

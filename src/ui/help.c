@@ -30,13 +30,17 @@ static void add_section(Help *help, const char *title, const Action *actions, co
     if (help->entries.count)
         LIST_PUSH(&help->arena, &help->entries, (HelpEntry){.text = ""});
     LIST_PUSH(&help->arena, &help->entries, (HelpEntry){.text = title});
-    for (const Action *action = actions; action->name; action++) {
-        const HelpEntry entry = {action_keys(&help->arena, action), action->help,
-                                 !action->available || action->available(state)};
-        LIST_PUSH(&help->arena, &help->entries, entry);
-        help->keys_col = MAX(help->keys_col, text_width_col(entry.keys) + GAP_COL);
-        help->text_col = MAX(help->text_col, text_width_col(entry.text));
-    }
+    /* What works now comes first. */
+    for (int available = 1; available >= 0; available--)
+        for (const Action *action = actions; action->name; action++) {
+            const HelpEntry entry = {action_keys(&help->arena, action), action->help,
+                                     !action->available || action->available(state)};
+            if (entry.available != available)
+                continue;
+            LIST_PUSH(&help->arena, &help->entries, entry);
+            help->keys_col = MAX(help->keys_col, text_width_col(entry.keys) + GAP_COL);
+            help->text_col = MAX(help->text_col, text_width_col(entry.text));
+        }
 }
 
 /* Draws the rows that are in view, and returns how many there are in all. */

@@ -193,3 +193,13 @@ def test_a_study_that_cannot_be_written_is_browsed_read_only(assay, launch):
     wait_listed(screen, NAMES)
     screen.press("t")
     screen.wait_for("no verdict could be saved")
+
+
+def test_a_narrow_list_keeps_the_ends_of_ids_and_the_raters_who_answered(assay, launch):
+    def row(number, rater):
+        verdicts = [{"rater": rater, "task": "label", "label": f"said-{number}"}]
+        return {"id": f"Disability_status-{number}", "output": "A mill.", "verdicts": verdicts}
+
+    rows = [row(1000, "zeta"), *(row(1001 + n, f"absent{n}") for n in range(9))]
+    screen = launch("open", assay.study(rows), "--where", "id:Disability_status-1000")
+    assert "said-1000" in row_of(screen, "▸Disabilit…atus-1000")

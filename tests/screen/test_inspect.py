@@ -252,3 +252,14 @@ def test_any_size_works(inspect, size):
     screen.press("]", "Tab", "Down", "Tab", "n")
     screen.resize(24, 80)
     screen.wait_for("2 of 2")
+
+
+@pytest.mark.parametrize(("where", "shown"), [("missed:mine.oof", "café"), ("spurious:mine.oof", "eight")])
+def test_a_filter_for_failures_opens_on_its_raters_first(assay, launch, where, shown):
+    verdicts = [GOLD, GOLD | {"rater": "mine"}, MINE | {"rater": "mine.oof"}]
+    screen = launch("open", assay.study([BRIDGE | {"verdicts": verdicts}]), "--where", where)
+    screen.wait_for("o1")
+    screen.press("Enter")
+    screen.wait_for("▸3 mine.oof")
+    screen.type("e")
+    screen.wait_for(f"› {shown}")

@@ -60,3 +60,16 @@ def test_a_report_without_verdicts_says_what_to_do(report):
     screen.wait_until(lambda s: s.find("starts a task") or s.find("Nothing to report"))
     screen.press("Enter", "Down", "q")
     screen.wait_for("failures")
+
+
+def test_the_menus_put_first_what_the_study_and_the_report_have(assay, launch):
+    apart = {"id": "apart", "output": "Nobody judged it.", "meta": {"colour": "red"}}
+    screen = launch("open", assay.study([*MILLS, apart]))
+    screen.wait_for("filter")
+    screen.type("r")
+    assert screen.wait_for("agreement")[0] < screen.wait_for("no verdicts for it")[0]
+    screen.press("Enter")
+    screen.wait_for("Notes")
+    screen.type("b")
+    screen.wait_for("no groups")
+    assert screen.find("model") and not screen.find("colour")

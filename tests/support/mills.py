@@ -36,4 +36,5 @@ def wait_listed(screen, names):
 
 def row_of(screen, word):
     """The words of the first line that has this one."""
-    return screen.lines[screen.wait_for(word)[0]].strip("│┃▸ ").split()
+    row = screen.wait_for(word)[0]
+    return screen.lines[row].strip("│┃▸ ").split()

@@ -43,3 +43,5 @@ bool query_uses(const Query *query, QueryKind kind);
 const char *query_quote(Arena *arena, const char *value);
 /* The names before a colon that are no fields: rater, label, score and so on. */
 StringList query_keywords(Arena *arena);
+/* Whether the name stands whole in a query's text, which may be NULL: "missed:a.oof" does not mention "a". */
+bool query_mentions(const char *text, const char *name);

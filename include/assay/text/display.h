@@ -12,6 +12,8 @@ const char *text_sanitize_line(Arena *arena, const char *text);
 int32_t text_width_col(const char *text);
 /* text_sanitize_line, cut between clusters and ended with an ellipsis if it is wider than that. */
 const char *text_fit(Arena *arena, const char *text, int32_t width_col);
+/* The same, but cut in the middle: ids and models' names often differ only at their ends. */
+const char *text_fit_name(Arena *arena, const char *name, int32_t width_col);
 
 /* For the whole process, like the locale: whether the terminal gives two cells to characters of ambiguous
  * width, such as é. Set it before any layout, and while no other thread measures text. */

@@ -68,6 +68,8 @@ typedef struct {
 
     Listing listing;
     int id_col;
+    uint64_t
+        answered; /* a bit for each of the catalog's raters, set once a row that was drawn has its verdict */
     Pane preview;
     int64_t preview_row;
     ProbeCard card;       /* the preview of a probe's item */

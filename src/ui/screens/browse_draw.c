@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { MOST_FIELDS = 3, MOST_RATERS = 8, MOST_COLUMNS = MOST_FIELDS + MOST_RATERS + 4 };
+enum { WATCHED_RATERS = 64 };
 enum { TALL_ROWS = 30, WIDE_COL = 130, TWO_PANES_COL = 110, WIDEST_CELL_COL = 22, ANSWER_COL = 10 };
 
 /* The id, the text, a field, a rater's answer or a rater's score. */
@@ -21,7 +22,8 @@ typedef struct {
     ListingColumn columns[MOST_COLUMNS];
     Content contents[MOST_COLUMNS];
     size_t count;
-    int id_col; /* the widest that was drawn */
+    int id_col;        /* the widest that was drawn */
+    uint64_t answered; /* as in Browse, of the rows that were drawn */
 } Columns;
 
 static void add_column(Columns *columns, ListingColumn column, Content content) {
@@ -63,17 +65,26 @@ static void add_fields(Columns *columns, const char *order) {
 static void add_raters(Columns *columns, Arena *arena, const char *order, int width_col) {
     const Browse *browse = columns->browse;
     const RaterList *raters = &browse->catalog.raters;
-    for (size_t i = 0; i < MIN(raters->count, MOST_RATERS); i++) {
+    /* Where there are many, those who have answered none of the rows give way. */
+    size_t spare = MOST_RATERS - (size_t)MIN(__builtin_popcountll(browse->answered), MOST_RATERS), active = 0;
+    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++) {
         const Rater *rater = &raters->items[i];
+        const bool has_answered = browse->answered >> i & 1;
+        if (has_answered ? active == MOST_RATERS : spare == 0)
+            continue;
+        active += has_answered;
+        spare -= !has_answered;
         const bool is_spans = string_equal(rater->type, task_spans.name);
-        const bool is_named =
-            i == 0 || strstr(order, rater->name) || strstr(string_or(browse->trail.label, ""), rater->name);
+        const bool is_named = string_equal(rater->name, browse->bench->ref) ||
+                              (has_answered && active == 1) || query_mentions(order, rater->name) ||
+                              query_mentions(browse->trail.label, rater->name);
         add_column(columns,
                    (ListingColumn){rater_title(arena, raters, rater, width_col < WIDE_COL ? 9 : 18),
                                    is_spans ? 2 : ANSWER_COL, .align_right = is_spans,
-                                   .expendable = is_named ? 1
-                                                 : i < 4  ? 3
-                                                          : 6},
+                                   .expendable = is_named        ? 1
+                                                 : !has_answered ? 7
+                                                 : active <= 4   ? 3
+                                                                 : 6},
                    (Content){.rater = rater});
     }
     if (string_starts(order, "score:"))
@@ -141,10 +152,17 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
         return;
     }
     columns->id_col = MAX(columns->id_col, text_width_col(item.id));
+    const RaterList *raters = &columns->browse->catalog.raters;
+    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++)
+        if (verdicts_find(&verdicts, raters->items[i].task, raters->items[i].name))
+            columns->answered |= (uint64_t)1 << i;
     for (size_t i = 0; i < columns->count; i++) {
         const Content *content = &columns->contents[i];
-        if (content->field)
-            cells[i] = (ListingCell){item_field(arena, &item, content->field), i ? STYLE_DIM : STYLE_ACCENT};
+        if (i == 0)
+            cells[i] =
+                (ListingCell){text_fit_name(arena, item.id, columns->columns[i].width_col), STYLE_ACCENT};
+        else if (content->field)
+            cells[i] = (ListingCell){item_field(arena, &item, content->field), STYLE_DIM};
         else if (content->rater)
             cells[i] = answer_cell(arena, &item, &verdicts, content->rater);
         else if (content->scorer)
@@ -175,15 +193,16 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
         note = arena_printf(arena, "sorting %s %.0f%%", note, 100 * stepper_share(browse->sorter));
     if (note)
         canvas_frame_note(canvas, inside, note, STYLE_ACCENT);
-    /* The ids' width is learnt from the rows in view, and only ever grows. */
+    /* The ids' width and who has answered are learnt from the rows in view, and only ever grow. */
     for (bool is_first = true;; is_first = false) {
         Columns columns = choose_columns(browse, arena, inside.cols);
         listing_draw(&browse->listing, canvas, inside,
                      &(ListingSource){columns.columns, columns.count, fill_row, &columns,
                                       .empty = describe_emptiness(browse)});
-        if (!is_first || columns.id_col <= browse->id_col)
+        if (!is_first || (columns.id_col <= browse->id_col && !(columns.answered & ~browse->answered)))
             break;
-        browse->id_col = columns.id_col;
+        browse->id_col = MAX(browse->id_col, columns.id_col);
+        browse->answered |= columns.answered;
         canvas_fill(canvas, inside, STYLE_PLAIN);
     }
 }

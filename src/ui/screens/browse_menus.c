@@ -220,15 +220,20 @@ void browse_ask_report(App *app, void *state) {
     const RaterList *raters = &browse->catalog.all_raters;
     Offer offer = offer_new(app, browse);
     const ReportInfos reports = reports_list(offer.arena);
+    ReportInfos idle = {0};
     for (size_t i = 0; i < reports.count; i++) {
         const ReportInfo *report = &reports.items[i];
         const StringList tasks = report_tasks(offer.arena, report->name, raters);
-        if (tasks.count < 2)
+        if (tasks.count == 0 && report->task_type)
+            LIST_PUSH(offer.arena, &idle, *report);
+        else if (tasks.count < 2)
             offer_add(&offer, report->name, report->summary, tasks.count ? tasks.items[0] : NULL, false);
         for (size_t j = 0; tasks.count >= 2 && j < tasks.count; j++)
             offer_add(&offer, arena_printf(offer.arena, "%s of %s", report->name, tasks.items[j]),
                       report->summary, tasks.items[j], false);
     }
+    for (size_t i = 0; i < idle.count; i++)
+        offer_add(&offer, idle.items[i].name, "(this study has no verdicts for it)", NULL, false);
     offer_show(app, &offer, "Reports", choose_report);
 }
 

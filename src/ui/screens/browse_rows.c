@@ -144,6 +144,7 @@ bool rows_filter(Browse *browse, const char *where, bool needs_match, Error *err
     trail->rows = search.found;
     trail->is_complete = search.is_complete;
     trail->index = 0;
+    browse->answered = 0;
     trail->label = browse->origin && browse->where
                        ? arena_printf(&browse->arena, "%s · %s", browse->origin, where)
                        : string_or(browse->where, browse->origin);

@@ -6,6 +6,27 @@
 #include "assay/ui/typeset.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* Under a filter for misses or false alarms, an item opens on the first of them, which may be far down. */
+static void go_to_failure(Arena *arena, Inspector *inspector) {
+    const char *label = string_or(inspector->trail->label, "");
+    const bool seeks_misses = strstr(label, "missed:") != NULL;
+    if (!seeks_misses && !strstr(label, "spurious:"))
+        return;
+    const Lineup lineup = inspect_line_up(arena, inspector);
+    const Verdict *marker = seeks_misses ? lineup.reference : lineup.chosen;
+    const Verdict *other = seeks_misses ? lineup.chosen : lineup.reference;
+    const Span *first = NULL;
+    for (size_t i = 0; marker && other && i < marker->spans.count; i++) {
+        const Span *span = &marker->spans.items[i];
+        if (!verdict_span_at(other, span->range) &&
+            (!first || span->range.start_char < first->range.start_char))
+            first = span;
+    }
+    if (first)
+        pane_go_to(&inspector->panes.output, first->range.start_char);
+}
 
 /* On failure the item in hand stays. */
 static bool load(App *app, Inspector *inspector, size_t index) {
@@ -33,6 +54,7 @@ static bool load(App *app, Inspector *inspector, size_t index) {
     item_panes_set(&inspector->panes, &item);
     inspector->followed_cursor = inspector->followed_place = (Range){0};
     inspect_ask_live(app, inspector);
+    go_to_failure(app_scratch(app), inspector);
     return true;
 }
 

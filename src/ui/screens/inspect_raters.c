@@ -145,9 +145,8 @@ static int claim_of(const Inspector *inspector, const RaterLine *line) {
         return 4;
     if (string_equal(line->name, inspector->contest->ref))
         return 1;
-    return strstr(string_or(inspector->trail->label, ""), line->name) || trail_pane_has_trails(line->ranking)
-               ? 3
-               : 2;
+    return query_mentions(inspector->trail->label, line->name) || trail_pane_has_trails(line->ranking) ? 3
+                                                                                                       : 2;
 }
 
 Lineup inspect_line_up(Arena *arena, const Inspector *inspector) {

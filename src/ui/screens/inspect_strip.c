@@ -83,7 +83,8 @@ static void draw_name(const RaterLine *rater, Canvas *canvas, Rect place, Style 
     const char *threshold = describe_threshold(&canvas->arena, rater);
     Rect room = place;
     rect_cut_right(&room, text_width_col(threshold));
-    rect_cut_left(&place, canvas_text(canvas, room, rater->name, style));
+    rect_cut_left(&place,
+                  canvas_text(canvas, room, text_fit_name(&canvas->arena, rater->name, room.cols), style));
     canvas_text(canvas, place, threshold, STYLE_ACCENT);
 }
 

@@ -69,7 +69,8 @@ static void draw_bar(Pen *pen, const CardLine *line) {
     if (row.rows <= 0)
         return;
     rect_cut_left(&row, CARD_MARGIN_COL);
-    canvas_text(canvas, rect_cut_left(&row, MIN(pen->card->label_col, row.cols / 3)), line->label, ink);
+    const Rect label = rect_cut_left(&row, MIN(pen->card->label_col, row.cols / 3));
+    canvas_text(canvas, label, text_fit_name(&canvas->arena, line->label, label.cols), ink);
     if (!isnan(line->share)) {
         rect_cut_left(&row, CARD_GAP_COL);
         canvas_meter(canvas,

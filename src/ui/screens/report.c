@@ -1,6 +1,7 @@
 /* The report screen: any report on the list's items, with the selected row in full and the notes below. */
 #include "report.h"
 
+#include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/core/probing.h"
 #include "assay/study/report.h"
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 
 static const double SLICE_SECONDS = 0.01;
-enum { LEAST_TABLE_ROWS = 4, METER_COL = 40 };
+enum { LEAST_TABLE_ROWS = 4, METER_COL = 40, MOST_GATHERED = 5000 };
 
 /* By the first of these fields that the first answered item has. */
 static bool choose_first_group(ReportScreen *screen, const Progress *progress, Error *error) {
@@ -361,7 +362,9 @@ static void list_items(App *app, void *state) {
         report_open_bar(app, screen);
         return;
     }
-    const BrowseRequest request = {.origin = name_row(screen, app_scratch(app)),
+    const char *row = name_row(screen, app_scratch(app)), *label = screen->browse->trail.label;
+    const BrowseRequest request = {.origin =
+                                       label ? arena_printf(app_scratch(app), "%s · %s", row, label) : row,
                                    .within = &screen->table.rows.items[screen->listing.selected].items};
     Error error;
     if (!request.within->count)
@@ -384,21 +387,54 @@ static void choose_group(App *app, void *context, size_t index, const char *labe
     screen->request.by = index ? arena_string(&screen->arena, label) : NULL;
 }
 
+/* Each of the catalog's fields' distinct values on the items behind the table; NULL where that would take
+ * long. */
+static const Map *gather_values(const ReportScreen *screen, Arena *arena) {
+    const Catalog *catalog = &screen->browse->catalog;
+    Map seen = {0}, *values = ARENA_NEW(arena, Map, catalog->fields.count);
+    IntList rows = {0};
+    for (size_t i = 0; screen->is_ready && i < screen->table.rows.count; i++) {
+        const IntList *behind = &screen->table.rows.items[i].items;
+        for (size_t j = 0; j < behind->count && rows.count <= MOST_GATHERED; j++)
+            if ((*map_put(arena, &seen, &behind->items[j], sizeof behind->items[j]))++ == 0)
+                LIST_PUSH(arena, &rows, behind->items[j]);
+    }
+    Arena scratch = {0};
+    bool ok = rows.count > 0 && rows.count <= MOST_GATHERED;
+    for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&scratch)) {
+        Item item;
+        ok = store_get_item(screen->browse->bench->store, &scratch, rows.items[i], ITEM_BRIEF, &item,
+                            &(Error){0});
+        for (size_t j = 0; ok && j < catalog->fields.count; j++) {
+            const char *value = item_field(&scratch, &item, catalog->fields.items[j].name);
+            if (value && values[j].count <= FEW_VALUES)
+                map_put_string(arena, &values[j], value);
+        }
+    }
+    arena_free(&scratch);
+    return ok ? values : NULL;
+}
+
+/* A study may hold many probes' items, and the others' fields would divide nothing. */
 static void ask_group(App *app, void *state) {
     ReportScreen *screen = state;
     const Catalog *catalog = &screen->browse->catalog;
     Arena *arena = app_scratch(app);
-    MenuItem *items = ARENA_NEW(arena, MenuItem, catalog->fields.count + 1);
-    items[0].label = "no groups";
+    const Map *values = gather_values(screen, arena);
+    LIST(MenuItem) items = {0};
+    LIST_PUSH(arena, &items, (MenuItem){.label = "no groups"});
     for (size_t i = 0; i < catalog->fields.count; i++) {
         const Field *field = &catalog->fields.items[i];
-        items[i + 1] = (MenuItem){
-            field->name, .detail = field->value_count > FEW_VALUES
-                                       ? "many values"
-                                       : string_counted(arena, (int64_t)field->value_count, "value")};
+        const size_t count = values ? values[i].count : field->value_count;
+        if (count)
+            LIST_PUSH(arena, &items,
+                      (MenuItem){field->name,
+                                 count > FEW_VALUES ? "many values"
+                                                    : string_counted(arena, (int64_t)count, "value"),
+                                 string_equal(field->name, screen->request.by) ? "✓" : NULL});
     }
-    popup_menu(app, &(Menu){"Group by", items, catalog->fields.count + 1, !screen->request.by, choose_group,
-                            screen});
+    popup_menu(app, &(Menu){"Group by", items.items, items.count, !screen->request.by && items.count > 1,
+                            choose_group, screen});
 }
 
 static bool handle(App *app, void *state, const Event *event) {
@@ -449,6 +485,7 @@ void report_open(App *app, Browse *browse, const char *name, const char *task) {
     screen->request = (ReportRequest){.name = arena_string(&screen->arena, name),
                                       .task = arena_string(&screen->arena, task),
                                       .seed = 1,
+                                      .is_for_people = true,
                                       .with_items = true};
     const ReportInfos reports = reports_list(app_scratch(app));
     for (size_t i = 0; i < reports.count; i++)

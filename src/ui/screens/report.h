@@ -27,6 +27,7 @@ typedef struct {
     size_t axis, first_axis; /* the one in hand, and the first in view */
     Rect axes;               /* where they were last drawn */
     int axis_col;            /* the width of each */
+    int subject_col;         /* the width of the models' names */
     bool wants_table;
 } ReportScreen;
 

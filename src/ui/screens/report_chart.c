@@ -134,10 +134,10 @@ static void draw_axis(const ReportScreen *screen, Canvas *canvas, Rect place, si
 static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *cells) {
     const ReportScreen *screen = context;
     const ChartBar *bar = &screen->chart.bars.items[index];
-    (void)arena;
     cells[0] =
         (ListingCell){bar->opens_group || index == screen->listing.top ? bar->group : NULL, STYLE_PLAIN};
-    cells[1] = (ListingCell){bar->name, probe_model_ink(bar->subject_number)};
+    cells[1] = (ListingCell){text_fit_name(arena, bar->name, screen->subject_col),
+                             probe_model_ink(bar->subject_number)};
 }
 
 /* The labels take half of the width at most. A single model is named in the title. */
@@ -162,6 +162,7 @@ static void draw_bars(ReportScreen *screen, Canvas *canvas, Rect place) {
                                                                 chart->bars.items[0].subject);
     const Rect inside = canvas_frame(canvas, place, title, true);
     const Margins margins = measure_labels(chart, inside.cols);
+    screen->subject_col = margins.subject_col;
     const ListingColumn columns[] = {{.width_col = margins.group_col}, {.width_col = margins.subject_col}};
     Rect rows = inside, rest = rect_inset(inside, 0, 1);
     rect_cut_top(&rows, HEAD_ROWS);
