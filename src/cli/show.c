@@ -10,6 +10,7 @@
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 #include "assay/text/layout.h"
+#include "assay/text/slicer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -46,23 +47,56 @@ static const char *superscript(Arena *arena, size_t number) {
                         digits[number % 10]);
 }
 
+typedef LIST(const Mark *) MarkPointers;
+
+/* `near` has at least the marks that touch the character, in their given order. */
+static void add_character(Arena *arena, Marked *marked, const char *start, size_t size, int32_t offset_char,
+                          const MarkPointers *near) {
+    const char *sgr = NULL;
+    for (size_t i = 0; i < near->count; i++) {
+        if (near->items[i]->range.start_char == offset_char)
+            add_marked(arena, marked, "[", 1, NULL);
+        sgr = range_holds(near->items[i]->range, offset_char) ? near->items[i]->sgr : sgr;
+    }
+    add_marked(arena, marked, start, size, sgr);
+    for (size_t i = near->count; i > 0; i--)
+        if (near->items[i - 1]->range.end_char == offset_char + 1) {
+            const size_t number = near->items[i - 1]->number;
+            const char *closing = arena_printf(arena, "]%s", number ? superscript(arena, number) : "");
+            add_marked(arena, marked, closing, strlen(closing), NULL);
+        }
+}
+
+static int compare_starts(const void *a, const void *b) {
+    const int32_t first = (*(const Mark *const *)a)->range.start_char,
+                  second = (*(const Mark *const *)b)->range.start_char;
+    return (first > second) - (first < second);
+}
+
 static Marked mark_text(Arena *arena, const char *text, const Marks *marks) {
     Marked marked = {0};
+    MarkPointers coming = {0}, near = {0};
+    for (size_t i = 0; i < marks->count; i++)
+        LIST_PUSH(arena, &coming, &marks->items[i]);
+    LIST_SORT(&coming, compare_starts);
+    size_t next = 0;
     for (int32_t offset_char = 0; *text; offset_char++) {
-        const char *start = text, *sgr = NULL;
-        utf8_next(&text);
-        for (size_t i = 0; i < marks->count; i++) {
-            if (marks->items[i].range.start_char == offset_char)
-                add_marked(arena, &marked, "[", 1, NULL);
-            sgr = range_holds(marks->items[i].range, offset_char) ? marks->items[i].sgr : sgr;
-        }
-        add_marked(arena, &marked, start, (size_t)(text - start), sgr);
-        for (size_t i = marks->count; i > 0; i--)
-            if (marks->items[i - 1].range.end_char == offset_char + 1) {
-                const size_t number = marks->items[i - 1].number;
-                const char *closing = arena_printf(arena, "]%s", number ? superscript(arena, number) : "");
-                add_marked(arena, &marked, closing, strlen(closing), NULL);
+        size_t kept = 0;
+        for (size_t i = 0; i < near.count; i++)
+            if (near.items[i]->range.end_char >= offset_char)
+                near.items[kept++] = near.items[i];
+        near.count = kept;
+        for (; next < coming.count && coming.items[next]->range.start_char <= offset_char + 1; next++) {
+            const Mark *mark = coming.items[next];
+            LIST_PUSH(arena, &near, mark);
+            for (size_t i = near.count - 1; i > 0 && near.items[i - 1] > mark; i--) {
+                near.items[i] = near.items[i - 1];
+                near.items[i - 1] = mark;
             }
+        }
+        const char *start = text;
+        utf8_next(&text);
+        add_character(arena, &marked, start, (size_t)(text - start), offset_char, &near);
     }
     return marked;
 }
@@ -181,12 +215,13 @@ static void print_verdict(Arena *arena, const Item *item, const Verdict *verdict
     if (verdict->note)
         buffer_printf(&line, " — %s", verdict->note);
     print_plain(arena, buffer_finish(&line, arena), 2);
+    Slicer target = {.text = item_target(item)};
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
         const char *why = string_or(span->reason, span->note);
         buffer_printf(&line, "%s %s %d-%d \"%s\"", is_shown ? superscript(arena, i + 1) : "·",
                       string_or(span->label, "span"), span->range.start_char, span->range.end_char,
-                      text_fit(arena, text_slice(arena, item_target(item), span->range), QUOTE_COL));
+                      text_fit(arena, slicer_cut(&target, arena, span->range), QUOTE_COL));
         if (why)
             buffer_printf(&line, " — %s", text_sanitize_line(arena, why));
         print_plain(arena, buffer_finish(&line, arena), 4);

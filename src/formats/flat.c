@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/table.h"
 #include "assay/formats/format.h"
+#include "assay/text/slicer.h"
 #include "tools_write.h"
 
 typedef enum {
@@ -85,11 +86,12 @@ static const char *score_text(Arena *arena, Score score) {
 
 static void write_spans(const Writing *writing, const Item *item, const SpanList *spans, Line line) {
     Arena *arena = writing->arena;
+    Slicer target = {.text = item_target(item)};
     for (size_t i = 0; i < spans->count; i++) {
         const Span *span = &spans->items[i];
         line.cells[CELL_START] = number(arena, span->range.start_char);
         line.cells[CELL_STOP] = number(arena, span->range.end_char);
-        line.cells[CELL_SPAN_TEXT] = text_slice(arena, item_target(item), span->range);
+        line.cells[CELL_SPAN_TEXT] = slicer_cut(&target, arena, span->range);
         line.cells[CELL_SPAN_LABEL] = span->label;
         line.cells[CELL_SPAN_SCORE] = score_text(arena, span->score);
         write_line(writing, item, &line);

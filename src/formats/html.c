@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/formats/format.h"
 #include "assay/formats/html_text.h"
+#include "assay/text/slicer.h"
 
 /* One item's part of the page. */
 typedef struct {
@@ -76,12 +77,13 @@ static void add_spans(Card *card, const char *heading, const Verdict *verdict) {
     add_heading(card, heading, verdict->rater);
     html_add_text(card->page, card->arena, item_target(item), item->lang, &spans);
     buffer_add_string(card->page, "<ol>\n");
+    Slicer target = {.text = item_target(item)};
     for (size_t i = 0; i < spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
         buffer_printf(card->page, "<li value=\"%zu\">", spans.items[i].number);
         add_words(card, "", string_or(span->label, "span"));
         buffer_add_string(card->page, ": ");
-        html_add_phrase(card->page, text_slice(card->arena, item_target(item), span->range), item->lang);
+        html_add_phrase(card->page, slicer_cut(&target, card->arena, span->range), item->lang);
         add_words(card, " — ", span->reason);
         add_words(card, " — ", span->note);
         buffer_add_string(card->page, "</li>\n");

@@ -1,6 +1,7 @@
 /* Writes Label Studio's tasks: people's verdicts as annotations, and machines' as predictions. */
 #include "annotated.h"
 #include "assay/base/strings.h"
+#include "assay/text/slicer.h"
 #include "tools_write.h"
 
 typedef struct {
@@ -29,13 +30,12 @@ static void set_range(cJSON *value, Range range) {
     json_set(value, "end", cJSON_CreateNumber(range.end_char));
 }
 
-static void add_region(const Annotation *annotation, const char *id, bool in_source, const Span *span) {
-    const Item *item = annotation->item;
+static void add_region(const Annotation *annotation, const char *id, bool in_source, Slicer *text,
+                       const Span *span) {
     cJSON *value = add_result(annotation, id, "labels", in_source ? "evidence" : "spans",
                               in_source ? "source" : "output");
     set_range(value, span->range);
-    json_set_string(value, "text",
-                    text_slice(annotation->arena, in_source ? item->source : item_target(item), span->range));
+    json_set_string(value, "text", slicer_cut(text, annotation->arena, span->range));
     set_list(value, "labels", string_or(span->label, LABEL_NONE));
     if (span->score.is_set)
         json_set(value, "score", cJSON_CreateNumber(span->score.value));
@@ -76,17 +76,18 @@ static void add_relations(const Annotation *annotation, const char *id, const Sp
 }
 
 static void add_spans(const Annotation *annotation, const SpanList *spans) {
+    Slicer output = {.text = item_target(annotation->item)}, source = {.text = annotation->item->source};
     for (size_t i = 0; i < spans->count; i++) {
         const Span *span = &spans->items[i];
         const char *id = arena_printf(annotation->arena, "s%zu", i + 1);
-        add_region(annotation, id, false, span);
+        add_region(annotation, id, false, &output, span);
         add_detail(annotation, id, span, "fine_label", span->fine_label);
         add_detail(annotation, id, span, "reason", span->reason);
         add_detail(annotation, id, span, "span_note", span->note);
         for (size_t j = 0; j < span->evidence.count; j++) {
             const Evidence *link = &span->evidence.items[j];
             const char *link_id = arena_printf(annotation->arena, "%se%zu", id, j + 1);
-            add_region(annotation, link_id, true,
+            add_region(annotation, link_id, true, &source,
                        &(Span){.range = link->range, .score = link->score, .label = "evidence"});
             add_relation(annotation, id, link_id, NULL);
         }

@@ -1,5 +1,6 @@
 /* Writes one rater's spans in RAGTruth's layout: as its two files, or with the source on each line. */
 #include "assay/base/strings.h"
+#include "assay/text/slicer.h"
 #include "ragtruth.h"
 #include "tools_write.h"
 
@@ -42,14 +43,14 @@ static const char *place_source(Writing *writing, const Item *item, cJSON *sourc
     return id;
 }
 
-static void add_label(Arena *arena, const Item *item, const Span *span, cJSON *labels) {
+static void add_label(Arena *arena, Slicer *output, const Span *span, cJSON *labels) {
     cJSON *label = json_append_object(labels);
     JSON_EACH(member, span->extra) {
         json_set_copy(label, member->string, member);
     }
     json_set(label, "start", cJSON_CreateNumber(span->range.start_char));
     json_set(label, "end", cJSON_CreateNumber(span->range.end_char));
-    json_set_string(label, "text", text_slice(arena, item->output, span->range));
+    json_set_string(label, "text", slicer_cut(output, arena, span->range));
     json_set(label, "meta", span->reason ? cJSON_CreateString(span->reason) : cJSON_CreateNull());
     const bool is_finer =
         span->fine_label && string_equal(ragtruth_coarse_label(span->fine_label), span->label);
@@ -97,8 +98,9 @@ bool ragtruth_write(Writing *writing, const Item *item, const VerdictList *verdi
             json_set_copy(json, member->string, member);
     }
     cJSON *labels = verdict ? cJSON_AddArrayToObject(json, "labels") : NULL;
+    Slicer output = {.text = item->output};
     for (size_t i = 0; verdict && i < verdict->spans.count; i++)
-        add_label(arena, item, &verdict->spans.items[i], labels);
+        add_label(arena, &output, &verdict->spans.items[i], labels);
     json_set_string(json, "response", item->output);
     JSON_EACH(member, writing->companion ? NULL : source) {
         json_set_copy(json, member->string, member);

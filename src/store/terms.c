@@ -30,10 +30,11 @@ struct Term {
     " EXISTS (SELECT 1 FROM verdict w WHERE w.rater = " v ".rater AND w.item = " v ".item" \
     " AND w.uid != " v ".uid AND w.task = " v ".task AND w.of_uid = " v ".of_uid AND w.part IS " v ".part" \
     " AND w.repeat = " v ".repeat AND w.status != 2 AND" HEAD("w") ") "
-/* The answers of ?3 (a) and of ?4 (b) to the same question. */
+/* The answers of ?3 (a) and of ?4 (b) to the same question. Without the "+", SQLite seeks b in the whole window
+ * for each a. */
 #define PAIRS_WHERE(condition) \
     "SELECT a.item FROM verdict a CROSS JOIN verdict b" \
-    " ON b.rater = ?4 AND b.item = a.item AND b.task = a.task AND b.of_uid = a.of_uid AND b.part IS a.part" \
+    " ON b.rater = ?4 AND b.item = +a.item AND b.task = a.task AND b.of_uid = a.of_uid AND b.part IS a.part" \
     " WHERE a.rater = ?3 AND" IN_WINDOW("a") "AND (" condition ") AND" ANSWER("a") "AND" ANSWER("b") \
     "AND NOT" RIVALLED("a") "AND NOT" RIVALLED("b")
 #define UNTOUCHED(a, b) \
@@ -48,7 +49,7 @@ struct Term {
 static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
     [QUERY_TEXT] = "SELECT rowid FROM item_search WHERE item_search MATCH ?3 AND rowid BETWEEN ?1 AND ?2",
     [QUERY_RATER] = RATERS_ANSWERS ANSWER("v"),
-    [QUERY_LABEL] = RATERS_ANSWERS " (value = ?4 COLLATE NOCASE OR EXISTS (SELECT 1 FROM span"
+    [QUERY_LABEL] = RATERS_ANSWERS " (value = ?4 COLLATE NOCASE OR span_count > 0 AND EXISTS (SELECT 1 FROM span"
         " WHERE verdict = v.id AND (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE)))"
         " AND" ANSWER("v"),
     [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),

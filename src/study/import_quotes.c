@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/text/display.h"
+#include "assay/text/slicer.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ static bool refuse(Arena *arena, const Span *span, const char *quote, const char
 }
 
 bool import_verify_quotes(Arena *arena, Verdict *verdict, const Item *item, Error *error) {
-    const char *target = item_target(item);
+    Slicer target = {.text = item_target(item)};
     for (size_t i = 0; i < verdict->spans.count; i++) {
         Span *span = &verdict->spans.items[i];
         const char *quote = json_scalar(arena, json_get(span->extra, "text"));
@@ -29,8 +30,8 @@ bool import_verify_quotes(Arena *arena, Verdict *verdict, const Item *item, Erro
             continue;
         /* Tools differ on whether a quote takes in the spaces at a span's ends. */
         if (!string_equal(string_trim(arena, quote),
-                          string_trim(arena, text_slice(arena, target, span->range))))
-            return refuse(arena, span, quote, target, error);
+                          string_trim(arena, slicer_cut(&target, arena, span->range))))
+            return refuse(arena, span, quote, target.text, error);
         /* A quote that stayed would turn false as soon as someone moved the span. */
         cJSON *extra = json_copy(arena, span->extra);
         cJSON_DeleteItemFromObjectCaseSensitive(extra, "text");

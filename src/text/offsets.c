@@ -1,6 +1,8 @@
 /* Converts between bytes and code points, and joins ranges. */
 #include "assay/text/offsets.h"
 
+#include "assay/text/slicer.h"
+
 #include <string.h>
 
 static bool starts_char(char byte) {
@@ -27,12 +29,21 @@ void ranges_merge(RangeList *ranges) {
     ranges->count = kept;
 }
 
-int32_t text_char_of_byte(const char *text, size_t offset_byte) {
-    const size_t size = text ? strnlen(text, offset_byte) : 0;
-    int32_t count = 0;
-    for (size_t i = 0; i < size; i++)
-        count += starts_char(text[i]);
+static size_t count_starts(const char *bytes, size_t size) {
+    const uint64_t low_bits = 0x0101010101010101U;
+    size_t count = 0, done = 0;
+    for (uint64_t eight; size - done >= sizeof eight; done += sizeof eight) {
+        memcpy(&eight, bytes + done, sizeof eight);
+        /* A 1 in each byte that does not begin with the bits 10, and then their sum in the highest. */
+        count += ((~eight >> 7 | eight >> 6) & low_bits) * low_bits >> 56;
+    }
+    for (; done < size; done++)
+        count += starts_char(bytes[done]);
     return count;
+}
+
+int32_t text_char_of_byte(const char *text, size_t offset_byte) {
+    return text ? (int32_t)count_starts(text, strnlen(text, offset_byte)) : 0;
 }
 
 int32_t text_length_char(const char *text) {
@@ -40,18 +51,40 @@ int32_t text_length_char(const char *text) {
 }
 
 size_t text_byte_of_char(const char *text, int32_t offset_char) {
+    if (!text)
+        return 0;
     size_t offset_byte = 0;
-    for (; text && text[offset_byte]; offset_byte++)
-        if (starts_char(text[offset_byte]) && offset_char-- <= 0)
-            break;
+    /* A character has at least one byte, so this never goes too far. */
+    while (offset_char > 0 && text[offset_byte]) {
+        const size_t size = strnlen(text + offset_byte, (size_t)offset_char);
+        offset_char -= (int32_t)count_starts(text + offset_byte, size);
+        offset_byte += size;
+    }
+    while (text[offset_byte] && !starts_char(text[offset_byte]))
+        offset_byte++;
     return offset_byte;
 }
 
-const char *text_slice(Arena *arena, const char *text, Range range) {
+const char *slicer_cut(Slicer *slicer, Arena *arena, Range range) {
+    const char *text = slicer->text;
     if (!text)
         return "";
-    const char *start = text + text_byte_of_char(text, range.start_char);
+    while (slicer->offset_char > range.start_char && slicer->offset_byte > 0) {
+        const size_t size =
+            MIN(slicer->offset_byte, (size_t)((int64_t)slicer->offset_char - range.start_char));
+        slicer->offset_byte -= size;
+        slicer->offset_char -= (int32_t)count_starts(text + slicer->offset_byte, size);
+    }
+    const char *from = text + slicer->offset_byte;
+    const size_t ahead_byte = text_byte_of_char(from, range.start_char - slicer->offset_char);
+    const char *start = from + ahead_byte;
+    slicer->offset_byte += ahead_byte;
+    slicer->offset_char += (int32_t)count_starts(from, ahead_byte);
     return arena_copy(arena, start, text_byte_of_char(start, range.end_char - range.start_char));
+}
+
+const char *text_slice(Arena *arena, const char *text, Range range) {
+    return slicer_cut(&(Slicer){.text = text}, arena, range);
 }
 
 int32_t ranges_shared_char(const RangeList *a, const RangeList *b) {

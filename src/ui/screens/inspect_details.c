@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
+#include "assay/text/slicer.h"
 #include "assay/ui/popup.h"
 
 enum { KEY_COLS = 14 };
@@ -26,12 +27,13 @@ static void add_verdict(Buffer *page, Arena *arena, const Item *item, const Verd
                            task_describe(arena, verdict), verdict->flagged ? " · flagged" : "",
                            verdict->standing == STANDING_CONFLICT ? " · one of two answers" : "",
                            verdict->note ? arena_printf(arena, " · note: %s", verdict->note) : ""));
+    Slicer target = {.text = item_target(item)};
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
         add_field(page, arena, arena_printf(arena, "  %d-%d", span->range.start_char, span->range.end_char),
                   arena_printf(arena, "%s “%s”",
                                string_or(span->fine_label, string_or(span->label, "marked")),
-                               text_slice(arena, item_target(item), span->range)));
+                               slicer_cut(&target, arena, span->range)));
         add_field(page, arena, "    reason", span->reason);
         add_field(page, arena, "    note", span->note);
     }

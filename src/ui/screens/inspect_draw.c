@@ -119,7 +119,7 @@ static void draw_links(Inspector *inspector, const Links *links, Canvas *canvas,
             canvas_put(canvas, &line, arena_printf(&canvas->arena, " %.2f", place.score.value), STYLE_DIM);
         canvas_put(canvas, &line, side < 0 ? " ↑" : side > 0 ? " ↓" : NULL, STYLE_DIM);
     }
-    for (size_t i = 0; i < links->leaning.count; i++) {
+    for (size_t i = 0; i < links->leaning.count && line.cols > 0; i++) {
         canvas_put(canvas, &line, i ? ", " : "   is evidence for ", STYLE_DIM);
         put_excerpt(canvas, &line, &panes->output, links->leaning.items[i], most_col, STYLE_EVIDENCE_INK);
     }
