@@ -89,6 +89,7 @@ test-real: test-programs ## Check the published figures on the real data in DATA
 	@ASSAY_DATA=$(abspath $(DATA)) $(PYTEST) -n $(JOBS) tests/real
 
 bench: test-programs ## Run the benchmarks (ONLY=name runs one)
+	@.ci/setup bench
 	@ASSAY_BUILD=$(abspath $(BUILD)) ASSAY_DATA=$(abspath $(DATA)) PYTHONPATH=tests $(PYTHON) -m bench $(ONLY)
 
 fuzz: SECONDS ?= 600
