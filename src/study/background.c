@@ -8,21 +8,20 @@
 #include "assay/study/ordering.h"
 #include "assay/study/score.h"
 #include "assay/study/select.h"
+#include "child.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const double TELL_SECONDS = 0.1;
-enum { NICENESS = 10, MOST_WORDS = 5, DOWNLOAD_STEPS = 200 };
+enum { DOWNLOAD_STEPS = 200 };
 
 struct Background {
     pid_t child; /* 0 once it has ended */
@@ -32,32 +31,13 @@ struct Background {
     BackgroundTally tally;
 };
 
-/* Returns 0 or an errno. */
-static int spawn(pid_t *child, const char *const words[MOST_WORDS], int output) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    /* A session of its own, so that Ctrl-Z cannot stop it while it holds the write lock. */
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    Arena arena = {0};
-    char *arguments[MOST_WORDS + 1] = {0};
-    for (size_t i = 0; i < MOST_WORDS; i++)
-        arguments[i] = arena_string(&arena, words[i]);
-    const int failure = posix_spawn(child, "/proc/self/exe", &actions, &attributes, arguments, environ);
-    arena_free(&arena);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
-static Background *start(const char *activity, const char *const words[MOST_WORDS], Error *error) {
+/* The child has a session of its own, so Ctrl-Z cannot stop it while it holds the write lock. */
+static Background *start(const char *activity, const char **words, size_t count, Error *error) {
     int ends[2] = {-1, -1};
     pid_t child = 0;
-    const int failure = pipe2(ends, O_CLOEXEC) != 0 ? errno : spawn(&child, words, ends[1]);
+    const int failure = pipe2(ends, O_CLOEXEC) != 0 ? errno
+                                                    : child_start(&child, &(StringList){words, count, 0},
+                                                                  (const int[]){-1, ends[1], ends[1]});
     if (ends[1] >= 0)
         close(ends[1]);
     if (failure) {
@@ -73,17 +53,18 @@ static Background *start(const char *activity, const char *const words[MOST_WORD
 }
 
 Background *background_start(const Store *store, const char *scorer, Error *error) {
-    return start("scoring",
-                 (const char *[MOST_WORDS]){"assay", "background", "--", store_path(store), scorer}, error);
+    const char *words[] = {"background", "--", store_path(store), scorer};
+    return start("scoring", words, COUNT_OF(words), error);
 }
 
 Background *background_download(const char *model, Error *error) {
-    return start("the download", (const char *[MOST_WORDS]){"assay", "download", "--", model}, error);
+    const char *words[] = {"download", "--", model};
+    return start("the download", words, COUNT_OF(words), error);
 }
 
 Background *background_order(const Store *store, const char *word, Error *error) {
-    return start("ordering", (const char *[MOST_WORDS]){"assay", "ordering", "--", store_path(store), word},
-                 error);
+    const char *words[] = {"ordering", "--", store_path(store), word};
+    return start("ordering", words, COUNT_OF(words), error);
 }
 
 const char *background_result(const Background *background) {
@@ -109,27 +90,19 @@ static void take_line(Background *background, const char *line) {
         buffer_add_string(&background->result, line);
     } else {
         buffer_free(&background->message);
-        buffer_add_string(&background->message,
-                          line + (string_starts(line, "assay: ") ? strlen("assay: ") : 0));
+        buffer_add_string(&background->message, child_message(line));
     }
     arena_free(&arena);
-}
-
-/* True if the child succeeded. */
-static bool reap(Background *background) {
-    int status = 0;
-    while (waitpid(background->child, &status, 0) < 0 && errno == EINTR) {
-    }
-    background->child = 0;
-    return status == 0;
 }
 
 bool background_read(Background *background, Error *error) {
     char bytes[4096];
     const ssize_t size = background->child ? read(background->descriptor, bytes, sizeof bytes) : -1;
-    if (size == 0)
-        return reap(background) ||
-               error_set(error, "%s stopped: %s", background->activity, background_problem(background));
+    if (size == 0) {
+        const bool ok = child_wait(background->child);
+        background->child = 0;
+        return ok || error_set(error, "%s stopped: %s", background->activity, background_problem(background));
+    }
     for (ssize_t i = 0; i < size; i++) {
         if (bytes[i] != '\n') {
             buffer_add_byte(&background->unread, bytes[i]);
@@ -180,7 +153,7 @@ static void become_child(void) {
     (void)signal(SIGPIPE, SIG_IGN);
     (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
     /* The screen comes first. */
-    const int niceness = nice(NICENESS);
+    const int niceness = nice(CHILD_NICENESS);
     (void)niceness;
 }
 

@@ -6,13 +6,13 @@
 #include "assay/core/verdict_json.h"
 #include "assay/net/llm_tally.h"
 #include "assay/probes/subject.h"
+#include "child.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static bool transfer(int socket, void *data, size_t size, bool sends) {
@@ -127,8 +127,7 @@ void lane_close(Lane *lane) {
     if (!lane->process)
         return;
     (void)kill(lane->process, SIGKILL);
-    while (waitpid(lane->process, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    child_wait(lane->process);
     close(lane->socket);
     *lane = (Lane){0};
 }

@@ -1,16 +1,15 @@
-/* Starts this program again as a worker, and moves bytes to and from it without blocking. */
+/* Starts a worker, and moves bytes to and from it without blocking. */
 #include "worker_process.h"
 
 #include "assay/base/progress.h"
-#include "assay/base/strings.h"
 #include "assay/net/llm_tally.h"
+#include "child.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -18,56 +17,30 @@
 #include <unistd.h>
 
 enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SIZE = 4096, WORDS_SIZE = 800 };
-enum { NICENESS = 10 };
-
-static char **list_arguments(Arena *arena, const ScorerSpec *spec) {
-    char **arguments = ARENA_NEW(arena, char *, spec->options.count + 9);
-    arguments[0] = arena_string(arena, "assay");
-    arguments[1] = arena_string(arena, "worker");
-    arguments[2] = arena_string(arena, spec->name);
-    for (size_t i = 0; i < spec->options.count; i++)
-        arguments[3 + i] =
-            arena_printf(arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value);
-    size_t count = 3 + spec->options.count;
-    if (llm_is_dry_run())
-        arguments[count++] = arena_string(arena, "--dry-run");
-    if (spec->weights_path)
-        arguments[count++] = arena_printf(arena, "--weights=%s", spec->weights_path);
-    if (spec->scope.passage_count) {
-        arguments[count++] = arena_printf(arena, "--corpus=%s", spec->scope.study);
-        arguments[count++] = arena_printf(arena, "--passages=%lld", (long long)spec->scope.passage_count);
-    }
-    if (spec->threads)
-        arguments[count] = arena_printf(arena, "--threads=%zu", spec->threads);
-    return arguments;
-}
 
 /* Returns 0 or an errno. */
-static int spawn(pid_t *id, const Scorer *scorer, const int far_ends[PIPE_COUNT]) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < PIPE_COUNT; i++)
-        posix_spawn_file_actions_adddup2(&actions, far_ends[i], i);
-    posix_spawn_file_actions_addclosefrom_np(&actions, PIPE_COUNT);
-
-    /* A session of its own has no terminal, so Ctrl-C and Ctrl-Z reach only the parent. */
-    posix_spawnattr_t attributes;
-    sigset_t all, none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-
-    /* This path is the running program even after the file has been replaced by a newer one. */
+static int spawn(pid_t *id, const ScorerSpec *spec, const int far_ends[PIPE_COUNT]) {
     Arena arena = {0};
-    const int failure = posix_spawn(id, "/proc/self/exe", &actions, &attributes,
-                                    list_arguments(&arena, &scorer->spec), environ);
+    StringList words = {0};
+    LIST_PUSH(&arena, &words, "worker");
+    LIST_PUSH(&arena, &words, spec->name);
+    for (size_t i = 0; i < spec->options.count; i++)
+        LIST_PUSH(
+            &arena, &words,
+            arena_printf(&arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value));
+    if (llm_is_dry_run())
+        LIST_PUSH(&arena, &words, "--dry-run");
+    if (spec->weights_path)
+        LIST_PUSH(&arena, &words, arena_printf(&arena, "--weights=%s", spec->weights_path));
+    if (spec->scope.passage_count) {
+        LIST_PUSH(&arena, &words, arena_printf(&arena, "--corpus=%s", spec->scope.study));
+        LIST_PUSH(&arena, &words,
+                  arena_printf(&arena, "--passages=%lld", (long long)spec->scope.passage_count));
+    }
+    if (spec->threads)
+        LIST_PUSH(&arena, &words, arena_printf(&arena, "--threads=%zu", spec->threads));
+    const int failure = child_start(id, &words, far_ends);
     arena_free(&arena);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
 
@@ -103,7 +76,7 @@ bool process_start(Process *process, const Scorer *scorer, Error *error) {
     if (!failure) {
         /* Room for several replies keeps the worker busy while the parent writes to the study. */
         (void)fcntl(process->pipes[PIPE_REPLIES], F_SETPIPE_SZ, PIPE_SIZE);
-        failure = spawn(&process->id, scorer, far_ends);
+        failure = spawn(&process->id, &scorer->spec, far_ends);
     }
     process->request_reader = far_ends[PIPE_REQUESTS];
     close_end(&far_ends[PIPE_REPLIES]);
@@ -115,7 +88,7 @@ bool process_start(Process *process, const Scorer *scorer, Error *error) {
 }
 
 void process_give_way(const Process *process) {
-    (void)setpriority(PRIO_PGRP, (id_t)process->id, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    (void)setpriority(PRIO_PGRP, (id_t)process->id, getpriority(PRIO_PROCESS, 0) + CHILD_NICENESS);
 }
 
 static void send_requests(Process *process) {
@@ -195,17 +168,11 @@ const char *process_last_words(const Process *process, Arena *arena) {
     const char *start = end;
     while (start > log && start[-1] != '\n' && start[-1] != '\r')
         start--;
-    const char *line = arena_copy(arena, start, MIN((size_t)(end - start), WORDS_SIZE));
-    return string_starts(line, "assay: ") ? line + strlen("assay: ") : line;
-}
-
-static void reap(pid_t id) {
-    while (waitpid(id, NULL, 0) < 0 && errno == EINTR) {
-    }
+    return child_message(arena_copy(arena, start, MIN((size_t)(end - start), WORDS_SIZE)));
 }
 
 static void *reap_and_free(void *id) {
-    reap(*(const pid_t *)id);
+    child_wait(*(const pid_t *)id);
     free(id);
     return NULL;
 }
@@ -233,6 +200,6 @@ void process_stop(Process *process, double grace_seconds) {
          clock_seconds() < end && !has_ended(process, &status);)
         clock_sleep(0.001);
     (void)kill(-process->id, SIGKILL);
-    reap(process->id);
+    child_wait(process->id);
     release(process);
 }
