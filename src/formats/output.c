@@ -1,13 +1,12 @@
 /* Writes an export under a temporary name, and renames it when it is whole. */
 #include "assay/formats/output.h"
 
+#include "assay/base/draft.h"
 #include "assay/base/files.h"
-#include "assay/base/hash.h"
 #include "assay/base/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,7 +16,8 @@
 struct Output {
     Arena arena;
     const char *name;
-    const char *temporary, *target; /* both NULL when writing straight to a stream */
+    bool is_draft; /* else it is written straight to a stream */
+    Draft draft;
     int descriptor;
     gzFile gzip; /* on a copy of the descriptor; or NULL */
 };
@@ -37,18 +37,8 @@ static int open_descriptor(Output *output, const char *path) {
     if (exists &&
         (!S_ISREG(status.st_mode) || string_starts(path, "/dev/fd/") || string_equal(path, "/dev/stderr")))
         return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (exists && access(path, W_OK) != 0)
-        return -1;
-    char *resolved = realpath(path, NULL);
-    output->target = arena_string(&output->arena, string_or(resolved, path));
-    free(resolved);
-    output->temporary =
-        arena_printf(&output->arena, "%s/.assay-%s", path_folder(&output->arena, output->target),
-                     uid_text(uid_random()).text);
-    const int descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor >= 0 && exists)
-        (void)fchmod(descriptor, status.st_mode & 0777);
-    return descriptor;
+    output->is_draft = draft_open(&output->arena, path, DRAFT_DOCUMENT, 0666, &output->draft);
+    return output->draft.descriptor;
 }
 
 Output *output_open(const char *path, Error *error) {
@@ -76,14 +66,9 @@ bool output_write(Output *output, Buffer *text, Error *error) {
 bool output_close(Output *output, bool ok, Error *error) {
     if (output->gzip && gzclose(output->gzip) != Z_OK && ok)
         ok = refuse(output, error);
-    if (ok && output->temporary && fsync(output->descriptor) != 0)
-        ok = refuse(output, error);
-    if (output->descriptor >= 0 && close(output->descriptor) != 0 && ok)
-        ok = refuse(output, error);
-    if (ok && output->temporary && rename(output->temporary, output->target) != 0)
-        ok = refuse(output, error);
-    if (!ok && output->temporary)
-        (void)unlink(output->temporary);
+    const bool is_whole = output->is_draft ? draft_close(&output->draft, ok)
+                                           : output->descriptor >= 0 && close(output->descriptor) == 0;
+    ok = ok && (is_whole || refuse(output, error));
     arena_free(&output->arena);
     free(output);
     return ok;

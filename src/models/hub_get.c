@@ -1,4 +1,5 @@
 /* Chooses a model's files, and brings each into the cache under a lock, checked against its sum. */
+#include "assay/base/draft.h"
 #include "assay/base/files.h"
 #include "assay/base/library.h"
 #include "assay/base/strings.h"
@@ -196,17 +197,8 @@ static bool write_ref(const Remote *remote, Error *error) {
     if (string_equal(repository->revision, remote->commit))
         return true;
     const char *path = arena_printf(arena, "%s/refs/%s", repository->folder, repository->revision);
-    const char *draft = arena_printf(arena, "%s/.ref-%d", repository->folder, (int)getpid());
-    if (!folder_create(path_folder(arena, path), error))
-        return false;
-    const int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return refuse_path("write", draft, error);
-    const bool ok = (file_write_all(descriptor, remote->commit, SHA1_DIGITS) && rename(draft, path) == 0) ||
-                    refuse_path("write", path, error);
-    close(descriptor);
-    unlink(draft);
-    return ok;
+    return folder_create(path_folder(arena, path), error) &&
+           (draft_write(path, DRAFT_CACHED, 0666, remote->commit) || refuse_path("write", path, error));
 }
 
 /* The weights come late and the ref last, so that a cut leaves no model that only seems whole, and an

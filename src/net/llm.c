@@ -1,16 +1,14 @@
 /* Answers requests from the cache, and has threads send the rest. */
+#include "assay/base/draft.h"
 #include "assay/base/files.h"
 #include "assay/net/llm_tally.h"
 #include "llm_parts.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 /* After so many failed calls in a row the server is left alone for a while, or a job of many items would
  * wait out the retries of each. */
@@ -65,17 +63,9 @@ static bool cache_read(Arena *arena, const Errand *errand) {
 }
 
 static bool cache_write(Arena *arena, const char *path, const char *body, Error *error) {
-    if (!folder_create(path_folder(arena, path), error))
-        return false;
-    const char *draft = arena_printf(arena, "%s.%s", path, uid_text(uid_random()).text);
-    const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    const bool ok = (file >= 0 && file_write_all(file, body, strlen(body)) && rename(draft, path) == 0) ||
-                    error_set(error, "cannot keep the reply in %s: %s", path, strerror(errno));
-    if (file >= 0)
-        close(file);
-    if (!ok)
-        unlink(draft);
-    return ok;
+    return folder_create(path_folder(arena, path), error) &&
+           (draft_write(path, DRAFT_CACHED, 0600, body) ||
+            error_set(error, "cannot keep the reply in %s: %s", path, strerror(errno)));
 }
 
 /* --- Sending --- */
@@ -126,6 +116,8 @@ static bool await_tick(sem_t *ended) {
 
 static bool send_batch(Batch *batch, Arena *arena, const Progress *progress, Error *error) {
     Llm *llm = batch->llm;
+    if (!llm_check_key(llm, error))
+        return false;
     const size_t wanted = MIN(llm->concurrency, batch->errands.count);
     for (size_t i = 0; i < wanted; i++)
         if (!llm->connections[i] && !(llm->connections[i] = http_open(llm->arena, error)))

@@ -36,6 +36,8 @@ bool llm_read_reply(Arena *arena, const LlmRequest *request, const char *body, L
 /* Settles the outcome by what the request wants of the text. */
 void llm_judge_reply(Arena *arena, const LlmRequest *request, LlmReply *reply);
 
+/* Must pass before llm_send. */
+bool llm_check_key(const Llm *llm, Error *error);
 /* Waits for a free slot and sends, with retries, which it adds to *retries. Gives the body in the arena, or
  * NULL in it if the prompt is too long. Any thread may call it with a connection of its own. */
 bool llm_send(Llm *llm, Http *http, Arena *arena, const LlmRequest *request, const Progress *progress,

@@ -46,6 +46,12 @@ static const char *find_key(const Llm *llm) {
     return llm->key_variable ? getenv(llm->key_variable) : NULL;
 }
 
+bool llm_check_key(const Llm *llm, Error *error) {
+    return !llm->key_variable || !string_empty(find_key(llm)) ||
+           error_set(error, "the variable that key_env names, %s, is not set; put the key in it",
+                     llm->key_variable);
+}
+
 static bool mentions(const HttpResponse *response, const char *words) {
     return strcasestr(string_or(response->body, ""), words) != NULL;
 }
@@ -155,9 +161,6 @@ static bool persist(Llm *llm, Http *http, Arena *arena, const LlmRequest *reques
 
 bool llm_send(Llm *llm, Http *http, Arena *arena, const LlmRequest *request, const Progress *progress,
               const char **body, int *retries, Error *error) {
-    if (llm->key_variable && string_empty(find_key(llm)))
-        return error_set(error, "the variable that key_env names, %s, is not set; put the key in it",
-                         llm->key_variable);
     /* The slot is kept through the waits, or others would hurry in while the server asks for a rest. */
     const int slot = take_slot(llm, arena, progress, error);
     if (slot < 0)

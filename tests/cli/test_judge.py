@@ -200,3 +200,11 @@ def test_wrong_usage_is_explained(assay, endpoint):
     assert "judge:@NAME" in assay.run("score", study, "judge", status=2).stderr
     assert 'did you mean "rank"' in judge(assay, study, "mode=rnak", status=2).stderr
     assert "goes with mode=relevance" in judge(assay, study, "of=graded", status=2).stderr
+
+
+def test_a_missing_key_is_not_counted_as_a_request(assay, endpoint):
+    server = endpoint(key_env="MY_KEY")
+    said = assay.run("score", assay.study([question()]), "judge:@mock", status=1).stderr
+    assert "MY_KEY, is not set" in said
+    assert "sent" not in said
+    assert not server.requests
