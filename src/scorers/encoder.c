@@ -1,36 +1,5 @@
-/* Finds and loads a scorer's model, reads its options, and maps a text's ranges to its tokens. */
+/* Finds and loads a scorer's model, and maps a text's ranges to its tokens. */
 #include "assay/scorers/encoder.h"
-
-#include "assay/base/strings.h"
-
-bool settle_number(const Settling *settling, const char *key, double low, double high, double *number) {
-    if (!options_number(settling->options, key, low, high, number, settling->error))
-        return false;
-    LIST_PUSH(settling->arena, settling->settings,
-              (Option){key, arena_printf(settling->arena, "%.15g", *number)});
-    return true;
-}
-
-bool settle_count(const Settling *settling, const char *key, size_t low, size_t high, size_t *count) {
-    double number = (double)*count;
-    if (!options_number(settling->options, key, (double)low, (double)high, &number, settling->error))
-        return false;
-    *count = (size_t)number;
-    LIST_PUSH(settling->arena, settling->settings,
-              (Option){key, arena_printf(settling->arena, "%zu", *count)});
-    return true;
-}
-
-bool settle_either(const Settling *settling, const char *key, const char *first, const char *second,
-                   bool *is_second) {
-    const char *value = options_get(settling->options, key, *is_second ? second : first);
-    *is_second = string_equal(value, second);
-    if (!*is_second && !string_equal(value, first))
-        return error_usage(settling->error, "the option %s is %s or %s, not \"%s\"", key, first, second,
-                           value);
-    LIST_PUSH(settling->arena, settling->settings, (Option){key, value});
-    return true;
-}
 
 bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder) {
     return settle_either(settling, "precision", "float", "int8", &encoder->is_int8) &&
@@ -94,7 +63,18 @@ TokenList encoder_lay_out_pair(const Encoder *encoder, Arena *arena, const Token
     return tokenizer_lay_out(encoder->model.tokenizer, arena, &a, &b);
 }
 
-bool encoder_soften(float *logits, size_t count, Error *error) {
+bool encoder_regresses(const Encoder *encoder) {
+    return encoder->shape.head == HEAD_SEQUENCE && encoder->shape.output_count == 1;
+}
+
+bool encoder_regress(const Encoder *encoder, Arena *arena, const TokenList *sequence, float *number,
+                     Error *error) {
+    float *states = ARENA_NEW(arena, float, sequence->count * encoder->shape.width); /* [tokens][width] */
+    return transformer_encode(encoder->model.transformer, sequence, 1, 0, states, error) &&
+           transformer_classify(encoder->model.transformer, states, sequence->count, number, error);
+}
+
+void encoder_soften(float *logits, size_t count) {
     float most = logits[0], sum = 0;
     for (size_t i = 1; i < count; i++)
         most = MAX(most, logits[i]);
@@ -104,9 +84,4 @@ bool encoder_soften(float *logits, size_t count, Error *error) {
     }
     for (size_t i = 0; i < count; i++)
         logits[i] /= sum;
-    return isfinite(sum) || error_set(error, ENCODER_NOT_NUMBERS);
-}
-
-Score encoder_score(double value) {
-    return score_of(round(value * 1e4) / 1e4);
 }

@@ -95,8 +95,8 @@ static bool classify_batch(const Entailer *entailer, const TokenList *sequences,
     float *logits = ARENA_NEW(&scratch, float, classes + 1);   /* the last is for a class that it lacks */
     bool ok = transformer_encode(encoder->model.transformer, sequences, count, 0, states, error);
     for (size_t i = 0; ok && i < count; states += sequences[i++].count * width) {
-        ok = transformer_classify(encoder->model.transformer, states, sequences[i].count, logits, error) &&
-             encoder_soften(logits, classes, error);
+        ok = transformer_classify(encoder->model.transformer, states, sequences[i].count, logits, error);
+        encoder_soften(logits, classes);
         chances[i] = (Chances){logits[entailer->entailment_class], logits[entailer->contradiction_class]};
     }
     arena_free(&scratch);
@@ -142,4 +142,11 @@ bool entailer_judge(const Entailer *entailer, Inference *inferences, size_t coun
     }
     arena_free(&arena);
     return ok;
+}
+
+/* A small model often finds no entailment where the premises have nearly every word, and is then mostly
+ * wrong. So what it leaves undecided counts as support as far as the words are covered. */
+double inference_support(const Inference *inference, double coverage) {
+    const double undecided = MAX(0, 1 - inference->entailment - inference->contradiction);
+    return MIN(1, inference->entailment + undecided * coverage);
 }

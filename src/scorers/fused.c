@@ -42,10 +42,8 @@ static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring
     (void)error;
     const State *state = loaded;
     const Analysis *analysis = analysis_make(arena, state->lexicon, item);
-    if (!analysis) {
-        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = "no source"};
-        return true;
-    }
+    if (!analysis)
+        return scoring_decline(scoring, "no source");
     const Features features = fused_features(arena, analysis, item);
     types_weigh(state->types, state->conflict_weight, &features);
     *scoring =
@@ -56,14 +54,16 @@ static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring
     return true;
 }
 
-static const void *prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item,
-                           const Verdict *reference) {
+static bool prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item, const Verdict *reference,
+                    const void **example, Error *error) {
+    (void)error;
     const State *state = loaded;
     const Analysis *analysis = analysis_make(scratch, state->lexicon, item);
-    if (!analysis)
-        return NULL;
-    const Example *example = example_make(arena, scratch, fused_features(arena, analysis, item), reference);
-    return types_example(arena, scratch, example, reference);
+    if (analysis)
+        *example = types_example(
+            arena, scratch, example_make(arena, scratch, fused_features(arena, analysis, item), reference),
+            reference);
+    return true;
 }
 
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,

@@ -5,6 +5,8 @@
 
 /* fused_measures.c */
 size_t fused_width(size_t input_count);
+/* The first row that ends after the range starts. */
+size_t fused_first_row(const Features *features, Range range);
 /* [feature], as TreeSettings takes them. */
 const int8_t *fused_directions(Arena *arena, size_t input_count);
 /* The lexical scorer's rows, each with what the item's inputs say of it. The result lives in `arena`. */

@@ -41,8 +41,7 @@ const int8_t *fused_directions(Arena *arena, size_t input_count) {
     return all;
 }
 
-/* The first row that ends after the range starts. */
-static size_t first_row(const Features *features, Range range) {
+size_t fused_first_row(const Features *features, Range range) {
     size_t low = 0;
     for (size_t high = features->count; low < high;) {
         const size_t middle = (low + high) / 2;
@@ -56,7 +55,7 @@ static size_t first_row(const Features *features, Range range) {
 
 /* Raises the signal of the rows that the range touches to at least the value. */
 static void spread(const Features *features, Range range, double value, float *signal) {
-    for (size_t row = first_row(features, range);
+    for (size_t row = fused_first_row(features, range);
          row < features->count && range_overlaps(features->rows[row].range, range); row++)
         signal[row] = fmaxf(signal[row], (float)CLAMP(value, -1e9, 1e9));
 }

@@ -77,9 +77,8 @@ void types_weigh(const Trees *types, double weight, const Features *features) {
 /* The label by the trees; NULL where there are none, or a rule is sure of the fault. */
 static const char *learnt_label(const Trees *types, const Features *features, Range range) {
     double lead = 0;
-    for (size_t row = 0; types && row < features->count; row++) {
-        if (!range_overlaps(features->rows[row].range, range))
-            continue;
+    for (size_t row = fused_first_row(features, range);
+         types && row < features->count && range_overlaps(features->rows[row].range, range); row++) {
         if (features->rows[row].rule >= RULE_SHORT_FAULT)
             return NULL;
         lead += chance_of_conflict(types, features, row) - 0.5;

@@ -10,7 +10,7 @@ bool reranker_settle(Arena *arena, const char *model, Encoder *reranker, Error *
     model = string_equal(model, "default") ? RERANKER_MODEL : model;
     if (!encoder_settle(&settling, model, reranker))
         return false;
-    return (reranker->shape.head == HEAD_SEQUENCE && reranker->shape.output_count == 1) ||
+    return encoder_regresses(reranker) ||
            error_usage(error, "%s is no reranker: it must give one number for a pair of texts, as %s does",
                        model, RERANKER_MODEL);
 }
@@ -26,12 +26,10 @@ static bool judge(const Encoder *reranker, Arena *arena, const TokenList *query,
     const TokenList first = tokens_slice(query, 0, MIN(query->count, room / 2)),
                     second = tokens_slice(&passage, 0, MIN(passage.count, room - first.count)),
                     pair = tokenizer_lay_out(model->tokenizer, arena, &first, &second);
-    float *states = ARENA_NEW(arena, float, pair.count * reranker->shape.width), logit = 0;
-    if (!transformer_encode(model->transformer, &pair, 1, 0, states, error) ||
-        !transformer_classify(model->transformer, states, pair.count, &logit, error))
-        return false;
+    float logit = 0;
+    const bool ok = encoder_regress(reranker, arena, &pair, &logit, error);
     hit->score = logit;
-    return isfinite(logit) || error_set(error, "the reranker gave no number; its weights may be damaged");
+    return ok;
 }
 
 bool reranker_sort(const Encoder *reranker, const char *query, HitList *hits, Error *error) {

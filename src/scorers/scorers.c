@@ -88,8 +88,11 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
     const ScorerType *type = scorer_type_find(spec->name);
     if (!type)
         return refuse_kind(arena, spec->name, error);
-    *scorer = (Scorer){
-        .type = type, .spec.name = arena_string(arena, spec->name), .task = type->task, .kinds = type->kinds};
+    *scorer = (Scorer){.type = type,
+                       .spec.name = arena_string(arena, spec->name),
+                       .task = type->task,
+                       .kinds = type->kinds,
+                       .is_threaded = type->is_threaded};
     scorer->spec.threads = spec->threads;
     scorer->spec.weights_path = arena_string(arena, spec->weights_path);
     scorer->spec.is_untrained = spec->is_untrained;
@@ -125,6 +128,11 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         return false;
     scorer_identify(arena, scorer);
     return true;
+}
+
+const Searcher *scorer_searcher(const Scorer *scorer) {
+    const bool has_sources = !string_equal(options_get(&scorer->spec.options, "sources", "corpus"), "corpus");
+    return scorer->searcher && (scorer->searcher->passage_count || has_sources) ? scorer->searcher : NULL;
 }
 
 /* By name, "en", "eng" and "en-GB" are one language. */

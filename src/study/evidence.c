@@ -147,6 +147,6 @@ bool evidence_attach(Store *store, Arena *arena, Scorer *scorer, Error *error) {
     if (!scorer->type->searches)
         return true;
     scorer->searcher = evidence_open(store, arena, &spec->options, &spec->scope,
-                                     scorer->type->is_threaded ? spec->threads : 1, error);
+                                     scorer->is_threaded ? spec->threads : 1, error);
     return scorer->searcher != NULL;
 }

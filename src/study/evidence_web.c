@@ -8,7 +8,7 @@
 #include "assay/formats/documents.h"
 #include "assay/net/http.h"
 #include "assay/net/llm_tally.h"
-#include "example_cache.h"
+#include "cache_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -221,7 +221,7 @@ static bool search_or_recall(WebSource *source, Arena *arena, const char *query,
     const char *folder = path_user_folder(arena, USER_CACHE);
     const Uid key = uid_add_string(web_identify(source, (Uid){0}), query);
     const char *path = folder ? arena_printf(arena, "%s/searches/%s", folder, uid_text(key).text) : NULL;
-    const char *kept = path ? example_cache_read(arena, path) : NULL;
+    const char *kept = path ? cache_file_read(arena, path) : NULL;
     HttpResponse response = {.body = kept, .body_size = kept ? strlen(kept) : 0};
     if (!kept && llm_is_dry_run())
         return true;
@@ -234,7 +234,7 @@ static bool search_or_recall(WebSource *source, Arena *arena, const char *query,
         return false;
     /* Without a cache the search is merely sent again. */
     if (!kept && path)
-        (void)example_cache_write(path, response.body, response.body_size + 1, &(Error){0});
+        (void)cache_file_write(path, response.body, response.body_size + 1, &(Error){0});
     return true;
 }
 

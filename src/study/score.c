@@ -176,7 +176,7 @@ static bool wait_for_workers(const Run *run, Error *error) {
 
 /* A threaded scorer's workers share out the processors, so that even one item has them all. */
 static void open_workers(Run *run, const ScoreRequest *request) {
-    const bool is_threaded = run->scorer.type->is_threaded;
+    const bool is_threaded = run->scorer.is_threaded;
     const size_t processors = parallel_processors();
     const size_t usual = is_threaded ? (processors + DEFAULT_THREADS - 1) / DEFAULT_THREADS : processors;
     const size_t jobs = request->jobs ? request->jobs : MIN(usual, (size_t)DEFAULT_JOBS_LIMIT);

@@ -1,11 +1,9 @@
-/* Gathers a scorer's examples, fits the folds side by side, and stores what each says of the items it left
- * out. */
+/* Deals out the folds, fits them side by side, and stores what each says of the items it left out. */
 #include "assay/study/train.h"
 
 #include "assay/base/parallel.h"
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
-#include "assay/core/synthetic.h"
 #include "assay/formats/output.h"
 #include "assay/learn/calibrate.h"
 #include "assay/scorers/inputs.h"
@@ -13,28 +11,10 @@
 #include "assay/study/evidence.h"
 #include "assay/study/score.h"
 #include "assay/tasks/tasks.h"
-#include "example_cache.h"
 #include "score_inputs.h"
+#include "train_examples.h"
 
 enum { USUAL_FOLDS = 5, MOST_FITS_AT_ONCE = 8, VERDICTS_PER_COMMIT = 64 };
-
-typedef struct {
-    Store *store;
-    Arena *arena;
-    const TrainRequest *request;
-    const Progress *progress;
-    TrainSummary *summary;
-    Scorer scorer;
-    const char *ref;
-    Uid run; /* covers all that decides the held-out verdicts */
-    bool cannot_cache;
-
-    /* One entry for each example. The first summary->items are the reference's, and the rest synthetic. */
-    IntList rows;
-    LIST(const void *) examples;
-    LIST(ClusterKeys) keys;
-    size_t *clusters, *folds;
-} Training;
 
 /* One fit: on all but a fold, or, for the fold past the last, on everything. */
 typedef struct {
@@ -44,197 +24,6 @@ typedef struct {
     const cJSON *fitted;
     Error error;
 } Fit;
-
-static const void *prepare(Training *training, void *state, Arena *scratch, const Item *blind,
-                           const Verdict *reference, Uid key) {
-    const Trainer *trainer = training->scorer.type->trainer;
-    const char *path = trainer->cached_size ? example_cache_path(scratch, &training->scorer, key) : NULL;
-    const void *example = path ? example_cache_read(training->arena, path) : NULL;
-    if (example)
-        return example;
-    example = trainer->prepare(state, training->arena, scratch, blind, reference);
-    Error error = {0};
-    if (example && path && !training->cannot_cache &&
-        !example_cache_write(path, example, trainer->cached_size(example), &error)) {
-        training->cannot_cache = true;
-        progress_warn(training->progress, "%s; the examples are not kept for another time", error.message);
-    }
-    return example;
-}
-
-/* The verdicts are the reference's alone. As in reports, one that verifies another's is as good as any. */
-static const Verdict *find_label(const VerdictList *verdicts, VerdictRequest wanted) {
-    const Verdict *label = verdicts_find(verdicts, wanted.task, wanted.rater);
-    for (size_t i = 0; !label && i < verdicts->count; i++)
-        if (verdict_counts(&verdicts->items[i]) && !verdicts->items[i].part)
-            label = &verdicts->items[i];
-    return label;
-}
-
-static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, const char *rater,
-                        Error *error) {
-    const ScorerType *type = training->scorer.type;
-    const VerdictRequest wanted = {.task = training->summary->task, .rater = rater};
-    VerdictList verdicts;
-    Item item;
-    if (!store_get_verdicts(training->store, scratch, row, wanted, &verdicts, error))
-        return false;
-    const Verdict *reference = find_label(&verdicts, wanted);
-    if (!reference)
-        return true;
-    if (!store_get_item(training->store, scratch, row, ITEM_WHOLE, &item, error))
-        return false;
-    if (!string_equal(reference->type, training->scorer.task))
-        return error_set(error, "%s learns from a task of the type %s, which %s is not", type->name,
-                         training->scorer.task, wanted.task);
-    if (!task_validate(reference, &item, error))
-        return error_prefix(error, "the item %s", item.id);
-    Item blind = scorer_blind(scratch, &item);
-    Uid key = uid_add(item.uid, &reference->uid, sizeof(Uid));
-    const char *lack = NULL;
-    if (!score_read_inputs(training->store, scratch, &training->scorer, row, &blind, &lack, &key, error))
-        return false;
-    const void *example = !lack && type->kinds >> item.kind & 1U
-                              ? prepare(training, state, scratch, &blind, reference, key)
-                              : NULL;
-    training->summary->lacking += lack != NULL;
-    training->summary->declined += !example && !lack;
-    if (!example)
-        return true;
-    LIST_PUSH(training->arena, &training->rows, row);
-    LIST_PUSH(training->arena, &training->examples, example);
-    LIST_PUSH(training->arena, &training->keys, item_cluster_keys(&item));
-    training->run = uid_add(uid_add(training->run, &item.uid, sizeof(Uid)), &reference->uid, sizeof(Uid));
-    return true;
-}
-
-/* Without --ref and without gold, the labels are those of the one person who has given any. */
-static bool choose_reference(Training *training, Error *error) {
-    RaterList raters;
-    StringList people = {0};
-    const char *task = training->summary->task;
-    if (!store_list_raters(training->store, training->arena, &raters, error))
-        return false;
-    const StringList all = raters_names(training->arena, &raters, task);
-    if (training->request->selection.ref || strings_contain(&all, RATER_GOLD))
-        return true;
-    for (size_t i = 0; i < raters.count; i++)
-        if (string_equal(raters.items[i].task, task) &&
-            (rater_is_personal(&raters.items[i]) || string_equal(raters.items[i].name, RATER_ADJUDICATED)))
-            LIST_PUSH(training->arena, &people, raters.items[i].name);
-    if (people.count == 0)
-        return error_set(
-            error,
-            "there are no labels to learn from; mark some with `assay open %s --task %s`, or name "
-            "a rater with --ref",
-            store_path(training->store), task);
-    training->ref = people.items[0];
-    return people.count == 1 ||
-           error_set(error, "there is no gold; name the labels to learn from with --ref (%s)",
-                     strings_join(training->arena, &people, ", "));
-}
-
-/* What an input learnt from these items would reach every fold's held-out verdicts. */
-static bool check_unseen(const Training *training, const ScorerInput *input, const IntList *rows,
-                         Error *error) {
-    if (json_get(input->run, "held_out"))
-        return error_set(error,
-                         "the input %s holds held-out verdicts, whose fits saw the labels of the other "
-                         "folds; name a scorer that was trained on other items",
-                         input->name);
-    const Map fitted = fitted_read(training->arena, json_get_string(input->run, FITTED_ON));
-    int64_t seen = 0;
-    for (size_t i = 0; fitted.count && i < rows->count; i++) {
-        ClusterKeys keys;
-        if (!store_get_cluster_keys(training->store, rows->items[i], &keys, error))
-            return false;
-        seen += fitted_holds(&fitted, keys);
-    }
-    return seen == 0 ||
-           error_set(error,
-                     "the input %s was fitted on the sources of %s among these, so no figure would be held "
-                     "out; train it on other items, or leave these out with --where",
-                     input->name, string_counted(training->arena, seen, "item"));
-}
-
-/* Moves the rows that the rater has labelled from `rows` to `labelled`. */
-static bool take_labelled(const Training *training, const char *rater, IntList *rows, IntList *labelled,
-                          Error *error) {
-    const VerdictRequest wanted = {.task = training->summary->task, .rater = rater};
-    Arena scratch = {0};
-    size_t kept = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < rows->count; i++) {
-        VerdictList verdicts;
-        ok = store_get_verdicts(training->store, &scratch, rows->items[i], wanted, &verdicts, error);
-        if (ok && find_label(&verdicts, wanted))
-            LIST_PUSH(training->arena, labelled, rows->items[i]);
-        else
-            rows->items[kept++] = rows->items[i];
-        arena_clear(&scratch);
-    }
-    rows->count = kept;
-    arena_free(&scratch);
-    return ok;
-}
-
-/* Runs the inputs on the labelled rows alone, since they may be slow. */
-static bool ready_inputs(const Training *training, const IntList *labelled, Error *error) {
-    const Scorer *scorer = &training->scorer;
-    for (size_t i = 0; i < scorer->inputs.count; i++)
-        if (!check_unseen(training, &scorer->inputs.items[i], labelled, error))
-            return false;
-    return score_inputs(training->store, scorer, &(ScoreRequest){0}, labelled, training->progress, error);
-}
-
-/* The reference's rows, of which there are *real_count, and then any synthetic ones. */
-static bool choose_rows(const Training *training, IntList *labelled, size_t *real_count, Error *error) {
-    IntList rows;
-    if (!selection_rows(training->store, training->arena, &training->request->selection, &rows, error) ||
-        !take_labelled(training, training->ref, &rows, labelled, error))
-        return false;
-    *real_count = labelled->count;
-    if (training->request->adds_synthetic) {
-        if (!take_labelled(training, RATER_SYNTHETIC, &rows, labelled, error))
-            return false;
-        if (labelled->count == *real_count)
-            return error_set(error,
-                             "no synthetic item is selected besides; make some with `assay build %s corrupt`",
-                             store_path(training->store));
-    }
-    training->summary->unlabelled = rows.count;
-    return true;
-}
-
-static bool gather(Training *training, const ScorerSpec *spec, Error *error) {
-    IntList rows = {0};
-    size_t real_count = 0;
-    if (!choose_reference(training, error))
-        return false;
-    training->summary->ref = training->ref;
-    if (!store_check_rater(training->store, training->ref, error))
-        return error_prefix(error, "the labels to learn from (--ref)");
-    if (!score_configure(training->store, training->arena, spec, training->ref, &training->scorer, error) ||
-        !evidence_attach(training->store, training->arena, &training->scorer, error) ||
-        !choose_rows(training, &rows, &real_count, error) || !ready_inputs(training, &rows, error))
-        return false;
-    training->run = training->scorer.run;
-    void *state = training->scorer.type->load(training->arena, &training->scorer, error);
-    Arena scratch = {0};
-    bool ok = state != NULL;
-    for (size_t i = 0; ok && i < rows.count; i++) {
-        ok = progress_advance(training->progress, "Reading the examples", (int64_t)i, (int64_t)rows.count,
-                              error) &&
-             add_example(training, state, &scratch, rows.items[i],
-                         i < real_count ? training->ref : RATER_SYNTHETIC, error);
-        if (i < real_count)
-            training->summary->items = training->rows.count;
-        arena_clear(&scratch);
-    }
-    training->summary->synthetic = training->rows.count - training->summary->items;
-    arena_free(&scratch);
-    return ok;
-}
 
 /* The folds are dealt without the synthetic items, so that they are the same with and without them. One
  * whose cluster the reference has not labelled is in every fit. */
@@ -438,7 +227,7 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
     *summary = (TrainSummary){
         .rater = string_or(request->rater, arena_printf(arena, "%s" HELD_OUT_SUFFIX, spec.name)),
         .task = string_or(request->task, training.scorer.task)};
-    if (!score_check_rater(store, summary->rater, error) || !gather(&training, &spec, error) ||
+    if (!score_check_rater(store, summary->rater, error) || !training_gather(&training, &spec, error) ||
         !deal_folds(&training, error))
         return false;
     /* Opened first, so that a path that cannot be written is known before the long part. */

@@ -367,3 +367,8 @@ def test_several_workers_search_as_one_does(assay):
     one, many = ([v["trails"] for v in assay.verdicts(name, "graded")] for name in ("s.assay", "many.assay"))
     assert one == many
     assert [trails[0]["passages"][0] for trails in many] == passages
+
+
+def test_naming_an_empty_corpus_gives_nothing_to_search(assay):
+    study = assay.study([question(AUTHOR, "Odo Brell", "Mirela Voskan")])
+    assert "1 declined: no evidence" in assay.run("score", study, "graded", "--option=sources=corpus").stdout

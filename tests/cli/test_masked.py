@@ -170,3 +170,12 @@ def test_an_exact_call_leaves_out_the_fast_modes_projection_and_its_threshold(as
 def test_training_needs_wrong_words(assay, masked):
     rows = [row | {"verdicts": [{"rater": "gold", "task": "spans", "spans": []}]} for row in labelled(4)]
     assert "no wrong words" in assay.run("train", assay.study(rows), masked, status=1).stderr
+
+
+def test_training_says_why_an_example_cannot_be_made(assay, masked):
+    weights = assay.folder / "modernbert/model.safetensors"
+    data = weights.read_bytes()
+    start = 8 + int.from_bytes(data[:8], "little")
+    weights.chmod(0o644)
+    weights.write_bytes(data[:start] + b"\xff" * (len(data) - start))
+    assert "weights are damaged" in assay.run("train", assay.study(labelled(4)), masked, status=1).stderr

@@ -1,10 +1,10 @@
-/* What the scorers that run a model share: finding and loading it, their options, and its tokens. */
+/* What the scorers that run a model share: finding and loading it, and its tokens. */
 #pragma once
 
 #include "assay/models/model.h"
 #include "assay/scorers/scorer.h"
+#include "assay/scorers/settle.h"
 
-#define ENCODER_NOT_NUMBERS "the model gives values that are not numbers; get its weights again"
 #define ENCODER_PRECISION_HELP "precision=float|int8  int8 is quicker, and a little less exact\n"
 
 typedef struct {
@@ -14,24 +14,8 @@ typedef struct {
     LoadedModel model; /* after encoder_load */
 } Encoder;
 
-/* A scorer settles alike in the parent and in each worker. `configure` hands these the scorer's settings and
- * ends with encoder_describe; `load` hands them an empty list and ends with encoder_load. */
-typedef struct {
-    Arena *arena;
-    const Options *options;
-    Options *settings; /* each option that is read is appended, in one spelling */
-    Error *error;
-} Settling;
-
-/* *number holds the default. A value outside low..high is a usage error. */
-bool settle_number(const Settling *settling, const char *key, double low, double high, double *number);
-/* Likewise; a fraction is dropped. */
-bool settle_count(const Settling *settling, const char *key, size_t low, size_t high, size_t *count);
-/* An option with two values. *is_second holds the default. */
-bool settle_either(const Settling *settling, const char *key, const char *first, const char *second,
-                   bool *is_second);
-
-/* Reads the option `precision`, whose default is encoder->is_int8, and finds the model. It is quick. */
+/* Reads the option `precision`, whose default is encoder->is_int8, and finds the model. It is quick.
+ * `configure` goes on with encoder_describe, and `load` with encoder_load. */
 bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder);
 /* Sets the scorer's revision and languages. */
 void encoder_describe(Arena *arena, const Encoder *encoder, Scorer *scorer);
@@ -61,7 +45,11 @@ bool encoder_cover_pair(const Encoder *encoder, Arena *arena, size_t window_toke
 TokenList encoder_lay_out_pair(const Encoder *encoder, Arena *arena, const TokenList *first,
                                Window first_window, const TokenList *second, Window second_window);
 
-/* Turns logits into chances that add up to 1. Fails if they are not numbers. */
-bool encoder_soften(float *logits, size_t count, Error *error);
-/* To four decimals: further digits are noise, and would only swell the study. */
-Score encoder_score(double value);
+/* Whether the model gives one number for a sequence. */
+bool encoder_regresses(const Encoder *encoder);
+/* That number. The states are left in the arena. */
+bool encoder_regress(const Encoder *encoder, Arena *arena, const TokenList *sequence, float *number,
+                     Error *error);
+
+/* Turns logits into chances that add up to 1. */
+void encoder_soften(float *logits, size_t count);

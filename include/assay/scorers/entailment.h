@@ -27,3 +27,5 @@ typedef struct {
 /* Fills in the chances. Nothing is cut: a premise that is too long is read in windows, of which the one that
  * entails most counts; of a hypothesis's windows, the one that is entailed least. */
 bool entailer_judge(const Entailer *entailer, Inference *inferences, size_t count, Error *error);
+/* From 0 to 1, for premises that hold the share `coverage` of the hypothesis's words. */
+double inference_support(const Inference *inference, double coverage);

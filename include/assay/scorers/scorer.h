@@ -36,6 +36,11 @@ typedef struct {
     double seconds;     /* how long the worker took */
 } Scoring;
 
+/* Is true, so that a scorer can end with `return scoring_decline(...)`. */
+bool scoring_decline(Scoring *scoring, const char *reason);
+/* To four decimals: further digits are noise, and would only swell the study. */
+Score score_rounded(double value);
+
 /* The field in which a verdict says why it is worth little: one phrase, the same throughout a run. */
 #define CAVEAT "caveat"
 
@@ -71,6 +76,7 @@ struct Scorer {
     unsigned kinds;            /* its type's, unless `configure` narrows them */
     const char *command;       /* of an `exec` scorer; never stored */
     bool needs_no_weights;     /* without --weights it runs untrained, and not with the shipped ones */
+    bool is_threaded;          /* its type's, unless `configure` finds no use for threads */
     bool is_buffered;          /* it replies only when its input ends */
     StringList languages;      /* that its model is made for; empty for any */
     const Searcher *searcher;  /* if its type searches: set before `load`, and lasts as long as the state */
@@ -82,10 +88,10 @@ struct Scorer {
 typedef struct {
     const char *shipped; /* the asset with the default weights, as `assay train -o` wrote them */
     /* All that fitting needs of one blinded item and the reference's verdict on it, made once and kept in the
-     * arena; NULL if the scorer would decline the item. The scratch arena is cleared after each. `state`
-     * comes from `load`, whose scorer has no `fitted`. */
-    const void *(*prepare)(void *state, Arena *arena, Arena *scratch, const Item *item,
-                           const Verdict *reference);
+     * arena. *example stays NULL if the scorer would decline the item. The scratch arena is cleared after
+     * each. `state` comes from `load`, whose scorer has no `fitted`. */
+    bool (*prepare)(void *state, Arena *arena, Arena *scratch, const Item *item, const Verdict *reference,
+                    const void **example, Error *error);
     /* Fits all that is learnt, calibration and thresholds too, on these examples alone, and returns it as an
      * object that the arena owns; NULL on failure. It runs in a thread beside other fits (base/parallel.h).
      */
@@ -145,6 +151,8 @@ void scorer_identify(Arena *arena, Scorer *scorer);
 Options scorer_run_options(Arena *arena, const cJSON *body);
 /* The body of the scorer's RECORD_RUN: the run's id and all that it hashes. */
 const cJSON *scorer_run_body(Arena *arena, const Scorer *scorer);
+/* The scorer's searcher; NULL if it has neither a corpus nor other sources. */
+const Searcher *scorer_searcher(const Scorer *scorer);
 /* A warning if the item is in a language that the scorer's model is not made for; else NULL. */
 const char *scorer_language_warning(Arena *arena, const Scorer *scorer, const Item *item);
 /* A copy of the item with only what a scorer may see: its id, kind, language and texts. */

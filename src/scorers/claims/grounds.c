@@ -16,15 +16,10 @@ enum { PASSAGES = 5, EVIDENCE_COUNT = 3 };
 /* Evidence with this share of the other words speaks of the same thing. */
 #define SAME_THING 0.6
 
-const Searcher *library_searcher(const Scorer *scorer) {
-    const bool has_sources = !string_equal(options_get(&scorer->spec.options, "sources", "corpus"), "corpus");
-    return scorer->searcher && (scorer->searcher->passage_count || has_sources) ? scorer->searcher : NULL;
-}
-
 const char *library_open(Arena *arena, const Item *item, const Searcher *searcher, Library *library) {
     *library = (Library){arena, item, searcher, premises_read(arena, item->source, item->lang), NULL};
-    if (item->kind == ITEM_QUESTION ? item->candidates.count == 0 : !item->output)
-        return item->kind == ITEM_QUESTION ? "no candidates" : "no output";
+    if (item->kind == ITEM_QUESTION && item->candidates.count == 0)
+        return "no candidates";
     if (library->premises.count)
         library->index = premises_index(arena, &library->premises, item->lang);
     return library->index || searcher ? NULL : "no source, and no corpus";

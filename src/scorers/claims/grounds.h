@@ -13,8 +13,6 @@ typedef struct {
     PremiseIndex *index;
 } Library;
 
-/* The scorer's searcher; NULL if it has neither a corpus nor other sources. */
-const Searcher *library_searcher(const Scorer *scorer);
 /* The reason to decline the item, or NULL. */
 const char *library_open(Arena *arena, const Item *item, const Searcher *searcher, Library *library);
 /* The source, or else the best passages for the text with their titles; "" if none is found. NULL on failure.

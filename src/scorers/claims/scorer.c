@@ -68,6 +68,8 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
         return false;
     scorer->task = checker.gives_spans ? "spans" : "claims";
     scorer->question_task = "rank";
+    /* An LLM is asked about all of an item's facts at once, which keeps the endpoint busy from one worker. */
+    scorer->is_threaded = checker.method != BY_RULES;
     if (checker.method == BY_NLI)
         encoder_describe(arena, &checker.entailer.encoder, scorer);
     if (checker.method != BY_LLM)
@@ -86,14 +88,14 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
         (checker->method != BY_LLM ||
          (prompt_load(arena, split_prompt(checker), &checker->asker.split, error) &&
           prompt_load(arena, ASKING_VERIFY, &checker->asker.verify, error)));
-    checker->searcher = library_searcher(scorer);
+    checker->searcher = scorer_searcher(scorer);
     return ok ? checker : NULL;
 }
 
 /* --- One text --- */
 
 static void label(const Checker *checker, double support, ClaimLabel otherwise, Claim *claim) {
-    claim->support = encoder_score(support);
+    claim->support = score_rounded(support);
     claim->label = claim->support.value >= checker->threshold ? CLAIM_SUPPORTED : otherwise;
 }
 
@@ -111,12 +113,11 @@ static bool verify_by_nli(const Checker *checker, const Library *library, const 
         return false;
     for (size_t i = 0, next = 0; i < claims->count; i++) {
         const Inference said = *findings[i].premise ? inferences[next++] : (Inference){0};
-        const double undecided = MAX(0, 1 - said.entailment - said.contradiction);
         const bool is_conflict =
             entailer_tells_contradiction(&checker->entailer)
                 ? said.contradiction > CONFLICT_CHANCE && findings[i].coverage > CONFLICT_COVERAGE
                 : findings[i].differs;
-        label(checker, MIN(1, said.entailment + undecided * findings[i].coverage),
+        label(checker, inference_support(&said, findings[i].coverage),
               is_conflict ? CLAIM_INTRINSIC : CLAIM_EXTRINSIC, &claims->items[i]);
     }
     return true;
@@ -155,7 +156,7 @@ static void add_words(Arena *arena, const Item *item, const ClaimList *claims, V
     for (size_t i = 0; i < claims->count; i++) {
         const Claim *claim = &claims->items[i];
         const EvidenceList places = claim_places(arena, claim);
-        verdict->score = encoder_score(MAX(verdict->score.value, 1 - claim->support.value));
+        verdict->score = score_rounded(MAX(verdict->score.value, 1 - claim->support.value));
         for (size_t at = segments_find(&words, claim->range.start_char);
              at < words.count && range_overlaps(words.items[at].range, claim->range); at++)
             if (claim->support.value <= verdict->words.items[at].support.value)
@@ -175,7 +176,7 @@ static bool score_output(const Checker *checker, const Library *library, Scoring
     if (checker->gives_spans)
         add_words(library->arena, library->item, &claims, verdict);
     else if (counts.judged)
-        verdict->score = encoder_score((double)counts.of[CLAIM_SUPPORTED] / (double)counts.judged);
+        verdict->score = score_rounded((double)counts.of[CLAIM_SUPPORTED] / (double)counts.judged);
     return true;
 }
 
@@ -197,7 +198,7 @@ static Trail trail_of(const Library *library, const ClaimList *claims) {
     for (size_t i = 0; i < quoted.count; i++)
         LIST_PUSH(arena, &trail.evidence, (TrailEvidence){quoted.items[i], -1});
     trail.reasoning = lines.count ? strings_join(arena, &lines, "\n") : "It states no fact.";
-    trail.score = encoder_score(lines.count ? sum / (double)lines.count : SCORE_WITHOUT_FACTS);
+    trail.score = score_rounded(lines.count ? sum / (double)lines.count : SCORE_WITHOUT_FACTS);
     return trail;
 }
 

@@ -35,7 +35,7 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Support *support = ARENA_NEW(arena, Support, 1);
     if (!settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, support))
         return NULL;
-    support->searcher = library_searcher(scorer);
+    support->searcher = scorer_searcher(scorer);
     return encoder_load(arena, scorer, &support->entailer.encoder, error) ? support : NULL;
 }
 
@@ -62,7 +62,7 @@ static bool judge(const Support *support, const Library *library, const char *te
     *least = 1;
     for (size_t i = 0; i < pieces.count; i++) {
         const Word unit = {.range = pieces.items[i].range,
-                           .support = encoder_score(inferences[i].entailment)};
+                           .support = score_rounded(inferences[i].entailment)};
         LIST_PUSH(arena, units, unit);
         *least = MIN(*least, unit.support.value);
     }
@@ -74,13 +74,13 @@ static bool score_output(const Support *support, const Library *library, Verdict
     if (!judge(support, library, library->item->output, &verdict->words, &least, error))
         return false;
     json_set(verdict->fields, "support", cJSON_CreateNumber(least));
-    verdict->score = encoder_score(1 - least);
+    verdict->score = score_rounded(1 - least);
     verdict->has_spans = true;
     for (size_t i = 0; i < verdict->words.count; i++) {
         const Word *unit = &verdict->words.items[i];
         if (unit->support.value < support->threshold)
             LIST_PUSH(library->arena, &verdict->spans,
-                      (Span){.range = unit->range, .score = encoder_score(1 - unit->support.value)});
+                      (Span){.range = unit->range, .score = score_rounded(1 - unit->support.value)});
     }
     return true;
 }

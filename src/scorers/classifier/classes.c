@@ -24,7 +24,7 @@ static WordList weigh_words(Arena *arena, const TokenClasses *classes, size_t cl
         double least = INFINITY;
         for (size_t j = tokens.start_token; j < tokens.end_token; j++)
             least = fmin(least, row_of(classes, j)[clean_class]);
-        LIST_PUSH(arena, &words, (Word){.range = range, .support = encoder_score(least)});
+        LIST_PUSH(arena, &words, (Word){.range = range, .support = score_rounded(least)});
     }
     return words;
 }
@@ -33,7 +33,7 @@ static WordList weigh_tokens(Arena *arena, const TokenClasses *classes, size_t c
     WordList words = {0};
     for (size_t i = 0; i < classes->tokens.count; i++) {
         const Word word = {.range = classes->tokens.items[i].range,
-                           .support = encoder_score(row_of(classes, i)[clean_class])};
+                           .support = score_rounded(row_of(classes, i)[clean_class])};
         if (!is_empty(word.range))
             LIST_PUSH(arena, &words, word);
     }
@@ -67,12 +67,12 @@ Verdict classes_detect(Arena *arena, const TokenClasses *classes, double thresho
         is_open = chance > threshold;
         if (is_open && continues) {
             last->range.end_char = MAX(last->range.end_char, range.end_char);
-            last->score = encoder_score(MAX(last->score.value, chance));
+            last->score = score_rounded(MAX(last->score.value, chance));
         } else if (is_open) {
-            LIST_PUSH(arena, &spans, (Span){.range = range, .score = encoder_score(chance)});
+            LIST_PUSH(arena, &spans, (Span){.range = range, .score = score_rounded(chance)});
         }
     }
-    return (Verdict){.has_spans = true, .spans = spans, .score = encoder_score(most)};
+    return (Verdict){.has_spans = true, .spans = spans, .score = score_rounded(most)};
 }
 
 typedef struct {
@@ -108,8 +108,8 @@ Verdict classes_tag(Arena *arena, const TokenClasses *classes, const StringList 
         const double mean = sum / (double)(end - start);
         if (string_equal(first.name, OUTSIDE) || is_empty(range) || mean <= threshold)
             continue;
-        LIST_PUSH(arena, &spans, (Span){.range = range, .label = first.name, .score = encoder_score(mean)});
+        LIST_PUSH(arena, &spans, (Span){.range = range, .label = first.name, .score = score_rounded(mean)});
         most = MAX(most, mean);
     }
-    return (Verdict){.has_spans = true, .spans = spans, .score = encoder_score(most)};
+    return (Verdict){.has_spans = true, .spans = spans, .score = score_rounded(most)};
 }

@@ -57,8 +57,7 @@ static bool read_window(const Reader *reader, Arena *arena, const TokenList *pro
         !transformer_predict(model->transformer, states + first_token * shape->width, count, chances, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!encoder_soften(chances + i * shape->output_count, shape->output_count, error))
-            return false;
+        encoder_soften(chances + i * shape->output_count, shape->output_count);
     return true;
 }
 

@@ -133,10 +133,8 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
 static bool classify(const Classifier *classifier, Arena *arena, const Item *item, Scoring *scoring,
                      Error *error) {
     const bool detects = classifier->is_detector;
-    if (!item->output || (detects && string_empty(item->source))) {
-        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = item->output ? "no source" : "no output"};
-        return true;
-    }
+    if (detects && string_empty(item->source))
+        return scoring_decline(scoring, "no source");
     const Prompt prompt = detects ? layout_fill(arena, &classifier->layout, item) : (Prompt){0};
     TokenClasses classes;
     if (!reader_classify(&classifier->reader, arena, detects ? &prompt : NULL, item->output, &classes, error))
@@ -155,12 +153,9 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     size_t at = 0;
     while (at < family->codes.count && !string_equal(family->codes.items[at], code))
         at++;
-    if (at && at == family->codes.count) {
-        const char *reason =
-            *code ? arena_printf(arena, "no model for the language %s", code) : "no language";
-        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = reason};
-        return true;
-    }
+    if (at && at == family->codes.count)
+        return scoring_decline(scoring, *code ? arena_printf(arena, "no model for the language %s", code)
+                                              : "no language");
     if (!family->loaded[at]) {
         const Scorer member = languages_member(family->arena, &family->scorer, code);
         family->loaded[at] = load_one(family->arena, &member, error);

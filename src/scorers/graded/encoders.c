@@ -44,13 +44,9 @@ bool setup_regress(const Setup *setup, const Inquiry *inquiry, double *score, Er
     for (size_t i = 0; i < windows.second.count; i++) {
         const TokenList sequence = encoder_lay_out_pair(encoder, arena, &first, windows.first.items[0],
                                                         &second, windows.second.items[i]);
-        float *states = ARENA_NEW(arena, float, sequence.count * encoder->shape.width); /* [tokens][width] */
         float value = 0;
-        if (!transformer_encode(encoder->model.transformer, &sequence, 1, 0, states, error) ||
-            !transformer_classify(encoder->model.transformer, states, sequence.count, &value, error))
+        if (!encoder_regress(encoder, arena, &sequence, &value, error))
             return false;
-        if (!isfinite(value))
-            return error_set(error, ENCODER_NOT_NUMBERS);
         *score += (setup->gives_logit ? sigmoid(value) : CLAMP(value, 0, 1)) / (double)windows.second.count;
     }
     return true;

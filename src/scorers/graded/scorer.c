@@ -13,7 +13,6 @@ typedef struct {
     const Cues *cues;
     const Searcher *searcher;
     bool can_search;
-    const Error *failure; /* while training: what kept an example from being made */
 } State;
 
 typedef struct {
@@ -28,8 +27,7 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
                      .lexicon = lexicon_load(arena),
                      .cues = cues_load(arena),
                      .searcher = scorer->searcher,
-                     .can_search =
-                         scorer->searcher->passage_count || options_get(&scorer->settings, "sources", NULL)};
+                     .can_search = scorer_searcher(scorer) != NULL};
     const Setup *setup = &state->setup;
     const bool ok =
         setup_load(arena, scorer, &state->setup, error) &&
@@ -63,7 +61,7 @@ static bool examine(const State *state, Arena *arena, const Item *item, const ch
     if (setup->checkpoint && !setup_regress(setup, &inquiry, &value, error))
         return false;
     examined->trail = inquiry.trail;
-    examined->trail.score = encoder_score(value);
+    examined->trail.score = score_rounded(value);
     return true;
 }
 
@@ -121,7 +119,7 @@ static bool score_output(const State *state, Arena *arena, const Item *item, Tra
         mean += trail->score.value / (double)trails->count;
     }
     claims_write(arena, &facts, &scoring->verdict);
-    scoring->verdict.score = encoder_score(mean);
+    scoring->verdict.score = score_rounded(mean);
     return true;
 }
 
@@ -132,31 +130,22 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
                                                                      error))
         return false;
     if (scoring->reason)
-        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = scoring->reason};
-    else
-        trails_write(arena, &scoring->verdict, &trails);
+        return scoring_decline(scoring, scoring->reason);
+    trails_write(arena, &scoring->verdict, &trails);
     return true;
 }
 
-typedef struct {
-    Ranked ranked;
-    const Error *failure; /* for `fit` to report, since `prepare` cannot */
-} Example;
-
-static const void *prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item,
-                           const Verdict *reference) {
-    State *state = loaded;
+static bool prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item, const Verdict *reference,
+                    const void **example, Error *error) {
     const StringList answers = item_candidate_texts(scratch, item);
     Signals *signals = ARENA_NEW(arena, Signals, answers.count + 1);
-    Example *example = ARENA_NEW(arena, Example, 1);
-    example->ranked = (Ranked){signals, verdict_places(arena, reference)};
     const char *reason = NULL;
-    Error error = {0};
-    if (!state->failure && !examine_all(state, scratch, item, item->question, &answers, signals,
-                                        &(TrailList){0}, &reason, &error))
-        state->failure = arena_copy(arena, &error, sizeof error);
-    example->failure = state->failure;
-    return reason && !state->failure ? NULL : example;
+    if (!examine_all(loaded, scratch, item, item->question, &answers, signals, &(TrailList){0}, &reason,
+                     error))
+        return false;
+    if (!reason)
+        *example = arena_copy(arena, &(Ranked){signals, verdict_places(arena, reference)}, sizeof(Ranked));
+    return true;
 }
 
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *examples,
@@ -164,14 +153,8 @@ static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *e
     (void)clusters;
     (void)seed;
     Ranked *questions = ARENA_NEW(arena, Ranked, count);
-    for (size_t i = 0; i < count; i++) {
-        const Example *example = examples[i];
-        if (example->failure) {
-            *error = *example->failure;
-            return NULL;
-        }
-        questions[i] = example->ranked;
-    }
+    for (size_t i = 0; i < count; i++)
+        questions[i] = *(const Ranked *)examples[i];
     cJSON *fitted = json_new_object(arena);
     Grader grader;
     if (!grader_fit(arena, questions, count, SIGNAL_ENTAILMENT, &grader, error))

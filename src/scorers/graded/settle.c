@@ -19,7 +19,7 @@ static bool settle_regressor(const Settling *settling, Setup *setup) {
     if (!encoder_settle(settling, setup->checkpoint, &setup->regressor) ||
         !settle_either(settling, "output", "score", "logit", &setup->gives_logit))
         return false;
-    return (setup->regressor.shape.head == HEAD_SEQUENCE && setup->regressor.shape.output_count == 1) ||
+    return encoder_regresses(&setup->regressor) ||
            error_set(settling->error,
                      "%s does not give one number for a text; name a checkpoint for sequence regression, or "
                      "give a model for inference as --option nli=MODEL",

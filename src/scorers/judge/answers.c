@@ -27,7 +27,7 @@ bool judge_score(const Judge *judge, Arena *arena, const Item *item, Scoring *sc
                                   accepts_score, NULL};
     const size_t count = item->candidates.count;
     if (!count)
-        return judge_decline(scoring, "no candidates");
+        return scoring_decline(scoring, "no candidates");
     LlmRequest *requests = ARENA_NEW(arena, LlmRequest, count);
     LlmReply *replies = ARENA_NEW(arena, LlmReply, count);
     for (size_t i = 0; i < count; i++)
@@ -39,7 +39,7 @@ bool judge_score(const Judge *judge, Arena *arena, const Item *item, Scoring *sc
     StringList reasons = {0};
     for (size_t i = 0; i < count; i++) {
         if (replies[i].outcome != LLM_ANSWERED)
-            return judge_decline(scoring, llm_outcome_reason(replies[i].outcome));
+            return scoring_decline(scoring, llm_outcome_reason(replies[i].outcome));
         (void)read_score(replies[i].json, &scores[i]);
         scores[i] /= TOP_SCORE;
         const char *reason = json_get_string(replies[i].json, "reason");
@@ -117,14 +117,14 @@ static const char *add_legend(Arena *arena, const Lineup *lineup, const char *re
 
 bool judge_rank(const Judge *judge, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
     if (item->candidates.count < 2 || item->candidates.count > LETTERS)
-        return judge_decline(scoring, "a ranking takes 2 to 26 candidates");
+        return scoring_decline(scoring, "a ranking takes 2 to 26 candidates");
     const Lineup lineup = draw_lineup(item, judge->seed);
     const LlmRequest request = write_ranking_request(judge, arena, item, &lineup);
     LlmReply reply;
     if (!llm_ask(judge->llm, arena, &request, NULL, &reply, error))
         return false;
     if (reply.outcome != LLM_ANSWERED)
-        return judge_decline(scoring, llm_outcome_reason(reply.outcome));
+        return scoring_decline(scoring, llm_outcome_reason(reply.outcome));
     int ranks[LETTERS] = {0};
     (void)read_ranks(&lineup, reply.json, ranks);
     cJSON *fields =

@@ -27,8 +27,6 @@ typedef struct {
 /* Fills the mode's prompt with the item's question and source, and with one more value. */
 LlmRequest judge_request(const Judge *judge, Arena *arena, Mode mode, const Item *item, Option value,
                          const Wanted *wanted);
-/* Declines the item, and is true. */
-bool judge_decline(Scoring *scoring, const char *reason);
 /* Makes the scoring ready, and gives its verdict's fields. The reason may be NULL. */
 cJSON *judge_answer(Arena *arena, Scoring *scoring, const char *reason);
 

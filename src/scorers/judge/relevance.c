@@ -41,7 +41,7 @@ bool judge_relevance(const Judge *judge, Arena *arena, const Item *item, Scoring
                                   "\"relevant, partial or irrelevant\"", accepts_label, NULL};
     const TrailList trails = item->inputs.count ? trails_read(arena, &item->inputs.items[0]) : (TrailList){0};
     if (!trails.count)
-        return judge_decline(scoring, "no trail of evidence");
+        return scoring_decline(scoring, "no trail of evidence");
     const StringList passages = list_passages(arena, &trails);
     const char *label = "irrelevant", *reason = "Nothing was retrieved.";
     if (passages.count) {
@@ -51,7 +51,7 @@ bool judge_relevance(const Judge *judge, Arena *arena, const Item *item, Scoring
         if (!llm_ask(judge->llm, arena, &request, NULL, &reply, error))
             return false;
         if (reply.outcome != LLM_ANSWERED)
-            return judge_decline(scoring, llm_outcome_reason(reply.outcome));
+            return scoring_decline(scoring, llm_outcome_reason(reply.outcome));
         label = read_label(reply.json);
         reason = json_get_string(reply.json, "reason");
     }

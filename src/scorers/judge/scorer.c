@@ -40,11 +40,6 @@ LlmRequest judge_request(const Judge *judge, Arena *arena, Mode mode, const Item
         .sample = (int)judge->seed};
 }
 
-bool judge_decline(Scoring *scoring, const char *reason) {
-    *scoring = (Scoring){.state = SCORING_DECLINED, .reason = reason};
-    return true;
-}
-
 cJSON *judge_answer(Arena *arena, Scoring *scoring, const char *reason) {
     *scoring = (Scoring){.state = SCORING_READY, .verdict.fields = json_new_object(arena)};
     if (!string_empty(reason))
@@ -130,7 +125,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     const Judge *judge = state;
     const Mode mode = item->kind == ITEM_OUTPUT ? MODE_SPANS : judge->question_mode;
     if (modes[mode].kind != item->kind || !judge->prompts[mode].name)
-        return judge_decline(scoring, arena_printf(arena, "the kind is %s", item_kind_name(item->kind)));
+        return scoring_decline(scoring, arena_printf(arena, "the kind is %s", item_kind_name(item->kind)));
     return modes[mode].judge(judge, arena, item, scoring, error);
 }
 

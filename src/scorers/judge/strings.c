@@ -49,14 +49,14 @@ bool judge_spans(const Judge *judge, Arena *arena, const Item *item, Scoring *sc
     static const Wanted wanted = {KEY, SCHEMA, "[{\"text\": \"...\", \"label\": \"...\"}, ...]", accepts_list,
                                   NULL};
     if (string_empty(item->output))
-        return judge_decline(scoring, "no output");
+        return scoring_decline(scoring, "no output");
     const LlmRequest request =
         judge_request(judge, arena, MODE_SPANS, item, (Option){"output", item->output}, &wanted);
     LlmReply reply;
     if (!llm_ask(judge->llm, arena, &request, NULL, &reply, error))
         return false;
     if (reply.outcome != LLM_ANSWERED)
-        return judge_decline(scoring, llm_outcome_reason(reply.outcome));
+        return scoring_decline(scoring, llm_outcome_reason(reply.outcome));
     cJSON *answer = json_new_object(arena);
     json_set(answer, "spans", list_quotes(find_list(reply.text, reply.json)));
     (void)quotes_place(arena, item, answer);

@@ -31,21 +31,22 @@ static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring
     (void)error;
     const State *state = loaded;
     const Analysis *analysis = analysis_make(arena, state->lexicon, item);
-    if (!analysis) {
-        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = "no source"};
-        return true;
-    }
+    if (!analysis)
+        return scoring_decline(scoring, "no source");
     const Features features = features_make(arena, analysis);
     *scoring =
         (Scoring){.state = SCORING_READY, .verdict = lexical_verdict(analysis, &features, &state->model)};
     return true;
 }
 
-static const void *prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item,
-                           const Verdict *reference) {
+static bool prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item, const Verdict *reference,
+                    const void **example, Error *error) {
+    (void)error;
     const State *state = loaded;
     const Analysis *analysis = analysis_make(scratch, state->lexicon, item);
-    return analysis ? example_make(arena, scratch, features_make(arena, analysis), reference) : NULL;
+    if (analysis)
+        *example = example_make(arena, scratch, features_make(arena, analysis), reference);
+    return true;
 }
 
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,

@@ -10,10 +10,6 @@ typedef struct {
     double limit;  /* a row with a greater risk is flagged */
 } Judging;
 
-static Score rounded(double value) {
-    return score_of(round(value * 1e4) / 1e4);
-}
-
 /* A word without a row shares the fate of the lesser of the rows around it in its sentence. */
 static double risk_of_word(const Judging *judging, size_t word, size_t next) {
     const Row *rows = judging->features.rows;
@@ -42,12 +38,12 @@ static EvidenceList evidence_of_word(const Analysis *analysis, size_t word) {
                              ? link->fault.first
                              : NULL;
     if (rival)
-        list.items[list.count++] =
-            (Evidence){rival->segment.range, rounded(MAX(link->places.value[0], 0.7 * link->fault.strength))};
+        list.items[list.count++] = (Evidence){
+            rival->segment.range, score_rounded(MAX(link->places.value[0], 0.7 * link->fault.strength))};
     for (size_t i = 0; i < link->places.count && list.count < SHORTLIST; i++) {
         const Token *place = &analysis->source.tokens.items[link->places.index[i]];
         if (place != rival)
-            list.items[list.count++] = (Evidence){place->segment.range, rounded(link->places.value[i])};
+            list.items[list.count++] = (Evidence){place->segment.range, score_rounded(link->places.value[i])};
     }
     return list;
 }
@@ -59,7 +55,7 @@ static WordList judge_words(const Judging *judging) {
     for (size_t word = 0, next = 0; word < count; word++) {
         next += next < judging->features.count && judging->features.rows[next].token < word;
         words.items[word] = (Word){.range = analysis->output.tokens.items[word].segment.range,
-                                   .support = rounded(1 - risk_of_word(judging, word, next)),
+                                   .support = score_rounded(1 - risk_of_word(judging, word, next)),
                                    .evidence = evidence_of_word(analysis, word)};
     }
     return words;
@@ -130,7 +126,7 @@ static SpanList find_spans(const Judging *judging) {
             continue;
         Span span = {.range = {tokens[words.first].segment.range.start_char,
                                tokens[words.end - 1].segment.range.end_char},
-                     .score = rounded(risk)};
+                     .score = score_rounded(risk)};
         reasons_explain(analysis, words, &span);
         LIST_PUSH(analysis->arena, &spans, span);
     }
@@ -153,5 +149,5 @@ Verdict lexical_verdict(const Analysis *analysis, const Features *features, cons
     return (Verdict){.has_spans = true,
                      .spans = find_spans(&judging),
                      .words = judge_words(&judging),
-                     .score = rounded(faulty)};
+                     .score = score_rounded(faulty)};
 }

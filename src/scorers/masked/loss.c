@@ -1,4 +1,5 @@
 /* The hinge loss of masked retrieval (Yamada and Arase 2026), and its gradient. */
+#include "assay/learn/vector.h"
 #include "projection.h"
 
 #include <math.h>

@@ -17,10 +17,6 @@ typedef struct {
     float *weights; /* [1 + PROJECTION_RANK][width]: the scales, then the directions */
 } Projection;
 
-float vector_dot(const float *a, const float *b, size_t count);
-/* Scales the vector to length 1, unless it is zero, and returns the length that it had. */
-float vector_normalize(float *vector, size_t count);
-
 Projection projection_new(Arena *arena, size_t width);
 /* state [width] gives centred [width] and projected [width + PROJECTION_RANK]. */
 void projection_map(const Projection *projection, const float *state, bool is_mask, float *centred,

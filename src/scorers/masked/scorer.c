@@ -69,15 +69,13 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     return ok ? masked : NULL;
 }
 
-/* Sets *refusal where there is nothing to compare. */
-static bool read_item(Arena *arena, const Masked *masked, const Item *item, Pair *pair, const char **refusal,
+static bool read_item(Arena *arena, const Masked *masked, const Item *item, Pair *pair, bool *has_source,
                       Error *error) {
-    *refusal = !item->output ? "no output" : string_empty(item->source) ? "no source" : NULL;
-    if (*refusal)
+    if (string_empty(item->source))
         return true;
     if (!pair_read(arena, masked, item, pair, error))
         return false;
-    *refusal = pair->input.tokens.count && pair->input.words.count ? NULL : "no source";
+    *has_source = pair->input.tokens.count && pair->input.words.count;
     return true;
 }
 
@@ -89,20 +87,21 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
         masked.threshold = masked.exact_threshold;
     }
     Pair pair;
-    if (!read_item(arena, &masked, item, &pair, &scoring->reason, error))
+    bool has_source = false;
+    if (!read_item(arena, &masked, item, &pair, &has_source, error))
         return false;
-    scoring->state = scoring->reason ? SCORING_DECLINED : SCORING_READY;
-    return scoring->reason || masked_judge(arena, &pair, &scoring->verdict, error);
+    if (!has_source)
+        return scoring_decline(scoring, "no source");
+    scoring->state = SCORING_READY;
+    return masked_judge(arena, &pair, &scoring->verdict, error);
 }
 
-static const void *prepare(void *state, Arena *arena, Arena *scratch, const Item *item,
-                           const Verdict *reference) {
+static bool prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item, const Verdict *reference,
+                    const void **example, Error *error) {
     Pair pair;
-    Error error;
-    const char *refusal = NULL;
-    return read_item(scratch, state, item, &pair, &refusal, &error) && !refusal
-               ? masked_example(arena, scratch, &pair, reference, &error)
-               : NULL;
+    bool has_source = false;
+    return read_item(scratch, loaded, item, &pair, &has_source, error) &&
+           (!has_source || (*example = masked_example(arena, scratch, &pair, reference, error)) != NULL);
 }
 
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,

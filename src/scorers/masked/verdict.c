@@ -1,4 +1,5 @@
 /* Finds each mask's nearest input tokens, and turns them into words and spans. */
+#include "assay/learn/vector.h"
 #include "masked.h"
 
 #include <string.h>
@@ -118,17 +119,17 @@ static bool read_word(Arena *arena, const Judging *judging, Range range, Word *w
             best = &judging->nearest[i];
     if (!best)
         return false;
-    *word = (Word){.range = range, .support = encoder_score((double)best->cosines[0])};
+    *word = (Word){.range = range, .support = score_rounded((double)best->cosines[0])};
     for (size_t i = 0; i < best->count; i++)
         if (best->ranges[i].start_char < best->ranges[i].end_char)
             LIST_PUSH(arena, &word->evidence,
                       (Evidence){trim_to_word(&judging->pair->input.words, best->ranges[i]),
-                                 encoder_score((double)best->cosines[i])});
+                                 score_rounded((double)best->cosines[i])});
     return true;
 }
 
 static Score greater_doubt(Score doubt, const Word *word) {
-    return encoder_score(MAX(doubt.value, CLAMP(1 - word->support.value, 0, 1)));
+    return score_rounded(MAX(doubt.value, CLAMP(1 - word->support.value, 0, 1)));
 }
 
 bool masked_judge(Arena *arena, const Pair *pair, Verdict *verdict, Error *error) {

@@ -64,26 +64,19 @@ static Grounds find_grounds(const Nli *nli, Arena *arena, const PremiseList *pre
     for (size_t i = 0; i < best.count; i++)
         LIST_PUSH(
             arena, &grounds.evidence,
-            (Evidence){premises->items[best.items[i].premise].range, encoder_score(best.items[i].share)});
+            (Evidence){premises->items[best.items[i].premise].range, score_rounded(best.items[i].share)});
     return grounds;
 }
 
-/* A small model often finds no entailment where the premises have nearly every word, and is then mostly
- * wrong. So what it leaves undecided counts as support as far as the words are covered. */
-static double support_of(const Inference *inference, const Grounds *grounds) {
-    const double undecided = MAX(0, 1 - inference->entailment - inference->contradiction);
-    return MIN(1, inference->entailment + undecided * grounds->coverage);
-}
-
 static void set_number(cJSON *object, const char *key, double value) {
-    json_set(object, key, cJSON_CreateNumber(encoder_score(value).value));
+    json_set(object, key, cJSON_CreateNumber(score_rounded(value).value));
 }
 
 static void add_finding(const Nli *nli, Arena *arena, const Statement *statement, const Inference *inference,
                         const Grounds *grounds, Verdict *verdict) {
     const bool is_typed = entailer_tells_contradiction(&nli->entailer);
-    const Score support = encoder_score(support_of(inference, grounds)),
-                doubt = encoder_score(1 - support.value);
+    const Score support = score_rounded(inference_support(inference, grounds->coverage)),
+                doubt = score_rounded(1 - support.value);
     cJSON *detail = json_new_object(arena);
     set_number(detail, "entailment", inference->entailment);
     if (is_typed)
@@ -113,10 +106,8 @@ static void add_finding(const Nli *nli, Arena *arena, const Statement *statement
 static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
     const Nli *nli = state;
     const PremiseList premises = premises_read(arena, item->source, item->lang);
-    if (!item->output || !premises.count) {
-        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = item->output ? "no source" : "no output"};
-        return true;
-    }
+    if (!premises.count)
+        return scoring_decline(scoring, "no source");
     const SegmentList words = text_words(arena, item->output, item->lang);
     const StatementList statements = statements_read(arena, lexicon_covers(item->lang) ? nli->lexicon : NULL,
                                                      item->output, item->lang, &words, nli->by_clause);

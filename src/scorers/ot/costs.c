@@ -1,7 +1,6 @@
 /* Gives each word a vector from the encoder, and measures how far the output's are from the input's. */
+#include "assay/learn/vector.h"
 #include "ot.h"
-
-enum { LANES = 16 };
 
 bool side_read(const Encoder *encoder, Arena *arena, const char *text, const char *lang, Side *side,
                Error *error) {
@@ -50,20 +49,6 @@ static void pool_words(const Part *part, const float *states, size_t width, floa
     }
 }
 
-/* Separate sums, so that the compiler may work on several at once. */
-static float dot(const float *a, const float *b, size_t width) {
-    float sums[LANES] = {0}, sum = 0;
-    size_t at = 0;
-    for (; at + LANES <= width; at += LANES)
-        for (size_t k = 0; k < LANES; k++)
-            sums[k] += a[at + k] * b[at + k];
-    for (; at < width; at++)
-        sum += a[at] * b[at];
-    for (size_t k = 0; k < LANES; k++)
-        sum += sums[k];
-    return sum;
-}
-
 /* An encoder's states share a large common direction, which would make all words look alike. */
 static void centre_and_normalise(Arena *arena, float *vectors, size_t count, size_t width) {
     double *mean = ARENA_NEW(arena, double, width);
@@ -73,9 +58,7 @@ static void centre_and_normalise(Arena *arena, float *vectors, size_t count, siz
     for (size_t i = 0; i < count; i++, vectors += width) {
         for (size_t k = 0; k < width; k++)
             vectors[k] -= (float)mean[k];
-        const float length = MAX(sqrtf(dot(vectors, vectors, width)), 1e-12F);
-        for (size_t k = 0; k < width; k++)
-            vectors[k] /= length;
+        vector_normalize(vectors, width);
     }
 }
 
@@ -94,7 +77,7 @@ static bool measure_pass(const Encoder *encoder, Arena *arena, size_t layer, con
     for (size_t i = 0; i < output->word_count; i++)
         for (size_t j = 0; j < input->word_count; j++)
             costs->cells[i * costs->columns + input->first_word + j] =
-                1 - dot(ours + i * width, theirs + j * width, width);
+                1 - vector_dot(ours + i * width, theirs + j * width, width);
     return true;
 }
 
@@ -103,7 +86,7 @@ static bool scale(const Matrix *costs, Error *error) {
     double least = INFINITY, most = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(costs->cells[i]))
-            return error_set(error, ENCODER_NOT_NUMBERS);
+            return error_set(error, "the model gives values that are not numbers; get its weights again");
         least = MIN(least, costs->cells[i]);
         most = MAX(most, costs->cells[i]);
     }

@@ -67,7 +67,7 @@ static EvidenceList find_evidence(Arena *arena, const Side *input, int32_t sourc
         const Range range = input->words.items[best[i]].range;
         LIST_PUSH(arena, &evidence,
                   (Evidence){{range.start_char - source_char, range.end_char - source_char},
-                             encoder_score(masses[best[i]] / unit)});
+                             score_rounded(masses[best[i]] / unit)});
     }
     return evidence;
 }
@@ -89,7 +89,7 @@ static bool align_window(const Aligner *aligner, Arena *arena, const Side *input
     /* How much mass moves at all depends on the texts' lengths, so each word is set against the best. */
     for (size_t i = 0; ok && i < plan.rows; i++) {
         const Word word = {.range = output->words.items[words->count].range,
-                           .support = encoder_score(sent[i] / most),
+                           .support = score_rounded(sent[i] / most),
                            .evidence =
                                find_evidence(arena, input, source_char, plan.cells + i * plan.columns, most)};
         LIST_PUSH(arena, words, word);
@@ -115,7 +115,7 @@ static Verdict find_spans(Arena *arena, const Item *item, WordList words, double
             continue;
         const Span span = {
             .range = {words.items[first].range.start_char, words.items[end - 1].range.end_char},
-            .score = encoder_score(1 - least)};
+            .score = score_rounded(1 - least)};
         const size_t next = segments_find(&content, span.range.start_char);
         if (next < content.count && range_overlaps(content.items[next].range, span.range)) {
             LIST_PUSH(arena, &verdict.spans, span);
@@ -133,13 +133,10 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     if (!side_read(&aligner->encoder, arena,
                    arena_printf(arena, "%s%s", opening, string_or(item->source, "")), item->lang, &input,
                    error) ||
-        !side_read(&aligner->encoder, arena, string_or(item->output, ""), item->lang, &output, error))
+        !side_read(&aligner->encoder, arena, item->output, item->lang, &output, error))
         return false;
-    if (!item->output || !input.words.count ||
-        input.words.items[input.words.count - 1].range.start_char < source_char) {
-        *scoring = (Scoring){.state = SCORING_DECLINED, .reason = item->output ? "no source" : "no output"};
-        return true;
-    }
+    if (!input.words.count || input.words.items[input.words.count - 1].range.start_char < source_char)
+        return scoring_decline(scoring, "no source");
     PairWindows windows;
     if (!encoder_cover_pair(&aligner->encoder, arena, aligner->window_token, input.tokens.count,
                             output.tokens.count, &windows, error))
