@@ -5,7 +5,7 @@
 #include "assay/core/synthetic.h"
 #include "derived.h"
 
-enum { OUTPUTS_PER_STEP = 256 };
+enum { OUTPUTS_PER_STEP = 256, FRUITLESS_OUTPUTS = 50 };
 
 const char *const fault_names[FAULT_COUNT] = {"number", "date", "name", "negation", "clause"};
 
@@ -195,6 +195,14 @@ static bool corrupt_all(Corrupting *corrupting, Error *error) {
     Arena arena = {0};
     bool ok = true;
     for (size_t next = 0, count = 0; ok && next < total && !has_enough(corrupting); next += count) {
+        /* Whoever asks for a few copies does not expect to pay for a request on every output. */
+        if (corrupting->llm && corrupting->count > 0 && next >= FRUITLESS_OUTPUTS &&
+            corrupting->total + corrupting->unsent == 0) {
+            ok = error_set(
+                error, "%s planned no usable edit for %zu outputs; try another model, or leave --model out",
+                corrupting->maker, next);
+            break;
+        }
         const Original *originals = corrupting->originals.items + next;
         count = MIN(step, total - next);
         if (corrupting->count > 0)

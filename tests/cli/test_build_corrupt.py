@@ -185,3 +185,10 @@ def test_training_learns_from_them_and_judges_only_the_real(assay):
     assert "24 items in 24 clusters" in said and re.search(r"not judged: 12 synthetic", said)
     assert (assay.folder / "a").read_text() != (assay.folder / "b").read_text()
     assert assay.run("list", "s.assay", "--count", "--where", "rater:w set:synthetic").stdout.strip() == "0"
+
+
+def test_a_model_that_plans_nothing_is_not_asked_about_every_output(assay, serve):
+    server = serve(chatting(lambda text: "Gladly!"))
+    add_endpoint(assay, server.url)
+    result = build(assay, invent(80), "--model=@mock", "--option=count=20", status=1)
+    assert "planned no usable edit" in result.stderr and 50 <= len(server.requests) <= 70
