@@ -117,8 +117,8 @@ static bool find_disputes(Queue *queue, const Progress *progress, Error *error) 
     if (!queue->disputes.count)
         return error_set(error, "%s agree on the %s that they all judged", names, compared);
     if ((size_t)queue->compared < rows.count)
-        progress_warn(progress, "only %s of %zu had spans from all of %s; `assay score` stores a scorer's",
-                      compared, rows.count, names);
+        progress_warn(progress, "only %s of %s had spans from all of %s; `assay score` stores a scorer's",
+                      compared, string_count(queue->arena, (int64_t)rows.count), names);
     LIST_SORT(&queue->disputes, compare_disputes);
     return true;
 }

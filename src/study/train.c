@@ -220,10 +220,13 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
                          .ref = string_or(request->selection.ref, RATER_GOLD)};
     ScorerSpec spec = request->scorer;
     spec.is_untrained = spec.has_study = true;
+    /* Before it is set up, which may ask for a model to be downloaded. */
+    const ScorerType *type = scorer_type_find(spec.name);
+    if (type && !type->trainer)
+        return error_usage(error, "the scorer %s has nothing to train; `fused` can learn from its verdicts",
+                           type->name);
     if (!evidence_configure_scorer(store, arena, &spec, &training.scorer, error))
         return false;
-    if (!training.scorer.type->trainer)
-        return error_usage(error, "the scorer %s has nothing to train", training.scorer.type->name);
     *summary = (TrainSummary){
         .rater = string_or(request->rater, arena_printf(arena, "%s" HELD_OUT_SUFFIX, spec.name)),
         .task = string_or(request->task, training.scorer.task)};

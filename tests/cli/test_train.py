@@ -112,3 +112,8 @@ def test_unfit_weights_get_a_clear_error(assay, change, words):
     path = assay.folder / "w.json"
     path.write_text(change(path.read_text()))
     assert words in assay.run("score", study, "lexical", "--weights", "w.json", status=1).stderr
+
+
+def test_a_scorer_with_nothing_to_train_asks_for_no_model(assay):
+    study = assay.study([{"source": "A mill.", "output": "A weir."}])
+    assert "nothing to train" in assay.run("train", study, "nli", status=2).stderr
