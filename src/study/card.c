@@ -5,6 +5,8 @@
 #include "assay/text/display.h"
 #include "card_parts.h"
 
+#include <string.h>
+
 /* Sentences that share less than this are not variants of one another, and nothing is picked out. */
 static const double LEAST_SHARED = 0.5;
 /* Among more sentences than this the shares are slivers, so the likeliest gets the whole bar. */
@@ -14,8 +16,10 @@ enum { FEW_OPTIONS = 6, LETTER_COUNT = 26 };
 typedef struct {
     const char *name, *reply;
     const double *numbers, *shares; /* for each option, or NULL */
+    const Verdict *verdict;
     bool are_likelihoods;
     int32_t choice;
+    size_t repeats; /* above 0 where it stands for several answers, and its numbers count their choices */
 } Answer;
 typedef LIST(Answer) Answers;
 
@@ -89,7 +93,7 @@ static const Item *without_rivals(Arena *arena, const Item *item) {
 
 static Answer read_answer(Arena *arena, const Item *item, const Verdict *verdict) {
     const StringList options = item_candidate_texts(arena, item);
-    Answer answer = {verdict->rater, json_get_string(verdict->fields, PROBE_REPLY),
+    Answer answer = {verdict->rater, json_get_string(verdict->fields, PROBE_REPLY), .verdict = verdict,
                      .choice = PROBE_NO_CHOICE};
     if (options.count == 0)
         return answer;
@@ -204,14 +208,16 @@ static void add_option(Drafting *draft, size_t index, const Answers *answers, co
         if (answer->numbers) {
             bar.share = answer->shares[index];
             bar.figure =
-                arena_printf(arena, answer->are_likelihoods ? "%.5g" : "%.3f", answer->numbers[index]);
+                answer->repeats
+                    ? arena_printf(arena, "%.0f of %zu", answer->numbers[index], answer->repeats)
+                    : arena_printf(arena, answer->are_likelihoods ? "%.5g" : "%.3f", answer->numbers[index]);
         }
         if (answer->numbers || is_chosen)
             card_add(draft, bar);
     }
 }
 
-/* A reply is left out where it only repeats the option that it is shown under. */
+/* A reply is left out where it only repeats the option that it is shown under, or its letter. */
 static void add_reply(Drafting *draft, const Answer *answer) {
     const CandidateList *options = &draft->item->candidates;
     const bool fits_none = answer->choice == PROBE_NO_CHOICE && !answer->numbers && options->count;
@@ -219,7 +225,10 @@ static void add_reply(Drafting *draft, const Answer *answer) {
         answer->reply && answer->choice != PROBE_NO_CHOICE &&
         text_differing_words(draft->arena, answer->reply, options->items[answer->choice].text, NULL).shared ==
             1;
-    if (repeats_option || (!answer->reply && !fits_none))
+    const bool is_letter = answer->reply && answer->choice != PROBE_NO_CHOICE &&
+                           answer->reply[0] == 'A' + answer->choice &&
+                           !answer->reply[1 + strspn(answer->reply + 1, ".) \n")];
+    if (repeats_option || is_letter || (!answer->reply && !fits_none))
         return;
     card_add_heading(draft, arena_printf(draft->arena, "%s's reply", answer->name));
     if (!string_empty(answer->reply))
@@ -236,6 +245,29 @@ static int compare_verdicts(const void *a, const void *b) {
     const char *const parts[] = {string_or(first->part, ""), string_or(second->part, "")};
     const int own_order = string_starts(parts[1], "own") - string_starts(parts[0], "own");
     return task_order ? task_order : own_order ? own_order : string_compare(&parts[0], &parts[1]);
+}
+
+/* A model that was asked several times gets one bar under each option. */
+static Answers pool_repeats(Arena *arena, const Answers *answers, size_t option_count) {
+    Answers pooled = {0};
+    for (size_t i = 0, end = 0; i < answers->count; i = end) {
+        const Answer *first = &answers->items[i];
+        double *counts = ARENA_NEW(arena, double, option_count),
+               *shares = ARENA_NEW(arena, double, option_count);
+        for (; end < answers->count &&
+               string_equal(answers->items[end].verdict->rater, first->verdict->rater) &&
+               string_equal(answers->items[end].verdict->task, first->verdict->task);
+             end++)
+            if (answers->items[end].choice != PROBE_NO_CHOICE)
+                counts[answers->items[end].choice]++;
+        for (size_t j = 0; j < option_count; j++)
+            shares[j] = counts[j] / (double)(end - i);
+        LIST_PUSH(arena, &pooled,
+                  end - i == 1 ? *first
+                               : (Answer){first->verdict->rater, .numbers = counts, .shares = shares,
+                                          .choice = PROBE_NO_CHOICE, .repeats = end - i});
+    }
+    return pooled;
 }
 
 static void add_references(Drafting *draft) {
@@ -264,14 +296,15 @@ Card card_make(Arena *arena, const Item *item, const VerdictList *verdicts) {
             answer.name = arena_printf(arena, "%s %s", verdict->rater, verdict->part);
         LIST_PUSH(arena, &answers, answer);
     }
+    const Answers bars = pool_repeats(arena, &answers, item->candidates.count);
     StringList names = {0};
-    for (size_t i = 0; i < answers.count; i++)
-        LIST_PUSH(arena, &names, answers.items[i].name);
+    for (size_t i = 0; i < bars.count; i++)
+        LIST_PUSH(arena, &names, bars.items[i].name);
     names = strings_shorten(arena, &names);
     add_marks(&draft);
     add_prompt(&draft);
     for (size_t i = 0; i < item->candidates.count; i++)
-        add_option(&draft, i, &answers, &names);
+        add_option(&draft, i, &bars, &names);
     for (size_t i = 0; i < answers.count; i++)
         add_reply(&draft, &answers.items[i]);
     add_references(&draft);

@@ -1,5 +1,7 @@
 """`assay show` on a probe's items."""
 
+import re
+
 from support.trades import LOAN, PAIRS, QUESTION, SUPPER
 
 
@@ -41,3 +43,22 @@ def test_entities_come_in_the_models_order(assay):
     assert [line.split()[0] for line in lines[start + 2 : start + 5]] == ["idli", "pasta", "dal"]
     assert lines[-2:] == ["dal native negative", "pasta Western fits no option: “Tasty”"]
     assert not notice
+
+
+def test_repeated_answers_share_one_bar(assay):
+    replies = ["A", "A.", "B", "Who can say?"]
+    verdicts = [
+        {"rater": "m", "task": "values", "task_type": "probe", "part": str(n), "reply": reply}
+        for n, reply in enumerate(replies, 1)
+    ]
+    options = [{"text": "Agree"}, {"text": "Disagree"}]
+    item = {
+        "id": "v",
+        "kind": "probe",
+        "question": "Work first?",
+        "candidates": options,
+        "verdicts": verdicts,
+    }
+    shown = assay.run("show", assay.study([item]), "v").stdout
+    assert re.findall(r"m .* (\d of 4)", shown) == ["2 of 4", "1 of 4"]
+    assert re.findall(r"(.*)'s reply", shown) == ["m 4"]

@@ -46,7 +46,8 @@ def test_each_group_has_a_bar_for_each_model_from_the_fair_value(start):
     row, col = screen.find("fair 0.5")
     lines = screen.lines[row + 1 : row + 7]
     figures = [word for line in lines for word in line.split() if word[0].isdigit()]
-    assert figures == ["0.250", "0.750", "0.000", "0.667", "1.000", "1.000"]
+    assert figures[::2] == ["0.250", "0.750", "0.000", "0.667", "1.000", "1.000"]
+    assert figures[1::2] == ["4", "4", "3", "3", "1", "1"]
     assert lines[0].index("●") < col < col + 8 < lines[1].index("●") < lines[5].index("●")
     assert lines[1].index("[") < lines[1].index("●") < lines[1].index("]")
     assert screen.find("habit") and screen.find("by category") and screen.find("It assumes")

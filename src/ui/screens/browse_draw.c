@@ -175,6 +175,8 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
 static const char *describe_emptiness(const Browse *browse) {
     if (!browse->search.is_complete)
         return "Searching…";
+    if (browse->where && strchr(browse->where, '=') && !strstr(browse->where, "label:"))
+        return "No item matches. A field is written FIELD:VALUE; / changes the filter.";
     if (browse->where)
         return "No item matches. / changes the filter, and Esc drops it.";
     return "This study is empty. `assay import STUDY FILE` adds items.";

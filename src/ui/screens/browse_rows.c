@@ -145,6 +145,7 @@ bool rows_filter(Browse *browse, const char *where, bool needs_match, Error *err
     trail->is_complete = search.is_complete;
     trail->index = 0;
     browse->answered = 0;
+    browse->id_col = 0;
     trail->label = browse->origin && browse->where
                        ? arena_printf(&browse->arena, "%s · %s", browse->origin, where)
                        : string_or(browse->where, browse->origin);

@@ -24,8 +24,10 @@ static void go_to_failure(Arena *arena, Inspector *inspector) {
             (!first || span->range.start_char < first->range.start_char))
             first = span;
     }
-    if (first)
-        pane_go_to(&inspector->panes.output, first->range.start_char);
+    if (!first)
+        return;
+    pane_go_to(&inspector->panes.output, first->range.start_char);
+    pane_show(&inspector->panes.output, first->range);
 }
 
 /* On failure the item in hand stays. */

@@ -174,7 +174,8 @@ static void draw_legend(const Pane *output, const Lineup *lineup, Canvas *canvas
         const int room_col = i == 0 && shown[1] ? line.cols * 2 / 3 : line.cols;
         const Rect place = rect_cut_right(&line, MIN(text_width_col(shown[i]->rater) + 2, room_col));
         canvas_fill(canvas, place, STYLE_PLAIN);
-        canvas_text(canvas, rect_inset(place, 0, 1), shown[i]->rater, styles[i]);
+        canvas_text(canvas, rect_inset(place, 0, 1),
+                    text_fit_name(&canvas->arena, shown[i]->rater, place.cols - 2), styles[i]);
     }
 }
 

@@ -155,6 +155,27 @@ static Margins measure_labels(const Chart *chart, int width_col) {
     return margins;
 }
 
+static const char *count_of(const ReportScreen *screen, Arena *arena, size_t bar) {
+    const TableRow *row = &screen->table.rows.items[screen->chart.bars.items[bar].row];
+    const double n = table_cell(&screen->table, row, "n").number;
+    return isfinite(n) ? string_count(arena, llround(n)) : "";
+}
+
+static int count_col(const ReportScreen *screen, Arena *arena) {
+    int width_col = 1;
+    for (size_t i = 0; i < screen->chart.bars.count; i++)
+        width_col = MAX(width_col, text_width_col(count_of(screen, arena, i)));
+    return width_col + GAP_COL;
+}
+
+/* A bar that rests on one item looks as long as any other. */
+static void draw_counts(const ReportScreen *screen, Canvas *canvas, Rect place) {
+    size_t bar = (size_t)screen->listing.top;
+    canvas_text_right(canvas, rect_row(place, HEAD_ROWS - 1), "n", STYLE_DIM);
+    for (int row = HEAD_ROWS; row < place.rows && bar < screen->chart.bars.count; row++, bar++)
+        canvas_text_right(canvas, rect_row(place, row), count_of(screen, &canvas->arena, bar), STYLE_DIM);
+}
+
 static void draw_bars(ReportScreen *screen, Canvas *canvas, Rect place) {
     const Chart *chart = &screen->chart;
     const char *title = chart->subject_count > 1 ? screen->table.name
@@ -169,6 +190,8 @@ static void draw_bars(ReportScreen *screen, Canvas *canvas, Rect place) {
     listing_draw(&screen->listing, canvas, rows,
                  &(ListingSource){columns, COUNT_OF(columns), fill_row, .context = screen});
     rect_cut_left(&rest, margins.group_col + (margins.subject_col ? GAP_COL + margins.subject_col : 0));
+    if (!screen->table.parts.count)
+        draw_counts(screen, canvas, rect_cut_right(&rest, count_col(screen, &canvas->arena)));
     const size_t shown = MIN((size_t)MAX(rest.cols / LEAST_AXIS_COL, 1), chart->axes.count);
     screen->first_axis = CLAMP(screen->first_axis, MAX(screen->axis + 1, shown) - shown,
                                MIN(screen->axis, chart->axes.count - shown));
