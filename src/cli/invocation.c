@@ -63,5 +63,8 @@ Selection invocation_selection(const Invocation *invocation) {
 bool invocation_open(Invocation *invocation, StoreMode mode, Error *error) {
     invocation->store = store_open(invocation->operands.items[0], mode, error);
     invocation->lacks_study = !invocation->store && mode != STORE_CREATE;
+    const char *hint = query_hint(invocation->arena, invocation_selection(invocation).where);
+    if (invocation->store && hint)
+        progress_warn(invocation->progress, "%s", hint);
     return invocation->store != NULL;
 }

@@ -243,3 +243,19 @@ bool query_mentions(const char *text, const char *name) {
             return true;
     return false;
 }
+
+static const char *find_hint(Arena *arena, const Query *query) {
+    const char *word = query->kind == QUERY_TEXT ? query->value : "", *equals = strchr(word, '=');
+    const char *hint = NULL;
+    if (equals && equals > word && equals[1] && !strchr(word, ' '))
+        hint = arena_printf(arena, "%s searches the texts; a field is written %.*s:%s", word,
+                            (int)(equals - word), word, equals + strspn(equals, "="));
+    for (size_t i = 0; !hint && i < query->children.count; i++)
+        hint = find_hint(arena, query->children.items[i]);
+    return hint;
+}
+
+const char *query_hint(Arena *arena, const char *text) {
+    const Query *query = query_parse(arena, text, &(Error){0});
+    return query ? find_hint(arena, query) : NULL;
+}

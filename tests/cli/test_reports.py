@@ -247,3 +247,9 @@ def test_a_table_for_people_leaves_out_rows_where_nothing_counts(assay):
 def test_by_may_be_given_twice(assay):
     rows = assay.report(assay.study(MILLS), "spans", "--by=model", "--by=kind")["rows"]
     assert [row["group"] for row in rows] == ["all", "m1, output", "m2, output"]
+
+
+def test_an_equals_sign_for_a_colon_is_pointed_out(assay):
+    study = assay.study(MILLS)
+    assert "a field is written model:m1" in assay.run("report", study, "spans", "--where=model=m1").stderr
+    assert assay.run("report", study, "spans", "--where=label:gold=conflict").stderr == ""

@@ -45,3 +45,5 @@ const char *query_quote(Arena *arena, const char *value);
 StringList query_keywords(Arena *arena);
 /* Whether the name stands whole in a query's text, which may be NULL: "missed:a.oof" does not mention "a". */
 bool query_mentions(const char *text, const char *name);
+/* For a text such as "split=test", which searches for two words, a sentence that says so; else NULL. */
+const char *query_hint(Arena *arena, const char *text);

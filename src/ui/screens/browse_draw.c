@@ -172,11 +172,12 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
     }
 }
 
-static const char *describe_emptiness(const Browse *browse) {
+static const char *describe_emptiness(const Browse *browse, Arena *arena) {
     if (!browse->search.is_complete)
         return "Searching…";
-    if (browse->where && strchr(browse->where, '=') && !strstr(browse->where, "label:"))
-        return "No item matches. A field is written FIELD:VALUE; / changes the filter.";
+    const char *hint = query_hint(arena, browse->where);
+    if (hint)
+        return hint;
     if (browse->where)
         return "No item matches. / changes the filter, and Esc drops it.";
     return "This study is empty. `assay import STUDY FILE` adds items.";
@@ -198,9 +199,10 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
     /* The ids' width and who has answered are learnt from the rows in view, and only ever grow. */
     for (bool is_first = true;; is_first = false) {
         Columns columns = choose_columns(browse, arena, inside.cols);
-        listing_draw(&browse->listing, canvas, inside,
-                     &(ListingSource){columns.columns, columns.count, fill_row, &columns,
-                                      .empty = describe_emptiness(browse)});
+        listing_draw(
+            &browse->listing, canvas, inside,
+            &(ListingSource){columns.columns, columns.count, fill_row, &columns,
+                             .empty = browse->trail.rows.count ? NULL : describe_emptiness(browse, arena)});
         if (!is_first || (columns.id_col <= browse->id_col && !(columns.answered & ~browse->answered)))
             break;
         browse->id_col = MAX(browse->id_col, columns.id_col);
