@@ -25,7 +25,9 @@ static void next_slice_if_due(Store *store) {
     store->slice_checked_seconds = now;
     if (age < LONGEST_SLICE_SECONDS && !lock_is_held_elsewhere(store, LOCK_WAITING))
         return;
+    store->has_more_slices = true;
     transaction_end(store, true);
+    store->has_more_slices = false;
     store->has_committed_slice = true;
     begin_slice(store);
 }

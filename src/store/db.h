@@ -53,7 +53,7 @@ struct Store {
 
     int64_t batch; /* this handle's, or 0 */
     double slice_started_seconds, slice_checked_seconds;
-    bool has_committed_slice;
+    bool has_committed_slice, has_more_slices;
     Backlog backlog;
     Arena known_arena;
     Map known; /* see batch_recall */
@@ -176,6 +176,8 @@ const char *facet_value(Arena *arena, const char *value);
 /* "set", "kind", "lang" or "meta.KEY" for a field as a user writes it. */
 const char *facet_field(Arena *arena, const char *field);
 void facets_add(Store *store, const Item *item);
+/* For a new study. The settings are rows of FTS5's own, and no part of the schema. */
+void search_tune(Store *store);
 void search_add_item(Store *store, const Item *item);
 void search_add_source(Store *store, int64_t text_row, const char *source);
 /* The FTS5 query for a phrase; NULL if it has no token. */

@@ -10,7 +10,8 @@
 #include <signal.h>
 
 static const double PATIENCE_SECONDS = 30, RETRY_SECONDS = 0.0005;
-enum { CHECKPOINT_PAGES = 1000 };
+/* A batch writes many pages again and again, and gains by copying them out of the log less often. */
+enum { CHECKPOINT_PAGES = 1000, BATCH_CHECKPOINT_PAGES = 10000 };
 
 static struct flock lock_of(LockByte byte, short type) {
     const off_t first_byte = (off_t)1 << 60;
@@ -46,7 +47,9 @@ void locks_stop_waiting(Store *store) {
 
 /* A save must not be the one to copy a batch's pages out of the log; the batch does that itself. */
 static int checkpoint_if_due(void *context, sqlite3 *db, const char *name, int pages) {
-    if (pages >= CHECKPOINT_PAGES && !lock_is_held_elsewhere(context, LOCK_BATCH))
+    Store *store = context;
+    if (pages >= (store->has_more_slices ? BATCH_CHECKPOINT_PAGES : CHECKPOINT_PAGES) &&
+        !lock_is_held_elsewhere(store, LOCK_BATCH))
         sqlite3_wal_checkpoint_v2(db, name, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
     return SQLITE_OK;
 }

@@ -92,6 +92,8 @@ static bool migrate(Store *store, StoreMode mode, Error *error) {
         db_script(store, arena_printf(&store->arena, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                                       APPLICATION_ID, (int)step));
     }
+    if (ok && version == 0)
+        search_tune(store);
     transaction_end(store, ok);
     return db_check(store, error) && ok;
 }

@@ -3,6 +3,13 @@
 #include "assay/text/normalize.h"
 #include "db.h"
 
+/* Each slice of an import adds a segment. Merged twelve at a time and not four, each is copied half as often. */
+#define TUNE(table) "INSERT INTO " table " (" table ", rank) VALUES ('automerge', 12), ('crisismerge', 32);"
+
+void search_tune(Store *store) {
+    db_script(store, TUNE("item_search") TUNE("source_search"));
+}
+
 static void add_text(Buffer *tokens, const char *text) {
     if (!text)
         return;

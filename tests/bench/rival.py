@@ -116,12 +116,12 @@ class LabelStudio:
         return self.ask("POST", "/api/projects", {"title": "Outputs", "label_config": VIEW})["id"]
 
 
-def import_there(server, tasks):
-    project, body = server.new_project(), tasks.read_bytes()
+def import_there(server, tasks, annotations):
+    project = server.new_project()
 
     def upload():
-        answer = server.ask("POST", f"/api/projects/{project}/import", body)
-        assert (answer["task_count"], answer["prediction_count"]) == (ITEMS, ITEMS), answer
+        answer = server.ask("POST", f"/api/projects/{project}/import", tasks)
+        assert (answer["task_count"], answer["annotation_count"]) == (ITEMS, annotations), answer
 
     return server.timed(upload)
 
@@ -138,13 +138,14 @@ def compare_memory(name, theirs, ours):
 
 def steps(server, session):
     """Saves "no spans", and gets the next item."""
-    task, numbers, seen = server.ask("GET", "/api/projects/1/next"), count(2), set()
+    ask_next = partial(server.ask, "GET", "/api/projects/2/next")
+    task, numbers, seen = ask_next(), count(2), set()
 
     def step_there():
         nonlocal task
         seen.add(task["id"])
         server.ask("POST", f"/api/tasks/{task['id']}/annotations", {"result": []})
-        task = server.ask("GET", "/api/projects/1/next")
+        task = ask_next()
         assert task["id"] not in seen
 
     return take_turns(
@@ -152,21 +153,12 @@ def steps(server, session):
     )
 
 
-def write_tasks(assay):
-    """Assay's own export, with gold's annotations as predictions: an annotation would close its task."""
-    assay.run("export", "s.assay", "--format", "label-studio", "-o", "exported.json")
-    script = "map({data, predictions: [.annotations[] | {result}]})"
-    with open(assay.folder / "tasks.json", "w") as tasks:
-        subprocess.run(["jq", "-c", script, "exported.json"], cwd=assay.folder, stdout=tasks, check=True)
-    return assay.folder / "tasks.json"
-
-
 def run(assay):
     install()
     token = secrets.token_hex(16)
     rows = write_outputs(assay.folder / "rows.jsonl", ITEMS)
     import_afresh(assay, "s.assay", rows)
-    tasks = write_tasks(assay)
+    tasks = assay.run("export", "s.assay", "--format", "label-studio").stdout
     open_task = partial(TimedSession, assay, "s.assay", "--as", "a1", "--task", "spans", text="item 1 of")
 
     def start_there():
@@ -180,7 +172,9 @@ def run(assay):
     print(f"{LEGEND}; medians; the targets are 20x in time and 10x in memory")
     print(f"  {f'{ITEMS:,} outputs':<28}{f'Label Studio {VERSION}':>22}{'Assay':>22}")
     with LabelStudio(assay, token) as server:
-        theirs = [import_there(server, tasks)]
+        theirs = [import_there(server, tasks.encode(), ITEMS)]
+        # The work is done in a second project without gold's annotations, which would close its tasks.
+        import_there(server, json.dumps([task["data"] for task in json.loads(tasks)]).encode(), 0)
     ours = [import_afresh(assay, "s.assay", rows) for _ in range(ROUNDS)]
     compare("import", theirs, ours)
     compare_memory("peak memory in import", theirs, ours)
