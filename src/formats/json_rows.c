@@ -87,7 +87,14 @@ static int skip_to_row(Scanner *scanner) {
 
 /* Moves *at from a string's opening quote to its closing one. False at the end of the line. */
 static bool pass_string(Scanner *scanner, size_t *at) {
+    const Window *window = scanner->window;
     for (bool is_escaped = false;;) {
+        /* Letters are passed without a call for each. */
+        size_t next = *at + 1;
+        while (!is_escaped && next < window->size && window->data[next] != '"' &&
+               window->data[next] != '\\' && window->data[next] != '\n')
+            next++;
+        *at = next - 1;
         const int byte = peek(scanner, ++*at);
         if (byte == END || byte == '\n' || (byte == '"' && !is_escaped))
             return byte == '"';

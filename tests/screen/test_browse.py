@@ -103,6 +103,11 @@ def test_a_long_list_is_counted_and_sorted_to_its_end(browse):
     screen = browse("--sort=-id", rows=rows)
     screen.wait_for("▸r19999")
     screen.wait_for("20,000 outputs")
+    screen.press("c")
+    screen.wait_for("100%")
+    assert "output 20,000 100%" in " ".join(row_of(screen, "100%"))
+    # Another field is chosen, and the pop-up closed, while counts are being made.
+    screen.press("Right", "Right", "q")
     # The second reversal, and then the quit, meet a sort that is under way.
     screen.press("-", "-", "-", "q")
     assert screen.wait_exit() == 0

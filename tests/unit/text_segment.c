@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 #include "assay/text/segment.h"
+#include "assay/text/slicer.h"
 #include "support/texts.h"
 
 #include <unicode/ubrk.h>
@@ -122,6 +123,22 @@ static void an_offset_leads_to_its_word_or_the_next(void **state) {
         assert_int_equal(segments_find(&words, i), expected[i]);
 }
 
+static void a_slicer_finds_slices_in_any_order(void **state) {
+    Arena *arena = *state;
+    static const char *const letters[] = {"a", "é", "橋", "🌉", "z"};
+    enum { LENGTH = 43 };
+    StringList all = {0};
+    for (size_t i = 0; i < LENGTH; i++)
+        LIST_PUSH(arena, &all, letters[i * i % 7 % COUNT_OF(letters)]);
+    Slicer slicer = {.text = strings_join(arena, &all, "")};
+    for (size_t i = 0; i < 500; i++) {
+        const size_t start = i * i * 31 % (LENGTH + 4), end = start + i % 20, first = MIN(start, LENGTH);
+        const StringList expected = {.items = all.items + first, .count = MIN(end, LENGTH) - first};
+        assert_string_equal(slicer_cut(&slicer, arena, (Range){(int32_t)start, (int32_t)end}),
+                            strings_join(arena, &expected, ""));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(words_keep_numbers_and_contractions_whole),
@@ -130,6 +147,7 @@ int main(void) {
         arena_test(any_number_of_languages_may_take_turns),
         arena_test(content_words_leave_out_the_stop_list),
         arena_test(sentences_run_past_abbreviations),
+        arena_test(a_slicer_finds_slices_in_any_order),
         arena_test(an_offset_leads_to_its_word_or_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

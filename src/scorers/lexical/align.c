@@ -15,6 +15,7 @@ enum {
 typedef struct {
     double *shares;       /* [source sentence]: how much of the output sentence at hand it holds, 0 to 1 */
     LIST(size_t) sharing; /* the source sentences whose share is above 0 */
+    uint32_t **sentences; /* [term]: those of its first places, or NULL until they are needed */
 } Ranking;
 
 static void offer(Best *best, size_t index, double value) {
@@ -33,6 +34,18 @@ static void offer(Best *best, size_t index, double value) {
     best->value[at] = value;
 }
 
+/* Side by side, since the tokens of a long source do not fit in the processor's cache. */
+static const uint32_t *sentences_of(Arena *arena, Ranking *ranking, const Term *term) {
+    uint32_t **sentences = &ranking->sentences[term->number];
+    if (!*sentences) {
+        const size_t count = MIN(term->places.count, RANKING_PLACES);
+        *sentences = ARENA_NEW(arena, uint32_t, count);
+        for (size_t i = 0; i < count; i++)
+            (*sentences)[i] = (uint32_t)term->places.items[i]->sentence;
+    }
+    return *sentences;
+}
+
 static Best rank_sentences(Analysis *analysis, Ranking *ranking, Stretch words) {
     for (; ranking->sharing.count; ranking->sharing.count--)
         ranking->shares[ranking->sharing.items[ranking->sharing.count - 1]] = 0;
@@ -46,8 +59,9 @@ static Best rank_sentences(Analysis *analysis, Ranking *ranking, Stretch words) 
         const double rarity = (analysis->output.tokens.items[i].is_content ? 1 : STOP_WEIGHT) /
                               sqrt((double)MAX(term->places.count, 1));
         total += rarity;
+        const uint32_t *sentences = sentences_of(analysis->arena, ranking, term);
         for (size_t k = 0, last = SIZE_MAX; k < MIN(term->places.count, RANKING_PLACES); k++) {
-            const size_t found = term->places.items[k]->sentence;
+            const size_t found = sentences[k];
             if (ranking->shares[found] == 0)
                 LIST_PUSH(analysis->arena, &ranking->sharing, found);
             ranking->shares[found] += found == last ? 0 : rarity;
@@ -125,6 +139,16 @@ static void offer_stand_in(Analysis *analysis, const Ranking *ranking, size_t wo
               weight * (base + 0.2 * align_likeness(analysis, word, place)));
 }
 
+/* Asks for the next word's places and their neighbours while this word is at hand. */
+static void prefetch_places(const Text *source, const Term *term) {
+    for (size_t i = 0; i < MIN(term->places.count, MATCHING_PLACES); i++) {
+        const size_t at = (size_t)(term->places.items[i] - source->tokens.items);
+        for (size_t k = MAX(at, NEIGHBOURS) - NEIGHBOURS; k < MIN(at + NEIGHBOURS + 1, source->tokens.count);
+             k++)
+            __builtin_prefetch(&source->tokens.items[k].term);
+    }
+}
+
 static void find_places(Analysis *analysis, const Ranking *ranking, size_t word, const Best *sentences) {
     Link *link = &analysis->links[word];
     const Token *source = analysis->source.tokens.items;
@@ -148,12 +172,15 @@ static void find_places(Analysis *analysis, const Ranking *ranking, size_t word,
 }
 
 void align_output(Analysis *analysis) {
-    Ranking ranking = {.shares = ARENA_NEW(analysis->arena, double, analysis->source.sentences.count)};
+    Ranking ranking = {.shares = ARENA_NEW(analysis->arena, double, analysis->source.sentences.count),
+                       .sentences = ARENA_NEW(analysis->arena, uint32_t *, analysis->term_list.count)};
     analysis->fits = ARENA_NEW(analysis->arena, Fit, analysis->output.sentences.count);
     for (size_t i = 0; i < analysis->output.sentences.count; i++) {
         const Stretch sentence = analysis->output.sentences.items[i];
         analysis->fits[i].sources = rank_sentences(analysis, &ranking, sentence);
         for (size_t word = sentence.first; word < sentence.end; word++) {
+            if (word + 1 < analysis->output.tokens.count)
+                prefetch_places(&analysis->source, analysis->links[word + 1].term);
             find_places(analysis, &ranking, word, &analysis->fits[i].sources);
             faults_check(analysis, word);
         }
