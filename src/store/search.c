@@ -3,7 +3,7 @@
 #include "assay/text/normalize.h"
 #include "db.h"
 
-/* Each slice of an import adds a segment. Merged twelve at a time and not four, each is copied half as often. */
+/* Each slice of an import adds a segment. Merging 12 at a time, and not 4, copies each half as often. */
 #define TUNE(table) "INSERT INTO " table " (" table ", rank) VALUES ('automerge', 12), ('crisismerge', 32);"
 
 void search_tune(Store *store) {

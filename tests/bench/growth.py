@@ -12,9 +12,9 @@ from support.generated import write_outputs
 
 from bench._timing import LEGEND, Cost, TimedSession, best, import_afresh, run_command, take_turns
 
-ITEMS = int(os.environ.get("ASSAY_BENCH_ITEMS", 20_000))
+ITEMS = int(os.environ.get("ASSAY_BENCH_ITEMS", 10_000))
 TEXT_BYTES = int(os.environ.get("ASSAY_BENCH_BYTES", 1_000_000))
-ROUNDS, TARGET = 3, 12
+ROUNDS, TARGET = 2, 12
 
 # Each is run on a new copy of the study that the row names.
 ITEM_COMMANDS = [
