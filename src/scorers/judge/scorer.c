@@ -1,6 +1,6 @@
 /* The `judge` scorer: its options, and how it puts a question to an LLM. */
 #include "assay/base/strings.h"
-#include "assay/scorers/encoder.h"
+#include "assay/scorers/settle.h"
 #include "judge.h"
 
 #include <string.h>
