@@ -25,7 +25,7 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     State *state = ARENA_NEW(arena, State, 1);
-    state->lexicon = lexicon_load(arena);
+    state->lexicon = lexicon_get();
     if (!scorer->fitted)
         return state;
     const size_t width = fused_width(scorer->inputs.count);

@@ -3,8 +3,7 @@
 #include "support/unit.h"
 
 static const Analysis *analyse(Arena *arena, const char *source, const char *output, const char *lang) {
-    return analysis_make(arena, lexicon_load(arena),
-                         &(Item){.source = source, .output = output, .lang = lang});
+    return analysis_make(arena, lexicon_get(), &(Item){.source = source, .output = output, .lang = lang});
 }
 
 static const Quantity *quantity_of(Arena *arena, const char *text, const char *lang) {
@@ -14,7 +13,7 @@ static const Quantity *quantity_of(Arena *arena, const char *text, const char *l
 }
 
 static void inflections_share_a_stem(void **state) {
-    const Lexicon *lexicon = lexicon_load(*state);
+    const Lexicon *lexicon = lexicon_get();
     const char *const pairs[][2] = {{"carries", "carrying"}, {"stopped", "stop"},  {"bought", "buys"},
                                     {"closing", "close"},    {"classes", "class"}, {"city's", "cities"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)

@@ -63,7 +63,8 @@ typedef struct Lexicon Lexicon;
 
 /* Whether the lists are for this language. NULL means English. */
 bool lexicon_covers(const char *lang);
-const Lexicon *lexicon_load(Arena *arena);
+/* Read at the first call, from any thread, and kept. */
+const Lexicon *lexicon_get(void);
 /* Takes a word as text_fold gives it. A NULL lexicon is that of a language without lists. */
 Entry lexicon_look_up(const Lexicon *lexicon, Arena *arena, const char *form);
 /* Units are spelt alike in many languages, so this serves for all. NULL for any other word. */

@@ -24,7 +24,7 @@ typedef struct {
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     State *state = ARENA_NEW(arena, State, 1);
     *state = (State){.grader = grader_untrained(),
-                     .lexicon = lexicon_load(arena),
+                     .lexicon = lexicon_get(),
                      .cues = cues_load(arena),
                      .searcher = scorer->searcher,
                      .can_search = scorer_searcher(scorer) != NULL};

@@ -7,6 +7,7 @@
 #include "assay/base/utf8.h"
 
 #include <assert.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -149,17 +150,24 @@ static const struct {
     {"assets/lexical/synonyms.txt", read_synonyms},       {"assets/lexical/antonyms.txt", read_antonyms},
 };
 
-const Lexicon *lexicon_load(Arena *arena) {
-    Lexicon *lexicon = ARENA_NEW(arena, Lexicon, 1);
+static Lexicon shared;
+
+static void read_lists(void) {
+    static Arena arena;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        const StringList lines = strings_split(arena, asset_find(lists[i].path)->data, '\n');
+        const StringList lines = strings_split(&arena, asset_find(lists[i].path)->data, '\n');
         for (size_t line = 0; line < lines.count; line++) {
-            const StringList words = strings_split(arena, lines.items[line], ' ');
+            const StringList words = strings_split(&arena, lines.items[line], ' ');
             if (lines.items[line][0] != '#')
-                lists[i].read(lexicon, arena, &words, line + 1);
+                lists[i].read(&shared, &arena, &words, line + 1);
         }
     }
-    return lexicon;
+}
+
+const Lexicon *lexicon_get(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_lists);
+    return &shared;
 }
 
 /* Arabic joins "and", some prepositions and the article to the word that follows. */

@@ -20,7 +20,7 @@ bool lexical_configure(Arena *arena, Scorer *scorer, Error *error) {
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     State *state = ARENA_NEW(arena, State, 1);
-    state->lexicon = lexicon_load(arena);
+    state->lexicon = lexicon_get();
     const bool ok =
         (!scorer->fitted || model_from_json(arena, scorer->fitted, features_width(), &state->model, error)) &&
         options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error);

@@ -18,7 +18,6 @@ typedef struct {
     bool by_clause;
     size_t premise_words;
     double threshold;
-    const Lexicon *lexicon;
 } Nli;
 
 static bool settle(const Settling *settling, const char *model, Nli *nli) {
@@ -43,7 +42,6 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Nli *nli = ARENA_NEW(arena, Nli, 1);
     if (!settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, nli))
         return NULL;
-    nli->lexicon = lexicon_load(arena);
     return encoder_load(arena, scorer, &nli->entailer.encoder, error) ? nli : NULL;
 }
 
@@ -109,7 +107,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     if (!premises.count)
         return scoring_decline(scoring, "no source");
     const SegmentList words = text_words(arena, item->output, item->lang);
-    const StatementList statements = statements_read(arena, lexicon_covers(item->lang) ? nli->lexicon : NULL,
+    const StatementList statements = statements_read(arena, lexicon_covers(item->lang) ? lexicon_get() : NULL,
                                                      item->output, item->lang, &words, nli->by_clause);
     PremiseIndex *index = premises_index(arena, &premises, item->lang);
     Inference *inferences = ARENA_NEW(arena, Inference, statements.count);

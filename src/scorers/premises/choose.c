@@ -77,7 +77,7 @@ static TermList read_terms(PremiseIndex *index, const char *text, size_t *word_c
 PremiseIndex *premises_index(Arena *arena, const PremiseList *premises, const char *lang) {
     PremiseIndex *index = ARENA_NEW(arena, PremiseIndex, 1);
     *index = (PremiseIndex){.arena = arena,
-                            .lexicon = lexicon_covers(lang) ? lexicon_load(arena) : NULL,
+                            .lexicon = lexicon_covers(lang) ? lexicon_get() : NULL,
                             .lang = lang,
                             .count = premises->count,
                             .word_counts = ARENA_NEW(arena, size_t, premises->count),
