@@ -29,7 +29,7 @@ const Command command_backup = {
     .least_operands = 2,
     .most_operands = 2,
     .flags = "",
-    .summary = "copy a study safely, even while others work in it",
+    .summary = "copy a study, even while others work in it",
     .details = details,
     .run = run,
 };

@@ -66,7 +66,7 @@ const Command command_build = {
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
     .flags = "model where ref set lang meta seed option skip-bad dry-run",
-    .summary = "make new items by a recipe, creating the study if need be",
+    .summary = "make new items by a recipe",
     .details = details,
     .run = run,
 };

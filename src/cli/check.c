@@ -63,7 +63,7 @@ const Command command_check = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = "",
-    .summary = "look for damage in a study, and say what to do about it",
+    .summary = "look for damage, and say what to do about it",
     .details = details,
     .run = run,
 };

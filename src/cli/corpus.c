@@ -166,7 +166,7 @@ const Command command_corpus = {
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
     .flags = "format map skip-bad dry-run top output option",
-    .summary = "add, search or export the documents that scorers search",
+    .summary = "keep the documents that scorers search",
     .details = details,
     .run = run,
 };

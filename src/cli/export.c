@@ -11,7 +11,7 @@ static void details(Buffer *text) {
     buffer_add_string(text, "Formats:\n");
     for (const Format *const *format = format_table; *format; format++)
         if (format_is_written(*format))
-            buffer_printf(text, "  %-13s %s\n", (*format)->name, (*format)->summary);
+            buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(text,
                       "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"
                       "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
@@ -61,7 +61,7 @@ const Command command_export = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = "where ref rater format output pseudonymise pseudonymize option",
-    .summary = "write a study's items and verdicts, history included",
+    .summary = "write out items, verdicts and their history",
     .details = details,
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include "help_formats.h"
 
 #include <stdio.h>
+#include <string.h>
 
 StringList help_topics(Arena *arena) {
     StringList topics = {0};
@@ -22,31 +23,52 @@ StringList help_commands(Arena *arena) {
     return names;
 }
 
+/* A term, and what it means from column `indent_col` on, within 80 columns. Both are ASCII. */
+static void write_entry(Arena *arena, Buffer *text, const char *term, const char *meaning, int indent_col) {
+    enum { WIDTH_COL = 79 };
+    buffer_add_string(text, term);
+    int at_col = (int)strlen(term);
+    const StringList words = strings_split(arena, meaning, ' ');
+    for (size_t i = 0; i < words.count; i++) {
+        const int word_col = (int)strlen(words.items[i]);
+        if (i ? at_col + 1 + word_col > WIDTH_COL : at_col + 2 > indent_col) {
+            buffer_add_byte(text, '\n');
+            at_col = 0;
+        }
+        const int gap_col = MAX(indent_col - at_col, 1);
+        buffer_printf(text, "%*s%s", gap_col, "", words.items[i]);
+        at_col += gap_col + word_col;
+    }
+    buffer_add_byte(text, '\n');
+}
+
 static void write_overview(Arena *arena, Buffer *text) {
+    enum { SUMMARY_COL = 34 };
     buffer_add_string(text, "Assay: a workbench for judging what language models write.\n\n");
-    buffer_printf(text, "  assay %-25s %s\n", "FILE|DIR...", "import into a study here, and open it");
+    write_entry(arena, text, "  assay FILE|DIR...", "import into a study here, and open it", SUMMARY_COL);
     for (const Command *const *command = command_table; *command; command++)
         if ((*command)->summary)
-            buffer_printf(text, "  assay %-25s %s\n",
-                          arena_printf(arena, "%-6s %s", (*command)->name, (*command)->operands),
-                          (*command)->summary);
-    const StringList topics = help_topics(arena);
-    buffer_printf(
+            write_entry(arena, text,
+                        arena_printf(arena, "  assay %-6s %s", (*command)->name, (*command)->operands),
+                        (*command)->summary, SUMMARY_COL);
+    buffer_add_string(
         text,
-        "\n`assay help COMMAND` lists its flags, and `assay help TOPIC` prints a page of the manual:\n  %s\n",
-        strings_join(arena, &topics, ", "));
+        "\n`assay help COMMAND` lists its flags, and `assay help TOPIC` prints a page of\nthe manual:\n");
+    const StringList topics = help_topics(arena);
+    write_entry(arena, text, "", strings_join(arena, &topics, ", "), 2);
 }
 
 static void write_command(Arena *arena, Buffer *text, const Command *command) {
+    enum { HELP_COL = 25 };
     const StringList names = strings_split(arena, command->flags, ' ');
     buffer_printf(text, "assay %s %s%s\n  %s\n%s", command->name, command->operands,
                   names.count ? " [FLAGS]" : "", command->summary, names.count ? "\n" : "");
     for (size_t i = 0; i < names.count; i++) {
         const Flag *flag = flag_find(names.items[i]);
         const char *letter = flag->letter ? arena_printf(arena, "-%c, ", flag->letter) : "";
-        buffer_printf(text, "  %-22s %s\n",
-                      arena_printf(arena, "%s--%s %s", letter, flag->name, string_or(flag->value, "")),
-                      flag->help);
+        write_entry(arena, text,
+                    arena_printf(arena, "  %s--%s %s", letter, flag->name, string_or(flag->value, "")),
+                    flag->help, HELP_COL);
     }
     if (command->details) {
         buffer_add_byte(text, '\n');

@@ -17,7 +17,7 @@ static void details(Buffer *text) {
     buffer_add_string(text, "Formats, told from each file's content:\n");
     for (const Format *const *format = format_table; *format; format++)
         if ((*format)->read)
-            buffer_printf(text, "  %-13s %s\n", (*format)->name, (*format)->summary);
+            buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(
         text, "\nOptions:\n"
               "  encoding      the files' encoding, where it is guessed wrongly\n"

@@ -95,7 +95,7 @@ const Command command_merge = {
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
     .flags = "dry-run",
-    .summary = "bring in the work from packs, shards or copies of the study",
+    .summary = "bring in work from packs, shards or copies",
     .details = details,
     .run = run,
 };

@@ -40,7 +40,7 @@ const Command command_pack = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = "for output task where",
-    .summary = "make a study with one person's work, and nothing they must not see",
+    .summary = "make a blind study of one person's work",
     .details = details,
     .run = run,
 };

@@ -115,7 +115,7 @@ const Command command_probe = {
     .least_operands = 2,
     .most_operands = 2,
     .flags = "model as where sample seed ref jobs shard output dry-run option",
-    .summary = "put a probe's items, or all that there are, to a model",
+    .summary = "put a probe, or all of them, to a model",
     .details = details,
     .run = run_probe,
 };

@@ -129,3 +129,7 @@ def test_zsh_completes(assay):
 @pytest.mark.parametrize("arguments", [("--format", "fish"), ("score", "--format", "man")])
 def test_wrong_usage(assay, arguments):
     assert "format" in assay.run("help", *arguments, status=2).stderr
+
+
+def test_the_list_of_commands_fits_a_small_terminal(assay):
+    assert max(len(line) for line in assay.run("help").stdout.splitlines()) < 80
