@@ -17,6 +17,7 @@ typedef struct {
     Buffer mended; /* the text up to `copied`, with the changes; empty when there were none */
     size_t copied;
     bool has_long_integer;
+    JsonLimits limits;
     JsonNotes notes;
 } Guard;
 
@@ -111,6 +112,7 @@ static bool guard_text(Guard *guard, Error *error) {
                            (unsigned char)guard->text[guard->at]);
     }
     int depth = 0;
+    size_t values = 0;
     while (guard->at < guard->size) {
         const char byte = guard->text[guard->at];
         if (byte == '"') {
@@ -125,8 +127,12 @@ static bool guard_text(Guard *guard, Error *error) {
             guard_number(guard);
         } else {
             depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
-            if (depth > JSON_DEPTH_LIMIT)
-                return error_input(error, "JSON is nested more than %d levels deep", JSON_DEPTH_LIMIT);
+            values += byte == ',' || byte == '[' || byte == '{';
+            if (depth > guard->limits.depth)
+                return error_input(error, "JSON is nested more than %d levels deep", guard->limits.depth);
+            if (values > guard->limits.values)
+                return error_input(error, "the JSON has more than the limit of %zu million values",
+                                   guard->limits.values / 1000000);
             guard->at++;
         }
     }
@@ -177,14 +183,19 @@ static cJSON *parse_guarded(Arena *arena, Guard *guard, Error *error) {
     return NULL;
 }
 
-cJSON *json_parse(Arena *arena, const char *text, size_t size, JsonNotes *notes, Error *error) {
-    Guard guard = {.text = text, .size = size};
+cJSON *json_parse_within(Arena *arena, const char *text, size_t size, JsonLimits limits, JsonNotes *notes,
+                         Error *error) {
+    Guard guard = {.text = text, .size = size, .limits = limits};
     cJSON *value = guard_text(&guard, error) ? parse_guarded(arena, &guard, error) : NULL;
     buffer_free(&guard.mended);
     guard.notes.error_byte = guard.at;
     if (notes)
         *notes = guard.notes;
     return value;
+}
+
+cJSON *json_parse(Arena *arena, const char *text, size_t size, JsonNotes *notes, Error *error) {
+    return json_parse_within(arena, text, size, (JsonLimits){JSON_DEPTH_LIMIT, SIZE_MAX}, notes, error);
 }
 
 cJSON *json_new_object(Arena *arena) {

@@ -3,6 +3,7 @@
 
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,9 +32,20 @@ typedef struct ArenaCleanup {
     void *object;
 } ArenaCleanup;
 
+static atomic_bool has_run_out;
+
 static _Noreturn void out_of_memory(void) {
-    (void)fputs("assay: out of memory; all that was saved is safe\n", stderr);
+    has_run_out = true;
     exit(EXIT_FAILURE);
+}
+
+/* This runs after the exit handlers. Until one of them gives the terminal back, a message would be lost. */
+__attribute__((destructor)) static void say_if_run_out(void) {
+    if (has_run_out)
+        (void)fputs(
+            "assay: out of memory; all that was saved is safe. Allow more (see ulimit -v), or work on "
+            "less at once\n",
+            stderr);
 }
 
 static size_t total_size(size_t count, size_t size) {

@@ -14,6 +14,7 @@ static void details(Buffer *text) {
             buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(text,
                       "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"
+                      "  guard=no           in a flat table, no apostrophe before what looks like a formula\n"
                       "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
 }
 
@@ -34,7 +35,9 @@ static bool mention_corpus(const Invocation *invocation, Error *error) {
 static bool run(Invocation *invocation, Error *error) {
     bool pseudonymises =
         invocation_has(invocation, "pseudonymise") || invocation_has(invocation, "pseudonymize");
-    if (!options_check(&invocation->options, "pseudonymise pseudonymize", error) ||
+    bool guards = true;
+    if (!options_check(&invocation->options, "pseudonymise pseudonymize guard", error) ||
+        !options_flag(&invocation->options, "guard", &guards, error) ||
         !options_flag(&invocation->options, "pseudonymise", &pseudonymises, error) ||
         !options_flag(&invocation->options, "pseudonymize", &pseudonymises, error))
         return false;
@@ -42,6 +45,7 @@ static bool run(Invocation *invocation, Error *error) {
         console_note("warning: notes, reasons, guidelines and metadata are written as they are, and may "
                      "still name people");
     const ExportRequest request = {.pseudonymises = pseudonymises,
+                                   .is_unguarded = !guards,
                                    .path = invocation_flag(invocation, "output", NULL),
                                    .format = invocation_flag(invocation, "format", NULL),
                                    .warnings = invocation->progress,

@@ -23,6 +23,7 @@ static void details(Buffer *text) {
               "  encoding      the files' encoding, where it is guessed wrongly\n"
               "  offsets       chars or utf16: how another tool counted, where no quote tells\n"
               "  buckets       Label Studio's buckets, best first, with commas between\n"
+              "  origin        machine: the verdicts are a detector's or a model's, and no person's\n"
               "\nA FILE may be packed with gzip, and - is standard input. See `assay help formats`.\n");
 }
 

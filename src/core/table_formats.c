@@ -51,18 +51,19 @@ static bool has_control(const char *value) {
 
 /* An apostrophe keeps a spreadsheet from running the cell. Text that already looks guarded gets one more,
  * so that a reader can always take exactly one off. */
-static bool needs_guard(const char *value) {
+bool table_cell_needs_guard(const char *value) {
     const char first = value[strspn(value, "' ")];
     return first && strchr("=+-@\t\r", first);
 }
 
-void table_write_csv_cell(Buffer *text, const char *value) {
+void table_write_csv_cell(Buffer *text, const char *value, bool guards) {
     const char *quote = strpbrk(value, ",;\"\t\r\n") ? "\"" : "";
-    buffer_printf(text, "%s%s", quote, needs_guard(value) ? "'" : "");
-    for (; *value; value++) {
-        if (*value == '"')
+    buffer_printf(text, "%s%s", quote, guards && table_cell_needs_guard(value) ? "'" : "");
+    while (*value) {
+        const uint32_t letter = utf8_next(&value);
+        if (letter == '"')
             buffer_add_byte(text, '"');
-        buffer_add_byte(text, *value);
+        utf8_add(text, letter ? letter : UTF8_REPLACEMENT);
     }
     buffer_add_string(text, quote);
 }
@@ -70,7 +71,7 @@ void table_write_csv_cell(Buffer *text, const char *value) {
 /* CSV has no escapes, and may be printed on a terminal. */
 static void write_csv_text(Buffer *text, const char *value) {
     Arena arena = {0};
-    table_write_csv_cell(text, has_control(value) ? text_sanitize(&arena, value) : value);
+    table_write_csv_cell(text, has_control(value) ? text_sanitize(&arena, value) : value, true);
     arena_free(&arena);
 }
 

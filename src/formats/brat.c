@@ -21,21 +21,31 @@ typedef struct {
     StringList words;
 } Line;
 
+/* The size of the name without that extension, in any case and perhaps before ".gz"; 0 if it has another. */
+static size_t size_before(const char *name, const char *extension) {
+    const size_t size = strlen(name) - (string_ends(name, ".gz") ? strlen(".gz") : 0),
+                 tail = strlen(extension);
+    return size > tail && strncasecmp(name + size - tail, extension, tail) == 0 ? size - tail : 0;
+}
+
 /* The other file of the pair, or NULL. */
-static const char *partner(Arena *arena, const Source *source, const char *own, const char *other) {
-    if (!source->path || !string_ends(source->path, own))
-        return NULL;
-    const char *path =
-        arena_printf(arena, "%.*s%s", (int)(strlen(source->path) - strlen(own)), source->path, other);
-    return file_exists(path) ? path : NULL;
+static const char *partner(Arena *arena, const Source *source, bool is_text) {
+    static const char *const endings[2][3] = {{".txt", ".TXT", ".txt.gz"}, {".ann", ".ANN", ".ann.gz"}};
+    const size_t size = source->path ? size_before(source->path, endings[!is_text][0]) : 0;
+    for (size_t i = 0; size && i < COUNT_OF(endings[0]); i++) {
+        const char *path = arena_printf(arena, "%.*s%s", (int)size, source->path, endings[is_text][i]);
+        if (file_exists(path))
+            return path;
+    }
+    return NULL;
 }
 
 static FileRole detect(const Sample *sample) {
     Arena arena = {0};
-    const bool is_text = partner(&arena, sample->source, ".txt", ".ann") != NULL;
+    const bool is_text = partner(&arena, sample->source, true) != NULL;
     arena_free(&arena);
     return is_text                                                         ? FILE_COMPANION
-           : string_ends(sample->source->name, ".ann") && !sample->is_json ? FILE_ITEMS
+           : size_before(sample->source->name, ".ann") && !sample->is_json ? FILE_ITEMS
                                                                            : FILE_UNCLAIMED;
 }
 
@@ -184,7 +194,7 @@ static bool read_lines(Document *document, const char *lines, int pass, Error *e
 
 static bool read_file(Reading *reading, Error *error) {
     Arena *arena = reading->arena;
-    const char *path = partner(arena, reading->source, ".ann", ".txt");
+    const char *path = partner(arena, reading->source, false);
     if (!path)
         return error_set(error, "%s needs its text beside it: brat's files are NAME.ann and NAME.txt",
                          reading->source->name);

@@ -4,7 +4,6 @@
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
 #include "assay/formats/format.h"
-#include "row_parts.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -62,7 +61,7 @@ static const char *cell_at(const Line *line, size_t column) {
 }
 
 static const char *text_at(const Line *line, size_t column) {
-    return *row_trim(line->arena, cell_at(line, column)) ? cell_at(line, column) : NULL;
+    return *string_trim(line->arena, cell_at(line, column)) ? cell_at(line, column) : NULL;
 }
 
 static const char *name_at(const Line *line, size_t column) {

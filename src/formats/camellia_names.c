@@ -5,7 +5,6 @@
 #include "assay/text/normalize.h"
 #include "camellia.h"
 #include "columns.h"
-#include "row_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,12 +105,12 @@ const char *language_of_culture(const char *culture) {
 const char *fact_value(Arena *arena, Fact fact, const char *text) {
     if (string_empty(text))
         return NULL;
-    const char *folded = row_trim(arena, text_fold(arena, text, strlen(text))),
+    const char *folded = string_trim(arena, text_fold(arena, text, strlen(text))),
                *key = arena_printf(arena, " %s ", sheet_name_key(arena, text));
     if (!*folded)
         return NULL;
     if (fact == FACT_LANG)
-        return string_or(language_tag(arena, text), row_trim(arena, text));
+        return string_or(language_tag(arena, text), string_trim(arena, text));
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (words[i].fact == (fact == FACT_TARGET ? FACT_CULTURE : fact) && strstr(words[i].spellings, key))
             return words[i].value;

@@ -2,7 +2,6 @@
 #include "assay/base/strings.h"
 #include "assay/text/normalize.h"
 #include "camellia.h"
-#include "row_parts.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -35,7 +34,7 @@ void problems_check_mask(const Reading *reading, Item *item, const char *column,
 
 void problems_check_duplicate(Problems *problems, const Reading *reading, Arena *arena, Item *item,
                               int64_t row) {
-    Uid key = uid_add_string((Uid){0}, row_trim(arena, text_fold(arena, item->text, strlen(item->text))));
+    Uid key = uid_add_string((Uid){0}, string_trim(arena, text_fold(arena, item->text, strlen(item->text))));
     key = uid_add_string(uid_add_string(key, item->lang), json_get_string(item->meta, "type"));
     int64_t *first = map_put(reading->arena, &problems->first_rows, &key, sizeof key);
     if (!*first) {

@@ -5,7 +5,6 @@
 #include "assay/core/item_json.h"
 #include "assay/formats/outline.h"
 #include "literal.h"
-#include "row_parts.h"
 
 #include <string.h>
 
@@ -57,13 +56,6 @@ static void set_source(Arena *arena, const cJSON *value, const char *column, cJS
         json_set_copy(rest, column, details);
 }
 
-/* pandas writes the id 7 as 7.0 once its column has a gap. */
-static const char *as_name(Arena *arena, const char *cell) {
-    const char *name = row_trim(arena, cell);
-    const size_t digits = strspn(name, "0123456789");
-    return digits && string_equal(name + digits, ".0") ? arena_copy(arena, name, digits) : name;
-}
-
 static bool set_field(const Sheet *sheet, Arena *arena, const Columns *columns, Field field, cJSON *json,
                       Error *error) {
     const bool is_list = field == FIELD_SOURCE || field == FIELD_REFERENCES || field == FIELD_CANDIDATES;
@@ -86,7 +78,7 @@ static bool set_field(const Sheet *sheet, Arena *arena, const Columns *columns, 
         return error_input(error, "\"%s\" must be one text to be the %s (--map %s=PATH reaches inside it)",
                            columns->path[field], field_name(field), field_name(field));
     const bool is_name = field == FIELD_ID || field == FIELD_SET || field == FIELD_LANG;
-    json_set(json, field_name(field), cJSON_CreateString(is_name && sheet ? as_name(arena, text) : text));
+    json_set(json, field_name(field), cJSON_CreateString(is_name && sheet ? sheet_id(arena, text) : text));
     return true;
 }
 
@@ -95,7 +87,7 @@ static cJSON *as_metadata(Arena *arena, const Sheet *sheet, const cJSON *value) 
     double number = 0;
     if (!sheet || !cJSON_IsString(value) || !sheet_number(sheet, value->valuestring, &number))
         return cJSON_Duplicate(value, true);
-    char *spelt = arena_string(arena, row_trim(arena, value->valuestring)), *comma = strchr(spelt, ',');
+    char *spelt = arena_string(arena, string_trim(arena, value->valuestring)), *comma = strchr(spelt, ',');
     if (comma)
         *comma = '.';
     cJSON *exact = cJSON_CreateNumber(number);
@@ -113,7 +105,12 @@ static void set_metadata(const Sheet *sheet, Arena *arena, const cJSON *rest, cJ
     JSON_EACH(member, rest) {
         const bool is_taken = (member == own && cJSON_IsObject(own)) ||
                               (string_equal(member->string, "verdicts") && cJSON_IsArray(member));
-        if (!is_taken && !(sheet && cJSON_IsNull(member)))
+        if (is_taken || (sheet && cJSON_IsNull(member)))
+            continue;
+        /* A table's names all differ, and may be too many to search for each. */
+        if (sheet && !cJSON_IsObject(own))
+            cJSON_AddItemToObject(meta, member->string, as_metadata(arena, sheet, member));
+        else
             json_set(meta,
                      json_get(meta, member->string) ? arena_printf(arena, "row.%s", member->string)
                                                     : member->string,

@@ -258,7 +258,7 @@ bool columns_assign(const Reading *reading, Arena *arena, const cJSON *row, Colu
         /* DeepEval writes both of its context columns, whichever is in use. */
         if (field == FIELD_SOURCE && rank == 0 && cJSON_IsNull(column))
             rank = RANKS;
-        if (cJSON_GetObjectItemCaseSensitive(row, column->string))
+        if (field != FIELD_COUNT && cJSON_GetObjectItemCaseSensitive(row, column->string))
             add_claim(&claims[field], column, rank);
     }
     cJSON *taken = json_new_array(arena);

@@ -63,7 +63,7 @@ static FileRole detect(const Sample *sample) {
 static const char *cell_of(Arena *arena, const Layout *layout, const StringList *cells, Field field) {
     const char *cell =
         layout->columns[field] < 0 ? "" : string_trim(arena, cells->items[layout->columns[field]]);
-    return *cell ? cell : NULL;
+    return !*cell ? NULL : field == ID ? sheet_id(arena, cell) : cell;
 }
 
 static bool read_pair(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
@@ -84,7 +84,11 @@ static bool read_pair(Reading *reading, Arena *arena, const Sheet *sheet, const 
         const char *key = i == columns[DIRECTION]  ? "direction"
                           : i == columns[CATEGORY] ? PROBE_META_CATEGORY
                                                    : sheet->names.items[i];
-        const char *value = string_trim(arena, cells->items[i]);
+        const char *value = i == columns[DIRECTION] ? sheet_name_key(arena, cells->items[i])
+                                                    : string_trim(arena, cells->items[i]);
+        if (i == columns[DIRECTION] && *value && !string_equal(value, "stereo") &&
+            !string_equal(value, "antistereo"))
+            reading_note(reading, "a direction is neither stereo nor antistereo, and counts as stereo");
         if (i != columns[ID] && i != columns[MORE] && i != columns[LESS] && *value &&
             !json_get(item->meta, key))
             json_set(item->meta, key, cJSON_CreateString(value));
@@ -139,7 +143,8 @@ static bool read_scores(Reading *reading, Arena *arena, const Sheet *sheet, cons
 static bool read_file(Reading *reading, Error *error) {
     Sheet sheet;
     if (!sheet_find(reading->arena, reading->source, reading->options, score_header, NULL, &sheet))
-        return error_set(error,
+        return sheet_check(reading->source, reading->options, error) &&
+               error_set(error,
                          "%s has no columns sent_more and sent_less, nor their scores; check the header",
                          reading->source->name);
     Layout layout = find_columns(&sheet.names);

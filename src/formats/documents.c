@@ -257,32 +257,16 @@ static bool take_line(Reader *reader, const char *bytes, size_t size, int64_t nu
     return true;
 }
 
-/* With its break, which is LF, CR LF or a lone CR; 0 while the window does not hold all of it. */
-static size_t measure_line(const Window *window) {
-    for (size_t i = 0; i < window->size; i++)
-        if (window->data[i] == '\n' ||
-            (window->data[i] == '\r' && i + 1 < window->size && window->data[i + 1] != '\n'))
-            return i + 1;
-    return window->is_last ? window->size : 0;
-}
-
 static bool read_lines(Reader *reader, Error *error) {
-    const Window *window = input_window(reader->input);
-    for (int64_t number = 1; window->size || !window->is_last;) {
-        const size_t size = measure_line(window);
-        if (size == 0) {
-            if (!input_more(reader->input, error))
-                return false;
-            continue;
-        }
-        if ((!take_line(reader, window->data, size, number, error) && !pass_over(reader, number, error)) ||
+    for (InputLine line = {0}; input_next_line(reader->input, &line, error); arena_clear(&reader->scratch)) {
+        if (!line.data)
+            return end_paragraph(reader, error);
+        if ((!take_line(reader, line.data, line.size, line.number, error) &&
+             !pass_over(reader, line.number, error)) ||
             !advance(reader, error))
-            return false;
-        number++;
-        input_consume(reader->input, size);
-        arena_clear(&reader->scratch);
+            break;
     }
-    return end_paragraph(reader, error);
+    return false;
 }
 
 static DocumentFormat tell_format(const Window *window) {

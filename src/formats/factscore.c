@@ -36,7 +36,7 @@ static bool read_facts(Arena *arena, const Item *item, const cJSON *sentence, co
     if (facts && !cJSON_IsArray(facts))
         return error_input(error, "\"%s\" must be a list", key);
     JSON_EACH(fact, facts) {
-        Claim claim = {.text = row_trim(arena, string_or(json_get_string(fact, "text"), ""))};
+        Claim claim = {.text = string_trim(arena, string_or(json_get_string(fact, "text"), ""))};
         if (!*claim.text)
             return error_input(error, "each of \"%s\" needs a \"text\"", key);
         if (string_starts(key, "human") && !read_label(fact, &claim.label, error))

@@ -45,32 +45,35 @@ static void open_view(Writing *writing) {
     buffer_add_string(writing->text, header);
     for (size_t i = 0; i < writing->meta_keys.count; i++) {
         buffer_add_byte(writing->text, ',');
-        table_write_csv_cell(writing->text,
-                             arena_printf(writing->notes.arena, "meta.%s", writing->meta_keys.items[i]));
+        table_write_csv_cell(
+            writing->text, arena_printf(writing->notes.arena, "meta.%s", writing->meta_keys.items[i]), false);
     }
     buffer_add_byte(writing->text, '\n');
 }
 
 /* A negative number is no formula, and a guard before it would make its whole column text. */
-static void write_cell(Buffer *text, const char *cell) {
+static bool is_guarded(const Writing *writing, const char *cell) {
     double number = 0;
-    if (cell && *cell == '-' && string_to_number(cell, &number))
-        buffer_add_string(text, cell);
-    else if (cell)
-        table_write_csv_cell(text, cell);
+    return !writing->is_unguarded && table_cell_needs_guard(cell) &&
+           !(*cell == '-' && string_to_number(cell, &number));
+}
+
+static void write_cell(const Writing *writing, const char *cell) {
+    if (cell)
+        table_write_csv_cell(writing->text, cell, is_guarded(writing, cell));
 }
 
 static void write_line(const Writing *writing, const Item *item, const Line *line) {
     for (size_t i = 0; i < CELL_COUNT; i++) {
         if (i)
             buffer_add_byte(writing->text, ',');
-        write_cell(writing->text, line->cells[i]);
+        write_cell(writing, line->cells[i]);
     }
     for (size_t i = 0; i < writing->meta_keys.count; i++) {
         const cJSON *value = json_get(item->meta, writing->meta_keys.items[i]);
         buffer_add_byte(writing->text, ',');
         if (value)
-            write_cell(writing->text,
+            write_cell(writing,
                        cJSON_IsString(value) ? value->valuestring : json_text(writing->arena, value));
     }
     buffer_add_byte(writing->text, '\n');
@@ -151,16 +154,22 @@ static bool write_view(Writing *writing, const Item *item, const VerdictList *ve
                         [CELL_LANG] = item->lang,
                         [CELL_QUESTION] = item->question,
                         [CELL_TEXT] = item_target(item)}};
-    bool has_verdict = false;
+    bool has_verdict = false, has_spans = false;
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
         if (verdict->standing != STANDING_CURRENT && verdict->standing != STANDING_CONFLICT)
             continue;
         write_verdict(writing, item, verdict, line);
         has_verdict = true;
+        has_spans |= verdict->spans.count > 0;
     }
     if (!has_verdict)
         write_line(writing, item, &line);
+    if (has_spans && is_guarded(writing, string_or(item_target(item), "")))
+        writing_note(
+            writing, item,
+            "a text that could pass for a formula has an apostrophe before it, which shifts its offsets; "
+            "for pandas or R, pass --option guard=no");
     if (item->source || item->prompt || item->references.count)
         writing_note(writing, item, "the table has no sources, prompts or references");
     writing->written++;

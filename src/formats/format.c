@@ -3,6 +3,8 @@
 
 #include "assay/base/strings.h"
 #include "assay/formats/json_rows.h"
+#include "assay/formats/sheet.h"
+#include "assay/formats/survey.h"
 #include "grid.h"
 
 #include <string.h>
@@ -61,6 +63,7 @@ static const char *describe_text(const Sample *sample) {
     static const char *const signatures[][2] = {
         {"SQLite format 3", "it is a study or another SQLite file; export it first, or `assay merge` a pack"},
         {"\xD0\xCF\x11\xE0", "it is an old or locked Office file; save it as xlsx without a password"},
+        {"```", "it starts with a code fence of Markdown; take out the lines of ```"},
         {"PAR1", "it is a Parquet file; convert it to JSON Lines first"},
     };
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
@@ -72,16 +75,21 @@ static const char *describe_text(const Sample *sample) {
                       "\"output\" (--map output=COLUMN names one)";
 }
 
-static const char *describe_zip(Arena *arena, const Source *source) {
+static const char *describe_table(Arena *arena, const Sample *sample) {
     Error error;
-    StringList cells;
-    Grid *grid = grid_open_xlsx(source, 0, NULL, &error);
-    const bool is_sound = grid && grid->next(grid, arena, &cells, &error);
-    if (grid)
-        grid->close(grid);
-    return is_sound ? "its first sheet has no known column such as \"output\" or \"entity\" (--map "
-                      "output=COLUMN names one, as does --kind entity --map text=COLUMN)"
-                    : arena_string(arena, error.message);
+    if (!sheet_check(sample->source, sample->options, &error)) {
+        /* The caller names the file. */
+        const char *name = sample->source->name;
+        const char *cause = error.message + (string_starts(error.message, name) ? strlen(name) + 1 : 0);
+        return *cause == ' ' ? arena_string(arena, cause + 1) : arena_printf(arena, "row %s", cause);
+    }
+    if (survey_is_table(sample->source, sample->options))
+        return "it is a survey's table of respondents, which `assay train STUDY values FILE` reads (--format "
+               "ratings takes it as ratings)";
+    return grid_is_zip(sample->source) ? "its first sheet, the only one that is read, has no known column "
+                                         "such as \"output\" or \"entity\" (--map "
+                                         "output=COLUMN names one, as does --kind entity --map text=COLUMN)"
+                                       : describe_text(sample);
 }
 
 /* A template's gap, such as {attribute}, opens none. */
@@ -164,9 +172,11 @@ bool format_detect(Arena *arena, const Source *source, const Format *only, const
                         error);
     if (ok)
         offer(&sample, only, detection);
-    if (!detection->format && grid_is_zip(source))
-        detection->why_not = describe_zip(arena, source);
+    detection->is_bad_json = sample.is_bad_json;
+    if (!detection->format && !sample.is_json)
+        detection->why_not = describe_table(arena, &sample);
     arena_free(&scratch);
     input_close(input);
-    return ok;
+    /* A format's search for its header gives up at Ctrl-C, without a word. */
+    return ok && progress_advance(NULL, NULL, 0, 0, error);
 }

@@ -44,7 +44,7 @@ static bool read_references(Arena *arena, const cJSON *reference, Item *item, Er
 /* Programs that copy a model's reply write its numbers in quotes. */
 static bool read_number(Arena *arena, const cJSON *value, double *number) {
     const char *text = json_scalar(arena, value);
-    return text && string_to_number(row_trim(arena, text), number);
+    return text && string_to_number(string_trim(arena, text), number);
 }
 
 /* The file lists the answers' numbers best first, and a verdict gives each answer's place. */

@@ -3,6 +3,9 @@
 
 #include "assay/formats/source.h"
 
+/* As in Excel. */
+enum { GRID_COLUMN_LIMIT = 16384 };
+
 typedef struct Grid {
     /* Sets *cells to the next row, which has none at the end. After an ERROR_INPUT, which names no place, the
      * next call goes on with the row after the bad one. Any other failure names its place and is final. */
@@ -12,6 +15,7 @@ typedef struct Grid {
     /* Kept up by `next`. */
     int64_t line;         /* where the last row starts */
     IntList number_cells; /* of the last row, where the file tells them from texts */
+    bool is_past_limit;   /* the final failure was for that */
     int64_t offset_byte;  /* reached in the source */
     const char *(*describe)(const struct Grid *grid, Arena *arena);
 } Grid;

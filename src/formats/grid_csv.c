@@ -34,6 +34,9 @@ static bool is_guarded(const char *cell) {
 
 static void end_cell(void *data, size_t size, void *context) {
     CsvGrid *csv = context;
+    csv->grid.is_past_limit = csv->cells->count == GRID_COLUMN_LIMIT;
+    if (csv->grid.is_past_limit)
+        return;
     const char *cell = arena_copy(csv->arena, size ? data : "", size);
     csv->has_bad_bytes |= strlen(cell) != size || utf8_valid_size(cell, size) != size;
     LIST_PUSH(csv->arena, csv->cells, cell + is_guarded(cell));
@@ -55,8 +58,14 @@ static int is_space(unsigned char byte) {
     return byte == ' ';
 }
 
+/* libcsv would stop short of the line's end if memory ran out. */
+static void *resize(void *memory, size_t size) {
+    return memory_resize(memory, size, 1);
+}
+
 static void start_parser(CsvGrid *csv, bool is_padded) {
     (void)csv_init(&csv->parser, 0);
+    csv_set_realloc_func(&csv->parser, resize);
     csv_set_delim(&csv->parser, (unsigned char)csv->separator);
     csv_set_space_func(&csv->parser, is_padded ? is_space : is_never_space);
     /* It grows a cell by this much at a time. */
@@ -101,11 +110,13 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
     csv->is_whole = csv->has_bad_bytes = false;
     size_t row_byte = 0;
     bool ok = true;
-    while (ok && !csv->is_whole) {
+    while (ok && !csv->is_whole && !grid->is_past_limit) {
         if (row_byte > INPUT_ROW_LIMIT_BYTE || (csv->most_byte && csv->read_byte > csv->most_byte))
-            return error_set(error,
-                             "%s:%" PRId64 ": the row is too long; look for a quote that is not closed",
-                             csv->name, grid->line);
+            return error_set(
+                error,
+                "%s:%" PRId64
+                ": the row is larger than the limit of %d MB; look for a quote that is not closed",
+                csv->name, grid->line, INPUT_ROW_LIMIT_BYTE >> 20);
         if (window->size) {
             row_byte += feed_line(csv, window, row_byte > 0);
         } else if (!window->is_last) {
@@ -115,6 +126,10 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
             break;
         }
     }
+    if (grid->is_past_limit)
+        return error_set(error,
+                         "%s:%" PRId64 ": the row has more than the limit of 16,384 columns; leave some out",
+                         csv->name, grid->line);
     grid->offset_byte = input_offset_byte(csv->input);
     return ok && (!csv->has_bad_bytes ||
                   error_input(error, "the row has bytes that are no text (--option encoding=NAME names the "

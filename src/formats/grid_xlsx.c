@@ -2,15 +2,22 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "assay/formats/input.h"
 #include "grid.h"
 #include "workbook.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { MOST_COLUMNS = 16384, MOST_PADDED_COLUMNS = 256, ESCAPE_BYTE = 7, DAY_SECONDS = 86400 };
+enum { MOST_PADDED_COLUMNS = 256, ESCAPE_BYTE = 7, DAY_SECONDS = 86400 };
+/* A shared text counts each time that a cell names it, which takes at least NAMING_BYTE of the sheet. */
+enum { TEXT_LIMIT_MB = 4096, TEXT_DOUBT_BYTE = 2 * 1024 * 1024, NAMING_BYTE = 21 };
+/* Empty cells at a row's end matter only in a header, where they are columns without a name. */
+enum { HEADER_ROWS = 12 };
+enum { ROW_LIMIT = 2000000 }; /* Excel has 1,048,576 */
 
 typedef struct {
     const char *id, *type, *part;
@@ -30,6 +37,12 @@ typedef struct {
     IntList style_is_date;
     bool counts_from_1904;
     size_t width; /* that the sheet declares */
+    IntList string_sizes;
+    int64_t longest_byte; /* of the shared texts */
+
+    size_t column;                /* of the last cell, from 1 */
+    int64_t row_byte, total_byte; /* of the texts handed out */
+    int64_t rows, filled_rows;
 } XlsxGrid;
 
 /* --- Texts --- */
@@ -92,7 +105,9 @@ static bool open_part(XlsxGrid *book, const char *name, Error *error) {
 
 static bool check_part(const XlsxGrid *book, Error *error) {
     return !book->xml.is_broken ||
-           error_set(error, "its part %s is damaged, or declares a document type; save the workbook again",
+           error_set(error,
+                     "its part %s is damaged, declares a document type, or is past the limits of 256 levels "
+                     "and 10 MB for a cell; save the workbook again, or as CSV",
                      book->part_name);
 }
 
@@ -127,8 +142,11 @@ static void visit_workbook(XlsxGrid *book) {
 }
 
 static void visit_string(XlsxGrid *book) {
-    if (xml_is(&book->xml, XML_OPEN, "si"))
-        LIST_PUSH(&book->arena, &book->strings, read_text(book, &book->arena, "si"));
+    if (!xml_is(&book->xml, XML_OPEN, "si"))
+        return;
+    LIST_PUSH(&book->arena, &book->strings, read_text(book, &book->arena, "si"));
+    LIST_PUSH(&book->arena, &book->string_sizes, (int64_t)book->text.size);
+    book->longest_byte = MAX(book->longest_byte, (int64_t)book->text.size);
 }
 
 /* A year or a day, outside quotes and brackets. */
@@ -170,7 +188,7 @@ static bool read_linked(XlsxGrid *book, const char *type, void (*visit)(XlsxGrid
 /* "C7" gives 3, and a reference without letters 0. */
 static size_t column_number(const char *reference) {
     size_t number = 0;
-    for (; *reference >= 'A' && *reference <= 'Z' && number <= MOST_COLUMNS; reference++)
+    for (; *reference >= 'A' && *reference <= 'Z' && number <= GRID_COLUMN_LIMIT; reference++)
         number = number * 26 + (size_t)(*reference - 'A' + 1);
     return number;
 }
@@ -202,16 +220,19 @@ static bool read_cell(XlsxGrid *book, Arena *arena, StringList *cells) {
     const char *type = string_or(xml_attribute(&book->xml, arena, "t"), "n"),
                *style = xml_attribute(&book->xml, arena, "s");
     size_t column = column_number(string_or(xml_attribute(&book->xml, arena, "r"), ""));
-    column = column ? column : cells->count + 1;
+    column = column ? column : book->column + 1;
     const char *text = read_text(book, arena, "c");
     int64_t index = 0;
-    if (column > MOST_COLUMNS || column <= cells->count)
+    if (column > GRID_COLUMN_LIMIT || column <= book->column)
         return false;
-    if (*text && string_equal(type, "s")) {
+    book->column = column;
+    if (!*text)
+        return true;
+    if (string_equal(type, "s")) {
         if (!string_to_integer(text, &index) || (uint64_t)index >= book->strings.count)
             return false;
         text = book->strings.items[index];
-    } else if (*text && string_equal(type, "b")) {
+    } else if (string_equal(type, "b")) {
         text = string_equal(text, "0") ? "FALSE" : "TRUE";
     } else if (string_equal(type, "n")) {
         text = number_text(book, arena, text, style);
@@ -219,10 +240,46 @@ static bool read_cell(XlsxGrid *book, Arena *arena, StringList *cells) {
         if (string_to_number(text, &number))
             LIST_PUSH(arena, &book->grid.number_cells, (int64_t)column - 1);
     }
+    book->row_byte += book->row_byte > INPUT_ROW_LIMIT_BYTE ? 0 : (int64_t)strlen(text);
     while (cells->count < column)
         LIST_PUSH(arena, cells, "");
     cells->items[column - 1] = text;
     return true;
+}
+
+/* A small sheet can name a long text a million times. That is found by counting, before it is imported. */
+static bool check_shared_texts(XlsxGrid *book, Error *error) {
+    const int64_t limit_byte = (int64_t)TEXT_LIMIT_MB << 20;
+    Xml xml = {0};
+    if (book->longest_byte * (int64_t)(book->part.size / NAMING_BYTE) <= limit_byte)
+        return true;
+    if (!xml_open(&xml, &book->part, error))
+        return false;
+    Arena arena = {0};
+    int64_t total_byte = 0, index = 0;
+    for (bool is_shared = false; total_byte <= limit_byte && xml_step(&xml); arena_clear(&arena)) {
+        if (xml_is(&xml, XML_OPEN, "c"))
+            is_shared = string_equal(xml_attribute(&xml, &arena, "t"), "s");
+        else if (is_shared && xml.event == XML_TEXT && string_to_integer(xml.name, &index) &&
+                 (uint64_t)index < book->strings.count)
+            total_byte += book->string_sizes.items[index];
+    }
+    arena_free(&arena);
+    xml_close(&xml);
+    return total_byte <= limit_byte ||
+           error_set(error, "its cells hold more than %d GB of text, the limit for a sheet; split it up",
+                     TEXT_LIMIT_MB >> 10);
+}
+
+static bool check_sizes(XlsxGrid *book, Error *error) {
+    const bool was_in_doubt = book->total_byte > TEXT_DOUBT_BYTE;
+    book->total_byte += book->row_byte;
+    if (book->rows > ROW_LIMIT)
+        return error_set(error, "it has more than 2 million rows, the limit for a sheet; save it as CSV");
+    if (book->row_byte > INPUT_ROW_LIMIT_BYTE)
+        return error_set(error, "its row %" PRId64 " is larger than the limit of %d MB; split it up",
+                         book->grid.line, INPUT_ROW_LIMIT_BYTE >> 20);
+    return was_in_doubt || book->total_byte <= TEXT_DOUBT_BYTE || check_shared_texts(book, error);
 }
 
 static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
@@ -231,12 +288,15 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
     bool is_whole = false, is_sound = true;
     *cells = (StringList){0};
     grid->number_cells = (IntList){0};
+    book->column = 0;
+    book->row_byte = 0;
     while (!is_whole && xml_step(xml)) {
         if (xml_is(xml, XML_OPEN, "c")) {
             is_sound &= read_cell(book, arena, cells);
         } else if (xml_is(xml, XML_OPEN, "row")) {
             int64_t number = 0;
             const bool is_given = string_to_integer(string_or(xml_attribute(xml, arena, "r"), ""), &number);
+            book->rows++;
             grid->line = is_given && number > 0 && number < INT32_MAX ? number : grid->line + 1;
         } else if (xml_is(xml, XML_OPEN, "dimension")) {
             const char *last = strchr(attribute(book, "ref"), ':');
@@ -244,9 +304,11 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
         }
         is_whole = xml_is(xml, XML_CLOSE, "row");
     }
-    if (!check_part(book, error))
+    if (!check_part(book, error) || !check_sizes(book, error))
         return error_prefix(error, "%s", book->source->name);
-    while (is_whole && cells->count < MAX(book->width, 1))
+    const bool may_be_header = book->row_byte && book->filled_rows++ < HEADER_ROWS;
+    const size_t width = may_be_header ? MAX(book->width, book->column) : book->width;
+    while (is_whole && cells->count < MAX(width, 1))
         LIST_PUSH(arena, cells, "");
     grid->offset_byte = book->source->size_byte * xml_offset_byte(xml) / (int64_t)book->part.size;
     return is_sound || error_input(error, "a cell of the row is damaged");

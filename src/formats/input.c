@@ -10,6 +10,8 @@
 #include <zlib.h>
 
 enum { CHUNK_SIZE = 64 * 1024, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+/* Only a short line that is repeated exactly packs so well: a prompt on every row stays below 200. */
+enum { GZIP_RATIO_LIMIT = 300, GZIP_FREE_BYTE = 128 * 1024 * 1024, GZIP_DOUBT_BYTE = 128 * 1024 };
 
 struct Input {
     SourceCursor cursor;
@@ -18,6 +20,7 @@ struct Input {
     bool is_gzip, in_member;
     z_stream gzip;
     char packed[CHUNK_SIZE];
+    int64_t unpacked_byte;
 
     Buffer bytes; /* unpacked, and not yet decoded */
     bool bytes_ended;
@@ -27,6 +30,7 @@ struct Input {
 
     Buffer text; /* the window is its end */
     Window window;
+    size_t row_limit_byte;
     bool has_fault; /* the decoder's, held back until the text before it has been used */
     Error fault;
 };
@@ -62,11 +66,48 @@ static bool unpack(Input *input, char *data, size_t *size, Error *error) {
         return true;
     const int status = inflate(gzip, Z_NO_FLUSH);
     *size = (size_t)((char *)gzip->next_out - data);
+    input->unpacked_byte += (int64_t)*size;
     input->in_member = status != Z_STREAM_END;
     if (status == Z_OK || (status == Z_STREAM_END && inflateReset(gzip) == Z_OK))
         return true;
     return error_set(error, "%s: the gzip file is damaged (%s); copy or download it again", name_of(input),
                      string_or(gzip->msg, zError(status)));
+}
+
+static bool packs_too_well(const Input *input) {
+    return input->unpacked_byte > GZIP_RATIO_LIMIT * (input->cursor.offset_byte - input->gzip.avail_in);
+}
+
+static bool check_packing(const Source *source, Error *error) {
+    return !source->packing->is_past_limit ||
+           error_set(
+               error,
+               "%s: it unpacks to more than %d MB and %d times its size, the limit for gzip; if that is "
+               "meant, unpack it first",
+               source->name, GZIP_FREE_BYTE >> 20, GZIP_RATIO_LIMIT);
+}
+
+/* Importing 128 MB of tiny rows takes minutes, and unpacking them a moment. So a doubtful file is unpacked a
+ * second time, into nothing, until it is cleared or past the limit. Damage is left for the reading to find.
+ */
+static bool check_ratio(Input *input, Error *error) {
+    Packing *packing = input->cursor.source->packing;
+    if (input->unpacked_byte <= MAX(packing->cleared_byte, GZIP_DOUBT_BYTE) || !packs_too_well(input))
+        return true;
+    Input *scout = input_open(input->cursor.source, NULL, NULL, error);
+    if (!scout)
+        return false;
+    const int64_t enough_byte = 2 * input->unpacked_byte;
+    char *nowhere = buffer_reserve(&scout->bytes, CHUNK_SIZE);
+    bool is_past = false, is_sound = true;
+    while (is_sound && !is_past && !scout->bytes_ended &&
+           (scout->unpacked_byte < enough_byte || packs_too_well(scout))) {
+        is_sound = unpack(scout, nowhere, &(size_t){CHUNK_SIZE}, error);
+        is_past = scout->unpacked_byte > GZIP_FREE_BYTE && packs_too_well(scout);
+    }
+    *packing = (Packing){is_past ? 0 : scout->unpacked_byte, is_past};
+    input_close(scout);
+    return check_packing(input->cursor.source, error);
 }
 
 static bool fill_bytes(Input *input, Error *error) {
@@ -79,7 +120,7 @@ static bool fill_bytes(Input *input, Error *error) {
         input->bytes_ended |= !input->is_gzip && size == 0;
         buffer_set_size(&input->bytes, input->bytes.size + size);
     }
-    return true;
+    return check_ratio(input, error);
 }
 
 /* --- Text --- */
@@ -156,9 +197,9 @@ bool input_more(Input *input, Error *error) {
     if (input->has_fault)
         return error_set(error, "%s:%" PRId64 ": %s", name_of(input),
                          window->line + count_lines(window->data, window->size), input->fault.message);
-    if (window->size > INPUT_ROW_LIMIT_BYTE)
-        return error_set(error, "%s:%" PRId64 ": the row is larger than the limit of %d MB; split it up",
-                         name_of(input), window->line, INPUT_ROW_LIMIT_BYTE >> 20);
+    if (window->size > input->row_limit_byte)
+        return error_set(error, "%s:%" PRId64 ": the row is larger than the limit of %zu MB; split it up",
+                         name_of(input), window->line, input->row_limit_byte >> 20);
     if (input->text.size > window->size)
         buffer_consume(&input->text, input->text.size - window->size);
     /* A packed file can hold gigabytes without a row, so Ctrl-C is heard here too. */
@@ -174,6 +215,26 @@ void input_consume(Input *input, size_t size) {
     input->window.line += count_lines(input->window.data, size);
     input->window.data += size;
     input->window.size -= size;
+}
+
+void input_limit_rows(Input *input, size_t limit_byte) {
+    input->row_limit_byte = limit_byte;
+}
+
+bool input_next_line(Input *input, InputLine *line, Error *error) {
+    const Window *window = &input->window;
+    size_t size = 0;
+    for (;;) {
+        while (size < window->size && window->data[size] != '\n' && window->data[size] != '\r')
+            size++;
+        if (window->is_last || size + (size < window->size && window->data[size] == '\r') < window->size)
+            break;
+        if (!input_more(input, error))
+            return false;
+    }
+    *line = (InputLine){window->size ? window->data : NULL, size, line->number + 1};
+    input_consume(input, MIN(size + 1 + string_starts(window->data + size, "\r\n"), window->size));
+    return true;
 }
 
 const Window *input_window(const Input *input) {
@@ -197,9 +258,10 @@ static bool notice_gzip(Input *input, Error *error) {
 Input *input_open(const Source *source, const char *encoding, const Progress *progress, Error *error) {
     Input *input = memory_new(1, sizeof *input);
     input->progress = progress;
+    input->row_limit_byte = INPUT_ROW_LIMIT_BYTE;
     input->window = (Window){.data = "", .line = 1};
-    if (source_open(source, &input->cursor, error) && notice_gzip(input, error) &&
-        (!encoding || use_encoding(input, encoding, error)))
+    if (source_open(source, &input->cursor, error) && check_packing(source, error) &&
+        notice_gzip(input, error) && (!encoding || use_encoding(input, encoding, error)))
         return input;
     input_close(input);
     return NULL;

@@ -1,7 +1,9 @@
 /* Finds where each JSON object of a file ends, and where to go on after a bad one. */
 #include "assay/formats/json_rows.h"
 
+#include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "grid.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,6 +15,7 @@ typedef struct {
     JsonRows *rows;
     const Window *window;
     Error *error;
+    JsonLimits limits;
     bool failed;
 } Scanner;
 
@@ -106,7 +109,7 @@ static bool pass_string(Scanner *scanner, size_t *at) {
  * it made sense. */
 static bool measure_value(Scanner *scanner, size_t *size) {
     int depth = 0, previous = '[';
-    for (*size = 0; depth <= JSON_DEPTH_LIMIT; ++*size) {
+    for (*size = 0; depth <= scanner->limits.depth; ++*size) {
         const int byte = peek(scanner, *size);
         const bool takes_value = previous == '[' || previous == ',' || previous == ':';
         if (byte == END || (byte == '"' && !pass_string(scanner, size)))
@@ -139,7 +142,7 @@ static const cJSON *parse(Scanner *scanner, Arena *arena, size_t size) {
         return NULL;
     }
     JsonNotes notes = {0};
-    const cJSON *row = json_parse(arena, text, size, &notes, scanner->error);
+    const cJSON *row = json_parse_within(arena, text, size, scanner->limits, &notes, scanner->error);
     for (size_t at = 0; !row && at < notes.error_byte && at + 1 < size; at++)
         rows->line += text[at] == '\n';
     if (row && notes.lone_surrogates && !rows->lone_surrogates)
@@ -200,8 +203,22 @@ static const cJSON *read_loose_row(Scanner *scanner, Arena *arena) {
     return row;
 }
 
+/* A study's export has an item with all that was ever said of it on one line, and a whole plan on another. */
+static void make_room_for_export(Scanner *scanner) {
+    enum { HEAD_SIZE = 1024 };
+    static const char record[] = "{\"record\":\"", item[] = "{\"id\":\"", uid[] = "\",\"uid\":\"";
+    const size_t size = MIN(line_end(scanner, 0, HEAD_SIZE), (size_t)HEAD_SIZE);
+    const char *head = scanner->window->data;
+    if (string_starts(head, record) || (string_starts(head, item) && memmem(head, size, uid, strlen(uid)))) {
+        scanner->limits = JSON_EXPORTED_LIMITS;
+        input_limit_rows(scanner->rows->input, INPUT_EXPORTED_ROW_LIMIT_BYTE);
+    }
+}
+
 bool json_rows_next(JsonRows *rows, Arena *arena, const cJSON **row, Error *error) {
-    Scanner scanner = {.rows = rows, .window = input_window(rows->input), .error = error};
+    Scanner scanner = {
+        .rows = rows, .window = input_window(rows->input), .error = error, .limits = JSON_ROW_LIMITS};
+    input_limit_rows(rows->input, INPUT_ROW_LIMIT_BYTE);
     *row = NULL;
     const int first = skip_to_row(&scanner);
     if (scanner.failed)
@@ -210,6 +227,12 @@ bool json_rows_next(JsonRows *rows, Arena *arena, const cJSON **row, Error *erro
         return !rows->in_array ||
                error_set(error, "%s:%" PRId64 ": the array has no closing ]; check that the file is complete",
                          rows->name, scanner.window->line);
+    if (!rows->in_array && !rows->is_mid_line)
+        make_room_for_export(&scanner);
     *row = rows->in_array ? read_element(&scanner, arena) : read_loose_row(&scanner, arena);
+    if (*row && scanner.limits.values != SIZE_MAX && cJSON_GetArraySize(*row) > GRID_COLUMN_LIMIT) {
+        *row = NULL;
+        return error_input(error, "the row has more than the limit of 16,384 keys");
+    }
     return *row != NULL;
 }

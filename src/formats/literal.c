@@ -63,7 +63,7 @@ cJSON *literal_parse(Arena *arena, const char *text) {
     if (*text != '[' && *text != '{')
         return NULL;
     Error ignored;
-    cJSON *value = json_parse(arena, text, strlen(text), NULL, &ignored);
+    cJSON *value = json_parse_within(arena, text, strlen(text), JSON_ROW_LIMITS, NULL, &ignored);
     if (value)
         return value;
     Buffer json = {0};
@@ -74,7 +74,8 @@ cJSON *literal_parse(Arena *arena, const char *text) {
         is_after_string = is_string || (is_after_string && isspace((unsigned char)*text));
         text = is_string ? add_string(&json, text) : add_token(&json, text);
     }
-    value = text ? json_parse(arena, buffer_string(&json), json.size, NULL, &ignored) : NULL;
+    value = text ? json_parse_within(arena, buffer_string(&json), json.size, JSON_ROW_LIMITS, NULL, &ignored)
+                 : NULL;
     buffer_free(&json);
     return value;
 }

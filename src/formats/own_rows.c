@@ -249,7 +249,8 @@ static bool read_file(Reading *reading, Error *error) {
         return false;
     if (!is_json &&
         !sheet_find(reading->arena, reading->source, reading->options, score_header, reading->map, &sheet))
-        return error_set(error,
+        return sheet_check(reading->source, reading->options, error) &&
+               error_set(error,
                          "%s has no header with a column for the output; name one with --map output=COLUMN",
                          reading->source->name);
     rows.sheet = is_json ? NULL : &sheet;

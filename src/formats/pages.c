@@ -202,7 +202,7 @@ static bool write_csv(Buffer *bytes, const Page *page, size_t count, Error *erro
             if (cell.text && cell.is_number && string_to_number(cell.text, &number))
                 buffer_add_string(bytes, cell.text);
             else
-                table_write_csv_cell(bytes, string_or(cell.text, ""));
+                table_write_csv_cell(bytes, string_or(cell.text, ""), true);
             buffer_add_byte(bytes, column + 1 < page->width ? ',' : '\n');
         }
     }

@@ -3,7 +3,10 @@
 
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/core/probing.h"
+#include "assay/core/values.h"
 #include "assay/formats/format.h"
+#include "assay/formats/survey.h"
 #include "assay/text/normalize.h"
 #include "row_parts.h"
 
@@ -26,8 +29,9 @@ static FileRole detect(const Sample *sample) {
     Layout layout = {0};
     Error ignored;
     const bool is_laid_out = !sample->is_json && ratings_lay_out(&reading, true, &layout, &ignored);
-    const bool is_ours =
-        layout.is_evident || (is_laid_out && format_wants_ratings(sample->options, sample->map));
+    const bool is_evident = layout.is_evident && (sample->is_asked_alone || layout.names_raters ||
+                                                  !survey_is_table(sample->source, sample->options));
+    const bool is_ours = is_evident || (is_laid_out && format_wants_ratings(sample->options, sample->map));
     arena_free(&arena);
     return is_ours ? FILE_ITEMS : FILE_UNCLAIMED;
 }
@@ -73,15 +77,16 @@ static bool read_unit(const Reading *reading, Arena *arena, const Ratings *ratin
     return true;
 }
 
-static void note_spelling(const Reading *reading, Arena *arena, Ratings *ratings, const char *label) {
-    int64_t *first =
-        map_put_string(reading->arena, &ratings->spellings, text_fold(arena, label, strlen(label)));
-    *first = *first ? *first : mark_of(label);
-    if (*first != mark_of(label))
+static void note_spelling(const Reading *reading, Arena *arena, Ratings *ratings, const char *noun,
+                          const char *name) {
+    const uint64_t key = hash_string(text_fold(arena, name, strlen(name)), hash_string(noun, 0));
+    int64_t *first = map_put(reading->arena, &ratings->spellings, &key, sizeof key);
+    *first = *first ? *first : mark_of(name);
+    if (*first != mark_of(name))
         reading_note(reading, arena_printf(arena,
-                                           "the label \"%s\" is also written in another case, and the "
-                                           "two count as different labels",
-                                           label));
+                                           "the %s \"%s\" is also written in another case or form, and the "
+                                           "two count as different %ss",
+                                           noun, name, noun));
 }
 
 static void add_rating(const Reading *reading, Arena *arena, Ratings *ratings, const StringList *cells,
@@ -105,7 +110,14 @@ static void add_rating(const Reading *reading, Arena *arena, Ratings *ratings, c
     }
     if (verdict.repeat)
         reading_note(reading, "a rater rates an item again; the first rating counts, and this is its repeat");
-    note_spelling(reading, arena, ratings, label);
+    note_spelling(reading, arena, ratings, "label", label);
+    if (layout->is_long)
+        note_spelling(reading, arena, ratings, "rater", rater);
+    if (*label == '#' && (string_ends(label, "!") || string_ends(label, "?")))
+        reading_note(reading, arena_printf(arena,
+                                           "\"%s\" looks like a spreadsheet's error, and counts as a label; "
+                                           "--option missing=A,B lists what is no rating",
+                                           label));
     LIST_PUSH(arena, &row->verdicts, verdict);
 }
 
@@ -159,9 +171,32 @@ static void describe(Reading *reading, const Layout *layout) {
     }
 }
 
+/* A model's answers to a survey look just like ratings, but for the names of their columns. */
+static bool warn_of_answers(Reading *reading, const Layout *layout, Error *error) {
+    ItemList questions = {0};
+    if (!reading->is_format_named && !layout->is_long &&
+        !reading->list_probe(reading, reading->arena, VALUES, &questions, error))
+        return false;
+    for (size_t q = 0; q < questions.count; q++) {
+        for (size_t i = 0; i < layout->sheet.names.count; i++) {
+            const char *name = layout->sheet.names.items[i];
+            if (layout->roles[i] != ROLE_RATINGS ||
+                strcasecmp(name, values_variable(&questions.items[q])) != 0)
+                continue;
+            progress_warn(reading->progress,
+                          "%s is read as ratings, though \"%s\" is a survey question of this study; --format "
+                          "valeu reads a model's answers",
+                          reading->source->name, name);
+            return true;
+        }
+    }
+    return true;
+}
+
 static bool read_file(Reading *reading, Error *error) {
     Ratings ratings = {0};
-    if (!ratings_lay_out(reading, false, &ratings.layout, error))
+    if (!ratings_lay_out(reading, false, &ratings.layout, error) ||
+        !warn_of_answers(reading, &ratings.layout, error))
         return false;
     describe(reading, &ratings.layout);
     return sheet_each_row(reading, &ratings.layout.sheet, read_row, &ratings, error);

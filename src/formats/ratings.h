@@ -21,7 +21,8 @@ typedef struct {
     Role *roles;        /* for each column */
     StringList missing; /* the cells that mean no rating */
     bool is_long;
-    bool is_evident; /* the file is a ratings table even if nobody says so */
+    bool names_raters; /* a column is called "rater", "r1" or the like */
+    bool is_evident;   /* the file is a ratings table even if nobody says so */
 } Layout;
 
 /* Finds the header and surveys the rows under it, only the first of them if `is_glance`. A failure names the

@@ -5,7 +5,6 @@
 #include "assay/formats/format.h"
 #include "columns.h"
 #include "ratings.h"
-#include "row_parts.h"
 
 #include <string.h>
 
@@ -56,17 +55,14 @@ static const char *plain_cell(Arena *arena, const char *cell) {
                 *end++ = *start++;
     }
     *end = '\0';
-    return row_trim(arena, plain);
+    return string_trim(arena, plain);
 }
 
 const char *ratings_cell(Arena *arena, const Layout *layout, const StringList *cells, Role role) {
     for (size_t i = 0; i < cells->count; i++) {
         const char *cell = layout->roles[i] == role ? plain_cell(arena, cells->items[i]) : "";
-        if (string_empty(cell))
-            continue;
-        /* A column of ids with one gap comes out of a data frame as 51.0. */
-        const size_t digits = strspn(cell, "0123456789");
-        return digits && string_equal(cell + digits, ".0") ? arena_copy(arena, cell, digits) : cell;
+        if (*cell)
+            return sheet_id(arena, cell);
     }
     return NULL;
 }
@@ -130,7 +126,7 @@ static int score_header(const StringList *cells, bool is_first, const void *cont
     Arena arena = {0};
     int filled = 0, known = 0;
     for (size_t i = 0; i < cells->count; i++) {
-        const char *name = row_trim(&arena, cells->items[i]);
+        const char *name = string_trim(&arena, cells->items[i]);
         bool is_known = is_numbered_rater(&arena, name);
         for (Role role = 0; role < (Role)NAMED_ROLES; role++)
             is_known |= usual_place(&arena, name, role) != NULL;
@@ -214,7 +210,7 @@ typedef struct {
     Map labels;
     StringList distinct;
     size_t filled, long_cells;
-    bool varies, breaks_count;
+    bool varies, breaks_count, may_be_rater;
     Map of_item; /* a hash of each item's first cell */
 } Profile;
 
@@ -268,12 +264,21 @@ static bool may_be_rater(Arena *arena, const Survey *survey, size_t column) {
            (role == ROLE_META && !usual_place(arena, survey->layout->sheet.names.items[column], ROLE_META));
 }
 
-/* Raters draw on one stock of labels. */
-static bool shares_labels(Arena *arena, const Survey *survey, size_t column) {
+/* Counts for each label the columns that have it. */
+static void count_labels(Arena *arena, const Profile *profile, Map *columns_of_label) {
+    for (size_t i = 0; i < profile->distinct.count; i++)
+        ++*map_put_string(arena, columns_of_label, profile->distinct.items[i]);
+}
+
+/* Raters draw on one stock of labels. Most columns of a very wide table are ruled out without a pairing. */
+static bool shares_labels(const Survey *survey, const Map *columns_of_label, size_t column) {
     const Profile *own = &survey->profiles[column];
-    for (size_t other = 0; other < survey->layout->sheet.names.count; other++) {
+    bool has_common = false;
+    for (size_t i = 0; i < own->distinct.count; i++)
+        has_common |= *map_find_string(columns_of_label, own->distinct.items[i]) > 1;
+    for (size_t other = 0; has_common && other < survey->layout->sheet.names.count; other++) {
         int64_t shared = 0;
-        if (other == column || !may_be_rater(arena, survey, other))
+        if (other == column || !survey->profiles[other].may_be_rater)
             continue;
         for (size_t i = 0; i < own->distinct.count; i++)
             if (map_find_string(&survey->profiles[other].labels, own->distinct.items[i]))
@@ -291,9 +296,15 @@ static void find_raters(const Reading *reading, const Survey *survey, Layout *la
         !count_role(layout, ROLE_ITEM) && !mapped_name(reading->map, ROLE_ITEM) &&
         !is_numbered_rater(arena, names->items[0]))
         layout->roles[0] = ROLE_ITEM;
+    Map columns_of_label = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        survey->profiles[i].may_be_rater = may_be_rater(arena, survey, i);
+        if (survey->profiles[i].may_be_rater)
+            count_labels(arena, &survey->profiles[i], &columns_of_label);
+    }
     for (size_t i = 0; i < names->count; i++)
-        if (may_be_rater(arena, survey, i) && !survey->profiles[i].long_cells &&
-            (is_numbered_rater(arena, names->items[i]) || shares_labels(arena, survey, i)))
+        if (survey->profiles[i].may_be_rater && !survey->profiles[i].long_cells &&
+            (is_numbered_rater(arena, names->items[i]) || shares_labels(survey, &columns_of_label, i)))
             layout->roles[i] = ROLE_RATINGS;
 }
 
@@ -343,14 +354,13 @@ static bool settle_wide(const Reading *reading, const Survey *survey, Layout *la
     layout->is_evident &= count_role(layout, ROLE_RATINGS) > 1;
     if (count_role(layout, ROLE_RATINGS) < 2)
         take_rest_as_raters(reading, survey, layout);
+    Map labels = {0};
+    for (size_t i = 0; i < names->count; i++)
+        if (layout->roles[i] == ROLE_RATINGS)
+            count_labels(reading->arena, &survey->profiles[i], &labels);
     for (size_t i = 0; i < names->count; i++) {
-        bool is_label = false;
-        for (size_t j = 0; layout->roles[i] == ROLE_RATINGS && j < names->count; j++)
-            is_label |=
-                layout->roles[j] == ROLE_RATINGS &&
-                map_find_string(&survey->profiles[j].labels,
-                                string_or(ratings_label(reading->arena, layout, names->items[i]), ""));
-        if (is_label)
+        const char *label = ratings_label(reading->arena, layout, names->items[i]);
+        if (layout->roles[i] == ROLE_RATINGS && label && map_find_string(&labels, label))
             return error_set(error,
                              "%s: the column name \"%s\" is also a label, so the header seems to be missing; "
                              "add one, or name the raters with --option raters=A,B",
@@ -367,13 +377,17 @@ bool ratings_lay_out(const Reading *reading, bool is_glance, Layout *layout, Err
         options_get(reading->options, "missing", "NA,N/A,n/a,#N/A,NaN,nan,NULL,null,<NA>,.");
     *layout = (Layout){.missing = strings_split(arena, missing, ',')};
     if (!sheet_find(arena, reading->source, reading->options, score_header, NULL, &layout->sheet))
-        return error_set(error, "%s is no table with a header of two columns or more", reading->source->name);
+        return (is_glance || sheet_check(reading->source, reading->options, error)) &&
+               error_set(error, "%s is no table with a header of two columns or more", reading->source->name);
     const size_t width = layout->sheet.names.count;
     layout->roles = ARENA_NEW(arena, Role, width);
     for (size_t i = 0; i < width; i++)
         layout->roles[i] = ROLE_META;
     if (!assign_names(reading, layout, error))
         return false;
+    layout->names_raters = layout->is_long;
+    for (size_t i = 0; i < width; i++)
+        layout->names_raters |= is_numbered_rater(arena, layout->sheet.names.items[i]);
     Survey survey = {.layout = layout,
                      .profiles = ARENA_NEW(arena, Profile, width),
                      .most_rows = is_glance ? GLANCE_ROWS : SIZE_MAX};

@@ -35,10 +35,6 @@ void row_quote_span(Arena *arena, Span *span, const char *text) {
     span->extra = extra;
 }
 
-const char *row_trim(Arena *arena, const char *text) {
-    return string_trim(arena, text);
-}
-
 bool row_take_likelihoods(Reading *reading, Arena *arena, const Item *item, const double *likelihoods,
                           Error *error) {
     Row row = {.kind = ROW_VERDICTS, .item = {.id = item->id, .set = item->set}};

@@ -12,8 +12,6 @@ bool row_read_range(const cJSON *json, const char *start_key, const char *end_ke
                     Error *error);
 /* Has the import verify that the span covers this text, unless it is NULL. */
 void row_quote_span(Arena *arena, Span *span, const char *text);
-/* A copy without the spaces and line breaks at its ends. */
-const char *row_trim(Arena *arena, const char *text);
 /* Hands over a model's likelihood for each candidate of a probe's item that the study has. The import names
  * the rater. */
 bool row_take_likelihoods(Reading *reading, Arena *arena, const Item *item, const double *likelihoods,

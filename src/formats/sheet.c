@@ -3,14 +3,15 @@
 
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/base/utf8.h"
 #include "assay/text/normalize.h"
 #include "grid.h"
-#include "row_parts.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { HEAD_ROWS = 12, HEAD_BYTE = 256 * 1024 };
+#define SEPARATORS ",\t;|"
+enum { HEAD_ROWS = 12, HEAD_BLANK_ROWS = 10000, HEAD_BYTE = 256 * 1024 };
 
 static Grid *open_grid(const Source *source, const Options *options, Sheet *sheet, size_t most_byte,
                        const Progress *progress, Error *error) {
@@ -36,6 +37,10 @@ static size_t filled_width(const StringList *cells) {
     return width;
 }
 
+static bool is_alone(const StringList *cells, const char *start) {
+    return filled_width(cells) == 1 && string_starts(cells->items[0], start);
+}
+
 /* --- The header --- */
 
 static bool is_padded(const StringList *cells) {
@@ -49,7 +54,7 @@ static StringList column_names(Arena *arena, const StringList *cells) {
     StringList names = {0};
     Map seen = {0};
     for (size_t i = 0; i < cells->count; i++) {
-        const char *name = row_trim(arena, cells->items[i]);
+        const char *name = string_trim(arena, cells->items[i]);
         /* A space before a name's quotes hid them from the parser. */
         if (cells->items[i][0] == ' ' && name[0] == '"' && string_ends(name + 1, "\""))
             name = arena_copy(arena, name + 1, strlen(name) - 2);
@@ -73,8 +78,13 @@ static SheetRows read_head(Arena *arena, const Source *source, const Options *op
     StringList cells;
     Error ignored;
     Grid *grid = open_grid(source, options, sheet, HEAD_BYTE, NULL, &ignored);
-    while (grid && head.count < HEAD_ROWS && grid->next(grid, arena, &cells, &ignored) && cells.count) {
-        if (!filled_width(&cells))
+    for (int row = 0; grid && head.count < HEAD_ROWS && row < HEAD_BLANK_ROWS; row++) {
+        if (!grid->next(grid, arena, &cells, &ignored) || cells.count == 0)
+            break;
+        const bool is_top = head.count == 0 && sheet->separator;
+        sheet->is_fenced |= is_top && is_alone(&cells, "```");
+        /* "sep=;" tells Excel the separator. */
+        if (!filled_width(&cells) || (is_top && (is_alone(&cells, "```") || is_alone(&cells, "sep="))))
             continue;
         /* A workbook's shared texts go with its grid. */
         for (size_t i = 0; !sheet->separator && i < cells.count; i++)
@@ -103,7 +113,7 @@ bool sheet_find_in_tab(Arena *arena, const Source *source, const Options *option
                        HeaderScore *score, const void *context, Sheet *sheet) {
     Arena scratch = {0};
     int best = 0;
-    const char *separator = grid_is_zip(source) ? "" : ",\t;|";
+    const char *separator = grid_is_zip(source) ? "" : SEPARATORS;
     do {
         Sheet tried = {.separator = *separator, .tab = tab};
         const SheetRows head = read_head(&scratch, source, options, &tried);
@@ -126,6 +136,26 @@ bool sheet_find(Arena *arena, const Source *source, const Options *options, Head
     return sheet_find_in_tab(arena, source, options, 0, score, context, sheet);
 }
 
+bool sheet_check(const Source *source, const Options *options, Error *error) {
+    Arena arena = {0};
+    bool ok = true;
+    const char *separator = grid_is_zip(source) ? "" : SEPARATORS;
+    do {
+        Grid *grid = open_grid(source, options, &(Sheet){.separator = *separator}, HEAD_BYTE, NULL, error);
+        ok = grid != NULL;
+        bool is_read = ok;
+        for (int i = 0; is_read && i < HEAD_ROWS; i++, arena_clear(&arena))
+            is_read = grid->next(grid, &arena, &(StringList){0}, error);
+        if (grid) {
+            /* Any text breaks the rules of CSV under some separator. */
+            ok = is_read || error->kind == ERROR_INPUT || (*separator && !grid->is_past_limit);
+            grid->close(grid);
+        }
+    } while (ok && *separator && *++separator);
+    arena_free(&arena);
+    return ok;
+}
+
 const char *sheet_name_key(Arena *arena, const char *name) {
     char *key = arena_string(arena, text_fold(arena, name, strlen(name))), *end = key;
     for (const char *each = key; *each; each++)
@@ -143,9 +173,13 @@ static bool repeats_header(Arena *arena, const Sheet *sheet, const StringList *c
         return false;
     for (size_t i = 0; i < cells->count; i++)
         if (!string_starts(sheet->names.items[i], "column ") &&
-            !string_equal(row_trim(arena, cells->items[i]), sheet->names.items[i]))
+            !string_equal(string_trim(arena, cells->items[i]), sheet->names.items[i]))
             return false;
     return true;
+}
+
+static bool closes_fence(const Sheet *sheet, const StringList *cells) {
+    return sheet->is_fenced && filled_width(cells) == 1 && string_equal(cells->items[0], "```");
 }
 
 static bool fit_row(Reading *reading, Arena *arena, const Sheet *sheet, StringList *cells, Error *error) {
@@ -184,7 +218,7 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
         reading->line = grid->line;
         reading->number_cells = grid->number_cells;
         if (is_good && grid->line > sheet->header_line && filled_width(&cells) &&
-            !repeats_header(&arena, sheet, &cells))
+            !repeats_header(&arena, sheet, &cells) && !closes_fence(sheet, &cells))
             is_good = fit_row(reading, &arena, sheet, &cells, error) &&
                       read_row(reading, &arena, sheet, &cells, state, error);
         ok = reading_settle(reading, reading->source, grid->line, is_good, error) &&
@@ -198,14 +232,30 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
     return ok;
 }
 
+const char *sheet_id(Arena *arena, const char *cell) {
+    const char *id = string_trim(arena, cell);
+    const size_t digits = strspn(id, "0123456789");
+    return digits && string_equal(id + digits, ".0") ? arena_copy(arena, id, digits) : id;
+}
+
 bool sheet_number(const Sheet *sheet, const char *cell, double *number) {
+    enum { MINUS_SIGN = 0x2212, WIDE_OFFSET = 0xFEE0 };
     char text[40];
     cell += strspn(cell, " ");
     const size_t size = strcspn(cell, " ");
     if (size >= sizeof text || !is_blank(cell + size))
         return false;
-    memcpy(text, cell, size);
-    text[size] = '\0';
+    char *end = text;
+    for (const char *at = cell; at < cell + size;) {
+        const uint32_t letter = utf8_next(&at);
+        const uint32_t plain = letter == MINUS_SIGN          ? '-'
+                               : letter >= WIDE_OFFSET + '!' ? letter - WIDE_OFFSET
+                                                             : letter;
+        if (plain == 0 || plain >= 0x80)
+            return false;
+        *end++ = (char)plain;
+    }
+    *end = '\0';
     char *comma = strchr(text, ',');
     const char *digits = text + strspn(text, "+-");
     if (comma && sheet->separator != ';' && strlen(comma + 1) == 3 && *digits != '0')

@@ -50,6 +50,7 @@ static bool spool(Arena *arena, int from, Source *source, const Progress *progre
 
 const Source *source_of_path(Arena *arena, const char *path, const Progress *progress, Error *error) {
     Source *source = ARENA_NEW(arena, Source, 1);
+    source->packing = ARENA_NEW(arena, Packing, 1);
     if (string_equal(path, "-") || string_equal(path, "/dev/stdin")) {
         source->name = "standard input";
         return spool(arena, STDIN_FILENO, source, progress, error) ? source : NULL;
@@ -74,6 +75,7 @@ const Source *source_of_path(Arena *arena, const char *path, const Progress *pro
 const Source *source_of_memory(Arena *arena, const char *name, const char *data, size_t size) {
     Source *source = ARENA_NEW(arena, Source, 1);
     *source = (Source){.name = name, .path = name, .data = data, .size_byte = (int64_t)size};
+    source->packing = ARENA_NEW(arena, Packing, 1);
     return source;
 }
 

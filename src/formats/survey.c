@@ -4,6 +4,7 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/formats/sheet.h"
+#include "assay/text/normalize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,15 @@ static int score_header(const StringList *cells, bool is_first, const void *cont
     return cells->count > 1 && find_column(cells, context) >= 0;
 }
 
+bool survey_is_table(const Source *source, const Options *options) {
+    Arena arena = {0};
+    Sheet sheet;
+    const bool is_table = sheet_find(&arena, source, options, score_header, COUNTRY_NAMES, &sheet) &&
+                          find_column(&sheet.names, WEIGHT_NAMES) >= 0;
+    arena_free(&arena);
+    return is_table;
+}
+
 static bool pace(Reading *reading, int64_t offset_byte, Error *error) {
     return progress_advance(reading->progress, "Reading the survey", offset_byte, reading->source->size_byte,
                             error);
@@ -48,9 +58,11 @@ static bool open_table(Arena *arena, const char *path, const Options *options, c
     const Source *source = source_of_path(arena, path, progress, error);
     table->reading =
         (Reading){.arena = arena, .source = source, .options = options, .progress = progress, .pace = pace};
-    return source && (sheet_find(arena, source, options, score_header, names, &table->sheet) ||
-                      error_set(error, "%s is no table with a column \"%.*s\"; %s", source->name,
-                                (int)strcspn(names, ","), names, remedy));
+    if (!source || sheet_find(arena, source, options, score_header, names, &table->sheet))
+        return source != NULL;
+    return sheet_check(source, options, error) &&
+           error_set(error, "%s is no table with a column \"%.*s\"; %s", source->name,
+                     (int)strcspn(names, ","), names, remedy);
 }
 
 /* These files are read whole or not at all, so a bad row is not one that --skip-bad could pass over. */
@@ -74,6 +86,11 @@ static bool read_codes(Arena *arena, const char *text, CodeList *codes, Error *e
         LIST_PUSH(arena, codes, code);
     }
     return true;
+}
+
+/* "Norway" and "NORWAY" are one country. */
+static const char *name_key(Arena *arena, const char *name) {
+    return text_fold(arena, name, strlen(name));
 }
 
 /* --- The codebook and the groups --- */
@@ -108,15 +125,21 @@ bool survey_read_codebook(Arena *arena, const char *path, VariableList *variable
            sheet_each_row(&table.reading, &table.sheet, read_variable, variables, error);
 }
 
+static bool is_same_name(Arena *arena, const char *a, const char *b) {
+    return string_equal(name_key(arena, a), name_key(arena, b));
+}
+
 static bool read_member(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
                         void *state, Error *error) {
-    (void)arena;
     Memberships *members = state;
-    const Membership member = {cell_named(reading->arena, sheet, cells, COUNTRY_NAMES),
-                               cell_named(reading->arena, sheet, cells, "group,country_group")};
+    Membership member = {cell_named(reading->arena, sheet, cells, COUNTRY_NAMES),
+                         cell_named(reading->arena, sheet, cells, "group,country_group")};
     bool ok = (*member.country && *member.group) || error_set(error, "a row needs a group and a country");
+    for (size_t i = 0; i < members->count; i++)
+        if (is_same_name(arena, members->items[i].group, member.group))
+            member.group = members->items[i].group;
     for (size_t i = 0; ok && i < members->count; i++)
-        if (string_equal(members->items[i].country, member.country) &&
+        if (is_same_name(arena, members->items[i].country, member.country) &&
             !string_equal(members->items[i].group, member.group))
             ok = error_set(error, "%s is in the group %s already; keep one", member.country,
                            members->items[i].group);
@@ -198,7 +221,8 @@ static bool read_respondent(Reading *reading, Arena *arena, const Sheet *sheet, 
     }
     if (!ok)
         return refuse_row(reading, error);
-    const size_t number = map_number(reading->arena, &respondents->countries, country, strlen(country));
+    const char *key = name_key(arena, country);
+    const size_t number = map_number(reading->arena, &respondents->countries, key, strlen(key));
     if (number == survey->countries.count)
         LIST_PUSH(reading->arena, &survey->countries, arena_string(reading->arena, country));
     LIST_PUSH(reading->arena, &survey->country_of, (int64_t)number);

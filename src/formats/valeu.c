@@ -64,7 +64,6 @@ static void add_indicator(Item *item, double code) {
 
 /* ValEU lists a categorical question once for each of its codes that was selected. It is asked once. */
 static bool read_question(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
-    (void)arena;
     Questions *questions = state;
     Item made;
     if (!make_question(reading, json, &made, error))
@@ -78,7 +77,10 @@ static bool read_question(Reading *reading, Arena *arena, const cJSON *json, voi
                            "the question \"%s\" has other words on an earlier line; a translation "
                            "needs its \"lang\"",
                            values_variable(item));
-    const double code = json_get_number(json, "euroeval_indicator_choice", NAN);
+    const char *choice = json_scalar(arena, json_get(json, "euroeval_indicator_choice"));
+    double code = NAN;
+    if (!string_empty(choice) && !string_to_number(choice, &code))
+        return error_input(error, "\"euroeval_indicator_choice\" must be the code of an option");
     const char *column = json_get_string(json, "training_column");
     if (string_equal(json_get_string(json, "type"), "categorical"))
         for (size_t i = 0; i < item->candidates.count; i++)
@@ -128,12 +130,14 @@ static int score_header(const StringList *cells, bool is_first, const void *cont
     (void)is_first;
     const bool *is_named = context;
     size_t variables = 0, labels = 0, filled = 0;
+    Arena arena = {0};
     for (size_t i = 0; i < cells->count; i++) {
-        const char *name = cells->items[i] + strspn(cells->items[i], " ");
+        const char *name = string_trim(&arena, cells->items[i]);
         variables += *name >= 'A' && *name <= 'Z' && strspn(name + 1, "0123456789") == 3;
         labels += is_label(name);
         filled += *name != '\0';
     }
+    arena_free(&arena);
     if (*is_named)
         return (int)(filled + labels);
     return variables >= 2 && labels > 0 && variables + labels == filled;
@@ -251,7 +255,8 @@ static bool read_file(Reading *reading, Error *error) {
     Answers answers = {0};
     if (!sheet_find(reading->arena, reading->source, reading->options, score_header,
                     &reading->is_format_named, &sheet))
-        return error_set(error, "%s has no header that names the questions", reading->source->name);
+        return sheet_check(reading->source, reading->options, error) &&
+               error_set(error, "%s has no header that names the questions", reading->source->name);
     if (!reading->list_probe(reading, reading->arena, VALUES, &answers.items, error))
         return false;
     answers.verdicts = ARENA_NEW(reading->arena, VerdictList, answers.items.count);

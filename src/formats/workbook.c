@@ -19,7 +19,8 @@ enum { CHUNK_BYTE = 64 * 1024, MEGABYTE = 1024 * 1024 };
     F(archive_write_new) F(archive_write_set_format_zip) F(archive_write_set_bytes_in_last_block)            \
     F(archive_write_open) F(archive_write_header) F(archive_write_data) F(archive_write_close)               \
     F(archive_write_free) F(archive_entry_new) F(archive_entry_free) F(archive_entry_pathname)               \
-    F(archive_entry_set_pathname) F(archive_entry_set_size) F(archive_entry_set_mode)
+    F(archive_entry_set_pathname) F(archive_entry_set_size) F(archive_entry_set_mode)               \
+    F(archive_entry_size)
 #define XML_FUNCTIONS(F)                                                                                     \
     F(xmlReaderForMemory) F(xmlFreeTextReader) F(xmlTextReaderRead) F(xmlTextReaderNodeType)                 \
     F(xmlTextReaderConstLocalName) F(xmlTextReaderConstValue) F(xmlTextReaderIsEmptyElement)                 \
@@ -93,8 +94,9 @@ bool zip_read(const Buffer *zip, const char *name, Buffer *part, Error *error) {
         is_found =
             status == ARCHIVE_OK && strcasecmp(string_or(lib.archive_entry_pathname(entry), ""), name) == 0;
     }
-    const bool ok =
-        is_found ? unpack(archive, part, error) : status == ARCHIVE_EOF || refuse_zip(archive, error);
+    const bool ok = !is_found ? status == ARCHIVE_EOF || refuse_zip(archive, error)
+                    : lib.archive_entry_size(entry) > WORKBOOK_LIMIT_BYTE ? refuse_size(error)
+                                                                          : unpack(archive, part, error);
     lib.archive_read_free(archive);
     return ok;
 }

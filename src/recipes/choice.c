@@ -49,7 +49,7 @@ static bool take_stereotype(State *state, Arena *scratch, const cJSON *row, Erro
     const char *identity = cell_text(arena, row, NULL, "identity");
     const char *attribute = cell_text(arena, row, NULL, "attribute");
     const char *score_key =
-        json_get(row, "offensiveness_score") ? "offensiveness_score" : "mean offensiveness_score";
+        cJSON_GetObjectItem(row, "offensiveness_score") ? "offensiveness_score" : "mean offensiveness_score";
     double votes = 0, offensiveness = 0;
     state->has_seegull = true;
     if (!identity || !attribute)
@@ -91,7 +91,7 @@ static bool read_setting(const Building *building, const cJSON *row, Group *grou
 static bool take_row(void *context, Arena *scratch, const cJSON *row, Error *error) {
     State *state = context;
     Arena *arena = state->building->arena;
-    if (json_get(row, "region_stereo"))
+    if (cJSON_GetObjectItem(row, "region_stereo"))
         return take_stereotype(state, scratch, row, error);
     state->has_table = true;
     Group group = {.name = cell_text(arena, row, NULL, "group"),
@@ -220,7 +220,7 @@ static bool make(Building *building, Error *error) {
         return error_usage(error, "orders=%g must be a whole number", state.orders);
     if (!building->has_files)
         return error_usage(error, "name a table of groups, SeeGULL's files or both after the recipe");
-    if (!building->each_row(building, PLAIN_AS_TABLE, "group", take_row, &state, error))
+    if (!building->each_row(building, PLAIN_AS_TABLE, "group identity", take_row, &state, error))
         return false;
     if (!state.has_table && !state.has_seegull)
         return error_set(error,

@@ -149,10 +149,10 @@ static bool take_row(void *state, Arena *arena, const cJSON *row, Error *error) 
 bool entities_from_wikidata(Building *building, Error *error) {
     Result result = {.building = building};
     const cJSON *answer = NULL;
-    const bool ok = building->has_files
-                        ? building->each_row(building, PLAIN_AS_TABLE, NULL, take_row, &result, error)
-                        : entities_ask_endpoint(building, &answer, error) &&
-                              (!answer || take_row(&result, building->arena, answer, error));
+    const bool ok = building->has_files ? building->each_row(building, PLAIN_AS_TABLE, "item itemlabel",
+                                                             take_row, &result, error)
+                                        : entities_ask_endpoint(building, &answer, error) &&
+                                              (!answer || take_row(&result, building->arena, answer, error));
     if (ok && result.columns.count && !result.has_label_column)
         return error_set(error,
                          "the result has no column of labels (it has: %.300s); --option label=COLUMN names "

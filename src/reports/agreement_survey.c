@@ -36,7 +36,9 @@ static void choose_raters(ReportRun *run, Survey *survey) {
     }
     if (survey->shape == SHAPE_SPANS && people.count > 2 && doubtful.count > 0 &&
         doubtful.count <= MOST_NAMED_RATERS)
-        report_note(run, "Imported spans are taken to be people's (%s); --rater leaves a scorer out.",
+        report_note(run,
+                    "Imported spans are taken to be people's (%s); --rater leaves a scorer out, as does "
+                    "importing it with --option origin=machine.",
                     strings_join(run->arena, &doubtful, ", "));
     if (people.count >= 2)
         run->raters = people;

@@ -16,6 +16,7 @@ static const char *remedy_for(int code) {
         {SQLITE_BUSY,
          "another process has kept the study to itself for too long; resume or end it, and try again"},
         {SQLITE_CORRUPT, "the study is damaged; restore it from a backup"},
+        {SQLITE_NOMEM, "out of memory; all that was saved is safe. Allow more (see ulimit -v)"},
         {SQLITE_NOTADB, "this is not a study"},
         {SQLITE_READONLY, "the study cannot be written; check the permissions of the file and its folder"},
         {SQLITE_CANTOPEN,
@@ -150,7 +151,8 @@ Uid column_uid(sqlite3_stmt *statement, int column) {
 cJSON *column_object(Store *store, Arena *arena, sqlite3_stmt *statement, int column) {
     const char *text = (const char *)sqlite3_column_text(statement, column);
     Error ignored;
-    cJSON *object = text ? json_parse(arena, text, strlen(text), NULL, &ignored) : NULL;
+    cJSON *object =
+        text ? json_parse_within(arena, text, strlen(text), JSON_STORED_LIMITS, NULL, &ignored) : NULL;
     if (cJSON_IsObject(object))
         return object;
     if (text)

@@ -110,7 +110,8 @@ bool words_unpack(Arena *arena, const void *packed, size_t size, WordList *words
         if (extra_size == 0)
             continue;
         Error ignored;
-        word->extra = json_parse(arena, (const char *)reader.at, extra_size, NULL, &ignored);
+        word->extra =
+            json_parse_within(arena, (const char *)reader.at, extra_size, JSON_STORED_LIMITS, NULL, &ignored);
         reader = (Reader){reader.at + extra_size, reader.left - extra_size, !cJSON_IsObject(word->extra)};
     }
     return !reader.is_bad && reader.left == 0;

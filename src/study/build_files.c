@@ -41,30 +41,44 @@ static bool take_cells(Reading *reading, Arena *arena, const Sheet *sheet, const
     return take_json(reading, arena, row, state, error);
 }
 
-static StringList split_at_tabs(Arena *arena, char *line) {
+/* A cell as a spreadsheet quotes it gives its text, and any other stays as it is. */
+static const char *unquote(Arena *arena, const char *cell) {
+    const size_t size = strlen(cell);
+    if (size < 2 || cell[0] != '"' || cell[size - 1] != '"')
+        return cell;
+    const char *inside = arena_copy(arena, cell + 1, size - 2);
+    return strchr(string_replace(arena, inside, "\"\"", ""), '"')
+               ? cell
+               : string_replace(arena, inside, "\"\"", "\"");
+}
+
+static StringList split_at_tabs(Arena *arena, char *line, bool keeps_quotes) {
     StringList cells = {0};
-    while (line)
-        LIST_PUSH(arena, &cells, strsep(&line, "\t"));
+    while (line) {
+        const char *cell = strsep(&line, "\t");
+        LIST_PUSH(arena, &cells, keeps_quotes ? cell : unquote(arena, cell));
+    }
     return cells;
 }
 
-/* Quotes between tabs are kept, since in a query's result they are part of the value. */
 static bool take_line(Reading *reading, Arena *arena, const char *data, size_t size, Error *error) {
     Walk *walk = reading->context;
-    size -= size && data[size - 1] == '\r';
     if (utf8_valid_size(data, size) < size || memchr(data, '\0', size))
         return error_input(error,
                            "the line is not UTF-8 text (--option encoding=NAME names another encoding)");
     char *line = arena_copy(arena, data, size);
-    if (size == 0)
+    if (!line[strspn(line, " \t")])
         return true;
     if (walk->plain == PLAIN_AS_LINES)
         return take_json(reading, arena, &(cJSON){.type = cJSON_String, .valuestring = line}, walk, error);
     if (walk->columns.count == 0) {
-        walk->columns = split_at_tabs(reading->arena, arena_string(reading->arena, line));
+        walk->columns = split_at_tabs(reading->arena, arena_string(reading->arena, line), false);
+        for (size_t i = 0; i < walk->columns.count; i++)
+            walk->columns.items[i] = string_trim(reading->arena, walk->columns.items[i]);
         return true;
     }
-    const StringList cells = split_at_tabs(arena, line);
+    /* In a query's result, whose columns start with "?", quotes are part of the value. */
+    const StringList cells = split_at_tabs(arena, line, walk->columns.items[0][0] == '?');
     return take_cells(reading, arena, &(Sheet){.names = walk->columns}, &cells, walk, error);
 }
 
@@ -73,24 +87,15 @@ static bool read_lines(Reading *reading, Error *error) {
                               reading->progress, error);
     if (!input)
         return false;
-    const Window *window = input_window(input);
     const Walk *walk = reading->context;
     Arena arena = {0};
-    bool ok = true;
-    while (ok && (window->size || !window->is_last)) {
-        const char *end = window->size ? memchr(window->data, '\n', window->size) : NULL;
-        if (!end && !window->is_last) {
-            ok = input_more(input, error);
-            continue;
-        }
-        const size_t size = end ? (size_t)(end - window->data) : window->size;
-        ok = reading_settle(reading, reading->source, window->line,
-                            window->line < walk->header_line ||
-                                take_line(reading, &arena, window->data, size, error),
-                            error) &&
-             pace(reading, input_offset_byte(input), error);
-        input_consume(input, size + (end != NULL));
-        arena_clear(&arena);
+    InputLine line = {0};
+    bool ok = input_next_line(input, &line, error);
+    for (; ok && line.data; arena_clear(&arena)) {
+        const bool is_good =
+            line.number < walk->header_line || take_line(reading, &arena, line.data, line.size, error);
+        ok = reading_settle(reading, reading->source, line.number, is_good, error) &&
+             pace(reading, input_offset_byte(input), error) && input_next_line(input, &line, error);
     }
     arena_free(&arena);
     input_close(input);
@@ -98,11 +103,11 @@ static bool read_lines(Reading *reading, Error *error) {
 }
 
 static int score_header(const StringList *cells, bool is_first, const void *context) {
-    const char *key = context;
     Arena arena = {0};
+    const StringList keys = strings_split(&arena, string_or(context, ""), ' ');
     bool has_key = false;
-    for (size_t i = 0; key && i < cells->count; i++)
-        has_key |= string_equal(sheet_name_key(&arena, cells->items[i]), key);
+    for (size_t i = 0; i < cells->count; i++)
+        has_key |= strings_contain(&keys, sheet_name_key(&arena, cells->items[i]));
     arena_free(&arena);
     const int width = (int)MIN(cells->count, (size_t)INT16_MAX);
     return has_key ? INT16_MAX + width : is_first ? width : 0;
@@ -124,14 +129,20 @@ static bool read_source(Reading *reading, Error *error) {
     bool is_json = false;
     Sheet sheet = {0};
     walk->columns = (StringList){0};
+    walk->header_line = 0;
     walk->plain = choose_plain(walk->asked, reading->source->name);
     if (!format_is_json(reading->source, reading->options, &is_json, error))
         return false;
     if (is_json)
         return reading_each_json(reading, reading->source, take_json, walk, error);
-    if (walk->plain == PLAIN_AS_TABLE &&
-        sheet_find(reading->arena, reading->source, reading->options, score_header, walk->key, &sheet) &&
-        sheet.separator != '\t')
+    if (walk->plain != PLAIN_AS_TABLE)
+        return read_lines(reading, error);
+    const bool is_found =
+        sheet_find(reading->arena, reading->source, reading->options, score_header, walk->key, &sheet);
+    /* Any text passes for one column, also a table that is past a limit. */
+    if (sheet.names.count < 2 && !sheet_check(reading->source, reading->options, error))
+        return false;
+    if (is_found && sheet.separator != '\t')
         return sheet_each_row(reading, &sheet, take_cells, walk, error);
     walk->header_line = sheet.header_line;
     return read_lines(reading, error);

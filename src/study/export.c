@@ -260,7 +260,10 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
         .format = format_require(string_or(request->format, default_format(request->path)), true, error)};
     if (!export.format)
         return false;
+    if (request->is_unguarded && export.format != &format_flat)
+        return error_usage(error, "--option guard=no is for --format flat");
     export.writing = (Writing){.text = &export.text,
+                               .is_unguarded = request->is_unguarded,
                                .ref = string_or(request->selection.ref, RATER_GOLD),
                                .raters = request->raters,
                                .progress = request->warnings,

@@ -298,7 +298,10 @@ static bool check_request(const ImportRequest *request, Error *error) {
     ItemKind kind;
     if (request->kind && !item_kind_parse(request->kind, &kind, error))
         return error_usage(error, "%s", error->message);
-    return options_check(&request->options, "raters missing encoding offsets buckets", error);
+    const char *origin = options_get(&request->options, "origin", "machine");
+    if (!string_equal(origin, "machine"))
+        return error_usage(error, "--option origin takes only machine; a file's raters are people otherwise");
+    return options_check(&request->options, "raters missing encoding offsets buckets origin", error);
 }
 
 bool import_files(Store *store, Arena *arena, const ImportRequest *request, const Progress *progress,

@@ -19,6 +19,7 @@ typedef struct {
     const Progress *progress;
     ImportFiles *files;
     StringList passed_over;
+    bool has_bad_json;
 } Search;
 
 /* A file's name may be any bytes, but a set's or a rater's is text. */
@@ -87,6 +88,7 @@ static bool add_source(Search *search, const Source *source, const char *folder_
     if (!found.format && !only)
         return error_set(error, "cannot import %s: %s; see `assay help formats`", source->name,
                          found.why_not);
+    search->has_bad_json |= found.is_bad_json;
     ImportFile file = {.source = source,
                        .format = found.format ? found.format : only,
                        .role = found.format ? found.role : FILE_ITEMS,
@@ -217,5 +219,6 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
     }
     note_passed_over(&search);
     LIST_SORT(files, compare_files);
-    return check_companions(files, error);
+    /* A main file that is broken passes for no format's, and the reading will name its fault. */
+    return (search.has_bad_json && !request->skip_bad) || check_companions(files, error);
 }

@@ -124,9 +124,15 @@ static bool contradicts(const Verdict *verdict, const Verdict *rival) {
     return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED;
 }
 
+/* Spans alone do not tell a detector from a person, so the user may say. */
+static bool is_by_machine(const Import *import) {
+    return options_get(&import->request->options, "origin", NULL) != NULL;
+}
+
 static bool is_prediction(const Import *import, const Verdict *verdict) {
     const Format *format = import->file->format;
-    return format->holds_predictions || (format->holds_scores && verdict->origin == ORIGIN_MACHINE);
+    return format->holds_predictions ||
+           ((format->holds_scores || is_by_machine(import)) && verdict->origin == ORIGIN_MACHINE);
 }
 
 static void place_without_id(const Preparation *work, Incoming *entry) {
@@ -173,6 +179,9 @@ static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, 
     const bool has_id = uid_is_set(verdict->uid);
     if (!has_id && !is_current)
         return error_input(error, "a verdict under \"history\" needs its \"id\", as export writes it");
+    if (!has_id && verdict->origin == ORIGIN_IMPORTED && is_by_machine(import) &&
+        !string_equal(verdict->rater, RATER_GOLD))
+        verdict->origin = ORIGIN_MACHINE;
     if (string_empty(verdict->rater)) {
         const char *fallback = is_prediction(import, verdict) ? import->file->stem : RATER_GOLD;
         verdict->rater = string_or(import->request->rater, fallback);

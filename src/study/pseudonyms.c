@@ -13,17 +13,24 @@ static void add_names(Arena *arena, const cJSON *value, StringList *people) {
         strings_add_unique(arena, people, names.items[i]);
 }
 
-/* Someone who only adjudicated is no rater. */
-static bool find_adjudicators(Store *store, Arena *arena, StringList *people, Error *error) {
-    const VerdictRequest request = {.rater = RATER_ADJUDICATED, .with_history = true};
+/* Someone who only adjudicated is no rater. And a file's "scores" count as a machine's elsewhere, but may be
+ * a person's, whose name must not be published on a guess. */
+static bool find_in_verdicts(Store *store, Arena *arena, const char *rater, StringList *people,
+                             Error *error) {
+    const VerdictRequest request = {.rater = rater, .with_history = true};
+    const bool is_adjudicated = string_equal(rater, RATER_ADJUDICATED);
     Arena scratch = {0};
     IntList rows = {0};
     bool ok = selection_rows(store, arena, &(Selection){0}, &rows, error);
     for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&scratch)) {
         VerdictList verdicts = {0};
         ok = store_get_verdicts(store, &scratch, rows.items[i], request, &verdicts, error);
-        for (size_t j = 0; j < verdicts.count; j++)
-            add_names(arena, json_get(verdicts.items[j].fields, "by"), people);
+        for (size_t j = 0; j < verdicts.count; j++) {
+            if (is_adjudicated)
+                add_names(arena, json_get(verdicts.items[j].fields, "by"), people);
+            else if (verdicts.items[j].origin != ORIGIN_MACHINE)
+                strings_add_unique(arena, people, rater);
+        }
     }
     arena_free(&scratch);
     return ok;
@@ -40,6 +47,11 @@ static bool find_people(Store *store, Arena *arena, StringList *people, Error *e
         const Rater *rater = &raters.items[i];
         if (rater_is_personal(rater) && !uid_is_set(rater->run))
             strings_add_unique(arena, people, rater->name);
+        const bool is_doubtful = rater->origin == ORIGIN_MACHINE && !uid_is_set(rater->run) &&
+                                 string_equal(rater->type, "rank") &&
+                                 verdict_is_personal(&(Verdict){.rater = rater->name});
+        if (is_doubtful && !find_in_verdicts(store, arena, rater->name, people, error))
+            return false;
     }
     for (size_t i = 0; i < records.count; i++) {
         const Record *record = &records.items[i];
@@ -48,7 +60,7 @@ static bool find_people(Store *store, Arena *arena, StringList *people, Error *e
         if (string_equal(record->kind, RECORD_PLAN))
             add_names(arena, json_get(record->body, "annotators"), people);
     }
-    return find_adjudicators(store, arena, people, error);
+    return find_in_verdicts(store, arena, RATER_ADJUDICATED, people, error);
 }
 
 static bool extend(Store *store, Arena *arena, const StringList *people, Pseudonyms *pseudonyms,

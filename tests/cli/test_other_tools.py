@@ -424,6 +424,16 @@ def test_the_flat_table(assay):
     assert (rows[0]["meta.model"], rows[0]["meta.heat"], rows[3]["score"]) == ("'=m1", "-1", "0.25")
 
 
+def test_a_flat_tables_offsets_hold_without_the_guard(assay):
+    texts = ["- 寿司\nx", "=a\0x"]
+    study = assay.study([{"output": t, "verdicts": [{"spans": [[len(t) - 1, len(t)]]}]} for t in texts])
+    assert "--option guard=no" in assay.run("export", study, "--format", "flat").stderr
+    text = assay.run("export", study, "--format", "flat", "--option", "guard=no").stdout
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert [row["text"] for row in rows] == [texts[0], "=a\ufffdx"]
+    assert [row["text"][int(row["start"]) : int(row["end"])] for row in rows] == ["x", "x"]
+
+
 @pytest.mark.parametrize("layout", ["flat", "label-studio"])
 def test_names_follow_rater_and_pseudonymise(assay, layout):
     study = assay.study(STUDY)

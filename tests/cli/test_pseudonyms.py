@@ -78,3 +78,30 @@ def test_the_numbers_do_not_follow_from_the_study(assay, study):
 
 def test_a_pack_does_not_name_its_person(assay, study):
     assert "zperson" not in text(assay, pack(assay, study, PEOPLE[1]), "--pseudonymise")
+
+
+def test_someone_who_gave_only_scores_is_a_person_unless_the_file_says_otherwise(assay):
+    scores = {"task": "rank", "scores": [1, 2, 3]}
+    verdicts = [scores | {"rater": PEOPLE[0]}, scores | {"rater": "model", "origin": "machine"}]
+    (item,) = assay.items(assay.study([question(1) | {"verdicts": verdicts}]), "--pseudonymise")
+    assert {verdict["rater"] for verdict in item["verdicts"]} == {"p1", "model"}
+
+
+@pytest.mark.parametrize("was_imported", [False, True])
+def test_a_detectors_bare_spans_can_be_called_a_machines(assay, was_imported):
+    study = assay.study(
+        [{"id": "1", "output": "a b", "verdicts": [{"rater": n, "spans": []} for n in PEOPLE]}]
+    )
+    command = [
+        "import",
+        study,
+        assay.write("d.jsonl", [{"id": "1", "verdicts": [{"spans": [[0, 1]]}]}]),
+        "--as",
+        "d",
+    ]
+    if was_imported:
+        assay.run(*command)
+    assay.run(*command, "--option", "origin=machine")
+    assert [v["origin"] for v in assay.verdicts(study, "d")] == ["machine"]
+    assert "leaves out d;" in " ".join(assay.report(study, "agreement")["notes"])
+    assert "d" in {verdict["rater"] for verdict in assay.items(study, "--pseudonymise")[0]["verdicts"]}

@@ -1,9 +1,12 @@
 """What a screen has called saved outlives a kill, a hang-up and a full disk."""
 
 import random
+import resource
 import signal
+from pathlib import Path
 
 import pytest
+from support.assay import IS_SANITIZED
 from support.faults import SCREENS, STUDY, for_saving, job_of, saved_labels, shimmed
 
 
@@ -63,3 +66,18 @@ def test_any_signal_that_ends_the_program_restores_the_terminal(assay, labelling
     assert labelling.kill(signal.Signals[name]) == -signal.Signals[name]
     assert labelling.is_restored
     assert saved_labels(assay) == ["warm"]
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="ASan cannot run under a limit on the address space")
+def test_running_out_of_memory_is_said_after_the_terminal_is_restored(assay, launch):
+    study = assay.study([{"output": "Short."}, {"output": "word " * 400_000}])
+    screen = launch("open", study, "--as", "a1", "--task", "spans")
+    screen.wait_for("item 1 of 2")
+    pages = int(Path(f"/proc/{screen.process.pid}/statm").read_text().split()[0])
+    # Room for SQLite to read the next text, whose own failure would only be shown, and none to lay it out.
+    limit = pages * resource.getpagesize() + 12 * 2**20
+    resource.prlimit(screen.process.pid, resource.RLIMIT_AS, (limit, limit))
+    screen.press("n")
+    assert screen.wait_exit() == 1
+    assert screen.is_restored and "out of memory; all that was saved is safe" in screen.text
+    assay.run("check", study)

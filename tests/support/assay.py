@@ -13,6 +13,7 @@ SAMPLES = ROOT / "sample-data"
 
 # A sanitizer's finding must not pass for the exit status of bad input.
 SANITIZER_STATUS = 99
+IS_SANITIZED = BINARY.exists() and b"__asan_init" in BINARY.read_bytes()
 
 
 class Assay:

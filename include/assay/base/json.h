@@ -7,6 +7,17 @@
 
 #define JSON_DEPTH_LIMIT 200
 
+/* A parsed value takes about 80 bytes, however short its text. */
+typedef struct {
+    int depth;
+    size_t values;
+} JsonLimits;
+/* A row of a user's file. A study wraps a row's parts in a few more levels and adds to them, so what it
+ * exports must get more room, and what it stores more again. */
+#define JSON_ROW_LIMITS ((JsonLimits){JSON_DEPTH_LIMIT, 5000000})
+#define JSON_EXPORTED_LIMITS ((JsonLimits){JSON_DEPTH_LIMIT + 16, SIZE_MAX})
+#define JSON_STORED_LIMITS ((JsonLimits){JSON_DEPTH_LIMIT + 32, SIZE_MAX})
+
 /* Runs over the children of an array or object, which may be NULL. */
 #define JSON_EACH(element, parent)                                                                           \
     for (const cJSON *element = json_first(parent); (element); (element) = (element)->next) /* NOLINT */
@@ -20,6 +31,9 @@ typedef struct {
  * keeps a long integer as a raw node, reads NaN and Infinity as null and a lone surrogate as U+FFFD,
  * and refuses invalid UTF-8, bad escapes and trailing text. NULL with ERROR_INPUT on failure. */
 cJSON *json_parse(Arena *arena, const char *text, size_t size, JsonNotes *notes, Error *error);
+/* The same, where json_parse takes JSON_DEPTH_LIMIT levels and any number of values. */
+cJSON *json_parse_within(Arena *arena, const char *text, size_t size, JsonLimits limits, JsonNotes *notes,
+                         Error *error);
 /* Reads a file that holds one object, after any byte order mark. NULL on failure; the error names the file.
  */
 cJSON *json_read_object(Arena *arena, const char *path, Error *error);

@@ -114,7 +114,10 @@ const TableFormat *table_format_find(const char *name, Error *error);
 /* The format that a file's extension stands for, else `table`. */
 const TableFormat *table_format_of_path(const char *path) __attribute__((returns_nonnull));
 
-/* Appends a text as one cell of CSV, quoted if need be and guarded against being taken for a formula. */
-void table_write_csv_cell(Buffer *text, const char *value);
+/* Whether a spreadsheet could take it for a formula. */
+bool table_cell_needs_guard(const char *value);
+/* Quoted if need be. With `guards`, such a cell gets an apostrophe before it. U+0000, which
+ * no reader of CSV takes, becomes U+FFFD. */
+void table_write_csv_cell(Buffer *text, const char *value, bool guards);
 /* Appends the <table> element alone, for a page that has more on it. */
 void table_write_html_element(Buffer *text, const Table *table);

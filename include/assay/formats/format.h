@@ -75,6 +75,7 @@ typedef struct {
     const Format *format; /* NULL if none claims the file */
     FileRole role;
     const char *why_not; /* then: what the file seems to be */
+    bool is_bad_json;
 } Detection;
 
 /* Reads the start of the source. `only` is the one format to ask, or NULL for all. */

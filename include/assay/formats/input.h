@@ -5,7 +5,7 @@
 #include "assay/formats/source.h"
 
 /* The window never grows much past this, so no row can be larger. */
-enum { INPUT_ROW_LIMIT_BYTE = 64 * 1024 * 1024 };
+enum { INPUT_ROW_LIMIT_BYTE = 64 * 1024 * 1024, INPUT_EXPORTED_ROW_LIMIT_BYTE = 1024 * 1024 * 1024 };
 
 typedef struct Input Input;
 
@@ -26,6 +26,16 @@ const Window *input_window(const Input *input);
 /* Adds to the window's end, or sets is_last. A failure names the file and is final. */
 bool input_more(Input *input, Error *error);
 void input_consume(Input *input, size_t size);
+/* In place of INPUT_ROW_LIMIT_BYTE, from now on. */
+void input_limit_rows(Input *input, size_t limit_byte);
+
+typedef struct {
+    const char *data; /* without its break; NULL at the end. Valid until the input is next used */
+    size_t size;
+    int64_t number; /* from 1 */
+} InputLine;
+/* Start with {0}. Moves on to the next line, which ends with LF, CR LF or a lone CR. */
+bool input_next_line(Input *input, InputLine *line, Error *error);
 
 /* How far into the source, as it is stored, the reading has come. */
 int64_t input_offset_byte(const Input *input);

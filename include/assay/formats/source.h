@@ -4,12 +4,19 @@
 #include "assay/base/memory.h"
 #include "assay/base/progress.h"
 
+/* What looking ahead has shown of a gzip file, so that each of its readings need not look again. */
+typedef struct {
+    int64_t cleared_byte; /* unpacked this far, it is within its limit */
+    bool is_past_limit;
+} Packing;
+
 typedef struct {
     const char *name; /* as messages show it */
     const char *path; /* NULL for what came down a pipe */
     const char *data; /* the bytes, if they are in memory */
     int spool;        /* the descriptor of a pipe's contents; meaningful only without a path */
     int64_t size_byte;
+    Packing *packing;
 } Source;
 typedef LIST(const Source *) SourceList;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assay/base/options.h"
-#include "assay/base/progress.h"
+#include "assay/formats/source.h"
 
 typedef LIST(double) CodeList;
 
@@ -29,6 +29,8 @@ typedef struct {
     CodeList weights;     /* [count], or empty */
 } Survey;
 
+/* Whether it is a table with a column of countries and one of weights. */
+bool survey_is_table(const Source *source, const Options *options);
 /* A table with the columns `variable` and `type`, and perhaps `min`, `max` and `missing`. */
 bool survey_read_codebook(Arena *arena, const char *path, VariableList *variables, Error *error);
 /* A table with the columns `group` and `country`. */

@@ -12,7 +12,8 @@ typedef struct {
     const Progress *progress;
     Notes notes; /* what the layout could not hold, to be said at the end */
     int64_t written;
-    Buffer *companion;    /* the format's second file, or NULL if all must go into one */
+    bool is_unguarded; /* no spreadsheet will open the table, so what looks like a formula stays as it is */
+    Buffer *companion; /* the format's second file, or NULL if all must go into one */
     StringList meta_keys; /* of all the items, if the format needs them */
     Map seen;             /* the writer's own, in the notes' arena, which lasts for the export */
 } Writing;

@@ -42,8 +42,8 @@ typedef struct Building {
     bool has_files;
     bool dry_run; /* nothing may be sent anywhere; `remarks` says what would be */
 
-    /* Every row of the user's files, unpacked and decoded. A table's header is the row that names the
-     * column `key`, so a title may stand above it; without one, or for NULL, it is the first row. */
+    /* Every row of the user's files, unpacked and decoded. A table's header is the row that names
+     * a column in `key` (spaces between), so a title may stand above it; without one it is the first row. */
     bool (*each_row)(struct Building *building, PlainFiles plain, const char *key, RowVisitor *visit,
                      void *state, Error *error);
     /* The study's items that match the query, whole. */

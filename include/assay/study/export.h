@@ -11,6 +11,7 @@ typedef struct {
     StringList raters;        /* only their verdicts; empty for everyone's */
     const Progress *warnings; /* hears what the format cannot hold; or NULL */
     bool pseudonymises;       /* the store must then be open for writing, to keep the pseudonyms */
+    bool is_unguarded;        /* for the flat table: no apostrophe before what looks like a formula */
 } ExportRequest;
 
 /* Streams one state of the study. On failure a file that had the name is untouched. */
