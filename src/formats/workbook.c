@@ -6,6 +6,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <libxml/xmlreader.h>
 #include <pthread.h>
 #include <strings.h>
@@ -20,7 +21,7 @@ enum { CHUNK_BYTE = 64 * 1024, MEGABYTE = 1024 * 1024 };
     F(archive_write_open) F(archive_write_header) F(archive_write_data) F(archive_write_close)               \
     F(archive_write_free) F(archive_entry_new) F(archive_entry_free) F(archive_entry_pathname)               \
     F(archive_entry_set_pathname) F(archive_entry_set_size) F(archive_entry_set_mode)               \
-    F(archive_entry_size)
+    F(archive_entry_size) F(archive_errno)
 #define XML_FUNCTIONS(F)                                                                                     \
     F(xmlReaderForMemory) F(xmlFreeTextReader) F(xmlTextReaderRead) F(xmlTextReaderNodeType)                 \
     F(xmlTextReaderConstLocalName) F(xmlTextReaderConstValue) F(xmlTextReaderIsEmptyElement)                 \
@@ -54,6 +55,8 @@ static bool refuse_size(Error *error) {
 }
 
 static bool refuse_zip(struct archive *archive, Error *error) {
+    if (lib.archive_errno(archive) == ENOMEM)
+        return error_set(error, "there is no memory to unpack it; allow more (see ulimit -v)");
     return error_set(error, "it is a cut, damaged or locked zip file (%s); save or fetch it again",
                      string_or(lib.archive_error_string(archive), "no cause is given"));
 }

@@ -52,10 +52,14 @@ static bool check(Store *store, int64_t version, Error *error) {
     if (code == SQLITE_OK)
         code = take_fingerprint(model, &expected);
     sqlite3_close(model);
-    if (code != SQLITE_OK)
+    if (code != SQLITE_OK && code != SQLITE_NOMEM)
         return error_set(error, "this SQLite (%s) cannot hold a study: it must be 3.37 or later, with FTS5",
                          sqlite3_libversion());
-    if (take_fingerprint(store->db, &found) != SQLITE_OK)
+    if (code == SQLITE_OK)
+        code = take_fingerprint(store->db, &found);
+    if (code == SQLITE_NOMEM)
+        return error_set(error, "%s: out of memory; allow more (see ulimit -v)", store->path);
+    if (code != SQLITE_OK)
         db_damaged(store, sqlite3_errmsg(store->db));
     return db_check(store, error) &&
            (uid_equal(found, expected) ||

@@ -1,4 +1,4 @@
-"""Files past a limit are refused with that limit's name, and what is within them comes back from an export."""
+"""A file past a limit is refused with the limit named, and what is within them comes back from an export."""
 
 import gzip
 import resource
