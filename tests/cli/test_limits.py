@@ -136,3 +136,12 @@ def test_running_out_of_memory_is_named_and_changes_nothing(assay):
     assert status == 1 and "out of memory; all that was saved is safe" in said
     assert assay.export("s.assay") == before
     assay.run("check", "s.assay")
+
+
+def test_a_query_too_deep_is_refused(assay):
+    study = assay.study([{"output": "a"}])
+    assert assay.count(study, "(" * 60 + "a" + ")" * 60) == 1
+    said, status = limited(
+        assay, resource.RLIMIT_STACK, MB // 2, "list", study, "--where", "(" * 10_000 + "a"
+    )
+    assert status and "more than 64 levels" in said
