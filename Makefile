@@ -146,7 +146,7 @@ $(BUILD)/assets.o: src/base/embed.sh $(ASSETS) $(BUILD)/inputs.txt
 
 $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
-	$(CC) $(COMPILE) -Itests -Wall $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(COMPILE) -Itests -Wall -Werror=implicit-function-declaration $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Never sanitized, since it is loaded before the sanitizers' own library.
 $(BUILD)/tests/shims/%.so: tests/shims/%.c

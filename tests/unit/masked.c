@@ -1,6 +1,7 @@
 /* The loss that `masked` is trained with, its gradient, and the fit. */
 #include "../../src/scorers/masked/projection.h"
 #include "assay/base/random.h"
+#include "assay/learn/vector.h"
 #include "support/unit.h"
 
 #include <math.h>
