@@ -249,12 +249,8 @@ static uint64_t sum_rows(Store *store, const char *sql) {
 }
 
 static bool compare(const Checking *checking, Error *error) {
-    static const char tokens[] =
-        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.item_tokens USING fts5vocab (main, item_search, instance);"
-        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.source_tokens USING fts5vocab (main, source_search, "
-        "instance)";
-    db_script(checking->study, tokens);
-    db_script(checking->rebuilt, tokens);
+    search_expose_tokens(checking->study);
+    search_expose_tokens(checking->rebuilt);
     bool has_wrong_hash = false;
     for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
         if (checking->study->version < comparisons[i].since_version)

@@ -180,8 +180,10 @@ void facets_add(Store *store, const Item *item);
 void search_tune(Store *store);
 void search_add_item(Store *store, const Item *item);
 void search_add_source(Store *store, int64_t text_row, const char *source);
-/* The FTS5 query for a phrase; NULL if it has no token. */
-const char *search_expression(Arena *arena, const char *phrase, bool is_prefix);
+/* Whether a token of the item or its source starts so. It reads the texts, and not the index. */
+bool search_item_has_prefix(Store *store, int64_t row, const char *start);
+/* Makes temp.item_tokens and temp.source_tokens, which have a row for each token of each text. */
+void search_expose_tokens(Store *store);
 
 /* --- words.c: a scorer's detail as one blob --- */
 

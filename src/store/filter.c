@@ -10,7 +10,7 @@ static const double STEP_SECONDS = 0.001;
 typedef struct Node {
     QueryKind kind;
     LIST(const struct Node *) children;
-    const Term *term;
+    Term *term;
     bool is_slow;
 } Node;
 
@@ -109,9 +109,18 @@ static void scan_window(Filter *filter, Arena *arena, IntList *rows) {
     arena_free(&scratch);
 }
 
+/* One unready term after another takes a slice. */
+static bool advance(Store *store, const Node *node) {
+    bool is_ready = !node->term || term_advance(store, node->term);
+    for (size_t i = 0; is_ready && i < node->children.count; i++)
+        is_ready = advance(store, node->children.items[i]);
+    return is_ready;
+}
+
 bool filter_step(Filter *filter, Arena *arena, IntList *rows, Error *error) {
     const double started_seconds = clock_seconds();
-    if (!filter_is_done(filter))
+    /* The first window does not wait for slow preparations, so that there is something to show. */
+    if (!filter_is_done(filter) && (advance(filter->store, filter->root) || filter->done_row == 0))
         scan_window(filter, arena, rows);
     const size_t next_size =
         clock_seconds() - started_seconds < STEP_SECONDS ? filter->window_size * 2 : filter->window_size / 2;

@@ -1,10 +1,13 @@
-/* The full-text index: what goes in, and how a phrase is asked of it. */
-#include "assay/base/strings.h"
+/* The full-text index: what goes in. */
 #include "assay/text/normalize.h"
 #include "db.h"
 
+#include <string.h>
+
 /* Each slice of an import adds a segment. Merging 12 at a time, and not 4, copies each half as often. */
 #define TUNE(table) "INSERT INTO " table " (" table ", rank) VALUES ('automerge', 12), ('crisismerge', 32);"
+#define EXPOSE(name, table)                                                                                  \
+    "CREATE VIRTUAL TABLE IF NOT EXISTS temp." name " USING fts5vocab (main, " table ", instance);"
 
 void search_tune(Store *store) {
     db_script(store, TUNE("item_search") TUNE("source_search"));
@@ -19,9 +22,7 @@ static void add_text(Buffer *tokens, const char *text) {
     text_index_tokens(tokens, text);
 }
 
-void search_add_item(Store *store, const Item *item) {
-    Buffer *tokens = &store->scratch;
-    buffer_set_size(tokens, 0);
+static void add_own_texts(Buffer *tokens, const Item *item) {
     const char *const texts[] = {item->question, item->output, item->text, item->english};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         add_text(tokens, texts[i]);
@@ -31,6 +32,12 @@ void search_add_item(Store *store, const Item *item) {
         add_text(tokens, item->candidates.items[i].text);
     for (size_t i = 0; i < item->passages.count; i++)
         add_text(tokens, item->passages.items[i].title);
+}
+
+void search_add_item(Store *store, const Item *item) {
+    Buffer *tokens = &store->scratch;
+    buffer_set_size(tokens, 0);
+    add_own_texts(tokens, item);
     backlog_add_tokens(store, SEARCH_ITEMS, item->row, tokens);
 }
 
@@ -41,11 +48,20 @@ void search_add_source(Store *store, int64_t text_row, const char *source) {
     backlog_add_tokens(store, SEARCH_SOURCES, text_row, tokens);
 }
 
-const char *search_expression(Arena *arena, const char *phrase, bool is_prefix) {
-    const SearchPhrase search = text_search_phrase(arena, phrase);
-    if (search.tokens.count == 0)
-        return NULL;
-    /* Tokens hold no quotes, so nothing in them can be read as FTS5 syntax. */
-    return arena_printf(arena, "\"%s\"%s", strings_join(arena, &search.tokens, " "),
-                        is_prefix || search.last_is_prefix ? "*" : "");
+bool search_item_has_prefix(Store *store, int64_t row, const char *start) {
+    Arena arena = {0};
+    Buffer *tokens = &store->scratch;
+    Item item;
+    store->has_failed = !store_get_item(store, &arena, row, ITEM_WHOLE, &item, &store->failure);
+    buffer_set_size(tokens, 0);
+    buffer_add_byte(tokens, ' ');
+    add_own_texts(tokens, &item);
+    add_text(tokens, item.source);
+    const bool has_it = strstr(buffer_string(tokens), arena_printf(&arena, " %s", start)) != NULL;
+    arena_free(&arena);
+    return has_it;
+}
+
+void search_expose_tokens(Store *store) {
+    db_script(store, EXPOSE("item_tokens", "item_search") EXPOSE("source_tokens", "source_search"));
 }

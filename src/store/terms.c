@@ -2,6 +2,7 @@
 #include "terms.h"
 
 #include "assay/base/strings.h"
+#include "assay/text/normalize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ struct Term {
     IntList rows;      /* sorted */
     IntList sources;   /* sorted: those that have the text, unless `asks_sources` */
     bool asks_sources; /* in each window */
+    Prefix *prefix;
 };
 
 /* clang-format off */
@@ -153,11 +155,21 @@ static bool check_rater(Store *store, const char *name, const FilterScope *scope
     return store_check_rater(store, name, error);
 }
 
-static void prepare_text(Store *store, Arena *arena, Term *term) {
+static bool prepare_text(Store *store, Arena *arena, Term *term, Error *error) {
     static const char sources[] =
         "SELECT rowid FROM source_search WHERE source_search MATCH ?1 ORDER BY rowid";
-    /* For a prefix FTS5 merges the lists of all its words from end to end, however few rows are asked for. */
-    if (string_ends(term->first, "*")) {
+    const SearchPhrase phrase = text_search_phrase(arena, term->leaf->value);
+    if (phrase.tokens.count == 0)
+        return error_set(error, "\"%s\" has no letter or digit to search for", term->leaf->value);
+    const bool is_prefix = term->leaf->is_prefix || phrase.last_is_prefix;
+    /* Tokens hold no quotes, so nothing in them can be read as FTS5 syntax. */
+    term->first =
+        arena_printf(arena, "\"%s\"%s", strings_join(arena, &phrase.tokens, " "), is_prefix ? "*" : "");
+    if (is_prefix && phrase.tokens.count == 1 &&
+        (term->prefix = prefix_open(store, arena, phrase.tokens.items[0]))) {
+        term->sql = NULL;
+    } else if (is_prefix) {
+        /* FTS5 merges the lists of all the words from end to end, however few rows are asked for. */
         term->sql = NULL;
         gather(store, arena,
                db_query(store, "SELECT rowid FROM item_search WHERE item_search MATCH ?1",
@@ -166,22 +178,17 @@ static void prepare_text(Store *store, Arena *arena, Term *term) {
         gather(store, arena, db_query(store, sources, VALUES(TEXT(term->first))), &term->sources);
     } else {
         /* A phrase of common words could take long to find, so only a single word is looked for here. */
-        term->asks_sources =
-            strchr(term->first, ' ') || db_integer(store, sources, VALUES(TEXT(term->first)));
+        term->asks_sources = phrase.tokens.count > 1 || db_integer(store, sources, VALUES(TEXT(term->first)));
     }
+    return db_check(store, error);
 }
 
 static bool prepare(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
     const Query *leaf = term->leaf;
     if (leaf->kind == QUERY_FIELD)
         return prepare_field(store, arena, term, scope, error);
-    if (leaf->kind == QUERY_TEXT) {
-        term->first = search_expression(arena, leaf->value, leaf->is_prefix);
-        if (!term->first)
-            return error_set(error, "\"%s\" has no letter or digit to search for", leaf->value);
-        prepare_text(store, arena, term);
-        return db_check(store, error);
-    }
+    if (leaf->kind == QUERY_TEXT)
+        return prepare_text(store, arena, term, error);
     if (leaf->kind >= QUERY_TODO) {
         term->first = scope->person;
         term->second = scope->task;
@@ -217,6 +224,10 @@ bool term_is_slow(const Term *term) {
     const QueryKind kind = term->leaf->kind;
     return term->sql && kind != QUERY_TEXT && kind != QUERY_FIELD && kind != QUERY_SKIPPED &&
            kind != QUERY_FLAGGED;
+}
+
+bool term_advance(Store *store, Term *term) {
+    return !term->prefix || prefix_read(store, term->prefix);
 }
 
 static void mark_found(Store *store, sqlite3_stmt *found, int64_t first, size_t size, bool *marks) {
@@ -266,6 +277,8 @@ static void mark_rows(const IntList *rows, const Window *window, bool *marks) {
 
 void term_mark(Store *store, const Term *term, const Window *window, bool *marks) {
     const Value first = INT(window->first_row), last = INT(window->first_row + (int64_t)window->size - 1);
+    if (term->prefix)
+        prefix_mark(store, term->prefix, window, marks);
     if (term->sql)
         mark_found(store,
                    db_query(store, term->sql,

@@ -14,11 +14,22 @@ typedef struct {
 /* [size]: each row's shared text; 0 for an item without one, and -1 for a row that is no item. */
 const int64_t *window_sources(Store *store, Arena *arena, const Window *window);
 
+typedef struct Prefix Prefix;
+
+/* The search for the tokens that start so. NULL if the rows' numbers are too large to give each a bit. */
+Prefix *prefix_open(Store *store, Arena *arena, const char *start);
+/* Reads a slice of the index, and tells whether all of it has been read. */
+bool prefix_read(Store *store, Prefix *prefix);
+void prefix_mark(Store *store, const Prefix *prefix, const Window *window, bool *marks);
+
 typedef struct Term Term;
 
 /* Checks the leaf's field or raters against the study. NULL on failure. */
 Term *term_prepare(Store *store, Arena *arena, const Query *leaf, const FilterScope *scope, Error *error);
 /* Whether it must look at every verdict in a window, where others read only their matches from an index. */
 bool term_is_slow(const Term *term);
+/* Does a few milliseconds of what is left to prepare, and tells whether that was all. Until then term_mark is
+ * right, but reads the texts themselves. */
+bool term_advance(Store *store, Term *term);
 /* Sets marks[row - first_row] for the matching rows, and perhaps for rows that do not exist. */
 void term_mark(Store *store, const Term *term, const Window *window, bool *marks);

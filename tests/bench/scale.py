@@ -30,13 +30,16 @@ A_ROW, NO_ROW = "▸", "No item matches"
 
 
 def make_studies(assay):
-    for size, study in zip(SIZES, STUDIES, strict=True):
+    costs = []
+    for size in SIZES[0], SIZES[1] // 10, SIZES[1]:
         rows = write_outputs(assay.folder / "rows.jsonl", size - 1, second_rater="mine")
         with open(rows, "a") as file:
             print(json.dumps(LAST), file=file)
-        cost = import_afresh(assay, study, rows)
+        os.sync()
+        costs.append(import_afresh(assay, f"{size}.assay", rows))
         rows.unlink()
-        print(f"  {size:,} outputs are imported in {cost} and {cost.megabytes:.0f} MB", flush=True)
+        print(f"  {size:,} outputs are imported in {costs[-1]} and {costs[-1].megabytes:.0f} MB", flush=True)
+    print(f"  the last takes {costs[2].over(costs[1])} the time of the one before")
     os.sync()
 
 
@@ -92,6 +95,7 @@ def filters(assay):
         ("a phrase of the last output", '"zebra sleeps"', "▸last"),
         ("a word's first three letters", f"{outputs[0][0][:3]}*", A_ROW),
         ("the commonest word's first letter", f"{common[0]}*", A_ROW),
+        ("the start of a word of the last output", "zeb*", "▸last"),
         ("", "model:m3", A_ROW),
         ("", "model:rare", "▸last"),
         ("", "label:gold=conflict", A_ROW),

@@ -1,6 +1,7 @@
 """Filters and counts over more items than one window, or one backlog of index entries, holds."""
 
 import json
+import random
 from collections import Counter
 
 import pytest
@@ -63,3 +64,31 @@ def test_counts_take_in_every_item_once(large, field, values):
     listed = large.run("list", "s.assay", "--where=oats", "--by", field, "--format", "json").stdout
     expected = Counter(value for n in NUMBERS if n % 7 for value in values(n))
     assert {row["group"]: row["n"] for row in json.loads(listed)["rows"][1:]} == expected
+
+
+@pytest.fixture(scope="module")
+def wordy(tmp_path_factory):
+    """A text repeats one word, so that slices end within common words and between rare ones."""
+    chance = random.Random(1)
+
+    def text():
+        word = chance.choice(["a", "Ab", "abc", f"b{chance.randrange(999)}", "c", "水木", "xa", "yb"])
+        return f"{word} " * 150 + str(chance.random())
+
+    rows = [{"id": f"o{n}", "source": text(), "output": text()} for n in range(1500)]
+    assay = Assay(tmp_path_factory.mktemp("wordy"))
+    assay.study(rows)
+    return assay, rows
+
+
+@pytest.mark.parametrize("start", ["a", "ab", "b", "c", "水"])
+def test_the_start_of_a_word_finds_the_same_in_the_texts_and_in_slices_of_the_index(wordy, start):
+    assay, rows = wordy
+    expected = [
+        row["id"]
+        for row in rows
+        if any(word.lower().startswith(start) for word in f"{row['source']} {row['output']}".split())
+    ]
+    found = json.loads(assay.run("list", "s.assay", f"--where={start}*", "--format", "json").stdout)["rows"]
+    assert len(rows) / 10 < len(expected) < len(rows) * 0.9
+    assert [row["id"] for row in found] == expected
