@@ -5,6 +5,7 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "assay/formats/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,6 +66,26 @@ static bool find_mapped_tool(const Search *search, const Source *source, const F
     return true;
 }
 
+/* Ratings may have a country and a weight too, so a file that the user names is read, with a warning. */
+static bool find_ratings_in_survey(const Search *search, const Source *source, Detection *found,
+                                   Error *error) {
+    const ImportRequest *request = search->request;
+    Detection as_ratings;
+    if (!survey_is_table(source, &request->options))
+        return true;
+    if (!format_detect(search->arena, source, &format_ratings, &request->options, &request->map, &as_ratings,
+                       error))
+        return false;
+    if (as_ratings.format) {
+        *found = as_ratings;
+        progress_warn(search->progress,
+                      "%s is read as ratings, though it has countries and weights as a survey does; `assay "
+                      "train STUDY values FILE` reads a survey",
+                      source->name);
+    }
+    return true;
+}
+
 /* A folder's files must be claimed by their content even when a format was named: a README is no bad row. */
 static bool add_source(Search *search, const Source *source, const char *folder_set, Error *error) {
     Detection found;
@@ -85,6 +106,8 @@ static bool add_source(Search *search, const Source *source, const char *folder_
         LIST_PUSH(search->arena, &search->passed_over, source->name);
         return true;
     }
+    if (!found.format && !only && !find_ratings_in_survey(search, source, &found, error))
+        return false;
     if (!found.format && !only)
         return error_set(error, "cannot import %s: %s; see `assay help formats`", source->name,
                          found.why_not);

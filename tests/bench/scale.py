@@ -95,6 +95,7 @@ def filters(assay):
         ("a phrase of the last output", '"zebra sleeps"', "▸last"),
         ("a word's first three letters", f"{outputs[0][0][:3]}*", A_ROW),
         ("the commonest word's first letter", f"{common[0]}*", A_ROW),
+        ("a phrase that ends in that letter", f'"{outputs[0][0]} {common[0]}"*', A_ROW),
         ("the start of a word of the last output", "zeb*", "▸last"),
         ("", "model:m3", A_ROW),
         ("", "model:rare", "▸last"),

@@ -69,13 +69,10 @@ def test_a_surveys_countries_and_groups_in_any_case(assay):
     assert fits[0] == fits[1]
 
 
-def test_a_surveys_respondents_are_no_ratings(assay):
+def test_a_surveys_respondents_are_ratings_only_if_the_file_is_named(assay):
     assert "survey.csv" in assay.run("import", "s.assay", SAMPLES).stderr
     assert assay.count("s.assay", "kind:unit") == 0
-    assert (
-        "assay train STUDY values" in assay.run("import", "s.assay", VALUES / "survey.csv", status=1).stderr
-    )
-    assay.run("import", "s.assay", VALUES / "survey.csv", "--format", "ratings")
+    assert "assay train STUDY values" in assay.run("import", "s.assay", VALUES / "survey.csv").stderr
     assert assay.count("s.assay", "kind:unit") == 240
 
 
