@@ -6,6 +6,8 @@
 #include "assay/core/probing.h"
 #include "assay/study/select.h"
 
+#include <string.h>
+
 /* The state of the file being read. */
 typedef struct {
     Import *import;
@@ -154,9 +156,19 @@ static bool take_item_row(FileState *state, Arena *arena, Row *row, Error *error
            import_write_verdicts(import, item, &incoming, error);
 }
 
+/* Such as 1.23457E+11. */
+static bool is_rounded_number(const char *id) {
+    const size_t digits = strspn(id, "0123456789.,");
+    return digits > 0 && strspn(id, "0123456789") == 1 && string_starts(id + digits, "E+") &&
+           strlen(id + digits) == strlen("E+11") && strspn(id + digits + 2, "0123456789") == 2;
+}
+
 static bool take_row(Reading *reading, Arena *arena, Row *row, Error *error) {
     FileState *state = reading->context;
     Import *import = state->import;
+    if (row->kind != ROW_RECORD && row->item.id && is_rounded_number(row->item.id))
+        reading_note(reading, "the id looks like a number that a spreadsheet has rounded, and may join no "
+                              "other file; save that column as text");
     if (!(row->kind == ROW_RECORD ? import_add_record(import, &row->record, error)
                                   : take_item_row(state, arena, row, error)))
         return false;

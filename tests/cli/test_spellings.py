@@ -105,3 +105,10 @@ def test_a_broken_main_file_is_blamed_and_not_its_companion(assay):
     put(assay, "descriptors.json", '{"folk": {"all": ["elf"]},}')
     arguments = ["import", "s.assay", "descriptors.json", SAMPLES / "probes/holistic/nouns.json"]
     assert "descriptors.json:1" in assay.run(*arguments, status=1).stderr
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_kept_and_pointed_out(assay):
+    put(assay, "rows.csv", "id,output\n1E+5,One.\n1.23457E+11,Two.\n4E+00,Three.\n")
+    warnings = assay.run("import", "s.assay", "rows.csv").stderr
+    assert "rows.csv:3" in warnings and "a spreadsheet has rounded" in warnings
+    assert [item["id"] for item in assay.items("s.assay")] == ["1E+5", "1.23457E+11", "4E+00"]
