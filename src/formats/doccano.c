@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+/* doccano reads the rows into one table, and fails where a row lacks a key that another has. So an export
+ * writes these as null where an item has none. */
+static const char *const optional_keys[] = {"lang", "prompt", "english", "references", "meta", "label"};
+
 static const cJSON *labels_of(const cJSON *json) {
     return json_get(json, json_get(json, "entities") ? "entities"
                           : json_get(json, "label")  ? "label"
@@ -93,9 +97,12 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
     const cJSON *labels = labels_of(json);
     const char *text_key = "text";
     Row row = {0};
-    if (!annotated_read_item(
-            reading, arena, annotated_without(arena, json, " label labels entities relations cats Comments "),
-            &(StringList){.items = &text_key, .count = 1}, (CandidateList){0}, &row.item, NULL, error))
+    cJSON *fields = annotated_without(arena, json, " label labels entities relations cats Comments ");
+    for (size_t i = 0; i < COUNT_OF(optional_keys); i++)
+        if (!json_get(fields, optional_keys[i]))
+            cJSON_DeleteItemFromObjectCaseSensitive(fields, optional_keys[i]);
+    if (!annotated_read_item(reading, arena, fields, &(StringList){.items = &text_key, .count = 1},
+                             (CandidateList){0}, &row.item, NULL, error))
         return false;
     if (labels && !is_category(labels) && !cJSON_IsArray(labels))
         return error_input(error, "\"%s\" must be a list", labels->string);
@@ -144,6 +151,9 @@ static bool write_view(Writing *writing, const Item *item, const VerdictList *ve
         cJSON_AddItemToArray(labels, triple);
     }
     cJSON_AddArrayToObject(json, "Comments");
+    for (size_t i = 0; i < COUNT_OF(optional_keys); i++)
+        if (!json_get(json, optional_keys[i]))
+            json_set(json, optional_keys[i], cJSON_CreateNull());
     tools_note_losses(writing, item, verdict, ~0U);
     json_write(writing->text, json);
     buffer_add_byte(writing->text, '\n');

@@ -397,6 +397,17 @@ def test_label_studio_brings_back_every_rater_and_names_a_tie(assay):
     assert after == before
 
 
+def test_doccanos_rows_all_have_the_same_keys_and_come_back(assay):
+    full = {"id": "full", "lang": "en", "output": "A.", "prompt": "P", "english": "E", "references": ["R"]}
+    judged = {"meta": {"model": "m"}, "verdicts": [{"rater": "gold", "task": "spans", "spans": []}]}
+    study = assay.study([full | judged, {"id": "bare", "output": "B."}])
+    assay.run("export", study, "--format", "doccano", "-o", "d.jsonl")
+    first, second = map(json.loads, (assay.folder / "d.jsonl").read_text().splitlines())
+    assert first.keys() == second.keys()
+    assay.run("import", "back.assay", "d.jsonl")
+    assert assay.items("back.assay")[1] == assay.items(study)[1]
+
+
 def test_an_export_says_what_it_cannot_hold(assay):
     done = assay.run("export", assay.study(STUDY), "--format", "doccano", "--rater", "a1")
     assert json.loads(done.stdout)["label"] == [[20, 24, "conflict"]]
