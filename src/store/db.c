@@ -32,7 +32,11 @@ static void note_failure(Store *store, int code) {
     if (store->has_failed)
         return;
     store->has_failed = true;
-    const char *remedy = remedy_for(code & 0xFF);
+    /* Deleting the journal is the commit, and syncing the folder comes after it. */
+    const char *remedy = sqlite3_extended_errcode(store->db) == SQLITE_IOERR_DIR_FSYNC
+                             ? "the folder could not be synced, so the last change may stand or be lost; "
+                               "check the disk, and try again"
+                             : remedy_for(code & 0xFF);
     const int system_code = (code & 0xFF) == SQLITE_IOERR ? sqlite3_system_errno(store->db) : 0;
     error_set(&store->failure, "%s: %s%s%s", store->path, remedy ? remedy : sqlite3_errmsg(store->db),
               system_code ? ": " : "", system_code ? strerror(system_code) : "");

@@ -21,6 +21,11 @@ def test_work_that_is_cut_short_is_all_or_nothing_and_can_be_run_again(tmp_path,
     assert {1, -signal.SIGKILL} <= statuses
 
 
+def test_a_commit_that_stands_although_its_last_sync_failed_is_told_as_such(tmp_path):
+    job = Job(tmp_path, COMMANDS["journal"])
+    assert job.attempt("try", fault=f"once:{job.writes}")[0] == 1
+
+
 def test_a_backup_shows_nothing_of_an_import_that_was_killed(assay):
     for_sweep(assay)
     assay.run("backup", STUDY, "b.assay")

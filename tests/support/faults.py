@@ -114,7 +114,9 @@ class Job:
         assert status in (0, -signal.SIGKILL if is_kill else 1), (fault, status, message)
         assert status != 1 or ("disk" in message and "damaged" not in message), (fault, message)
         assay.run("check", STUDY)
-        allowed = {0: [self.after], 1: [self.before]}.get(status, [self.before, self.after])
+        allowed = [self.after] if status == 0 else [self.before]
+        if status == -signal.SIGKILL or "may stand" in message:
+            allowed = [self.before, self.after]
         assert packs.text(assay, STUDY) in allowed, (fault, delay, status)
         if again:
             shimmed(assay).run(*self.arguments)
@@ -157,6 +159,13 @@ class ScreenJob(Job):
                     lambda s, seen=seen: FRAME_END in s.output[seen:] or s.process.poll() is not None
                 )
 
+    def answer(self, screen, key, done, *, may_fail):
+        """The next frame may be one that was drawn before the key, so this waits for the outcome."""
+        self.press(screen, key)
+        screen.wait_until(
+            lambda s: position(s) > done or (may_fail and "disk" in s.text) or s.process.poll() is not None
+        )
+
     def run_whole(self, assay):
         with self.open(assay) as screen:
             self.press(screen, "1" * UNITS)
@@ -192,10 +201,10 @@ class ScreenJob(Job):
         assay, keys, was_told = self.copy(name), random.Random(fault).choices("123", k=UNITS), False
         with self.open(shimmed(assay, FAULT=fault)) as screen:
             for done, key in enumerate(keys):
-                for _ in range(2 if fault.startswith("once") else 1):
-                    if position(screen) == done:
-                        self.press(screen, key)
-                        was_told |= "disk" in screen.text
+                self.answer(screen, key, done, may_fail=True)
+                was_told |= "disk" in screen.text
+                if position(screen) == done and fault.startswith("once"):
+                    self.answer(screen, key, done, may_fail=False)
                 if position(screen) == done:
                     break
             acknowledged, has_opened = position(screen), screen.process.poll() is None
