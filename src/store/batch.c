@@ -6,6 +6,9 @@
 
 /* A longer slice writes each index page fewer times, but takes longer to commit when someone is waiting. */
 static const double LONGEST_SLICE_SECONDS = 0.2, SHORTEST_SLICE_SECONDS = 0.01, LOOK_SECONDS = 0.002;
+/* The indexes grow, and with them the pages that each slice writes again. So while nobody else has the study
+ * open, a slice may last this share of the time so far. */
+static const double LONE_SLICE_SHARE = 0.05, LONGEST_LONE_SLICE_SECONDS = 2;
 /* So that a crowd of savers cannot stop the batch altogether. */
 static const double LONGEST_PAUSE_SECONDS = 0.1;
 
@@ -18,12 +21,19 @@ static void begin_slice(Store *store) {
     store->slice_started_seconds = store->slice_checked_seconds = clock_seconds();
 }
 
+static bool may_go_on(Store *store, double now, double age) {
+    if (age < LONGEST_SLICE_SECONDS)
+        return !lock_is_held_elsewhere(store, LOCK_WAITING);
+    return age < MIN(LONE_SLICE_SHARE * (now - store->batch_started_seconds), LONGEST_LONE_SLICE_SECONDS) &&
+           !lock_is_held_elsewhere(store, LOCK_OPEN);
+}
+
 static void next_slice_if_due(Store *store) {
     const double now = clock_seconds(), age = now - store->slice_started_seconds;
     if (age < SHORTEST_SLICE_SECONDS || now - store->slice_checked_seconds < LOOK_SECONDS)
         return;
     store->slice_checked_seconds = now;
-    if (age < LONGEST_SLICE_SECONDS && !lock_is_held_elsewhere(store, LOCK_WAITING))
+    if (may_go_on(store, now, age))
         return;
     store->has_more_slices = true;
     transaction_end(store, true);
@@ -131,6 +141,7 @@ bool store_begin_batch(Store *store, const Progress *progress, Error *error) {
         clock_sleep(0.05);
     }
     db_script(store, "PRAGMA cache_size = -24000");
+    store->batch_started_seconds = clock_seconds();
     sweep(store);
     begin_slice(store);
     store->has_committed_slice = false;

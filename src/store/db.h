@@ -52,7 +52,7 @@ struct Store {
     double waiting_since_seconds;
 
     int64_t batch; /* this handle's, or 0 */
-    double slice_started_seconds, slice_checked_seconds;
+    double batch_started_seconds, slice_started_seconds, slice_checked_seconds;
     bool has_committed_slice, has_more_slices;
     Backlog backlog;
     Arena known_arena;
