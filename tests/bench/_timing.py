@@ -32,8 +32,8 @@ class Cost(NamedTuple):
 LEGEND = "  times are by the clock, with processor time in brackets"
 
 
-def best(costs):
-    return Cost(*map(min, zip(*costs, strict=True)))
+def mean(costs):
+    return Cost(*map(statistics.mean, zip(*costs, strict=True)))
 
 
 def median(costs):

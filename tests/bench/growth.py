@@ -3,18 +3,17 @@
 import os
 import random
 import shutil
-import statistics
 from functools import partial
 from itertools import accumulate
 
 from support.assay import BINARY
 from support.generated import write_outputs
 
-from bench._timing import LEGEND, Cost, TimedSession, best, import_afresh, run_command, take_turns
+from bench._timing import LEGEND, TimedSession, import_afresh, mean, run_command
 
 ITEMS = int(os.environ.get("ASSAY_BENCH_ITEMS", 10_000))
 TEXT_BYTES = int(os.environ.get("ASSAY_BENCH_BYTES", 1_000_000))
-ROUNDS, TARGET = 2, 12
+ROUNDS, SMALL_RUNS, TARGET = 3, 5, 12
 
 # Each is run on a new copy of the study that the row names.
 ITEM_COMMANDS = [
@@ -47,8 +46,14 @@ SHAPES = {
 }
 
 
+def take_turns(small, large):
+    """A machine's pace drifts. A long run averages that out, so the short one is run more often."""
+    rounds = [([small() for _ in range(SMALL_RUNS)], large()) for _ in range(ROUNDS)]
+    return [cost for costs, _ in rounds for cost in costs], [cost for _, cost in rounds]
+
+
 def compare(name, costs):
-    small, large = map(best, costs)
+    small, large = map(mean, costs)
     verdict = "" if large.seconds <= TARGET * small.seconds else "  over the target"
     print(f"    {name:<28}{small!s:>22}{large!s:>22}  {large.over(small)}{verdict}", flush=True)
 
@@ -62,12 +67,12 @@ def run_on_copy(assay, size, study, command):
 
 def compare_imports(assay, sizes):
     contestants = [partial(import_afresh, assay, f"{size}-s.assay", f"{size}.jsonl") for size in sizes]
-    compare("import", take_turns(ROUNDS, *contestants))
+    compare("import", take_turns(*contestants))
 
 
 def compare_commands(assay, sizes, commands):
     for name, study, command in commands:
-        compare(name, take_turns(ROUNDS, *(partial(run_on_copy, assay, s, study, command) for s in sizes)))
+        compare(name, take_turns(*(partial(run_on_copy, assay, s, study, command) for s in sizes)))
 
 
 def make_answered_pack(assay, size):
@@ -136,7 +141,7 @@ def inspect(assay, shape, size):
         # Within one word the cursor has nowhere to go, and a key that changes nothing gets no frame.
         moves = [] if shape == "no spaces" else ["Right", "]", "Down"]
         keys = [session.answer(key) for key in [*moves, "Tab", "Tab"] * 3]
-    return session.opening, opening, Cost(*map(statistics.mean, zip(*keys, strict=True)))
+    return session.opening, opening, mean(keys)
 
 
 def long_text(assay, shape):
@@ -146,13 +151,13 @@ def long_text(assay, shape):
         assay.write(f"{size}.jsonl", [long_item(shape, size)])
     compare_imports(assay, sizes)
     compare_commands(assay, sizes, TEXT_COMMANDS)
-    sessions = take_turns(ROUNDS, *(partial(inspect, assay, shape, size) for size in sizes))
+    sessions = take_turns(*(partial(inspect, assay, shape, size) for size in sizes))
     for step, name in enumerate(["opening the list", "opening the inspector", "a key in the inspector"]):
         compare(name, [[costs[step] for costs in rounds] for rounds in sessions])
 
 
 def run(assay):
-    print(f"{LEGEND}; the best of {ROUNDS}; the target is {TARGET}x")
+    print(f"{LEGEND}; means of {ROUNDS * SMALL_RUNS} and {ROUNDS} runs; the target is {TARGET}x")
     many_items(assay)
     for shape in SHAPES:
         long_text(assay, shape)

@@ -138,7 +138,7 @@ def compare_memory(name, theirs, ours):
 
 def steps(server, session):
     """Saves "no spans", and gets the next item."""
-    ask_next = partial(server.ask, "GET", "/api/projects/2/next")
+    ask_next = partial(server.ask, "GET", f"/api/projects/{ROUNDS + 1}/next")
     task, numbers, seen = ask_next(), count(2), set()
 
     def step_there():
@@ -172,12 +172,15 @@ def run(assay):
     print(f"{LEGEND}; medians; the targets are 20x in time and 10x in memory")
     print(f"  {f'{ITEMS:,} outputs':<28}{f'Label Studio {VERSION}':>22}{'Assay':>22}")
     with LabelStudio(assay, token) as server:
-        theirs = [import_there(server, tasks.encode(), ITEMS)]
-        # The work is done in a second project without gold's annotations, which would close its tasks.
+        theirs, ours = take_turns(
+            ROUNDS,
+            partial(import_there, server, tasks.encode(), ITEMS),
+            partial(import_afresh, assay, "s.assay", rows),
+        )
+        # The work is done in one more project without gold's annotations, which would close its tasks.
         import_there(server, json.dumps([task["data"] for task in json.loads(tasks)]).encode(), 0)
-    ours = [import_afresh(assay, "s.assay", rows) for _ in range(ROUNDS)]
     compare("import", theirs, ours)
-    compare_memory("peak memory in import", theirs, ours)
+    compare_memory("peak memory in import", theirs[:1], ours)
     compare("start-up", *take_turns(ROUNDS, start_there, start_here))
     with LabelStudio(assay, token) as server, open_task() as session:
         session.settle()

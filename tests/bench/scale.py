@@ -13,7 +13,7 @@ from itertools import count, islice
 from support.assay import BUILD
 from support.generated import write_outputs
 
-from bench._timing import LEGEND, TimedSession, import_afresh, median, take_turns
+from bench._timing import LEGEND, TimedSession, import_afresh, mean, median, take_turns
 
 SIZES = (1000, int(os.environ.get("ASSAY_BENCH_ITEMS", 1_000_000)))
 STUDIES = [f"{size}.assay" for size in SIZES]
@@ -36,7 +36,8 @@ def make_studies(assay):
         with open(rows, "a") as file:
             print(json.dumps(LAST), file=file)
         os.sync()
-        costs.append(import_afresh(assay, f"{size}.assay", rows))
+        runs = 1 if size == SIZES[1] else 5
+        costs.append(mean(import_afresh(assay, f"{size}.assay", rows) for _ in range(runs)))
         rows.unlink()
         print(f"  {size:,} outputs are imported in {costs[-1]} and {costs[-1].megabytes:.0f} MB", flush=True)
     print(f"  the last takes {costs[2].over(costs[1])} the time of the one before")
