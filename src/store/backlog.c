@@ -4,8 +4,8 @@
  * gone from the processor's cache, and takes more than twice as long. */
 #include "db.h"
 
-/* Little enough that a save, which waits for the slice's commit, is not held up by it. */
-enum { MOST_TOKEN_BYTES = 256 * 1024 };
+/* More is quicker, but where others have the study open, their saves wait for it at the slice's commit. */
+enum { MOST_TOKEN_BYTES = 256 * 1024, MOST_LONE_TOKEN_BYTES = 2048 * 1024 };
 
 static void write_tokens(Store *store, SearchTable table) {
     static const char *const inserts[SEARCH_TABLE_COUNT] = {
@@ -24,7 +24,7 @@ void backlog_add_tokens(Store *store, SearchTable table, int64_t row, const Buff
     LIST_PUSH(&waiting->arena, &waiting->texts,
               (WaitingText){row, arena_copy(&waiting->arena, tokens->data, tokens->size)});
     waiting->size += tokens->size;
-    if (waiting->size > MOST_TOKEN_BYTES)
+    if (waiting->size > (store->is_alone ? MOST_LONE_TOKEN_BYTES : MOST_TOKEN_BYTES))
         write_tokens(store, table);
 }
 

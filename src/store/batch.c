@@ -18,6 +18,7 @@ static void begin_slice(Store *store) {
            clock_seconds() - paused_seconds < LONGEST_PAUSE_SECONDS)
         clock_sleep(LOOK_SECONDS / 2);
     transaction_begin(store);
+    store->is_alone = !lock_is_held_elsewhere(store, LOCK_OPEN);
     store->slice_started_seconds = store->slice_checked_seconds = clock_seconds();
 }
 

@@ -54,6 +54,7 @@ struct Store {
     int64_t batch; /* this handle's, or 0 */
     double batch_started_seconds, slice_started_seconds, slice_checked_seconds;
     bool has_committed_slice, has_more_slices;
+    bool is_alone; /* nobody else had the study open when the slice began */
     Backlog backlog;
     Arena known_arena;
     Map known; /* see batch_recall */

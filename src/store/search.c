@@ -4,8 +4,11 @@
 
 #include <string.h>
 
-/* Each slice of an import adds a segment. Merging 12 at a time, and not 4, copies each half as often. */
-#define TUNE(table) "INSERT INTO " table " (" table ", rank) VALUES ('automerge', 12), ('crisismerge', 32);"
+/* With a hash table of 16 MB, and not 1, a slice of an import adds one segment and not several. Merging 12 at
+ * a time, and not 4, copies each half as often. */
+#define TUNE(table)                                                                                          \
+    "INSERT INTO " table " (" table                                                                          \
+    ", rank) VALUES ('automerge', 12), ('crisismerge', 32), ('hashsize', 16777216);"
 #define EXPOSE(name, table)                                                                                  \
     "CREATE VIRTUAL TABLE IF NOT EXISTS temp." name " USING fts5vocab (main, " table ", instance);"
 

@@ -7,7 +7,7 @@ from support.generated import write_outputs
 
 from bench._timing import LEGEND, import_afresh, median, run_command, take_turns
 
-ITEMS, ROUNDS = int(os.environ.get("ASSAY_BENCH_ITEMS", 100_000)), 3
+ITEMS, ROUNDS = int(os.environ.get("ASSAY_BENCH_ITEMS", 100_000)), 7
 
 
 def run(assay):

@@ -32,7 +32,7 @@ from bench._timing import (
 ONLY_WHEN_NAMED = True
 VERSION = "1.23.2"
 VENV = BUILD / "rival/venv"
-ITEMS, ROUNDS, STEPS = int(os.environ.get("ASSAY_BENCH_ITEMS", 10_000)), 3, 30
+ITEMS, ROUNDS, STEPS = int(os.environ.get("ASSAY_BENCH_ITEMS", 10_000)), 5, 30
 QUIET = {"COLLECT_ANALYTICS": "0", "LATEST_VERSION_CHECK": "0", "SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": ""}
 VIEW = """<View>
   <Text name="source" value="$source"/>
