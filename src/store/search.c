@@ -5,10 +5,11 @@
 #include <string.h>
 
 /* With a hash table of 16 MB, and not 1, a slice of an import adds one segment and not several. Merging 12 at
- * a time, and not 4, copies each half as often. */
+ * a time, and not 4, copies each half as often. A crisis merge is done all at once and would hold up a save
+ * for a second, so it is put off until the gradual one has had its time. */
 #define TUNE(table)                                                                                          \
     "INSERT INTO " table " (" table                                                                          \
-    ", rank) VALUES ('automerge', 12), ('crisismerge', 32), ('hashsize', 16777216);"
+    ", rank) VALUES ('automerge', 12), ('crisismerge', 400), ('hashsize', 16777216);"
 #define EXPOSE(name, table)                                                                                  \
     "CREATE VIRTUAL TABLE IF NOT EXISTS temp." name " USING fts5vocab (main, " table ", instance);"
 
