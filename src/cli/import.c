@@ -21,6 +21,8 @@ static void details(Buffer *text) {
     buffer_add_string(
         text, "\nOptions:\n"
               "  encoding      the files' encoding, where it is guessed wrongly\n"
+              "  sheet         a workbook's sheet, by its name (default: the first that is visible)\n"
+              "  hidden        yes: read a sheet's hidden rows and columns too\n"
               "  offsets       chars or utf16: how another tool counted, where no quote tells\n"
               "  buckets       Label Studio's buckets, best first, with commas between\n"
               "  origin        machine: the verdicts are a detector's or a model's, and no person's\n"

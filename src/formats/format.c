@@ -86,10 +86,13 @@ static const char *describe_table(Arena *arena, const Sample *sample) {
     if (survey_is_table(sample->source, sample->options))
         return "it is a survey's table of respondents, which `assay train STUDY values FILE` reads (--format "
                "ratings takes it as ratings)";
-    return grid_is_zip(sample->source) ? "its first sheet, the only one that is read, has no known column "
-                                         "such as \"output\" or \"entity\" (--map "
-                                         "output=COLUMN names one, as does --kind entity --map text=COLUMN)"
-                                       : describe_text(sample);
+    if (!grid_is_zip(sample->source))
+        return describe_text(sample);
+    const char *others = grid_other_sheets(arena, sample->source, sample->options);
+    return arena_printf(arena,
+                        "its sheet has no known column such as \"output\" or \"entity\" (--map output=COLUMN "
+                        "names one, as does --kind entity --map text=COLUMN)%s%s",
+                        others ? "; " : "", string_or(others, ""));
 }
 
 /* A template's gap, such as {attribute}, opens none. */

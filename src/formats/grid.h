@@ -1,6 +1,7 @@
 /* Where a sheet's cells come from: one implementation for each kind of file. */
 #pragma once
 
+#include "assay/base/options.h"
 #include "assay/formats/source.h"
 
 /* As in Excel. */
@@ -11,6 +12,8 @@ typedef struct Grid {
      * next call goes on with the row after the bad one. Any other failure names its place and is final. */
     bool (*next)(struct Grid *grid, Arena *arena, StringList *cells, Error *error);
     void (*close)(struct Grid *grid);
+    /* Says what was left out, once no more rows are wanted. May be NULL. */
+    void (*warn)(struct Grid *grid, const Progress *progress);
 
     /* Kept up by `next`. */
     int64_t line;         /* where the last row starts */
@@ -26,6 +29,10 @@ Grid *grid_open_csv(const Source *source, const char *encoding, char separator, 
 
 /* Whether the source starts as a zip file does. */
 bool grid_is_zip(const Source *source);
-/* A worksheet, counted from 0 in the workbook's order; `line` is the row's number. Sets *tab_count unless it
- * is NULL. NULL on failure, with a message that names no file. */
-Grid *grid_open_xlsx(const Source *source, size_t tab, size_t *tab_count, Error *error);
+/* A worksheet, counted from 0 among the *tab_count that are visible, or the one of --option sheet; `line` is
+ * the row's number. With `wants_values`, a number is not dressed as a percentage or an amount. NULL on
+ * failure, with a message that names no file. */
+Grid *grid_open_xlsx(const Source *source, const Options *options, size_t tab, bool wants_values,
+                     size_t *tab_count, Error *error);
+/* A sentence on which sheets of a workbook are not read; NULL if there is none. */
+const char *grid_other_sheets(Arena *arena, const Source *source, const Options *options);

@@ -16,7 +16,7 @@ enum { HEAD_ROWS = 12, HEAD_BLANK_ROWS = 10000, HEAD_BYTE = 256 * 1024 };
 static Grid *open_grid(const Source *source, const Options *options, Sheet *sheet, size_t most_byte,
                        const Progress *progress, Error *error) {
     if (!sheet->separator) {
-        Grid *grid = grid_open_xlsx(source, sheet->tab, &sheet->tab_count, error);
+        Grid *grid = grid_open_xlsx(source, options, sheet->tab, sheet->wants_values, &sheet->tab_count, error);
         if (!grid)
             error_format_prefix(error, "%s", source->name);
         return grid;
@@ -226,6 +226,8 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
         arena_clear(&arena);
     }
     reading->number_cells = (IntList){0};
+    if (grid->warn && reading->progress)
+        grid->warn(grid, reading->progress);
     reading->encoding = grid->describe(grid, reading->arena);
     grid->close(grid);
     arena_free(&arena);

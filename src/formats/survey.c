@@ -58,8 +58,12 @@ static bool open_table(Arena *arena, const char *path, const Options *options, c
     const Source *source = source_of_path(arena, path, progress, error);
     table->reading =
         (Reading){.arena = arena, .source = source, .options = options, .progress = progress, .pace = pace};
-    if (!source || sheet_find(arena, source, options, score_header, names, &table->sheet))
-        return source != NULL;
+    if (!source)
+        return false;
+    if (sheet_find(arena, source, options, score_header, names, &table->sheet)) {
+        table->sheet.wants_values = true;
+        return true;
+    }
     return sheet_check(source, options, error) &&
            error_set(error, "%s is no table with a column \"%.*s\"; %s", source->name,
                      (int)strcspn(names, ","), names, remedy);

@@ -104,7 +104,7 @@ static bool check_request(Arena *arena, const Recipe *recipe, const BuildRequest
                            recipe->name);
     if (request->ref && !recipe->takes_ref)
         return error_usage(error, "the recipe %s reads no labels; leave --ref out", recipe->name);
-    return options_check(&request->options, arena_printf(arena, "%s encoding", recipe->options), error);
+    return options_check(&request->options, arena_printf(arena, "%s encoding sheet hidden", recipe->options), error);
 }
 
 /* A page's commands can then ask for the same prompts again. */

@@ -313,7 +313,7 @@ static bool check_request(const ImportRequest *request, Error *error) {
     const char *origin = options_get(&request->options, "origin", "machine");
     if (!string_equal(origin, "machine"))
         return error_usage(error, "--option origin takes only machine; a file's raters are people otherwise");
-    return options_check(&request->options, "raters missing encoding offsets buckets origin", error);
+    return options_check(&request->options, "raters missing encoding sheet hidden offsets buckets origin", error);
 }
 
 bool import_files(Store *store, Arena *arena, const ImportRequest *request, const Progress *progress,

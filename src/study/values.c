@@ -23,6 +23,8 @@ static const struct {
     {"weight", "COLUMN", "weigh them by this column"},
     {"missing", "77,88", "codes for no answer, besides the negative ones"},
     {"encoding", "NAME", "of the survey, where it is not UTF-8"},
+    {"sheet", "NAME", "of a workbook; by default the first that is visible"},
+    {"hidden", "yes", "read a sheet's hidden rows and columns too"},
     {"select", "yes", "search for the features that best set the reference apart"},
     {"least", "N", "features that the search must keep (3)"},
     {"population", "N", "of the search (50)"},

@@ -18,6 +18,7 @@ typedef struct {
     int64_t header_line; /* what stands above it is a title */
     SheetRows title;     /* those rows, without the empty ones */
     size_t tab, tab_count; /* in a workbook: which worksheet this is, from 0, and how many there are */
+    bool wants_values;     /* set by a reader of numbers: 25% in a workbook is then 0.25 */
 } Sheet;
 
 /* How well a row would do as the header, 0 for not at all. `is_first`: no row with text stands above it. */
