@@ -7,6 +7,7 @@
 #include <time.h>
 
 static volatile sig_atomic_t interrupted;
+static void (*ending)(int) = SIG_DFL;
 
 void progress_warn(const Progress *progress, const char *format, ...) {
     if (!progress || !progress->warn)
@@ -31,12 +32,18 @@ bool progress_advance(const Progress *progress, const char *activity, int64_t do
 }
 
 static void note_interrupt(int number) {
-    (void)number;
     interrupted = 1;
+    /* A terminal that is closed hangs up twice: through the shell, and when the shell ends. */
+    if (number != SIGHUP)
+        sigaction(number, &(struct sigaction){.sa_handler = ending}, NULL);
+}
+
+void interrupt_set_ending(void (*handler)(int)) {
+    ending = handler;
 }
 
 void interrupt_catch(void) {
-    const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+    const struct sigaction action = {.sa_handler = note_interrupt};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     /* Under nohup a hang-up is meant to be ignored. */

@@ -4,6 +4,8 @@
 #include "assay/base/version.h"
 #include "assay/cli/console.h"
 #include "assay/net/llm_tally.h"
+#include "assay/store/safety.h"
+#include "ending.h"
 #include "flags.h"
 #include "slips.h"
 
@@ -71,12 +73,18 @@ int main(int argc, const char **argv) {
         return EXIT_FAILED;
     /* A write past a limit on file size must fail as a full disk does, with a message. */
     (void)signal(SIGXFSZ, SIG_IGN);
+    ending_arm();
     Arena arena = {0};
     Error error = {0};
     Invocation invocation = {.arena = &arena, .progress = console_progress()};
     bool ok = dispatch(&invocation, (StringList){.items = argv + 1, .count = (size_t)argc - 1}, &error);
-    store_close(invocation.store);
-    if (!ok)
+    Error moved;
+    const bool had_study = invocation.store != NULL, is_in_place = store_finish(invocation.store, &moved);
+    if (!is_in_place && (ok || error.kind == ERROR_INTERRUPTED))
+        ok = error_set(&error, "%s", moved.message);
+    else if (!is_in_place && !strstr(error.message, moved.message))
+        console_note("assay: %s", moved.message);
+    if (!ok && !had_study)
         slips_explain(&invocation, &error);
     console_clear();
     print_tally(&arena);
@@ -89,5 +97,6 @@ int main(int argc, const char **argv) {
         console_note("See `assay help%s%s`.", is_named ? " " : "", is_named ? invocation.command->name : "");
     }
     arena_free(&arena);
+    ending_disarm();
     return ok ? EXIT_OK : error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;
 }

@@ -33,8 +33,7 @@ const char *store_name_draft(Arena *arena, const char *path, const char *noun, E
                : NULL;
 }
 
-/* Not every file system can, and the file is whole either way. */
-static void sync_folder(const char *folder) {
+void folder_sync(const char *folder) {
     const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
         return;
@@ -49,7 +48,7 @@ bool store_end_draft(const char *draft, const char *path, const char *noun, bool
                                            (rename(draft, path) == 0 || refuse_creation(path, error))));
     unlink(draft);
     if (ok)
-        sync_folder(path_folder(&arena, path));
+        folder_sync(path_folder(&arena, path));
     arena_free(&arena);
     return ok;
 }

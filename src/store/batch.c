@@ -12,11 +12,18 @@ static const double LONE_SLICE_SHARE = 0.05, LONGEST_LONE_SLICE_SECONDS = 2;
 /* So that a crowd of savers cannot stop the batch altogether. */
 static const double LONGEST_PAUSE_SECONDS = 0.1;
 
-static void begin_slice(Store *store) {
+static void give_way(Store *store) {
     const double paused_seconds = clock_seconds();
     while (lock_is_held_elsewhere(store, LOCK_WAITING) &&
            clock_seconds() - paused_seconds < LONGEST_PAUSE_SECONDS)
         clock_sleep(LOOK_SECONDS / 2);
+}
+
+/* No save waits for both a slice and a checkpoint. */
+static void begin_slice(Store *store) {
+    give_way(store);
+    if (checkpoint_if_due(store))
+        give_way(store);
     transaction_begin(store);
     store->is_alone = !lock_is_held_elsewhere(store, LOCK_OPEN);
     store->slice_started_seconds = store->slice_checked_seconds = clock_seconds();

@@ -49,7 +49,23 @@ void db_damaged(Store *store, const char *what) {
     store->has_failed = true;
 }
 
+void db_fail(Store *store, const Error *error) {
+    if (!store->has_failed)
+        store->failure = *error;
+    store->has_failed = true;
+}
+
+void db_fail_busy(Store *store) {
+    note_failure(store, SQLITE_BUSY);
+}
+
 bool db_check(Store *store, Error *error) {
+    /* What was read may mix pages from before and after the change. */
+    if (store->is_immutable && place_modified_ns(store) != store->modified_ns) {
+        error_set(&store->failure, "%s was changed while you read it without write access; open it again",
+                  store->path);
+        store->has_failed = true;
+    }
     if (!store->has_failed)
         return true;
     /* A statement that was left halfway would keep its read lock. */

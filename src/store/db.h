@@ -34,6 +34,15 @@ typedef struct {
     LIST(WaitingFacet) facets;
 } Backlog;
 
+typedef struct {
+    int64_t row; /* or 0 */
+    Uid uid;
+} RowMark;
+
+typedef struct {
+    RowMark item, verdict;
+} LastRows;
+
 struct Store {
     Arena arena;
     const char *path;
@@ -41,6 +50,15 @@ struct Store {
     int lock_descriptor;
     bool is_wal, is_new;
     int64_t version; /* of its schema */
+
+    const char *real_path;                /* where it was last seen; NULL for a scratch study */
+    const char *rescue_path;              /* of the copy that was made when it lost its name, or NULL */
+    int log_descriptor, watch_descriptor; /* or -1 */
+    int log_pages, door_depth;
+    bool is_writer, is_lost, needs_rescue;
+    bool is_immutable;   /* it is read without locks */
+    int64_t modified_ns; /* when the file was last known to be this study */
+    LastRows last_rows;  /* as of this handle's last write */
 
     Map statement_numbers; /* by the address of the SQL */
     LIST(sqlite3_stmt *) statements;
@@ -116,6 +134,9 @@ int64_t db_integer(Store *store, const char *sql, const Value *values, size_t co
 void db_script(Store *store, const char *sql);
 /* Records that the file holds something that Assay would not have written. */
 void db_damaged(Store *store, const char *what);
+/* Records a failure that is not SQLite's. */
+void db_fail(Store *store, const Error *error);
+void db_fail_busy(Store *store);
 /* Hands over the first failure since the last check, if there was one. */
 bool db_check(Store *store, Error *error);
 
@@ -128,16 +149,72 @@ cJSON *column_object(Store *store, Arena *arena, sqlite3_stmt *statement, int co
 /* --- locks.c: who may write, and when --- */
 
 /* Bytes of the study file, far beyond its end, that processes lock to signal to each other. */
-typedef enum { LOCK_OPEN, LOCK_BATCH, LOCK_WAITING } LockByte;
+typedef enum { LOCK_OPEN, LOCK_BATCH, LOCK_WAITING, LOCK_TURN, LOCK_DOOR } LockByte;
 /* `type` is F_RDLCK, F_WRLCK or F_UNLCK. Never waits; false if another process is in the way. */
 bool lock_set(Store *store, LockByte byte, short type);
 bool lock_is_held_elsewhere(Store *store, LockByte byte);
 /* Installs the busy handler and the checkpoint rule. */
 void locks_install(Store *store);
 void locks_stop_waiting(Store *store);
+/* The turn is held for each write and each checkpoint. False if another process has kept it for too long. */
+bool turn_take(Store *store);
+void turn_end(Store *store);
+/* One process at a time opens the study, leaves it or moves its log. These nest. */
+void door_enter(Store *store);
+void door_leave(Store *store);
+/* Copies the log into the study and empties it, as far as that can be done without waiting. */
+void checkpoint_if_free(Store *store);
+/* For a batch, between its slices. False if the log is still short. */
+bool checkpoint_if_due(Store *store);
 void transaction_begin(Store *store);
 /* Commits, or rolls back if told to or after a failure. */
 void transaction_end(Store *store, bool commit);
+
+/* --- log.c: which write-ahead log is this study's --- */
+
+/* Before SQLite is let in: fetches the log of a renamed study, and fails if another file's is in the way. */
+bool log_prepare(Store *store, bool is_empty, Error *error);
+/* The part of that for a rollback journal. */
+bool log_fetch_journal(Store *store, Error *error);
+/* Notes on the study where its journal will be. */
+void log_note_path(const Store *store);
+/* Once SQLite has opened the log: holds on to it, and marks it as this study's. */
+void log_attach(Store *store);
+void log_detach(Store *store);
+/* In bytes; 0 without a log. */
+int64_t log_size(const Store *store);
+/* Moves the log beside the study's new name, which becomes its real_path. */
+bool log_follow(Store *store, const char *path, Error *error);
+void log_remove(const Store *store);
+/* The same for one file under any name, and for no other file. */
+Uid log_study_identity(const Store *store);
+
+/* --- place.c: a study that is renamed, replaced or deleted while it is open --- */
+
+bool place_is_at(int descriptor, const char *path);
+/* The name that an open file has now, or had last; NULL without /proc. */
+const char *place_find(Arena *arena, int descriptor);
+/* Whether a commit would be found by whoever opens the study next. Follows a rename if it can. */
+bool place_holds(Store *store, Error *error);
+/* The same outside a transaction, where it also copies out work that would otherwise be lost. */
+bool place_check(Store *store, Error *error);
+int64_t place_modified_ns(const Store *store);
+LastRows place_read_last_rows(Store *store);
+
+/* --- leave.c: the last one out --- */
+
+/* For store_hand_over. */
+void leave_register(Store *store);
+void leave_unregister(Store *store);
+/* After the connection is closed. Fails as store_finish does. */
+bool leave_study(Store *store, Error *error);
+/* Takes a log or journal into the file at that absolute path. The caller has the turn, or the only name. */
+void leave_one_file(const char *path);
+
+/* --- backup.c --- */
+
+/* Not every file system can, and the files are whole either way. */
+void folder_sync(const char *folder);
 
 /* --- access.c: Unix accounts and network file systems --- */
 

@@ -2,16 +2,23 @@
  *
  * SQLite has no queue: a writer that commits and begins again at once would starve all others. So a
  * process that finds the study busy holds LOCK_WAITING, and a batch that sees this gives way. The locks
- * belong to a descriptor, and so end with the process however it dies. */
+ * belong to a descriptor, and so end with the process however it dies.
+ *
+ * SQLite before 3.51.3 can lose a commit that resets the log while another connection starts a checkpoint
+ * (sqlite.org/wal.html, "The WAL-Reset Bug"). Its own write lock does not prevent that, since a checkpoint
+ * that cannot get it goes on without. So every write and every checkpoint holds LOCK_TURN. */
+#include "assay/store/safety.h"
 #include "db.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 
-static const double PATIENCE_SECONDS = 30, RETRY_SECONDS = 0.0005;
-/* A batch writes many pages again and again, and gains by copying them out of the log less often. */
-enum { CHECKPOINT_PAGES = 1000, BATCH_CHECKPOINT_PAGES = 10000 };
+static const double PATIENCE_SECONDS = 30, DOOR_PATIENCE_SECONDS = 5, RETRY_SECONDS = 0.0005;
+/* A batch writes many pages again and again, and gains by copying them out of the log less often. But a save
+ * must wait for the copy. */
+enum { SHARED_CHECKPOINT_PAGES = 1000, LONE_CHECKPOINT_PAGES = 10000 };
 
 static struct flock lock_of(LockByte byte, short type) {
     const off_t first_byte = (off_t)1 << 60;
@@ -45,18 +52,18 @@ void locks_stop_waiting(Store *store) {
     store->is_waiting = false;
 }
 
-/* A save must not be the one to copy a batch's pages out of the log; the batch does that itself. */
-static int checkpoint_if_due(void *context, sqlite3 *db, const char *name, int pages) {
+/* This takes the place of SQLite's own hook, which would run checkpoints. */
+static int note_commit(void *context, sqlite3 *db, const char *name, int pages) {
+    (void)db, (void)name;
     Store *store = context;
-    if (pages >= (store->has_more_slices ? BATCH_CHECKPOINT_PAGES : CHECKPOINT_PAGES) &&
-        !lock_is_held_elsewhere(store, LOCK_BATCH))
-        sqlite3_wal_checkpoint_v2(db, name, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    store->log_pages = pages;
+    log_attach(store);
     return SQLITE_OK;
 }
 
 void locks_install(Store *store) {
     sqlite3_busy_handler(store->db, wait_for_turn, store);
-    sqlite3_wal_hook(store->db, checkpoint_if_due, store);
+    sqlite3_wal_hook(store->db, note_commit, store);
 }
 
 /* Ctrl-Z waits for the commit, since a process suspended with the write lock would stop everyone. */
@@ -67,21 +74,105 @@ static void hold_suspension(int how) {
     sigprocmask(how, &signals, NULL);
 }
 
+/* A lock also fails for someone who may only read, and where there are none; waiting would not help. */
+static bool is_kept_out(Store *store, LockByte byte) {
+    return !lock_set(store, byte, F_WRLCK) && (errno == EAGAIN || errno == EACCES);
+}
+
+bool turn_take(Store *store) {
+    bool ok = true;
+    hold_suspension(SIG_BLOCK);
+    for (int attempts = 0; ok && is_kept_out(store, LOCK_TURN); attempts++)
+        ok = wait_for_turn(store, attempts);
+    locks_stop_waiting(store);
+    return ok;
+}
+
+void turn_end(Store *store) {
+    lock_set(store, LOCK_TURN, F_UNLCK);
+    hold_suspension(SIG_UNBLOCK);
+}
+
+/* A process that was stopped in the doorway only delays the others. */
+void door_enter(Store *store) {
+    if (store->door_depth++ > 0 || !is_kept_out(store, LOCK_DOOR))
+        return;
+    const double until_seconds = clock_seconds() + DOOR_PATIENCE_SECONDS;
+    while (is_kept_out(store, LOCK_DOOR) && clock_seconds() < until_seconds)
+        clock_sleep(2 * RETRY_SECONDS);
+}
+
+void door_leave(Store *store) {
+    if (--store->door_depth == 0)
+        lock_set(store, LOCK_DOOR, F_UNLCK);
+}
+
+/* Needs the turn. If it fails, or a reader still needs the pages, they stay in the log for the next one. */
+static void checkpoint(Store *store, int mode) {
+    sqlite3_busy_handler(store->db, NULL, NULL);
+    sqlite3_wal_checkpoint_v2(store->db, "main", mode, NULL, NULL);
+    sqlite3_busy_handler(store->db, wait_for_turn, store);
+    store->log_pages = 0;
+}
+
+/* A save must not be the one to copy a batch's pages out of the log; the batch does that itself. */
+void checkpoint_if_free(Store *store) {
+    if (!log_size(store) || lock_is_held_elsewhere(store, LOCK_BATCH))
+        return;
+    hold_suspension(SIG_BLOCK);
+    if (lock_set(store, LOCK_TURN, F_WRLCK))
+        checkpoint(store, SQLITE_CHECKPOINT_TRUNCATE);
+    turn_end(store);
+}
+
+bool checkpoint_if_due(Store *store) {
+    if (store->log_pages <
+        (lock_is_held_elsewhere(store, LOCK_OPEN) ? SHARED_CHECKPOINT_PAGES : LONE_CHECKPOINT_PAGES))
+        return false;
+    if (turn_take(store) && place_holds(store, &(Error){0}))
+        checkpoint(store, SQLITE_CHECKPOINT_PASSIVE);
+    turn_end(store);
+    return true;
+}
+
 void transaction_begin(Store *store) {
     assert(!store->in_snapshot);
-    hold_suspension(SIG_BLOCK);
+    Error error;
+    if (!store->has_failed && !store_check_place(store, &error))
+        db_fail(store, &error);
+    if (!store->has_failed && !turn_take(store))
+        db_fail_busy(store);
     db_run(store, "BEGIN IMMEDIATE", NO_VALUES);
 }
 
+/* False if the study has lost its place, which the error then explains. */
+static bool commit_in_place(Store *store, Error *error) {
+    backlog_write(store);
+    const LastRows last_rows = place_read_last_rows(store);
+    if (!store->has_failed && !place_holds(store, error))
+        return false;
+    db_run(store, "COMMIT", NO_VALUES);
+    if (!store->has_failed)
+        store->last_rows = last_rows;
+    return true;
+}
+
 void transaction_end(Store *store, bool commit) {
-    if (commit) {
-        backlog_write(store);
-        db_run(store, "COMMIT", NO_VALUES);
-    }
+    Error error;
+    const bool is_in_place = !commit || commit_in_place(store, &error);
     backlog_drop(store);
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-    hold_suspension(SIG_UNBLOCK);
+    turn_end(store);
+    if (!is_in_place) {
+        store_check_place(store, &error);
+        db_fail(store, &error);
+    }
+    /* What is called saved should be in the file that people copy and move. Whoever waits will see to that.
+     */
+    if (commit && !store->has_failed && !store->has_more_slices &&
+        !lock_is_held_elsewhere(store, LOCK_WAITING))
+        checkpoint_if_free(store);
 }
 
 bool store_begin(Store *store, Error *error) {

@@ -1,6 +1,7 @@
 /* Opens and closes a study: access, the file's header, the connection's settings and its journal. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/store/safety.h"
 #include "scratch.h"
 
 #include <errno.h>
@@ -77,11 +78,13 @@ static bool open_file(Store *store, StoreMode mode, Error *error) {
     for (int attempts = 0;; attempts++) {
         if (!open_descriptor(store, mode, error))
             return false;
+        door_enter(store);
         const bool is_locked = lock_set(store, LOCK_OPEN, F_RDLCK);
         if (fstat(store->lock_descriptor, &status) != 0 || !S_ISREG(status.st_mode))
             return error_set(error, "%s is not a study: it is not a file", store->path);
         if ((is_locked && status.st_nlink > 0) || attempts == 20)
             break;
+        door_leave(store);
         close(store->lock_descriptor);
         clock_sleep(0.01);
     }
@@ -126,20 +129,29 @@ static void configure(Store *store) {
 
 static bool connect_to(Store *store, StoreMode mode, Error *error) {
     char *real_path = realpath(store->path, NULL);
-    const char *path = arena_string(&store->arena, string_or(real_path, store->path));
+    store->real_path = arena_string(&store->arena, string_or(real_path, store->path));
     free(real_path);
+    if (!log_prepare(store, read_header(store->lock_descriptor).is_empty, error))
+        return false;
+    const char *path = store->real_path;
+    store->modified_ns = place_modified_ns(store);
     const bool is_writable = access_check_writing(&store->arena, path, error);
     if (mode != STORE_READ && !is_writable)
         return false;
     /* A mere reader must not create the log, which would be its own and could lock the study's owner out. */
-    const bool is_immutable = !is_writable && !file_exists(arena_printf(&store->arena, "%s-wal", path)) &&
-                              !file_exists(arena_printf(&store->arena, "%s-journal", path));
+    store->is_immutable = !is_writable && !file_exists(arena_printf(&store->arena, "%s-wal", path)) &&
+                          !file_exists(arena_printf(&store->arena, "%s-journal", path));
     const int flags =
         (is_writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(uri_of(&store->arena, path, is_immutable), &store->db, flags, NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(uri_of(&store->arena, path, store->is_immutable), &store->db, flags, NULL) !=
+        SQLITE_OK)
         return error_set(error, "cannot open %s: %s", store->path, sqlite3_errmsg(store->db));
+    if (!place_is_at(store->lock_descriptor, path))
+        return error_set(error, "%s was moved while it was being opened; try again", store->path);
     configure(store);
     locks_install(store);
+    if (is_writable)
+        leave_register(store);
     db_script(store, "PRAGMA synchronous = EXTRA; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY;"
                      "PRAGMA journal_size_limit = 67108864");
     return db_check(store, error);
@@ -149,6 +161,17 @@ static bool is_in_wal_mode(Store *store) {
     return db_integer(store, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NO_VALUES);
 }
 
+static void note_journal(Store *store) {
+    store->is_wal = is_in_wal_mode(store);
+    if (store->is_wal) {
+        log_attach(store);
+        return;
+    }
+    log_detach(store);
+    if (store->is_writer)
+        log_note_path(store);
+}
+
 /* A study gets a write-ahead log only when it is made on a local disk, and gives it up for good on a network:
  * a file server that sees a local disk must not switch it back under its clients. */
 static bool choose_journal(Store *store, StoreMode mode, Error *error) {
@@ -156,32 +179,48 @@ static bool choose_journal(Store *store, StoreMode mode, Error *error) {
     if (is_remote ? is_in_wal_mode(store) : store->is_new)
         sqlite3_exec(store->db, is_remote ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL",
                      NULL, NULL, NULL);
-    store->is_wal = is_in_wal_mode(store);
+    note_journal(store);
     return db_check(store, error) &&
            (mode == STORE_READ || !store->is_wal || !is_remote || refuse_remote_log(store, error));
 }
 
 bool store_drop_log(Store *store, Error *error) {
     sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
-    store->is_wal = is_in_wal_mode(store);
+    note_journal(store);
     return db_check(store, error) &&
            (!store->is_wal || error_set(error, "%s is open elsewhere; close it and try again", store->path));
 }
 
-Store *store_open(const char *path, StoreMode mode, Error *error) {
+static Store *new_store(const char *path) {
     Store *store = memory_new(1, sizeof *store);
     store->path = arena_string(&store->arena, path);
-    store->lock_descriptor = -1;
-    if (open_file(store, mode, error) && connect_to(store, mode, error) &&
-        schema_prepare(store, mode, error) && choose_journal(store, mode, error))
+    store->lock_descriptor = store->log_descriptor = store->watch_descriptor = -1;
+    return store;
+}
+
+static bool prepare(Store *store, StoreMode mode, Error *error) {
+    if (!schema_prepare(store, mode, error))
+        return false;
+    store->is_writer = mode != STORE_READ;
+    if (store->is_writer)
+        store->last_rows = place_read_last_rows(store);
+    return choose_journal(store, mode, error);
+}
+
+Store *store_open(const char *path, StoreMode mode, Error *error) {
+    Store *store = new_store(path);
+    const bool ok =
+        open_file(store, mode, error) && connect_to(store, mode, error) && prepare(store, mode, error);
+    if (store->door_depth)
+        door_leave(store);
+    if (ok)
         return store;
     store_close(store);
     return NULL;
 }
 
 Store *store_open_scratch(const char *name, Error *error) {
-    Store *store = memory_new(1, sizeof *store);
-    store->path = arena_string(&store->arena, name);
+    Store *store = new_store(name);
     /* A batch needs something to lock. */
     store->lock_descriptor = memfd_create("scratch", MFD_CLOEXEC);
     bool ok = (store->lock_descriptor >= 0 && sqlite3_open("", &store->db) == SQLITE_OK) ||
@@ -209,22 +248,46 @@ static bool is_unused(Store *store) {
                                                   " AND NOT EXISTS (SELECT 1 FROM record WHERE" VISIBLE("record") ")", NO_VALUES));
 }
 
-void store_close(Store *store) {
-    if (!store)
+/* A study that is refused on opening has made no files beside it, and those that are there are another's. */
+static void remove_study(Store *store, bool was_connected) {
+    static const char *const suffixes[] = {"-wal", "-shm", "-journal"};
+    const char *path = string_or(store->real_path, store->path);
+    if (!place_is_at(store->lock_descriptor, path))
         return;
-    Error ignored;
-    store->depth = 0;
-    if (store->batch)
-        store_end_batch(store, false, &ignored);
-    if (store->db)
-        transaction_end(store, false);
-    const bool should_remove = is_unused(store);
+    for (size_t i = 0; was_connected && i < COUNT_OF(suffixes); i++)
+        unlink(arena_printf(&store->arena, "%s%s", path, suffixes[i]));
+    unlink(path);
+}
+
+static bool disconnect(Store *store, Error *error) {
+    const bool may_write = store->real_path && sqlite3_db_readonly(store->db, "main") == 0;
     for (size_t i = 0; i < store->statements.count; i++)
         sqlite3_finalize(store->statements.items[i]);
+    /* This connection knows which of the log's commits failed; the next one might recover them. */
+    if (may_write && !store->is_lost && place_holds(store, error))
+        checkpoint_if_free(store);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, store->log_descriptor >= 0, NULL);
     sqlite3_close(store->db);
-    static const char *const suffixes[] = {"-wal", "-shm", "-journal", ""};
-    for (size_t i = 0; should_remove && i < COUNT_OF(suffixes); i++)
-        unlink(arena_printf(&store->arena, "%s%s", store->path, suffixes[i]));
+    return !may_write || leave_study(store, error);
+}
+
+bool store_finish(Store *store, Error *error) {
+    if (!store)
+        return true;
+    store->depth = 0;
+    if (store->batch)
+        store_end_batch(store, false, &(Error){0});
+    const bool was_connected = store->db != NULL;
+    if (was_connected)
+        transaction_end(store, false);
+    const bool should_remove = is_unused(store);
+    const bool ok = !was_connected || disconnect(store, error);
+    leave_unregister(store);
+    if (should_remove)
+        remove_study(store, was_connected);
+    log_detach(store);
+    if (store->watch_descriptor >= 0)
+        close(store->watch_descriptor);
     /* Last, because closing any descriptor of a file drops the process's POSIX locks on it. */
     if (store->lock_descriptor >= 0)
         close(store->lock_descriptor);
@@ -232,6 +295,11 @@ void store_close(Store *store) {
     buffer_free(&store->scratch);
     arena_free(&store->arena);
     free(store);
+    return ok;
+}
+
+void store_close(Store *store) {
+    (void)store_finish(store, &(Error){0});
 }
 
 const char *store_path(const Store *store) {

@@ -110,8 +110,8 @@ static void on_request(int number) {
         request = SIGNALLED_REPAINT;
     else if (number == SIGTSTP)
         request = SIGNALLED_SUSPEND;
-    /* A second request to end does not wait for a busy screen. */
-    if (getpid() != state.owner || (request == SIGNALLED_END && state.ending))
+    /* A second request to end does not wait for a busy screen; but a closed terminal hangs up twice. */
+    if (getpid() != state.owner || (request == SIGNALLED_END && state.ending && number != SIGHUP))
         on_fatal(number);
     else
         file_write_all(state.signal_pipe[1], &request, 1);

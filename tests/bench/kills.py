@@ -1,10 +1,11 @@
-"""A thousand kills in import, merge, migration and saving from a screen."""
+"""A thousand kills in import, merge, migration and saving from a screen, and more after a rename."""
 
+import os
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-from support.faults import job_of
+from support.faults import MISHAPS, job_of
 
 ONLY_WHEN_NAMED = True
 KILLS = {
@@ -17,6 +18,8 @@ KILLS = {
     "pack": 200,
 }
 AT_ONCE = 8
+# ASSAY_BENCH_STEP=N makes only every Nth run.
+STEP = int(os.environ.get("ASSAY_BENCH_STEP", 1))
 
 
 def kill(job, name, number):
@@ -31,14 +34,27 @@ def kill(job, name, number):
     raise AssertionError(f"{name} always ends before it is killed")
 
 
+def disturb(job, name, number):
+    """A rename and then a kill, a replacement, or a hang-up, each at a random write."""
+    rng, kind = random.Random(f"{name} {number}"), MISHAPS[number % len(MISHAPS)]
+    first, second = sorted(rng.randint(1, job.writes) for _ in range(2))
+    status, acknowledged = job.suffer(
+        str(number), kind, first, f"kill:{second}" if kind == "rename" else None
+    )
+    return acknowledged, status == -signal.SIGKILL
+
+
 def run(assay):
-    for name, count in KILLS.items():
-        job = job_of(name, assay.folder / name)
+    for name, most in KILLS.items():
+        job, count = job_of(name, assay.folder / name), most // STEP
         with ThreadPoolExecutor(AT_ONCE) as pool:
             outcomes = list(pool.map(kill, [job] * count, [name] * count, range(count)))
+            others = list(pool.map(disturb, [job] * count, [name] * count, range(count)))
         acknowledged, misses = map(sum, zip(*outcomes, strict=True))
+        acknowledged += sum(saves for saves, _ in others)
         print(
-            f"  {name}: {count} kills ({misses} more came too late); every study whole and sound"
+            f"  {name}: {count} kills ({misses} more came too late), and {count} renames, replacements"
+            f" or hang-ups ({sum(died for _, died in others)} with a kill); every study whole and sound"
             + (f"; {acknowledged} acknowledged verdicts, none lost" if acknowledged else ""),
             flush=True,
         )

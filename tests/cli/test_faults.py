@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from support import packs
-from support.faults import COMMANDS, STUDY, Job, for_sweep, shimmed
+from support.faults import COMMANDS, MISHAPS, STUDY, Job, for_sweep, shimmed
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -19,6 +19,15 @@ def test_work_that_is_cut_short_is_all_or_nothing_and_can_be_run_again(tmp_path,
             statuses.add(job.attempt("try", fault=f"{kind}:{place}")[0])
     job.attempt("try", delay=rng.uniform(0, job.seconds))
     assert {1, -signal.SIGKILL} <= statuses
+
+
+@pytest.mark.parametrize("name", ["import", "journal", "merge"])
+def test_a_rename_a_replacement_or_a_hang_up_in_the_middle_loses_nothing(tmp_path, name):
+    job, rng = Job(tmp_path, COMMANDS[name]), random.Random(name)
+    for kind in MISHAPS:
+        job.suffer("try", kind, rng.randint(job.writes // 4, job.writes // 2))
+    place = job.writes * 3 // 4
+    assert job.suffer("try", "rename", place, f"kill:{place + 1}")[0] == -signal.SIGKILL
 
 
 def test_a_commit_that_stands_although_its_last_sync_failed_is_told_as_such(tmp_path):

@@ -1,13 +1,25 @@
-"""What a screen has called saved outlives a kill, a hang-up and a full disk."""
+"""What a screen has called saved outlives a kill, a hang-up, a full disk and a study that is moved."""
 
 import random
 import resource
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 from support.assay import IS_SANITIZED
-from support.faults import SCREENS, STUDY, for_saving, job_of, saved_labels, shimmed
+from support.faults import (
+    MISHAPS,
+    RENAMED,
+    SCREENS,
+    STUDY,
+    for_saving,
+    for_saving_in_a_pack,
+    job_of,
+    saved_labels,
+    shimmed,
+    side_files,
+)
 
 
 @pytest.fixture
@@ -23,10 +35,122 @@ def labelling(assay, launch):
 @pytest.mark.parametrize("name", SCREENS)
 def test_kills_and_failed_writes_lose_nothing_that_was_acknowledged(tmp_path, name):
     job, rng = job_of(name, tmp_path), random.Random(1)
-    assert job.attempt("try", fault=f"once:{job.writes // 2}") == (1, 12)
+    # A failure in a checkpoint, which comes after the commit, is no failure of the save.
+    places = range(job.writes // 2, job.writes, 5)
+    assert (1, 12) in (job.attempt("try", fault=f"once:{place}") for place in places)
     outcomes = [job.attempt("try", fault=f"kill:{rng.randint(1, job.writes)}", again=True) for _ in range(3)]
     outcomes.append(job.attempt("try", delay=rng.uniform(0, job.seconds), again=True))
     assert any(status == -signal.SIGKILL and acknowledged for status, acknowledged in outcomes)
+
+
+@pytest.mark.parametrize("name", SCREENS)
+def test_a_rename_a_replacement_or_a_hang_up_in_a_save_loses_nothing(tmp_path, name):
+    job, rng = job_of(name, tmp_path), random.Random(2)
+    for kind in MISHAPS:
+        assert job.suffer("try", kind, rng.randint(job.writes // 4, job.writes // 2))[1] > 0
+    place = job.writes // 2
+    assert job.suffer("try", "rename", place, f"kill:{place + 1}")[0] == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("moved", ["file", "folder"])
+def test_labelling_goes_on_in_a_study_that_is_renamed(assay, launch, moved):
+    arguments = for_saving(assay)
+    (assay.folder / "a").mkdir()
+    old = (assay.folder / STUDY).rename(assay.folder / "a" / STUDY)
+    screen = launch("open", old, *arguments[2:])
+    screen.wait_for("item 1 of")
+    screen.press("1")
+    screen.wait_for("item 2 of")
+    new = assay.folder / (RENAMED if moved == "file" else f"b/{STUDY}")
+    old.rename(new) if moved == "file" else old.parent.rename(new.parent)
+    screen.press("2")
+    screen.wait_for("item 3 of")
+    assert "a1 · saved" in screen.text and saved_labels(assay, new) == ["warm", "flat"]
+    old.parent.mkdir(exist_ok=True)
+    assay.run("import", old, "rows.jsonl")
+    screen.press("3")
+    screen.wait_for("item 4 of")
+    screen.press("q")
+    assert screen.wait_exit() == 0 and not list(assay.folder.rglob("*.assay-*"))
+    assert saved_labels(assay, new) == ["warm", "flat", "cold"] and not assay.verdicts(old, "a1")
+
+
+@pytest.mark.parametrize("prepare", [for_saving, for_saving_in_a_pack])
+@pytest.mark.parametrize("mishap", ["deleted", "replaced"])
+def test_a_study_that_loses_its_name_is_copied_out_and_the_screen_says_so(assay, launch, prepare, mishap):
+    screen = launch(*prepare(assay))
+    screen.wait_for("item 1 of")
+    screen.press("1")
+    screen.wait_for("item 2 of")
+    other = assay.folder / assay.study([{"output": "Another."}], "other.assay")
+    other.rename(assay.folder / STUDY) if mishap == "replaced" else (assay.folder / STUDY).unlink()
+    screen.wait_for("a1 · NOT saved")
+    screen.press("2")
+    screen.wait_for(f"NOT saved: {STUDY} was deleted or replaced")
+    (copy,) = assay.folder.glob("s.rescued-*.assay")
+    assert "item 2 of" in screen.text and saved_labels(assay, copy) == ["warm"]
+    assay.study([{"output": "A third."}])
+    screen.press("q")
+    assert screen.wait_exit() == 1 and copy.name in screen.text.replace("\n", "")
+    assert assay.count(STUDY) == 1 + (mishap == "replaced") and not side_files(assay)
+    for study in STUDY, copy:
+        assay.run("check", study)
+
+
+def test_work_outlives_its_folder(assay, launch):
+    arguments = for_saving(assay)
+    (assay.folder / "a").mkdir()
+    screen = launch("open", (assay.folder / STUDY).rename(assay.folder / "a" / STUDY), *arguments[2:])
+    screen.wait_for("item 1 of")
+    screen.press("1")
+    screen.wait_for("item 2 of")
+    screen.process.send_signal(signal.SIGSTOP)
+    shutil.rmtree(assay.folder / "a")
+    screen.process.send_signal(signal.SIGCONT)
+    screen.wait_for("a1 · NOT saved")
+    (copy,) = (assay.folder / "home/.local/share/assay").glob("s.rescued-*.assay")
+    assert saved_labels(assay, copy) == ["warm"]
+
+
+def test_a_renamed_pack_saves_again_once_it_has_its_name_back(assay, launch):
+    screen = launch(*for_saving_in_a_pack(assay))
+    screen.wait_for("item 1 of")
+    (assay.folder / STUDY).rename(assay.folder / RENAMED)
+    screen.press("1")
+    screen.wait_for(f"{STUDY} was renamed to")
+    screen.press("1")
+    screen.wait_for(f"NOT saved: {STUDY} was renamed to")
+    (assay.folder / RENAMED).rename(assay.folder / STUDY)
+    screen.wait_for("Your work is kept in")
+    screen.press("1")
+    screen.wait_for("item 2 of")
+    assert saved_labels(assay) == ["warm"]
+
+
+def test_a_study_that_is_copied_over_takes_no_more_saves_and_stays_sound(assay, labelling):
+    assay.run("backup", STUDY, "backup.assay")
+    labelling.press("2")
+    labelling.wait_for("item 3 of")
+    shutil.copyfile(assay.folder / "backup.assay", assay.folder / STUDY)
+    labelling.press("3")
+    labelling.wait_for("a1 · NOT saved")
+    labelling.kill(signal.SIGTERM)
+    assert saved_labels(assay) == ["warm"]
+    assay.run("check", STUDY)
+
+
+def test_a_saved_verdict_is_in_the_file_itself(assay, labelling):
+    labelling.kill()
+    shutil.copy(assay.folder / STUDY, assay.folder / "copy.assay")
+    assert saved_labels(assay, "copy.assay") == ["warm"]
+
+
+@pytest.mark.parametrize("second", ["SIGHUP", "SIGTERM"])
+def test_a_second_signal_does_not_keep_the_study_from_being_closed(assay, labelling, second):
+    for name in "SIGSTOP", "SIGINT", second, "SIGCONT":
+        labelling.process.send_signal(signal.Signals[name])
+    labelling.wait_exit()
+    assert not side_files(assay) and saved_labels(assay) == ["warm"]
 
 
 def test_a_full_disk_is_named_and_the_same_key_saves_once_there_is_room(assay, labelling):
@@ -61,10 +185,10 @@ def test_a_hang_up_closes_the_study(assay, labelling):
     assay.run("check", STUDY)
 
 
-@pytest.mark.parametrize("name", ["SIGPIPE", "SIGXCPU", "SIGUSR1"])
+@pytest.mark.parametrize("name", ["SIGPIPE", "SIGQUIT", "SIGXCPU", "SIGUSR1"])
 def test_any_signal_that_ends_the_program_restores_the_terminal(assay, labelling, name):
     assert labelling.kill(signal.Signals[name]) == -signal.Signals[name]
-    assert labelling.is_restored
+    assert labelling.is_restored and not side_files(assay)
     assert saved_labels(assay) == ["warm"]
 
 
@@ -80,4 +204,5 @@ def test_running_out_of_memory_is_said_after_the_terminal_is_restored(assay, lau
     screen.press("n")
     assert screen.wait_exit() == 1
     assert screen.is_restored and "out of memory; all that was saved is safe" in screen.text
+    assert not side_files(assay)
     assay.run("check", study)

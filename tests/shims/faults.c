@@ -3,6 +3,9 @@
  *   FAULT=once:N   the Nth call fails with an I/O error
  *   FAULT=full:N   from the Nth call on, the disk is full
  *   FAULT=kill:N   the Nth call writes half of its bytes, and the process is killed
+ *   FAULT_MOVE=N   before the Nth call, the file FAULT_FROM is renamed to FAULT_TO
+ *   FAULT_HANG=N   before the Nth call the terminal hangs up, twice as it does under a shell
+ *   FAULT_STOP=B   the process stops whenever it has locked byte B of a log's index, and that alone
  *   FAULT_WHILE=F  the disk is full while the file F exists
  *   FAULT_TALLY=F  each call adds a byte to the file F
  *   FAULT_HURRY=1  the clock jumps at each look, so that a small import is written in slices as a large one
@@ -11,7 +14,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -26,9 +31,22 @@ static void tally(const char *path) {
         abort();
 }
 
+static bool is_set_to(const char *variable, long number) {
+    const char *value = getenv(variable);
+    return value && strtol(value, NULL, 10) == number;
+}
+
+static void cause_mishaps(long call) {
+    const char *from = getenv("FAULT_FROM"), *to = getenv("FAULT_TO");
+    if (from && to && is_set_to("FAULT_MOVE", call))
+        (void)rename(from, to);
+    for (int i = 0; i < 2 && is_set_to("FAULT_HANG", call); i++)
+        (void)raise(SIGHUP);
+}
+
 static Fate next_fate(bool takes_space) {
     static long calls;
-    calls++;
+    cause_mishaps(++calls);
     tally(getenv("FAULT_TALLY"));
     const char *fault = getenv("FAULT"), *marker = getenv("FAULT_WHILE");
     const long at = fault ? strtol(fault + strlen("once:"), NULL, 10) : 0;
@@ -68,6 +86,18 @@ int fdatasync(int descriptor) {
 
 int fsync(int descriptor) {
     return fdatasync(descriptor);
+}
+
+int fcntl64(int descriptor, int command, ...) {
+    va_list arguments;
+    va_start(arguments, command);
+    const struct flock *lock = va_arg(arguments, const struct flock *);
+    va_end(arguments);
+    const int result = (int)syscall(SYS_fcntl, descriptor, command, lock);
+    if (result == 0 && command == F_SETLK && lock->l_type == F_WRLCK && lock->l_len == 1 &&
+        is_set_to("FAULT_STOP", lock->l_start))
+        (void)raise(SIGSTOP);
+    return result;
 }
 
 int clock_gettime(clockid_t clock, struct timespec *time) {

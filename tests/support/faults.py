@@ -15,6 +15,8 @@ from support.assay import BINARY, BUILD, ROOT, Assay
 from support.screen import FRAME_END, Screen
 
 STUDY, UNITS, LABELS = "s.assay", 12, ["warm", "flat", "cold"]
+RENAMED, OTHER = "renamed.assay", "other.assay"
+MISHAPS = ["rename", "replace", "hangup"]
 FIXTURES = ROOT / "tests/fixtures/studies"
 
 
@@ -25,6 +27,18 @@ def shimmed(assay, **settings):
     faulty.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
     faulty.env |= {name: str(value) for name, value in settings.items()}
     return faulty
+
+
+def mishap_settings(kind, place):
+    """The shim's variables for a rename, a replacement or a hang-up before that write."""
+    if kind == "hangup":
+        return {"FAULT_HANG": place}
+    names = (STUDY, RENAMED) if kind == "rename" else (OTHER, STUDY)
+    return {"FAULT_MOVE": place, "FAULT_FROM": names[0], "FAULT_TO": names[1]}
+
+
+def side_files(assay):
+    return sorted(path.name for path in assay.folder.glob("*.assay-*"))
 
 
 def for_import(assay):
@@ -86,6 +100,7 @@ class Job:
         self.start.mkdir(parents=True)
         self.arguments = prepare(Assay(self.start))
         self.before = packs.text(Assay(self.start), STUDY)
+        self.other = packs.text(Assay(self.start), Assay(self.start).study([packs.output(99)], OTHER))
         assay, tally = self.copy("whole"), folder / "tally"
         began = time.monotonic()
         self.run_whole(shimmed(assay, FAULT_TALLY=tally, FAULT_HURRY=1))
@@ -125,6 +140,43 @@ class Job:
         shutil.rmtree(assay.folder)
         return status, 0
 
+    def find_work(self, assay, status):
+        """The study that has the work after a mishap. It is sound, and so is one that took its name."""
+        assert status == -signal.SIGKILL or not side_files(assay), (status, side_files(assay))
+        names = [RENAMED if (assay.folder / RENAMED).exists() else STUDY]
+        if not (assay.folder / OTHER).exists():
+            assert packs.text(assay, STUDY) == self.other
+            assay.run("check", STUDY)
+            names = [path.name for path in assay.folder.glob("s.rescued-*.assay")]
+        if names == [RENAMED]:
+            # Whether it makes a study or is refused, it must spare the renamed one's log.
+            assay.start(
+                "import", STUDY, "rows.jsonl", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ).wait()
+        assert len(names) <= 1, names
+        for name in names:
+            assay.run("check", name)
+        return names[0] if names else None
+
+    def suffer(self, name, kind, place, fault=None):
+        """Runs with one of the MISHAPS before that write, and perhaps a FAULT too. Returns as `attempt` does."""
+        assay = self.copy(name)
+        settings = mishap_settings(kind, place) | ({"FAULT": fault} if fault else {})
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        with shimmed(assay, FAULT_HURRY=1, **settings).start(*self.arguments, **pipes) as process:
+            message, status = process.communicate()[1], process.returncode
+        assert status in (0, 1) or (fault and status == -signal.SIGKILL), (settings, status, message)
+        study = self.find_work(assay, status)
+        if study:
+            allowed = [self.after] if status == 0 else [self.before, self.after]
+            assert packs.text(assay, study) in allowed, (settings, status, message)
+            assert "rescued" not in study or study in message, (settings, message)
+        else:
+            # It was replaced before the command had opened it, or after it had closed it.
+            assert kind == "replace" and (status == 0 or "replaced" in message), (settings, status, message)
+        shutil.rmtree(assay.folder)
+        return status, 0
+
 
 def position(screen):
     """How many items the screen has left behind, and so has called saved."""
@@ -132,9 +184,9 @@ def position(screen):
     return UNITS if "All done" in screen.text else int(shown[1]) - 1 if shown else 0
 
 
-def saved_labels(assay):
+def saved_labels(assay, study=STUDY):
     """In the order of the plan."""
-    lines = assay.export(STUDY)
+    lines = assay.export(study)
     labels = {line["id"]: [v["label"] for v in line["verdicts"]] for line in lines if line.get("verdicts")}
     (plan,) = [line for line in lines if line.get("record") == "plan"]
     return [label for entry in plan["entries"] for label in labels.get(entry["id"], [])]
@@ -194,6 +246,31 @@ class ScreenJob(Job):
                 screen.wait_for("All done" if len(saved) == UNITS else f"item {len(saved) + 1} of")
         shutil.rmtree(assay.folder)
         return status, acknowledged
+
+    def suffer(self, name, kind, place, fault=None):
+        assay, keys = self.copy(name), random.Random(f"{kind} {place}").choices("123", k=UNITS)
+        settings = mishap_settings(kind, place) | ({"FAULT": fault} if fault else {})
+        with self.open(shimmed(assay, **settings)) as screen:
+            acknowledged = 0
+            for key in keys:
+                self.press(screen, key)
+                screen.wait_until(
+                    lambda s, done=acknowledged: (
+                        position(s) > done or "NOT saved" in s.text or s.process.poll() is not None
+                    )
+                )
+                if position(screen) <= acknowledged:
+                    break
+                acknowledged += 1
+            status = screen.kill(signal.SIGHUP)
+        study = self.find_work(assay, status)
+        # A study that is replaced as it is closed is like one that is replaced afterwards.
+        assert study or (kind == "replace" and acknowledged in (0, UNITS)), (settings, acknowledged)
+        saved = saved_labels(assay, study) if study else []
+        assert not study or len(saved) >= acknowledged, (settings, acknowledged, saved)
+        assert saved == [LABELS[int(key) - 1] for key in keys[: len(saved)]], (settings, keys, saved)
+        shutil.rmtree(assay.folder)
+        return status, acknowledged if study else 0
 
     def persist(self, name, fault):
         """The person presses a key again when its save fails, unless the disk stays full.

@@ -18,8 +18,11 @@ void progress_warn(const Progress *progress, const char *format, ...) PRINTF_LIK
 bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
                       Error *error);
 
-/* From now on SIGINT, SIGTERM and SIGHUP ask the work to stop; a second one ends the process. */
+/* From now on SIGINT, SIGTERM and SIGHUP ask the work to stop; a second SIGINT or SIGTERM ends the process.
+ */
 void interrupt_catch(void);
+/* The handler that such a second signal gets, in place of the default action. */
+void interrupt_set_ending(void (*handler)(int));
 bool interrupt_requested(void);
 
 /* Seconds on a clock that never goes back. */

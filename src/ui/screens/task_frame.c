@@ -2,6 +2,7 @@
 #include "task_frame_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/safety.h"
 #include "assay/ui/popup.h"
 #include "assay/ui/workbench.h"
 
@@ -45,7 +46,8 @@ static bool check_saved(App *app, TaskFrame *frame, bool ok, const Error *error)
     if (ok)
         return true;
     Error shown;
-    error_format(&shown, error->kind, "NOT saved: %s. Press the same key to try again.", error->message);
+    error_format(&shown, error->kind, "NOT saved: %s%s", error->message,
+                 store_is_lost(app_workbench(app)->store) ? "" : ". Press the same key to try again.");
     app_error(app, &shown);
     frame->failed_key = app_key(app);
     return false;

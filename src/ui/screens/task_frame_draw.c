@@ -1,6 +1,7 @@
 /* What the task frame shows by itself: the header, the guideline, practice and the finished state. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/store/safety.h"
 #include "assay/tasks/tasks.h"
 #include "assay/ui/popup.h"
 #include "assay/ui/workbench.h"
@@ -58,12 +59,13 @@ static const char *describe_progress(Arena *arena, const Work *work) {
 void task_frame_draw_header(App *app, const TaskFrame *frame, Canvas *canvas) {
     Arena *arena = &canvas->arena;
     const WorkRequest *request = work_request(frame->work);
+    const bool is_unsaved = frame->is_unsaved || store_is_lost(app_workbench(app)->store);
     app_header(app,
                arena_printf(arena, "%s · %s%s", app_workbench(app)->name,
                             request->adjudicates ? "adjudicate " : "", request->task),
                describe_progress(arena, frame->work),
-               arena_printf(arena, "%s · %s", request->person, frame->is_unsaved ? "NOT saved" : "saved"));
-    if (frame->is_unsaved)
+               arena_printf(arena, "%s · %s", request->person, is_unsaved ? "NOT saved" : "saved"));
+    if (is_unsaved)
         canvas_tint(canvas, (Rect){0, 0, 1, canvas->cols}, STYLE_ERROR | STYLE_CURSOR);
 }
 

@@ -1,6 +1,7 @@
 /* Sets up what the screens share, and runs the first of them. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/store/safety.h"
 #include "assay/study/background.h"
 #include "browse.h"
 
@@ -52,6 +53,21 @@ static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *
     return browse_open(app, &(BrowseRequest){.where = request->where, .order = request->sort}, error);
 }
 
+static void check_place(App *app, void *context) {
+    Workbench *bench = context;
+    const bool was_lost = store_is_lost(bench->store);
+    Error error;
+    if (!store_check_place(bench->store, &error)) {
+        app_error(app, &error);
+        return;
+    }
+    const char *name = path_stem(app_scratch(app), store_path(bench->store));
+    if (string_equal(name, bench->name) && !was_lost)
+        return;
+    bench->name = arena_string(&bench->arena, name);
+    app_notice(app, "Your work is kept in %s", store_path(bench->store));
+}
+
 bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) {
     Workbench bench = {.store = store,
                        .scorer.name = scorer_lexical.name,
@@ -69,6 +85,7 @@ bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) 
     bool ok = open_first_screen(app, request, error);
     if (ok) {
         probe_notice_if_due(app);
+        app_watch(app, store_watch(store), check_place, &bench);
         ok = app_run(app, error);
     }
     app_free(app);
