@@ -20,7 +20,11 @@ static void details(Buffer *text) {
             buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(
         text, "\nOptions:\n"
-              "  encoding      the files' encoding, where it is guessed wrongly\n"
+              "  encoding      the files' encoding, where it cannot be told or is guessed wrongly\n"
+              "  quotes        no: a table's quotes are text, and never stand around a cell\n"
+              "  raters        a ratings table's columns of raters, with commas between\n"
+              "  missing       the cells that mean no rating, with commas between\n"
+              "  case          keep: ratings and raters that differ only in case stay apart\n"
               "  sheet         a workbook's sheet, by its name (default: the first that is visible)\n"
               "  hidden        yes: read a sheet's hidden rows and columns too\n"
               "  offsets       chars or utf16: how another tool counted, where no quote tells\n"
@@ -93,6 +97,9 @@ static bool run(Invocation *invocation, Error *error) {
         console_print("Nothing was written. Without --dry-run: %s", outcome);
     } else {
         console_print("%s: %s", invocation->operands.items[0], outcome);
+        const StringList lines = import_describe_files(invocation->arena, &summary);
+        for (size_t i = 0; i < lines.count; i++)
+            console_print("%s", lines.items[i]);
     }
     return true;
 }

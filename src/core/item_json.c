@@ -4,6 +4,8 @@
 #include "assay/base/strings.h"
 #include "members.h"
 
+#include <string.h>
+
 static void write_strings(Buffer *buffer, const char *key, const StringList *strings) {
     if (strings->count == 0)
         return;
@@ -127,8 +129,12 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
         LIST_PUSH(arena, &texts, text);
         LIST_PUSH(arena, &titles, json_scalar(arena, json_get(entry, "title")));
     }
-    if (texts.count)
-        item_join_passages(arena, item, &texts, &titles);
+    item_join_passages(arena, item, &texts, &titles);
+    /* A retrieval that found nothing is an empty source, however it is written, and no missing one. */
+    if (!item->source[strspn(item->source, "\n")]) {
+        item->source = "";
+        item->passages = (PassageList){0};
+    }
     return true;
 }
 

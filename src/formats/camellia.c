@@ -19,6 +19,7 @@ typedef struct {
     cJSON *loose;
     Map occurrences;
     Problems problems;
+    AnswerColumns answers;
     bool has_items;
 } CultureTable;
 
@@ -166,6 +167,13 @@ static bool is_understood(const Line *line, size_t column) {
     return column == columns->sentiment || pages_is_reserved(name_at(line, column));
 }
 
+static const AnswerColumn *answer_at(const CultureTable *table, size_t column) {
+    for (size_t i = 0; i < table->answers.count; i++)
+        if (table->answers.items[i].column == column)
+            return &table->answers.items[i];
+    return NULL;
+}
+
 static cJSON *make_meta(const Line *line, const Facts *facts, size_t text_column, bool has_english) {
     const CultureColumns *columns = &line->table->columns;
     const bool is_context = string_equal(facts->of[FACT_KIND], "context");
@@ -174,7 +182,8 @@ static cJSON *make_meta(const Line *line, const Facts *facts, size_t text_column
         if (fact != FACT_CULTURE && (is_context || (fact != FACT_CONTEXT && fact != FACT_FORM)))
             json_set_string(meta, fact_name(fact), facts->of[fact]);
     for (size_t column = 1; column <= line->cells->count; column++) {
-        const bool is_added = column > line->table->own_width && column <= columns->origin;
+        const bool is_added =
+            (column > line->table->own_width && column <= columns->origin) || answer_at(line->table, column);
         if (!is_added && column != text_column && column != columns->english && !columns->langs[column - 1])
             json_set_string(is_understood(line, column) ? cells : meta, name_at(line, column),
                             text_at(line, column));
@@ -227,13 +236,15 @@ static bool take_item(const Line *line, size_t column, bool is_first, Error *err
     }
     if (json_get(fields, "label"))
         LIST_PUSH(line->arena, &row.verdicts,
-                  (Verdict){.task = "culture", .type = "culture", .fields = fields});
+                  (Verdict){.task = "culture", .type = "culture", .rater = RATER_GOLD, .fields = fields});
     else if (is_context)
         json_set_string(item->meta, "sentiment", json_get_string(fields, "sentiment"));
     else
         reading_note(reading, "nothing says an entity's own culture, so it has no gold label; --meta "
                               "culture=NAME gives one");
-    return reading->take(reading, line->arena, &row, error);
+    return answers_read(line->arena, &line->table->answers, line->cells, name_at(line, column), &row,
+                        error) &&
+           reading->take(reading, line->arena, &row, error);
 }
 
 /* --- Rows --- */
@@ -272,6 +283,7 @@ static bool take_plain(const Line *line, Error *error) {
             json_set_string(json, name_at(line, column), cell_at(line, column));
     Row row = {0};
     return item_read(line->arena, json, &row.item, error) &&
+           answers_read(line->arena, &line->table->answers, line->cells, NULL, &row, error) &&
            line->reading->take(line->reading, line->arena, &row, error);
 }
 
@@ -355,7 +367,10 @@ static void open_table(Reading *reading, CultureTable *table) {
 
 static void describe(Reading *reading, const CultureTable *table) {
     const CultureColumns *columns = &table->columns;
-    for (size_t column = 1; column <= table->used_width; column++) {
+    for (size_t column = 1; column <= columns->sheet.names.count; column++) {
+        const AnswerColumn *answer = answer_at(table, column);
+        if (column > table->used_width && !answer)
+            continue;
         const char *role = column == columns->text        ? "text"
                            : columns->langs[column - 1]   ? "text in that language"
                            : column == columns->english   ? "english"
@@ -363,6 +378,9 @@ static void describe(Reading *reading, const CultureTable *table) {
                                                           : "metadata";
         for (Fact fact = 0; fact < FACT_COUNT; fact++)
             role = columns->facts[fact] == column ? fact_name(fact) : role;
+        if (answer)
+            role = arena_printf(reading->arena, "%s's %s", string_or(answer->rater, reading->rater),
+                                answer->field);
         LIST_PUSH(reading->arena, &reading->columns,
                   arena_printf(reading->arena, "%s -> %s", columns->sheet.names.items[column - 1], role));
     }
@@ -386,6 +404,7 @@ static bool take_record(Reading *reading, const CultureTable *table, Error *erro
 static bool read_table(Reading *reading, CultureTable *table, Error *error) {
     open_table(reading, table);
     if (!camellia_check_map(&table->columns, reading, error) ||
+        !answers_find(reading, &table->columns, &table->answers, error) ||
         !sheet_each_row(reading, &table->columns.sheet, read_row, table, error))
         return false;
     if (!table->has_items && table->columns.text && !table->columns.origin)
@@ -394,10 +413,6 @@ static bool read_table(Reading *reading, CultureTable *table, Error *error) {
                       reading->source->name, table->columns.sheet.names.items[table->columns.text - 1]);
     describe(reading, table);
     problems_summarise(&table->problems, reading);
-    if (table->own_width + 1 < table->columns.origin && reading->notes)
-        notes_add(reading->notes,
-                  "the raters' columns of an export are not read; the native format carries verdicts",
-                  reading->source->name);
     return !table->has_items || take_record(reading, table, error);
 }
 

@@ -35,6 +35,7 @@ const char *language_of_culture(const char *culture);
 /* Columns are counted from 1 here, and 0 is none. */
 typedef struct {
     Sheet sheet;
+    size_t label; /* the answers of the rater of --as, where --map names them */
     size_t text, english, sentiment, gender, id, origin;
     size_t facts[FACT_COUNT];
     const char **langs; /* [column - 1]: the tag of a language's column, or NULL */
@@ -66,3 +67,20 @@ void problems_summarise(const Problems *problems, const Reading *reading);
 
 /* Whether an export would give this name to a rater's column. */
 bool camellia_is_added_column(const char *name);
+
+/* A column of one rater's answers. */
+typedef struct {
+    size_t column;
+    const char *rater; /* NULL for the one of --as */
+    const char *field;
+    const char *text_column; /* the language's column that it answers, or NULL for any */
+} AnswerColumn;
+typedef LIST(AnswerColumn) AnswerColumns;
+
+/* Those that an export added, and only the rater's own under --as. Fails if that rater has none. */
+bool answers_find(const Reading *reading, const CultureColumns *columns, AnswerColumns *answers,
+                  Error *error);
+/* Adds a verdict for each rater who filled in a cell for the row's item, whose text is under `text_column`.
+ * ERROR_INPUT. */
+bool answers_read(Arena *arena, const AnswerColumns *answers, const StringList *cells,
+                  const char *text_column, Row *row, Error *error);

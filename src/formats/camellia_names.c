@@ -194,7 +194,7 @@ typedef struct {
     const char *name, *usual;
     size_t *column;
 } Slot;
-enum { SLOT_COUNT = 13 };
+enum { SLOT_COUNT = 14 };
 typedef struct {
     Slot items[SLOT_COUNT];
 } Slots;
@@ -202,6 +202,7 @@ typedef struct {
 /* Within a slot, the earlier name wins. */
 static Slots slots_of(CultureColumns *columns) {
     return (Slots){{
+        {"label", "", &columns->label},
         {"text", " text qacontext context prompt contexts entity entities sentence name ", &columns->text},
         {"english",
          " englishqacontext englishcontext englishprompt englishtranslation translation english "
@@ -308,13 +309,4 @@ bool camellia_check_map(const CultureColumns *columns, const Reading *reading, E
             return strings_unknown(error, ERROR_USAGE, "field of --map for entities and contexts",
                                    reading->map->items[i].key, &fields);
     return true;
-}
-
-bool camellia_is_added_column(const char *name) {
-    static const char *const starts[] = {"label (",   "sentiment (", "correction (",
-                                         "english (", "type (",      "note ("};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (string_starts(name, starts[i]))
-            return string_ends(name, ")");
-    return false;
 }

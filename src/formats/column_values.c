@@ -16,10 +16,46 @@ const cJSON *columns_unpack(const Sheet *sheet, Arena *arena, const cJSON *value
     return cJSON_IsArray(list) && (!cJSON_IsNumber(json_first(list)) || field == FIELD_SPANS) ? list : value;
 }
 
+/* What data frames print for a gap. "None" may be a question's right answer. */
+static bool is_gap(const char *text, Field field) {
+    return strlen(text) <= strlen("<NA>") &&
+           column_word_is(text,
+                          field == FIELD_SOURCE ? " nan NaN <NA> NA N/A None null NULL " : " nan NaN <NA> ");
+}
+
+bool columns_unpack_lists(const Sheet *sheet, Arena *arena, Columns *columns, Error *error) {
+    static const Field fields[] = {FIELD_SOURCE, FIELD_REFERENCES, FIELD_CANDIDATES};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const Field field = fields[i];
+        const char *text = cJSON_GetStringValue(columns->value[field]), *path = columns->path[field];
+        /* In JSON the native format's own keys are exact. */
+        if (!text || (!sheet && string_equal(path, field_name(field))))
+            continue;
+        const cJSON *value = literal_parse(arena, text), *first = json_first(value);
+        const bool is_passages =
+            cJSON_IsArray(value) && (!cJSON_IsObject(first) || json_get(first, "page_content"));
+        if (sheet && is_gap(text, field)) {
+            columns->value[field] = NULL;
+        } else if (is_passages && !cJSON_IsNumber(first)) {
+            columns->value[field] = value;
+        } else if (json_get(value, "page_content")) {
+            cJSON *list = json_new_array(arena);
+            cJSON_AddItemToArray(list, cJSON_Duplicate(value, true));
+            columns->value[field] = list;
+        } else if (!value && !columns->is_mapped[field] && literal_resembles_list(text)) {
+            return error_input(error,
+                               "\"%s\" looks like a list, but is cut short, past a limit or neither JSON nor "
+                               "Python (--map %s=%s takes it as text)",
+                               path, field_name(field), path);
+        }
+    }
+    return true;
+}
+
 /* The entry's other keys, such as its rank or address, go to `more`. */
 static cJSON *as_passage(Arena *arena, const cJSON *entry, cJSON *more) {
     static const char *const keys[] = {"text",    "page_content", "content", "contents",
-                                       "passage", "snippet",      "body"};
+                                       "passage", "snippet",      "body",    "document.content"};
     const char *text = json_scalar(arena, entry);
     for (size_t i = 0; !text && i < COUNT_OF(keys); i++)
         text = json_get_string(entry, keys[i]);
@@ -38,11 +74,14 @@ static cJSON *as_passage(Arena *arena, const cJSON *entry, cJSON *more) {
 
 static void set_source(Arena *arena, const cJSON *value, const char *column, cJSON *json, cJSON *rest) {
     if (!cJSON_IsArray(value)) {
-        json_set(json, "source",
-                 cJSON_CreateString(cJSON_IsObject(value) ? outline_text(arena, value)
-                                                          : json_scalar(arena, value)));
+        const char *text = json_first(value) ? outline_text(arena, value) : json_scalar(arena, value);
+        json_set(json, "source", cJSON_CreateString(string_or(text, "")));
         return;
     }
+    /* Vector stores answer with a list for each query. */
+    if (cJSON_GetArraySize(value) == 1 && cJSON_IsArray(value->child) &&
+        !cJSON_IsArray(cJSON_GetArrayItem(value->child, 1)))
+        value = value->child;
     cJSON *passages = cJSON_AddArrayToObject(json, "source"), *details = json_new_array(arena);
     bool has_details = false;
     JSON_EACH(entry, value) {
@@ -52,6 +91,9 @@ static void set_source(Arena *arena, const cJSON *value, const char *column, cJS
         cJSON_AddItemToArray(passages, as_passage(arena, entry, more));
         has_details |= json_first(more) != NULL;
     }
+    /* [] is a retrieval that found nothing, and [nan] a gap that was put in a list. */
+    if (json_first(value) && !json_first(passages))
+        cJSON_DeleteItemFromObjectCaseSensitive(json, "source");
     if (has_details)
         json_set_copy(rest, column, details);
 }
@@ -62,7 +104,7 @@ static bool set_field(const Sheet *sheet, Arena *arena, const Columns *columns, 
     const cJSON *value =
         is_list ? columns_unpack(sheet, arena, columns->value[field], field) : columns->value[field];
     if (!value || field == FIELD_SPANS ||
-        (field != FIELD_OUTPUT && string_equal(cJSON_GetStringValue(value), "")))
+        (field != FIELD_OUTPUT && field != FIELD_SOURCE && string_equal(cJSON_GetStringValue(value), "")))
         return true;
     if (field == FIELD_SOURCE) {
         set_source(arena, value, columns->path[field], json, columns->rest);
@@ -123,6 +165,13 @@ bool columns_read_item(const Sheet *sheet, Arena *arena, const Columns *columns,
     for (int field = 0; field < FIELD_COUNT; field++)
         if (!set_field(sheet, arena, columns, (Field)field, json, error))
             return false;
+    const bool is_exported = !sheet && string_equal(columns->path[FIELD_SET], "set") &&
+                             columns->path[FIELD_QUESTION] &&
+                             string_equal(columns->path[FIELD_SOURCE], "source");
+    if (is_exported && string_equal(cJSON_GetStringValue(columns->value[FIELD_SOURCE]), "") &&
+        !json_get(columns->rest, KEY_SOURCE_IS_EMPTY))
+        cJSON_DeleteItemFromObjectCaseSensitive(json, "source");
+    cJSON_DeleteItemFromObjectCaseSensitive(columns->rest, KEY_SOURCE_IS_EMPTY);
     set_metadata(sheet, arena, columns->rest, json);
     return item_read(arena, json, item, error);
 }

@@ -6,7 +6,6 @@
 #include "assay/formats/sheet.h"
 #include "literal.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,9 +25,11 @@ static const struct {
                       {" retrievedcontexts retrievedcontext retrievalcontext ",
                        " source context contexts document documents passage passages sourcetext "
                        "sourcedocuments retrieveddocuments ",
-                       " docs article chunks knowledge sources "}},
+                       " docs article chunks knowledge sources evidence retrieveddocs retrievedchunks "
+                       "retrievedpassages "}},
     [FIELD_OUTPUT] = {"output",
-                      {" output actualoutput modeloutput generatedanswer modelanswer modelresponse ",
+                      {" output actualoutput modeloutput generatedanswer modelanswer modelresponse "
+                       "llmanswer llmresponse llmoutput generatedresponse predictedanswer ",
                        " answer response summary completion generation prediction generatedtext ", ""}},
     [FIELD_REFERENCES] =
         {"references",
@@ -54,20 +55,27 @@ static Field search_names(Arena *arena, const char *name, int *rank) {
     return FIELD_COUNT;
 }
 
+typedef struct {
+    uint64_t hash;
+    Field field, hint;
+    int rank;
+} Meaning;
+
 /* Every row of a file asks about the same few names, so the latest answers are kept. */
-static Field look_up(Arena *arena, const char *name, int *rank) {
-    static _Thread_local struct {
-        uint64_t hash;
-        Field field;
-        int rank;
-    } answers[256];
+static Meaning look_up(Arena *arena, const char *name) {
+    static _Thread_local Meaning answers[256];
     const uint64_t hash = hash_string(name, 0);
-    const size_t place = hash % COUNT_OF(answers);
-    if (answers[place].hash != hash)
-        answers[place].field = search_names(arena, name, &answers[place].rank);
-    answers[place].hash = hash;
-    *rank = answers[place].rank;
-    return answers[place].field;
+    Meaning *answer = &answers[hash % COUNT_OF(answers)];
+    if (answer->hash != hash) {
+        answer->hash = hash;
+        answer->field = search_names(arena, name, &answer->rank);
+        answer->hint = answer->field == FIELD_COUNT ? column_search_hint(arena, name) : FIELD_COUNT;
+    }
+    return *answer;
+}
+
+Field column_hint(Arena *arena, const char *name) {
+    return look_up(arena, name).hint;
 }
 
 Field field_of_column(Arena *arena, const char *name) {
@@ -75,8 +83,7 @@ Field field_of_column(Arena *arena, const char *name) {
     const char *number = strrchr(name, '(');
     if (number && number[1] && string_equal(number + 1 + strspn(number + 1, "0123456789"), ")"))
         name = arena_copy(arena, name, (size_t)(number - name));
-    int rank;
-    return look_up(arena, name, &rank);
+    return look_up(arena, name).field;
 }
 
 bool columns_check_map(const Options *map, Error *error) {
@@ -233,11 +240,7 @@ static bool settle(const Reading *reading, Arena *arena, const Claims *claims, F
         return true;
     const char *next = claims->next->string;
     if (claims->next_rank == claims->best_rank)
-        return error_set(error,
-                         "%s:%" PRId64
-                         ": both \"%s\" and \"%s\" could be the %s; say which with --map %s=%s or "
-                         "--map %s=%s",
-                         reading->source->name, reading->line, best, next, name, name, best, name, next);
+        return columns_ask(reading, field, best, next, error);
     if (!cJSON_IsNull(claims->next))
         reading_note(reading, arena_printf(arena,
                                            "\"%s\" is taken as the %s and \"%s\" kept as metadata; --map "
@@ -251,10 +254,16 @@ bool columns_assign(const Reading *reading, Arena *arena, const cJSON *row, Colu
     apply_map(reading->map, arena, columns);
     Claims claims[FIELD_COUNT + 1] = {0};
     for (cJSON *column = columns->rest->child; column; column = column->next) {
-        int rank = 0;
-        const Field field = field_of_column(arena, column->string);
-        if (look_up(arena, column->string, &rank) != field)
-            rank = claims[field].best_rank;
+        const Meaning meaning = look_up(arena, column->string);
+        Field field = field_of_column(arena, column->string);
+        int rank = meaning.field == field ? meaning.rank : claims[field].best_rank;
+        /* In Phoenix's tables, "reference" is what was retrieved. */
+        if (field == FIELD_REFERENCES && string_equal(column->string, "reference") &&
+            (json_get(row, "context.span_id") || json_get(row, "context.trace_id")) &&
+            !columns->is_mapped[FIELD_SOURCE]) {
+            field = FIELD_SOURCE;
+            rank = RANKS;
+        }
         /* DeepEval writes both of its context columns, whichever is in use. */
         if (field == FIELD_SOURCE && rank == 0 && cJSON_IsNull(column))
             rank = RANKS;

@@ -23,8 +23,9 @@ typedef struct Grid {
     const char *(*describe)(const struct Grid *grid, Arena *arena);
 } Grid;
 
-/* Delimited text. Only the first `most_byte` of text are read, unless that is 0. NULL on failure. */
-Grid *grid_open_csv(const Source *source, const char *encoding, char separator, bool is_padded,
+/* Delimited text, under the options encoding and quotes. Only the first `most_byte` of text are read, unless
+ * that is 0. NULL on failure. */
+Grid *grid_open_csv(const Source *source, const Options *options, char separator, bool is_padded,
                     size_t most_byte, const Progress *progress, Error *error);
 
 /* Whether the source starts as a zip file does. */

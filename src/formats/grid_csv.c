@@ -4,6 +4,7 @@
 
 #include "assay/base/utf8.h"
 #include "assay/formats/input.h"
+#include "csv_quotes.h"
 
 #include <csv.h>
 #include <inttypes.h>
@@ -16,6 +17,8 @@ typedef struct {
     const char *name;
     struct csv_parser parser;
     char separator;
+    bool has_quotes; /* around cells; else they are text */
+    QuoteScan quotes;
     size_t most_byte, read_byte;
     int64_t line; /* of the next byte */
     bool is_after_cr;
@@ -67,6 +70,7 @@ static void start_parser(CsvGrid *csv, bool is_padded) {
     (void)csv_init(&csv->parser, 0);
     csv_set_realloc_func(&csv->parser, resize);
     csv_set_delim(&csv->parser, (unsigned char)csv->separator);
+    csv_set_quote(&csv->parser, csv->has_quotes ? '"' : 0);
     csv_set_space_func(&csv->parser, is_padded ? is_space : is_never_space);
     /* It grows a cell by this much at a time. */
     csv_set_blk_size(&csv->parser, (size_t)64 * 1024);
@@ -77,6 +81,8 @@ static bool finish(CsvGrid *csv, size_t row_byte, Error *error) {
     if (row_byte == 0)
         return true;
     (void)csv_parse(&csv->parser, "\n", 1, end_cell, end_row, csv);
+    if (csv->quotes.has_stray)
+        (void)csv_fini(&csv->parser, end_cell, end_row, csv);
     return csv->is_whole ||
            error_set(error,
                      "%s:%" PRId64 ": a quoted cell in this row never ends; close it, and write each quote "
@@ -95,7 +101,11 @@ static size_t feed_line(CsvGrid *csv, const Window *window, bool is_mid_row) {
         csv->grid.line = csv->line;
     csv->line += end == '\r' || (end == '\n' && !(size == 1 && csv->is_after_cr));
     csv->is_after_cr = end == '\r';
+    if (csv->has_quotes)
+        quotes_scan(&csv->quotes, window->data, size);
     (void)csv_parse(&csv->parser, window->data, size, end_cell, end_row, csv);
+    if (csv->quotes.has_stray && end && csv->quotes.place != IN_QUOTES)
+        (void)csv_fini(&csv->parser, end_cell, end_row, csv);
     input_consume(csv->input, size);
     csv->read_byte += size;
     return is_blank ? 0 : size;
@@ -107,7 +117,8 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
     *cells = (StringList){0};
     csv->arena = arena;
     csv->cells = cells;
-    csv->is_whole = csv->has_bad_bytes = false;
+    csv->is_whole = csv->has_bad_bytes = csv->quotes.has_stray = false;
+    csv->quotes.place = AT_CELL_START;
     size_t row_byte = 0;
     bool ok = true;
     while (ok && !csv->is_whole && !grid->is_past_limit) {
@@ -131,6 +142,11 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
                          "%s:%" PRId64 ": the row has more than the limit of 16,384 columns; leave some out",
                          csv->name, grid->line);
     grid->offset_byte = input_offset_byte(csv->input);
+    /* The search for the header tries every separator, and goes on past such rows. */
+    if (ok && csv->quotes.has_stray && !csv->most_byte)
+        return error_input(error,
+                           "text follows a cell's closing quote; a quote inside quotes is written twice "
+                           "(--option quotes=no takes all quotes as text)");
     return ok && (!csv->has_bad_bytes ||
                   error_input(error, "the row has bytes that are no text (--option encoding=NAME names the "
                                      "file's encoding)"));
@@ -138,11 +154,12 @@ static bool next(Grid *grid, Arena *arena, StringList *cells, Error *error) {
 
 static const char *describe(const Grid *grid, Arena *arena) {
     const CsvGrid *csv = (const CsvGrid *)grid;
-    return arena_printf(arena, "%s, %s", input_describe(arena, csv->input),
+    return arena_printf(arena, "%s, %s%s", input_describe(arena, csv->input),
                         csv->separator == ','   ? "commas"
                         : csv->separator == ';' ? "semicolons"
                         : csv->separator == '|' ? "bars"
-                                                : "tabs");
+                                                : "tabs",
+                        csv->has_quotes ? "" : ", quotes as text");
 }
 
 static void close_grid(Grid *grid) {
@@ -152,8 +169,16 @@ static void close_grid(Grid *grid) {
     free(csv);
 }
 
-Grid *grid_open_csv(const Source *source, const char *encoding, char separator, bool is_padded,
+Grid *grid_open_csv(const Source *source, const Options *options, char separator, bool is_padded,
                     size_t most_byte, const Progress *progress, Error *error) {
+    const char *encoding = options_get(options, "encoding", NULL);
+    bool are_text = false;
+    if (separator == '\t' && !most_byte && !options_get(options, "quotes", NULL) &&
+        !quotes_are_text(source, encoding, is_padded, &are_text, error))
+        return NULL;
+    bool has_quotes = !are_text;
+    if (!options_flag(options, "quotes", &has_quotes, error))
+        return NULL;
     Input *input = input_open(source, encoding, progress, error);
     if (!input)
         return NULL;
@@ -162,6 +187,8 @@ Grid *grid_open_csv(const Source *source, const char *encoding, char separator, 
                      .input = input,
                      .name = source->name,
                      .separator = separator,
+                     .has_quotes = has_quotes,
+                     .quotes = {.separator = separator, .is_padded = is_padded},
                      .most_byte = most_byte,
                      .line = 1};
     start_parser(csv, is_padded);

@@ -167,6 +167,16 @@ static bool choose_encoding(Input *input, size_t *size, Error *error) {
     }
     bool is_guess = false;
     const char *encoding = encoding_detect(data, *size, input->bytes_ended, &is_guess);
+    if (!encoding) {
+        /* The text before it is still given, so that a file in no format is known for that. */
+        input->has_fault = true;
+        error_format(&input->fault, ERROR_FAILURE,
+                     "the text is not UTF-8, and its encoding cannot be told for sure; name it with --option "
+                     "encoding=NAME (such as windows-1252, windows-1251, GB18030, Shift_JIS or EUC-KR), or "
+                     "save the file as UTF-8");
+        *size = plain;
+        return true;
+    }
     if (is_guess)
         progress_warn(input->progress,
                       "%s is not UTF-8, and was read as %s; if that is wrong, pass --option encoding=NAME",
@@ -235,6 +245,10 @@ bool input_next_line(Input *input, InputLine *line, Error *error) {
     *line = (InputLine){window->size ? window->data : NULL, size, line->number + 1};
     input_consume(input, MIN(size + 1 + string_starts(window->data + size, "\r\n"), window->size));
     return true;
+}
+
+const char *input_fault(const Input *input) {
+    return input->has_fault ? input->fault.message : NULL;
 }
 
 const Window *input_window(const Input *input) {

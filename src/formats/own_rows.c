@@ -24,6 +24,16 @@ static unsigned fields_in(const cJSON *json, bool foreign) {
     return found;
 }
 
+static bool hints_at_output(const cJSON *json) {
+    Arena arena = {0};
+    bool found = false;
+    JSON_EACH(member, json) {
+        found |= column_hint(&arena, member->string) == FIELD_OUTPUT;
+    }
+    arena_free(&arena);
+    return found;
+}
+
 bool own_rows_have_source(const cJSON *json) {
     return fields_in(json, true) & 1U << FIELD_SOURCE;
 }
@@ -40,7 +50,10 @@ bool own_rows_claim(const cJSON *json) {
     const unsigned foreign = fields_in(json, true);
     /* Beside "output", an "answer" is as a rule the right one, and no reason to leave the native format. */
     const unsigned telling = json_get(json, "output") ? foreign & ~(1U << FIELD_OUTPUT) : foreign;
-    return (telling || cJSON_IsArray(json_get(json, "spans"))) && (fields_in(json, false) & judged);
+    const bool may_hide_output = !json_get(json, "output") && !json_get(json, "candidates") &&
+                                 !json_get(json, "verdicts") && hints_at_output(json);
+    return (telling || may_hide_output || cJSON_IsArray(json_get(json, "spans"))) &&
+           (fields_in(json, false) & judged);
 }
 
 static int score_header(const StringList *cells, bool is_first, const void *context) {
@@ -184,9 +197,14 @@ static void describe(Reading *reading, const Columns *columns) {
         if (columns->path[field])
             LIST_PUSH(arena, &reading->columns,
                       arena_printf(arena, "%s -> %s", columns->path[field], field_name((Field)field)));
-    if (json_first(columns->rest))
+    StringList others = {0};
+    JSON_EACH(member, columns->rest) {
+        if (!string_equal(member->string, columns->path[FIELD_SOURCE]))
+            LIST_PUSH(arena, &others, member->string);
+    }
+    if (others.count)
         LIST_PUSH(arena, &reading->columns,
-                  arena_printf(arena, "%s -> metadata", list_columns(arena, columns->rest)));
+                  arena_printf(arena, "%s -> metadata", strings_join(arena, &others, ", ")));
 }
 
 static bool settle_texts(const Reading *reading, Arena *arena, const cJSON *json, const OwnRows *rows,
@@ -222,6 +240,8 @@ bool own_rows_read(Reading *reading, Arena *arena, const cJSON *json, void *stat
     OwnRows *rows = state;
     Columns columns;
     if (!columns_assign(reading, arena, json, &columns, error) ||
+        !columns_unpack_lists(rows->sheet, arena, &columns, error) ||
+        !columns_check_doubts(reading, arena, &columns, error) ||
         !settle_labels(reading, arena, rows, &columns, error))
         return false;
     for (int field = 0; field < FIELD_COUNT; field++)

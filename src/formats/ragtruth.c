@@ -31,7 +31,8 @@ static FileRole detect(const Sample *sample) {
 
 /* Copies the members that have no place of their own in an item. */
 static void keep_metadata(Arena *arena, const cJSON *json, Item *item) {
-    const char *taken[] = {"id", "response", "labels", "source_info", "prompt", "source_id"};
+    const char *taken[] = {"id",     "response",  "labels",           "source_info",
+                           "prompt", "source_id", "source_is_missing"};
     item->meta = item->meta ? item->meta : json_new_object(arena);
     JSON_EACH(member, json) {
         if (!strings_contain(&(StringList){.items = taken, .count = COUNT_OF(taken)}, member->string))
@@ -71,6 +72,8 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
     const char *question = json_get_string(info, "question"), *passages = json_get_string(info, "passages");
     if (!cJSON_IsString(info) && !json_first(info))
         return error_input(error, "\"source_info\" must be a text or a record");
+    if (cJSON_IsArray(json_get(info, "passages")) && !json_first(json_get(info, "passages")))
+        passages = "";
     if (question && passages && cJSON_GetArraySize(info) == 2) {
         item->question = arena_string(arena, question);
         item->source = arena_string(arena, passages);
@@ -79,6 +82,8 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
         item->source =
             cJSON_IsString(info) ? arena_string(arena, info->valuestring) : outline_text(arena, info);
     }
+    if (json_get(json, "source_is_missing") && !*item->source)
+        item->source = NULL;
     item->prompt = arena_string(arena, json_get_string(json, "prompt"));
     keep_metadata(arena, json, item);
     return true;

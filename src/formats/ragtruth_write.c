@@ -20,6 +20,9 @@ static cJSON *source_members(Arena *arena, const Item *item) {
     if (record)
         json_set_string(record, "question", item->question);
     json_set_string(record ? record : json, record ? "passages" : "source_info", string_or(item->source, ""));
+    /* The layout's readers need a text, and "" alone is a retrieval that found nothing. */
+    if (!item->source)
+        json_set(json, "source_is_missing", cJSON_CreateTrue());
     json_set_string(json, "prompt", item->prompt);
     return json;
 }

@@ -6,7 +6,6 @@
 #include "assay/core/probing.h"
 #include "assay/core/values.h"
 #include "assay/formats/format.h"
-#include "assay/formats/survey.h"
 #include "assay/text/normalize.h"
 #include "row_parts.h"
 
@@ -17,11 +16,25 @@ typedef struct {
     Layout layout;
     Map items;     /* a hash of the text of each that was taken */
     Map ratings;   /* how often each rater has rated each item on each task */
-    Map spellings; /* a hash of the first spelling of each label in folded case */
+    Map spellings; /* the place in `first_spellings` of each label and rater, in folded case */
+    StringList first_spellings;
+    bool keeps_case;
     int64_t rows;
 } Ratings;
 
-/* Where the table holds ratings but something is amiss, the reader has the message. */
+RatingsClaim ratings_claim(Arena *arena, const Source *source, const Options *options, const Options *map) {
+    Arena scratch = {0};
+    const Reading reading = {.arena = &scratch, .source = source, .options = options, .map = map};
+    Layout layout = {0};
+    Error ignored;
+    /* Where the table holds ratings but something is amiss, the reader has the message. */
+    (void)ratings_lay_out(&reading, true, &layout, &ignored);
+    layout.claim.why_not = arena_string(arena, layout.claim.why_not);
+    arena_free(&scratch);
+    return layout.claim;
+}
+
+/* Asked only once the flags have said ratings, to tell a directory's tables from its other files. */
 static FileRole detect(const Sample *sample) {
     Arena arena = {0};
     const Reading reading = {
@@ -29,9 +42,9 @@ static FileRole detect(const Sample *sample) {
     Layout layout = {0};
     Error ignored;
     const bool is_laid_out = !sample->is_json && ratings_lay_out(&reading, true, &layout, &ignored);
-    const bool is_evident = layout.is_evident && (sample->is_asked_alone || layout.names_raters ||
-                                                  !survey_is_table(sample->source, sample->options));
-    const bool is_ours = is_evident || (is_laid_out && format_wants_ratings(sample->options, sample->map));
+    const bool is_ours =
+        layout.claim.is_evident || layout.claim.names_raters ||
+        (is_laid_out && (layout.claim.why_not || ratings_are_wanted(sample->options, sample->map)));
     arena_free(&arena);
     return is_ours ? FILE_ITEMS : FILE_UNCLAIMED;
 }
@@ -77,16 +90,22 @@ static bool read_unit(const Reading *reading, Arena *arena, const Ratings *ratin
     return true;
 }
 
-static void note_spelling(const Reading *reading, Arena *arena, Ratings *ratings, const char *noun,
-                          const char *name) {
+/* "Yes" and "yes" would count as a disagreement. */
+static const char *first_spelling(const Reading *reading, Arena *arena, Ratings *ratings, const char *noun,
+                                  const char *name) {
+    if (ratings->keeps_case)
+        return name;
     const uint64_t key = hash_string(text_fold(arena, name, strlen(name)), hash_string(noun, 0));
-    int64_t *first = map_put(reading->arena, &ratings->spellings, &key, sizeof key);
-    *first = *first ? *first : mark_of(name);
-    if (*first != mark_of(name))
+    const size_t place = map_number(reading->arena, &ratings->spellings, &key, sizeof key);
+    if (place == ratings->first_spellings.count)
+        LIST_PUSH(reading->arena, &ratings->first_spellings, arena_string(reading->arena, name));
+    const char *first = ratings->first_spellings.items[place];
+    if (!string_equal(first, name))
         reading_note(reading, arena_printf(arena,
-                                           "the %s \"%s\" is also written in another case or form, and the "
-                                           "two count as different %ss",
-                                           noun, name, noun));
+                                           "the %s \"%s\" is also written in another case or form, and is "
+                                           "taken as \"%s\"; --option case=keep keeps them apart",
+                                           noun, name, first));
+    return first;
 }
 
 static void add_rating(const Reading *reading, Arena *arena, Ratings *ratings, const StringList *cells,
@@ -95,6 +114,13 @@ static void add_rating(const Reading *reading, Arena *arena, Ratings *ratings, c
     const char *label = ratings_label(arena, layout, cells->items[column]);
     if (!label)
         return;
+    if (*label == '#' && (string_ends(label, "!") || string_ends(label, "?"))) {
+        reading_note(reading,
+                     arena_printf(arena, "\"%s\" looks like a spreadsheet's error, and is no rating", label));
+        return;
+    }
+    label = first_spelling(reading, arena, ratings, "label", label);
+    rater = layout->is_long ? first_spelling(reading, arena, ratings, "rater", rater) : rater;
     Verdict verdict = {.task = string_or(ratings_cell(arena, layout, cells, ROLE_TASK), "label"),
                        .type = "label",
                        .rater = rater,
@@ -110,14 +136,6 @@ static void add_rating(const Reading *reading, Arena *arena, Ratings *ratings, c
     }
     if (verdict.repeat)
         reading_note(reading, "a rater rates an item again; the first rating counts, and this is its repeat");
-    note_spelling(reading, arena, ratings, "label", label);
-    if (layout->is_long)
-        note_spelling(reading, arena, ratings, "rater", rater);
-    if (*label == '#' && (string_ends(label, "!") || string_ends(label, "?")))
-        reading_note(reading, arena_printf(arena,
-                                           "\"%s\" looks like a spreadsheet's error, and counts as a label; "
-                                           "--option missing=A,B lists what is no rating",
-                                           label));
     LIST_PUSH(arena, &row->verdicts, verdict);
 }
 
@@ -194,7 +212,10 @@ static bool warn_of_answers(Reading *reading, const Layout *layout, Error *error
 }
 
 static bool read_file(Reading *reading, Error *error) {
-    Ratings ratings = {0};
+    const char *casing = options_get(reading->options, "case", NULL);
+    if (casing && !string_equal(casing, "keep"))
+        return error_usage(error, "--option case takes only keep");
+    Ratings ratings = {.keeps_case = casing != NULL};
     if (!ratings_lay_out(reading, false, &ratings.layout, error) ||
         !warn_of_answers(reading, &ratings.layout, error))
         return false;

@@ -16,14 +16,26 @@ typedef enum {
 } Role;
 enum { NAMED_ROLES = ROLE_RATINGS };
 
+/* How far a table shows by itself that it holds ratings. */
+typedef struct {
+    bool is_evident;         /* nobody need say so */
+    bool names_raters;       /* columns are called "rater", or "r1" and "r2", or the like */
+    bool has_only_questions; /* a column is for questions, and none for outputs */
+    const char *why_not;     /* what speaks against a table that comes near, with the flags; or NULL */
+} RatingsClaim;
+
 typedef struct {
     Sheet sheet;
     Role *roles;        /* for each column */
     StringList missing; /* the cells that mean no rating */
     bool is_long;
-    bool names_raters; /* a column is called "rater", "r1" or the like */
-    bool is_evident;   /* the file is a ratings table even if nobody says so */
+    RatingsClaim claim;
 } Layout;
+
+/* Whether --option or --map names a column that only a ratings table has. */
+bool ratings_are_wanted(const Options *options, const Options *map);
+/* From the first rows. */
+RatingsClaim ratings_claim(Arena *arena, const Source *source, const Options *options, const Options *map);
 
 /* Finds the header and surveys the rows under it, only the first of them if `is_glance`. A failure names the
  * file and the flag that would help. */

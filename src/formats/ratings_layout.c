@@ -4,6 +4,7 @@
 #include "assay/base/utf8.h"
 #include "assay/formats/format.h"
 #include "columns.h"
+#include "literal.h"
 #include "ratings.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ static const struct {
     [ROLE_RATER] = {"rater",
                     " rater raterid annotator annotatorid annotatorname coder coderid worker workerid "
                     "judge judgeid labeler labeller observer reviewer grader "},
-    [ROLE_LABEL] = {"label", " label rating annotation judgment judgement code grade score value vote choice "
+    [ROLE_LABEL] = {"label", " label rating annotation judgment judgement grade score vote choice code value "
                              "answer response class category "},
     [ROLE_TASK] = {"task", " task criterion dimension aspect "},
     [ROLE_RATINGS] = {"rater", " r a c j rater annotator ann coder worker judge labeler labeller observer "
@@ -103,6 +104,20 @@ static bool is_numbered_rater(Arena *arena, const char *name) {
     return stem < size && usual_place(arena, arena_copy(arena, name, stem), ROLE_RATINGS);
 }
 
+/* What was worked out from the ratings, or is known of the item, shares their labels and is nobody's. */
+static bool is_derived(Arena *arena, const char *name) {
+    static const char derived[] =
+        " majority maj mv consensus final gold golden truth groundtruth true correct expected reference "
+        "adjudicated resolved agreed agreement agree aggregate aggregated agg overall mean average avg "
+        "median "
+        "mode total sum min max std sd count confidence ";
+    const StringList words = column_words(arena, name);
+    for (size_t i = 0; i < words.count; i++)
+        if (column_word_is(words.items[i], derived))
+            return true;
+    return false;
+}
+
 static const char *mapped_name(const Options *map, Role role) {
     return options_get(map, roles[role].name, role == ROLE_ITEM ? options_get(map, "id", NULL) : NULL);
 }
@@ -112,7 +127,7 @@ static bool is_same_name(Arena *arena, const char *a, const char *b) {
     return *key ? string_equal(key, sheet_name_key(arena, b)) : string_equal(a, b);
 }
 
-bool format_wants_ratings(const Options *options, const Options *map) {
+bool ratings_are_wanted(const Options *options, const Options *map) {
     for (Role role = 0; role < (Role)NAMED_ROLES; role++)
         if (options_get(map, roles[role].name, NULL))
             return true;
@@ -128,6 +143,7 @@ static int score_header(const StringList *cells, bool is_first, const void *cont
     for (size_t i = 0; i < cells->count; i++) {
         const char *name = string_trim(&arena, cells->items[i]);
         bool is_known = is_numbered_rater(&arena, name);
+        is_known |= field_of_column(&arena, name) != FIELD_COUNT;
         for (Role role = 0; role < (Role)NAMED_ROLES; role++)
             is_known |= usual_place(&arena, name, role) != NULL;
         filled += *name != '\0';
@@ -170,6 +186,31 @@ static void assign_usual(const Reading *reading, Layout *layout, Role role) {
         layout->roles[column] = role;
 }
 
+/* Whether two usual names have an equal claim. Those from "code" on have other meanings too, and give way. */
+static bool are_rivals(Arena *arena, const char *taken, const char *other, Role role) {
+    enum { STEM_SIZE = 5 };
+    if (!usual_place(arena, other, role))
+        return false;
+    if (role == ROLE_RATER)
+        return strncmp(sheet_name_key(arena, taken), sheet_name_key(arena, other), STEM_SIZE) != 0;
+    return usual_place(arena, other, role) < usual_place(arena, "code", role);
+}
+
+static bool check_rivals(const Reading *reading, const Layout *layout, Role role, Error *error) {
+    const StringList *names = &layout->sheet.names;
+    const char *name = roles[role].name;
+    for (size_t i = 0; !mapped_name(reading->map, role) && i < names->count; i++)
+        for (size_t j = 0; layout->roles[i] == role && j < names->count; j++)
+            if (layout->roles[j] >= ROLE_DETAIL &&
+                are_rivals(reading->arena, names->items[i], names->items[j], role))
+                return error_set(error,
+                                 "%s: both \"%s\" and \"%s\" could be the %s; say which with --map %s=%s or "
+                                 "--map %s=%s",
+                                 reading->source->name, names->items[i], names->items[j], name, name,
+                                 names->items[i], name, names->items[j]);
+    return true;
+}
+
 static bool assign_names(const Reading *reading, Layout *layout, Error *error) {
     const char *keys[NAMED_ROLES + 1] = {[NAMED_ROLES] = "id"};
     for (Role role = 0; role < (Role)NAMED_ROLES; role++) {
@@ -209,7 +250,7 @@ static bool assign_names(const Reading *reading, Layout *layout, Error *error) {
 typedef struct {
     Map labels;
     StringList distinct;
-    size_t filled, long_cells;
+    size_t filled, long_cells, prose_cells, nested_cells;
     bool varies, breaks_count, may_be_rater;
     Map of_item; /* a hash of each item's first cell */
 } Profile;
@@ -243,6 +284,8 @@ static bool survey_row(Reading *reading, Arena *arena, const Sheet *sheet, const
         if (!label)
             continue;
         profile->filled++;
+        profile->prose_cells += column_is_prose(label);
+        profile->nested_cells += cJSON_IsObject(json_first(literal_parse(arena, label))) != 0;
         if (strlen(label) > LABEL_BYTE)
             profile->long_cells++;
         else if (!survey->layout->is_long &&
@@ -260,8 +303,9 @@ static bool pace_survey(Reading *reading, int64_t offset_byte, Error *error) {
 
 static bool may_be_rater(Arena *arena, const Survey *survey, size_t column) {
     const Role role = survey->layout->roles[column];
+    const char *name = survey->layout->sheet.names.items[column];
     return role == ROLE_RATINGS ||
-           (role == ROLE_META && !usual_place(arena, survey->layout->sheet.names.items[column], ROLE_META));
+           (role == ROLE_META && !usual_place(arena, name, ROLE_META) && !is_derived(arena, name));
 }
 
 /* Counts for each label the columns that have it. */
@@ -316,15 +360,93 @@ static void take_rest_as_raters(const Reading *reading, const Survey *survey, La
 }
 
 /* Questions and answers are another format's, whatever stands beside them. */
-static bool holds_answers(Arena *arena, const Survey *survey) {
+static bool holds_field(Arena *arena, const Survey *survey, Field field) {
     const Layout *layout = survey->layout;
-    for (size_t i = 0; i < layout->sheet.names.count; i++) {
-        const Field field = field_of_column(arena, layout->sheet.names.items[i]);
-        const bool is_label = layout->roles[i] == ROLE_LABEL && !survey->profiles[i].long_cells;
-        if ((field == FIELD_QUESTION || field == FIELD_OUTPUT) && !is_label)
+    for (size_t i = 0; i < layout->sheet.names.count; i++)
+        if (field_of_column(arena, layout->sheet.names.items[i]) == field &&
+            (layout->roles[i] != ROLE_LABEL || survey->profiles[i].prose_cells))
             return true;
-    }
     return false;
+}
+
+static const char *names_of(Arena *arena, const Layout *layout, Role role) {
+    StringList names = {0};
+    for (size_t i = 0; i < layout->sheet.names.count; i++)
+        if (layout->roles[i] == role)
+            LIST_PUSH(arena, &names, layout->sheet.names.items[i]);
+    return strings_join(arena, &names, ",");
+}
+
+/* Columns without a rater's name must use a few labels again and again, and leave no text unexplained. */
+static void doubt_unnamed_raters(Arena *arena, const Survey *survey, size_t label_count, Layout *layout) {
+    size_t filled = 0;
+    const char *text = NULL;
+    for (size_t i = 0; i < layout->sheet.names.count; i++) {
+        const Profile *profile = &survey->profiles[i];
+        filled += layout->roles[i] == ROLE_RATINGS ? profile->filled : 0;
+        if (!text && profile->may_be_rater && (profile->prose_cells || profile->nested_cells))
+            text = layout->sheet.names.items[i];
+    }
+    if (text && 2 * label_count <= filled && layout->claim.is_evident)
+        layout->claim.why_not = arena_printf(
+            arena, "it may hold ratings (--option raters=%s) or outputs (--map output=%s), so say which",
+            names_of(arena, layout, ROLE_RATINGS), text);
+    layout->claim.is_evident &= !text && 2 * label_count <= filled;
+}
+
+/* Beside r1 and r2, a column that only shares their labels may as well be their outcome. */
+static bool check_odd_rater(const Reading *reading, const Layout *layout, Error *error) {
+    Arena *arena = reading->arena;
+    StringList alike = {0};
+    const char *odd = NULL, *stem = NULL;
+    for (size_t i = 0; i < layout->sheet.names.count; i++) {
+        const char *name = layout->sheet.names.items[i];
+        if (layout->roles[i] != ROLE_RATINGS)
+            continue;
+        const char *own = is_numbered_rater(arena, name) ? column_words(arena, name).items[0] : NULL;
+        stem = string_or(stem, own);
+        if (own && string_equal(own, stem))
+            LIST_PUSH(arena, &alike, name);
+        else if (!odd && (layout->claim.names_raters || usual_place(arena, name, ROLE_LABEL)))
+            odd = name;
+    }
+    if (!odd)
+        return true;
+    return error_set(error,
+                     "%s: \"%s\" may be a rater (--option raters=%s) or not (--option raters=%s); say which",
+                     reading->source->name, odd, names_of(arena, layout, ROLE_RATINGS),
+                     alike.count ? strings_join(arena, &alike, ",") : "A,B");
+}
+
+/* Ratings of two systems' answers to one item would pass for a rating and its repeat. */
+static bool check_systems(const Reading *reading, const Layout *layout, Error *error) {
+    for (size_t i = 0; i < layout->sheet.names.count; i++) {
+        const char *name = layout->sheet.names.items[i];
+        if (layout->roles[i] == ROLE_DETAIL && !count_role(layout, ROLE_TASK) &&
+            !mapped_name(reading->map, ROLE_TASK) &&
+            column_word_is(sheet_name_key(reading->arena, name), " model system condition metric "))
+            return error_set(
+                error,
+                "%s: \"%s\" varies within an item, so each of its values may be rated apart (--map "
+                "task=%s), or be a detail of the rating (--map task=); say which",
+                reading->source->name, name, name);
+    }
+    return true;
+}
+
+static bool check_labels(const Reading *reading, const Survey *survey, Layout *layout, Error *error) {
+    for (size_t i = 0; i < layout->sheet.names.count; i++) {
+        if (layout->roles[i] != ROLE_LABEL || !survey->profiles[i].nested_cells)
+            continue;
+        layout->claim.is_evident = false;
+        layout->claim.why_not =
+            arena_printf(reading->arena,
+                         "its column \"%s\" holds spans or other records, and no plain labels; "
+                         "from Label Studio, export JSON in place of CSV",
+                         layout->sheet.names.items[i]);
+        return error_set(error, "%s: %s", reading->source->name, layout->claim.why_not);
+    }
+    return true;
 }
 
 static bool settle_long(const Reading *reading, const Survey *survey, Layout *layout, Error *error) {
@@ -334,11 +456,15 @@ static bool settle_long(const Reading *reading, const Survey *survey, Layout *la
     for (size_t i = 0; i < layout->sheet.names.count; i++)
         if (survey->profiles[i].varies)
             layout->roles[i] = ROLE_DETAIL;
-    return !lacking || error_set(error,
-                                 "%s has a column of raters but none for the %s (it has: %s); name it "
-                                 "with --map %s=COLUMN",
-                                 reading->source->name, lacking,
-                                 strings_join(reading->arena, &layout->sheet.names, ", "), lacking);
+    if (!lacking)
+        return check_labels(reading, survey, layout, error) &&
+               check_rivals(reading, layout, ROLE_LABEL, error) &&
+               check_rivals(reading, layout, ROLE_RATER, error) && check_systems(reading, layout, error);
+    return error_set(error,
+                     "%s has a column of raters but none for the %s (it has: %s); name it "
+                     "with --map %s=COLUMN",
+                     reading->source->name, lacking, strings_join(reading->arena, &layout->sheet.names, ", "),
+                     lacking);
 }
 
 static bool settle_wide(const Reading *reading, const Survey *survey, Layout *layout, Error *error) {
@@ -351,13 +477,15 @@ static bool settle_wide(const Reading *reading, const Survey *survey, Layout *la
                          "own column with --option raters=COLUMN",
                          reading->source->name);
     find_raters(reading, survey, layout);
-    layout->is_evident &= count_role(layout, ROLE_RATINGS) > 1;
+    layout->claim.is_evident &= count_role(layout, ROLE_RATINGS) > 1;
     if (count_role(layout, ROLE_RATINGS) < 2)
         take_rest_as_raters(reading, survey, layout);
     Map labels = {0};
     for (size_t i = 0; i < names->count; i++)
         if (layout->roles[i] == ROLE_RATINGS)
             count_labels(reading->arena, &survey->profiles[i], &labels);
+    if (!layout->claim.names_raters)
+        doubt_unnamed_raters(reading->arena, survey, labels.count, layout);
     for (size_t i = 0; i < names->count; i++) {
         const char *label = ratings_label(reading->arena, layout, names->items[i]);
         if (layout->roles[i] == ROLE_RATINGS && label && map_find_string(&labels, label))
@@ -366,8 +494,9 @@ static bool settle_wide(const Reading *reading, const Survey *survey, Layout *la
                              "add one, or name the raters with --option raters=A,B",
                              reading->source->name, names->items[i]);
     }
-    return count_role(layout, ROLE_RATINGS) ||
-           error_set(error, "%s has no column of ratings; name them with --option raters=A,B",
+    if (count_role(layout, ROLE_RATINGS))
+        return check_odd_rater(reading, layout, error);
+    return error_set(error, "%s has no column of ratings; name them with --option raters=A,B",
                      reading->source->name);
 }
 
@@ -385,9 +514,10 @@ bool ratings_lay_out(const Reading *reading, bool is_glance, Layout *layout, Err
         layout->roles[i] = ROLE_META;
     if (!assign_names(reading, layout, error))
         return false;
-    layout->names_raters = layout->is_long;
+    size_t numbered = 0;
     for (size_t i = 0; i < width; i++)
-        layout->names_raters |= is_numbered_rater(arena, layout->sheet.names.items[i]);
+        numbered += is_numbered_rater(arena, layout->sheet.names.items[i]);
+    layout->claim.names_raters = layout->is_long ? count_role(layout, ROLE_LABEL) > 0 : numbered > 1;
     Survey survey = {.layout = layout,
                      .profiles = ARENA_NEW(arena, Profile, width),
                      .most_rows = is_glance ? GLANCE_ROWS : SIZE_MAX};
@@ -395,7 +525,12 @@ bool ratings_lay_out(const Reading *reading, bool is_glance, Layout *layout, Err
     quiet.pace = pace_survey;
     quiet.context = &survey;
     bool ok = sheet_each_row(&quiet, &layout->sheet, survey_row, &survey, error) || is_glance;
-    layout->is_evident = ok && !holds_answers(arena, &survey);
+    const bool has_outputs = holds_field(arena, &survey, FIELD_OUTPUT);
+    const bool has_questions = holds_field(arena, &survey, FIELD_QUESTION);
+    layout->claim.has_only_questions =
+        has_questions && !has_outputs &&
+        field_of_column(arena, names_of(arena, layout, ROLE_LABEL)) != FIELD_OUTPUT;
+    layout->claim.is_evident = ok && !has_outputs && !has_questions;
     ok = ok && (layout->is_long ? settle_long : settle_wide)(reading, &survey, layout, error);
     arena_free(&survey.arena);
     return ok;

@@ -8,6 +8,7 @@
 #include "grid.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define SEPARATORS ",\t;|"
@@ -16,13 +17,13 @@ enum { HEAD_ROWS = 12, HEAD_BLANK_ROWS = 10000, HEAD_BYTE = 256 * 1024 };
 static Grid *open_grid(const Source *source, const Options *options, Sheet *sheet, size_t most_byte,
                        const Progress *progress, Error *error) {
     if (!sheet->separator) {
-        Grid *grid = grid_open_xlsx(source, options, sheet->tab, sheet->wants_values, &sheet->tab_count, error);
+        Grid *grid =
+            grid_open_xlsx(source, options, sheet->tab, sheet->wants_values, &sheet->tab_count, error);
         if (!grid)
             error_format_prefix(error, "%s", source->name);
         return grid;
     }
-    return grid_open_csv(source, options_get(options, "encoding", NULL), sheet->separator, sheet->is_padded,
-                         most_byte, progress, error);
+    return grid_open_csv(source, options, sheet->separator, sheet->is_padded, most_byte, progress, error);
 }
 
 static bool is_blank(const char *cell) {
@@ -109,24 +110,60 @@ static void take_header(Arena *arena, const SheetRows *head, size_t index, Sheet
     }
 }
 
+/* The line from which all the head's rows have one number of cells, if two rows or more do. */
+static int64_t regular_from(const SheetRows *head) {
+    size_t first = head->count;
+    while (first > 0 && head->items[first - 1].cells.count == head->items[head->count - 1].cells.count)
+        first--;
+    return first + 1 < head->count && head->items[first].cells.count > 1 ? head->items[first].line
+                                                                         : INT64_MAX;
+}
+
+/* Cells that repeat their neighbour, as those of a merged title do, count once. */
+static size_t count_texts(const StringList *cells) {
+    size_t count = 0;
+    for (size_t i = 0; i < cells->count; i++)
+        count +=
+            !is_blank(cells->items[i]) && (i == 0 || !string_equal(cells->items[i], cells->items[i - 1]));
+    return count;
+}
+
+/* A row right under one that is as full is data, whatever its words. A title may have a comma or two. */
+static bool follows_row(const SheetRows *head, size_t index) {
+    const SheetRow *row = &head->items[index], *above = index ? row - 1 : NULL;
+    return above && above->line + 1 == row->line && count_texts(&row->cells) > 2 &&
+           count_texts(&above->cells) >= count_texts(&row->cells) &&
+           is_padded(&above->cells) == is_padded(&row->cells);
+}
+
 bool sheet_find_in_tab(Arena *arena, const Source *source, const Options *options, size_t tab,
                        HeaderScore *score, const void *context, Sheet *sheet) {
+    enum { MOST_TRIED = sizeof SEPARATORS - 1 };
     Arena scratch = {0};
+    Sheet tried[MOST_TRIED];
+    SheetRows heads[MOST_TRIED];
+    const bool is_workbook = grid_is_zip(source);
+    const size_t count = is_workbook ? 1 : MOST_TRIED;
+    int64_t table_line = INT64_MAX;
+    for (size_t k = 0; k < count; k++) {
+        tried[k] = (Sheet){.separator = (is_workbook ? "" : SEPARATORS)[k], .tab = tab};
+        heads[k] = read_head(&scratch, source, options, &tried[k]);
+        table_line = MIN(table_line, regular_from(&heads[k]));
+    }
     int best = 0;
-    const char *separator = grid_is_zip(source) ? "" : SEPARATORS;
-    do {
-        Sheet tried = {.separator = *separator, .tab = tab};
-        const SheetRows head = read_head(&scratch, source, options, &tried);
-        for (size_t i = 0; i < head.count; i++) {
-            const int points = score(&head.items[i].cells, i == 0, context);
+    for (size_t k = 0; k < count; k++) {
+        /* Once one separator gives a table, another that turns up in it is part of a cell. */
+        const int64_t end_line = regular_from(&heads[k]) == table_line ? INT64_MAX : table_line;
+        for (size_t i = 0; i < heads[k].count && heads[k].items[i].line < end_line; i++) {
+            const int points =
+                follows_row(&heads[k], i) ? 0 : score(&heads[k].items[i].cells, i == 0, context);
             if (points > best) {
-                *sheet = tried;
-                take_header(arena, &head, i, sheet);
+                *sheet = tried[k];
+                take_header(arena, &heads[k], i, sheet);
             }
             best = MAX(best, points);
         }
-        arena_clear(&scratch);
-    } while (*separator && *++separator);
+    }
     arena_free(&scratch);
     return best > 0;
 }
@@ -215,6 +252,7 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
         bool is_good = grid->next(grid, &arena, &cells, error);
         if (is_good && cells.count == 0)
             break;
+        is_good = is_good || (error->kind == ERROR_INPUT && grid->line < sheet->header_line);
         reading->line = grid->line;
         reading->number_cells = grid->number_cells;
         if (is_good && grid->line > sheet->header_line && filled_width(&cells) &&
@@ -229,6 +267,9 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
     if (grid->warn && reading->progress)
         grid->warn(grid, reading->progress);
     reading->encoding = grid->describe(grid, reading->arena);
+    if (sheet->title.count)
+        reading->encoding =
+            arena_printf(reading->arena, "%s, header in row %" PRId64, reading->encoding, sheet->header_line);
     grid->close(grid);
     arena_free(&arena);
     return ok;

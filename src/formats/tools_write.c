@@ -3,6 +3,7 @@
 
 #include "annotated.h"
 #include "assay/base/strings.h"
+#include "columns.h"
 
 static unsigned losses_of(const Verdict *verdict) {
     unsigned found =
@@ -67,6 +68,8 @@ cJSON *tools_item_fields(Arena *arena, const Item *item, const char *target_key)
     /* The tools show these, and refuse a row that lacks what they show. */
     json_set_string(fields, "question", string_or(item->question, ""));
     json_set_string(fields, "source", string_or(item->source, ""));
+    if (string_equal(item->source, ""))
+        json_set(fields, KEY_SOURCE_IS_EMPTY, cJSON_CreateTrue());
     json_set_string(fields, "prompt", item->prompt);
     json_set_string(fields, "english", item->english);
     if (item->references.count)

@@ -173,6 +173,8 @@ static bool take_row(Reading *reading, Arena *arena, Row *row, Error *error) {
                                   : take_item_row(state, arena, row, error)))
         return false;
     state->report.rows++;
+    if (row->kind != ROW_RECORD && !state->report.parts)
+        state->report.parts = import_name_parts(import->arena, row);
     if (import->request->dry_run && row->kind != ROW_RECORD && state->report.first_row.count == 0)
         state->report.first_row = import_preview(import->arena, row);
     return true;
@@ -238,6 +240,7 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
                        .source = file->source,
                        .kind = request->kind,
                        .lang = request->lang,
+                       .rater = request->rater,
                        .set = string_or(request->set, file->set),
                        .stem = file->stem,
                        .options = &request->options,
@@ -258,7 +261,7 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
     const bool ok = file->format->read(&reading, error) && join_waiting_items(&state, error);
     if (ok)
         warn_of_metadata(&state);
-    for (size_t i = 0; request->dry_run && i < reading.columns.count; i++)
+    for (size_t i = 0; i < reading.columns.count; i++)
         LIST_PUSH(import->arena, &state.report.columns,
                   arena_string(import->arena, reading.columns.items[i]));
     state.report.encoding = arena_string(import->arena, reading.encoding);
@@ -313,7 +316,8 @@ static bool check_request(const ImportRequest *request, Error *error) {
     const char *origin = options_get(&request->options, "origin", "machine");
     if (!string_equal(origin, "machine"))
         return error_usage(error, "--option origin takes only machine; a file's raters are people otherwise");
-    return options_check(&request->options, "raters missing encoding sheet hidden offsets buckets origin", error);
+    return options_check(&request->options,
+                         "raters missing encoding quotes case sheet hidden offsets buckets origin", error);
 }
 
 bool import_files(Store *store, Arena *arena, const ImportRequest *request, const Progress *progress,

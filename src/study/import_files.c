@@ -5,7 +5,6 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
-#include "assay/formats/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +14,7 @@
 typedef struct {
     Arena *arena;
     const ImportRequest *request;
-    const Format *format; /* the one that the user named, or NULL */
+    FormatRequest wanted;
     const char *study;
     const Progress *progress;
     ImportFiles *files;
@@ -47,73 +46,23 @@ static bool is_paperwork(const char *path) {
     return false;
 }
 
-static bool wants_culture(const ImportRequest *request) {
-    return !request->format &&
-           (string_equal(request->kind, "entity") || string_equal(request->kind, "context"));
-}
-
-/* --map means the user's own rows, unless the file is a tool's and each path is a plain field's name. */
-static bool find_mapped_tool(const Search *search, const Source *source, const Format **format,
-                             Error *error) {
-    const Options *map = &search->request->map;
-    Detection found;
-    for (size_t i = 0; i < map->count; i++)
-        if (strpbrk(map->items[i].value, ".[") || string_equal(map->items[i].key, "spans"))
-            return true;
-    if (!format_detect(search->arena, source, NULL, &search->request->options, map, &found, error))
-        return false;
-    *format = found.format && found.format->takes_map ? found.format : *format;
-    return true;
-}
-
-/* Ratings may have a country and a weight too, so a file that the user names is read, with a warning. */
-static bool find_ratings_in_survey(const Search *search, const Source *source, Detection *found,
-                                   Error *error) {
-    const ImportRequest *request = search->request;
-    Detection as_ratings;
-    if (!survey_is_table(source, &request->options))
-        return true;
-    if (!format_detect(search->arena, source, &format_ratings, &request->options, &request->map, &as_ratings,
-                       error))
-        return false;
-    if (as_ratings.format) {
-        *found = as_ratings;
-        progress_warn(search->progress,
-                      "%s is read as ratings, though it has countries and weights as a survey does; `assay "
-                      "train STUDY values FILE` reads a survey",
-                      source->name);
-    }
-    return true;
-}
-
 /* A folder's files must be claimed by their content even when a format was named: a README is no bad row. */
 static bool add_source(Search *search, const Source *source, const char *folder_set, Error *error) {
     Detection found;
-    const Format *only = search->format;
-    bool is_json = true;
     if (folder_set && is_paperwork(source->name))
         return true;
-    if (wants_culture(search->request) && !format_is_json(source, &search->request->options, &is_json, error))
+    if (!format_choose(search->arena, source, &search->wanted, &found, error))
         return false;
-    if (!is_json)
-        only = &format_camellia;
-    if (!search->request->format && only == &format_rows && !find_mapped_tool(search, source, &only, error))
-        return false;
-    if (!format_detect(search->arena, source, only, &search->request->options, &search->request->map, &found,
-                       error))
-        return false;
-    if (!found.format && folder_set) {
+    if (!found.format && folder_set && !found.is_doubtful) {
         LIST_PUSH(search->arena, &search->passed_over, source->name);
         return true;
     }
-    if (!found.format && !only && !find_ratings_in_survey(search, source, &found, error))
-        return false;
-    if (!found.format && !only)
+    if (!found.format && !found.asked)
         return error_set(error, "cannot import %s: %s; see `assay help formats`", source->name,
                          found.why_not);
     search->has_bad_json |= found.is_bad_json;
     ImportFile file = {.source = source,
-                       .format = found.format ? found.format : only,
+                       .format = found.format ? found.format : found.asked,
                        .role = found.format ? found.role : FILE_ITEMS,
                        .stem = source->path ? as_text(search->arena, path_stem(search->arena, source->path))
                                             : NULL,
@@ -215,18 +164,13 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
                        const Progress *progress, ImportFiles *files, Error *error) {
     Search search = {
         .arena = arena, .request = request, .study = study, .progress = progress, .files = files};
-    if (request->format) {
-        search.format = format_require(request->format, false, error);
-        if (!search.format)
-            return false;
-    }
-    if (!search.format && format_wants_ratings(&request->options, &request->map))
-        search.format = &format_ratings;
-    if (request->map.count && search.format && search.format != &format_rows && !search.format->takes_map &&
-        search.format != &format_ratings && search.format != &format_camellia)
-        return error_usage(error, "--map is for the format rows; %s has its own fields", search.format->name);
-    if (request->map.count && !search.format)
-        search.format = &format_rows;
+    search.wanted =
+        (FormatRequest){.named = request->format ? format_require(request->format, false, error) : NULL,
+                        .kind = request->kind,
+                        .options = &request->options,
+                        .map = &request->map};
+    if ((request->format && !search.wanted.named) || !format_check_request(&search.wanted, error))
+        return false;
     for (size_t i = 0; i < request->paths.count; i++) {
         const char *path = request->paths.items[i];
         const size_t before = files->count;

@@ -78,6 +78,9 @@ bool import_verify_quotes(Arena *arena, Verdict *verdict, const Item *item, Erro
 /* The row as "field: value" lines in the arena. */
 StringList import_preview(Arena *arena, const Row *row);
 
+/* The names of the row's parts, in the arena: "outputs with question, source; spans by gold". */
+const char *import_name_parts(Arena *arena, const Row *row);
+
 /* Fails, as bad input, if the row's verdicts share an id, or replace across slots or in a circle. */
 bool import_check_lineage(Import *import, const VerdictList *stored, const IncomingList *incoming,
                           Error *error);

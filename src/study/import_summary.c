@@ -5,6 +5,10 @@
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 
+#include <string.h>
+
+enum { NAMES_COL = 60 };
+
 static void add_line(Arena *arena, StringList *lines, const char *field, const char *value) {
     enum { VALUE_COL = 64 };
     if (value)
@@ -43,6 +47,84 @@ StringList import_preview(Arena *arena, const Row *row) {
         add_line(arena, &lines, arena_printf(arena, "%s by %s", verdict->task, verdict->rater),
                  task_describe(arena, verdict));
     }
+    return lines;
+}
+
+const char *import_name_parts(Arena *arena, const Row *row) {
+    const Item *item = &row->item;
+    const struct {
+        const char *name;
+        bool is_there;
+    } fields[] = {{"question", item->question},
+                  {"source", item->source},
+                  {"prompt", item->prompt},
+                  {"english", item->english},
+                  {"references", item->references.count > 0},
+                  {"candidates", item->candidates.count > 0}};
+    StringList names = {0}, keys = {0}, tasks = {0}, parts = {0};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i].is_there)
+            LIST_PUSH(arena, &names, fields[i].name);
+    JSON_EACH(member, row->kind == ROW_ITEM ? item->meta : NULL) {
+        LIST_PUSH(arena, &keys, member->string);
+    }
+    for (size_t i = 0; i < row->verdicts.count; i++)
+        strings_add_unique(arena, &tasks, row->verdicts.items[i].task);
+    LIST_PUSH(arena, &parts,
+              row->kind == ROW_VERDICTS
+                  ? "the first row joins a known item"
+                  : arena_printf(arena, "the first item is of the kind %s%s%s", item_kind_name(item->kind),
+                                 names.count ? ", with " : "", strings_join(arena, &names, ", ")));
+    if (tasks.count)
+        LIST_PUSH(arena, &parts, arena_printf(arena, "verdicts: %s", strings_join(arena, &tasks, ", ")));
+    if (keys.count)
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, "metadata: %s",
+                               text_fit(arena, strings_join(arena, &keys, ", "), NAMES_COL)));
+    return strings_join(arena, &parts, "; ");
+}
+
+/* A long list of columns is cut, and what they were taken for is kept. */
+static const char *describe_roles(Arena *arena, const ImportedFile *file) {
+    StringList roles = {0};
+    for (size_t i = 0; i < file->columns.count; i++) {
+        const char *line = file->columns.items[i], *arrow = strstr(line, " -> ");
+        const char *names = arrow ? arena_copy(arena, line, (size_t)(arrow - line)) : line;
+        LIST_PUSH(arena, &roles,
+                  arena_printf(arena, "%s%s", text_fit(arena, names, NAMES_COL), string_or(arrow, "")));
+    }
+    return roles.count ? strings_join(arena, &roles, "; ") : string_or(file->parts, "no item");
+}
+
+StringList import_describe_files(Arena *arena, const ImportSummary *summary) {
+    enum { MOST_LINES = 3 };
+    StringList readings = {0}, lines = {0};
+    size_t firsts[MOST_LINES] = {0};
+    int64_t counts[MOST_LINES + 1] = {0};
+    for (size_t i = 0; i < summary->files.count; i++) {
+        const ImportedFile *file = &summary->files.items[i];
+        const char *reading = arena_printf(arena, "%s (%s): %s", file->format,
+                                           string_or(file->encoding, "binary"), describe_roles(arena, file));
+        size_t place = 0;
+        while (place < readings.count && !string_equal(readings.items[place], reading))
+            place++;
+        if (counts[place]++ == 0 && place < MOST_LINES) {
+            firsts[place] = i;
+            LIST_PUSH(arena, &readings, reading);
+        }
+    }
+    for (size_t i = 0; i < readings.count; i++)
+        LIST_PUSH(arena, &lines,
+                  arena_printf(
+                      arena, "Read %s%s as %s", summary->files.items[firsts[i]].name,
+                      counts[i] > 1
+                          ? arena_printf(arena, " and %s", string_counted(arena, counts[i] - 1, "other file"))
+                          : "",
+                      readings.items[i]));
+    if (counts[MOST_LINES])
+        LIST_PUSH(arena, &lines,
+                  arena_printf(arena, "Read %s in other ways, which --dry-run shows",
+                               string_counted(arena, counts[MOST_LINES], "more file")));
     return lines;
 }
 

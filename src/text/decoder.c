@@ -1,10 +1,10 @@
 /* Turns a stream of bytes in any encoding into UTF-8. */
 #include "assay/text/encoding.h"
 
-#include "charset.h"
 #include "icu.h"
 
 #include <stdlib.h>
+#include <unicode/ucnv.h>
 #include <unicode/ustring.h>
 
 enum { CHUNK_UNITS = 4096, BYTE_ORDER_MARK = 0xFEFF };
@@ -17,7 +17,7 @@ struct Decoder {
     UChar units[CHUNK_UNITS];
 };
 
-UConverter *charset_open(const char *encoding) {
+static UConverter *charset_open(const char *encoding) {
     /* Files that go by these names use the Windows supersets, and Python's name is one that users know. */
     static const char *const aliases[][2] = {
         {"EUC-KR", "windows-949"}, {"GB2312", "GB18030"}, {"GBK", "GB18030"}, {"utf-8-sig", "UTF-8"}};
@@ -73,8 +73,9 @@ static bool refuse(const Decoder *decoder, UErrorCode cause, Error *error) {
     int8_t size = sizeof bytes;
     UErrorCode status = U_ZERO_ERROR;
     ucnv_getInvalidChars(decoder->converter, bytes, &size, &status);
-    return error_set(error, "byte 0x%02X is not valid %s here; fix it, or save the file as UTF-8",
-                     (uint8_t)bytes[0], decoder->encoding);
+    return error_set(
+        error, "byte 0x%02X is not valid %s here; fix it, or name the encoding with --option encoding=NAME",
+        (uint8_t)bytes[0], decoder->encoding);
 }
 
 bool decoder_feed(Decoder *decoder, const char *data, size_t size, bool is_last, Buffer *utf8, Error *error) {

@@ -25,12 +25,14 @@ def exported(assay):
 
 def test_the_summary_counts_what_was_added_and_what_was_there(assay):
     rows = [{**ITEM, "verdicts": [marks("gold", (6, 8), (9, 11)), marks("a1")]}, {"output": "Hello."}]
-    assert add(assay, rows).stdout == "s.assay: 2 items added; 2 verdicts with 2 spans added (gold, a1)\n"
+    outcome, reading = add(assay, rows).stdout.splitlines()
+    assert outcome == "s.assay: 2 items added; 2 verdicts with 2 spans added (gold, a1)"
+    assert "as native (UTF-8): the first item is of the kind output" in reading
     before = exported(assay)
     again = add(assay, rows, name="renamed.json")
     assert (
-        again.stdout
-        == "s.assay: 0 items added, 2 already there; 0 verdicts added, 2 already there (gold, a1)\n"
+        again.stdout.splitlines()[0]
+        == "s.assay: 0 items added, 2 already there; 0 verdicts added, 2 already there (gold, a1)"
     )
     assert again.stderr == "" and exported(assay) == before
 

@@ -69,10 +69,12 @@ def test_a_surveys_countries_and_groups_in_any_case(assay):
     assert fits[0] == fits[1]
 
 
-def test_a_surveys_respondents_are_ratings_only_if_the_file_is_named(assay):
+def test_a_surveys_respondents_are_ratings_only_if_that_is_said(assay):
     assert "survey.csv" in assay.run("import", "s.assay", SAMPLES).stderr
     assert assay.count("s.assay", "kind:unit") == 0
-    assert "assay train STUDY values" in assay.run("import", "s.assay", VALUES / "survey.csv").stderr
+    said = assay.run("import", "s.assay", VALUES / "survey.csv", status=1).stderr
+    assert "assay train STUDY values" in said and "--format ratings" in said
+    assay.run("import", "s.assay", VALUES / "survey.csv", "--format", "ratings")
     assert assay.count("s.assay", "kind:unit") == 240
 
 

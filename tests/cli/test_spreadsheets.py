@@ -241,3 +241,47 @@ def test_a_study_cannot_send_a_file_out_of_the_folder(tree):
     lines = json.loads(json.dumps(tree.export(S)).replace("entities/chinese/sports", "../away"))
     tree.run("export", tree.study(lines, "odd.assay"), "--format", "csv", "-o", "out/")
     assert [path.parent.parent.name for path in tree.folder.rglob("away.csv")] == ["out"]
+
+
+def filled_in(assay, where, answers):
+    """An export with columns for yuki, whose cells `answers` gives for each row that has an item."""
+    text = assay.run("export", S, "--format", "csv", "--where", where).stdout
+    rows = list(csv.reader(text.splitlines()))
+    header = next(row for row in rows if "assay_origin" in row)
+    with_items = [row for row in rows if row and row[-1].startswith("{")]
+    for row, cells in zip(with_items, answers, strict=True):
+        for name, cell in cells.items():
+            if name not in header:
+                for each in header, *with_items:
+                    each.insert(-1, name if each is header else "")
+            row[header.index(name)] = cell
+    with open(assay.folder / "back.csv", "w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return "back.csv"
+
+
+@pytest.mark.parametrize("flags", [["--as", "yuki"], []])
+def test_a_filled_in_sheet_gives_her_answers_and_never_golds(tree, flags):
+    before = tree.verdicts(S, "gold")
+    answers = [{"label (yuki)": "Western ", "note (yuki)": "odd"}, {}, {"label (yuki)": "(skipped)"}]
+    tree.run("import", S, filled_in(tree, "lang:zh", answers), *flags)
+    found = [(v.get("label"), v.get("note"), v.get("status")) for v in tree.verdicts(S, "yuki")]
+    assert found == [("western", "odd", None), (None, None, "skipped")]
+    assert tree.verdicts(S, "gold") == before
+
+
+def test_each_language_and_a_context_have_their_own_answers(tree):
+    tree.run("import", S, filled_in(tree, "lang:mr", [{}, {"label (yuki, mr)": "native"}]), "--as", "yuki")
+    answer = {"label (yuki)": "neutral", "sentiment (yuki)": "Negative"}
+    tree.run("import", S, filled_in(tree, "lang:ja", [answer, {}, {}]), "--as", "yuki")
+    found = {i["text"]: (v["label"], v.get("sentiment")) for i in tree.items(S) for v in i["verdicts"] if v["rater"] == "yuki"}
+    assert found == {"भात": ("native", None), "[MASK]へ行く": ("neutral", "negative")}
+
+
+def test_a_persons_column_in_a_sheet_of_ones_own(assay):
+    rows = [["Entity", "Culture", "Mine"], ["寿司", "Japanese", "western"], ["ピザ", "Western", "Japanese"]]
+    assert "--map label=COLUMN" in load(assay, "japanese/food.xlsx", rows, "--as", "yuki", status=1)
+    load(assay, "japanese/food.xlsx", rows, "--as", "yuki", "--map", "label=Mine")
+    load(assay, "japanese/food.xlsx", [["Entity", "Culture", "Ken"], *rows[1:]], "--as", "ken")
+    for rater, expected in ("gold", "native western"), ("yuki", "western native"), ("ken", "western native"):
+        assert [v["label"] for v in assay.verdicts(S, rater)] == expected.split()

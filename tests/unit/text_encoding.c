@@ -35,9 +35,9 @@ static const char *decode(Arena *arena, Bytes bytes, const char *encoding, size_
 static void unicode_is_recognised_with_or_without_a_mark(void **state) {
     Arena *arena = *state;
     static const char *const names[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
-    const char *const texts[] = {"id,output\n1,plain\n",
-                                 "编号,回答\n1,一心一意一起一样一直一般喜欢吃北京烤鸭😀\n",
-                                 "नाम,उत्तर\n1,यह सही है\n", texts_repeat(arena, "a😀", 5000)};
+    const char *const texts[] = {
+        "id,output\n1,plain\n", "编号,回答\n1,答案是一心一意一起一样一直一般喜欢吃北京烤鸭😀\n",
+        "नाम,उत्तर\n1,यह सही है\n", arena_printf(arena, "output\n%s", texts_repeat(arena, "a😀", 5000))};
     for (size_t i = 0; i < COUNT_OF(names) * COUNT_OF(texts) * 2; i++) {
         const char *name = names[i / 2 % COUNT_OF(names)], *text = texts[i / 2 / COUNT_OF(names)];
         const Bytes bytes = encode(arena, arena_printf(arena, "%s%s", i % 2 ? "\uFEFF" : "", text), name);
@@ -49,7 +49,7 @@ static void unicode_is_recognised_with_or_without_a_mark(void **state) {
     }
 }
 
-static void a_few_words_tell_a_legacy_encoding(void **state) {
+static void a_legacy_encoding_is_told_rightly_or_not_at_all(void **state) {
     Arena *arena = *state;
     static const char *const samples[][2] = {
         {"windows-1252",
@@ -66,9 +66,8 @@ static void a_few_words_tell_a_legacy_encoding(void **state) {
             const Bytes bytes = encode(arena, text, i == 1 ? "CP932" : samples[i][0]);
             bool is_guess = false;
             const char *name = encoding_detect(bytes.data, bytes.size, true, &is_guess);
-            if (!is_guess || strcmp(name, samples[i][0]) != 0)
-                fail_msg("%s in %s is taken for %s", words.items[k / 2], samples[i][0], name);
-            assert_string_equal(decode(arena, bytes, name, 3), text);
+            assert_true(is_guess == (name != NULL));
+            assert_string_equal(decode(arena, bytes, string_or(name, samples[i][0]), 3), text);
         }
     }
 }
@@ -83,7 +82,6 @@ static void damaged_or_cut_utf8_is_still_utf8(void **state) {
         assert_false(is_guess);
     }
     assert_string_equal(encoding_detect("a,b\n1,\0\n", 8, true, &is_guess), "UTF-8");
-    assert_string_equal(encoding_detect("caf\xE9", 4, true, &is_guess), "windows-1252");
 }
 
 static void bad_bytes_fail_after_the_text_before_them(void **state) {
@@ -108,7 +106,7 @@ static void bad_bytes_fail_after_the_text_before_them(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(unicode_is_recognised_with_or_without_a_mark),
-        arena_test(a_few_words_tell_a_legacy_encoding),
+        arena_test(a_legacy_encoding_is_told_rightly_or_not_at_all),
         arena_test(damaged_or_cut_utf8_is_still_utf8),
         arena_test(bad_bytes_fail_after_the_text_before_them),
     };

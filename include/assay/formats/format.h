@@ -71,17 +71,26 @@ extern const Format format_evialign, format_faithbench, format_lettucedetect, fo
 /* NULL with a usage error if no format of that name can be read, or written. */
 const Format *format_require(const char *name, bool for_writing, Error *error);
 
+/* What the user said of an import's files. */
 typedef struct {
-    const Format *format; /* NULL if none claims the file */
+    const Format *named; /* or NULL */
+    const char *kind;    /* or NULL */
+    const Options *options, *map;
+} FormatRequest;
+
+typedef struct {
+    const Format *format; /* NULL if none claims the file, or two do */
     FileRole role;
-    const char *why_not; /* then: what the file seems to be */
+    const Format *asked; /* the one that the flags name or imply, whether it claims the file or not */
+    const char *why_not; /* without a format: what the file seems to be, and the flags that would say */
+    bool is_doubtful;    /* two formats claim it */
     bool is_bad_json;
 } Detection;
 
-/* Reads the start of the source. `only` is the one format to ask, or NULL for all. */
-bool format_detect(Arena *arena, const Source *source, const Format *only, const Options *options,
-                   const Options *map, Detection *detection, Error *error);
-/* Whether --option or --map names a column that only a ratings table has. */
-bool format_wants_ratings(const Options *options, const Options *map);
+/* Usage error for --map with a format that takes none. */
+bool format_check_request(const FormatRequest *request, Error *error);
+/* Reads the start of the source. */
+bool format_choose(Arena *arena, const Source *source, const FormatRequest *request, Detection *detection,
+                   Error *error);
 /* Whether the source starts as JSON does, for a reader that takes tables too. */
 bool format_is_json(const Source *source, const Options *options, bool *is_json, Error *error);

@@ -25,6 +25,8 @@ void input_close(Input *input);
 const Window *input_window(const Input *input);
 /* Adds to the window's end, or sets is_last. A failure names the file and is final. */
 bool input_more(Input *input, Error *error);
+/* Why the text after the window cannot be decoded, without a place; or NULL. */
+const char *input_fault(const Input *input);
 void input_consume(Input *input, size_t size);
 /* In place of INPUT_ROW_LIMIT_BYTE, from now on. */
 void input_limit_rows(Input *input, size_t limit_byte);

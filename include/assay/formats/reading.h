@@ -37,6 +37,7 @@ typedef struct Reading {
     const Source *source;
     SourceList companions;   /* the format's FILE_COMPANION files in this import */
     const char *kind, *lang; /* the user's, for items that name none; or NULL */
+    const char *rater;       /* the user's, which the import gives to verdicts that name none; or NULL */
     const char *set, *stem;  /* the set that items go to, and the file's bare name or NULL */
     const Options *options;
     const Options *map;  /* FIELD=PATH */

@@ -24,7 +24,8 @@ typedef struct {
 typedef struct {
     const char *name, *format, *encoding;
     int64_t rows;
-    StringList columns;   /* in a dry run: a line for each field that was taken from a column */
+    StringList columns;   /* a line for each field that was taken from a column */
+    const char *parts;    /* what its first row gave, in a few words */
     StringList first_row; /* in a dry run: a "field: value" line for each part of the first row */
 } ImportedFile;
 
@@ -44,3 +45,5 @@ bool import_files(Store *store, Arena *arena, const ImportRequest *request, cons
 
 /* One unsanitised line: "2,103 items added; 2,103 verdicts with 1,195 spans added (gold)". */
 const char *import_describe(Arena *arena, const ImportSummary *summary);
+/* A few unsanitised lines on what the files, and their columns, were taken for. */
+StringList import_describe_files(Arena *arena, const ImportSummary *summary);

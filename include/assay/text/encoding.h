@@ -5,10 +5,9 @@
 
 typedef struct Decoder Decoder;
 
-/* The encoding of a sample from the start of a file, as a static name that decoder_open takes. `is_whole`
- * says that the sample is all of the file. A byte order mark, UTF-16, UTF-32 and "UTF-8" (even with a stray
- * bad byte) are recognised; otherwise *is_guess is set, and the name is "windows-1252", "Shift_JIS",
- * "GB18030" or "EUC-KR". */
+/* The encoding of a sample from the start of a file, as a static name that decoder_open takes, or NULL where
+ * the detector is unsure. `is_whole` says that the sample is all of the file. *is_guess is set for any but
+ * Unicode's own. Damaged UTF-8, and a binary file, are "UTF-8". */
 const char *encoding_detect(const char *data, size_t size, bool is_whole, bool *is_guess);
 
 /* Takes any name that ICU knows. NULL with ERROR_USAGE for another. */
