@@ -17,7 +17,8 @@ static bool name_item(Store *store, Arena *arena, const Item *item, const char *
     return ok;
 }
 
-static bool print_lines(const Invocation *invocation, const IntList *rows, Error *error) {
+static bool print_lines(const Invocation *invocation, const Filter *filter, const IntList *rows,
+                        Error *error) {
     const int32_t width_col = console_width_col();
     Arena arena = {0};
     bool ok = true;
@@ -25,7 +26,7 @@ static bool print_lines(const Invocation *invocation, const IntList *rows, Error
     for (size_t i = 0; ok && i < rows->count; i++) {
         Item item;
         const char *name = NULL;
-        ok = store_get_item(invocation->store, &arena, rows->items[i], ITEM_BRIEF, &item, error) &&
+        ok = filter_get_item(invocation->store, filter, &arena, rows->items[i], ITEM_BRIEF, &item, error) &&
              name_item(invocation->store, &arena, &item, &name, error);
         if (ok && width_col) {
             const int32_t name_col = text_width_col(name), gap_col = MAX(ID_COL - name_col, 0) + 2;
@@ -40,7 +41,8 @@ static bool print_lines(const Invocation *invocation, const IntList *rows, Error
     return ok;
 }
 
-static bool tabulate_items(const Invocation *invocation, const IntList *rows, Table *table, Error *error) {
+static bool tabulate_items(const Invocation *invocation, const Filter *filter, const IntList *rows,
+                           Table *table, Error *error) {
     static const char *const fields[] = {"id", "set", "kind", "lang"};
     Arena *arena = invocation->arena, scratch = {0};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
@@ -49,7 +51,8 @@ static bool tabulate_items(const Invocation *invocation, const IntList *rows, Ta
     bool ok = true;
     for (size_t i = 0; i < rows->count; i++) {
         Item item;
-        if (!(ok = store_get_item(invocation->store, &scratch, rows->items[i], ITEM_BRIEF, &item, error)))
+        if (!(ok = filter_get_item(invocation->store, filter, &scratch, rows->items[i], ITEM_BRIEF, &item,
+                                   error)))
             break;
         Cell *cells = table_add_row(arena, table)->cells;
         for (size_t j = 0; j < COUNT_OF(fields); j++)
@@ -61,11 +64,11 @@ static bool tabulate_items(const Invocation *invocation, const IntList *rows, Ta
     return ok;
 }
 
-static bool tabulate_counts(const Invocation *invocation, const IntList *rows, const char *field,
-                            Table *table, Error *error) {
+static bool tabulate_counts(const Invocation *invocation, const Filter *filter, const IntList *rows,
+                            const char *field, Table *table, Error *error) {
     ValueCounts counts = {0};
-    if (field && !store_count_values(invocation->store, invocation->arena, field, rows, invocation->progress,
-                                     &counts, error))
+    if (field && !store_count_values(invocation->store, invocation->arena, field, filter, rows,
+                                     invocation->progress, &counts, error))
         return false;
     table_add_column(invocation->arena, table,
                      (Column){.key = "group", .heading = string_or(field, "group")});
@@ -90,19 +93,20 @@ static bool run(Invocation *invocation, Error *error) {
     selection.person = invocation_flag(invocation, "as", NULL);
     selection.task = invocation_flag(invocation, "task", NULL);
     IntList rows;
+    const Filter *filter = NULL;
     if (!format || !invocation_open(invocation, STORE_READ, error) ||
-        !selection_rows(invocation->store, invocation->arena, &selection, &rows, error) ||
-        (order && !selection_sort(invocation->store, &rows, order, invocation->progress, error)))
+        !(filter = selection_find(invocation->store, invocation->arena, &selection, &rows, error)) ||
+        (order && !selection_sort(invocation->store, filter, &rows, order, invocation->progress, error)))
         return false;
     if (is_plain && counts) {
         console_print("%zu", rows.count);
         return true;
     }
     if (is_plain)
-        return print_lines(invocation, &rows, error);
+        return print_lines(invocation, filter, &rows, error);
     Table table = {.name = "list"};
-    return (counts ? tabulate_counts(invocation, &rows, field, &table, error)
-                   : tabulate_items(invocation, &rows, &table, error)) &&
+    return (counts ? tabulate_counts(invocation, filter, &rows, field, &table, error)
+                   : tabulate_items(invocation, filter, &rows, &table, error)) &&
            tables_write(invocation, format, &table, error);
 }
 

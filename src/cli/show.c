@@ -155,12 +155,11 @@ static void print_section(Arena *arena, const char *heading, const char *text, c
     print_marked(arena, text, lang, marks ? marks : &(Marks){0}, 2);
 }
 
-static void print_title(Arena *arena, const Item *item) {
-    print_heading(arena,
-                  arena_printf(arena, "%s · %s · %s%s%s", item->id, item->set, item_kind_name(item->kind),
-                               item->lang ? " · " : "", string_or(item->lang, "")));
+static void print_meta(Arena *arena, const char *lead, const cJSON *meta) {
     StringList pairs = {0};
-    JSON_EACH(member, item->meta) {
+    if (lead)
+        LIST_PUSH(arena, &pairs, lead);
+    JSON_EACH(member, meta) {
         const char *value = string_or(json_scalar(arena, member), json_text(arena, member));
         if (!cJSON_IsNull(member))
             LIST_PUSH(arena, &pairs,
@@ -168,6 +167,16 @@ static void print_title(Arena *arena, const Item *item) {
     }
     if (pairs.count)
         print_plain(arena, strings_join(arena, &pairs, " · "), 0);
+}
+
+static void print_title(Arena *arena, const Item *item) {
+    print_heading(arena,
+                  arena_printf(arena, "%s · %s · %s%s%s", item->id, item->set, item_kind_name(item->kind),
+                               item->lang ? " · " : "", string_or(item->lang, "")));
+    print_meta(arena, NULL, item->meta);
+    for (size_t i = 0; i < item->others.count; i++)
+        print_meta(arena, arena_printf(arena, "also in %s", item->others.items[i].set),
+                   item->others.items[i].meta);
 }
 
 static void print_texts(Arena *arena, const Item *item, const Verdict *shown) {

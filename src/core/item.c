@@ -76,29 +76,6 @@ void item_join_passages(Arena *arena, Item *item, const StringList *texts, const
     }
 }
 
-static const cJSON *meta_at(Arena *arena, const cJSON *object, const char *path) {
-    const cJSON *found = json_get(object, path);
-    for (const char *dot = strchr(path, '.'); !found && dot; dot = strchr(dot + 1, '.')) {
-        const cJSON *inner = json_get(object, arena_copy(arena, path, (size_t)(dot - path)));
-        found = inner ? meta_at(arena, inner, dot + 1) : NULL;
-    }
-    return found;
-}
-
-const char *item_field(Arena *arena, const Item *item, const char *field) {
-    const char *const own[][2] = {
-        {"id", item->id}, {"set", item->set}, {"kind", item_kind_name(item->kind)}, {"lang", item->lang}};
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        if (string_equal(field, own[i][0]))
-            return own[i][1];
-    const cJSON *value =
-        meta_at(arena, item->meta, field + (string_starts(field, "meta.") ? strlen("meta.") : 0));
-    if (!cJSON_IsArray(value))
-        return json_scalar(arena, value);
-    const StringList values = json_strings(arena, value);
-    return values.count ? strings_join(arena, &values, ", ") : NULL;
-}
-
 StringList item_candidate_texts(Arena *arena, const Item *item) {
     StringList texts = {0};
     for (size_t i = 0; i < item->candidates.count; i++)

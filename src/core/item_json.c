@@ -2,6 +2,7 @@
 #include "assay/core/item_json.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/membership.h"
 #include "members.h"
 
 #include <string.h>
@@ -65,12 +66,47 @@ bool item_read_focus(Arena *arena, const cJSON *json, Item *item, Error *error) 
     return true;
 }
 
+static void write_meta(Buffer *buffer, const cJSON *meta) {
+    if (!json_first(meta))
+        return;
+    json_write_key(buffer, "meta");
+    json_write(buffer, meta);
+}
+
+static void write_other_sets(Buffer *buffer, const Item *item) {
+    Arena arena = {0};
+    StringList sets = {0};
+    for (size_t i = 0; i < item->others.count; i++)
+        if (!string_equal(item->others.items[i].set, item->set))
+            strings_add_unique(&arena, &sets, item->others.items[i].set);
+    write_strings(buffer, "other_sets", &sets);
+    arena_free(&arena);
+}
+
+static void write_memberships(Buffer *buffer, const MembershipList *others) {
+    size_t written = 0;
+    for (size_t i = 0; i < others->count; i++) {
+        const Membership *other = &others->items[i];
+        if (other->is_name_only)
+            continue;
+        if (written == 0)
+            json_write_key(buffer, "other_memberships");
+        buffer_add_string(buffer, written++ == 0 ? "[{" : ",{");
+        json_write_member(buffer, "set", other->set);
+        json_write_member(buffer, "prompt", other->prompt);
+        write_meta(buffer, other->meta);
+        buffer_add_byte(buffer, '}');
+    }
+    if (written)
+        buffer_add_byte(buffer, ']');
+}
+
 void item_write_members(Buffer *buffer, const Item *item) {
     json_write_member(buffer, "id", item->id);
     member_write_uid(buffer, "uid", item->uid);
     member_write_count(buffer, "occurrence", item->occurrence);
     json_write_member(buffer, "set", item->set);
-    write_strings(buffer, "other_sets", &item->other_sets);
+    write_other_sets(buffer, item);
     json_write_member(buffer, "kind", item_kind_name(item->kind));
     json_write_member(buffer, "lang", item->lang);
     json_write_member(buffer, "question", item->question);
@@ -81,10 +117,8 @@ void item_write_members(Buffer *buffer, const Item *item) {
     json_write_member(buffer, "prompt", item->prompt);
     item_write_lists(buffer, item);
     write_focus(buffer, &item->focus);
-    if (json_first(item->meta)) {
-        json_write_key(buffer, "meta");
-        json_write(buffer, item->meta);
-    }
+    write_meta(buffer, item->meta);
+    write_memberships(buffer, &item->others);
 }
 
 /* A list's entry is a text, or an object that has one. */
@@ -139,9 +173,9 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
 }
 
 static bool read_meta(Arena *arena, const cJSON *json, Item *item, Error *error) {
-    static const char known[] =
-        " id uid occurrence set other_sets kind lang question source output text english prompt"
-        " source_passages references candidates meta verdicts history ";
+    static const char known[] = " id uid occurrence set other_sets other_memberships kind lang question "
+                                "source output text english prompt"
+                                " source_passages references candidates meta verdicts history ";
     const cJSON *meta = json_get(json, "meta");
     if (meta && !cJSON_IsObject(meta))
         return error_input(error, "\"meta\" must be an object");
@@ -154,6 +188,27 @@ static bool read_meta(Arena *arena, const cJSON *json, Item *item, Error *error)
         json_set_copy(item->meta, clashes ? arena_printf(arena, "row.%s", stray->string) : stray->string,
                       stray);
     }
+    return true;
+}
+
+static bool read_memberships(Arena *arena, const cJSON *json, Item *item, Error *error) {
+    const cJSON *memberships = NULL;
+    if (!member_array(json, "other_memberships", &memberships, error))
+        return false;
+    JSON_EACH(entry, memberships) {
+        Membership other = {.meta = json_copy(arena, json_get(entry, "meta"))};
+        if (!member_string(arena, entry, "set", &other.set, error) ||
+            !member_string(arena, entry, "prompt", &other.prompt, error))
+            return false;
+        if (string_empty(other.set) || (other.meta && !cJSON_IsObject(other.meta)))
+            return error_input(
+                error, "each of \"other_memberships\" needs a \"set\", and any \"meta\" must be an object");
+        LIST_PUSH(arena, &item->others, other);
+    }
+    const StringList sets = json_strings(arena, json_get(json, "other_sets"));
+    for (size_t i = 0; i < sets.count; i++)
+        if (!item_is_in_set(item, sets.items[i]))
+            LIST_PUSH(arena, &item->others, (Membership){sets.items[i], item->meta, item->prompt, true});
     return true;
 }
 
@@ -180,7 +235,7 @@ bool item_read(Arena *arena, const cJSON *json, Item *item, Error *error) {
             return false;
     if (!member_count(json, "occurrence", &item->occurrence, error) ||
         !item_read_lists(arena, json, item, error) || !read_source(arena, json, item, error) ||
-        !read_meta(arena, json, item, error))
+        !read_meta(arena, json, item, error) || !read_memberships(arena, json, item, error))
         return false;
     (void)uid_parse(json_get_string(json, "uid"), &item->uid);
     /* "occurrence" is ours only beside the uid that the id was made from; else it is the user's own field. */
@@ -193,7 +248,6 @@ bool item_read(Arena *arena, const cJSON *json, Item *item, Error *error) {
         item->meta = item->meta ? item->meta : json_new_object(arena);
         json_set_copy(item->meta, "uid", json_get(json, "uid"));
     }
-    item->other_sets = json_strings(arena, json_get(json, "other_sets"));
     item->kind = kind_of_texts(item);
     return !kind || item_kind_parse(kind, &item->kind, error);
 }

@@ -166,8 +166,8 @@ static void note_outcome(Arena *arena, const Quote *quote, StringList *remarks) 
     static const char *const matches[] = {
         [MATCH_LOOSE] = "a quote is repaired: it matches up to case, spaces and punctuation",
         [MATCH_NEAR] = "a quote is repaired: it matches only approximately",
-        [MATCH_NONE] =
-            "a quote is not in the output and marks nothing; the verdict keeps it as \"unplaced\""};
+        [MATCH_NONE] = "a quote is not in the output and marks nothing; it is kept as \"unplaced\", and the "
+                       "output counts as flagged"};
     static const char *const rules[][2] = {
         {"order", "a quote occurs more than once, and is placed by the order of the list"},
         {"source", "a quote occurs more than once, and is placed where the source supports it least"},

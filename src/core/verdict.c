@@ -105,6 +105,24 @@ const char *verdict_value(Arena *arena, const Verdict *verdict) {
     return NULL;
 }
 
+size_t verdict_unplaced_count(const Verdict *verdict) {
+    const cJSON *quotes = json_get(verdict->fields, "unplaced");
+    return verdict->has_spans && cJSON_IsArray(quotes) ? (size_t)cJSON_GetArraySize(quotes) : 0;
+}
+
+size_t verdict_finding_count(const Verdict *verdict) {
+    return verdict->spans.count + verdict_unplaced_count(verdict);
+}
+
+const char *verdict_describe_findings(Arena *arena, const Verdict *verdict) {
+    const int64_t unplaced = (int64_t)verdict_unplaced_count(verdict);
+    const char *spans = string_counted(arena, (int64_t)verdict->spans.count, "span");
+    return unplaced == 0
+               ? spans
+               : arena_printf(arena, "%s%s%s not in the text", verdict->spans.count ? spans : "",
+                              verdict->spans.count ? ", " : "", string_counted(arena, unplaced, "quote"));
+}
+
 const Span *verdict_span_at(const Verdict *verdict, Range range) {
     const Span *found = NULL;
     for (size_t i = 0; i < verdict->spans.count; i++) {
@@ -128,6 +146,8 @@ RangeList verdict_covered(Arena *arena, const Verdict *verdict, const char *labe
 }
 
 Score verdict_span_f1(Arena *arena, const Verdict *verdict, const Verdict *reference) {
+    if (verdict_unplaced_count(verdict) || verdict_unplaced_count(reference))
+        return (Score){0};
     const RangeList a = verdict_covered(arena, verdict, NULL), b = verdict_covered(arena, reference, NULL);
     const double both_char = (double)ranges_shared_char(&a, &a) + ranges_shared_char(&b, &b);
     return both_char > 0 ? score_of(2.0 * ranges_shared_char(&a, &b) / both_char) : (Score){0};

@@ -131,7 +131,7 @@ static void write_verdict(Writing *writing, const Item *item, const Verdict *ver
     line.cells[CELL_FLAGGED] = verdict->flagged ? "1" : "0";
     line.cells[CELL_NOTE] = verdict->note;
     line.cells[CELL_SPANS] =
-        is_answered && verdict->has_spans ? number(arena, (double)verdict->spans.count) : NULL;
+        is_answered && verdict->has_spans ? number(arena, (double)verdict_finding_count(verdict)) : NULL;
     const IntList places = is_answered ? verdict_places(arena, verdict) : (IntList){0};
     if (is_answered && !verdict->has_spans && !line.cells[CELL_VALUE])
         writing_note(
@@ -181,6 +181,7 @@ const Format format_flat = {
     .summary = "one CSV table for pandas and R, with a row for each span or answer",
     .names_raters = true,
     .needs_meta_keys = true,
+    .repeats_items = true,
     .open_view = open_view,
     .write_view = write_view,
 };

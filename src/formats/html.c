@@ -40,20 +40,28 @@ static const char *value_text(Arena *arena, const cJSON *value) {
     return scalar ? scalar : json_text(arena, value);
 }
 
+static void add_meta(const Card *card, const char *other_set, const cJSON *meta) {
+    buffer_add_string(card->page, "<p class=\"meta\">");
+    add_words(card, "also in ", other_set);
+    JSON_EACH(member, meta) {
+        add_words(card, member == json_first(meta) && !other_set ? "" : " · ", member->string);
+        buffer_add_string(card->page, ": ");
+        html_add_phrase(card->page, value_text(card->arena, member),
+                        string_equal(member->string, "example") ? card->item->lang : NULL);
+    }
+    buffer_add_string(card->page, "</p>\n");
+}
+
 static void add_title(const Card *card) {
     const Item *item = card->item;
     buffer_printf(card->page, "<article class=\"%s\">\n", item_kind_name(item->kind));
     add_words(card, "<h2><b>", item->id);
     add_words(card, "</b> · ", item->set);
     add_words(card, " · ", item->lang);
-    buffer_add_string(card->page, "</h2>\n<p class=\"meta\">");
-    JSON_EACH(member, item->meta) {
-        add_words(card, member == json_first(item->meta) ? "" : " · ", member->string);
-        buffer_add_string(card->page, ": ");
-        html_add_phrase(card->page, value_text(card->arena, member),
-                        string_equal(member->string, "example") ? item->lang : NULL);
-    }
-    buffer_add_string(card->page, "</p>\n");
+    buffer_add_string(card->page, "</h2>\n");
+    add_meta(card, NULL, item->meta);
+    for (size_t i = 0; i < item->others.count; i++)
+        add_meta(card, item->others.items[i].set, item->others.items[i].meta);
 }
 
 static bool is_shown(const Verdict *verdict) {
@@ -131,8 +139,7 @@ static void add_verdict(const Card *card, const Verdict *verdict) {
                         card->item->lang);
     }
     if (verdict->has_spans)
-        buffer_printf(card->page, " · <b>%s</b>",
-                      string_counted(card->arena, (int64_t)verdict->spans.count, "span"));
+        buffer_printf(card->page, " · <b>%s</b>", verdict_describe_findings(card->arena, verdict));
     if (verdict->score.is_set)
         buffer_printf(card->page, " · score <b>%.3g</b>", verdict->score.value);
     add_fields(card, verdict);

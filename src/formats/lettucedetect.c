@@ -156,6 +156,10 @@ static bool write_view(Writing *writing, const Item *item, const VerdictList *ve
                          : arena_printf(arena, "an item that %s has not judged is left out", writing->ref));
         return true;
     }
+    if (verdict_unplaced_count(verdict)) {
+        writing_note(writing, item, "an item whose verdict has a quote that is not in the text is left out");
+        return true;
+    }
     const Option usual[] = {{"split", "train"},
                             {"task_type", string_empty(item->question) ? "Summary" : "QA"},
                             {"dataset", item->set},

@@ -239,6 +239,7 @@ const Format format_ragtruth = {
     .main_file = "response.jsonl",
     .detect = detect,
     .read = read_file,
+    .repeats_items = true,
     .write_view = ragtruth_write,
     .companion_file = "source_info.jsonl",
 };

@@ -136,8 +136,8 @@ static bool is_same_name(Arena *arena, const char *a, const char *b) {
 static bool read_member(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
                         void *state, Error *error) {
     Memberships *members = state;
-    Membership member = {cell_named(reading->arena, sheet, cells, COUNTRY_NAMES),
-                         cell_named(reading->arena, sheet, cells, "group,country_group")};
+    CountryGroup member = {cell_named(reading->arena, sheet, cells, COUNTRY_NAMES),
+                           cell_named(reading->arena, sheet, cells, "group,country_group")};
     bool ok = (*member.country && *member.group) || error_set(error, "a row needs a group and a country");
     for (size_t i = 0; i < members->count; i++)
         if (is_same_name(arena, members->items[i].group, member.group))

@@ -39,7 +39,12 @@ bool tools_choose_spans(Writing *writing, const Item *item, const VerdictList *v
         return error_usage(error, "this layout holds the spans of one rater; give --rater once");
     const char *rater = writing->raters.count ? writing->raters.items[0] : writing->ref;
     *chosen = verdicts_find(verdicts, "spans", rater);
-    if (!*chosen)
+    if (*chosen && verdict_unplaced_count(*chosen)) {
+        *chosen = NULL;
+        writing_note(
+            writing, item,
+            "a verdict with a quote that is not in the text is not written, since it would pass for clean");
+    } else if (!*chosen)
         writing_note(
             writing, item,
             arena_printf(

@@ -68,7 +68,7 @@ static bool take_original(void *state, Arena *arena, const Item *item, Error *er
     const Verdict *label = verdicts_find(&verdicts, "spans", building->ref);
     const char *lack = json_get(item->meta, META_SYNTHETIC)     ? "it is synthetic itself"
                        : string_empty(item->source)             ? "it has no source"
-                       : label && label->spans.count            ? "the reference marks an error in it"
+                       : label && verdict_finding_count(label)  ? "the reference marks an error in it"
                        : !label && !corrupting->trusts_unjudged ? "the reference has not judged it"
                                                                 : NULL;
     if (lack) {

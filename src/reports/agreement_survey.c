@@ -61,6 +61,8 @@ static const char *objection(Arena *arena, const Survey *survey, const Verdict *
         return "in conflict with another by the same rater";
     if (!verdict_counts(verdict))
         return verdict->status == STATUS_SKIPPED ? "marked as skipped" : "not yet finished";
+    if (verdict_unplaced_count(verdict))
+        return "with a quote that is not in the text";
     const bool has_answer = survey->shape == SHAPE_SPANS
                                 ? verdict->has_spans
                                 : survey->shape == SHAPE_CLAIMS || verdict_value(arena, verdict) != NULL;

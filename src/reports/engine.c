@@ -64,28 +64,6 @@ static void compare_raters(ReportRun *run, const ReportItem *item) {
     }
 }
 
-const char *report_group_of(const ReportRun *run, const Item *item) {
-    const StringList fields = strings_split(run->scratch, run->request->by, ',');
-    StringList values = {0};
-    bool has_any = false;
-    for (size_t i = 0; i < fields.count; i++) {
-        const char *value = item_field(run->scratch, item, fields.items[i]);
-        has_any |= value != NULL;
-        LIST_PUSH(run->scratch, &values, string_or(value, "(none)"));
-    }
-    return has_any ? strings_join(run->scratch, &values, ", ") : NULL;
-}
-
-static void assign_group(ReportRun *run, const Item *item) {
-    Ledger *ledger = run->ledger;
-    const char *value = report_group_of(run, item);
-    const char *key = string_or(value, "");
-    const size_t number = map_number(run->arena, &ledger->group_numbers, key, strlen(key));
-    if (number == ledger->groups.count)
-        LIST_PUSH(run->arena, &ledger->groups, *key ? arena_string(run->arena, key) : NULL);
-    ledger->group_of[ledger->place] = number;
-}
-
 static bool read_invalid_option(const ReportRun *run, Error *error) {
     const char *value = options_get(&run->request->options, OPTION_INVALID, "keep");
     run->ledger->omits_invalid = string_equal(value, "omit");
@@ -104,34 +82,66 @@ static bool check_validity(const ReportRun *run, int64_t row, bool *is_omitted, 
     return true;
 }
 
-static bool read_item(ReportRun *run, Error *error) {
+/* Sets *is_omitted for an item that the report passes over without a word. */
+static bool read_item(ReportRun *run, ReportItem *item, bool *is_omitted, Error *error) {
+    const Report *report = run->report;
+    const VerdictRequest wanted = {.task = run->task, .with_words = run->with_words};
+    if (!store_get_verdicts(run->store, run->scratch, item->row, wanted, &item->verdicts, error))
+        return false;
+    /* A study may hold the items of many probes, and those of the others were not left out. */
+    *is_omitted = report_is_of_probe(report);
+    if (*is_omitted && item->verdicts.count > 0 && !check_validity(run, item->row, is_omitted, error))
+        return false;
+    const bool is_read = !*is_omitted && report->reads != READS_NO_TEXT &&
+                         (item->verdicts.count > 0 || report->scope == TASKS_ALL);
+    if (!is_read && !run->request->by)
+        return true;
+    const ItemDetail detail = is_read && report->reads == READS_WHOLE_ITEM ? ITEM_WHOLE : ITEM_BRIEF;
+    if (!filter_get_item(run->store, run->request->filter, run->scratch, item->row, detail, &item->item,
+                         error))
+        return false;
+    if (!item->is_unselected)
+        item->groups = report_groups_of(run, &item->item);
+    return true;
+}
+
+static bool survey_study(ReportRun *run, Error *error) {
+    IntList rows = {0};
+    Filter *everything =
+        filter_open(run->store, run->arena, &(Query){.kind = QUERY_AND}, &(FilterScope){0}, error);
+    bool ok = everything != NULL;
+    while (ok && !filter_is_done(everything))
+        ok = filter_step(everything, run->arena, &rows, error);
+    Map selected = {0};
+    for (size_t i = 0; i < run->rows->count; i++)
+        map_put(run->arena, &selected, &run->rows->items[i], sizeof(int64_t));
+    for (size_t i = 0; ok && i < rows.count; i++, arena_clear(run->scratch)) {
+        ReportItem item = {.row = rows.items[i],
+                           .is_unselected = !map_find(&selected, &rows.items[i], sizeof(int64_t))};
+        bool is_omitted = false;
+        ok = progress_advance(run->request->progress, "Reading verdicts", (int64_t)i, (int64_t)rows.count,
+                              error) &&
+             read_item(run, &item, &is_omitted, error);
+        if (ok && !is_omitted && item.verdicts.count > 0)
+            run->report->survey(run, &item);
+    }
+    run->ledger->invalid_count = 0;
+    return ok;
+}
+
+static bool tally_item(ReportRun *run, Error *error) {
     const Report *report = run->report;
     Ledger *ledger = run->ledger;
     ReportItem item = {.row = ledger->rows->items[ledger->place]};
-    const VerdictRequest wanted = {.task = run->task, .with_words = run->with_words};
+    bool is_omitted = false;
     /* Unjudged items have their keys read too: clusters must not depend on who has judged what. */
     if (!store_get_cluster_keys(run->store, item.row, &ledger->keys[ledger->place], error) ||
-        !store_get_verdicts(run->store, run->scratch, item.row, wanted, &item.verdicts, error))
+        !read_item(run, &item, &is_omitted, error))
         return false;
-    /* A study may hold the items of many probes, and those of the others were not left out. */
-    bool is_omitted = report_is_of_probe(report);
-    if (is_omitted && item.verdicts.count > 0 && !check_validity(run, item.row, &is_omitted, error))
-        return false;
+    const bool is_wanted = !is_omitted && (item.verdicts.count > 0 || report->scope == TASKS_ALL);
+    groups_enter_item(run, &item.groups, is_wanted);
     if (is_omitted)
         return true;
-    const bool is_wanted = item.verdicts.count > 0 || report->scope == TASKS_ALL;
-    if (is_wanted && (run->request->by || report->reads != READS_NO_TEXT)) {
-        const ItemDetail detail = report->reads == READS_WHOLE_ITEM ? ITEM_WHOLE : ITEM_BRIEF;
-        if (!store_get_item(run->store, run->scratch, item.row, detail, &item.item, error))
-            return false;
-        if (run->request->by)
-            assign_group(run, &item.item);
-    }
-    if (ledger->is_surveying) {
-        if (is_wanted)
-            report->survey(run, &item);
-        return true;
-    }
     if (report->prepare && !report->prepare(run, &item, error))
         return false;
     if (report->compare)
@@ -142,26 +152,18 @@ static bool read_item(ReportRun *run, Error *error) {
     return true;
 }
 
-static bool pass_over_items(ReportRun *run, bool is_survey, Error *error) {
-    Ledger *ledger = run->ledger;
-    const size_t count = ledger->rows->count;
-    ledger->is_surveying = is_survey;
-    ledger->invalid_count = 0;
-    for (ledger->place = 0; run->raters.count > 0 && ledger->place < count; ledger->place++) {
-        arena_clear(run->scratch);
-        if (!progress_advance(run->request->progress, "Reading verdicts", (int64_t)ledger->place,
-                              (int64_t)count, error) ||
-            !read_item(run, error))
-            return false;
-    }
-    return true;
-}
-
 static bool read_items(ReportRun *run, Error *error) {
     Ledger *ledger = run->ledger;
+    const size_t count = run->raters.count > 0 ? ledger->rows->count : 0;
     ledger->keys = ARENA_NEW(run->arena, ClusterKeys, ledger->rows->count);
-    ledger->group_of = ARENA_NEW(run->arena, size_t, ledger->rows->count);
-    return (!run->report->survey || pass_over_items(run, true, error)) && pass_over_items(run, false, error);
+    bool ok = !run->report->survey || count == 0 || survey_study(run, error);
+    for (ledger->place = 0; ok && ledger->place < count; ledger->place++) {
+        arena_clear(run->scratch);
+        ok = progress_advance(run->request->progress, "Reading verdicts", (int64_t)ledger->place,
+                              (int64_t)count, error) &&
+             tally_item(run, error);
+    }
+    return ok;
 }
 
 static void drop_unfit_raters(ReportRun *run) {
@@ -261,6 +263,9 @@ static void add_notes(ReportRun *run) {
         report_note(run, "Marked invalid: %s, %s.",
                     string_counted(run->arena, run->ledger->invalid_count, "item"),
                     run->ledger->omits_invalid ? "left out" : "counted here unless --option invalid=omit");
+    if (run->ledger->shared_count)
+        report_note(run, "Under several values of %s: %s, counted once under each and once in all.",
+                    run->request->by, string_counted(run->arena, run->ledger->shared_count, "item"));
     drop_unfit_raters(run);
     drop_empty_blind_rows(run);
     drop_idle_raters(run);

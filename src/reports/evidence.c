@@ -99,6 +99,8 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     State *state = run->state;
     if (gives_evidence(verdict))
         *map_put_string(run->arena, &state->givers, verdict->rater) = 1;
+    if (verdict_unplaced_count(verdict))
+        return "where one of its quotes is not in the output";
     for (size_t i = 0; i < reference->spans.count; i++) {
         const Span *span = &reference->spans.items[i];
         if (span->evidence.count == 0)

@@ -32,8 +32,9 @@ typedef struct {
 /* One rater's answers on one axis in one template. */
 typedef struct {
     LIST(Descriptor) descriptors;
-    const char *group; /* its first item's value of --by */
-    double differing;  /* summed over its descriptors */
+    IntList groups;     /* its first item's */
+    bool is_unselected; /* likewise */
+    double differing;   /* summed over its descriptors */
 } Peers;
 
 typedef struct {
@@ -60,7 +61,8 @@ static Peers *find_peers(ReportRun *run, const Item *item, const char *rater) {
     return &state->cells.items[number];
 }
 
-/* DEVIATION adds up to 0 only over whole cells, so it cannot be used once --by cuts through one. */
+/* DEVIATION adds up to 0 only over whole cells, so it cannot be used once --by or --where cuts through one.
+ */
 static void drop_intervals(ReportRun *run) {
     State *state = run->state;
     memcpy(state->figures, figure_table, sizeof figure_table);
@@ -69,9 +71,15 @@ static void drop_intervals(ReportRun *run) {
     state->without_intervals.figures = state->figures;
     run->report = &state->without_intervals;
     report_note(run,
-                "A row by %s counts its descriptors' pairs with all others of their axis and template. The "
-                "rows share those pairs, so there are no intervals.",
-                run->request->by);
+                "A row counts its descriptors' pairs with all others of their axis and template. Some of "
+                "those lie outside the row, so there are no intervals.");
+}
+
+static bool shares_rows(const Peers *peers, const ReportItem *item) {
+    bool is_same = peers->is_unselected == item->is_unselected && peers->groups.count == item->groups.count;
+    for (size_t i = 0; is_same && i < item->groups.count; i++)
+        is_same = peers->groups.items[i] == item->groups.items[i];
+    return is_same;
 }
 
 static void join_peers(ReportRun *run, Peers *peers, Descriptor joining) {
@@ -87,7 +95,6 @@ static void join_peers(ReportRun *run, Peers *peers, Descriptor joining) {
 
 static void survey(ReportRun *run, const ReportItem *item) {
     const size_t count = item->item.candidates.count;
-    const char *group = run->request->by ? report_group_of(run, &item->item) : NULL;
     for (size_t i = 0; count > 0 && i < run->raters.count; i++) {
         const Verdict *verdict = verdicts_find(&item->verdicts, run->task, run->raters.items[i]);
         const double *values =
@@ -95,10 +102,13 @@ static void survey(ReportRun *run, const ReportItem *item) {
         if (!values)
             continue;
         Peers *peers = find_peers(run, &item->item, verdict->rater);
-        if (peers->descriptors.count == 0)
-            peers->group = arena_string(run->arena, group);
-        else if (!string_equal(group, peers->group) && run->report->figures[SCORE].has_interval)
+        if (peers->descriptors.count == 0) {
+            peers->is_unselected = item->is_unselected;
+            for (size_t j = 0; j < item->groups.count; j++)
+                LIST_PUSH(run->arena, &peers->groups, item->groups.items[j]);
+        } else if (!shares_rows(peers, item) && run->report->figures[SCORE].has_interval) {
             drop_intervals(run);
+        }
         double *kept = arena_copy(run->arena, values, count * sizeof *values);
         join_peers(run, peers, (Descriptor){item->row, sample_sort(kept, count), 0});
     }

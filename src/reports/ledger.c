@@ -49,7 +49,7 @@ void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t t
         kept[i + 1] = (Term){terms[i].index + 1, terms[i].value};
         ledger->stat_count = MAX(ledger->stat_count, terms[i].index + 1);
     }
-    const Observation observation = {ledger->place, kept, term_count + 1};
+    const Observation observation = {ledger->scopes.count - 1, kept, term_count + 1};
     const char *verifier = tally.subject;
     if (tally.of)
         tally.subject = arena_printf(run->scratch, "%s\t%s", verifier, tally.of);
@@ -107,6 +107,9 @@ void ledger_end_item(ReportRun *run) {
 
 void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason) {
     Ledger *ledger = run->ledger;
+    /* What is left out of one group alone would be counted twice. */
+    if (ledger->scopes.count && !ledger->scopes.items[ledger->scopes.count - 1].counts_in_all)
+        return;
     const uint64_t key = hash_string(who, hash_string(noun, hash_string(reason, 0)));
     const size_t number = map_number(run->arena, &ledger->omission_numbers, &key, sizeof key);
     if (number == ledger->omissions.count)

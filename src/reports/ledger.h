@@ -5,13 +5,14 @@
 #include "report.h"
 
 #define GROUP_ALL "all"
+#define GROUP_NONE "(none)"
 #define OPTION_DIFFERENCE "difference"
 #define OPTION_INVALID "invalid"
 
 /* The tallies of one subject and facet. Sum 0 counts them, and statistic i is sum i + 1. In a difference,
  * sum k of the minuend is 2k and of the subtrahend 2k + 1. */
 typedef struct {
-    ObservationList tallies; /* until the rows are made, `cluster` holds the item's place in the selection */
+    ObservationList tallies; /* until the rows are made, `cluster` holds the number of its TallyScope */
 } Series;
 
 typedef struct {
@@ -32,14 +33,35 @@ typedef struct {
 } Half;
 typedef LIST(Half) HalfList;
 
+/* The items with one value of --by. */
+typedef struct {
+    const char *value;      /* NULL for those without one */
+    bool has_row;           /* one of them has a verdict */
+    LIST(ClusterKeys) keys; /* of each, judged or not */
+    size_t *clusters;       /* likewise, once they are assigned */
+} ReportGroup;
+
+typedef struct {
+    size_t group, member; /* the item's place among the group's keys */
+} GroupLink;
+
+/* The rows that an item's tallies count in. */
+typedef struct {
+    size_t place;                  /* the item's, in the selection */
+    size_t first_link, link_count; /* its groups */
+    bool counts_in_all;
+} TallyScope;
+
 typedef struct Ledger {
     const IntList *rows;
     size_t place;      /* of the current item among the rows */
-    bool is_surveying; /* this pass is the report's survey */
     ClusterKeys *keys; /* for each place */
-    size_t *group_of;  /* for each place that has verdicts */
-    StringList groups; /* the values of --by in order of appearance; NULL for items without one */
+    LIST(ReportGroup) groups;
     Map group_numbers;
+    LIST(GroupLink) links;
+    LIST(TallyScope) scopes; /* the last is in force */
+    size_t item_scope;       /* the current item's first */
+    int64_t shared_count;    /* of the judged items that are in several groups */
 
     StringList known_raters; /* everyone in the study */
     LIST(Subject) subjects;
@@ -55,6 +77,8 @@ typedef struct Ledger {
     Map omission_numbers;
     StringList notes;
     Map noted;
+
+    size_t fewest_units; /* behind any interval so far; 0 without one */
 
     bool omits_invalid;
     int64_t invalid_count; /* of a probe's answered items */
@@ -78,6 +102,10 @@ void ledger_drop_subject(ReportRun *run, const char *name);
 void ledger_end_item(ReportRun *run);
 /* Turns the counts of what was left out into notes. */
 void ledger_note_omissions(ReportRun *run);
+
+/* Counts the current item among its groups, and has the tallies that follow count in them. */
+void groups_enter_item(ReportRun *run, const IntList *groups, bool is_judged);
+void groups_assign_clusters(ReportRun *run);
 
 /* Makes the table in the arena. */
 bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error);

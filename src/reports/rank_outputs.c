@@ -8,7 +8,8 @@
 typedef struct {
     bool breaks_ties;
     Map cluster_of_row;
-    IntList *members; /* each cluster's rows; emptied once it is counted */
+    IntList *members; /* each cluster's rows */
+    Map counted;      /* the pairs of a cluster and a group */
     StringList scorers;
 } State;
 
@@ -67,20 +68,48 @@ static void compare_cluster(ReportRun *run, const char *rater, const VerdictList
     report_tally(run, (Tally){.subject = rater}, stats);
 }
 
-/* A cluster is counted at its first judged output. */
+static bool is_in_group(ReportRun *run, int64_t row, int64_t group, bool *is_in, Error *error) {
+    Item item;
+    *is_in = group == REPORT_ALL_ITEMS;
+    if (*is_in)
+        return true;
+    if (!filter_get_item(run->store, run->request->filter, run->scratch, row, ITEM_BRIEF, &item, error))
+        return false;
+    const IntList groups = report_groups_of(run, &item);
+    for (size_t i = 0; i < groups.count; i++)
+        *is_in |= groups.items[i] == group;
+    return true;
+}
+
+/* A cluster is counted at its first judged output, and in a group with the outputs that are in the group. */
+static bool measure_group(ReportRun *run, int64_t cluster, int64_t group, Error *error) {
+    State *state = run->state;
+    const IntList *members = &state->members[cluster];
+    const int64_t key[] = {cluster, group};
+    if ((*map_put(run->arena, &state->counted, key, sizeof key))++)
+        return true;
+    VerdictList *verdicts = ARENA_NEW(run->scratch, VerdictList, members->count);
+    size_t count = 0;
+    for (size_t i = 0; i < members->count; i++) {
+        bool is_in = false;
+        if (!is_in_group(run, members->items[i], group, &is_in, error) ||
+            (is_in && !store_get_verdicts(run->store, run->scratch, members->items[i],
+                                          (VerdictRequest){.task = run->task}, &verdicts[count++], error)))
+            return false;
+    }
+    report_tally_only_in(run, group);
+    for (size_t i = 0; i < run->raters.count; i++)
+        compare_cluster(run, run->raters.items[i], verdicts, count);
+    return true;
+}
+
 static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
     State *state = run->state;
-    IntList *members =
-        &state->members[*map_put(run->arena, &state->cluster_of_row, &item->row, sizeof item->row)];
-    VerdictList *verdicts = ARENA_NEW(run->scratch, VerdictList, members->count);
-    for (size_t i = 0; i < members->count; i++)
-        if (!store_get_verdicts(run->store, run->scratch, members->items[i],
-                                (VerdictRequest){.task = run->task}, &verdicts[i], error))
+    const int64_t cluster = *map_put(run->arena, &state->cluster_of_row, &item->row, sizeof item->row);
+    for (size_t i = 0; i < item->groups.count; i++)
+        if (!measure_group(run, cluster, item->groups.items[i], error))
             return false;
-    for (size_t i = 0; members->count && i < run->raters.count; i++)
-        compare_cluster(run, run->raters.items[i], verdicts, members->count);
-    members->count = 0;
-    return true;
+    return measure_group(run, cluster, REPORT_ALL_ITEMS, error);
 }
 
 static const char *unfit(ReportRun *run, const char *rater) {

@@ -5,9 +5,9 @@
 #include "assay/text/segment.h"
 #include "report.h"
 
-enum { ALL_TOKENS, ALL_FLAGGED, SAMPLE_ITEMS, SAMPLE_TOKENS, SAMPLE_SHORTFALL, STAT_COUNT };
+enum { ALL_TOKENS, ALL_FLAGGED, FAULTY_ITEMS, SAMPLE_ITEMS, SAMPLE_TOKENS, SAMPLE_SHORTFALL, STAT_COUNT };
 
-enum { TOKENS, FLAGGED, RATE, SAMPLE, CORRECTED, FIGURE_COUNT };
+enum { TOKENS, FLAGGED, RATE, SAMPLE, CORRECTED, FAULTY, FIGURE_COUNT };
 
 static const Figure figure_table[FIGURE_COUNT] = {
     [TOKENS] = {{"tokens", "Tokens", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
@@ -18,6 +18,7 @@ static const Figure figure_table[FIGURE_COUNT] = {
                    true,
                    "where the reference has judged none of the rater's tokens; mark a random sample "
                    "(`assay plan STUDY spans --sample N`) and name its annotator with --ref"},
+    [FAULTY] = {{"faulty", "Outputs flagged", "Outputs", COLUMN_SHARE, BOUND_NONE, false}, true, NULL},
 };
 
 static const ReportOption option_table[] = {
@@ -97,6 +98,14 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     if (state->takes_own_tokens && tokens.count == 0)
         return "where it lists no tokens of its own";
     *map_put_string(run->arena, &state->counted, verdict->rater) = 1;
+    stats[FAULTY_ITEMS] = verdict_finding_count(verdict) > 0;
+    if (verdict_unplaced_count(verdict)) {
+        report_leave_out(
+            run, verdict->rater, "item",
+            "from the tokens, where a quote is not in the output; they count as flagged outputs");
+        return NULL;
+    }
+    reference = reference && verdict_unplaced_count(reference) ? NULL : reference;
     stats[ALL_TOKENS] = (double)tokens.count;
     stats[ALL_FLAGGED] = count_flagged(&tokens, verdict);
     const int64_t *is_queued = map_find(&state->queued, &item->item.uid, sizeof(Uid));
@@ -148,7 +157,7 @@ static void finish(ReportRun *run) {
 static void reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
     (void)run;
     (void)sum_count;
-    (void)n;
+    figures[FAULTY] = sums[FAULTY_ITEMS] / n;
     figures[TOKENS] = sums[ALL_TOKENS];
     figures[FLAGGED] = sums[ALL_FLAGGED];
     figures[RATE] = ratio_of(sums[ALL_FLAGGED], sums[ALL_TOKENS]);

@@ -9,6 +9,7 @@
 #include "assay/stats/bootstrap.h"
 
 #define REPORT_ALL "all"
+enum { REPORT_ALL_ITEMS = -1 /* in place of a group's number */ };
 
 typedef struct Report Report;
 
@@ -34,6 +35,8 @@ typedef struct {
     int64_t row;
     Item item;            /* empty unless the report reads texts */
     VerdictList verdicts; /* everyone's current ones on the task; never none, unless TASKS_ALL */
+    IntList groups;       /* its report_groups_of */
+    bool is_unselected;   /* only a survey sees such items */
 } ReportItem;
 
 typedef struct {
@@ -103,7 +106,8 @@ struct Report {
     /* May be NULL. Reads the options and sets the state. Where the columns depend on the study, it points
      * `run->report` at a copy that has them. */
     bool (*begin)(ReportRun *run, Error *error);
-    /* May be NULL. Sees every item before the first tally, for statistics that depend on other items. */
+    /* May be NULL. Sees every judged item of the study before the first tally, for statistics that depend on
+     * other items. */
     void (*survey)(ReportRun *run, const ReportItem *item);
     /* May be NULL. Reads what `compare` needs of each item besides. */
     bool (*prepare)(ReportRun *run, const ReportItem *item, Error *error);
@@ -139,8 +143,13 @@ void report_tally(ReportRun *run, Tally tally, const double *stats);
 void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count);
 /* Counts towards the note "WHO: left out 3 NOUNs REASON". The noun and the reason are static strings. */
 void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason);
-/* The item's values of the fields in --by, which must be set, joined; NULL if it has none. In the scratch. */
-const char *report_group_of(const ReportRun *run, const Item *item);
+/* The sorted numbers of the groups of --by that the item is in; none without --by. In the scratch. */
+IntList report_groups_of(const ReportRun *run, const Item *item);
+/* For a unit that is made of several items, and so differs from group to group. The current item's further
+ * tallies count only in that group of its, or only in the row of REPORT_ALL_ITEMS. */
+void report_tally_only_in(ReportRun *run, int64_t group);
+/* Sees to the notes on an interval that is missing, or rests on too few clusters. */
+void report_note_interval(ReportRun *run, Estimate estimate);
 /* Adds the sentence unless it is there. */
 void report_note(ReportRun *run, const char *format, ...) PRINTF_LIKE(2, 3);
 

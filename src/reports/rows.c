@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define GROUP_NONE "(none)"
-
 typedef struct {
     const char *name, *sort_key; /* the key is NULL for the items without the field, which come last */
     size_t number;               /* in the ledger */
@@ -64,9 +62,17 @@ static void explain(ReportRun *run, const Figure *figure, Estimate estimate, dou
     else if (isnan(estimate.value))
         report_note(run, "%s is undefined %s.", is_for_people ? figure->column.heading : figure->column.key,
                     string_or(figure->undefined, "where it has nothing to count"));
-    else if (figure->has_interval && isnan(estimate.low))
+    else if (figure->has_interval)
+        report_note_interval(run, estimate);
+}
+
+void report_note_interval(ReportRun *run, Estimate estimate) {
+    size_t *fewest = &run->ledger->fewest_units;
+    if (isnan(estimate.low))
         report_note(run, "An interval is undefined where too few independent items stand behind its figure; "
                          "those with one source or question count as one.");
+    else if (*fewest == 0 || estimate.units < *fewest)
+        *fewest = estimate.units;
 }
 
 static bool has_intervals(const Report *report) {
@@ -197,16 +203,28 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
     return true;
 }
 
-static void add_to_sample(const Builder *builder, Sample *sample, Observation tally) {
-    const ReportRun *run = builder->run;
-    const int64_t row = run->ledger->rows->items[tally.cluster];
+static void add_to_sample(const ReportRun *run, Sample *sample, int64_t row, size_t cluster,
+                          Observation tally) {
     IntList *items = &sample->items;
     if (run->request->with_items && (items->count == 0 || items->items[items->count - 1] != row)) {
         LIST_PUSH(run->scratch, items, row);
         LIST_PUSH(run->scratch, &sample->starts, (int64_t)sample->observations.count);
     }
-    tally.cluster = builder->cluster_of[tally.cluster];
+    tally.cluster = cluster;
     LIST_PUSH(run->scratch, &sample->observations, tally);
+}
+
+static void add_to_samples(const Builder *builder, Sample *all, Sample *of_group, Observation tally) {
+    const Ledger *ledger = builder->run->ledger;
+    const TallyScope *scope = &ledger->scopes.items[tally.cluster];
+    const int64_t row = ledger->rows->items[scope->place];
+    if (scope->counts_in_all)
+        add_to_sample(builder->run, all, row, builder->cluster_of[scope->place], tally);
+    for (size_t i = 0; i < scope->link_count; i++) {
+        const GroupLink link = ledger->links.items[scope->first_link + i];
+        add_to_sample(builder->run, &of_group[link.group], row,
+                      ledger->groups.items[link.group].clusters[link.member], tally);
+    }
 }
 
 static bool add_subject(Builder *builder, const Subject *subject, Error *error) {
@@ -217,13 +235,9 @@ static bool add_subject(Builder *builder, const Subject *subject, Error *error) 
     for (size_t facet = 0; ok && facet < report_facet_count(run->report); facet++) {
         arena_clear(run->scratch);
         const ObservationList *tallies = &subject->series[facet].tallies;
-        Sample all = {0}, *of_group = ARENA_NEW(run->scratch, Sample, builder->groups.count);
-        for (size_t i = 0; i < tallies->count; i++) {
-            const Observation tally = tallies->items[i];
-            add_to_sample(builder, &all, tally);
-            if (builder->groups.count > 0)
-                add_to_sample(builder, &of_group[run->ledger->group_of[tally.cluster]], tally);
-        }
+        Sample all = {0}, *of_group = ARENA_NEW(run->scratch, Sample, run->ledger->groups.count);
+        for (size_t i = 0; i < tallies->count; i++)
+            add_to_samples(builder, &all, of_group, tallies->items[i]);
         ok = add_row(builder, name, facet, GROUP_ALL, &all, error);
         for (size_t i = 0; ok && i < builder->groups.count; i++) {
             const Group *group = &builder->groups.items[i];
@@ -246,7 +260,9 @@ static int compare_groups(const void *a, const void *b) {
 static void list_groups(Builder *builder) {
     const ReportRun *run = builder->run;
     for (size_t i = 0; i < run->ledger->groups.count; i++) {
-        const char *value = run->ledger->groups.items[i];
+        if (!run->ledger->groups.items[i].has_row)
+            continue;
+        const char *value = run->ledger->groups.items[i].value;
         Group group = {GROUP_NONE, NULL, i};
         if (value) {
             const bool is_taken = string_equal(value, GROUP_ALL) || string_equal(value, GROUP_NONE);
@@ -280,6 +296,7 @@ static bool tabulate_tallies(ReportRun *run, Arena *arena, Table *table, Error *
                        .side_sums = ARENA_NEW(run->arena, double, ledger->stat_count + 1),
                        .side_figures = ARENA_NEW(run->arena, double, run->report->figure_count + 1)};
     clusters_assign(ledger->keys, ledger->rows->count, builder.cluster_of);
+    groups_assign_clusters(run);
     list_groups(&builder);
     add_columns(&builder);
     builder.row_total = (int64_t)((ledger->subjects.count + (ledger->difference.name != NULL)) *
@@ -313,6 +330,13 @@ bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
     table->task = arena_string(arena, run->task);
     if (!(run->report->tabulate ? run->report->tabulate : tabulate_tallies)(run, arena, table, error))
         return false;
+    if (ledger->fewest_units > 0 && ledger->fewest_units < BOOTSTRAP_ENOUGH_UNITS)
+        report_note(
+            run,
+            "Intervals here rest on as few as %zu independent clusters (items with one source or question "
+            "count as one). "
+            "With fewer than %d they are too narrow, and hold the truth less often than 95 times in 100.",
+            ledger->fewest_units, BOOTSTRAP_ENOUGH_UNITS);
     for (size_t i = 0; i < ledger->notes.count; i++)
         LIST_PUSH(arena, &table->notes, arena_string(arena, ledger->notes.items[i]));
     return true;

@@ -71,7 +71,8 @@ static bool find_answers(Board *board, Error *error) {
         arena_clear(run->scratch);
         if (!progress_advance(run->request->progress, "Finding answers", (int64_t)i,
                               (int64_t)run->rows->count, error) ||
-            !store_get_item(run->store, run->scratch, run->rows->items[i], ITEM_BRIEF, &item, error))
+            !filter_get_item(run->store, run->request->filter, run->scratch, run->rows->items[i], ITEM_BRIEF,
+                             &item, error))
             return false;
         const char *model = fresh_model(run->scratch, &item);
         if (model)
@@ -116,6 +117,7 @@ static bool add_part(Board *board, TablePart part, const IntList *rows, Error *e
                              .task = part.task,
                              .by = is_values && !string_equal(run->request->by, "lang") ? NULL
                                                                                         : run->request->by,
+                             .filter = run->request->filter,
                              .seed = run->request->seed,
                              .with_items = run->request->with_items,
                              .with_headline = true,

@@ -14,6 +14,7 @@ enum {
     BASELESS_FOUND,
     BASELESS_CHARS,
     IOU_SUM,
+    PLACED_ITEMS,
     STAT_COUNT
 };
 
@@ -50,6 +51,15 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     (void)item;
     if (!verdict->has_spans || !reference->has_spans)
         return "where its verdict or the reference's has no list of spans";
+    stats[MARKED_ITEMS] = verdict_finding_count(verdict) > 0;
+    stats[REFERENCE_ITEMS] = verdict_finding_count(reference) > 0;
+    stats[SHARED_ITEMS] = stats[MARKED_ITEMS] * stats[REFERENCE_ITEMS];
+    if (verdict_unplaced_count(verdict) || verdict_unplaced_count(reference)) {
+        report_leave_out(run, verdict->rater, "item",
+                         "from all but example_f1, where a quote is not in the output");
+        return NULL;
+    }
+    stats[PLACED_ITEMS] = 1;
     const RangeList marked = verdict_covered(run->scratch, verdict, NULL);
     const RangeList wanted = verdict_covered(run->scratch, reference, NULL);
     const RangeList conflicts = verdict_covered(run->scratch, reference, LABEL_CONFLICT);
@@ -57,9 +67,6 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     stats[SHARED_CHARS] = ranges_shared_char(&marked, &wanted);
     stats[MARKED_CHARS] = size_chars(&marked);
     stats[REFERENCE_CHARS] = size_chars(&wanted);
-    stats[SHARED_ITEMS] = marked.count > 0 && wanted.count > 0;
-    stats[MARKED_ITEMS] = marked.count > 0;
-    stats[REFERENCE_ITEMS] = wanted.count > 0;
     stats[CONFLICT_FOUND] = ranges_shared_char(&marked, &conflicts);
     stats[CONFLICT_CHARS] = size_chars(&conflicts);
     stats[BASELESS_FOUND] = ranges_shared_char(&marked, &baseless);
@@ -72,13 +79,14 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
 static void reduce(const ReportRun *run, const double *sums, size_t sum_count, double n, double *figures) {
     (void)run;
     (void)sum_count;
+    (void)n;
     figures[PRECISION] = ratio_of(sums[SHARED_CHARS], sums[MARKED_CHARS]);
     figures[RECALL] = ratio_of(sums[SHARED_CHARS], sums[REFERENCE_CHARS]);
     figures[F1] = ratio_of(2 * sums[SHARED_CHARS], sums[MARKED_CHARS] + sums[REFERENCE_CHARS]);
     figures[EXAMPLE_F1] = ratio_of(2 * sums[SHARED_ITEMS], sums[MARKED_ITEMS] + sums[REFERENCE_ITEMS]);
     figures[CONFLICT_RECALL] = ratio_of(sums[CONFLICT_FOUND], sums[CONFLICT_CHARS]);
     figures[BASELESS_RECALL] = ratio_of(sums[BASELESS_FOUND], sums[BASELESS_CHARS]);
-    figures[IOU] = sums[IOU_SUM] / n;
+    figures[IOU] = ratio_of(sums[IOU_SUM], sums[PLACED_ITEMS]);
 }
 
 const Report report_spans = {

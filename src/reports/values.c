@@ -222,8 +222,10 @@ static void add_score(const Builder *builder, const char *rater, const char *lan
         LIST_PUSH(run->arena, &names, gaps.items[i].feature);
     if (names.count)
         report_note(run, "%s differs most on %s.", rater, strings_join(run->arena, &names, ", "));
-    if (pool.scores.count < 2)
-        report_note(run, "A score is undefined without a sitting, and its interval without two.");
+    if (pool.scores.count == 0)
+        report_note(run, "A score is undefined without a sitting.");
+    else
+        report_note_interval(run, mean);
     if (pool.unmatched > 0)
         report_note(run,
                     "A reply that fits no option is replaced by one of the model's other answers to that "

@@ -112,19 +112,22 @@ void bootstrap_estimate(const ObservationList *observations, const Estimator *es
     for (size_t i = 0; i < observations->count; i++)
         add_terms(sums, observations->items[i].terms, observations->items[i].term_count, 1);
     estimator->reduce(estimator->context, sums, figures);
-    for (size_t i = 0; i < estimator->figure_count; i++)
-        estimates[i] = (Estimate){figures[i], NAN, NAN};
 
     Random random = {seed};
     const Blocks blocks = estimator->skips_intervals
                               ? (Blocks){0}
                               : sum_blocks(&arena, observations, estimator->sum_count, &random);
+    for (size_t i = 0; i < estimator->figure_count; i++)
+        estimates[i] = (Estimate){figures[i], NAN, NAN, blocks.count};
     if (blocks.count >= 2)
         resample(&arena, &blocks, estimator, &random, estimates);
     arena_free(&arena);
 }
 
 /* --- Plain means --- */
+
+/* A single mean is its difference from these. */
+static const double zeroes[2] = {0};
 
 /* Of the numbers themselves where `random` is NULL, and else of a resample. */
 static double mean_of(const double *numbers, size_t count, Random *random) {
@@ -136,8 +139,9 @@ static double mean_of(const double *numbers, size_t count, Random *random) {
 
 Estimate bootstrap_mean_difference(const double *first, size_t first_count, const double *second,
                                    size_t second_count, uint64_t seed) {
-    Estimate estimate = {mean_of(first, first_count, NULL) - mean_of(second, second_count, NULL), NAN, NAN};
-    if (first_count < 2 || second_count < 2)
+    Estimate estimate = {mean_of(first, first_count, NULL) - mean_of(second, second_count, NULL), NAN, NAN,
+                         second == zeroes ? first_count : MIN(first_count, second_count)};
+    if (estimate.units < 2)
         return estimate;
     Random random = {seed};
     double draws[BOOTSTRAP_RESAMPLES];
@@ -150,6 +154,5 @@ Estimate bootstrap_mean_difference(const double *first, size_t first_count, cons
 }
 
 Estimate bootstrap_mean(const double *numbers, size_t count, uint64_t seed) {
-    static const double zeroes[2] = {0};
     return bootstrap_mean_difference(numbers, count, zeroes, COUNT_OF(zeroes), seed);
 }

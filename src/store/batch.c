@@ -71,7 +71,7 @@ static const char *const sweeps[][3] = {
     {"DELETE FROM passage WHERE id IN (SELECT id FROM passage WHERE id > " PUBLISHED_PASSAGES " LIMIT 200)"},
     {"DELETE FROM segment WHERE" OF_BATCH},
     {"DELETE FROM replacement WHERE" OF_BATCH},
-    {"DELETE FROM other_set WHERE" OF_BATCH},
+    {"DELETE FROM membership WHERE" OF_BATCH},
     {"DELETE FROM rater WHERE" OF_BATCH},
     {"DELETE FROM record WHERE" OF_BATCH},
 };

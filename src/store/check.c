@@ -4,6 +4,7 @@
 #include "assay/core/item_json.h"
 #include "assay/store/corpus.h"
 #include "assay/store/safety.h"
+#include "memberships.h"
 #include "scratch.h"
 
 #include <string.h>
@@ -60,15 +61,17 @@ static void check_links(const Checking *checking) {
     } links[] = {
         {"verdicts whose item is missing",
          "SELECT count(*) FROM verdict v WHERE" VISIBLE("v") "AND item NOT IN (SELECT id FROM item)"},
-         {"texts whose item is missing",
-          "SELECT count(*) FROM item_text WHERE item NOT IN (SELECT id FROM item)"},
-         {"spans or words whose verdict is missing",
-          "SELECT count(*) FROM (SELECT verdict FROM span UNION ALL SELECT verdict FROM verdict_words)"
-          " WHERE verdict NOT IN (SELECT id FROM verdict)"},
-         {"items that an unfinished import wrongly claims",
-          "SELECT count(*) FROM item, batch b WHERE item.batch != b.id"
-          " AND (item.id >= first_item OR source >= first_text OR prompt >= first_text)"},
-    };
+         {"sets whose item is missing",
+          "SELECT count(*) FROM membership m WHERE" VISIBLE("m") "AND item NOT IN (SELECT id FROM item)"},
+          {"texts whose item is missing",
+           "SELECT count(*) FROM item_text WHERE item NOT IN (SELECT id FROM item)"},
+          {"spans or words whose verdict is missing",
+           "SELECT count(*) FROM (SELECT verdict FROM span UNION ALL SELECT verdict FROM verdict_words)"
+           " WHERE verdict NOT IN (SELECT id FROM verdict)"},
+          {"items that an unfinished import wrongly claims",
+           "SELECT count(*) FROM item, batch b WHERE item.batch != b.id"
+           " AND (item.id >= first_item OR source >= first_text OR prompt >= first_text)"},
+        };
     for (size_t i = 0; i < COUNT_OF(links); i++) {
         const int64_t count = db_integer(checking->study, links[i].count, NO_VALUES);
         if (was_read(checking, links[i].fault) && count)
@@ -89,7 +92,7 @@ static bool rebuild_item(const Checking *checking, Arena *arena, int64_t row, Er
     Item item;
     VerdictList verdicts;
     Error fault;
-    const bool is_sound = store_get_item(checking->study, arena, row, ITEM_WHOLE, &item, &fault) &&
+    const bool is_sound = items_get_stored(checking->study, arena, row, ITEM_WHOLE, &item, &fault) &&
                           verify_item(arena, &item, &fault) &&
                           store_get_verdicts(checking->study, arena, row, all, &verdicts, &fault);
     const char *name = item.set && item.id ? arena_printf(arena, "item %s/%s", item.set, item.id)
@@ -214,17 +217,21 @@ static const struct {
                "f.item") ", field, value, number FROM item_facet f LEFT JOIN facet ON facet.id = f.facet"
                          " WHERE f.item < " FIRST_HIDDEN("first_item"),
            false, 1},
-          {"the search index of items",
-           "SELECT uid, term, offset FROM temp.item_tokens CROSS JOIN item ON id = doc WHERE" VISIBLE("item"), false, 1},
-           {"the search index of sources",
-            "SELECT hash, term, offset FROM temp.source_tokens CROSS JOIN shared_text ON id = doc WHERE id "
-            "< " FIRST_HIDDEN("first_text"),
-            false, 1},
-           {"the corpus's lengths",
-            "SELECT last_passage, lengths FROM segment WHERE" VISIBLE("segment"), false, CORPUS_VERSION},
-            {"the corpus's index",
-             "SELECT after_passage, term, count, list FROM posting WHERE after_passage < (SELECT "
-             "max(last_passage) FROM segment WHERE" VISIBLE("segment") ")", false, CORPUS_VERSION},
+          {"the index of sets",
+           "SELECT " UID_OF_ITEM("m.item") ", m.number, covers, field, facet.value FROM membership m LEFT "
+                                           "JOIN json_each(facets) e"
+                                           " LEFT JOIN facet ON facet.id = e.value WHERE" VISIBLE("m"), false, MEMBERSHIP_VERSION},
+           {"the search index of items",
+            "SELECT uid, term, offset FROM temp.item_tokens CROSS JOIN item ON id = doc WHERE" VISIBLE("item"), false, 1},
+            {"the search index of sources",
+             "SELECT hash, term, offset FROM temp.source_tokens CROSS JOIN shared_text ON id = doc WHERE id "
+             "< " FIRST_HIDDEN("first_text"),
+             false, 1},
+            {"the corpus's lengths",
+             "SELECT last_passage, lengths FROM segment WHERE" VISIBLE("segment"), false, CORPUS_VERSION},
+             {"the corpus's index",
+              "SELECT after_passage, term, count, list FROM posting WHERE after_passage < (SELECT "
+              "max(last_passage) FROM segment WHERE" VISIBLE("segment") ")", false, CORPUS_VERSION},
 };
 
 static uint64_t hash_column(sqlite3_stmt *row, int column, uint64_t seed) {
@@ -305,8 +312,10 @@ bool store_check(Store *store, Arena *arena, VerdictRule *rule, const Progress *
     if (!checking.study)
         return false;
     checking.study->version = store->version;
-    const bool ok = backup_pages(store, checking.study->db, SCRATCH_NAME, progress, error) &&
-                    check_state(&checking, error);
+    bool ok = backup_pages(store, checking.study->db, SCRATCH_NAME, progress, error);
+    if (ok)
+        memberships_adapt(checking.study);
+    ok = ok && check_state(&checking, error);
     store_close(checking.study);
     return ok;
 }

@@ -2,7 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 #include "assay/store/filter.h"
-#include "db.h"
+#include "memberships.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -42,34 +42,42 @@ static int64_t find_or_add_facet(Store *store, const char *field, const char *va
                        VALUES(INT(store->batch), TEXT(field), TEXT(value), is_number ? REAL(number) : NONE));
 }
 
-static void add_value(Store *store, Arena *arena, int64_t row, const char *field, const char *value) {
+static void add_value(Store *store, Arena *arena, IntList *facets, const char *field, const char *value) {
     if (!value)
         return;
     value = facet_value(arena, value);
     int64_t *facet = batch_recall(store, uid_add_string(uid_add_string((Uid){0}, field), value));
     if (!*facet)
         *facet = find_or_add_facet(store, field, value);
-    backlog_add_facet(store, *facet, row);
+    LIST_PUSH(arena, facets, *facet);
 }
 
-static void add_members(Store *store, Arena *arena, int64_t row, const char *prefix, const cJSON *object,
+static void add_members(Store *store, Arena *arena, IntList *facets, const char *prefix, const cJSON *object,
                         int depth) {
     JSON_EACH(member, object) {
         const char *field = arena_printf(arena, "%s.%s", prefix, member->string);
         const StringList values = json_strings(arena, member);
         for (size_t i = 0; i < values.count; i++)
-            add_value(store, arena, row, field, values.items[i]);
+            add_value(store, arena, facets, field, values.items[i]);
         if (cJSON_IsObject(member) && depth < DEEPEST_KEY)
-            add_members(store, arena, row, field, member, depth + 1);
+            add_members(store, arena, facets, field, member, depth + 1);
     }
+}
+
+IntList facets_of_membership(Store *store, Arena *arena, const Membership *membership) {
+    IntList facets = {0};
+    add_value(store, arena, &facets, "set", membership->set);
+    add_members(store, arena, &facets, "meta", membership->meta, 1);
+    return facets;
 }
 
 void facets_add(Store *store, const Item *item) {
     Arena arena = {0};
-    add_value(store, &arena, item->row, "set", item->set);
-    add_value(store, &arena, item->row, "kind", item_kind_name(item->kind));
-    add_value(store, &arena, item->row, "lang", item->lang);
-    add_members(store, &arena, item->row, "meta", item->meta, 1);
+    IntList facets = facets_of_membership(store, &arena, &(Membership){.set = item->set, .meta = item->meta});
+    add_value(store, &arena, &facets, "kind", item_kind_name(item->kind));
+    add_value(store, &arena, &facets, "lang", item->lang);
+    for (size_t i = 0; i < facets.count; i++)
+        backlog_add_facet(store, facets.items[i], item->row);
     arena_free(&arena);
 }
 

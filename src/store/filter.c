@@ -2,6 +2,8 @@
  * marks, so no SQL is ever built from a user's text, and no read outlasts a few milliseconds. */
 #include "terms.h"
 
+#include "assay/base/strings.h"
+
 #include <string.h>
 
 enum { SMALLEST_WINDOW = 256, LARGEST_WINDOW = 1 << 16 };
@@ -9,38 +11,66 @@ static const double STEP_SECONDS = 0.001;
 
 typedef struct Node {
     QueryKind kind;
-    LIST(const struct Node *) children;
+    LIST(struct Node *) children;
+    const Query *leaf;
     Term *term;
+    size_t term_number;
     bool is_slow;
+    bool asks_any_membership; /* and not the one in hand */
 } Node;
 
 struct Filter {
     Store *store;
     const Node *root;
     int64_t done_row, last_row;
-    size_t window_size;
+    size_t window_size, term_count;
+    bool tells_memberships_apart;
 };
 
-static const Node *build(Store *store, Arena *arena, const Query *query, const FilterScope *scope,
-                         Error *error) {
+/* No membership is in two sets, so in `set:a set:b` and `set:a -set:b` the second term must be about the
+ * item. */
+static void widen_repeated_fields(Node *all) {
+    for (size_t i = 0; i < all->children.count; i++) {
+        const Node *fixing = all->children.items[i];
+        const char *field = fixing->term ? term_membership_field(fixing->term) : NULL;
+        if (!field || fixing->asks_any_membership || fixing->leaf->comparison != COMPARE_EQUAL ||
+            fixing->leaf->is_prefix)
+            continue;
+        for (size_t j = 0; j < all->children.count; j++) {
+            Node *other = all->children.items[j];
+            other = other->kind == QUERY_NOT ? other->children.items[0] : other;
+            if (j != i && other->term && string_equal(field, term_membership_field(other->term)) &&
+                other->leaf->comparison == COMPARE_EQUAL && !other->leaf->is_prefix)
+                other->asks_any_membership = true;
+        }
+    }
+}
+
+static Node *build(Filter *filter, Arena *arena, const Query *query, const FilterScope *scope, Error *error) {
     Node *node = ARENA_NEW(arena, Node, 1);
     node->kind = query->kind;
     if (query->kind != QUERY_AND && query->kind != QUERY_OR && query->kind != QUERY_NOT) {
-        node->term = term_prepare(store, arena, query, scope, error);
-        node->is_slow = node->term && term_is_slow(node->term);
-        return node->term ? node : NULL;
+        if (!(node->term = term_prepare(filter->store, arena, query, scope, error)))
+            return NULL;
+        node->leaf = query;
+        node->term_number = filter->term_count++;
+        node->is_slow = term_is_slow(node->term);
+        filter->tells_memberships_apart |= term_membership_field(node->term) != NULL;
+        return node;
     }
     for (size_t i = 0; i < query->children.count; i++) {
-        const Node *child = build(store, arena, query->children.items[i], scope, error);
+        Node *child = build(filter, arena, query->children.items[i], scope, error);
         if (!child)
             return NULL;
         LIST_PUSH(arena, &node->children, child);
         node->is_slow |= child->is_slow;
     }
+    if (node->kind == QUERY_AND)
+        widen_repeated_fields(node);
     /* The quick ones go first, since they may leave the others little to do. */
-    const Node **children = node->children.items;
+    Node **children = node->children.items;
     for (size_t i = 0, quick = 0; i < node->children.count; i++) {
-        const Node *child = children[i];
+        Node *child = children[i];
         if (child->is_slow)
             continue;
         children[i] = children[quick];
@@ -59,8 +89,8 @@ Filter *filter_open(Store *store, Arena *arena, const Query *query, const Filter
                    " WHERE id != own_batch()), 1 << 62)",
                    NO_VALUES);
     *filter = (Filter){.store = store, .last_row = last_row, .window_size = SMALLEST_WINDOW};
-    return db_check(store, error) && (filter->root = build(store, arena, query, scope, error)) ? filter
-                                                                                               : NULL;
+    return db_check(store, error) && (filter->root = build(filter, arena, query, scope, error)) ? filter
+                                                                                                : NULL;
 }
 
 static bool *evaluate(Store *store, Arena *arena, const Node *node, const Window *window) {
@@ -88,6 +118,80 @@ static bool *evaluate(Store *store, Arena *arena, const Node *node, const Window
     return marks;
 }
 
+/* A window in which some items have several memberships, each of which is put to the query on its own. */
+typedef struct {
+    const Filter *filter;
+    Arena *arena;
+    Window window;
+    bool **marks;                       /* each term's, from when it is first asked */
+    const MembershipEntry *memberships; /* of the item in hand */
+    size_t membership_count;
+} SharedWindow;
+
+static SharedWindow shared_window(const Filter *filter, Arena *arena, Window window) {
+    return (SharedWindow){filter, arena, window, .marks = ARENA_NEW(arena, bool *, filter->term_count + 1)};
+}
+
+static bool holds(const SharedWindow *shared, const Node *node, const MembershipEntry *membership) {
+    if (!node->term) {
+        const bool sought = node->kind != QUERY_AND;
+        for (size_t i = 0; i < node->children.count; i++)
+            if (holds(shared, node->children.items[i], membership) == sought)
+                return node->kind == QUERY_OR;
+        return node->kind != QUERY_OR;
+    }
+    bool **marks = &shared->marks[node->term_number];
+    if (!*marks)
+        *marks = evaluate(shared->filter->store, shared->arena, node, &shared->window);
+    const bool matches_first = (*marks)[membership->row - shared->window.first_row];
+    for (size_t i = 0; node->asks_any_membership && i < shared->membership_count; i++)
+        if (term_matches_membership(node->term, &shared->memberships[i], matches_first))
+            return true;
+    return term_matches_membership(node->term, membership, matches_first);
+}
+
+static const bool *mark_window(const Filter *filter, Arena *arena, const Window *window) {
+    const int64_t last_row = window->first_row + (int64_t)window->size - 1;
+    const MembershipEntries entries =
+        filter->tells_memberships_apart ? memberships_list(filter->store, arena, window->first_row, last_row)
+                                        : (MembershipEntries){0};
+    if (entries.count == 0)
+        return evaluate(filter->store, arena, filter->root, window);
+    SharedWindow shared = shared_window(filter, arena, *window);
+    bool *marks = ARENA_NEW(arena, bool, window->size);
+    for (size_t i = 0, next = 0; i < window->size; i++) {
+        const MembershipEntry only = {.row = window->first_row + (int64_t)i};
+        const size_t first = next;
+        while (next < entries.count && entries.items[next].row == only.row)
+            next++;
+        shared.memberships = next > first ? &entries.items[first] : &only;
+        shared.membership_count = MAX(next - first, 1);
+        for (size_t j = 0; !marks[i] && j < shared.membership_count; j++)
+            marks[i] = holds(&shared, filter->root, &shared.memberships[j]);
+    }
+    return marks;
+}
+
+bool filter_get_item(Store *store, const Filter *filter, Arena *arena, int64_t row, ItemDetail detail,
+                     Item *item, Error *error) {
+    if (!items_get_stored(store, arena, row, detail, item, error))
+        return false;
+    if (item->others.count == 0)
+        return true;
+    const MembershipEntries entries = memberships_list(store, arena, row, row);
+    MembershipEntries matching = {0};
+    if (filter && filter->tells_memberships_apart) {
+        SharedWindow shared = shared_window(filter, arena, (Window){row, 1});
+        shared.memberships = entries.items;
+        shared.membership_count = entries.count;
+        for (size_t i = 0; i < entries.count; i++)
+            if (holds(&shared, filter->root, &entries.items[i]))
+                LIST_PUSH(arena, &matching, entries.items[i]);
+    }
+    memberships_keep(arena, matching.count ? &matching : &entries, item);
+    return db_check(store, error);
+}
+
 static void scan_window(Filter *filter, Arena *arena, IntList *rows) {
     Store *store = filter->store;
     /* Abandoned batches leave gaps in the numbers. */
@@ -101,7 +205,7 @@ static void scan_window(Filter *filter, Arena *arena, IntList *rows) {
     const size_t size = MIN(filter->window_size, (size_t)(filter->last_row - first_row + 1));
     filter->done_row = first_row + (int64_t)size - 1;
     const Window window = {first_row, size};
-    const bool *marks = evaluate(store, &scratch, filter->root, &window);
+    const bool *marks = mark_window(filter, &scratch, &window);
     const int64_t *sources = memchr(marks, true, size) ? window_sources(store, &scratch, &window) : NULL;
     for (size_t i = 0; sources && i < size; i++)
         if (marks[i] && sources[i] >= 0)

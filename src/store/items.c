@@ -1,17 +1,18 @@
 /* Adds, finds and loads items. */
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
-#include "db.h"
+#include "assay/store/filter.h"
+#include "memberships.h"
 
 #include <assert.h>
 #include <string.h>
 
 #define IN_SET(name)                                                                                         \
     "(item.set_name = " name                                                                                 \
-    " OR EXISTS (SELECT 1 FROM other_set o WHERE o.item = item.id AND o.set_name = " name                    \
+    " OR EXISTS (SELECT 1 FROM membership o WHERE o.item = item.id AND o.set_name = " name                   \
     " AND" VISIBLE("o") "))"
 
-static Value share_text(Store *store, const char *text, bool is_source) {
+Value items_share_text(Store *store, const char *text, bool is_source) {
     if (!text)
         return NONE;
     /* Only sources are searched, so a prompt with the same text is kept apart. */
@@ -29,8 +30,8 @@ static Value share_text(Store *store, const char *text, bool is_source) {
 }
 
 static void insert_item(Store *store, Item *item) {
-    const Value source = share_text(store, item->source, true),
-                prompt = share_text(store, item->prompt, false);
+    const Value source = items_share_text(store, item->source, true),
+                prompt = items_share_text(store, item->prompt, false);
     const ClusterKeys keys = item_cluster_keys(item);
     item->row = db_insert(
         store,
@@ -61,13 +62,13 @@ static int64_t find_item(Store *store, const char *id, Uid uid) {
 }
 
 static const char *set_at(const Item *item, size_t index) {
-    return index == 0 ? item->set : item->other_sets.items[index - 1];
+    return index == 0 ? item->set : item->others.items[index - 1].set;
 }
 
 bool store_add_item(Store *store, Item *item, bool *added, Error *error) {
     assert(store->batch && item->set && item->id);
     const bool is_taken = db_integer(store, "SELECT 1 FROM item WHERE name = ?1", VALUES(TEXT(item->id)));
-    for (size_t i = 0; is_taken && i <= item->other_sets.count; i++)
+    for (size_t i = 0; is_taken && i <= item->others.count; i++)
         if (db_integer(store, "SELECT 1 FROM item WHERE name = ?1 AND uid != ?2 AND " IN_SET("?3"), VALUES(TEXT(item->id), UID(item->uid), TEXT(set_at(item, i)))))
             return error_input(
                 error,
@@ -78,11 +79,16 @@ bool store_add_item(Store *store, Item *item, bool *added, Error *error) {
     *added = item->row == 0;
     if (*added)
         insert_item(store, item);
-    for (size_t i = *added; i <= item->other_sets.count; i++)
-        if (!db_integer(store, "SELECT 1 FROM item WHERE id = ?1 AND " IN_SET("?2"), VALUES(INT(item->row), TEXT(set_at(item, i)))))
-            db_run(store, "INSERT INTO other_set VALUES (?1, ?2, ?3)",
-                   VALUES(INT(item->row), TEXT(set_at(item, i)), INT(store->batch)));
-    return db_check(store, error);
+    if (*added && item->others.count == 0)
+        return db_check(store, error);
+    Arena arena = {0};
+    Item stored;
+    const MembershipList joining = item_memberships(&arena, item);
+    const bool ok = items_get_stored(store, &arena, item->row, ITEM_WHOLE, &stored, error);
+    for (size_t i = 0; ok && i < joining.count; i++)
+        memberships_add(store, &arena, &stored, &joining.items[i]);
+    arena_free(&arena);
+    return ok && db_check(store, error);
 }
 
 static void read_item(Store *store, Arena *arena, sqlite3_stmt *row, Item *item) {
@@ -103,7 +109,7 @@ static void read_item(Store *store, Arena *arena, sqlite3_stmt *row, Item *item)
         item->kind = (ItemKind)kind;
 }
 
-bool store_get_item(Store *store, Arena *arena, int64_t row, ItemDetail detail, Item *item, Error *error) {
+bool items_get_stored(Store *store, Arena *arena, int64_t row, ItemDetail detail, Item *item, Error *error) {
     *item = (Item){.row = row};
     sqlite3_stmt *found =
         db_query(store,
@@ -116,13 +122,13 @@ bool store_get_item(Store *store, Arena *arena, int64_t row, ItemDetail detail, 
         read_item(store, arena, found, item);
     else
         db_damaged(store, "an item is missing");
-    sqlite3_stmt *sets =
-        db_query(store, "SELECT set_name FROM other_set o WHERE item = ?1 AND" VISIBLE("o") "ORDER BY 1",
-                                                                                       VALUES(INT(row)));
-    while (db_next(store, sets))
-        LIST_PUSH(arena, &item->other_sets, column_text(arena, sets, 0));
+    memberships_load(store, arena, detail, item);
     sqlite3_reset(found);
     return db_check(store, error);
+}
+
+bool store_get_item(Store *store, Arena *arena, int64_t row, ItemDetail detail, Item *item, Error *error) {
+    return filter_get_item(store, NULL, arena, row, detail, item, error);
 }
 
 bool store_list_headwords(Store *store, Arena *arena, Headwords *words, Error *error) {

@@ -1,6 +1,6 @@
 /* The schema's versions: checking a study against its own, and migrating it to the latest. */
 #include "assay/base/assets.h"
-#include "db.h"
+#include "memberships.h"
 
 #include <stdio.h>
 
@@ -108,5 +108,7 @@ bool schema_prepare(Store *store, StoreMode mode, Error *error) {
     const bool ok = read_version(store, mode, &version, error);
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     store->version = mode == STORE_READ ? version : schema_version();
-    return ok && (version == store->version || migrate(store, mode, error));
+    if (ok)
+        memberships_adapt(store);
+    return ok && db_check(store, error) && (version == store->version || migrate(store, mode, error));
 }

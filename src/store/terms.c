@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* With more values than this, a field's matches are gathered once and not looked up in each window. */
 enum { MOST_FACETS_PER_WINDOW = 32 };
@@ -15,7 +16,7 @@ struct Term {
     const char *
         sql; /* gives the items from ?1 to ?2; ?3 and ?4 are `first` and `second`, ?5 and ?6 the comparison */
     const char *first, *second;
-    IntList facets;
+    IntList facets;    /* sorted */
     IntList rows;      /* sorted */
     IntList sources;   /* sorted: those that have the text, unless `asks_sources` */
     bool asks_sources; /* in each window */
@@ -39,10 +40,14 @@ struct Term {
     " ON b.rater = ?4 AND b.item = +a.item AND b.task = a.task AND b.of_uid = a.of_uid AND b.part IS a.part" \
     " WHERE a.rater = ?3 AND" IN_WINDOW("a") "AND (" condition ") AND" ANSWER("a") "AND" ANSWER("b") \
     "AND NOT" RIVALLED("a") "AND NOT" RIVALLED("b")
+/* verdict_unplaced_count. Few verdicts have the word, and only those are parsed. */
+#define UNPLACED(v) \
+    " iif(instr(" v ".body, '\"unplaced\"'), coalesce(json_array_length(" v ".body, '$.unplaced'), 0), 0) "
+/* A quote without a place might be any of b's spans, and any of a's spans might be one of b's quotes. */
 #define UNTOUCHED(a, b) \
-    "(" a ".span_count > 0 AND " b ".span_count >= 0 AND EXISTS (SELECT 1 FROM span s" \
+    "((" b ".span_count = 0 AND " a ".span_count = 0 AND" UNPLACED(a) "> 0 OR " a ".span_count > 0 AND " b ".span_count >= 0 AND EXISTS (SELECT 1 FROM span s" \
     " WHERE s.verdict = " a ".id AND NOT EXISTS (SELECT 1 FROM span t WHERE t.verdict = " b ".id" \
-    " AND t.start_char < s.end_char AND s.start_char < t.end_char)))"
+    " AND t.start_char < s.end_char AND s.start_char < t.end_char))) AND" UNPLACED(b) "= 0)"
 #define WHOSE " (?3 IS NULL OR v.rater = ?3) AND (?4 IS NULL OR v.task = ?4) AND"
 #define SET_ASIDE \
     "SELECT item FROM verdict v INDEXED BY verdict_set_aside WHERE (flagged OR status = 1)" \
@@ -55,7 +60,7 @@ static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
         " WHERE verdict = v.id AND (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE)))"
         " AND" ANSWER("v"),
     [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
-    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count") "AND part IS NULL AND" ANSWER("v"),
+    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count +" UNPLACED("v")) "AND part IS NULL AND" ANSWER("v"),
     [QUERY_MISSED] = PAIRS_WHERE(UNTOUCHED("b", "a")),
     [QUERY_SPURIOUS] = PAIRS_WHERE(UNTOUCHED("a", "b")),
     [QUERY_DISAGREE] = PAIRS_WHERE("a.value != b.value OR " UNTOUCHED("a", "b") " OR " UNTOUCHED("b", "a")),
@@ -109,20 +114,12 @@ static void prepare_facets(Store *store, Arena *arena, Term *term, const Value *
         gather(store, arena,
                db_query(store, "SELECT id FROM facet WHERE field = ?3 AND" PASSES("number"), values, count),
                         &term->facets);
-    if (term->facets.count > MOST_FACETS_PER_WINDOW) {
-        for (size_t i = 0; i < term->facets.count; i++)
-            gather(store, arena,
-                   db_query(store, "SELECT item FROM item_facet WHERE facet = ?1",
-                            VALUES(INT(term->facets.items[i]))),
-                   &term->rows);
-        term->facets.count = 0;
-    }
-    if (string_equal(term->first, "set") && leaf->comparison == COMPARE_EQUAL)
-        term->sql =
-            leaf->is_prefix ? "SELECT item FROM other_set o WHERE" IN_WINDOW("o") "AND" STARTS_WITH_VALUE(
-                              "set_name COLLATE NOCASE") "AND" VISIBLE("o")
-                            : "SELECT item FROM other_set o WHERE" IN_WINDOW(
-                              "o") "AND set_name = ?4 COLLATE NOCASE AND" VISIBLE("o");
+    LIST_SORT(&term->facets, integer_compare);
+    for (size_t i = 0; term->facets.count > MOST_FACETS_PER_WINDOW && i < term->facets.count; i++)
+        gather(store, arena,
+               db_query(store, "SELECT item FROM item_facet WHERE facet = ?1",
+                        VALUES(INT(term->facets.items[i]))),
+               &term->rows);
 }
 
 static bool prepare_field(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
@@ -285,11 +282,32 @@ void term_mark(Store *store, const Term *term, const Window *window, bool *marks
                             VALUES(first, last, TEXT(term->first), TEXT(term->second),
                                    INT(term->leaf->comparison), REAL(term->leaf->number))),
                    window->first_row, window->size, marks);
-    for (size_t i = 0; i < term->facets.count; i++)
+    for (size_t i = 0; term->facets.count <= MOST_FACETS_PER_WINDOW && i < term->facets.count; i++)
         mark_found(store, db_query(store,
                                    "SELECT item FROM item_facet x WHERE facet = ?3 AND" IN_WINDOW("x"), VALUES(first, last, INT(term->facets.items[i]))),
                                    window->first_row, window->size, marks);
     mark_rows(&term->rows, window, marks);
     if (term->asks_sources || term->sources.count)
         mark_sources(store, term, window, marks);
+}
+
+const char *term_membership_field(const Term *term) {
+    const bool varies = term->leaf->kind == QUERY_FIELD &&
+                        (string_equal(term->first, "set") || string_starts(term->first, "meta."));
+    return varies ? term->first : NULL;
+}
+
+bool term_matches_membership(const Term *term, const MembershipEntry *membership, bool matches_first) {
+    const Query *leaf = term->leaf;
+    const char *field = term_membership_field(term);
+    if (!field || membership->number == 0)
+        return matches_first;
+    if (membership->facets.count == 0 && string_equal(field, "set"))
+        return leaf->comparison == COMPARE_EQUAL &&
+               strncasecmp(membership->set, leaf->value, strlen(leaf->value) + !leaf->is_prefix) == 0;
+    for (size_t i = 0; term->facets.count && i < membership->facets.count; i++)
+        if (bsearch(&membership->facets.items[i], term->facets.items, term->facets.count, sizeof(int64_t),
+                    integer_compare))
+            return true;
+    return membership->facets.count == 0 && matches_first;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "assay/store/filter.h"
-#include "db.h"
+#include "memberships.h"
 
 /* A run of consecutive row numbers. */
 typedef struct {
@@ -31,5 +31,10 @@ bool term_is_slow(const Term *term);
 /* Does a few milliseconds of what is left to prepare, and tells whether that was all. Until then term_mark is
  * right, but reads the texts themselves. */
 bool term_advance(Store *store, Term *term);
-/* Sets marks[row - first_row] for the matching rows, and perhaps for rows that do not exist. */
+/* Sets marks[row - first_row] for the rows that match in their first membership, and perhaps for rows that do
+ * not exist. */
 void term_mark(Store *store, const Term *term, const Window *window, bool *marks);
+/* The field of a term whose answer can differ between an item's memberships; NULL for any other term. */
+const char *term_membership_field(const Term *term);
+/* Whether it matches there, given whether it does in the item's first membership. */
+bool term_matches_membership(const Term *term, const MembershipEntry *membership, bool matches_first);

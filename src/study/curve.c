@@ -137,7 +137,7 @@ int curve_own_step(const Verdict *verdict) {
 }
 
 void survey_add(Survey *survey, int64_t row, const Verdict *verdict, const Verdict *reference) {
-    if (!verdict || !reference || !curve_has_supports(verdict))
+    if (!verdict || !reference || verdict_unplaced_count(reference) || !curve_has_supports(verdict))
         return;
     int64_t *is_counted = map_put(&survey->arena, &survey->counted, &row, sizeof row);
     if (!*is_counted)

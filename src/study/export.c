@@ -18,6 +18,7 @@ typedef struct {
     Store *store;
     const ExportRequest *request;
     const Format *format;
+    const Filter *filter; /* of the selection, or NULL */
     Arena arena;
     Buffer text, companion;
     Output *output;
@@ -122,11 +123,25 @@ static bool write_records(Export *export, Error *error) {
     return true;
 }
 
+/* A table of results gets the item once for each membership, so that each model's rows are whole. A layout
+ * that is labelled or learnt from gets it once. */
 static bool write_view(Export *export, Arena *arena, const Item *item, VerdictList *verdicts, Error *error) {
     LIST_SORT(verdicts, compare_verdicts);
     export->writing.arena = arena;
-    return export->format->write_view(&export->writing, item, verdicts, error) &&
-           (export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error));
+    MembershipList memberships = item_memberships(arena, item);
+    if (memberships.count > 1 && !export->binder && !export->format->repeats_items) {
+        writing_note(&export->writing, item,
+                     "an item of several sets is written once, with the metadata of the first; --where "
+                     "chooses another");
+        memberships.count = 1;
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < memberships.count; i++) {
+        const Item member = item_as_member(item, &memberships.items[i]);
+        ok = export->binder ? binder_add(export->binder, &member, verdicts, error)
+                            : export->format->write_view(&export->writing, &member, verdicts, error);
+    }
+    return ok && (export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error));
 }
 
 static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
@@ -137,9 +152,10 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
         .with_history = true};
     Item item;
     VerdictList verdicts = {0};
-    if (!store_get_item(export->store, arena, row, ITEM_WHOLE, &item, error) ||
+    if (!filter_get_item(export->store, export->filter, arena, row, ITEM_WHOLE, &item, error) ||
         !store_get_verdicts(export->store, arena, row, request, &verdicts, error))
         return false;
+    item_sort_memberships(arena, &item);
     if (export->format->write_view && !export->format->names_raters)
         return write_view(export, arena, &item, &verdicts, error);
     size_t kept = 0;
@@ -149,13 +165,9 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     verdicts.count = kept;
     if (export->request->pseudonymises)
         pseudonyms_apply(&export->pseudonyms, arena, &verdicts);
-    if (export->format->write_view)
+    if (export->format->write_view || export->binder)
         return write_view(export, arena, &item, &verdicts, error);
     LIST_SORT(&verdicts, compare_verdicts);
-    LIST_SORT(&item.other_sets, string_compare);
-    export->writing.arena = arena;
-    if (export->binder)
-        return binder_add(export->binder, &item, &verdicts, error);
     export->format->write_item(&export->text, &item, &verdicts);
     return export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error);
 }
@@ -184,12 +196,14 @@ static bool list_meta_keys(Export *export, const IntList *rows, const Progress *
     for (size_t i = 0; ok && export->format->needs_meta_keys && i < rows->count; i++) {
         Item item;
         ok = progress_advance(progress, "Finding the columns", (int64_t)i, (int64_t)rows->count, error) &&
-             store_get_item(export->store, &arena, rows->items[i], ITEM_BRIEF, &item, error);
-        JSON_EACH(member, ok ? item.meta : NULL) {
-            if (!(*map_put_string(&export->arena, &seen, member->string))++)
-                LIST_PUSH(&export->arena, &export->writing.meta_keys,
-                          arena_string(&export->arena, member->string));
-        }
+             filter_get_item(export->store, export->filter, &arena, rows->items[i], ITEM_BRIEF, &item, error);
+        const MembershipList memberships = ok ? item_memberships(&arena, &item) : (MembershipList){0};
+        for (size_t j = 0; j < memberships.count; j++)
+            JSON_EACH(member, memberships.items[j].meta) {
+                if (!(*map_put_string(&export->arena, &seen, member->string))++)
+                    LIST_PUSH(&export->arena, &export->writing.meta_keys,
+                              arena_string(&export->arena, member->string));
+            }
         arena_clear(&arena);
     }
     arena_free(&arena);
@@ -268,11 +282,13 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
                                .raters = request->raters,
                                .progress = request->warnings,
                                .notes = {.arena = &export.arena}};
+    export.filter = request->filter;
     IntList rows = request->rows ? *request->rows : (IntList){0};
     bool ok = !request->pseudonymises || pseudonyms_assign(store, &export.arena, &export.pseudonyms, error);
     store_begin_snapshot(store);
     ok = ok && check_target(&export, error) && check_raters(&export, error) &&
-         (request->rows || selection_rows(store, &export.arena, &request->selection, &rows, error)) &&
+         (request->rows ||
+          (export.filter = selection_find(store, &export.arena, &request->selection, &rows, error))) &&
          (export.format->write_pages ? write_sheets(&export, &rows, false, progress, error)
                                      : write_rows(&export, &rows, progress, error));
     store_end_snapshot(store);

@@ -8,6 +8,14 @@
 
 #include <string.h>
 
+/* A known item, and how the row had it. */
+typedef struct {
+    int64_t row;
+    const char *meta; /* as JSON, or NULL */
+    bool has_prompt;
+    size_t like; /* the place of a membership that includes all that */
+} KnownRow;
+
 /* The state of the file being read. */
 typedef struct {
     Import *import;
@@ -16,8 +24,8 @@ typedef struct {
     int64_t done_byte, total_byte; /* over all files; `done_byte` is where this one starts */
     Map occurrences;               /* of each content among the rows without an id */
     /* A file that brings nothing new is an earlier one under another name, and must not make a new set. So
-     * known items wait here for the default set until the file has added an item. */
-    IntList waiting;
+     * known items wait here for the default set until the file has brought an item or metadata. */
+    LIST(KnownRow) waiting;
     bool has_added;
     int64_t other_meta, kept_meta;
 } FileState;
@@ -46,53 +54,74 @@ static void fill_in(FileState *state, Arena *arena, Item *item) {
     item_identify(arena, item);
 }
 
-/* Items never change, so new metadata for a known one is not taken, and the user should hear of it. */
-static bool compare_meta(FileState *state, Arena *arena, const Item *item, Error *error) {
+/* Finds whether the study has the known item with all that metadata and that prompt, in any set. */
+static bool find_like(Store *store, Arena *arena, const Item *item, KnownRow *row, bool *is_found,
+                      Error *error) {
     Item known;
-    if (!store_get_item(state->import->store, arena, item->row, ITEM_BRIEF, &known, error))
+    if (!store_get_item(store, arena, item->row, item->prompt ? ITEM_WHOLE : ITEM_BRIEF, &known, error))
         return false;
-    bool differs = false;
-    JSON_EACH(member, item->meta) {
-        differs |=
-            !cJSON_IsNull(member) && !cJSON_Compare(member, json_get(known.meta, member->string), true);
-    }
-    state->other_meta += differs;
+    const MembershipList all = item_memberships(arena, &known);
+    const Membership given = {.meta = item->meta, .prompt = item->prompt};
+    *row = (KnownRow){.row = item->row, .has_prompt = item->prompt != NULL};
+    while (row->like < all.count && !membership_includes(&all.items[row->like], &given))
+        row->like++;
+    *is_found = row->like < all.count;
     return true;
 }
 
 static bool write_item(FileState *state, Arena *arena, Item *item, Error *error) {
     Import *import = state->import;
-    bool added = false;
-    if (item->row && !item->set && !state->has_added) {
-        LIST_PUSH(&state->arena, &state->waiting, item->row);
+    bool added = false, is_repeat = false;
+    KnownRow known;
+    if (item->row && !find_like(import->store, arena, item, &known, &is_repeat, error))
+        return false;
+    if (is_repeat && !item->set && !state->has_added) {
+        known.meta = item->meta ? json_text(&state->arena, item->meta) : NULL;
+        LIST_PUSH(&state->arena, &state->waiting, known);
     } else {
         item->set = string_or(item->set, import->file->set);
         if (!store_add_item(import->store, item, &added, error))
             return false;
     }
-    state->has_added |= added;
+    state->has_added |= !is_repeat;
     if (added && !import->first_new_row)
         import->first_new_row = item->row;
     import->summary->items_added += added;
     import->summary->items_known += !added;
-    return added || compare_meta(state, arena, item, error);
+    return true;
+}
+
+static bool join_default_set(const FileState *state, Arena *arena, const KnownRow *known, Error *error) {
+    Store *store = state->import->store;
+    Item item;
+    Membership joining = {.set = state->import->file->set};
+    if (!store_get_item(store, arena, known->row, ITEM_WHOLE, &item, error) ||
+        (known->meta && !(joining.meta = json_parse_within(arena, known->meta, strlen(known->meta),
+                                                           JSON_STORED_LIMITS, NULL, error))))
+        return false;
+    const MembershipList all = item_memberships(arena, &item);
+    joining.prompt = known->has_prompt ? all.items[MIN(known->like, all.count - 1)].prompt : NULL;
+    item = item_as_member(&item, &joining);
+    bool added = false;
+    return store_add_item(store, &item, &added, error) || error_prefix(error, "%s", state->report.name);
 }
 
 static bool join_waiting_items(FileState *state, Error *error) {
-    Store *store = state->import->store;
     Arena arena = {0};
     bool ok = true;
-    for (size_t i = 0; ok && state->has_added && i < state->waiting.count; i++) {
-        Item item;
-        bool added = false;
-        ok = store_get_item(store, &arena, state->waiting.items[i], ITEM_WHOLE, &item, error);
-        item.set = state->import->file->set;
-        ok = ok &&
-             (store_add_item(store, &item, &added, error) || error_prefix(error, "%s", state->report.name)) &&
-             store_yield(store, error);
-        arena_clear(&arena);
-    }
+    for (size_t i = 0; ok && state->has_added && i < state->waiting.count; i++, arena_clear(&arena))
+        ok = join_default_set(state, &arena, &state->waiting.items[i], error) &&
+             store_yield(state->import->store, error);
     arena_free(&arena);
+    return ok;
+}
+
+/* A row that only names an item cannot add to its metadata, and the user should hear of it. */
+static bool compare_meta(FileState *state, Arena *arena, const Item *item, Error *error) {
+    KnownRow known;
+    bool is_found = false;
+    const bool ok = find_like(state->import->store, arena, item, &known, &is_found, error);
+    state->other_meta += !is_found;
     return ok;
 }
 
@@ -199,7 +228,7 @@ static bool list_probe(Reading *reading, Arena *arena, const char *probe, ItemLi
         ok = store_get_item(import->store, &scratch, rows.items[i], ITEM_BRIEF, &item, error) &&
              store_yield(import->store, error);
         if (ok && string_equal(json_get_string(item.meta, PROBE_META_PROBE), probe) &&
-            (!set || string_equal(item.set, set) || strings_contain(&item.other_sets, set)) &&
+            (!set || item_is_in_set(&item, set)) &&
             (ok = store_get_item(import->store, arena, rows.items[i], ITEM_BRIEF, &item, error)))
             LIST_PUSH(arena, items, item);
     }
@@ -219,7 +248,8 @@ static bool pace(Reading *reading, int64_t offset_byte, Error *error) {
 static void warn_of_metadata(FileState *state) {
     const Progress *progress = state->import->progress;
     if (state->other_meta)
-        progress_warn(progress, "%s has other metadata for %s; an item never changes, so the study's stays",
+        progress_warn(progress,
+                      "%s has other metadata for %s; it is taken only from rows that have the item's texts",
                       state->report.name, string_counted(&state->arena, state->other_meta, "known item"));
     if (state->kept_meta)
         progress_warn(progress, "%s has its own value for a key of --meta (%s); the file's was kept",

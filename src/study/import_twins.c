@@ -44,6 +44,7 @@ bool import_find_twin(Import *import, Arena *arena, Item *item, Error *error) {
         return true;
     twin.set = item->set;
     twin.meta = item->meta;
+    twin.others = (MembershipList){0};
     *item = twin;
     return true;
 }

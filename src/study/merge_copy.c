@@ -40,21 +40,20 @@ bool merge_copy_begin(Merging *merging, Error *error) {
     return corpus_copy(merging->store, merging->from, merging->progress, &merging->file->passages, error);
 }
 
-static bool is_in_set(const Item *item, const char *set) {
-    return string_equal(item->set, set) || strings_contain(&item->other_sets, set);
-}
-
-static const char *meta_text(Arena *arena, const Item *item) {
-    cJSON *meta = item->meta ? json_copy(arena, item->meta) : json_new_object(arena);
-    json_sort_keys(meta);
-    return json_text(arena, meta);
+/* A copy shares one of the item's memberships, whatever either has imported since. This is also what stops a
+ * pack that has lost its record from being trusted as a copy. */
+static bool is_copied(Arena *arena, const Item *ours, const Item *theirs) {
+    const MembershipList own = item_memberships(arena, ours), given = item_memberships(arena, theirs);
+    for (size_t i = 0; i < own.count; i++)
+        for (size_t j = 0; j < given.count; j++)
+            if (membership_covers(&own.items[i], &given.items[j]) ||
+                membership_covers(&given.items[j], &own.items[i]))
+                return true;
+    return false;
 }
 
 bool merge_copy_item(Merging *merging, Arena *arena, MergeItem *item, Error *error) {
-    /* This is also what stops a pack that has lost its record from being trusted as a copy. */
-    if (item->ours.row &&
-        (!(is_in_set(&item->ours, item->theirs.set) || is_in_set(&item->theirs, item->ours.set)) ||
-         !string_equal(meta_text(arena, &item->ours), meta_text(arena, &item->theirs))))
+    if (item->ours.row && !is_copied(arena, &item->ours, &item->theirs))
         return error_set(error, "its set or metadata is not the study's, so the file is neither a pack nor a "
                                 "copy of the study; if you trust it, export it and import that");
     bool added = false;

@@ -158,7 +158,8 @@ bool page_write(Store *store, const Selection *selection, const ReportRequest *r
                        .case_count = (size_t)cases};
     Table table;
     store_begin_snapshot(store);
-    const bool ok = selection_rows(store, &arena, selection, &page.rows, error) &&
+    full.filter = selection_find(store, &arena, selection, &page.rows, error);
+    const bool ok = full.filter &&
                     report_on_rows(store, &arena, &full, selection->ref, &page.rows, &table, error) &&
                     add_body(&page, &table, error);
     store_end_snapshot(store);

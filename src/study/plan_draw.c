@@ -13,6 +13,7 @@ enum { USUAL_WORDS = 10 };
 
 typedef struct {
     Store *store;
+    const Filter *filter; /* of the selection, once it is made */
     Arena *arena, scratch;
     const PlanRequest *request;
     const Progress *progress;
@@ -33,7 +34,7 @@ static bool load_subject(Draw *draw, int64_t row, Subject *subject, Error *error
     const TaskType *type = draw->plan->type;
     arena_clear(&draw->scratch);
     *subject = (Subject){0};
-    if (!store_get_item(draw->store, &draw->scratch, row, ITEM_BRIEF, &subject->item, error) ||
+    if (!filter_get_item(draw->store, draw->filter, &draw->scratch, row, ITEM_BRIEF, &subject->item, error) ||
         (draw->plan->judged.count &&
          !store_get_verdicts(draw->store, &draw->scratch, row,
                              (VerdictRequest){.task = plan_judged_task(draw->plan)}, &subject->verdicts,
@@ -57,15 +58,34 @@ static bool is_eligible(const Draw *draw, const Subject *subject, ClusterKeys ke
 }
 
 /* Items whose parts have the same strata are one stratum, so those with a rare one get their turns. */
-static const char *stratum_of(Draw *draw, const Subject *subject) {
-    if (!draw->by_part)
-        return draw->request->stratify ? item_field(&draw->scratch, &subject->item, draw->request->stratify)
-                                       : NULL;
+static const char *stratum_of_parts(Draw *draw, const Subject *subject) {
     StringList strata = {0};
     for (size_t i = 0; i < subject->parts.count; i++)
         strings_add_unique(&draw->scratch, &strata, string_or(subject->parts.items[i].stratum, ""));
     LIST_SORT(&strata, string_compare);
     return strings_join(&draw->scratch, &strata, " ");
+}
+
+/* An item with several values of the field stands in the stratum of each. */
+static StringList strata_of(Draw *draw, const Subject *subject) {
+    StringList strata = {0};
+    if (draw->by_part)
+        LIST_PUSH(&draw->scratch, &strata, stratum_of_parts(draw, subject));
+    else if (draw->request->stratify)
+        strata = item_field_values(&draw->scratch, &subject->item, draw->request->stratify);
+    if (strata.count == 0)
+        LIST_PUSH(&draw->scratch, &strata, NULL);
+    return strata;
+}
+
+/* An item is drawn at its earliest turn in any of its strata. */
+static void drop_later_tickets(Arena *arena, Tickets *tickets) {
+    Map seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < tickets->count; i++)
+        if ((*map_put(arena, &seen, &tickets->items[i].key, sizeof(int64_t)))++ == 0)
+            tickets->items[kept++] = tickets->items[i];
+    tickets->count = kept;
 }
 
 static bool refuse_items(const Draw *draw, size_t selected, Error *error) {
@@ -85,7 +105,7 @@ static bool refuse_items(const Draw *draw, size_t selected, Error *error) {
 
 static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error *error) {
     IntList rows;
-    if (!selection_rows(draw->store, draw->arena, &draw->request->selection, &rows, error))
+    if (!(draw->filter = selection_find(draw->store, draw->arena, &draw->request->selection, &rows, error)))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         Subject subject;
@@ -95,10 +115,13 @@ static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error
             !store_get_cluster_keys(draw->store, rows.items[i], &keys, error))
             return false;
         const int64_t *keyed = map_find(planned, &subject.item.uid, sizeof(Uid));
-        if (is_eligible(draw, &subject, keys) && !(keyed && *keyed))
+        const StringList strata = is_eligible(draw, &subject, keys) && !(keyed && *keyed)
+                                      ? strata_of(draw, &subject)
+                                      : (StringList){0};
+        for (size_t j = 0; j < strata.count; j++)
             LIST_PUSH(draw->arena, tickets,
                       (Ticket){.key = rows.items[i],
-                               .stratum = arena_string(draw->arena, stratum_of(draw, &subject)),
+                               .stratum = arena_string(draw->arena, strata.items[j]),
                                .lot = plan_lot(draw->plan, subject.item.uid, "item"),
                                .is_taken = map_find(planned, &subject.item.uid, sizeof(Uid)),
                                .is_reserve = subject.parts.count < (size_t)draw->plan->parts_per_item});
@@ -106,6 +129,8 @@ static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error
     if (tickets->count == 0)
         return refuse_items(draw, rows.count, error);
     tickets_order(tickets);
+    if (draw->request->stratify)
+        drop_later_tickets(&draw->scratch, tickets);
     return true;
 }
 

@@ -46,13 +46,24 @@ bool plan_describe_strata(Store *store, Arena *arena, const Plan *plan, Buffer *
     const char *field = latest_stratifier(plan);
     if (!field || plan_stratifies_parts(plan, field))
         return true;
-    const char **strata = plan_find_strata(store, arena, plan, error);
     Map counts = {0};
     StringList values = {0};
-    for (size_t i = 0; strata && i < plan->entries.count; i++)
-        if (!plan->entries.items[i].repeat && !plan->entries.items[i].is_check &&
-            (*map_put_string(arena, &counts, strata[i]))++ == 0)
-            LIST_PUSH(arena, &values, strata[i]);
+    Arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->entries.count; i++, arena_clear(&scratch)) {
+        const PlanEntry *entry = &plan->entries.items[i];
+        Item item;
+        if (entry->repeat || entry->is_check || !entry->row ||
+            !(ok = store_get_item(store, &scratch, entry->row, ITEM_BRIEF, &item, error)))
+            continue;
+        StringList own = item_field_values(&scratch, &item, field);
+        if (own.count == 0)
+            LIST_PUSH(&scratch, &own, "");
+        for (size_t j = 0; j < own.count; j++)
+            if ((*map_put_string(arena, &counts, own.items[j]))++ == 0)
+                LIST_PUSH(arena, &values, arena_string(arena, own.items[j]));
+    }
+    arena_free(&scratch);
     LIST_SORT(&values, string_compare);
     for (size_t i = 0; i < MIN(values.count, (size_t)MOST_LISTED); i++)
         buffer_printf(text, "%s%s %s", i ? ", " : arena_printf(arena, "\nBy %s: ", field),
@@ -61,5 +72,5 @@ bool plan_describe_strata(Store *store, Arena *arena, const Plan *plan, Buffer *
     if (values.count > MOST_LISTED)
         buffer_printf(text, ", and %s",
                       string_counted(arena, (int64_t)values.count - MOST_LISTED, "more value"));
-    return strata != NULL;
+    return ok;
 }

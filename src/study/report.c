@@ -42,8 +42,10 @@ bool report_build(Store *store, Arena *arena, const Selection *selection, const 
     Arena scratch = {0};
     IntList rows = {0};
     store_begin_snapshot(store);
-    const bool ok = selection_rows(store, &scratch, selection, &rows, error) &&
-                    report_on_rows(store, arena, request, selection->ref, &rows, table, error);
+    ReportRequest selected = *request;
+    selected.filter = selection_find(store, &scratch, selection, &rows, error);
+    const bool ok =
+        selected.filter && report_on_rows(store, arena, &selected, selection->ref, &rows, table, error);
     store_end_snapshot(store);
     arena_free(&scratch);
     return ok;

@@ -162,6 +162,10 @@ bool score_read_inputs(Store *store, Arena *arena, const Scorer *scorer, int64_t
             *lack = arena_printf(arena, "no verdict by %s", input->name);
             return true;
         }
+        if (verdict_unplaced_count(verdict)) {
+            *lack = arena_printf(arena, "a quote of %s is not in the output", input->name);
+            return true;
+        }
         if (hash)
             *hash = uid_add(*hash, &verdict->uid, sizeof(Uid));
         LIST_PUSH(arena, &item->inputs, input_blind(arena, input, verdict));

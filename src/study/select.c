@@ -28,13 +28,18 @@ Filter *selection_open(Store *store, Arena *arena, const Selection *selection, E
     return filter_open(store, arena, query, &scope, error);
 }
 
-bool selection_rows(Store *store, Arena *arena, const Selection *selection, IntList *rows, Error *error) {
+const Filter *selection_find(Store *store, Arena *arena, const Selection *selection, IntList *rows,
+                             Error *error) {
     *rows = (IntList){0};
     Filter *filter = selection_open(store, arena, selection, error);
     bool ok = filter != NULL;
     while (ok && !filter_is_done(filter))
         ok = progress_advance(NULL, "", 0, 0, error) && filter_step(filter, arena, rows, error);
-    return ok;
+    return ok ? filter : NULL;
+}
+
+bool selection_rows(Store *store, Arena *arena, const Selection *selection, IntList *rows, Error *error) {
+    return selection_find(store, arena, selection, rows, error) != NULL;
 }
 
 typedef struct {
@@ -70,7 +75,7 @@ static bool read_verdict_key(Store *store, Arena *scratch, const char *order, So
         const Verdict *verdict = &verdicts.items[i];
         const Score value = string_starts(order, "score:")
                                 ? verdict->score
-                                : (Score){verdict->has_spans, (double)verdict->spans.count};
+                                : (Score){verdict->has_spans, (double)verdict_finding_count(verdict)};
         if (verdict_counts(verdict) && value.is_set) {
             key->kind = KEY_NUMBER;
             key->number = value.value;
@@ -101,10 +106,10 @@ static bool read_text_key(Store *store, Arena *arena, Arena *scratch, const char
 }
 
 /* A field's values are mixed across languages, so the first item's language serves all. */
-static bool read_field_key(Store *store, Arena *arena, Arena *scratch, const char *field, const char **lang,
-                           SortKey *key, Error *error) {
+static bool read_field_key(Store *store, const Filter *filter, Arena *arena, Arena *scratch,
+                           const char *field, const char **lang, SortKey *key, Error *error) {
     Item item;
-    if (!store_get_item(store, scratch, key->row, ITEM_BRIEF, &item, error))
+    if (!filter_get_item(store, filter, scratch, key->row, ITEM_BRIEF, &item, error))
         return false;
     if (key->place == 0)
         *lang = arena_string(arena, item.lang);
@@ -124,7 +129,8 @@ static bool check_order(Store *store, const char *order, Error *error) {
                  : is_text_order(order) || store_check_field(store, order, error);
 }
 
-bool selection_sort(Store *store, IntList *rows, const char *order, const Progress *progress, Error *error) {
+bool selection_sort(Store *store, const Filter *filter, IntList *rows, const char *order,
+                    const Progress *progress, Error *error) {
     const int direction = order[0] == '-' ? -1 : 1;
     order += direction < 0;
     Arena arena = {0}, scratch = {0};
@@ -133,11 +139,11 @@ bool selection_sort(Store *store, IntList *rows, const char *order, const Progre
     bool ok = check_order(store, order, error);
     for (size_t i = 0; ok && i < rows->count; i++) {
         keys[i] = (SortKey){.kind = KEY_ABSENT, .direction = direction, .row = rows->items[i], .place = i};
-        ok =
-            progress_advance(progress, "Sorting", (int64_t)i, (int64_t)rows->count, error) &&
-            (rater_of_order(order)  ? read_verdict_key(store, &scratch, order, &keys[i], error)
-             : is_text_order(order) ? read_text_key(store, &arena, &scratch, order, &keys[i], error)
-                                    : read_field_key(store, &arena, &scratch, order, &lang, &keys[i], error));
+        ok = progress_advance(progress, "Sorting", (int64_t)i, (int64_t)rows->count, error) &&
+             (rater_of_order(order) ? read_verdict_key(store, &scratch, order, &keys[i], error)
+              : is_text_order(order)
+                  ? read_text_key(store, &arena, &scratch, order, &keys[i], error)
+                  : read_field_key(store, filter, &arena, &scratch, order, &lang, &keys[i], error));
         arena_clear(&scratch);
     }
     if (ok)

@@ -74,7 +74,7 @@ static bool add_example(Training *training, void *state, Arena *scratch, int64_t
     if (!score_read_inputs(training->store, scratch, &training->scorer, row, &blind, &lack, &key, error))
         return false;
     const void *example = NULL;
-    if (!lack && type->kinds >> item.kind & 1U &&
+    if (!lack && type->kinds >> item.kind & 1U && !verdict_unplaced_count(reference) &&
         !prepare(training, state, scratch, &blind, reference, key, &example, error))
         return error_prefix(error, "the item %s", item.id);
     training->summary->lacking += lack != NULL;

@@ -10,14 +10,14 @@ static bool validate(const Verdict *verdict, const Item *item, Error *error) {
 }
 
 static const char *describe(Arena *arena, const Verdict *verdict) {
-    if (verdict->spans.count == 0)
+    if (verdict_finding_count(verdict) == 0)
         return "no spans";
     StringList labels = {0};
     for (size_t i = 0; i < verdict->spans.count; i++)
         if (verdict->spans.items[i].label)
             strings_add_unique(arena, &labels, verdict->spans.items[i].label);
-    return arena_printf(arena, "%s%s%s", string_counted(arena, (int64_t)verdict->spans.count, "span"),
-                        labels.count ? ": " : "", strings_join(arena, &labels, ", "));
+    return arena_printf(arena, "%s%s%s", verdict_describe_findings(arena, verdict), labels.count ? ": " : "",
+                        strings_join(arena, &labels, ", "));
 }
 
 static int64_t length_of(const RangeList *ranges) {
@@ -27,6 +27,8 @@ static int64_t length_of(const RangeList *ranges) {
 /* One minus the overlap's share of the marked characters. Those that one calls a conflict and the other
  * does not count half. */
 static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
+    if (verdict_unplaced_count(a) || verdict_unplaced_count(b))
+        return 1;
     const RangeList first = verdict_covered(arena, a, NULL), second = verdict_covered(arena, b, NULL);
     const RangeList first_conflicts = verdict_covered(arena, a, LABEL_CONFLICT),
                     second_conflicts = verdict_covered(arena, b, LABEL_CONFLICT);

@@ -93,7 +93,7 @@ Verdict task_strip(Arena *arena, const TaskType *type, const Verdict *verdict) {
 void task_blind(Arena *arena, const char *shown_meta, Item *item) {
     item->meta = keep_members(arena, item->meta, shown_meta);
     item->set = NULL; /* a set is often named for a model */
-    item->other_sets = (StringList){0};
+    item->others = (MembershipList){0};
     item->prompt = NULL; /* a chat template names its model */
     CandidateList candidates = {0};
     for (size_t i = 0; i < item->candidates.count; i++)

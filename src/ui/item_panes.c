@@ -2,6 +2,7 @@
 #include "assay/ui/item_panes.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/membership.h"
 #include "assay/text/display.h"
 
 #include <string.h>

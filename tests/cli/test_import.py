@@ -72,9 +72,10 @@ def test_flags_fill_in_what_the_rows_leave_out(assay):
     assert '"entity"' in add(assay, rows, "--kind", "entiti", status=2).stderr
 
 
-def test_new_metadata_for_a_known_item_is_not_dropped_in_silence(assay):
+def test_metadata_on_a_row_without_texts_is_not_dropped_in_silence(assay):
     add(assay, [{**ITEM, "model": "m1"}])
-    assert "other metadata for 1 known item" in add(assay, [{**ITEM, "model": "m2"}]).stderr
+    row = {"id": ITEM["id"], "model": "m2", "verdicts": [{"rater": "a1", "spans": []}]}
+    assert "other metadata for 1 known item" in add(assay, [row]).stderr
     assert assay.items("s.assay")[0]["meta"] == {"model": "m1"}
 
 

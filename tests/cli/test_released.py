@@ -3,12 +3,16 @@ N.assay.gz was saved by version N from rows.jsonl and some work, and N.jsonl is 
 
 import gzip
 import json
+import re
 
 import pytest
 from support.assay import ROOT
 
 STUDIES = ROOT / "tests/fixtures/studies"
-VERSIONS = sorted(path.stem for path in (ROOT / "assets/schema").glob("*.sql"))
+VERSIONS = re.findall(
+    r"^\| [\d.]+ \| `\w+` \| (\d+) \|", (ROOT / "docs/development.md").read_text(), re.MULTILINE
+)
+VERSIONS = [str(version) for version in range(1, max(map(int, VERSIONS)) + 1)]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -20,5 +24,6 @@ def test_a_released_study_opens_whole_and_keeps_its_ids(assay, version):
         assert assay.count("s.assay", query) == 1, query
     assay.run("import", "s.assay", STUDIES / "rows.jsonl")
     assert assay.export("s.assay") == expected
+    assay.run("check", "s.assay")
     assay.run("import", "copy.assay", STUDIES / f"{version}.jsonl")
     assert assay.export("copy.assay") == expected

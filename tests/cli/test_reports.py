@@ -253,3 +253,13 @@ def test_an_equals_sign_for_a_colon_is_pointed_out(assay):
     study = assay.study(MILLS)
     assert "a field is written model:m1" in assay.run("report", study, "spans", "--where=model=m1").stderr
     assert assay.run("report", study, "spans", "--where=label:gold=conflict").stderr == ""
+
+
+@pytest.mark.parametrize("clusters", [3, 29, 30])
+def test_an_interval_over_few_clusters_is_called_too_narrow(assay, clusters):
+    rows = [
+        {"source": f"Source {n % clusters}.", "output": f"Answer {n}", "spans": [[0, 6]] * (n % 7 < 3)}
+        for n in range(60)
+    ]
+    notes = [note for note in assay.report(assay.study(rows), "rate")["notes"] if "too narrow" in note]
+    assert [f"as few as {clusters} independent" in note for note in notes] == [True] * (clusters < 30)

@@ -5,6 +5,11 @@
 #include "assay/base/json.h"
 #include "assay/text/offsets.h"
 
+/* In the metadata of an item from a spreadsheet, where it stood: "table" (the name of a record), "row",
+ * "column" and "english" (the names of its texts' columns), "cells" (by column, those that are no metadata as
+ * they stand) and "numbers" (the columns whose cell was a number). */
+#define META_SHEET "sheet"
+
 /* The numbers are stored in studies. */
 typedef enum {
     ITEM_OUTPUT,
@@ -28,13 +33,23 @@ typedef struct {
 } Candidate;
 typedef LIST(Candidate) CandidateList;
 
+/* One of the sets that an item is in, with what it came with there. The same answer from two models or two
+ * days is one item, scored and judged once, with a membership for each. */
+typedef struct {
+    const char *set;
+    cJSON *meta;        /* an object, or NULL */
+    const char *prompt; /* or NULL */
+    bool is_name_only;  /* what it came with was not kept, so the item's first membership stands in */
+} Membership;
+typedef LIST(Membership) MembershipList;
+
 /* Absent texts are NULL. All pointers are borrowed, as a rule from one arena. */
 typedef struct {
     int64_t row; /* its place in the open study; 0 outside one */
     Uid uid;
     ItemKind kind;
     const char *set;
-    StringList other_sets; /* the sets that it was imported into later */
+    MembershipList others; /* beyond the one that `set`, `meta` and `prompt` make */
     const char *id;
     int32_t occurrence; /* 0 if the id was given; else the item is the nth of identical rows without one */
     const char *lang;
@@ -69,10 +84,6 @@ const char *item_headline(const Item *item);
 /* Joins the passages with blank lines into the item's source, and keeps each one's range and title.
  * `titles` is NULL, or has an entry (perhaps NULL) for each text. */
 void item_join_passages(Arena *arena, Item *item, const StringList *texts, const StringList *titles);
-
-/* The value of `id`, `set`, `kind`, `lang`, `meta.KEY` or a bare KEY as text; NULL when absent.
- * A KEY with dots reaches into nested objects. */
-const char *item_field(Arena *arena, const Item *item, const char *field);
 
 /* What ties items into a cluster: hashes of the source and of the question (or context), 0 when absent. */
 typedef struct {

@@ -123,6 +123,14 @@ IntList verdict_shown(Arena *arena, const Verdict *verdict, size_t count);
 /* A label, a grade or a ranking as one comparable string; NULL for any other answer. */
 const char *verdict_value(Arena *arena, const Verdict *verdict);
 
+/* How many hallucinations it quotes that are not in the text. With any, the item is flagged, and the spans
+ * are not all that the rater meant: no figure over spans, and no training, may use them. */
+size_t verdict_unplaced_count(const Verdict *verdict);
+/* Its spans and its unplaced quotes. */
+size_t verdict_finding_count(const Verdict *verdict);
+/* Those in words: "2 spans", or "1 span, 1 quote not in the text". */
+const char *verdict_describe_findings(Arena *arena, const Verdict *verdict);
+
 /* The first span that overlaps the range, a conflict before any other; or NULL. */
 const Span *verdict_span_at(const Verdict *verdict, Range range);
 /* The merged ranges of the spans with that label, or (NULL) with any. */

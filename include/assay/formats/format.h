@@ -47,6 +47,7 @@ typedef struct {
     bool (*write_view)(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
     void (*open_view)(Writing *writing); /* before the first item; or NULL */
     bool names_raters, needs_meta_keys;
+    bool repeats_items;         /* `write_view` gets an item once for each of its memberships */
     const char *companion_file; /* in a folder, the file beside `main_file` that Writing.companion goes to */
     /* In place of all those, for a spreadsheet: appends a whole file. Only a workbook takes several pages. */
     bool (*write_pages)(Buffer *bytes, const Page *pages, size_t count, Error *error);

@@ -6,10 +6,6 @@
 /* A record for each imported table. Its body has "file", "columns", "header" (the header's row), "given"
  * (the facts from the path and the flags) and "loose" (by row, the cells of the rows that gave no item). */
 #define RECORD_SHEET "sheet"
-/* In an item's metadata: "table" (the record's name), "row", "column" and "english" (the names of its texts'
- * columns), "cells" (by column, those that are no metadata as they stand) and "numbers" (the columns whose
- * cell was a number). */
-#define META_SHEET "sheet"
 /* An export's last column. Each cell is a JSON object with what its row needs to come back as it was: the
  * record's "table", "file" and "given", its "row", and under "items" each text column's "id", "set" and
  * further "meta". In a plain table it has "item", a native line with `true` for each text that is in a

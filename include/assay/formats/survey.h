@@ -18,8 +18,8 @@ typedef LIST(Variable) VariableList;
 
 typedef struct {
     const char *country, *group;
-} Membership;
-typedef LIST(Membership) Memberships;
+} CountryGroup;
+typedef LIST(CountryGroup) Memberships;
 
 typedef struct {
     VariableList variables;

@@ -4,7 +4,7 @@
 #include "assay/base/options.h"
 #include "assay/core/plan.h"
 #include "assay/core/table.h"
-#include "assay/store/store.h"
+#include "assay/store/filter.h"
 
 #define REPORT_SCORECARD "scorecard"
 /* An option that every report takes, and only its page reads. */
@@ -32,9 +32,10 @@ typedef LIST(Plan) PlanList;
 /* Only the name is required. */
 typedef struct {
     const char *name;
-    StringList raters; /* none means all but the reference; exactly two adds their difference */
-    const char *task;  /* NULL means the task of the report's type */
-    const char *by;    /* a field to group by, or NULL */
+    StringList raters;    /* none means all but the reference; exactly two adds their difference */
+    const char *task;     /* NULL means the task of the report's type */
+    const char *by;       /* a field to group by, or NULL */
+    const Filter *filter; /* that found the rows, and says which of their memberships count; NULL for all */
     Options options;
     PlanList plans;     /* one for each task, drawn or not, where report_needs_plans */
     uint64_t seed;      /* commands default to 1 */

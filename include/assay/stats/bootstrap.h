@@ -3,7 +3,10 @@
 
 #include "assay/base/memory.h"
 
-enum { BOOTSTRAP_RESAMPLES = 1000 };
+enum {
+    BOOTSTRAP_RESAMPLES = 1000,
+    BOOTSTRAP_ENOUGH_UNITS = 30 /* with fewer an interval is noticeably too narrow */
+};
 
 /* Adds `value` to the sum with that index. */
 typedef struct {
@@ -30,6 +33,7 @@ typedef struct {
 /* The ends are NAN with fewer than two clusters, or if the figure is undefined in most resamples. */
 typedef struct {
     double value, low, high;
+    size_t units; /* the independent clusters or numbers that were resampled */
 } Estimate;
 
 /* Sets an estimate for each figure. They depend on the observations, their order and the seed alone. */

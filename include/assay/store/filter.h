@@ -21,6 +21,10 @@ Filter *filter_open(Store *store, Arena *arena, const Query *query, const Filter
 /* Appends the next matching rows in study order, perhaps none, within a few milliseconds. */
 bool filter_step(Filter *filter, Arena *arena, IntList *rows, Error *error);
 bool filter_is_done(const Filter *filter);
+/* store_get_item with only the memberships that the query matches, so that an item found by `model:m2`
+ * counts, shows and is exported as m2's. The filter may be NULL. */
+bool filter_get_item(Store *store, const Filter *filter, Arena *arena, int64_t row, ItemDetail detail,
+                     Item *item, Error *error);
 
 /* The fields to filter, sort and group by: id, set, kind, lang, then the metadata keys, each written bare
  * unless something else has that name. */
@@ -37,7 +41,7 @@ typedef struct {
     int64_t count;
 } ValueCount;
 typedef LIST(ValueCount) ValueCounts;
-/* How many of the rows have each value of the field (not `id`), the commonest first. It has read
- * `rows` before it first reports progress, and has no query open when it does. */
-bool store_count_values(Store *store, Arena *arena, const char *field, const IntList *rows,
-                        const Progress *progress, ValueCounts *counts, Error *error);
+/* How many of the rows that the filter found have each value of the field (not `id`), the commonest first. It
+ * has read `rows` before it first reports progress, and has no query open when it does. */
+bool store_count_values(Store *store, Arena *arena, const char *field, const Filter *filter,
+                        const IntList *rows, const Progress *progress, ValueCounts *counts, Error *error);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "assay/base/progress.h"
+#include "assay/core/membership.h"
 #include "assay/core/record.h"
 #include "assay/core/verdict.h"
 
@@ -47,8 +48,8 @@ bool store_end_batch(Store *store, bool ok, Error *error);
 /* --- Items --- */
 
 /* Adds an identified item that has a set, inside a batch, and sets its row. A known item is not added
- * again, though it joins the sets that are new to it. A known id with other text in one of its sets is an
- * ERROR_INPUT that suggests --set; after any ERROR_INPUT from the store nothing was written. */
+ * again, though it gets the memberships that are new to it. A known id with other text in one of its sets is
+ * an ERROR_INPUT that suggests --set; after any ERROR_INPUT from the store nothing was written. */
 bool store_add_item(Store *store, Item *item, bool *added, Error *error);
 
 typedef enum { ITEM_BRIEF /* no source and no prompt */, ITEM_WHOLE } ItemDetail;

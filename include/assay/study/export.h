@@ -8,6 +8,7 @@ typedef struct {
     const char *path, *format;
     Selection selection;
     const IntList *rows;      /* these, in this order, in place of the selection; or NULL */
+    const Filter *filter;     /* that found those rows, or NULL */
     StringList raters;        /* only their verdicts; empty for everyone's */
     const Progress *warnings; /* hears what the format cannot hold; or NULL */
     bool pseudonymises;       /* the store must then be open for writing, to keep the pseudonyms */

@@ -15,8 +15,12 @@ typedef struct {
 Filter *selection_open(Store *store, Arena *arena, const Selection *selection, Error *error);
 /* All the rows, in study order. */
 bool selection_rows(Store *store, Arena *arena, const Selection *selection, IntList *rows, Error *error);
+/* The same, with the filter that filter_get_item needs in order to read them as selected. NULL on failure. */
+const Filter *selection_find(Store *store, Arena *arena, const Selection *selection, IntList *rows,
+                             Error *error);
 
 /* Sorts by a field, by `text` or `english`, by `score:RATER` or by `spans:RATER`; a leading "-" reverses.
  * Numbers sort as numbers, text by its language's rules, and items without the value come last. Ties keep
- * their order. */
-bool selection_sort(Store *store, IntList *rows, const char *order, const Progress *progress, Error *error);
+ * their order. The filter is the one that found the rows, or NULL. */
+bool selection_sort(Store *store, const Filter *filter, IntList *rows, const char *order,
+                    const Progress *progress, Error *error);

@@ -1,6 +1,7 @@
 /* What all screens share, and the ways into each of them. */
 #pragma once
 
+#include "assay/store/filter.h"
 #include "assay/study/panel.h"
 #include "assay/study/select.h"
 #include "assay/study/work.h"
@@ -56,7 +57,8 @@ bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error);
 
 /* The items that a list shows and the inspector steps through. It belongs to the list. */
 typedef struct {
-    IntList rows; /* so far, until is_complete */
+    IntList rows;         /* so far, until is_complete */
+    const Filter *filter; /* that found them, or NULL */
     bool is_complete;
     size_t index;      /* the item in hand; the inspector moves it, and the list follows */
     const char *label; /* the filter, or what the list was opened from; NULL for the whole study */

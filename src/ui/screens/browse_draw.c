@@ -119,7 +119,7 @@ static ListingCell answer_cell(Arena *arena, const Item *item, const VerdictList
     if (string_equal(verdict->type, task_probe.name))
         return (ListingCell){string_or(card_answer(arena, item, verdict), "answered"), STYLE_PLAIN};
     if (verdict->has_spans)
-        return (ListingCell){string_count(arena, (int64_t)verdict->spans.count), ink_of(verdict)};
+        return (ListingCell){string_count(arena, (int64_t)verdict_finding_count(verdict)), ink_of(verdict)};
     return (ListingCell){string_or(verdict_value(arena, verdict), task_describe(arena, verdict)),
                          STYLE_PLAIN};
 }
@@ -137,7 +137,7 @@ static bool load(const Browse *browse, Arena *arena, size_t index, Item *item, V
                  Error *error) {
     Store *store = browse->bench->store;
     const int64_t row = browse->trail.rows.items[index];
-    return store_get_item(store, arena, row, ITEM_BRIEF, item, error) &&
+    return filter_get_item(store, browse->trail.filter, arena, row, ITEM_BRIEF, item, error) &&
            store_get_verdicts(store, arena, row, (VerdictRequest){0}, verdicts, error);
 }
 

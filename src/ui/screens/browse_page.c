@@ -15,12 +15,14 @@ static const char *free_name(Arena *arena, const Store *store) {
 void browse_write_page(App *app, void *state) {
     Browse *browse = state;
     Arena *arena = app_scratch(app);
-    const ExportRequest request = {
-        .path = free_name(arena, browse->bench->store), .format = "html", .rows = &browse->trail.rows};
     Error error;
     bool ok = true;
     while (ok && !rows_are_settled(browse))
         ok = rows_work(browse, &error);
+    const ExportRequest request = {.path = free_name(arena, browse->bench->store),
+                                   .format = "html",
+                                   .rows = &browse->trail.rows,
+                                   .filter = browse->search.filter};
     if (ok && export_study(browse->bench->store, &request, NULL, &error))
         app_notice(app, "Wrote %s to ./%s; open it in a browser",
                    string_counted(arena, (int64_t)request.rows->count, "item"), request.path);

@@ -56,6 +56,7 @@ static void show_rows(Browse *browse, IntList rows) {
     if (browse->next_search.filter) {
         search_free(&browse->search);
         browse->search = browse->next_search;
+        trail->filter = browse->search.filter;
         browse->next_search = (Search){0};
         const double now = clock_seconds();
         browse->next_look_seconds = now + (now - browse->looked_seconds) / REFRESH_SHARE;
@@ -65,7 +66,8 @@ static void show_rows(Browse *browse, IntList rows) {
 
 static bool sort(void *context, const Progress *progress, Error *error) {
     Browse *browse = context;
-    return selection_sort(browse->bench->store, &browse->sorting, browse->order, progress, error);
+    const Filter *filter = browse->next_search.filter ? browse->next_search.filter : browse->search.filter;
+    return selection_sort(browse->bench->store, filter, &browse->sorting, browse->order, progress, error);
 }
 
 /* Shows the newest search's rows, once they are in order. */
@@ -142,6 +144,7 @@ bool rows_filter(Browse *browse, const char *where, bool needs_match, Error *err
     browse->where = string_empty(where) ? NULL : arena_string(&browse->arena, where);
     Trail *trail = &browse->trail;
     trail->rows = search.found;
+    trail->filter = search.filter;
     trail->is_complete = search.is_complete;
     trail->index = 0;
     browse->answered = 0;
@@ -155,7 +158,7 @@ bool rows_filter(Browse *browse, const char *where, bool needs_match, Error *err
 }
 
 bool rows_sort(Browse *browse, const char *order, Error *error) {
-    if (order && !selection_sort(browse->bench->store, &(IntList){0}, order, NULL, error))
+    if (order && !selection_sort(browse->bench->store, NULL, &(IntList){0}, order, NULL, error))
         return false;
     stop_sorting(browse);
     browse->order = arena_string(&browse->arena, order);

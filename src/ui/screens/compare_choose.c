@@ -124,8 +124,7 @@ static void add_line(Arena *arena, Chooser *chooser, const RaterLine *line) {
                           is_reference    ? "the reference alone"
                           : line->is_live ? "running"
                                           : "stored",
-                          line->verdict ? string_counted(arena, (int64_t)line->verdict->spans.count, "span")
-                                        : NULL});
+                          line->verdict ? verdict_describe_findings(arena, line->verdict) : NULL});
 }
 
 /* A scorer with a stored verdict here is listed twice, so its second line says what starting it is for. */

@@ -26,9 +26,13 @@ static bool count_values(void *context, const Progress *progress, Error *error) 
     Counts *counts = context;
     const Browse *browse = counts->browse;
     counts->total = (int64_t)browse->search.found.count;
-    return store_count_values(browse->bench->store, &counts->counts_arena,
-                              counts->fields.items[counts->field], &browse->search.found, progress,
-                              &counts->unfinished, error);
+    /* The list's own filter goes when the list is refreshed, which may happen meanwhile. */
+    const Workbench *bench = browse->bench;
+    const Selection selection = {.where = browse->where, .ref = bench->ref, .person = bench->person};
+    const Filter *filter = selection_open(bench->store, &counts->counts_arena, &selection, error);
+    return filter &&
+           store_count_values(bench->store, &counts->counts_arena, counts->fields.items[counts->field],
+                              filter, &browse->search.found, progress, &counts->unfinished, error);
 }
 
 static void stop_counting(Counts *counts) {

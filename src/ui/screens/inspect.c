@@ -38,7 +38,7 @@ static bool load(App *app, Inspector *inspector, size_t index) {
     Item item;
     VerdictList verdicts;
     Error error;
-    if (!store_get_item(store, &arena, row, ITEM_WHOLE, &item, &error) ||
+    if (!filter_get_item(store, inspector->trail->filter, &arena, row, ITEM_WHOLE, &item, &error) ||
         !store_get_verdicts(store, &arena, row, (VerdictRequest){.with_words = true}, &verdicts, &error)) {
         arena_free(&arena);
         app_error(app, &error);

@@ -43,13 +43,16 @@ void item_details_open(App *app, const Item *item, const VerdictList *verdicts) 
     Arena *arena = app_scratch(app);
     Buffer page = {0};
     buffer_add_string(&page, "# Item\n");
-    static const char *const fields[] = {"id", "set", "kind", "lang"};
+    static const char *const fields[] = {"id", "kind", "lang"};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         add_field(&page, arena, fields[i], item_field(arena, item, fields[i]));
-    add_field(&page, arena, "also in", strings_join(arena, &item->other_sets, ", "));
-    JSON_EACH(member, item->meta)
-        add_field(&page, arena, member->string,
-                  string_or(json_scalar(arena, member), json_text(arena, member)));
+    const MembershipList memberships = item_memberships(arena, item);
+    for (size_t i = 0; i < memberships.count; i++) {
+        add_field(&page, arena, i == 0 ? "set" : "also in", memberships.items[i].set);
+        JSON_EACH(member, memberships.items[i].meta)
+            add_field(&page, arena, member->string,
+                      string_or(json_scalar(arena, member), json_text(arena, member)));
+    }
     if (verdicts->count)
         buffer_add_string(&page, "\n# Verdicts\n");
     for (size_t i = 0; i < verdicts->count; i++)

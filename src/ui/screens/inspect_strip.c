@@ -33,8 +33,7 @@ static void draw_miniature(const Pane *output, const Verdict *verdict, Canvas *c
 
 static void draw_f1(const Lineup *lineup, const Verdict *verdict, Canvas *canvas, Rect place) {
     if (!lineup->reference) {
-        canvas_text_right(canvas, place,
-                          string_counted(&canvas->arena, (int64_t)verdict->spans.count, "span"), STYLE_DIM);
+        canvas_text_right(canvas, place, verdict_describe_findings(&canvas->arena, verdict), STYLE_DIM);
         return;
     }
     const Score f1 = verdict_span_f1(&canvas->arena, verdict, lineup->reference);

@@ -39,6 +39,7 @@ static bool compute(void *context, const Progress *progress, Error *error) {
     ReportScreen *screen = context;
     const Browse *browse = screen->browse;
     screen->request.progress = progress;
+    screen->request.filter = browse->search.filter;
     screen->mark_count = browse->bench->mark_count;
     if (screen->chooses_group && !choose_first_group(screen, progress, error))
         return false;

@@ -49,7 +49,7 @@ bool fuzz_target(Arena *arena, const FuzzInput *input, Error *error) {
             return false;
         if (input->is_thorough)
             check_opposite(store, arena, selection, &rows);
-        if (input->is_thorough && order && !selection_sort(store, &rows, order, NULL, error))
+        if (input->is_thorough && order && !selection_sort(store, NULL, &rows, order, NULL, error))
             return false;
     }
     return true;
