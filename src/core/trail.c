@@ -88,3 +88,16 @@ const char *trail_evidence_text(Arena *arena, const Trail *trail) {
         LIST_PUSH(arena, &lines, trail->evidence.items[i].text);
     return strings_join(arena, &lines, "\n");
 }
+
+const char *trails_fingerprint(Arena *arena, const Verdict *verdict) {
+    const TrailList trails = trails_read(arena, verdict);
+    StringList texts = {0};
+    for (size_t i = 0; i < trails.count; i++)
+        for (size_t j = 0; j < trails.items[i].passages.count; j++)
+            strings_add_unique(arena, &texts, trails.items[i].passages.items[j].text);
+    LIST_SORT(&texts, string_compare);
+    Uid hash = {0};
+    for (size_t i = 0; i < texts.count; i++)
+        hash = uid_add_string(hash, texts.items[i]);
+    return arena_string(arena, uid_text(hash).text);
+}

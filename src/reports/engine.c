@@ -105,13 +105,18 @@ static bool read_item(ReportRun *run, ReportItem *item, bool *is_omitted, Error 
     return true;
 }
 
+bool report_find_rows(const ReportRun *run, const Query *query, const char *ref, IntList *rows,
+                      Error *error) {
+    Filter *filter = filter_open(run->store, run->arena, query, &(FilterScope){.ref = ref}, error);
+    bool ok = filter != NULL;
+    while (ok && !filter_is_done(filter))
+        ok = filter_step(filter, run->arena, rows, error);
+    return ok;
+}
+
 static bool survey_study(ReportRun *run, Error *error) {
     IntList rows = {0};
-    Filter *everything =
-        filter_open(run->store, run->arena, &(Query){.kind = QUERY_AND}, &(FilterScope){0}, error);
-    bool ok = everything != NULL;
-    while (ok && !filter_is_done(everything))
-        ok = filter_step(everything, run->arena, &rows, error);
+    bool ok = report_find_rows(run, &(Query){.kind = QUERY_AND}, NULL, &rows, error);
     Map selected = {0};
     for (size_t i = 0; i < run->rows->count; i++)
         map_put(run->arena, &selected, &run->rows->items[i], sizeof(int64_t));

@@ -135,6 +135,8 @@ const Report *report_find(const char *name, Error *error);
 
 /* The task's plan, or NULL. */
 const Plan *report_plan(const ReportRun *run, const char *task);
+/* The study's rows that match, in order and in the run's arena. */
+bool report_find_rows(const ReportRun *run, const Query *query, const char *ref, IntList *rows, Error *error);
 /* For `begin`: gives the subject its rows, after those of the subjects named before it. */
 void report_name_subject(ReportRun *run, const char *name);
 /* Counts one unit of the current item, with stat_count statistics. Strings and numbers are copied. */

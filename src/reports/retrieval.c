@@ -43,15 +43,23 @@ static bool is_about(Arena *arena, const Verdict *rating, const char *rater) {
            string_equal(rater, arena_printf(arena, "%s.oof", searcher));
 }
 
+static bool is_outdated(const ReportRun *run, const ReportItem *item, const Verdict *rating) {
+    const char *rated = json_get_string(rating->fields, EVIDENCE_HASH);
+    const Verdict *search =
+        verdicts_find(&item->verdicts, run->task, json_get_string(rating->fields, EVIDENCE_BY));
+    return rated && search && !string_equal(rated, trails_fingerprint(run->scratch, search));
+}
+
 static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
                            const Verdict *reference, double *stats) {
-    (void)item;
     State *state = run->state;
     const IntList own = verdict_places(run->scratch, verdict),
                   wanted = verdict_places(run->scratch, reference);
     if (!state->rating || !is_about(run->scratch, state->rating, verdict->rater))
         return "whose evidence is not rated";
     strings_add_unique(run->arena, &state->rated, verdict->rater);
+    if (is_outdated(run, item, state->rating))
+        return "whose evidence has changed since it was rated";
     if (own.count < 2 || own.count != wanted.count)
         return WITHOUT_ORDER;
     size_t facet = 0;

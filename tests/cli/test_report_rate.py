@@ -74,18 +74,33 @@ def test_a_sample_corrects_the_rate(assay):
     assert (difference["n"], difference["rate"]) == (8, pytest.approx(0.2))
 
 
-@pytest.mark.parametrize(("flag", "value"), [("--where", "model:a"), ("--stratify", "model")])
-def test_a_plan_that_is_no_uniform_draw_is_warned_of(assay, flag, value):
-    study = assay.study([item(i, 4, marks("m", 0), marks("gold"), model="ab"[i % 2]) for i in range(8)])
+def uneven(assay, sampled):
+    """The detector flags nothing. Model a's 18 outputs are clean, and half of each of b's two is wrong."""
+    truth = {"a": marks("a1"), "b": marks("a1", 0, 1)}
+    models = "a" * 18 + "bb"
+    return assay.study(
+        [
+            item(i, 4, marks("m"), *[truth[model]] * (i in sampled), model=model)
+            for i, model in enumerate(models)
+        ]
+    )
 
-    def warnings():
-        return [note for note in assay.report(study, "rate")["notes"] if note.startswith("Warning")]
 
-    assay.run("plan", study, "spans", "--sample", 2, flag, value)
-    assay.run("plan", study, "spans", "--sample", 4)
-    assert [f"{flag} {value}" in warning for warning in warnings()] == [True]
-    assay.run("plan", study, "spans", "--sample", 4, "--option", "fresh=true")
-    assert warnings() == []
+def corrected(assay, study):
+    rows = assay.report(study, "rate", "--rater=m", "--ref=a1", "--by=model")["rows"]
+    return {row["group"]: row["corrected"] for row in rows}
+
+
+def test_a_stratified_sample_is_weighted_by_its_strata(assay):
+    study = uneven(assay, {0, 1, 18, 19})
+    assay.run("plan", study, "spans", "--sample=4", "--stratify=model")
+    assert corrected(assay, study) == {"all": pytest.approx(4 / 80), "a": 0, "b": 0.5}
+
+
+def test_a_sample_from_some_items_corrects_no_others(assay):
+    study = uneven(assay, {18, 19})
+    assay.run("plan", study, "spans", "--where=model:b")
+    assert corrected(assay, study) == {"all": None, "a": None, "b": 0.5}
 
 
 def test_the_corrected_interval_covers_the_truth(assay):

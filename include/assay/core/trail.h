@@ -16,9 +16,11 @@
 
 #define TRAILS "trails"
 #define STOP_UNRELATED "unrelated" /* nothing that was found is on the question */
-/* The `label` task that rates what a question's trails found, and the field that says whose they were. */
+/* The `label` task that rates what a question's trails found, and the fields that say whose they were and
+ * give their trails_fingerprint. */
 #define TASK_RELEVANCE "relevance"
 #define EVIDENCE_BY "evidence_by"
+#define EVIDENCE_HASH "evidence_hash"
 
 typedef struct {
     const char *title, *text, *url; /* the title and the address may be NULL */
@@ -52,3 +54,5 @@ void trails_write(Arena *arena, Verdict *verdict, const TrailList *trails);
 TrailList trails_read(Arena *arena, const Verdict *verdict);
 /* The condensed evidence, a statement a line; "" if there is none. */
 const char *trail_evidence_text(Arena *arena, const Trail *trail);
+/* A hash of the passages that the verdict's trails found, in any order. */
+const char *trails_fingerprint(Arena *arena, const Verdict *verdict);

@@ -58,5 +58,6 @@ bool judge_relevance(const Judge *judge, Arena *arena, const Item *item, Scoring
     cJSON *fields = judge_answer(arena, scoring, reason);
     json_set(fields, "label", cJSON_CreateString(label));
     json_set(fields, EVIDENCE_BY, cJSON_CreateString(item->inputs.items[0].rater));
+    json_set_string(fields, EVIDENCE_HASH, trails_fingerprint(arena, &item->inputs.items[0]));
     return true;
 }

@@ -80,6 +80,7 @@ static void give(App *app, void *state, size_t index, const char *label) {
     StringList visible = {0};
     if (trails) {
         json_set(answer.fields, EVIDENCE_BY, cJSON_CreateString(trails->rater));
+        json_set_string(answer.fields, EVIDENCE_HASH, trails_fingerprint(app_scratch(app), trails));
         strings_add_unique(app_scratch(app), &visible, trails->rater);
     }
     task_frame_answer(app, state, &answer, &visible);
