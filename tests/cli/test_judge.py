@@ -193,6 +193,21 @@ def test_the_relevance_of_another_raters_evidence_is_a_label(assay, endpoint):
     assert sorted(asked(request).count("Cats purr.") for request in server.requests) == [0, 1]
     assert not any(b"secret" in request.body for request in server.requests)
 
+    def counted():
+        report = assay.report(study, "retrieval", "--rater=agent")
+        return report["rows"][-1]["n"], any("has changed since" in note for note in report["notes"])
+
+    gold = [{"rater": "gold", "task": "rank", "ranks": [1, 2, 3]}]
+    assay.run(
+        "import",
+        study,
+        assay.write("gold.jsonl", [question(n, verdicts=gold) for n in (1, 2, 3)]),
+        "--replace",
+    )
+    assert counted() == (3, False)
+    assay.run("import", study, assay.write("again.jsonl", [searched(2, "It opened in 1932.")]), "--replace")
+    assert counted() == (2, True)
+
 
 def test_wrong_usage_is_explained(assay, endpoint):
     endpoint()

@@ -68,11 +68,13 @@ def test_a_later_random_sample_is_the_one_that_it_would_have_been(assay, study):
 def test_the_corrected_rate_leaves_the_queue_out_even_after_a_fresh_plan(assay, study):
     queue(assay, study, "--sample", "2")
     judge(assay, study, {"o9": 15, "o8": 15, "o3": 3})
-    for _ in range(2):
-        row, notes = rate(assay, study)
-        assert (row["sample"], row["corrected"]) == (1, pytest.approx(row["rate"]))
-        assert "no random sample" in notes
-        assay.run("plan", study, "spans", "--where", "id:o3", "--option", "fresh=true")
+    row, notes = rate(assay, study)
+    assert (row["sample"], row["corrected"]) == (1, pytest.approx(row["rate"]))
+    assert "no random sample" in notes
+    assay.run("plan", study, "spans", "--where", "id:o3", "--option", "fresh=true")
+    row, notes = rate(assay, study)
+    assert (row["sample"], row["corrected"]) == (1, None), "one chosen item says nothing of the others"
+    assert "no random sample" in notes
 
 
 @pytest.mark.parametrize(
