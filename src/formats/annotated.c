@@ -5,6 +5,7 @@
 #include "assay/text/display.h"
 #include "columns.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* --- Items --- */
@@ -13,6 +14,25 @@ cJSON *annotated_without(Arena *arena, const cJSON *json, const char *dropped) {
     Item holder = {0};
     row_keep_metadata(arena, json, dropped, &holder);
     return holder.meta;
+}
+
+/* Marks in a source or a question are about another field, if there is one. */
+static bool is_input(Arena *arena, const char *name) {
+    const Field usual = field_of_column(arena, name);
+    return !string_equal(name, "text") && usual != FIELD_COUNT && usual != FIELD_OUTPUT;
+}
+
+/* Where only an input has spans, another text may be the output, or may say nothing of it. */
+static bool check_marked_input(const Reading *reading, Arena *arena, const cJSON *fields, const char *chosen, Error *error) {
+    JSON_EACH(member, fields) {
+        if (cJSON_IsString(member) && field_of_column(arena, member->string) == FIELD_COUNT)
+            return error_set(error,
+                             "%s:%" PRId64 ": both \"%s\", which has the spans, and \"%s\" could be the output; say "
+                             "which with --map output=%s or --map output=%s",
+                             reading->source->name, reading->line, chosen, member->string, chosen, member->string);
+    }
+    reading_note(reading, arena_printf(arena, "\"%s\" has the spans, and is taken as the output", chosen));
+    return true;
 }
 
 /* The member to take as `field`, or NULL to leave that to the usual names. */
@@ -29,14 +49,13 @@ static const char *choose_text(const Reading *reading, Arena *arena, const cJSON
             continue;
         if (usual == field && is_marked)
             return member->string;
-        /* Marks in a context may be the evidence for those in a field with a name of its own. */
-        if (is_marked && (!chosen || field_of_column(arena, chosen) != FIELD_COUNT))
+        if (is_marked && (!chosen || is_input(arena, chosen)))
             chosen = member->string;
         if (usual > FIELD_LANG && (!longest || strlen(member->valuestring) > strlen(longest->valuestring)))
             longest = member;
     }
     if (chosen || has_usual)
-        return chosen;
+        return chosen && has_usual && is_input(arena, chosen) ? NULL : chosen;
     if (marked && marked->count)
         return marked->items[0];
     if (json_get_string(fields, "text"))
@@ -50,11 +69,14 @@ static const char *choose_text(const Reading *reading, Arena *arena, const cJSON
 }
 
 bool annotated_read_item(const Reading *reading, Arena *arena, const cJSON *fields, const StringList *marked,
-                         CandidateList candidates, Item *item, const char **source_key, Error *error) {
+                         CandidateList candidates, Item *item, TextKeys *keys, Error *error) {
     const Field field = candidates.count ? FIELD_QUESTION : FIELD_OUTPUT;
     const char *name = field_name(field), *key = options_get(reading->map, name, NULL)
                                                      ? NULL
                                                      : choose_text(reading, arena, fields, marked, field);
+    if (key && marked && strings_contain(marked, key) && is_input(arena, key) &&
+        !check_marked_input(reading, arena, fields, key, error))
+        return false;
     Options map = {.items = reading->map->items, .count = reading->map->count};
     if (key)
         LIST_PUSH(arena, &map, (Option){name, key});
@@ -66,8 +88,8 @@ bool annotated_read_item(const Reading *reading, Arena *arena, const cJSON *fiel
     if (!columns_check_map(&map, error) || !columns_assign(&mapped, arena, fields, &columns, error) ||
         !columns_read_item(NULL, arena, &columns, item, error))
         return false;
-    if (source_key)
-        *source_key = columns.path[FIELD_SOURCE];
+    if (keys)
+        *keys = (TextKeys){columns.path[FIELD_OUTPUT], columns.path[FIELD_SOURCE]};
     if (candidates.count) {
         item->kind = ITEM_QUESTION;
         item->candidates = candidates;
@@ -82,6 +104,13 @@ bool annotated_read_item(const Reading *reading, Arena *arena, const cJSON *fiel
         item->output = NULL;
     }
     return true;
+}
+
+bool annotated_is_target(const Reading *reading, const Item *item, const char *text) {
+    const bool is_target = !text || string_equal(text, item_target(item));
+    if (!is_target)
+        reading_note(reading, "the text that was marked is not the output, so its spans are left out; see --map output");
+    return is_target;
 }
 
 /* --- Offsets --- */
@@ -113,10 +142,9 @@ static bool find_counting(Arena *arena, const Mark *mark, const char *text, Coun
     return false;
 }
 
-bool mark_fits(Arena *arena, const Mark *mark, const char *text) {
+bool mark_find(Arena *arena, const Mark *mark, const char *text, Range *range) {
     Counting counting;
-    Range range;
-    return mark->quote && text && find_counting(arena, mark, text, &counting, &range);
+    return mark->quote && text && find_counting(arena, mark, text, &counting, range);
 }
 
 static const char *unit_name(Counting counting) {

@@ -11,11 +11,17 @@
  */
 #define SPAN_RELATIONS "relations"
 
+/* The members that became an item's texts; either may be NULL. */
+typedef struct {
+    const char *output, *source;
+} TextKeys;
+
 /* Makes an item of an object's members, by their usual names and --map. `marked` names those that the file
- * has spans in, and may be NULL. With candidates the item is a question. Sets `*source_key`, unless that is
- * NULL, to the member that became the source. ERROR_INPUT. */
+ * has spans in, and may be NULL. With candidates the item is a question. `keys` may be NULL. ERROR_INPUT. */
 bool annotated_read_item(const Reading *reading, Arena *arena, const cJSON *fields, const StringList *marked,
-                         CandidateList candidates, Item *item, const char **source_key, Error *error);
+                         CandidateList candidates, Item *item, TextKeys *keys, Error *error);
+/* Whether the one text that a tool shows is the item's, which --map can change. If not, that is noted. */
+bool annotated_is_target(const Reading *reading, const Item *item, const char *text);
 /* A copy of the object without the members named in `dropped` (" id text "). */
 cJSON *annotated_without(Arena *arena, const cJSON *json, const char *dropped);
 
@@ -28,8 +34,8 @@ typedef struct {
 /* Reads the offsets from two members, and the quote from "text". ERROR_INPUT. */
 bool mark_read(const cJSON *json, const char *start_key, const char *end_key, Counting usual, Mark *mark,
                Error *error);
-/* Whether some way of counting puts the mark on its quote. */
-bool mark_fits(Arena *arena, const Mark *mark, const char *text);
+/* Whether some way of counting puts the mark on its quote; then `range` is that place. */
+bool mark_find(Arena *arena, const Mark *mark, const char *text, Range *range);
 /* The mark in code points. A repair is noted, and so is a count that nothing verifies. ERROR_INPUT. */
 bool mark_place(const Reading *reading, Arena *arena, const Mark *mark, const char *text, Range *range,
                 Error *error);

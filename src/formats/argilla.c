@@ -3,6 +3,8 @@
 #include "annotated.h"
 #include "assay/base/strings.h"
 
+#include <string.h>
+
 typedef struct {
     const char *rater, *question, *status;
     const cJSON *value;
@@ -15,15 +17,69 @@ typedef struct {
     StringList span_questions, rank_questions, ranked;
 } Dataset;
 
+/* A flattened record has its fields at the top, beside QUESTION.responses and QUESTION.suggestion. */
+static bool is_flat_answer(const char *key) {
+    return strstr(key, ".responses") || strstr(key, ".suggestion");
+}
+
+static bool is_flat(const cJSON *json) {
+    JSON_EACH(member, cJSON_IsObject(json) && !json_get(json, "fields") ? json : NULL) {
+        if (string_ends(member->string, ".responses.users") || string_ends(member->string, ".suggestion.agent") || string_equal(member->string, "_server_id"))
+            return true;
+    }
+    return false;
+}
+
 static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row;
-    return cJSON_IsObject(json_get(json, "fields")) &&
-                   (json_get(json, "responses") || json_get(json, "suggestions"))
+    return is_flat(json) || (cJSON_IsObject(json_get(json, "fields")) &&
+                   (json_get(json, "responses") || json_get(json, "suggestions")))
                ? FILE_ITEMS
                : FILE_UNCLAIMED;
 }
 
+static const cJSON *fields_of(Arena *arena, const cJSON *json) {
+    if (!is_flat(json))
+        return json_get(json, "fields");
+    cJSON *fields = json_new_object(arena);
+    JSON_EACH(member, json) {
+        if (!is_flat_answer(member->string) && !string_equal(member->string, "status") && !string_equal(member->string, "_server_id"))
+            json_set_copy(fields, member->string, member);
+    }
+    return fields;
+}
+
+static const cJSON *flat_part(Arena *arena, const cJSON *json, const cJSON *answers, const char *part) {
+    return json_get(json, arena_printf(arena, "%s.%s", answers->string, part));
+}
+
+static ResponseList list_flat_responses(Arena *arena, const cJSON *json) {
+    ResponseList list = {0};
+    JSON_EACH(member, json) {
+        const char *dot = strrchr(member->string, '.'),
+                   *question = dot ? arena_copy(arena, member->string, (size_t)(dot - member->string)) : NULL;
+        if (string_equal(dot, ".suggestion") && !cJSON_IsNull(member))
+            LIST_PUSH(arena, &list,
+                      (Response){string_or(json_scalar(arena, flat_part(arena, json, member, "agent")), "suggestion"),
+                                 question, NULL, member, ORIGIN_MACHINE});
+        if (!string_equal(dot, ".responses"))
+            continue;
+        const cJSON *user = json_first(flat_part(arena, json, member, "users")),
+                    *status = json_first(flat_part(arena, json, member, "status"));
+        JSON_EACH(value, member) {
+            LIST_PUSH(arena, &list,
+                      (Response){json_scalar(arena, user), question, cJSON_GetStringValue(status),
+                                 cJSON_IsNull(value) ? NULL : value, ORIGIN_IMPORTED});
+            user = user ? user->next : NULL;
+            status = status ? status->next : NULL;
+        }
+    }
+    return list;
+}
+
 static ResponseList list_responses(Arena *arena, const cJSON *json) {
+    if (is_flat(json))
+        return list_flat_responses(arena, json);
     ResponseList list = {0};
     const cJSON *responses = json_get(json, "responses");
     const bool is_by_question = cJSON_IsObject(responses);
@@ -65,12 +121,13 @@ static bool is_ranking(Arena *arena, const cJSON *value, const cJSON *fields) {
 static bool survey_record(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
     (void)error;
     Dataset *dataset = state;
+    const cJSON *fields = fields_of(arena, json);
     const ResponseList responses = list_responses(arena, json);
     for (size_t i = 0; i < responses.count; i++) {
         const Response *response = &responses.items[i];
         if (response->question && json_get(json_first(response->value), "start"))
             strings_add_unique(reading->arena, &dataset->span_questions, response->question);
-        if (!response->question || !is_ranking(arena, response->value, json_get(json, "fields")))
+        if (!response->question || !is_ranking(arena, response->value, fields))
             continue;
         strings_add_unique(reading->arena, &dataset->rank_questions, response->question);
         JSON_EACH(entry, response->value) {
@@ -122,6 +179,8 @@ static bool read_response(const Reading *reading, Arena *arena, const Dataset *d
         return false;
     else if (strings_contain(&dataset->rank_questions, response->question))
         read_ranking(arena, &dataset->ranked, response, row);
+    else if (!is_spans && (cJSON_IsObject(response->value) || cJSON_IsObject(json_first(response->value))))
+        return error_input(error, "the answer to \"%s\" is no label, rating, text, ranking or list of spans", string_or(response->question, ""));
     else if (!is_spans)
         annotated_add_label(arena, row, response->rater, response->question, response->value);
     if (row->verdicts.count > before)
@@ -129,9 +188,29 @@ static bool read_response(const Reading *reading, Arena *arena, const Dataset *d
     return true;
 }
 
+#define KEEP_STATUS "records.to_list(flatten=True), saved as JSON, keeps each response's status"
+
+/* Version 2's to_json writes drafts and discarded responses just as it writes answers. A record is completed
+ * once enough people have submitted, so a pending one may have no answer at all. */
+static bool may_be_submitted(const Reading *reading, const cJSON *json, const ResponseList *responses, const Response *response) {
+    const char *status = json_get_string(json, "status");
+    if (response->status || response->origin == ORIGIN_MACHINE)
+        return true;
+    if (string_equal(status, "pending")) {
+        reading_note(reading, "a response to a pending record may be a draft or discarded, and is left out; " KEEP_STATUS);
+        return false;
+    }
+    bool is_alone = string_equal(status, "completed");
+    for (size_t i = 0; i < responses->count; i++)
+        is_alone &= responses->items[i].origin == ORIGIN_MACHINE || string_equal(responses->items[i].rater, response->rater);
+    if (!is_alone)
+        reading_note(reading, "a response has no status, and is taken as submitted, though it may be a draft; " KEEP_STATUS);
+    return true;
+}
+
 static bool read_record(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
     const Dataset *dataset = state;
-    const cJSON *given = json_get(json, "fields"),
+    const cJSON *given = fields_of(arena, json),
                 *id = json_get(json, json_get(json, "external_id") ? "external_id" : "id");
     if (!cJSON_IsObject(given))
         return error_input(error, "the record has no \"fields\"");
@@ -150,13 +229,13 @@ static bool read_record(Reading *reading, Arena *arena, const cJSON *json, void 
     if (!annotated_read_item(reading, arena, fields, NULL, candidates, &row.item, NULL, error))
         return false;
     row_keep_metadata(arena, json_get(json, "metadata"), "", &row.item);
-    if (dataset->span_questions.count && cJSON_GetArraySize(given) > 1 &&
+    if (dataset->span_questions.count && cJSON_GetArraySize(given) - (json_get(given, "id") != NULL) > 1 &&
         !options_get(reading->map, "output", NULL))
         reading_note(reading, "Argilla does not say which field has the spans, so they are put in the "
                               "output; --map output=FIELD chooses");
     const ResponseList responses = list_responses(arena, json);
     for (size_t i = 0; i < responses.count; i++)
-        if (!read_response(reading, arena, dataset, &responses.items[i], &row, error))
+        if (may_be_submitted(reading, json, &responses, &responses.items[i]) && !read_response(reading, arena, dataset, &responses.items[i], &row, error))
             return false;
     return reading->take(reading, arena, &row, error);
 }

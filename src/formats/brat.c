@@ -12,6 +12,7 @@ typedef struct {
     Reading *reading;
     const char *text;
     SpanList spans;
+    bool has_lost;   /* a bad line was skipped */
     Map first_spans; /* a span's or an event's id to its place in `spans` */
 } Document;
 
@@ -184,6 +185,7 @@ static bool read_lines(Document *document, const char *lines, int pass, Error *e
         char *line = strsep(&rest, "\r\n");
         const size_t before = document->spans.count;
         const bool ok = !line[strspn(line, " \t")] || read_line(document, line, pass, error);
+        document->has_lost |= !ok;
         document->spans.count = ok ? document->spans.count : before;
         if (!reading_settle(reading, reading->source, reading->line, ok, error) ||
             !reading->pace(reading, 0, error))
@@ -207,11 +209,11 @@ static bool read_file(Reading *reading, Error *error) {
     if (!ok)
         return false;
     reading->line = 1;
-    if (!document.spans.count)
+    if (!document.spans.count && !document.has_lost)
         reading_note(reading,
                      "a text without spans is taken as clean, though brat keeps an unread one the same way");
     Row row = {.item = {.id = reading->stem, .output = document.text}};
-    row_add_spans(arena, &row, NULL, document.spans);
+    row_add_kept_spans(reading, arena, &row, NULL, document.spans, document.has_lost);
     return reading_settle(reading, reading->source, 1, reading->take(reading, arena, &row, error), error);
 }
 

@@ -10,10 +10,27 @@
  * writes these as null where an item has none. */
 static const char *const optional_keys[] = {"lang", "prompt", "english", "references", "meta", "label"};
 
+/* The key depends on the version and the project, and an import's own may come back beside it, empty. */
 static const cJSON *labels_of(const cJSON *json) {
-    return json_get(json, json_get(json, "entities") ? "entities"
-                          : json_get(json, "label")  ? "label"
-                                                     : "labels");
+    static const char *const keys[] = {"entities", "label", "labels"};
+    const cJSON *labels = NULL;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const cJSON *each = json_get(json, keys[i]);
+        if (!labels || (!json_first(labels) && json_first(each)))
+            labels = each;
+    }
+    return labels;
+}
+
+/* Versions 1.3 to 1.5 call the text "data". */
+static const char *text_key_of(const cJSON *json) {
+    return !json_get(json, "text") && json_get_string(json, "data") ? "data" : "text";
+}
+
+/* Up to version 1.2, everyone's labels are in one list. */
+static bool has_users(const cJSON *json) {
+    const cJSON *first = json_first(json_get(json, "annotations"));
+    return json_get(first, "label") && json_get(first, "user");
 }
 
 static bool is_triple(const cJSON *entry) {
@@ -22,10 +39,12 @@ static bool is_triple(const cJSON *entry) {
 
 static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row, *labels = labels_of(json), *first = json_first(labels);
-    if (!json_get_string(json, "text") || json_get(json, "output") || json_get(json, "kind") ||
+    if (!json_get_string(json, text_key_of(json)) || json_get(json, "output") || json_get(json, "kind") ||
         json_get(json, "verdicts"))
         return FILE_UNCLAIMED;
-    return cJSON_IsArray(json_get(json, "Comments")) ||
+    const bool is_old = has_users(json) || (cJSON_IsArray(json_get(json, "annotations")) && cJSON_HasObjectItem(json, "annotation_approver")) ||
+        (!json_get(json, "text") && json_get(json, "id") && cJSON_IsString(first) && !own_rows_claim(json));
+    return is_old || cJSON_IsArray(json_get(json, "Comments")) ||
                    (cJSON_IsArray(labels) &&
                     (first ? is_triple(first) || json_get(first, "start_offset") : !own_rows_claim(json)))
                ? FILE_ITEMS
@@ -60,6 +79,8 @@ static Span *find_entity(Arena *arena, const cJSON *entities, const SpanList *sp
 static bool read_spans(const Reading *reading, Arena *arena, const cJSON *json, Row *row, Error *error) {
     const cJSON *entries = labels_of(json);
     SpanList spans = {0};
+    if (!annotated_is_target(reading, &row->item, json_get_string(json, text_key_of(json))))
+        return true;
     JSON_EACH(entry, entries) {
         Span span;
         if (!read_span(reading, arena, entry, item_target(&row->item), &span, error))
@@ -82,6 +103,44 @@ static bool read_spans(const Reading *reading, Arena *arena, const cJSON *json, 
     return true;
 }
 
+static bool read_user(const Reading *reading, Arena *arena, const cJSON *json, const char *user, Row *row, Error *error) {
+    const char *rater = arena_printf(arena, "annotator-%s", user);
+    SpanList spans = {0};
+    cJSON *categories = json_new_array(arena);
+    JSON_EACH(entry, json_get(json, "annotations")) {
+        Span span;
+        if (!string_equal(json_scalar(arena, json_get(entry, "user")), user))
+            continue;
+        if (!json_get(entry, "start_offset")) {
+            cJSON_AddItemToArray(categories, cJSON_Duplicate(json_get(entry, "label"), true));
+        } else if (annotated_is_target(reading, &row->item, json_get_string(json, "text"))) {
+            if (!read_span(reading, arena, entry, item_target(&row->item), &span, error))
+                return false;
+            LIST_PUSH(arena, &spans, span);
+        }
+    }
+    if (spans.count)
+        row_add_spans(arena, row, rater, spans);
+    if (json_first(categories))
+        annotated_add_label(arena, row, rater, NULL, categories);
+    return true;
+}
+
+static bool read_users(const Reading *reading, Arena *arena, const cJSON *json, Row *row, Error *error) {
+    StringList users = {0};
+    JSON_EACH(entry, json_get(json, "annotations")) {
+        const char *user = json_scalar(arena, json_get(entry, "user"));
+        if (!user)
+            return error_input(error, "each of \"annotations\" needs a \"user\"");
+        strings_add_unique(arena, &users, user);
+    }
+    reading_note(reading, "this export has the labels' numbers for their names, and no answer from whoever marked nothing");
+    for (size_t i = 0; i < users.count; i++)
+        if (!read_user(reading, arena, json, users.items[i], row, error))
+            return false;
+    return true;
+}
+
 static bool is_category(const cJSON *labels) {
     return cJSON_IsString(labels) || cJSON_IsString(json_first(labels));
 }
@@ -95,9 +154,11 @@ static bool survey_row(Reading *reading, Arena *arena, const cJSON *json, void *
 static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
     const bool has_categories = *(const bool *)state;
     const cJSON *labels = labels_of(json);
-    const char *text_key = "text";
+    const char *text_key = text_key_of(json);
     Row row = {0};
     cJSON *fields = annotated_without(arena, json, " label labels entities relations cats Comments ");
+    if (has_users(json) || cJSON_HasObjectItem(json, "annotation_approver"))
+        fields = annotated_without(arena, fields, " annotations annotation_approver ");
     for (size_t i = 0; i < COUNT_OF(optional_keys); i++)
         if (!json_get(fields, optional_keys[i]))
             cJSON_DeleteItemFromObjectCaseSensitive(fields, optional_keys[i]);
@@ -106,9 +167,11 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
         return false;
     if (labels && !is_category(labels) && !cJSON_IsArray(labels))
         return error_input(error, "\"%s\" must be a list", labels->string);
+    if (has_users(json) && !read_users(reading, arena, json, &row, error))
+        return false;
     if (is_category(labels))
         annotated_add_label(arena, &row, NULL, NULL, labels);
-    else if (labels && (json_first(labels) || !has_categories) &&
+    else if (labels && !has_users(json) && (json_first(labels) || !has_categories) &&
              !read_spans(reading, arena, json, &row, error))
         return false;
     if (!is_category(labels) && json_first(json_get(json, "cats")))

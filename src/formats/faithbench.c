@@ -125,7 +125,7 @@ static bool read_span(Arena *arena, const cJSON *annotation, const Item *item, S
            read_link(arena, annotation, item, span, error);
 }
 
-static void add_annotators(Arena *arena, const Batch *batch, const SpanList *pooled, Row *row) {
+static void add_annotators(const Reading *reading, Arena *arena, const Batch *batch, const SpanList *pooled, const StringList *with_losses, Row *row) {
     for (size_t i = 0; i < batch->annotators.count; i++) {
         const Annotator *annotator = &batch->annotators.items[i];
         SpanList own = {0};
@@ -133,7 +133,7 @@ static void add_annotators(Arena *arena, const Batch *batch, const SpanList *poo
             if (string_equal(json_get_string(pooled->items[j].extra, "annotator"), annotator->name))
                 LIST_PUSH(arena, &own, pooled->items[j]);
         if (own.count || annotator->samples * READER_SAMPLES >= batch->samples)
-            row_add_spans(arena, row, annotator->name, own);
+            row_add_kept_spans(reading, arena, row, annotator->name, own, strings_contain(with_losses, annotator->name));
     }
 }
 
@@ -142,11 +142,17 @@ static bool read_annotations(const Reading *reading, Arena *arena, const cJSON *
     if (!cJSON_IsArray(annotations))
         return error_input(error, "\"annotations\" must be a list, and [] for a summary without spans");
     SpanList gold = {0}, pooled = {0};
+    StringList with_losses = {0};
+    bool has_lost_gold = false;
     JSON_EACH(annotation, annotations) {
         Span span;
         bool is_unwanted = false;
         if (!json_get(annotation, "summary_start") && json_get(annotation, "source_start")) {
             reading_note(reading, "an annotation marks the source alone, and is left out");
+            const StringList labels = json_strings(arena, json_get(annotation, "label"));
+            coarse_label(&labels, &is_unwanted);
+            has_lost_gold |= is_unwanted;
+            LIST_PUSH(arena, &with_losses, string_or(annotator_of(arena, annotation), ""));
             continue;
         }
         if (!read_span(arena, annotation, &row->item, &span, &is_unwanted, error))
@@ -157,10 +163,12 @@ static bool read_annotations(const Reading *reading, Arena *arena, const cJSON *
         if (is_unwanted)
             LIST_PUSH(arena, &gold, span);
     }
-    row_add_spans(arena, row, RATER_GOLD, gold);
+    row_add_kept_spans(reading, arena, row, RATER_GOLD, gold, has_lost_gold);
+    Verdict *all = row_add_kept_spans(reading, arena, row, RATER_POOLED, pooled, with_losses.count > 0);
     /* Derived from the annotators, so it must not pass for one more of them. */
-    row_add_spans(arena, row, RATER_POOLED, pooled)->origin = ORIGIN_MACHINE;
-    add_annotators(arena, batch, &pooled, row);
+    if (all)
+        all->origin = ORIGIN_MACHINE;
+    add_annotators(reading, arena, batch, &pooled, &with_losses, row);
     return true;
 }
 

@@ -90,10 +90,12 @@ static const char *score_text(Arena *arena, Score score) {
 static void write_spans(const Writing *writing, const Item *item, const SpanList *spans, Line line) {
     Arena *arena = writing->arena;
     Slicer target = {.text = item_target(item)};
+    /* The offsets are into the cell as it is written. */
+    const int shift_char = is_guarded(writing, item_target(item));
     for (size_t i = 0; i < spans->count; i++) {
         const Span *span = &spans->items[i];
-        line.cells[CELL_START] = number(arena, span->range.start_char);
-        line.cells[CELL_STOP] = number(arena, span->range.end_char);
+        line.cells[CELL_START] = number(arena, span->range.start_char + shift_char);
+        line.cells[CELL_STOP] = number(arena, span->range.end_char + shift_char);
         line.cells[CELL_SPAN_TEXT] = slicer_cut(&target, arena, span->range);
         line.cells[CELL_SPAN_LABEL] = span->label;
         line.cells[CELL_SPAN_SCORE] = score_text(arena, span->score);
@@ -168,8 +170,8 @@ static bool write_view(Writing *writing, const Item *item, const VerdictList *ve
     if (has_spans && is_guarded(writing, string_or(item_target(item), "")))
         writing_note(
             writing, item,
-            "a text that could pass for a formula has an apostrophe before it, which shifts its offsets; "
-            "for pandas or R, pass --option guard=no");
+            "a text that could pass for a formula has an apostrophe before it, which the offsets count; "
+            "--option guard=no leaves it out");
     if (item->source || item->prompt || item->references.count)
         writing_note(writing, item, "the table has no sources, prompts or references");
     writing->written++;

@@ -1,22 +1,18 @@
 /* Label Studio's JSON export: tasks, each with its data, annotations and predictions. */
 #include "annotated.h"
 #include "assay/base/strings.h"
+#include "columns.h"
+#include "label_studio_project.h"
 #include "tools_write.h"
 
 #include <string.h>
-
-/* The export lacks the project's configuration, so the whole file must tell what was asked. */
-typedef struct {
-    StringList marked; /* the fields that have spans */
-    bool has_ranker;
-} Project;
 
 typedef struct {
     Reading *reading;
     Arena *arena;
     const Project *project;
     const cJSON *data;
-    const char *source_key;
+    TextKeys keys;
     StringList candidate_ids;
     Row row;
 } Task;
@@ -27,11 +23,8 @@ typedef struct {
     SpanList spans, places;
     StringList span_ids, place_ids;
     size_t links;
+    bool has_lost; /* a region that was left out */
 } Answer;
-
-static const cJSON *annotations_of(const cJSON *json) {
-    return json_get(json, json_get(json, "annotations") ? "annotations" : "completions");
-}
 
 static bool is_minimal(const cJSON *json) {
     JSON_EACH(member, json_get(json, "annotation_id") ? json : NULL) {
@@ -45,47 +38,8 @@ static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row;
     const bool is_task =
         cJSON_IsObject(json_get(json, "data")) &&
-        (cJSON_IsArray(annotations_of(json)) || cJSON_IsArray(json_get(json, "predictions")));
+        (cJSON_IsArray(label_studio_annotations(json)) || cJSON_IsArray(json_get(json, "predictions")));
     return is_task || is_minimal(json) ? FILE_ITEMS : FILE_UNCLAIMED;
-}
-
-static bool is_type(const cJSON *result, const char *type) {
-    return string_equal(json_get_string(result, "type"), type);
-}
-
-/* A result names a tag, which as a rule has the name of its field. Where it has not, the quote tells. */
-static const cJSON *marked_field(Arena *arena, const cJSON *data, const cJSON *result) {
-    const char *name = string_or(json_get_string(result, "to_name"), "");
-    const cJSON *named = json_get(data, name + (*name == '$'));
-    Mark mark;
-    Error ignored;
-    named = cJSON_IsString(named) ? named : NULL;
-    if (!mark_read(json_get(result, "value"), "start", "end", COUNTING_CHARS, &mark, &ignored) ||
-        mark_fits(arena, &mark, cJSON_GetStringValue(named)))
-        return named;
-    JSON_EACH(member, data) {
-        if (mark_fits(arena, &mark, cJSON_GetStringValue(member)))
-            return member;
-    }
-    return named;
-}
-
-static bool survey_task(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
-    (void)error;
-    Project *project = state;
-    const cJSON *const lists[] = {annotations_of(json), json_get(json, "predictions")};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        JSON_EACH(annotation, lists[i]) {
-            JSON_EACH(result, json_get(annotation, "result")) {
-                const cJSON *field =
-                    is_type(result, "labels") ? marked_field(arena, json_get(json, "data"), result) : NULL;
-                if (field && field->string)
-                    strings_add_unique(reading->arena, &project->marked, field->string);
-                project->has_ranker |= is_type(result, "ranker");
-            }
-        }
-    }
-    return true;
 }
 
 /* --- Regions --- */
@@ -108,23 +62,59 @@ static const char *joined(Arena *arena, const cJSON *values, const char *separat
     return strings.count ? strings_join(arena, &strings, separator) : NULL;
 }
 
+/* A taxonomy's choices are paths. */
+static cJSON *choices_of(Arena *arena, const cJSON *result) {
+    const cJSON *given = json_get(json_get(result, "value"), string_or(json_get_string(result, "type"), ""));
+    if (!result_is(result, "taxonomy"))
+        return given ? json_copy(arena, given) : NULL;
+    cJSON *choices = json_new_array(arena);
+    JSON_EACH(path, given) {
+        cJSON_AddItemToArray(choices, cJSON_CreateString(string_or(joined(arena, path, " > "), "")));
+    }
+    return choices;
+}
+
+/* A region of HTML counts from the start of a text between two tags, so it is the one that has its quote there. */
+static bool place_in_html(Arena *arena, const cJSON *value, const char *html, Range *range, Error *error) {
+    Mark mark;
+    size_t fits = 0;
+    int32_t start_char = 0;
+    if (!mark_read(value, "startOffset", "endOffset", COUNTING_UTF16, &mark, error))
+        return false;
+    for (const char *at = html; *at;) {
+        const size_t size = strcspn(at, "<"), tag_size = strcspn(at + size, ">");
+        const char *node = arena_copy(arena, at, size);
+        Range found;
+        if (mark_find(arena, &mark, node, &found) && fits++ == 0)
+            *range = (Range){start_char + found.start_char, start_char + found.end_char};
+        const char *passed = arena_copy(arena, at, size + tag_size + (at[size + tag_size] != '\0'));
+        start_char += text_length_char(passed);
+        at += strlen(passed);
+    }
+    return (fits == 1 && string_equal(json_get_string(value, "start"), json_get_string(value, "end"))) ||
+           error_input(error, "a span counts in the rendered page, and its place in the HTML cannot be told; label plain text with the Text tag");
+}
+
 static bool read_region(const Task *task, const cJSON *result, Answer *answer, Error *error) {
     Arena *arena = task->arena;
     const Item *item = &task->row.item;
-    const cJSON *value = json_get(result, "value"), *field = marked_field(arena, task->data, result);
-    const char *text = field ? field->valuestring : item->output;
-    const bool is_source = field && string_equal(field->string, task->source_key);
-    if (!text || (!is_source && !string_equal(text, item->output))) {
+    const cJSON *value = json_get(result, "value"),
+                *field = project_find_field(task->reading, arena, task->project, task->data, result, task->keys.output);
+    const char *text = field ? field->valuestring : item_target(item);
+    const bool is_source = field && string_equal(field->string, task->keys.source);
+    if (!item->output || (!is_source && !string_equal(text, item->output))) {
         reading_note(
             task->reading,
             "a span is in neither the output nor the source, and is left out; --map output=FIELD chooses");
+        answer->has_lost = true;
         return true;
     }
     Mark mark;
-    Span span = {.label = annotated_label(joined(arena, json_get(value, "labels"), ", ")),
+    Span span = {.label = annotated_label(joined(arena, choices_of(arena, result), ", ")),
                  .note = joined(arena, json_get(json_get(result, "meta"), "text"), "\n"),
                  .score = score_of(json_get_number(result, "score", json_get_number(value, "score", NAN)))};
-    if (!mark_read(value, "start", "end", COUNTING_CHARS, &mark, error) ||
+    if (json_get(value, "startOffset") ? !place_in_html(arena, value, text, &span.range, error) :
+        !mark_read(value, "start", "end", COUNTING_CHARS, &mark, error) ||
         !mark_place(task->reading, arena, &mark, text, &span.range, error))
         return false;
     LIST_PUSH(arena, is_source ? &answer->places : &answer->spans, span);
@@ -221,31 +211,36 @@ static CandidateList take_candidates(Task *task, cJSON *fields) {
 
 /* --- Annotations --- */
 
+static void leave_out(const Task *task, const cJSON *result, Answer *answer) {
+    const char *type = string_or(json_get_string(result, "type"), "");
+    reading_note(task->reading, arena_printf(task->arena, "a result of the type \"%s\" is left out", type));
+    answer->has_lost |= string_ends(type, "labels") || json_get(json_get(result, "value"), "start");
+}
+
 static bool read_result(Task *task, const cJSON *result, Answer *answer, Error *error) {
     Arena *arena = task->arena;
-    const char *type = string_or(json_get_string(result, "type"), ""),
-               *name = json_get_string(result, "from_name");
+    const char *name = json_get_string(result, "from_name");
     const cJSON *value = json_get(result, "value");
     const bool is_choice =
-                   is_type(result, "choices") || is_type(result, "rating") || is_type(result, "number"),
-               is_text = is_type(result, "textarea");
+                   result_is(result, "choices") || result_is(result, "rating") || result_is(result, "number") || result_is(result, "taxonomy"),
+               is_text = result_is(result, "textarea");
     Span *span = find_region(&answer->spans, &answer->span_ids, json_scalar(arena, json_get(result, "id")));
-    if (is_type(result, "ranker"))
+    if (result_is(result, "ranker"))
         return read_ranking(task, result, answer->rater, error);
-    if (is_type(result, "relation"))
+    if (result_is(result, "relation"))
         read_relation(task, result, answer);
     else if (span && is_text)
         *(string_equal(name, "reason") ? &span->reason : &span->note) =
             joined(arena, json_get(value, "text"), "\n");
     else if (span && is_choice)
-        span->fine_label = joined(arena, json_get(value, type), ", ");
+        span->fine_label = joined(arena, choices_of(arena, result), ", ");
     else if (is_text && !json_get(value, "start"))
         answer->note = arena_printf(arena, "%s%s%s", string_or(answer->note, ""), answer->note ? "\n" : "",
                                     string_or(joined(arena, json_get(value, "text"), "\n"), ""));
     else if (is_choice && !json_get(value, "start"))
-        annotated_add_label(arena, &task->row, answer->rater, name, json_get(value, type));
+        annotated_add_label(arena, &task->row, answer->rater, name, choices_of(arena, result));
     else
-        reading_note(task->reading, arena_printf(arena, "a result of the type \"%s\" is left out", type));
+        leave_out(task, result, answer);
     return true;
 }
 
@@ -255,21 +250,27 @@ static bool read_results(Task *task, const cJSON *annotation, Answer *answer, Er
     if (!cJSON_IsArray(results))
         return error_input(error, "an annotation's \"result\" must be a list");
     JSON_EACH(result, results) {
-        if (is_type(result, "labels") && !read_region(task, result, answer, error))
+        if (result_is_region(results, result) && !read_region(task, result, answer, error))
             return false;
     }
     JSON_EACH(result, results) {
-        if (!is_type(result, "labels") && !read_result(task, result, answer, error))
+        if (!result_is_region(results, result) && !read_result(task, result, answer, error))
             return false;
     }
-    if (answer->links < answer->places.count)
+    if (answer->links < answer->places.count) {
         reading_note(task->reading,
                      "a span in the source has no relation to one in the output, and is left out");
+        answer->has_lost = true;
+    }
+    /* To mark nothing is an answer only where there was something to mark the output with. */
+    const Project *project = task->project;
     const cJSON *has_spans = json_get(annotation, "has_spans");
-    const bool was_asked =
-        has_spans ? cJSON_IsTrue(has_spans) : task->project->marked.count || !json_first(results);
-    if (task->row.item.output && (answer->spans.count || was_asked))
-        row_add_spans(task->arena, &task->row, answer->rater, answer->spans);
+    const bool was_asked = has_spans ? cJSON_IsTrue(has_spans)
+                                     : !project->has_results || project->has_unnamed_marks || strings_contain(&project->marked, task->keys.output);
+    if (task->row.item.output && (answer->spans.count || answer->has_lost || was_asked))
+        row_add_kept_spans(task->reading, task->arena, &task->row, answer->rater, answer->spans, answer->has_lost);
+    else if (!json_first(results))
+        reading_note(task->reading, "an empty annotation is left out, as nobody in the file marked the output");
     return true;
 }
 
@@ -285,7 +286,7 @@ static bool read_annotation(Task *task, const cJSON *annotation, const char *rat
     VerdictList *verdicts = &task->row.verdicts;
     const size_t first = verdicts->count;
     Answer answer = {.rater = rater};
-    if (cJSON_IsTrue(json_get(annotation, "was_cancelled")))
+    if (cJSON_IsTrue(json_get(annotation, "was_cancelled")) || cJSON_IsTrue(json_get(annotation, "skipped")))
         annotated_add_skip(task->arena, &task->row, rater);
     else if (!read_results(task, annotation, &answer, error))
         return false;
@@ -309,6 +310,19 @@ static bool read_prediction(Task *task, const cJSON *prediction, StringList *mod
     return read_annotation(task, prediction, model, ORIGIN_MACHINE, error);
 }
 
+/* A task whose text was uploaded or is in storage has only its address. A model may answer with a web address,
+ * and a source may be cited by one, so those count only in a field that has no usual name. */
+static bool check_text(Arena *arena, const char *key, const char *text, Error *error) {
+    static const char *const stores[] = {"/data/upload/", "/data/local-files/", "/storage-data/", "s3://", "gs://", "azure-blob://"};
+    if (!key || !text || strchr(text, '\n'))
+        return true;
+    bool is_address = (string_starts(text, "http://") || string_starts(text, "https://")) && !strchr(text, ' ') &&
+                      (string_equal(key, "text") || field_of_column(arena, key) == FIELD_COUNT || string_ends(text, ".txt"));
+    for (size_t i = 0; i < COUNT_OF(stores); i++)
+        is_address |= string_starts(text, stores[i]);
+    return !is_address || error_input(error, "\"%s\" is the address of a file (%.80s), whose text the export lacks; put the text in its place", key, text);
+}
+
 static bool read_task(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {
     Task task = {.reading = reading, .arena = arena, .project = state, .data = json_get(json, "data")};
     if (is_minimal(json))
@@ -324,7 +338,9 @@ static bool read_task(Reading *reading, Arena *arena, const cJSON *json, void *s
         json_set_copy(fields, "id", json_get(json, "id"));
     const CandidateList candidates = take_candidates(&task, fields);
     if (!annotated_read_item(reading, arena, fields, candidates.count ? NULL : &task.project->marked,
-                             candidates, &task.row.item, &task.source_key, error))
+                             candidates, &task.row.item, &task.keys, error) ||
+        !check_text(arena, task.keys.output, item_target(&task.row.item), error) ||
+        !check_text(arena, task.keys.source, task.row.item.source, error))
         return false;
     row_keep_metadata(arena, json_get(json, "meta"), "", &task.row.item);
     StringList models = {0};
@@ -332,7 +348,7 @@ static bool read_task(Reading *reading, Arena *arena, const cJSON *json, void *s
         if (!read_prediction(&task, prediction, &models, error))
             return false;
     }
-    JSON_EACH(annotation, annotations_of(json)) {
+    JSON_EACH(annotation, label_studio_annotations(json)) {
         if (!read_annotation(&task, annotation, annotator_of(arena, annotation), ORIGIN_IMPORTED, error) ||
             !read_prediction(&task, json_get(annotation, "prediction"), &models, error))
             return false;
@@ -344,8 +360,7 @@ static bool read_task(Reading *reading, Arena *arena, const cJSON *json, void *s
 
 static bool read_file(Reading *reading, Error *error) {
     Project project = {0};
-    Reading survey = reading_quiet(reading);
-    return reading_each_json(&survey, reading->source, survey_task, &project, error) &&
+    return project_survey(reading, &project, error) &&
            reading_each_json(reading, reading->source, read_task, &project, error);
 }
 

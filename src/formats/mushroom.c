@@ -40,7 +40,8 @@ static bool read_pairs(const Reading *reading, Arena *arena, const cJSON *pairs,
         if (ok && fit_range(reading, &row->item, &span.range))
             LIST_PUSH(arena, &spans, span);
     }
-    row_add_spans(arena, row, rater, spans);
+    /* Gold also carries the votes, and is what the published scores are against. */
+    row_add_kept_spans(reading, arena, row, rater, spans, json_first(pairs) && !string_equal(rater, RATER_GOLD));
     return ok || error_input(error, "\"%s\" must be a list of [start, end] pairs", pairs->string);
 }
 

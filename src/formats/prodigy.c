@@ -8,6 +8,19 @@ static bool is_answer(const cJSON *json, const char *answer) {
     return string_equal(json_get_string(json, "answer"), answer);
 }
 
+static bool is_view(const cJSON *json, const char *view) {
+    return string_equal(json_get_string(json, "_view_id"), view);
+}
+
+static bool has_text_box(const cJSON *json) {
+    return is_view(json, "text_input") || is_view(json, "blocks");
+}
+
+/* In these views nobody can mark, and spans only show what a pattern matched. */
+static const cJSON *spans_of(const cJSON *json) {
+    return is_view(json, "classification") || is_view(json, "choice") ? NULL : json_get(json, "spans");
+}
+
 static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row;
     const bool is_answered =
@@ -51,16 +64,22 @@ static bool read_relation(const Reading *reading, Arena *arena, const cJSON *jso
 
 static bool read_spans(const Reading *reading, Arena *arena, const cJSON *json, const char *rater, Row *row,
                        Error *error) {
-    const cJSON *entries = json_get(json, "spans");
-    const char *view = string_or(json_get_string(json, "_view_id"), "");
+    const cJSON *entries = spans_of(json);
     SpanList spans = {0};
-    if (!entries && !string_equal(view, "ner_manual") && !string_equal(view, "spans_manual"))
+    bool has_lost = false;
+    if ((!entries && !is_view(json, "ner_manual") && !is_view(json, "spans_manual")) ||
+        !annotated_is_target(reading, &row->item, json_get_string(json, "text")))
         return true;
     if (!entries)
         reading_note(reading, "a text that was accepted with nothing marked is taken as clean");
     else if (!cJSON_IsArray(entries))
         return error_input(error, "\"spans\" must be a list");
     JSON_EACH(entry, entries) {
+        if (is_answer(entry, "reject") || is_answer(entry, "ignore")) {
+            reading_note(reading, "a span that was rejected or ignored is left out");
+            has_lost = true;
+            continue;
+        }
         Span span = {.label = annotated_label(json_scalar(arena, json_get(entry, "label"))),
                      .score = score_of(json_get_number(entry, "score", NAN))};
         if (!read_range(reading, arena, json, entry, &row->item, &span.range, error))
@@ -71,7 +90,8 @@ static bool read_spans(const Reading *reading, Arena *arena, const cJSON *json, 
         if (!read_relation(reading, arena, json, relation, &row->item, &spans, error))
             return false;
     }
-    row_add_spans(arena, row, rater, spans);
+    /* To reject a suggestion says nothing of the rest of the text. */
+    row_add_kept_spans(reading, arena, row, rater, spans, has_lost);
     return true;
 }
 
@@ -82,14 +102,14 @@ static bool read_answer(const Reading *reading, Arena *arena, const cJSON *json,
     const cJSON *choices = json_get(json, "accept");
     if (!json_get(json, "answer")) {
         reading_note(reading, "a row without an \"answer\" is taken as not judged");
-    } else if (label && !choices && !json_get(json, "spans") && !is_answer(json, "ignore")) {
+    } else if (label && !choices && !spans_of(json) && !is_answer(json, "ignore")) {
         annotated_add_label(arena, row, rater, label, json_get(json, "answer"));
     } else if (is_answer(json, "accept")) {
         if (choices)
             annotated_add_label(arena, row, rater, NULL, choices);
         if (!read_spans(reading, arena, json, rater, row, error))
             return false;
-        if (!row->verdicts.count)
+        if (!row->verdicts.count && !spans_of(json))
             annotated_add_label(arena, row, rater, NULL, json_get(json, "answer"));
     } else if (is_answer(json, "reject") && !choices && !json_get(json, "spans") &&
                !json_get(json, "tokens")) {
@@ -101,6 +121,11 @@ static bool read_answer(const Reading *reading, Arena *arena, const cJSON *json,
     }
     for (size_t i = 0; i < row->verdicts.count; i++)
         row->verdicts.items[i].flagged = cJSON_IsTrue(json_get(json, "flagged"));
+    const char *typed = has_text_box(json) ? json_get_string(json, "user_input") : NULL;
+    if (!string_empty(typed) && row->verdicts.count)
+        row->verdicts.items[0].note = typed;
+    if (json_first(json_get(json, "versions")))
+        reading_note(reading, "the answers that a review was based on are left out; import their own data sets");
     return true;
 }
 
@@ -108,10 +133,13 @@ static bool read_row(Reading *reading, Arena *arena, const cJSON *json, void *st
     enum { ID_DIGITS = 12 };
     (void)state;
     const char *text_key = "text";
-    const cJSON *fields = annotated_without(
+    cJSON *fields = annotated_without(
         arena, json,
         " spans tokens relations accept answer label options flagged config _input_hash _task_hash _view_id "
-        "_session_id _annotator_id _timestamp _is_binary ");
+        "_session_id _annotator_id _timestamp _is_binary versions sessions ");
+    /* That is where a text box puts what the annotator typed. */
+    if (has_text_box(json))
+        cJSON_DeleteItemFromObjectCaseSensitive(fields, "user_input");
     Row row = {0};
     if (!annotated_read_item(reading, arena, fields, &(StringList){.items = &text_key, .count = 1},
                              (CandidateList){0}, &row.item, NULL, error))

@@ -20,6 +20,14 @@ Verdict *row_add_spans(Arena *arena, Row *row, const char *rater, SpanList spans
     return &row->verdicts.items[row->verdicts.count - 1];
 }
 
+Verdict *row_add_kept_spans(const Reading *reading, Arena *arena, Row *row, const char *rater, SpanList spans,
+                            bool has_lost) {
+    if (spans.count || !has_lost)
+        return row_add_spans(arena, row, rater, spans);
+    reading_note(reading, "an answer whose spans were all left out is taken as not judged, and not as clean");
+    return NULL;
+}
+
 bool row_read_range(const cJSON *json, const char *start_key, const char *end_key, Range *range,
                     Error *error) {
     return (json_integer(json_get(json, start_key), 0, INT32_MAX, &range->start_char) &&

@@ -7,40 +7,7 @@ import json
 import random
 
 import pytest
-
-TEXT = "🚀 The ferry leaves Oslo at 9."
-
-
-def load(assay, rows, *flags, status=0):
-    return assay.run("import", "s.assay", assay.write("tool.jsonl", rows), *flags, status=status).stderr
-
-
-def answers(item):
-    """Each verdict's answer by rater and task, with spans as the words that they cover."""
-
-    def answer(verdict):
-        if "spans" in verdict:
-            return [(item["output"][s["start"] : s["end"]], s.get("label")) for s in verdict["spans"]]
-        return verdict.get("label", verdict.get("ranks", verdict.get("status")))
-
-    return {(v["rater"], v["task"]): answer(v) for v in item.get("verdicts", [])}
-
-
-def imported(assay):
-    return [answers(item) for item in assay.items("s.assay")]
-
-
-def result(kind, value, name="r", to="text", **more):
-    return {"type": kind, "from_name": name, "to_name": to, "value": value, **more}
-
-
-def region(start, end, text, label="place", **more):
-    return result("labels", {"start": start, "end": end, "text": text, "labels": [label]}, **more)
-
-
-def task(data, *results, **more):
-    return {"data": data, "annotations": [{"completed_by": 7, "result": list(results)}], **more}
-
+from support.tools import OSLO, TEXT, answers, brat, imported, load, region, result, task
 
 # --- Label Studio ---
 
@@ -222,7 +189,6 @@ def test_prodigy_joins_answers_and_takes_no_rejected_span(assay):
     assert others == [{("gold", "label"): "late"}, {("gold", "rude"): "reject"}]
 
 
-OSLO = [{"start": 19, "end": 23, "label": "place"}]
 ARGILLA = {
     1: {
         "responses": [
@@ -262,12 +228,6 @@ def test_an_argilla_ranking_names_its_fields(assay, value):
 
 
 # --- brat ---
-
-
-def brat(assay, name, text, lines):
-    (assay.folder / "docs").mkdir(exist_ok=True)
-    (assay.folder / f"docs/{name}.txt").write_bytes(text.encode())
-    (assay.folder / f"docs/{name}.ann").write_bytes(lines.encode())
 
 
 @pytest.mark.parametrize(("mark", "shift"), [("", 0), ("", 1), ("\ufeff", 1)])
