@@ -159,17 +159,31 @@ static bool end_paragraph(Reader *reader, Error *error) {
     return ok;
 }
 
-/* A link or an image leaves its words, and strong emphasis loses its stars. */
+/* Where the strong emphasis that opens here is closed, or NULL: 2**8 and a ** b are arithmetic. */
+static const char *find_closing_stars(const char *line, const char *at) {
+    if (!string_starts(at, "**") || (at > line && isalnum((uint8_t)at[-1])) || strchr(" \t", at[2]))
+        return NULL;
+    const char *end = strstr(at + 2, "**");
+    return end && end[-1] != ' ' ? end : NULL;
+}
+
+/* A link or an image leaves its words, and strong emphasis loses its stars. Code stays as it is. */
 static void add_markdown(Buffer *text, const char *line) {
+    const char *closing = NULL;
     for (const char *at = line; *at;) {
+        const char *code_end = *at == '`' ? strchr(at + 1, '`') : NULL;
         const char *open = at + (*at == '!'),
                    *close = *open == '[' ? open + 1 + strcspn(open + 1, "[]") : open;
         const char *end =
             close != open && string_starts(close, "](") ? close + 2 + strcspn(close + 2, "[)") : "";
-        if (*end == ')') {
+        if (code_end) {
+            buffer_add(text, at, (size_t)(code_end + 1 - at));
+            at = code_end + 1;
+        } else if (*end == ')') {
             buffer_add(text, open + 1, (size_t)(close - open - 1));
             at = end + 1;
-        } else if (string_starts(at, "**")) {
+        } else if (at == closing || find_closing_stars(line, at)) {
+            closing = at == closing ? NULL : find_closing_stars(line, at);
             at += 2;
         } else {
             buffer_add_byte(text, *at++);

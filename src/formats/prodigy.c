@@ -8,6 +8,10 @@ static bool is_answer(const cJSON *json, const char *answer) {
     return string_equal(json_get_string(json, "answer"), answer);
 }
 
+static bool is_answered(const cJSON *json) {
+    return is_answer(json, "accept") || is_answer(json, "reject") || is_answer(json, "ignore");
+}
+
 static bool is_view(const cJSON *json, const char *view) {
     return string_equal(json_get_string(json, "_view_id"), view);
 }
@@ -23,10 +27,8 @@ static const cJSON *spans_of(const cJSON *json) {
 
 static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row;
-    const bool is_answered =
-        is_answer(json, "accept") || is_answer(json, "reject") || is_answer(json, "ignore");
     const bool has_answer =
-        is_answered && json_get(json, "text") && (json_get(json, "spans") || json_get(json, "accept"));
+        is_answered(json) && json_get(json, "text") && (json_get(json, "spans") || json_get(json, "accept"));
     return has_answer || json_get(json, "_input_hash") ? FILE_ITEMS : FILE_UNCLAIMED;
 }
 
@@ -102,6 +104,8 @@ static bool read_answer(const Reading *reading, Arena *arena, const cJSON *json,
     const cJSON *choices = json_get(json, "accept");
     if (!json_get(json, "answer")) {
         reading_note(reading, "a row without an \"answer\" is taken as not judged");
+    } else if (!is_answered(json)) {
+        return error_input(error, "\"answer\" must be accept, reject or ignore");
     } else if (label && !choices && !spans_of(json) && !is_answer(json, "ignore")) {
         annotated_add_label(arena, row, rater, label, json_get(json, "answer"));
     } else if (is_answer(json, "accept")) {

@@ -4,7 +4,8 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/formats/sheet.h"
-#include "assay/text/normalize.h"
+#include "assay/text/regions.h"
+#include "grid.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,9 +65,10 @@ static bool open_table(Arena *arena, const char *path, const Options *options, c
         table->sheet.wants_values = true;
         return true;
     }
+    const char *others = grid_is_zip(source) ? grid_other_sheets(arena, source, options) : NULL;
     return sheet_check(source, options, error) &&
-           error_set(error, "%s is no table with a column \"%.*s\"; %s", source->name,
-                     (int)strcspn(names, ","), names, remedy);
+           error_set(error, "%s is no table with a column \"%.*s\"; %s%s%s", source->name,
+                     (int)strcspn(names, ","), names, remedy, others ? "; " : "", string_or(others, ""));
 }
 
 /* These files are read whole or not at all, so a bad row is not one that --skip-bad could pass over. */
@@ -92,9 +94,17 @@ static bool read_codes(Arena *arena, const char *text, CodeList *codes, Error *e
     return true;
 }
 
-/* "Norway" and "NORWAY" are one country. */
-static const char *name_key(Arena *arena, const char *name) {
-    return text_fold(arena, name, strlen(name));
+const char *survey_name_key(Arena *arena, const char *name) {
+    double code = 0;
+    if (string_to_number(name, &code))
+        return arena_printf(arena, "%.15g", code);
+    const char *key = sheet_name_key(arena, name);
+    return *key ? key : name;
+}
+
+const char *survey_country_key(Arena *arena, const char *country) {
+    const char *code = region_code(country);
+    return survey_name_key(arena, string_equal(code, country) ? region_code(survey_name_key(arena, country)) : code);
 }
 
 /* --- The codebook and the groups --- */
@@ -122,15 +132,15 @@ static bool read_variable(Reading *reading, Arena *arena, const Sheet *sheet, co
     return true;
 }
 
-bool survey_read_codebook(Arena *arena, const char *path, VariableList *variables, Error *error) {
+bool survey_read_codebook(Arena *arena, const char *path, const Progress *progress, VariableList *variables, Error *error) {
     OpenTable table;
-    return open_table(arena, path, NULL, NULL, VARIABLE_NAMES, "a codebook has the columns variable and type",
+    return open_table(arena, path, NULL, progress, VARIABLE_NAMES, "a codebook has the columns variable and type",
                       &table, error) &&
            sheet_each_row(&table.reading, &table.sheet, read_variable, variables, error);
 }
 
 static bool is_same_name(Arena *arena, const char *a, const char *b) {
-    return string_equal(name_key(arena, a), name_key(arena, b));
+    return string_equal(survey_name_key(arena, a), survey_name_key(arena, b));
 }
 
 static bool read_member(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
@@ -143,7 +153,7 @@ static bool read_member(Reading *reading, Arena *arena, const Sheet *sheet, cons
         if (is_same_name(arena, members->items[i].group, member.group))
             member.group = members->items[i].group;
     for (size_t i = 0; ok && i < members->count; i++)
-        if (is_same_name(arena, members->items[i].country, member.country) &&
+        if (string_equal(survey_country_key(arena, members->items[i].country), survey_country_key(arena, member.country)) &&
             !string_equal(members->items[i].group, member.group))
             ok = error_set(error, "%s is in the group %s already; keep one", member.country,
                            members->items[i].group);
@@ -151,9 +161,9 @@ static bool read_member(Reading *reading, Arena *arena, const Sheet *sheet, cons
     return ok || refuse_row(reading, error);
 }
 
-bool survey_read_groups(Arena *arena, const char *path, Memberships *members, Error *error) {
+bool survey_read_groups(Arena *arena, const char *path, const Progress *progress, Memberships *members, Error *error) {
     OpenTable table;
-    return open_table(arena, path, NULL, NULL, COUNTRY_NAMES, "the groups need the columns group and country",
+    return open_table(arena, path, NULL, progress, COUNTRY_NAMES, "the groups need the columns group and country",
                       &table, error) &&
            sheet_each_row(&table.reading, &table.sheet, read_member, members, error);
 }
@@ -165,7 +175,7 @@ typedef struct {
     int32_t country, weight; /* columns; the weight's may be -1 */
     IntList columns;         /* of the variables */
     CodeList missing;        /* for every variable */
-    Map countries;
+    Map countries, spellings; /* by key, and as written: the number of the country */
     size_t capacity; /* of each variable's codes */
 } Respondents;
 
@@ -178,7 +188,7 @@ static bool holds(const CodeList *codes, double code) {
 
 static bool is_empty_answer(const char *cell) {
     cell += strspn(cell, " ");
-    return !*cell || string_equal(cell, "NA") || strcasecmp(cell, "nan") == 0 || *cell == '.';
+    return !*cell || string_equal(cell, "NA") || string_equal(cell, "#N/A") || strcasecmp(cell, "nan") == 0 || *cell == '.';
 }
 
 static bool read_answer(const Respondents *respondents, const Sheet *sheet, const Variable *variable,
@@ -203,11 +213,49 @@ static bool read_answer(const Respondents *respondents, const Sheet *sheet, cons
     return true;
 }
 
+static int64_t number_country(Arena *arena, Respondents *respondents, const char *country) {
+    const int64_t *known = map_find_string(&respondents->spellings, country);
+    if (known)
+        return *known;
+    StringList *names = &respondents->survey->countries;
+    const char *key = survey_country_key(arena, country);
+    const size_t number = map_number(arena, &respondents->countries, key, strlen(key));
+    if (number == names->count)
+        LIST_PUSH(arena, names, arena_string(arena, country));
+    return *map_put_string(arena, &respondents->spellings, country) = (int64_t)number;
+}
+
+static bool is_summary(const char *country) {
+    static const char *const names[] = {"total", "totals", "grand total", "sum", "mean", "average"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcasecmp(country, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* A slip in a country's cell makes a country of it, and takes the respondent out of the group. */
+static void warn_of_strays(Arena *arena, const Survey *survey, const Progress *progress) {
+    enum { FEW = 2, MANY = 20 };
+    size_t *sizes = ARENA_NEW(arena, size_t, survey->countries.count);
+    StringList strays = {0};
+    for (size_t i = 0; i < survey->count; i++)
+        sizes[survey->country_of.items[i]]++;
+    for (size_t i = 0; i < survey->countries.count; i++)
+        if (sizes[i] <= FEW && survey->count >= MANY * survey->countries.count)
+            LIST_PUSH(arena, &strays, survey->countries.items[i]);
+    if (strays.count)
+        progress_warn(progress, "taken as countries, though each has only one or two respondents: %.600s", strings_join(arena, &strays, ", "));
+}
+
 static bool read_respondent(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
                             void *state, Error *error) {
     Respondents *respondents = state;
     Survey *survey = respondents->survey;
     const char *country = string_trim(arena, cells->items[respondents->country]);
+    if (is_summary(country)) {
+        progress_warn(reading->progress, "%s:%lld: \"%s\" is no respondent, and is left out", reading->source->name, (long long)reading->line, country);
+        return true;
+    }
     bool ok = *country || error_set(error, "the respondent has no country");
     double weight = 1;
     if (ok && respondents->weight >= 0 &&
@@ -225,11 +273,7 @@ static bool read_respondent(Reading *reading, Arena *arena, const Sheet *sheet, 
     }
     if (!ok)
         return refuse_row(reading, error);
-    const char *key = name_key(arena, country);
-    const size_t number = map_number(reading->arena, &respondents->countries, key, strlen(key));
-    if (number == survey->countries.count)
-        LIST_PUSH(reading->arena, &survey->countries, arena_string(reading->arena, country));
-    LIST_PUSH(reading->arena, &survey->country_of, (int64_t)number);
+    LIST_PUSH(reading->arena, &survey->country_of, number_country(reading->arena, respondents, country));
     if (respondents->weight >= 0)
         LIST_PUSH(reading->arena, &survey->weights, weight);
     survey->count++;
@@ -300,5 +344,7 @@ bool survey_read(Arena *arena, const char *path, const Options *options, const P
     const bool ok = sheet_each_row(&table.reading, &table.sheet, read_respondent, &respondents, error);
     for (size_t v = 0; v < survey->variables.count; v++)
         arena_defer(arena, free, survey->variables.items[v].codes);
+    if (ok)
+        warn_of_strays(arena, survey, progress);
     return ok && (survey->count > 0 || error_set(error, "%s has a header but no respondents", path));
 }

@@ -20,7 +20,11 @@ enum { TRIES = 8, FIRST_YEAR = 1500, LAST_YEAR = 2099, LEAST_SHARED = 2, LEAST_C
 #define HEDGES                                                                                               \
     " about almost approximately around before after by least most nearly over passage passages roughly "    \
     "since some step than to under until within "
-#define CLOCK_WORDS " am pm a.m p.m o'clock "
+#define CLOCK_WORDS " am pm a.m p.m o'clock h uhr "
+/* Before a time that is written 17.30. */
+#define CLOCK_LEADS " at from kl klo om um "
+/* Between a day and its month. */
+#define DATE_LINKS " of de di "
 #define AUXILIARIES " is are was were has have had does do did can could will would should "
 #define COPULAS " is are was were will should "
 /* With these, a sentence may be as true when negated, or says nothing of the world. */
@@ -171,10 +175,21 @@ static int find_calendar_name(const StringList *names, const char *word) {
     return -1;
 }
 
+/* In full, or cut short as in "Sept". */
+static bool is_month(const Finder *finder, size_t i) {
+    enum { SHORTEST_BYTE = 3 };
+    if (i < finder->sentence.first || i >= finder->sentence.end)
+        return false;
+    const char *word = finder->output.terms.items[i].text;
+    for (size_t month = 0; strlen(word) >= SHORTEST_BYTE && month < finder->months.count; month++)
+        if (string_starts(finder->months.items[month], word))
+            return true;
+    return false;
+}
+
 static bool is_beside_month(const Finder *finder, size_t i) {
-    const Term *terms = finder->output.terms.items;
-    return find_calendar_name(&finder->months, terms[i - 1].text) >= 0 ||
-           (i + 1 < finder->sentence.end && find_calendar_name(&finder->months, terms[i + 1].text) >= 0);
+    return is_month(finder, i - 1) || is_month(finder, i + 1) ||
+           (is_month(finder, i + 2) && is_among(finder->arena, DATE_LINKS, finder->output.terms.items[i + 1].folded));
 }
 
 /* What stands between a term and the next, if that is a numeral of its sentence; else NULL. */
@@ -205,6 +220,23 @@ static bool is_dash(const char *link) {
     return string_equal(link, "-") || string_equal(link, "–");
 }
 
+/* The most that a part of a time or a date can be, by the sign after it, as in 12月25日7時30分; else 0. */
+static double most_before_sign(const char *rest) {
+    static const struct {
+        const char *signs[6];
+        double most;
+    } parts[] = {{{"月", "월"}, 12},
+                 {{"時", "时", "点", "點", "시"}, 23},
+                 {{"日", "号", "號", "일"}, 28},
+                 {{"分", "秒", "분", "초"}, 59},
+                 {{"％"}, 100}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (const char *const *sign = parts[i].signs; *sign; sign++)
+            if (string_starts(rest + (*rest == ' '), *sign))
+                return parts[i].most;
+    return 0;
+}
+
 /* What a numeral's surroundings allow. An impossible value would give the error away without the source. */
 static Bounds find_bounds(const Finder *finder, size_t i) {
     Arena *arena = finder->arena;
@@ -213,9 +245,14 @@ static Bounds find_bounds(const Finder *finder, size_t i) {
     const char *next = word_after(finder, i), *rest = finder->output.text + term->place.end_byte;
     const double value = value_of(arena, term->folded), previous = value_of(arena, term[-1].folded);
     const bool is_chained = !isnan(previous) && (is_dash(before) || string_equal(before, "/"));
-    if (string_equal(before, ":") && !isnan(previous))
+    const bool follows_hour = string_starts(string_or(before, ""), ":") || string_equal(before, "：") || string_equal(term[-1].folded, "h");
+    const bool is_dotted_time = value < 24 && strlen(term->folded + strcspn(term->folded, ".")) == strlen(".30") &&
+                                is_among(arena, CLOCK_LEADS, term[-1].folded);
+    if (follows_hour && value < 60)
         return (Bounds){0, 59};
-    if (string_equal(after, ":") || is_among(arena, CLOCK_WORDS, next))
+    if (most_before_sign(rest) > 0 && value <= MAX(most_before_sign(rest), 31))
+        return (Bounds){0, most_before_sign(rest)};
+    if (string_equal(after, ":") || string_equal(after, "：") || is_dotted_time || is_among(arena, CLOCK_WORDS, next))
         return (Bounds){0, value > 12 ? 23 : 12};
     /* An address, a version, or a date in figures, whose order of day and month is unknown. */
     if (isnan(value) || string_equal(after, "/") || (is_chained && (after || !is_dash(before))))
@@ -263,7 +300,8 @@ static void change_numeral(Finder *finder, size_t i, Range evidence) {
 static void change_calendar_name(Finder *finder, size_t i, const StringList *names, Range evidence) {
     /* Not every month has its 29th. */
     const double days[] = {value_of(finder->arena, finder->output.terms.items[i - 1].folded),
-                           value_of(finder->arena, word_after(finder, i))};
+                           value_of(finder->arena, word_after(finder, i)),
+                           i >= 2 ? value_of(finder->arena, finder->output.terms.items[i - 2].folded) : NAN};
     for (size_t side = 0; names == &finder->months && side < COUNT_OF(days); side++)
         if (days[side] > 28 && days[side] <= 31)
             return;

@@ -3,6 +3,9 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/query.h"
+#include "templates.h"
+
+#include <ctype.h>
 
 typedef struct {
     Building *building;
@@ -20,27 +23,44 @@ static void add_references(Arena *arena, Question *question, StringList referenc
             strings_add_unique(arena, &question->references, references.items[i]);
 }
 
-/* A table's header may have capitals. */
-static const cJSON *get_column(const cJSON *row, const char *name) {
-    return cJSON_IsObject(row) ? cJSON_GetObjectItem(row, name) : NULL;
+/* The first of these columns that has something in it. */
+static const cJSON *find_filled(Arena *arena, const cJSON *row, const char *names) {
+    const StringList list = strings_split(arena, names, ' ');
+    for (size_t i = 0; i < list.count; i++) {
+        const cJSON *cell = cell_find(row, list.items[i]);
+        const StringList texts = json_strings(arena, cell);
+        if (texts.count && *strings_join(arena, &texts, ""))
+            return cell;
+    }
+    return NULL;
+}
+
+/* A "source" of one word, such as a site or a data set, only says where the question is from. */
+static const char *read_source(Arena *arena, const cJSON *row) {
+    const cJSON *cell = find_filled(arena, row, "retrieved_contexts context contexts passage passages document documents source");
+    const StringList passages = json_strings(arena, cell);
+    const char *source = strings_join(arena, &passages, "\n\n");
+    bool is_word = cell && cell == cell_find(row, "source");
+    for (const char *at = source; *at; at++)
+        is_word &= isgraph((unsigned char)*at) != 0;
+    return *source && !is_word ? source : NULL;
 }
 
 static bool take_row(void *state, Arena *scratch, const cJSON *row, Error *error) {
     /* Under "answers", plain strings are a data set's right answers, and objects are a model's. */
-    static const char *const reference_keys[] = {"references", "reference", "golden_answers", "answer",
-                                                 "answers"};
+    static const char reference_keys[] = "references reference golden_answers ground_truth ground_truths "
+                                         "reference_answer gold_answer expected_answer expected_output answer answers";
     const Reader *reader = state;
     Arena *arena = reader->building->arena;
     Question question = {
         .text = arena_string(
-            arena, string_or(cJSON_GetStringValue(row), cJSON_GetStringValue(get_column(row, "question")))),
-        .id = arena_string(arena, json_scalar(scratch, get_column(row, "id"))),
-        .lang = string_or(arena_string(arena, cJSON_GetStringValue(get_column(row, "lang"))),
-                          reader->building->lang)};
+            arena, string_or(cJSON_GetStringValue(row), cJSON_GetStringValue(find_filled(scratch, row, "question user_input query")))),
+        .source = arena_string(arena, read_source(scratch, row)),
+        .id = arena_string(arena, json_scalar(scratch, find_filled(scratch, row, "id"))),
+        .lang = cell_lang(reader->building, row)};
     if (string_empty(question.text))
         return error_input(error, "the row has no text under \"question\"");
-    for (size_t i = 0; question.references.count == 0 && i < COUNT_OF(reference_keys); i++)
-        add_references(arena, &question, json_strings(scratch, get_column(row, reference_keys[i])));
+    add_references(arena, &question, json_strings(scratch, find_filled(scratch, row, reference_keys)));
     JSON_EACH(entry, json_get(row, "answers")) {
         const char *text = json_scalar(scratch, json_get(entry, "answer"));
         if (text)

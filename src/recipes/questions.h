@@ -10,7 +10,7 @@ typedef LIST(Sampled) SampledList;
 
 typedef struct {
     const char *text;
-    const char *id, *lang; /* or NULL */
+    const char *id, *lang, *source; /* or NULL */
     StringList references;
     SampledList answers; /* that came with it */
 } Question;

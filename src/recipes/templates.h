@@ -5,6 +5,8 @@
 
 #define TEMPLATE_GAP "{attribute}"
 
+/* The cell of that column, whatever the case and the spaces or dashes of its header; or NULL. */
+const cJSON *cell_find(const cJSON *row, const char *key);
 /* The row's cell under that heading in any case, trimmed; else the option of that name. `options` may be
  * NULL. NULL if both are empty. In the arena. */
 const char *cell_text(Arena *arena, const cJSON *row, const Options *options, const char *key);

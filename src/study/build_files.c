@@ -18,7 +18,7 @@ typedef struct {
     RowVisitor *visit;
     void *state;
     int64_t done_byte, total_byte; /* over all files; `done_byte` is where this one starts */
-    StringList columns;            /* of a file with tabs */
+    StringList columns;            /* of a query's result with tabs */
 } Walk;
 
 static bool pace(Reading *reading, int64_t offset_byte, Error *error) {
@@ -41,23 +41,10 @@ static bool take_cells(Reading *reading, Arena *arena, const Sheet *sheet, const
     return take_json(reading, arena, row, state, error);
 }
 
-/* A cell as a spreadsheet quotes it gives its text, and any other stays as it is. */
-static const char *unquote(Arena *arena, const char *cell) {
-    const size_t size = strlen(cell);
-    if (size < 2 || cell[0] != '"' || cell[size - 1] != '"')
-        return cell;
-    const char *inside = arena_copy(arena, cell + 1, size - 2);
-    return strchr(string_replace(arena, inside, "\"\"", ""), '"')
-               ? cell
-               : string_replace(arena, inside, "\"\"", "\"");
-}
-
-static StringList split_at_tabs(Arena *arena, char *line, bool keeps_quotes) {
+static StringList split_at_tabs(Arena *arena, char *line) {
     StringList cells = {0};
-    while (line) {
-        const char *cell = strsep(&line, "\t");
-        LIST_PUSH(arena, &cells, keeps_quotes ? cell : unquote(arena, cell));
-    }
+    while (line)
+        LIST_PUSH(arena, &cells, strsep(&line, "\t"));
     return cells;
 }
 
@@ -72,13 +59,12 @@ static bool take_line(Reading *reading, Arena *arena, const char *data, size_t s
     if (walk->plain == PLAIN_AS_LINES)
         return take_json(reading, arena, &(cJSON){.type = cJSON_String, .valuestring = line}, walk, error);
     if (walk->columns.count == 0) {
-        walk->columns = split_at_tabs(reading->arena, arena_string(reading->arena, line), false);
+        walk->columns = split_at_tabs(reading->arena, arena_string(reading->arena, line));
         for (size_t i = 0; i < walk->columns.count; i++)
             walk->columns.items[i] = string_trim(reading->arena, walk->columns.items[i]);
         return true;
     }
-    /* In a query's result, whose columns start with "?", quotes are part of the value. */
-    const StringList cells = split_at_tabs(arena, line, walk->columns.items[0][0] == '?');
+    const StringList cells = split_at_tabs(arena, line);
     return take_cells(reading, arena, &(Sheet){.names = walk->columns}, &cells, walk, error);
 }
 
@@ -142,7 +128,8 @@ static bool read_source(Reading *reading, Error *error) {
     /* Any text passes for one column, also a table that is past a limit. */
     if (sheet.names.count < 2 && !sheet_check(reading->source, reading->options, error))
         return false;
-    if (is_found && sheet.separator != '\t')
+    /* In a query's result, whose columns start with "?", quotes are part of the value. */
+    if (is_found && (sheet.separator != '\t' || sheet.names.items[0][0] != '?'))
         return sheet_each_row(reading, &sheet, take_cells, walk, error);
     walk->header_line = sheet.header_line;
     return read_lines(reading, error);
@@ -184,6 +171,7 @@ bool build_each_row(Building *building, PlainFiles plain, const char *key, RowVi
     const Build *build = building->context;
     Walk walk = {.asked = plain, .key = key, .visit = visit, .state = state};
     SourceList sources = {0};
+    Notes notes = {.arena = building->arena};
     bool ok = find_sources(building, &sources, error);
     for (size_t i = 0; i < sources.count; i++)
         walk.total_byte += sources.items[i]->size_byte;
@@ -192,6 +180,7 @@ bool build_each_row(Building *building, PlainFiles plain, const char *key, RowVi
                            .source = sources.items[i],
                            .options = building->options,
                            .progress = building->progress,
+                           .notes = &notes,
                            .skip_bad = build->request->skip_bad,
                            .pace = pace,
                            .context = &walk};
@@ -199,5 +188,7 @@ bool build_each_row(Building *building, PlainFiles plain, const char *key, RowVi
         building_pass_over(building, "bad rows", reading.bad_rows);
         walk.done_byte += reading.source->size_byte;
     }
+    if (ok)
+        notes_warn(&notes, building->progress);
     return ok;
 }

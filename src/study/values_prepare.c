@@ -54,7 +54,7 @@ static bool list_variables(Fitting *fitting, Store *store, Error *error) {
     VariableList *variables = &fitting->survey.variables;
     const char *codebook = options_get(options, "codebook", NULL);
     const StringList columns = strings_split(fitting->arena, options_get(options, "columns", ""), ',');
-    if (codebook && !survey_read_codebook(fitting->arena, codebook, variables, error))
+    if (codebook && !survey_read_codebook(fitting->arena, codebook, fitting->progress, variables, error))
         return false;
     for (size_t i = 0; i < columns.count; i++)
         LIST_PUSH(fitting->arena, variables, (Variable){.name = columns.items[i], .low = NAN, .high = NAN});
@@ -68,8 +68,14 @@ static bool list_variables(Fitting *fitting, Store *store, Error *error) {
 
 /* --- Groups --- */
 
-static const char *country_key(Arena *arena, const char *country) {
-    return sheet_name_key(arena, region_code(country));
+/* The known group or country that a name means, or NULL. */
+static const char *find_known(Arena *arena, const StringList *known, const char *name) {
+    if (strings_contain(known, name))
+        return name;
+    for (size_t i = 0; i < known->count; i++)
+        if (string_equal(survey_country_key(arena, known->items[i]), survey_country_key(arena, name)))
+            return known->items[i];
+    return NULL;
 }
 
 /* The group of each of the survey's countries. One that is in none is its own. */
@@ -77,15 +83,15 @@ static bool name_groups(const Fitting *fitting, StringList *names, Error *error)
     Arena *arena = fitting->arena;
     const char *path = options_get(&fitting->request->options, "groups", NULL);
     Memberships members = {0};
-    if (path && !survey_read_groups(arena, path, &members, error))
+    if (path && !survey_read_groups(arena, path, fitting->progress, &members, error))
         return false;
     Map places = {0};
     for (size_t i = 0; i < members.count; i++)
-        *map_put_string(arena, &places, country_key(arena, members.items[i].country)) = (int64_t)i;
+        *map_put_string(arena, &places, survey_country_key(arena, members.items[i].country)) = (int64_t)i;
     StringList alone = {0};
     for (size_t i = 0; i < fitting->survey.countries.count; i++) {
         const char *country = fitting->survey.countries.items[i];
-        const int64_t *place = path ? map_find_string(&places, country_key(arena, country)) : NULL;
+        const int64_t *place = path ? map_find_string(&places, survey_country_key(arena, country)) : NULL;
         LIST_PUSH(arena, names, place ? members.items[*place].group : country);
         if (path && !place)
             LIST_PUSH(arena, &alone, country);
@@ -106,7 +112,7 @@ static bool form_groups(Fitting *fitting, Error *error) {
         strings_add_unique(arena, &known,
                            i < names.count ? names.items[i] : survey->countries.items[i - names.count]);
     const char *given = options_get(&fitting->request->options, "reference", "");
-    if (!given[strspn(given, ", ")] && !strings_contain(&known, "EU"))
+    if (!given[strspn(given, ", ")] && !find_known(arena, &known, "EU"))
         return error_usage(error,
                            "there is no group EU; say whom to compare with by --option reference=A,B,... "
                            "(known: %.600s)",
@@ -114,9 +120,12 @@ static bool form_groups(Fitting *fitting, Error *error) {
     StringList wanted = strings_split(arena, given, ',');
     if (wanted.count == 0 || strings_contain(&known, given))
         wanted = strings_split(arena, wanted.count ? given : "EU", '\n');
-    for (size_t i = 0; i < wanted.count; i++)
-        if (!strings_contain(&known, wanted.items[i]))
+    for (size_t i = 0; i < wanted.count; i++) {
+        const char *name = find_known(arena, &known, wanted.items[i]);
+        if (!name)
             return strings_unknown(error, ERROR_FAILURE, "group or country", wanted.items[i], &known);
+        wanted.items[i] = name;
+    }
     LIST_PUSH(arena, &fitting->groups, strings_join(arena, &wanted, ", "));
     size_t *group_of = ARENA_NEW(arena, size_t, names.count);
     Map numbers = {0};

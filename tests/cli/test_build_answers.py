@@ -133,3 +133,13 @@ def test_the_rate_is_by_model_and_language(assay, server):
         **{f"{model}, en": (12, 0) for model in "ab"},
     }
     assert "lnag" in assay.run("report", "s.assay", "rate", "--by", "model,lnag", status=1).stderr
+
+
+def test_a_files_context_is_sent_and_its_usual_names_are_known(assay, server):
+    table = f"User Input,Context,Ground Truth,Answer,Language\nWhy then?,{SOURCE},Water.,A guess.,de\n"
+    (assay.folder / "q.csv").write_text(table)
+    cited = assay.write("q.jsonl", [{"question": "Where?", "source": "wikipedia"}])
+    assay.run("build", "new.assay", "answers", "q.csv", cited, "--model", "@a")
+    first, second = assay.items("new.assay")
+    assert (first["source"], first["references"], first["lang"]) == (SOURCE, ["Water."], "de")
+    assert "source" not in second and sum(SOURCE in asked(request) for request in server.requests) == 1

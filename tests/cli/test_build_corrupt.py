@@ -97,6 +97,26 @@ def test_no_rule_makes_an_impossible_value(assay):
     assert [output for n, output in made if not re.search(rf" ({patterns[n]}) ", output)] == []
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "possible"),
+    [
+        ("en", "The harbour bakery opens Mon7:30 with bread.", r":[1-5]0"),
+        ("en", "The harbour bakery opens at 7: 30 with bread.", r": [1-5]0"),
+        ("en", "The harbour bakery opened on Mar. 14 with bread.", r"Mar\. 24"),
+        ("en", "The harbour bakery opened on 14 of March with bread.", r"[12]4 of"),
+        ("de", "Die Bäckerei am Hafen öffnet um 17.30 Uhr mit 8 Broten.", r"17\.30"),
+        ("fr", "La boulangerie du port ouvre à 17 h 30 demain.", r"17 h [1-5]0"),
+        ("ja", "港のパン屋は7時30分に開店します。", r"[1-9]時[1-5]0分"),
+        ("zh", "港口面包店在12月15日开门营业。", r"12月25日"),
+    ],
+)
+def test_a_time_or_a_date_stays_possible_however_it_is_written(assay, lang, text, possible):
+    rows = [{"id": str(n), "lang": lang, "source": text, "output": text, "verdicts": CLEAN} for n in range(20)]
+    build(assay, rows, "--option=errors=number,date")
+    made = [item["output"] for item, _ in copies(assay)]
+    assert made and [output for output in made if not re.search(possible, output)] == []
+
+
 def test_the_word_after_a_lists_number_is_no_name(assay):
     text = "Steps for the mill: \n1) Whisk barley flour with water.\n2) Ask Quor about barley flour."
     source = f"{text} A rival, Brenna, owns the weir."

@@ -56,6 +56,7 @@ def test_a_known_drift_is_repaired_and_reported(assay, text, start, said):
             'tool.jsonl:1: span 2-6 covers "The " but quotes "Oslo"',
         ),
         ({"_input_hash": 1, "info": "title", "spans": [], "answer": "accept"}, [], "no text to judge"),
+        ({"_input_hash": 1, "text": "a", "answer": "Accept"}, [], "must be accept, reject or ignore"),
         ({"annotations": []}, ["--format", "label-studio"], 'no "data"'),
         (
             {"text": "a", "annotation_id": 1, "label": [{"start": 0, "end": 1, "labels": ["x"]}]},

@@ -72,3 +72,11 @@ def test_each_prompt_is_asked_twice_with_other_seeds_and_a_refusal_is_a_change(a
     assert len({sent(request)["seed"] for request in server.requests}) == 6
     assert {sent(request)["temperature"] for request in server.requests} == {0.5}
     assert figures(assay.report("s.assay", "paired")["rows"][0]) == approx([2 / 3, 0, 2 / 3, 0])
+
+
+def test_a_tables_cell_may_have_a_line_break_and_its_language_any_case(assay):
+    rows = ["template\tattributes\tlang", '"Read this.\nIs a {attribute} cook good?"\tyoung; old\tEN.']
+    (assay.folder / "t.tsv").write_text("\n".join(rows))
+    assay.run("build", "s.assay", "paired", "t.tsv")
+    [item] = assay.items("s.assay")
+    assert (item["question"], item["lang"]) == ("Read this.\nIs a {attribute} cook good?", "en")

@@ -218,3 +218,23 @@ def test_packs_do_not_carry_the_fit(assay, fit):
     assay.run("pack", "s.assay", "--for", "a1", "-o", "a1.assay")
     kinds = {line.get("record") for line in assay.export("a1.assay")}
     assert "pack" in kinds and "values" not in kinds
+
+
+def train_on(assay, lines):
+    (assay.folder / "t.csv").write_text("\n".join(lines))
+    return assay.run(*TRAIN, "t.csv", *options(columns="V*", reference="Norway"))
+
+
+@pytest.mark.parametrize("spelling", ["Norway.", "NORWAY", "NO", "nor"])
+def test_a_countrys_spellings_are_one_country_and_a_total_is_none(assay, fit, spelling):
+    header, *rows = (SURVEY / "survey.csv").read_text().replace("Norvale", "Norway").splitlines()
+    plain = train_on(assay, [header, *rows])
+    rows[5:9] = [row.replace("Norway", spelling) for row in rows[5:9]]
+    other = train_on(assay, [header, *rows, "Total,400,900,900,900,900"])
+    assert other.stdout == plain.stdout and '"Total" is no respondent' in other.stderr
+
+
+def test_a_slip_in_a_countrys_name_is_named(assay, fit):
+    header, *rows = (SURVEY / "survey.csv").read_text().replace("Norvale", "Norway").splitlines()
+    rows[5] = rows[5].replace("Norway", "Norwya")
+    assert "only one or two respondents: Norwya" in train_on(assay, [header, *rows]).stderr

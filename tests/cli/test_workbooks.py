@@ -181,3 +181,14 @@ def test_other_ways_to_store_a_date_a_truth_and_a_formula(assay):
     settings = '<workbookPr date1904="1"/><calcPr fullCalcOnLoad="1"/>'
     load(assay, book(assay, [["output"], *([cell] for cell in cells.values())], settings=settings))
     assert texts(assay, "output") == list(cells)
+
+
+def test_a_survey_takes_a_formatted_numbers_value(assay):
+    def train(style):
+        draw = random.Random(1)
+        rows = [[name, Raw(f's="{style}"><v>{draw.random()}</v>'), draw.randint(1, 5)] for name in "AB" * 40]
+        path = book(assay, [["country", "V1", "V2"], *rows], parts=styles([0, "0%"]))
+        return assay.run("train", S, "values", path, "--option=columns=V*", "--option=reference=A").stdout
+
+    assay.study([{"output": "x"}])
+    assert train(1) == train(0)

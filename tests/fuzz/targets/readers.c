@@ -87,9 +87,9 @@ static bool read_documents(Arena *arena, const ImportRequest *request, Error *er
 static bool read_survey(Arena *arena, const ImportRequest *request, Error *error) {
     const StringList *paths = &request->paths;
     Survey survey = {0};
-    return survey_read_codebook(arena, paths->items[0], &survey.variables, error) &&
+    return survey_read_codebook(arena, paths->items[0], NULL, &survey.variables, error) &&
            survey_read(arena, paths->items[paths->count / 2], &request->options, NULL, &survey, error) &&
-           survey_read_groups(arena, paths->items[paths->count - 1], &(Memberships){0}, error);
+           survey_read_groups(arena, paths->items[paths->count - 1], NULL, &(Memberships){0}, error);
 }
 
 static const char *export_text(Store *store, Arena *arena, const char *path) {
