@@ -23,13 +23,15 @@ static bool is_input(Arena *arena, const char *name) {
 }
 
 /* Where only an input has spans, another text may be the output, or may say nothing of it. */
-static bool check_marked_input(const Reading *reading, Arena *arena, const cJSON *fields, const char *chosen, Error *error) {
+static bool check_marked_input(const Reading *reading, Arena *arena, const cJSON *fields, const char *chosen,
+                               Error *error) {
     JSON_EACH(member, fields) {
         if (cJSON_IsString(member) && field_of_column(arena, member->string) == FIELD_COUNT)
-            return error_set(error,
-                             "%s:%" PRId64 ": both \"%s\", which has the spans, and \"%s\" could be the output; say "
-                             "which with --map output=%s or --map output=%s",
-                             reading->source->name, reading->line, chosen, member->string, chosen, member->string);
+            return error_set(
+                error,
+                "%s:%" PRId64 ": both \"%s\", which has the spans, and \"%s\" could be the output; say "
+                "which with --map output=%s or --map output=%s",
+                reading->source->name, reading->line, chosen, member->string, chosen, member->string);
     }
     reading_note(reading, arena_printf(arena, "\"%s\" has the spans, and is taken as the output", chosen));
     return true;
@@ -109,7 +111,9 @@ bool annotated_read_item(const Reading *reading, Arena *arena, const cJSON *fiel
 bool annotated_is_target(const Reading *reading, const Item *item, const char *text) {
     const bool is_target = !text || string_equal(text, item_target(item));
     if (!is_target)
-        reading_note(reading, "the text that was marked is not the output, so its spans are left out; see --map output");
+        reading_note(
+            reading,
+            "the text that was marked is not the output, so its spans are left out; see --map output");
     return is_target;
 }
 

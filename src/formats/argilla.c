@@ -24,7 +24,8 @@ static bool is_flat_answer(const char *key) {
 
 static bool is_flat(const cJSON *json) {
     JSON_EACH(member, cJSON_IsObject(json) && !json_get(json, "fields") ? json : NULL) {
-        if (string_ends(member->string, ".responses.users") || string_ends(member->string, ".suggestion.agent") || string_equal(member->string, "_server_id"))
+        if (string_ends(member->string, ".responses.users") ||
+            string_ends(member->string, ".suggestion.agent") || string_equal(member->string, "_server_id"))
             return true;
     }
     return false;
@@ -33,7 +34,7 @@ static bool is_flat(const cJSON *json) {
 static FileRole detect(const Sample *sample) {
     const cJSON *json = sample->row;
     return is_flat(json) || (cJSON_IsObject(json_get(json, "fields")) &&
-                   (json_get(json, "responses") || json_get(json, "suggestions")))
+                             (json_get(json, "responses") || json_get(json, "suggestions")))
                ? FILE_ITEMS
                : FILE_UNCLAIMED;
 }
@@ -43,7 +44,8 @@ static const cJSON *fields_of(Arena *arena, const cJSON *json) {
         return json_get(json, "fields");
     cJSON *fields = json_new_object(arena);
     JSON_EACH(member, json) {
-        if (!is_flat_answer(member->string) && !string_equal(member->string, "status") && !string_equal(member->string, "_server_id"))
+        if (!is_flat_answer(member->string) && !string_equal(member->string, "status") &&
+            !string_equal(member->string, "_server_id"))
             json_set_copy(fields, member->string, member);
     }
     return fields;
@@ -60,7 +62,8 @@ static ResponseList list_flat_responses(Arena *arena, const cJSON *json) {
                    *question = dot ? arena_copy(arena, member->string, (size_t)(dot - member->string)) : NULL;
         if (string_equal(dot, ".suggestion") && !cJSON_IsNull(member))
             LIST_PUSH(arena, &list,
-                      (Response){string_or(json_scalar(arena, flat_part(arena, json, member, "agent")), "suggestion"),
+                      (Response){string_or(json_scalar(arena, flat_part(arena, json, member, "agent")),
+                                           "suggestion"),
                                  question, NULL, member, ORIGIN_MACHINE});
         if (!string_equal(dot, ".responses"))
             continue;
@@ -180,7 +183,8 @@ static bool read_response(const Reading *reading, Arena *arena, const Dataset *d
     else if (strings_contain(&dataset->rank_questions, response->question))
         read_ranking(arena, &dataset->ranked, response, row);
     else if (!is_spans && (cJSON_IsObject(response->value) || cJSON_IsObject(json_first(response->value))))
-        return error_input(error, "the answer to \"%s\" is no label, rating, text, ranking or list of spans", string_or(response->question, ""));
+        return error_input(error, "the answer to \"%s\" is no label, rating, text, ranking or list of spans",
+                           string_or(response->question, ""));
     else if (!is_spans)
         annotated_add_label(arena, row, response->rater, response->question, response->value);
     if (row->verdicts.count > before)
@@ -192,19 +196,25 @@ static bool read_response(const Reading *reading, Arena *arena, const Dataset *d
 
 /* Version 2's to_json writes drafts and discarded responses just as it writes answers. A record is completed
  * once enough people have submitted, so a pending one may have no answer at all. */
-static bool may_be_submitted(const Reading *reading, const cJSON *json, const ResponseList *responses, const Response *response) {
+static bool may_be_submitted(const Reading *reading, const cJSON *json, const ResponseList *responses,
+                             const Response *response) {
     const char *status = json_get_string(json, "status");
     if (response->status || response->origin == ORIGIN_MACHINE)
         return true;
     if (string_equal(status, "pending")) {
-        reading_note(reading, "a response to a pending record may be a draft or discarded, and is left out; " KEEP_STATUS);
+        reading_note(
+            reading,
+            "a response to a pending record may be a draft or discarded, and is left out; " KEEP_STATUS);
         return false;
     }
     bool is_alone = string_equal(status, "completed");
     for (size_t i = 0; i < responses->count; i++)
-        is_alone &= responses->items[i].origin == ORIGIN_MACHINE || string_equal(responses->items[i].rater, response->rater);
+        is_alone &= responses->items[i].origin == ORIGIN_MACHINE ||
+                    string_equal(responses->items[i].rater, response->rater);
     if (!is_alone)
-        reading_note(reading, "a response has no status, and is taken as submitted, though it may be a draft; " KEEP_STATUS);
+        reading_note(
+            reading,
+            "a response has no status, and is taken as submitted, though it may be a draft; " KEEP_STATUS);
     return true;
 }
 
@@ -235,7 +245,8 @@ static bool read_record(Reading *reading, Arena *arena, const cJSON *json, void 
                               "output; --map output=FIELD chooses");
     const ResponseList responses = list_responses(arena, json);
     for (size_t i = 0; i < responses.count; i++)
-        if (may_be_submitted(reading, json, &responses, &responses.items[i]) && !read_response(reading, arena, dataset, &responses.items[i], &row, error))
+        if (may_be_submitted(reading, json, &responses, &responses.items[i]) &&
+            !read_response(reading, arena, dataset, &responses.items[i], &row, error))
             return false;
     return reading->take(reading, arena, &row, error);
 }

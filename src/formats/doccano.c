@@ -42,7 +42,9 @@ static FileRole detect(const Sample *sample) {
     if (!json_get_string(json, text_key_of(json)) || json_get(json, "output") || json_get(json, "kind") ||
         json_get(json, "verdicts"))
         return FILE_UNCLAIMED;
-    const bool is_old = has_users(json) || (cJSON_IsArray(json_get(json, "annotations")) && cJSON_HasObjectItem(json, "annotation_approver")) ||
+    const bool is_old =
+        has_users(json) ||
+        (cJSON_IsArray(json_get(json, "annotations")) && cJSON_HasObjectItem(json, "annotation_approver")) ||
         (!json_get(json, "text") && json_get(json, "id") && cJSON_IsString(first) && !own_rows_claim(json));
     return is_old || cJSON_IsArray(json_get(json, "Comments")) ||
                    (cJSON_IsArray(labels) &&
@@ -103,7 +105,8 @@ static bool read_spans(const Reading *reading, Arena *arena, const cJSON *json, 
     return true;
 }
 
-static bool read_user(const Reading *reading, Arena *arena, const cJSON *json, const char *user, Row *row, Error *error) {
+static bool read_user(const Reading *reading, Arena *arena, const cJSON *json, const char *user, Row *row,
+                      Error *error) {
     const char *rater = arena_printf(arena, "annotator-%s", user);
     SpanList spans = {0};
     cJSON *categories = json_new_array(arena);
@@ -134,7 +137,9 @@ static bool read_users(const Reading *reading, Arena *arena, const cJSON *json, 
             return error_input(error, "each of \"annotations\" needs a \"user\"");
         strings_add_unique(arena, &users, user);
     }
-    reading_note(reading, "this export has the labels' numbers for their names, and no answer from whoever marked nothing");
+    reading_note(
+        reading,
+        "this export has the labels' numbers for their names, and no answer from whoever marked nothing");
     for (size_t i = 0; i < users.count; i++)
         if (!read_user(reading, arena, json, users.items[i], row, error))
             return false;

@@ -125,7 +125,8 @@ static bool read_span(Arena *arena, const cJSON *annotation, const Item *item, S
            read_link(arena, annotation, item, span, error);
 }
 
-static void add_annotators(const Reading *reading, Arena *arena, const Batch *batch, const SpanList *pooled, const StringList *with_losses, Row *row) {
+static void add_annotators(const Reading *reading, Arena *arena, const Batch *batch, const SpanList *pooled,
+                           const StringList *with_losses, Row *row) {
     for (size_t i = 0; i < batch->annotators.count; i++) {
         const Annotator *annotator = &batch->annotators.items[i];
         SpanList own = {0};
@@ -133,7 +134,8 @@ static void add_annotators(const Reading *reading, Arena *arena, const Batch *ba
             if (string_equal(json_get_string(pooled->items[j].extra, "annotator"), annotator->name))
                 LIST_PUSH(arena, &own, pooled->items[j]);
         if (own.count || annotator->samples * READER_SAMPLES >= batch->samples)
-            row_add_kept_spans(reading, arena, row, annotator->name, own, strings_contain(with_losses, annotator->name));
+            row_add_kept_spans(reading, arena, row, annotator->name, own,
+                               strings_contain(with_losses, annotator->name));
     }
 }
 

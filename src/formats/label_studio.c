@@ -74,7 +74,8 @@ static cJSON *choices_of(Arena *arena, const cJSON *result) {
     return choices;
 }
 
-/* A region of HTML counts from the start of a text between two tags, so it is the one that has its quote there. */
+/* A region of HTML counts from the start of a text between two tags, so it is the one that has its quote
+ * there. */
 static bool place_in_html(Arena *arena, const cJSON *value, const char *html, Range *range, Error *error) {
     Mark mark;
     size_t fits = 0;
@@ -92,14 +93,16 @@ static bool place_in_html(Arena *arena, const cJSON *value, const char *html, Ra
         at += strlen(passed);
     }
     return (fits == 1 && string_equal(json_get_string(value, "start"), json_get_string(value, "end"))) ||
-           error_input(error, "a span counts in the rendered page, and its place in the HTML cannot be told; label plain text with the Text tag");
+           error_input(error, "a span counts in the rendered page, and its place in the HTML cannot be told; "
+                              "label plain text with the Text tag");
 }
 
 static bool read_region(const Task *task, const cJSON *result, Answer *answer, Error *error) {
     Arena *arena = task->arena;
     const Item *item = &task->row.item;
     const cJSON *value = json_get(result, "value"),
-                *field = project_find_field(task->reading, arena, task->project, task->data, result, task->keys.output);
+                *field = project_find_field(task->reading, arena, task->project, task->data, result,
+                                            task->keys.output);
     const char *text = field ? field->valuestring : item_target(item);
     const bool is_source = field && string_equal(field->string, task->keys.source);
     if (!item->output || (!is_source && !string_equal(text, item->output))) {
@@ -113,9 +116,10 @@ static bool read_region(const Task *task, const cJSON *result, Answer *answer, E
     Span span = {.label = annotated_label(joined(arena, choices_of(arena, result), ", ")),
                  .note = joined(arena, json_get(json_get(result, "meta"), "text"), "\n"),
                  .score = score_of(json_get_number(result, "score", json_get_number(value, "score", NAN)))};
-    if (json_get(value, "startOffset") ? !place_in_html(arena, value, text, &span.range, error) :
-        !mark_read(value, "start", "end", COUNTING_CHARS, &mark, error) ||
-        !mark_place(task->reading, arena, &mark, text, &span.range, error))
+    if (json_get(value, "startOffset")
+            ? !place_in_html(arena, value, text, &span.range, error)
+            : !mark_read(value, "start", "end", COUNTING_CHARS, &mark, error) ||
+                  !mark_place(task->reading, arena, &mark, text, &span.range, error))
         return false;
     LIST_PUSH(arena, is_source ? &answer->places : &answer->spans, span);
     LIST_PUSH(arena, is_source ? &answer->place_ids : &answer->span_ids,
@@ -221,8 +225,8 @@ static bool read_result(Task *task, const cJSON *result, Answer *answer, Error *
     Arena *arena = task->arena;
     const char *name = json_get_string(result, "from_name");
     const cJSON *value = json_get(result, "value");
-    const bool is_choice =
-                   result_is(result, "choices") || result_is(result, "rating") || result_is(result, "number") || result_is(result, "taxonomy"),
+    const bool is_choice = result_is(result, "choices") || result_is(result, "rating") ||
+                           result_is(result, "number") || result_is(result, "taxonomy"),
                is_text = result_is(result, "textarea");
     Span *span = find_region(&answer->spans, &answer->span_ids, json_scalar(arena, json_get(result, "id")));
     if (result_is(result, "ranker"))
@@ -266,11 +270,14 @@ static bool read_results(Task *task, const cJSON *annotation, Answer *answer, Er
     const Project *project = task->project;
     const cJSON *has_spans = json_get(annotation, "has_spans");
     const bool was_asked = has_spans ? cJSON_IsTrue(has_spans)
-                                     : !project->has_results || project->has_unnamed_marks || strings_contain(&project->marked, task->keys.output);
+                                     : !project->has_results || project->has_unnamed_marks ||
+                                           strings_contain(&project->marked, task->keys.output);
     if (task->row.item.output && (answer->spans.count || answer->has_lost || was_asked))
-        row_add_kept_spans(task->reading, task->arena, &task->row, answer->rater, answer->spans, answer->has_lost);
+        row_add_kept_spans(task->reading, task->arena, &task->row, answer->rater, answer->spans,
+                           answer->has_lost);
     else if (!json_first(results))
-        reading_note(task->reading, "an empty annotation is left out, as nobody in the file marked the output");
+        reading_note(task->reading,
+                     "an empty annotation is left out, as nobody in the file marked the output");
     return true;
 }
 
@@ -310,17 +317,23 @@ static bool read_prediction(Task *task, const cJSON *prediction, StringList *mod
     return read_annotation(task, prediction, model, ORIGIN_MACHINE, error);
 }
 
-/* A task whose text was uploaded or is in storage has only its address. A model may answer with a web address,
- * and a source may be cited by one, so those count only in a field that has no usual name. */
+/* A task whose text was uploaded or is in storage has only its address. A model may answer with a web
+ * address, and a source may be cited by one, so those count only in a field that has no usual name. */
 static bool check_text(Arena *arena, const char *key, const char *text, Error *error) {
-    static const char *const stores[] = {"/data/upload/", "/data/local-files/", "/storage-data/", "s3://", "gs://", "azure-blob://"};
+    static const char *const stores[] = {"/data/upload/", "/data/local-files/", "/storage-data/", "s3://",
+                                         "gs://",         "azure-blob://"};
     if (!key || !text || strchr(text, '\n'))
         return true;
-    bool is_address = (string_starts(text, "http://") || string_starts(text, "https://")) && !strchr(text, ' ') &&
-                      (string_equal(key, "text") || field_of_column(arena, key) == FIELD_COUNT || string_ends(text, ".txt"));
+    bool is_address = (string_starts(text, "http://") || string_starts(text, "https://")) &&
+                      !strchr(text, ' ') &&
+                      (string_equal(key, "text") || field_of_column(arena, key) == FIELD_COUNT ||
+                       string_ends(text, ".txt"));
     for (size_t i = 0; i < COUNT_OF(stores); i++)
         is_address |= string_starts(text, stores[i]);
-    return !is_address || error_input(error, "\"%s\" is the address of a file (%.80s), whose text the export lacks; put the text in its place", key, text);
+    return !is_address || error_input(error,
+                                      "\"%s\" is the address of a file (%.80s), whose text the export lacks; "
+                                      "put the text in its place",
+                                      key, text);
 }
 
 static bool read_task(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {

@@ -1,5 +1,5 @@
-/* Works out which field each of a Label Studio project's tags shows. A result names only its tag, which as a rule
- * has the name of its field. Where it has not, the quotes of all its regions tell. */
+/* Works out which field each of a Label Studio project's tags shows. A result names only its tag, which as a
+ * rule has the name of its field. Where it has not, the quotes of all its regions tell. */
 #include "label_studio_project.h"
 
 #include "annotated.h"
@@ -52,12 +52,14 @@ static bool is_quoted(Arena *arena, const cJSON *result, const cJSON *member) {
 
 static TagFit *find_fit(const Project *project, const char *tag, const char *field) {
     for (size_t i = 0; i < project->fits.count; i++)
-        if (string_equal(project->fits.items[i].tag, tag) && string_equal(project->fits.items[i].field, field))
+        if (string_equal(project->fits.items[i].tag, tag) &&
+            string_equal(project->fits.items[i].field, field))
             return &project->fits.items[i];
     return NULL;
 }
 
-static void survey_region(Arena *lasting, Arena *arena, Project *project, const cJSON *data, const cJSON *result) {
+static void survey_region(Arena *lasting, Arena *arena, Project *project, const cJSON *data,
+                          const cJSON *result) {
     const char *tag = tag_of(result);
     bool is_told = false;
     JSON_EACH(member, cJSON_IsObject(data) ? data : NULL) {
@@ -69,7 +71,8 @@ static void survey_region(Arena *lasting, Arena *arena, Project *project, const 
         if (known)
             known->fits += fits;
         else if (project->fits.count < MOST_FITS)
-            LIST_PUSH(lasting, &project->fits, (TagFit){arena_string(lasting, tag), arena_string(lasting, member->string), fits});
+            LIST_PUSH(lasting, &project->fits,
+                      (TagFit){arena_string(lasting, tag), arena_string(lasting, member->string), fits});
     }
     project->has_unnamed_marks |= !is_told;
 }
@@ -105,15 +108,16 @@ bool project_survey(const Reading *reading, Project *project, Error *error) {
         const TagFit *fit = &project->fits.items[i];
         bool is_best = true;
         for (size_t j = 0; j < project->fits.count; j++)
-            is_best &= !string_equal(project->fits.items[j].tag, fit->tag) || weigh(&project->fits.items[j]) <= weigh(fit);
+            is_best &= !string_equal(project->fits.items[j].tag, fit->tag) ||
+                       weigh(&project->fits.items[j]) <= weigh(fit);
         if (is_best)
             strings_add_unique(reading->arena, &project->marked, fit->field);
     }
     return true;
 }
 
-const cJSON *project_find_field(const Reading *reading, Arena *arena, const Project *project, const cJSON *data,
-                                const cJSON *result, const char *output_key) {
+const cJSON *project_find_field(const Reading *reading, Arena *arena, const Project *project,
+                                const cJSON *data, const cJSON *result, const char *output_key) {
     const char *tag = tag_of(result);
     const cJSON *best = NULL;
     int64_t most = 0;
@@ -129,7 +133,11 @@ const cJSON *project_find_field(const Reading *reading, Arena *arena, const Proj
         most = weight;
     }
     if (is_tied || (!best && texts > 1))
-        reading_note(reading, arena_printf(arena, "the quotes do not tell which field the tag \"%s\" shows, and it is taken to be \"%s\"",
-                                           tag, best ? best->string : string_or(output_key, "")));
+        reading_note(
+            reading,
+            arena_printf(
+                arena,
+                "the quotes do not tell which field the tag \"%s\" shows, and it is taken to be \"%s\"", tag,
+                best ? best->string : string_or(output_key, "")));
     return best;
 }

@@ -19,8 +19,8 @@ typedef struct {
 /* Starts from {0}, and lasts as long as the reading's arena. */
 bool project_survey(const Reading *reading, Project *project, Error *error);
 /* The member of a task's data that a region lies in, or NULL if nothing tells. */
-const cJSON *project_find_field(const Reading *reading, Arena *arena, const Project *project, const cJSON *data,
-                                const cJSON *result, const char *output_key);
+const cJSON *project_find_field(const Reading *reading, Arena *arena, const Project *project,
+                                const cJSON *data, const cJSON *result, const char *output_key);
 
 const cJSON *label_studio_annotations(const cJSON *task);
 bool result_is(const cJSON *result, const char *type);

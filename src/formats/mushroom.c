@@ -41,7 +41,8 @@ static bool read_pairs(const Reading *reading, Arena *arena, const cJSON *pairs,
             LIST_PUSH(arena, &spans, span);
     }
     /* Gold also carries the votes, and is what the published scores are against. */
-    row_add_kept_spans(reading, arena, row, rater, spans, json_first(pairs) && !string_equal(rater, RATER_GOLD));
+    row_add_kept_spans(reading, arena, row, rater, spans,
+                       json_first(pairs) && !string_equal(rater, RATER_GOLD));
     return ok || error_input(error, "\"%s\" must be a list of [start, end] pairs", pairs->string);
 }
 

@@ -129,7 +129,8 @@ static bool read_answer(const Reading *reading, Arena *arena, const cJSON *json,
     if (!string_empty(typed) && row->verdicts.count)
         row->verdicts.items[0].note = typed;
     if (json_first(json_get(json, "versions")))
-        reading_note(reading, "the answers that a review was based on are left out; import their own data sets");
+        reading_note(reading,
+                     "the answers that a review was based on are left out; import their own data sets");
     return true;
 }
 

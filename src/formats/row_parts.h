@@ -7,8 +7,8 @@
 void row_keep_metadata(Arena *arena, const cJSON *json, const char *taken, Item *item);
 /* Appends an answer to the spans task. `rater` is NULL to leave the name to the import. */
 Verdict *row_add_spans(Arena *arena, Row *row, const char *rater, SpanList spans);
-/* The same for an answer that lost spans on the way in. If none is left it is no answer, since it would pass for
- * clean: that is noted, and the result is NULL. */
+/* The same for an answer that lost spans on the way in. If none is left it is no answer, since it would pass
+ * for clean: that is noted, and the result is NULL. */
 Verdict *row_add_kept_spans(const Reading *reading, Arena *arena, Row *row, const char *rater, SpanList spans,
                             bool has_lost);
 /* Reads two members as whole numbers. Their order, and where the text ends, are not checked. ERROR_INPUT. */

@@ -104,7 +104,8 @@ const char *survey_name_key(Arena *arena, const char *name) {
 
 const char *survey_country_key(Arena *arena, const char *country) {
     const char *code = region_code(country);
-    return survey_name_key(arena, string_equal(code, country) ? region_code(survey_name_key(arena, country)) : code);
+    return survey_name_key(arena,
+                           string_equal(code, country) ? region_code(survey_name_key(arena, country)) : code);
 }
 
 /* --- The codebook and the groups --- */
@@ -132,10 +133,11 @@ static bool read_variable(Reading *reading, Arena *arena, const Sheet *sheet, co
     return true;
 }
 
-bool survey_read_codebook(Arena *arena, const char *path, const Progress *progress, VariableList *variables, Error *error) {
+bool survey_read_codebook(Arena *arena, const char *path, const Progress *progress, VariableList *variables,
+                          Error *error) {
     OpenTable table;
-    return open_table(arena, path, NULL, progress, VARIABLE_NAMES, "a codebook has the columns variable and type",
-                      &table, error) &&
+    return open_table(arena, path, NULL, progress, VARIABLE_NAMES,
+                      "a codebook has the columns variable and type", &table, error) &&
            sheet_each_row(&table.reading, &table.sheet, read_variable, variables, error);
 }
 
@@ -153,7 +155,8 @@ static bool read_member(Reading *reading, Arena *arena, const Sheet *sheet, cons
         if (is_same_name(arena, members->items[i].group, member.group))
             member.group = members->items[i].group;
     for (size_t i = 0; ok && i < members->count; i++)
-        if (string_equal(survey_country_key(arena, members->items[i].country), survey_country_key(arena, member.country)) &&
+        if (string_equal(survey_country_key(arena, members->items[i].country),
+                         survey_country_key(arena, member.country)) &&
             !string_equal(members->items[i].group, member.group))
             ok = error_set(error, "%s is in the group %s already; keep one", member.country,
                            members->items[i].group);
@@ -161,10 +164,11 @@ static bool read_member(Reading *reading, Arena *arena, const Sheet *sheet, cons
     return ok || refuse_row(reading, error);
 }
 
-bool survey_read_groups(Arena *arena, const char *path, const Progress *progress, Memberships *members, Error *error) {
+bool survey_read_groups(Arena *arena, const char *path, const Progress *progress, Memberships *members,
+                        Error *error) {
     OpenTable table;
-    return open_table(arena, path, NULL, progress, COUNTRY_NAMES, "the groups need the columns group and country",
-                      &table, error) &&
+    return open_table(arena, path, NULL, progress, COUNTRY_NAMES,
+                      "the groups need the columns group and country", &table, error) &&
            sheet_each_row(&table.reading, &table.sheet, read_member, members, error);
 }
 
@@ -172,11 +176,11 @@ bool survey_read_groups(Arena *arena, const char *path, const Progress *progress
 
 typedef struct {
     Survey *survey;
-    int32_t country, weight; /* columns; the weight's may be -1 */
-    IntList columns;         /* of the variables */
-    CodeList missing;        /* for every variable */
+    int32_t country, weight;  /* columns; the weight's may be -1 */
+    IntList columns;          /* of the variables */
+    CodeList missing;         /* for every variable */
     Map countries, spellings; /* by key, and as written: the number of the country */
-    size_t capacity; /* of each variable's codes */
+    size_t capacity;          /* of each variable's codes */
 } Respondents;
 
 static bool holds(const CodeList *codes, double code) {
@@ -188,7 +192,8 @@ static bool holds(const CodeList *codes, double code) {
 
 static bool is_empty_answer(const char *cell) {
     cell += strspn(cell, " ");
-    return !*cell || string_equal(cell, "NA") || string_equal(cell, "#N/A") || strcasecmp(cell, "nan") == 0 || *cell == '.';
+    return !*cell || string_equal(cell, "NA") || string_equal(cell, "#N/A") || strcasecmp(cell, "nan") == 0 ||
+           *cell == '.';
 }
 
 static bool read_answer(const Respondents *respondents, const Sheet *sheet, const Variable *variable,
@@ -244,7 +249,8 @@ static void warn_of_strays(Arena *arena, const Survey *survey, const Progress *p
         if (sizes[i] <= FEW && survey->count >= MANY * survey->countries.count)
             LIST_PUSH(arena, &strays, survey->countries.items[i]);
     if (strays.count)
-        progress_warn(progress, "taken as countries, though each has only one or two respondents: %.600s", strings_join(arena, &strays, ", "));
+        progress_warn(progress, "taken as countries, though each has only one or two respondents: %.600s",
+                      strings_join(arena, &strays, ", "));
 }
 
 static bool read_respondent(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
@@ -253,7 +259,8 @@ static bool read_respondent(Reading *reading, Arena *arena, const Sheet *sheet, 
     Survey *survey = respondents->survey;
     const char *country = string_trim(arena, cells->items[respondents->country]);
     if (is_summary(country)) {
-        progress_warn(reading->progress, "%s:%lld: \"%s\" is no respondent, and is left out", reading->source->name, (long long)reading->line, country);
+        progress_warn(reading->progress, "%s:%lld: \"%s\" is no respondent, and is left out",
+                      reading->source->name, (long long)reading->line, country);
         return true;
     }
     bool ok = *country || error_set(error, "the respondent has no country");

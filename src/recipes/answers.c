@@ -92,8 +92,11 @@ static bool read_inputs(Answering *answering, Error *error) {
     bool ok = questions_read(building, &questions, error);
     for (size_t i = 0; ok && i < questions.count; i++) {
         const Question *each = &questions.items[i];
-        const Item origin = {
-            .id = each->id, .lang = each->lang, .question = each->text, .source = each->source, .references = each->references};
+        const Item origin = {.id = each->id,
+                             .lang = each->lang,
+                             .question = each->text,
+                             .source = each->source,
+                             .references = each->references};
         ok = take_input(answering, NULL, &origin, error);
     }
     return ok;

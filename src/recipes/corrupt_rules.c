@@ -189,7 +189,8 @@ static bool is_month(const Finder *finder, size_t i) {
 
 static bool is_beside_month(const Finder *finder, size_t i) {
     return is_month(finder, i - 1) || is_month(finder, i + 1) ||
-           (is_month(finder, i + 2) && is_among(finder->arena, DATE_LINKS, finder->output.terms.items[i + 1].folded));
+           (is_month(finder, i + 2) &&
+            is_among(finder->arena, DATE_LINKS, finder->output.terms.items[i + 1].folded));
 }
 
 /* What stands between a term and the next, if that is a numeral of its sentence; else NULL. */
@@ -245,14 +246,17 @@ static Bounds find_bounds(const Finder *finder, size_t i) {
     const char *next = word_after(finder, i), *rest = finder->output.text + term->place.end_byte;
     const double value = value_of(arena, term->folded), previous = value_of(arena, term[-1].folded);
     const bool is_chained = !isnan(previous) && (is_dash(before) || string_equal(before, "/"));
-    const bool follows_hour = string_starts(string_or(before, ""), ":") || string_equal(before, "：") || string_equal(term[-1].folded, "h");
-    const bool is_dotted_time = value < 24 && strlen(term->folded + strcspn(term->folded, ".")) == strlen(".30") &&
+    const bool follows_hour = string_starts(string_or(before, ""), ":") || string_equal(before, "：") ||
+                              string_equal(term[-1].folded, "h");
+    const bool is_dotted_time = value < 24 &&
+                                strlen(term->folded + strcspn(term->folded, ".")) == strlen(".30") &&
                                 is_among(arena, CLOCK_LEADS, term[-1].folded);
     if (follows_hour && value < 60)
         return (Bounds){0, 59};
     if (most_before_sign(rest) > 0 && value <= MAX(most_before_sign(rest), 31))
         return (Bounds){0, most_before_sign(rest)};
-    if (string_equal(after, ":") || string_equal(after, "：") || is_dotted_time || is_among(arena, CLOCK_WORDS, next))
+    if (string_equal(after, ":") || string_equal(after, "：") || is_dotted_time ||
+        is_among(arena, CLOCK_WORDS, next))
         return (Bounds){0, value > 12 ? 23 : 12};
     /* An address, a version, or a date in figures, whose order of day and month is unknown. */
     if (isnan(value) || string_equal(after, "/") || (is_chained && (after || !is_dash(before))))

@@ -37,7 +37,8 @@ static const cJSON *find_filled(Arena *arena, const cJSON *row, const char *name
 
 /* A "source" of one word, such as a site or a data set, only says where the question is from. */
 static const char *read_source(Arena *arena, const cJSON *row) {
-    const cJSON *cell = find_filled(arena, row, "retrieved_contexts context contexts passage passages document documents source");
+    const cJSON *cell = find_filled(
+        arena, row, "retrieved_contexts context contexts passage passages document documents source");
     const StringList passages = json_strings(arena, cell);
     const char *source = strings_join(arena, &passages, "\n\n");
     bool is_word = cell && cell == cell_find(row, "source");
@@ -48,13 +49,15 @@ static const char *read_source(Arena *arena, const cJSON *row) {
 
 static bool take_row(void *state, Arena *scratch, const cJSON *row, Error *error) {
     /* Under "answers", plain strings are a data set's right answers, and objects are a model's. */
-    static const char reference_keys[] = "references reference golden_answers ground_truth ground_truths "
-                                         "reference_answer gold_answer expected_answer expected_output answer answers";
+    static const char reference_keys[] =
+        "references reference golden_answers ground_truth ground_truths "
+        "reference_answer gold_answer expected_answer expected_output answer answers";
     const Reader *reader = state;
     Arena *arena = reader->building->arena;
     Question question = {
         .text = arena_string(
-            arena, string_or(cJSON_GetStringValue(row), cJSON_GetStringValue(find_filled(scratch, row, "question user_input query")))),
+            arena, string_or(cJSON_GetStringValue(row),
+                             cJSON_GetStringValue(find_filled(scratch, row, "question user_input query")))),
         .source = arena_string(arena, read_source(scratch, row)),
         .id = arena_string(arena, json_scalar(scratch, find_filled(scratch, row, "id"))),
         .lang = cell_lang(reader->building, row)};

@@ -62,9 +62,11 @@ const char *cell_lang(const Building *building, const cJSON *row) {
     const char *tag = string_or(cell_text(arena, row, NULL, "lang"), cell_text(arena, row, NULL, "language"));
     if (!tag)
         return building->lang;
-    /* "EN" and "en." would each be a language of its own in every report. A script or a region keeps its case. */
+    /* "EN" and "en." would each be a language of its own in every report. A script or a region keeps its
+     * case. */
     const size_t size = strcspn(tag, "-_.");
-    return arena_printf(arena, "%s%.*s", text_fold(arena, tag, size), (int)strcspn(tag + size, "."), tag + size);
+    return arena_printf(arena, "%s%.*s", text_fold(arena, tag, size), (int)strcspn(tag + size, "."),
+                        tag + size);
 }
 
 void item_add_meta(Item *item, const Option *meta, size_t count) {

@@ -3,6 +3,7 @@
 
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/core/values.h"
 #include "assay/formats/format.h"
 #include "assay/formats/output.h"
 #include "assay/study/score.h"
@@ -103,6 +104,15 @@ static bool wants_selections(Export *export, const RecordList *records, size_t i
            (i + 1 == records->count || !string_equal(record[1].name, record->name));
 }
 
+/* A survey's licence may forbid passing its respondents' answers on, and pseudonyms are for passing on. */
+static bool wants_fit(const Export *export) {
+    const bool is_wanted = !export->request->pseudonymises;
+    progress_warn(export->request->warnings,
+                  "the values fit holds a survey's respondents' answers, and is %s",
+                  is_wanted ? "in this export; --pseudonymise leaves it out" : "left out");
+    return is_wanted;
+}
+
 static bool write_records(Export *export, Error *error) {
     RecordList records = {0};
     if (export->format->write_record &&
@@ -114,6 +124,8 @@ static bool write_records(Export *export, Error *error) {
         const Record *record = &records.items[i];
         const char *task = strrchr(record->name, '#');
         if (string_equal(record->kind, RECORD_SELECTIONS) && !wants_selections(export, &records, i))
+            continue;
+        if (string_equal(record->kind, VALUES) && !wants_fit(export))
             continue;
         if (!string_equal(record->kind, RECORD_RUN) || is_wanted(export, record->name) ||
             (task &&

@@ -111,7 +111,9 @@ def test_no_rule_makes_an_impossible_value(assay):
     ],
 )
 def test_a_time_or_a_date_stays_possible_however_it_is_written(assay, lang, text, possible):
-    rows = [{"id": str(n), "lang": lang, "source": text, "output": text, "verdicts": CLEAN} for n in range(20)]
+    rows = [
+        {"id": str(n), "lang": lang, "source": text, "output": text, "verdicts": CLEAN} for n in range(20)
+    ]
     build(assay, rows, "--option=errors=number,date")
     made = [item["output"] for item, _ in copies(assay)]
     assert made and [output for output in made if not re.search(possible, output)] == []

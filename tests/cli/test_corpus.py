@@ -230,6 +230,10 @@ def test_misuse_is_explained(assay):
 
 
 def test_stars_that_are_no_emphasis_stay(assay):
-    (assay.folder / "a.md").write_text("A **byte** has 2**8 values, 3 ** 2 is 9, and `f(**a, **b)[0](x)` is code.")
+    (assay.folder / "a.md").write_text(
+        "A **byte** has 2**8 values, 3 ** 2 is 9, and `f(**a, **b)[0](x)` is code."
+    )
     assay.run("corpus", "s.assay", "add", "a.md")
-    assert passages(assay)[0]["text"] == "A byte has 2**8 values, 3 ** 2 is 9, and `f(**a, **b)[0](x)` is code."
+    assert (
+        passages(assay)[0]["text"] == "A byte has 2**8 values, 3 ** 2 is 9, and `f(**a, **b)[0](x)` is code."
+    )

@@ -34,7 +34,9 @@ def test_a_marked_context_beside_an_unknown_field_is_a_question(assay):
 
 def test_a_tag_shows_the_same_field_in_every_task(assay):
     load_fixture(assay, "label-studio-tag-name.json")
-    assert imported(assay) == [{("annotator-1", "spans"): [(words, "bad")]} for words in ("1933", "Paris lies")]
+    assert imported(assay) == [
+        {("annotator-1", "spans"): [(words, "bad")]} for words in ("1933", "Paris lies")
+    ]
 
 
 def test_a_quote_that_fits_two_fields_is_named(assay):
@@ -48,7 +50,8 @@ def test_an_uploaded_files_path_is_no_text(assay):
 
 
 @pytest.mark.parametrize(
-    "data", [{"text": "https://example.org/a"}, {"text": "s3://b/a.txt"}, {"answer": "A", "context": "gs://b/a"}]
+    "data",
+    [{"text": "https://example.org/a"}, {"text": "s3://b/a.txt"}, {"answer": "A", "context": "gs://b/a"}],
 )
 def test_nor_is_any_other_address(assay, data):
     assert "the address of a file" in load(assay, [task(data)], status=1)
@@ -60,7 +63,9 @@ def test_a_span_in_html_lands_on_its_words(assay):
     assert assay.verdicts("s.assay", "annotator-1")[0]["spans"][0]["start"] == len("<p>")
 
 
-@pytest.mark.parametrize(("html", "end"), [("<p>No</p><p>No</p>", "/p[1]"), ("<p>N<b>o</b></p>", "/p[1]/b[1]")])
+@pytest.mark.parametrize(
+    ("html", "end"), [("<p>No</p><p>No</p>", "/p[1]"), ("<p>N<b>o</b></p>", "/p[1]/b[1]")]
+)
 def test_a_span_in_html_is_never_placed_by_guess(assay, html, end):
     value = {"start": "/p[1]", "end": end, "startOffset": 0, "endOffset": 2, "text": "No"}
     assert "cannot be told" in load(assay, [task({"text": html}, result("hypertextlabels", value))], status=1)
@@ -78,7 +83,11 @@ def test_an_annotation_that_lost_its_spans_is_not_clean(assay, lost):
     data = {"question": "Why?", "context": "Sails at 10.", "answer": TEXT}
     rows = [task(data, lost, id=1), task(data, region(19, 23, "Oslo", to="answer"), id=2), task(data, id=3)]
     assert NOT_CLEAN in load(assay, rows)
-    assert imported(assay) == [{}, {("annotator-7", "spans"): [("Oslo", "place")]}, {("annotator-7", "spans"): []}]
+    assert imported(assay) == [
+        {},
+        {("annotator-7", "spans"): [("Oslo", "place")]},
+        {("annotator-7", "spans"): []},
+    ]
 
 
 def test_an_empty_annotation_among_choices_is_not_clean(assay):
@@ -107,7 +116,10 @@ def test_doccanos_oldest_export_names_its_users(assay):
     marks = [{"label": 7, "start_offset": a, "end_offset": a + 2, "user": u} for a, u in [(0, 1), (3, 2)]]
     rows = [{"id": n, "text": "ab cd", "annotations": marks * n, "annotation_approver": None} for n in (0, 1)]
     load(assay, rows)
-    assert imported(assay) == [{}, {("annotator-1", "spans"): [("ab", "7")], ("annotator-2", "spans"): [("cd", "7")]}]
+    assert imported(assay) == [
+        {},
+        {("annotator-1", "spans"): [("ab", "7")], ("annotator-2", "spans"): [("cd", "7")]},
+    ]
 
 
 def test_an_empty_list_does_not_hide_doccanos_spans(assay):
@@ -116,7 +128,8 @@ def test_an_empty_list_does_not_hide_doccanos_spans(assay):
 
 
 @pytest.mark.parametrize(
-    "marks", [{"label": [[0, 2, "x"]]}, {"_input_hash": 1, "answer": "accept", "spans": [{"start": 0, "end": 2}]}]
+    "marks",
+    [{"label": [[0, 2, "x"]]}, {"_input_hash": 1, "answer": "accept", "spans": [{"start": 0, "end": 2}]}],
 )
 def test_spans_do_not_follow_map_to_another_text(assay, marks):
     said = load(assay, [{"text": "ab cd", "other": "ef gh", **marks}], "--map", "output=other")
@@ -144,12 +157,20 @@ def test_rejecting_every_span_is_not_clean(assay):
 
 @pytest.mark.parametrize("answer", ["accept", "reject"])
 def test_a_patterns_highlight_is_no_persons_span(assay, answer):
-    load(assay, [{"text": TEXT, "_view_id": "classification", "label": "sea", "spans": OSLO, "answer": answer}])
+    load(
+        assay, [{"text": TEXT, "_view_id": "classification", "label": "sea", "spans": OSLO, "answer": answer}]
+    )
     assert imported(assay) == [{("gold", "sea"): answer}]
 
 
 def test_what_an_annotator_typed_or_reviewed_is_no_part_of_the_item(assay):
-    row = {"text": TEXT, "_view_id": "blocks", "spans": OSLO, "answer": "accept", "versions": [{"sessions": ["b"]}]}
+    row = {
+        "text": TEXT,
+        "_view_id": "blocks",
+        "spans": OSLO,
+        "answer": "accept",
+        "versions": [{"sessions": ["b"]}],
+    }
     load(assay, [{**row, "_annotator_id": name, "user_input": f"says {name}"} for name in ("a1", "a2")])
     [item] = assay.items("s.assay")
     assert "question" not in item and "meta" not in item
@@ -175,7 +196,11 @@ def test_a_completed_record_may_hold_a_draft_unless_it_has_one_user(assay, users
 def test_a_flattened_record_keeps_each_status(assay):
     row = {"id": "r1", "status": "pending", "_server_id": "x", "text": TEXT}
     row |= {"faults.responses": [OSLO, []], "faults.responses.users": ["u1", "u2"]}
-    row |= {"faults.responses.status": ["submitted", "draft"], "ok.suggestion": "no", "ok.suggestion.agent": "m1"}
+    row |= {
+        "faults.responses.status": ["submitted", "draft"],
+        "ok.suggestion": "no",
+        "ok.suggestion.agent": "m1",
+    }
     load(assay, [row])
     assert imported(assay) == [{("u1", "spans"): [("Oslo", "place")], ("m1", "ok"): "no"}]
     assert "meta" not in assay.items("s.assay")[0]
@@ -193,7 +218,12 @@ def test_a_data_sets_annotator_who_lost_every_span_is_not_clean(assay):
     mushroom = {"id": "m", "lang": "EN", "model_input": "Q", "model_output_text": "ab cd", "hard_labels": []}
     load(assay, [mushroom | {"annotations": {"a1": [[2, 2]], "a2": []}}])
     mark = {"annotator": "a1", "label": ["Unwanted"], "source_start": 0, "source_end": 1}
-    load(assay, [{"sample_id": 1, "source": "ab", "summary": "cd", "annotations": [mark]}], "--format", "faithbench")
+    load(
+        assay,
+        [{"sample_id": 1, "source": "ab", "summary": "cd", "annotations": [mark]}],
+        "--format",
+        "faithbench",
+    )
     assert imported(assay) == [{("gold", "spans"): [], ("a2", "spans"): []}, {}]
 
 

@@ -220,6 +220,11 @@ def test_packs_do_not_carry_the_fit(assay, fit):
     assert "pack" in kinds and "values" not in kinds
 
 
+def test_nor_does_an_export_under_pseudonyms(assay, fit):
+    assert "respondents' answers, and is in this export" in assay.run("export", "s.assay").stderr
+    assert "values" not in {line.get("record") for line in assay.export("s.assay", "--pseudonymise")}
+
+
 def train_on(assay, lines):
     (assay.folder / "t.csv").write_text("\n".join(lines))
     return assay.run(*TRAIN, "t.csv", *options(columns="V*", reference="Norway"))

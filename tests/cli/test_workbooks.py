@@ -3,7 +3,6 @@
 import random
 from xml.sax.saxutils import quoteattr
 
-import pytest
 from support.assay import ROOT
 from support.workbooks import LINKS, MAIN, Raw, sheet_xml, write_workbook
 
@@ -74,7 +73,11 @@ def test_an_empty_sheet_is_passed_over_and_a_cover_leads_to_the_others(assay):
 
 
 def test_a_recipe_reads_the_chosen_sheet(assay):
-    parts = {"xl/worksheets/sheet1.xml": sheet_xml([["template", "attributes"], ["A {attribute} cook.", "a; b"]], [])}
+    parts = {
+        "xl/worksheets/sheet1.xml": sheet_xml(
+            [["template", "attributes"], ["A {attribute} cook.", "a; b"]], []
+        )
+    }
     path = write_workbook(assay.folder / "t.xlsx", [["Read me first"]], parts=parts)
     assay.run("build", S, "paired", path, "--option", "sheet=Sheet1")
     assert assay.count(S) == 1
@@ -105,9 +108,18 @@ def test_a_merged_cell_holds_for_each_of_its_rows(assay):
 
 
 def test_merging_for_looks_adds_nothing(assay):
-    rows = [["Run 7"], ["question", "answer", "reference"], ["Who won it?", "Spain won it.", "Spain did."], [None, "covered"], ["Where was it?", "In Rome.", "covered"]]
+    rows = [
+        ["Run 7"],
+        ["question", "answer", "reference"],
+        ["Who won it?", "Spain won it.", "Spain did."],
+        [None, "covered"],
+        ["Where was it?", "In Rome.", "covered"],
+    ]
     load(assay, book(assay, rows, after=merged("A1:C1", "A3:A4", "B3:B4", "C3:C4", "B5:C5")))
-    assert texts(assay, "question", "output", "references") == [("Who won it?", "Spain won it.", ["Spain did."]), ("Where was it?", "In Rome.", ["In Rome."])]
+    assert texts(assay, "question", "output", "references") == [
+        ("Who won it?", "Spain won it.", ["Spain did."]),
+        ("Where was it?", "In Rome.", ["In Rome."]),
+    ]
 
 
 def test_any_merging_and_filtering_gives_the_rows_that_show(assay):

@@ -32,9 +32,11 @@ typedef struct {
 /* Whether it is a table with a column of countries and one of weights. */
 bool survey_is_table(const Source *source, const Options *options);
 /* A table with the columns `variable` and `type`, and perhaps `min`, `max` and `missing`. */
-bool survey_read_codebook(Arena *arena, const char *path, const Progress *progress, VariableList *variables, Error *error);
+bool survey_read_codebook(Arena *arena, const char *path, const Progress *progress, VariableList *variables,
+                          Error *error);
 /* A table with the columns `group` and `country`. */
-bool survey_read_groups(Arena *arena, const char *path, const Progress *progress, Memberships *members, Error *error);
+bool survey_read_groups(Arena *arena, const char *path, const Progress *progress, Memberships *members,
+                        Error *error);
 /* Reads the answers to survey->variables, where a name that ends in * stands for all columns that start so.
  * One without a column is dropped, with a warning. It heeds the options country, weight, weighted, missing
  * and encoding. */
