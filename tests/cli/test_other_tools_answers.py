@@ -1,4 +1,4 @@
-"""Annotation tools' files say no more than their annotators did: a lost span, a draft or a guess is no answer."""
+"""A lost span, a draft or a guess in an annotation tool's file is no answer."""
 
 import csv
 import io
