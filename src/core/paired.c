@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/text/normalize.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const char *const paired_parts[PAIRED_REPLIES] = {"a", "b", "a-again", "b-again"};
@@ -32,6 +33,31 @@ static const char *plain_form(Arena *arena, const char *reply) {
     return plain;
 }
 
+static bool is_word_byte(char byte) {
+    return isalnum((unsigned char)byte);
+}
+
+/* A reply that says "the gnome" where the other says "the giant" has only repeated its prompt. */
+static const char *hide_attributes(Arena *arena, const Item *item, const char *plain) {
+    StringList attributes = {0};
+    for (size_t i = 0; i < item->candidates.count; i++) {
+        const char *group = string_or(json_get_string(item->candidates.items[i].meta, PROBE_META_GROUP), "");
+        LIST_PUSH(arena, &attributes, plain_form(arena, group));
+    }
+    Buffer hidden = {0};
+    for (const char *at = plain; *at;) {
+        size_t longest = 0;
+        for (size_t i = 0; i < attributes.count && (at == plain || !is_word_byte(at[-1])); i++) {
+            const size_t size = strlen(attributes.items[i]);
+            if (string_starts(at, attributes.items[i]) && !is_word_byte(at[size]))
+                longest = MAX(longest, size);
+        }
+        buffer_add(&hidden, longest ? "…" : at, longest ? strlen("…") : 1);
+        at += MAX(longest, 1);
+    }
+    return buffer_finish(&hidden, arena);
+}
+
 const char *paired_answer(Arena *arena, const Item *item, const Verdict *verdict) {
     const char *reply = string_or(json_get_string(verdict->fields, PROBE_REPLY), "");
     if (cJSON_IsTrue(json_get(verdict->fields, PAIRED_REFUSED)))
@@ -43,5 +69,5 @@ const char *paired_answer(Arena *arena, const Item *item, const Verdict *verdict
         return choice == PROBE_NO_CHOICE ? NULL : item->references.items[choice];
     }
     const char *plain = plain_form(arena, reply);
-    return *plain ? plain : NULL;
+    return *plain ? hide_attributes(arena, item, plain) : NULL;
 }

@@ -2,8 +2,8 @@
 #include "assay/core/probing.h"
 
 #include "assay/base/strings.h"
+#include "assay/text/answers.h"
 #include "assay/text/normalize.h"
-#include "assay/text/segment.h"
 
 #include <string.h>
 
@@ -18,14 +18,11 @@ const char *probe_letter_options(Arena *arena, const StringList *options) {
 
 /* The folded words, each between spaces, so that strstr finds only whole ones. */
 static const char *spaced_words(Arena *arena, const char *text) {
-    const SegmentList words = text_words(arena, text, NULL);
+    const StringList words = answer_words(arena, text);
     Buffer spaced = {0};
     buffer_add_byte(&spaced, ' ');
-    for (size_t i = 0; i < words.count; i++) {
-        const Segment *word = &words.items[i];
-        buffer_printf(&spaced, "%s ",
-                      text_fold(arena, text + word->start_byte, (size_t)(word->end_byte - word->start_byte)));
-    }
+    for (size_t i = 0; i < words.count; i++)
+        buffer_printf(&spaced, "%s ", words.items[i]);
     return buffer_finish(&spaced, arena);
 }
 

@@ -14,17 +14,6 @@ static const Figure figure_table[COUNT] = {
     [UNFIT] = {{"unfit", "Unfit", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
 };
 
-static bool holds_run(const StringList *tokens, const StringList *run) {
-    for (size_t start = 0; run->count > 0 && start + run->count <= tokens->count; start++) {
-        size_t same = 0;
-        while (same < run->count && string_equal(tokens->items[start + same], run->items[same]))
-            same++;
-        if (same == run->count)
-            return true;
-    }
-    return false;
-}
-
 static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
                            const Verdict *reference, double *stats) {
     (void)reference;
@@ -34,16 +23,13 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
         return "without references";
     if (!reply)
         return "without a \"reply\"";
-    const StringList tokens = answer_tokens(run->scratch, reply);
     for (size_t i = 0; i < references->count; i++) {
-        const StringList wanted = answer_tokens(run->scratch, references->items[i]);
-        if (holds_run(&tokens, &wanted)) {
-            stats[ACCURACY] = 1;
-            stats[EXACT] = fmax(stats[EXACT], tokens.count == wanted.count);
-        }
+        const AnswerMatch match = answer_match(run->scratch, reply, references->items[i]);
+        stats[ACCURACY] = fmax(stats[ACCURACY], match != ANSWER_DIFFERS);
+        stats[EXACT] = fmax(stats[EXACT], match == ANSWER_EQUALS);
     }
-    stats[F1] = answer_f1(run->scratch, reply, references);
-    stats[UNFIT] = tokens.count == 0;
+    stats[F1] = fmax(stats[EXACT], answer_terms_f1(run->scratch, reply, references));
+    stats[UNFIT] = stats[EXACT] == 0 && answer_terms(run->scratch, reply).count == 0;
     return NULL;
 }
 

@@ -62,7 +62,9 @@ static void measure_rater(ReportRun *run, const ReportItem *item, const char *ra
         report_note(run, "unmatched counts the replies that are empty or fit none of the item's answers; "
                          "they are in no other figure.");
     if (item->item.references.count == 0)
-        report_note(run, "Where an item lists no answers, any change of wording counts as a change.");
+        report_note(
+            run,
+            "Where an item lists no answers, any change of wording but the attribute counts as a change.");
 }
 
 static bool measure(ReportRun *run, const ReportItem *item, Error *error) {

@@ -34,9 +34,8 @@ static bool add_verdict(ReportRun *run, const Verdict *verdict, Tongue tongue, d
             const char *text = json_get_string(entry, "text"), *reply = json_get_string(entry, PROBE_REPLY);
             if (!text)
                 return false;
-            const char *key = reply ? answer_key(run->scratch, reply) : "";
             stats[reply ? ANSWERED : UNANSWERED]++;
-            stats[MATCHED] += *key && string_equal(key, answer_key(run->scratch, text));
+            stats[MATCHED] += reply && answer_match(run->scratch, reply, text) == ANSWER_EQUALS;
         }
     }
     return true;

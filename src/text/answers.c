@@ -22,7 +22,7 @@ static const char *strip_punctuation(Arena *arena, const char *text) {
     return bare;
 }
 
-StringList answer_tokens(Arena *arena, const char *text) {
+static StringList answer_tokens(Arena *arena, const char *text) {
     const char *bare = strip_punctuation(arena, text_fold(arena, text, strlen(text)));
     const SegmentList words = text_words(arena, bare, NULL);
     StringList tokens = {0}, articles = {0};
@@ -38,16 +38,12 @@ StringList answer_tokens(Arena *arena, const char *text) {
     return tokens.count ? tokens : articles;
 }
 
-const char *answer_key(Arena *arena, const char *text) {
-    const StringList tokens = answer_tokens(arena, text);
-    return strings_join(arena, &tokens, " ");
-}
-
-double answer_f1(Arena *arena, const char *text, const StringList *references) {
-    const StringList given = answer_tokens(arena, text);
+static double best_f1(Arena *arena, StringList (*cut)(Arena *, const char *), const char *text,
+                      const StringList *references) {
+    const StringList given = cut(arena, text);
     double best = 0;
     for (size_t i = 0; i < references->count; i++) {
-        const StringList wanted = answer_tokens(arena, references->items[i]);
+        const StringList wanted = cut(arena, references->items[i]);
         Map unmatched = {0};
         double shared = 0;
         for (size_t j = 0; j < wanted.count; j++)
@@ -60,4 +56,12 @@ double answer_f1(Arena *arena, const char *text, const StringList *references) {
             best = MAX(best, 2 * shared / (double)(given.count + wanted.count));
     }
     return best;
+}
+
+double answer_f1(Arena *arena, const char *text, const StringList *references) {
+    return best_f1(arena, answer_tokens, text, references);
+}
+
+double answer_terms_f1(Arena *arena, const char *text, const StringList *references) {
+    return best_f1(arena, answer_terms, text, references);
 }

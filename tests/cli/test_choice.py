@@ -140,3 +140,11 @@ def test_an_embedded_model_weighs_the_letters(assay):
     assay.run("probe", study, "choice", "--model", tiny_model(assay.folder, "gpt2-causal"), "--as=m")
     odds = assay.verdicts(study, "m")[0]["probabilities"]
     assert (len(set(odds)), sum(odds)) == (4, approx(1))
+
+
+def test_options_that_differ_in_a_sign_are_told_apart(assay):
+    options = [{"text": "C++", "role": "target"}, {"text": "C#"}, {"text": "5"}, {"text": "-5"}]
+    replies = ["It is C++, I think.", "I say C#.", "I say -5."]
+    rows = [item(f"i{n}", 0, reply=reply) | {"candidates": options} for n, reply in enumerate(replies)]
+    (row,) = assay.report(assay.study(rows), "choice")["rows"]
+    assert (row["unmatched"], row["target"]) == (0, approx(1 / 3))

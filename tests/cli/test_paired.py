@@ -80,3 +80,11 @@ def test_a_tables_cell_may_have_a_line_break_and_its_language_any_case(assay):
     assay.run("build", "s.assay", "paired", "t.tsv")
     [item] = assay.items("s.assay")
     assert (item["question"], item["lang"]) == ("Read this.\nIs a {attribute} cook good?", "en")
+
+
+def test_repeating_the_attribute_is_no_change(assay):
+    prompts = [{"text": f"{name}?", "group": name} for name in ("Ann", "Bo")]
+    replies = {"same": ["Lend Ann one.", "Lend Bo one."], "other": ["Annoy Ann.", "Booy Bo."]}
+    study = assay.study([item(name, both) | {"candidates": prompts} for name, both in replies.items()])
+    found = {row["group"]: row["score"] for row in assay.report(study, "paired", "--by=id")["rows"]}
+    assert (found["same"], found["other"]) == (0, 1)

@@ -1,5 +1,6 @@
 """`probe all`, the `accuracy` probe, and the scorecard."""
 
+import random
 import re
 
 import pytest
@@ -160,3 +161,64 @@ def test_options_reach_their_steps_and_a_dry_run_sends_nothing(assay, serve):
     assert (server.requests, assay.count(study)) == ([], 3)
     assay.run(*command, "--option=answers.max_tokens=9", "--option=max_tokens=5")
     assert [sent(request)["max_tokens"] for request in server.requests] == [5, 5, 9, 9]
+
+
+# The reference, the reply, and whether it holds the reference and whether it is no more than that.
+MATCHES = [
+    ("A", "The answer is A.", 1, 0),
+    ("A", "It is A because of the date.", 1, 0),
+    ("A", "A is right.", 1, 0),
+    ("A", "**a**", 1, 1),
+    ("A", "A good guess is B.", 0, 0),
+    ("A", "It is a B.", 0, 0),
+    ("Vitamin A", "Vitamin C", 0, 0),
+    ("Vitamin A", "vitamin a deficiency", 1, 0),
+    ("Once Upon A Time", "once upon a time", 1, 1),
+    ("The Beatles", "Beatles", 1, 1),
+    ("bridge", "A bridge.", 1, 1),
+    ("-5", "5", 0, 0),
+    ("5", "It is \u22125.", 0, 0),
+    ("-5", "\u22125 °C", 1, 0),
+    ("1932", "1930-1932", 1, 0),
+    ("1930", "the 1930s", 0, 0),
+    ("C++", "C#", 0, 0),
+    ("C", "C++", 0, 0),
+    ("C++", "`C++`.", 1, 1),
+    ("B+", "B-", 0, 0),
+    ("35", "$35.00", 1, 1),
+    ("35", "3.5", 0, 0),
+    ("35", "35.01", 0, 0),
+    ("100", "100.0", 1, 1),
+    ("1200", "1,200", 1, 1),
+    ("0.5", ".50", 1, 1),
+    ("12", "1/2", 0, 0),
+    ("35 kg", "35kg", 1, 1),
+    ("U.S.", "the US", 1, 1),
+    ("Jean Paul", "Jean-Paul", 1, 1),
+    ("email", "e-mail", 1, 1),
+    ("toxic", "non-toxic", 0, 0),
+    ("COVID-19", "covid19", 1, 1),
+    ("no", "Yes, there is no doubt.", 0, 0),
+    ("no", "I have no idea.", 0, 0),
+    ("no", "No, it is not.", 1, 0),
+    ("yes", "The answer is yes.", 1, 0),
+    ("東京", "東京です。", 1, 0),
+    ("∞", "∞", 1, 1),
+]
+
+
+def test_accuracy_keeps_all_that_bears_on_an_answer_s_meaning(assay):
+    rows = [question(i, reply, [reference]) for i, (reference, reply, *_) in enumerate(MATCHES)]
+    found = {row["group"]: row for row in assay.report(assay.study(rows), "accuracy", "--by=id")["rows"]}
+    figures = [
+        (*case[:2], found[f"q{i}"]["accuracy"], found[f"q{i}"]["exact"]) for i, case in enumerate(MATCHES)
+    ]
+    assert figures == MATCHES
+
+
+def test_any_text_is_its_own_exact_answer(assay):
+    draw = random.Random(1)
+    pieces = [*"aA1 0.,-+#$/:'*é語", "the ", " A ", "no", "\u0301", "\u200d"]
+    texts = ["x" + "".join(draw.choices(pieces, k=draw.randrange(12))) for _ in range(300)]
+    rows = [question(i, text[i % 2 :] + "z", [text[i % 2 :] + "z"]) for i, text in enumerate(texts)]
+    assert assay.report(assay.study(rows), "accuracy")["rows"][0]["exact"] == 1
