@@ -319,12 +319,17 @@ static bool remove_named(Arena *arena, const char *name, Error *error) {
     Repository repository;
     if (!repository_parse(arena, name, &repository, error))
         return false;
-    if (!repository.is_pinned && file_exists(repository.folder))
-        return remove_tree(repository.folder, error);
+    const bool is_whole = !repository.is_pinned && file_exists(repository.folder);
     const char *commit = find_commit(arena, &repository);
-    if (commit && file_exists(repository_snapshot(arena, &repository, commit)))
-        return remove_revision(arena, &repository, commit, error);
-    return error_set(error, "the cache has no model %s; `assay model list` shows what it has", name);
+    if (!is_whole && !(commit && file_exists(repository_snapshot(arena, &repository, commit))))
+        return error_set(error, "the cache has no model %s; `assay model list` shows what it has", name);
+    const StringList blobs = list_names(arena, arena_printf(arena, "%s/blobs", repository.folder));
+    const StringList shared = hub_list_shared(arena, &repository, &blobs);
+    bool ok =
+        is_whole ? remove_tree(repository.folder, error) : remove_revision(arena, &repository, commit, error);
+    for (size_t i = 0; ok && i < shared.count; i++)
+        ok = hub_free_shared(arena, &repository, shared.items[i], error);
+    return ok;
 }
 
 bool hub_remove(const char *name, Error *error) {

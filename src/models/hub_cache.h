@@ -35,3 +35,8 @@ bool hub_read_shards(Arena *arena, const char *folder, StringList *shards, Error
 int64_t hub_measure(Arena *arena, const char *folder);
 /* -1 unless the path leads to a regular file. */
 int64_t hub_file_size(const char *path);
+
+/* The files in the cache's shared store that these of the repository's blobs are links to. */
+StringList hub_list_shared(Arena *arena, const Repository *repository, const StringList *blobs);
+/* Removes such a file, unless a model still has a link to it. */
+bool hub_free_shared(Arena *arena, const Repository *repository, const char *path, Error *error);

@@ -277,3 +277,21 @@ def test_offline_only_looks_in_the_cache(assay, hub):
 @pytest.mark.parametrize("arguments", [["get"], ["list", NAME], ["fetch", NAME]])
 def test_wrong_usage(assay, arguments):
     assert "assay help model" in assay.run("model", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("name", [NAME, f"{NAME}@main"])
+@pytest.mark.parametrize("is_used_by_another", [False, True])
+def test_removing_frees_shared_weights_that_no_other_model_uses(assay, hub, name, is_used_by_another):
+    get(assay)
+    cache, blob = hub.folder.parent, (hub.snapshot / "model.safetensors").resolve()
+    shared = cache / "blobs/ab" / ("ab" * 32)
+    links = [blob, cache / "models--other--model/blobs" / blob.name]
+    shared.parent.mkdir(parents=True)
+    (cache / "blobs/.huggingface-shared-blobs").write_text("1\n")
+    shared.with_suffix(".refs").write_text("".join(f"{link.relative_to(cache)}\n" for link in links))
+    blob.rename(shared)
+    for link in links[: 1 + is_used_by_another]:
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(f"../../blobs/ab/{shared.name}")
+    assay.run("model", "remove", name)
+    assert shared.exists() == is_used_by_another and not hub.folder.exists()
