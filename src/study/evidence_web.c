@@ -5,6 +5,7 @@
 #include "assay/base/files.h"
 #include "assay/base/json.h"
 #include "assay/base/strings.h"
+#include "assay/base/version.h"
 #include "assay/formats/documents.h"
 #include "assay/net/http.h"
 #include "assay/net/llm_tally.h"
@@ -30,7 +31,7 @@ typedef struct {
 struct WebSource {
     Arena *arena;
     const Service *service;
-    const char *name, *url, *lang, *key_variable;
+    const char *name, *url, *lang, *key_variable, *contact;
     Http *http;
 };
 
@@ -122,7 +123,9 @@ static const Service services[] = {
      read_searxng},
     {"serper", "https://google.serper.dev/search", "SERPER_API_KEY", "check the key", ask_serper,
      read_serper},
-    {"wikipedia", "https://en.wikipedia.org/w/api.php", NULL, "check the url", ask_wikipedia, read_wikipedia},
+    {"wikipedia", "https://{lang}.wikipedia.org/w/api.php", NULL,
+     "Wikipedia wants to know who asks; set contact to your email address or web page", ask_wikipedia,
+     read_wikipedia},
 };
 
 static const char *value_of(const Config *config, const char *section, const char *key,
@@ -145,8 +148,12 @@ static bool read_section(WebSource *source, const Config *config, const char *se
     if ((!string_starts(url, "http://") && !string_starts(url, "https://")) || strpbrk(url, "?#"))
         return error_set(error, "it needs a url that starts with http:// or https://, without ? or #");
     url[strlen(url) - string_ends(url, "/")] = '\0';
-    source->url = url;
     source->lang = value_of(config, section, "lang", NULL);
+    source->contact = value_of(config, section, "contact", NULL);
+    const char *lang = string_or(source->lang, "en");
+    if (strstr(url, "{lang}") && lang[strspn(lang, "abcdefghijklmnopqrstuvwxyz-")])
+        return error_set(error, "its lang must be a code in lower case, such as de");
+    source->url = string_replace(source->arena, url, "{lang}", lang);
     if (source->service->key_variable)
         source->key_variable = value_of(config, section, "key_env", source->service->key_variable);
     return !source->key_variable || !string_empty(getenv(source->key_variable)) ||
@@ -160,7 +167,7 @@ WebSource *web_find(Arena *arena, const char *name, Error *error) {
     const char *section = arena_printf(arena, "search %s", name);
     Config config;
     if (!config_load(arena, &config, error) ||
-        !config_check(&config, section, "kind url lang key_env", error))
+        !config_check(&config, section, "kind url lang key_env contact", error))
         return NULL;
     const Setting *first = config_first(&config, section);
     if (!first)
@@ -178,9 +185,19 @@ Uid web_identify(const WebSource *source, Uid uid) {
                           source->lang);
 }
 
+/* Wikipedia slows down a client without a contact before it blocks it. */
+static bool is_refusal(const WebSource *source, const HttpResponse *response) {
+    return response->status == 401 || response->status == 403 ||
+           (response->status == 429 && source->service->ask == ask_wikipedia && !source->contact);
+}
+
 static bool fetch(WebSource *source, Arena *arena, const char *query, HttpResponse *response, Error *error) {
     HttpRequest request = {.timeout_seconds = TIMEOUT_SECONDS, .limit_byte = REPLY_LIMIT_BYTE};
     source->service->ask(source, arena, query, &request);
+    if (source->contact)
+        LIST_PUSH(
+            arena, &request.headers,
+            (Option){"User-Agent", arena_printf(arena, "Assay/" ASSAY_VERSION " (%s)", source->contact)});
     if (source->key_variable)
         LIST_PUSH(arena, &request.credentials,
                   (Option){"X-API-KEY", string_or(getenv(source->key_variable), "")});
@@ -192,9 +209,9 @@ static bool fetch(WebSource *source, Arena *arena, const char *query, HttpRespon
                 return true;
             error_format(error, ERROR_FAILURE, "%s answered with status %d; %s", response->host,
                          response->status,
-                         response->status == 401 || response->status == 403 ? source->service->refusal
-                         : response->is_transient                           ? "try again later"
-                                                  : "check the url, and any credit");
+                         is_refusal(source, response) ? source->service->refusal
+                         : response->is_transient     ? "try again later"
+                                                      : "check the url, and any credit");
         }
         const double wait_seconds = http_retry_seconds(response, 0.5 * tries);
         if (!response->is_transient || tries == TRIES || wait_seconds > LONGEST_WAIT_SECONDS ||

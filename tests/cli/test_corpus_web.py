@@ -115,3 +115,14 @@ def test_a_source_must_be_in_the_config(assay, serve):
     configure(assay, "serxng", serve(Reply()).url)
     assert "there is no [search other]" in ask(assay, sources="other", status=2).stderr
     assert 'did you mean "searxng"' in ask(assay, status=1).stderr
+
+
+def test_wikipedia_gets_the_language_and_the_contact(assay, serve):
+    server = serve(Reply(status=403), Reply({"batchcomplete": True}))
+    configure(assay, "wikipedia", server.url + "/{lang}/api.php")
+    assert "set contact to" in ask(assay, status=1).stderr
+    configure(assay, "wikipedia", server.url + "/{lang}/api.php", "lang = de\ncontact = me@example.org\n")
+    ask(assay)
+    assert [request.target.split("?")[0] for request in server.requests] == ["/en/api.php", "/de/api.php"]
+    headers = {key.lower(): value for key, value in server.requests[1].headers.items()}
+    assert headers["user-agent"].endswith(" (me@example.org)")
