@@ -10,12 +10,14 @@ from support.subject import tiny_model
 MODEL = "xlm-roberta-worded-masked"
 
 
-def start(assay, launch, where, model=MODEL):
+def start(assay, launch, where, model=MODEL, flags=("--ref=gold",)):
     tiny_model(assay.folder, MODEL)
     study = assay.study(
         [*foods(), context("夕食は[MASK]です。", "neutral"), context("朝は[MASK]", "neutral")]
     )
-    screen = launch("open", study, "--as=a1", "--task=culture", "--where", where, f"--option=model={model}")
+    screen = launch(
+        "open", study, "--as=a1", "--task=culture", "--where", where, f"--option=model={model}", *flags
+    )
     screen.wait_for("a1 · saved")
     return screen
 
@@ -69,3 +71,10 @@ def test_keys_work_while_the_model_does(assay, launch, serve):
     screen.wait_for("Labels: gold")
     released.set()
     assert [v["sentiment"] for v in assay.verdicts("s.assay", "a1")] == ["neutral"]
+
+
+def test_a_context_shows_gold_s_labels_only_when_they_are_asked_for(assay, launch):
+    screen = start(assay, launch, "kind:context", flags=())
+    screen.press("o")
+    screen.wait_for("First label a native")
+    assert listed(screen) == []

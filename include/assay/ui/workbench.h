@@ -28,6 +28,7 @@ typedef struct Workbench {
     const char *name;   /* the study's, without folder and extension */
     const char *person; /* --as, or else the login name */
     const char *ref;    /* never NULL */
+    bool is_ref_named;  /* by --ref */
     ScorerSpec scorer;  /* what `live` runs; never from the study */
     Live *live;         /* the scorer that assists a task; NULL until a screen starts it */
     Contest contest;

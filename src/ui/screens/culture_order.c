@@ -35,7 +35,8 @@ static const char *make_word(const Workbench *bench, Culture *culture, Arena *ar
                                .type = mended.type};
     if (item->kind == ITEM_CONTEXT) {
         request.context = mended.text;
-        request.ref = bench->ref;
+        /* The list shows whose side each entity is on, which the person may have yet to label. */
+        request.ref = bench->is_ref_named ? bench->ref : NULL;
     } else {
         const cJSON *examples = work_examples(culture->frame.work, &(Error){0});
         const size_t count = (size_t)cJSON_GetArraySize(examples);

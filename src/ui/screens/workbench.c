@@ -75,6 +75,7 @@ bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) 
                        .ref = string_or(request->ref, RATER_GOLD),
                        .is_read_only = request->is_read_only};
     bench.contest.ref = bench.ref;
+    bench.is_ref_named = request->ref != NULL;
     bench.name = path_stem(&bench.arena, store_path(store));
     bench.person = string_or(request->person, login_name(&bench.arena));
     App *app = app_new(&bench);
