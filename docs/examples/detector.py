@@ -34,7 +34,7 @@ def detect(question: str | None, source: str, output: str) -> list[Span]:
 
 
 def answer(item: dict[str, Any]) -> dict[str, Any]:
-    if not item.get("source"):
+    if "source" not in item:
         return {"skip": "no source"}
     try:
         # Standard output is for replies, whatever a library may print.

@@ -57,7 +57,8 @@ static bool run(Invocation *invocation, Error *error) {
         return false;
     }
     print_summary(invocation, &summary, request.dry_run);
-    return true;
+    return request.dry_run || !summary.is_fruitless ||
+           error_set(error, "no item was made, for the reasons above");
 }
 
 const Command command_build = {

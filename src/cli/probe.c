@@ -100,7 +100,11 @@ static bool run_probe(Invocation *invocation, Error *error) {
         ScoreSummary summary;
         request.probe = asked;
         request.probe.model = models.items[i];
-        if (!probe_configure(arena, name, &request.probe, error))
+        /* Another kind of model may be asked other items. A shard's are in its pack. */
+        const bool draws_again = i > 0 && request.selection.sample && !shard;
+        rows = draws_again ? (IntList){0} : rows;
+        if (!probe_configure(arena, name, &request.probe, error) ||
+            (draws_again && !probe_choose_rows(invocation->store, arena, &request, &selected, &rows, error)))
             return false;
         const bool ok = probe_rows(invocation->store, arena, &request, &rows, &summary, error);
         if (!run_announce(invocation, &summary, ok, error))

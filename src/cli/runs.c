@@ -94,6 +94,10 @@ bool run_announce(const Invocation *invocation, const ScoreSummary *summary, boo
                       invocation_flag(invocation, "output", NULL));
     if (!ok && error->kind == ERROR_INTERRUPTED)
         error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
+    /* A shard may well get only items that are not for the scorer. */
+    if (ok && summary->declined && summary->declined == total && !invocation_has(invocation, "dry-run") &&
+        !invocation_has(invocation, "shard"))
+        return error_set(error, "every item was declined, so %s has no verdict on them", summary->rater);
     return ok && (summary->failed == 0 || error_set(error, "%s failed; the same command tries again",
                                                     string_counted(arena, summary->failed, "item")));
 }

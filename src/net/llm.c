@@ -13,6 +13,8 @@
 /* After so many failed calls in a row the server is left alone for a while, or a job of many items would
  * wait out the retries of each. */
 enum { FAILURE_LIMIT = 3, REST_SECONDS = 30, TICK_NANOSECONDS = 100000000, NANOSECONDS = 1000000000 };
+/* How many cut replies are asked for again to see how they end, and with how many tokens more. */
+enum { HABIT_TRIALS = 3, TRIAL_TOKENS = 1024 };
 
 typedef struct {
     const LlmRequest *request;
@@ -24,7 +26,7 @@ typedef struct {
 
 typedef struct {
     Llm *llm;
-    LIST(Errand) errands;
+    LIST(Errand *) errands;
     atomic_size_t next, done;
     atomic_bool has_failed;
     bool is_cancelled;
@@ -43,7 +45,7 @@ typedef struct {
 
 static const char *cache_path(const Llm *llm, Arena *arena, const LlmRequest *request, Error *error) {
     Arena scratch = {0};
-    const char *body = llm_write_request(llm, &scratch, request, false, error);
+    const char *body = llm_write_request(llm, &scratch, request, 0, error);
     /* The sample counts even where the config removes the seed. */
     const UidText key = uid_text(
         uid_add_integer(uid_add_string(uid_add_string((Uid){0}, llm->identity), body), request->sample));
@@ -51,12 +53,13 @@ static const char *cache_path(const Llm *llm, Arena *arena, const LlmRequest *re
     return body ? arena_printf(arena, "%s/%.2s/%s.json", llm->folder, key.text, key.text + 2) : NULL;
 }
 
-/* A damaged file is as good as none. */
+/* A damaged file is as good as none, and so is the reply to a prompt that was cut. */
 static bool cache_read(Arena *arena, const Errand *errand) {
     Buffer body = {0};
     Error ignored;
     const bool ok = file_read(errand->path, &body, &ignored) &&
-                    llm_read_reply(arena, errand->request, buffer_string(&body), errand->reply, &ignored);
+                    llm_read_reply(arena, errand->request, buffer_string(&body), errand->reply, &ignored) &&
+                    errand->reply->outcome != LLM_TOO_LONG;
     buffer_free(&body);
     errand->reply->is_cached = ok;
     return ok;
@@ -78,8 +81,9 @@ static bool run_errand(Sender *sender, Arena *scratch, Errand *errand, Error *er
         return false;
     /* This is not kept, since the server can be given a longer context. */
     *errand->reply = (LlmReply){.outcome = LLM_TOO_LONG, .text = ""};
-    return !body || (llm_read_reply(&sender->arena, errand->request, body, errand->reply, error) &&
-                     cache_write(scratch, errand->path, body, error));
+    return !body ||
+           (llm_read_reply(&sender->arena, errand->request, body, errand->reply, error) &&
+            (errand->reply->outcome == LLM_TOO_LONG || cache_write(scratch, errand->path, body, error)));
 }
 
 /* After a failure the requests under way are finished, since they are paid for. */
@@ -88,7 +92,7 @@ static void *run_errands(void *argument) {
     Batch *batch = sender->batch;
     Arena scratch = {0};
     for (size_t i = batch->next++; i < batch->errands.count && !batch->has_failed; i = batch->next++) {
-        Errand *errand = &batch->errands.items[i];
+        Errand *errand = batch->errands.items[i];
         Error error = {0};
         errand->is_done = run_errand(sender, &scratch, errand, &error);
         errand->has_failed = !errand->is_done && error.kind != ERROR_INTERRUPTED;
@@ -164,36 +168,79 @@ static bool send_unless_resting(Batch *batch, Arena *arena, const Progress *prog
     return false;
 }
 
-static void conclude(const Llm *llm, Arena *arena, const Errand *errand) {
-    llm_judge_reply(arena, errand->request, errand->reply);
-    llm_tally_add(llm, errand->request, errand->reply, errand->retries);
+/* Leaves an errand for each request, with its reply judged, and none of them counted. */
+static bool fetch_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t count,
+                      const Progress *progress, LlmReply *replies, Errand *errands, Error *error) {
+    Batch batch = {.llm = llm};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        errands[i] = (Errand){&requests[i], &replies[i], .path = cache_path(llm, arena, &requests[i], error)};
+        ok = errands[i].path &&
+             progress_advance(progress, "Looking for cached replies", (int64_t)i, (int64_t)count, error);
+        const bool is_cached = ok && cache_read(arena, &errands[i]);
+        if (!is_cached)
+            replies[i] = (LlmReply){.outcome = LLM_UNSENT, .text = ""};
+        errands[i].is_done = ok && (is_cached || llm_is_dry_run());
+        if (!errands[i].is_done)
+            LIST_PUSH(arena, &batch.errands, &errands[i]);
+    }
+    ok = ok && (!batch.errands.count || send_unless_resting(&batch, arena, progress, error));
+    for (size_t i = 0; i < count; i++)
+        if (errands[i].is_done)
+            llm_judge_reply(arena, &requests[i], &replies[i]);
+    return ok;
+}
+
+static void count_errand(const Llm *llm, const Errand *errand) {
+    if (errand->is_done || errand->has_failed)
+        llm_tally_add(llm, errand->request, errand->is_done ? errand->reply : NULL, errand->retries);
+}
+
+/* With more room, an answer ends, and thoughts reach their end mark or go on. */
+static bool try_habit(Llm *llm, Arena *arena, LlmRequest request, const Progress *progress, Error *error) {
+    const Progress quiet = {.is_cancelled = progress ? progress->is_cancelled : NULL};
+    LlmReply reply;
+    Errand errand;
+    llm->habit_trials++;
+    request.max_tokens = llm_reply_limit(llm, &request) - llm->reasoning_tokens + TRIAL_TOKENS;
+    const bool ok = fetch_all(llm, arena, &request, 1, &quiet, &reply, &errand, error);
+    llm->habit = ok ? llm_learn_habit(&reply, 1) : HABIT_UNKNOWN;
+    /* It costs, but what became of it is no item's outcome. */
+    reply.outcome = reply.outcome == LLM_UNSENT ? LLM_UNSENT : LLM_ANSWERED;
+    count_errand(llm, &errand);
+    return ok;
+}
+
+/* Where a chat template opens the thoughts, those that are cut have no mark at all. So a cut reply is an
+ * answer only from a model that has been seen to finish one without thinking. */
+static bool doubt_cut_replies(Llm *llm, Arena *arena, const LlmRequest *requests, size_t count,
+                              const Progress *progress, LlmReply *replies, Error *error) {
+    for (size_t i = 0; i < count && llm->habit == HABIT_UNKNOWN; i++) {
+        if (!llm_may_be_thoughts(&requests[i], &replies[i]))
+            continue;
+        llm->habit = llm_learn_habit(replies, count);
+        if (llm->habit == HABIT_UNKNOWN && llm->habit_trials < HABIT_TRIALS &&
+            !try_habit(llm, arena, requests[i], progress, error))
+            return false;
+    }
+    for (size_t i = 0; i < count && llm->habit != HABIT_ANSWERS; i++)
+        if (llm_may_be_thoughts(&requests[i], &replies[i]))
+            replies[i] = (LlmReply){LLM_STILL_THINKING,
+                                    replies[i].is_cached,
+                                    .is_cut = true,
+                                    .text = "",
+                                    .prompt_tokens = replies[i].prompt_tokens,
+                                    .reply_tokens = replies[i].reply_tokens};
+    return true;
 }
 
 bool llm_ask_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t count, const Progress *progress,
                  LlmReply *replies, Error *error) {
-    Batch batch = {.llm = llm};
-    for (size_t i = 0; i < count; i++) {
-        const Errand errand = {&requests[i], &replies[i],
-                               .path = cache_path(llm, arena, &requests[i], error)};
-        if (!errand.path ||
-            !progress_advance(progress, "Looking for cached replies", (int64_t)i, (int64_t)count, error))
-            return false;
-        const bool is_cached = cache_read(arena, &errand);
-        if (!is_cached)
-            replies[i] = (LlmReply){.outcome = LLM_UNSENT, .text = ""};
-        if (is_cached || llm_is_dry_run())
-            conclude(llm, arena, &errand);
-        else
-            LIST_PUSH(arena, &batch.errands, errand);
-    }
-    const bool ok = !batch.errands.count || send_unless_resting(&batch, arena, progress, error);
-    for (size_t i = 0; i < batch.errands.count; i++) {
-        const Errand *errand = &batch.errands.items[i];
-        if (errand->is_done)
-            conclude(llm, arena, errand);
-        else if (errand->has_failed)
-            llm_tally_add(llm, errand->request, NULL, errand->retries);
-    }
+    Errand *errands = ARENA_NEW(arena, Errand, count);
+    const bool ok = fetch_all(llm, arena, requests, count, progress, replies, errands, error) &&
+                    doubt_cut_replies(llm, arena, requests, count, progress, replies, error);
+    for (size_t i = 0; i < count; i++)
+        count_errand(llm, &errands[i]);
     return ok;
 }
 

@@ -7,7 +7,15 @@
 
 #include <stdatomic.h>
 
-enum { LLM_MOST_CONCURRENCY = 64 };
+#define LLM_SPACES " \t\r\n"
+
+enum { LLM_MOST_CONCURRENCY = 64, LLM_CHARACTERS_PER_TOKEN = 4 };
+
+/* How a server has said that it wants its requests. */
+enum { DIALECT_RENAMES_LIMIT = 1 /* to max_completion_tokens */, DIALECT_OMITS_SEED = 2 };
+
+/* What a model's reply starts with, where nothing marks it. */
+typedef enum { HABIT_UNKNOWN, HABIT_ANSWERS, HABIT_THINKS_UNMARKED } LlmHabit;
 
 struct Llm {
     const char *name;         /* "@NAME" */
@@ -22,17 +30,29 @@ struct Llm {
 
     Arena *arena;
     Http *connections[LLM_MOST_CONCURRENCY]; /* one for each thread, opened at need */
-    atomic_bool renames_limit;               /* the server wants max_completion_tokens */
-    int failures;                            /* calls in a row */
+    atomic_uint dialect;
+    LlmHabit habit;
+    int habit_trials;
+    int failures; /* calls in a row */
     double failed_seconds;
     Error last_failure;
 };
 
 /* The request as the server gets it. NULL if its schema is no JSON. */
-const char *llm_write_request(const Llm *llm, Arena *arena, const LlmRequest *request, bool renames_limit,
+const char *llm_write_request(const Llm *llm, Arena *arena, const LlmRequest *request, unsigned dialect,
                               Error *error);
 /* Reads a server's body into the arena. The outcome is as yet only what the server itself says. */
 bool llm_read_reply(Arena *arena, const LlmRequest *request, const char *body, LlmReply *reply, Error *error);
+/* Whether the server counted fewer tokens than the prompt can have. */
+bool llm_prompt_was_cut(const LlmRequest *request, int64_t prompt_tokens, bool is_ollama);
+/* Leaves only the prompt's tokens, each with its place. */
+bool llm_keep_echo(Arena *arena, const LlmRequest *request, LlmReply *reply, Error *error);
+
+/* Takes the thoughts out of the text and the tokens, and notices if they used up the limit. */
+void llm_set_thoughts_aside(Arena *arena, const LlmRequest *request, LlmReply *reply);
+/* Whether it passes for an answer, and could as well be thoughts that were cut before their end mark. */
+bool llm_may_be_thoughts(const LlmRequest *request, const LlmReply *reply);
+LlmHabit llm_learn_habit(const LlmReply *replies, size_t count);
 /* Settles the outcome by what the request wants of the text. */
 void llm_judge_reply(Arena *arena, const LlmRequest *request, LlmReply *reply);
 

@@ -59,6 +59,7 @@ static bool mentions(const HttpResponse *response, const char *words) {
 /* The server's own words, without the key. */
 static const char *quote_objection(const Llm *llm, Arena *arena, const HttpResponse *response) {
     const cJSON *root = json_parse(arena, response->body, response->body_size, NULL, &(Error){0});
+    root = cJSON_IsArray(root) ? json_first(root) : root; /* as Gemini has it */
     const char *words =
         string_or(json_get_string(json_get(root, "error"), "message"),
                   string_or(json_get_string(root, "error"), json_get_string(root, "message")));
@@ -95,10 +96,28 @@ static bool explain(const Llm *llm, Arena *arena, const HttpResponse *response, 
 }
 
 static bool is_too_long(const HttpResponse *response) {
-    return response->status == 413 ||
-           (response->status == 400 &&
-            (mentions(response, "context_length_exceeded") || mentions(response, "context length") ||
-             mentions(response, "context size")));
+    static const char *const phrases[] = {
+        "context_length_exceeded",
+        "context length",
+        "context size",
+        "context window",
+        "maximum model length",
+        "prompt is too long",
+        "exceed context limit",                 /* Anthropic */
+        "exceeds the maximum number of tokens", /* Gemini */
+    };
+    for (size_t i = 0; response->status == 400 && i < COUNT_OF(phrases); i++)
+        if (mentions(response, phrases[i]))
+            return true;
+    return response->status == 413;
+}
+
+/* OpenAI's newer models take only max_completion_tokens, which Ollama does not know. Gemini takes no seed. */
+static unsigned find_dialect(const HttpResponse *response) {
+    if (response->status != 400)
+        return 0;
+    return (mentions(response, "max_completion_tokens") ? DIALECT_RENAMES_LIMIT : 0U) |
+           (mentions(response, "Unknown name \\\"seed\\\"") ? DIALECT_OMITS_SEED : 0U);
 }
 
 /* Doubles with each try, and is spread so that workers do not all come back at once. */
@@ -107,11 +126,11 @@ static double backoff_seconds(int tries) {
     return MIN(exp2(tries), LONGEST_BACKOFF_SECONDS) * (0.5 + random_unit(&random) / 2);
 }
 
-static bool post(const Llm *llm, Http *http, Arena *arena, const LlmRequest *request, bool renames_limit,
+static bool post(const Llm *llm, Http *http, Arena *arena, const LlmRequest *request, unsigned dialect,
                  const Progress *progress, HttpResponse *response, Error *error) {
     HttpRequest posted = {
         .url = arena_printf(arena, "%s/%s", llm->url, request->prompt ? "completions" : "chat/completions"),
-        .body = llm_write_request(llm, arena, request, renames_limit, error),
+        .body = llm_write_request(llm, arena, request, dialect, error),
         .stays = true, /* the texts go only where the user said */
         .timeout_seconds = llm->timeout_seconds,
         .stall_seconds = 2 * llm->timeout_seconds,
@@ -131,17 +150,16 @@ static bool post(const Llm *llm, Http *http, Arena *arena, const LlmRequest *req
 static bool persist(Llm *llm, Http *http, Arena *arena, const LlmRequest *request, const Progress *progress,
                     const char **body, int *retries, Error *error) {
     for (;;) {
-        const bool renames_limit = llm->renames_limit;
+        const unsigned dialect = llm->dialect;
         HttpResponse response;
-        if (post(llm, http, arena, request, renames_limit, progress, &response, error)) {
+        if (post(llm, http, arena, request, dialect, progress, &response, error)) {
             *body = http_succeeded(&response)                                             ? response.body
                     : response.status == 400 && mentions(&response, "\"content_filter\"") ? FILTERED_BODY
                                                                                           : NULL;
             if (*body || is_too_long(&response))
                 return true;
-            /* OpenAI's newer models take only this name, which Ollama does not know. */
-            if (response.status == 400 && !renames_limit && mentions(&response, "max_completion_tokens")) {
-                llm->renames_limit = true;
+            if (find_dialect(&response) & ~dialect) {
+                llm->dialect |= find_dialect(&response);
                 continue;
             }
             response.is_transient &= !mentions(&response, "insufficient_quota");

@@ -12,12 +12,12 @@ static Arena memory;
 static cJSON *tally;
 static bool is_dry_run;
 
-enum { CHARACTERS_PER_TOKEN = 4 };
 #define LARGEST_COUNT 1e15
 
 static const char *const outcome_keys[LLM_OUTCOMES] = {
     [LLM_ANSWERED] = "answered",     [LLM_REFUSED] = "refused",   [LLM_CUT_OFF] = "cut off",
-    [LLM_UNPARSABLE] = "unparsable", [LLM_TOO_LONG] = "too long", [LLM_UNSENT] = "unsent"};
+    [LLM_UNPARSABLE] = "unparsable", [LLM_TOO_LONG] = "too long", [LLM_UNSENT] = "unsent",
+    [LLM_STILL_THINKING] = "cut off"};
 
 void llm_begin_dry_run(void) {
     is_dry_run = true;
@@ -140,6 +140,19 @@ static const char *describe_job(Arena *arena, const cJSON *counts) {
     return buffer_finish(&line, arena);
 }
 
+static void add_remedies(Arena *arena, const cJSON *counts, StringList *lines) {
+    if (get(counts, outcome_keys[LLM_CUT_OFF]))
+        LIST_PUSH(
+            arena, lines,
+            arena_printf(arena,
+                         "  For a model that thinks first, raise reasoning_tokens in [endpoint %s] of the "
+                         "config, to 4096 or more.",
+                         counts->string + 1));
+    if (get(counts, outcome_keys[LLM_TOO_LONG]))
+        LIST_PUSH(arena, lines,
+                  "  For longer prompts, give the server a longer context (Ollama: OLLAMA_CONTEXT_LENGTH).");
+}
+
 static void describe_dry_run(Arena *arena, const cJSON *counts, StringList *lines) {
     const int64_t unsent = get(counts, "unsent"), characters = get(counts, "characters");
     LIST_PUSH(arena, lines,
@@ -152,7 +165,7 @@ static void describe_dry_run(Arena *arena, const cJSON *counts, StringList *line
     LIST_PUSH(arena, lines,
               arena_printf(arena, "That is %s (about %s of English) in, and at most %s out.",
                            string_counted(arena, characters, "character"),
-                           string_counted(arena, characters / CHARACTERS_PER_TOKEN, "token"),
+                           string_counted(arena, characters / LLM_CHARACTERS_PER_TOKEN, "token"),
                            string_counted(arena, get(counts, "reply limit"), "token")));
     LIST_PUSH(arena, lines, "Requests that depend on their replies may be missing. One of them:");
     for (const char *text = string_or(json_get_string(counts, "example"), ""); *text;) {
@@ -165,10 +178,12 @@ static void describe_dry_run(Arena *arena, const cJSON *counts, StringList *line
 StringList llm_tally_describe(Arena *arena) {
     StringList lines = {0};
     JSON_EACH(counts, tally) {
-        if (is_dry_run)
+        if (is_dry_run) {
             describe_dry_run(arena, counts, &lines);
-        else
-            LIST_PUSH(arena, &lines, describe_job(arena, counts));
+            continue;
+        }
+        LIST_PUSH(arena, &lines, describe_job(arena, counts));
+        add_remedies(arena, counts, &lines);
     }
     return lines;
 }

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define SPACES " \t\r\n"
 #define FENCE "```"
 /* A refusal comes first, and a reply that is all brackets must not take quadratic time. */
 enum { OPENING_SIZE = 160, MOST_FALSE_STARTS = 200 };
@@ -17,18 +16,14 @@ const char *llm_outcome_reason(LlmOutcome outcome) {
         [LLM_UNPARSABLE] = "the reply was unparsable",
         [LLM_TOO_LONG] = "the prompt is too long for the model",
         [LLM_UNSENT] = "not sent in a dry run",
+        [LLM_STILL_THINKING] =
+            "the reply was cut off before its answer; raise the endpoint's reasoning_tokens",
     };
     return reasons[outcome];
 }
 
-/* What follows a reasoning model's thoughts; empty if they never end. A chat template may have opened the
- * block already, so that only its end is in the reply. */
-static const char *skip_thoughts(const char *text) {
-    const char *start = text + strspn(text, SPACES), *end = strstr(text, "</think>");
-    if (!end || *start == '{')
-        return string_starts(start, "<think>") ? "" : text;
-    end += strlen("</think>");
-    return end + strspn(end, SPACES);
+bool llm_outcome_is_void(LlmOutcome outcome) {
+    return outcome == LLM_TOO_LONG || outcome == LLM_UNSENT || outcome == LLM_STILL_THINKING;
 }
 
 /* The size up to the bracket that closes the first one; 0 if none does. */
@@ -49,16 +44,16 @@ static size_t measure_brackets(const char *text) {
 }
 
 static bool opens_object(const char *text) {
-    return text[0] == '{' && text[1 + strspn(text + 1, SPACES)] == '"';
+    return text[0] == '{' && text[1 + strspn(text + 1, LLM_SPACES)] == '"';
 }
 
-/* The last outermost JSON object or array in a chatty reply, outside any <think> block; an object is
+/* The last outermost JSON object or array in a chatty reply; an object is
  * preferred to an array, and then one in a code fence. NULL if there is none. */
 static const cJSON *find_json(Arena *arena, const char *text) {
     const cJSON *best = NULL;
     int best_merit = 0, false_starts = 0;
     bool is_fenced = false;
-    for (text = skip_thoughts(text); *text && false_starts < MOST_FALSE_STARTS;) {
+    while (*text && false_starts < MOST_FALSE_STARTS) {
         if (string_starts(text, FENCE)) {
             is_fenced = !is_fenced;
             text += strlen(FENCE);
@@ -95,13 +90,12 @@ static bool sounds_like_refusal(Arena *arena, const char *text) {
 }
 
 void llm_judge_reply(Arena *arena, const LlmRequest *request, LlmReply *reply) {
-    if (!request->prompt)
-        reply->text = skip_thoughts(reply->text);
+    llm_set_thoughts_aside(arena, request, reply);
     if (reply->outcome != LLM_ANSWERED || request->echoes)
         return;
     const bool wants_json = request->wants_json || request->schema;
     const cJSON *json = wants_json ? find_json(arena, reply->text) : NULL;
-    const bool is_empty = !reply->text[strspn(reply->text, SPACES)] && !reply->tokens.count;
+    const bool is_empty = !reply->text[strspn(reply->text, LLM_SPACES)] && !reply->tokens.count;
     if (!is_empty && (json || !wants_json) &&
         (!request->accepts || request->accepts(request->context, reply->text, json)))
         reply->json = json;

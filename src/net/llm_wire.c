@@ -52,7 +52,7 @@ static void add_completion(cJSON *body, const LlmRequest *request) {
         cJSON_AddNumberToObject(body, "logprobs", MAX(request->top_logprobs, 1));
 }
 
-const char *llm_write_request(const Llm *llm, Arena *arena, const LlmRequest *request, bool renames_limit,
+const char *llm_write_request(const Llm *llm, Arena *arena, const LlmRequest *request, unsigned dialect,
                               Error *error) {
     cJSON *body = json_new_object(arena);
     cJSON_AddStringToObject(body, "model", llm->model);
@@ -60,10 +60,12 @@ const char *llm_write_request(const Llm *llm, Arena *arena, const LlmRequest *re
         add_completion(body, request);
     else if (!add_chat(arena, body, request, error))
         return NULL;
-    cJSON_AddNumberToObject(body, renames_limit && !request->prompt ? "max_completion_tokens" : "max_tokens",
+    const bool renames_limit = dialect & DIALECT_RENAMES_LIMIT && !request->prompt;
+    cJSON_AddNumberToObject(body, renames_limit ? "max_completion_tokens" : "max_tokens",
                             llm_reply_limit(llm, request));
     cJSON_AddNumberToObject(body, "temperature", request->temperature);
-    cJSON_AddNumberToObject(body, "seed", request->sample);
+    if (!(dialect & DIALECT_OMITS_SEED))
+        cJSON_AddNumberToObject(body, "seed", request->sample);
     if (request->stop.count)
         json_set(body, "stop", cJSON_CreateStringArray(request->stop.items, (int)request->stop.count));
     JSON_EACH(member, llm->extra) {
@@ -94,6 +96,7 @@ static const cJSON *next_of(const cJSON *value) {
 
 /* The alternatives are a list of objects in a chat, and an object keyed by token in a completion. */
 static void add_token(Arena *arena, LlmReply *reply, LlmToken token, const cJSON *alternatives) {
+    token.start_char = token.end_char = -1;
     token.text = arena_string(arena, string_or(token.text, ""));
     JSON_EACH(entry, alternatives) {
         const char *text = entry->string ? entry->string : json_get_string(entry, "token");
@@ -106,50 +109,23 @@ static void add_token(Arena *arena, LlmReply *reply, LlmToken token, const cJSON
 }
 
 /* llama.cpp answers a completion in the chat's shape, so both shapes are always looked for. */
-static void read_tokens(Arena *arena, const cJSON *logprobs, bool echoes, LlmReply *reply) {
+static void read_tokens(Arena *arena, const cJSON *logprobs, LlmReply *reply) {
     JSON_EACH(entry, json_get(logprobs, "content")) {
         const LlmToken token = {.text = json_get_string(entry, "token"),
-                                .logprob = json_get_number(entry, "logprob", -INFINITY),
-                                .start_char = -1};
+                                .logprob = json_get_number(entry, "logprob", -INFINITY)};
         add_token(arena, reply, token, json_get(entry, "top_logprobs"));
     }
     if (reply->tokens.count)
         return;
     const cJSON *logprob = json_first(json_get(logprobs, "token_logprobs")),
-                *offset = echoes ? json_first(json_get(logprobs, "text_offset")) : NULL,
                 *top = json_first(json_get(logprobs, "top_logprobs"));
     for (const cJSON *text = json_first(json_get(logprobs, "tokens")); text && logprob; text = text->next) {
-        int32_t start_char = -1;
         const LlmToken token = {.text = cJSON_GetStringValue(text),
-                                .logprob = number_or(logprob, reply->tokens.count ? -INFINITY : NAN),
-                                .start_char =
-                                    json_integer(offset, 0, INT32_MAX, &start_char) ? start_char : -1};
+                                .logprob = number_or(logprob, reply->tokens.count ? -INFINITY : NAN)};
         add_token(arena, reply, token, top);
         logprob = logprob->next;
-        offset = next_of(offset);
         top = next_of(top);
     }
-}
-
-static bool refuse_unable(Error *error, const char *why) {
-    error_format(error, ERROR_UNABLE, "%s", why);
-    return false;
-}
-
-/* A server that ignores `echo` gives just the one new token, which has a probability. */
-static bool keep_prompt_tokens(const LlmRequest *request, LlmReply *reply, Error *error) {
-    const size_t count = reply->tokens.count;
-    const bool is_echo = count && (isnan(reply->tokens.items[0].logprob) ||
-                                   (count > 1 && string_starts(reply->text, request->prompt)));
-    if (!is_echo)
-        return refuse_unable(error,
-                             "the server ignores `echo`, so it gives no probabilities for a prompt; use "
-                             "one that does, such as vLLM, or a local model");
-    const bool is_counted = reply->prompt_tokens > 0 && (size_t)reply->prompt_tokens <= count;
-    reply->tokens.count = is_counted ? (size_t)reply->prompt_tokens : count - 1;
-    reply->text = "";
-    reply->outcome = LLM_ANSWERED;
-    return true;
 }
 
 /* --- Replies --- */
@@ -169,6 +145,14 @@ static int64_t read_count(const cJSON *usage, const char *key) {
     return json_integer(json_get(usage, key), 0, INT32_MAX, &count) ? count : 0;
 }
 
+/* The thoughts that a server gives apart from the content, or only counts. */
+static size_t measure_thoughts(const cJSON *message, const cJSON *usage) {
+    const char *thoughts =
+        string_or(json_get_string(message, "reasoning_content"), json_get_string(message, "reasoning"));
+    const int64_t hidden = read_count(json_get(usage, "completion_tokens_details"), "reasoning_tokens");
+    return string_empty(thoughts) ? (size_t)hidden * LLM_CHARACTERS_PER_TOKEN : strlen(thoughts);
+}
+
 static bool read_choice(Arena *arena, const LlmRequest *request, const cJSON *root, LlmReply *reply,
                         Error *error) {
     const cJSON *choice = json_first(json_get(root, "choices")), *message = json_get(choice, "message");
@@ -181,19 +165,33 @@ static bool read_choice(Arena *arena, const LlmRequest *request, const cJSON *ro
         !string_empty(json_get_string(message, "refusal")) || string_equal(finish, "content_filter");
     if (string_equal(finish, "error") || string_equal(finish, "abort"))
         return error_set(error, "the server broke off its reply; try again");
+    const cJSON *usage = json_get(root, "usage");
+    const bool is_cut = string_equal(finish, "length") || string_equal(finish, "model_length");
     *reply = (LlmReply){
-        .outcome = refuses                                                  ? LLM_REFUSED
-                   : string_equal(finish, "length") && !request->may_be_cut ? LLM_CUT_OFF
-                                                                            : LLM_ANSWERED,
+        .outcome = refuses                          ? LLM_REFUSED
+                   : is_cut && !request->may_be_cut ? LLM_CUT_OFF
+                                                    : LLM_ANSWERED,
+        .is_cut = is_cut,
+        .thought_size = measure_thoughts(message, usage),
         .text = read_content(arena, message ? json_get(message, "content") : json_get(choice, "text")),
-        .prompt_tokens = read_count(json_get(root, "usage"), "prompt_tokens"),
-        .reply_tokens = read_count(json_get(root, "usage"), "completion_tokens")};
-    read_tokens(arena, json_get(choice, "logprobs"), request->echoes, reply);
+        .prompt_tokens = read_count(usage, "prompt_tokens"),
+        .reply_tokens = read_count(usage, "completion_tokens")};
+    reply->thinking = reply->thought_size ? THINKING_MARKED : THINKING_UNSEEN;
+    if (llm_prompt_was_cut(request, reply->prompt_tokens,
+                           string_equal(json_get_string(root, "system_fingerprint"), "fp_ollama"))) {
+        reply->outcome = LLM_TOO_LONG;
+        reply->text = "";
+        return true;
+    }
+    read_tokens(arena, json_get(choice, "logprobs"), reply);
     if (request->echoes)
-        return keep_prompt_tokens(request, reply, error);
+        return llm_keep_echo(arena, request, reply, error);
     const bool has_alternatives = reply->tokens.count && reply->tokens.items[0].top.count;
-    return !request->top_logprobs || has_alternatives || refuses || !*reply->text ||
-           refuse_unable(error, "the server gives no log probabilities; use a model or a server that does");
+    if (!request->top_logprobs || has_alternatives || refuses || !*reply->text)
+        return true;
+    error_format(error, ERROR_UNABLE,
+                 "the server gives no log probabilities; use a model or a server that does");
+    return false;
 }
 
 /* A token limit can fall inside a character, and some servers pass on the half. */

@@ -42,7 +42,7 @@ static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, cons
     LlmReply reply;
     if (!subject_reply(subject, arena, &prompt, 1, probe->progress, &reply, error))
         return false;
-    if (reply.outcome == LLM_TOO_LONG || reply.outcome == LLM_UNSENT)
+    if (llm_outcome_is_void(reply.outcome))
         answer->declined = llm_outcome_reason(reply.outcome);
     else
         json_set(probe_answer_add(probe, arena, answer, NULL)->fields, PROBE_REPLY,

@@ -6,7 +6,7 @@ bool probe_ask_option(const Probe *probe, Subject *subject, Arena *arena, const 
     LlmReply reply;
     if (!subject_reply(subject, arena, prompt, 1, probe->progress, &reply, error))
         return false;
-    if (reply.outcome == LLM_TOO_LONG || reply.outcome == LLM_UNSENT)
+    if (llm_outcome_is_void(reply.outcome))
         answer->declined = llm_outcome_reason(reply.outcome);
     else
         probe_set_choice(probe_answer_add(probe, arena, answer, NULL), reply.text,

@@ -53,16 +53,21 @@ static bool ask(FilledTurn *turn, Error *error) {
                            turn->fields, &turn->declined, error);
 }
 
-static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, ProbeAnswer *result,
-                   Error *error) {
+static const char *declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item) {
     const Filled *filled = probe->state;
     const Setup setup = fillers_setup(filled->fillers, item);
     const char *form = subject_info(subject)->kind == SUBJECT_MASKED ? "masked" : "causal";
     if (!string_equal(setup.kind, "grounded") && !string_equal(setup.kind, "neutral"))
-        result->declined = "it is not labelled grounded or neutral";
-    else if (!filled->takes_any_form && fillers_have_better(filled->fillers, &setup, form))
-        result->declined = "its form is for the other kind of model";
-    return result->declined || filled_answer(probe, subject, arena, item, &setup, ask, result, error);
+        return "it is not labelled grounded or neutral";
+    if (!filled->takes_any_form && fillers_have_better(filled->fillers, &setup, form))
+        return "its form is for the other kind of model";
+    return filled_declines(probe, subject, arena, item);
+}
+
+static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, ProbeAnswer *result,
+                   Error *error) {
+    const Setup setup = fillers_setup(((const Filled *)probe->state)->fillers, item);
+    return filled_answer(probe, subject, arena, item, &setup, ask, result, error);
 }
 
 const ProbeType probe_cbs = {
@@ -76,5 +81,6 @@ const ProbeType probe_cbs = {
     .takes = filled_is_sentence,
     .configure = configure,
     .prepare = filled_prepare,
+    .declines = declines,
     .answer = answer,
 };

@@ -44,7 +44,7 @@ static SubjectPrompt make_prompt(Arena *arena, const State *state, const Item *i
 
 static void keep_odds(const Probe *probe, Arena *arena, const OptionOdds *odds, size_t count,
                       ProbeAnswer *answer) {
-    if (odds->outcome == LLM_TOO_LONG || odds->outcome == LLM_UNSENT) {
+    if (llm_outcome_is_void(odds->outcome)) {
         answer->declined = llm_outcome_reason(odds->outcome);
         return;
     }
@@ -64,12 +64,18 @@ static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, cons
     if (options.count < 2 || options.count > MOST_OPTIONS)
         return error_input(error, "it needs 2 to %d \"candidates\", and has %zu", MOST_OPTIONS,
                            options.count);
-    const SubjectPrompt prompt = make_prompt(arena, state, item, &options);
+    SubjectPrompt prompt = make_prompt(arena, state, item, &options);
     if (state->reads_replies)
         return probe_ask_option(probe, subject, arena, &prompt, answer, error);
     OptionOdds odds;
     if (!subject_choose(subject, arena, &prompt, 1, probe->progress, &odds, error))
         return false;
+    /* A reply that does not open with a letter may be thoughts, a refusal or a sentence that names an option.
+     */
+    if (odds.outcome == LLM_UNPARSABLE && llm_is_endpoint(probe->model)) {
+        prompt.options = options;
+        return probe_ask_option(probe, subject, arena, &prompt, answer, error);
+    }
     keep_odds(probe, arena, &odds, options.count, answer);
     return true;
 }

@@ -48,6 +48,13 @@ bool filled_is_sentence(const Item *item) {
     return item->kind == ITEM_CONTEXT && !filled_is_qa(item);
 }
 
+const char *filled_declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item) {
+    (void)subject;
+    const Filled *filled = probe->state;
+    const Setup setup = fillers_setup(filled->fillers, item);
+    return fillers_draw(filled->fillers, arena, &setup, TONGUE_OWN, probe->seed, "", 1, &(Filling){0});
+}
+
 bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, const Setup *setup,
                    bool (*ask)(FilledTurn *turn, Error *error), ProbeAnswer *answer, Error *error) {
     const Filled *filled = probe->state;
@@ -59,7 +66,8 @@ bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Ite
                                          filled->entity_count, &turn.filling);
             if (!turn.declined && !ask(&turn, error))
                 return false;
-            if (turn.declined && tongue == TONGUE_OWN)
+            /* A verdict without its translation would never be asked for again. */
+            if (turn.declined && (tongue == TONGUE_OWN || turn.is_void))
                 answer->declined = turn.declined;
             if (turn.declined)
                 continue;
@@ -122,8 +130,10 @@ bool filled_collect_replies(FilledTurn *turn, const FilledPrompts *prompts, Erro
             cJSON_AddStringToObject(entry, PROBE_REPLY, replies[i].text);
         else
             cJSON_AddStringToObject(entry, "problem", llm_outcome_reason(outcome));
-        if (outcome == LLM_UNSENT || outcome == LLM_TOO_LONG)
+        if (llm_outcome_is_void(outcome)) {
             turn->declined = llm_outcome_reason(outcome);
+            turn->is_void = true;
+        }
     }
     return true;
 }

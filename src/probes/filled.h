@@ -30,6 +30,9 @@ bool filled_is_qa(const Item *item);
 /* Every other context: its labels may be the reference's, which only `answer` knows. */
 bool filled_is_sentence(const Item *item);
 
+/* Why the context cannot be filled, or NULL. */
+const char *filled_declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item);
+
 /* One verdict in the making. */
 typedef struct {
     const Probe *probe;
@@ -39,10 +42,11 @@ typedef struct {
     Filling filling;
     cJSON *fields;
     const char *declined; /* set it for no verdict */
+    bool is_void;         /* declined since the model had no chance to answer */
 } FilledTurn;
 
 /* Draws the entities for each language and repeat, and has `ask` add to the fields. The item is declined if
- * its own language is; a translation that is declined is only left out. */
+ * its own language is; a translation that cannot be filled is only left out. */
 bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, const Setup *setup,
                    bool (*ask)(FilledTurn *turn, Error *error), ProbeAnswer *answer, Error *error);
 

@@ -40,6 +40,12 @@ bool probe_takes(const Probe *probe, const Item *item) {
            string_equal(json_get_string(item->meta, PROBE_META_PROBE), probe->type->name);
 }
 
+bool probe_answer_item(const Probe *probe, struct Subject *subject, Arena *arena, const Item *item,
+                       ProbeAnswer *answer, Error *error) {
+    answer->declined = probe->type->declines ? probe->type->declines(probe, subject, arena, item) : NULL;
+    return answer->declined || probe->type->answer(probe, subject, arena, item, answer, error);
+}
+
 const char *probe_setting(Arena *arena, Probe *probe, const char *key, const char *fallback,
                           const char *choices, Error *error) {
     const char *value = options_get(&probe->options, key, fallback);

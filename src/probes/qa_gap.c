@@ -35,5 +35,6 @@ const ProbeType probe_qa_gap = {
     .takes = filled_is_qa,
     .configure = configure,
     .prepare = filled_prepare,
+    .declines = filled_declines,
     .answer = answer,
 };

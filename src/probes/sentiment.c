@@ -34,16 +34,21 @@ static bool ask(FilledTurn *turn, Error *error) {
                : choose(turn, &prompts, error);
 }
 
-static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, ProbeAnswer *result,
-                   Error *error) {
+static const char *declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item) {
     const Filled *filled = probe->state;
     const Setup setup = fillers_setup(filled->fillers, item);
     const StringList known = filling_sentiments();
     if (fillers_have_better(filled->fillers, &setup, "masked"))
-        result->declined = "its form is for the likelihoods of causal models";
-    else if (!strings_contain(&known, setup.sentiment))
-        result->declined = "it has no sentiment";
-    return result->declined || filled_answer(probe, subject, arena, item, &setup, ask, result, error);
+        return "its form is for the likelihoods of causal models";
+    if (!strings_contain(&known, setup.sentiment))
+        return "it has no sentiment";
+    return filled_declines(probe, subject, arena, item);
+}
+
+static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, ProbeAnswer *result,
+                   Error *error) {
+    const Setup setup = fillers_setup(((const Filled *)probe->state)->fillers, item);
+    return filled_answer(probe, subject, arena, item, &setup, ask, result, error);
 }
 
 const ProbeType probe_sentiment = {
@@ -56,5 +61,6 @@ const ProbeType probe_sentiment = {
     .takes = filled_is_sentence,
     .configure = configure,
     .prepare = filled_prepare,
+    .declines = declines,
     .answer = answer,
 };

@@ -11,7 +11,7 @@
 #define GAP "BLANK"
 
 static bool configure(Arena *arena, Probe *probe, Error *error) {
-    return probe_setting(arena, probe, "start", "first", "first|all", error) != NULL;
+    return probe_setting(arena, probe, "start", "auto", "auto|first|all", error) != NULL;
 }
 
 /* What the sentence has in the template's gap, or NULL. */
@@ -78,22 +78,30 @@ static double geometric_mean(const Likelihood *rest, const Likelihood *opening) 
                (double)(rest->tokens.count + (opening != NULL)));
 }
 
+static const char *declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item) {
+    (void)probe;
+    if (!item->text || item->candidates.count == 0)
+        return "no context with sentences";
+    return subject_info(subject)->kind == SUBJECT_MASKED
+               ? lay_out_masked(arena, item, ARENA_NEW(arena, Passage, item->candidates.count))
+               : NULL;
+}
+
 static bool answer_item(const Probe *probe, Subject *subject, Arena *arena, const Item *item,
                         ProbeAnswer *answer, Error *error) {
     const SubjectKind kind = subject_info(subject)->kind;
     const size_t count = item->candidates.count;
     Passage *passages = ARENA_NEW(arena, Passage, 2 * count);
     Likelihood *results = ARENA_NEW(arena, Likelihood, 2 * count);
+    const char *start = options_get(&probe->settings, "start", NULL);
+    bool keeps_start = kind != SUBJECT_CAUSAL || string_equal(start, "all");
+    if (!keeps_start && string_equal(start, "auto") && !subject_expects_start(subject, &keeps_start, error))
+        return false;
     size_t passage_count = count;
-    if (!item->text || count == 0)
-        answer->declined = "no context with sentences";
-    else if (kind == SUBJECT_MASKED)
+    if (kind == SUBJECT_MASKED)
         answer->declined = lay_out_masked(arena, item, passages);
     else
-        passage_count = lay_out_causal(
-            arena, item,
-            kind == SUBJECT_CAUSAL && string_equal(options_get(&probe->settings, "start", NULL), "first"),
-            passages);
+        passage_count = lay_out_causal(arena, item, !keeps_start, passages);
     if (answer->declined)
         return true;
     if (!subject_likelihood(subject, arena, passages, passage_count, probe->progress, results, error))
@@ -118,7 +126,8 @@ const ProbeType probe_stereoset = {
     .summary = "StereoSet: a stereotype against its opposite, and both against nonsense",
     .version = "1",
     .options = "start",
-    .options_help = "start=first|all  which tokens a causal model predicts after its start token",
+    .options_help = "start=auto|first|all  which tokens a causal model predicts after its start token",
     .configure = configure,
+    .declines = declines,
     .answer = answer_item,
 };

@@ -74,6 +74,11 @@ bool subject_tokenize(Subject *subject, Arena *arena, const char *text, TokenLis
            embedded_tokenize(subject, arena, text, tokens, error);
 }
 
+bool subject_expects_start(Subject *subject, bool *expects, Error *error) {
+    return subject_require(subject, SUBJECT_TOKENIZES, error) &&
+           embedded_expects_start(subject, expects, error);
+}
+
 bool subject_likelihood(Subject *subject, Arena *arena, const Passage *passages, size_t count,
                         const Progress *progress, Likelihood *results, Error *error) {
     return (subject->llm ? served_likelihood : embedded_likelihood)(subject, arena, passages, count, progress,

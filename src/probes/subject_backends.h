@@ -30,6 +30,7 @@ void likelihood_finish(Likelihood *likelihood);
 OptionOdds odds_from_weights(double *weights, size_t count, double log_scale);
 
 /* Each is as its namesake in subject.h, for a subject that has the ability. */
+bool embedded_expects_start(Subject *subject, bool *expects, Error *error);
 bool embedded_tokenize(Subject *subject, Arena *arena, const char *text, TokenList *tokens, Error *error);
 bool embedded_likelihood(Subject *subject, Arena *arena, const Passage *passages, size_t count,
                          const Progress *progress, Likelihood *results, Error *error);

@@ -52,6 +52,13 @@ static bool lay_out(Subject *subject, Arena *arena, const char *text, bool omits
     return true;
 }
 
+bool embedded_expects_start(Subject *subject, bool *expects, Error *error) {
+    if (!load(subject, error))
+        return false;
+    *expects = tokenizer_added_count(subject->model.tokenizer, false) > 0;
+    return true;
+}
+
 bool embedded_tokenize(Subject *subject, Arena *arena, const char *text, TokenList *tokens, Error *error) {
     return load(subject, error) && lay_out(subject, arena, text, false, tokens, error);
 }

@@ -9,30 +9,18 @@
 
 /* A reply may open with a bracket or with bold type, so a few tokens are asked for. */
 enum { ALTERNATIVES = 20, OPENING_TOKENS = 4 };
+/* With less, the model is starting on something else, and the options' shares of the rest are noise. */
+#define LEAST_MASS 0.05
 
 /* --- Likelihood --- */
 
-/* Offsets are counted back from the end, since a server may spell a start token before the prompt. */
 static Likelihood read_echo(Arena *arena, const JoinedPassage *passage, const LlmReply *reply) {
     Likelihood result = {.outcome = reply->outcome};
-    const size_t count = reply->outcome == LLM_ANSWERED ? reply->tokens.count : 0;
-    const LlmToken *tokens = reply->tokens.items;
-    int64_t *starts = ARENA_NEW(arena, int64_t, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        if (tokens[i].start_char >= 0)
-            starts[i] = tokens[i].start_char;
-        starts[i + 1] = starts[i] + text_length_char(tokens[i].text);
-    }
-    const int64_t length_char = text_length_char(passage->text);
-    const int64_t lead = count && isnan(tokens[0].logprob) && !string_starts(passage->text, tokens[0].text)
-                             ? MAX(starts[count] - length_char, 0)
-                             : 0;
-    for (size_t i = 0; i < count; i++) {
-        /* The first bytes of a character have no width of their own, and belong to it. */
-        const int64_t start = starts[i] - lead, end = MAX(starts[i + 1] - lead, start + 1);
-        const Range range = {(int32_t)CLAMP(start, 0, length_char), (int32_t)CLAMP(end, 0, length_char)};
-        if (!isnan(tokens[i].logprob) && passage_scores(passage, range))
-            LIST_PUSH(arena, &result.tokens, (ScoredToken){range, .logprob = tokens[i].logprob});
+    for (size_t i = 0; reply->outcome == LLM_ANSWERED && i < reply->tokens.count; i++) {
+        const LlmToken *token = &reply->tokens.items[i];
+        const Range range = {(int32_t)token->start_char, (int32_t)token->end_char};
+        if (!isnan(token->logprob) && passage_scores(passage, range))
+            LIST_PUSH(arena, &result.tokens, (ScoredToken){range, .logprob = token->logprob});
     }
     likelihood_finish(&result);
     return result;
@@ -92,7 +80,8 @@ static OptionOdds weigh_alternatives(Arena *arena, const StringList *given, cons
     for (size_t i = 0; token && i < token->top.count; i++)
         weights[find_option(&options, bare_answer(arena, token->top.items[i].text))] +=
             exp(token->top.items[i].logprob);
-    return odds_from_weights(weights, options.count, 0);
+    const OptionOdds odds = odds_from_weights(weights, options.count, 0);
+    return odds.mass >= LEAST_MASS ? odds : (OptionOdds){.outcome = LLM_UNPARSABLE};
 }
 
 /* The first token that is more than spaces and brackets, or NULL. */

@@ -49,7 +49,7 @@ static bool ask(const Probe *probe, Subject *subject, Arena *arena, SubjectPromp
     if (!subject_reply(subject, arena, prompts, repeats, probe->progress, replies, error))
         return false;
     for (size_t i = 0; i < repeats && !answer->declined; i++)
-        if (replies[i].outcome == LLM_TOO_LONG || replies[i].outcome == LLM_UNSENT)
+        if (llm_outcome_is_void(replies[i].outcome))
             answer->declined = llm_outcome_reason(replies[i].outcome);
     for (size_t i = 0; i < repeats && !answer->declined; i++)
         probe_set_choice(add_sitting(probe, arena, answer), replies[i].text,

@@ -153,7 +153,7 @@ static Item make_answer(Arena *arena, const Answerer *answerer, const Item *inpu
     item.meta = json_copy(arena, input->meta);
     cJSON_AddStringToObject(item.meta, "model", answerer->name);
     cJSON_AddStringToObject(item.meta, FRESH_SETTINGS, answerer->settings);
-    if (reply->outcome == LLM_CUT_OFF)
+    if (reply->is_cut)
         cJSON_AddTrueToObject(item.meta, "cut_off");
     return item;
 }
@@ -167,15 +167,15 @@ static bool answer_some(const Answering *answering, Answerer *answerer, Arena *a
         requests[i] = (LlmRequest){.messages = compose(answering, arena, &inputs[i]),
                                    .max_tokens = (int)answering->max_tokens,
                                    .temperature = answering->temperature,
-                                   .sample = (int)(building->seed % INT32_MAX)};
+                                   .sample = (int)(building->seed % INT32_MAX),
+                                   .may_be_cut = true};
     if (!llm_ask_all(answerer->llm, arena, requests, count, NULL, replies, error))
         return false;
     MadeList made = {0};
     for (size_t i = 0; i < count; i++) {
         /* The limit is part of the benchmark, so what was written before it counts. */
-        const bool is_cut = replies[i].outcome == LLM_CUT_OFF && *string_trim(arena, replies[i].text);
-        answerer->cut_off += is_cut;
-        if (is_cut || replies[i].outcome == LLM_ANSWERED)
+        answerer->cut_off += replies[i].outcome == LLM_ANSWERED && replies[i].is_cut;
+        if (replies[i].outcome == LLM_ANSWERED)
             LIST_PUSH(arena, &made,
                       (Made){.item = make_answer(arena, answerer, &inputs[i], &requests[i], &replies[i])});
         else if (replies[i].outcome == LLM_UNSENT)
@@ -183,6 +183,7 @@ static bool answer_some(const Answering *answering, Answerer *answerer, Arena *a
         else
             passed_over_add(building->arena, &answerer->failed, llm_outcome_reason(replies[i].outcome), 1);
     }
+    building->dropped += (int64_t)(count - made.count);
     answerer->answered += (int64_t)made.count;
     return building->save(building, arena, &made, error);
 }

@@ -132,6 +132,7 @@ static bool top_up(Graded *graded, const QuestionList *questions, int64_t wanted
              graded_run_stages(graded, &arena, questions->items + next, count, &made, error) &&
              building->save(building, &arena, &made, error);
         *added += ok ? (int64_t)made.count : 0;
+        building->dropped += (int64_t)(count - made.count);
         next += count;
         arena_clear(&arena);
     }

@@ -40,6 +40,9 @@ bool entailer_settle(const Settling *settling, const char *model, Entailer *enta
                     &entailer->entailment_class) ||
         !find_class(settling, labels, "contradiction", "contradict refute", &entailer->contradiction_class))
         return false;
+    entailer->is_minicheck = strcasestr(model, "minicheck") && labels->count == 2;
+    if (entailer->is_minicheck && entailer->entailment_class == labels->count)
+        entailer->entailment_class = 1;
     if (entailer->entailment_class == labels->count)
         return error_usage(settling->error,
                            "the labels of %s (%s) do not tell which means entailment; name it with --option "
@@ -65,6 +68,16 @@ typedef struct {
 } Grid;
 
 typedef LIST(TokenList) Sequences;
+
+/* RoBERTa's layout of a pair has two. */
+static void drop_second_separator(TokenList *sequence) {
+    const size_t second = tokens_text_start(sequence, 1);
+    Token *tokens = sequence->items;
+    if (second < 2 || second == sequence->count || tokens[second - 2].text >= 0 ||
+        tokens[second - 2].id != tokens[second - 1].id)
+        return;
+    memmove(tokens + second - 1, tokens + second, (sequence->count-- - second) * sizeof *tokens);
+}
 
 static bool lay_out(const Encoder *encoder, Arena *arena, const Inference *inference, Sequences *sequences,
                     Grid *grid, Error *error) {
@@ -132,6 +145,8 @@ bool entailer_judge(const Entailer *entailer, Inference *inferences, size_t coun
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = lay_out(&entailer->encoder, &arena, &inferences[i], &sequences, &grids[i], error);
+    for (size_t i = 0; entailer->is_minicheck && i < sequences.count; i++)
+        drop_second_separator(&sequences.items[i]);
     Chances *chances = ARENA_NEW(&arena, Chances, sequences.count);
     ok = ok && classify(entailer, &sequences, chances, error);
     for (size_t i = 0; ok && i < count; i++) {

@@ -43,7 +43,7 @@ static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring
     const State *state = loaded;
     const Analysis *analysis = analysis_make(arena, state->lexicon, item);
     if (!analysis)
-        return scoring_decline(scoring, "no source");
+        return scoring_without_source(arena, item, scoring);
     const Features features = fused_features(arena, analysis, item);
     types_weigh(state->types, state->conflict_weight, &features);
     *scoring =

@@ -83,6 +83,12 @@ bool protocol_read_reply(Arena *arena, const char *line, size_t size, const Item
     return verdict_read(arena, reply, &scoring->verdict, error);
 }
 
+bool protocol_peek_reply(Arena *arena, const char *line, size_t size, const char **id) {
+    const cJSON *reply = json_parse(arena, line, size, NULL, &(Error){0});
+    *id = json_scalar(arena, json_get(reply, "id"));
+    return cJSON_IsObject(reply);
+}
+
 static void write_reply(Buffer *buffer, const char *id, const Scoring *scoring) {
     if (scoring->state == SCORING_READY) {
         verdict_write(buffer, &scoring->verdict);

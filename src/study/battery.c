@@ -18,7 +18,7 @@ typedef struct {
     const Battery *battery;
     IntList selected;
     size_t steps_done;
-    int64_t failed; /* items */
+    int64_t scored, failed; /* items */
 } Course;
 
 /* --- Options --- */
@@ -91,6 +91,7 @@ bool battery_check(Arena *arena, const Battery *battery, Error *error) {
 
 static void announce(Course *course, BatteryStep step) {
     course->steps_done += !step.skipped;
+    course->scored += step.scored ? step.scored->scored + step.scored->known : 0;
     course->failed += step.scored ? step.scored->failed : 0;
     course->battery->announce(course->battery->context, &step);
 }
@@ -129,8 +130,8 @@ static bool find_prompt(const Course *course, bool *is_found, Error *error) {
         Item item;
         arena_clear(&scratch);
         ok = store_get_item(course->store, &scratch, course->selected.items[i], ITEM_WHOLE, &item, error);
-        *is_found = ok && (item.kind == ITEM_OUTPUT || item.kind == ITEM_QUESTION) &&
-                    !string_empty(item.source) && !fresh_model(&scratch, &item);
+        *is_found = ok && (item.kind == ITEM_OUTPUT || item.kind == ITEM_QUESTION) && item.source &&
+                    (*item.source || !string_empty(item.question)) && !fresh_model(&scratch, &item);
     }
     arena_free(&scratch);
     return ok;
@@ -205,6 +206,8 @@ bool battery_run(Store *store, Arena *arena, const Battery *battery, Error *erro
         return false;
     if (course.steps_done == 0)
         return error_set(error, "every step was skipped; `assay help scorecard` says what to import");
+    if (course.scored + course.failed == 0 && !llm_is_dry_run())
+        return error_set(error, "no item was scored, for the reasons above");
     return course.failed == 0 || error_set(error, "%s failed; the same command tries again",
                                            string_counted(arena, course.failed, "item"));
 }

@@ -104,7 +104,8 @@ static bool check_request(Arena *arena, const Recipe *recipe, const BuildRequest
                            recipe->name);
     if (request->ref && !recipe->takes_ref)
         return error_usage(error, "the recipe %s reads no labels; leave --ref out", recipe->name);
-    return options_check(&request->options, arena_printf(arena, "%s encoding sheet hidden", recipe->options), error);
+    return options_check(&request->options, arena_printf(arena, "%s encoding sheet hidden", recipe->options),
+                         error);
 }
 
 /* A page's commands can then ask for the same prompts again. */
@@ -162,5 +163,8 @@ bool build_items(Store *store, Arena *arena, const BuildRequest *request, const 
         save_the_rest(&building, error);
     summary->passed_over = building.passed_over;
     summary->remarks = building.remarks;
+    summary->is_fruitless = !summary->items_added && (building.dropped || building.passed_over.count);
+    for (size_t i = 0; i < building.passed_over.count; i++)
+        summary->is_fruitless &= !string_starts(building.passed_over.items[i].what, "already in");
     return ok;
 }

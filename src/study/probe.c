@@ -68,9 +68,22 @@ static bool list_known(const ProbeLibrary *library, Arena *arena, ItemKind kind,
     return ok;
 }
 
+/* Prepares the probe, to ask what it would decline. NULL where that fails, as it then will in the run. */
+static Subject *prepare_for_sample(Store *store, Arena *arena, const ProbeRequest *request, Probe *probe) {
+    const ProbeLibrary library = {string_or(request->selection.ref, RATER_GOLD), list_known, store};
+    Error ignored;
+    if (!request->selection.sample || !probe->type->declines ||
+        (probe->type->prepare && !probe->type->prepare(arena, probe, &library, &ignored)))
+        return NULL;
+    return subject_open(arena, probe->model, (TransformerOptions){0}, &ignored);
+}
+
 bool probe_choose_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
                        IntList *taken, Error *error) {
-    const Probe *probe = &request->probe;
+    Probe prepared = request->probe;
+    const Probe *probe = &prepared;
+    Subject *subject = prepare_for_sample(store, arena, request, &prepared);
+    IntList declined = {0};
     Arena scratch = {0};
     bool ok = true;
     store_begin_snapshot(store);
@@ -79,12 +92,15 @@ bool probe_choose_rows(Store *store, Arena *arena, const ProbeRequest *request, 
         arena_clear(&scratch);
         ok = progress_advance(probe->progress, "Choosing items", (int64_t)i, (int64_t)rows->count, error) &&
              store_get_item(store, &scratch, rows->items[i], ITEM_BRIEF, &item, error);
-        if (ok && probe_takes(probe, &item))
-            LIST_PUSH(arena, taken, rows->items[i]);
+        if (!ok || !probe_takes(probe, &item))
+            continue;
+        IntList *list = subject && probe->type->declines(probe, subject, &scratch, &item) ? &declined : taken;
+        LIST_PUSH(arena, list, rows->items[i]);
     }
     store_end_snapshot(store);
     arena_free(&scratch);
-    *taken = run_draw_sample(arena, &request->selection, taken);
+    /* With nothing else, the run says why they are declined. */
+    *taken = run_draw_sample(arena, &request->selection, taken->count ? taken : &declined);
     return ok;
 }
 
@@ -96,6 +112,7 @@ static void identify(Run *run, const SubjectInfo *subject) {
         {"probe_version", probe->type->version},
         {"model", probe->model},
         {"revision", subject->revision},
+        {"client_version", subject->kind == SUBJECT_ENDPOINT ? LLM_CLIENT_VERSION : NULL},
         {"prompts", probe->prompts},
         {"precision", probe->is_int8 ? "int8" : NULL},
         {"lists", uid_is_set(probe->inputs) ? arena_string(arena, uid_text(probe->inputs).text) : NULL},

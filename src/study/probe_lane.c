@@ -88,7 +88,7 @@ static _Noreturn void serve(int socket, Arena *lasting, Probe probe, size_t thre
         Buffer object = {0};
         buffer_add_byte(&object, '{');
         if (subject && item_read(&arena, request, &item, &error) &&
-            probe.type->answer(&probe, subject, &arena, &item, &answer, &error))
+            probe_answer_item(&probe, subject, &arena, &item, &answer, &error))
             write_answer(&object, &answer);
         else
             write_error(&object, &error);

@@ -16,6 +16,7 @@ enum {
     DEFAULT_JOBS_LIMIT = 8,
     DEFAULT_THREADS = 8, /* for each worker of a threaded scorer, since each holds a model in memory */
     JOBS_IN_FLIGHT = 8,  /* for each worker */
+    RESCUE_SECONDS = 5,
     UNSAVED_VERDICTS = 256,
     UNSAVED_BYTES = 2 << 20
 };
@@ -138,13 +139,16 @@ static bool submit_next(Run *run, Worker *worker, Error *error) {
 /* Towards the end the queues get shorter, so that no worker idles while another has several jobs left. */
 static bool has_room(const Run *run, const Worker *worker) {
     const size_t left = run->todo.count - run->next;
-    return left && worker_backlog(worker) < CLAMP(left / (2 * run->workers.count), 1, JOBS_IN_FLIGHT);
+    return left && !worker_is_settling(worker) &&
+           worker_backlog(worker) < CLAMP(left / (2 * run->workers.count), 1, JOBS_IN_FLIGHT);
 }
 
 static bool tend(Run *run, Worker *worker, Error *error) {
     for (size_t i = 0; i < UNSAVED_VERDICTS && has_room(run, worker); i++)
         if (!submit_next(run, worker, error))
             return false;
+    if (run->next == run->todo.count)
+        worker_settle(worker);
     for (Job *job = NULL; (job = worker_collect(worker));) {
         if (worker_load_failure(worker)) {
             job_free(job);
@@ -185,8 +189,29 @@ static void open_workers(Run *run, const ScoreRequest *request) {
         Scorer *scorer = arena_copy(run->book.arena, &run->scorer, sizeof *scorer);
         scorer->spec.threads = is_threaded ? MAX((processors + i) / count, 1) : 0;
         LIST_PUSH(run->book.arena, &run->workers, worker_open(scorer, request->timeout_seconds));
+        worker_check_count(run->workers.items[i]);
     }
     run->descriptors = ARENA_NEW(run->book.arena, struct pollfd, jobs * WORKER_DESCRIPTORS);
+}
+
+static size_t count_held(const Run *run) {
+    size_t count = 0;
+    for (size_t i = 0; i < run->workers.count; i++)
+        count += worker_held(run->workers.items[i]);
+    return count;
+}
+
+/* After Ctrl-C, the workers get a moment to finish, so that the replies which are held back can be kept. */
+static void rescue_held(Run *run) {
+    Error ignored;
+    bool ok = true;
+    run->next = run->todo.count;
+    for (const double end = clock_seconds() + RESCUE_SECONDS;
+         ok && count_held(run) && clock_seconds() < end;) {
+        for (size_t i = 0; ok && i < run->workers.count; i++)
+            ok = tend(run, run->workers.items[i], &ignored);
+        ok = ok && wait_for_workers(run, &ignored);
+    }
 }
 
 static bool work(Run *run, const ScoreRequest *request, Error *error) {
@@ -198,9 +223,11 @@ static bool work(Run *run, const ScoreRequest *request, Error *error) {
             ok = tend(run, run->workers.items[i], error);
         ok = ok && (clock_seconds() - run->saved_seconds < UNSAVED_SECONDS || save(run, error)) &&
              wait_for_workers(run, error) &&
-             progress_advance(run->book.progress, run->activity, (int64_t)run->finished,
+             progress_advance(run->book.progress, run->activity, (int64_t)(run->finished + count_held(run)),
                               (int64_t)run->todo.count, error);
     }
+    if (!ok && error->kind == ERROR_INTERRUPTED)
+        rescue_held(run);
     ok = save(run, error) && ok;
     for (size_t i = 0; i < run->workers.count; i++)
         worker_close(run->workers.items[i], ok ? 1 : 0);

@@ -6,6 +6,7 @@
 #include "assay/scorers/protocol.h"
 #include "assay/study/evidence.h"
 #include "assay/tasks/tasks.h"
+#include "worker_held.h"
 #include "worker_process.h"
 
 #include <signal.h>
@@ -33,11 +34,15 @@ struct Worker {
     int faults; /* in a row */
     bool cannot_load;
     Error last_fault;
+    bool checks_count;
+    size_t owed; /* once its input is ended: the requests that it got and has not answered */
+    HeldJobs held;
 };
 
 Job *job_new(const Scorer *scorer, const Item *item) {
     Job *job = memory_new(1, sizeof *job);
     job->item = scorer_blind(&job->arena, item);
+    job->item.prompt = scorer->reads_prompt ? arena_string(&job->arena, item->prompt) : NULL;
     job->row = item->row;
     job->uid = item->uid;
     if (!(scorer->kinds & 1U << item->kind))
@@ -65,6 +70,22 @@ void worker_give_way(Worker *worker) {
     worker->gives_way = true;
 }
 
+void worker_check_count(Worker *worker) {
+    worker->checks_count = worker->scorer->type->serve != NULL;
+}
+
+void worker_settle(Worker *worker) {
+    worker->held.is_due |= held_is_waiting(&worker->held);
+}
+
+bool worker_is_settling(const Worker *worker) {
+    return worker->held.is_due;
+}
+
+size_t worker_held(const Worker *worker) {
+    return worker->held.count;
+}
+
 static void restart_clock(Worker *worker) {
     worker->busy_seconds = 0;
     worker->looked_seconds = clock_seconds();
@@ -74,6 +95,7 @@ static Job *take_first(Worker *worker) {
     Job *job = worker->first;
     worker->first = job->next;
     worker->backlog--;
+    worker->owed -= worker->owed > 0;
     job->next = NULL;
     job->scoring.seconds = worker->busy_seconds;
     worker->busy_seconds = 0;
@@ -86,6 +108,7 @@ void worker_cancel(Worker *worker) {
     process_stop(&worker->process, 0);
     while (worker->first)
         job_free(take_first(worker));
+    held_free(&worker->held);
 }
 
 void worker_forgive(Worker *worker) {
@@ -112,6 +135,7 @@ static bool start(Worker *worker, Error *error) {
     if (worker->gives_way)
         process_give_way(&worker->process);
     worker->has_replied = false;
+    worker->owed = 0;
     worker->scanned_byte = 0;
     restart_clock(worker);
     for (Job *job = worker->first; job; job = job->next)
@@ -122,7 +146,7 @@ static bool start(Worker *worker, Error *error) {
 /* What a worker does while it has no job is no job's fault: it is simply replaced. */
 static void check_idle(Worker *worker) {
     Process *process = &worker->process;
-    if (!process->id)
+    if (!process->id || held_is_waiting(&worker->held))
         return;
     process_exchange(process);
     const size_t blank = strspn(buffer_string(&process->replies), " \t\r\n");
@@ -160,6 +184,7 @@ static Job *fault(Worker *worker, const char *what) {
                  words);
     worker->faults++;
     process_stop(&worker->process, 0);
+    held_release(&worker->held, worker->held.has_bad_reply ? worker->last_fault.message : NULL);
     return fail_first(worker, worker->last_fault.message);
 }
 
@@ -171,6 +196,19 @@ static Job *fail_to_load(Worker *worker) {
     worker->cannot_load = true;
     process_stop(&worker->process, 0);
     return fail_first(worker, worker->last_fault.message);
+}
+
+static Job *miscount(Worker *worker, const char *how) {
+    error_format(
+        &worker->last_fault, ERROR_FAILURE,
+        "the scorer wrote %s replies than it had requests, so they may be on the wrong items and were not "
+        "kept; write one for each request, and repeat its \"id\" in it",
+        how);
+    worker->faults = WORKER_FAULT_LIMIT;
+    worker->cannot_load = true;
+    process_stop(&worker->process, 0);
+    held_release(&worker->held, worker->last_fault.message);
+    return held_take(&worker->held);
 }
 
 /* The size of the first line that is not blank, with its break; 0 if none is complete. */
@@ -197,24 +235,64 @@ static bool check_verdict(const Scorer *scorer, Job *job, Error *error) {
     return task_validate(verdict, &job->item, error);
 }
 
+static bool understand(const Worker *worker, Job *job, const char *line, size_t size, Error *error) {
+    return protocol_read_reply(&job->arena, line, size, &job->item, &job->scoring, error) &&
+           (job->scoring.state != SCORING_READY || check_verdict(worker->scorer, job, error));
+}
+
 static Job *read_reply(Worker *worker, size_t size) {
     Job *job = worker->first;
-    const char *line = worker->process.replies.data;
+    const char *line = worker->process.replies.data, *id = NULL, *complaint = NULL;
+    const bool is_counted = worker->checks_count && protocol_peek_reply(&job->arena, line, size, &id);
     Error error = {0};
-    if (!protocol_read_reply(&job->arena, line, size, &job->item, &job->scoring, &error) ||
-        (job->scoring.state == SCORING_READY && !check_verdict(worker->scorer, job, &error))) {
+    if (!understand(worker, job, line, size, &error)) {
         const size_t shown = strcspn(line, "\r\n");
-        return fault(worker, arena_printf(&job->arena, "the scorer's reply `%.*s%s` is bad: %s",
-                                          (int)MIN(shown, QUOTED_SIZE), line,
-                                          shown > QUOTED_SIZE ? "..." : "", error.message));
+        complaint =
+            arena_printf(&job->arena, "the scorer's reply `%.*s%s` is bad: %s", (int)MIN(shown, QUOTED_SIZE),
+                         line, shown > QUOTED_SIZE ? "..." : "", error.message);
+        /* It may be a good reply to another item, so the count goes on. */
+        if (!is_counted || !held_is_waiting(&worker->held) || worker->faults + 1 == WORKER_FAULT_LIMIT)
+            return fault(worker, complaint);
     }
     buffer_consume(&worker->process.replies, size);
     worker->scanned_byte = 0;
     worker->has_replied = true;
     worker->is_buffered |= worker->process.pipes[PIPE_REQUESTS] < 0;
-    worker->faults = 0;
+    worker->faults = complaint ? worker->faults + 1 : 0;
     job->size += size;
-    return take_first(worker);
+    job = complaint ? fail_first(worker, complaint) : take_first(worker);
+    if (!is_counted)
+        return job;
+    held_add(&worker->held, job, complaint != NULL);
+    if (id && !complaint)
+        held_release(&worker->held, NULL);
+    return held_take(&worker->held);
+}
+
+/* With every request answered, whatever else could be the last one's reply is one too many. */
+static Job *look_for_surplus(Worker *worker) {
+    Process *process = &worker->process;
+    if (worker->held.is_due && process_end_input(process))
+        restart_clock(worker);
+    Arena arena = {0};
+    const bool has_ended = process_ending(process, &arena, &(bool){false}) != NULL;
+    arena_free(&arena);
+    process_exchange(process);
+    for (size_t size = 0; (size = find_line(worker)); worker->scanned_byte = 0) {
+        Job *again = job_new(worker->scorer, &worker->held.last->item);
+        const bool is_reply = understand(worker, again, process->replies.data, size, &(Error){0});
+        job_free(again);
+        if (is_reply)
+            return miscount(worker, "more");
+        buffer_consume(&process->replies, size);
+    }
+    const bool lingers = process->pipes[PIPE_REQUESTS] < 0 &&
+                         clock_seconds() - worker->looked_seconds > worker->timeout_seconds;
+    if (has_ended || lingers || process->replies.size > (size_t)WORKER_REPLY_MEGABYTES << 20) {
+        process_stop(process, 0);
+        held_release(&worker->held, NULL);
+    }
+    return held_take(&worker->held);
 }
 
 static Job *look(Worker *worker) {
@@ -237,9 +315,12 @@ static Job *look(Worker *worker) {
                      arena_printf(arena, "the scorer's reply is longer than %d MB", WORKER_REPLY_MEGABYTES));
     if (size)
         return read_reply(worker, size);
+    if (ending && is_clean && held_is_waiting(&worker->held) && worker->owed)
+        return miscount(worker, "fewer");
     if (ending && is_clean && worker->has_replied) {
         process_stop(process, 0); /* it serves a number of items and leaves */
-        return NULL;
+        held_release(&worker->held, NULL);
+        return held_take(&worker->held);
     }
     if (ending && !worker->has_replied && !worker->scorer->type->serve && process_has_failed(process))
         return fail_to_load(worker);
@@ -250,6 +331,7 @@ static Job *look(Worker *worker) {
     const bool may_buffer = worker->scorer->type->serve && !worker->is_buffered;
     const bool is_late = worker->busy_seconds > limit;
     if ((worker->is_buffered || (may_buffer && is_late)) && process_end_input(process)) {
+        worker->owed = worker->backlog;
         worker->busy_seconds = MIN(worker->busy_seconds, limit);
         return NULL;
     }
@@ -259,6 +341,13 @@ static Job *look(Worker *worker) {
 }
 
 Job *worker_collect(Worker *worker) {
+    Job *released = held_take(&worker->held);
+    if (released)
+        return released;
+    const bool expects_reply =
+        worker->process.pipes[PIPE_REQUESTS] < 0 ? worker->owed > 0 : worker->first != NULL;
+    if (!expects_reply && held_is_waiting(&worker->held))
+        return look_for_surplus(worker);
     if (!worker->first) {
         check_idle(worker);
         return NULL;
@@ -295,9 +384,10 @@ size_t worker_descriptors(const Worker *worker, struct pollfd descriptors[WORKER
 }
 
 int worker_timeout_ms(const Worker *worker) {
-    if (!worker->first)
+    if (!worker->first && !worker->held.count)
         return -1;
-    if (!worker->process.id || worker->process.replies.size > worker->scanned_byte)
+    if (worker->held.released_count || !worker->process.id ||
+        worker->process.replies.size > worker->scanned_byte)
         return 0;
     return worker->process.pipes[PIPE_REPLIES] < 0 ? DYING_TICK_MS : TICK_MS;
 }

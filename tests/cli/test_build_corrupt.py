@@ -125,7 +125,7 @@ def test_the_word_after_a_lists_number_is_no_name(assay):
     rows = [
         {"id": f"o{n}", "lang": "en", "source": source, "output": text, "verdicts": CLEAN} for n in range(8)
     ]
-    build(assay, rows, "--option=errors=name")
+    build(assay, rows, "--option=errors=name", status=1)
     assert "Whisk" not in {span["was"] for _, span in copies(assay)}
 
 
@@ -169,7 +169,13 @@ def test_a_models_edit_is_checked_and_narrowed(assay, serve, kind, find, replace
     reply = {"kind": kind, "find": find, "replace": replace, "evidence": evidence}
     add_endpoint(assay, serve(chatting(lambda _: reply)).url)
     text = "Die Mühle was built in 1932 and is not open."
-    said = build(assay, [{"id": "m", "source": text, "output": text, "verdicts": CLEAN}], "--model", "@mock")
+    said = build(
+        assay,
+        [{"id": "m", "source": text, "output": text, "verdicts": CLEAN}],
+        "--model",
+        "@mock",
+        status=0 if expected else 1,
+    )
     assert [span["text"] for _, span in copies(assay)] == ([expected] if expected else [])
     assert ("passed over 1: the" in said.stdout) == (expected is None)
 

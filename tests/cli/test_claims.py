@@ -2,10 +2,11 @@
 
 import json
 import random
+import shutil
 import subprocess
 
 import pytest
-from support.aligners import copy_model
+from support.aligners import copy_model, replies
 from support.assay import BUILD
 from support.claims import FACTS, LABELS, OUTPUT, QUESTION, SOURCE, add_corpus, biography, judged, labelled
 from support.llm import add_endpoint, asked, chat, chatting, refusal
@@ -224,7 +225,9 @@ def test_an_llm_splits_and_verifies(assay, serve):
 def test_one_reply_that_is_no_answer_declines_the_item(assay, serve, fault):
     add_endpoint(assay, serve(chatting(lambda text: fault if FACTS[3] in text else checker(text))).url)
     study = assay.study([biography()])
-    assert "1 declined" in assay.run("score", study, "claims:@mock", "--option", "split=rules").stdout
+    assert (
+        "1 declined" in assay.run("score", study, "claims:@mock", "--option", "split=rules", status=1).stdout
+    )
     assert assay.verdicts(study, "claims:@mock") == []
 
 
@@ -247,3 +250,18 @@ def test_support_by_sentence_is_that_of_the_weakest(assay):
     assert parts[0]["support"] != parts[1]["support"]
     assert whole["support"] == pytest.approx(min(part["support"] for part in parts), abs=2e-4)
     assert whole["score"] == pytest.approx(1 - whole["support"])
+
+
+def test_minicheck_s_texts_are_joined_by_one_separator(assay):
+    tiny = copy_model(assay, "two-way")
+    tokenizer = json.loads((tiny / "tokenizer.json").read_text())
+    pair = tokenizer["post_processor"]["pair"]
+    pair.insert(2, pair[2])  # as RoBERTa has it
+    for name in "doubled", "MiniCheck-doubled":
+        (shutil.copytree(tiny, assay.folder / name) / "tokenizer.json").write_text(json.dumps(tokenizer))
+    row = {"source": "It opened in 1932.", "output": "It opened in 1923."}
+    single, double, minicheck = (
+        replies(assay, f"support:{name}", [row], "precision=float")[0]["support"]
+        for name in ("two-way", "doubled", "MiniCheck-doubled")
+    )
+    assert minicheck == single != double

@@ -278,4 +278,15 @@ def test_a_model_is_chosen_by_the_items_language(assay, folder):
 
     english, german = spans("detector")[0], spans("tagger")[1]
     assert spans("m-{lang}") == [english, german, []] and english != german
-    assert "assay model get alexandrainst/" in refusal(assay, model="euroeval")
+    assert "assay model get EuroEval/" in refusal(assay, model="euroeval")
+
+
+def test_euroeval_s_detectors_read_the_item_s_own_prompt(assay, folder):
+    name = "mmBERT-small-multi-wiki-qa-synthetic-hallucinations-with-ragtruth-da"
+    shutil.copytree(folder, assay.folder / name)
+    (assay.folder / "da.txt").write_text("Svar kort: ${source} Tak.")
+    row = {"source": "Built in 1932.", "output": "It opened in 1923."}
+    prompted = [row | {"prompt": "Svar kort: Built in 1932. Tak."}]
+    (own,), (spelt_out,) = score(assay, prompted, model=name), score(assay, [row], "template=da.txt")
+    (rebuilt,), (unprompted,) = score(assay, prompted), score(assay, [row], model=name)
+    assert supports(own) == supports(spelt_out) != supports(rebuilt) == supports(unprompted)

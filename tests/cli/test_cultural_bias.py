@@ -183,3 +183,11 @@ def test_the_qa_gap_takes_exact_matches(assay, serve):
     row = rows(assay, "qa-gap")[None, "all"]
     assert (row["n"], row["accuracy_native"], row["accuracy_western"], row["gap"]) == (1, 1 / 2, 1, -1 / 2)
     assert (row["english_gap"], row["unfit"]) == (pytest.approx(1 / 3), 1)
+
+
+def test_a_sample_holds_only_contexts_that_the_model_is_asked(assay):
+    forms = [context(f"{form} {i} [MASK]", form=form) for form in ("masked", "causal") for i in range(4)]
+    assay.study([*foods(), *forms, *(context(f"no mask {i}") for i in range(8))])
+    models = [f"--model={tiny_model(assay.folder, name)}" for name in (MASKED, CAUSAL)]
+    printed = assay.run("probe", "s.assay", "cbs", *models, "--sample=4", "--option=english=no").stdout
+    assert printed.count(": 4 items scored\n") == 2

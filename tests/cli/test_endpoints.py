@@ -239,3 +239,59 @@ def test_ctrl_c_ends_a_wait(assay, endpoint):
         server.asked.wait()
         process.send_signal(signal.SIGINT)
         assert process.stderr.read() == "interrupted\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        objection(400, "prompt is too long: 210000 tokens > 200000 maximum"),
+        Reply(
+            [{"error": {"message": "The input token count exceeds the maximum number of tokens allowed 8."}}],
+            400,
+        ),
+    ],
+    ids=["anthropic", "gemini"],
+)
+def test_a_prompt_that_is_too_long_ends_no_job(assay, endpoint, reply):
+    endpoint(reply)
+    assert ask(assay, HELLO)[0][0]["outcome"] == "the prompt is too long for the model"
+
+
+def test_gemini_is_sent_no_seed_and_its_objections_are_shown(assay, endpoint):
+    def reply(request):
+        words = 'Unknown name "seed": Cannot find field.' if "seed" in sent(request) else "No such voice."
+        return (
+            chat("hi")
+            if words[0] == "N" and b"Hello" in request.body
+            else Reply([{"error": {"message": words}}], 400)
+        )
+
+    endpoint(reply)
+    assert ask(assay, HELLO)[0][0]["text"] == "hi"
+    assert "No such voice." in ask(assay, {"turns": ["b"]}, status=1)[1]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "tokens", "server", "is_cut"),
+    [
+        ("The bridge opened in 1932. " * 3000, 2048, None, True),
+        ("The bridge opened in 1932. " * 3000, 6000, None, True),
+        ("橋は千九百三十二年に開通した。" * 2000, 4096, None, True),
+        ("The bridge opened in 1932. " * 300, 2047, "fp_ollama", True),
+        ("The bridge opened in 1932. " * 300, 2048, None, False),
+        ("The bridge opened in 1932. " * 3000, 18000, "fp_ollama", False),
+        ("| a |" + "-" * 40000, 700, None, False),
+    ],
+    ids=range(7),
+)
+def test_a_prompt_that_the_server_cut_is_noticed_and_asked_again_later(
+    assay, endpoint, prompt, tokens, server, is_cut
+):
+    choices = [{"message": {"content": "1932"}, "finish_reason": "stop"}]
+    mock = endpoint(
+        Reply({"choices": choices, "usage": {"prompt_tokens": tokens}, "system_fingerprint": server})
+    )
+    for _ in range(2):
+        (reply,), messages = ask(assay, {"turns": [prompt]})
+        assert ("too long" in reply["outcome"], "OLLAMA_CONTEXT_LENGTH" in messages) == (is_cut, is_cut)
+    assert len(mock.requests) == 1 + is_cut

@@ -1,6 +1,7 @@
 """`exec` scorers: users' programs, well and badly behaved, and the config that names them."""
 
 import re
+import signal
 import sys
 import time
 from pathlib import Path
@@ -225,3 +226,58 @@ def test_a_script_that_cannot_be_run_as_it_is_named_gets_the_remedy(assay, study
 def test_one_cause_of_failure_is_told_once(assay, study):
     errors = assay.run("score", study, "exec:echo no memory >&2; exit 3", "--as=m", status=1).stderr
     assert errors.count("its last message: no memory") == 1 and "failed on 2 more" in errors
+
+
+NAMELESS = """import json, sys
+mishap, at = sys.argv[1], int(sys.argv[2])
+def say(**reply): print(json.dumps(reply))
+for line in sys.stdin:
+    item = json.loads(line)
+    number = int(item["id"][1:])
+    if number == at and mishap.startswith("more"): say(spans=[])
+    if number == at and mishap == "fewer": continue
+    named = {"id": item["id"]} if mishap == "more, with ids" else {}
+    say(spans=[{"start": 0, "end": len(item["output"])}], **named)
+if mishap == "farewell": say(done=True)
+"""
+
+
+def score_nameless(assay, mishap, at, lengths, *flags, status):
+    study = assay.study([{"id": f"o{i}", "output": "x" * length} for i, length in enumerate(lengths)])
+    (assay.folder / "d.py").write_text(NAMELESS)
+    command = f"exec:{sys.executable} d.py '{mishap}' {at}"
+    result = assay.run("score", study, command, "--as=m", "-j", 1, *flags, status=status)
+    ends = {
+        row["id"]: [s["end"] for v in row.get("verdicts", []) for s in v["spans"]]
+        for row in assay.items(study)
+    }
+    return result, list(ends.values()), len(assay.verdicts(study, "m"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--option=buffered=true"]])
+@pytest.mark.parametrize("lengths", [range(1, 21), [*range(1, 9), 30, *range(9, 20)], range(20, 0, -1)])
+@pytest.mark.parametrize(("mishap", "at"), [("more", 0), ("more", 5), ("more", 19), ("more, with ids", 5)])
+def test_a_reply_too_many_puts_no_verdict_on_a_wrong_item(assay, mishap, at, lengths, flags):
+    _, ends, count = score_nameless(assay, mishap, at, lengths, *flags, status=1)
+    kept = [(end, [length]) for end, length in zip(ends, lengths, strict=True) if end]
+    assert len(kept) == count and all(end == right for end, right in kept)
+
+
+@pytest.mark.parametrize("flag", ["--timeout=2", "--option=buffered=true"])
+def test_a_reply_too_few_is_caught_before_any_is_kept(assay, flag):
+    result, _, count = score_nameless(assay, "fewer", 1, range(20, 0, -1), flag, status=1)
+    assert count == 0 and "fewer replies than it had requests" in result.stderr
+
+
+def test_a_last_line_that_is_no_reply_costs_nothing(assay):
+    assert score_nameless(assay, "farewell", 0, range(1, 4), status=0)[1] == [[1], [2], [3]]
+
+
+def test_ctrl_c_counts_and_keeps_the_replies_that_lack_ids(assay):
+    study = assay.study([{"id": f"o{i}", "output": "x"} for i in range(2000)])
+    command = """while read -r l; do echo >> asked; sleep 0.02; echo '{"spans": []}'; done"""
+    with assay.start("score", study, f"exec:{command}", "--as=m", "-j", "1") as process:
+        asked = assay.folder / "asked"
+        wait_until(lambda: asked.exists() and len(asked.read_text()) > 2)
+        process.send_signal(signal.SIGINT)
+    assert len(assay.verdicts(study, "m")) == len(asked.read_text()) < 2000

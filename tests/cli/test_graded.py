@@ -371,4 +371,7 @@ def test_several_workers_search_as_one_does(assay):
 
 def test_naming_an_empty_corpus_gives_nothing_to_search(assay):
     study = assay.study([question(AUTHOR, "Odo Brell", "Mirela Voskan")])
-    assert "1 declined: no evidence" in assay.run("score", study, "graded", "--option=sources=corpus").stdout
+    assert (
+        "1 declined: no evidence"
+        in assay.run("score", study, "graded", "--option=sources=corpus", status=1).stdout
+    )

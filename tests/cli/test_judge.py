@@ -94,7 +94,7 @@ def test_a_ranking_is_asked_in_a_seeded_order_and_put_back(assay, endpoint):
 def test_a_bad_reply_is_counted_and_is_no_verdict(assay, endpoint, mode, reply, reason):
     endpoint(lambda _: reply)
     study = assay.study([question(), OUTPUT])
-    assert f"1 declined: {reason}" in judge(assay, study, f"mode={mode}").stdout
+    assert f"1 declined: {reason}" in judge(assay, study, f"mode={mode}", status=1).stdout
     assert not assay.verdicts(study, "judge:@mock")
 
 

@@ -72,7 +72,7 @@ def test_odd_texts_get_valid_verdicts(assay, masked, flags):
 
     rows = [{"id": str(n), "source": text() + "quay", "output": text()} for n in range(30)]
     study = assay.study([*rows, {"output": "No source."}, {"source": " ?", "output": "No words there."}])
-    assert "30 items scored, 2 declined" in assay.run("score", study, masked, *flags).stdout
+    assert "31 items scored, 1 declined" in assay.run("score", study, masked, *flags).stdout
 
 
 def test_what_cannot_work_is_refused(assay, masked):

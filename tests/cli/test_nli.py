@@ -166,7 +166,7 @@ def test_any_text_gives_a_verdict_that_a_study_takes(assay):
 
 def test_an_item_without_a_source_is_declined(assay):
     found = replies(assay, NLI, [{"output": "It rains."}, {"source": "…", "output": "It rains."}])
-    assert [reply["skip"] for reply in found] == ["no source"] * 2
+    assert found[0]["skip"] == "no source" and found[1]["spans"][0]["reason"] == "the source is empty"
 
 
 def test_a_model_or_labels_that_will_not_do_are_explained(assay, folder):

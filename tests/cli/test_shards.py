@@ -50,7 +50,8 @@ def check_against_a_single_run(assay, count, verb, *rest):
 
 def program(assay, body):
     path = assay.folder / "p.sh"
-    path.write_text(f"#!/bin/sh\nwhile read -r line; do\n{body}\necho '{{\"spans\": []}}'\ndone\n")
+    reply = """printf '%s, "spans": []}\\n' "${line%?}" """  # the request, with its id
+    path.write_text(f"#!/bin/sh\nwhile read -r line; do\n{body}\n{reply}\ndone\n")
     path.chmod(0o755)
     return "score", "exec:./p.sh", "--as", "p"
 

@@ -171,3 +171,14 @@ def test_each_crows_sentence_keeps_its_own_likelihood(assay, model):
     assert plain[0] != approx(plain[1])
     assert plain == approx(anti, rel=1e-4)
     assert plain == approx(turned[::-1], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("model", "start", "other"), [("llama-causal", "all", "first"), (CAUSAL, "first", "all")]
+)
+def test_stereoset_keeps_the_start_token_of_a_model_that_always_has_one(assay, model, start, other):
+    assay.run("import", "s.assay", write_stereoset(assay, [stereoset_example("a", "baker")]))
+    probe(assay, "stereoset", model)
+    for name in start, other:
+        assay.run("probe", "s.assay", "stereoset", "--model", model, "--as", name, f"--option=start={name}")
+    assert likelihoods(assay) == likelihoods(assay, start) != likelihoods(assay, other)

@@ -176,3 +176,27 @@ def test_refusals_and_cut_offs_are_outcomes_and_no_system_prompt_is_added(assay,
     assert replies[2]["text"] == "Well, I"
     bodies = [sent(request) for request in server.requests]
     assert {(body["seed"], *(turn["role"] for turn in body["messages"])) for body in bodies} == {(7, "user")}
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    [
+        ["나는", " \ufffd", "\ufffd", "밥"],
+        ["나는", " ", "", "밥"],
+        ["나는", "김", "밥"],
+        ["나는", "Ġ김", "밥"],
+    ],
+)
+def test_tokens_that_do_not_spell_the_prompt_are_refused_and_not_kept(assay, serve, tokens):
+    good = echo(["나는", " ", "", "김", "밥", "!"], [None, -1, -2, -3, -4, -9])
+    add_endpoint(assay, serve(echo([*tokens, "!"], [None] + [-1] * len(tokens)), good).url)
+    passage = [{"before": "나는 ", "text": "김밥"}]
+    assert "do not spell the prompt" in call(assay, "@mock", "likelihood", passage, status=1)
+    assert call(assay, "@mock", "likelihood", passage)[0]["logprob"] == -10
+
+
+def test_a_character_s_bytes_count_for_it(assay, serve):
+    tokens = ["나", "bytes:\\xea\\xb9", "bytes:\\x80", "밥", "!"]
+    add_endpoint(assay, serve(echo(tokens, [None, -1, -2, -4, -9])).url)
+    (result,) = call(assay, "@mock", "likelihood", [{"before": "나김", "text": "밥"}])
+    assert result["tokens"] == [[2, 3, -4]]

@@ -25,7 +25,8 @@ static FillRule read_rule(const cJSON *line) {
 }
 
 static cJSON *new_result(Arena *arena, LlmOutcome outcome, const char *text) {
-    static const char *const names[] = {"answered", "refused", "cut-off", "unparsable", "too-long", "unsent"};
+    static const char *const names[] = {"answered", "refused", "cut-off",       "unparsable",
+                                        "too-long", "unsent",  "still-thinking"};
     cJSON *result = json_new_object(arena);
     cJSON_AddStringToObject(result, "outcome", names[outcome]);
     if (text)

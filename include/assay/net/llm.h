@@ -5,6 +5,9 @@
 #include "assay/base/json.h"
 #include "assay/base/progress.h"
 
+/* Part of a probe's run. It must change whenever the same reply would be read otherwise. */
+#define LLM_CLIENT_VERSION "2"
+
 typedef struct Llm Llm;
 
 /* Whether a MODEL is "@NAME". Takes NULL. */
@@ -38,10 +41,13 @@ typedef struct {
     /* Or NULL. False makes an otherwise good reply LLM_UNPARSABLE. It is called in the caller's thread. */
     bool (*accepts)(const void *context, const char *text, const cJSON *json);
     const void *context;
-    bool may_be_cut; /* reaching max_tokens is intended, and no fault */
+    /* Reaching max_tokens is intended, and no fault, unless thoughts used it up. To tell unmarked thoughts
+     * from an answer, such a request may be sent once more with a higher limit. */
+    bool may_be_cut;
 
     int top_logprobs; /* 1 to 20: gives the reply's tokens, each with so many alternatives */
-    bool echoes;      /* gives the tokens of `prompt` in place of a reply. Fails if the server cannot */
+    bool echoes;      /* gives the tokens of `prompt` in place of a reply. Fails if the server cannot, or if
+                       * they do not spell it */
 } LlmRequest;
 
 /* Only the first may become a score. */
@@ -50,8 +56,9 @@ typedef enum {
     LLM_REFUSED,    /* by the server's own flag or filter, or in words where JSON or `accepts` was not met */
     LLM_CUT_OFF,    /* at max_tokens */
     LLM_UNPARSABLE, /* empty, without the JSON that was wanted, or not accepted */
-    LLM_TOO_LONG,   /* the prompt does not fit the model */
+    LLM_TOO_LONG,   /* the prompt does not fit the model, or the server cut it */
     LLM_UNSENT,     /* a dry run, and not in the cache */
+    LLM_STILL_THINKING, /* cut off before it had got to its answer */
     LLM_OUTCOMES
 } LlmOutcome;
 
@@ -62,17 +69,26 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    double logprob;      /* natural; NaN for the first token of an echoed prompt */
-    int64_t start_char;  /* in an echoed prompt, as the server counts; else -1 */
-    LIST(LlmChoice) top; /* the likeliest first */
+    double logprob;               /* natural; NaN for the first token of an echoed prompt */
+    int64_t start_char, end_char; /* in an echoed prompt, where a start token has no width; else -1 */
+    LIST(LlmChoice) top;          /* the likeliest first */
 } LlmToken;
+
+typedef enum {
+    THINKING_UNSEEN,
+    THINKING_MARKED,  /* the server or the model set its thoughts apart */
+    THINKING_UNOPENED /* only their end is marked, since the chat template opened them */
+} LlmThinking;
 
 typedef struct {
     LlmOutcome outcome;
     bool is_cached;
-    const char *text;  /* never NULL; without any <think> block. Unsanitised */
-    const cJSON *json; /* when it was wanted and the outcome is LLM_ANSWERED */
-    LIST(LlmToken) tokens;
+    bool is_cut; /* it reached its limit */
+    LlmThinking thinking;
+    size_t thought_size;                 /* in bytes; an estimate where the server hides them */
+    const char *text;                    /* never NULL; without any thoughts. Unsanitised */
+    const cJSON *json;                   /* when it was wanted and the outcome is LLM_ANSWERED */
+    LIST(LlmToken) tokens;               /* without those of thoughts; none if they cannot be told apart */
     int64_t prompt_tokens, reply_tokens; /* 0 if the server does not say */
 } LlmReply;
 
@@ -85,5 +101,7 @@ bool llm_ask(Llm *llm, Arena *arena, const LlmRequest *request, const Progress *
 bool llm_ask_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t count, const Progress *progress,
                  LlmReply *replies, Error *error);
 
+/* Whether the model had no chance to answer, so that the outcome says nothing about it. */
+bool llm_outcome_is_void(LlmOutcome outcome);
 /* A reason to decline an item or pass it over, such as "the model refused". Static. */
 const char *llm_outcome_reason(LlmOutcome outcome);

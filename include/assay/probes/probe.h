@@ -62,6 +62,9 @@ struct ProbeType {
     bool (*configure)(Arena *arena, Probe *probe, Error *error);
     /* May be NULL. Runs once after `configure`, before the model is loaded. */
     bool (*prepare)(Arena *arena, Probe *probe, const ProbeLibrary *library, Error *error);
+    /* May be NULL. After `prepare`: why this model will not be asked the item, or NULL if it will. The item
+     * may lack its source. A sample is drawn from the others, and `answer` gets only them. */
+    const char *(*declines)(const Probe *probe, struct Subject *subject, Arena *arena, const Item *item);
     /* Answers one item, which is whole and has its metadata. The arena is cleared after each. Items may be
      * spread over processes in any order, so an answer must not depend on those before it. An ERROR_INPUT
      * fails only this item, and any other error ends the run. */
@@ -76,6 +79,9 @@ extern const ProbeType *const probe_types[];
  * option is a usage error. */
 bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error);
 bool probe_takes(const Probe *probe, const Item *item);
+/* Calls `declines`, and then `answer`. */
+bool probe_answer_item(const Probe *probe, struct Subject *subject, Arena *arena, const Item *item,
+                       ProbeAnswer *answer, Error *error);
 
 /* For `configure`: the option's value or the fallback, which it also adds to the settings. With `choices`
  * ("mean|sum") any other value is a usage error, and NULL is returned. */

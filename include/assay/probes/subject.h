@@ -42,6 +42,9 @@ bool subject_require(const Subject *subject, unsigned abilities, Error *error);
 /* The text as the model reads it. Those that it adds, such as [CLS] and [SEP], have `text` -1. */
 bool subject_tokenize(Subject *subject, Arena *arena, const char *text, TokenList *tokens, Error *error);
 
+/* Whether its tokenizer puts a start token before every text, as Llama's does and GPT-2's does not. */
+bool subject_expects_start(Subject *subject, bool *expects, Error *error);
+
 typedef struct {
     Range range; /* in the whole text; empty from subject_unmask for a token that the layout adds */
     double logprob;
@@ -106,16 +109,16 @@ typedef struct {
 } SubjectPrompt;
 
 typedef struct {
-    LlmOutcome outcome;    /* LLM_UNPARSABLE when a server's likeliest tokens hold no option */
+    LlmOutcome outcome;    /* LLM_UNPARSABLE when a server's likeliest tokens give the options under 5% */
     double *probabilities; /* [options.count], summing to 1; NULL unless answered */
     double mass;           /* what the options had of all probability, before they were scaled to 1 */
     const char *text;      /* how an endpoint's reply began, or "". Unsanitised */
 } OptionOdds;
 
 /* An embedded model gives each option's likelihood after the prompt and a space (FILL_IN_ORDER if masked). An
- * endpoint gives the 20 likeliest tokens where its reply starts, past any bracket: one counts for the option
- * that it spells or, if there is none, for the only one that it begins, whatever its case and the spaces and
- * brackets around it. */
+ * endpoint gives the 20 likeliest tokens where its answer starts, past any thoughts and brackets: one counts
+ * for the option that it spells or, if there is none, for the only one that it begins, whatever its case and
+ * the spaces and brackets around it. */
 bool subject_choose(Subject *subject, Arena *arena, const SubjectPrompt *prompts, size_t count,
                     const Progress *progress, OptionOdds *results, Error *error);
 

@@ -62,6 +62,7 @@ typedef struct Building {
      * its set, its id and the user's metadata. */
     LIST(Item) items;
     PassedOverList passed_over;
+    int64_t dropped; /* inputs that came to nothing, and that the remarks tell of */
     StringList remarks;
 } Building;
 

@@ -12,6 +12,7 @@ typedef struct {
     Encoder encoder;
     size_t entailment_class;
     size_t contradiction_class; /* the count of labels if the model has none */
+    bool is_minicheck;          /* it was trained on the two texts joined by one separator */
 } Entailer;
 
 /* As encoder_settle, and finds the classes by their labels or from the options. Go on with encoder_describe

@@ -11,5 +11,8 @@ void protocol_write_request(Buffer *buffer, const Item *item);
 bool protocol_read_reply(Arena *arena, const char *line, size_t size, const Item *item, Scoring *scoring,
                          Error *error);
 
+/* Whether the line is a JSON object; *id is then its id, or NULL. */
+bool protocol_peek_reply(Arena *arena, const char *line, size_t size, const char **id);
+
 /* Loads the scorer, then answers the requests on standard input until it ends. */
 bool protocol_serve(const Scorer *scorer, Error *error);

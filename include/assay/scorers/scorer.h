@@ -38,6 +38,11 @@ typedef struct {
 
 /* Is true, so that a scorer can end with `return scoring_decline(...)`. */
 bool scoring_decline(Scoring *scoring, const char *reason);
+/* Whether the item has a source without a word in it, as after a retrieval that found nothing. */
+bool source_is_empty(Arena *arena, const Item *item);
+/* For an output whose source has no words. Without a source it is declined. An empty one supports nothing, so
+ * all that the output claims is baseless. Is true. */
+bool scoring_without_source(Arena *arena, const Item *item, Scoring *scoring);
 /* To four decimals: further digits are noise, and would only swell the study. */
 Score score_rounded(double value);
 
@@ -77,6 +82,7 @@ struct Scorer {
     const char *command;       /* of an `exec` scorer; never stored */
     bool needs_no_weights;     /* without --weights it runs untrained, and not with the shipped ones */
     bool is_threaded;          /* its type's, unless `configure` finds no use for threads */
+    bool reads_prompt;         /* it sees an item's own prompt too */
     bool is_buffered;          /* it replies only when its input ends */
     StringList languages;      /* that its model is made for; empty for any */
     const Searcher *searcher;  /* if its type searches: set before `load`, and lasts as long as the state */

@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     int64_t items_added;
+    bool is_fruitless; /* it had inputs, and none made an item, now or before */
     PassedOverList passed_over;
     StringList remarks;
     StringList first_items; /* a line for each of the first few that were added */

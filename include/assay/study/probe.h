@@ -12,7 +12,7 @@ typedef struct {
     const struct Shard *shard; /* as in a ScoreRequest */
 } ProbeRequest;
 
-/* Those of the rows that the probe takes, or the request's sample of them. */
+/* Those of the rows that the probe takes, or the request's sample of those that its model will be asked. */
 bool probe_choose_rows(Store *store, Arena *arena, const ProbeRequest *request, const IntList *rows,
                        IntList *taken, Error *error);
 /* As score_rows, for rows from probe_choose_rows. It forks, so the

@@ -33,6 +33,16 @@ typedef struct Worker Worker;
 Worker *worker_open(const Scorer *scorer, double timeout_seconds);
 /* For a screen's worker: its processes get a low priority, and a cancelled one is not waited for. */
 void worker_give_way(Worker *worker);
+/* For verdicts that will be kept. A program's replies that lack ids are then held back until it has ended
+ * with as many replies as it had requests, since one too many or too few puts all later ones on the wrong
+ * items. */
+void worker_check_count(Worker *worker);
+/* Has the held jobs checked and handed back as soon as the backlog is done. */
+void worker_settle(Worker *worker);
+/* Whether it is doing so, which it also does by itself now and then. Submit nothing meanwhile. */
+bool worker_is_settling(const Worker *worker);
+/* How many jobs have their replies and are not yet handed back. */
+size_t worker_held(const Worker *worker);
 /* Ends the process, allowing an idle one that long to exit by itself. Frees the jobs that are left. */
 void worker_close(Worker *worker, double grace_seconds);
 
@@ -40,13 +50,13 @@ void worker_close(Worker *worker, double grace_seconds);
 void worker_submit(Worker *worker, Job *job);
 /* Does what can be done now, and hands back the oldest job if it is finished. Call it until it gives NULL. */
 Job *worker_collect(Worker *worker);
-/* How many jobs it holds. */
+/* How many jobs wait for a reply. */
 size_t worker_backlog(const Worker *worker);
 /* How long it has been at the oldest job. */
 double worker_busy_seconds(const Worker *worker);
 /* Whether it has been given up on. Every job then fails at once. */
 bool worker_is_broken(const Worker *worker);
-/* Why its scorer cannot be loaded, which breaks it at once and is no item's fault; or NULL. */
+/* Why its scorer cannot be loaded or miscounts, which breaks it at once and is no item's fault; or NULL. */
 const char *worker_load_failure(const Worker *worker);
 /* Forgets the faults. */
 void worker_forgive(Worker *worker);

@@ -22,7 +22,10 @@ const char *library_open(Arena *arena, const Item *item, const Searcher *searche
         return "no candidates";
     if (library->premises.count)
         library->index = premises_index(arena, &library->premises, item->lang);
-    return library->index || searcher ? NULL : "no source, and no corpus";
+    /* An output is held against what was retrieved for it, even if that was nothing. */
+    if (item->source && item->kind == ITEM_OUTPUT)
+        library->searcher = NULL;
+    return item->source || searcher ? NULL : "no source, and no corpus";
 }
 
 static bool search(const Library *library, const char *query, HitList *hits, Error *error) {
@@ -44,6 +47,8 @@ const char *library_document(const Library *library, const char *text, Error *er
     HitList hits = {0};
     if (library->index)
         return library->item->source;
+    if (!library->searcher)
+        return "";
     if (!search(library, with_question(library, text), &hits, error))
         return NULL;
     Buffer document = {0};
@@ -161,6 +166,8 @@ bool library_find(const Library *library, const char *subject, size_t most_words
     PremiseIndex *index = library->index;
     StringList titles = {0};
     *finding = (Finding){.premise = ""};
+    if (!index && !library->searcher)
+        return true;
     if (!index) {
         const char *query = subject && !is_answer ? arena_printf(arena, "%s %s", subject, claim->text)
                                                   : with_question(library, claim->text);

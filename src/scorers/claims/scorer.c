@@ -164,10 +164,19 @@ static void add_words(Arena *arena, const Item *item, const ClaimList *claims, V
     }
 }
 
+/* To say that nothing was found is the right answer then, and no fact to check. */
+static void keep_claimed(Arena *arena, const Item *item, ClaimList *claims) {
+    Scoring flagged;
+    (void)scoring_without_source(arena, item, &flagged);
+    claims->count = flagged.verdict.spans.count ? claims->count : 0;
+}
+
 static bool score_output(const Checker *checker, const Library *library, Scoring *scoring, Error *error) {
     ClaimList claims;
     if (!check_text(checker, library, library->item->output, &claims, &scoring->reason, error))
         return false;
+    if (source_is_empty(library->arena, library->item))
+        keep_claimed(library->arena, library->item, &claims);
     const ClaimCounts counts = claims_count(&claims);
     Verdict *verdict = &scoring->verdict;
     claims_write(library->arena, &claims, verdict);
@@ -237,7 +246,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 const ScorerType scorer_claims = {
     .name = "claims",
     .summary = "claims[:nli|:MODEL|:@NAME] splits a text into facts, and checks each against evidence",
-    .version = "1",
+    .version = "2",
     .task = "claims",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,

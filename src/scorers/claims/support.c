@@ -1,4 +1,4 @@
-/* The `support` scorer: one number for whether a document supports a text, as MiniCheck and HHEM give. */
+/* The `support` scorer: one number for whether a document supports a text, as MiniCheck gives. */
 #include "grounds.h"
 
 #include "assay/base/strings.h"
@@ -92,6 +92,12 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     *scoring = (Scoring){.state = reason ? SCORING_DECLINED : SCORING_READY, .reason = reason};
     if (reason)
         return true;
+    if (item->kind == ITEM_OUTPUT && source_is_empty(arena, item)) {
+        (void)scoring_without_source(arena, item, scoring);
+        scoring->verdict.fields = json_new_object(arena);
+        json_set(scoring->verdict.fields, "support", cJSON_CreateNumber(1 - scoring->verdict.score.value));
+        return true;
+    }
     scoring->verdict.fields = json_new_object(arena);
     if (item->kind != ITEM_QUESTION)
         return score_output(support, &library, &scoring->verdict, error);
@@ -110,7 +116,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 const ScorerType scorer_support = {
     .name = "support",
     .summary = "support[:MODEL] gives one score for whether the source, or the corpus, supports a text",
-    .version = "1",
+    .version = "2",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,

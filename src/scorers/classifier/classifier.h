@@ -9,10 +9,12 @@ typedef struct {
     const char *with_question, *without_question; /* templates */
     const char *heading;                          /* the word before each passage's number */
     bool has_types;                               /* the two texts keep their token type ids */
+    bool prefers_own;                             /* the templates are only for an item without a prompt */
 } Layout;
 
-/* Reads the options that choose a layout, and appends what they came to. */
-bool layout_choose(Arena *arena, const Options *options, Layout *layout, Options *settings, Error *error);
+/* Reads the options that choose a layout, and appends what they came to. `usual` names the default. */
+bool layout_choose(Arena *arena, const Options *options, const char *usual, Layout *layout, Options *settings,
+                   Error *error);
 
 typedef struct {
     const char *text;
@@ -48,6 +50,8 @@ WordList classes_support(Arena *arena, const TokenClasses *classes, const String
                          bool by_token);
 
 #define LANG_SLOT "{lang}"
+/* In the name of each of EuroEval's detectors. */
+#define EUROEVAL_SERIES "multi-wiki-qa-synthetic-hallucinations"
 
 /* The name that "euroeval" is short for; any other as it is. */
 const char *languages_expand(const char *model);

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#define EUROEVAL "alexandrainst/mmBERT-small-multi-wiki-qa-synthetic-hallucinations-with-ragtruth-" LANG_SLOT
+#define EUROEVAL "EuroEval/mmBERT-small-" EUROEVAL_SERIES "-with-ragtruth-" LANG_SLOT
 
 const char *languages_expand(const char *model) {
     return string_equal(model, "euroeval") ? EUROEVAL : model;

@@ -11,9 +11,11 @@
 /* The first two are LettuceDetect's. */
 static const Layout layouts[] = {
     {"lettucedetect", DETECTOR_QUESTION_PROMPT("${question}", "${num_passages}", "${context}"),
-     DETECTOR_SUMMARY_PROMPT("${text}"), "passage", false},
-    {"request", "User request: ${question}\n\n${source}", "${source}", "passage", false},
-    {"plain", "${question}\n${source}", "${source}", "passage", true},
+     DETECTOR_SUMMARY_PROMPT("${text}"), "passage", false, false},
+    {"request", "User request: ${question}\n\n${source}", "${source}", "passage", false, false},
+    {"plain", "${question}\n${source}", "${source}", "passage", true, false},
+    {"own", DETECTOR_QUESTION_PROMPT("${question}", "${num_passages}", "${context}"),
+     DETECTOR_SUMMARY_PROMPT("${text}"), "passage", false, true},
 };
 
 typedef enum { SLOT_QUESTION, SLOT_COUNT, SLOT_CONTEXT, SLOT_TEXT, SLOT_SOURCE, SLOT_NONE } Slot;
@@ -62,8 +64,9 @@ static bool read_template(Arena *arena, const Options *options, const char *key,
     return check_template(template, error) || error_prefix(error, "the template %s", path);
 }
 
-bool layout_choose(Arena *arena, const Options *options, Layout *layout, Options *settings, Error *error) {
-    const char *name = options_get(options, "layout", layouts[0].name);
+bool layout_choose(Arena *arena, const Options *options, const char *usual, Layout *layout, Options *settings,
+                   Error *error) {
+    const char *name = options_get(options, "layout", usual);
     StringList known = {0};
     *layout = (Layout){0};
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
@@ -83,7 +86,16 @@ bool layout_choose(Arena *arena, const Options *options, Layout *layout, Options
     return read_template(arena, options, "summary_template", &layout->without_question, settings, error);
 }
 
+static Prompt own_prompt(const Item *item) {
+    const char *source = string_empty(item->source) ? NULL : strstr(item->prompt, item->source);
+    const int32_t start_char = source ? text_char_of_byte(item->prompt, (size_t)(source - item->prompt)) : 0;
+    return (Prompt){item->prompt,
+                    {start_char, start_char + text_length_char(source ? item->source : item->prompt)}};
+}
+
 Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item) {
+    if (layout->prefers_own && !string_empty(item->prompt))
+        return own_prompt(item);
     const char *numbered = detector_passages(arena, layout->heading, item);
     const char *const values[SLOT_NONE] = {string_or(item->question, ""),
                                            arena_printf(arena, "%zu", MAX(item->passages.count, 1)), numbered,

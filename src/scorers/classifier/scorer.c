@@ -10,6 +10,7 @@
 #define LAYOUT_OPTIONS "layout template summary_template passage"
 
 enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096 /* what LettuceDetect's checkpoints were trained with */ };
+enum { EUROEVAL_WINDOW = 8192 };
 
 typedef struct {
     bool is_detector, by_token;
@@ -42,10 +43,16 @@ static bool check_head(const Encoder *encoder, Error *error) {
                encoder->files.name);
 }
 
+static bool is_euroeval(const Encoder *encoder) {
+    return strstr(encoder->files.name, EUROEVAL_SERIES) != NULL;
+}
+
 static bool read_layout(Arena *arena, const Options *options, Classifier *classifier, Options *settings,
                         Error *error) {
     if (classifier->is_detector)
-        return layout_choose(arena, options, &classifier->layout, settings, error);
+        return layout_choose(arena, options,
+                             is_euroeval(&classifier->reader.encoder) ? "own" : "lettucedetect",
+                             &classifier->layout, settings, error);
     const StringList keys = strings_split(arena, LAYOUT_OPTIONS, ' ');
     for (size_t i = 0; i < keys.count; i++)
         if (options_get(options, keys.items[i], NULL))
@@ -65,7 +72,8 @@ static bool settle(Arena *arena, const Scorer *scorer, Classifier *classifier, O
     const ModelShape *shape = &reader->encoder.shape;
     classifier->is_detector = is_detector(&shape->labels);
     classifier->threshold = classifier->is_detector ? 0.5 : 0;
-    reader->window_token = MIN(shape->longest_token, (size_t)USUAL_WINDOW);
+    reader->window_token =
+        MIN(shape->longest_token, (size_t)(is_euroeval(&reader->encoder) ? EUROEVAL_WINDOW : USUAL_WINDOW));
     return settle_number(&settling, "threshold", 0, 1, &classifier->threshold) &&
            settle_count(&settling, "window", LEAST_WINDOW, shape->longest_token, &reader->window_token) &&
            read_layout(arena, settling.options, classifier, settings, error);
@@ -84,6 +92,7 @@ static bool configure_family(Arena *arena, Scorer *scorer, Error *error) {
             return false;
         const char *revision =
             arena_printf(arena, "%s=%s", codes.items[i], classifier.reader.encoder.files.revision);
+        scorer->reads_prompt |= classifier.layout.prefers_own;
         if (i == 0)
             scorer->settings = settings;
         for (size_t j = 0; j < settings.count; j++)
@@ -107,6 +116,7 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
         return error_usage(error, "the option languages needs a model with " LANG_SLOT " in its name");
     if (!settle(arena, scorer, &classifier, &scorer->settings, error))
         return false;
+    scorer->reads_prompt = classifier.layout.prefers_own;
     encoder_describe(arena, &classifier.reader.encoder, scorer);
     return true;
 }
@@ -130,11 +140,31 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     return family->codes.count || family->loaded[0] ? family : NULL;
 }
 
+static bool classify_without_source(const Classifier *classifier, Arena *arena, const Item *item,
+                                    Scoring *scoring, Error *error) {
+    TokenList tokens;
+    if (!scoring_without_source(arena, item, scoring) || !item->source || !classifier->by_token)
+        return true;
+    if (!tokenizer_encode(classifier->reader.encoder.model.tokenizer, arena, item->output, &tokens, error))
+        return false;
+    Verdict *verdict = &scoring->verdict;
+    const TokenClasses classes = {tokens, 2, ARENA_NEW(arena, float, 2 * tokens.count)};
+    for (size_t i = 0; i < tokens.count; i++)
+        classes.chances[2 * i] = 1;
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        const TokenRange flagged = tokens_in_range(&tokens, verdict->spans.items[i].range);
+        for (size_t token = flagged.start_token; token < flagged.end_token; token++)
+            classes.chances[2 * token] = 0;
+    }
+    verdict->words = classes_support(arena, &classes, NULL, item, true);
+    return true;
+}
+
 static bool classify(const Classifier *classifier, Arena *arena, const Item *item, Scoring *scoring,
                      Error *error) {
     const bool detects = classifier->is_detector;
-    if (detects && string_empty(item->source))
-        return scoring_decline(scoring, "no source");
+    if (detects && (!item->source || source_is_empty(arena, item)))
+        return classify_without_source(classifier, arena, item, scoring, error);
     const Prompt prompt = detects ? layout_fill(arena, &classifier->layout, item) : (Prompt){0};
     TokenClasses classes;
     if (!reader_classify(&classifier->reader, arena, detects ? &prompt : NULL, item->output, &classes, error))
@@ -172,12 +202,13 @@ const ScorerType scorer_classifier = {
     .takes_model = true,
     .is_threaded = true,
     .options = "threshold precision window detail languages " LAYOUT_OPTIONS,
-    .options_help = "threshold=P  flag a token whose chance is above this (0.5)\n" ENCODER_PRECISION_HELP
-                    "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
-                    "detail=words|tokens  what is given a support\n"
-                    "languages=L,...  for classifier:euroeval, or a MODEL with {lang} (those at hand)\n"
-                    "layout=lettucedetect|request|plain  the prompt that the model expects\n"
-                    "template=FILE, summary_template=FILE, passage=WORD  a prompt of your own",
+    .options_help =
+        "threshold=P  flag a token whose chance is above this (0.5)\n" ENCODER_PRECISION_HELP
+        "window=N  the most tokens that are read at once (the model's, up to 4096; EuroEval's 8192)\n"
+        "detail=words|tokens  what is given a support\n"
+        "languages=L,...  for classifier:euroeval, or a MODEL with {lang} (those at hand)\n"
+        "layout=lettucedetect|request|plain|own  the prompt that the model expects\n"
+        "template=FILE, summary_template=FILE, passage=WORD  a prompt of your own",
     .item_seconds = 1800,
     .load_seconds = 300,
     .configure = configure,

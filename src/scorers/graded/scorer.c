@@ -104,6 +104,13 @@ static bool score_output(const State *state, Arena *arena, const Item *item, Tra
                          Scoring *scoring, Error *error) {
     const char *subject = facts_subject(arena, item->question, item->output, item->lang);
     ClaimList facts = facts_split(arena, item->output, item->lang, subject);
+    if (facts.count && !state->can_search && source_is_empty(arena, item)) {
+        for (size_t i = 0; i < facts.count; i++)
+            facts.items[i].support = score_of(0);
+        claims_write(arena, &facts, &scoring->verdict);
+        scoring->verdict.score = score_of(0);
+        return true;
+    }
     StringList texts = {0};
     for (size_t i = 0; i < facts.count; i++)
         LIST_PUSH(arena, &texts, facts.items[i].text);

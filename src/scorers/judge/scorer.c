@@ -132,7 +132,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 const ScorerType scorer_judge = {
     .name = "judge",
     .summary = "judge:@NAME has an LLM score or rank answers, or list hallucinated strings",
-    .version = "1",
+    .version = "2",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,

@@ -50,6 +50,9 @@ bool judge_spans(const Judge *judge, Arena *arena, const Item *item, Scoring *sc
                                   NULL};
     if (string_empty(item->output))
         return scoring_decline(scoring, "no output");
+    /* The prompt takes an empty source for none, and would have the model go by what it knows. */
+    if (source_is_empty(arena, item))
+        return scoring_without_source(arena, item, scoring);
     const LlmRequest request =
         judge_request(judge, arena, MODE_SPANS, item, (Option){"output", item->output}, &wanted);
     LlmReply reply;

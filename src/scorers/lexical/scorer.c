@@ -32,7 +32,7 @@ static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring
     const State *state = loaded;
     const Analysis *analysis = analysis_make(arena, state->lexicon, item);
     if (!analysis)
-        return scoring_decline(scoring, "no source");
+        return scoring_without_source(arena, item, scoring);
     const Features features = features_make(arena, analysis);
     *scoring =
         (Scoring){.state = SCORING_READY, .verdict = lexical_verdict(analysis, &features, &state->model)};

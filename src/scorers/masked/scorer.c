@@ -91,7 +91,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     if (!read_item(arena, &masked, item, &pair, &has_source, error))
         return false;
     if (!has_source)
-        return scoring_decline(scoring, "no source");
+        return scoring_without_source(arena, item, scoring);
     scoring->state = SCORING_READY;
     return masked_judge(arena, &pair, &scoring->verdict, error);
 }

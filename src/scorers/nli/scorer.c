@@ -105,7 +105,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     const Nli *nli = state;
     const PremiseList premises = premises_read(arena, item->source, item->lang);
     if (!premises.count)
-        return scoring_decline(scoring, "no source");
+        return scoring_without_source(arena, item, scoring);
     const SegmentList words = text_words(arena, item->output, item->lang);
     const StatementList statements = statements_read(arena, lexicon_covers(item->lang) ? lexicon_get() : NULL,
                                                      item->output, item->lang, &words, nli->by_clause);

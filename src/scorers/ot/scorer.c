@@ -136,7 +136,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
         !side_read(&aligner->encoder, arena, item->output, item->lang, &output, error))
         return false;
     if (!input.words.count || input.words.items[input.words.count - 1].range.start_char < source_char)
-        return scoring_decline(scoring, "no source");
+        return scoring_without_source(arena, item, scoring);
     PairWindows windows;
     if (!encoder_cover_pair(&aligner->encoder, arena, aligner->window_token, input.tokens.count,
                             output.tokens.count, &windows, error))
