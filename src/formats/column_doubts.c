@@ -141,10 +141,12 @@ static bool check_source(const Reading *reading, Arena *arena, const Columns *co
                                   "\"%s\" is taken as the text that the model was given, though it is "
                                   "one word; --map source= keeps it as metadata",
                                   path));
-    return !is_address(text) ||
+    static const char origins[] = " wikipedia wiki web internet arxiv pubmed reddit twitter news synthetic ";
+    return !(is_address(text) ||
+             (is_vague && is_word && column_word_is(sheet_name_key(arena, text), origins))) ||
            error_set(error,
                      "%s:%" PRId64
-                     ": \"%s\" holds an address, which may be all that the model was given (--map "
+                     ": \"%s\" holds a name or an address, which may be all that the model was given (--map "
                      "source=%s) or only metadata (--map source=); say which",
                      reading->source->name, reading->line, path, path);
 }
@@ -155,7 +157,7 @@ static bool check_wrapping(const Reading *reading, Arena *arena, const Columns *
                            Error *error) {
     const char *text = cJSON_GetStringValue(columns->value[field]), *path = columns->path[field];
     const cJSON *value = text && !columns->is_mapped[field] ? literal_parse(arena, text) : NULL;
-    const cJSON *record = cJSON_IsArray(value) ? value->child : value;
+    const cJSON *record = cJSON_IsArray(value) ? json_first(value) : value;
     const char *inside = json_get(record, "role")       ? cJSON_IsArray(value) ? "[-1].content" : ".content"
                          : json_get(record, "messages") ? ".messages[-1].content"
                          : json_get(json_first(json_get(record, "choices")), "message")

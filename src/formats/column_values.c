@@ -124,7 +124,8 @@ static bool set_field(const Sheet *sheet, Arena *arena, const Columns *columns, 
     return true;
 }
 
-/* A cell is a number only if nothing is lost by that: 007, 1.10 and a twenty-digit code stay text. */
+/* A cell is a number only if nothing is lost by that: 007, 1.10 and a twenty-digit code stay text. A data
+ * frame writes 1 as 1.0. */
 static cJSON *as_metadata(Arena *arena, const Sheet *sheet, const cJSON *value) {
     double number = 0;
     if (!sheet || !cJSON_IsString(value) || !sheet_number(sheet, value->valuestring, &number))
@@ -134,7 +135,8 @@ static cJSON *as_metadata(Arena *arena, const Sheet *sheet, const cJSON *value) 
         *comma = '.';
     cJSON *exact = cJSON_CreateNumber(number);
     const bool has_exponent = strcasestr(spelt, "e-") || strcasestr(spelt, "e+");
-    if (has_exponent || string_equal(json_scalar(arena, exact), spelt))
+    if (has_exponent || string_equal(json_scalar(arena, exact), spelt) ||
+        string_equal(arena_printf(arena, "%s.0", json_scalar(arena, exact)), spelt))
         return exact;
     cJSON_Delete(exact);
     return cJSON_CreateString(sheet->separator == ';' ? spelt : value->valuestring);
@@ -165,7 +167,8 @@ bool columns_read_item(const Sheet *sheet, Arena *arena, const Columns *columns,
     for (int field = 0; field < FIELD_COUNT; field++)
         if (!set_field(sheet, arena, columns, (Field)field, json, error))
             return false;
-    const bool is_exported = !sheet && string_equal(columns->path[FIELD_SET], "set") &&
+    /* Only the annotation tools' readers map the spans of a row that has all the keys of our export. */
+    const bool is_exported = !sheet && columns->is_mapped[FIELD_SPANS] && columns->path[FIELD_SET] &&
                              columns->path[FIELD_QUESTION] &&
                              string_equal(columns->path[FIELD_SOURCE], "source");
     if (is_exported && string_equal(cJSON_GetStringValue(columns->value[FIELD_SOURCE]), "") &&

@@ -111,6 +111,8 @@ static bool read_link(Arena *arena, const cJSON *annotation, const Item *item, S
 static bool read_span(Arena *arena, const cJSON *annotation, const Item *item, Span *span, bool *is_unwanted,
                       Error *error) {
     const StringList labels = json_strings(arena, json_get(annotation, "label"));
+    for (size_t i = 0; i < labels.count; i++)
+        labels.items[i] = string_trim(arena, labels.items[i]);
     const char *note = json_get_string(annotation, "note"), *annotator = annotator_of(arena, annotation);
     *span = (Span){.label = coarse_label(&labels, is_unwanted),
                    .fine_label = labels.count ? strings_join(arena, &labels, ", ") : NULL,

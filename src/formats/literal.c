@@ -98,12 +98,9 @@ static const char *add_value(Buffer *json, const char *text, int depth) {
         return NULL;
     if (*text == '\'' || *text == '"')
         return add_string(json, text);
-    if (*text == '[' || *text == '(' || *text == '{')
-        return add_entries(json, text + 1,
-                           *text == '['   ? ']'
-                           : *text == '(' ? ')'
-                                          : '}',
-                           *text == '{', depth);
+    const char *bracket = *text ? strchr("[](){}", *text) : NULL;
+    if (bracket && strchr("[({", *text))
+        return add_entries(json, text + 1, bracket[1], *text == '{', depth);
     const size_t size = name_size(text);
     if (size && text[size] == '(')
         return add_call(json, text + size + 1, depth);

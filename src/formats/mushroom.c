@@ -64,7 +64,8 @@ static bool read_votes(const Reading *reading, Arena *arena, const cJSON *votes,
 }
 
 static const char *language_of(Arena *arena, const cJSON *json) {
-    char *lang = arena_string(arena, json_get_string(json, "lang"));
+    const char *given = json_get_string(json, "lang");
+    char *lang = given ? arena_string(arena, string_trim(arena, given)) : NULL;
     for (char *letter = lang; letter && *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     return lang;

@@ -26,10 +26,14 @@ static cJSON *as_verdict(Arena *arena, const cJSON *json) {
     const cJSON *spans = spans_of(json);
     JSON_EACH(member, json) {
         const char *key = member->string;
+        double score = 0;
         if (member == spans) {
             json_set_copy(verdict, "spans", member);
         } else if (string_equal(key, "score") && cJSON_IsNumber(member)) {
             json_set_copy(verdict, key, member);
+        } else if (string_equal(key, "score") && cJSON_IsString(member) &&
+                   string_to_number(member->valuestring, &score)) {
+            json_set(verdict, key, cJSON_CreateNumber(score));
         } else if (!string_equal(key, "id") && !string_equal(key, "set")) {
             meta = meta ? meta : cJSON_AddObjectToObject(verdict, "meta");
             json_set_copy(meta, key, member);

@@ -142,9 +142,14 @@ static void add_rating(const Reading *reading, Arena *arena, Ratings *ratings, c
 /* Spreadsheets have rows of totals, and rules or units under the header. */
 static bool is_furniture(Arena *arena, const Layout *layout, const StringList *cells) {
     const char *id = ratings_cell(arena, layout, cells, ROLE_ITEM);
-    const char *key = id ? arena_printf(arena, " %s ", sheet_name_key(arena, id)) : NULL;
-    return key && (!id[strspn(id, "-:= ")] ||
-                   (!layout->is_long && strstr(" total totals grandtotal sum mean average ", key)));
+    bool is_rule = false;
+    for (size_t i = 0; !id && i < cells->count; i++)
+        is_rule |= layout->roles[i] == ROLE_ITEM;
+    for (size_t i = 0; is_rule && i < cells->count; i++)
+        is_rule = !cells->items[i][strspn(cells->items[i], "-:= ")] || strchr("([", cells->items[i][0]);
+    if (is_rule)
+        return true;
+    return id && (!id[strspn(id, "-:= ")] || (!layout->is_long && sheet_is_total(arena, id)));
 }
 
 static bool read_row(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells, void *state,

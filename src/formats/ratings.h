@@ -48,3 +48,18 @@ const char *ratings_cell(Arena *arena, const Layout *layout, const StringList *c
 const char *ratings_item_key(Arena *arena, const Layout *layout, const StringList *cells);
 /* The cell as a label, with one spelling for each number. NULL for no rating. */
 const char *ratings_label(Arena *arena, const Layout *layout, const char *cell);
+
+HeaderScore ratings_score_header;
+/* Gives the columns the roles that the flags and their names say, and sets is_long. */
+bool ratings_assign_names(const Reading *reading, Layout *layout, Error *error);
+/* Fails, with the --map for each, if a second column has as good a name for the role. */
+bool ratings_check_rivals(const Reading *reading, const Layout *layout, Role role, Error *error);
+size_t ratings_count(const Layout *layout, Role role);
+/* The column that --map gives the role, "" for none, or NULL if it does not say. */
+const char *ratings_mapped_name(const Options *map, Role role);
+/* Where the name stands among the role's usual ones, or NULL. */
+const char *ratings_usual_place(Arena *arena, const char *name, Role role);
+/* Such as r1, "Rater 2" and coder_b. */
+bool ratings_is_numbered(Arena *arena, const char *name);
+/* Such as "majority". */
+bool ratings_is_derived(Arena *arena, const char *name);

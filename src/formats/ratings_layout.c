@@ -11,33 +11,6 @@
 
 enum { GLANCE_ROWS = 500, LABEL_BYTE = 60, LEAST_NUMBERED_ROWS = 6 };
 
-/* Names are as sheet_name_key gives them, and an earlier one wins. */
-static const struct {
-    const char *name, *usual;
-} roles[ROLE_COUNT] = {
-    [ROLE_ITEM] = {"item",
-                   " itemid unitid item unit subjectid docid documentid sampleid instanceid hitid taskid "
-                   "caseid questionid exampleid id uid subject case sample instance patient index "
-                   "column1 unnamed0 "},
-    [ROLE_TEXT] = {"text", " text sentence utterance content tweet "},
-    [ROLE_RATER] = {"rater",
-                    " rater raterid annotator annotatorid annotatorname coder coderid worker workerid "
-                    "judge judgeid labeler labeller observer reviewer grader "},
-    [ROLE_LABEL] = {"label", " label rating annotation judgment judgement grade score vote choice code value "
-                             "answer response class category "},
-    [ROLE_TASK] = {"task", " task criterion dimension aspect "},
-    [ROLE_RATINGS] = {"rater", " r a c j rater annotator ann coder worker judge labeler labeller observer "
-                               "reviewer grader rating label "},
-    [ROLE_DETAIL] = {"the rating's details", ""},
-    [ROLE_META] = {"metadata",
-                   " batch group set split fold lang language type category domain topic model system "
-                   "note notes comment comments date time seconds round condition "},
-};
-
-const char *ratings_role_name(Role role) {
-    return roles[role].name;
-}
-
 /* --- Cells --- */
 
 /* A trimmed copy with plain digits and spaces in place of full-width and no-break ones. */
@@ -84,165 +57,6 @@ const char *ratings_label(Arena *arena, const Layout *layout, const char *cell) 
     if (is_code || !sheet_number(&layout->sheet, label, &number) || fabs(number) >= 1e15)
         return label;
     return arena_printf(arena, "%.15g", number == 0 ? 0 : number);
-}
-
-/* --- Names --- */
-
-/* Where the name stands among the role's usual ones, or NULL. */
-static const char *usual_place(Arena *arena, const char *name, Role role) {
-    return strstr(roles[role].usual, arena_printf(arena, " %s ", sheet_name_key(arena, name)));
-}
-
-/* Such as r1, "Rater 2" and coder_b. */
-static bool is_numbered_rater(Arena *arena, const char *name) {
-    const size_t size = strlen(name);
-    size_t stem = size;
-    while (stem > 0 && strchr("0123456789", name[stem - 1]))
-        stem--;
-    if (stem == size && size > 2 && strchr(" _-.", name[size - 2]))
-        stem--;
-    return stem < size && usual_place(arena, arena_copy(arena, name, stem), ROLE_RATINGS);
-}
-
-/* What was worked out from the ratings, or is known of the item, shares their labels and is nobody's. */
-static bool is_derived(Arena *arena, const char *name) {
-    static const char derived[] =
-        " majority maj mv consensus final gold golden truth groundtruth true correct expected reference "
-        "adjudicated resolved agreed agreement agree aggregate aggregated agg overall mean average avg "
-        "median "
-        "mode total sum min max std sd count confidence ";
-    const StringList words = column_words(arena, name);
-    for (size_t i = 0; i < words.count; i++)
-        if (column_word_is(words.items[i], derived))
-            return true;
-    return false;
-}
-
-static const char *mapped_name(const Options *map, Role role) {
-    return options_get(map, roles[role].name, role == ROLE_ITEM ? options_get(map, "id", NULL) : NULL);
-}
-
-static bool is_same_name(Arena *arena, const char *a, const char *b) {
-    const char *key = sheet_name_key(arena, a);
-    return *key ? string_equal(key, sheet_name_key(arena, b)) : string_equal(a, b);
-}
-
-bool ratings_are_wanted(const Options *options, const Options *map) {
-    for (Role role = 0; role < (Role)NAMED_ROLES; role++)
-        if (options_get(map, roles[role].name, NULL))
-            return true;
-    return options_get(options, "raters", NULL);
-}
-
-/* A title has fewer cells than the header under it, and no row of ratings has more. */
-static int score_header(const StringList *cells, bool is_first, const void *context) {
-    (void)is_first;
-    (void)context;
-    Arena arena = {0};
-    int filled = 0, known = 0;
-    for (size_t i = 0; i < cells->count; i++) {
-        const char *name = string_trim(&arena, cells->items[i]);
-        bool is_known = is_numbered_rater(&arena, name);
-        is_known |= field_of_column(&arena, name) != FIELD_COUNT;
-        for (Role role = 0; role < (Role)NAMED_ROLES; role++)
-            is_known |= usual_place(&arena, name, role) != NULL;
-        filled += *name != '\0';
-        known += is_known;
-    }
-    arena_free(&arena);
-    return filled < 2 ? 0 : 2 * (int)cells->count + (known > 1);
-}
-
-static bool assign_name(const Reading *reading, Layout *layout, const char *name, Role role, Error *error) {
-    const StringList *names = &layout->sheet.names;
-    for (size_t i = 0; i < names->count; i++) {
-        if (is_same_name(reading->arena, name, names->items[i])) {
-            layout->roles[i] = role;
-            return true;
-        }
-    }
-    strings_unknown(error, ERROR_FAILURE, "column", name, names);
-    return error_prefix(error, "%s", reading->source->name);
-}
-
-static size_t count_role(const Layout *layout, Role role) {
-    size_t count = 0;
-    for (size_t i = 0; i < layout->sheet.names.count; i++)
-        count += layout->roles[i] == role;
-    return count;
-}
-
-static void assign_usual(const Reading *reading, Layout *layout, Role role) {
-    const char *best = NULL;
-    size_t column = 0;
-    for (size_t i = 0; !mapped_name(reading->map, role) && i < layout->sheet.names.count; i++) {
-        const char *place = usual_place(reading->arena, layout->sheet.names.items[i], role);
-        if (layout->roles[i] == ROLE_META && place && (!best || place < best)) {
-            best = place;
-            column = i;
-        }
-    }
-    if (best)
-        layout->roles[column] = role;
-}
-
-/* Whether two usual names have an equal claim. Those from "code" on have other meanings too, and give way. */
-static bool are_rivals(Arena *arena, const char *taken, const char *other, Role role) {
-    enum { STEM_SIZE = 5 };
-    if (!usual_place(arena, other, role))
-        return false;
-    if (role == ROLE_RATER)
-        return strncmp(sheet_name_key(arena, taken), sheet_name_key(arena, other), STEM_SIZE) != 0;
-    return usual_place(arena, other, role) < usual_place(arena, "code", role);
-}
-
-static bool check_rivals(const Reading *reading, const Layout *layout, Role role, Error *error) {
-    const StringList *names = &layout->sheet.names;
-    const char *name = roles[role].name;
-    for (size_t i = 0; !mapped_name(reading->map, role) && i < names->count; i++)
-        for (size_t j = 0; layout->roles[i] == role && j < names->count; j++)
-            if (layout->roles[j] >= ROLE_DETAIL &&
-                are_rivals(reading->arena, names->items[i], names->items[j], role))
-                return error_set(error,
-                                 "%s: both \"%s\" and \"%s\" could be the %s; say which with --map %s=%s or "
-                                 "--map %s=%s",
-                                 reading->source->name, names->items[i], names->items[j], name, name,
-                                 names->items[i], name, names->items[j]);
-    return true;
-}
-
-static bool assign_names(const Reading *reading, Layout *layout, Error *error) {
-    const char *keys[NAMED_ROLES + 1] = {[NAMED_ROLES] = "id"};
-    for (Role role = 0; role < (Role)NAMED_ROLES; role++) {
-        const char *name = mapped_name(reading->map, role);
-        keys[role] = roles[role].name;
-        if (!string_empty(name) && !assign_name(reading, layout, name, role, error))
-            return false;
-    }
-    const StringList known = {.items = keys, .count = COUNT_OF(keys)};
-    for (size_t i = 0; i < reading->map->count; i++)
-        if (!strings_contain(&known, reading->map->items[i].key))
-            return strings_unknown(error, ERROR_USAGE, "field of --map for ratings",
-                                   reading->map->items[i].key, &known);
-    const StringList raters = strings_split(reading->arena, options_get(reading->options, "raters", ""), ',');
-    for (size_t i = 0; i < raters.count; i++)
-        if (!assign_name(reading, layout, raters.items[i], ROLE_RATINGS, error))
-            return false;
-    if (raters.count == 0)
-        assign_usual(reading, layout, ROLE_RATER);
-    layout->is_long = count_role(layout, ROLE_RATER) > 0;
-    if (layout->is_long)
-        assign_usual(reading, layout, ROLE_LABEL);
-    assign_usual(reading, layout, ROLE_ITEM);
-    assign_usual(reading, layout, ROLE_TEXT);
-    assign_usual(reading, layout, ROLE_TASK);
-    /* Crowd platforms call an item a task. */
-    const bool lacks_item =
-        layout->is_long && !count_role(layout, ROLE_ITEM) && !count_role(layout, ROLE_TEXT);
-    for (size_t i = 0; lacks_item && !mapped_name(reading->map, ROLE_TASK) && i < layout->sheet.names.count;
-         i++)
-        layout->roles[i] = layout->roles[i] == ROLE_TASK ? ROLE_ITEM : layout->roles[i];
-    return true;
 }
 
 /* --- The survey --- */
@@ -304,8 +118,8 @@ static bool pace_survey(Reading *reading, int64_t offset_byte, Error *error) {
 static bool may_be_rater(Arena *arena, const Survey *survey, size_t column) {
     const Role role = survey->layout->roles[column];
     const char *name = survey->layout->sheet.names.items[column];
-    return role == ROLE_RATINGS ||
-           (role == ROLE_META && !usual_place(arena, name, ROLE_META) && !is_derived(arena, name));
+    return role == ROLE_RATINGS || (role == ROLE_META && !ratings_usual_place(arena, name, ROLE_META) &&
+                                    !ratings_is_derived(arena, name));
 }
 
 /* Counts for each label the columns that have it. */
@@ -337,8 +151,8 @@ static void find_raters(const Reading *reading, const Survey *survey, Layout *la
     Arena *arena = reading->arena;
     const StringList *names = &layout->sheet.names;
     if (names->count > 2 && survey->rows >= LEAST_NUMBERED_ROWS && !survey->profiles[0].breaks_count &&
-        !count_role(layout, ROLE_ITEM) && !mapped_name(reading->map, ROLE_ITEM) &&
-        !is_numbered_rater(arena, names->items[0]))
+        !ratings_count(layout, ROLE_ITEM) && !ratings_mapped_name(reading->map, ROLE_ITEM) &&
+        !ratings_is_numbered(arena, names->items[0]))
         layout->roles[0] = ROLE_ITEM;
     Map columns_of_label = {0};
     for (size_t i = 0; i < names->count; i++) {
@@ -348,7 +162,7 @@ static void find_raters(const Reading *reading, const Survey *survey, Layout *la
     }
     for (size_t i = 0; i < names->count; i++)
         if (survey->profiles[i].may_be_rater && !survey->profiles[i].long_cells &&
-            (is_numbered_rater(arena, names->items[i]) || shares_labels(survey, &columns_of_label, i)))
+            (ratings_is_numbered(arena, names->items[i]) || shares_labels(survey, &columns_of_label, i)))
             layout->roles[i] = ROLE_RATINGS;
 }
 
@@ -403,11 +217,11 @@ static bool check_odd_rater(const Reading *reading, const Layout *layout, Error 
         const char *name = layout->sheet.names.items[i];
         if (layout->roles[i] != ROLE_RATINGS)
             continue;
-        const char *own = is_numbered_rater(arena, name) ? column_words(arena, name).items[0] : NULL;
+        const char *own = ratings_is_numbered(arena, name) ? column_words(arena, name).items[0] : NULL;
         stem = string_or(stem, own);
         if (own && string_equal(own, stem))
             LIST_PUSH(arena, &alike, name);
-        else if (!odd && (layout->claim.names_raters || usual_place(arena, name, ROLE_LABEL)))
+        else if (!odd && (layout->claim.names_raters || ratings_usual_place(arena, name, ROLE_LABEL)))
             odd = name;
     }
     if (!odd)
@@ -422,8 +236,8 @@ static bool check_odd_rater(const Reading *reading, const Layout *layout, Error 
 static bool check_systems(const Reading *reading, const Layout *layout, Error *error) {
     for (size_t i = 0; i < layout->sheet.names.count; i++) {
         const char *name = layout->sheet.names.items[i];
-        if (layout->roles[i] == ROLE_DETAIL && !count_role(layout, ROLE_TASK) &&
-            !mapped_name(reading->map, ROLE_TASK) &&
+        if (layout->roles[i] == ROLE_DETAIL && !ratings_count(layout, ROLE_TASK) &&
+            !ratings_mapped_name(reading->map, ROLE_TASK) &&
             column_word_is(sheet_name_key(reading->arena, name), " model system condition metric "))
             return error_set(
                 error,
@@ -450,16 +264,17 @@ static bool check_labels(const Reading *reading, const Survey *survey, Layout *l
 }
 
 static bool settle_long(const Reading *reading, const Survey *survey, Layout *layout, Error *error) {
-    const char *lacking = !count_role(layout, ROLE_LABEL)                                    ? "label"
-                          : !count_role(layout, ROLE_ITEM) && !count_role(layout, ROLE_TEXT) ? "item"
-                                                                                             : NULL;
+    const char *lacking = !ratings_count(layout, ROLE_LABEL)                                       ? "label"
+                          : !ratings_count(layout, ROLE_ITEM) && !ratings_count(layout, ROLE_TEXT) ? "item"
+                                                                                                   : NULL;
     for (size_t i = 0; i < layout->sheet.names.count; i++)
         if (survey->profiles[i].varies)
             layout->roles[i] = ROLE_DETAIL;
     if (!lacking)
         return check_labels(reading, survey, layout, error) &&
-               check_rivals(reading, layout, ROLE_LABEL, error) &&
-               check_rivals(reading, layout, ROLE_RATER, error) && check_systems(reading, layout, error);
+               ratings_check_rivals(reading, layout, ROLE_LABEL, error) &&
+               ratings_check_rivals(reading, layout, ROLE_RATER, error) &&
+               check_systems(reading, layout, error);
     return error_set(error,
                      "%s has a column of raters but none for the %s (it has: %s); name it "
                      "with --map %s=COLUMN",
@@ -469,16 +284,16 @@ static bool settle_long(const Reading *reading, const Survey *survey, Layout *la
 
 static bool settle_wide(const Reading *reading, const Survey *survey, Layout *layout, Error *error) {
     const StringList *names = &layout->sheet.names;
-    if (count_role(layout, ROLE_RATINGS))
+    if (ratings_count(layout, ROLE_RATINGS))
         return true;
-    if (count_role(layout, ROLE_LABEL))
+    if (ratings_count(layout, ROLE_LABEL))
         return error_set(error,
                          "%s has no column of raters; name it with --map rater=COLUMN, or give a rater's "
                          "own column with --option raters=COLUMN",
                          reading->source->name);
     find_raters(reading, survey, layout);
-    layout->claim.is_evident &= count_role(layout, ROLE_RATINGS) > 1;
-    if (count_role(layout, ROLE_RATINGS) < 2)
+    layout->claim.is_evident &= ratings_count(layout, ROLE_RATINGS) > 1;
+    if (ratings_count(layout, ROLE_RATINGS) < 2)
         take_rest_as_raters(reading, survey, layout);
     Map labels = {0};
     for (size_t i = 0; i < names->count; i++)
@@ -494,7 +309,7 @@ static bool settle_wide(const Reading *reading, const Survey *survey, Layout *la
                              "add one, or name the raters with --option raters=A,B",
                              reading->source->name, names->items[i]);
     }
-    if (count_role(layout, ROLE_RATINGS))
+    if (ratings_count(layout, ROLE_RATINGS))
         return check_odd_rater(reading, layout, error);
     return error_set(error, "%s has no column of ratings; name them with --option raters=A,B",
                      reading->source->name);
@@ -505,19 +320,19 @@ bool ratings_lay_out(const Reading *reading, bool is_glance, Layout *layout, Err
     const char *missing =
         options_get(reading->options, "missing", "NA,N/A,n/a,#N/A,NaN,nan,NULL,null,<NA>,.");
     *layout = (Layout){.missing = strings_split(arena, missing, ',')};
-    if (!sheet_find(arena, reading->source, reading->options, score_header, NULL, &layout->sheet))
+    if (!sheet_find(arena, reading->source, reading->options, ratings_score_header, NULL, &layout->sheet))
         return (is_glance || sheet_check(reading->source, reading->options, error)) &&
                error_set(error, "%s is no table with a header of two columns or more", reading->source->name);
     const size_t width = layout->sheet.names.count;
     layout->roles = ARENA_NEW(arena, Role, width);
     for (size_t i = 0; i < width; i++)
         layout->roles[i] = ROLE_META;
-    if (!assign_names(reading, layout, error))
+    if (!ratings_assign_names(reading, layout, error))
         return false;
     size_t numbered = 0;
     for (size_t i = 0; i < width; i++)
-        numbered += is_numbered_rater(arena, layout->sheet.names.items[i]);
-    layout->claim.names_raters = layout->is_long ? count_role(layout, ROLE_LABEL) > 0 : numbered > 1;
+        numbered += ratings_is_numbered(arena, layout->sheet.names.items[i]);
+    layout->claim.names_raters = layout->is_long ? ratings_count(layout, ROLE_LABEL) > 0 : numbered > 1;
     Survey survey = {.layout = layout,
                      .profiles = ARENA_NEW(arena, Profile, width),
                      .most_rows = is_glance ? GLANCE_ROWS : SIZE_MAX};

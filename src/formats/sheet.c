@@ -275,6 +275,11 @@ bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_r
     return ok;
 }
 
+bool sheet_is_total(Arena *arena, const char *cell) {
+    return strstr(" total totals grandtotal sum mean average ",
+                  arena_printf(arena, " %s ", sheet_name_key(arena, cell)));
+}
+
 const char *sheet_id(Arena *arena, const char *cell) {
     const char *id = string_trim(arena, cell);
     const size_t digits = strspn(id, "0123456789");

@@ -182,6 +182,10 @@ static bool read_sitting(Reading *reading, Arena *arena, const Sheet *sheet, con
     const char *model = label_of(arena, sheet, cells, "model"),
                *variant = label_of(arena, sheet, cells, "variant");
     const char *lang = string_or(label_of(arena, sheet, cells, "lang"), string_or(reading->lang, "en"));
+    if (sheet_is_total(arena, cells->items[0])) {
+        reading_note(reading, "a row of totals is no model's answers, and is left out");
+        return true;
+    }
     IntList answered = {0};
     Map choices = {0}; /* by the question's id */
     for (size_t i = 0; i < cells->count; i++) {

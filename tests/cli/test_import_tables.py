@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -87,7 +88,14 @@ def test_no_text_in_a_cell_passes_for_a_header(assay, separator):
 def test_what_python_prints_of_passages_is_read(assay):
     load(assay, FILES / "pandas-reprs.csv")
     both = "It opens at 9.\n\nTickets cost 12 euros."
-    assert column(assay, "source")[2:] == [both, both.replace("9.", "9.\nDaily."), None, both, both, "It opens at 9."]
+    assert column(assay, "source")[2:] == [
+        both,
+        both.replace("9.", "9.\nDaily."),
+        None,
+        both,
+        both,
+        "It opens at 9.",
+    ]
     assert column(assay, "references")[4] is None
 
 
@@ -135,8 +143,10 @@ def test_too_short_a_text_needs_the_flag(assay):
 )
 def test_english_around_a_text_never_makes_garbage_of_it(assay, encoding, text):
     content = f"{'回答' if encoding == 'big5' else 'question'},output\n" + f"What is the name of it?,{text}\n"
-    (assay.folder / "t").write_bytes((content + "When did it open?,It was in the spring.\n" * 9).encode(encoding))
-    process = assay.start("import", S, "t", stderr=-1, stdout=-1)
+    (assay.folder / "t").write_bytes(
+        (content + "When did it open?,It was in the spring.\n" * 9).encode(encoding)
+    )
+    process = assay.start("import", S, "t", stderr=subprocess.PIPE, stdout=subprocess.PIPE)
     assert b"--option encoding=" in process.communicate()[1]
     if process.returncode:
         assert encoding != "cp1252"
@@ -159,11 +169,12 @@ def test_cells_that_look_like_raters_are_no_header(assay):
         (RESULTS / "phoenix-spans.csv", ["attributes.output.value", "--map output=", "--option raters="]),
         ("foo,bar,baz\nq1,c1,a1\nq2,c2,a2\n", ["it has: foo, bar, baz"]),
         ("from,to\nOslo,Rome\nRome,Bern\nBern,Oslo\nLima,Bern\nKiev,Riga\n", ["--option raters="]),
-        (f"said,fluent,true_\n{PROSE},1,0\n{PROSE},1,1\n".replace("true_", "safe"), ["raters=fluent,safe", "output=said"]),
+        (f"said,fluent,safe\n{PROSE},1,0\n{PROSE},1,1\n", ["raters=fluent,safe", "output=said"]),
+        ("id,fluency,coherence\n1,5,5\n2,4,5\n3,4,4\n", ["--option raters="]),
         ("question,r1,r2\nWhy?,1,2\nHow?,2,2\n", ["--format ratings", "--format rows"]),
         ("Entity,Translation,r1,r2\n밥,rice,1,1\n", ["--format ratings", "--format camellia"]),
     ],
-    ids=["label-studio", "phoenix", "unknown", "journeys", "outputs", "questions", "entities"],
+    ids=["label-studio", "phoenix", "unknown", "journeys", "outputs", "criteria", "questions", "entities"],
 )
 def test_ratings_are_no_fallback(assay, content, remedies):
     said = load(assay, content, status=1).stderr
@@ -211,8 +222,9 @@ def test_two_likely_columns_are_a_question(assay, as_json, row, field, one, othe
     assert column(assay, field) == [row[other]]
 
 
-def test_an_address_is_not_taken_for_the_source(assay):
-    content = "answer,source\nx,https://example.org/a\n"
+@pytest.mark.parametrize("origin", ["https://example.org/a", "Wikipedia"])
+def test_an_origin_is_not_taken_for_the_source(assay, origin):
+    content = f"answer,source\nx,{origin}\n"
     assert "(--map source=)" in load(assay, content, status=1).stderr
     load(assay, content, "--map", "source=")
     assert column(assay, "source") == [None]
@@ -244,7 +256,12 @@ def test_case_and_a_spreadsheets_errors_make_no_disagreement(assay):
     content = "item,rater,label\n1,a1,Yes\n1,a2,yes\n2,A1,#DIV/0!\n2,A2,YES\n"
     load(assay, content)
     load(assay, content, "--option", "case=keep", "--set", "kept")
-    assert labels(assay) == [{"a1": "Yes", "a2": "Yes"}, {"a2": "Yes"}, {"a1": "Yes", "a2": "yes"}, {"A2": "YES"}]
+    assert labels(assay) == [
+        {"a1": "Yes", "a2": "Yes"},
+        {"a2": "Yes"},
+        {"a1": "Yes", "a2": "yes"},
+        {"A2": "YES"},
+    ]
 
 
 def test_an_import_ends_with_what_it_took_for_what(assay):

@@ -114,3 +114,26 @@ def test_an_id_that_a_spreadsheet_rounded_is_kept_and_pointed_out(assay):
     warnings = assay.run("import", "s.assay", "rows.csv").stderr
     assert "rows.csv:3" in warnings and "a spreadsheet has rounded" in warnings
     assert [item["id"] for item in assay.items("s.assay")] == ["1E+5", "1.23457E+11", "4E+00"]
+
+
+@pytest.mark.parametrize("header", ["id,ann,bo\n,-,-\n", "Details,Values,\nid,ann,bo\n"])
+def test_units_or_groups_at_the_header_are_no_ratings(assay, header):
+    rows = "1,2,2\n2,3,2\n3,3,3\n4,2,3\n"
+    same_items(assay, ["import"], "t.csv", "id,ann,bo\n" + rows, header + rows)
+
+
+def test_a_data_frames_whole_numbers_are_numbers(assay):
+    assay.run("import", "s.assay", put(assay, "t.csv", "answer,score\na,1.0\nb,0.5\n"))
+    assert [item["meta"]["score"] for item in assay.items("s.assay")] == [1, 0.5]
+
+
+def test_a_predictions_score_may_be_written_as_text(assay):
+    assay.study([{"id": 1, "output": "a"}])
+    assay.run("import", "s.assay", assay.write("d.jsonl", [{"id": 1, "pred_spans": [], "score": "0.5"}]))
+    assert assay.verdicts("s.assay", "d")[0]["score"] == 0.5
+
+
+def test_a_row_of_totals_is_no_model(assay):
+    assay.run("import", "s.assay", VALUES / "questions.jsonl")
+    table = put(assay, "t.csv", "model,V1\nm1,1\nTotal,1\n")
+    assert "added (m1)" in assay.run("import", "s.assay", table, "--format", "valeu").stdout

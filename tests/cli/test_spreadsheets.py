@@ -274,7 +274,12 @@ def test_each_language_and_a_context_have_their_own_answers(tree):
     tree.run("import", S, filled_in(tree, "lang:mr", [{}, {"label (yuki, mr)": "native"}]), "--as", "yuki")
     answer = {"label (yuki)": "neutral", "sentiment (yuki)": "Negative"}
     tree.run("import", S, filled_in(tree, "lang:ja", [answer, {}, {}]), "--as", "yuki")
-    found = {i["text"]: (v["label"], v.get("sentiment")) for i in tree.items(S) for v in i["verdicts"] if v["rater"] == "yuki"}
+    found = {
+        i["text"]: (v["label"], v.get("sentiment"))
+        for i in tree.items(S)
+        for v in i["verdicts"]
+        if v["rater"] == "yuki"
+    }
     assert found == {"भात": ("native", None), "[MASK]へ行く": ("neutral", "negative")}
 
 

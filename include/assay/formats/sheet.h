@@ -15,10 +15,10 @@ typedef struct {
     char separator;      /* between cells; 0 in a workbook */
     bool is_padded;      /* the header has a space after each separator, so spaces around cells are no text */
     bool is_fenced;      /* it was copied from Markdown, between lines of ``` */
+    bool wants_values;   /* set by a reader of numbers: 25% in a workbook is then 0.25 */
     int64_t header_line; /* what stands above it is a title */
     SheetRows title;     /* those rows, without the empty ones */
     size_t tab, tab_count; /* in a workbook: which worksheet this is, from 0, and how many there are */
-    bool wants_values;     /* set by a reader of numbers: 25% in a workbook is then 0.25 */
 } Sheet;
 
 /* How well a row would do as the header, 0 for not at all. `is_first`: no row with text stands above it. */
@@ -43,6 +43,8 @@ typedef bool SheetRowReader(Reading *reading, Arena *arena, const Sheet *sheet, 
 bool sheet_each_row(Reading *reading, const Sheet *sheet, SheetRowReader *read_row, void *state,
                     Error *error);
 
+/* Whether the cell, which names a row, says "Total", "Mean" or the like. */
+bool sheet_is_total(Arena *arena, const char *cell);
 /* A cell as an id, trimmed. A data frame writes 51 as 51.0 once its column has a gap. */
 const char *sheet_id(Arena *arena, const char *cell);
 /* A cell as a number, with a decimal point or comma, and digits of any width. "1,234" is one only among
