@@ -1,4 +1,5 @@
--- Version 3 keeps the metadata and the prompt that an item came with into each of its sets.
+-- Version 3 keeps the metadata and the prompt that an item came with into each of its sets, and indexes
+-- labels and scores.
 
 -- Every membership of an item but its first, which is number 0 and stands in `item` and `item_text`.
 -- `meta` is NULL where only the set's name is known; the item's own metadata then stands in.
@@ -19,3 +20,26 @@ CREATE TABLE membership (
 INSERT INTO membership (item, number, batch, set_name)
 SELECT item, row_number() OVER (PARTITION BY item ORDER BY batch, set_name), batch, set_name FROM other_set;
 DROP TABLE other_set;
+
+-- Indexes that find a rater's labels and scores within a window of items.
+
+ALTER TABLE span RENAME TO span_before;
+CREATE TABLE span (
+    verdict INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    start_char INTEGER NOT NULL,
+    end_char INTEGER NOT NULL,
+    label TEXT,
+    fine_label TEXT,
+    rater TEXT NOT NULL,
+    item INTEGER NOT NULL,
+    PRIMARY KEY (verdict, number)
+) STRICT, WITHOUT ROWID;
+INSERT INTO span SELECT s.*, rater, item FROM span_before s JOIN verdict ON id = s.verdict;
+DROP TABLE span_before;
+
+CREATE INDEX span_by_label ON span (rater, label COLLATE NOCASE, item) WHERE label IS NOT NULL;
+CREATE INDEX span_by_fine_label ON span (rater, fine_label COLLATE NOCASE, item) WHERE fine_label IS NOT NULL;
+CREATE INDEX verdict_by_value ON verdict (rater, value COLLATE NOCASE, item) WHERE value IS NOT NULL;
+-- A range of scores is not in the order of the items, so it is sought in each block of 1,024 of them.
+CREATE INDEX verdict_by_score ON verdict (rater, item >> 10, score, item) WHERE score IS NOT NULL;

@@ -66,7 +66,7 @@ static void check_links(const Checking *checking) {
           {"texts whose item is missing",
            "SELECT count(*) FROM item_text WHERE item NOT IN (SELECT id FROM item)"},
           {"spans or words whose verdict is missing",
-           "SELECT count(*) FROM (SELECT verdict FROM span UNION ALL SELECT verdict FROM verdict_words)"
+           "SELECT count(*) FROM (SELECT verdict FROM main.span UNION ALL SELECT verdict FROM verdict_words)"
            " WHERE verdict NOT IN (SELECT id FROM verdict)"},
           {"items that an unfinished import wrongly claims",
            "SELECT count(*) FROM item, batch b WHERE item.batch != b.id"
@@ -204,7 +204,8 @@ static const struct {
                        " span_count, value, score FROM verdict v WHERE" FIRST_OF_ITS_UID,
          false, 1},
         {"the index of spans",
-         "SELECT v.uid, number, start_char, end_char, label, fine_label FROM span JOIN verdict v ON v.id = "
+         "SELECT v.uid, number, start_char, end_char, label, fine_label, span.rater, span.item = v.item FROM "
+         "span JOIN verdict v ON v.id = "
          "verdict WHERE" FIRST_OF_ITS_UID,
          false, 1},
         {"the index of replaced verdicts",
@@ -314,7 +315,7 @@ bool store_check(Store *store, Arena *arena, VerdictRule *rule, const Progress *
     checking.study->version = store->version;
     bool ok = backup_pages(store, checking.study->db, SCRATCH_NAME, progress, error);
     if (ok)
-        memberships_adapt(checking.study);
+        schema_adapt(checking.study);
     ok = ok && check_state(&checking, error);
     store_close(checking.study);
     return ok;

@@ -141,6 +141,11 @@ int64_t db_insert(Store *store, const char *sql, const Value *values, size_t cou
     return db_run(store, sql, values, count) ? sqlite3_last_insert_rowid(store->db) : 0;
 }
 
+void db_gather(Store *store, Arena *arena, sqlite3_stmt *found, IntList *list) {
+    while (db_next(store, found))
+        LIST_PUSH(arena, list, sqlite3_column_int64(found, 0));
+}
+
 void db_script(Store *store, const char *sql) {
     const int code = store->has_failed ? SQLITE_OK : sqlite3_exec(store->db, sql, NULL, NULL, NULL);
     locks_stop_waiting(store);

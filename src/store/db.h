@@ -130,6 +130,8 @@ int64_t db_run(Store *store, const char *sql, const Value *values, size_t count)
 int64_t db_insert(Store *store, const char *sql, const Value *values, size_t count);
 /* The first column of the first row; 0 without one. */
 int64_t db_integer(Store *store, const char *sql, const Value *values, size_t count);
+/* Appends the first column of each row. */
+void db_gather(Store *store, Arena *arena, sqlite3_stmt *found, IntList *list);
 /* Runs statements that are not worth caching. */
 void db_script(Store *store, const char *sql);
 /* Records that the file holds something that Assay would not have written. */
@@ -226,8 +228,14 @@ bool access_check_writing(Arena *arena, const char *path, Error *error);
 
 /* --- schema.c --- */
 
-enum { APPLICATION_ID = 0x41737379 /* "Assy" */, CORPUS_VERSION = 2 /* the first with a corpus */ };
+enum {
+    APPLICATION_ID = 0x41737379 /* "Assy" */,
+    CORPUS_VERSION = 2,    /* the first with a corpus */
+    MEMBERSHIP_VERSION = 3 /* and with memberships, and spans by rater */
+};
 int schema_version(void);
+/* Lets an older study be read with the SQL of the latest version. */
+void schema_adapt(Store *store);
 bool schema_refuse_version(const char *path, int64_t version, Error *error);
 /* Checks the schema against its version's, then creates or migrates it as need be. A reader leaves an
  * older study as it is, which may be read-only or someone's pack. */
@@ -258,7 +266,8 @@ void facets_add(Store *store, const Item *item);
 void search_tune(Store *store);
 void search_add_item(Store *store, const Item *item);
 void search_add_source(Store *store, int64_t text_row, const char *source);
-/* Whether a token of the item or its source starts so. It reads the texts, and not the index. */
+/* Whether a token of the item or its source, or a run of them, starts so. It reads the texts, and not the
+ * index. */
 bool search_item_has_prefix(Store *store, int64_t row, const char *start);
 /* Makes temp.item_tokens and temp.source_tokens, which have a row for each token of each text. */
 void search_expose_tokens(Store *store);

@@ -93,6 +93,16 @@ Filter *filter_open(Store *store, Arena *arena, const Query *query, const Filter
                                                                                                 : NULL;
 }
 
+/* One unready term after another takes a slice. */
+static TermState advance(Store *store, const Node *node) {
+    TermState state = node->term ? term_advance(store, node->term) : TERM_READY;
+    for (size_t i = 0; state != TERM_UNREADY && i < node->children.count; i++) {
+        const TermState of_child = advance(store, node->children.items[i]);
+        state = MIN(state, of_child);
+    }
+    return state;
+}
+
 static bool *evaluate(Store *store, Arena *arena, const Node *node, const Window *window) {
     bool *marks = ARENA_NEW(arena, bool, window->size);
     if (node->term)
@@ -151,10 +161,10 @@ static bool holds(const SharedWindow *shared, const Node *node, const Membership
 }
 
 static const bool *mark_window(const Filter *filter, Arena *arena, const Window *window) {
-    const int64_t last_row = window->first_row + (int64_t)window->size - 1;
     const MembershipEntries entries =
-        filter->tells_memberships_apart ? memberships_list(filter->store, arena, window->first_row, last_row)
-                                        : (MembershipEntries){0};
+        filter->tells_memberships_apart
+            ? memberships_list(filter->store, arena, window->first_row, window_last_row(window))
+            : (MembershipEntries){0};
     if (entries.count == 0)
         return evaluate(filter->store, arena, filter->root, window);
     SharedWindow shared = shared_window(filter, arena, *window);
@@ -181,6 +191,8 @@ bool filter_get_item(Store *store, const Filter *filter, Arena *arena, int64_t r
     const MembershipEntries entries = memberships_list(store, arena, row, row);
     MembershipEntries matching = {0};
     if (filter && filter->tells_memberships_apart) {
+        while (advance(store, filter->root) == TERM_UNREADY && !store->has_failed)
+            continue;
         SharedWindow shared = shared_window(filter, arena, (Window){row, 1});
         shared.memberships = entries.items;
         shared.membership_count = entries.count;
@@ -213,21 +225,14 @@ static void scan_window(Filter *filter, Arena *arena, IntList *rows) {
     arena_free(&scratch);
 }
 
-/* One unready term after another takes a slice. */
-static bool advance(Store *store, const Node *node) {
-    bool is_ready = !node->term || term_advance(store, node->term);
-    for (size_t i = 0; is_ready && i < node->children.count; i++)
-        is_ready = advance(store, node->children.items[i]);
-    return is_ready;
-}
-
 bool filter_step(Filter *filter, Arena *arena, IntList *rows, Error *error) {
     const double started_seconds = clock_seconds();
+    const TermState state = filter_is_done(filter) ? TERM_UNREADY : advance(filter->store, filter->root);
     /* The first window does not wait for slow preparations, so that there is something to show. */
-    if (!filter_is_done(filter) && (advance(filter->store, filter->root) || filter->done_row == 0))
+    if (state == TERM_READY || (state == TERM_SLOW && filter->done_row == 0))
         scan_window(filter, arena, rows);
-    const size_t next_size =
-        clock_seconds() - started_seconds < STEP_SECONDS ? filter->window_size * 2 : filter->window_size / 2;
+    const bool was_quick = state == TERM_READY && clock_seconds() - started_seconds < STEP_SECONDS;
+    const size_t next_size = was_quick ? filter->window_size * 2 : filter->window_size / 2;
     filter->window_size = CLAMP(next_size, (size_t)SMALLEST_WINDOW, (size_t)LARGEST_WINDOW);
     return db_check(filter->store, error);
 }

@@ -102,11 +102,3 @@ void memberships_add(Store *store, Arena *arena, Item *stored, const Membership 
                   is_whole ? TEXT(meta) : NONE));
     LIST_PUSH(arena, &stored->others, *joining);
 }
-
-void memberships_adapt(Store *store) {
-    if (store->version < MEMBERSHIP_VERSION)
-        db_script(store,
-                  "CREATE TEMP VIEW membership AS SELECT item, (SELECT count(*) FROM other_set p WHERE "
-                  "p.item = o.item AND (p.batch, p.set_name) <= (o.batch, o.set_name)) AS number, batch, "
-                  "set_name, NULL AS prompt, NULL AS facets, NULL AS covers, NULL AS meta FROM other_set o");
-}

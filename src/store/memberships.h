@@ -4,8 +4,6 @@
 #include "assay/core/membership.h"
 #include "db.h"
 
-enum { MEMBERSHIP_VERSION = 3 /* the first schema that has their table */ };
-
 /* A membership as the index knows it. Number 0 is the item's first, whose facets are in `item_facet`. */
 typedef struct {
     int64_t row, number;
@@ -22,8 +20,6 @@ void memberships_load(Store *store, Arena *arena, ItemDetail detail, Item *item)
 void memberships_keep(Arena *arena, const MembershipEntries *entries, Item *item);
 /* Adds the membership to the study and to `stored`, which has all its memberships, unless one covers it. */
 void memberships_add(Store *store, Arena *arena, Item *stored, const Membership *joining);
-/* Lets a study of an earlier version be read as if it had the table. */
-void memberships_adapt(Store *store);
 
 /* items.c: store_get_item with the memberships as they were added, the covered ones too. */
 bool items_get_stored(Store *store, Arena *arena, int64_t row, ItemDetail detail, Item *item, Error *error);

@@ -1,6 +1,6 @@
 /* The schema's versions: checking a study against its own, and migrating it to the latest. */
 #include "assay/base/assets.h"
-#include "memberships.h"
+#include "db.h"
 
 #include <stdio.h>
 
@@ -102,6 +102,16 @@ static bool migrate(Store *store, StoreMode mode, Error *error) {
     return db_check(store, error) && ok;
 }
 
+void schema_adapt(Store *store) {
+    if (store->version < MEMBERSHIP_VERSION)
+        db_script(store,
+                  "CREATE TEMP VIEW membership AS SELECT item, (SELECT count(*) FROM other_set p WHERE "
+                  "p.item = o.item AND (p.batch, p.set_name) <= (o.batch, o.set_name)) AS number, batch, "
+                  "set_name, NULL AS prompt, NULL AS facets, NULL AS covers, NULL AS meta FROM other_set o;"
+                  "CREATE TEMP VIEW span AS SELECT s.*, rater, item FROM verdict CROSS JOIN main.span s ON "
+                  "s.verdict = id");
+}
+
 bool schema_prepare(Store *store, StoreMode mode, Error *error) {
     int64_t version = 0;
     db_script(store, "BEGIN");
@@ -109,6 +119,6 @@ bool schema_prepare(Store *store, StoreMode mode, Error *error) {
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     store->version = mode == STORE_READ ? version : schema_version();
     if (ok)
-        memberships_adapt(store);
+        schema_adapt(store);
     return ok && db_check(store, error) && (version == store->version || migrate(store, mode, error));
 }

@@ -6,29 +6,31 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* With more values than this, a field's matches are gathered once and not looked up in each window. */
-enum { MOST_FACETS_PER_WINDOW = 32 };
+/* With more ids than this that start so, each window is searched for them. */
+enum { MOST_GATHERED_IDS = 4096 };
 
 struct Term {
     const Query *leaf;
-    const char *
-        sql; /* gives the items from ?1 to ?2; ?3 and ?4 are `first` and `second`, ?5 and ?6 the comparison */
+    const char
+        *sql; /* gives the items from ?1 to ?2; ?3 and ?4 are `first` and `second`, ?5 and ?6 its bounds_of */
     const char *first, *second;
-    IntList facets;    /* sorted */
+    FieldSearch *field;
     IntList rows;      /* sorted */
     IntList sources;   /* sorted: those that have the text, unless `asks_sources` */
     bool asks_sources; /* in each window */
     Prefix *prefix;
+    const char *whole_phrase; /* which the texts that `sql` finds are then read for; or NULL */
 };
 
 /* clang-format off */
 #define IN_WINDOW(v) " " v ".item BETWEEN ?1 AND ?2 "
 #define ANSWER(v) " " v ".status = 0 AND " v ".repeat = 0 AND" HEAD(v)
 #define RATERS_ANSWERS "SELECT item FROM verdict v WHERE rater = ?3 AND" IN_WINDOW("v") "AND"
-#define PASSES(x) \
-    " (?5 & (CASE WHEN " x " < ?6 THEN 1 WHEN " x " = ?6 THEN 2 WHEN " x " > ?6 THEN 4 ELSE 0 END)) "
+#define PASSES(x) " " x " BETWEEN ?5 AND ?6 "
+#define SPANS_WITH(column) \
+    "SELECT s.item FROM span s CROSS JOIN verdict v ON v.id = s.verdict WHERE s.rater = ?3" \
+    " AND s." column " = ?4 COLLATE NOCASE AND" IN_WINDOW("s") "AND" ANSWER("v")
 #define RIVALLED(v) \
     " EXISTS (SELECT 1 FROM verdict w WHERE w.rater = " v ".rater AND w.item = " v ".item" \
     " AND w.uid != " v ".uid AND w.task = " v ".task AND w.of_uid = " v ".of_uid AND w.part IS " v ".part" \
@@ -56,10 +58,12 @@ struct Term {
 static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
     [QUERY_TEXT] = "SELECT rowid FROM item_search WHERE item_search MATCH ?3 AND rowid BETWEEN ?1 AND ?2",
     [QUERY_RATER] = RATERS_ANSWERS ANSWER("v"),
-    [QUERY_LABEL] = RATERS_ANSWERS " (value = ?4 COLLATE NOCASE OR span_count > 0 AND EXISTS (SELECT 1 FROM span"
-        " WHERE verdict = v.id AND (label = ?4 COLLATE NOCASE OR fine_label = ?4 COLLATE NOCASE)))"
-        " AND" ANSWER("v"),
-    [QUERY_SCORE] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v"),
+    [QUERY_LABEL] = RATERS_ANSWERS " value = ?4 COLLATE NOCASE AND" ANSWER("v")
+        "UNION ALL " SPANS_WITH("label") "UNION ALL " SPANS_WITH("fine_label"),
+    /* The "+" keeps SQLite to the index of scores. */
+    [QUERY_SCORE] = "WITH RECURSIVE block (number) AS (SELECT ?1 >> 10 UNION ALL SELECT number + 1 FROM block"
+        " WHERE number < ?2 >> 10) SELECT item FROM block CROSS JOIN verdict v WHERE rater = ?3"
+        " AND item >> 10 = number AND" PASSES("score") "AND +item BETWEEN ?1 AND ?2 AND" ANSWER("v"),
     [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count +" UNPLACED("v")) "AND part IS NULL AND" ANSWER("v"),
     [QUERY_MISSED] = PAIRS_WHERE(UNTOUCHED("b", "a")),
     [QUERY_SPURIOUS] = PAIRS_WHERE(UNTOUCHED("a", "b")),
@@ -74,59 +78,47 @@ static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
 };
 /* clang-format on */
 
-static void gather(Store *store, Arena *arena, sqlite3_stmt *found, IntList *list) {
-    while (db_next(store, found))
-        LIST_PUSH(arena, list, sqlite3_column_int64(found, 0));
+/* An older study is read without that index. */
+static const char scores_without_index[] = RATERS_ANSWERS PASSES("score") "AND" ANSWER("v");
+
+NumberBounds bounds_of(const Query *leaf) {
+    const double number = leaf->number;
+    const bool takes_equal = leaf->comparison & COMPARE_EQUAL;
+    return (NumberBounds){leaf->comparison & COMPARE_LESS ? -INFINITY
+                          : takes_equal                   ? number
+                                                          : nextafter(number, INFINITY),
+                          leaf->comparison & COMPARE_GREATER ? INFINITY
+                          : takes_equal                      ? number
+                                                             : nextafter(number, -INFINITY)};
 }
 
 #define STARTS_WITH_VALUE(x) " " x " >= ?4 AND " x " < ?4 || x'F8' "
 
-static void prepare_id(Store *store, Arena *arena, Term *term, const Value *values, size_t count) {
+static void prepare_id(Store *store, Arena *arena, Term *term) {
     const Query *leaf = term->leaf;
+    term->second = leaf->value;
     if (leaf->comparison != COMPARE_EQUAL) {
         term->sql = "SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND name GLOB '*[0-9]' AND name NOT GLOB "
                     "'*[^0-9.-]*' AND" PASSES("CAST(name AS REAL)");
-    } else if (leaf->is_prefix) {
-        gather(store, arena,
-               db_query(store, "SELECT id FROM item WHERE" STARTS_WITH_VALUE("name"), values, count),
-                        &term->rows);
-    } else {
-        gather(store, arena, db_query(store, "SELECT id FROM item WHERE name = ?4", values, count),
-               &term->rows);
-        int64_t row = 0;
-        Error ignored;
-        if (term->rows.count == 0 && store_resolve_item(store, leaf->value, &row, &ignored))
-            LIST_PUSH(arena, &term->rows, row);
+        return;
     }
-}
-
-static void prepare_facets(Store *store, Arena *arena, Term *term, const Value *values, size_t count) {
-    const Query *leaf = term->leaf;
-    double number = 0;
-    const char *by_text = leaf->is_prefix
-        ? "SELECT id FROM facet WHERE field = ?3 AND" STARTS_WITH_VALUE("value COLLATE NOCASE")
-        : "SELECT id FROM facet WHERE field = ?3 AND value = ?4 COLLATE NOCASE";
-    if (leaf->comparison == COMPARE_EQUAL)
-        gather(store, arena, db_query(store, by_text, values, count), &term->facets);
-    /* 0.70 finds 0.7, but a long id must not find its neighbours by rounding. */
-    if (term->facets.count == 0 && !leaf->is_prefix && string_to_number(leaf->value, &number) &&
-        (leaf->comparison != COMPARE_EQUAL || fabs(number) < 1e15))
-        gather(store, arena,
-               db_query(store, "SELECT id FROM facet WHERE field = ?3 AND" PASSES("number"), values, count),
-                        &term->facets);
-    LIST_SORT(&term->facets, integer_compare);
-    for (size_t i = 0; term->facets.count > MOST_FACETS_PER_WINDOW && i < term->facets.count; i++)
-        gather(store, arena,
-               db_query(store, "SELECT item FROM item_facet WHERE facet = ?1",
-                        VALUES(INT(term->facets.items[i]))),
-               &term->rows);
+    db_gather(store, arena,
+              db_query(store,
+                       leaf->is_prefix ? "SELECT id FROM item WHERE" STARTS_WITH_VALUE("name") "LIMIT ?3" : "SELECT id FROM item WHERE name = ?4",
+                                             VALUES(NONE, NONE, INT(MOST_GATHERED_IDS), TEXT(leaf->value))),
+                       &term->rows);
+    int64_t row = 0;
+    if (leaf->is_prefix && term->rows.count == MOST_GATHERED_IDS)
+        term->sql =
+            "SELECT id FROM item NOT INDEXED WHERE id BETWEEN ?1 AND ?2 AND" STARTS_WITH_VALUE("name");
+    else if (!leaf->is_prefix && term->rows.count == 0 &&
+             store_resolve_item(store, leaf->value, &row, &(Error){0}))
+        LIST_PUSH(arena, &term->rows, row);
 }
 
 static bool prepare_field(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
     const Query *leaf = term->leaf;
     term->first = facet_field(arena, leaf->name);
-    const bool is_id = string_equal(term->first, "id");
-    term->second = is_id ? leaf->value : facet_value(arena, leaf->value);
     /* A set is often named for the model that wrote it. */
     if (scope->shown_meta && (string_equal(term->first, "set") ||
                               (string_starts(term->first, "meta.") &&
@@ -139,9 +131,10 @@ static bool prepare_field(Store *store, Arena *arena, Term *term, const FilterSc
             error_set(error, "%s; or the term %s:", error->message, nearest);
         return false;
     }
-    const Value values[] = {
-        NONE, NONE, TEXT(term->first), TEXT(term->second), INT(leaf->comparison), REAL(leaf->number)};
-    (is_id ? prepare_id : prepare_facets)(store, arena, term, values, COUNT_OF(values));
+    if (string_equal(term->first, "id"))
+        prepare_id(store, arena, term);
+    else
+        term->field = field_search_open(store, arena, leaf, term->first);
     return db_check(store, error);
 }
 
@@ -152,7 +145,7 @@ static bool check_rater(Store *store, const char *name, const FilterScope *scope
     return store_check_rater(store, name, error);
 }
 
-static bool prepare_text(Store *store, Arena *arena, Term *term, Error *error) {
+static bool prepare_text(Store *store, Arena *arena, Term *term, const FilterScope *scope, Error *error) {
     static const char sources[] =
         "SELECT rowid FROM source_search WHERE source_search MATCH ?1 ORDER BY rowid";
     const SearchPhrase phrase = text_search_phrase(arena, term->leaf->value);
@@ -165,14 +158,19 @@ static bool prepare_text(Store *store, Arena *arena, Term *term, Error *error) {
     if (is_prefix && phrase.tokens.count == 1 &&
         (term->prefix = prefix_open(store, arena, phrase.tokens.items[0]))) {
         term->sql = NULL;
+    } else if (is_prefix && phrase.tokens.count > 1 && scope->is_interactive) {
+        const StringList start = {.items = phrase.tokens.items, .count = phrase.tokens.count - 1};
+        term->first = arena_printf(arena, "\"%s\"", strings_join(arena, &start, " "));
+        term->asks_sources = true;
+        term->whole_phrase = strings_join(arena, &phrase.tokens, " ");
     } else if (is_prefix) {
         /* FTS5 merges the lists of all the words from end to end, however few rows are asked for. */
         term->sql = NULL;
-        gather(store, arena,
-               db_query(store, "SELECT rowid FROM item_search WHERE item_search MATCH ?1",
-                        VALUES(TEXT(term->first))),
-               &term->rows);
-        gather(store, arena, db_query(store, sources, VALUES(TEXT(term->first))), &term->sources);
+        db_gather(store, arena,
+                  db_query(store, "SELECT rowid FROM item_search WHERE item_search MATCH ?1",
+                           VALUES(TEXT(term->first))),
+                  &term->rows);
+        db_gather(store, arena, db_query(store, sources, VALUES(TEXT(term->first))), &term->sources);
     } else {
         /* A phrase of common words could take long to find, so only a single word is looked for here. */
         term->asks_sources = phrase.tokens.count > 1 || db_integer(store, sources, VALUES(TEXT(term->first)));
@@ -185,7 +183,7 @@ static bool prepare(Store *store, Arena *arena, Term *term, const FilterScope *s
     if (leaf->kind == QUERY_FIELD)
         return prepare_field(store, arena, term, scope, error);
     if (leaf->kind == QUERY_TEXT)
-        return prepare_text(store, arena, term, error);
+        return prepare_text(store, arena, term, scope, error);
     if (leaf->kind >= QUERY_TODO) {
         term->first = scope->person;
         term->second = scope->task;
@@ -194,6 +192,8 @@ static bool prepare(Store *store, Arena *arena, Term *term, const FilterScope *s
         term->sql = leaf->kind == QUERY_TODO && scope->todo ? NULL : term->sql;
         return true;
     }
+    if (leaf->kind == QUERY_SCORE && store->version < MEMBERSHIP_VERSION)
+        term->sql = scores_without_index;
     const bool needs_ref = leaf->kind == QUERY_MISSED || leaf->kind == QUERY_SPURIOUS;
     term->first = leaf->name;
     term->second = needs_ref ? string_or(scope->ref, RATER_GOLD) : leaf->value;
@@ -219,20 +219,14 @@ Term *term_prepare(Store *store, Arena *arena, const Query *leaf, const FilterSc
 
 bool term_is_slow(const Term *term) {
     const QueryKind kind = term->leaf->kind;
-    return term->sql && kind != QUERY_TEXT && kind != QUERY_FIELD && kind != QUERY_SKIPPED &&
-           kind != QUERY_FLAGGED;
+    return term->whole_phrase || (term->sql && kind != QUERY_TEXT && kind != QUERY_FIELD &&
+                                  kind != QUERY_SKIPPED && kind != QUERY_FLAGGED);
 }
 
-bool term_advance(Store *store, Term *term) {
-    return !term->prefix || prefix_read(store, term->prefix);
-}
-
-static void mark_found(Store *store, sqlite3_stmt *found, int64_t first, size_t size, bool *marks) {
-    while (db_next(store, found)) {
-        const uint64_t index = (uint64_t)sqlite3_column_int64(found, 0) - (uint64_t)first;
-        if (index < size)
-            marks[index] = true;
-    }
+TermState term_advance(Store *store, Term *term) {
+    if (term->field && !field_search_read(store, term->field))
+        return TERM_UNREADY;
+    return term->prefix && !prefix_read(store, term->prefix) ? TERM_SLOW : TERM_READY;
 }
 
 static void mark_sources(Store *store, const Term *term, const Window *window, bool *marks) {
@@ -246,7 +240,7 @@ static void mark_sources(Store *store, const Term *term, const Window *window, b
         }
     IntList matches = term->sources;
     if (term->asks_sources && greatest > 0)
-        gather(
+        db_gather(
             store, &arena,
             db_query(store,
                      "SELECT rowid FROM source_search WHERE source_search MATCH ?3 AND rowid BETWEEN ?1 AND "
@@ -272,23 +266,33 @@ static void mark_rows(const IntList *rows, const Window *window, bool *marks) {
         marks[rows->items[low] - window->first_row] = true;
 }
 
+static void keep_whole_phrases(Store *store, const Term *term, const Window *window, bool *marks) {
+    Arena arena = {0};
+    const int64_t *sources = window_sources(store, &arena, window);
+    for (size_t i = 0; i < window->size; i++)
+        marks[i] = marks[i] && sources[i] >= 0 &&
+                   search_item_has_prefix(store, window->first_row + (int64_t)i, term->whole_phrase);
+    arena_free(&arena);
+}
+
 void term_mark(Store *store, const Term *term, const Window *window, bool *marks) {
-    const Value first = INT(window->first_row), last = INT(window->first_row + (int64_t)window->size - 1);
+    const NumberBounds bounds = bounds_of(term->leaf);
     if (term->prefix)
         prefix_mark(store, term->prefix, window, marks);
+    if (term->field)
+        field_search_mark(store, term->field, window, marks);
     if (term->sql)
-        mark_found(store,
-                   db_query(store, term->sql,
-                            VALUES(first, last, TEXT(term->first), TEXT(term->second),
-                                   INT(term->leaf->comparison), REAL(term->leaf->number))),
-                   window->first_row, window->size, marks);
-    for (size_t i = 0; term->facets.count <= MOST_FACETS_PER_WINDOW && i < term->facets.count; i++)
-        mark_found(store, db_query(store,
-                                   "SELECT item FROM item_facet x WHERE facet = ?3 AND" IN_WINDOW("x"), VALUES(first, last, INT(term->facets.items[i]))),
-                                   window->first_row, window->size, marks);
+        window_mark_found(
+            store, window,
+            db_query(store, term->sql,
+                     VALUES(INT(window->first_row), INT(window_last_row(window)), TEXT(term->first),
+                            TEXT(term->second), REAL(bounds.least), REAL(bounds.greatest))),
+            marks);
     mark_rows(&term->rows, window, marks);
     if (term->asks_sources || term->sources.count)
         mark_sources(store, term, window, marks);
+    if (term->whole_phrase)
+        keep_whole_phrases(store, term, window, marks);
 }
 
 const char *term_membership_field(const Term *term) {
@@ -298,16 +302,7 @@ const char *term_membership_field(const Term *term) {
 }
 
 bool term_matches_membership(const Term *term, const MembershipEntry *membership, bool matches_first) {
-    const Query *leaf = term->leaf;
-    const char *field = term_membership_field(term);
-    if (!field || membership->number == 0)
-        return matches_first;
-    if (membership->facets.count == 0 && string_equal(field, "set"))
-        return leaf->comparison == COMPARE_EQUAL &&
-               strncasecmp(membership->set, leaf->value, strlen(leaf->value) + !leaf->is_prefix) == 0;
-    for (size_t i = 0; term->facets.count && i < membership->facets.count; i++)
-        if (bsearch(&membership->facets.items[i], term->facets.items, term->facets.count, sizeof(int64_t),
-                    integer_compare))
-            return true;
-    return membership->facets.count == 0 && matches_first;
+    return membership->number > 0 && term_membership_field(term)
+               ? field_search_matches(term->field, membership, matches_first)
+               : matches_first;
 }

@@ -46,9 +46,9 @@ static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
     }
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
-        db_run(store, "INSERT INTO span VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        db_run(store, "INSERT INTO span VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
                VALUES(INT(id), INT(i), INT(span->range.start_char), INT(span->range.end_char),
-                      TEXT(span->label), TEXT(span->fine_label)));
+                      TEXT(span->label), TEXT(span->fine_label), TEXT(verdict->rater), INT(row)));
     }
     for (size_t i = 0; i < verdict->replaces.count; i++)
         db_run(store, "INSERT OR IGNORE INTO replacement VALUES (?1, ?2, ?3)",

@@ -12,9 +12,8 @@ enum { MOST_KEPT_ROWS = 1 << 24 };
 static void read_rows(Store *store, const Window *window, int64_t *entries) {
     for (size_t i = 0; i < window->size; i++)
         entries[i] = NO_ITEM;
-    sqlite3_stmt *found =
-        db_query(store, "SELECT id, source FROM item WHERE id BETWEEN ?1 AND ?2",
-                 VALUES(INT(window->first_row), INT(window->first_row + (int64_t)(window->size - 1))));
+    sqlite3_stmt *found = db_query(store, "SELECT id, source FROM item WHERE id BETWEEN ?1 AND ?2",
+                                   VALUES(INT(window->first_row), INT(window_last_row(window))));
     while (db_next(store, found)) {
         const size_t index =
             MIN((size_t)(sqlite3_column_int64(found, 0) - window->first_row), window->size - 1);
@@ -50,4 +49,12 @@ const int64_t *window_sources(Store *store, Arena *arena, const Window *window) 
     for (size_t i = 0; i < window->size; i++)
         sources[i] -= sources[i] != NO_ITEM;
     return sources;
+}
+
+void window_mark_found(Store *store, const Window *window, sqlite3_stmt *found, bool *marks) {
+    while (db_next(store, found)) {
+        const uint64_t index = (uint64_t)sqlite3_column_int64(found, 0) - (uint64_t)window->first_row;
+        if (index < window->size)
+            marks[index] = true;
+    }
 }

@@ -11,12 +11,14 @@
 /* Texts that agree this far keep their order, and a million keys stay small. */
 enum { SORTED_CHARS = 60 };
 
-Filter *selection_open(Store *store, Arena *arena, const Selection *selection, Error *error) {
+static Filter *open_filter(Store *store, Arena *arena, const Selection *selection, bool is_interactive,
+                           Error *error) {
     const StringList shown_meta = strings_split(arena, selection->shown_meta, ',');
     FilterScope scope = {.ref = selection->ref,
                          .person = selection->person,
                          .task = selection->task,
-                         .shown_meta = selection->shown_meta ? &shown_meta : NULL};
+                         .shown_meta = selection->shown_meta ? &shown_meta : NULL,
+                         .is_interactive = is_interactive};
     const Query *query = query_parse(arena, selection->where, error);
     IntList todo = {0};
     bool has_plan = false;
@@ -28,10 +30,14 @@ Filter *selection_open(Store *store, Arena *arena, const Selection *selection, E
     return filter_open(store, arena, query, &scope, error);
 }
 
+Filter *selection_open(Store *store, Arena *arena, const Selection *selection, Error *error) {
+    return open_filter(store, arena, selection, true, error);
+}
+
 const Filter *selection_find(Store *store, Arena *arena, const Selection *selection, IntList *rows,
                              Error *error) {
     *rows = (IntList){0};
-    Filter *filter = selection_open(store, arena, selection, error);
+    Filter *filter = open_filter(store, arena, selection, false, error);
     bool ok = filter != NULL;
     while (ok && !filter_is_done(filter))
         ok = progress_advance(NULL, "", 0, 0, error) && filter_step(filter, arena, rows, error);

@@ -25,6 +25,7 @@ LAST = {
     "source": "A quokka sleeps.",
     "output": "A zebra sleeps.",
     "meta": {"model": "rare"},
+    "verdicts": [{"rater": "mine", "score": 2, "spans": [{"start": 2, "end": 7, "label": "animal"}]}],
 }
 A_ROW, NO_ROW = "▸", "No item matches"
 
@@ -108,6 +109,11 @@ def filters(assay):
         ("", "missed:mine zebra", NO_ROW),
         ("", "is:flagged", NO_ROW),
         ("a label that no verdict has", "label:gold=other", NO_ROW),
+        ("a label of the last output", "label:mine=animal", "▸last"),
+        ("a label that only another rater gave", "label:gold=animal", NO_ROW),
+        ("", "score:mine>0.5", A_ROW),
+        ("a score of the last output", "score:mine>1.5", "▸last"),
+        ("a score that no verdict has", "score:mine<-1", NO_ROW),
     ]
 
     def first_rows(session, query, text):

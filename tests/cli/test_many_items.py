@@ -22,10 +22,19 @@ def row_of(number):
         "id": f"o{number}",
         "source": f"Source s{source}x of the old mill.",
         "output": f"Row r{number}x says {'that the wheel turns and ' * 3}{'oats' if number % 7 else 'rye'}.",
-        "meta": {"model": model_of(number), "own": f"v{number}"},
+        "meta": {"model": model_of(number), "own": f"v{number}", "delay": number / 8},
         "verdicts": [
             {"rater": rater, "task": "spans", "spans": [] if number % period else [SPAN]}
             for rater, period in (("gold", 3), ("mine", 2))
+        ]
+        + [
+            {
+                "rater": "judge",
+                "task": "tone",
+                "task_type": "label",
+                "label": "ab"[number % 1100 == 0],
+                "score": number % 1000,
+            }
         ],
     }
 
@@ -46,6 +55,15 @@ def large(tmp_path_factory):
         ('"s999x of"', lambda n: n // 4 == 999),
         ("r49*", lambda n: str(n).startswith("49")),
         ("s99*", lambda n: n < 4000 and str(n // 4).startswith("99")),
+        ("score:judge>998", lambda n: n % 1000 == 999),
+        ("score:judge<=23 score:judge>=23", lambda n: n % 1000 == 23),
+        ("score:judge<0", lambda n: False),
+        ("label:judge=B", lambda n: n % 1100 == 0),
+        ("label:mine=Conflict delay>=600", lambda n: n % 2 == 0 and n >= 4800),
+        ("delay<520.5 -delay<5", lambda n: 40 <= n < 4164),
+        ("delay:1.50", lambda n: n == 12),
+        ("own:v* id:o* rye", lambda n: n % 7 == 0),
+        ("own:v49* set:again", lambda n: str(n).startswith("49")),
         ("missed:mine", lambda n: n % 6 == 3),
         ("missed:mine rye -model:other", lambda n: n % 42 == 21 and model_of(n) != "other"),
         ("-(label:gold=conflict OR oats) r1*", lambda n: n % 3 and n % 7 == 0 and str(n)[0] == "1"),
@@ -58,12 +76,16 @@ def test_a_filter_finds_every_match_in_order(large, where, holds):
 
 @pytest.mark.parametrize(
     ("field", "values"),
-    [("model", lambda n: [model_of(n)]), ("own", lambda n: [f"v{n}"]), ("set", lambda n: ["rows", "again"])],
+    [
+        ("model", lambda n: [model_of(n).lower()]),
+        ("own", lambda n: [f"v{n}"]),
+        ("set", lambda n: ["rows", "again"]),
+    ],
 )
 def test_counts_take_in_every_item_once(large, field, values):
     listed = large.run("list", "s.assay", "--where=oats", "--by", field, "--format", "json").stdout
     expected = Counter(value for n in NUMBERS if n % 7 for value in values(n))
-    assert {row["group"]: row["n"] for row in json.loads(listed)["rows"][1:]} == expected
+    assert {row["group"].lower(): row["n"] for row in json.loads(listed)["rows"][1:]} == expected
 
 
 @pytest.fixture(scope="module")

@@ -208,3 +208,18 @@ def test_a_narrow_list_keeps_the_ends_of_ids_and_the_raters_who_answered(assay, 
     rows = [row(1000, "zeta"), *(row(1001 + n, f"absent{n}") for n in range(9))]
     screen = launch("open", assay.study(rows), "--where", "id:Disability_status-1000")
     assert "said-1000" in row_of(screen, "▸Disabilit…atus-1000")
+
+
+def test_a_phrase_that_ends_in_a_words_start_is_found_in_outputs_and_sources(browse):
+    texts = [
+        ("The red kite.", "No."),
+        ("No.", "A red, Kestrel."),
+        ("The red owl, kept.", "A kite."),
+        ("Red", "Kite"),
+    ]
+    screen = browse(
+        rows=[{"id": f"o{n}", "output": a, "source": b, "spans": []} for n, (a, b) in enumerate(texts)]
+    )
+    enter(screen, "/", '"red k"*')
+    screen.wait_for("2 outputs")
+    assert [n for n in range(4) if f"o{n} " in screen.text] == [0, 1]

@@ -22,6 +22,7 @@ def write_outputs(path, count, *, prefix="o", seed=1, per_source=6, second_rater
         json.dumps(
             [
                 {"rater": rater, "task": "spans", "spans": [] if number % period else [span]}
+                | ({} if rater == "gold" else {"score": number / 6})
                 for rater, period in periods.items()
             ]
         )

@@ -11,6 +11,7 @@ typedef struct {
     const IntList *todo;       /* the rows for is:todo where a plan decides it, or NULL */
     /* For a blind task: the only metadata keys allowed. Raters other than `person` are then refused too. */
     const StringList *shown_meta;
+    bool is_interactive; /* no step may be long, even where that makes the whole search longer */
 } FilterScope;
 
 typedef struct Filter Filter;
