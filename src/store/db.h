@@ -183,6 +183,7 @@ void log_note_path(const Store *store);
 /* Once SQLite has opened the log: holds on to it, and marks it as this study's. */
 void log_attach(Store *store);
 void log_detach(Store *store);
+void log_detach_if_removed(Store *store);
 /* In bytes; 0 without a log. */
 int64_t log_size(const Store *store);
 /* Moves the log beside the study's new name, which becomes its real_path. */

@@ -31,21 +31,31 @@ void leave_one_file(const char *path) {
     sqlite3_close(db);
 }
 
-/* SQLite would leave the log behind if the study has moved, or if two processes close at once. Whoever has
- * the turn is still in the study, and will do this later. */
-bool leave_study(Store *store, Error *error) {
-    if (!place_check(store, error))
-        return !store->needs_rescue;
-    if (store->log_descriptor < 0 &&
+/* Whoever has the turn is still in the study, and will do this later. */
+static void take_in_side_files(Store *store) {
+    if (!file_exists(arena_printf(&store->arena, "%s-wal", store->real_path)) &&
         !file_exists(arena_printf(&store->arena, "%s-journal", store->real_path)))
-        return true;
-    door_enter(store);
+        return;
     if (lock_set(store, LOCK_TURN, F_WRLCK))
         leave_one_file(store->real_path);
     lock_set(store, LOCK_TURN, F_UNLCK);
-    log_detach(store);
+}
+
+/* SQLite would leave the log behind if two processes close at once, or if the study has moved, as it may even
+ * now. */
+bool leave_study(Store *store, Error *error) {
+    bool is_in_place = true;
+    door_enter(store);
+    do {
+        is_in_place = place_check(store, error);
+        if (is_in_place) {
+            take_in_side_files(store);
+            log_detach_if_removed(store);
+        }
+    } while (is_in_place && store->log_descriptor >= 0 &&
+             !place_is_at(store->lock_descriptor, store->real_path));
     door_leave(store);
-    return true;
+    return is_in_place || !store->needs_rescue;
 }
 
 size_t store_hand_over(StoreHandle handles[MOST_OPEN_STORES]) {

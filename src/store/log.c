@@ -195,16 +195,23 @@ void log_attach(Store *store) {
     log_note_path(store);
 }
 
+static bool is_removed(const Store *store) {
+    struct stat status;
+    return fstat(store->log_descriptor, &status) == 0 && status.st_nlink == 0;
+}
+
 void log_detach(Store *store) {
     const int descriptor = store->log_descriptor;
-    struct stat status;
-    const bool is_over = descriptor >= 0 ? fstat(descriptor, &status) == 0 && status.st_nlink == 0
-                                         : store->is_writer && !lock_is_held_elsewhere(store, LOCK_OPEN);
-    if (is_over)
+    if (descriptor >= 0 ? is_removed(store) : store->is_writer && !lock_is_held_elsewhere(store, LOCK_OPEN))
         (void)fremovexattr(store->lock_descriptor, PATH_ATTRIBUTE);
     store->log_descriptor = -1;
     if (descriptor >= 0)
         close(descriptor);
+}
+
+void log_detach_if_removed(Store *store) {
+    if (is_removed(store))
+        log_detach(store);
 }
 
 int64_t log_size(const Store *store) {

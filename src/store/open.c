@@ -131,7 +131,8 @@ static bool connect_to(Store *store, StoreMode mode, Error *error) {
     char *real_path = realpath(store->path, NULL);
     store->real_path = arena_string(&store->arena, string_or(real_path, store->path));
     free(real_path);
-    if (!log_prepare(store, read_header(store->lock_descriptor).is_empty, error))
+    const Header header = read_header(store->lock_descriptor);
+    if (!log_prepare(store, header.is_empty, error))
         return false;
     const char *path = store->real_path;
     store->modified_ns = place_modified_ns(store);
@@ -154,6 +155,8 @@ static bool connect_to(Store *store, StoreMode mode, Error *error) {
         leave_register(store);
     db_script(store, "PRAGMA synchronous = EXTRA; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY;"
                      "PRAGMA journal_size_limit = 67108864");
+    if (header.is_wal)
+        log_attach(store);
     return db_check(store, error);
 }
 

@@ -125,6 +125,18 @@ def test_a_colleague_who_would_lock_the_owner_out_is_told_the_remedy(accounts, m
     assert accounts.run_as(OWNER, "import", "s.assay", "more.jsonl").returncode == 0
 
 
+def test_a_reader_without_write_access_is_told_of_a_change_under_way(accounts):
+    accounts.folder.chmod(0o755)
+    accounts.write("rows.jsonl", [{**unit, "text": "word " * 100} for unit in UNITS])
+    accounts.run_as(OWNER, "import", "s.assay", "rows.jsonl")
+    command = [accounts.folder.parent / "assay", "export", "s.assay"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=accounts.folder, env=accounts.env, user=COLLEAGUE, **pipes) as reader:
+        reader.stdout.readline()
+        assert accounts.run_as(OWNER, "plan", "s.assay", "tone", "--option", "labels=a,b").returncode == 0
+        assert "was changed while you read it" in reader.communicate()[1] and reader.returncode == 1
+
+
 def test_a_log_that_another_program_left_is_named(accounts):
     accounts.folder.chmod(0o2775)
     accounts.run_as(OWNER, "import", "s.assay", "rows.jsonl")

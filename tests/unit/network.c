@@ -75,11 +75,33 @@ static void a_log_in_use_on_another_host_is_left_alone(void **state) {
     assert_false(writes_with_log(*state, path, "second"));
 }
 
+static void many_can_be_the_first_to_open_a_study_that_was_moved_to_nfs(void **state) {
+    enum { READERS = 8 };
+    const char *path = unit_path(*state, "s.assay");
+    is_on_nfs = false;
+    assert_true(writes_with_log(*state, path, "first"));
+    is_on_nfs = true;
+    int start[2];
+    assert_int_equal(pipe(start), 0);
+    for (int i = 0; i < READERS; i++)
+        if (fork() == 0) {
+            close(start[1]);
+            _exit(read(start[0], &(char){0}, 1) != 0 || !store_open(path, STORE_READ, &error));
+        }
+    close(start[0]);
+    close(start[1]);
+    for (int i = 0, status = 0; i < READERS; i++) {
+        assert_true(wait(&status) > 0);
+        assert_int_equal(status, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(a_study_made_on_nfs_never_has_a_log),
         arena_test(a_study_moved_to_nfs_gives_up_its_log_even_for_a_reader),
         arena_test(a_log_in_use_on_another_host_is_left_alone),
+        arena_test(many_can_be_the_first_to_open_a_study_that_was_moved_to_nfs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
