@@ -7,7 +7,18 @@ import subprocess
 
 import pytest
 from support import packs
-from support.faults import COMMANDS, MISHAPS, STUDY, Job, for_sweep, shimmed
+from support.faults import (
+    COMMANDS,
+    MISHAPS,
+    OTHER,
+    RENAMED,
+    STUDY,
+    Job,
+    for_sweep,
+    mishap_settings,
+    shimmed,
+    side_files,
+)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -28,6 +39,21 @@ def test_a_rename_a_replacement_or_a_hang_up_in_the_middle_loses_nothing(tmp_pat
         job.suffer("try", kind, rng.randint(job.writes // 4, job.writes // 2))
     place = job.writes * 3 // 4
     assert job.suffer("try", "rename", place, f"kill:{place + 1}")[0] == -signal.SIGKILL
+
+
+def test_scoring_follows_a_rename_and_stops_at_a_replacement(assay):
+    assay.study([packs.output(n) for n in range(5)])
+    assay.run("backup", STUDY, OTHER)
+    shimmed(assay, **mishap_settings("rename", 12)).run("score", STUDY, "lexical")
+    assert len(assay.verdicts(RENAMED, "lexical")) == 5
+    (assay.folder / RENAMED).rename(assay.folder / STUDY)
+    replaced = shimmed(assay, **mishap_settings("replace", 12))
+    message = replaced.run("score", STUDY, "lexical", "--as", "again", status=1).stderr
+    (copy,) = assay.folder.glob("s.rescued-*.assay")
+    assert message.count(copy.name) == 1 and len(assay.verdicts(copy, "lexical")) == 5
+    assert not assay.verdicts(STUDY, "lexical") and not side_files(assay)
+    assay.run("merge", STUDY, copy)
+    assert len(assay.verdicts(STUDY, "lexical")) == 5
 
 
 def test_a_commit_that_stands_although_its_last_sync_failed_is_told_as_such(tmp_path):

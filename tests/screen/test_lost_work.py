@@ -1,13 +1,15 @@
 """What a screen has called saved outlives a kill, a hang-up, a full disk and a study that is moved."""
 
+import os
 import random
 import resource
+import select
 import shutil
 import signal
 from pathlib import Path
 
 import pytest
-from support.assay import IS_SANITIZED
+from support.assay import BINARY, IS_SANITIZED
 from support.faults import (
     MISHAPS,
     RENAMED,
@@ -20,6 +22,7 @@ from support.faults import (
     shimmed,
     side_files,
 )
+from support.screen import PATIENCE_SECONDS, Screen
 
 
 @pytest.fixture
@@ -183,6 +186,22 @@ def test_a_hang_up_closes_the_study(assay, labelling):
     assert [path.name for path in assay.folder.glob(f"{STUDY}*")] == [STUDY]
     assert saved_labels(assay) == ["warm"]
     assay.run("check", STUDY)
+
+
+def test_closing_a_shells_terminal_leaves_everything_in_the_one_file(assay):
+    line = f"{BINARY} {' '.join(for_saving(assay))}; sleep 30\n"
+    with Screen(["bash", "--norc", "-i"], cwd=assay.folder, env=assay.env) as screen:
+        screen.type(line)
+        screen.wait_for("item 1 of")
+        screen.press("1")
+        screen.wait_for("item 2 of")
+        group = Path(f"/proc/{screen.process.pid}/stat").read_text().rpartition(") ")[2].split()[5]
+        program = os.pidfd_open(int(group))
+        screen.hang_up()
+        assert select.select([program], [], [], PATIENCE_SECONDS)[0]
+        os.close(program)
+    shutil.copy(assay.folder / STUDY, assay.folder / "copy.assay")
+    assert saved_labels(assay, "copy.assay") == ["warm"] and not side_files(assay)
 
 
 @pytest.mark.parametrize("name", ["SIGPIPE", "SIGQUIT", "SIGXCPU", "SIGUSR1"])
