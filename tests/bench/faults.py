@@ -30,8 +30,10 @@ def run(assay):
             mishaps = [pool.submit(disturb, job, kind, place) for kind in MISHAPS for place in places]
         acknowledged = sum(mishap.result()[1] for mishap in mishaps)
         print(
-            f"  {name}: {len(places)} of {job.writes} writes; {statuses.count(1)} runs told of a failure and lost nothing,"
-            f" {statuses.count(0)} succeeded and were whole; {len(mishaps)} renames, replacements and hang-ups"
-            f" lost nothing" + (f" of {acknowledged} verdicts" if acknowledged else ""),
+            f"  {name}: {len(places)} of {job.writes} writes;"
+            f" {statuses.count(1)} runs told of a failure and lost nothing,"
+            f" {statuses.count(0)} succeeded and were whole;"
+            f" {len(mishaps)} renames, replacements and hang-ups lost nothing"
+            + (f" of {acknowledged} verdicts" if acknowledged else ""),
             flush=True,
         )

@@ -1,6 +1,6 @@
 """No checkpoint overlaps another process's write, and the last process to leave takes the log into the study.
 
-SQLite before 3.51.3 can lose a commit that is made while a checkpoint starts: sqlite.org/wal.html#walresetbug.
+SQLite before 3.51.3 can lose a commit that is made while a checkpoint starts (sqlite.org/wal.html).
 """
 
 import fcntl

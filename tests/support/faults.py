@@ -159,7 +159,7 @@ class Job:
         return names[0] if names else None
 
     def suffer(self, name, kind, place, fault=None):
-        """Runs with one of the MISHAPS before that write, and perhaps a FAULT too. Returns as `attempt` does."""
+        """Runs with one of the MISHAPS before that write, and perhaps a FAULT. Returns as `attempt`."""
         assay = self.copy(name)
         settings = mishap_settings(kind, place) | ({"FAULT": fault} if fault else {})
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
