@@ -198,6 +198,9 @@ StringList quotes_place(Arena *arena, const Item *item, cJSON *verdict) {
     const Haystack output = haystack_of(arena, item_target(item), item->lang);
     QuoteList quotes = {0};
     JSON_EACH(entry, json_get(verdict, "spans")) {
+        /* Judges write [""] for "none". */
+        if (quote_of(entry) && !*string_trim(arena, quote_of(entry)))
+            continue;
         if (quote_of(entry))
             add_quote(arena, &output, entry, quote_of(entry), &quotes);
         else

@@ -172,8 +172,49 @@ static bool check_wrapping(const Reading *reading, Arena *arena, const Columns *
                      reading->source->name, reading->line, path, name, name, path, inside, name, path);
 }
 
+/* A passage that stayed metadata would make all that it supports look invented. */
+static bool check_numbered_passages(const Reading *reading, Arena *arena, const Columns *columns,
+                                    Error *error) {
+    JSON_EACH(member, columns->is_mapped[FIELD_SOURCE] ? NULL : columns->rest) {
+        const StringList words = column_words(arena, member->string);
+        if (words.count >= 2 && isdigit((unsigned char)words.items[words.count - 1][0]) &&
+            holds_prose(member) &&
+            column_word_is(words.items[words.count - 2],
+                           " context passage document doc chunk evidence snippet source "))
+            return error_set(
+                error,
+                "%s:%" PRId64
+                ": \"%s\" may be one of the source's passages (put them all in one column, as a JSON list), "
+                "or metadata (--map source=%s); say which",
+                reading->source->name, reading->line, member->string,
+                string_or(columns->path[FIELD_SOURCE], ""));
+    }
+    return true;
+}
+
+static bool check_unread_spans(const Reading *reading, Arena *arena, const Columns *columns, Error *error) {
+    JSON_EACH(member, columns->path[FIELD_SPANS] || columns->is_mapped[FIELD_SPANS] ? NULL : columns->rest) {
+        const char *text = cJSON_GetStringValue(member);
+        if (text ? !string_starts(text, "[{") : !cJSON_IsArray(member))
+            continue;
+        const cJSON *first = json_first(text ? literal_parse(arena, text) : member);
+        const char *key = sheet_name_key(arena, member->string);
+        if (json_get(first, "start") && json_get(first, "end") &&
+            (json_get(first, "labels") || strstr(key, "span") || strstr(key, "label")))
+            return error_set(
+                error,
+                "%s:%" PRId64
+                ": \"%s\" may hold the output's spans (--map spans=%s; from an annotation tool, export JSON "
+                "to keep the annotators apart), or metadata (--map spans=); say which",
+                reading->source->name, reading->line, member->string, member->string);
+    }
+    return true;
+}
+
 bool columns_check_doubts(const Reading *reading, Arena *arena, const Columns *columns, Error *error) {
     return check_output(reading, arena, columns, error) && check_source(reading, arena, columns, error) &&
+           check_numbered_passages(reading, arena, columns, error) &&
+           check_unread_spans(reading, arena, columns, error) &&
            check_wrapping(reading, arena, columns, FIELD_QUESTION, error) &&
            check_wrapping(reading, arena, columns, FIELD_OUTPUT, error);
 }

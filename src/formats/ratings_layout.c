@@ -74,6 +74,7 @@ typedef struct {
     const Layout *layout;
     Profile *profiles;
     size_t rows, most_rows;
+    bool has_plus; /* so that "-" is a label */
 } Survey;
 
 static bool survey_row(Reading *reading, Arena *arena, const Sheet *sheet, const StringList *cells,
@@ -98,6 +99,7 @@ static bool survey_row(Reading *reading, Arena *arena, const Sheet *sheet, const
         if (!label)
             continue;
         profile->filled++;
+        survey->has_plus |= string_equal(label, "+");
         profile->prose_cells += column_is_prose(label);
         profile->nested_cells += cJSON_IsObject(json_first(literal_parse(arena, label))) != 0;
         if (strlen(label) > LABEL_BYTE)
@@ -318,7 +320,7 @@ static bool settle_wide(const Reading *reading, const Survey *survey, Layout *la
 bool ratings_lay_out(const Reading *reading, bool is_glance, Layout *layout, Error *error) {
     Arena *arena = reading->arena;
     const char *missing =
-        options_get(reading->options, "missing", "NA,N/A,n/a,#N/A,NaN,nan,NULL,null,<NA>,.");
+        options_get(reading->options, "missing", "NA,N/A,n/a,#N/A,NaN,nan,NULL,null,<NA>,.,–,—");
     *layout = (Layout){.missing = strings_split(arena, missing, ',')};
     if (!sheet_find(arena, reading->source, reading->options, ratings_score_header, NULL, &layout->sheet))
         return (is_glance || sheet_check(reading->source, reading->options, error)) &&
@@ -340,6 +342,8 @@ bool ratings_lay_out(const Reading *reading, bool is_glance, Layout *layout, Err
     quiet.pace = pace_survey;
     quiet.context = &survey;
     bool ok = sheet_each_row(&quiet, &layout->sheet, survey_row, &survey, error) || is_glance;
+    if (!survey.has_plus && !options_get(reading->options, "missing", NULL))
+        LIST_PUSH(arena, &layout->missing, "-");
     const bool has_outputs = holds_field(arena, &survey, FIELD_OUTPUT);
     const bool has_questions = holds_field(arena, &survey, FIELD_QUESTION);
     layout->claim.has_only_questions =

@@ -35,6 +35,7 @@ typedef struct {
     bool takes_own_tokens;
     Map counted; /* the raters who have an item that counts */
     bool has_sample;
+    int64_t repeated_count;   /* of the items that came more than once within one row */
     StringList stratifiers;   /* the fields that the plan's draws were stratified by */
     LIST(IntList) drawn_from; /* the rows of each query that they were confined to */
     Map stratum_numbers;
@@ -87,6 +88,7 @@ static bool prepare(ReportRun *run, const ReportItem *item, Error *error) {
     Item whole = {0};
     if (item->verdicts.count == 0)
         return true;
+    state->repeated_count += item->item.others.count + 1 > MAX(item->groups.count, 1);
     if (state->stratifiers.count &&
         !store_get_item(run->store, run->scratch, item->row, ITEM_BRIEF, &whole, error))
         return false;
@@ -189,6 +191,12 @@ static const char *unfit(ReportRun *run, const char *rater) {
 static void finish(ReportRun *run) {
     const State *state = run->state;
     report_note(run, "rate is what the rater flagged, its misses and false alarms included.");
+    if (state->repeated_count)
+        report_note(run,
+                    "%s came in several sets or runs of one row, where each counts once. For the rate of "
+                    "each set or run, "
+                    "add what tells them apart to --by, such as set.",
+                    string_counted(run->arena, state->repeated_count, "output"));
     if (state->has_queued)
         report_note(run, "Items that were queued because raters disagree on them are no random sample, so "
                          "sample and corrected leave out what the reference marked there.");

@@ -27,21 +27,57 @@ struct Filter {
     bool tells_memberships_apart;
 };
 
-/* No membership is in two sets, so in `set:a set:b` and `set:a -set:b` the second term must be about the
- * item. */
-static void widen_repeated_fields(Node *all) {
-    for (size_t i = 0; i < all->children.count; i++) {
-        const Node *fixing = all->children.items[i];
-        const char *field = fixing->term ? term_membership_field(fixing->term) : NULL;
-        if (!field || fixing->asks_any_membership || fixing->leaf->comparison != COMPARE_EQUAL ||
-            fixing->leaf->is_prefix)
-            continue;
-        for (size_t j = 0; j < all->children.count; j++) {
+/* The field that the node holds to one value or to some alternatives; else NULL. */
+static const char *fixed_field(const Node *node) {
+    if (node->term)
+        return node->leaf->comparison == COMPARE_EQUAL && !node->leaf->is_prefix
+                   ? term_membership_field(node->term)
+                   : NULL;
+    const bool has_alternatives =
+        node->kind == QUERY_OR || (node->kind == QUERY_AND && node->children.count == 1);
+    const char *field =
+        has_alternatives && node->children.count ? fixed_field(node->children.items[0]) : NULL;
+    for (size_t i = 1; field && i < node->children.count; i++)
+        field = string_equal(field, fixed_field(node->children.items[i])) ? field : NULL;
+    return field;
+}
+
+static Node *widened(Arena *arena, const Node *node) {
+    Node *copy = ARENA_NEW(arena, Node, 1);
+    *copy = (Node){.kind = node->kind,
+                   .leaf = node->leaf,
+                   .term = node->term,
+                   .term_number = node->term_number,
+                   .asks_any_membership = true};
+    for (size_t i = 0; i < node->children.count; i++)
+        LIST_PUSH(arena, &copy->children, widened(arena, node->children.items[i]));
+    return copy;
+}
+
+/* No membership is in two sets, so `set:a set:b` and `set:a -set:b` must be about the whole item. The
+ * memberships that count are then those that are asked for. */
+static void widen_repeated_fields(Arena *arena, Node *all) {
+    const size_t count = all->children.count;
+    for (size_t i = 0; i < count; i++) {
+        const char *field =
+            all->children.items[i]->asks_any_membership ? NULL : fixed_field(all->children.items[i]);
+        Node *asked = ARENA_NEW(arena, Node, 1);
+        asked->kind = QUERY_OR;
+        LIST_PUSH(arena, &asked->children, all->children.items[i]);
+        bool is_repeated = false;
+        for (size_t j = 0; field && j < count; j++) {
             Node *other = all->children.items[j];
-            other = other->kind == QUERY_NOT ? other->children.items[0] : other;
-            if (j != i && other->term && string_equal(field, term_membership_field(other->term)) &&
-                other->leaf->comparison == COMPARE_EQUAL && !other->leaf->is_prefix)
-                other->asks_any_membership = true;
+            if (j == i || !string_equal(field, fixed_field(other->kind == QUERY_NOT ? other->children.items[0]
+                                                                                    : other)))
+                continue;
+            if (other->kind != QUERY_NOT)
+                LIST_PUSH(arena, &asked->children, other);
+            all->children.items[j] = widened(arena, other);
+            is_repeated = true;
+        }
+        if (is_repeated) {
+            all->children.items[i] = widened(arena, all->children.items[i]);
+            LIST_PUSH(arena, &all->children, asked);
         }
     }
 }
@@ -66,7 +102,7 @@ static Node *build(Filter *filter, Arena *arena, const Query *query, const Filte
         node->is_slow |= child->is_slow;
     }
     if (node->kind == QUERY_AND)
-        widen_repeated_fields(node);
+        widen_repeated_fields(arena, node);
     /* The quick ones go first, since they may leave the others little to do. */
     Node **children = node->children.items;
     for (size_t i = 0, quick = 0; i < node->children.count; i++) {

@@ -69,11 +69,41 @@ static bool find_like(Store *store, Arena *arena, const Item *item, KnownRow *ro
     return true;
 }
 
-static bool write_item(FileState *state, Arena *arena, Item *item, Error *error) {
+static bool brings_verdicts(const IncomingList *incoming) {
+    for (size_t i = 0; i < incoming->count; i++)
+        if (!incoming->items[i].is_known)
+            return true;
+    return false;
+}
+
+/* For a row that says again, under no set's name, what an earlier file of this import said. Two files are two
+ * sets, even where nothing changed between them; but a folder's files share one, which would blur versions.
+ */
+static bool take_repeat(FileState *state, Arena *arena, const Item *item, Error *error) {
+    const Import *import = state->import;
+    Item known;
+    if (!store_get_item(import->store, arena, item->row, ITEM_BRIEF, &known, error))
+        return false;
+    if (!item_is_in_set(&known, import->file->set))
+        state->has_added = true;
+    else if (item->occurrence && item->kind == ITEM_OUTPUT)
+        return error_set(error,
+                         "%s repeats an output of an earlier file, and both would be the set \"%s\". If they "
+                         "are versions, "
+                         "import each with a --set of its own; if they are parts of one set, pass --set %s",
+                         state->report.name, import->file->set, import->file->set);
+    return true;
+}
+
+static bool write_item(FileState *state, Arena *arena, Item *item, const IncomingList *incoming,
+                       Error *error) {
     Import *import = state->import;
     bool added = false, is_repeat = false;
     KnownRow known;
     if (item->row && !find_like(import->store, arena, item, &known, &is_repeat, error))
+        return false;
+    if (is_repeat && !item->set && import->first_new_row && item->row >= import->first_new_row &&
+        !brings_verdicts(incoming) && !take_repeat(state, arena, item, error))
         return false;
     if (is_repeat && !item->set && !state->has_added) {
         known.meta = item->meta ? json_text(&state->arena, item->meta) : NULL;
@@ -109,6 +139,13 @@ static bool join_default_set(const FileState *state, Arena *arena, const KnownRo
 static bool join_waiting_items(FileState *state, Error *error) {
     Arena arena = {0};
     bool ok = true;
+    if (!state->has_added && state->waiting.count) {
+        Item first;
+        ok = store_get_item(state->import->store, &arena, state->waiting.items[0].row, ITEM_BRIEF, &first,
+                            error);
+        if (ok && !item_is_in_set(&first, state->import->file->set))
+            state->import->summary->unmade_set = state->import->file->set;
+    }
     for (size_t i = 0; ok && state->has_added && i < state->waiting.count; i++, arena_clear(&arena))
         ok = join_default_set(state, &arena, &state->waiting.items[i], error) &&
              store_yield(state->import->store, error);
@@ -179,7 +216,7 @@ static bool take_item_row(FileState *state, Arena *arena, Row *row, Error *error
     return is_found && (!row->joins_by_text || import_find_twin(import, arena, item, error)) &&
            import_prepare_verdicts(import, arena, row, &incoming, error) &&
            (is_whole
-                ? write_item(state, arena, item, error)
+                ? write_item(state, arena, item, &incoming, error)
                 : !json_first(given_meta) ||
                       compare_meta(state, arena, &(Item){.row = item->row, .meta = given_meta}, error)) &&
            import_write_verdicts(import, item, &incoming, error);

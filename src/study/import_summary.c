@@ -125,6 +125,10 @@ StringList import_describe_files(Arena *arena, const ImportSummary *summary) {
         LIST_PUSH(arena, &lines,
                   arena_printf(arena, "Read %s in other ways, which --dry-run shows",
                                string_counted(arena, counts[MOST_LINES], "more file")));
+    if (summary->unmade_set && summary->verdicts_added == 0 && lines.count)
+        lines.items[lines.count - 1] =
+            arena_printf(arena, "%s. Nothing is new, so there is no set \"%s\"; --set makes one",
+                         lines.items[lines.count - 1], summary->unmade_set);
     return lines;
 }
 

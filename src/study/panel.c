@@ -64,9 +64,12 @@ static bool start(Panel *panel, Seat *seat, const ScorerSpec *spec, Error *error
 
 bool panel_add(Panel *panel, const ScorerSpec *spec, const char **missing, Error *error) {
     *missing = NULL;
-    if (panel_find(panel, spec->name))
+    /* A stored verdict stands in for the scorer of its name, but was not made with these options. */
+    const bool is_apart =
+        spec->options.count && panel->store && store_check_rater(panel->store, spec->name, &(Error){0});
+    Seat seat = {.name = arena_printf(&panel->arena, "%s%s", spec->name, is_apart ? " (live)" : "")};
+    if (panel_find(panel, seat.name))
         return true;
-    Seat seat = {.name = arena_string(&panel->arena, spec->name)};
     if (!check_room(panel, error) || !start(panel, &seat, spec, error)) {
         *missing = seat.missing;
         return false;

@@ -297,3 +297,23 @@ def test_an_empty_and_a_missing_source_survive_export(assay, form):
     assay.run("export", S, "--format", form, "-o", "out")
     assay.run("import", "new.assay", "out")
     assert column(assay, "source", "new.assay") == ["", None, "", None]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "flag"),
+    [
+        ("context_2", PROSE, "source=context"),
+        ("label", '"[{""start"": 0, ""end"": 2, ""labels"": [""x""]}]"', "spans="),
+    ],
+)
+def test_a_passage_or_spans_do_not_become_metadata_unasked(assay, column, cell, flag):
+    table = f"context,{column},answer\n{PROSE},{cell},It did.\n"
+    assert f"--map {flag}" in load(assay, table, status=1).stderr
+    load(assay, table, "--map", flag)
+    assert column in assay.items(S)[0]["meta"]
+
+
+@pytest.mark.parametrize(("other", "count"), [("3", 4), ("+", 6)])
+def test_a_dash_is_no_rating_unless_it_stands_against_a_plus(assay, other, count):
+    load(assay, f"item,r1,r2\n1,{other},{other}\n2,{other},-\n3,-,{other}\n")
+    assert sum(len(item.get("verdicts", [])) for item in assay.items(S)) == count

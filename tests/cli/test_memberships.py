@@ -56,6 +56,7 @@ def test_a_rate_keeps_the_unchanged_answers(versions):
         ("set:v1 set:v2", 8),
         ("set:v2 -set:v1", 2),
         ("-model:m1 model:m2", 2),
+        ("(set:v2 OR set:v3) -set:v1", 2),
         ("model:m2 spans:gold>0", 2),
         ("model:m1 OR id:q0", 11),
     ],
@@ -100,6 +101,41 @@ def test_identical_files_with_other_metadata_both_count(assay):
         assay.run("import", S, assay.write("log.jsonl", answers(0, {1}, day=day)))
     assert rates(assay, "--by=day") == dict.fromkeys(["all", "mon", "tue"], (10, 0.05))
     assert [len(item["other_memberships"]) for item in assay.items(S)] == [1] * 10
+
+
+def test_the_answers_that_stayed_count_in_both_sets(versions):
+    assert rates(versions, "--by=set", "--where=set:v1 set:v2") == dict.fromkeys(
+        ["all", "v1", "v2"], (8, 0.125)
+    )
+
+
+def test_a_rate_over_runs_that_share_answers_says_so(versions):
+    def is_noted(*flags):
+        return any(
+            "8 outputs came in several sets" in note for note in versions.report(S, "rate", *flags)["notes"]
+        )
+
+    assert (is_noted(), is_noted("--by=kind"), is_noted("--by=set"), is_noted("--where=set:v1")) == (
+        True,
+        True,
+        False,
+        False,
+    )
+
+
+def test_two_files_of_one_import_are_two_sets_though_nothing_changed(assay):
+    assay.run("import", S, *[assay.write(f"{name}.jsonl", answers(0, {1})) for name in ("v1", "v2")])
+    assert assay.count(S, "set:v2") == 10
+    assert 'no set "copy"; --set' in assay.run("import", S, assay.write("copy.jsonl", answers(0, {1}))).stdout
+
+
+@pytest.mark.parametrize("paths", [["runs"], ["runs/x/results.jsonl", "runs/y/results.jsonl"]])
+def test_versions_that_would_share_a_set_are_a_question(assay, paths):
+    for folder in "xy":
+        assay.write(f"runs/{folder}/results.jsonl", [{"output": "Same."}, {"output": folder}])
+    assert "--set of its own" in assay.run("import", S, *paths, status=1).stderr
+    assay.run("import", S, *paths, "--set=all")
+    assert assay.count(S) == 3
 
 
 def test_each_keeps_its_prompt(assay):

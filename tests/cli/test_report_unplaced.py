@@ -53,3 +53,8 @@ def test_no_export_calls_it_clean(quoted):
     rows = quoted.export(S, "--format=ragtruth", "--rater=judge")
     assert {row["id"] for row in rows if "labels" in row} == {"found", "clean"}
     assert "Robin" not in quoted.run("export", S, "--format=lettucedetect", "--ref=judge").stdout
+
+
+def test_an_empty_quote_flags_nothing(quoted):
+    quoted.run("import", S, quoted.write("other.jsonl", [{"id": "clean", "pred_spans": ["", " "]}]))
+    assert quoted.count(S, "spans:other=0") == 1

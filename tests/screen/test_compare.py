@@ -144,6 +144,16 @@ def test_an_option_goes_to_the_scorers_that_take_it(assay, launch):
     wait_line(screen, "lexical", "F1 0.00")
 
 
+def test_a_scorer_with_options_runs_beside_its_stored_verdict(assay, launch):
+    study = assay.study([row(1, GOLD)])
+    assay.run("score", study, "lexical", "--option=threshold=1")
+    screen = launch("open", study, "--scorer=lexical", "--option=threshold=0")
+    screen.wait_for("o1")
+    screen.press("Enter")
+    wait_line(screen, "lexical (live)", "F1 0.00")
+    wait_line(screen, "2 lexical ", "F1 0.47")
+
+
 def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
     # Any encoder will do, once it has a mask token.
     tokenizer = shutil.copytree(FOLDER / "detector", assay.folder / "tiny") / "tokenizer.json"

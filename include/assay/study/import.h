@@ -36,6 +36,7 @@ typedef struct {
     int64_t bad_rows;
     StringList raters; /* of all the verdicts read, in order of appearance */
     LIST(ImportedFile) files;
+    const char *unmade_set; /* the default set of a file that brought nothing new; or NULL */
 } ImportSummary;
 
 /* Imports into a store that is open for writing, as one batch: after a failure or an interruption the study
