@@ -1,4 +1,5 @@
 /* `assay backup`. */
+#include "assay/base/extension.h"
 #include "assay/base/strings.h"
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
@@ -10,7 +11,8 @@ static bool run(Invocation *invocation, Error *error) {
         return error_usage(error, "a backup needs a file's name, as in `assay backup %s monday.assay`",
                            study);
     interrupt_catch();
-    if (!invocation_open(invocation, STORE_READ, error) ||
+    if (!extension_check(path, EXTENSIONS_OF_STUDY, "a study", error) ||
+        !invocation_open(invocation, STORE_READ, error) ||
         !store_backup(invocation->store, path, invocation->progress, error))
         return false;
     console_print("Copied %s to %s, which opens like any study.", study, path);

@@ -1,6 +1,7 @@
 /* `assay corpus`. */
 #include "assay/study/corpus.h"
 
+#include "assay/base/extension.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
@@ -119,6 +120,8 @@ static bool export(Invocation *invocation, const StringList *nothing, Error *err
     if (path && (file_is_same(path, invocation->operands.items[0]) || store_is_study(path)))
         return error_set(error, "%s is a study, and the corpus would overwrite it; give -o another name",
                          path);
+    if (!extension_check(path, ".jsonl .ndjson .txt .gz", "JSON Lines", error))
+        return false;
     Output *output = output_open(path, error);
     return output &&
            output_close(output, corpus_export(invocation->store, output, invocation->progress, error), error);

@@ -1,6 +1,7 @@
 /* `assay pack`. */
 #include "assay/study/pack.h"
 
+#include "assay/base/extension.h"
 #include "assay/base/strings.h"
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
@@ -13,6 +14,8 @@ static bool run(Invocation *invocation, Error *error) {
                                  .selection = invocation_selection(invocation)};
     if (!request.person || !request.path || string_equal(request.path, "-"))
         return error_usage(error, "pack needs a person and a file, as in --for a1 -o a1.assay");
+    if (!extension_check(request.path, EXTENSIONS_OF_STUDY, "a pack", error))
+        return false;
     interrupt_catch();
     PackSummary summary;
     if (!invocation_open(invocation, STORE_READ, error) ||

@@ -1,6 +1,7 @@
 /* Describes scorers and probes, reads --shard, and says what became of a run's items. */
 #include "runs.h"
 
+#include "assay/base/extension.h"
 #include "assay/base/strings.h"
 #include "assay/cli/console.h"
 
@@ -37,7 +38,8 @@ bool run_open_study(Invocation *invocation, Shard **shard, Error *error) {
         return error_usage(error, "--dry-run describes the whole run; leave out --shard and -o");
     *shard = ARENA_NEW(invocation->arena, Shard, 1);
     (*shard)->path = path;
-    return shard_parse(invocation->arena, part, *shard, error) &&
+    return extension_check(path, EXTENSIONS_OF_STUDY, "a shard's pack", error) &&
+           shard_parse(invocation->arena, part, *shard, error) &&
            invocation_open(invocation, STORE_READ, error);
 }
 

@@ -1,6 +1,7 @@
 /* Sends a command's table to standard output or to a file. */
 #include "tables.h"
 
+#include "assay/base/extension.h"
 #include "assay/base/strings.h"
 #include "assay/cli/console.h"
 
@@ -19,7 +20,14 @@ const TableFormat *tables_choose_format(const Invocation *invocation, Error *err
         error_set(error, "%s is a study, and the table would overwrite it; give -o another name", path);
         return NULL;
     }
-    return table_format_find(invocation_flag(invocation, "format", table_format_of_path(path)->name), error);
+    const TableFormat *format =
+        table_format_find(invocation_flag(invocation, "format", table_format_of_path(path)->name), error);
+    if (!format)
+        return NULL;
+    const char *fitting = invocation_has(invocation, "format")
+                              ? arena_printf(invocation->arena, "%s " EXTENSIONS_OF_TEXT, format->extension)
+                              : ".csv .json .md .tex .html .txt";
+    return extension_check(path, fitting, "a table as text", error) ? format : NULL;
 }
 
 static bool save(const char *path, const Buffer *text, Error *error) {

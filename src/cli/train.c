@@ -2,6 +2,7 @@
  */
 #include "assay/study/train.h"
 
+#include "assay/base/extension.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/cli/command.h"
@@ -48,7 +49,8 @@ static bool run(Invocation *invocation, Error *error) {
                             .adds_synthetic = invocation_has(invocation, "synthetic"),
                             .weights_path = invocation_flag(invocation, "output", usual_path)};
     int64_t folds = 0;
-    if (!invocation_integer(invocation, "folds", 2, MOST_FOLDS, &folds, error) ||
+    if (!extension_check(request.weights_path, ".json .txt .gz", "weights as JSON", error) ||
+        !invocation_integer(invocation, "folds", 2, MOST_FOLDS, &folds, error) ||
         !invocation_seed(invocation, &request.seed, error))
         return false;
     request.folds = (size_t)folds;

@@ -1,6 +1,7 @@
 /* Fits ValEU's score to a survey, and says what came of it. */
 #include "train_values.h"
 
+#include "assay/base/extension.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/cli/console.h"
@@ -56,7 +57,8 @@ bool train_values(Invocation *invocation, Error *error) {
     ValuesRequest request = {.survey_path = invocation->operands.items[2],
                              .fit_path = invocation_flag(invocation, "output", usual_path),
                              .options = invocation->options};
-    if (!invocation_seed(invocation, &request.seed, error) || !check_request(invocation, &request, error))
+    if (!extension_check(request.fit_path, ".json .txt .gz", "a fit as JSON", error) ||
+        !invocation_seed(invocation, &request.seed, error) || !check_request(invocation, &request, error))
         return false;
     ValuesSummary summary;
     interrupt_catch();

@@ -1,4 +1,5 @@
 /* The table of output formats, and the two that programs read: JSON and CSV. */
+#include "assay/base/extension.h"
 #include "assay/base/json.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
@@ -117,7 +118,7 @@ const TableFormat *table_format_find(const char *name, Error *error) {
 
 const TableFormat *table_format_of_path(const char *path) {
     for (const TableFormat *format = table_formats; path && format->name; format++)
-        if (string_ends(path, format->extension))
+        if (extension_is(path, format->extension))
             return format;
     return table_formats;
 }
