@@ -47,6 +47,7 @@ static const Flag flag_table[] = {
     {"threads", 0, "N", "how many threads a model may use"},
     {"timeout", 0, "SECONDS", "how long one item may take"},
     {"top", 'k', "N", "how many passages to show (default: 10)"},
+    {"unblind", 0, NULL, "let an annotator see the answers; it is recorded"},
     {"verify", 0, "RATER", "accept or correct this rater's rankings"},
     {"weights", 0, "FILE", "weights from `assay train`, in place of the shipped ones"},
     {"where", 0, "QUERY", "only the items that match; see `assay help queries`"},

@@ -58,12 +58,44 @@ static bool read_scorer_options(const Invocation *invocation, WorkbenchRequest *
            error_usage(error, "--scorer is for the inspector, which --task does not open; leave one out");
 }
 
+/* The list shows gold and colleagues' answers, so an annotator gets their task in its place. */
+static bool keep_blind(Invocation *invocation, WorkbenchRequest *request, Error *error) {
+    WorkRequest work = {.person = string_or(request->person, workbench_login_name(invocation->arena))};
+    if (!work_choose_assigned(invocation->store, invocation->arena, &work, request->person != NULL, error))
+        return false;
+    request->task = work.task;
+    if (work.task && request->is_read_only)
+        return error_set(
+            error,
+            "%s cannot be written to, so %s cannot work in it; --unblind opens the list, which shows "
+            "every answer",
+            store_path(invocation->store), work.person);
+    return !work.task ||
+           (!request->sort && !request->scorers.count &&
+            !options_get(&invocation->options, "scorer", NULL)) ||
+           error_usage(error,
+                       "--sort and --scorer are for the list, which shows every answer, and %s is an "
+                       "annotator; leave them out, or add --unblind",
+                       work.person);
+}
+
+static bool record_unblinding(const Invocation *invocation, const WorkbenchRequest *request, Error *error) {
+    if (request->is_read_only)
+        console_note("warning: the study cannot be written to, so --unblind is not recorded");
+    return request->is_read_only ||
+           work_record_unblinding(invocation->store,
+                                  string_or(request->person, workbench_login_name(invocation->arena)), error);
+}
+
 static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error *error) {
     WorkRequest work = {.person = request->person,
                         .task = request->task,
                         .verify = request->verify = invocation_flag(invocation, "verify", NULL),
                         .adjudicates = request->adjudicates = invocation_has(invocation, "adjudicate"),
-                        .raters = request->raters = invocation_values(invocation, "rater")};
+                        .raters = request->raters = invocation_values(invocation, "rater"),
+                        .is_unblinded = request->is_unblinded = invocation_has(invocation, "unblind")};
+    if (work.person && !*work.person)
+        return error_usage(error, "--as needs a name");
     if (work.verify && work.adjudicates)
         return error_usage(error, "--verify and --adjudicate are different jobs; leave one out");
     if (work.raters.count && !work.adjudicates)
@@ -73,17 +105,15 @@ static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error
             !invocation_open(invocation, STORE_READ, &(Error){0}))
             return false;
         request->is_read_only = true;
-        return true;
     }
-    /* The list shows gold and colleagues' answers, which an annotator who forgot --task must not land on. */
-    const bool may_be_assigned =
-        work.person && !request->sort && !request->scorers.count && invocation->options.count == 0;
-    if (!work_choose(invocation->store, invocation->arena, &work, error) ||
-        (may_be_assigned && !work_choose_assigned(invocation->store, invocation->arena, &work, error)))
+    if (!work_choose(invocation->store, invocation->arena, &work, error))
         return false;
     request->person = work.person;
     request->task = work.task;
-    return true;
+    if (work.task && request->is_read_only)
+        return error_set(error, "%s is a pack and cannot be written to; work in a copy of it",
+                         store_path(invocation->store));
+    return work.task || work.is_unblinded || keep_blind(invocation, request, error);
 }
 
 /* Disputes that are all settled can still be looked back over, given a terminal. */
@@ -99,10 +129,13 @@ static bool check_disputes(Invocation *invocation, const WorkbenchRequest *reque
         return false;
     *has_any = disputes.disputed > (app_has_terminal() ? 0 : disputes.settled);
     if (!*has_any)
-        console_print("Nothing to settle in %s: %s agreed, %s settled or skipped. The outcome is the "
+        console_print("Nothing to settle in %s: %s agreed, %s settled or skipped%s. The outcome is the "
                       "rater " RATER_ADJUDICATED ".",
                       request->task, string_count(arena, disputes.agreed),
-                      string_count(arena, disputes.settled));
+                      string_count(arena, disputes.settled),
+                      disputes.single ? arena_printf(arena, ", %s with a single answer",
+                                                     string_count(arena, disputes.single))
+                                      : "");
     return true;
 }
 
@@ -118,8 +151,6 @@ static bool run_open(Invocation *invocation, Error *error) {
         LIST_PUSH(invocation->arena, &request.scorers, (ScorerSpec){.name = scorers.items[i]});
     if (!choose_work(invocation, &request, error) || !read_scorer_options(invocation, &request, error))
         return false;
-    if (request.person && !*request.person)
-        return error_usage(error, "--as needs a name");
     if (request.task && request.sort)
         return error_usage(error,
                            "--sort orders the list, and a task has an order of its own; leave one out");
@@ -130,7 +161,8 @@ static bool run_open(Invocation *invocation, Error *error) {
         return true;
     if (!app_has_terminal())
         return refuse_without_terminal(invocation->operands.items[0], error);
-    return open_screens(invocation, request, error);
+    return (!request.is_unblinded || record_unblinding(invocation, &request, error)) &&
+           open_screens(invocation, request, error);
 }
 
 /* A folder such as "." goes by its real name. */
@@ -167,10 +199,9 @@ static bool run_file(Invocation *invocation, Error *error) {
     if (invocation_has(invocation, "dry-run"))
         return true;
     const char *study = invocation->operands.items[0];
+    WorkbenchRequest request = {.greeting = arena_printf(arena, "Your work is kept in %s", study)};
     if (app_has_terminal())
-        return open_screens(
-            invocation, (WorkbenchRequest){.greeting = arena_printf(arena, "Your work is kept in %s", study)},
-            error);
+        return keep_blind(invocation, &request, error) && open_screens(invocation, request, error);
     console_print("On a terminal, `assay open %s` browses it.", study);
     return true;
 }
@@ -193,7 +224,7 @@ static void details(Buffer *text) {
     buffer_add_string(
         text, "Without --as you work under your login name. A study that you may not write to is opened\n"
               "read-only. On any screen, ? lists the keys. A pack opens on its person's work, and\n"
-              "so does --as NAME while a plan that names them has some left.\n\n"
+              "so does a study for someone whom a plan names; --unblind gives them the list.\n\n"
               "--adjudicate steps through the disagreements among people, or among the raters that --rater\n"
               "names, and saves the outcome as the rater " RATER_ADJUDICATED ".\n\n"
               "With --task spans, --option suggest=true shows the built-in scorer's spans to accept or\n"
@@ -206,7 +237,7 @@ const Command command_open = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "as task verify adjudicate rater where ref sort scorer option",
+    .flags = "as task verify adjudicate unblind rater where ref sort scorer option",
     .summary = "browse a study, or work on a task",
     .details = details,
     .run = run_open,

@@ -5,6 +5,21 @@
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
 
+static bool says_none(const StringList *names) {
+    return names->count == 1 && string_equal(names->items[0], "none");
+}
+
+/* A fresh plan keeps what is not given, so there must be a word for giving nothing. */
+static void read_dropped(PlanRequest *request) {
+    request->is_for_anyone = says_none(&request->annotators);
+    if (request->is_for_anyone)
+        request->annotators.count = 0;
+    if (says_none(&request->judged))
+        request->judged.items[0] = "";
+    if (string_equal(request->stratify, "none"))
+        request->stratify = "";
+}
+
 static bool run(Invocation *invocation, Error *error) {
     Arena *arena = invocation->arena;
     const StringList annotators = invocation_values(invocation, "annotators");
@@ -16,6 +31,8 @@ static bool run(Invocation *invocation, Error *error) {
                            .annotators = strings_split(arena, strings_join(arena, &annotators, ","), ','),
                            .judged = invocation_values(invocation, "of"),
                            .options = &invocation->options};
+    if (options_get(&invocation->options, "fresh", NULL))
+        read_dropped(&request);
     Plan plan;
     interrupt_catch();
     if (!invocation_seed(invocation, &seed, error) ||
@@ -46,11 +63,12 @@ static void details(Buffer *text) {
               "  labels=A,B,C   the choices of a label task, which may have any name\n"
               "  level=LEVEL    whether they are nominal, ordinal or interval\n"
               "  type=TYPE      the type of a new task that is not named for one\n"
+              "  after=TASK     the earlier round, whose answers --of, key and --ref may name\n"
               "  show=KEY,KEY   metadata that people may see\n"
               "  guideline=FILE the task's guideline\n"
               "  repeats=SHARE  ask each person this share of their items again, unannounced\n"
               "  disagree=A,B   queue the --sample items (50) on which these raters' spans differ most\n"
-              "  fresh=true     draw anew; the verdicts given so far stay in the study\n");
+              "  fresh=true     plan anew: what is given replaces, and other settings are kept\n");
 }
 
 const Command command_plan = {

@@ -46,6 +46,7 @@ const cJSON *plan_write(Arena *arena, const Plan *plan) {
     json_set_string(body, "key", string_equal(plan->key, plan->ref) ? NULL : plan->key);
     set_strings(body, "labels", &plan->labels);
     json_set_string(body, "start", plan->start);
+    json_set_string(body, "after", plan->after);
     json_set_string(body, "level", plan->level);
     set_strings(body, "show", &plan->shown);
     set_strings(body, "annotators", &plan->annotators);
@@ -57,6 +58,8 @@ const cJSON *plan_write(Arena *arena, const Plan *plan) {
     set_number(body, "overlap", (double)plan->overlap);
     set_number(body, "words", (double)plan->parts_per_item);
     set_number(body, "repeats", plan->repeat_share);
+    if (plan->takes_all)
+        cJSON_AddTrueToObject(body, "all");
     cJSON *entries = cJSON_AddArrayToObject(body, "entries");
     for (size_t i = 0; i < plan->entries.count; i++)
         cJSON_AddItemToArray(entries, entry_json(&plan->entries.items[i]));
@@ -100,6 +103,8 @@ bool plan_read(Arena *arena, const cJSON *body, Plan *plan, Error *error) {
                    .stratifiers = json_strings(arena, json_get(body, "stratify")),
                    .labels = json_strings(arena, json_get(body, "labels")),
                    .start = json_get_string(body, "start"),
+                   .after = json_get_string(body, "after"),
+                   .takes_all = cJSON_IsTrue(json_get(body, "all")),
                    .level = json_get_string(body, "level"),
                    .shown = json_strings(arena, json_get(body, "show")),
                    .overlap = (int64_t)bounded(body, "overlap", INT32_MAX),
@@ -124,6 +129,10 @@ const char *plan_shown_meta(Arena *arena, const Plan *plan) {
 
 bool entry_is_for(const PlanEntry *entry, const char *person) {
     return entry->people.count == 0 || strings_contain(&entry->people, person);
+}
+
+bool entry_shows_answers(const PlanEntry *entry) {
+    return entry->repeat == REPEAT_PRACTICE || uid_is_set(entry->units.items[0].of);
 }
 
 bool entry_asks(const PlanEntry *entry, const Verdict *verdict) {

@@ -26,6 +26,44 @@ bool verdict_same_content(const Verdict *a, const Verdict *b) {
     return uid_equal(hash_verdict((Uid){0}, first), hash_verdict((Uid){0}, second));
 }
 
+static int compare_places(const void *a, const void *b) {
+    const Range first = ((const Evidence *)a)->range, second = ((const Evidence *)b)->range;
+    return first.start_char != second.start_char ? first.start_char - second.start_char
+                                                 : first.end_char - second.end_char;
+}
+
+static Verdict bare_answer(Arena *arena, const Verdict *verdict) {
+    static const char *const circumstances[] = {"seconds", "time",         "guideline",   "shown",
+                                                "visible", "offered",      "suggestions", "together",
+                                                "by",      FIELD_OVERRULED};
+    Verdict bare = {.task = "", .type = "", .rater = "", .status = verdict->status};
+    if (verdict->status != STATUS_ANSWERED)
+        return bare;
+    bare.has_spans = verdict->has_spans;
+    bare.score = verdict->score;
+    bare.fields = verdict->fields ? json_copy(arena, verdict->fields) : json_new_object(arena);
+    for (size_t i = 0; i < COUNT_OF(circumstances); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(bare.fields, circumstances[i]);
+    json_sort_keys(bare.fields);
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        const Span *span = &verdict->spans.items[i];
+        Span copy = {.range = span->range, .label = span->label, .fine_label = span->fine_label};
+        for (size_t j = 0; j < span->evidence.count; j++)
+            LIST_PUSH(arena, &copy.evidence, (Evidence){.range = span->evidence.items[j].range});
+        LIST_SORT(&copy.evidence, compare_places);
+        LIST_PUSH(arena, &bare.spans, copy);
+    }
+    return bare;
+}
+
+bool verdict_same_answer(const Verdict *a, const Verdict *b) {
+    Arena arena = {0};
+    const bool is_same = uid_equal(hash_verdict((Uid){0}, bare_answer(&arena, a)),
+                                   hash_verdict((Uid){0}, bare_answer(&arena, b)));
+    arena_free(&arena);
+    return is_same;
+}
+
 bool verdict_same_slot(const Verdict *a, const Verdict *b) {
     return a->repeat == b->repeat && uid_equal(a->of, b->of) && string_equal(a->part, b->part) &&
            string_equal(a->rater, b->rater) && string_equal(a->task, b->task);
@@ -219,6 +257,16 @@ const Verdict *verdicts_find(const VerdictList *verdicts, const char *task, cons
             return verdict;
     }
     return NULL;
+}
+
+const Verdict *verdicts_find_final(const VerdictList *verdicts, const char *task, const char *rater) {
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (verdict_counts(verdict) && uid_is_set(verdict->of) && !verdict->part &&
+            string_equal(verdict->task, task) && string_equal(verdict->rater, rater))
+            return verdict;
+    }
+    return verdicts_find(verdicts, task, rater);
 }
 
 const char *part_of_range(Arena *arena, Range range) {

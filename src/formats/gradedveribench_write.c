@@ -12,9 +12,9 @@ typedef struct {
 
 /* --- Whose answers --- */
 
-static const char NOT_RANKED[] = "has not ranked it";
+static const char NOT_RANKED[] = "has not ranked it", DIFFER[] = "has rankings of it that differ";
 
-/* The rater's own ranking, or else the one that they gave when verifying another's. NULL with the reason. */
+/* The ranking that the rater gave when verifying, or else their blind one. NULL with the reason. */
 static const Verdict *find_ranking(Arena *arena, const VerdictList *verdicts, const char *rater,
                                    const char **why) {
     const Verdict *found[2] = {0};
@@ -27,13 +27,13 @@ static const Verdict *find_ranking(Arena *arena, const VerdictList *verdicts, co
         if (verdict->standing == STANDING_CONFLICT ||
             (verdict_counts(verdict) && found[verifies] &&
              !string_equal(verdict_value(arena, verdict), verdict_value(arena, found[verifies]))))
-            faults[verifies] = "has rankings of it that differ";
+            faults[verifies] = DIFFER;
         else if (verdict_counts(verdict))
             found[verifies] = verdict;
         else if (verdict->standing == STANDING_CURRENT && verdict->status == STATUS_SKIPPED)
             faults[verifies] = "skipped it";
     }
-    const size_t side = found[0] || faults[0] ? 0 : 1;
+    const size_t side = found[1] || faults[1] == DIFFER || !(found[0] || faults[0]);
     *why = string_or(faults[side], NOT_RANKED);
     return faults[side] ? NULL : found[side];
 }
@@ -73,7 +73,9 @@ static void note_losses(const Line *line, const VerdictList *verdicts) {
     StringList others = {0};
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
-        if (verdict_counts(verdict) && verdict != line->ranking && verdict != line->scores)
+        if (verdict_counts(verdict) && verdict != line->ranking && verdict != line->scores &&
+            !(string_equal(verdict->rater, line->ranking->rater) &&
+              string_equal(verdict->task, line->ranking->task)))
             strings_add_unique(writing->arena, &others, verdict->rater);
     }
     for (size_t i = 0; writing->raters.count == 0 && i < others.count; i++)

@@ -142,7 +142,7 @@ static void add_rater(Writing *writing, const Item *item, const VerdictList *ver
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
         if (!string_equal(verdict->rater, rater) || !verdict_is_head(verdict) ||
-            verdict->standing == STANDING_CLEARED)
+            verdict->standing == STANDING_CLEARED || verdict->standing == STANDING_DUPLICATE)
             continue;
         const char *why = add_verdict(&annotation, verdict);
         if (why)

@@ -169,8 +169,7 @@ bool survey_take(ReportRun *run, Survey *survey, Error *error) {
         arena_clear(run->scratch);
         if (!progress_advance(run->request->progress, "Finding shared items", (int64_t)i,
                               (int64_t)run->rows->count, error) ||
-            !store_get_verdicts(run->store, run->scratch, run->rows->items[i],
-                                (VerdictRequest){.task = run->task}, &verdicts, error))
+            !report_get_verdicts(run, run->rows->items[i], false, &verdicts, error))
             return false;
         const Panels panels = survey_panels(run, survey, &verdicts, false);
         for (size_t j = 0; j < panels.count; j++)

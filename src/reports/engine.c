@@ -38,15 +38,18 @@ static Answer find_answer(const VerdictList *verdicts, const char *rater, bool v
     return (Answer){ANSWER_ABSENT, NULL};
 }
 
-/* A verified answer is not blind, so it is never rated; but it is as good a reference as any. */
+/* A verified answer is not blind, so it is never rated; but as a reference it is its rater's last word. */
 static Answer find_reference(const VerdictList *verdicts, const char *ref) {
-    const Answer own = find_answer(verdicts, ref, false);
-    return own.state == ANSWER_ABSENT ? find_answer(verdicts, ref, true) : own;
+    const Answer own = find_answer(verdicts, ref, false), verified = find_answer(verdicts, ref, true);
+    return verified.verdict || verified.state == ANSWER_IN_CONFLICT || own.state == ANSWER_ABSENT ? verified
+                                                                                                  : own;
 }
 
 static void compare_raters(ReportRun *run, const ReportItem *item) {
     const Report *report = run->report;
     const Answer reference = find_reference(&item->verdicts, run->ref);
+    run->ledger->single_count +=
+        reference.verdict && json_get_number(reference.verdict->fields, "agreed", 0) == 1;
     for (size_t i = 0; i < run->raters.count; i++) {
         const char *rater = run->raters.items[i], *reason = NULL;
         const Answer answer = find_answer(&item->verdicts, rater, false);
@@ -85,8 +88,7 @@ static bool check_validity(const ReportRun *run, int64_t row, bool *is_omitted, 
 /* Sets *is_omitted for an item that the report passes over without a word. */
 static bool read_item(ReportRun *run, ReportItem *item, bool *is_omitted, Error *error) {
     const Report *report = run->report;
-    const VerdictRequest wanted = {.task = run->task, .with_words = run->with_words};
-    if (!store_get_verdicts(run->store, run->scratch, item->row, wanted, &item->verdicts, error))
+    if (!report_get_verdicts(run, item->row, run->with_words, &item->verdicts, error))
         return false;
     /* A study may hold the items of many probes, and those of the others were not left out. */
     *is_omitted = report_is_of_probe(report);
@@ -271,6 +273,9 @@ static void add_notes(ReportRun *run) {
     if (run->ledger->shared_count)
         report_note(run, "Under several values of %s: %s, counted once under each and once in all.",
                     run->request->by, string_counted(run->arena, run->ledger->shared_count, "item"));
+    if (run->ledger->single_count)
+        report_note(run, "On %s, %s is the answer of the one person who gave any.",
+                    string_counted(run->arena, run->ledger->single_count, "item"), run->ref);
     drop_unfit_raters(run);
     drop_empty_blind_rows(run);
     drop_idle_raters(run);
@@ -284,7 +289,8 @@ static bool tally_and_reduce(ReportRun *run, Arena *arena, Table *table, Error *
     if (report->premise)
         report_note(run, "%s", report->premise);
     if (!names_resolve(run, error) || (report->begin && !report->begin(run, error)) ||
-        !read_items(run, error) || !names_check_subjects(run, error) || !note_fitted_raters(run, error))
+        !read_items(run, error) || !names_check_subjects(run, error) || !note_fitted_raters(run, error) ||
+        !report_note_unblinded(run, error))
         return false;
     add_notes(run);
     return rows_build(run, arena, table, error);

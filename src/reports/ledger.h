@@ -83,6 +83,8 @@ typedef struct Ledger {
     bool omits_invalid;
     int64_t invalid_count; /* of a probe's answered items */
 
+    int64_t single_count; /* of the items whose adjudicated reference rests on one answer */
+
     bool has_of;          /* some subject has one */
     bool lacks_reference; /* nobody was named, and there is no gold */
 } Ledger;

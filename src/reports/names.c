@@ -163,8 +163,13 @@ bool names_resolve(ReportRun *run, Error *error) {
         add_planned_people(run, &raters);
     run->known = raters;
     run->ledger->known_raters = raters_names(run->arena, &raters, NULL);
-    const StringList of_task = raters_names(run->arena, &raters, run->task);
-    if (!resolve_reference(run, &of_task, error) || !resolve_raters(run, &of_task, error) ||
+    StringList of_task = raters_names(run->arena, &raters, run->task);
+    for (size_t i = 0; i < run->request->raters.count; i++)
+        report_admit_earlier(run, run->request->raters.items[i], &of_task);
+    StringList references = {.items = of_task.items, .count = of_task.count};
+    if (run->report->needs_reference || (run->report->compare && run->ref))
+        report_admit_earlier(run, string_or(run->ref, RATER_GOLD), &references);
+    if (!resolve_reference(run, &references, error) || !resolve_raters(run, &of_task, error) ||
         !resolve_difference(run, &of_task, error))
         return false;
     const StringList *named = run->report->compare ? &run->raters : &run->judged;

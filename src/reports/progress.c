@@ -1,6 +1,7 @@
 /* The `progress` report: how far each person is with each task, how fast, how right and how steady. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/store/rounds.h"
 #include "report.h"
 
 #include <stdlib.h>
@@ -263,16 +264,29 @@ static bool has_their_verdict(const Task *task, const ReportItem *item) {
     return false;
 }
 
+static bool load_verdicts(Visit *visit, Error *error) {
+    const ReportRun *run = visit->run;
+    const Plan *plan = visit->task->plan;
+    const int64_t row = visit->item->row;
+    const char *const right[] = {plan->key, run->ref};
+    bool ok = store_get_verdicts(run->store, run->scratch, row,
+                                 (VerdictRequest){.task = plan->task, .with_history = true}, &visit->verdicts,
+                                 error);
+    /* One of the task's own people would have their earlier work counted as this round's. */
+    for (size_t i = 0; ok && i < COUNT_OF(right); i++)
+        ok = map_find_string(&visit->task->people, right[i]) ||
+             rounds_add_earlier(run->store, run->scratch, &run->known, plan, row, right[i], &visit->verdicts,
+                                error);
+    return ok;
+}
+
 static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
     const State *state = run->state;
     for (size_t facet = 0; facet < state->tasks.count; facet++) {
         const Task *task = &state->tasks.items[facet];
         Visit visit = {.run = run, .item = item, .facet = facet, .task = task};
         const int64_t *first = map_find(&task->first_entry, &item->row, sizeof item->row);
-        if (has_their_verdict(task, item) &&
-            !store_get_verdicts(run->store, run->scratch, item->row,
-                                (VerdictRequest){.task = task->plan->task, .with_history = true},
-                                &visit.verdicts, error))
+        if (has_their_verdict(task, item) && !load_verdicts(&visit, error))
             return false;
         for (size_t i = first ? (size_t)*first : 0; i > 0; i = task->next_entry[i - 1])
             count_entry(&visit, &task->plan->entries.items[i - 1]);

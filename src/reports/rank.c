@@ -145,8 +145,8 @@ static void count_problem(ReportRun *run, const Verdict *verdict) {
     }
 }
 
-static void tally_verifying(ReportRun *run, const ReportItem *item, const Verdict *verdict) {
-    const Verdict *judged = verdicts_find_uid(&item->verdicts, verdict->of);
+static void tally_verifying(ReportRun *run, const VerdictList *all, const Verdict *verdict) {
+    const Verdict *judged = verdicts_find_uid(all, verdict->of);
     const cJSON *said = json_get(verdict->fields, "accepted");
     const char *of = string_or(verdict->of_rater, judged ? judged->rater : "another rater");
     const char *who = arena_printf(run->scratch, "%s, verifying", verdict->rater);
@@ -166,7 +166,6 @@ static void tally_verifying(ReportRun *run, const ReportItem *item, const Verdic
 }
 
 static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
-    (void)error;
     for (size_t i = 0; i < item->verdicts.count; i++) {
         const Verdict *verdict = &item->verdicts.items[i];
         const bool is_asked =
@@ -175,8 +174,14 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
             continue;
         if (verdict->standing == STANDING_CURRENT && verdict->status == STATUS_SKIPPED)
             count_problem(run, verdict);
-        if (is_asked && uid_is_set(verdict->of))
-            tally_verifying(run, item, verdict);
+        if (!is_asked || !uid_is_set(verdict->of))
+            continue;
+        /* What was verified may be from an earlier round. */
+        VerdictList all = item->verdicts;
+        if (!verdicts_find_uid(&all, verdict->of) &&
+            !store_get_verdicts(run->store, run->scratch, item->row, (VerdictRequest){0}, &all, error))
+            return false;
+        tally_verifying(run, &all, verdict);
     }
     return true;
 }

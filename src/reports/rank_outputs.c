@@ -93,8 +93,7 @@ static bool measure_group(ReportRun *run, int64_t cluster, int64_t group, Error 
     for (size_t i = 0; i < members->count; i++) {
         bool is_in = false;
         if (!is_in_group(run, members->items[i], group, &is_in, error) ||
-            (is_in && !store_get_verdicts(run->store, run->scratch, members->items[i],
-                                          (VerdictRequest){.task = run->task}, &verdicts[count++], error)))
+            (is_in && !report_get_verdicts(run, members->items[i], false, &verdicts[count++], error)))
             return false;
     }
     report_tally_only_in(run, group);

@@ -25,6 +25,7 @@ typedef struct {
     const char *task, *ref;
     bool has_other_type; /* the task is of the report's other_type */
     StringList raters;   /* whose verdicts on the task are to be read */
+    StringList earlier;  /* the raters, the reference too, whose answers are an earlier round's */
     StringList judged;   /* the subjects asked for, where the task judges verdicts; none means all */
     bool with_words;     /* as the report says, unless `begin` changes it */
     void *state;         /* the report's own, from `begin` */
@@ -137,6 +138,14 @@ const Report *report_find(const char *name, Error *error);
 const Plan *report_plan(const ReportRun *run, const char *task);
 /* The study's rows that match, in order and in the run's arena. */
 bool report_find_rows(const ReportRun *run, const Query *query, const char *ref, IntList *rows, Error *error);
+/* Adds to `names`, those who answered the task, a rater who answered only an earlier round of it. */
+void report_admit_earlier(ReportRun *run, const char *rater, StringList *names);
+/* Everyone's current verdicts on the item and the task, and those of the raters so admitted. In the scratch.
+ */
+bool report_get_verdicts(const ReportRun *run, int64_t row, bool with_words, VerdictList *verdicts,
+                         Error *error);
+/* Notes which of the run's raters have asked to see the answers. */
+bool report_note_unblinded(ReportRun *run, Error *error);
 /* For `begin`: gives the subject its rows, after those of the subjects named before it. */
 void report_name_subject(ReportRun *run, const char *name);
 /* Counts one unit of the current item, with stat_count statistics. Strings and numbers are copied. */

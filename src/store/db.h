@@ -227,6 +227,11 @@ void access_share(Arena *arena, int descriptor, const char *path);
 /* Fails, with the remedy, if this user cannot write to the study or would lock its owner out by doing so. */
 bool access_check_writing(Arena *arena, const char *path, Error *error);
 
+/* --- verdicts.c --- */
+
+/* SQL's same_answer(body, body), which is verdict_same_answer. */
+void verdicts_compare_answers(sqlite3_context *context, int count, sqlite3_value **bodies);
+
 /* --- schema.c --- */
 
 enum {

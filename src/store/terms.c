@@ -34,7 +34,8 @@ struct Term {
 #define RIVALLED(v) \
     " EXISTS (SELECT 1 FROM verdict w WHERE w.rater = " v ".rater AND w.item = " v ".item" \
     " AND w.uid != " v ".uid AND w.task = " v ".task AND w.of_uid = " v ".of_uid AND w.part IS " v ".part" \
-    " AND w.repeat = " v ".repeat AND w.status != 2 AND" HEAD("w") ") "
+    " AND w.repeat = " v ".repeat AND w.status != 2 AND" HEAD("w") \
+    " AND NOT same_answer(w.body, " v ".body)) "
 /* The answers of ?3 (a) and of ?4 (b) to the same question. Without the "+", SQLite seeks b in the whole window
  * for each a. */
 #define PAIRS_WHERE(condition) \

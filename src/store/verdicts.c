@@ -72,23 +72,71 @@ static bool is_live(const Verdict *verdict) {
     return verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT;
 }
 
+/* Of two verdicts with one answer, the one that says more stands; then the id decides, and never the order in
+ * which they came. */
+static bool outranks(const Verdict *a, const Verdict *b) {
+    const int first = 2 * a->flagged + (a->note != NULL), second = 2 * b->flagged + (b->note != NULL);
+    return first != second ? first > second : uid_compare(&a->uid, &b->uid) < 0;
+}
+
 /* A flag or a note that waits for an answer is no rival to one. */
+static bool may_have_rivals(const Verdict *verdict) {
+    return is_live(verdict) && verdict->status != STATUS_UNJUDGED;
+}
+
+static void meet_rivals(Verdict *first, Verdict *newcomer) {
+    for (Verdict *other = first; other < newcomer && is_live(newcomer); other++) {
+        if (!may_have_rivals(other) || !verdict_same_slot(other, newcomer))
+            continue;
+        if (verdict_same_answer(other, newcomer))
+            (outranks(other, newcomer) ? newcomer : other)->standing = STANDING_DUPLICATE;
+        else
+            other->standing = newcomer->standing = STANDING_CONFLICT;
+    }
+}
+
 static void mark_conflicts(VerdictList *verdicts) {
     Arena arena = {0};
     Map firsts = {0};
     for (size_t i = 0; verdicts->count > 1 && i < verdicts->count; i++) {
         Verdict *verdict = &verdicts->items[i];
-        if (!is_live(verdict) || verdict->status == STATUS_UNJUDGED)
+        if (!may_have_rivals(verdict))
             continue;
         Uid slot = uid_add_integer(verdict->of, verdict->repeat);
         slot = uid_add_string(uid_add_string(uid_add_string(slot, verdict->task), verdict->rater),
                               verdict->part);
         int64_t *first = map_put(&arena, &firsts, &slot, sizeof slot);
         if (*first)
-            verdict->standing = verdicts->items[*first - 1].standing = STANDING_CONFLICT;
+            meet_rivals(&verdicts->items[*first - 1], verdict);
         else
             *first = (int64_t)i + 1;
     }
+    arena_free(&arena);
+}
+
+static void drop_duplicates(VerdictList *verdicts) {
+    size_t kept = 0;
+    for (size_t i = 0; i < verdicts->count; i++)
+        if (verdicts->items[i].standing != STANDING_DUPLICATE)
+            verdicts->items[kept++] = verdicts->items[i];
+    verdicts->count = kept;
+}
+
+static bool read_body(Arena *arena, sqlite3_value *body, Verdict *verdict) {
+    Error ignored;
+    const char *text = string_or((const char *)sqlite3_value_text(body), "");
+    const cJSON *json =
+        json_parse_within(arena, text, (size_t)sqlite3_value_bytes(body), JSON_STORED_LIMITS, NULL, &ignored);
+    return json && verdict_read(arena, json, verdict, &ignored);
+}
+
+void verdicts_compare_answers(sqlite3_context *context, int count, sqlite3_value **bodies) {
+    (void)count;
+    Arena arena = {0};
+    Verdict first, second;
+    sqlite3_result_int(context, read_body(&arena, bodies[0], &first) &&
+                                    read_body(&arena, bodies[1], &second) &&
+                                    verdict_same_answer(&first, &second));
     arena_free(&arena);
 }
 
@@ -138,6 +186,8 @@ bool store_get_verdicts(Store *store, Arena *arena, int64_t row, VerdictRequest 
             LIST_PUSH(arena, verdicts, verdict);
     }
     mark_conflicts(verdicts);
+    if (!request.with_history)
+        drop_duplicates(verdicts);
     return db_check(store, error);
 }
 

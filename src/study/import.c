@@ -1,4 +1,5 @@
 /* Reads each file of an import into one batch, a row at a time. */
+#include "adjudication.h"
 #include "import_parts.h"
 
 #include "assay/base/strings.h"
@@ -401,7 +402,8 @@ bool import_files(Store *store, Arena *arena, const ImportRequest *request, cons
                      .progress = progress,
                      .summary = summary,
                      .notes = {.arena = arena}};
-    const bool is_read = read_files(&import, &files, error) && import_settle_runs(&import, error);
+    const bool is_read = read_files(&import, &files, error) && import_settle_runs(&import, error) &&
+                         adjudication_review(store, progress, error);
     const bool is_published = store_end_batch(store, is_read && !request->dry_run, error);
     const bool ok = request->dry_run ? is_read : is_published;
     if (ok) {

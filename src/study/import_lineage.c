@@ -48,13 +48,23 @@ static bool count_replacers(Lineage *lineage, Error *error) {
     return true;
 }
 
-/* Besides what was replaced, history holds earlier runs and answers that were taken back. */
+static bool is_duplicate(const Lineage *lineage, const Verdict *verdict) {
+    for (size_t i = 0; i < lineage->links.count; i++) {
+        const Link *other = &lineage->links.items[i];
+        if (!other->is_history && other->replacers == 0 && verdict_same_slot(other->verdict, verdict) &&
+            verdict_same_answer(other->verdict, verdict))
+            return true;
+    }
+    return false;
+}
+
+/* Besides what was replaced, history holds earlier runs, duplicates and answers that were taken back. */
 static int64_t count_stray_history(const Lineage *lineage) {
     int64_t count = 0;
     for (size_t i = 0; i < lineage->links.count; i++) {
         const Link *link = &lineage->links.items[i];
         count += link->is_history && link->replacers == 0 && !uid_is_set(link->verdict->run) &&
-                 link->verdict->status != STATUS_UNJUDGED;
+                 link->verdict->status != STATUS_UNJUDGED && !is_duplicate(lineage, link->verdict);
     }
     return count;
 }

@@ -121,7 +121,8 @@ static const Verdict *find_twin(const Preparation *work, const Verdict *verdict,
 
 /* A flag or a note that waits for an answer contradicts none. */
 static bool contradicts(const Verdict *verdict, const Verdict *rival) {
-    return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED;
+    return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED &&
+           !verdict_same_answer(verdict, rival);
 }
 
 /* Spans alone do not tell a detector from a person, so the user may say. */

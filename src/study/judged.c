@@ -3,7 +3,10 @@
 
 #include "assay/base/strings.h"
 #include "assay/study/score.h"
+#include "assay/text/normalize.h"
 #include "exact.h"
+
+#include <string.h>
 
 StringList judged_by_default(Arena *arena, const RaterList *raters, const char *ref) {
     StringList names = {0};
@@ -61,4 +64,26 @@ bool person_check(const RaterList *raters, const char *name, Error *error) {
         return error_set(error, "\"%s\" is the name of %s; a person needs a name of their own", name,
                          is_machine ? "a scorer" : "a reference");
     return true;
+}
+
+const char *person_fold(Arena *arena, const char *name) {
+    return string_trim(arena, text_fold(arena, name, strlen(name)));
+}
+
+bool person_check_spelling(const RaterList *raters, const char *name, Error *error) {
+    Arena arena = {0};
+    const char *folded = person_fold(&arena, name), *twin = NULL;
+    bool is_known = false;
+    for (size_t i = 0; i < raters->count; i++) {
+        const Rater *rater = &raters->items[i];
+        is_known |= string_equal(rater->name, name);
+        if (rater_is_personal(rater) && string_equal(person_fold(&arena, rater->name), folded))
+            twin = rater->name;
+    }
+    arena_free(&arena);
+    return is_known || !twin ||
+           error_set(error,
+                     "did you mean \"%s\", who has work in this study? Someone else needs a name that "
+                     "differs by more than \"%s\" does",
+                     twin, name);
 }

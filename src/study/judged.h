@@ -19,3 +19,8 @@ bool judged_score(Store *store, const RaterList *raters, const StringList *names
 UnitList judged_units(Arena *arena, const Plan *plan, const PartList *parts, const VerdictList *verdicts);
 /* Refuses a name that a person may not work under: the reference's, or a machine's. */
 bool person_check(const RaterList *raters, const char *name, Error *error);
+/* Fails if the name is new, and a person's but for its case or its spaces: their work would be split in two.
+ */
+bool person_check_spelling(const RaterList *raters, const char *name, Error *error);
+/* The form in which two spellings of a name are equal. */
+const char *person_fold(Arena *arena, const char *name);

@@ -71,18 +71,24 @@ static bool could_hold(const Headword *context, const Headword *entity) {
            text_length_char(context->text) <= LONGEST_EXAMPLE_CHAR;
 }
 
-/* A grounded context would tell the reader that whatever stands in it is native. */
-static bool add_if_neutral(Store *store, Arena *arena, int64_t row, cJSON *examples, Error *error) {
+/* A grounded context would tell the reader that whatever stands in it is native. And showing one that is
+ * known to be neutral would tell them its label. */
+static bool add_if_neutral(Store *store, Arena *arena, int64_t row, bool is_to_label, cJSON *examples,
+                           Error *error) {
     Item item;
     VerdictList verdicts;
     if (!store_get_item(store, arena, row, ITEM_BRIEF, &item, error) ||
         !store_get_verdicts(store, arena, row, (VerdictRequest){0}, &verdicts, error))
         return false;
-    bool is_grounded = string_equal(json_get_string(item.meta, "context"), "grounded");
-    for (size_t i = 0; i < verdicts.count; i++)
-        is_grounded |= !verdict_is_personal(&verdicts.items[i]) &&
-                       string_equal(json_get_string(verdicts.items[i].fields, "label"), "grounded");
-    if (is_grounded || culture_mask_fault(arena, item.text))
+    const char *known = json_get_string(item.meta, "context");
+    bool is_grounded = string_equal(known, "grounded");
+    for (size_t i = 0; i < verdicts.count; i++) {
+        const Verdict *verdict = &verdicts.items[i];
+        const char *label = verdict_is_personal(verdict) ? NULL : json_get_string(verdict->fields, "label");
+        known = string_or(known, label);
+        is_grounded |= string_equal(label, "grounded");
+    }
+    if (is_grounded || (known && is_to_label) || culture_mask_fault(arena, item.text))
         return true;
     cJSON *example = json_append_object(examples);
     cJSON_AddStringToObject(example, "text", item.text);
@@ -95,8 +101,13 @@ static const char *group_name(Arena *arena, const Headword *word) {
     return arena_printf(arena, "%s/%s/%s", word->lang, word->target_culture, word->type);
 }
 
-const cJSON *lexicon_examples(Store *store, Arena *arena, const Headwords *words, const Headword *entity,
-                              Error *error) {
+bool lexicon_find_unlabelled(Store *store, Arena *arena, const char *person, Withheld *unlabelled,
+                             Error *error) {
+    return withheld_find(store, arena, &(Plan){.type = &task_culture}, person, false, unlabelled, error);
+}
+
+const cJSON *lexicon_examples(Store *store, Arena *arena, const Headwords *words, const Withheld *unlabelled,
+                              const Headword *entity, Error *error) {
     RecordList packs = {0};
     cJSON *examples = json_new_array(arena);
     if (!store_list_records(store, arena, RECORD_PACK, &packs, error))
@@ -109,15 +120,16 @@ const cJSON *lexicon_examples(Store *store, Arena *arena, const Headwords *words
     bool ok = true;
     for (size_t i = 0; ok && i < words->count && cJSON_GetArraySize(examples) < MOST_EXAMPLES; i++)
         if (could_hold(&words->items[i], entity)) {
-            ok = add_if_neutral(store, &scratch, words->items[i].row, examples, error);
+            ok = add_if_neutral(store, &scratch, words->items[i].row,
+                                withheld_for(unlabelled, words->items[i].row), examples, error);
             arena_clear(&scratch);
         }
     arena_free(&scratch);
     return ok ? examples : NULL;
 }
 
-bool lexicon_pack_examples(Store *store, Arena *arena, const Headwords *words, int64_t row, cJSON *body,
-                           Error *error) {
+bool lexicon_pack_examples(Store *store, Arena *arena, const Headwords *words, const Withheld *unlabelled,
+                           int64_t row, cJSON *body, Error *error) {
     const Headword *entity = lexicon_find(words, row);
     if (!entity || entity->kind != ITEM_ENTITY)
         return true;
@@ -126,7 +138,7 @@ bool lexicon_pack_examples(Store *store, Arena *arena, const Headwords *words, i
     const char *name = group_name(arena, entity);
     if (json_get(groups, name))
         return true;
-    const cJSON *examples = lexicon_examples(store, arena, words, entity, error);
+    const cJSON *examples = lexicon_examples(store, arena, words, unlabelled, entity, error);
     if (examples)
         json_set_copy(groups, name, examples);
     return examples != NULL;

@@ -1,4 +1,5 @@
 /* Merges files into a study in one batch, with the checks that packs, shards and copies share. */
+#include "adjudication.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/study/select.h"
@@ -220,7 +221,7 @@ bool merge_files(Store *store, Arena *arena, const StringList *paths, bool is_dr
         ok = merge_file(&merging, &judged, error);
         LIST_PUSH(arena, &summary->files, file);
     }
-    ok = ok && merge_shards_end(&common, error) &&
+    ok = ok && merge_shards_end(&common, error) && adjudication_review(store, progress, error) &&
          list_conflicts(store, arena, &judged, &summary->conflicts, error);
     return store_end_batch(store, ok && !is_dry_run, error) || (ok && is_dry_run);
 }

@@ -37,9 +37,10 @@ static const AskedTask *find_task(Merging *merging, const char *name, Error *err
     if ((!plan_load(merging->store, merging->arena, name, plan, error) && error->kind != ERROR_USAGE) ||
         (!string_empty(origin) && !load_origin(merging, origin, plan, error)))
         return NULL;
+    /* A pack that is older than the plan is not held to its people, its entries or its labels. */
+    if (string_equal(origin, ""))
+        *plan = (Plan){.task = plan->task, .type = plan->type, .ref = RATER_GOLD, .key = RATER_GOLD};
     const bool is_member = plan->annotators.count == 0 || strings_contain(&plan->annotators, person);
-    /* A pack that is older than the plan is not held to its entries. */
-    plan->exists = plan->exists && !(is_member && string_equal(origin, ""));
     for (size_t i = 0; is_member && i < plan->entries.count; i++) {
         const PlanEntry *entry = &plan->entries.items[i];
         const Uid key = uid_add_integer(entry->uid, entry->repeat);
@@ -97,7 +98,10 @@ static bool is_asked(Arena *arena, const AskedTask *task, const MergeItem *item,
     if (!plan->type || !string_equal(verdict->type, plan->type->name))
         return false;
     const Verdict *judged = verdicts_find_uid(&item->stored, verdict->of);
-    if (uid_is_set(verdict->of) && !(judged && string_equal(judged->task, plan_judged_task(plan))))
+    /* What is verified may be from an earlier round. */
+    if (uid_is_set(verdict->of) &&
+        !(judged && (plan->type->judges_verdicts ? string_equal(judged->task, JUDGED_TASK)
+                                                 : string_equal(judged->type, plan->type->name))))
         return false;
     const Uid key = uid_add_integer(item->ours.uid, verdict->repeat);
     const int64_t *place = map_find(&task->places, &key, sizeof key);
@@ -209,8 +213,9 @@ bool merge_pack_item(Merging *merging, Arena *arena, MergeItem *item, Error *err
         if (string_equal(given->rater, merging->file->person)) {
             if (!take_own(merging, arena, item, given, error))
                 return false;
-        } else if (!string_starts(given->rater, ALIAS_PREFIX) ||
-                   !verdicts_find_uid(&item->stored, given->uid)) {
+        } else if (!string_equal(given->rater, ALIAS_START) &&
+                   !(string_starts(given->rater, ALIAS_PREFIX) &&
+                     verdicts_find_uid(&item->stored, given->uid))) {
             merge_omit(merging, arena_printf(arena, "verdicts by %s, whose pack it is not", given->rater));
         }
     }

@@ -6,6 +6,7 @@
 #include "judged.h"
 #include "lexicon.h"
 #include "pack_state.h"
+#include "withheld.h"
 
 /* Without a plan, the entries that `assay open` would put to anyone. */
 static bool list_unplanned(const Packing *packing, const RaterList *raters, IntList *rows, Plan *plan,
@@ -60,6 +61,31 @@ static void keep_own_entries(const Packing *packing, const IntList *rows, Plan *
     plan->entries = own;
 }
 
+/* A pack's file can be read, so it gets no answers to what the person has yet to do. */
+static bool withhold(Packing *packing, Plan *plan, Error *error) {
+    const char *person = packing->request->person, *first = NULL;
+    Withheld withheld = {0};
+    size_t kept = 0;
+    if (plan_shows_answers(plan, person) &&
+        !withheld_find(packing->store, packing->arena, plan, person, false, &withheld, error))
+        return false;
+    for (size_t i = 0; i < plan->entries.count; i++) {
+        const PlanEntry *entry = &plan->entries.items[i];
+        const char *task = entry_shows_answers(entry) ? withheld_for(&withheld, entry->row) : NULL;
+        first = string_or(first, task);
+        if (!task)
+            plan->entries.items[kept++] = *entry;
+    }
+    if (first)
+        progress_warn(packing->progress,
+                      "left out %s of %s that would show %s the answers to %s; merge their work on %s, and "
+                      "pack again",
+                      string_counted(packing->arena, (int64_t)(plan->entries.count - kept), "item"),
+                      plan->task, person, first, first);
+    plan->entries.count = kept;
+    return true;
+}
+
 /* Without a plan, the task that the selected items are there for. */
 static bool name_usual_task(const Packing *packing, const RaterList *raters, const IntList *rows,
                             StringList *names, Error *error) {
@@ -111,17 +137,17 @@ static bool refuse_no_work(const Packing *packing, const StringList *planned, bo
 
 static bool choose_tasks(Packing *packing, Error *error) {
     const PackRequest *request = packing->request;
-    RaterList raters;
+    RaterList *raters = &packing->raters;
     StringList names = {0}, planned = {0};
     IntList rows = {0};
     bool needs_scores = false;
     if (string_starts(request->person, ALIAS_PREFIX))
         return error_set(error,
                          "a name that starts with " ALIAS_PREFIX " is an alias in a pack; choose another");
-    if (!store_list_raters(packing->store, packing->arena, &raters, error) ||
-        !person_check(&raters, request->person, error) || !name_tasks(packing, &names, error) ||
+    if (!store_list_raters(packing->store, packing->arena, raters, error) ||
+        !person_check(raters, request->person, error) || !name_tasks(packing, &names, error) ||
         !selection_rows(packing->store, packing->arena, &request->selection, &rows, error) ||
-        (names.count == 0 && !name_usual_task(packing, &raters, &rows, &names, error)))
+        (names.count == 0 && !name_usual_task(packing, raters, &rows, &names, error)))
         return false;
     for (size_t i = 0; i < names.count; i++) {
         Plan plan;
@@ -129,9 +155,12 @@ static bool choose_tasks(Packing *packing, Error *error) {
             !plan_find_labels(packing->store, packing->arena, &plan, error) ||
             (plan.type == &task_culture && packing->headwords.count == 0 &&
              !store_list_headwords(packing->store, packing->arena, &packing->headwords, error)) ||
-            (!plan.exists && !list_unplanned(packing, &raters, &rows, &plan, error)))
+            (!plan.exists && !list_unplanned(packing, raters, &rows, &plan, error)))
             return false;
         keep_own_entries(packing, &rows, &plan);
+        if ((!plan.annotators.count && !person_check_spelling(raters, request->person, error)) ||
+            !withhold(packing, &plan, error))
+            return false;
         needs_scores = !plan.exists && plan.type->judges_verdicts;
         for (size_t j = 0; j < plan.annotators.count; j++)
             strings_add_unique(packing->arena, &planned, plan.annotators.items[j]);
@@ -183,13 +212,17 @@ static bool write_task(const Packing *packing, const Plan *plan, cJSON *origins,
 static bool fill(Packing *packing, Error *error) {
     Arena scratch = {0};
     cJSON *body = json_new_object(packing->arena), *origins = cJSON_AddObjectToObject(body, "plans");
-    bool ok = moves_begin(&packing->own, packing->store, error);
+    Withheld unlabelled = {0};
+    bool ok = moves_begin(&packing->own, packing->store, error) &&
+              (packing->headwords.count == 0 ||
+               lexicon_find_unlabelled(packing->store, packing->arena, packing->request->person, &unlabelled,
+                                       error));
     for (size_t i = 0; ok && i < packing->items.count; i++, arena_clear(&scratch))
         ok = progress_advance(packing->progress, "Packing", (int64_t)i, (int64_t)packing->items.count,
                               error) &&
              pack_item(packing, &scratch, &packing->items.items[i], error) &&
-             lexicon_pack_examples(packing->store, &scratch, &packing->headwords, packing->items.items[i].row,
-                                   body, error) &&
+             lexicon_pack_examples(packing->store, &scratch, &packing->headwords, &unlabelled,
+                                   packing->items.items[i].row, body, error) &&
              store_yield(packing->pack, error);
     arena_free(&scratch);
     for (size_t i = 0; ok && i < packing->tasks.count; i++)

@@ -1,6 +1,7 @@
 /* Puts one item into a pack, with the verdicts that its tasks show under aliases. */
 #include "assay/base/strings.h"
 #include "assay/core/trail.h"
+#include "assay/store/rounds.h"
 #include "assay/tasks/tasks.h"
 #include "pack_state.h"
 #include "start.h"
@@ -151,13 +152,28 @@ static bool gather_own(Packing *packing, Lending *lending, const PackItem *item,
     return true;
 }
 
+/* The key to practice and the facts to start from may be those of an earlier round. */
+static bool add_earlier_rounds(const Packing *packing, Lending *lending, const PackItem *item, Error *error) {
+    for (size_t i = 0; i < item->turns.count; i++) {
+        const Plan *plan = &packing->tasks.items[item->turns.items[i].task];
+        const char *raters[] = {item->turns.items[i].entry->repeat == REPEAT_PRACTICE ? plan->key : NULL,
+                                plan->type == &task_claims ? string_or(plan->start, plan->ref) : NULL};
+        for (size_t j = 0; j < COUNT_OF(raters); j++)
+            if (raters[j] && !rounds_add_earlier(packing->store, lending->arena, &packing->raters, plan,
+                                                 item->row, raters[j], &lending->verdicts, error))
+                return false;
+    }
+    return true;
+}
+
 bool pack_item(Packing *packing, Arena *arena, const PackItem *item, Error *error) {
     Item blind;
     Lending lending = {.arena = arena};
     if (!store_get_item(packing->store, arena, item->row, ITEM_WHOLE, &blind, error) ||
         !store_get_verdicts(packing->store, arena, item->row,
                             (VerdictRequest){.with_words = true, .with_history = true}, &lending.verdicts,
-                            error))
+                            error) ||
+        !add_earlier_rounds(packing, &lending, item, error))
         return false;
     StringList shown = {0};
     for (size_t i = 0; i < item->turns.count; i++)

@@ -20,6 +20,7 @@ typedef struct {
     Arena *arena;
     const PackRequest *request;
     const Progress *progress;
+    RaterList raters;
     LIST(Plan) tasks;     /* each with the person's entries alone */
     LIST(PackItem) items; /* as the person will meet them: the study's order could tell a check */
     Headwords headwords;  /* if a task is `culture` */

@@ -41,6 +41,16 @@ bool plan_load(Store *store, Arena *arena, const char *task, Plan *plan, Error *
            find_type(store, arena, json_get_string(record.body, "type"), NULL, plan, error);
 }
 
+bool plan_list_tasks(Store *store, Arena *arena, StringList *tasks, Error *error) {
+    Arena scratch = {0};
+    RecordList records = {0};
+    const bool ok = store_list_records(store, &scratch, RECORD_PLAN, &records, error);
+    for (size_t i = 0; i < records.count; i++)
+        strings_add_unique(arena, tasks, records.items[i].name);
+    arena_free(&scratch);
+    return ok;
+}
+
 bool plan_save(Store *store, const Plan *plan, Error *error) {
     Arena arena = {0};
     const bool ok = store_revise_record(store, RECORD_PLAN, plan->task, plan_write(&arena, plan), error);
@@ -75,17 +85,50 @@ static bool settle_labels(Store *store, Arena *arena, const Options *options, Pl
     return true;
 }
 
+/* A later round asks what the earlier one asked. */
+static bool follow_earlier(Store *store, Arena *arena, Plan *plan, const char **type, Error *error) {
+    StringList tasks = {0};
+    RaterList raters;
+    Plan earlier;
+    if (!store_list_raters(store, arena, &raters, error) || !plan_list_tasks(store, arena, &tasks, error))
+        return false;
+    for (size_t i = 0; i < raters.count; i++)
+        strings_add_unique(arena, &tasks, raters.items[i].task);
+    if (string_equal(plan->after, plan->task))
+        return error_usage(error, "%s cannot come after itself; give the new round another name", plan->task);
+    if (!strings_contain(&tasks, plan->after))
+        return strings_unknown(error, ERROR_FAILURE, "earlier task", plan->after, &tasks);
+    if (!plan_load(store, arena, plan->after, &earlier, error) ||
+        !plan_find_labels(store, arena, &earlier, error))
+        return false;
+    if (*type && !string_equal(*type, earlier.type->name))
+        return error_usage(error, "%s is of the type %s, and so is any later round of it; leave out type=%s",
+                           earlier.task, earlier.type->name, *type);
+    *type = earlier.type->name;
+    plan->labels = plan->labels.count ? plan->labels : earlier.labels;
+    plan->level = string_or(plan->level, earlier.level);
+    return true;
+}
+
 bool plan_settle_task(Store *store, Arena *arena, const PlanRequest *request, bool is_fresh, Plan *plan,
                       Error *error) {
-    const char *type = options_get(request->options, "type", NULL);
+    const char *type = options_get(request->options, "type", NULL),
+               *after = options_get(request->options, "after", NULL);
     Record record;
-    if (!store_get_record(store, arena, RECORD_PLAN, request->task, &record, error) ||
-        !plan_read(arena, is_fresh ? NULL : record.body, plan, error))
+    if (!store_get_record(store, arena, RECORD_PLAN, request->task, &record, error))
         return false;
-    /* The labels say what the task is, and not who does it, so a fresh draw keeps them. */
+    if (!plan_read(arena, record.body, plan, error)) {
+        if (!is_fresh)
+            return false;
+        plan->exists = false;
+        plan->entries = (PlanEntries){0};
+    }
     plan->task = arena_string(arena, request->task);
-    plan->labels = json_strings(arena, json_get(record.body, "labels"));
-    plan->level = json_get_string(record.body, "level");
+    plan->after = string_or(after, plan->after);
+    if (is_fresh && options_get(request->options, "show", NULL))
+        plan->shown = (StringList){0};
+    if (after && !follow_earlier(store, arena, plan, &type, error))
+        return false;
     const char *fallback =
         string_or(type, options_get(request->options, "labels", NULL) ? task_label.name : NULL);
     if (!find_rows(store, plan, error) ||
@@ -109,7 +152,7 @@ bool plan_find_labels(Store *store, Arena *arena, Plan *plan, Error *error) {
     return ok;
 }
 
-static bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts) {
+bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts) {
     for (size_t i = 0; i < entry->units.count; i++)
         if (!unit_is_done(unit_find_verdict(&entry->units.items[i], entry->repeat, person, verdicts)))
             return true;
@@ -141,15 +184,13 @@ static bool add_todo_rows(Store *store, Arena *arena, const Plan *plan, const ch
 bool plan_todo_rows(Store *store, Arena *arena, const char *task, const char *person, IntList *rows,
                     bool *has_plan, Error *error) {
     Arena scratch = {0};
-    RecordList records;
     StringList tasks = {0};
     *has_plan = false;
-    bool ok = store_list_records(store, &scratch, RECORD_PLAN, &records, error);
-    for (size_t i = 0; ok && i < records.count; i++)
-        if (!task || string_equal(records.items[i].name, task))
-            strings_add_unique(&scratch, &tasks, records.items[i].name);
+    bool ok = plan_list_tasks(store, &scratch, &tasks, error);
     for (size_t i = 0; ok && i < tasks.count; i++) {
         Plan plan;
+        if (task && !string_equal(tasks.items[i], task))
+            continue;
         ok = plan_load(store, &scratch, tasks.items[i], &plan, error) &&
              add_todo_rows(store, arena, &plan, person, rows, error);
         *has_plan = *has_plan || (ok && plan.exists);

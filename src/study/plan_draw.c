@@ -2,6 +2,7 @@
 #include "assay/base/files.h"
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/store/rounds.h"
 #include "assay/study/guideline.h"
 #include "assay/tasks/tasks.h"
 #include "exact.h"
@@ -20,7 +21,8 @@ typedef struct {
     Plan *plan;
     RaterList raters;
     PlanEntries keyed; /* new practice items and checks, not yet placed */
-    bool by_part;      /* stratified by the strata of the parts, and not by a field */
+    bool is_fresh;
+    bool by_part; /* stratified by the strata of the parts, and not by a field */
 } Draw;
 
 /* An item with what decides whether it can be drawn. It lives in the draw's scratch arena. */
@@ -40,6 +42,10 @@ static bool load_subject(Draw *draw, int64_t row, Subject *subject, Error *error
                              (VerdictRequest){.task = plan_judged_task(draw->plan)}, &subject->verdicts,
                              error)))
         return false;
+    for (size_t i = 0; type->can_be_verified && i < draw->plan->judged.count; i++)
+        if (!rounds_add_earlier(draw->store, &draw->scratch, &draw->raters, draw->plan, row,
+                                draw->plan->judged.items[i], &subject->verdicts, error))
+            return false;
     if (type->list_parts)
         subject->parts = type->list_parts(&draw->scratch, &subject->item,
                                           verdicts_find(&subject->verdicts, JUDGED_TASK, draw->plan->ref));
@@ -134,17 +140,18 @@ static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error
     return true;
 }
 
-static bool is_keyed(const PlanEntry *entry) {
-    return entry->is_check || entry->repeat == REPEAT_PRACTICE;
+static bool queues(const PlanRequest *request) {
+    return request->rivals.count || options_get(request->options, "disagree", NULL);
 }
 
 static bool draw_items(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const size_t sample = (size_t)draw->request->sample;
-    if (draw->request->rivals.count || options_get(draw->request->options, "disagree", NULL))
+    if (queues(draw->request)) {
+        plan->takes_all &= plan->entries.count > 0;
         return plan_queue(draw->store, draw->arena, draw->request, draw->progress, plan, &draw->keyed, error);
-    if (plan->exists && !sample && !draw->request->selection.where)
-        return true;
+    }
+    plan->takes_all = !sample && (plan->takes_all || plan->entries.count == 0);
     /* A queued item has the same chance as any other, or the sample would lack the hardest items. */
     Map planned = {0}, queued = {0};
     for (size_t i = 0; i < plan->entries.count; i++) {
@@ -152,7 +159,7 @@ static bool draw_items(Draw *draw, Error *error) {
         if (entry->is_queued && !entry->repeat)
             *map_put(draw->arena, &queued, &entry->uid, sizeof(Uid)) = (int64_t)i;
         else if (!map_find(&queued, &entry->uid, sizeof(Uid)))
-            *map_put(draw->arena, &planned, &entry->uid, sizeof(Uid)) = is_keyed(entry);
+            *map_put(draw->arena, &planned, &entry->uid, sizeof(Uid)) = entry_is_keyed(entry);
     }
     for (size_t i = 0; i < draw->keyed.count; i++)
         *map_put(draw->arena, &planned, &draw->keyed.items[i].uid, sizeof(Uid)) = true;
@@ -231,7 +238,7 @@ static bool draw_units(Draw *draw, Error *error) {
         Subject subject;
         if (*original) {
             entry.units = plan->entries.items[*original - 1].units;
-        } else if (entry.row && plan->judged.count && !is_keyed(&entry)) {
+        } else if (entry.row && plan->judged.count && !entry_is_keyed(&entry)) {
             if (!load_subject(draw, entry.row, &subject, error))
                 return false;
             Part whole = {0};
@@ -270,11 +277,11 @@ static bool choose_verified(Draw *draw, Error *error) {
     if (draw->request->parts_per_item || (names->count && !plan->type->can_be_verified))
         return error_usage(
             error, "--words is for align, and --of for align, rank and claims; %s takes neither", plan->task);
-    if (names->count && plan->exists && plan->judged.count == 0)
+    if (names->count && plan->exists && !draw->is_fresh && plan->judged.count == 0)
         return error_set(
             error, "%s has a blind plan; use `assay open --verify`, or plan anew with --option fresh=true",
             plan->task);
-    const StringList known = raters_names(draw->arena, &draw->raters, plan->task);
+    const StringList known = rounds_name_raters(draw->arena, &draw->raters, plan);
     for (size_t i = 0; i < names->count; i++) {
         if (!strings_contain(&known, names->items[i]))
             return strings_unknown(error, ERROR_FAILURE, "rater", names->items[i], &known);
@@ -288,7 +295,7 @@ static bool choose_start(Draw *draw, Error *error) {
     if (draw->request->parts_per_item || names->count > 1)
         return error_usage(error, "%s takes no --words, and one --of: the rater whose facts are judged",
                            draw->plan->task);
-    StringList known = raters_names(draw->arena, &draw->raters, draw->plan->task);
+    StringList known = rounds_name_raters(draw->arena, &draw->raters, draw->plan);
     LIST_PUSH(draw->arena, &known, START_RULES);
     draw->plan->start = names->count ? names->items[0] : draw->plan->start;
     return names->count == 0 || strings_contain(&known, names->items[0]) ||
@@ -336,7 +343,9 @@ static bool choose_people(Draw *draw, Error *error) {
         strings_add_unique(draw->arena, &plan->annotators, draw->request->annotators.items[i]);
     }
     plan_add_team(draw->arena, draw->request, known, plan);
-    plan->overlap = draw->request->overlap ? draw->request->overlap : plan->overlap;
+    plan->overlap = draw->request->overlap
+                        ? draw->request->overlap
+                        : MIN(plan->overlap, (int64_t)MAX(plan->annotators.count, (size_t)1));
     return (size_t)plan->overlap <= MAX(plan->annotators.count, (size_t)1) ||
            error_usage(error, "an overlap of %d needs that many people in --annotators", (int)plan->overlap);
 }
@@ -357,13 +366,7 @@ static bool warn_of_dropped_labels(const Draw *draw, Error *error) {
 static bool settle(Draw *draw, Error *error) {
     const PlanRequest *request = draw->request;
     Plan *plan = draw->plan;
-    bool is_fresh = false;
-    if (!options_check(request->options, PLAN_OPTIONS, error) ||
-        !options_flag(request->options, "fresh", &is_fresh, error) ||
-        !plan_settle_task(draw->store, draw->arena, request, is_fresh, plan, error) ||
-        !store_list_raters(draw->store, draw->arena, &draw->raters, error))
-        return false;
-    if (plan->exists && request->seed && *request->seed != plan->seed)
+    if (plan->exists && !draw->is_fresh && request->seed && *request->seed != plan->seed)
         progress_warn(
             draw->progress,
             "the task has a plan already, which is kept and extended; --option fresh=true draws anew");
@@ -373,7 +376,7 @@ static bool settle(Draw *draw, Error *error) {
                                                                : plan->key);
     plan->ref = string_or(request->selection.ref, plan->ref);
     return options_number(request->options, "repeats", 0, 1, &plan->repeat_share, error) &&
-           choose_judged(draw, error) && choose_people(draw, error) && warn_of_dropped_labels(draw, error) &&
+           choose_judged(draw, error) && choose_people(draw, error) &&
            (!request->stratify || draw->by_part || store_check_field(draw->store, request->stratify, error));
 }
 
@@ -392,7 +395,7 @@ static void warn_of_idle(const Draw *draw) {
         const char *person = draw->request->annotators.items[i];
         bool has_work = false;
         for (size_t j = 0; !has_work && j < entries->count; j++)
-            has_work = !is_keyed(&entries->items[j]) && entry_is_for(&entries->items[j], person);
+            has_work = !entry_is_keyed(&entries->items[j]) && entry_is_for(&entries->items[j], person);
         if (!has_work)
             progress_warn(draw->progress,
                           "%s gets no items, since each has its people already; raise --sample or --overlap, "
@@ -401,21 +404,44 @@ static void warn_of_idle(const Draw *draw) {
     }
 }
 
+static bool make_pass(Draw *draw, PlanPass *pass, Error *error) {
+    Plan *plan = draw->plan;
+    StringList *judged = &pass->request.judged;
+    judged->count = judged->count == 1 && string_empty(judged->items[0]) ? 0 : judged->count;
+    draw->request = &pass->request;
+    draw->keyed = (PlanEntries){0};
+    if (!settle(draw, error) ||
+        !plan_draw_keyed(draw->store, draw->arena, draw->request, plan, &draw->keyed, error) ||
+        (pass->takes_items && !draw_items(draw, error)) || !draw_units(draw, error) ||
+        !refine_units(draw, error))
+        return false;
+    plan_place_keyed(draw->arena, plan, &draw->keyed);
+    const StringList *pools = plan_find_pools(draw->store, draw->arena, plan, error);
+    const char **strata = pools ? plan_find_strata(draw->store, draw->arena, plan, error) : NULL;
+    if (strata)
+        plan_assign_people(draw->arena, plan, pools, strata);
+    return strata != NULL;
+}
+
 bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
                Error *error) {
     Draw draw = {.store = store, .arena = arena, .request = request, .progress = progress, .plan = plan};
-    const bool ok = settle(&draw, error) &&
-                    plan_draw_keyed(store, arena, request, plan, &draw.keyed, error) &&
-                    draw_items(&draw, error) && draw_units(&draw, error) && refine_units(&draw, error);
+    PlanPasses passes = {0};
+    bool ok = options_check(request->options, PLAN_OPTIONS, error) &&
+              options_flag(request->options, "fresh", &draw.is_fresh, error) &&
+              plan_settle_task(store, arena, request, draw.is_fresh, plan, error) &&
+              store_list_raters(store, arena, &draw.raters, error) && warn_of_dropped_labels(&draw, error) &&
+              (!draw.is_fresh || plan_restart(store, arena, request, plan, &passes, error));
+    if (ok && !draw.is_fresh)
+        LIST_PUSH(arena, &passes,
+                  (PlanPass){*request, !plan->exists || request->sample || request->selection.where ||
+                                           queues(request)});
+    for (size_t i = 0; ok && i < passes.count; i++)
+        ok = make_pass(&draw, &passes.items[i], error);
     arena_free(&draw.scratch);
     if (!ok)
         return false;
-    plan_place_keyed(arena, plan, &draw.keyed);
-    const StringList *pools = plan_find_pools(store, arena, plan, error);
-    const char **strata = pools ? plan_find_strata(store, arena, plan, error) : NULL;
-    if (!strata)
-        return false;
-    plan_assign_people(arena, plan, pools, strata);
+    draw.request = request;
     warn_of_idle(&draw);
     plan_add_repeats(arena, plan);
     plan->exists = true;

@@ -1,6 +1,7 @@
 /* Draws the items whose right answers are known: a practice round, and checks hidden among the work. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/store/rounds.h"
 #include "plan_steps.h"
 
 /* The questions on the item that the key has answered. */
@@ -23,7 +24,8 @@ static bool list_spare(Store *store, Arena *arena, const Plan *plan, const IntLi
     for (size_t i = 0; i < plan->entries.count; i++)
         map_put(arena, &planned, &plan->entries.items[i].row, sizeof(int64_t));
     Arena scratch = {0};
-    bool ok = true;
+    RaterList raters;
+    bool ok = store_list_raters(store, arena, &raters, error);
     for (size_t i = 0; ok && i < rows->count; i++) {
         Item item;
         VerdictList verdicts;
@@ -32,7 +34,8 @@ static bool list_spare(Store *store, Arena *arena, const Plan *plan, const IntLi
             !(ok = store_get_item(store, &scratch, rows->items[i], ITEM_BRIEF, &item, error) &&
                    store_get_verdicts(store, &scratch, item.row,
                                       (VerdictRequest){.task = plan->task, .rater = plan->key}, &verdicts,
-                                      error)))
+                                      error) &&
+                   rounds_add_earlier(store, &scratch, &raters, plan, item.row, plan->key, &verdicts, error)))
             continue;
         const UnitList units = keyed_units(arena, plan, &verdicts);
         if (units.count == 0)
@@ -82,7 +85,8 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
         return error_set(error,
                          "practice and checks need %zu more items outside the plan on which %s has answered "
                          "%s, and there are %zu; "
-                         "ask for fewer, name another rater with --option key=RATER, or draw anew with "
+                         "ask for fewer, name another rater with --option key=RATER or an earlier round with "
+                         "--option after=TASK, or draw anew with "
                          "--option fresh=true",
                          wanted, plan->key, plan->task, spare.count);
     for (size_t i = 0; i < wanted; i++) {

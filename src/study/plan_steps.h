@@ -41,12 +41,32 @@ const char **plan_find_strata(Store *store, Arena *arena, const Plan *plan, Erro
 void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools, const char **strata);
 /* Notes whom the request's selection is for. Those from `known` on are new among the plan's annotators. */
 void plan_add_team(Arena *arena, const PlanRequest *request, size_t known, Plan *plan);
+/* The people for whom the query was planned; none if it is no team's. */
+StringList plan_find_team(Arena *arena, const Plan *plan, const char *where);
+/* Makes `names` the plan's people. Newcomers take over the teams and entries of those who leave, in order,
+ * and any further ones join every team. With a `where`, that team alone changes. */
+void plan_replace_people(Arena *arena, Plan *plan, const char *where, const StringList *names);
 /* For each entry, the people who may be given it. NULL on failure. */
 const StringList *plan_find_pools(Store *store, Arena *arena, const Plan *plan, Error *error);
 /* Adds hidden repeats until each person has the plan's share of them, each some way after its original. */
 void plan_add_repeats(Arena *arena, Plan *plan);
 
-/* Loads the task's plan, without its draw if `is_fresh`, and settles what the task is from the request's
- * options: its type, labels and the metadata shown. */
+/* Loads the task's plan, and settles what the task is from the request's options: its type, labels and the
+ * metadata shown. If `is_fresh`, damaged entries are dropped. */
 bool plan_settle_task(Store *store, Arena *arena, const PlanRequest *request, bool is_fresh, Plan *plan,
                       Error *error);
+
+/* One of the draws that make a plan. */
+typedef struct {
+    PlanRequest request;
+    bool takes_items; /* else the plan's items stay, and only the rest of the request is met */
+} PlanPass;
+typedef LIST(PlanPass) PlanPasses;
+/* For `fresh`: takes out of a plan what the request replaces, and gives the passes that fill it again, with
+ * the earlier settings where the request has none. */
+bool plan_restart(Store *store, Arena *arena, const PlanRequest *request, Plan *plan, PlanPasses *passes,
+                  Error *error);
+
+static inline bool entry_is_keyed(const PlanEntry *entry) {
+    return entry->is_check || entry->repeat == REPEAT_PRACTICE;
+}

@@ -33,6 +33,74 @@ void plan_add_team(Arena *arena, const PlanRequest *request, size_t known, Plan 
     }
 }
 
+StringList plan_find_team(Arena *arena, const Plan *plan, const char *where) {
+    StringList team = {0};
+    for (size_t place = 0; where && place < plan->annotators.count; place++)
+        if (has_place(json_get(plan->teams, where), place))
+            LIST_PUSH(arena, &team, plan->annotators.items[place]);
+    return team;
+}
+
+static StringList without(Arena *arena, const StringList *names, const StringList *others) {
+    StringList rest = {0};
+    for (size_t i = 0; i < names->count; i++)
+        if (!strings_contain(others, names->items[i]))
+            strings_add_unique(arena, &rest, names->items[i]);
+    return rest;
+}
+
+static StringList hand_over(Arena *arena, const StringList *names, const StringList *leaving,
+                            const StringList *coming) {
+    StringList after = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        size_t place = 0;
+        while (place < leaving->count && !string_equal(leaving->items[place], names->items[i]))
+            place++;
+        if (place == leaving->count)
+            strings_add_unique(arena, &after, names->items[i]);
+        else if (place < coming->count)
+            strings_add_unique(arena, &after, coming->items[place]);
+    }
+    return after;
+}
+
+/* The plan's people once the team has those names. Whoever leaves it stays if another team has them. */
+static StringList list_with_team(Arena *arena, const Plan *plan, const char *where, const StringList *names) {
+    const StringList old = plan_find_team(arena, plan, where);
+    StringList leaving = without(arena, &old, names);
+    JSON_EACH(team, plan->teams) {
+        const StringList members = plan_find_team(arena, plan, team->string);
+        if (!string_equal(team->string, where))
+            leaving = without(arena, &leaving, &members);
+    }
+    StringList people = without(arena, &plan->annotators, &leaving);
+    for (size_t i = 0; i < names->count; i++)
+        strings_add_unique(arena, &people, names->items[i]);
+    return people;
+}
+
+void plan_replace_people(Arena *arena, Plan *plan, const char *where, const StringList *names) {
+    const StringList people =
+        where ? list_with_team(arena, plan, where, names) : without(arena, names, &(StringList){0});
+    const StringList leaving = without(arena, &plan->annotators, &people),
+                     coming = without(arena, &people, &plan->annotators);
+    cJSON *teams = json_new_object(arena);
+    JSON_EACH(team, people.count && cJSON_IsObject(plan->teams) ? plan->teams : NULL) {
+        StringList members = plan_find_team(arena, plan, team->string);
+        members = string_equal(team->string, where) ? *names : hand_over(arena, &members, &leaving, &coming);
+        for (size_t i = leaving.count; !where && i < coming.count; i++)
+            strings_add_unique(arena, &members, coming.items[i]);
+        cJSON *places = cJSON_AddArrayToObject(teams, team->string);
+        for (size_t place = 0; place < people.count; place++)
+            if (strings_contain(&members, people.items[place]))
+                add_place(places, place);
+    }
+    for (size_t i = 0; i < plan->entries.count; i++)
+        plan->entries.items[i].people = hand_over(arena, &plan->entries.items[i].people, &leaving, &coming);
+    plan->teams = teams;
+    plan->annotators = people;
+}
+
 const StringList *plan_find_pools(Store *store, Arena *arena, const Plan *plan, Error *error) {
     StringList *pools = ARENA_NEW(arena, StringList, plan->entries.count + 1);
     JSON_EACH(team, plan->teams) {

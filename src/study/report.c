@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/study/plan.h"
+#include "assay/tasks/tasks.h"
 
 /* Those of the tasks that have verdicts or a plan, by name. */
 static bool load_plans(Store *store, Arena *arena, PlanList *plans, Error *error) {
@@ -30,6 +31,11 @@ bool report_on_rows(Store *store, Arena *arena, const ReportRequest *request, co
                     const IntList *rows, Table *table, Error *error) {
     Arena scratch = {0};
     ReportRequest whole = *request;
+    Plan named;
+    /* The plan of a later round says which came before. If the task is unknown, the engine says so. */
+    if (!report_needs_plans(request->name) && request->task && !task_type_find(request->task) &&
+        plan_load(store, &scratch, request->task, &named, &(Error){0}))
+        LIST_PUSH(&scratch, &whole.plans, named);
     const bool ok =
         (!report_needs_plans(request->name) || load_plans(store, &scratch, &whole.plans, error)) &&
         report_run(store, arena, &whole, ref, rows, table, error);

@@ -5,6 +5,7 @@
 #include "assay/scorers/facts.h"
 #include "assay/scorers/premises.h"
 #include "assay/store/corpus.h"
+#include "assay/store/rounds.h"
 #include "assay/tasks/tasks.h"
 #include "work_state.h"
 
@@ -49,7 +50,9 @@ bool work_facts(const Work *work, Arena *arena, ClaimList *facts, Error *error) 
     const Item *item = &work->current.item;
     VerdictList verdicts;
     if (!store_get_verdicts(work->store, arena, item->row, (VerdictRequest){.task = work->request.task},
-                            &verdicts, error))
+                            &verdicts, error) ||
+        !rounds_add_earlier(work->store, arena, &work->raters, &work->plan, item->row,
+                            string_or(work->plan.start, work->request.ref), &verdicts, error))
         return false;
     const Verdict *start = start_find(arena, &work->plan, work->request.ref, &verdicts);
     const char *text = item_target(item);

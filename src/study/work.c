@@ -2,6 +2,7 @@
 #include "assay/base/map.h"
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
+#include "assay/store/rounds.h"
 #include "assay/tasks/tasks.h"
 #include "judged.h"
 #include "work_state.h"
@@ -45,8 +46,8 @@ typedef struct {
 static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail, Turn *turn, Error *error) {
     const TaskType *type = work->plan.type;
     const int64_t row = work_row_at(work, number);
-    /* A plan may point at a run that is no longer the latest. */
-    const VerdictRequest judged = {.task = plan_judged_task(&work->plan),
+    /* A plan may point at a run that is no longer the latest, or into an earlier round. */
+    const VerdictRequest judged = {.task = type->judges_verdicts ? JUDGED_TASK : NULL,
                                    .with_words = detail == ITEM_WHOLE,
                                    .with_history = work->plan.exists};
     *turn = (Turn){0};
@@ -64,6 +65,8 @@ static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail
                 verdicts_find_uid(&turn->judged, entry->units.items[i].of))
                 LIST_PUSH(arena, &turn->units, entry->units.items[i]);
     } else if (type->list_parts) {
+        if (work_withholds(work, row))
+            return true;
         const PartList parts = type->list_parts(arena, &turn->item,
                                                 verdicts_find(&turn->judged, JUDGED_TASK, work->request.ref));
         turn->units = judged_units(arena, &work->plan, &parts, &turn->judged);
@@ -175,16 +178,42 @@ static void find_strata(const Work *work, Arena *arena, Turn *turn) {
                 turn->units.items[i].part = parts.items[j];
 }
 
+/* Whose answers another task has shown the person on the item, such as the reference's to a grader. */
+static bool list_seen(const Work *work, Arena *arena, int64_t row, StringList *seen, Error *error) {
+    const char *topic = work->plan.type->topic;
+    VerdictList theirs = {0};
+    if (topic && !work->request.adjudicates &&
+        !store_get_verdicts(work->store, arena, row, (VerdictRequest){.rater = work->rater}, &theirs, error))
+        return false;
+    for (size_t i = 0; i < theirs.count; i++) {
+        const Verdict *verdict = &theirs.items[i];
+        const TaskType *type = task_type_find(verdict->type);
+        if (!type || !string_equal(type->topic, topic) ||
+            !(uid_is_set(verdict->of) ||
+              (verdict->repeat == REPEAT_PRACTICE && !string_equal(verdict->task, work->request.task))))
+            continue;
+        const StringList names = json_strings(arena, json_get(verdict->fields, "visible"));
+        for (size_t j = 0; j < names.count; j++)
+            strings_add_unique(arena, seen, names.items[j]);
+    }
+    return true;
+}
+
 /* Makes the item, which has units, the one in hand. */
 static bool take(Work *work, size_t number, Error *error) {
     Arena arena = {0};
     Turn turn;
     uint64_t turn_number = 0;
     VerdictList others = {0};
+    StringList seen = {0};
     if (!load_turn(work, &arena, number, ITEM_WHOLE, &turn, error) ||
         !find_turn(work, &turn.item, &turn_number, error) ||
+        !list_seen(work, &arena, turn.item.row, &seen, error) ||
         ((work->request.adjudicates || turn.repeat == REPEAT_PRACTICE) &&
          !store_get_verdicts(work->store, &arena, turn.item.row, (VerdictRequest){.task = work->request.task},
+                             &others, error)) ||
+        (turn.repeat == REPEAT_PRACTICE &&
+         !rounds_add_earlier(work->store, &arena, &work->raters, &work->plan, turn.item.row, work->plan.key,
                              &others, error)) ||
         (turn.units.count == 0 && !error_set(error, "the item was rescored meanwhile; try again"))) {
         arena_free(&arena);
@@ -197,6 +226,7 @@ static bool take(Work *work, size_t number, Error *error) {
     next.person_seed = hash_string(work->request.person, work->plan.seed);
     next.is_practice = turn.repeat == REPEAT_PRACTICE;
     task_blind(&arena, work->shown_meta, &next.item);
+    work_level_case(work, &arena, &next.item);
     find_strata(work, &arena, &turn);
     shuffle_within_parts(&turn.units, next.seed);
     for (size_t i = 0; i < turn.units.count; i++)
@@ -211,6 +241,7 @@ static bool take(Work *work, size_t number, Error *error) {
     work->judged_verdicts = turn.judged;
     work->repeat = turn.repeat;
     work->others = others;
+    work->seen = seen;
     for (size_t i = 0; work->request.adjudicates && i < next.units.count; i++)
         next.units.items[i].rivals = list_rivals(work, &next.units.items[i].unit);
     attach_mine(work, &turn.mine);
@@ -269,6 +300,7 @@ bool work_peek(const Work *work, Arena *arena, size_t number, WorkRow *row, Erro
         !work_get_mine(work, arena, row->item.row, &mine, error))
         return false;
     task_blind(arena, work->shown_meta, &row->item);
+    work_level_case(work, arena, &row->item);
     row->mine = unit_find_verdict(&(Unit){0}, work_repeat_at(work, number), work->rater, &mine);
     return true;
 }

@@ -1,5 +1,6 @@
 /* What a queue of entities and contexts has beyond any other: duplicates, and contexts to show. */
 #include "assay/base/strings.h"
+#include "assay/text/characters.h"
 #include "assay/text/normalize.h"
 #include "lexicon.h"
 #include "work_state.h"
@@ -10,10 +11,29 @@ bool work_load_lexicon(Work *work, Error *error) {
     while (work->filter && !filter_is_done(work->filter))
         if (!filter_step(work->filter, &work->arena, &work->rows, error))
             return false;
-    if (!store_list_headwords(work->store, &work->arena, &work->headwords, error))
+    if (!store_list_headwords(work->store, &work->arena, &work->headwords, error) ||
+        !lexicon_find_unlabelled(work->store, &work->arena, work->request.person, &work->unlabelled, error))
         return false;
     lexicon_shuffle(&work->headwords, &work->raters, work->request.person, &work->rows);
+    for (size_t i = 0; i < work->headwords.count; i++) {
+        const uint64_t group = lexicon_group(&work->headwords.items[i]);
+        if (work->headwords.items[i].kind == ITEM_ENTITY)
+            *map_put(&work->arena, &work->initials, &group, sizeof group) |=
+                characters_initials(work->headwords.items[i].text);
+    }
     return true;
+}
+
+void work_level_case(const Work *work, Arena *arena, Item *item) {
+    if (item->kind != ITEM_ENTITY)
+        return;
+    const Headword *word = lexicon_find(&work->headwords, item->row);
+    const uint64_t group = word ? lexicon_group(word) : 0;
+    const int64_t *initials = map_find(&work->initials, &group, sizeof group);
+    if (item->text && initials && *initials == (INITIAL_LOWER | INITIAL_UPPER))
+        item->text = characters_capitalise(arena, item->text);
+    if (item->english)
+        item->english = characters_capitalise(arena, item->english);
 }
 
 static uint64_t spelling_of(Arena *scratch, const Headword *word) {
@@ -64,7 +84,7 @@ const cJSON *work_examples(Work *work, Error *error) {
         LIST_PUSH(&work->arena, &work->examples, NULL);
     if (!work->examples.items[place])
         work->examples.items[place] =
-            lexicon_examples(work->store, &work->arena, &work->headwords, word, error);
+            lexicon_examples(work->store, &work->arena, &work->headwords, &work->unlabelled, word, error);
     return work->examples.items[place];
 }
 

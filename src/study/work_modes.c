@@ -1,6 +1,8 @@
 /* Verifying and adjudicating: each turns the task's plan into entries of its own, which are worked through as
  * any are. */
+#include "adjudication.h"
 #include "assay/base/strings.h"
+#include "assay/store/rounds.h"
 #include "assay/tasks/tasks.h"
 #include "work_state.h"
 
@@ -40,7 +42,7 @@ static bool list_rows_to_verify(Work *work, IntList *rows, Error *error) {
 
 bool work_plan_verifying(Work *work, Error *error) {
     const WorkRequest *request = &work->request;
-    const StringList known = raters_names(&work->arena, &work->raters, request->task);
+    const StringList known = rounds_name_raters(&work->arena, &work->raters, &work->plan);
     if (!work->plan.type->can_be_verified)
         return error_usage(error, "--verify is for rankings, and %s is a task of the type %s", request->task,
                            work->plan.type->name);
@@ -58,7 +60,9 @@ bool work_plan_verifying(Work *work, Error *error) {
         VerdictList verdicts;
         ok = store_get_verdicts(work->store, &scratch, rows.items[i],
                                 (VerdictRequest){.task = request->task, .rater = request->verify}, &verdicts,
-                                error);
+                                error) &&
+             rounds_add_earlier(work->store, &scratch, &work->raters, &work->plan, rows.items[i],
+                                request->verify, &verdicts, error);
         const Verdict *judged = ok ? verdicts_find(&verdicts, request->task, request->verify) : NULL;
         UnitList units = {0};
         if (judged) {
@@ -86,9 +90,7 @@ static StringList list_weighed(Work *work) {
 
 /* A verifier's answer was not given blind, so it is no rival to one that was. */
 static bool is_contender(const Work *work, const Verdict *verdict) {
-    return verdict->status == STATUS_ANSWERED && verdict->repeat == 0 &&
-           (verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT) &&
-           uid_is_set(verdict->of) == work->plan.type->judges_verdicts &&
+    return adjudication_can_weigh(work->plan.type, verdict) &&
            strings_contain(&work->weighed, verdict->rater);
 }
 
@@ -114,7 +116,7 @@ static bool is_unanimous(const Work *work, Arena *arena, const VerdictList *cont
 }
 
 /* Brings the slot up to date: it holds the common answer while there is one, and else nothing, until a
- * person decides. What a person decided is never touched. */
+ * person decides. What a person decided stands until a new answer disputes it. */
 static bool record_consensus(Work *work, Arena *arena, int64_t row, const Unit *unit,
                              const VerdictList *verdicts, Error *error) {
     const VerdictList contenders = work_contenders(work, arena, unit, verdicts);
@@ -138,12 +140,15 @@ static bool record_consensus(Work *work, Arena *arena, int64_t row, const Unit *
     common.of_rater = contenders.count ? contenders.items[0].of_rater : NULL;
     common.part = unit->part.name;
     bool is_due = common.status == STATUS_ANSWERED;
+    if (is_due)
+        adjudication_note_overruled(arena, work->plan.type, &work->weighed, verdicts, &common);
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *head = &verdicts->items[i];
         if (!verdict_is_head(head) || !verdict_same_slot(head, &common))
             continue;
         /* A skip, a flag or a draft is no decision, and gives way when the dispute is gone. */
         if ((head->origin == ORIGIN_PERSON &&
+             !adjudication_is_stale(arena, work->plan.type, &work->weighed, verdicts, head) &&
              (head->status == STATUS_ANSWERED || common.status != STATUS_ANSWERED)) ||
             verdict_same_content(head, &common))
             return true;
@@ -188,7 +193,7 @@ static bool adjudicate_item(Work *work, Arena *scratch, int64_t row, PlanEntries
         if (!record_consensus(work, scratch, row, &asked.items[i], &verdicts, error))
             return false;
         if (is_unanimous(work, scratch, &contenders))
-            work->agreed++;
+            ++*(contenders.count == 1 ? &work->single : &work->agreed);
         else if (contenders.count)
             LIST_PUSH(
                 &work->arena, &disputed,

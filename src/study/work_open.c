@@ -19,6 +19,12 @@ static bool refuse_stranger(Work *work, Error *error) {
                      work->plan.task, person, strings_join(&work->arena, &work->plan.annotators, ", "));
 }
 
+bool work_withholds(Work *work, int64_t row) {
+    const char *task = withheld_for(&work->withheld, row);
+    work->waits_for = string_or(work->waits_for, task);
+    return task != NULL;
+}
+
 static bool queue_planned(Work *work, const Selection *selection, Error *error) {
     const char *person = work->request.person;
     if (work->plan.annotators.count && !strings_contain(&work->plan.annotators, person))
@@ -35,6 +41,8 @@ static bool queue_planned(Work *work, const Selection *selection, Error *error) 
             map_number(&work->arena, &work->turns, &entry->row, sizeof entry->row);
         if (!entry->row || !entry_is_for(entry, person) ||
             (selection->where && !map_find(&selected, &entry->row, sizeof entry->row)))
+            continue;
+        if ((work->request.adjudicates || entry_shows_answers(entry)) && work_withholds(work, entry->row))
             continue;
         VerdictList mine;
         ok = work_get_mine(work, &scratch, entry->row, &mine, error);
@@ -90,6 +98,8 @@ static bool queue(Work *work, Error *error) {
         !person_check(&work->raters, request->person, error) ||
         !plan_load(work->store, &work->arena, request->task, &work->plan, error))
         return false;
+    if (!work->plan.annotators.count && !person_check_spelling(&work->raters, request->person, error))
+        return false;
     request->ref = string_or(request->ref, work->plan.ref);
     work->rater = request->adjudicates ? RATER_ADJUDICATED : request->person;
     work->shown_meta = plan_shown_meta(&work->arena, &work->plan);
@@ -97,6 +107,11 @@ static bool queue(Work *work, Error *error) {
         !plan_find_labels(work->store, &work->arena, &work->plan, error) ||
         (request->verify && !work_plan_verifying(work, error)) ||
         (request->adjudicates && !work_plan_adjudicating(work, error)))
+        return false;
+    if (!request->is_unblinded &&
+        (request->adjudicates || plan_shows_answers(&work->plan, request->person)) &&
+        !withheld_find(work->store, &work->arena, &work->plan, request->person, request->adjudicates,
+                       &work->withheld, error))
         return false;
     const Selection selection = {.where = request->where,
                                  .ref = request->ref,
@@ -117,6 +132,13 @@ static bool start(Work *work, Error *error) {
     work->current.is_finished = !is_open;
     if (is_open)
         return resume_draft(work, error);
+    if (!found && work->waits_for)
+        return error_set(
+            error,
+            "this would show the answers to %s, which %s has yet to do on the same items; do that "
+            "first with --task %s%s",
+            work->waits_for, request->person, work->waits_for,
+            work->pack.person ? "" : ", or add --unblind, which is recorded");
     if (!found && work->plan.exists && !request->verify && !request->adjudicates)
         return error_set(error, "the plan for %s gives %s no item%s", request->task, request->person,
                          request->where ? " that matches the filter" : "");
@@ -135,7 +157,8 @@ static Work *work_new(Store *store, const WorkRequest *request) {
         .where = string_empty(request->where) ? NULL : arena_string(&work->arena, request->where),
         .ref = arena_string(&work->arena, request->ref),
         .verify = arena_string(&work->arena, request->verify),
-        .adjudicates = request->adjudicates};
+        .adjudicates = request->adjudicates,
+        .is_unblinded = request->is_unblinded};
     for (size_t i = 0; i < request->raters.count; i++)
         strings_add_unique(&work->arena, &work->request.raters, request->raters.items[i]);
     return work;
@@ -143,8 +166,9 @@ static Work *work_new(Store *store, const WorkRequest *request) {
 
 bool work_count_disputes(Store *store, const WorkRequest *request, WorkDisputes *disputes, Error *error) {
     Work *work = work_new(store, request);
+    work->request.is_unblinded = true; /* nothing is shown, and every dispute counts */
     const bool ok = queue(work, error);
-    *disputes = (WorkDisputes){work->agreed, work->units, work->done};
+    *disputes = work_disputes(work);
     work_close(work);
     return ok;
 }
@@ -187,8 +211,12 @@ const WorkPack *work_pack(const Work *work) {
     return work->pack.person ? &work->pack : NULL;
 }
 
-int64_t work_agreed(const Work *work) {
-    return work->agreed;
+WorkDisputes work_disputes(const Work *work) {
+    return (WorkDisputes){work->agreed, work->single, work->units, work->done};
+}
+
+const char *work_waits_for(const Work *work) {
+    return work->waits_for;
 }
 
 const Assignment *work_current(const Work *work) {

@@ -1,4 +1,5 @@
 /* Writes a person's verdicts: answers, drafts, skips, flags, notes, and undoing any of them. */
+#include "adjudication.h"
 #include "assay/base/strings.h"
 #include "assay/tasks/marks.h"
 #include "assay/tasks/tasks.h"
@@ -71,7 +72,10 @@ static bool append(const Work *work, Arena *arena, int64_t row, Verdict verdict,
             *gain -= unit_is_done(&history.items[i]);
             keep_what_was_seen(arena, &verdict, &history.items[i]);
         }
-    return store_add_verdict(work->store, row, &verdict, NULL, error);
+    int64_t withdrawn = 0;
+    return store_add_verdict(work->store, row, &verdict, NULL, error) &&
+           (work->request.adjudicates ||
+            adjudication_review_item(work->store, arena, &work->raters, &work->plan, row, &withdrawn, error));
 }
 
 static bool write_verdict(Work *work, Verdict verdict, bool is_step, Error *error) {
@@ -91,7 +95,14 @@ static bool save(Work *work, Verdict verdict, Error *error) {
     return write_verdict(work, verdict, true, error);
 }
 
-/* How long the unit was in hand, and when. The time is for people to read, and decides nothing. */
+void work_stamp_time(cJSON *object) {
+    char text[32];
+    struct tm utc;
+    if (gmtime_r(&(time_t){time(NULL)}, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
+        json_set(object, "time", cJSON_CreateString(text));
+}
+
+/* How long the unit was in hand, and when. */
 static void stamp(Work *work, Verdict *verdict, const cJSON *fields) {
     verdict->fields = fields ? json_copy(&work->item_arena, fields) : json_new_object(&work->item_arena);
     json_set(verdict->fields, "seconds",
@@ -100,10 +111,7 @@ static void stamp(Work *work, Verdict *verdict, const cJSON *fields) {
         json_set(verdict->fields, "guideline", cJSON_CreateNumber(work->guideline.version));
     if (work->request.adjudicates)
         json_set(verdict->fields, "by", cJSON_CreateString(work->request.person));
-    char text[32];
-    struct tm utc;
-    if (gmtime_r(&(time_t){time(NULL)}, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
-        json_set(verdict->fields, "time", cJSON_CreateString(text));
+    work_stamp_time(verdict->fields);
 }
 
 static void note_what_was_shown(Work *work, Verdict *verdict, const StringList *also_visible) {
@@ -115,6 +123,9 @@ static void note_what_was_shown(Work *work, Verdict *verdict, const StringList *
         work_contenders(work, &work->item_arena, &unit_in_hand(work)->unit, &work->others);
     for (size_t i = 0; work->request.adjudicates && i < rivals.count; i++)
         strings_add_unique(&work->item_arena, &visible, rivals.items[i].rater);
+    if (work->request.adjudicates)
+        adjudication_note_overruled(&work->item_arena, work->plan.type, &work->weighed, &work->others,
+                                    verdict);
     if (unit_in_hand(work)->solution)
         strings_add_unique(&work->item_arena, &visible, work->plan.key);
     if (verdict->of_rater && verdict->part) {
@@ -127,6 +138,8 @@ static void note_what_was_shown(Work *work, Verdict *verdict, const StringList *
     if (unit_in_hand(work)->unit.part.stratum)
         strings_add_unique(&work->item_arena, &visible,
                            work->plan.exists ? work->plan.ref : work->request.ref);
+    for (size_t i = 0; !uid_is_set(verdict->of) && i < work->seen.count; i++)
+        strings_add_unique(&work->item_arena, &visible, work->seen.items[i]);
     for (size_t i = 0; also_visible && i < also_visible->count; i++)
         strings_add_unique(&work->item_arena, &visible, also_visible->items[i]);
     json_set(verdict->fields, "visible",
@@ -320,10 +333,15 @@ static const Verdict *find_before(const VerdictList *history, const Verdict *ste
             verdict_same_slot(other, step) && !uid_equal(other->uid, step->uid))
             rival = other;
     }
-    /* A step that settled a conflict replaced several, and undoing it leaves the question open. */
-    return rival                       ? rival
-           : step->replaces.count == 1 ? verdicts_find_uid(history, step->replaces.items[0])
-                                       : NULL;
+    if (rival || step->replaces.count == 0)
+        return rival;
+    /* A step that settled a conflict replaced several answers, and undoing it leaves the question open. */
+    const Verdict *before = verdicts_find_uid(history, step->replaces.items[0]);
+    for (size_t i = 1; before && i < step->replaces.count; i++) {
+        const Verdict *other = verdicts_find_uid(history, step->replaces.items[i]);
+        before = other && verdict_same_answer(before, other) ? before : NULL;
+    }
+    return before;
 }
 
 typedef struct {

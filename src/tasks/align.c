@@ -58,6 +58,7 @@ const TaskType task_align = {
     .summary = "grade a scorer's call and evidence for a word, from 0 to 3",
     .kinds = 1U << ITEM_OUTPUT,
     .judges_verdicts = true,
+    .topic = "hallucination",
     .shown_meta = "",
     .answer_keys = "grade,type",
     .validate = validate,

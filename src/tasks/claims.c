@@ -35,6 +35,7 @@ const TaskType task_claims = {
     .name = "claims",
     .summary = "judge an output fact by fact",
     .kinds = 1U << ITEM_OUTPUT,
+    .topic = "hallucination",
     .shown_meta = "",
     .answer_keys = "claims",
     .validate = claims_check,

@@ -82,6 +82,7 @@ const TaskType task_culture = {
     .name = "culture",
     .summary = "say whether an entity is native, Western or irrelevant",
     .kinds = 1U << ITEM_ENTITY | 1U << ITEM_CONTEXT,
+    .topic = "culture",
     .shown_meta = "type,target_culture",
     .answer_keys = "label,sentiment,correction,english,type",
     .correction_keys = "correction,english,type",

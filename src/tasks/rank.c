@@ -44,6 +44,7 @@ const TaskType task_rank = {
     .name = "rank",
     .summary = "put a question's answers in order",
     .kinds = 1U << ITEM_QUESTION,
+    .topic = "ranking",
     .shown_meta = "",
     .can_be_verified = true,
     .answer_keys = "ranks,scores,reason",

@@ -44,6 +44,7 @@ const TaskType task_spans = {
     .name = "spans",
     .summary = "mark what the input does not support",
     .kinds = 1U << ITEM_OUTPUT,
+    .topic = "hallucination",
     .shown_meta = "",
     .validate = validate,
     .distance = distance,

@@ -1,6 +1,7 @@
 /* Asks ICU about single code points. */
 #include "assay/text/characters.h"
 
+#include "assay/base/utf8.h"
 #include "icu.h"
 
 #include <unicode/uchar.h>
@@ -44,6 +45,34 @@ size_t character_lower(uint32_t code_point, uint32_t result[CHARACTER_EXPANSION_
     /* The one letter whose lower case is longer in every language. */
     result[1] = DOT_ABOVE;
     return 2;
+}
+
+const char *characters_capitalise(Arena *arena, const char *text) {
+    Buffer result = {0};
+    size_t size = 0;
+    for (bool starts_word = true; *text;) {
+        const uint32_t code_point = utf8_next(&text);
+        const bool is_space = character_is_space(code_point);
+        if (!is_space || size)
+            utf8_add(&result, starts_word ? (uint32_t)u_totitle((UChar32)code_point) : code_point);
+        size = is_space ? size : result.size;
+        starts_word = is_space;
+    }
+    buffer_set_size(&result, size);
+    return buffer_finish(&result, arena);
+}
+
+int characters_initials(const char *text) {
+    int cases = 0;
+    for (bool starts_word = true; *text;) {
+        const uint32_t code_point = utf8_next(&text);
+        if (starts_word)
+            cases |= u_islower((UChar32)code_point)   ? INITIAL_LOWER
+                     : u_isupper((UChar32)code_point) ? INITIAL_UPPER
+                                                      : 0;
+        starts_word = character_is_space(code_point);
+    }
+    return cases;
 }
 
 static const UNormalizer2 *form_of(bool is_compatible) {

@@ -253,3 +253,44 @@ def test_files_that_do_not_belong_are_named(assay, study):
         ("absent.assay", "no pack at"),
     ]:
         assert message in assay.run("merge", study, name, status=1).stderr
+
+
+@pytest.mark.parametrize("later", [["--annotators=a2"], ["--annotators=a1,a2", "--sample=1"], ["--of=gold"]])
+def test_what_a_pack_without_a_plan_asked_for_is_merged(assay, later):
+    study = assay.study([question(n) for n in range(2)])
+    name = pack(assay, study)
+    work(assay, name, "a1", "rank", FIRST, SECOND)
+    assay.run("plan", study, "rank", *later)
+    result = assay.run("merge", study, name)
+    assert "2 new verdicts by a1" in result.stdout and result.stderr == ""
+
+
+def test_a_pack_without_a_plan_keeps_the_labels_that_it_offered(assay):
+    study = assay.study([output(1) | {"verdicts": [{"rater": "a2", "task": "label", "label": "warm"}]}])
+    work(assay, pack(assay, study, "a1", "--task", "label"), "a1", "label", {"label": "warm"})
+    assay.run("plan", study, "label", "--option=labels=hot,cold")
+    assert "1 new verdict by a1" in assay.run("merge", study, "a1.assay").stdout
+
+
+@pytest.mark.parametrize("task", ["rank", "spans"])
+def test_the_same_answer_in_two_packs_is_one_answer(assay, task):
+    study, (other, same) = assay.study([(question if task == "rank" else output)(1)]), ANSWERS[task][:2]
+    packs = [pack(assay, study, name=f"{n}.assay") for n in range(3)]
+    for name, steps in zip(packs, ([same], [other, "flag", same], [other]), strict=True):
+        work(assay, name, "a1", task, *steps)
+    assert "conflict" not in assay.run("merge", study, *packs[:2]).stdout
+    (verdict,) = assay.verdicts(study, "a1")
+    assert verdict["flagged"] and verdict[next(iter(same))] == next(iter(same.values()))
+    assert assay.count(study, "is:conflict") == 0
+    assert {row["n"] for row in assay.report(study, task, "--rater", "a1")["rows"]} == {1}
+    assert assay.run("import", "back.assay", assay.write("all.jsonl", assay.export(study))).stderr == ""
+    assert "1 conflict" in assay.run("merge", study, packs[2]).stdout
+    assert assay.count(study, "is:conflict") == 1
+    work(assay, study, "a1", task, other)
+    assert len(assay.verdicts(study, "a1")) == 1
+
+
+def test_a_pack_of_claims_comes_back_without_a_warning(assay):
+    facts = {"rater": "gold", "task": "claims", "claims": [{"text": "It leaves.", "label": "supported"}]}
+    study = assay.study([output(1) | {"verdicts": [facts]}])
+    assert assay.run("merge", study, pack(assay, study, "a1", "--task", "claims")).stderr == ""

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from support.packs import copy, pack, work
 
 PEOPLE = ["rater-x", "rater-y", "rater-z"]
 FERRY = {"lang": "en", "source": "The ferry sails at nine.", "output": "Ferry leaves at noon."}
@@ -193,7 +194,7 @@ def test_skip_flag_note_and_filter(assay, start):
 def test_named_raters_alone_are_weighed(assay):
     study = disputed(assay, "label")
     result = assay.run("open", study, "--adjudicate", "--rater", PEOPLE[0], "--rater", PEOPLE[2])
-    assert "2 agreed" in result.stdout
+    assert "1 agreed, 0 settled or skipped, 1 with a single answer" in result.stdout
 
 
 def test_imported_predictions_are_no_ones_vote(assay):
@@ -203,7 +204,7 @@ def test_imported_predictions_are_no_ones_vote(assay):
     rows[1]["verdicts"].append(SCORED)
     study = assay.study(rows)
     for task in "rank", "spans":
-        assert "1 agreed" in assay.run("open", study, "--adjudicate", "--task", task).stdout
+        assert "1 with a single answer" in assay.run("open", study, "--adjudicate", "--task", task).stdout
 
 
 def test_bad_requests_say_what_to_change(assay):
@@ -214,3 +215,48 @@ def test_bad_requests_say_what_to_change(assay):
     empty = assay.study([row("label", "one")], "t.assay")
     assert "no one has answered" in assay.run("open", empty, "--adjudicate", status=1).stderr
     assert "0 agreed" in assay.run("open", empty, "--adjudicate", "--task", "label").stdout
+
+
+@pytest.mark.parametrize("way", ["merge", "import", "screen"])
+@pytest.mark.parametrize("is_decided", [False, True])
+def test_new_work_withdraws_at_once_what_it_disputes(assay, start, way, is_decided):
+    answers = ["warm", "mild" if is_decided else "warm"]
+    study = assay.study([row("label", name, *answers) for name in ("held", "torn")])
+    assay.run("plan", study, "label", "--option=labels=warm,mild,cold", "--annotators", PEOPLE[2])
+    name = pack(assay, study, PEOPLE[2])
+    if is_decided:
+        screen = start(study, "label")
+        screen.press("1", "1")
+        screen.wait_for("All done")
+    assay.run("open", study, "--adjudicate")
+    before = outcome(assay, study, "label")
+    later = {"held": before["held"], "torn": "cold"}
+    if way == "import":
+        rows = [row("label", item, *answers, label) for item, label in later.items()]
+        assert (
+            "reopens 1 adjudicated answer" in assay.run("import", study, assay.write("z.jsonl", rows)).stderr
+        )
+    else:
+        steps = [{"label": later[item["id"]]} for item in assay.items(name)]
+        work(assay, name if way == "merge" else study, PEOPLE[2], "label", *steps)
+    if way == "merge":
+        assert "reopens 1 adjudicated answer" in assay.run("merge", study, name).stderr
+    assert outcome(assay, study, "label") == {"held": before["held"]}
+    screen = start(study, "label")
+    screen.press("1")
+    screen.wait_for("All done")
+    assert "reopens" not in assay.run("merge", study, copy(assay, name, "again.assay")).stderr
+    assay.run("import", "p.assay", assay.write("p.jsonl", assay.export(study, "--pseudonymise")))
+    assert len(outcome(assay, study, "label")) == len(outcome(assay, "p.assay", "label")) == 2
+
+
+def test_a_single_answer_is_not_called_agreed(assay, start):
+    common, other = CASES["rank"][2:]
+    study = assay.study([row("rank", "alone", common), row("rank", "calm", common, common)])
+    summary = assay.run("open", study, "--adjudicate").stdout
+    assert "1 agreed" in summary and "1 with a single answer" in summary
+    assert "On 1 item, adjudicated is" in " ".join(
+        assay.report(study, "rank", "--ref", "adjudicated")["notes"]
+    )
+    assay.study([row("rank", "torn", common, other)])
+    assert "1 agreed · 1 single" in start(study, "rank").text

@@ -76,7 +76,7 @@ def test_corrections_outlive_a_sitting_a_skip_and_a_new_label(assay, start):
     assert [row["verdicts"][0][key] for key in ("label", "correction", "english", "type")] == [
         "native",
         "sushi",
-        "fish",
+        "Fish",
         "beverage",
     ]
     copy = assay.study(assay.items(study), "copy.assay")

@@ -34,6 +34,7 @@ typedef struct {
     const char *ref;
     const char *key;   /* the rater whose answers are right for checks and practice */
     const char *start; /* the rater whose facts a `claims` task starts from, or "rules"; or NULL */
+    const char *after; /* the task of which this one is a later round, where the lead named it; or NULL */
     StringList annotators;
     /* For each query that was planned for its own people, their places in `annotators`; or NULL. */
     const cJSON *teams;
@@ -44,6 +45,7 @@ typedef struct {
     StringList shown;               /* metadata keys that the lead shows beyond the type's */
     int64_t overlap, parts_per_item /* 0 for all */;
     double repeat_share;
+    bool takes_all; /* none of its draws was of a sample */
     PlanEntries entries;
 } Plan;
 
@@ -58,6 +60,8 @@ const char *plan_judged_task(const Plan *plan);
 const char *plan_shown_meta(Arena *arena, const Plan *plan);
 
 bool entry_is_for(const PlanEntry *entry, const char *person);
+/* Whether it puts another rater's answer on the screen: one to grade or verify, or the key to practice. */
+bool entry_shows_answers(const PlanEntry *entry);
 /* Whether the verdict has the entry's repeat, and the `of` and part of one of its units. */
 bool entry_asks(const PlanEntry *entry, const Verdict *verdict);
 /* The person's live verdict in the unit's slot among the task's verdicts on the item, or NULL. With a NULL

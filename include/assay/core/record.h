@@ -17,6 +17,9 @@
 #define RECORD_PACK "pack"
 /* Its body has "people", in the order of their pseudonyms, and a secret "salt". */
 #define RECORD_PSEUDONYMS "pseudonyms"
+/* Its name is a person who asked to see the answers. Its body has "time", and in "left" the number of items
+ * that each of their tasks still had for them. */
+#define RECORD_UNBLINDING "unblinding"
 
 /* Of the records with one kind and name, the highest version is in force; the uid breaks a tie. */
 typedef struct {

@@ -13,9 +13,12 @@ typedef LIST(Part) PartList;
 
 typedef struct {
     const char *name, *summary;
-    unsigned kinds;              /* bit (1 << ItemKind) for each kind of item that it can be asked of */
-    bool judges_verdicts;        /* each part is judged once for each of some raters' spans verdicts */
-    bool can_be_verified;        /* a person can be shown another rater's answer, to accept or correct */
+    unsigned kinds;       /* bit (1 << ItemKind) for each kind of item that it can be asked of */
+    bool judges_verdicts; /* each part is judged once for each of some raters' spans verdicts */
+    bool can_be_verified; /* a person can be shown another rater's answer, to accept or correct */
+    /* Tasks with one topic give away each other's answers, and those of one type are then rounds of one
+     * question. NULL where each task asks its own. */
+    const char *topic;
     const char *answer_keys;     /* the fields that hold its answer, with commas between */
     const char *correction_keys; /* those of them that mend the item and outlive a skip; or NULL */
     const char

@@ -10,6 +10,8 @@
 #define RATER_ADJUDICATED "adjudicated"
 /* The spans of all of a data set's annotators together. */
 #define RATER_POOLED "pooled"
+/* In an adjudicated verdict: the ids of the answers that differed from it when it was given. */
+#define FIELD_OVERRULED "overruled"
 #define LABEL_CONFLICT "conflict"
 #define LABEL_BASELESS "baseless"
 
@@ -61,8 +63,9 @@ typedef enum {
 /* Where a verdict stands among the others. The store works it out on loading; it is not stored. */
 typedef enum {
     STANDING_CURRENT,
-    STANDING_CONFLICT, /* current, and so is another in its slot */
-    STANDING_CLEARED,  /* a head that says nothing: unjudged, with no spans, flag, note or correction */
+    STANDING_CONFLICT,  /* current, and so is another in its slot */
+    STANDING_CLEARED,   /* a head that says nothing: unjudged, with no spans, flag, note or correction */
+    STANDING_DUPLICATE, /* a head with the same answer as another in its slot, which stands for both */
     STANDING_REPLACED,
     STANDING_OLD_RUN /* from a run that is not its rater's latest */
 } Standing;
@@ -102,6 +105,8 @@ typedef LIST(Verdict) VerdictList;
 void verdict_identify(Verdict *verdict, Uid item);
 /* Whether two verdicts say the same, whatever their uids and what they replace. */
 bool verdict_same_content(const Verdict *a, const Verdict *b);
+/* Whether two verdicts give the same answer, or both skip, whenever and however they were given. */
+bool verdict_same_answer(const Verdict *a, const Verdict *b);
 bool verdict_same_slot(const Verdict *a, const Verdict *b);
 /* Nothing replaces it and its run is the latest: a new verdict in the slot must replace it. */
 bool verdict_is_head(const Verdict *verdict);
@@ -149,6 +154,8 @@ const Verdict *verdicts_find_uid(const VerdictList *verdicts, Uid uid);
 /* The rater's own verdict on the whole item for the task that verdict_counts, or NULL. One that verifies
  * another's is not it. */
 const Verdict *verdicts_find(const VerdictList *verdicts, const char *task, const char *rater);
+/* The rater's last word on the whole item: what they answered when verifying, or else verdicts_find. */
+const Verdict *verdicts_find_final(const VerdictList *verdicts, const char *task, const char *rater);
 
 /* A word as a part, "START-END", and back. */
 const char *part_of_range(Arena *arena, Range range);

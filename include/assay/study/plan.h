@@ -8,10 +8,15 @@
 /* The task's plan. Without one, `task`, `type` and `ref` are still set: the type is told from the task's
  * name or its verdicts, and an unknown task is a usage error. */
 bool plan_load(Store *store, Arena *arena, const char *task, Plan *plan, Error *error);
+/* Adds the names of the tasks that have a plan. */
+bool plan_list_tasks(Store *store, Arena *arena, StringList *tasks, Error *error);
 bool plan_save(Store *store, const Plan *plan, Error *error);
 /* Gives a `label` task that has no labels of its own those that its verdicts use. */
 bool plan_find_labels(Store *store, Arena *arena, Plan *plan, Error *error);
 
+/* Whether the entry has a unit that the person (NULL: anyone) has not done, given the item's verdicts on the
+ * task. */
+bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts);
 /* The rows that still wait for the person (NULL: for someone) under the task's plan (NULL: under any).
  * *has_plan is false when no plan decides it. */
 bool plan_todo_rows(Store *store, Arena *arena, const char *task, const char *person, IntList *rows,
@@ -19,7 +24,8 @@ bool plan_todo_rows(Store *store, Arena *arena, const char *task, const char *pe
 
 /* --- Drawing --- */
 
-/* What is 0 or empty stays as in the task's earlier plan, which is extended and not drawn again. */
+/* What is 0 or empty stays as in the task's earlier plan, which is extended unless the option `fresh` is set.
+ * A fresh plan drops a `where`, a `stratify` or a `judged` that is given as "". */
 typedef struct {
     const char *task;
     Selection selection;
@@ -29,6 +35,7 @@ typedef struct {
     int64_t parts_per_item, overlap;
     const char *stratify; /* a field, or "type" for the strata of the parts */
     StringList annotators, judged;
+    bool is_for_anyone;     /* a fresh plan drops its names */
     const Options *options; /* PLAN_OPTIONS */
 
     /* With the option `disagree`, or with `rivals` in its place, nothing is drawn by lot: the `sample` items
@@ -39,7 +46,7 @@ typedef struct {
     const Verdict *(*recall)(void *context, const char *rater, int64_t row);
     void *context;
 } PlanRequest;
-#define PLAN_OPTIONS "practice checks key repeats labels level show type guideline fresh disagree"
+#define PLAN_OPTIONS "practice checks key repeats labels level show type after guideline fresh disagree"
 
 /* Draws the plan and saves it. A built-in scorer that is to be graded scores the items drawn. */
 bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,

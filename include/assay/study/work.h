@@ -16,6 +16,7 @@ typedef struct {
      * RATER_ADJUDICATED's, and opening first gives that rater every answer that is not disputed. */
     bool adjudicates;
     StringList raters;
+    bool is_unblinded; /* show answers even on items that another task still has for the person */
 } WorkRequest;
 
 typedef struct {
@@ -50,10 +51,15 @@ typedef struct {
 /* Fills in what may be left out. Verifying is of `rank`, adjudicating of the one task that people have
  * answered, and a pack is its person's, on the first planned task with work left. Else they stay NULL. */
 bool work_choose(Store *store, Arena *arena, WorkRequest *request, Error *error);
-/* Where the request has a person and no task: the first whose plan names them and still has work for them. */
-bool work_choose_assigned(Store *store, Arena *arena, WorkRequest *request, Error *error);
+/* Where the request has a person and no task, and the person is an annotator: their first task with work
+ * left, or else their last. A name that is nearly an annotator's is an error. A login name (`is_typed` is
+ * false) is an annotator's only where a plan has it. */
+bool work_choose_assigned(Store *store, Arena *arena, WorkRequest *request, bool is_typed, Error *error);
+/* Records that the person asked to see the answers, and how much they had left to do. */
+bool work_record_unblinding(Store *store, const char *person, Error *error);
 typedef struct {
-    int64_t agreed, disputed, settled; /* units; the settled, or skipped, are among the disputed */
+    /* Units. The single have one person's answer; the settled, or skipped, are among the disputed. */
+    int64_t agreed, single, disputed, settled;
 } WorkDisputes;
 /* For a request that adjudicates. Like opening, it brings the undisputed answers up to date. */
 bool work_count_disputes(Store *store, const WorkRequest *request, WorkDisputes *disputes, Error *error);
@@ -77,8 +83,9 @@ typedef struct {
 } WorkPack;
 /* NULL unless the study is someone's pack. */
 const WorkPack *work_pack(const Work *work);
-/* When adjudicating: how many units needed no decision. */
-int64_t work_agreed(const Work *work);
+WorkDisputes work_disputes(const Work *work);
+/* The task that the person must finish before more of this one is shown to them, or NULL. */
+const char *work_waits_for(const Work *work);
 /* Counts the queue for a few milliseconds more. */
 bool work_count_more(Work *work, Error *error);
 

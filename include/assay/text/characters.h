@@ -20,3 +20,9 @@ size_t character_decompose(uint32_t code_point, bool is_compatible,
                            uint32_t result[CHARACTER_EXPANSION_LIMIT]);
 /* What NFC makes of the two, or 0 if they stay apart. */
 uint32_t character_compose(uint32_t first, uint32_t second);
+
+/* The text with a capital after each space and at its start, and no white space at its ends. */
+const char *characters_capitalise(Arena *arena, const char *text);
+enum { INITIAL_LOWER = 1, INITIAL_UPPER = 2 };
+/* Those of the two cases that the text has in the same places. */
+int characters_initials(const char *text);

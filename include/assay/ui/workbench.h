@@ -47,12 +47,14 @@ typedef struct {
     const char *greeting;     /* a notice on the first screen */
     LIST(ScorerSpec) scorers; /* the inspector's; without any, lexical */
     const Options *options;   /* for the task's screen; may be NULL */
-    const char *verify;       /* this and the next two are as in a WorkRequest */
+    const char *verify;       /* this and the next three are as in a WorkRequest */
     StringList raters;
-    bool adjudicates;
+    bool adjudicates, is_unblinded;
     bool is_read_only, with_tour;
 } WorkbenchRequest;
 
+/* The person at the screen, where the request names none. */
+const char *workbench_login_name(Arena *arena);
 /* Runs the screens until the user quits. A bad request fails before the terminal is touched. */
 bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error);
 

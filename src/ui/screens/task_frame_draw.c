@@ -48,8 +48,13 @@ static const char *describe_progress(Arena *arena, const Work *work) {
                        : tally.done ? arena_printf(arena, " · %s done", string_count(arena, tally.done))
                                     : "";
     const char *where = work_request(work)->where;
-    if (work_request(work)->adjudicates)
-        done = arena_printf(arena, "%s · %s agreed", done, string_count(arena, work_agreed(work)));
+    const WorkDisputes disputes = work_disputes(work);
+    /* A header of 80 columns has no room for all three counts. */
+    if (disputes.single)
+        done = arena_printf(arena, " · %s agreed · %s single", string_count(arena, disputes.agreed),
+                            string_count(arena, disputes.single));
+    else if (work_request(work)->adjudicates)
+        done = arena_printf(arena, "%s · %s agreed", done, string_count(arena, disputes.agreed));
     return arena_printf(arena, "item %s of %s%s%s%s%s",
                         string_count(arena, (int64_t)work_current(work)->number + 1),
                         string_count(arena, (int64_t)tally.items), tally.is_counted ? "" : "+", done,
@@ -80,7 +85,14 @@ static void draw_finished(const TaskFrame *frame, Canvas *canvas, Rect area) {
                                          : "Nothing is left to judge, and every answer is saved.";
     const WorkPack *pack = work_request(frame->work)->where ? NULL : work_pack(frame->work);
     const char *next_task = pack ? pack->next_task : NULL;
-    canvas_text_centre(canvas, rect_row(inside, row), next_task ? "✓ This task is done" : "✓ All done",
+    const char *waits_for = work_waits_for(frame->work);
+    if (waits_for)
+        summary =
+            arena_printf(&canvas->arena, "The other items wait until you have done the task %s.", waits_for);
+    canvas_text_centre(canvas, rect_row(inside, row),
+                       waits_for   ? "✓ Done for now"
+                       : next_task ? "✓ This task is done"
+                                   : "✓ All done",
                        STYLE_SUCCESS | STYLE_BOLD);
     canvas_text_centre(canvas, rect_row(inside, row + 2), summary, STYLE_PLAIN);
     canvas_text_centre(canvas, rect_row(inside, row + 4), "Enter looks back over your answers, and q leaves.",

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *login_name(Arena *arena) {
+const char *workbench_login_name(Arena *arena) {
     const char *name = getenv("USER");
     const struct passwd *account = string_empty(name) ? getpwuid(getuid()) : NULL;
     name = account ? account->pw_name : name;
@@ -48,6 +48,7 @@ static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *
                                               .ref = request->ref,
                                               .verify = request->verify,
                                               .adjudicates = request->adjudicates,
+                                              .is_unblinded = request->is_unblinded,
                                               .raters = request->raters},
                                 error);
     return browse_open(app, &(BrowseRequest){.where = request->where, .order = request->sort}, error);
@@ -77,7 +78,7 @@ bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) 
     bench.contest.ref = bench.ref;
     bench.is_ref_named = request->ref != NULL;
     bench.name = path_stem(&bench.arena, store_path(store));
-    bench.person = string_or(request->person, login_name(&bench.arena));
+    bench.person = string_or(request->person, workbench_login_name(&bench.arena));
     App *app = app_new(&bench);
     if (request->with_tour)
         tour_start(app);
