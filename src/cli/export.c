@@ -14,6 +14,7 @@ static void details(Buffer *text) {
             buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(text,
                       "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"
+                      "  keep=KEY,KEY       with it, keep this metadata on people's verdicts\n"
                       "  guard=no           in a flat table, no apostrophe before what looks like a formula\n"
                       "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
 }
@@ -36,15 +37,19 @@ static bool run(Invocation *invocation, Error *error) {
     bool pseudonymises =
         invocation_has(invocation, "pseudonymise") || invocation_has(invocation, "pseudonymize");
     bool guards = true;
-    if (!options_check(&invocation->options, "pseudonymise pseudonymize guard", error) ||
+    if (!options_check(&invocation->options, "pseudonymise pseudonymize keep guard", error) ||
         !options_flag(&invocation->options, "guard", &guards, error) ||
         !options_flag(&invocation->options, "pseudonymise", &pseudonymises, error) ||
         !options_flag(&invocation->options, "pseudonymize", &pseudonymises, error))
         return false;
+    const char *kept = options_get(&invocation->options, "keep", NULL);
+    if (kept && !pseudonymises)
+        return error_usage(error, "--option keep is for --pseudonymise; any other export keeps everything");
     if (pseudonymises)
-        console_note("warning: notes, reasons, guidelines and metadata are written as they are, and may "
-                     "still name people");
+        console_note("warning: the items' texts are written as they are, and notes may still name people in "
+                     "ways that the study does not know");
     const ExportRequest request = {.pseudonymises = pseudonymises,
+                                   .kept_keys = strings_split(invocation->arena, kept, ','),
                                    .is_unguarded = !guards,
                                    .path = invocation_flag(invocation, "output", NULL),
                                    .format = invocation_flag(invocation, "format", NULL),

@@ -58,7 +58,10 @@ static Draft *find_draft(Binder *binder, const char *table, Error *error) {
     if (known)
         return &binder->drafts.items[*known];
     Record record = {0};
-    if (*table && !store_get_record(binder->store, binder->arena, RECORD_SHEET, table, &record, error))
+    const Pseudonyms *pseudonyms = binder->request.pseudonyms;
+    if (*table &&
+        !(pseudonyms ? pseudonyms_get_sheet(pseudonyms, binder->store, binder->arena, table, &record, error)
+                     : store_get_record(binder->store, binder->arena, RECORD_SHEET, table, &record, error)))
         return NULL;
     if (*table && !record.body)
         return find_draft(binder, "", error);
@@ -261,6 +264,9 @@ bool binder_add(Binder *binder, const Item *item, const VerdictList *verdicts, E
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
         if (!verdict_is_head(verdict) || verdict->standing == STANDING_CLEARED || verdict->repeat)
+            continue;
+        const Verdict *final = verdicts_find_final(verdicts, verdict->task, verdict->rater);
+        if (final && uid_is_set(final->of) && !uid_is_set(verdict->of))
             continue;
         if (verdict->part)
             writing_note(binder->writing, item, "verdicts on single words and claims are not written");

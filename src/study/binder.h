@@ -3,14 +3,15 @@
 
 #include "assay/formats/pages.h"
 #include "assay/formats/writing.h"
-#include "assay/store/store.h"
+#include "pseudonyms.h"
 
 typedef struct Binder Binder;
 
 typedef struct {
-    StringList raters; /* who get columns even where they have no answer */
-    bool is_whole;     /* every item is there, so rows keep their numbers and those without an item stay */
-    bool is_plain;     /* all items go into one plain table */
+    const Pseudonyms *pseudonyms; /* that the items have been given, or NULL */
+    StringList raters;            /* who get columns even where they have no answer */
+    bool is_whole; /* every item is there, so rows keep their numbers and those without an item stay */
+    bool is_plain; /* all items go into one plain table */
 } BinderRequest;
 
 /* It lives in the arena. `writing` hears what a sheet cannot hold. */

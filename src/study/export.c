@@ -1,6 +1,7 @@
 /* Streams a selection of a study through a format's writer. */
 #include "assay/study/export.h"
 
+#include "assay/base/extension.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/core/values.h"
@@ -54,6 +55,10 @@ static bool check_raters(Export *export, Error *error) {
             (rater_is_personal(rater) || string_equal(rater->name, RATER_ADJUDICATED)))
             export->writing.ref = rater->name;
     }
+    export->writing.ref = pseudonyms_rename(&export->pseudonyms, &export->arena, export->writing.ref);
+    for (size_t i = 0; i < wanted->count; i++)
+        LIST_PUSH(&export->arena, &export->writing.raters,
+                  pseudonyms_rename(&export->pseudonyms, &export->arena, wanted->items[i]));
     return true;
 }
 
@@ -118,8 +123,9 @@ static bool write_records(Export *export, Error *error) {
     if (export->format->write_record &&
         !store_list_records(export->store, &export->arena, NULL, &records, error))
         return false;
-    if (export->request->pseudonymises)
-        pseudonyms_apply_to_records(&export->pseudonyms, &export->arena, &records);
+    if (export->request->pseudonymises &&
+        !pseudonyms_apply_to_records(&export->pseudonyms, export->store, &export->arena, &records, error))
+        return false;
     for (size_t i = 0; export->format->write_record && i < records.count; i++) {
         const Record *record = &records.items[i];
         const char *task = strrchr(record->name, '#');
@@ -167,16 +173,17 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     if (!filter_get_item(export->store, export->filter, arena, row, ITEM_WHOLE, &item, error) ||
         !store_get_verdicts(export->store, arena, row, request, &verdicts, error))
         return false;
-    item_sort_memberships(arena, &item);
-    if (export->format->write_view && !export->format->names_raters)
-        return write_view(export, arena, &item, &verdicts, error);
+    const bool takes_all = export->format->write_view && !export->format->names_raters;
     size_t kept = 0;
     for (size_t i = 0; i < verdicts.count; i++)
-        if (is_wanted(export, verdicts.items[i].rater))
+        if (takes_all || is_wanted(export, verdicts.items[i].rater))
             verdicts.items[kept++] = verdicts.items[i];
     verdicts.count = kept;
-    if (export->request->pseudonymises)
+    if (export->request->pseudonymises) {
+        pseudonyms_apply_to_item(&export->pseudonyms, arena, &item);
         pseudonyms_apply(&export->pseudonyms, arena, &verdicts);
+    }
+    item_sort_memberships(arena, &item);
     if (export->format->write_view || export->binder)
         return write_view(export, arena, &item, &verdicts, error);
     LIST_SORT(&verdicts, compare_verdicts);
@@ -209,6 +216,8 @@ static bool list_meta_keys(Export *export, const IntList *rows, const Progress *
         Item item;
         ok = progress_advance(progress, "Finding the columns", (int64_t)i, (int64_t)rows->count, error) &&
              filter_get_item(export->store, export->filter, &arena, rows->items[i], ITEM_BRIEF, &item, error);
+        if (ok && export->request->pseudonymises)
+            pseudonyms_apply_to_item(&export->pseudonyms, &arena, &item);
         const MembershipList memberships = ok ? item_memberships(&arena, &item) : (MembershipList){0};
         for (size_t j = 0; j < memberships.count; j++)
             JSON_EACH(member, memberships.items[j].meta) {
@@ -252,7 +261,8 @@ static bool write_rows(Export *export, const IntList *rows, const Progress *prog
 static bool write_sheets(Export *export, const IntList *rows, bool is_plain, const Progress *progress,
                          Error *error) {
     const ExportRequest *request = export->request;
-    const BinderRequest wanted = {.raters = request->pseudonymises ? (StringList){0} : request->raters,
+    const BinderRequest wanted = {.raters = export->writing.raters,
+                                  .pseudonyms = request->pseudonymises ? &export->pseudonyms : NULL,
                                   .is_whole = string_empty(request->selection.where),
                                   .is_plain = is_plain};
     export->binder = binder_open(export->store, &export->arena, wanted, &export->writing);
@@ -271,32 +281,52 @@ static bool write_sheets(Export *export, const IntList *rows, bool is_plain, con
     return pages_write(&export->arena, export->format, &pages, request->path, request->warnings, error);
 }
 
-/* A spreadsheet or a browser could not open native lines under its own kind of name. */
-static const char *default_format(const char *path) {
-    return path && string_ends(path, ".xlsx")   ? format_xlsx.name
-           : path && string_ends(path, ".csv")  ? format_csv.name
-           : path && string_ends(path, ".html") ? format_html.name
-                                                : format_native.name;
+/* The name that says what the file holds, which for a packed one is what stands before ".gz". */
+static const char *inner_name(Arena *arena, const char *path) {
+    return path && string_ends(path, ".gz") ? arena_copy(arena, path, strlen(path) - strlen(".gz")) : path;
+}
+
+static const Format *choose_format(Arena *arena, const ExportRequest *request, Error *error) {
+    const char *name = inner_name(arena, request->path);
+    const Format *usual = extension_is(name, ".xlsx")                                 ? &format_xlsx
+                          : extension_is(name, ".csv")                                ? &format_csv
+                          : extension_is(name, ".html") || extension_is(name, ".htm") ? &format_html
+                                                                                      : &format_native;
+    const Format *format = request->format ? format_require(request->format, true, error) : usual;
+    if (!format || pages_go_to_folder(request->path) ||
+        (name && string_ends(name, ".assay") && file_exists(name)))
+        return format;
+    const bool is_table = format == &format_csv || format == &format_flat;
+    const char *own = is_table                 ? ".csv"
+                      : format == &format_html ? ".html .htm"
+                      : format->closing        ? ".json"
+                                               : ".jsonl .ndjson";
+    const char *fitting = format->is_workbook ? ".xlsx"
+                                              : arena_printf(arena, "%s %s", own,
+                                                             request->format ? EXTENSIONS_OF_TEXT : ".txt");
+    return extension_check(name, fitting, arena_printf(arena, "an export in the format %s", format->name),
+                           error)
+               ? format
+               : NULL;
 }
 
 bool export_study(Store *store, const ExportRequest *request, const Progress *progress, Error *error) {
-    Export export = {
-        .store = store,
-        .request = request,
-        .format = format_require(string_or(request->format, default_format(request->path)), true, error)};
-    if (!export.format)
+    Export export = {.store = store, .request = request};
+    export.format = choose_format(&export.arena, request, error);
+    if (!export.format || (request->is_unguarded && export.format != &format_flat &&
+                           !error_usage(error, "--option guard=no is for --format flat"))) {
+        arena_free(&export.arena);
         return false;
-    if (request->is_unguarded && export.format != &format_flat)
-        return error_usage(error, "--option guard=no is for --format flat");
+    }
     export.writing = (Writing){.text = &export.text,
                                .is_unguarded = request->is_unguarded,
                                .ref = string_or(request->selection.ref, RATER_GOLD),
-                               .raters = request->raters,
                                .progress = request->warnings,
                                .notes = {.arena = &export.arena}};
     export.filter = request->filter;
     IntList rows = request->rows ? *request->rows : (IntList){0};
     bool ok = !request->pseudonymises || pseudonyms_assign(store, &export.arena, &export.pseudonyms, error);
+    export.pseudonyms.kept_keys = request->kept_keys;
     store_begin_snapshot(store);
     ok = ok && check_target(&export, error) && check_raters(&export, error) &&
          (request->rows ||

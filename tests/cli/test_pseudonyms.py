@@ -105,3 +105,37 @@ def test_a_detectors_bare_spans_can_be_called_a_machines(assay, was_imported):
     assert [v["origin"] for v in assay.verdicts(study, "d")] == ["machine"]
     assert "leaves out d;" in " ".join(assay.report(study, "agreement")["notes"])
     assert "d" in {verdict["rater"] for verdict in assay.items(study, "--pseudonymise")[0]["verdicts"]}
+
+
+@pytest.fixture
+def telling(assay):
+    """A study with a person's name wherever a file can put one."""
+    span = {"start": 0, "end": 3, "label": "conflict", "annotator": "Yuki Tanaka", "note": "ask TANAKA"}
+    own = {"rater": "Yuki Tanaka", "spans": [span | {"device": "zdevice"}], "meta": {"age": "zage"}}
+    scored = {"rater": "zivan", "task": "label", "label": "x", "scores": [1]}
+    meta = {"checked_by": "nobody", "file": "from_yuki.json", "annotator_id": "zworker", "model": "m1"}
+    item = {"id": "tanaka-1", "set": "YukiBatch2", "source": "Two.", "output": "One.", "meta": meta}
+    study = assay.study([item | {"verdicts": [{"rater": "gold", "spans": [span]}, own, scored]}])
+    (assay.folder / "zolga.csv").write_text("item,rater,label,email\n1,zolga,x,zmail@example.org\n")
+    assay.run("import", study, "zolga.csv")
+    assay.run("plan", study, "label", "--option=labels=x,y", "--where=rater:zolga", "--annotators=zolga")
+    return study
+
+
+@pytest.mark.parametrize(
+    "layout", ["native", "flat", "csv", "html", "label-studio", "doccano", "ragtruth", "lettucedetect"]
+)
+def test_no_format_keeps_an_identifier(assay, telling, layout):
+    public = text(assay, telling, "--pseudonymise", "--format", layout)
+    assert "One" in public
+    assert re.findall("yuki|tanaka|zolga|zivan|zmail|zage|zdevice|zworker", public, re.IGNORECASE) == []
+
+
+def test_renamed_items_keep_their_plan_and_metadata_is_kept_when_asked_for(assay, telling):
+    public = assay.export(telling, "--pseudonymise", "--option", "keep=age")
+    assay.run("import", "public.assay", assay.write("public.jsonl", public))
+    assay.run("plan", "public.assay", "label", "--annotators=new", "--overlap=1", "--option=fresh=true")
+    assert assay.count("public.assay", "is:todo") == 1
+    assert assay.count("public.assay", "model:m1") == 1
+    (own,) = assay.verdicts("public.assay", numbers(assay, telling)["Yuki Tanaka"])
+    assert own["meta"] == {"age": "zage"} and own["spans"][0]["annotator"] == own["rater"]

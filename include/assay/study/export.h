@@ -12,6 +12,7 @@ typedef struct {
     StringList raters;        /* only their verdicts; empty for everyone's */
     const Progress *warnings; /* hears what the format cannot hold; or NULL */
     bool pseudonymises;       /* the store must then be open for writing, to keep the pseudonyms */
+    StringList kept_keys;     /* the metadata that a pseudonymised export keeps all the same */
     bool is_unguarded;        /* for the flat table: no apostrophe before what looks like a formula */
 } ExportRequest;
 
