@@ -162,7 +162,7 @@ static const char *standings(Store *store, Arena *arena, const char *rater) {
               &error);
     char *letters = ARENA_NEW(arena, char, verdicts.count + 1);
     for (size_t i = 0; i < verdicts.count; i++)
-        letters[i] = "C!-ro"[verdicts.items[i].standing];
+        letters[i] = "C!-dro"[verdicts.items[i].standing];
     return letters;
 }
 
