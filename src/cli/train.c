@@ -48,15 +48,15 @@ static bool run(Invocation *invocation, Error *error) {
                             .rater = invocation_flag(invocation, "as", NULL),
                             .adds_synthetic = invocation_has(invocation, "synthetic"),
                             .weights_path = invocation_flag(invocation, "output", usual_path)};
+    if (store_is_study(request.weights_path))
+        return error_set(error, "%s is a study, and the weights would overwrite it; give -o another name",
+                         request.weights_path);
     int64_t folds = 0;
     if (!extension_check(request.weights_path, ".json .txt .gz", "weights as JSON", error) ||
         !invocation_integer(invocation, "folds", 2, MOST_FOLDS, &folds, error) ||
         !invocation_seed(invocation, &request.seed, error))
         return false;
     request.folds = (size_t)folds;
-    if (store_is_study(request.weights_path))
-        return error_set(error, "%s is a study, and the weights would overwrite it; give -o another name",
-                         request.weights_path);
     TrainSummary summary;
     interrupt_catch();
     if (!invocation_open(invocation, STORE_WRITE, error) ||

@@ -57,8 +57,9 @@ bool train_values(Invocation *invocation, Error *error) {
     ValuesRequest request = {.survey_path = invocation->operands.items[2],
                              .fit_path = invocation_flag(invocation, "output", usual_path),
                              .options = invocation->options};
-    if (!extension_check(request.fit_path, ".json .txt .gz", "a fit as JSON", error) ||
-        !invocation_seed(invocation, &request.seed, error) || !check_request(invocation, &request, error))
+    if (!check_request(invocation, &request, error) ||
+        !extension_check(request.fit_path, ".json .txt .gz", "a fit as JSON", error) ||
+        !invocation_seed(invocation, &request.seed, error))
         return false;
     ValuesSummary summary;
     interrupt_catch();
