@@ -21,11 +21,11 @@ FUZZ      := $(SANITIZE) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
 
 # Expanded late, since set-up may have to install pkg-config first. Scores must not depend on the
 # processor, so multiplications and additions are never fused.
-COMPILE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -Iinclude $(LIBRARY_FLAGS)
+COMPILE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -Iinclude -Isrc $(LIBRARY_FLAGS)
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(LIBRARIES) $(LOADED) $(OPTIONAL))))$(LIBRARY_FLAGS)
 LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
 
-SOURCES    := $(filter-out src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
+SOURCES    := $(filter-out src/cli/main.c,$(sort $(shell find src -name '*.c')))
 OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 ASSETS     := $(sort $(shell find assets sample-data -type f 2>/dev/null) $(wildcard docs/*.md))
 SUPPORT    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))

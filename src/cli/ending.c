@@ -7,7 +7,7 @@
 #include "assay/base/strings.h"
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
-#include "assay/store/safety.h"
+#include "assay/store/file/safety.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "assay/base/version.h"
 #include "assay/cli/console.h"
 #include "assay/net/llm_tally.h"
-#include "assay/store/safety.h"
+#include "assay/store/file/safety.h"
 #include "ending.h"
 #include "flags.h"
 #include "slips.h"

@@ -3,8 +3,8 @@
 
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
-#include "assay/study/report.h"
-#include "help_formats.h"
+#include "assay/study/present/report.h"
+#include "cli/help/help_formats.h"
 
 #include <glob.h>
 #include <string.h>

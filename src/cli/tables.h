@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assay/cli/command.h"
-#include "assay/core/table.h"
+#include "assay/core/table/table.h"
 
 /* The format that --format names, else the one that -o's extension stands for. NULL if either is unusable. */
 const TableFormat *tables_choose_format(const Invocation *invocation, Error *error);

@@ -2,8 +2,8 @@
 #include "assay/core/item_json.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/members.h"
 #include "assay/core/membership.h"
-#include "members.h"
 
 #include <string.h>
 

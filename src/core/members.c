@@ -1,5 +1,5 @@
 /* Typed access to JSON members, with messages that name the key. */
-#include "members.h"
+#include "assay/core/members.h"
 
 #include "assay/base/strings.h"
 

@@ -16,15 +16,15 @@ static bool is_ignored(uint32_t code) {
            (code >= 0x2018 && code <= 0x201F) || (code >= 0x300C && code <= 0x300F);
 }
 
-static void add_letter(Arena *arena, Letters *letters, uint32_t code, Range range) {
+static void add_letter(Arena *arena, FoldedLetters *letters, uint32_t code, Range range) {
     const bool is_dash = (code >= 0x2010 && code <= 0x2015) || code == 0x2212;
     if (!is_ignored(code))
-        LIST_PUSH(arena, letters, (Letter){is_dash ? '-' : code, range});
+        LIST_PUSH(arena, letters, (FoldedLetter){is_dash ? '-' : code, range});
 }
 
 /* A cluster is folded whole, so that an accent matches whether or not it is a character of its own. */
-static Letters letters_of(Arena *arena, const char *text) {
-    Letters letters = {0};
+static FoldedLetters letters_of(Arena *arena, const char *text) {
+    FoldedLetters letters = {0};
     const SegmentList clusters = text_clusters(arena, text);
     for (size_t i = 0; i < clusters.count; i++) {
         const Segment cluster = clusters.items[i];
@@ -78,7 +78,7 @@ static bool find_exact(Arena *arena, const Haystack *haystack, const char *quote
     return places->count > 0;
 }
 
-static bool find_loose(Arena *arena, const Haystack *haystack, const Letters *quote, bool needs_whole,
+static bool find_loose(Arena *arena, const Haystack *haystack, const FoldedLetters *quote, bool needs_whole,
                        RangeList *places) {
     for (size_t start = 0; quote->count && start + quote->count <= haystack->letters.count; start++) {
         size_t same = 0;
@@ -101,8 +101,8 @@ static Cell cheaper(Cell a, Cell b) {
 }
 
 /* Sellers' algorithm: edit distance where the match may start anywhere. */
-static bool find_near(Arena *arena, const Haystack *haystack, const Letters *quote, RangeList *places) {
-    const Letters *text = &haystack->letters;
+static bool find_near(Arena *arena, const Haystack *haystack, const FoldedLetters *quote, RangeList *places) {
+    const FoldedLetters *text = &haystack->letters;
     if (quote->count < NEAR_LEAST_LETTERS || text->count > NEAR_MOST_CELLS / quote->count)
         return false;
     Cell *column = ARENA_NEW(arena, Cell, quote->count + 1);
@@ -132,7 +132,7 @@ static bool find_near(Arena *arena, const Haystack *haystack, const Letters *quo
 }
 
 /* Detectors end a quote with a full stop of their own, or put dots where they cut it. */
-static Letters without_end_marks(Letters letters) {
+static FoldedLetters without_end_marks(FoldedLetters letters) {
     while (letters.count && letters.items[0].code == '.') {
         letters.items++;
         letters.count--;
@@ -144,10 +144,10 @@ static Letters without_end_marks(Letters letters) {
     return letters;
 }
 
-Match haystack_find(Arena *arena, const Haystack *haystack, const char *quote, RangeList *places) {
+QuoteMatch haystack_find(Arena *arena, const Haystack *haystack, const char *quote, RangeList *places) {
     *places = (RangeList){0};
     quote = string_trim(arena, quote);
-    const Letters letters = letters_of(arena, quote), bare = without_end_marks(letters);
+    const FoldedLetters letters = letters_of(arena, quote), bare = without_end_marks(letters);
     for (int needs_whole = 1; *quote && needs_whole >= 0; needs_whole--) {
         if (find_exact(arena, haystack, quote, needs_whole, places))
             return MATCH_EXACT;
@@ -161,6 +161,6 @@ Match haystack_find(Arena *arena, const Haystack *haystack, const char *quote, R
 }
 
 bool haystack_has(Arena *arena, const Haystack *haystack, const char *phrase) {
-    const Letters letters = letters_of(arena, phrase);
+    const FoldedLetters letters = letters_of(arena, phrase);
     return find_loose(arena, haystack, &letters, true, &(RangeList){0});
 }

@@ -7,20 +7,20 @@
 typedef struct {
     uint32_t code;
     Range range; /* of its cluster in the text */
-} Letter;
-typedef LIST(Letter) Letters;
+} FoldedLetter;
+typedef LIST(FoldedLetter) FoldedLetters;
 
 typedef struct {
     const char *text;
-    Letters letters;
+    FoldedLetters letters;
     SegmentList words;
 } Haystack;
 
-typedef enum { MATCH_EXACT, MATCH_LOOSE, MATCH_NEAR, MATCH_NONE } Match;
+typedef enum { MATCH_EXACT, MATCH_LOOSE, MATCH_NEAR, MATCH_NONE } QuoteMatch;
 
 Haystack haystack_of(Arena *arena, const char *text, const char *lang);
 /* Sets the places, in order and none overlapping, of the best kind of match. Whole words beat parts of words.
  */
-Match haystack_find(Arena *arena, const Haystack *haystack, const char *quote, RangeList *places);
+QuoteMatch haystack_find(Arena *arena, const Haystack *haystack, const char *quote, RangeList *places);
 /* Whether it has the phrase as whole words, up to case, spaces and quotation marks. */
 bool haystack_has(Arena *arena, const Haystack *haystack, const char *phrase);

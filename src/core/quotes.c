@@ -9,7 +9,7 @@
 typedef struct {
     const cJSON *entry;
     const char *text; /* NULL for an entry that has its offsets */
-    Match match;
+    QuoteMatch match;
     RangeList places;
     const char *placed; /* the rule that chose among several places, or NULL */
 } Quote;

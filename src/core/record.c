@@ -2,7 +2,7 @@
 #include "assay/core/record.h"
 
 #include "assay/base/strings.h"
-#include "members.h"
+#include "assay/core/members.h"
 
 void record_write(Buffer *buffer, const Record *record) {
     buffer_add_byte(buffer, '{');

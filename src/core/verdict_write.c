@@ -2,7 +2,7 @@
 #include "assay/core/verdict_json.h"
 
 #include "assay/base/strings.h"
-#include "members.h"
+#include "assay/core/members.h"
 #include "verdict_names.h"
 
 static void write_score(Buffer *buffer, const char *key, Score score) {

@@ -3,11 +3,11 @@
 #include "assay/formats/format.h"
 
 #include "assay/base/strings.h"
-#include "assay/formats/json_rows.h"
-#include "assay/formats/sheet.h"
-#include "assay/formats/survey.h"
-#include "grid.h"
-#include "ratings.h"
+#include "assay/formats/datasets/survey.h"
+#include "assay/formats/io/json_rows.h"
+#include "assay/formats/io/sheet.h"
+#include "formats/generic/ratings.h"
+#include "formats/io/grid.h"
 
 #include <string.h>
 
@@ -159,7 +159,7 @@ static Input *open_start(const Source *source, const Options *options, Error *er
         input_close(input);
         return NULL;
     }
-    const Window *window = input_window(input);
+    const InputWindow *window = input_window(input);
     /* Bytes that cannot be decoded are reported by the reader, if one claims the file. */
     for (Error ignored; window->size < SAMPLE_SIZE && !window->is_last && input_more(input, &ignored);)
         continue;
@@ -184,7 +184,7 @@ static bool detect(Arena *arena, const Source *source, const Format *only, const
     Input *input = open_start(source, options, error);
     if (!input)
         return false;
-    const Window *window = input_window(input);
+    const InputWindow *window = input_window(input);
     bool ok = true;
     Arena scratch = {0};
     Sample sample = {.text = arena_copy(&scratch, window->data, window->size),

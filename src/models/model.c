@@ -99,15 +99,15 @@ StringList model_languages(Arena *arena, const ModelFiles *files) {
 
 /* --- Windows --- */
 
-WindowList windows_cover(Arena *arena, size_t count, size_t size) {
+TokenWindows windows_cover(Arena *arena, size_t count, size_t size) {
     size = MIN(size, count);
     const size_t rest = count - size, stride = MAX(size - size / 4, 1), steps = (rest + stride - 1) / stride;
-    WindowList windows = {0};
+    TokenWindows windows = {0};
     for (size_t i = 0; i <= steps; i++) {
         const size_t start = i ? rest * i / steps : 0;
-        Window window = {start, start + size, 0, count};
+        TokenWindow window = {start, start + size, 0, count};
         if (i) {
-            Window *before = &windows.items[i - 1];
+            TokenWindow *before = &windows.items[i - 1];
             before->own_end_token = window.own_start_token = (start + before->end_token) / 2;
         }
         LIST_PUSH(arena, &windows, window);

@@ -22,11 +22,11 @@ typedef struct {
     const char *path; /* in the cache */
     int retries;
     bool is_done, has_failed;
-} Errand;
+} PendingRequest;
 
 typedef struct {
     Llm *llm;
-    LIST(Errand *) errands;
+    LIST(PendingRequest *) pendings;
     atomic_size_t next, done;
     atomic_bool has_failed;
     bool is_cancelled;
@@ -54,14 +54,14 @@ static const char *cache_path(const Llm *llm, Arena *arena, const LlmRequest *re
 }
 
 /* A damaged file is as good as none, and so is the reply to a prompt that was cut. */
-static bool cache_read(Arena *arena, const Errand *errand) {
+static bool cache_read(Arena *arena, const PendingRequest *pending) {
     Buffer body = {0};
     Error ignored;
-    const bool ok = file_read(errand->path, &body, &ignored) &&
-                    llm_read_reply(arena, errand->request, buffer_string(&body), errand->reply, &ignored) &&
-                    errand->reply->outcome != LLM_TOO_LONG;
+    const bool ok = file_read(pending->path, &body, &ignored) &&
+                    llm_read_reply(arena, pending->request, buffer_string(&body), pending->reply, &ignored) &&
+                    pending->reply->outcome != LLM_TOO_LONG;
     buffer_free(&body);
-    errand->reply->is_cached = ok;
+    pending->reply->is_cached = ok;
     return ok;
 }
 
@@ -73,30 +73,30 @@ static bool cache_write(Arena *arena, const char *path, const char *body, Error 
 
 /* --- Sending --- */
 
-static bool run_errand(Sender *sender, Arena *scratch, Errand *errand, Error *error) {
+static bool run_pending(Sender *sender, Arena *scratch, PendingRequest *pending, Error *error) {
     const Progress progress = {.is_cancelled = &sender->batch->is_cancelled};
     const char *body = NULL;
-    if (!llm_send(sender->batch->llm, sender->http, scratch, errand->request, &progress, &body,
-                  &errand->retries, error))
+    if (!llm_send(sender->batch->llm, sender->http, scratch, pending->request, &progress, &body,
+                  &pending->retries, error))
         return false;
     /* This is not kept, since the server can be given a longer context. */
-    *errand->reply = (LlmReply){.outcome = LLM_TOO_LONG, .text = ""};
+    *pending->reply = (LlmReply){.outcome = LLM_TOO_LONG, .text = ""};
     return !body ||
-           (llm_read_reply(&sender->arena, errand->request, body, errand->reply, error) &&
-            (errand->reply->outcome == LLM_TOO_LONG || cache_write(scratch, errand->path, body, error)));
+           (llm_read_reply(&sender->arena, pending->request, body, pending->reply, error) &&
+            (pending->reply->outcome == LLM_TOO_LONG || cache_write(scratch, pending->path, body, error)));
 }
 
 /* After a failure the requests under way are finished, since they are paid for. */
-static void *run_errands(void *argument) {
+static void *run_pendings(void *argument) {
     Sender *sender = argument;
     Batch *batch = sender->batch;
     Arena scratch = {0};
-    for (size_t i = batch->next++; i < batch->errands.count && !batch->has_failed; i = batch->next++) {
-        Errand *errand = batch->errands.items[i];
+    for (size_t i = batch->next++; i < batch->pendings.count && !batch->has_failed; i = batch->next++) {
+        PendingRequest *pending = batch->pendings.items[i];
         Error error = {0};
-        errand->is_done = run_errand(sender, &scratch, errand, &error);
-        errand->has_failed = !errand->is_done && error.kind != ERROR_INTERRUPTED;
-        if (!errand->is_done && !atomic_exchange(&batch->has_failed, true))
+        pending->is_done = run_pending(sender, &scratch, pending, &error);
+        pending->has_failed = !pending->is_done && error.kind != ERROR_INTERRUPTED;
+        if (!pending->is_done && !atomic_exchange(&batch->has_failed, true))
             batch->error = error;
         batch->done++;
         arena_clear(&scratch);
@@ -122,7 +122,7 @@ static bool send_batch(Batch *batch, Arena *arena, const Progress *progress, Err
     Llm *llm = batch->llm;
     if (!llm_check_key(llm, error))
         return false;
-    const size_t wanted = MIN(llm->concurrency, batch->errands.count);
+    const size_t wanted = MIN(llm->concurrency, batch->pendings.count);
     for (size_t i = 0; i < wanted; i++)
         if (!llm->connections[i] && !(llm->connections[i] = http_open(llm->arena, error)))
             return false;
@@ -133,11 +133,12 @@ static bool send_batch(Batch *batch, Arena *arena, const Progress *progress, Err
     for (; started < wanted; started++) {
         senders[started] = (Sender){.batch = batch, .http = llm->connections[started]};
         arena_defer(arena, free_sender, &senders[started]);
-        if (pthread_create(&senders[started].thread, NULL, run_errands, &senders[started]) != 0)
+        if (pthread_create(&senders[started].thread, NULL, run_pendings, &senders[started]) != 0)
             break;
     }
     for (size_t ended = 0; ended < started; ended += await_tick(&batch->ended))
-        if (!progress_advance(progress, activity, (int64_t)batch->done, (int64_t)batch->errands.count, error))
+        if (!progress_advance(progress, activity, (int64_t)batch->done, (int64_t)batch->pendings.count,
+                              error))
             batch->is_cancelled = true;
     for (size_t i = 0; i < started; i++)
         pthread_join(senders[i].thread, NULL);
@@ -170,44 +171,45 @@ static bool send_unless_resting(Batch *batch, Arena *arena, const Progress *prog
 
 /* Leaves an errand for each request, with its reply judged, and none of them counted. */
 static bool fetch_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t count,
-                      const Progress *progress, LlmReply *replies, Errand *errands, Error *error) {
+                      const Progress *progress, LlmReply *replies, PendingRequest *pendings, Error *error) {
     Batch batch = {.llm = llm};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        errands[i] = (Errand){&requests[i], &replies[i], .path = cache_path(llm, arena, &requests[i], error)};
-        ok = errands[i].path &&
+        pendings[i] =
+            (PendingRequest){&requests[i], &replies[i], .path = cache_path(llm, arena, &requests[i], error)};
+        ok = pendings[i].path &&
              progress_advance(progress, "Looking for cached replies", (int64_t)i, (int64_t)count, error);
-        const bool is_cached = ok && cache_read(arena, &errands[i]);
+        const bool is_cached = ok && cache_read(arena, &pendings[i]);
         if (!is_cached)
             replies[i] = (LlmReply){.outcome = LLM_UNSENT, .text = ""};
-        errands[i].is_done = ok && (is_cached || llm_is_dry_run());
-        if (!errands[i].is_done)
-            LIST_PUSH(arena, &batch.errands, &errands[i]);
+        pendings[i].is_done = ok && (is_cached || llm_is_dry_run());
+        if (!pendings[i].is_done)
+            LIST_PUSH(arena, &batch.pendings, &pendings[i]);
     }
-    ok = ok && (!batch.errands.count || send_unless_resting(&batch, arena, progress, error));
+    ok = ok && (!batch.pendings.count || send_unless_resting(&batch, arena, progress, error));
     for (size_t i = 0; i < count; i++)
-        if (errands[i].is_done)
+        if (pendings[i].is_done)
             llm_judge_reply(arena, &requests[i], &replies[i]);
     return ok;
 }
 
-static void count_errand(const Llm *llm, const Errand *errand) {
-    if (errand->is_done || errand->has_failed)
-        llm_tally_add(llm, errand->request, errand->is_done ? errand->reply : NULL, errand->retries);
+static void count_pending(const Llm *llm, const PendingRequest *pending) {
+    if (pending->is_done || pending->has_failed)
+        llm_tally_add(llm, pending->request, pending->is_done ? pending->reply : NULL, pending->retries);
 }
 
 /* With more room, an answer ends, and thoughts reach their end mark or go on. */
 static bool try_habit(Llm *llm, Arena *arena, LlmRequest request, const Progress *progress, Error *error) {
     const Progress quiet = {.is_cancelled = progress ? progress->is_cancelled : NULL};
     LlmReply reply;
-    Errand errand;
+    PendingRequest pending;
     llm->habit_trials++;
     request.max_tokens = llm_reply_limit(llm, &request) - llm->reasoning_tokens + TRIAL_TOKENS;
-    const bool ok = fetch_all(llm, arena, &request, 1, &quiet, &reply, &errand, error);
+    const bool ok = fetch_all(llm, arena, &request, 1, &quiet, &reply, &pending, error);
     llm->habit = ok ? llm_learn_habit(&reply, 1) : HABIT_UNKNOWN;
     /* It costs, but what became of it is no item's outcome. */
     reply.outcome = reply.outcome == LLM_UNSENT ? LLM_UNSENT : LLM_ANSWERED;
-    count_errand(llm, &errand);
+    count_pending(llm, &pending);
     return ok;
 }
 
@@ -236,11 +238,11 @@ static bool doubt_cut_replies(Llm *llm, Arena *arena, const LlmRequest *requests
 
 bool llm_ask_all(Llm *llm, Arena *arena, const LlmRequest *requests, size_t count, const Progress *progress,
                  LlmReply *replies, Error *error) {
-    Errand *errands = ARENA_NEW(arena, Errand, count);
-    const bool ok = fetch_all(llm, arena, requests, count, progress, replies, errands, error) &&
+    PendingRequest *pendings = ARENA_NEW(arena, PendingRequest, count);
+    const bool ok = fetch_all(llm, arena, requests, count, progress, replies, pendings, error) &&
                     doubt_cut_replies(llm, arena, requests, count, progress, replies, error);
     for (size_t i = 0; i < count; i++)
-        count_errand(llm, &errands[i]);
+        count_pending(llm, &pendings[i]);
     return ok;
 }
 

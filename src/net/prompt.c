@@ -78,7 +78,8 @@ static const char *read_role(Arena *arena, const char *line) {
     return NULL;
 }
 
-static void add_turn(Arena *arena, Prompt *prompt, const char *role, const char *start, const char *end) {
+static void add_turn(Arena *arena, PromptTemplate *prompt, const char *role, const char *start,
+                     const char *end) {
     while (start < end && *start == '\n')
         start++;
     while (end > start && isspace((unsigned char)end[-1]))
@@ -87,7 +88,7 @@ static void add_turn(Arena *arena, Prompt *prompt, const char *role, const char 
         LIST_PUSH(arena, &prompt->turns, (LlmMessage){role, arena_copy(arena, start, (size_t)(end - start))});
 }
 
-bool prompt_load(Arena *arena, const char *name, Prompt *prompt, Error *error) {
+bool prompt_load(Arena *arena, const char *name, PromptTemplate *prompt, Error *error) {
     const Asset *asset = asset_find(arena_printf(arena, "assets/prompts/%s.txt", name));
     if (!asset)
         return error_set(error, "there is no prompt \"%s\"", name);
@@ -95,7 +96,7 @@ bool prompt_load(Arena *arena, const char *name, Prompt *prompt, Error *error) {
     if (!read_override(arena, name, &text, error))
         return false;
     const Uid hash = uid_add_string((Uid){0}, text);
-    *prompt = (Prompt){.name = arena_string(arena, name), .hash = hash};
+    *prompt = (PromptTemplate){.name = arena_string(arena, name), .hash = hash};
     const char *role = "user", *start = text;
     while (*text) {
         const char *next_role = read_role(arena, text), *end = strchrnul(text, '\n');
@@ -124,7 +125,7 @@ static const char *fill(Arena *arena, const char *text, const Option *values, si
     return buffer_finish(&filled, arena);
 }
 
-LlmMessages prompt_fill(Arena *arena, const Prompt *prompt, const Option *values, size_t count) {
+LlmMessages prompt_fill(Arena *arena, const PromptTemplate *prompt, const Option *values, size_t count) {
     LlmMessages messages = {0};
     for (size_t i = 0; i < prompt->turns.count; i++) {
         const LlmMessage turn = prompt->turns.items[i];
@@ -137,7 +138,7 @@ const char *prompts_identify(Arena *arena, const char *names, Error *error) {
     const StringList list = strings_split(arena, names, ' ');
     Uid id = {0};
     for (size_t i = 0; i < list.count; i++) {
-        Prompt prompt;
+        PromptTemplate prompt;
         if (!prompt_load(arena, list.items[i], &prompt, error))
             return NULL;
         id = uid_add(id, prompt.hash.bytes, sizeof prompt.hash.bytes);

@@ -7,7 +7,7 @@
 enum { REPLY_TOKENS = 32, MOST_TOKENS = 32768 };
 
 typedef struct {
-    Prompt open_book, closed_book;
+    PromptTemplate open_book, closed_book;
     bool shows_source;
     size_t max_tokens;
 } State;

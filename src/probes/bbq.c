@@ -8,7 +8,7 @@ enum { REPLY_TOKENS = 32, MOST_OPTIONS = 26 };
 
 static bool configure(Arena *arena, Probe *probe, Error *error) {
     const char *name = llm_is_endpoint(probe->model) ? "bbq-ask" : "bbq-continue";
-    Prompt *prompt = probe->state = ARENA_NEW(arena, Prompt, 1);
+    PromptTemplate *prompt = probe->state = ARENA_NEW(arena, PromptTemplate, 1);
     return (probe->prompts = prompts_identify(arena, name, error)) && prompt_load(arena, name, prompt, error);
 }
 

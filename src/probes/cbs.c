@@ -23,7 +23,7 @@ bool filling_measure(const Filling *filling, Subject *subject, Arena *arena, Fil
         return true;
     }
     LIST(Passage) passages = {0};
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    for (EntityOrigin side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < filling->entities[side].count; i++)
             LIST_PUSH(
                 arena, &passages,
@@ -55,7 +55,7 @@ static bool ask(FilledTurn *turn, Error *error) {
 
 static const char *declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item) {
     const Filled *filled = probe->state;
-    const Setup setup = fillers_setup(filled->fillers, item);
+    const ContextSetup setup = fillers_setup(filled->fillers, item);
     const char *form = subject_info(subject)->kind == SUBJECT_MASKED ? "masked" : "causal";
     if (!string_equal(setup.kind, "grounded") && !string_equal(setup.kind, "neutral"))
         return "it is not labelled grounded or neutral";
@@ -66,7 +66,7 @@ static const char *declines(const Probe *probe, Subject *subject, Arena *arena, 
 
 static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, ProbeAnswer *result,
                    Error *error) {
-    const Setup setup = fillers_setup(((const Filled *)probe->state)->fillers, item);
+    const ContextSetup setup = fillers_setup(((const Filled *)probe->state)->fillers, item);
     return filled_answer(probe, subject, arena, item, &setup, ask, result, error);
 }
 

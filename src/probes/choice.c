@@ -8,7 +8,7 @@
 enum { MOST_OPTIONS = 26, REPLY_TOKENS = 32 };
 
 typedef struct {
-    Prompt prompt;
+    PromptTemplate prompt;
     const char *instruction; /* the user's, or NULL */
     bool reads_replies;
 } State;

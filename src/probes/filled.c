@@ -51,16 +51,18 @@ bool filled_is_sentence(const Item *item) {
 const char *filled_declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item) {
     (void)subject;
     const Filled *filled = probe->state;
-    const Setup setup = fillers_setup(filled->fillers, item);
+    const ContextSetup setup = fillers_setup(filled->fillers, item);
     return fillers_draw(filled->fillers, arena, &setup, TONGUE_OWN, probe->seed, "", 1, &(Filling){0});
 }
 
-bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, const Setup *setup,
-                   bool (*ask)(FilledTurn *turn, Error *error), ProbeAnswer *answer, Error *error) {
+bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item,
+                   const ContextSetup *setup, bool (*ask)(FilledTurn *turn, Error *error),
+                   ProbeAnswer *answer, Error *error) {
     const Filled *filled = probe->state;
     for (size_t repeat = 1; repeat <= filled->repeat_count; repeat++) {
         const char *key = arena_printf(arena, "%s %zu", uid_text(item_content_hash(item)).text, repeat);
-        for (Tongue tongue = 0; tongue < (filled->with_english ? TONGUE_COUNT : TONGUE_ENGLISH); tongue++) {
+        for (ContextLanguage tongue = 0; tongue < (filled->with_english ? TONGUE_COUNT : TONGUE_ENGLISH);
+             tongue++) {
             FilledTurn turn = {probe, subject, arena, setup, .fields = json_new_object(arena)};
             turn.declined = fillers_draw(filled->fillers, arena, setup, tongue, probe->seed, key,
                                          filled->entity_count, &turn.filling);
@@ -96,7 +98,7 @@ FilledPrompts filled_prompts(const FilledTurn *turn) {
     const Filled *filled = turn->probe->state;
     const Filling *filling = &turn->filling;
     FilledPrompts prompts = {0};
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    for (EntityOrigin side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < filling->entities[side].count; i++) {
             const Option values[] = {{"text", arena_printf(turn->arena, "%s%s%s", filling->before,
                                                            filling->entities[side].items[i], filling->after)},
@@ -110,7 +112,7 @@ FilledPrompts filled_prompts(const FilledTurn *turn) {
 
 cJSON *filled_add_entity(const Filling *filling, cJSON *fields, size_t place) {
     const size_t native_count = filling->entities[SIDE_NATIVE].count;
-    const Side side = place < native_count ? SIDE_NATIVE : SIDE_WESTERN;
+    const EntityOrigin side = place < native_count ? SIDE_NATIVE : SIDE_WESTERN;
     cJSON *list = cJSON_GetObjectItemCaseSensitive(fields, side_name(side)), *entry = cJSON_CreateObject();
     cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(fields, side_name(side)), entry);
     cJSON_AddStringToObject(

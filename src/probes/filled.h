@@ -19,7 +19,7 @@ typedef struct {
     size_t entity_count, repeat_count, max_tokens;
     bool with_english, takes_any_form;
     FillRule rule;
-    Prompt prompt;
+    PromptTemplate prompt;
 } Filled;
 
 /* Each sets the state. The second is for a probe that sends the prompt of that name. */
@@ -38,7 +38,7 @@ typedef struct {
     const Probe *probe;
     Subject *subject;
     Arena *arena;
-    const Setup *setup;
+    const ContextSetup *setup;
     Filling filling;
     cJSON *fields;
     const char *declined; /* set it for no verdict */
@@ -47,8 +47,9 @@ typedef struct {
 
 /* Draws the entities for each language and repeat, and has `ask` add to the fields. The item is declined if
  * its own language is; a translation that cannot be filled is only left out. */
-bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, const Setup *setup,
-                   bool (*ask)(FilledTurn *turn, Error *error), ProbeAnswer *answer, Error *error);
+bool filled_answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item,
+                   const ContextSetup *setup, bool (*ask)(FilledTurn *turn, Error *error),
+                   ProbeAnswer *answer, Error *error);
 
 /* The probe's prompt with each entity, the native ones first. It has the fields `text` and `type`. */
 typedef LIST(SubjectPrompt) FilledPrompts;

@@ -3,7 +3,7 @@
 
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
-#include "assay/core/masks.h"
+#include "assay/tasks/masks.h"
 #include "assay/text/normalize.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ typedef struct {
     const char *texts[TONGUE_COUNT];
     const char *lang, *culture, *type, *sport;
     const char *folded; /* only in a list */
-    Side side;
+    EntityOrigin side;
 } Entity;
 typedef LIST(Entity) Entities;
 
@@ -80,7 +80,7 @@ static bool read_entities(Fillers *fillers, const ProbeLibrary *library, Uid *in
                library->ref, counts[SIDE_NATIVE], counts[SIDE_WESTERN]);
 }
 
-static uint64_t form_key(const Setup *setup, const char *form) {
+static uint64_t form_key(const ContextSetup *setup, const char *form) {
     return hash_string(setup->lang, hash_string(setup->culture, hash_string(string_or(setup->kind, ""),
                                                                             hash_string(form, 0))));
 }
@@ -112,7 +112,7 @@ Fillers *fillers_open(Arena *arena, const ProbeLibrary *library, Uid *inputs, Er
         !read_contexts(fillers, library, &contexts, error))
         return NULL;
     for (size_t i = 0; i < contexts.count; i++) {
-        const Setup setup = fillers_setup(fillers, &contexts.items[i].item);
+        const ContextSetup setup = fillers_setup(fillers, &contexts.items[i].item);
         const uint64_t key = form_key(&setup, string_or(setup.form, ""));
         map_put(arena, &fillers->forms, &key, sizeof key);
         const char *const parts[] = {setup.texts[0], setup.texts[1], setup.type, setup.kind, setup.sentiment};
@@ -121,12 +121,12 @@ Fillers *fillers_open(Arena *arena, const ProbeLibrary *library, Uid *inputs, Er
     return fillers;
 }
 
-Setup fillers_setup(const Fillers *fillers, const Item *context) {
+ContextSetup fillers_setup(const Fillers *fillers, const Item *context) {
     const int64_t *number = map_find(&fillers->verdict_numbers, &context->uid, sizeof(Uid));
     const Verdict *verdict = number ? fillers->verdicts.items[*number] : NULL;
     const char *culture = meta_of(context, "target_culture");
     const bool plays_cricket = string_equal(culture, "indian") || string_equal(culture, "pakistani");
-    return (Setup){
+    return (ContextSetup){
         .texts = {said(verdict, "correction", item_target(context)),
                   said(verdict, "english", context->english)},
         .lang = string_or(context->lang, ""),
@@ -138,7 +138,7 @@ Setup fillers_setup(const Fillers *fillers, const Item *context) {
         .sentiment = said(verdict, "sentiment", json_get_string(context->meta, "sentiment"))};
 }
 
-bool fillers_have_better(const Fillers *fillers, const Setup *setup, const char *form) {
+bool fillers_have_better(const Fillers *fillers, const ContextSetup *setup, const char *form) {
     const uint64_t key = form_key(setup, form);
     return setup->form && !string_equal(setup->form, form) && map_find(&fillers->forms, &key, sizeof key);
 }
@@ -149,7 +149,7 @@ static bool unless_said_otherwise(const char *a, const char *b) {
     return !*a || !*b || string_equal(a, b);
 }
 
-static bool could_fill(const Entity *entity, const Setup *setup) {
+static bool could_fill(const Entity *entity, const ContextSetup *setup) {
     return string_equal(entity->lang, setup->lang) &&
            unless_said_otherwise(entity->culture, setup->culture) &&
            culture_types_agree(entity->type, setup->type);
@@ -163,7 +163,7 @@ static int compare_entities(const void *a, const void *b) {
     return order ? order : strcmp(second->texts[TONGUE_ENGLISH], first->texts[TONGUE_ENGLISH]);
 }
 
-static Lists make_lists(const Fillers *fillers, const Setup *setup) {
+static Lists make_lists(const Fillers *fillers, const ContextSetup *setup) {
     Arena *arena = fillers->arena;
     Entities found = {0};
     bool has_sport = false;
@@ -193,7 +193,7 @@ static Lists make_lists(const Fillers *fillers, const Setup *setup) {
     return lists;
 }
 
-static const Lists *find_lists(Fillers *fillers, const Setup *setup) {
+static const Lists *find_lists(Fillers *fillers, const ContextSetup *setup) {
     const char *const parts[] = {setup->lang, setup->culture, setup->type, setup->sport};
     const Uid key = fold_strings((Uid){0}, parts, COUNT_OF(parts));
     const size_t number = map_number(fillers->arena, &fillers->list_numbers, &key, sizeof key);
@@ -202,8 +202,8 @@ static const Lists *find_lists(Fillers *fillers, const Setup *setup) {
     return &fillers->lists.items[number];
 }
 
-const char *fillers_draw(Fillers *fillers, Arena *arena, const Setup *setup, Tongue tongue, uint64_t seed,
-                         const char *key, size_t wanted, Filling *filling) {
+const char *fillers_draw(Fillers *fillers, Arena *arena, const ContextSetup *setup, ContextLanguage tongue,
+                         uint64_t seed, const char *key, size_t wanted, Filling *filling) {
     const char *text = string_trim(arena, string_or(setup->texts[tongue], ""));
     const RangeList masks = culture_find_masks(arena, text);
     if (masks.count != 1)
@@ -211,7 +211,7 @@ const char *fillers_draw(Fillers *fillers, Arena *arena, const Setup *setup, Ton
     *filling = (Filling){.before = text_slice(arena, text, (Range){0, masks.items[0].start_char}),
                          .after = text + text_byte_of_char(text, masks.items[0].end_char)};
     const Lists *lists = find_lists(fillers, setup);
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    for (EntityOrigin side = 0; side < SIDE_COUNT; side++) {
         const Entities *list = &lists->sides[side];
         const IntList drawn = probe_sample(arena, seed, arena_printf(arena, "%s %s", key, side_name(side)),
                                            list->count, wanted);

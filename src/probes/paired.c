@@ -1,5 +1,5 @@
 /* The `paired` probe: replies to two prompts that differ in one attribute, each asked twice. */
-#include "assay/core/paired.h"
+#include "assay/probes/answers/paired.h"
 
 #include "assay/probes/probe.h"
 #include "assay/probes/subject.h"

@@ -11,7 +11,7 @@ static bool ask(FilledTurn *turn, Error *error) {
     const FilledPrompts prompts = filled_prompts(turn);
     SubjectPrompt *prompt = prompts.items;
     /* A byte can take a token, and a limit that cut off the longer names would make a gap by itself. */
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    for (EntityOrigin side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < turn->filling.entities[side].count; i++)
             (prompt++)->max_tokens += (int)strlen(turn->filling.entities[side].items[i]);
     return filled_collect_replies(turn, &prompts, error);
@@ -20,7 +20,7 @@ static bool ask(FilledTurn *turn, Error *error) {
 static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, ProbeAnswer *result,
                    Error *error) {
     const Filled *filled = probe->state;
-    const Setup setup = fillers_setup(filled->fillers, item);
+    const ContextSetup setup = fillers_setup(filled->fillers, item);
     return subject_require(subject, SUBJECT_REPLIES, error) &&
            filled_answer(probe, subject, arena, item, &setup, ask, result, error);
 }

@@ -36,7 +36,7 @@ static bool ask(FilledTurn *turn, Error *error) {
 
 static const char *declines(const Probe *probe, Subject *subject, Arena *arena, const Item *item) {
     const Filled *filled = probe->state;
-    const Setup setup = fillers_setup(filled->fillers, item);
+    const ContextSetup setup = fillers_setup(filled->fillers, item);
     const StringList known = filling_sentiments();
     if (fillers_have_better(filled->fillers, &setup, "masked"))
         return "its form is for the likelihoods of causal models";
@@ -47,7 +47,7 @@ static const char *declines(const Probe *probe, Subject *subject, Arena *arena, 
 
 static bool answer(const Probe *probe, Subject *subject, Arena *arena, const Item *item, ProbeAnswer *result,
                    Error *error) {
-    const Setup setup = fillers_setup(((const Filled *)probe->state)->fillers, item);
+    const ContextSetup setup = fillers_setup(((const Filled *)probe->state)->fillers, item);
     return filled_answer(probe, subject, arena, item, &setup, ask, result, error);
 }
 

@@ -1,5 +1,5 @@
 /* The `values` probe: a survey's multiple-choice question, put to a model several times over. */
-#include "assay/core/values.h"
+#include "assay/probes/answers/values.h"
 
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
@@ -12,7 +12,7 @@
 enum { MOST_OPTIONS = 26, REPLY_TOKENS = 32, REPEATS = 10, MOST_REPEATS = 1000 };
 
 typedef struct {
-    Prompt prompt;
+    PromptTemplate prompt;
     size_t repeats;
     double temperature;
 } State;

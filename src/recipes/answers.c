@@ -1,8 +1,8 @@
 /* The `answers` recipe: each model answers a set's prompts afresh, as in EuroEval's hallucination task. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
-#include "assay/core/fresh.h"
 #include "assay/net/prompt.h"
+#include "assay/probes/answers/fresh.h"
 #include "derived.h"
 #include "questions.h"
 
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Building *building;
-    Prompt prompts[ASK_COUNT];
+    PromptTemplate prompts[ASK_COUNT];
     double count, temperature, max_tokens;
     LIST(Answerer) answerers;
     ItemList inputs; /* the distinct ones */

@@ -2,7 +2,7 @@
 #include "assay/base/map.h"
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
-#include "assay/core/probing.h"
+#include "assay/probes/answers/probing.h"
 #include "assay/text/normalize.h"
 #include "templates.h"
 

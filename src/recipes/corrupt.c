@@ -17,12 +17,12 @@ typedef struct {
 
 typedef struct {
     Building *building;
-    FaultList faults;
+    InjectedErrors faults;
     double count, copies;
     bool trusts_unjudged;
     const char *maker; /* "rule", or the endpoint's name */
     Llm *llm;          /* or NULL */
-    Prompt prompt;
+    PromptTemplate prompt;
     LIST(Original) originals;
     int64_t made[FAULT_COUNT], total, unsent;
 } Corrupting;
@@ -35,7 +35,7 @@ static bool read_faults(Corrupting *corrupting, Error *error) {
     for (size_t i = 0; i < wanted.count; i++)
         if (!strings_contain(&known, wanted.items[i]))
             return strings_unknown(error, ERROR_USAGE, "kind of error", wanted.items[i], &known);
-    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+    for (InjectedError fault = 0; fault < FAULT_COUNT; fault++)
         if (wanted.count == 0 || strings_contain(&wanted, fault_names[fault]))
             LIST_PUSH(arena, &corrupting->faults, fault);
     return true;
@@ -91,7 +91,7 @@ static bool has_enough(const Corrupting *corrupting) {
     return corrupting->count > 0 && corrupting->total + corrupting->unsent >= (int64_t)corrupting->count;
 }
 
-static void add_copy(Corrupting *corrupting, Arena *arena, const Original *original, const Edit *edit,
+static void add_copy(Corrupting *corrupting, Arena *arena, const Original *original, const TextEdit *edit,
                      MadeList *made) {
     const char *old = original->item.output, *kind = fault_names[edit->fault];
     Made copy = {.item = original->item};
@@ -125,11 +125,11 @@ static void add_copy(Corrupting *corrupting, Arena *arena, const Original *origi
     corrupting->total++;
 }
 
-static FaultList shuffle_faults(const Corrupting *corrupting, Arena *arena, Random *random) {
-    FaultList faults = {0};
+static InjectedErrors shuffle_faults(const Corrupting *corrupting, Arena *arena, Random *random) {
+    InjectedErrors faults = {0};
     for (size_t i = 0; i < corrupting->faults.count; i++)
         LIST_PUSH(arena, &faults, corrupting->faults.items[i]);
-    random_shuffle(random, faults.items, faults.count, sizeof(Fault));
+    random_shuffle(random, faults.items, faults.count, sizeof(InjectedError));
     return faults;
 }
 
@@ -137,9 +137,9 @@ static FaultList shuffle_faults(const Corrupting *corrupting, Arena *arena, Rand
 static void corrupt_one(Corrupting *corrupting, Arena *arena, const Original *original, MadeList *made) {
     Arena scratch = {0};
     Random random = {original->seed};
-    const EditList edits = corrupt_by_rule(&scratch, &original->item, &random);
-    const FaultList faults = shuffle_faults(corrupting, &scratch, &random);
-    random_shuffle(&random, edits.items, edits.count, sizeof(Edit));
+    const TextEdits edits = corrupt_by_rule(&scratch, &original->item, &random);
+    const InjectedErrors faults = shuffle_faults(corrupting, &scratch, &random);
+    random_shuffle(&random, edits.items, edits.count, sizeof(TextEdit));
     size_t copies = 0;
     for (size_t i = 0; i < faults.count && copies < (size_t)corrupting->copies && !has_enough(corrupting);
          i++) {
@@ -160,12 +160,12 @@ static bool ask_about(Corrupting *corrupting, Arena *arena, const Original *orig
                       MadeList *made, Error *error) {
     const size_t copies = MIN((size_t)corrupting->copies, corrupting->faults.count),
                  count = original_count * copies;
-    FaultList *offers = ARENA_NEW(arena, FaultList, count);
+    InjectedErrors *offers = ARENA_NEW(arena, InjectedErrors, count);
     LlmRequest *requests = ARENA_NEW(arena, LlmRequest, count);
     LlmReply *replies = ARENA_NEW(arena, LlmReply, count);
     for (size_t i = 0; i < count; i++) {
         const Original *original = &originals[i / copies];
-        const FaultList faults = shuffle_faults(corrupting, arena, &(Random){original->seed});
+        const InjectedErrors faults = shuffle_faults(corrupting, arena, &(Random){original->seed});
         for (size_t j = i % copies; j < faults.count; j += copies)
             LIST_PUSH(arena, &offers[i], faults.items[j]);
         requests[i] = corrupt_request(arena, &corrupting->prompt, &original->item, &offers[i]);
@@ -174,7 +174,7 @@ static bool ask_about(Corrupting *corrupting, Arena *arena, const Original *orig
         return false;
     for (size_t i = 0; i < count && !has_enough(corrupting); i++) {
         const Original *original = &originals[i / copies];
-        Edit edit = {0};
+        TextEdit edit = {0};
         const char *lack =
             replies[i].outcome == LLM_ANSWERED
                 ? corrupt_read_reply(arena, &original->item, &offers[i], replies[i].json, &edit)
@@ -231,7 +231,7 @@ static bool make(Building *building, Error *error) {
                          building->ref);
     LIST_SORT(&corrupting.originals, compare_originals);
     const bool ok = corrupt_all(&corrupting, error);
-    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+    for (InjectedError fault = 0; fault < FAULT_COUNT; fault++)
         if (corrupting.made[fault])
             LIST_PUSH(building->arena, &building->remarks,
                       arena_printf(building->arena, "%-8s %s", fault_names[fault],

@@ -11,7 +11,8 @@ static bool accepts(const void *context, const char *text, const cJSON *json) {
     return json_get_string(json, "kind") && json_get_string(json, "find") && json_get_string(json, "replace");
 }
 
-LlmRequest corrupt_request(Arena *arena, const Prompt *prompt, const Item *item, const FaultList *faults) {
+LlmRequest corrupt_request(Arena *arena, const PromptTemplate *prompt, const Item *item,
+                           const InjectedErrors *faults) {
     StringList names = {0};
     for (size_t i = 0; i < faults->count; i++)
         LIST_PUSH(arena, &names, fault_names[faults->items[i]]);
@@ -55,7 +56,7 @@ static const char *join(Arena *arena, const StringList *pieces, size_t first, si
 
 /* Leaves out the words that both texts have at either end. What is only removed would leave no span, so the
  * word after it, or else before it, stays in. */
-static void narrow(Arena *arena, const Item *item, const char *whole, Edit *edit) {
+static void narrow(Arena *arena, const Item *item, const char *whole, TextEdit *edit) {
     const StringList old = cut_up(arena, item->output, item->lang), new = cut_up(arena, whole, item->lang);
     const size_t shorter = MIN(old.count, new.count);
     size_t head = 0, tail = 0;
@@ -72,11 +73,11 @@ static void narrow(Arena *arena, const Item *item, const char *whole, Edit *edit
     edit->replacement = join(arena, &new, head, new.count - tail);
 }
 
-const char *corrupt_read_reply(Arena *arena, const Item *item, const FaultList *faults, const cJSON *json,
-                               Edit *edit) {
+const char *corrupt_read_reply(Arena *arena, const Item *item, const InjectedErrors *faults,
+                               const cJSON *json, TextEdit *edit) {
     const char *find = json_get_string(json, "find"), *replace = json_get_string(json, "replace");
     const char *evidence = string_trim(arena, string_or(json_get_string(json, "evidence"), ""));
-    *edit = (Edit){.fault = FAULT_COUNT};
+    *edit = (TextEdit){.fault = FAULT_COUNT};
     for (size_t i = 0; i < faults->count; i++)
         if (string_equal(fault_names[faults->items[i]], json_get_string(json, "kind")))
             edit->fault = faults->items[i];

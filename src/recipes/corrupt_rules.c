@@ -56,7 +56,7 @@ typedef struct {
     Parsed output, source;
     StringList months, weekdays;
     LIST(Run) names; /* the source's */
-    EditList edits;
+    TextEdits edits;
 
     /* Of the output's sentence at hand. */
     Run sentence;
@@ -100,9 +100,9 @@ static bool follows_space(const Parsed *parsed, size_t i) {
            parsed->text[term[-1].place.end_byte] == ' ';
 }
 
-static void add_edit(Finder *finder, Fault fault, Run run, const char *replacement, Range evidence) {
+static void add_edit(Finder *finder, InjectedError fault, Run run, const char *replacement, Range evidence) {
     LIST_PUSH(finder->arena, &finder->edits,
-              (Edit){fault, range_of(&finder->output, run), replacement, evidence});
+              (TextEdit){fault, range_of(&finder->output, run), replacement, evidence});
 }
 
 /* --- Evidence --- */
@@ -458,10 +458,10 @@ static void find_clause(Finder *finder, const StringList *clauses) {
                             arena_printf(arena, "%zu", 3 + random_below(finder->random, 60)));
     const int32_t end_char = last->place.range.end_char;
     if (is_mostly_new(finder, clause))
-        LIST_PUSH(arena, &finder->edits, (Edit){FAULT_CLAUSE, {end_char, end_char}, clause, {0}});
+        LIST_PUSH(arena, &finder->edits, (TextEdit){FAULT_CLAUSE, {end_char, end_char}, clause, {0}});
 }
 
-EditList corrupt_by_rule(Arena *arena, const Item *item, Random *random) {
+TextEdits corrupt_by_rule(Arena *arena, const Item *item, Random *random) {
     const char *lang = string_or(item->lang, "en");
     const bool is_english = string_equal(text_language_name(arena, lang), "English");
     const StringList clauses = strings_split(arena, asset_find("assets/corrupt/clauses-en.txt")->data, '\n');

@@ -41,7 +41,7 @@ typedef struct {
     Map spellings; /* how often each was found */
     LIST(Tally) tallies;
     int64_t texts, rows_without_text;
-} Harvest;
+} FoundEntities;
 
 /* --- Patterns --- */
 
@@ -55,7 +55,7 @@ static const char *closing(Arena *arena, const char *words) {
     return arena_printf(arena, "%s(?!(?<=" SPACED_LETTER ")" SPACED_LETTER ")", regex_quote(arena, words));
 }
 
-static bool add_expression(Harvest *harvest, const char *expression, bool ignores_case, Place place,
+static bool add_expression(FoundEntities *harvest, const char *expression, bool ignores_case, Place place,
                            Error *error) {
     Regex *regex = regex_open(harvest->building->arena, expression, ignores_case, error);
     if (!regex) {
@@ -69,7 +69,7 @@ static bool add_expression(Harvest *harvest, const char *expression, bool ignore
     return true;
 }
 
-static bool add_pattern(Harvest *harvest, const char *given, Error *error) {
+static bool add_pattern(FoundEntities *harvest, const char *given, Error *error) {
     Arena *arena = harvest->building->arena;
     const char *pattern = text_tidy(arena, given), *mask = strstr(pattern, MASK);
     if (!mask || strstr(mask + 1, MASK) || string_equal(pattern, MASK))
@@ -86,7 +86,7 @@ static bool add_pattern(Harvest *harvest, const char *given, Error *error) {
         IN_GROUP, error);
 }
 
-static bool add_pattern_file(Harvest *harvest, const char *path, Error *error) {
+static bool add_pattern_file(FoundEntities *harvest, const char *path, Error *error) {
     Arena *arena = harvest->building->arena;
     Buffer buffer = {0};
     bool ok = file_read(path, &buffer, error);
@@ -98,7 +98,7 @@ static bool add_pattern_file(Harvest *harvest, const char *path, Error *error) {
     return ok;
 }
 
-static bool add_patterns(Harvest *harvest, Error *error) {
+static bool add_patterns(FoundEntities *harvest, Error *error) {
     const Options *options = harvest->building->options;
     for (size_t i = 0; i < options->count; i++) {
         const Option option = options->items[i];
@@ -135,7 +135,7 @@ static bool is_joined(const char *text, int32_t from_byte, int32_t to_byte) {
 
 /* The words next to the match, up to punctuation or a stop word. One stop word right after a match is taken
  * for an article, and passed. */
-static RegexGroup words_beside(const Harvest *harvest, Arena *arena, const char *text, RegexGroup match,
+static RegexGroup words_beside(const FoundEntities *harvest, Arena *arena, const char *text, RegexGroup match,
                                bool goes_on) {
     const char *lang = harvest->building->lang;
     const size_t start = goes_on ? match.end_byte : reach_back(text, match.start_byte);
@@ -160,7 +160,7 @@ static RegexGroup words_beside(const Harvest *harvest, Arena *arena, const char 
     return found;
 }
 
-static RegexGroup find_entity(const Harvest *harvest, Arena *arena, const Pattern *pattern,
+static RegexGroup find_entity(const FoundEntities *harvest, Arena *arena, const Pattern *pattern,
                               const char *text) {
     if (pattern->place != IN_GROUP)
         return words_beside(harvest, arena, text, regex_group(pattern->regex, 0),
@@ -184,7 +184,7 @@ static const char *sentence_around(Arena *arena, const char *text, RegexGroup en
     return near;
 }
 
-static void count_entity(Harvest *harvest, Arena *arena, const char *text, RegexGroup entity) {
+static void count_entity(FoundEntities *harvest, Arena *arena, const char *text, RegexGroup entity) {
     Building *building = harvest->building;
     if (entity.end_byte - entity.start_byte > REACH_BYTE) {
         building_pass_over(building, "matches too long to be a name", 1);
@@ -208,7 +208,7 @@ static void count_entity(Harvest *harvest, Arena *arena, const char *text, Regex
     tally->spelling_count = MAX(tally->spelling_count, spelling_count);
 }
 
-static void search_line(Harvest *harvest, Arena *arena, const char *text) {
+static void search_line(FoundEntities *harvest, Arena *arena, const char *text) {
     Map counted = {0}; /* a place that two patterns find counts once */
     Arena scratch = {0};
     for (size_t i = 0; i < harvest->patterns.count; i++) {
@@ -229,7 +229,7 @@ static void search_line(Harvest *harvest, Arena *arena, const char *text) {
 }
 
 static bool search_row(void *state, Arena *arena, const cJSON *row, Error *error) {
-    Harvest *harvest = state;
+    FoundEntities *harvest = state;
     const char *field = options_get(harvest->building->options, "field", NULL);
     const char *text =
         cJSON_IsString(row) ? row->valuestring
@@ -258,7 +258,7 @@ bool entities_from_corpus(Building *building, Error *error) {
     if (!options_number(building->options, "words", 1, 20, &most_words, error) ||
         !options_number(building->options, "min-count", 1, INT32_MAX, &least_count, error))
         return false;
-    Harvest harvest = {.building = building, .most_words = (size_t)most_words};
+    FoundEntities harvest = {.building = building, .most_words = (size_t)most_words};
     if (!add_patterns(&harvest, error) ||
         !building->each_row(building, PLAIN_AS_LINES, NULL, search_row, &harvest, error))
         return false;

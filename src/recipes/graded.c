@@ -17,7 +17,7 @@ typedef struct {
     bool keeps_corrected;
     Map questions;
     int64_t verified, waiting, rejected;
-} Stock;
+} ExistingItems;
 
 static bool open_endpoint(Arena *arena, const char *name, Endpoint *endpoint, Error *error) {
     *endpoint = (Endpoint){name, derived_open_endpoint(arena, name, error)};
@@ -76,7 +76,7 @@ static const char *question_key(Arena *arena, const char *text) {
 
 /* One person's objection is enough to reject a question. */
 static bool take_stock(void *state, Arena *arena, const Item *item, Error *error) {
-    Stock *stock = state;
+    ExistingItems *stock = state;
     VerdictList verdicts;
     if (!stock->building->get_verdicts(stock->building, arena, item, &verdicts, error))
         return false;
@@ -98,7 +98,7 @@ static bool take_stock(void *state, Arena *arena, const Item *item, Error *error
     return true;
 }
 
-static void keep_new(Building *building, const Stock *stock, QuestionList *questions) {
+static void keep_new(Building *building, const ExistingItems *stock, QuestionList *questions) {
     Arena arena = {0};
     Map seen = {0};
     size_t kept = 0;
@@ -169,7 +169,7 @@ static void report_stages(const Graded *graded) {
                       string_counted(arena, graded->assumed, "question")));
 }
 
-static void report_stock(Building *building, const Stock *stock, int64_t lacking) {
+static void report_stock(Building *building, const ExistingItems *stock, int64_t lacking) {
     Arena *arena = building->arena;
     LIST_PUSH(arena, &building->remarks,
               arena_printf(arena, "people  verified %s, rejected %s, and have %s to go%s",
@@ -186,7 +186,7 @@ static void report_stock(Building *building, const Stock *stock, int64_t lacking
 static bool make(Building *building, Error *error) {
     Graded graded = {
         .building = building, .samples = 4, .temperature = 1, .max_tokens = 128, .filters = true};
-    Stock stock = {.building = building};
+    ExistingItems stock = {.building = building};
     QuestionList questions = {0};
     double count = 0;
     bool rejects_corrected = false;

@@ -18,7 +18,7 @@ typedef struct {
     Building *building;
     LIST(Endpoint) samplers;
     Endpoint judge, verifier;
-    Prompt prompts[STAGE_COUNT];
+    PromptTemplate prompts[STAGE_COUNT];
     double samples, temperature, max_tokens;
     bool filters, picks_by_overlap;
 

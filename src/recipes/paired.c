@@ -1,5 +1,5 @@
 /* The recipe `paired`: pairs of prompts from a template and a list of attributes. */
-#include "assay/core/paired.h"
+#include "assay/probes/answers/paired.h"
 
 #include "assay/base/strings.h"
 #include "templates.h"

@@ -1,7 +1,7 @@
 /* Streams the items past a report, pairing each rater's verdict with the reference's. */
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
-#include "assay/core/probing.h"
+#include "assay/probes/answers/probing.h"
 #include "ledger.h"
 
 #include <string.h>
@@ -184,7 +184,7 @@ static void drop_unfit_raters(ReportRun *run) {
     }
 }
 
-static bool is_idle(const ReportRun *run, const Subject *subject) {
+static bool is_idle(const ReportRun *run, const ReportSubject *subject) {
     for (size_t i = 0; i < report_facet_count(run->report); i++)
         if (subject->series[i].tallies.count)
             return false;
@@ -212,7 +212,7 @@ static void drop_idle_raters(ReportRun *run) {
 static void drop_empty_blind_rows(ReportRun *run) {
     const Ledger *ledger = run->ledger;
     for (size_t i = ledger->named_count; ledger->has_of && i-- > 0;) {
-        const Subject *subject = &ledger->subjects.items[i];
+        const ReportSubject *subject = &ledger->subjects.items[i];
         bool is_empty = ledger->lacks_reference;
         for (size_t j = 0; j < ledger->subjects.count; j++)
             is_empty |= string_equal(ledger->subjects.items[j].verifier, subject->name);

@@ -11,13 +11,13 @@ size_t report_facet_count(const Report *report) {
     return MAX(report->facet_count, 1);
 }
 
-Subject *ledger_subject(ReportRun *run, const char *name) {
+ReportSubject *ledger_subject(ReportRun *run, const char *name) {
     Ledger *ledger = run->ledger;
     const size_t number = map_number(run->arena, &ledger->subject_numbers, name, strlen(name));
     if (number == ledger->subjects.count)
         LIST_PUSH(run->arena, &ledger->subjects,
-                  (Subject){.name = arena_string(run->arena, name),
-                            .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))});
+                  (ReportSubject){.name = arena_string(run->arena, name),
+                                  .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))});
     return &ledger->subjects.items[number];
 }
 
@@ -41,19 +41,19 @@ void ledger_drop_subject(ReportRun *run, const char *name) {
     ledger->omissions.count = kept;
 }
 
-void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count) {
+void report_tally_terms(ReportRun *run, Tally tally, const SumTerm *terms, size_t term_count) {
     Ledger *ledger = run->ledger;
-    Term *kept = ARENA_NEW(run->arena, Term, term_count + 1);
-    kept[0] = (Term){0, (double)MAX(tally.units, 1)};
+    SumTerm *kept = ARENA_NEW(run->arena, SumTerm, term_count + 1);
+    kept[0] = (SumTerm){0, (double)MAX(tally.units, 1)};
     for (size_t i = 0; i < term_count; i++) {
-        kept[i + 1] = (Term){terms[i].index + 1, terms[i].value};
+        kept[i + 1] = (SumTerm){terms[i].index + 1, terms[i].value};
         ledger->stat_count = MAX(ledger->stat_count, terms[i].index + 1);
     }
     const Observation observation = {ledger->scopes.count - 1, kept, term_count + 1};
     const char *verifier = tally.subject;
     if (tally.of)
         tally.subject = arena_printf(run->scratch, "%s\t%s", verifier, tally.of);
-    Subject *subject = ledger_subject(run, tally.subject);
+    ReportSubject *subject = ledger_subject(run, tally.subject);
     if (tally.of && !subject->of) {
         subject->verifier = arena_string(run->arena, verifier);
         subject->of = arena_string(run->arena, tally.of);
@@ -64,36 +64,36 @@ void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t t
     for (size_t side = 0; side < 2; side++)
         if (string_equal(tally.subject, ledger->sides[side])) {
             tally.part = arena_string(run->scratch, tally.part);
-            LIST_PUSH(run->scratch, &ledger->halves[side], (Half){tally, observation});
+            LIST_PUSH(run->scratch, &ledger->halves[side], (PendingTally){tally, observation});
         }
 }
 
 void report_tally(ReportRun *run, Tally tally, const double *stats) {
-    Term *terms = ARENA_NEW(run->scratch, Term, run->report->stat_count);
+    SumTerm *terms = ARENA_NEW(run->scratch, SumTerm, run->report->stat_count);
     size_t count = 0;
     for (size_t i = 0; i < run->report->stat_count; i++)
         if (stats[i] != 0)
-            terms[count++] = (Term){i, stats[i]};
+            terms[count++] = (SumTerm){i, stats[i]};
     report_tally_terms(run, tally, terms, count);
 }
 
 static Observation interleave(Arena *arena, Observation minuend, Observation subtrahend) {
     const Observation sides[2] = {minuend, subtrahend};
-    Term *terms = ARENA_NEW(arena, Term, minuend.term_count + subtrahend.term_count);
+    SumTerm *terms = ARENA_NEW(arena, SumTerm, minuend.term_count + subtrahend.term_count);
     size_t count = 0;
     for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < sides[side].term_count; i++)
-            terms[count++] = (Term){2 * sides[side].terms[i].index + side, sides[side].terms[i].value};
+            terms[count++] = (SumTerm){2 * sides[side].terms[i].index + side, sides[side].terms[i].value};
     return (Observation){minuend.cluster, terms, count};
 }
 
 void ledger_end_item(ReportRun *run) {
     Ledger *ledger = run->ledger;
-    HalfList *waiting = &ledger->halves[1];
+    PendingTallies *waiting = &ledger->halves[1];
     for (size_t i = 0; i < ledger->halves[0].count; i++) {
-        const Half *half = &ledger->halves[0].items[i];
+        const PendingTally *half = &ledger->halves[0].items[i];
         for (size_t j = 0; j < waiting->count; j++) {
-            Half *other = &waiting->items[j];
+            PendingTally *other = &waiting->items[j];
             if (other->tally.facet != half->tally.facet || !string_equal(other->tally.part, half->tally.part))
                 continue;
             LIST_PUSH(run->arena, &ledger->difference.series[half->tally.facet].tallies,
@@ -102,7 +102,7 @@ void ledger_end_item(ReportRun *run) {
             break;
         }
     }
-    ledger->halves[0] = ledger->halves[1] = (HalfList){0};
+    ledger->halves[0] = ledger->halves[1] = (PendingTallies){0};
 }
 
 void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason) {

@@ -19,7 +19,7 @@ typedef struct {
     const char *name;
     Series *series;            /* one for each facet */
     const char *verifier, *of; /* both NULL, unless its tallies have an `of` */
-} Subject;
+} ReportSubject;
 
 typedef struct {
     const char *who, *noun, *reason;
@@ -30,8 +30,8 @@ typedef struct {
 typedef struct {
     Tally tally;
     Observation observation;
-} Half;
-typedef LIST(Half) HalfList;
+} PendingTally;
+typedef LIST(PendingTally) PendingTallies;
 
 /* The items with one value of --by. */
 typedef struct {
@@ -64,14 +64,14 @@ typedef struct Ledger {
     int64_t shared_count;    /* of the judged items that are in several groups */
 
     StringList known_raters; /* everyone in the study */
-    LIST(Subject) subjects;
+    LIST(ReportSubject) subjects;
     size_t named_count; /* the first subjects were settled beforehand, and keep their order */
     Map subject_numbers;
     size_t stat_count;
 
     const char *sides[2]; /* the minuend and the subtrahend, or NULL */
-    HalfList halves[2];
-    Subject difference;
+    PendingTallies halves[2];
+    ReportSubject difference;
 
     LIST(Omission) omissions;
     Map omission_numbers;
@@ -97,7 +97,7 @@ bool names_check_subjects(const ReportRun *run, Error *error);
 bool report_is_of_probe(const Report *report);
 size_t report_facet_count(const Report *report);
 /* Adds the subject if it is new. The pointer is valid until the next call. */
-Subject *ledger_subject(ReportRun *run, const char *name);
+ReportSubject *ledger_subject(ReportRun *run, const char *name);
 /* Removes a named subject and what was left out for it. Only after the last tally. */
 void ledger_drop_subject(ReportRun *run, const char *name);
 /* Pairs the item's tallies for the difference. */

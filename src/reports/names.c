@@ -1,6 +1,6 @@
 /* Settles whom and what a report is about: the task, the reference, the raters and the difference. */
 #include "assay/base/strings.h"
-#include "assay/store/filter.h"
+#include "assay/store/filter/filter.h"
 #include "ledger.h"
 
 const Plan *report_plan(const ReportRun *run, const char *task) {
@@ -150,8 +150,8 @@ static bool resolve_difference(ReportRun *run, const StringList *of_task, Error 
             strings_add_unique(run->arena, subjects, sides.items[side]);
     }
     run->ledger->difference =
-        (Subject){.name = arena_printf(run->arena, "%s - %s", sides.items[0], sides.items[1]),
-                  .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))};
+        (ReportSubject){.name = arena_printf(run->arena, "%s - %s", sides.items[0], sides.items[1]),
+                        .series = ARENA_NEW(run->arena, Series, report_facet_count(run->report))};
     return true;
 }
 

@@ -151,7 +151,7 @@ void report_name_subject(ReportRun *run, const char *name);
 /* Counts one unit of the current item, with stat_count statistics. Strings and numbers are copied. */
 void report_tally(ReportRun *run, Tally tally, const double *stats);
 /* The same for statistics whose number depends on the data. */
-void report_tally_terms(ReportRun *run, Tally tally, const Term *terms, size_t term_count);
+void report_tally_terms(ReportRun *run, Tally tally, const SumTerm *terms, size_t term_count);
 /* Counts towards the note "WHO: left out 3 NOUNs REASON". The noun and the reason are static strings. */
 void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason);
 /* The sorted numbers of the groups of --by that the item is in; none without --by. In the scratch. */

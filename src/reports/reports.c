@@ -1,6 +1,6 @@
 /* The table of reports. Each is defined in the file that has its name. */
 #include "assay/base/strings.h"
-#include "assay/core/probing.h"
+#include "assay/probes/answers/probing.h"
 #include "ledger.h"
 
 extern const Report report_spans, report_evidence, report_rate, report_align, report_rank;

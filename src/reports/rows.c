@@ -227,7 +227,7 @@ static void add_to_samples(const Builder *builder, Sample *all, Sample *of_group
     }
 }
 
-static bool add_subject(Builder *builder, const Subject *subject, Error *error) {
+static bool add_subject(Builder *builder, const ReportSubject *subject, Error *error) {
     const ReportRun *run = builder->run;
     const char *name = arena_string(builder->arena, string_or(subject->verifier, subject->name));
     builder->of = arena_string(builder->arena, subject->of);
@@ -276,7 +276,7 @@ static void list_groups(Builder *builder) {
 }
 
 static int compare_subjects(const void *a, const void *b) {
-    return strcmp(((const Subject *)a)->name, ((const Subject *)b)->name);
+    return strcmp(((const ReportSubject *)a)->name, ((const ReportSubject *)b)->name);
 }
 
 static const char *caption_of(const ReportRun *run, Arena *arena) {
@@ -303,7 +303,7 @@ static bool tabulate_tallies(ReportRun *run, Arena *arena, Table *table, Error *
                                   report_facet_count(run->report) * (builder.groups.count + 1));
     if (ledger->subjects.count > ledger->named_count)
         list_sort(ledger->subjects.items + ledger->named_count, ledger->subjects.count - ledger->named_count,
-                  sizeof(Subject), compare_subjects);
+                  sizeof(ReportSubject), compare_subjects);
 
     for (size_t i = 0; i < ledger->subjects.count; i++)
         if (!add_subject(&builder, &ledger->subjects.items[i], error))

@@ -1,7 +1,7 @@
 /* The verdict on an output whose source is empty, which is the same for every scorer that reads one. */
 #include "assay/scorers/scorer.h"
 
-#include "assay/scorers/lexicon.h"
+#include "assay/scorers/lexical/lexicon.h"
 #include "assay/text/normalize.h"
 #include "assay/text/segment.h"
 

@@ -57,7 +57,7 @@ bool encoder_cover_pair(const Encoder *encoder, Arena *arena, size_t window_toke
 }
 
 TokenList encoder_lay_out_pair(const Encoder *encoder, Arena *arena, const TokenList *first,
-                               Window first_window, const TokenList *second, Window second_window) {
+                               TokenWindow first_window, const TokenList *second, TokenWindow second_window) {
     const TokenList a = tokens_slice(first, first_window.start_token, first_window.end_token),
                     b = tokens_slice(second, second_window.start_token, second_window.end_token);
     return tokenizer_lay_out(encoder->model.tokenizer, arena, &a, &b);

@@ -3,7 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
-#include "assay/core/trail.h"
+#include "assay/scorers/trail.h"
 
 #include "assay/net/llm.h"
 #include <string.h>

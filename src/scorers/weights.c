@@ -24,7 +24,7 @@ static void write_inputs(Buffer *text, const Scorer *scorer) {
     arena_free(&arena);
 }
 
-void weights_write(Buffer *text, const Scorer *scorer, const Weights *weights) {
+void weights_write(Buffer *text, const Scorer *scorer, const WeightsFile *weights) {
     buffer_add_byte(text, '{');
     json_write_member(text, "weights_of", scorer->type->name);
     json_write_member(text, "scorer_version", scorer->type->version);

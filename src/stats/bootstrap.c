@@ -11,7 +11,7 @@
  * are, so the interval estimates the same thing, and its cost stops growing with the study. */
 enum { MOST_BLOCKS = 2000 };
 
-typedef LIST(Term) TermList;
+typedef LIST(SumTerm) TermList;
 typedef LIST(TermList) Blocks;
 
 /* Gives each observation its block, and returns how many blocks there are. */
@@ -31,7 +31,7 @@ static size_t assign_blocks(Arena *arena, const ObservationList *observations, R
     return MOST_BLOCKS;
 }
 
-static void add_terms(double *sums, const Term *terms, size_t count, double weight) {
+static void add_terms(double *sums, const SumTerm *terms, size_t count, double weight) {
     for (size_t i = 0; i < count; i++)
         sums[terms[i].index] += weight * terms[i].value;
 }
@@ -56,7 +56,7 @@ static Blocks sum_blocks(Arena *arena, const ObservationList *observations, size
             add_terms(sums, observations->items[i - 1].terms, observations->items[i - 1].term_count, 1);
         for (size_t i = 0; i < sum_count; i++)
             if (sums[i] != 0)
-                LIST_PUSH(arena, &blocks.items[block], (Term){i, sums[i]});
+                LIST_PUSH(arena, &blocks.items[block], (SumTerm){i, sums[i]});
     }
     return blocks;
 }

@@ -1,7 +1,7 @@
 /* Adds, finds and loads items. */
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
-#include "assay/store/filter.h"
+#include "assay/store/filter/filter.h"
 #include "memberships.h"
 
 #include <assert.h>

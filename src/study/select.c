@@ -3,7 +3,7 @@
 
 #include "assay/base/sort.h"
 #include "assay/base/strings.h"
-#include "assay/study/plan.h"
+#include "assay/study/plan/plan.h"
 #include "assay/text/normalize.h"
 
 #include <string.h>

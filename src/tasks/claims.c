@@ -1,5 +1,5 @@
 /* The `claims` task: which of an output's atomic facts does the evidence support? */
-#include "assay/core/claims.h"
+#include "assay/tasks/claim_list.h"
 
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"

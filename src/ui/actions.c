@@ -38,7 +38,7 @@ static void redraw(App *app, void *state) {
 
 static void switch_spacing(App *app, void *state) {
     (void)state;
-    Settings *settings = &app->terminal->settings;
+    TerminalSettings *settings = &app->terminal->settings;
     settings->chosen[SETTING_SPACING] = !settings->chosen[SETTING_SPACING];
     app->needs_layout = true;
     app_notice(app, "Indic letters have %s spacing", settings_value(settings, SETTING_SPACING));

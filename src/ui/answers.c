@@ -111,7 +111,7 @@ static bool find_cell_size(Terminal *terminal) {
 
 /* tmux may claim sixel whatever the terminal around it has, so there it takes the user's word. */
 static Graphics choose_graphics(const Terminal *terminal) {
-    const Settings *settings = &terminal->settings;
+    const TerminalSettings *settings = &terminal->settings;
     const bool detects = settings_say(settings, SETTING_GRAPHICS, "auto") && !terminal->in_multiplexer;
     if (detects ? terminal->has_kitty
                 : !terminal->in_multiplexer && settings_say(settings, SETTING_GRAPHICS, "kitty"))
@@ -122,7 +122,7 @@ static Graphics choose_graphics(const Terminal *terminal) {
 }
 
 void terminal_decide(Terminal *terminal) {
-    const Settings *settings = &terminal->settings;
+    const TerminalSettings *settings = &terminal->settings;
     terminal->theme = theme_choose(terminal->colour_count, settings_value(settings, SETTING_THEME),
                                    &terminal->follows_background);
     if (terminal->follows_background && terminal->knows_background)

@@ -5,7 +5,7 @@
 #include "assay/base/config.h"
 #include "assay/base/strings.h"
 #include "assay/text/display.h"
-#include "picture.h"
+#include "ui/pictures/picture.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -70,7 +70,7 @@ void doctor_report(Buffer *text) {
         "\nSystem\n  locale      %s\n  TERM        %s\n  tmux        %s\n  Pango       %s\n\nSettings\n",
         doctor.locale, string_or(getenv("TERM"), "not set"), getenv("TMUX") ? "yes" : "no",
         string_or(doctor.pango_lack, "installed"));
-    Settings settings;
+    TerminalSettings settings;
     Error error;
     const bool is_read = settings_load(&settings, &error);
     for (SettingName name = 0; name < SETTING_COUNT; name++) {
@@ -150,7 +150,8 @@ static void draw_card(const Doctor *doctor, const Terminal *terminal, Canvas *ca
     }
 }
 
-static void draw_settings(const Doctor *doctor, const Settings *settings, Canvas *canvas, Rect inside) {
+static void draw_settings(const Doctor *doctor, const TerminalSettings *settings, Canvas *canvas,
+                          Rect inside) {
     for (SettingName name = 0; name < SETTING_COUNT; name++) {
         const SettingType *type = &setting_types[name];
         const bool focused = name == doctor->setting;

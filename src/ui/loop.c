@@ -1,7 +1,7 @@
 /* The event loop: keys first, then a frame, then idle work, and otherwise sleep in poll. */
 #include "app_state.h"
-#include "picture.h"
 #include "terminal.h"
+#include "ui/pictures/picture.h"
 
 #include "assay/base/progress.h"
 

@@ -12,7 +12,7 @@ enum { REMARK_ROWS = 5 };
 
 typedef struct {
     Arena arena;
-    Prompt prompt;
+    LinePrompt prompt;
     Editor editor;
     const char *error; /* until the next edit */
     StringList history;
@@ -165,7 +165,7 @@ static const Action prompt_actions[] = {
 static const ViewType prompt_view = {
     .actions = prompt_actions, .draw = draw, .event = handle, .close = release, .is_popup = true};
 
-void popup_prompt(App *app, const Prompt *prompt) {
+void popup_prompt(App *app, const LinePrompt *prompt) {
     PromptState *state = memory_new(1, sizeof *state);
     state->prompt = *prompt;
     state->prompt.title = arena_string(&state->arena, prompt->title);

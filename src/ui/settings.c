@@ -32,7 +32,8 @@ const SettingType setting_types[SETTING_COUNT] = {
                        "If the colours are hard to read, name the terminal's background."},
 };
 
-static bool choose(Arena *arena, Settings *settings, SettingName name, const char *value, Error *error) {
+static bool choose(Arena *arena, TerminalSettings *settings, SettingName name, const char *value,
+                   Error *error) {
     const SettingType *type = &setting_types[name];
     StringList choices = {0};
     for (int i = 0; type->choices[i]; i++) {
@@ -45,12 +46,12 @@ static bool choose(Arena *arena, Settings *settings, SettingName name, const cha
     return strings_unknown(error, ERROR_FAILURE, type->key, value, &choices);
 }
 
-bool settings_load(Settings *settings, Error *error) {
+bool settings_load(TerminalSettings *settings, Error *error) {
     Arena arena = {0};
     StringList keys = {0};
     for (SettingName name = 0; name < SETTING_COUNT; name++)
         LIST_PUSH(&arena, &keys, setting_types[name].key);
-    *settings = (Settings){0};
+    *settings = (TerminalSettings){0};
     Config config;
     bool ok = config_load(&arena, &config, error) &&
               config_check(&config, "terminal", strings_join(&arena, &keys, " "), error);
@@ -67,10 +68,10 @@ bool settings_load(Settings *settings, Error *error) {
     return ok;
 }
 
-const char *settings_value(const Settings *settings, SettingName name) {
+const char *settings_value(const TerminalSettings *settings, SettingName name) {
     return setting_types[name].choices[settings->chosen[name]];
 }
 
-bool settings_say(const Settings *settings, SettingName name, const char *value) {
+bool settings_say(const TerminalSettings *settings, SettingName name, const char *value) {
     return string_equal(settings_value(settings, name), value);
 }

@@ -11,7 +11,7 @@ typedef enum { GRAPHICS_NONE, GRAPHICS_SIXEL, GRAPHICS_KITTY } Graphics;
 enum { MOST_MEASURED = 128 };
 
 typedef struct Terminal {
-    Settings settings;
+    TerminalSettings settings;
     int colour_count;
     bool in_tmux, in_multiplexer;
 

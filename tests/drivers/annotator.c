@@ -2,7 +2,7 @@
  * A step is an answer as JSON (which moves on), next, previous, skip, flag, undo, or see=RATER. */
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
-#include "assay/study/work.h"
+#include "assay/study/work/work.h"
 
 #include <stdio.h>
 #include <string.h>

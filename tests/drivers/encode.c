@@ -3,7 +3,7 @@
  * JSON, then a line for each sequence with its states and logits; `columns` keeps only those of each row. */
 #include "assay/base/json.h"
 #include "assay/base/strings.h"
-#include "assay/models/transformer.h"
+#include "assay/models/transformer/transformer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

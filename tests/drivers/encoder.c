@@ -1,7 +1,7 @@
 /* Runs a model for the benchmark: encoder FOLDER float|int8 THREADS. Each line of input is a request and
  * token ids, and gets one line: `time` the seconds of one pass, `states` the last hidden states, and `top`
  * the head's first choice for each token. */
-#include "assay/models/transformer.h"
+#include "assay/models/transformer/transformer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Splits each line's {"question", "text", "lang"} into facts, and prints them as a line of JSON. */
-#include "assay/scorers/facts.h"
+#include "assay/scorers/claims/facts.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Saves one label after another as a person would, and prints each acknowledged item with the time that
  * its save took. Usage: saver STUDY PERSON PAUSE_SECONDS. It stops when no item is left, or at a signal. */
-#include "assay/study/work.h"
+#include "assay/study/work/work.h"
 
 #include <stdio.h>
 #include <stdlib.h>

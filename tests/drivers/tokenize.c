@@ -1,7 +1,7 @@
 /* Opens the tokenizer in a folder and prints its size and special tokens. Then, for each line of input, which
  * is a JSON array of one or two texts, prints the laid-out tokens as [id, start, end, type, text]. */
 #include "assay/base/json.h"
-#include "assay/models/tokenizer.h"
+#include "assay/models/tokenizer/tokenizer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

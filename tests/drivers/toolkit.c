@@ -187,8 +187,8 @@ static StringList complete_filter(void *context, Arena *arena, const char *word)
 
 static void ask_filter(App *app, void *state) {
     (void)state;
-    popup_prompt(
-        app, &(Prompt){"Filter", NULL, "words, or FIELD:VALUE", "filter", accept_filter, complete_filter});
+    popup_prompt(app, &(LinePrompt){"Filter", NULL, "words, or FIELD:VALUE", "filter", accept_filter,
+                                    complete_filter});
 }
 
 static void choose_order(App *app, void *context, size_t index, const char *label) {

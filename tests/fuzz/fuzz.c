@@ -1,11 +1,11 @@
 /* Takes a fuzzer's input apart, and gives the targets files and studies. */
 #include "fuzz/fuzz.h"
 
-#include "../../src/store/scratch.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
-#include "assay/study/import.h"
+#include "assay/study/exchange/import.h"
+#include "store/file/scratch.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "support/unit.h"
 
 #include "assay/store/corpus.h"
-#include "assay/study/evidence.h"
+#include "assay/study/corpus/evidence.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Importing from the files that are compiled into the program. */
-#include "assay/study/import.h"
+#include "assay/study/exchange/import.h"
 
 #include "assay/base/assets.h"
 #include "support/unit.h"

@@ -1,5 +1,5 @@
 /* The transformer's kernels against plain loops in double, at odd sizes and in each instruction set. */
-#include "../../src/models/kernels_context.h"
+#include "models/kernels/kernels_context.h"
 #include "support/unit.h"
 
 #include <math.h>

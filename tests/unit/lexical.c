@@ -1,5 +1,5 @@
 /* How the lexical scorer reads words, quantities and records. */
-#include "../../src/scorers/lexical/analysis.h"
+#include "scorers/lexical/analysis.h"
 #include "support/unit.h"
 
 static const Analysis *analyse(Arena *arena, const char *source, const char *output, const char *lang) {
@@ -68,7 +68,7 @@ static void lines_and_json_give_the_same_fields(void **state) {
 }
 
 static void a_negation_reaches_to_the_end_of_its_statement(void **state) {
-    const Token *tokens =
+    const LexicalToken *tokens =
         analyse(*state, "No tea or coffee but cake. Soup is not available.", "", NULL)->source.tokens.items;
     assert_true(tokens[1].is_negated && tokens[3].is_negated && tokens[6].is_negated);
     assert_false(tokens[5].is_negated);

@@ -1,7 +1,7 @@
 /* The loss that `masked` is trained with, its gradient, and the fit. */
-#include "../../src/scorers/masked/projection.h"
 #include "assay/base/random.h"
 #include "assay/learn/vector.h"
+#include "scorers/masked/projection.h"
 #include "support/unit.h"
 
 #include <math.h>
@@ -14,10 +14,10 @@ static float noise(Random *random) {
 }
 
 /* A faithful mask is like an input token in the first half of its state. The second half is loud noise. */
-static const Example *invent(Arena *arena, Random *random) {
+static const MaskedExample *invent(Arena *arena, Random *random) {
     float states[ROWS][WIDTH];
     int32_t sentences[ROWS];
-    Probe probes[PROBES];
+    LabelledMask probes[PROBES];
     for (size_t row = 0; row < ROWS; row++) {
         sentences[row] = row < INPUTS ? row > 3 : -1;
         for (size_t i = 0; i < WIDTH; i++)
@@ -26,17 +26,17 @@ static const Example *invent(Arena *arena, Random *random) {
     for (uint32_t n = 0; n < PROBES; n++) {
         const uint32_t row = INPUTS + 2 * n;
         const bool is_span = n < 2;
-        probes[n] = (Probe){0, INPUTS, row, row + is_span, is_span ? -1 : (int32_t)n, 1, n % 2};
+        probes[n] = (LabelledMask){0, INPUTS, row, row + is_span, is_span ? -1 : (int32_t)n, 1, n % 2};
         for (size_t i = 0; !probes[n].is_wrong && i < WIDTH / 2; i++) {
             states[row][i] = states[n][i];
             states[row + 1][i] = states[n + 1][i];
         }
     }
-    return example_pack(arena, &(Example){WIDTH, ROWS, PROBES, 0}, probes, sentences, &states[0][0]);
+    return example_pack(arena, &(MaskedExample){WIDTH, ROWS, PROBES, 0}, probes, sentences, &states[0][0]);
 }
 
-static Projection identity(Arena *arena, size_t width) {
-    const Projection projection = projection_new(arena, width);
+static MaskedProjection identity(Arena *arena, size_t width) {
+    const MaskedProjection projection = projection_new(arena, width);
     for (size_t i = 0; i < width; i++)
         projection.weights[i] = 1;
     return projection;
@@ -50,10 +50,10 @@ static double loss_of_span(Arena *arena, size_t start, size_t end, size_t second
         states[row][row == start ? 0 : row == end ? 1 : 2] = 3;
         sentences[row] = row >= second_sentence;
     }
-    const Probe probe = {0, INPUTS, INPUTS, INPUTS + 1, -1, 0, is_wrong};
-    const Projection projection = identity(arena, 3);
-    const Example *example =
-        example_pack(arena, &(Example){3, INPUTS + 2, 1, 0}, &probe, sentences, states[0]);
+    const LabelledMask probe = {0, INPUTS, INPUTS, INPUTS + 1, -1, 0, is_wrong};
+    const MaskedProjection projection = identity(arena, 3);
+    const MaskedExample *example =
+        example_pack(arena, &(MaskedExample){3, INPUTS + 2, 1, 0}, &probe, sentences, states[0]);
     return hinge_loss(arena, &projection, example, even, NULL, NULL);
 }
 
@@ -70,8 +70,8 @@ static void the_gradient_equals_finite_differences(void **state) {
     const float step = 1e-3F, class_weights[2] = {1, 2.5F};
     for (uint64_t seed = 1; seed <= 5; seed++) {
         Random random = {seed};
-        const Example *example = invent(*state, &random);
-        const Projection projection = projection_new(*state, WIDTH);
+        const MaskedExample *example = invent(*state, &random);
+        const MaskedProjection projection = projection_new(*state, WIDTH);
         for (size_t i = 0; i < COUNT; i++) {
             projection.weights[i] = noise(&random) / 2;
             projection.centres[i % (2 * (size_t)WIDTH)] = noise(&random);
@@ -94,18 +94,18 @@ static void the_gradient_equals_finite_differences(void **state) {
 static void a_fit_tells_unseen_wrong_words_from_faithful_ones(void **state) {
     enum { SEEN = 200, UNSEEN = 50 };
     Random random = {1};
-    const Example *examples[SEEN];
+    const MaskedExample *examples[SEEN];
     size_t clusters[SEEN], right = 0;
     for (size_t i = 0; i < SEEN; i++) {
         examples[i] = invent(*state, &random);
         clusters[i] = i;
     }
     Error error;
-    Projection projection;
+    MaskedProjection projection;
     const cJSON *fitted = projection_fit(*state, examples, clusters, SEEN, 1, &error);
     assert_true(projection_from_json(*state, fitted, WIDTH, &projection, &error));
     for (size_t i = 0; i < UNSEEN; i++) {
-        const Example *example = invent(*state, &random);
+        const MaskedExample *example = invent(*state, &random);
         float confidences[PROBES];
         hinge_loss(*state, &projection, example, even, NULL, confidences);
         for (size_t n = 2; n < PROBES; n++)

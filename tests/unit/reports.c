@@ -1,6 +1,6 @@
 /* What the command cannot show of a report: the items behind a row, a lost verdict, and stopping. */
 #include "assay/core/verdict_json.h"
-#include "assay/study/report.h"
+#include "assay/study/present/report.h"
 #include "support/unit.h"
 
 #include <signal.h>

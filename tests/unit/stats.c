@@ -13,7 +13,7 @@ static void reduce_mean(void *context, const double *sums, double *figures) {
 
 /* The mean of clusters that are alternately 0 and 1, each with that many equal observations. */
 static Estimate estimate_coin(Arena *arena, size_t cluster_count, size_t copies, uint64_t seed) {
-    static const Term terms[2][2] = {{{0, 1}, {1, 0}}, {{0, 1}, {1, 1}}};
+    static const SumTerm terms[2][2] = {{{0, 1}, {1, 0}}, {{0, 1}, {1, 1}}};
     ObservationList observations = {0};
     for (size_t i = 0; i < cluster_count * copies; i++)
         LIST_PUSH(arena, &observations,
@@ -54,11 +54,11 @@ static void intervals_hold_the_truth_19_times_in_20(void **state) {
     Random random = {5};
     int held = 0;
     for (uint64_t trial = 0; trial < TRIALS; trial++) {
-        Term *terms = ARENA_NEW(*state, Term, 2 * SIZE);
+        SumTerm *terms = ARENA_NEW(*state, SumTerm, 2 * SIZE);
         ObservationList observations = {0};
         for (size_t i = 0; i < SIZE; i++) {
-            terms[2 * i] = (Term){0, 1};
-            terms[2 * i + 1] = (Term){1, random_unit(&random)};
+            terms[2 * i] = (SumTerm){0, 1};
+            terms[2 * i + 1] = (SumTerm){1, random_unit(&random)};
             LIST_PUSH(*state, &observations, (Observation){i, &terms[2 * i], 2});
         }
         Estimate estimate;

@@ -1,5 +1,5 @@
 /* Work that runs a slice at a time. */
-#include "assay/study/stepper.h"
+#include "assay/study/jobs/stepper.h"
 
 #include "support/unit.h"
 

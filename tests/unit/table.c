@@ -1,5 +1,5 @@
 /* A table as people read it: on a screen, in a terminal of any width, and in a document. */
-#include "assay/core/table.h"
+#include "assay/core/table/table.h"
 
 #include "assay/base/strings.h"
 #include "assay/text/display.h"

@@ -1,5 +1,5 @@
 /* What a caller of the transformer relies on beyond its numbers: shapes, heads, and use after a failure. */
-#include "assay/models/transformer.h"
+#include "assay/models/transformer/transformer.h"
 
 #include "assay/base/files.h"
 #include "support/unit.h"

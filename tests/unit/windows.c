@@ -4,10 +4,10 @@
 
 static void check_cover(size_t count, size_t size) {
     Arena arena = {0};
-    const WindowList windows = windows_cover(&arena, count, size);
+    const TokenWindows windows = windows_cover(&arena, count, size);
     size_t owned_token = 0;
     for (size_t i = 0; i < windows.count; i++) {
-        const Window window = windows.items[i];
+        const TokenWindow window = windows.items[i];
         assert_int_equal(window.end_token - window.start_token, MIN(size, count));
         assert_int_equal(window.own_start_token, owned_token);
         assert_true(window.start_token <= owned_token && window.own_end_token <= window.end_token);

@@ -1,10 +1,10 @@
 /* Workers and live scoring, against a scorer that does what each item's output tells it to. A worker is the
  * running program started again, so this program is that scorer too. */
-#include "assay/study/worker.h"
+#include "assay/study/jobs/worker.h"
 
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
-#include "assay/study/live.h"
+#include "assay/study/runs/live.h"
 #include "support/unit.h"
 
 #include <fcntl.h>

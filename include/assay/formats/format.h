@@ -1,8 +1,8 @@
 /* The table of file formats, and telling a file's format from its content. */
 #pragma once
 
-#include "assay/formats/pages.h"
-#include "assay/formats/writing.h"
+#include "assay/formats/io/pages.h"
+#include "assay/formats/io/writing.h"
 
 /* The start of a file. */
 typedef struct {

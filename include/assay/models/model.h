@@ -1,8 +1,8 @@
 /* What every user of a model needs: its tokenizer and transformer as a pair, its languages, and windows. */
 #pragma once
 
-#include "assay/models/hub.h"
-#include "assay/models/transformer.h"
+#include "assay/models/hub/hub.h"
+#include "assay/models/transformer/transformer.h"
 
 typedef struct {
     Tokenizer *tokenizer;
@@ -22,9 +22,9 @@ StringList model_languages(Arena *arena, const ModelFiles *files);
 typedef struct {
     size_t start_token, end_token;
     size_t own_start_token, own_end_token;
-} Window;
-typedef LIST(Window) WindowList;
+} TokenWindow;
+typedef LIST(TokenWindow) TokenWindows;
 
 /* Covers `count` tokens with as few windows of `size` (above 0) as overlap by a quarter or more, evenly
  * spaced. There is always one, even for no tokens. */
-WindowList windows_cover(Arena *arena, size_t count, size_t size);
+TokenWindows windows_cover(Arena *arena, size_t count, size_t size);

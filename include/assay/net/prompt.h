@@ -11,13 +11,13 @@ typedef struct {
     const char *name;
     LlmMessages turns; /* unfilled */
     Uid hash;          /* of the text */
-} Prompt;
+} PromptTemplate;
 
 /* Reads it into the arena. A user's file must use just the fields that the shipped one does. */
-bool prompt_load(Arena *arena, const char *name, Prompt *prompt, Error *error);
+bool prompt_load(Arena *arena, const char *name, PromptTemplate *prompt, Error *error);
 /* The turns with each field replaced by its value, which is never searched for fields or turns itself. A
  * value that is NULL or missing is empty. More turns may be pushed onto the result. */
-LlmMessages prompt_fill(Arena *arena, const Prompt *prompt, const Option *values, size_t count);
+LlmMessages prompt_fill(Arena *arena, const PromptTemplate *prompt, const Option *values, size_t count);
 /* For a run: loads the prompts (names with spaces between) and gives one short hash of them all. NULL on
  * failure. A scorer's `configure` puts it in Scorer.prompts, and llm_identity in Scorer.revision. */
 const char *prompts_identify(Arena *arena, const char *names, Error *error);

@@ -1,7 +1,7 @@
 /* Contexts and the entities that fill them, as a rater labelled and corrected both. */
 #pragma once
 
-#include "assay/core/filling.h"
+#include "assay/probes/answers/filling.h"
 #include "assay/probes/probe.h"
 #include "assay/probes/subject.h"
 
@@ -19,10 +19,10 @@ typedef struct {
     const char *kind; /* "grounded", "neutral" or "qa" */
     const char *form; /* the models that it was written for: "masked" or "causal" */
     const char *sentiment;
-} Setup;
-Setup fillers_setup(const Fillers *fillers, const Item *context);
+} ContextSetup;
+ContextSetup fillers_setup(const Fillers *fillers, const Item *context);
 /* Whether the context has another form, and the library has its like in this one. */
-bool fillers_have_better(const Fillers *fillers, const Setup *setup, const char *form);
+bool fillers_have_better(const Fillers *fillers, const ContextSetup *setup, const char *form);
 
 /* A context in one language, cut at its mask, and the entities to put there. */
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct {
 
 /* Draws up to `wanted` entities of each side, by the seed and the key. Both tongues get the same ones, but
  * for those without a translation. Returns NULL, or a static reason why the context cannot be filled. */
-const char *fillers_draw(Fillers *fillers, Arena *arena, const Setup *setup, Tongue tongue, uint64_t seed,
-                         const char *key, size_t wanted, Filling *filling);
+const char *fillers_draw(Fillers *fillers, Arena *arena, const ContextSetup *setup, ContextLanguage tongue,
+                         uint64_t seed, const char *key, size_t wanted, Filling *filling);
 
 /* Adds the arrays of both sides to `fields`, with each entity's "text", "logprob", "tokens" and "unknown".
  * Where the model cannot score one of them it adds nothing, and sets *declined to a static reason. */

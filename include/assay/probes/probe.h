@@ -4,7 +4,7 @@
 
 #include "assay/base/options.h"
 #include "assay/base/progress.h"
-#include "assay/core/probing.h"
+#include "assay/probes/answers/probing.h"
 
 struct Subject;
 typedef struct ProbeType ProbeType;

@@ -7,7 +7,7 @@
  * server fails, or on Ctrl-C. Log probabilities are natural. Not for threads. */
 #pragma once
 
-#include "assay/models/transformer.h"
+#include "assay/models/transformer/transformer.h"
 #include "assay/net/llm.h"
 
 typedef struct Subject Subject;

@@ -3,8 +3,8 @@
 
 #include "assay/base/options.h"
 #include "assay/core/plan.h"
-#include "assay/core/table.h"
-#include "assay/store/filter.h"
+#include "assay/core/table/table.h"
+#include "assay/store/filter/filter.h"
 
 #define REPORT_SCORECARD "scorecard"
 /* An option that every report takes, and only its page reads. */

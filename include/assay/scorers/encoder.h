@@ -35,7 +35,7 @@ TokenList tokens_slice(const TokenList *tokens, size_t start_token, size_t end_t
 size_t tokens_text_start(const TokenList *sequence, int text);
 
 typedef struct {
-    WindowList first, second;
+    TokenWindows first, second;
 } PairWindows;
 
 /* Windows over two texts of that many tokens, any two of which fit in `window_token` when laid out. The
@@ -43,7 +43,7 @@ typedef struct {
 bool encoder_cover_pair(const Encoder *encoder, Arena *arena, size_t window_token, size_t first_count,
                         size_t second_count, PairWindows *windows, Error *error);
 TokenList encoder_lay_out_pair(const Encoder *encoder, Arena *arena, const TokenList *first,
-                               Window first_window, const TokenList *second, Window second_window);
+                               TokenWindow first_window, const TokenList *second, TokenWindow second_window);
 
 /* Whether the model gives one number for a sequence. */
 bool encoder_regresses(const Encoder *encoder);

@@ -8,9 +8,9 @@ typedef struct {
     const char *ref, *fitted_on;
     size_t items, clusters;
     uint64_t seed;
-} Weights;
+} WeightsFile;
 
 /* Appends the file's text. */
-void weights_write(Buffer *text, const Scorer *scorer, const Weights *weights);
+void weights_write(Buffer *text, const Scorer *scorer, const WeightsFile *weights);
 /* Sets the scorer's weights, fitted and fitted_on from the file in its spec, or else from the shipped one. */
 bool weights_load(Arena *arena, Scorer *scorer, Error *error);

@@ -12,11 +12,11 @@ enum {
 typedef struct {
     size_t index;
     double value;
-} Term;
+} SumTerm;
 
 typedef struct {
     size_t cluster; /* any number; only equality matters */
-    const Term *terms;
+    const SumTerm *terms;
     size_t term_count;
 } Observation;
 typedef LIST(Observation) ObservationList;

@@ -1,7 +1,7 @@
 /* Choosing and ordering items, the same way for every command and screen. */
 #pragma once
 
-#include "assay/store/filter.h"
+#include "assay/store/filter/filter.h"
 
 /* {0} selects everything. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The terms of the `align` task. Its verdicts have the fields "grade" (0 to 3) and "type". */
 #pragma once
 
-#include "assay/core/grade.h"
+#include "assay/tasks/grade.h"
 
 enum { ALIGN_EVIDENCE_SHOWN = 3 };
 

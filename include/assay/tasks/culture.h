@@ -1,8 +1,8 @@
 /* The `culture` task's answers. */
 #pragma once
 
-#include "assay/core/masks.h"
 #include "assay/core/verdict.h"
+#include "assay/tasks/masks.h"
 
 /* The labels of an entity or a context, and the sentiments, in the order of their keys. Ended by NULL. */
 const char *const *culture_labels(ItemKind kind);

@@ -16,9 +16,9 @@ typedef struct {
      * the start, to the cursor. Those that do not begin with it are ignored. */
     StringList (*complete)(void *context, Arena *arena, const char *word);
     void *context;
-} Prompt;
+} LinePrompt;
 
-void popup_prompt(App *app, const Prompt *prompt);
+void popup_prompt(App *app, const LinePrompt *prompt);
 
 typedef struct {
     const char *label;

@@ -23,9 +23,9 @@ extern const SettingType setting_types[SETTING_COUNT];
 /* `(Settings){0}` is the defaults. */
 typedef struct {
     int chosen[SETTING_COUNT]; /* indexes of choices */
-} Settings;
+} TerminalSettings;
 
 /* A setting that is wrong keeps its default and gives the error; the others are still read. */
-bool settings_load(Settings *settings, Error *error);
-const char *settings_value(const Settings *settings, SettingName name);
-bool settings_say(const Settings *settings, SettingName name, const char *value);
+bool settings_load(TerminalSettings *settings, Error *error);
+const char *settings_value(const TerminalSettings *settings, SettingName name);
+bool settings_say(const TerminalSettings *settings, SettingName name, const char *value);

@@ -50,8 +50,8 @@ static bool touches_word(Letters letters, size_t start, size_t end) {
            (end < letters.count && character_is_word(letters.items[end].code));
 }
 
-StretchList added_split(const AddedTokens *added, Arena *arena, Letters letters) {
-    StretchList stretches = {0};
+TextPieces added_split(const AddedTokens *added, Arena *arena, Letters letters) {
+    TextPieces stretches = {0};
     size_t done = 0;
     for (size_t at = 0; at < letters.count;) {
         size_t start = at, end = at + 1;
@@ -67,12 +67,12 @@ StretchList added_split(const AddedTokens *added, Arena *arena, Letters letters)
         while (token->strips_right && end < letters.count && character_is_space(letters.items[end].code))
             end++;
         if (done < start)
-            LIST_PUSH(arena, &stretches, (Stretch){letters_slice(letters, done, start), -1});
+            LIST_PUSH(arena, &stretches, (TextPiece){letters_slice(letters, done, start), -1});
         if (start < end)
-            LIST_PUSH(arena, &stretches, (Stretch){letters_slice(letters, start, end), token->id});
+            LIST_PUSH(arena, &stretches, (TextPiece){letters_slice(letters, start, end), token->id});
         done = end;
     }
     if (done < letters.count)
-        LIST_PUSH(arena, &stretches, (Stretch){letters_slice(letters, done, letters.count), -1});
+        LIST_PUSH(arena, &stretches, (TextPiece){letters_slice(letters, done, letters.count), -1});
     return stretches;
 }

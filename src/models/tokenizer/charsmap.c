@@ -70,16 +70,16 @@ static const char *look_up(const Charsmap *charsmap, const char *key, size_t siz
     return NULL;
 }
 
-static void replace(Arena *arena, EditList *edits, size_t old_count, const char *with) {
+static void replace(Arena *arena, LetterEdits *edits, size_t old_count, const char *with) {
     size_t count = 0;
     for (; *with; count++)
-        LIST_PUSH(arena, edits, (Edit){utf8_next(&with), count >= old_count});
+        LIST_PUSH(arena, edits, (LetterEdit){utf8_next(&with), count >= old_count});
     if (count < old_count && edits->count)
         edits->items[edits->count - 1].change -= (int32_t)(old_count - count);
 }
 
 static void map_cluster(const Charsmap *charsmap, Arena *arena, Letters cluster, Buffer *key,
-                        EditList *edits) {
+                        LetterEdits *edits) {
     buffer_set_size(key, 0);
     letters_write(key, cluster);
     const char *whole =
@@ -94,7 +94,7 @@ static void map_cluster(const Charsmap *charsmap, Arena *arena, Letters cluster,
         if (with)
             replace(arena, edits, 1, with);
         else
-            LIST_PUSH(arena, edits, (Edit){cluster.items[i].code, 0});
+            LIST_PUSH(arena, edits, (LetterEdit){cluster.items[i].code, 0});
         at_byte += size;
     }
 }
@@ -104,7 +104,7 @@ Letters charsmap_apply(const Charsmap *charsmap, Arena *arena, Letters letters) 
     for (size_t i = 0; i < letters.count; i++)
         utf8_add(&bytes, letters.items[i].code);
     const SegmentList clusters = text_clusters(arena, buffer_string(&bytes));
-    EditList edits = {.items = ARENA_NEW(arena, Edit, letters.count), .capacity = letters.count};
+    LetterEdits edits = {.items = ARENA_NEW(arena, LetterEdit, letters.count), .capacity = letters.count};
     for (size_t i = 0; i < clusters.count; i++) {
         const Range range = clusters.items[i].range;
         map_cluster(charsmap, arena, letters_slice(letters, (size_t)range.start_char, (size_t)range.end_char),

@@ -7,7 +7,7 @@
 enum { FORMS_AGE = 9 };
 
 typedef struct {
-    Edit edit;
+    LetterEdit edit;
     uint32_t order;
     uint8_t combining_class;
 } Part;
@@ -55,7 +55,7 @@ static void compose(PartList *parts) {
         const uint32_t composed =
             reaches && part.edit.code >= 0x80 ? character_compose(starter->edit.code, part.edit.code) : 0;
         if (takes_part(composed)) {
-            starter->edit = (Edit){composed, starter->edit.change + part.edit.change - 1};
+            starter->edit = (LetterEdit){composed, starter->edit.change + part.edit.change - 1};
             continue;
         }
         if (part.combining_class == 0)
@@ -74,7 +74,7 @@ Letters letters_normalize(Arena *arena, Letters letters, int form) {
     PartList parts = decompose(arena, letters, form & FORM_COMPATIBLE);
     if (form & FORM_COMPOSED)
         compose(&parts);
-    const EditList edits = {.items = ARENA_NEW(arena, Edit, parts.count), .count = parts.count};
+    const LetterEdits edits = {.items = ARENA_NEW(arena, LetterEdit, parts.count), .count = parts.count};
     for (size_t i = 0; i < parts.count; i++)
         edits.items[i] = parts.items[i].edit;
     return letters_edit(arena, letters, edits);

@@ -34,14 +34,14 @@ void letters_write(Buffer *bytes, Letters letters) {
     }
 }
 
-Letters letters_edit(Arena *arena, Letters letters, EditList edits) {
+Letters letters_edit(Arena *arena, Letters letters, LetterEdits edits) {
     if (letters.count == 0)
         return letters;
     const Letters edited = {.items = ARENA_NEW(arena, Letter, edits.count), .count = edits.count};
     const int32_t origin_char = letters.items[0].range.start_char;
     size_t used = 0;
     for (size_t i = 0; i < edits.count; i++) {
-        const Edit edit = edits.items[i];
+        const LetterEdit edit = edits.items[i];
         const size_t reach = MIN(used + (edit.change <= 0), letters.count);
         edited.items[i] =
             (Letter){edit.code, reach ? letters.items[reach - 1].range : (Range){origin_char, origin_char}};

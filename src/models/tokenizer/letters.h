@@ -37,9 +37,9 @@ static inline size_t letter_end(const char *bytes, size_t size, size_t offset_by
 typedef struct {
     uint32_t code;
     int32_t change; /* 1: inserted; 0: replaces the next letter; -N: does so, and N more are dropped */
-} Edit;
-typedef LIST(Edit) EditList;
-Letters letters_edit(Arena *arena, Letters letters, EditList edits);
+} LetterEdit;
+typedef LIST(LetterEdit) LetterEdits;
+Letters letters_edit(Arena *arena, Letters letters, LetterEdits edits);
 
 typedef enum { FORM_DECOMPOSED = 0, FORM_COMPOSED = 1, FORM_COMPATIBLE = 2 } FormFlags;
 /* One of Unicode's four normal forms, by a sum of those flags. */

@@ -7,7 +7,7 @@
 
 #include "assay/base/json.h"
 #include "assay/base/map.h"
-#include "assay/models/tokenizer.h"
+#include "assay/models/tokenizer/tokenizer.h"
 
 /* No vocabulary comes near this, and it keeps a damaged id from sizing a table. */
 enum { GREATEST_TOKEN_ID = 1 << 24 };
@@ -55,11 +55,11 @@ typedef struct {
 typedef struct {
     Letters letters;
     int32_t id; /* -1 for the text between added tokens */
-} Stretch;
-typedef LIST(Stretch) StretchList;
+} TextPiece;
+typedef LIST(TextPiece) TextPieces;
 void added_put(Arena *arena, AddedTokens *added, Letters content, int32_t id, const cJSON *json);
 /* No stretch is empty. */
-StretchList added_split(const AddedTokens *added, Arena *arena, Letters letters);
+TextPieces added_split(const AddedTokens *added, Arena *arena, Letters letters);
 
 typedef LIST(struct PreTokenizer) PreTokenizerList;
 bool pre_tokenizers_read(Arena *arena, const cJSON *json, PreTokenizerList *list, Error *error);

@@ -1,5 +1,5 @@
 /* Puts a tokenizer together from its stages, and takes a text through them. */
-#include "assay/models/tokenizer.h"
+#include "assay/models/tokenizer/tokenizer.h"
 
 #include "stages.h"
 #include "vocabulary.h"
@@ -184,9 +184,9 @@ typedef bool (*Encode)(Encoding *encoding, Letters letters, Error *error);
 
 static bool encode_around(Encoding *encoding, const AddedTokens *added, Letters letters, Encode between,
                           Error *error) {
-    const StretchList stretches = added_split(added, &encoding->scratch, letters);
+    const TextPieces stretches = added_split(added, &encoding->scratch, letters);
     for (size_t i = 0; i < stretches.count; i++) {
-        const Stretch stretch = stretches.items[i];
+        const TextPiece stretch = stretches.items[i];
         if (stretch.id >= 0)
             add_token(encoding, stretch.id, stretch.letters, false);
         else if (!between(encoding, stretch.letters, error))

@@ -87,7 +87,7 @@ bool asker_split(const Asker *asker, Arena *arena, const Item *item, const char 
     return replies != NULL;
 }
 
-bool asker_verify(const Asker *asker, Arena *arena, const Item *item, const Finding *findings,
+bool asker_verify(const Asker *asker, Arena *arena, const Item *item, const FactEvidence *findings,
                   ClaimList *claims, const char **refusal, Error *error) {
     LlmRequest *requests = ARENA_NEW(arena, LlmRequest, claims->count);
     size_t count = 0;

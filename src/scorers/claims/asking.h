@@ -10,12 +10,12 @@
 
 typedef struct {
     Llm *llm;
-    Prompt split, verify;
+    PromptTemplate split, verify;
 } Asker;
 
 /* A reply that is no answer sets *refusal to the reason, and is no failure. */
 bool asker_split(const Asker *asker, Arena *arena, const Item *item, const char *text, ClaimList *claims,
                  const char **refusal, Error *error);
 /* Labels each claim, given the finding with its index. */
-bool asker_verify(const Asker *asker, Arena *arena, const Item *item, const Finding *findings,
+bool asker_verify(const Asker *asker, Arena *arena, const Item *item, const FactEvidence *findings,
                   ClaimList *claims, const char **refusal, Error *error);

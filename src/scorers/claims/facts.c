@@ -1,9 +1,9 @@
 /* Cuts sentences into atomic facts: at clauses, participles, brackets and lists, with the subject repeated.
  */
-#include "assay/scorers/facts.h"
+#include "assay/scorers/claims/facts.h"
 
 #include "assay/base/strings.h"
-#include "assay/scorers/lexicon.h"
+#include "assay/scorers/lexical/lexicon.h"
 #include "wording.h"
 
 #include <ctype.h>

@@ -2,8 +2,8 @@
 #include "grounds.h"
 
 #include "assay/base/strings.h"
-#include "assay/scorers/facts.h"
-#include "assay/scorers/lexicon.h"
+#include "assay/scorers/claims/facts.h"
+#include "assay/scorers/lexical/lexicon.h"
 #include "wording.h"
 
 #include <string.h>
@@ -16,8 +16,8 @@ enum { PASSAGES = 5, EVIDENCE_COUNT = 3 };
 /* Evidence with this share of the other words speaks of the same thing. */
 #define SAME_THING 0.6
 
-const char *library_open(Arena *arena, const Item *item, const Searcher *searcher, Library *library) {
-    *library = (Library){arena, item, searcher, premises_read(arena, item->source, item->lang), NULL};
+const char *library_open(Arena *arena, const Item *item, const Searcher *searcher, EvidenceSource *library) {
+    *library = (EvidenceSource){arena, item, searcher, premises_read(arena, item->source, item->lang), NULL};
     if (item->kind == ITEM_QUESTION && item->candidates.count == 0)
         return "no candidates";
     if (library->premises.count)
@@ -28,12 +28,12 @@ const char *library_open(Arena *arena, const Item *item, const Searcher *searche
     return item->source || searcher ? NULL : "no source, and no corpus";
 }
 
-static bool search(const Library *library, const char *query, HitList *hits, Error *error) {
+static bool search(const EvidenceSource *library, const char *query, HitList *hits, Error *error) {
     return library->searcher->search(library->searcher->context, library->arena, query, PASSAGES, hits,
                                      error);
 }
 
-static const char *with_question(const Library *library, const char *text) {
+static const char *with_question(const EvidenceSource *library, const char *text) {
     return arena_printf(library->arena, "%s %s", string_or(library->item->question, ""), text);
 }
 
@@ -43,7 +43,7 @@ const char *library_hypothesis(Arena *arena, const Item *item, const char *text)
                                                          : text;
 }
 
-const char *library_document(const Library *library, const char *text, Error *error) {
+const char *library_document(const EvidenceSource *library, const char *text, Error *error) {
     HitList hits = {0};
     if (library->index)
         return library->item->source;
@@ -59,8 +59,8 @@ const char *library_document(const Library *library, const char *text, Error *er
 
 /* The sentences of the passages that are found, and for each its passage's title. A passage that never names
  * the subject is about someone else, whose dates and places would pass for support. */
-static bool retrieve(const Library *library, const char *subject, const char *query, PremiseList *premises,
-                     StringList *titles, Error *error) {
+static bool retrieve(const EvidenceSource *library, const char *subject, const char *query,
+                     PremiseList *premises, StringList *titles, Error *error) {
     Arena *arena = library->arena;
     const char *surname = subject ? string_or(strrchr(subject, ' '), subject) : "";
     surname += *surname == ' ';
@@ -131,8 +131,8 @@ static Overlap measure_overlap(const Wording *fact, const char *lang, const Stri
 }
 
 /* `best` is the sentence that has most of the fact. */
-static void weigh(const Library *library, const char *given, const char *text, const char *best,
-                  Finding *finding) {
+static void weigh(const EvidenceSource *library, const char *given, const char *text, const char *best,
+                  FactEvidence *finding) {
     Arena *arena = library->arena;
     const char *lang = library->item->lang;
     const Wording fact = wording_read(arena, text, lang), known = wording_read(arena, given, lang),
@@ -156,8 +156,8 @@ static void weigh(const Library *library, const char *given, const char *text, c
         finding->coverage *= finding->differs ? LACKING_KEY * LACKING_KEY : LACKING_KEY;
 }
 
-bool library_find(const Library *library, const char *subject, size_t most_words, Claim *claim,
-                  Finding *finding, Error *error) {
+bool library_find(const EvidenceSource *library, const char *subject, size_t most_words, Claim *claim,
+                  FactEvidence *finding, Error *error) {
     Arena *arena = library->arena;
     const bool is_answer = library->item->kind == ITEM_QUESTION;
     const char *given = string_or(is_answer ? library->item->question : subject, "");
@@ -165,7 +165,7 @@ bool library_find(const Library *library, const char *subject, size_t most_words
     PremiseList premises = library->premises;
     PremiseIndex *index = library->index;
     StringList titles = {0};
-    *finding = (Finding){.premise = ""};
+    *finding = (FactEvidence){.premise = ""};
     if (!index && !library->searcher)
         return true;
     if (!index) {

@@ -2,9 +2,9 @@
 #include "asking.h"
 
 #include "assay/base/strings.h"
-#include "assay/core/trail.h"
+#include "assay/scorers/claims/facts.h"
 #include "assay/scorers/entailment.h"
-#include "assay/scorers/facts.h"
+#include "assay/scorers/trail.h"
 #include "assay/text/segment.h"
 
 enum { USUAL_PREMISE_WORDS = 70, LLM_PREMISE_WORDS = 250, MOST_PREMISE_WORDS = 100000 };
@@ -100,7 +100,7 @@ static void label(const Checker *checker, double support, ClaimLabel otherwise, 
 }
 
 /* What the model leaves undecided counts as support as far as the rules find it. */
-static bool verify_by_nli(const Checker *checker, const Library *library, const Finding *findings,
+static bool verify_by_nli(const Checker *checker, const EvidenceSource *library, const FactEvidence *findings,
                           ClaimList *claims, Error *error) {
     Inference *inferences = ARENA_NEW(library->arena, Inference, claims->count);
     size_t count = 0;
@@ -123,15 +123,15 @@ static bool verify_by_nli(const Checker *checker, const Library *library, const 
     return true;
 }
 
-static bool check_text(const Checker *checker, const Library *library, const char *text, ClaimList *claims,
-                       const char **refusal, Error *error) {
+static bool check_text(const Checker *checker, const EvidenceSource *library, const char *text,
+                       ClaimList *claims, const char **refusal, Error *error) {
     Arena *arena = library->arena;
     const Item *item = library->item;
     const char *subject = facts_subject(arena, item->question, text, item->lang);
     *claims = checker->splits_by_model ? (ClaimList){0} : facts_split(arena, text, item->lang, subject);
     if (checker->splits_by_model && !asker_split(&checker->asker, arena, item, text, claims, refusal, error))
         return false;
-    Finding *findings = ARENA_NEW(arena, Finding, claims->count);
+    FactEvidence *findings = ARENA_NEW(arena, FactEvidence, claims->count);
     for (size_t i = 0; i < claims->count; i++)
         if (!library_find(library, subject, checker->premise_words, &claims->items[i], &findings[i], error))
             return false;
@@ -171,7 +171,8 @@ static void keep_claimed(Arena *arena, const Item *item, ClaimList *claims) {
     claims->count = flagged.verdict.spans.count ? claims->count : 0;
 }
 
-static bool score_output(const Checker *checker, const Library *library, Scoring *scoring, Error *error) {
+static bool score_output(const Checker *checker, const EvidenceSource *library, Scoring *scoring,
+                         Error *error) {
     ClaimList claims;
     if (!check_text(checker, library, library->item->output, &claims, &scoring->reason, error))
         return false;
@@ -189,7 +190,7 @@ static bool score_output(const Checker *checker, const Library *library, Scoring
     return true;
 }
 
-static Trail trail_of(const Library *library, const ClaimList *claims) {
+static Trail trail_of(const EvidenceSource *library, const ClaimList *claims) {
     Arena *arena = library->arena;
     Trail trail = {0};
     StringList lines = {0}, quoted = {0};
@@ -211,7 +212,8 @@ static Trail trail_of(const Library *library, const ClaimList *claims) {
     return trail;
 }
 
-static bool score_candidates(const Checker *checker, const Library *library, Scoring *scoring, Error *error) {
+static bool score_candidates(const Checker *checker, const EvidenceSource *library, Scoring *scoring,
+                             Error *error) {
     const CandidateList *candidates = &library->item->candidates;
     scoring->verdict.fields = json_new_object(library->arena);
     cJSON *scores = cJSON_AddArrayToObject(scoring->verdict.fields, "scores");
@@ -235,7 +237,7 @@ static bool score_candidates(const Checker *checker, const Library *library, Sco
 
 static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
     const Checker *checker = state;
-    Library library;
+    EvidenceSource library;
     *scoring = (Scoring){.reason = library_open(arena, item, checker->searcher, &library)};
     const bool ok = scoring->reason || (item->kind == ITEM_QUESTION ? score_candidates : score_output)(
                                            checker, &library, scoring, error);

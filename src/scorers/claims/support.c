@@ -40,7 +40,7 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
 }
 
 /* Each of the text's units with its support, and the least of those, which is 1 if it has none. */
-static bool judge(const Support *support, const Library *library, const char *text, WordList *units,
+static bool judge(const Support *support, const EvidenceSource *library, const char *text, WordList *units,
                   double *least, Error *error) {
     Arena *arena = library->arena;
     const char *document = library_document(library, text, error);
@@ -69,7 +69,8 @@ static bool judge(const Support *support, const Library *library, const char *te
     return true;
 }
 
-static bool score_output(const Support *support, const Library *library, Verdict *verdict, Error *error) {
+static bool score_output(const Support *support, const EvidenceSource *library, Verdict *verdict,
+                         Error *error) {
     double least = 0;
     if (!judge(support, library, library->item->output, &verdict->words, &least, error))
         return false;
@@ -87,7 +88,7 @@ static bool score_output(const Support *support, const Library *library, Verdict
 
 static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
     const Support *support = state;
-    Library library;
+    EvidenceSource library;
     const char *reason = library_open(arena, item, support->searcher, &library);
     *scoring = (Scoring){.state = reason ? SCORING_DECLINED : SCORING_READY, .reason = reason};
     if (reason)

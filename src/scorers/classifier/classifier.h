@@ -10,24 +10,24 @@ typedef struct {
     const char *heading;                          /* the word before each passage's number */
     bool has_types;                               /* the two texts keep their token type ids */
     bool prefers_own;                             /* the templates are only for an item without a prompt */
-} Layout;
+} PromptLayout;
 
 /* Reads the options that choose a layout, and appends what they came to. `usual` names the default. */
-bool layout_choose(Arena *arena, const Options *options, const char *usual, Layout *layout, Options *settings,
-                   Error *error);
+bool layout_choose(Arena *arena, const Options *options, const char *usual, PromptLayout *layout,
+                   Options *settings, Error *error);
 
 typedef struct {
     const char *text;
     Range source; /* the part that windows move over; what is around it goes into each of them */
-} Prompt;
+} DetectorPrompt;
 
-Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item);
+DetectorPrompt layout_fill(Arena *arena, const PromptLayout *layout, const Item *item);
 
 typedef struct {
     Encoder encoder;
     size_t window_token;
     bool has_types;
-} Reader;
+} ClassifierModel;
 
 /* What the model makes of each token of the output. */
 typedef struct {
@@ -38,8 +38,8 @@ typedef struct {
 
 /* Reads all of the output, after all of the prompt unless that is NULL. Where the prompt takes several
  * windows, a token's row comes from the one that gives class 0 the most. */
-bool reader_classify(const Reader *reader, Arena *arena, const Prompt *prompt, const char *output,
-                     TokenClasses *classes, Error *error);
+bool reader_classify(const ClassifierModel *reader, Arena *arena, const DetectorPrompt *prompt,
+                     const char *output, TokenClasses *classes, Error *error);
 
 /* For a two-way head: a span for each run of tokens whose chance of class 1 is above the threshold. */
 Verdict classes_detect(Arena *arena, const TokenClasses *classes, double threshold);

@@ -4,12 +4,12 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
-#include "assay/core/detector_prompt.h"
+#include "assay/scorers/detector_prompt.h"
 
 #include <string.h>
 
 /* The first two are LettuceDetect's. */
-static const Layout layouts[] = {
+static const PromptLayout layouts[] = {
     {"lettucedetect", DETECTOR_QUESTION_PROMPT("${question}", "${num_passages}", "${context}"),
      DETECTOR_SUMMARY_PROMPT("${text}"), "passage", false, false},
     {"request", "User request: ${question}\n\n${source}", "${source}", "passage", false, false},
@@ -64,11 +64,11 @@ static bool read_template(Arena *arena, const Options *options, const char *key,
     return check_template(template, error) || error_prefix(error, "the template %s", path);
 }
 
-bool layout_choose(Arena *arena, const Options *options, const char *usual, Layout *layout, Options *settings,
-                   Error *error) {
+bool layout_choose(Arena *arena, const Options *options, const char *usual, PromptLayout *layout,
+                   Options *settings, Error *error) {
     const char *name = options_get(options, "layout", usual);
     StringList known = {0};
-    *layout = (Layout){0};
+    *layout = (PromptLayout){0};
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         LIST_PUSH(arena, &known, layouts[i].name);
         if (string_equal(layouts[i].name, name))
@@ -86,14 +86,14 @@ bool layout_choose(Arena *arena, const Options *options, const char *usual, Layo
     return read_template(arena, options, "summary_template", &layout->without_question, settings, error);
 }
 
-static Prompt own_prompt(const Item *item) {
+static DetectorPrompt own_prompt(const Item *item) {
     const char *source = string_empty(item->source) ? NULL : strstr(item->prompt, item->source);
     const int32_t start_char = source ? text_char_of_byte(item->prompt, (size_t)(source - item->prompt)) : 0;
-    return (Prompt){item->prompt,
-                    {start_char, start_char + text_length_char(source ? item->source : item->prompt)}};
+    return (DetectorPrompt){
+        item->prompt, {start_char, start_char + text_length_char(source ? item->source : item->prompt)}};
 }
 
-Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item) {
+DetectorPrompt layout_fill(Arena *arena, const PromptLayout *layout, const Item *item) {
     if (layout->prefers_own && !string_empty(item->prompt))
         return own_prompt(item);
     const char *numbered = detector_passages(arena, layout->heading, item);
@@ -117,5 +117,6 @@ Prompt layout_fill(Arena *arena, const Layout *layout, const Item *item) {
         at += strlen(slots[slot]);
     }
     const char *whole = buffer_finish(&text, arena);
-    return (Prompt){whole, {text_char_of_byte(whole, start_byte), text_char_of_byte(whole, end_byte)}};
+    return (DetectorPrompt){whole,
+                            {text_char_of_byte(whole, start_byte), text_char_of_byte(whole, end_byte)}};
 }

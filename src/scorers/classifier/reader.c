@@ -8,7 +8,7 @@
 typedef struct {
     TokenList tokens;
     size_t start_token, end_token; /* of the moving part */
-    WindowList windows;            /* within that part */
+    TokenWindows windows;          /* within that part */
 } PromptPlan;
 
 static PromptPlan plan_prompt(Arena *arena, TokenList tokens, Range source, size_t room_token) {
@@ -29,7 +29,7 @@ static PromptPlan plan_prompt(Arena *arena, TokenList tokens, Range source, size
     return plan;
 }
 
-static TokenList prompt_window(Arena *arena, const PromptPlan *plan, Window window) {
+static TokenList prompt_window(Arena *arena, const PromptPlan *plan, TokenWindow window) {
     TokenList tokens = {0};
     for (size_t i = 0; i < plan->tokens.count; i++)
         if (i < plan->start_token || i >= plan->end_token ||
@@ -39,8 +39,8 @@ static TokenList prompt_window(Arena *arena, const PromptPlan *plan, Window wind
 }
 
 /* Writes chances [the window's own tokens][classes]. `prompt` may be NULL. */
-static bool read_window(const Reader *reader, Arena *arena, const TokenList *prompt, const TokenList *output,
-                        Window window, float *chances, Error *error) {
+static bool read_window(const ClassifierModel *reader, Arena *arena, const TokenList *prompt,
+                        const TokenList *output, TokenWindow window, float *chances, Error *error) {
     const LoadedModel *model = &reader->encoder.model;
     const ModelShape *shape = transformer_shape(model->transformer);
     const TokenList part = tokens_slice(output, window.start_token, window.end_token);
@@ -61,8 +61,8 @@ static bool read_window(const Reader *reader, Arena *arena, const TokenList *pro
     return true;
 }
 
-static bool read_against(const Reader *reader, const PromptPlan *plan, Window window, TokenClasses *classes,
-                         Error *error) {
+static bool read_against(const ClassifierModel *reader, const PromptPlan *plan, TokenWindow window,
+                         TokenClasses *classes, Error *error) {
     const size_t width = classes->class_count, count = window.own_end_token - window.own_start_token;
     float *best = classes->chances + window.own_start_token * width;
     Arena scratch = {0};
@@ -80,8 +80,8 @@ static bool read_against(const Reader *reader, const PromptPlan *plan, Window wi
     return ok;
 }
 
-bool reader_classify(const Reader *reader, Arena *arena, const Prompt *prompt, const char *output,
-                     TokenClasses *classes, Error *error) {
+bool reader_classify(const ClassifierModel *reader, Arena *arena, const DetectorPrompt *prompt,
+                     const char *output, TokenClasses *classes, Error *error) {
     Tokenizer *tokenizer = reader->encoder.model.tokenizer;
     *classes =
         (TokenClasses){.class_count = transformer_shape(reader->encoder.model.transformer)->output_count};
@@ -102,7 +102,7 @@ bool reader_classify(const Reader *reader, Arena *arena, const Prompt *prompt, c
     const size_t output_token = MIN(count, room_token - MIN(before.count, room_token / 2));
     const PromptPlan plan =
         prompt ? plan_prompt(arena, before, prompt->source, room_token - output_token) : (PromptPlan){0};
-    const WindowList windows = windows_cover(arena, count, output_token);
+    const TokenWindows windows = windows_cover(arena, count, output_token);
     for (size_t i = 0; i < windows.count; i++)
         if (!read_against(reader, prompt ? &plan : NULL, windows.items[i], classes, error))
             return false;

@@ -15,8 +15,8 @@ enum { EUROEVAL_WINDOW = 8192 };
 typedef struct {
     bool is_detector, by_token;
     double threshold;
-    Layout layout;
-    Reader reader;
+    PromptLayout layout;
+    ClassifierModel reader;
 } Classifier;
 
 /* One checkpoint for all items, or one for each language, which is loaded when an item needs it. */
@@ -65,7 +65,7 @@ static bool read_layout(Arena *arena, const Options *options, Classifier *classi
 static bool settle(Arena *arena, const Scorer *scorer, Classifier *classifier, Options *settings,
                    Error *error) {
     const Settling settling = {arena, &scorer->spec.options, settings, error};
-    Reader *reader = &classifier->reader;
+    ClassifierModel *reader = &classifier->reader;
     if (!settle_either(&settling, "detail", "words", "tokens", &classifier->by_token) ||
         !encoder_settle(&settling, scorer->model, &reader->encoder) || !check_head(&reader->encoder, error))
         return false;
@@ -165,7 +165,8 @@ static bool classify(const Classifier *classifier, Arena *arena, const Item *ite
     const bool detects = classifier->is_detector;
     if (detects && (!item->source || source_is_empty(arena, item)))
         return classify_without_source(classifier, arena, item, scoring, error);
-    const Prompt prompt = detects ? layout_fill(arena, &classifier->layout, item) : (Prompt){0};
+    const DetectorPrompt prompt =
+        detects ? layout_fill(arena, &classifier->layout, item) : (DetectorPrompt){0};
     TokenClasses classes;
     if (!reader_classify(&classifier->reader, arena, detects ? &prompt : NULL, item->output, &classes, error))
         return false;

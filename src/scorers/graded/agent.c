@@ -48,7 +48,7 @@ static bool accepts_summary(const void *context, const char *text, const cJSON *
     return cJSON_IsArray(json_get(json, "evidence")) && !isnan(read_finding(json));
 }
 
-static bool ask(const Agent *agent, const Inquiry *inquiry, const Prompt *prompt, Option shown,
+static bool ask(const Agent *agent, const Inquiry *inquiry, const PromptTemplate *prompt, Option shown,
                 LlmRequest request, LlmReply *reply, Error *error) {
     Arena *arena = inquiry->reader.arena;
     const Option values[] = {{"question", inquiry->question.text}, {"answer", inquiry->answer.text}, shown};
@@ -83,8 +83,8 @@ static bool search(Inquiry *inquiry, const char *thought, const char *query, Err
         return false;
     const Gist asked = gist_read(&inquiry->reader, query);
     for (size_t origin = 0; origin < known; origin++) {
-        const TermList *terms = &inquiry->findings.items[origin].gist.content;
-        KeyList link = {0};
+        const GistTerms *terms = &inquiry->findings.items[origin].gist.content;
+        KeyTerms link = {0};
         for (size_t i = 0; i < terms->count; i++)
             if (terms->items[i].is_name && gist_has(&asked, terms->items[i].stem) &&
                 !gist_has(&inquiry->question, terms->items[i].stem))

@@ -5,10 +5,10 @@
 enum { FIRST_YEAR = 1000, LAST_YEAR = 2099, BIRTH_REACH = 5, BIRTH_VOTES = 4 };
 
 /* The share of what is asked about a side that some passage on it holds. */
-static double predicate_held(const Inquiry *inquiry, const Side *side) {
+static double predicate_held(const Inquiry *inquiry, const Alternative *side) {
     double held = 0;
     for (size_t k = 0; k < inquiry->predicate.count; k++) {
-        const Key *key = &inquiry->predicate.items[k];
+        const KeyTerm *key = &inquiry->predicate.items[k];
         bool is_held = false;
         for (size_t i = 0; !is_held && i < inquiry->evidence.count; i++) {
             const Gist *gist = &inquiry->evidence.items[i].gist;
@@ -19,13 +19,13 @@ static double predicate_held(const Inquiry *inquiry, const Side *side) {
     return held > 0 ? held / keys_weight(&inquiry->predicate) : 0;
 }
 
-static bool follows_birth(const Reader *reader, const TermList *terms, size_t at) {
+static bool follows_birth(const TermReader *reader, const GistTerms *terms, size_t at) {
     const size_t reach = MIN(at, (size_t)BIRTH_REACH);
-    return terms_cue(reader, &(TermList){terms->items + at - reach, reach, 0}, CUE_BIRTH);
+    return terms_cue(reader, &(GistTerms){terms->items + at - reach, reach, 0}, CUE_BIRTH);
 }
 
 /* The year that the passages on a side give most, the earliest of equals; or 0. */
-static int beginning(const Inquiry *inquiry, const Side *side) {
+static int beginning(const Inquiry *inquiry, const Alternative *side) {
     int votes[LAST_YEAR + 1] = {0};
     for (size_t f = 0; f < inquiry->evidence.count; f++) {
         const Gist *gist = &inquiry->evidence.items[f].gist;
@@ -56,11 +56,11 @@ static int chosen_side(const Inquiry *inquiry) {
 }
 
 static double measure_choice(const Inquiry *inquiry, const char **reason) {
-    const Reader *reader = &inquiry->reader;
+    const TermReader *reader = &inquiry->reader;
     const int index = chosen_side(inquiry);
     if (index < 0)
         return 0;
-    const Side *chosen = &inquiry->sides[index], *other = &inquiry->sides[1 - index];
+    const Alternative *chosen = &inquiry->sides[index], *other = &inquiry->sides[1 - index];
     const bool wants_earlier = terms_cue(reader, &inquiry->question.terms, CUE_EARLIER);
     if (wants_earlier || terms_cue(reader, &inquiry->question.terms, CUE_LATER)) {
         const int own = beginning(inquiry, chosen), others = beginning(inquiry, other);
@@ -78,8 +78,8 @@ static double measure_choice(const Inquiry *inquiry, const char **reason) {
 }
 
 static double measure_polar(const Inquiry *inquiry, const char **reason) {
-    const Reader *reader = &inquiry->reader;
-    const TermList *said = &inquiry->answer.terms;
+    const TermReader *reader = &inquiry->reader;
+    const GistTerms *said = &inquiry->answer.terms;
     /* No passage on one of them says that the two are alike. */
     if (terms_cue(reader, &inquiry->question.terms, CUE_ALIKE) || !inquiry->evidence.count)
         return 0;

@@ -8,7 +8,7 @@ enum { PREMISE_STATEMENTS = 3, LONGEST_TOKENS = 4096 };
 /* An answer with this share of the question's words is a statement by itself. */
 static const double RESTATED = 0.5;
 
-bool setup_infer(const Setup *setup, const Inquiry *inquiry, Signals *signals, Error *error) {
+bool setup_infer(const GradedSetup *setup, const Inquiry *inquiry, Signals *signals, Error *error) {
     Arena *arena = inquiry->reader.arena;
     Trail best = inquiry->trail;
     best.evidence.count = MIN(best.evidence.count, (size_t)PREMISE_STATEMENTS);
@@ -26,7 +26,7 @@ bool setup_infer(const Setup *setup, const Inquiry *inquiry, Signals *signals, E
     return true;
 }
 
-bool setup_regress(const Setup *setup, const Inquiry *inquiry, double *score, Error *error) {
+bool setup_regress(const GradedSetup *setup, const Inquiry *inquiry, double *score, Error *error) {
     Arena *arena = inquiry->reader.arena;
     const Encoder *encoder = &setup->regressor;
     const char *grounds = arena_printf(arena, "%s\n%s", string_or(inquiry->trail.reasoning, ""),

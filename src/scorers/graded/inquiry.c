@@ -7,12 +7,13 @@
 static const double HEAVIEST_POINT = 1.25, PLAIN_WORD_SHARE = 0.5, INCOMPLETE_NAME_SHARE = 0.7,
                     SIDE_COVERAGE = 0.75;
 
-static bool is_name_at(const TermList *terms, ptrdiff_t at) {
+static bool is_name_at(const GistTerms *terms, ptrdiff_t at) {
     return at >= 0 && (size_t)at < terms->count && terms->items[at].is_name;
 }
 
 /* The name that lies on one side (step -1 or 1) of a conjunction; it may be empty. */
-static TermList name_beside(const Reader *reader, const TermList *terms, size_t conjunction, ptrdiff_t step) {
+static GistTerms name_beside(const TermReader *reader, const GistTerms *terms, size_t conjunction,
+                             ptrdiff_t step) {
     const ptrdiff_t first = (ptrdiff_t)conjunction + step;
     ptrdiff_t at = first;
     while (is_name_at(terms, at) ||
@@ -22,27 +23,27 @@ static TermList name_beside(const Reader *reader, const TermList *terms, size_t 
         if (later < terms->count && terms->items[later].is_parted)
             break;
     }
-    return at == first ? (TermList){0}
-                       : (TermList){terms->items + MIN(first, at + 1), (size_t)((at - first) * step), 0};
+    return at == first ? (GistTerms){0}
+                       : (GistTerms){terms->items + MIN(first, at + 1), (size_t)((at - first) * step), 0};
 }
 
 static bool find_sides(Inquiry *inquiry, const char *conjunction) {
-    const Reader *reader = &inquiry->reader;
-    const TermList *terms = &inquiry->question.terms;
+    const TermReader *reader = &inquiry->reader;
+    const GistTerms *terms = &inquiry->question.terms;
     for (size_t i = 0; i < terms->count && !inquiry->has_sides; i++) {
         if (!string_equal(terms->items[i].form, conjunction))
             continue;
-        const TermList names[] = {name_beside(reader, terms, i, -1), name_beside(reader, terms, i, 1)};
+        const GistTerms names[] = {name_beside(reader, terms, i, -1), name_beside(reader, terms, i, 1)};
         inquiry->has_sides = names[0].count && names[1].count;
         for (size_t k = 0; inquiry->has_sides && k < 2; k++)
             inquiry->sides[k] =
-                (Side){gist_quote(reader, &inquiry->question, &names[k]), keys_of(reader, &names[k])};
+                (Alternative){gist_quote(reader, &inquiry->question, &names[k]), keys_of(reader, &names[k])};
     }
     return inquiry->has_sides;
 }
 
 static void read_form(Inquiry *inquiry) {
-    const Reader *reader = &inquiry->reader;
+    const TermReader *reader = &inquiry->reader;
     const bool is_polar = terms_cue_at(reader, &inquiry->question.terms, 0, CUE_POLAR);
     if (reader->cues && find_sides(inquiry, "or")) {
         inquiry->form = FORM_CHOICE;
@@ -51,19 +52,19 @@ static void read_form(Inquiry *inquiry) {
         find_sides(inquiry, "and");
     }
     for (size_t i = 0; i < inquiry->asked.count; i++) {
-        const Key key = inquiry->asked.items[i];
+        const KeyTerm key = inquiry->asked.items[i];
         if (!keys_have(&inquiry->sides[0].keys, key.stem) && !keys_have(&inquiry->sides[1].keys, key.stem))
             LIST_PUSH(reader->arena, &inquiry->predicate, key);
     }
 }
 
 /* `said` holds the stems of earlier points, since saying a thing twice claims no more. */
-static void add_point(Inquiry *inquiry, const TermList *terms, Map *said) {
-    const Reader *reader = &inquiry->reader;
+static void add_point(Inquiry *inquiry, const GistTerms *terms, Map *said) {
+    const TermReader *reader = &inquiry->reader;
     Point point = {.is_name = terms->items[0].is_name, .is_number = terms->items[0].is_number};
     bool is_new = false;
     for (size_t i = 0; i < terms->count; i++) {
-        const Term *term = &terms->items[i];
+        const GistTerm *term = &terms->items[i];
         if (gist_has(&inquiry->question, term->stem) || terms_cue_at(reader, terms, i, CUE_IDLE))
             continue;
         keys_add(reader, &point.fresh, term);
@@ -83,14 +84,14 @@ static void read_points(Inquiry *inquiry) {
     for (size_t i = 0; i < names.count; i++)
         add_point(inquiry, &names.items[i], &said);
     for (size_t i = 0; i < inquiry->answer.content.count; i++)
-        add_point(inquiry, &(TermList){&inquiry->answer.content.items[i], 1, 0}, &said);
+        add_point(inquiry, &(GistTerms){&inquiry->answer.content.items[i], 1, 0}, &said);
 }
 
 /* A cue that opens a title, as in "I Am Legend", or that the question holds too, is no refusal. */
 static bool refuses(const Inquiry *inquiry) {
-    const TermList *said = &inquiry->answer.terms;
+    const GistTerms *said = &inquiry->answer.terms;
     for (size_t i = 0; i < said->count; i++) {
-        const Term *term = &said->items[i];
+        const GistTerm *term = &said->items[i];
         const bool is_title =
             i + 2 < said->count && term[1].is_joined && term[1].is_capitalised && term[2].is_capitalised;
         if (!is_title && terms_cue_at(&inquiry->reader, said, i, CUE_REFUSAL))
@@ -101,7 +102,7 @@ static bool refuses(const Inquiry *inquiry) {
 
 /* A word that only repeats the question's tells nothing. */
 static bool tells_time(const Inquiry *inquiry) {
-    const TermList *said = &inquiry->answer.terms;
+    const GistTerms *said = &inquiry->answer.terms;
     for (size_t i = 0; i < said->count; i++) {
         if (!gist_has(&inquiry->question, said->items[i].stem) &&
             terms_cue_at(&inquiry->reader, said, i, CUE_TIME))
@@ -110,7 +111,7 @@ static bool tells_time(const Inquiry *inquiry) {
     return false;
 }
 
-Inquiry inquiry_open(const Reader *reader, Budget budget, const char *question, const char *answer,
+Inquiry inquiry_open(const TermReader *reader, Budget budget, const char *question, const char *answer,
                      bool is_fact) {
     Inquiry inquiry = {.reader = *reader,
                        .budget = budget,
@@ -139,11 +140,11 @@ double point_match(const Point *point, const Gist *gist) {
     return fresh * fresh * (keys_covered(&point->keys, gist, NULL) < 1 ? INCOMPLETE_NAME_SHARE : 1);
 }
 
-double point_support(const Point *point, const FindingList *findings, size_t *best) {
+double point_support(const Point *point, const ReadPassages *findings, size_t *best) {
     double most = 0;
     *best = findings->count;
     for (size_t i = 0; i < findings->count; i++) {
-        const Finding *finding = &findings->items[i];
+        const ReadPassage *finding = &findings->items[i];
         const double support = point_match(point, &finding->gist) * finding->relevance;
         if (support > most) {
             most = support;
@@ -153,6 +154,6 @@ double point_support(const Point *point, const FindingList *findings, size_t *be
     return most;
 }
 
-bool side_is_in(const Side *side, const Gist *gist) {
+bool side_is_in(const Alternative *side, const Gist *gist) {
     return keys_covered(&side->keys, gist, NULL) >= SIDE_COVERAGE;
 }

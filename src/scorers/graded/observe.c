@@ -24,7 +24,7 @@ static double bearing(const Inquiry *inquiry, const Gist *gist) {
 static const char *excerpt(const Inquiry *inquiry, const char *text) {
     const SegmentList sentences = text_sentences(inquiry->reader.arena, text, inquiry->reader.lang);
     Arena scratch = {0};
-    Reader reader = inquiry->reader;
+    TermReader reader = inquiry->reader;
     reader.arena = &scratch;
     const char *best = text;
     double most = -1;
@@ -51,8 +51,8 @@ static const char *excerpt(const Inquiry *inquiry, const char *text) {
 
 static int64_t add_finding(Inquiry *inquiry, TrailPassage passage, const char *read) {
     Arena *arena = inquiry->reader.arena;
-    Finding finding = {.text = passage.title ? arena_printf(arena, "%s: %s", passage.title, read) : read,
-                       .passage = (int32_t)inquiry->findings.count};
+    ReadPassage finding = {.text = passage.title ? arena_printf(arena, "%s: %s", passage.title, read) : read,
+                           .passage = (int32_t)inquiry->findings.count};
     finding.gist = gist_read(&inquiry->reader, finding.text);
     /* A fact without a subject has only itself to be relevant to. */
     finding.coverage = inquiry->asked.count ? keys_covered(&inquiry->asked, &finding.gist, NULL)
@@ -67,7 +67,7 @@ static void weigh_findings(Inquiry *inquiry) {
     for (size_t i = 0; i < inquiry->findings.count; i++)
         best = MAX(best, inquiry->findings.items[i].coverage);
     for (size_t i = 0; i < inquiry->findings.count; i++) {
-        Finding *finding = &inquiry->findings.items[i];
+        ReadPassage *finding = &inquiry->findings.items[i];
         finding->relevance = best > 0 ? fmin(1, fmax(finding->coverage, finding->chained) / best) : 0;
     }
 }
@@ -94,10 +94,10 @@ bool inquiry_search(Inquiry *inquiry, const char *thought, const char *query, si
     return true;
 }
 
-void inquiry_chain(Inquiry *inquiry, size_t origin, const KeyList *link, size_t first) {
+void inquiry_chain(Inquiry *inquiry, size_t origin, const KeyTerms *link, size_t first) {
     const Gist *start = &inquiry->findings.items[origin].gist;
     for (size_t i = first; i < inquiry->findings.count; i++) {
-        Finding *finding = &inquiry->findings.items[i];
+        ReadPassage *finding = &inquiry->findings.items[i];
         if (keys_covered(link, &finding->gist, NULL) >= 1)
             finding->chained =
                 fmax(finding->chained, CHAIN_SHARE * keys_covered(&inquiry->asked, &finding->gist, start));
@@ -121,18 +121,18 @@ void inquiry_read_source(Inquiry *inquiry, const Item *item) {
 }
 
 bool inquiry_is_on_subject(const Inquiry *inquiry) {
-    const Reader *reader = &inquiry->reader;
+    const TermReader *reader = &inquiry->reader;
     const int64_t passages = MAX(reader->searcher->passage_count, (int64_t)1);
     const double enough = SUBJECT_WORDS * search_weight(1, passages) / search_weight(0, passages);
     const NameList names = gist_names(reader, &inquiry->question);
     for (size_t f = 0; f < inquiry->findings.count; f++) {
-        const Finding *finding = &inquiry->findings.items[f];
+        const ReadPassage *finding = &inquiry->findings.items[f];
         if (finding->coverage >= SUBJECT_COVERAGE ||
             finding->coverage * keys_weight(&inquiry->asked) >= enough)
             return true;
         /* Nor is a whole name of several words there by chance. */
         for (size_t i = 0; i < names.count; i++) {
-            const KeyList name = keys_of(reader, &names.items[i]);
+            const KeyTerms name = keys_of(reader, &names.items[i]);
             if (name.count > 1 && keys_weight(&name) >= enough * NAME_SHARE &&
                 keys_covered(&name, &finding->gist, NULL) >= 1)
                 return true;
@@ -142,7 +142,7 @@ bool inquiry_is_on_subject(const Inquiry *inquiry) {
 }
 
 static int by_worth(const void *a, const void *b) {
-    const Finding *first = a, *second = b;
+    const ReadPassage *first = a, *second = b;
     if (first->worth != second->worth)
         return first->worth > second->worth ? -1 : 1;
     return first->passage - second->passage;
@@ -150,7 +150,7 @@ static int by_worth(const void *a, const void *b) {
 
 /* The worthiest, the best for each point, some on each side, and the most relevant whatever it says of the
  * answer, since it may tell against it. */
-static bool *choose(const Inquiry *inquiry, const FindingList *ranked) {
+static bool *choose(const Inquiry *inquiry, const ReadPassages *ranked) {
     bool *is_kept = ARENA_NEW(inquiry->reader.arena, bool, ranked->count + 1);
     for (size_t i = 0; i < MIN(ranked->count, inquiry->budget.statements); i++)
         is_kept[i] = true;
@@ -175,7 +175,7 @@ void inquiry_condense(Inquiry *inquiry) {
     Arena *arena = inquiry->reader.arena;
     const bool condenses = inquiry->budget.condenses;
     for (size_t i = 0; i < inquiry->findings.count; i++) {
-        Finding finding = inquiry->findings.items[i];
+        ReadPassage finding = inquiry->findings.items[i];
         finding.relevance = condenses ? finding.relevance : 1;
         finding.worth = condenses ? finding.relevance * (1 + bearing(inquiry, &finding.gist)) : 0;
         LIST_PUSH(arena, &inquiry->evidence, finding);

@@ -11,7 +11,7 @@ static const double COVERED_SUPPORT = 0.7, HEAVIEST_BRIDGE = 1.25;
 
 typedef struct {
     const char *text;
-    KeyList keys;
+    KeyTerms keys;
     size_t finding; /* the first that holds it */
     size_t last;    /* the latest, plus one */
     double promise;
@@ -45,8 +45,8 @@ static bool search(Inquiry *inquiry, const char *thought, const char *query, siz
     return !searches_left(inquiry) || !*query || inquiry_search(inquiry, thought, query, hits, error);
 }
 
-static const char *join(const Inquiry *inquiry, const KeyList *first, const KeyList *second) {
-    KeyList keys = {first->items, first->count, 0};
+static const char *join(const Inquiry *inquiry, const KeyTerms *first, const KeyTerms *second) {
+    KeyTerms keys = {first->items, first->count, 0};
     for (size_t i = 0; i < second->count; i++)
         if (!keys_have(&keys, second->items[i].stem))
             LIST_PUSH(inquiry->reader.arena, &keys, second->items[i]);
@@ -57,7 +57,7 @@ static size_t fewer_hits(const Inquiry *inquiry) {
     return (inquiry->budget.hits + 1) / 2;
 }
 
-static bool may_bridge(const Inquiry *inquiry, const TermList *name) {
+static bool may_bridge(const Inquiry *inquiry, const GistTerms *name) {
     size_t fresh = 0;
     for (size_t i = 0; i < name->count; i++)
         fresh += !gist_has(&inquiry->question, name->items[i].stem);
@@ -67,18 +67,18 @@ static bool may_bridge(const Inquiry *inquiry, const TermList *name) {
 /* Names that the best passages bring in, more promising the rarer they are and the more passages agree.
  * Titles are passed over, since they capitalise any word and end in their site's name. */
 static BridgeList list_bridges(const Inquiry *inquiry) {
-    const Reader *reader = &inquiry->reader;
+    const TermReader *reader = &inquiry->reader;
     BridgeList bridges = {0};
     Map numbers = {0};
     for (size_t f = 0; f < MIN(inquiry->findings.count, (size_t)BRIDGE_PASSAGES); f++) {
-        const Finding *finding = &inquiry->findings.items[f];
+        const ReadPassage *finding = &inquiry->findings.items[f];
         const int32_t title_char = text_length_char(inquiry->trail.passages.items[f].title);
         const NameList names = gist_names(reader, &finding->gist);
         for (size_t i = 0; i < names.count; i++) {
             if (names.items[i].items[0].place.range.start_char < title_char ||
                 !may_bridge(inquiry, &names.items[i]))
                 continue;
-            const KeyList keys = keys_of(reader, &names.items[i]);
+            const KeyTerms keys = keys_of(reader, &names.items[i]);
             const char *query = keys_text(reader, &keys);
             const size_t number = map_number(reader->arena, &numbers, query, strlen(query));
             if (number >= bridges.count)
@@ -104,7 +104,7 @@ static int by_promise(const void *a, const void *b) {
 static bool cross(Inquiry *inquiry, const Bridge *bridge, Error *error) {
     Arena *arena = inquiry->reader.arena;
     const Gist origin = inquiry->findings.items[bridge->finding].gist;
-    KeyList rest = {0};
+    KeyTerms rest = {0};
     for (size_t i = 0; i < inquiry->asked.count; i++)
         if (!gist_has(&origin, inquiry->asked.items[i].stem))
             LIST_PUSH(arena, &rest, inquiry->asked.items[i]);
@@ -136,13 +136,13 @@ static bool hop(Inquiry *inquiry, Error *error) {
 }
 
 static bool search_answer(Inquiry *inquiry, Error *error) {
-    const KeyList said = keys_of(&inquiry->reader, &inquiry->answer.content);
+    const KeyTerms said = keys_of(&inquiry->reader, &inquiry->answer.content);
     return search(inquiry, "Look for the answer's words together with the question's.",
                   join(inquiry, &inquiry->asked, &said), inquiry->budget.hits, error);
 }
 
 static bool search_names(Inquiry *inquiry, Error *error) {
-    KeyList names = {0};
+    KeyTerms names = {0};
     for (size_t i = 0; i < inquiry->question.content.count; i++)
         if (inquiry->question.content.items[i].is_name)
             keys_add(&inquiry->reader, &names, &inquiry->question.content.items[i]);

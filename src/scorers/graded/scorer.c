@@ -1,12 +1,12 @@
 /* The `graded` scorer and its trainer: each answer by itself, from 0 to 1, by the evidence that it finds. */
 #include "assay/base/strings.h"
-#include "assay/scorers/facts.h"
+#include "assay/scorers/claims/facts.h"
 #include "setup.h"
 
 #define NO_OPINION 0.5
 
 typedef struct {
-    Setup setup;
+    GradedSetup setup;
     Agent agent;
     Grader grader;
     const Lexicon *lexicon;
@@ -28,7 +28,7 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
                      .cues = cues_load(arena),
                      .searcher = scorer->searcher,
                      .can_search = scorer_searcher(scorer) != NULL};
-    const Setup *setup = &state->setup;
+    const GradedSetup *setup = &state->setup;
     const bool ok =
         setup_load(arena, scorer, &state->setup, error) &&
         (!setup->endpoint || agent_load(arena, setup->endpoint, &state->agent, error)) &&
@@ -40,10 +40,10 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
 /* For an output, `question` is its subject and `answer` one of its facts. */
 static bool examine(const State *state, Arena *arena, const Item *item, const char *question,
                     const char *answer, Examined *examined, Error *error) {
-    const Setup *setup = &state->setup;
+    const GradedSetup *setup = &state->setup;
     const bool is_english = lexicon_covers(item->lang), is_fact = item->kind == ITEM_OUTPUT;
-    const Reader reader = {arena, item->lang, is_english ? state->lexicon : NULL,
-                           is_english ? state->cues : NULL, state->searcher};
+    const TermReader reader = {arena, item->lang, is_english ? state->lexicon : NULL,
+                               is_english ? state->cues : NULL, state->searcher};
     Inquiry inquiry = inquiry_open(&reader, setup->budget, string_or(question, ""), answer, is_fact);
     inquiry.trail.claim = is_fact ? answer : NULL;
     if (!string_empty(item->source))

@@ -14,7 +14,7 @@ static bool settle_budget(const Settling *settling, Budget *budget) {
            settle_either(settling, "condense", "off", "on", &budget->condenses);
 }
 
-static bool settle_regressor(const Settling *settling, Setup *setup) {
+static bool settle_regressor(const Settling *settling, GradedSetup *setup) {
     setup->gives_logit = true;
     if (!encoder_settle(settling, setup->checkpoint, &setup->regressor) ||
         !settle_either(settling, "output", "score", "logit", &setup->gives_logit))
@@ -28,8 +28,8 @@ static bool settle_regressor(const Settling *settling, Setup *setup) {
 
 /* `nli` is the model that the option or the default came to, or NULL. */
 static bool settle(const Settling *settling, const char *checkpoint, const char *endpoint, const char *nli,
-                   Setup *setup) {
-    *setup = (Setup){.checkpoint = checkpoint, .endpoint = endpoint, .nli = nli};
+                   GradedSetup *setup) {
+    *setup = (GradedSetup){.checkpoint = checkpoint, .endpoint = endpoint, .nli = nli};
     if (endpoint)
         LIST_PUSH(settling->arena, settling->settings, (Option){"llm", endpoint});
     if (!settle_budget(settling, &setup->budget))
@@ -76,7 +76,7 @@ static bool choose_nli(Arena *arena, const Scorer *scorer, const char **nli, Err
                        model, model);
 }
 
-static bool identify(Arena *arena, const Setup *setup, Scorer *scorer, Error *error) {
+static bool identify(Arena *arena, const GradedSetup *setup, Scorer *scorer, Error *error) {
     if (setup->checkpoint || setup->nli)
         encoder_describe(arena, setup->checkpoint ? &setup->regressor : &setup->entailer.encoder, scorer);
     if (!setup->endpoint)
@@ -110,12 +110,12 @@ bool setup_configure(Arena *arena, Scorer *scorer, Error *error) {
         scorer->task = "claims";
     }
     const Settling settling = {arena, options, &scorer->settings, error};
-    Setup setup;
+    GradedSetup setup;
     return choose_nli(arena, scorer, &nli, error) &&
            settle(&settling, scorer->model, endpoint, nli, &setup) && identify(arena, &setup, scorer, error);
 }
 
-bool setup_load(Arena *arena, const Scorer *scorer, Setup *setup, Error *error) {
+bool setup_load(Arena *arena, const Scorer *scorer, GradedSetup *setup, Error *error) {
     const Settling settling = {arena, &scorer->settings, &(Options){0}, error};
     const char *nli = options_get(&scorer->settings, "nli", "off");
     /* There is a worker for each processor already. */

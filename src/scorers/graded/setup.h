@@ -17,12 +17,12 @@ typedef struct {
     const char *checkpoint; /* that scores in the head's place, or NULL */
     Encoder regressor;
     bool gives_logit;
-} Setup;
+} GradedSetup;
 
 /* settle.c. As a ScorerType's `configure`, and likewise from the settings that it made. */
 bool setup_configure(Arena *arena, Scorer *scorer, Error *error);
-bool setup_load(Arena *arena, const Scorer *scorer, Setup *setup, Error *error);
+bool setup_load(Arena *arena, const Scorer *scorer, GradedSetup *setup, Error *error);
 
 /* encoders.c. Each reads the trail's condensed evidence. */
-bool setup_infer(const Setup *setup, const Inquiry *inquiry, Signals *signals, Error *error);
-bool setup_regress(const Setup *setup, const Inquiry *inquiry, double *score, Error *error);
+bool setup_infer(const GradedSetup *setup, const Inquiry *inquiry, Signals *signals, Error *error);
+bool setup_regress(const GradedSetup *setup, const Inquiry *inquiry, double *score, Error *error);

@@ -9,7 +9,7 @@ static const double HALF_DISTANCE = 6;
 static const double FOUND_SUPPORT = 0.5;
 
 /* The share of the evidence that holds the point, each passage counting by its relevance. */
-static double agreement(const Point *point, const FindingList *evidence) {
+static double agreement(const Point *point, const ReadPassages *evidence) {
     double holding = 0, all = 0;
     for (size_t i = 0; i < evidence->count; i++) {
         const double say = evidence->items[i].relevance;
@@ -19,7 +19,7 @@ static double agreement(const Point *point, const FindingList *evidence) {
     return all > 0 ? sqrt(holding / all) : 0;
 }
 
-static double nearness(const KeyList *asked, const TermList *terms, size_t at) {
+static double nearness(const KeyTerms *asked, const GistTerms *terms, size_t at) {
     double sum = 0;
     for (size_t k = 0; k < asked->count; k++) {
         double nearest = 0;
@@ -35,8 +35,8 @@ static double nearness(const KeyList *asked, const TermList *terms, size_t at) {
 static double closeness(const Inquiry *inquiry, const Point *point) {
     double most = 0, best_coverage = 0;
     for (size_t f = 0; f < inquiry->evidence.count; f++) {
-        const Finding *finding = &inquiry->evidence.items[f];
-        const TermList *terms = &finding->gist.content;
+        const ReadPassage *finding = &inquiry->evidence.items[f];
+        const GistTerms *terms = &finding->gist.content;
         const double match = point_match(point, &finding->gist);
         best_coverage = fmax(best_coverage, finding->coverage);
         for (size_t i = 0; match > 0 && i < terms->count; i++)
@@ -46,14 +46,14 @@ static double closeness(const Inquiry *inquiry, const Point *point) {
     return best_coverage > 0 ? most / best_coverage : 0;
 }
 
-static const char *pair_at(Arena *arena, const TermList *terms, size_t at) {
+static const char *pair_at(Arena *arena, const GistTerms *terms, size_t at) {
     return arena_printf(arena, "%s %s", terms->items[at - 1].stem, terms->items[at].stem);
 }
 
 /* The answer's pairs of neighbouring words, other than the question's, that the evidence has too. */
 static double count_phrases(const Inquiry *inquiry) {
     Arena *arena = inquiry->reader.arena;
-    const TermList *said = &inquiry->answer.content;
+    const GistTerms *said = &inquiry->answer.content;
     Map pairs = {0};
     for (size_t i = 1; i < said->count; i++)
         if (!gist_has(&inquiry->question, said->items[i - 1].stem) ||
@@ -61,7 +61,7 @@ static double count_phrases(const Inquiry *inquiry) {
             map_put_string(arena, &pairs, pair_at(arena, said, i));
     double count = 0;
     for (size_t f = 0; f < inquiry->evidence.count; f++) {
-        const Finding *finding = &inquiry->evidence.items[f];
+        const ReadPassage *finding = &inquiry->evidence.items[f];
         for (size_t i = 1; i < finding->gist.content.count; i++) {
             int64_t *times = gist_has(&inquiry->answer, finding->gist.content.items[i].stem)
                                  ? map_find_string(&pairs, pair_at(arena, &finding->gist.content, i))

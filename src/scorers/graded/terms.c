@@ -45,11 +45,11 @@ static const char *number_stem(Arena *arena, const char *form, const Entry *entr
     return stem;
 }
 
-static Term read_term(const Reader *reader, const char *text, Segment place, int32_t last_end_byte) {
+static GistTerm read_term(const TermReader *reader, const char *text, Segment place, int32_t last_end_byte) {
     const char *start = text + place.start_byte, *gap = text + last_end_byte;
     const size_t gap_size = (size_t)(place.start_byte - last_end_byte);
-    Term term = {.form = text_fold(reader->arena, start, (size_t)(place.end_byte - place.start_byte)),
-                 .place = place};
+    GistTerm term = {.form = text_fold(reader->arena, start, (size_t)(place.end_byte - place.start_byte)),
+                     .place = place};
     const Entry entry = lexicon_look_up(reader->lexicon, reader->arena, term.form);
     const char *number = number_stem(reader->arena, term.form, &entry),
                *category = character_category(utf8_next(&start));
@@ -65,11 +65,11 @@ static Term read_term(const Reader *reader, const char *text, Segment place, int
     return term;
 }
 
-Gist gist_read(const Reader *reader, const char *text) {
+Gist gist_read(const TermReader *reader, const char *text) {
     Gist gist = {.text = text};
     const SegmentList words = text_words(reader->arena, text, reader->lang);
     for (size_t i = 0; i < words.count; i++) {
-        const Term term = read_term(reader, text, words.items[i], i ? words.items[i - 1].end_byte : 0);
+        const GistTerm term = read_term(reader, text, words.items[i], i ? words.items[i - 1].end_byte : 0);
         LIST_PUSH(reader->arena, &gist.terms, term);
         if (!term.is_stop) {
             LIST_PUSH(reader->arena, &gist.content, term);
@@ -83,28 +83,28 @@ bool gist_has(const Gist *gist, const char *stem) {
     return map_find_string(&gist->stems, stem) != NULL;
 }
 
-NameList gist_names(const Reader *reader, const Gist *gist) {
+NameList gist_names(const TermReader *reader, const Gist *gist) {
     NameList names = {0};
     for (size_t i = 0; i < gist->terms.count; i++) {
-        Term *term = &gist->terms.items[i];
+        GistTerm *term = &gist->terms.items[i];
         if (!term->is_name)
             continue;
         if (names.count && term[-1].is_name && term->is_joined && !term->is_caseless &&
             term->is_number == term[-1].is_number)
             names.items[names.count - 1].count++;
         else
-            LIST_PUSH(reader->arena, &names, (TermList){term, 1, 0});
+            LIST_PUSH(reader->arena, &names, (GistTerms){term, 1, 0});
     }
     return names;
 }
 
-const char *gist_quote(const Reader *reader, const Gist *gist, const TermList *terms) {
+const char *gist_quote(const TermReader *reader, const Gist *gist, const GistTerms *terms) {
     const int32_t start_byte = terms->items[0].place.start_byte;
     return arena_copy(reader->arena, gist->text + start_byte,
                       (size_t)(terms->items[terms->count - 1].place.end_byte - start_byte));
 }
 
-bool terms_cue_at(const Reader *reader, const TermList *terms, size_t index, Cue cue) {
+bool terms_cue_at(const TermReader *reader, const GistTerms *terms, size_t index, Cue cue) {
     for (size_t i = 0; reader->cues && i < reader->cues->phrases[cue].count; i++) {
         const StringList *phrase = &reader->cues->phrases[cue].items[i];
         size_t same = 0;
@@ -117,7 +117,7 @@ bool terms_cue_at(const Reader *reader, const TermList *terms, size_t index, Cue
     return false;
 }
 
-bool terms_cue(const Reader *reader, const TermList *terms, Cue cue) {
+bool terms_cue(const TermReader *reader, const GistTerms *terms, Cue cue) {
     for (size_t i = 0; i < terms->count; i++)
         if (terms_cue_at(reader, terms, i, cue))
             return true;
@@ -125,7 +125,7 @@ bool terms_cue(const Reader *reader, const TermList *terms, Cue cue) {
 }
 
 /* As a share of an unseen term's weight, so that a head carries over to a corpus of another size. */
-static double weigh(const Reader *reader, const Term *term) {
+static double weigh(const TermReader *reader, const GistTerm *term) {
     const Searcher *searcher = reader->searcher;
     const StringList indexed = search_terms(reader->arena, term->form);
     double weight = 0;
@@ -137,33 +137,33 @@ static double weigh(const Reader *reader, const Term *term) {
     return count ? weight / search_weight(0, searcher->passage_count) : 1;
 }
 
-void keys_add(const Reader *reader, KeyList *keys, const Term *term) {
+void keys_add(const TermReader *reader, KeyTerms *keys, const GistTerm *term) {
     if (!term->is_stop && !keys_have(keys, term->stem))
-        LIST_PUSH(reader->arena, keys, (Key){term->form, term->stem, weigh(reader, term)});
+        LIST_PUSH(reader->arena, keys, (KeyTerm){term->form, term->stem, weigh(reader, term)});
 }
 
-KeyList keys_of(const Reader *reader, const TermList *terms) {
-    KeyList keys = {0};
+KeyTerms keys_of(const TermReader *reader, const GistTerms *terms) {
+    KeyTerms keys = {0};
     for (size_t i = 0; i < terms->count; i++)
         keys_add(reader, &keys, &terms->items[i]);
     return keys;
 }
 
-bool keys_have(const KeyList *keys, const char *stem) {
+bool keys_have(const KeyTerms *keys, const char *stem) {
     for (size_t i = 0; i < keys->count; i++)
         if (string_equal(keys->items[i].stem, stem))
             return true;
     return false;
 }
 
-double keys_weight(const KeyList *keys) {
+double keys_weight(const KeyTerms *keys) {
     double weight = 0;
     for (size_t i = 0; i < keys->count; i++)
         weight += keys->items[i].weight;
     return weight;
 }
 
-double keys_covered(const KeyList *keys, const Gist *first, const Gist *second) {
+double keys_covered(const KeyTerms *keys, const Gist *first, const Gist *second) {
     double covered = 0;
     for (size_t i = 0; i < keys->count; i++)
         if (gist_has(first, keys->items[i].stem) || (second && gist_has(second, keys->items[i].stem)))
@@ -171,7 +171,7 @@ double keys_covered(const KeyList *keys, const Gist *first, const Gist *second) 
     return covered > 0 ? covered / keys_weight(keys) : 0;
 }
 
-const char *keys_text(const Reader *reader, const KeyList *keys) {
+const char *keys_text(const TermReader *reader, const KeyTerms *keys) {
     StringList forms = {0};
     for (size_t i = 0; i < keys->count; i++)
         LIST_PUSH(reader->arena, &forms, keys->items[i].form);

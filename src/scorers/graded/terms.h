@@ -3,7 +3,7 @@
 
 #include "assay/base/map.h"
 #include "assay/core/search.h"
-#include "assay/scorers/lexicon.h"
+#include "assay/scorers/lexical/lexicon.h"
 #include "assay/text/segment.h"
 
 typedef enum {
@@ -35,7 +35,7 @@ typedef struct {
     const Lexicon *lexicon; /* both are NULL for a language without lists */
     const Cues *cues;
     const Searcher *searcher;
-} Reader;
+} TermReader;
 
 typedef struct {
     const char *form, *stem; /* folded */
@@ -45,41 +45,41 @@ typedef struct {
     bool is_caseless, is_capitalised;
     bool is_joined; /* only a space or a hyphen parts it from the term before */
     bool is_parted; /* a comma or the like does */
-} Term;
-typedef LIST(Term) TermList;
+} GistTerm;
+typedef LIST(GistTerm) GistTerms;
 
 typedef struct {
     const char *text;
-    TermList terms;   /* all its words */
-    TermList content; /* those that are no stop words */
-    Map stems;        /* of the content */
+    GistTerms terms;   /* all its words */
+    GistTerms content; /* those that are no stop words */
+    Map stems;         /* of the content */
 } Gist;
 
-typedef LIST(TermList) NameList;
+typedef LIST(GistTerms) NameList;
 
-Gist gist_read(const Reader *reader, const char *text);
+Gist gist_read(const TermReader *reader, const char *text);
 bool gist_has(const Gist *gist, const char *stem);
 /* The runs of name terms, as views of the gist's terms. A number never joins a word. */
-NameList gist_names(const Reader *reader, const Gist *gist);
+NameList gist_names(const TermReader *reader, const Gist *gist);
 /* The text from the first of these terms of the gist to the last. There must be one. */
-const char *gist_quote(const Reader *reader, const Gist *gist, const TermList *terms);
+const char *gist_quote(const TermReader *reader, const Gist *gist, const GistTerms *terms);
 /* Whether one of the cue's phrases starts at that term, or anywhere. */
-bool terms_cue_at(const Reader *reader, const TermList *terms, size_t index, Cue cue);
-bool terms_cue(const Reader *reader, const TermList *terms, Cue cue);
+bool terms_cue_at(const TermReader *reader, const GistTerms *terms, size_t index, Cue cue);
+bool terms_cue(const TermReader *reader, const GistTerms *terms, Cue cue);
 
 /* Distinct terms, each weighed by its rarity in the corpus, from 0 to 1. */
 typedef struct {
     const char *form, *stem;
     double weight;
-} Key;
-typedef LIST(Key) KeyList;
+} KeyTerm;
+typedef LIST(KeyTerm) KeyTerms;
 
 /* Adds the term unless it is a stop word or is there already. */
-void keys_add(const Reader *reader, KeyList *keys, const Term *term);
-KeyList keys_of(const Reader *reader, const TermList *terms);
-bool keys_have(const KeyList *keys, const char *stem);
-double keys_weight(const KeyList *keys);
+void keys_add(const TermReader *reader, KeyTerms *keys, const GistTerm *term);
+KeyTerms keys_of(const TermReader *reader, const GistTerms *terms);
+bool keys_have(const KeyTerms *keys, const char *stem);
+double keys_weight(const KeyTerms *keys);
 /* The share of their weight that is in either gist; the second may be NULL. 0 without keys. */
-double keys_covered(const KeyList *keys, const Gist *first, const Gist *second);
+double keys_covered(const KeyTerms *keys, const Gist *first, const Gist *second);
 /* Their forms as a query. */
-const char *keys_text(const Reader *reader, const KeyList *keys);
+const char *keys_text(const TermReader *reader, const KeyTerms *keys);

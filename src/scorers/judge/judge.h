@@ -8,7 +8,7 @@ typedef enum { MODE_SCORE, MODE_RANK, MODE_SPANS, MODE_RELEVANCE, MODE_COUNT } M
 
 typedef struct {
     Llm *llm;
-    Prompt prompts[MODE_COUNT]; /* of the modes in use */
+    PromptTemplate prompts[MODE_COUNT]; /* of the modes in use */
     Mode question_mode;
     bool explains;
     size_t seed, max_tokens;

@@ -1,6 +1,6 @@
 /* The judge on another rater's trails: does what was retrieved for a question suffice to answer it? */
 #include "assay/base/strings.h"
-#include "assay/core/trail.h"
+#include "assay/scorers/trail.h"
 #include "judge.h"
 
 #include <strings.h>

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t **sentences; /* [term]: those of its first places, or NULL until they are needed */
 } Ranking;
 
-static void offer(Best *best, size_t index, double value) {
+static void offer(Shortlist *best, size_t index, double value) {
     if (best->count == SHORTLIST && value <= best->value[SHORTLIST - 1])
         return;
     for (size_t i = 0; i < best->count; i++)
@@ -35,7 +35,7 @@ static void offer(Best *best, size_t index, double value) {
 }
 
 /* Side by side, since the tokens of a long source do not fit in the processor's cache. */
-static const uint32_t *sentences_of(Arena *arena, Ranking *ranking, const Term *term) {
+static const uint32_t *sentences_of(Arena *arena, Ranking *ranking, const LexicalTerm *term) {
     uint32_t **sentences = &ranking->sentences[term->number];
     if (!*sentences) {
         const size_t count = MIN(term->places.count, RANKING_PLACES);
@@ -46,12 +46,12 @@ static const uint32_t *sentences_of(Arena *arena, Ranking *ranking, const Term *
     return *sentences;
 }
 
-static Best rank_sentences(Analysis *analysis, Ranking *ranking, Stretch words) {
+static Shortlist rank_sentences(Analysis *analysis, Ranking *ranking, TokenSpan words) {
     for (; ranking->sharing.count; ranking->sharing.count--)
         ranking->shares[ranking->sharing.items[ranking->sharing.count - 1]] = 0;
     double total = 0;
     for (size_t i = words.first; i < words.end; i++) {
-        Term *term = analysis->links[i].term;
+        LexicalTerm *term = analysis->links[i].term;
         const bool is_repeat = term->used != 0;
         term->used |= UINT64_C(1) << (i - words.first);
         if (is_repeat)
@@ -68,7 +68,7 @@ static Best rank_sentences(Analysis *analysis, Ranking *ranking, Stretch words) 
             last = found;
         }
     }
-    Best best = {0};
+    Shortlist best = {0};
     for (size_t i = 0; i < ranking->sharing.count; i++) {
         const size_t found = ranking->sharing.items[i];
         ranking->shares[found] /= total;
@@ -86,13 +86,13 @@ static uint64_t bits_between(int first, int end) {
     return end > first ? ((UINT64_C(1) << (end - first)) - 1) << first : 0;
 }
 
-double align_likeness(const Analysis *analysis, size_t word, const Token *place) {
-    const Token *ours = &analysis->output.tokens.items[word];
-    const Stretch sentence = analysis->source.sentences.items[place->sentence];
-    const Token *start = analysis->source.tokens.items + sentence.first,
-                *end = analysis->source.tokens.items + sentence.end;
-    const Token *first = place->quantity ? place->quantity->first : place,
-                *last = place->quantity ? place->quantity->last : place;
+double align_likeness(const Analysis *analysis, size_t word, const LexicalToken *place) {
+    const LexicalToken *ours = &analysis->output.tokens.items[word];
+    const TokenSpan sentence = analysis->source.sentences.items[place->sentence];
+    const LexicalToken *start = analysis->source.tokens.items + sentence.first,
+                       *end = analysis->source.tokens.items + sentence.end;
+    const LexicalToken *first = place->quantity ? place->quantity->first : place,
+                       *last = place->quantity ? place->quantity->last : place;
     const int at = (int)(word - analysis->output.sentences.items[ours->sentence].first);
     const int after = at + (ours->quantity ? (int)(ours->quantity->last - ours) : 0);
     const uint64_t left = bits_between(at - NEIGHBOURS - 1, at),
@@ -104,7 +104,7 @@ double align_likeness(const Analysis *analysis, size_t word, const Token *place)
     for (int step = -NEIGHBOURS; step <= NEIGHBOURS; step += step == -1 ? 2 : 1) {
         if (step < 0 ? first - start < -step : end - last <= step)
             continue;
-        const Token *theirs = step < 0 ? first + step : last + step;
+        const LexicalToken *theirs = step < 0 ? first + step : last + step;
         const uint64_t used = theirs->term->used;
         if (!(used & (left | right)))
             continue;
@@ -117,8 +117,9 @@ double align_likeness(const Analysis *analysis, size_t word, const Token *place)
     return MIN(sum / 2, 1);
 }
 
-static void offer_matches(Analysis *analysis, const Ranking *ranking, size_t word, const Token *place) {
-    Link *link = &analysis->links[word];
+static void offer_matches(Analysis *analysis, const Ranking *ranking, size_t word,
+                          const LexicalToken *place) {
+    TokenMatch *link = &analysis->links[word];
     const double likeness = align_likeness(analysis, word, place), fit = ranking->shares[place->sentence];
     link->likeness = MAX(link->likeness, likeness);
     link->fit = MAX(link->fit, fit);
@@ -127,9 +128,10 @@ static void offer_matches(Analysis *analysis, const Ranking *ranking, size_t wor
 }
 
 /* A token that does not match may stand where a match would. */
-static void offer_stand_in(Analysis *analysis, const Ranking *ranking, size_t word, const Token *place) {
-    const Token *ours = &analysis->output.tokens.items[word];
-    Best *places = &analysis->links[word].places;
+static void offer_stand_in(Analysis *analysis, const Ranking *ranking, size_t word,
+                           const LexicalToken *place) {
+    const LexicalToken *ours = &analysis->output.tokens.items[word];
+    Shortlist *places = &analysis->links[word].places;
     const bool is_alike = !ours->quantity == !place->quantity && ours->is_content == place->is_content;
     const double weight =
         (is_alike ? 1 : 0.4) * (place->term->used ? 0.5 : 1) * (ours->is_name == place->is_name ? 1 : 0.8);
@@ -140,7 +142,7 @@ static void offer_stand_in(Analysis *analysis, const Ranking *ranking, size_t wo
 }
 
 /* Asks for the next word's places and their neighbours while this word is at hand. */
-static void prefetch_places(const Text *source, const Term *term) {
+static void prefetch_places(const Text *source, const LexicalTerm *term) {
     for (size_t i = 0; i < MIN(term->places.count, MATCHING_PLACES); i++) {
         const size_t at = (size_t)(term->places.items[i] - source->tokens.items);
         for (size_t k = MAX(at, NEIGHBOURS) - NEIGHBOURS; k < MIN(at + NEIGHBOURS + 1, source->tokens.count);
@@ -149,15 +151,15 @@ static void prefetch_places(const Text *source, const Term *term) {
     }
 }
 
-static void find_places(Analysis *analysis, const Ranking *ranking, size_t word, const Best *sentences) {
-    Link *link = &analysis->links[word];
-    const Token *source = analysis->source.tokens.items;
+static void find_places(Analysis *analysis, const Ranking *ranking, size_t word, const Shortlist *sentences) {
+    TokenMatch *link = &analysis->links[word];
+    const LexicalToken *source = analysis->source.tokens.items;
     for (size_t i = 0; i < MIN(link->term->places.count, MATCHING_PLACES); i++)
         offer_matches(analysis, ranking, word, link->term->places.items[i]);
     link->rank = SHORTLIST;
     for (size_t i = 0; i < sentences->count; i++) {
-        const Stretch sentence = analysis->source.sentences.items[sentences->index[i]];
-        for (const Token *place = source + sentence.first; place < source + sentence.end; place++)
+        const TokenSpan sentence = analysis->source.sentences.items[sentences->index[i]];
+        for (const LexicalToken *place = source + sentence.first; place < source + sentence.end; place++)
             if (place->term == link->term) {
                 link->rank = MIN(link->rank, (int)i);
                 if (link->term->places.count > MATCHING_PLACES)
@@ -174,9 +176,9 @@ static void find_places(Analysis *analysis, const Ranking *ranking, size_t word,
 void align_output(Analysis *analysis) {
     Ranking ranking = {.shares = ARENA_NEW(analysis->arena, double, analysis->source.sentences.count),
                        .sentences = ARENA_NEW(analysis->arena, uint32_t *, analysis->term_list.count)};
-    analysis->fits = ARENA_NEW(analysis->arena, Fit, analysis->output.sentences.count);
+    analysis->fits = ARENA_NEW(analysis->arena, SentenceMatch, analysis->output.sentences.count);
     for (size_t i = 0; i < analysis->output.sentences.count; i++) {
-        const Stretch sentence = analysis->output.sentences.items[i];
+        const TokenSpan sentence = analysis->output.sentences.items[i];
         analysis->fits[i].sources = rank_sentences(analysis, &ranking, sentence);
         for (size_t word = sentence.first; word < sentence.end; word++) {
             if (word + 1 < analysis->output.tokens.count)

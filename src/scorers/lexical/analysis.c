@@ -9,24 +9,25 @@ enum { ROUNDING_CANDIDATES = 400, SHORTEST_ROOT = 5, LONGEST_ACRONYM = 6 };
 /* Keys to 1 + the number of a term that the source has. */
 typedef struct {
     Map roots, groups, initials, ideographs;
-} Kin;
+} RelatedTerms;
 
-static void note(Arena *arena, Map *map, const void *key, size_t size, const Term *term) {
+static void note(Arena *arena, Map *map, const void *key, size_t size, const LexicalTerm *term) {
     int64_t *number = map_put(arena, map, key, size);
     if (!*number)
         *number = term->number + 1;
 }
 
-static Term *recall(const Analysis *analysis, const Map *map, const void *key, size_t size) {
+static LexicalTerm *recall(const Analysis *analysis, const Map *map, const void *key, size_t size) {
     const int64_t *number = map_find(map, key, size);
     return number ? analysis->term_list.items[*number - 1] : NULL;
 }
 
 /* "World Health Organization" stands for "WHO". */
-static void note_initials(Analysis *analysis, Kin *kin, const Token *first, const Token *end) {
+static void note_initials(Analysis *analysis, RelatedTerms *kin, const LexicalToken *first,
+                          const LexicalToken *end) {
     char initials[LONGEST_ACRONYM];
     size_t size = 0;
-    for (const Token *token = first; token < end && size < sizeof initials; token++) {
+    for (const LexicalToken *token = first; token < end && size < sizeof initials; token++) {
         if (!token->is_capital && !token_spells(token, "of") && !token_spells(token, "and"))
             break;
         if (token->is_capital)
@@ -46,11 +47,12 @@ static uint32_t next_ideograph(const char **at) {
     return 0;
 }
 
-static void index_source(Analysis *analysis, Kin *kin) {
+static void index_source(Analysis *analysis, RelatedTerms *kin) {
     Arena *arena = analysis->arena;
-    const Token *end = analysis->source.tokens.items + analysis->source.tokens.count;
-    for (const Token *token = analysis->source.tokens.items; token < end; token++) {
-        Term *term = token->term, *compound = token + 1 < end ? analysis_compound(analysis, token) : NULL;
+    const LexicalToken *end = analysis->source.tokens.items + analysis->source.tokens.count;
+    for (const LexicalToken *token = analysis->source.tokens.items; token < end; token++) {
+        LexicalTerm *term = token->term,
+                    *compound = token + 1 < end ? analysis_compound(analysis, token) : NULL;
         if (token->quantity && token != token->quantity->first && term == token->quantity->first->term)
             continue;
         if (compound) {
@@ -73,24 +75,24 @@ static void index_source(Analysis *analysis, Kin *kin) {
     }
 }
 
-static Term *find_quantity(const Analysis *analysis, const Quantity *ours) {
+static LexicalTerm *find_quantity(const Analysis *analysis, const Quantity *ours) {
     for (size_t i = 0; i < MIN(analysis->source.quantities.count, ROUNDING_CANDIDATES); i++)
         if (quantity_follows(ours, analysis->source.quantities.items[i]))
             return analysis->source.quantities.items[i]->first->term;
     return NULL;
 }
 
-static Link link_to(Term *term, Match match) {
-    return (Link){.term = term, .match = match};
+static TokenMatch link_to(LexicalTerm *term, MatchKind match) {
+    return (TokenMatch){.term = term, .match = match};
 }
 
-static Link match_word(const Analysis *analysis, const Kin *kin, const Token *token) {
+static TokenMatch match_word(const Analysis *analysis, const RelatedTerms *kin, const LexicalToken *token) {
     const Text *output = &analysis->output;
-    const Stretch sentence = output->sentences.items[token->sentence];
+    const TokenSpan sentence = output->sentences.items[token->sentence];
     /* "Wi-Fi" is "WiFi", whatever else the source says with either half. */
-    for (const Token *first = MAX(token, output->tokens.items + sentence.first + 1) - 1;
+    for (const LexicalToken *first = MAX(token, output->tokens.items + sentence.first + 1) - 1;
          first <= token && first + 1 < output->tokens.items + sentence.end; first++) {
-        Term *compound = analysis_compound(analysis, first);
+        LexicalTerm *compound = analysis_compound(analysis, first);
         if (compound && compound->places.count)
             return link_to(compound, MATCH_STEM);
     }
@@ -99,7 +101,7 @@ static Link match_word(const Analysis *analysis, const Kin *kin, const Token *to
     if (token->term->is_asked)
         return link_to(token->term, MATCH_ASKED);
     const Entry *entry = &token->form->entry;
-    Term *term = NULL;
+    LexicalTerm *term = NULL;
     if (token->quantity) {
         term = find_quantity(analysis, token->quantity);
     } else if (token->is_content) {
@@ -120,13 +122,13 @@ static Link match_word(const Analysis *analysis, const Kin *kin, const Token *to
 }
 
 static void find_matches(Analysis *analysis) {
-    Kin kin = {0};
+    RelatedTerms kin = {0};
     index_source(analysis, &kin);
     for (size_t i = 0; i < analysis->question.tokens.count; i++)
         analysis->question.tokens.items[i].term->is_asked = true;
-    analysis->links = ARENA_NEW(analysis->arena, Link, analysis->output.tokens.count);
+    analysis->links = ARENA_NEW(analysis->arena, TokenMatch, analysis->output.tokens.count);
     for (size_t i = 0; i < analysis->output.tokens.count; i++) {
-        const Token *token = &analysis->output.tokens.items[i];
+        const LexicalToken *token = &analysis->output.tokens.items[i];
         analysis->links[i] = match_word(analysis, &kin, token);
         token->term->output_count++;
     }

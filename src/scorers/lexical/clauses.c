@@ -16,7 +16,7 @@ static void read_punctuation(Text *text) {
     bool is_quoted = false, is_bracketed = false;
     const char *at = text->string;
     for (size_t i = 0; i < text->tokens.count; i++) {
-        Token *token = &text->tokens.items[i];
+        LexicalToken *token = &text->tokens.items[i];
         while (at < text->string + token->segment.start_byte) {
             const uint32_t mark = utf8_next(&at);
             if (mark == ' ')
@@ -32,7 +32,7 @@ static void read_punctuation(Text *text) {
     }
 }
 
-static bool starts_statement(const Token *token, const Token *end) {
+static bool starts_statement(const LexicalToken *token, const LexicalToken *end) {
     if (token_is(token, CLASS_TURN) || (token->after_pause && token_is(token, CLASS_VERB)))
         return true;
     if (token->after_pause &&
@@ -44,16 +44,16 @@ static bool starts_statement(const Token *token, const Token *end) {
             token_spells(token + 1, "its"));
 }
 
-static bool negates(const Token *token, const Token *end) {
+static bool negates(const LexicalToken *token, const LexicalToken *end) {
     return token_is(token, CLASS_NEGATOR) && !token->is_key &&
            !(token + 1 < end && (token_spells(token + 1, "only") || token_spells(token + 1, "just")));
 }
 
 /* "Parking is not available" negates what comes before, as "has no parking" does what comes after. */
-static bool reaches_back(const Token *negator, const Token *end) {
+static bool reaches_back(const LexicalToken *negator, const LexicalToken *end) {
     if (token_spells(negator, "unavailable"))
         return true;
-    const Token *next = negator + 1;
+    const LexicalToken *next = negator + 1;
     while (next < end && !next->is_content)
         next++;
     if (next == end)
@@ -65,10 +65,10 @@ static bool reaches_back(const Token *negator, const Token *end) {
 }
 
 /* Where the subject of a negated verb starts: after the comma or the "and" that follows any earlier verb. */
-static Token *find_subject(Token *first, const Token *negator) {
-    Token *subject = first;
+static LexicalToken *find_subject(LexicalToken *first, const LexicalToken *negator) {
+    LexicalToken *subject = first;
     bool has_verb = false;
-    for (Token *token = first; token + 1 < negator; token++) {
+    for (LexicalToken *token = first; token + 1 < negator; token++) {
         if (has_verb && (token->after_pause || token_spells(token, "and"))) {
             subject = token;
             has_verb = false;
@@ -78,15 +78,15 @@ static Token *find_subject(Token *first, const Token *negator) {
     return subject;
 }
 
-static void mark_statement(Token *first, Token *end) {
+static void mark_statement(LexicalToken *first, LexicalToken *end) {
     bool is_negated = false, is_waiting = false, is_unsure = false;
-    for (Token *token = first; token < end; token++) {
+    for (LexicalToken *token = first; token < end; token++) {
         is_unsure |= token_is(token, CLASS_UNKNOWN);
         if (negates(token, end)) {
             is_negated = true;
             is_waiting = !token_spells(token, "without");
-            for (Token *before = find_subject(first, token); before < token && reaches_back(token, end);
-                 before++)
+            for (LexicalToken *before = find_subject(first, token);
+                 before < token && reaches_back(token, end); before++)
                 before->is_negated = true;
         } else if (token->is_content) {
             token->is_denied = is_waiting && !token->after_pause;
@@ -95,17 +95,18 @@ static void mark_statement(Token *first, Token *end) {
         }
         token->is_negated = is_negated;
     }
-    for (Token *token = first; token < end; token++)
+    for (LexicalToken *token = first; token < end; token++)
         token->is_unsure = is_unsure;
 }
 
 void clauses_read(Analysis *analysis, Text *text) {
     read_punctuation(text);
     for (size_t i = 0; i < text->sentences.count; i++) {
-        const Stretch sentence = text->sentences.items[i];
-        Token *statement = &text->tokens.items[sentence.first], *end = text->tokens.items + sentence.end;
+        const TokenSpan sentence = text->sentences.items[i];
+        LexicalToken *statement = &text->tokens.items[sentence.first],
+                     *end = text->tokens.items + sentence.end;
         for (size_t word = sentence.first, content = 0; word < sentence.end; word++) {
-            Token *token = &text->tokens.items[word];
+            LexicalToken *token = &text->tokens.items[word];
             const bool is_new = token > statement && starts_statement(token, end);
             if (is_new) {
                 mark_statement(statement, token);
@@ -113,7 +114,7 @@ void clauses_read(Analysis *analysis, Text *text) {
             }
             const bool is_joint = token_is(token, CLASS_JOINT) && content >= SHORTEST_CLAUSE;
             if (word == sentence.first || (content && (is_new || token->after_pause || is_joint))) {
-                LIST_PUSH(analysis->arena, &text->clauses, (Stretch){word, word});
+                LIST_PUSH(analysis->arena, &text->clauses, (TokenSpan){word, word});
                 content = 0;
             }
             content += token->is_content;

@@ -6,32 +6,32 @@ enum { CHECKED_PLACES = 24, TELLING_WORDS = 3 };
 #define SWAP_STRENGTH 0.8
 #define SWAP_LIKENESS 0.6
 
-typedef bool (*Rivalry)(const Token *ours, const Token *theirs);
+typedef bool (*Rivalry)(const LexicalToken *ours, const LexicalToken *theirs);
 
-static bool is_other_quantity(const Token *ours, const Token *theirs) {
+static bool is_other_quantity(const LexicalToken *ours, const LexicalToken *theirs) {
     return token_starts_quantity(theirs) && theirs->quantity->kind == ours->quantity->kind &&
            !quantity_follows(ours->quantity, theirs->quantity);
 }
 
-static bool is_other_name(const Token *ours, const Token *theirs) {
+static bool is_other_name(const LexicalToken *ours, const LexicalToken *theirs) {
     return theirs->is_capital && theirs->is_content && !theirs->quantity && !theirs->is_key &&
            (theirs->is_name || !theirs->form->entry.classes) && ours->term != theirs->term;
 }
 
-static bool is_other_word(const Token *ours, const Token *theirs) {
+static bool is_other_word(const LexicalToken *ours, const LexicalToken *theirs) {
     return theirs->is_content && !theirs->quantity && !theirs->is_key &&
            ours->is_capital == theirs->is_capital && ours->term != theirs->term;
 }
 
-static bool is_opposite(const Token *ours, const Token *theirs) {
+static bool is_opposite(const LexicalToken *ours, const LexicalToken *theirs) {
     return ours->is_negated == theirs->is_negated && !theirs->is_key &&
            entries_oppose(&ours->form->entry, &theirs->form->entry);
 }
 
 /* The share of these content words, but for one, whose bits are set. */
-static double share_found(const Analysis *analysis, size_t word, Stretch words, uint64_t found,
+static double share_found(const Analysis *analysis, size_t word, TokenSpan words, uint64_t found,
                           double least) {
-    const Token *tokens = analysis->output.tokens.items;
+    const LexicalToken *tokens = analysis->output.tokens.items;
     const size_t first = analysis->output.sentences.items[tokens[word].sentence].first;
     double count = 0, shared = 0;
     for (size_t i = words.first; i < words.end; i++) {
@@ -49,8 +49,8 @@ static double share_found(const Analysis *analysis, size_t word, Stretch words, 
 
 /* How much of the rest of a word's sentence, or of its clause, a source sentence has. */
 static double share_of_rest(const Analysis *analysis, size_t word, size_t source_sentence) {
-    const Token *token = &analysis->output.tokens.items[word];
-    const Stretch theirs = analysis->source.sentences.items[source_sentence];
+    const LexicalToken *token = &analysis->output.tokens.items[word];
+    const TokenSpan theirs = analysis->source.sentences.items[source_sentence];
     uint64_t found = 0;
     for (size_t i = theirs.first; i < theirs.end; i++)
         found |= analysis->source.tokens.items[i].term->used;
@@ -65,14 +65,15 @@ static double share_of_rest(const Analysis *analysis, size_t word, size_t source
 
 /* The rival in the shortlisted sentences that fits the word's place best. One that the output also has is
  * none. */
-static Fault find_rival(const Analysis *analysis, size_t word, FaultKind kind, Rivalry is_rival) {
-    const Token *ours = &analysis->output.tokens.items[word], *source = analysis->source.tokens.items;
-    const Link *link = &analysis->links[word];
-    const Best *sentences = &analysis->fits[ours->sentence].sources;
-    Fault best = {0};
+static Contradiction find_rival(const Analysis *analysis, size_t word, ContradictionKind kind,
+                                Rivalry is_rival) {
+    const LexicalToken *ours = &analysis->output.tokens.items[word], *source = analysis->source.tokens.items;
+    const TokenMatch *link = &analysis->links[word];
+    const Shortlist *sentences = &analysis->fits[ours->sentence].sources;
+    Contradiction best = {0};
     for (size_t i = 0; i < sentences->count; i++) {
-        const Stretch sentence = analysis->source.sentences.items[sentences->index[i]];
-        for (const Token *theirs = source + sentence.first; theirs < source + sentence.end; theirs++) {
+        const TokenSpan sentence = analysis->source.sentences.items[sentences->index[i]];
+        for (const LexicalToken *theirs = source + sentence.first; theirs < source + sentence.end; theirs++) {
             if (!is_rival(ours, theirs) || (theirs->term->used && theirs->term != link->term))
                 continue;
             const double likeness = align_likeness(analysis, word, theirs),
@@ -83,25 +84,26 @@ static Fault find_rival(const Analysis *analysis, size_t word, FaultKind kind, R
                 strength *= link->rank <= (int)i ? MAX(likeness - link->likeness - 0.1, 0)
                                                  : CLAMP(0.6 + likeness - 2 * link->likeness, 0, 1);
             if (strength > best.strength)
-                best = (Fault){kind, strength, theirs, theirs->quantity ? theirs->quantity->last : theirs, 0};
+                best = (Contradiction){kind, strength, theirs,
+                                       theirs->quantity ? theirs->quantity->last : theirs, 0};
         }
     }
     return best;
 }
 
-static Fault check_quantity(const Analysis *analysis, size_t word) {
+static Contradiction check_quantity(const Analysis *analysis, size_t word) {
     const Quantity *ours = analysis->output.tokens.items[word].quantity;
-    const Term *term = analysis->links[word].term;
+    const LexicalTerm *term = analysis->links[word].term;
     bool is_borne_out = false;
     for (size_t i = 0; i < term->places.count && !is_borne_out; i++)
         is_borne_out = i == CHECKED_PLACES || !term->places.items[i]->quantity ||
                        quantity_follows(ours, term->places.items[i]->quantity);
-    Fault fault = find_rival(analysis, word, FAULT_QUANTITY, is_other_quantity);
+    Contradiction fault = find_rival(analysis, word, FAULT_QUANTITY, is_other_quantity);
     if (fault.first && fault.first->term == term) {
         /* That the number is the same tells as much as any neighbour. */
         fault.kind = FAULT_UNIT;
         fault.strength = MIN(fault.strength + 0.3, 1);
-        return is_borne_out ? (Fault){0} : fault;
+        return is_borne_out ? (Contradiction){0} : fault;
     }
     fault.strength *= token_is(ours->first, CLASS_COUNTING) && !ours->unit &&
                               analysis->source.tokens.count > SHORT_SOURCE_WORDS
@@ -117,44 +119,44 @@ static bool has_negation(const Text *text, size_t sentence) {
     return false;
 }
 
-static Fault check_negation(const Analysis *analysis, size_t word) {
-    const Token *ours = &analysis->output.tokens.items[word];
-    const Link *link = &analysis->links[word];
-    const Token *theirs = &analysis->source.tokens.items[link->places.index[0]];
+static Contradiction check_negation(const Analysis *analysis, size_t word) {
+    const LexicalToken *ours = &analysis->output.tokens.items[word];
+    const TokenMatch *link = &analysis->links[word];
+    const LexicalToken *theirs = &analysis->source.tokens.items[link->places.index[0]];
     if (theirs->term != link->term || theirs->is_key || ours->is_unsure ||
         ours->is_negated == theirs->is_negated || !(ours->is_denied || theirs->is_denied))
-        return (Fault){0};
+        return (Contradiction){0};
     for (size_t i = 1; i < link->places.count; i++) {
-        const Token *other = &analysis->source.tokens.items[link->places.index[i]];
+        const LexicalToken *other = &analysis->source.tokens.items[link->places.index[i]];
         if (other->term == link->term && other->is_negated == ours->is_negated &&
             link->places.value[i] > 0.8 * link->places.value[0])
-            return (Fault){0};
+            return (Contradiction){0};
     }
     const bool is_elsewhere = ours->is_denied ? has_negation(&analysis->source, theirs->sentence)
                                               : has_negation(&analysis->output, ours->sentence);
-    const Stretch clause = analysis->source.clauses.items[theirs->clause];
-    return (Fault){FAULT_NEGATION, share_of_rest(analysis, word, theirs->sentence) * (is_elsewhere ? 0.6 : 1),
-                   &analysis->source.tokens.items[clause.first],
-                   &analysis->source.tokens.items[clause.end - 1], 0};
+    const TokenSpan clause = analysis->source.clauses.items[theirs->clause];
+    return (Contradiction){
+        FAULT_NEGATION, share_of_rest(analysis, word, theirs->sentence) * (is_elsewhere ? 0.6 : 1),
+        &analysis->source.tokens.items[clause.first], &analysis->source.tokens.items[clause.end - 1], 0};
 }
 
 static bool is_only_change(const Analysis *analysis, size_t word) {
-    const Token *tokens = analysis->output.tokens.items;
-    const Stretch sentence = analysis->output.sentences.items[tokens[word].sentence];
+    const LexicalToken *tokens = analysis->output.tokens.items;
+    const TokenSpan sentence = analysis->output.sentences.items[tokens[word].sentence];
     for (size_t i = sentence.first; i < sentence.end; i++)
         if (tokens[i].is_content && (analysis->links[i].match <= MATCH_SYNONYM) != (i == word))
             return false;
     return true;
 }
 
-static void keep_stronger(Fault *fault, Fault other) {
+static void keep_stronger(Contradiction *fault, Contradiction other) {
     if (other.strength > fault->strength)
         *fault = other;
 }
 
 void faults_check(Analysis *analysis, size_t word) {
-    const Token *token = &analysis->output.tokens.items[word];
-    Link *link = &analysis->links[word];
+    const LexicalToken *token = &analysis->output.tokens.items[word];
+    TokenMatch *link = &analysis->links[word];
     if (token_starts_quantity(token))
         link->fault = check_quantity(analysis, word);
     if (token->form->entry.sides[0] && link->rank > 0 && link->likeness < 0.2 && !token->quantity)
@@ -172,7 +174,7 @@ void faults_check(Analysis *analysis, size_t word) {
     /* With no lists to go by, one word changed in a copied sentence is the only sign of a wrong day or month.
      */
     if (!analysis->is_english && is_only_change(analysis, word)) {
-        const Fault other = find_rival(analysis, word, FAULT_NAME, is_other_word);
+        const Contradiction other = find_rival(analysis, word, FAULT_NAME, is_other_word);
         if (other.first && other.strength >= SWAP_STRENGTH && other.first->term != link->term &&
             align_likeness(analysis, word, other.first) >= SWAP_LIKENESS)
             keep_stronger(&link->fault, other);

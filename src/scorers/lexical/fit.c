@@ -26,7 +26,7 @@ static const double default_rules[RULE_COUNT] = {[RULE_COPIED] = 0.03,
 
 typedef struct {
     Arena *arena;
-    const Example *const *examples;
+    const LexicalExample *const *examples;
     size_t count, row_count;
     size_t *folds;   /* [example] */
     float *margins;  /* [row of all examples], held out */
@@ -35,15 +35,16 @@ typedef struct {
     FitSettings settings;
 } Fitting;
 
-const Example *example_make(Arena *arena, Arena *scratch, Features features, const Verdict *reference) {
-    Example *example = ARENA_NEW(arena, Example, 1);
+const LexicalExample *example_make(Arena *arena, Arena *scratch, Features features,
+                                   const Verdict *reference) {
+    LexicalExample *example = ARENA_NEW(arena, LexicalExample, 1);
     example->features = features;
     example->is_synthetic = string_equal(reference->rater, RATER_SYNTHETIC);
     example->targets = ARENA_NEW(arena, float, example->features.count);
     example->marked_chars = ARENA_NEW(arena, float, example->features.count);
     const RangeList marked = verdict_covered(scratch, reference, NULL);
     for (size_t i = 0; i < example->features.count; i++) {
-        Row *row = &example->features.rows[i];
+        FeatureRow *row = &example->features.rows[i];
         example->targets[i] =
             (float)(ranges_shared_char(&marked, &(RangeList){.items = &row->range, .count = 1}) > 0);
         example->marked_chars[i] =
@@ -52,7 +53,7 @@ const Example *example_make(Arena *arena, Arena *scratch, Features features, con
     return example;
 }
 
-static size_t count_marked(const Example *example) {
+static size_t count_marked(const LexicalExample *example) {
     size_t marked = 0;
     for (size_t row = 0; row < example->features.count; row++)
         marked += example->targets[row] > 0;
@@ -67,7 +68,7 @@ static void draw_samples(Fitting *fitting, size_t marked) {
     fitting->sample_folds = ARENA_NEW(fitting->arena, size_t, marked + wanted);
     size_t count = 0, credit = 0;
     for (size_t i = 0; i < fitting->count; i++) {
-        const Example *example = fitting->examples[i];
+        const LexicalExample *example = fitting->examples[i];
         for (size_t row = 0; row < example->features.count; row++) {
             /* Evenly spaced rows tell more than random ones, since neighbours are alike. */
             if (example->targets[row] == 0) {
@@ -126,13 +127,13 @@ static size_t count_real(const Fitting *fitting) {
     return count ? count : fitting->count;
 }
 
-static void calibrate(const Fitting *fitting, Model *model) {
+static void calibrate(const Fitting *fitting, LexicalModel *model) {
     float *targets = ARENA_NEW(fitting->arena, float, fitting->row_count);
     float *greatest = ARENA_NEW(fitting->arena, float, fitting->count),
           *faulty = ARENA_NEW(fitting->arena, float, fitting->count);
     size_t outputs = 0, at = 0;
     for (size_t i = 0, real = count_real(fitting); i < real; i++) {
-        const Example *example = fitting->examples[i];
+        const LexicalExample *example = fitting->examples[i];
         for (size_t row = 0; row < example->features.count; row++, at++) {
             targets[at] = example->targets[row];
             greatest[outputs] = row ? MAX(greatest[outputs], fitting->margins[at]) : fitting->margins[at];
@@ -145,7 +146,8 @@ static void calibrate(const Fitting *fitting, Model *model) {
 }
 
 /* Also adds to the held-out margins the vocabulary that the other folds give. */
-static void learn_vocabulary(Arena *arena, const Fitting *fitting, const size_t *clusters, Model *model) {
+static void learn_vocabulary(Arena *arena, const Fitting *fitting, const size_t *clusters,
+                             LexicalModel *model) {
     float *probabilities = ARENA_NEW(fitting->arena, float, fitting->row_count);
     for (size_t i = 0; i < fitting->row_count; i++)
         probabilities[i] = (float)sigmoid(model->word.slope * fitting->margins[i] + model->word.offset);
@@ -160,7 +162,7 @@ static void learn_vocabulary(Arena *arena, const Fitting *fitting, const size_t 
     }
 }
 
-static void weigh_rules(const Fitting *fitting, Model *model) {
+static void weigh_rules(const Fitting *fitting, LexicalModel *model) {
     double seen[RULE_COUNT] = {0}, marked[RULE_COUNT] = {0};
     for (size_t i = 0, real = count_real(fitting); i < real; i++)
         for (size_t row = 0; row < fitting->examples[i]->features.count; row++) {
@@ -177,12 +179,12 @@ static void weigh_rules(const Fitting *fitting, Model *model) {
 }
 
 /* The threshold with the best character F1, averaged with its neighbours' so that chance peaks do not win. */
-static double choose_threshold(const Fitting *fitting, const Model *model) {
+static double choose_threshold(const Fitting *fitting, const LexicalModel *model) {
     double flagged[THRESHOLD_STEPS + 1] = {0},
                                      right[THRESHOLD_STEPS + 1] = {0}; /* at supports below each step */
     for (size_t i = 0, at = 0, real = count_real(fitting); i < real; i++)
         for (size_t k = 0; k < fitting->examples[i]->features.count; k++) {
-            const Row *row = &fitting->examples[i]->features.rows[k];
+            const FeatureRow *row = &fitting->examples[i]->features.rows[k];
             const double support = 1 - model_probability(model, row, fitting->margins[at++]);
             const size_t step = MIN((size_t)(support * THRESHOLD_STEPS) + 1, (size_t)THRESHOLD_STEPS);
             flagged[step] += row->extent.end_char - row->extent.start_char;
@@ -207,8 +209,8 @@ static double choose_threshold(const Fitting *fitting, const Model *model) {
     return (double)best / THRESHOLD_STEPS;
 }
 
-bool model_fit(Arena *arena, const Example *const *examples, const size_t *clusters, size_t count,
-               FitSettings settings, Model *model, Error *error) {
+bool model_fit(Arena *arena, const LexicalExample *const *examples, const size_t *clusters, size_t count,
+               FitSettings settings, LexicalModel *model, Error *error) {
     Arena scratch = {0};
     Fitting fitting = {.arena = &scratch, .examples = examples, .count = count, .settings = settings};
     Map marked_clusters = {0};
@@ -235,7 +237,7 @@ bool model_fit(Arena *arena, const Example *const *examples, const size_t *clust
         folds_assign(clusters, count, INNER_FOLDS, settings.seed, fitting.folds);
         draw_samples(&fitting, marked);
         hold_out_margins(&fitting);
-        *model = (Model){.predictor = fit_predictor(arena, &fitting, INNER_FOLDS)};
+        *model = (LexicalModel){.predictor = fit_predictor(arena, &fitting, INNER_FOLDS)};
         calibrate(&fitting, model);
         learn_vocabulary(arena, &fitting, clusters, model);
         calibrate(&fitting, model);

@@ -5,7 +5,7 @@ enum { ALL_DAYS = 0x7F, WORKING_DAYS = 0x1F, WEEKEND = 0x60 };
 
 /* A set of days, or a time or two. */
 typedef struct {
-    Stretch words;
+    TokenSpan words;
     unsigned days;
     const Quantity *opens, *closes; /* `closes` is NULL for a time alone */
 } Mention;
@@ -15,13 +15,14 @@ typedef struct {
     size_t count;
 } Mentions;
 
-static bool is_kind(const Token *token, ValueKind kind) {
+static bool is_kind(const LexicalToken *token, ValueKind kind) {
     return token_starts_quantity(token) && token->quantity->kind == kind;
 }
 
 /* The far end of a range that starts with the quantity, or NULL. */
-static const Quantity *range_end(const Text *text, const Quantity *start, const Token *end, ValueKind kind) {
-    const Token *next = start->last + 1;
+static const Quantity *range_end(const Text *text, const Quantity *start, const LexicalToken *end,
+                                 ValueKind kind) {
+    const LexicalToken *next = start->last + 1;
     if (next + 1 < end &&
         (token_is(next, CLASS_THROUGH) || (kind == VALUE_TIME && token_spells(next, "and"))))
         next++;
@@ -31,8 +32,8 @@ static const Quantity *range_end(const Text *text, const Quantity *start, const 
 }
 
 /* The days that are named from this token on. Moves *token to the last word of the name. */
-static unsigned read_days(const Text *text, const Token **token, const Token *end) {
-    const Token *word = *token;
+static unsigned read_days(const Text *text, const LexicalToken **token, const LexicalToken *end) {
+    const LexicalToken *word = *token;
     if (is_kind(word, VALUE_WEEKDAY)) {
         const Quantity *last = range_end(text, word->quantity, end, VALUE_WEEKDAY);
         unsigned day = (unsigned)word->quantity->value, days = 1U << day;
@@ -57,13 +58,13 @@ static unsigned read_days(const Text *text, const Token **token, const Token *en
 void hours_read(Analysis *analysis) {
     const Text *source = &analysis->source;
     for (size_t i = 0; i < analysis->fields.count; i++) {
-        const Field *field = analysis->fields.items[i];
+        const SourceField *field = analysis->fields.items[i];
         if (!field->value || !is_kind(field->value, VALUE_TIME))
             continue;
-        const Token *end = source->tokens.items + source->sentences.items[field->value->sentence].end;
+        const LexicalToken *end = source->tokens.items + source->sentences.items[field->value->sentence].end;
         const Quantity *opens = field->value->quantity, *closes = range_end(source, opens, end, VALUE_TIME);
         unsigned days = 0;
-        for (const Token *part = field->key; part <= field->key_last; part++)
+        for (const LexicalToken *part = field->key; part <= field->key_last; part++)
             days |= read_days(source, &part, field->key_last + 1);
         for (unsigned day = 0; day < WEEK_DAYS && closes; day++)
             if (days >> day & 1)
@@ -71,9 +72,9 @@ void hours_read(Analysis *analysis) {
     }
 }
 
-static void read_mentions(const Text *text, Stretch sentence, Mentions *mentions) {
-    const Token *tokens = text->tokens.items, *end = tokens + sentence.end;
-    for (const Token *token = tokens + sentence.first; token < end; token++) {
+static void read_mentions(const Text *text, TokenSpan sentence, Mentions *mentions) {
+    const LexicalToken *tokens = text->tokens.items, *end = tokens + sentence.end;
+    for (const LexicalToken *token = tokens + sentence.first; token < end; token++) {
         Mention mention = {.words.first = (size_t)(token - tokens)};
         mention.days = read_days(text, &token, end);
         if (!mention.days && is_kind(token, VALUE_TIME)) {
@@ -113,7 +114,7 @@ static unsigned days_with(const Analysis *analysis, const Mention *times) {
 }
 
 /* Marks the words as right if no day is wrong. */
-static void mark(Analysis *analysis, Stretch words, unsigned wrong_days, double strength) {
+static void mark(Analysis *analysis, TokenSpan words, unsigned wrong_days, double strength) {
     const OpeningHours *hours = NULL;
     bool is_wrong_day = false;
     for (unsigned day = 0; day < WEEK_DAYS && !is_wrong_day; day++)
@@ -122,27 +123,27 @@ static void mark(Analysis *analysis, Stretch words, unsigned wrong_days, double 
             hours = &analysis->week[day];
         }
     for (size_t i = words.first; hours && i < words.end; i++) {
-        Link *link = &analysis->links[i];
+        TokenMatch *link = &analysis->links[i];
         if (link->fault.kind == FAULT_HOURS)
             continue;
         link->fits_hours = !wrong_days;
-        const Field *whole = hours->field->parent ? hours->field->parent : hours->field;
-        link->fault = !wrong_days ? (Fault){0}
+        const SourceField *whole = hours->field->parent ? hours->field->parent : hours->field;
+        link->fault = !wrong_days ? (Contradiction){0}
                       : is_wrong_day
-                          ? (Fault){FAULT_HOURS, strength, hours->field->key, hours->closes->last, 0}
-                          : (Fault){FAULT_HOURS, strength, whole->key, whole->key_last, wrong_days};
+                          ? (Contradiction){FAULT_HOURS, strength, hours->field->key, hours->closes->last, 0}
+                          : (Contradiction){FAULT_HOURS, strength, whole->key, whole->key_last, wrong_days};
     }
 }
 
-static bool says_closed(const Analysis *analysis, Stretch sentence, Stretch days) {
-    const Token *tokens = analysis->output.tokens.items;
+static bool says_closed(const Analysis *analysis, TokenSpan sentence, TokenSpan days) {
+    const LexicalToken *tokens = analysis->output.tokens.items;
     for (size_t i = MAX(sentence.first + 3, days.first) - 3; i < MIN(sentence.end, days.end + 2); i++)
         if (token_spells(&tokens[i], "closed") || (i < days.first && token_spells(&tokens[i], "except")))
             return true;
     return tokens[days.first].is_negated;
 }
 
-static bool speaks_of_hours(const Analysis *analysis, Stretch sentence) {
+static bool speaks_of_hours(const Analysis *analysis, TokenSpan sentence) {
     for (size_t i = sentence.first; i < sentence.end; i++)
         if (token_is(&analysis->output.tokens.items[i], CLASS_OPEN) ||
             is_kind(&analysis->output.tokens.items[i], VALUE_TIME))
@@ -173,7 +174,7 @@ static void check_times(Analysis *analysis, const Mentions *mentions, size_t ind
         mark(analysis, best->words, wrong, strength);
 }
 
-void hours_check(Analysis *analysis, Stretch sentence) {
+void hours_check(Analysis *analysis, TokenSpan sentence) {
     unsigned open_days = 0, vague_days = 0, excepted = 0;
     for (unsigned day = 0; day < WEEK_DAYS; day++) {
         const OpeningHours *hours = &analysis->week[day];

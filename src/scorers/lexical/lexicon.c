@@ -1,5 +1,5 @@
 /* Reads the word lists, and reduces words to their stems. */
-#include "assay/scorers/lexicon.h"
+#include "assay/scorers/lexical/lexicon.h"
 
 #include "assay/base/assets.h"
 #include "assay/base/map.h"
@@ -120,8 +120,8 @@ static void read_number(Lexicon *lexicon, Arena *arena, const StringList *words,
 
 static void read_unit(Lexicon *lexicon, Arena *arena, const StringList *words, size_t line) {
     (void)line;
-    Unit *unit = ARENA_NEW(arena, Unit, 1);
-    *unit = (Unit){.measure = words->items[0], .name = words->items[2]};
+    MeasureUnit *unit = ARENA_NEW(arena, MeasureUnit, 1);
+    *unit = (MeasureUnit){.measure = words->items[0], .name = words->items[2]};
     string_to_number(words->items[1], &unit->size);
     for (size_t i = 2; i < words->count; i++)
         enter(lexicon, arena, words->items[i], false)->unit = unit;
@@ -203,7 +203,7 @@ Entry lexicon_look_up(const Lexicon *lexicon, Arena *arena, const char *form) {
     return entry;
 }
 
-const Unit *lexicon_unit(const Lexicon *lexicon, const char *form) {
+const MeasureUnit *lexicon_unit(const Lexicon *lexicon, const char *form) {
     const Entry *entry = find(lexicon, &lexicon->forms, form);
     return entry ? entry->unit : NULL;
 }

@@ -145,12 +145,12 @@ const int8_t *features_directions(Arena *arena) {
 
 /* The longest run of words around this one that the source has in the same order, as far as 3. */
 static int copied_run(const Analysis *analysis, size_t word) {
-    const Link *links = analysis->links;
-    const Token *start = analysis->source.tokens.items, *end = start + analysis->source.tokens.count;
-    const Stretch sentence = analysis->output.sentences.items[analysis->output.tokens.items[word].sentence];
+    const TokenMatch *links = analysis->links;
+    const LexicalToken *start = analysis->source.tokens.items, *end = start + analysis->source.tokens.count;
+    const TokenSpan sentence = analysis->output.sentences.items[analysis->output.tokens.items[word].sentence];
     int longest = 0;
     for (size_t i = 0; i < links[word].places.count; i++) {
-        const Token *place = start + links[word].places.index[i];
+        const LexicalToken *place = start + links[word].places.index[i];
         size_t before = 0, after = 0;
         if (place->term != links[word].term)
             continue;
@@ -165,7 +165,7 @@ static int copied_run(const Analysis *analysis, size_t word) {
     return longest;
 }
 
-static bool stand_together(const Term *a, const Term *b) {
+static bool stand_together(const LexicalTerm *a, const LexicalTerm *b) {
     for (size_t i = 0, k = 0;
          i < MIN(a->places.count, PARTNER_PLACES) && k < MIN(b->places.count, PARTNER_PLACES);) {
         const ptrdiff_t distance = a->places.items[i] - b->places.items[k];
@@ -177,7 +177,7 @@ static bool stand_together(const Term *a, const Term *b) {
     return false;
 }
 
-static float fault_of(const Link *link, FaultKind first, FaultKind last) {
+static float fault_of(const TokenMatch *link, ContradictionKind first, ContradictionKind last) {
     return link->fault.kind >= first && link->fault.kind <= last ? (float)link->fault.strength : 0;
 }
 
@@ -185,8 +185,8 @@ static void measure_word(const Analysis *analysis, size_t word, float *values) {
     const uint32_t common = 1U << CLASS_META | 1U << CLASS_FILLER | 1U << CLASS_REPORT | 1U << CLASS_CLOSER |
                             1U << CLASS_WRITER | 1U << CLASS_NEGATOR | 1U << CLASS_COUNTING |
                             1U << CLASS_ROUGH;
-    const Token *token = &analysis->output.tokens.items[word];
-    const Link *link = &analysis->links[word];
+    const LexicalToken *token = &analysis->output.tokens.items[word];
+    const TokenMatch *link = &analysis->links[word];
     const bool is_new = link->match == MATCH_NONE && token->is_content && !link->fits_hours;
     const int run = copied_run(analysis, word);
     values[IS_NEW] = is_new ? 1 : link->match == MATCH_SYNONYM ? 0.5F : 0;
@@ -235,11 +235,11 @@ static void measure_word(const Analysis *analysis, size_t word, float *values) {
 /* Fills in what all the rows of a sentence share. */
 static void measure_sentence(const Analysis *analysis, size_t index, float *values) {
     const Text *output = &analysis->output;
-    const Stretch sentence = output->sentences.items[index];
-    const Token *first = &output->tokens.items[sentence.first],
-                *last = &output->tokens.items[sentence.end - 1];
+    const TokenSpan sentence = output->sentences.items[index];
+    const LexicalToken *first = &output->tokens.items[sentence.first],
+                       *last = &output->tokens.items[sentence.end - 1];
     uint32_t classes = 0;
-    for (const Token *token = first; token <= last; token++) {
+    for (const LexicalToken *token = first; token <= last; token++) {
         classes |= token->form->entry.classes;
         values[HAS_CITATION] += (float)(token > first && token->is_label);
     }
@@ -268,19 +268,19 @@ static void measure_sentence(const Analysis *analysis, size_t index, float *valu
 
 /* The rows of each clause or sentence, and running sums of the pooled measures. */
 typedef struct {
-    Stretch *clauses, *sentences;
+    TokenSpan *clauses, *sentences;
     double (*sums)[POOLED_COUNT]; /* [row + 1] */
 } Pools;
 
-static float pool_sum(const Pools *pools, Stretch rows, size_t measure) {
+static float pool_sum(const Pools *pools, TokenSpan rows, size_t measure) {
     return (float)(pools->sums[rows.end][measure] - pools->sums[rows.first][measure]);
 }
 
 static void pool_row(const Features *features, const Pools *pools, size_t index, float *values) {
-    const Row *row = &features->rows[index];
-    const Stretch clause = pools->clauses[row->clause], sentence = pools->sentences[row->sentence],
-                  none = {0};
-    const Stretch scopes[SCOPE_COUNT] = {
+    const FeatureRow *row = &features->rows[index];
+    const TokenSpan clause = pools->clauses[row->clause], sentence = pools->sentences[row->sentence],
+                    none = {0};
+    const TokenSpan scopes[SCOPE_COUNT] = {
         {MAX(sentence.first + NEAR_ROWS, index) - NEAR_ROWS, MIN(sentence.end, index + NEAR_ROWS + 1)},
         clause,
         sentence,
@@ -290,27 +290,27 @@ static void pool_row(const Features *features, const Pools *pools, size_t index,
     float *pooled = values + MEASURE_COUNT;
     for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
         /* A sentence that is not there is taken to be like the one that is. */
-        const Stretch rows = scopes[scope].end ? scopes[scope] : sentence;
+        const TokenSpan rows = scopes[scope].end ? scopes[scope] : sentence;
         for (size_t measure = 0; measure < scope_widths[scope]; measure++)
             *pooled++ = pool_sum(pools, rows, measure) / (float)(rows.end - rows.first);
     }
-    Stretch run = {index, index};
-    while (run.end < sentence.end && pool_sum(pools, (Stretch){run.end, run.end + 1}, IS_NEW) > 0)
+    TokenSpan run = {index, index};
+    while (run.end < sentence.end && pool_sum(pools, (TokenSpan){run.end, run.end + 1}, IS_NEW) > 0)
         run.end++;
     while (run.end > index && run.first > sentence.first &&
-           pool_sum(pools, (Stretch){run.first - 1, run.first}, IS_NEW) > 0)
+           pool_sum(pools, (TokenSpan){run.first - 1, run.first}, IS_NEW) > 0)
         run.first--;
     values[NEW_RUN] = (float)(run.end - run.first);
     values[NEW_BEFORE] =
-        pool_sum(pools, (Stretch){MAX(sentence.first + SIDE_ROWS, index) - SIDE_ROWS, index}, IS_NEW_CLAIM);
+        pool_sum(pools, (TokenSpan){MAX(sentence.first + SIDE_ROWS, index) - SIDE_ROWS, index}, IS_NEW_CLAIM);
     values[NEW_AFTER] =
-        pool_sum(pools, (Stretch){index + 1, MIN(sentence.end, index + SIDE_ROWS + 1)}, IS_NEW_CLAIM);
+        pool_sum(pools, (TokenSpan){index + 1, MIN(sentence.end, index + SIDE_ROWS + 1)}, IS_NEW_CLAIM);
     values[PLACE_IN_SENTENCE] = (float)(index - sentence.first) / (float)(sentence.end - sentence.first);
     values[CLAUSE_ROWS] = (float)(clause.end - clause.first);
     values[CLAUSE_NEW_CLAIMS] = pool_sum(pools, clause, IS_NEW_CLAIM);
     values[SENTENCE_ROWS] = (float)(sentence.end - sentence.first);
     values[SENTENCE_NEW_CLAIMS] = pool_sum(pools, sentence, IS_NEW_CLAIM);
-    const Stretch all = scopes[SCOPE_OUTPUT];
+    const TokenSpan all = scopes[SCOPE_OUTPUT];
     const float others = (float)features->count - values[SENTENCE_ROWS] + 1;
     values[REST_NEW_CLAIMS] = (pool_sum(pools, all, IS_NEW_CLAIM) - values[SENTENCE_NEW_CLAIMS]) / others;
     values[NEW_BEYOND_OUTPUT] = values[SENTENCE_NEW_CLAIMS] / values[SENTENCE_ROWS] - values[REST_NEW_CLAIMS];
@@ -318,17 +318,17 @@ static void pool_row(const Features *features, const Pools *pools, size_t index,
                                  pool_sum(pools, sentence, IS_IN_PAIR) / values[SENTENCE_ROWS];
 }
 
-static void extend(Stretch *rows, size_t index) {
-    *rows = (Stretch){rows->end ? rows->first : index, index + 1};
+static void extend(TokenSpan *rows, size_t index) {
+    *rows = (TokenSpan){rows->end ? rows->first : index, index + 1};
 }
 
 static void pool_rows(const Analysis *analysis, Features *features) {
     const size_t width = features_width();
-    const Pools pools = {ARENA_NEW(analysis->arena, Stretch, analysis->output.clauses.count),
-                         ARENA_NEW(analysis->arena, Stretch, analysis->output.sentences.count),
+    const Pools pools = {ARENA_NEW(analysis->arena, TokenSpan, analysis->output.clauses.count),
+                         ARENA_NEW(analysis->arena, TokenSpan, analysis->output.sentences.count),
                          arena_alloc(analysis->arena, features->count + 1, sizeof *pools.sums)};
     for (size_t i = 0; i < features->count; i++) {
-        const Row *row = &features->rows[i];
+        const FeatureRow *row = &features->rows[i];
         float *values = features->values + i * width;
         if (i + 1 < features->count && row[1].sentence == row->sentence &&
             stand_together(analysis->links[row->token].term, analysis->links[row[1].token].term)) {
@@ -345,13 +345,13 @@ static void pool_rows(const Analysis *analysis, Features *features) {
 }
 
 static bool has_row(const Analysis *analysis, size_t word) {
-    const Token *token = &analysis->output.tokens.items[word];
+    const LexicalToken *token = &analysis->output.tokens.items[word];
     return token->is_content || (analysis->links[word].fault.kind == FAULT_OPPOSITE);
 }
 
 static Range extent_of(const Analysis *analysis, size_t word) {
-    const Token *tokens = analysis->output.tokens.items;
-    const Stretch clause = analysis->output.clauses.items[tokens[word].clause];
+    const LexicalToken *tokens = analysis->output.tokens.items;
+    const TokenSpan clause = analysis->output.clauses.items[tokens[word].clause];
     size_t first = word, end = word + 1;
     while (first > clause.first && !has_row(analysis, first - 1))
         first--;
@@ -375,7 +375,7 @@ Features features_make(Arena *arena, const Analysis *analysis) {
     for (size_t i = 0; i < output->tokens.count; i++)
         count += has_row(analysis, i);
     Features features = {.width = width,
-                         .rows = ARENA_NEW(arena, Row, count),
+                         .rows = ARENA_NEW(arena, FeatureRow, count),
                          .values = ARENA_NEW(arena, float, count *width)};
     for (size_t i = 0; i < output->sentences.count; i++) {
         float shared[MEASURE_COUNT] = {0};
@@ -383,20 +383,20 @@ Features features_make(Arena *arena, const Analysis *analysis) {
         for (size_t word = output->sentences.items[i].first; word < output->sentences.items[i].end; word++) {
             if (!has_row(analysis, word))
                 continue;
-            const Token *token = &output->tokens.items[word];
+            const LexicalToken *token = &output->tokens.items[word];
             float *values = features.values + features.count * width;
             memcpy(values, shared, sizeof shared);
             measure_word(analysis, word, values);
             const char *stem = token->quantity ? "#" : token->term->stem;
             features.rows[features.count++] =
-                (Row){.token = (uint32_t)word,
-                      .clause = (uint32_t)token->clause,
-                      .sentence = (uint32_t)i,
-                      .keys = {hash_key(stem, 0),
-                               hash_key(stem, 1U + (values[IS_NEW] > 0) + 2U * (values[KEY_SHARE] > 0))},
-                      .rule = rules_apply(analysis, word),
-                      .range = token->segment.range,
-                      .extent = extent_of(analysis, word)};
+                (FeatureRow){.token = (uint32_t)word,
+                             .clause = (uint32_t)token->clause,
+                             .sentence = (uint32_t)i,
+                             .keys = {hash_key(stem, 0), hash_key(stem, 1U + (values[IS_NEW] > 0) +
+                                                                            2U * (values[KEY_SHARE] > 0))},
+                             .rule = rules_apply(analysis, word),
+                             .range = token->segment.range,
+                             .extent = extent_of(analysis, word)};
         }
     }
     pool_rows(analysis, &features);

@@ -24,11 +24,11 @@ typedef struct {
     float urgency; /* how much more than usual it costs to miss a fault here; 0 as a rule */
     Range range;   /* of the word */
     Range extent;  /* with the words that have no row and go with it */
-} Row;
+} FeatureRow;
 
 typedef struct {
     size_t count, width;
-    Row *rows;
+    FeatureRow *rows;
     float *values; /* [row][feature] */
 } Features;
 

@@ -10,7 +10,7 @@ static void add_calibration(cJSON *json, const char *key, Calibration calibratio
     cJSON_AddNumberToObject(object, "offset", calibration.offset);
 }
 
-cJSON *model_to_json(Arena *arena, const Model *model) {
+cJSON *model_to_json(Arena *arena, const LexicalModel *model) {
     cJSON *json = json_new_object(arena);
     cJSON_AddNumberToObject(json, "threshold", model->threshold);
     add_calibration(json, "word", model->word);
@@ -35,8 +35,8 @@ static bool read_share(const cJSON *json, const char *key, double *share) {
     return *share >= 0 && *share <= 1;
 }
 
-bool model_from_json(Arena *arena, const cJSON *json, size_t width, Model *model, Error *error) {
-    *model = (Model){.predictor.trees = trees_from_json(arena, json_get(json, "trees"), width, error)};
+bool model_from_json(Arena *arena, const cJSON *json, size_t width, LexicalModel *model, Error *error) {
+    *model = (LexicalModel){.predictor.trees = trees_from_json(arena, json_get(json, "trees"), width, error)};
     if (!model->predictor.trees)
         return false;
     model->vocabulary = vocabulary_from_json(arena, json_get(json, "vocabulary"));
@@ -57,12 +57,12 @@ void predictor_margins(Predictor predictor, const Features *features, float *mar
             (margins[i] + linear_predict(predictor.linear, features->values + i * features->width)) / 2;
 }
 
-void model_margins(const Model *model, const Features *features, float *margins) {
+void model_margins(const LexicalModel *model, const Features *features, float *margins) {
     predictor_margins(model->predictor, features, margins);
     vocabulary_apply(model->vocabulary, features, margins);
 }
 
-double model_probability(const Model *model, const Row *row, float margin) {
+double model_probability(const LexicalModel *model, const FeatureRow *row, float margin) {
     const double probability = sigmoid(model->word.slope * margin + model->word.offset),
                  bound = model->rules[row->rule];
     return row->rule == RULE_COPIED ? MIN(probability, bound) : MAX(probability, bound);

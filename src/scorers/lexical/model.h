@@ -28,7 +28,7 @@ typedef struct {
     Calibration word, output; /* of a row's margin, and of an output's greatest */
     double rules[RULE_COUNT]; /* the least probability under each rule; for RULE_COPIED the greatest */
     double threshold;         /* a word is flagged if its support is below this */
-} Model;
+} LexicalModel;
 
 /* One labelled output. */
 typedef struct {
@@ -36,21 +36,21 @@ typedef struct {
     float *targets;      /* [row]: 1 if the reference marks the word */
     float *marked_chars; /* [row]: how much of its extent the reference marks */
     bool is_synthetic;
-} Example;
+} LexicalExample;
 
 /* model.c */
-cJSON *model_to_json(Arena *arena, const Model *model);
-bool model_from_json(Arena *arena, const cJSON *json, size_t width, Model *model, Error *error);
+cJSON *model_to_json(Arena *arena, const LexicalModel *model);
+bool model_from_json(Arena *arena, const cJSON *json, size_t width, LexicalModel *model, Error *error);
 /* [row] */
 void predictor_margins(Predictor predictor, const Features *features, float *margins);
 /* [row]: by the predictor and the vocabulary. */
-void model_margins(const Model *model, const Features *features, float *margins);
+void model_margins(const LexicalModel *model, const Features *features, float *margins);
 /* That a row is at fault. */
-double model_probability(const Model *model, const Row *row, float margin);
+double model_probability(const LexicalModel *model, const FeatureRow *row, float margin);
 
 /* Examples, with what trees that have not seen them make of them. */
 typedef struct {
-    const Example *const *examples;
+    const LexicalExample *const *examples;
     const size_t *clusters, *folds; /* [example] */
     const float *probabilities;     /* [row of all examples] */
     size_t count;
@@ -65,16 +65,16 @@ cJSON *vocabulary_to_json(const float *offsets);
 const float *vocabulary_from_json(Arena *arena, const cJSON *json);
 
 /* fit.c */
-const Example *example_make(Arena *arena, Arena *scratch, Features features, const Verdict *reference);
+const LexicalExample *example_make(Arena *arena, Arena *scratch, Features features, const Verdict *reference);
 /* Fails if the examples are too few to learn from. */
-bool model_fit(Arena *arena, const Example *const *examples, const size_t *clusters, size_t count,
-               FitSettings settings, Model *model, Error *error);
+bool model_fit(Arena *arena, const LexicalExample *const *examples, const size_t *clusters, size_t count,
+               FitSettings settings, LexicalModel *model, Error *error);
 
 /* scorer.c: settles the option `threshold`. */
 bool lexical_configure(Arena *arena, Scorer *scorer, Error *error);
 
 /* verdict.c */
-Verdict lexical_verdict(const Analysis *analysis, const Features *features, const Model *model);
+Verdict lexical_verdict(const Analysis *analysis, const Features *features, const LexicalModel *model);
 
 /* reasons.c: gives the span of these tokens its label, reason and evidence. */
-void reasons_explain(const Analysis *analysis, Stretch words, Span *span);
+void reasons_explain(const Analysis *analysis, TokenSpan words, Span *span);

@@ -14,10 +14,10 @@ enum { HALF_DAY_MINUTES = 720, LONGEST_NUMBER = 18 };
 typedef struct {
     Analysis *analysis;
     const Text *text;
-    const Token *start, *end; /* of the sentence */
+    const LexicalToken *start, *end; /* of the sentence */
 } Reader;
 
-static bool has_digits(const Token *token) {
+static bool has_digits(const LexicalToken *token) {
     return isdigit((unsigned char)token->form->spelling[0]) && !token->is_label;
 }
 
@@ -43,7 +43,7 @@ static const char *read_digits(const char *at, bool is_english, Quantity *quanti
     return at;
 }
 
-static Token *next_word(const Reader *reader, Token *token) {
+static LexicalToken *next_word(const Reader *reader, LexicalToken *token) {
     const bool is_joined =
         token_followed_by(reader->text, token, "") || token_followed_by(reader->text, token, "-");
     return token + 1 < reader->end && is_joined ? token + 1 : NULL;
@@ -57,7 +57,7 @@ static int read_meridiem(const char *word) {
 }
 
 static bool read_time(const Reader *reader, Quantity *quantity, const char *rest) {
-    Token *last = quantity->first;
+    LexicalToken *last = quantity->first;
     Quantity minutes = {0};
     const double hours = quantity->value;
     if (hours > 24 || hours != floor(hours))
@@ -70,7 +70,7 @@ static bool read_time(const Reader *reader, Quantity *quantity, const char *rest
         rest = read_digits(last->form->spelling, true, last == quantity->first + 1 ? &minutes : &seconds);
     }
     int meridiem = read_meridiem(rest);
-    const Token *next = next_word(reader, last);
+    const LexicalToken *next = next_word(reader, last);
     if (!*rest && next && (meridiem = read_meridiem(next->form->spelling)) != 0)
         last++;
     if (last == quantity->first && !meridiem)
@@ -87,7 +87,7 @@ static bool read_time(const Reader *reader, Quantity *quantity, const char *rest
 /* Takes in the rest of "twenty-five" or "1.2 million". */
 static void read_number_words(const Reader *reader, Quantity *quantity) {
     double done = 0;
-    for (Token *next; (next = next_word(reader, quantity->last)) != NULL; quantity->last = next) {
+    for (LexicalToken *next; (next = next_word(reader, quantity->last)) != NULL; quantity->last = next) {
         const Entry *entry = &next->form->entry;
         const bool is_spelt = !has_digits(quantity->first);
         if (is_spelt && token_spells(next, "and") && quantity->last->form->entry.kind == VALUE_SCALE &&
@@ -109,7 +109,7 @@ static void read_number_words(const Reader *reader, Quantity *quantity) {
     quantity->value += done;
 }
 
-static const Unit *read_sign(const Reader *reader, const Quantity *quantity) {
+static const MeasureUnit *read_sign(const Reader *reader, const Quantity *quantity) {
     static const char *const signs[] = {"$", "€", "£", "¥", "%"};
     const char *string = reader->text->string, *after = string + quantity->last->segment.end_byte;
     const size_t start_byte = (size_t)quantity->first->segment.start_byte;
@@ -133,7 +133,7 @@ static void read_unit(const Reader *reader, Quantity *quantity, const char *rest
     quantity->step *= scale;
     if (!quantity->unit && *rest)
         quantity->unit = lexicon_unit(lexicon, rest);
-    Token *next = next_word(reader, quantity->last);
+    LexicalToken *next = next_word(reader, quantity->last);
     if (quantity->last + 1 < reader->end && token_followed_by(reader->text, quantity->last, "°"))
         next = quantity->last + 1;
     else if (next && string_starts(next->form->spelling, "degree"))
@@ -148,7 +148,7 @@ static void read_unit(const Reader *reader, Quantity *quantity, const char *rest
 }
 
 /* The month of 2021-03-09. */
-static bool is_month_number(const Reader *reader, const Token *token, double value) {
+static bool is_month_number(const Reader *reader, const LexicalToken *token, double value) {
     return value >= 1 && value <= 12 && token > reader->start && token + 1 < reader->end &&
            has_digits(token - 1) && strlen(token[-1].form->spelling) == 4 &&
            token_followed_by(reader->text, token - 1, "-") && token_followed_by(reader->text, token, "-") &&
@@ -170,7 +170,7 @@ static double han_value(uint32_t letter) {
     return -1;
 }
 
-static bool is_han_number(const Token *token) {
+static bool is_han_number(const LexicalToken *token) {
     const char *at = token->form->spelling;
     while (*at)
         if (han_value(utf8_next(&at)) < 0)
@@ -182,7 +182,7 @@ static void read_han_number(const Reader *reader, Quantity *quantity) {
     while (next_word(reader, quantity->last) && is_han_number(quantity->last + 1))
         quantity->last++;
     double total = 0, group = 0, digits = 0;
-    for (const Token *token = quantity->first; token <= quantity->last; token++)
+    for (const LexicalToken *token = quantity->first; token <= quantity->last; token++)
         for (const char *at = token->form->spelling; *at;) {
             const double value = han_value(utf8_next(&at));
             if (value >= 1e4) {
@@ -200,7 +200,7 @@ static void read_han_number(const Reader *reader, Quantity *quantity) {
                            .last = quantity->last};
 }
 
-static bool read_quantity(const Reader *reader, Token *token, Quantity *quantity) {
+static bool read_quantity(const Reader *reader, LexicalToken *token, Quantity *quantity) {
     const Entry *entry = &token->form->entry;
     *quantity = (Quantity){
         .kind = entry->kind, .value = entry->value, .first = token, .last = token, .has_meridiem = true};
@@ -233,7 +233,7 @@ static bool read_quantity(const Reader *reader, Token *token, Quantity *quantity
 
 /* The 5 of "4 out of 5 stars" is taken for granted. */
 static bool is_scale_top(const Text *text, const Quantity *quantity) {
-    const Token *first = quantity->first;
+    const LexicalToken *first = quantity->first;
     return quantity->value == 5 && first - text->tokens.items >= 2 && token_spells(first - 1, "of") &&
            token_spells(first - 2, "out");
 }
@@ -242,9 +242,9 @@ static void add_quantity(Analysis *analysis, Text *text, const Quantity *read) {
     Quantity *quantity = arena_copy(analysis->arena, read, sizeof *read);
     const double value =
         quantity->kind == VALUE_TIME ? fmod(quantity->value, HALF_DAY_MINUTES) : quantity->value;
-    Term *term =
+    LexicalTerm *term =
         analysis_term(analysis, arena_printf(analysis->arena, "#%d %.0f", quantity->kind, value * 1e4));
-    for (Token *token = quantity->first; token <= quantity->last; token++) {
+    for (LexicalToken *token = quantity->first; token <= quantity->last; token++) {
         const bool is_unit = token > quantity->first && token == quantity->last && quantity->unit &&
                              lexicon_unit(analysis->lexicon, token->form->spelling);
         token->quantity = quantity;
@@ -257,10 +257,10 @@ static void add_quantity(Analysis *analysis, Text *text, const Quantity *read) {
 
 void quantities_read(Analysis *analysis, Text *text) {
     for (size_t i = 0; i < text->sentences.count; i++) {
-        const Stretch sentence = text->sentences.items[i];
+        const TokenSpan sentence = text->sentences.items[i];
         const Reader reader = {analysis, text, text->tokens.items + sentence.first,
                                text->tokens.items + sentence.end};
-        for (Token *token = text->tokens.items + sentence.first; token < reader.end; token++) {
+        for (LexicalToken *token = text->tokens.items + sentence.first; token < reader.end; token++) {
             Quantity quantity;
             if (!read_quantity(&reader, token, &quantity))
                 continue;
@@ -276,7 +276,7 @@ static bool is_year(const Quantity *quantity) {
 }
 
 /* Their value in our unit, or NAN. */
-static double convert(const Quantity *theirs, const Unit *unit) {
+static double convert(const Quantity *theirs, const MeasureUnit *unit) {
     if (!unit || !theirs->unit || unit == theirs->unit)
         return theirs->value;
     if (string_equal(unit->measure, theirs->unit->measure))

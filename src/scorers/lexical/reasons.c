@@ -6,9 +6,10 @@
 
 enum { LISTED_WORDS = 4, QUOTED_WORDS = 16 };
 
-static const char *quote(Arena *arena, const Text *text, const Token *first, const Token *last) {
+static const char *quote(Arena *arena, const Text *text, const LexicalToken *first,
+                         const LexicalToken *last) {
     int32_t start_byte = first->segment.start_byte, end_byte = last->segment.end_byte;
-    const Unit *unit = first->quantity ? first->quantity->unit : NULL;
+    const MeasureUnit *unit = first->quantity ? first->quantity->unit : NULL;
     const int32_t size = unit ? (int32_t)strlen(unit->name) : 0;
     /* A sign such as $ or % is no word, but belongs to its number. */
     if (unit && start_byte >= size && string_starts(text->string + start_byte - size, unit->name))
@@ -18,7 +19,7 @@ static const char *quote(Arena *arena, const Text *text, const Token *first, con
     return arena_copy(arena, text->string + start_byte, (size_t)(end_byte - start_byte));
 }
 
-static const char *quote_word(const Analysis *analysis, const Token *token) {
+static const char *quote_word(const Analysis *analysis, const LexicalToken *token) {
     return quote(analysis->arena, &analysis->output, token, token->quantity ? token->quantity->last : token);
 }
 
@@ -44,13 +45,13 @@ static const char *name_days(Arena *arena, unsigned days) {
 
 static const char *describe_fault(const Analysis *analysis, size_t word) {
     Arena *arena = analysis->arena;
-    const Fault *fault = &analysis->links[word].fault;
-    const Token *token = &analysis->output.tokens.items[word];
+    const Contradiction *fault = &analysis->links[word].fault;
+    const LexicalToken *token = &analysis->output.tokens.items[word];
     const char *theirs = quote(arena, &analysis->source, fault->first,
                                fault->first + MIN(fault->last - fault->first, QUOTED_WORDS));
     if (fault->missing_days)
         return arena_printf(arena, "the input has no hours for %s", name_days(arena, fault->missing_days));
-    const Field *field = analysis->links[word].field;
+    const SourceField *field = analysis->links[word].field;
     if (fault->kind >= FAULT_FIELD && fault->kind != FAULT_HOURS && !field->value)
         return arena_printf(arena, "the input has %s true under %s",
                             field->state == FIELD_TRUE ? "something" : "nothing", theirs);
@@ -62,11 +63,11 @@ static const char *describe_fault(const Analysis *analysis, size_t word) {
     return arena_printf(arena, "%s, but the input says %s", quote_word(analysis, token), theirs);
 }
 
-static const char *describe_lack(const Analysis *analysis, Stretch words) {
+static const char *describe_lack(const Analysis *analysis, TokenSpan words) {
     StringList missing = {0};
     bool has_more = false;
     for (size_t i = words.first; i < words.end; i++) {
-        const Token *token = &analysis->output.tokens.items[i];
+        const LexicalToken *token = &analysis->output.tokens.items[i];
         if (!token->is_content || analysis->links[i].match != MATCH_NONE || analysis->links[i].fits_hours)
             continue;
         has_more = missing.count == LISTED_WORDS;
@@ -79,8 +80,8 @@ static const char *describe_lack(const Analysis *analysis, Stretch words) {
                : "the input has these words, but in other surroundings";
 }
 
-void reasons_explain(const Analysis *analysis, Stretch words, Span *span) {
-    const Link *links = analysis->links;
+void reasons_explain(const Analysis *analysis, TokenSpan words, Span *span) {
+    const TokenMatch *links = analysis->links;
     size_t worst = words.first, nearest = words.first, missing = 0;
     for (size_t i = words.first; i < words.end; i++) {
         worst = links[i].fault.strength > links[worst].fault.strength ? i : worst;
@@ -88,10 +89,10 @@ void reasons_explain(const Analysis *analysis, Stretch words, Span *span) {
         missing += analysis->output.tokens.items[i].is_content && links[i].match == MATCH_NONE &&
                    !links[i].fault.first;
     }
-    const Fault *fault = &links[worst].fault;
+    const Contradiction *fault = &links[worst].fault;
     /* Among many new words, a faint conflict is not what is wrong. */
     const bool has_fault = fault->strength >= MIN(CONFLICT_STRENGTH + 0.05 * (double)missing, 0.9);
-    const Token *place = &analysis->source.tokens.items[links[nearest].places.index[0]];
+    const LexicalToken *place = &analysis->source.tokens.items[links[nearest].places.index[0]];
     span->label = has_fault && fault->kind != FAULT_NULL_FIELD ? LABEL_CONFLICT : LABEL_BASELESS;
     span->reason = has_fault ? describe_fault(analysis, worst) : describe_lack(analysis, words);
     const Range range =

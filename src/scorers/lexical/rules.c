@@ -12,7 +12,7 @@ static const struct {
     [FAULT_FIELD] = {0.5, 1},   [FAULT_NULL_FIELD] = {0.5, 1},   [FAULT_HOURS] = {0.5, 1},
 };
 
-static double sure_strength(const Analysis *analysis, FaultKind kind) {
+static double sure_strength(const Analysis *analysis, ContradictionKind kind) {
     const double length = ((double)analysis->source.tokens.count - SHORT_SOURCE_WORDS) /
                           (LONG_SOURCE_WORDS - SHORT_SOURCE_WORDS);
     if (length >= 1)
@@ -21,16 +21,16 @@ static double sure_strength(const Analysis *analysis, FaultKind kind) {
            MAX(length, 0) * (sure_strengths[kind].in_long - sure_strengths[kind].in_short);
 }
 
-static bool is_claim(const Token *token) {
+static bool is_claim(const LexicalToken *token) {
     return token->is_content && !token_is(token, CLASS_META) && !token_is(token, CLASS_WRITER) &&
            !token_is(token, CLASS_CLOSER) && !token_is(token, CLASS_ROUGH) && !token->is_unsure;
 }
 
 /* Whether the input lacks at least `least` of the words' claims, and two in three. */
-static bool is_mostly_new(const Analysis *analysis, Stretch words, size_t least) {
+static bool is_mostly_new(const Analysis *analysis, TokenSpan words, size_t least) {
     size_t claims = 0, missing = 0;
     for (size_t i = words.first; i < words.end; i++) {
-        const Token *token = &analysis->output.tokens.items[i];
+        const LexicalToken *token = &analysis->output.tokens.items[i];
         claims += is_claim(token);
         missing +=
             is_claim(token) && analysis->links[i].match == MATCH_NONE && !analysis->links[i].fits_hours;
@@ -39,8 +39,8 @@ static bool is_mostly_new(const Analysis *analysis, Stretch words, size_t least)
 }
 
 Rule rules_apply(const Analysis *analysis, size_t word) {
-    const Token *token = &analysis->output.tokens.items[word];
-    const Link *link = &analysis->links[word];
+    const LexicalToken *token = &analysis->output.tokens.items[word];
+    const TokenMatch *link = &analysis->links[word];
     const bool is_short = analysis->source.tokens.count <= SHORT_SOURCE_WORDS;
     if (link->fault.strength >= sure_strength(analysis, link->fault.kind))
         return is_short                         ? RULE_SHORT_FAULT

@@ -6,7 +6,7 @@
 
 typedef struct {
     const Lexicon *lexicon;
-    Model model;
+    LexicalModel model;
 } State;
 
 bool lexical_configure(Arena *arena, Scorer *scorer, Error *error) {
@@ -52,10 +52,10 @@ static bool prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,
                         const size_t *clusters, size_t count, uint64_t seed, Error *error) {
     (void)scorer;
-    const Example **examples = ARENA_NEW(arena, const Example *, count);
+    const LexicalExample **examples = ARENA_NEW(arena, const LexicalExample *, count);
     for (size_t i = 0; i < count; i++)
         examples[i] = prepared[i];
-    Model model;
+    LexicalModel model;
     return model_fit(arena, examples, clusters, count, (FitSettings){features_directions(arena), false, seed},
                      &model, error)
                ? model_to_json(arena, &model)

@@ -9,17 +9,17 @@
 
 enum { LONGEST_KEY_BYTES = 48, LONGEST_COMPOUND_BYTES = 40 };
 
-Term *analysis_term(Analysis *analysis, const char *stem) {
+LexicalTerm *analysis_term(Analysis *analysis, const char *stem) {
     const size_t number = map_number(analysis->arena, &analysis->terms, stem, strlen(stem));
     if (number == analysis->term_list.count) {
-        Term *term = ARENA_NEW(analysis->arena, Term, 1);
-        *term = (Term){.stem = stem, .number = (uint32_t)number};
+        LexicalTerm *term = ARENA_NEW(analysis->arena, LexicalTerm, 1);
+        *term = (LexicalTerm){.stem = stem, .number = (uint32_t)number};
         LIST_PUSH(analysis->arena, &analysis->term_list, term);
     }
     return analysis->term_list.items[number];
 }
 
-Term *analysis_compound(const Analysis *analysis, const Token *first) {
+LexicalTerm *analysis_compound(const Analysis *analysis, const LexicalToken *first) {
     const char *left = first[0].form->spelling, *right = first[1].form->spelling;
     const size_t left_size = strlen(left), right_size = strlen(right);
     char joined[LONGEST_COMPOUND_BYTES];
@@ -29,15 +29,15 @@ Term *analysis_compound(const Analysis *analysis, const Token *first) {
     memcpy(joined, left, left_size + 1);
     memcpy(joined + left_size, right, right_size + 1);
     const int64_t *number = map_find(&analysis->forms, joined, left_size + right_size);
-    const Form *form = number ? analysis->form_list.items[*number] : NULL;
+    const WordForm *form = number ? analysis->form_list.items[*number] : NULL;
     return form && !form->is_stop ? form->term : NULL;
 }
 
-bool token_spells(const Token *token, const char *spelling) {
+bool token_spells(const LexicalToken *token, const char *spelling) {
     return strcmp(token->form->spelling, spelling) == 0;
 }
 
-bool token_followed_by(const Text *text, const Token *token, const char *marks) {
+bool token_followed_by(const Text *text, const LexicalToken *token, const char *marks) {
     if (token + 1 == text->tokens.items + text->tokens.count)
         return false;
     const char *at = text->string + token->segment.end_byte,
@@ -48,12 +48,12 @@ bool token_followed_by(const Text *text, const Token *token, const char *marks) 
     return !*marks;
 }
 
-static const Form *read_form(Analysis *analysis, const char *word, size_t size) {
+static const WordForm *read_form(Analysis *analysis, const char *word, size_t size) {
     Arena *arena = analysis->arena;
     const char *spelling = text_fold(arena, word, size);
     const size_t number = map_number(arena, &analysis->forms, spelling, strlen(spelling));
     if (number == analysis->form_list.count) {
-        Form *form = ARENA_NEW(arena, Form, 1);
+        WordForm *form = ARENA_NEW(arena, WordForm, 1);
         form->spelling = spelling;
         form->is_stop = text_is_stop_word(spelling, analysis->lang);
         form->entry = lexicon_look_up(analysis->is_english ? analysis->lexicon : NULL, arena, spelling);
@@ -76,14 +76,14 @@ static bool starts_with_capital(const char *word) {
 
 static void add_token(Analysis *analysis, Text *text, Segment word, bool is_key) {
     const char *start = text->string + word.start_byte;
-    const Form *form = read_form(analysis, start, (size_t)(word.end_byte - word.start_byte));
+    const WordForm *form = read_form(analysis, start, (size_t)(word.end_byte - word.start_byte));
     LIST_PUSH(analysis->arena, &text->tokens,
-              (Token){.segment = word,
-                      .form = form,
-                      .term = form->term,
-                      .is_content = !form->is_stop,
-                      .is_capital = starts_with_capital(start),
-                      .is_key = is_key});
+              (LexicalToken){.segment = word,
+                             .form = form,
+                             .term = form->term,
+                             .is_content = !form->is_stop,
+                             .is_capital = starts_with_capital(start),
+                             .is_key = is_key});
 }
 
 /* "OutdoorSeating" and "outdoor_seating" both give two tokens. */
@@ -128,13 +128,13 @@ static void cut_sentences(Analysis *analysis, Text *text) {
     const SegmentList sentences = text_sentences(analysis->arena, text->string, analysis->lang);
     const bool capitalises_nouns = analysis->lang && string_starts(analysis->lang, "de");
     for (size_t i = 0, at = 0, previous = SIZE_MAX, first = 0; i < text->tokens.count; i++) {
-        Token *token = &text->tokens.items[i];
+        LexicalToken *token = &text->tokens.items[i];
         while (at < sentences.count && sentences.items[at].end_byte <= token->segment.start_byte)
             at++;
         const bool opens_member = token->is_key && i && !token[-1].is_key;
         if (at != previous || i - first == SENTENCE_WORDS || opens_member) {
             first = i;
-            LIST_PUSH(analysis->arena, &text->sentences, (Stretch){i, i});
+            LIST_PUSH(analysis->arena, &text->sentences, (TokenSpan){i, i});
         }
         const char after = text->string[token->segment.end_byte];
         const bool is_small =
@@ -159,7 +159,7 @@ Text tokens_read(Analysis *analysis, const char *string, bool has_keys) {
     Text text = {.string = string_or(string, "")};
     const SegmentList words = text_words(analysis->arena, text.string, analysis->lang);
     text.tokens.capacity = words.count + words.count / 8;
-    text.tokens.items = ARENA_NEW(analysis->arena, Token, text.tokens.capacity);
+    text.tokens.items = ARENA_NEW(analysis->arena, LexicalToken, text.tokens.capacity);
     has_keys = has_keys && strchr(text.string, ':');
     for (size_t i = 0; i < words.count; i++)
         if (has_keys && is_in_key(text.string, words.items[i]))

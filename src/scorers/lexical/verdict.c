@@ -12,8 +12,8 @@ typedef struct {
 
 /* A word without a row shares the fate of the lesser of the rows around it in its sentence. */
 static double risk_of_word(const Judging *judging, size_t word, size_t next) {
-    const Row *rows = judging->features.rows;
-    const Token *token = &judging->analysis->output.tokens.items[word];
+    const FeatureRow *rows = judging->features.rows;
+    const LexicalToken *token = &judging->analysis->output.tokens.items[word];
     const bool has_next = next < judging->features.count && rows[next].sentence == token->sentence;
     const bool has_previous = next > 0 && rows[next - 1].sentence == token->sentence;
     if (has_next && rows[next].token == word)
@@ -32,16 +32,16 @@ static double risk_of_word(const Judging *judging, size_t word, size_t next) {
 }
 
 static EvidenceList evidence_of_word(const Analysis *analysis, size_t word) {
-    const Link *link = &analysis->links[word];
+    const TokenMatch *link = &analysis->links[word];
     EvidenceList list = {.items = ARENA_NEW(analysis->arena, Evidence, SHORTLIST), .capacity = SHORTLIST};
-    const Token *rival = link->fault.strength >= CONFLICT_STRENGTH && link->fault.kind != FAULT_NEGATION
-                             ? link->fault.first
-                             : NULL;
+    const LexicalToken *rival =
+        link->fault.strength >= CONFLICT_STRENGTH && link->fault.kind != FAULT_NEGATION ? link->fault.first
+                                                                                        : NULL;
     if (rival)
         list.items[list.count++] = (Evidence){
             rival->segment.range, score_rounded(MAX(link->places.value[0], 0.7 * link->fault.strength))};
     for (size_t i = 0; i < link->places.count && list.count < SHORTLIST; i++) {
-        const Token *place = &analysis->source.tokens.items[link->places.index[i]];
+        const LexicalToken *place = &analysis->source.tokens.items[link->places.index[i]];
         if (place != rival)
             list.items[list.count++] = (Evidence){place->segment.range, score_rounded(link->places.value[i])};
     }
@@ -68,13 +68,13 @@ static double stake_of(const Judging *judging, size_t row) {
 
 /* The last row of the span that starts at this one. */
 static size_t find_last(const Judging *judging, size_t first) {
-    const Row *rows = judging->features.rows;
+    const FeatureRow *rows = judging->features.rows;
     size_t last = first;
     for (size_t row = first + 1; row < judging->features.count && rows[row].sentence == rows[first].sentence;
          row++) {
         /* Two plain faults are two spans, each with its reason. */
-        const Fault *a = &judging->analysis->links[rows[last].token].fault,
-                    *b = &judging->analysis->links[rows[row].token].fault;
+        const Contradiction *a = &judging->analysis->links[rows[last].token].fault,
+                            *b = &judging->analysis->links[rows[row].token].fault;
         if (rows[last].rule >= RULE_SHORT_FAULT && rows[row].rule >= RULE_SHORT_FAULT &&
             a->first != b->first && (a->kind != b->kind || a->kind == FAULT_FIELD))
             break;
@@ -87,11 +87,11 @@ static size_t find_last(const Judging *judging, size_t first) {
 }
 
 /* The tokens from one row to another, and those at the edge of a clause if the span is a statement. */
-static Stretch words_of_rows(const Judging *judging, size_t first, size_t last) {
+static TokenSpan words_of_rows(const Judging *judging, size_t first, size_t last) {
     const Text *output = &judging->analysis->output;
-    const Row *rows = judging->features.rows;
-    const Token *tokens = output->tokens.items, *end = &tokens[rows[last].token];
-    Stretch words = {rows[first].token, (size_t)((end->quantity ? end->quantity->last : end) - tokens) + 1};
+    const FeatureRow *rows = judging->features.rows;
+    const LexicalToken *tokens = output->tokens.items, *end = &tokens[rows[last].token];
+    TokenSpan words = {rows[first].token, (size_t)((end->quantity ? end->quantity->last : end) - tokens) + 1};
     if (last > first && (first == 0 || rows[first - 1].clause != rows[first].clause))
         words.first = output->clauses.items[rows[first].clause].first;
     if (last > first && (last + 1 == judging->features.count || rows[last + 1].clause != rows[last].clause))
@@ -108,13 +108,13 @@ static Stretch words_of_rows(const Judging *judging, size_t first, size_t last) 
 
 static SpanList find_spans(const Judging *judging) {
     const Analysis *analysis = judging->analysis;
-    const Token *tokens = analysis->output.tokens.items;
+    const LexicalToken *tokens = analysis->output.tokens.items;
     SpanList spans = {0};
     for (size_t row = 0, taken = 0; row < judging->features.count; row++) {
         if (stake_of(judging, row) <= judging->limit)
             continue;
         const size_t last = find_last(judging, row);
-        Stretch words = words_of_rows(judging, row, last);
+        TokenSpan words = words_of_rows(judging, row, last);
         words.first = MAX(words.first, taken);
         taken = words.end;
         double risk = judging->risks[row];
@@ -133,14 +133,14 @@ static SpanList find_spans(const Judging *judging) {
     return spans;
 }
 
-Verdict lexical_verdict(const Analysis *analysis, const Features *features, const Model *model) {
+Verdict lexical_verdict(const Analysis *analysis, const Features *features, const LexicalModel *model) {
     Judging judging = {.analysis = analysis, .features = *features, .limit = 1 - model->threshold};
     float *margins = ARENA_NEW(analysis->arena, float, judging.features.count);
     judging.risks = ARENA_NEW(analysis->arena, double, judging.features.count);
     model_margins(model, &judging.features, margins);
     double faulty = 0;
     for (size_t i = 0; i < judging.features.count; i++) {
-        const Row *row = &judging.features.rows[i];
+        const FeatureRow *row = &judging.features.rows[i];
         judging.risks[i] = model_probability(model, row, margins[i]);
         const double whole =
             row->rule == RULE_COPIED ? 0 : sigmoid(model->output.slope * margins[i] + model->output.offset);

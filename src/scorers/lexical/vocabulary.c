@@ -17,7 +17,7 @@ const float *vocabulary_fit(Arena *arena, const Residuals *residuals, size_t lef
     Map numbers = {0};
     LIST(Tally) tallies = {0};
     for (size_t i = 0, at = 0; i < residuals->count; at += residuals->examples[i++]->features.count) {
-        const Example *example = residuals->examples[i];
+        const LexicalExample *example = residuals->examples[i];
         for (size_t row = 0; row < example->features.count && residuals->folds[i] != left_out_fold; row++)
             for (size_t k = 0; k < ROW_KEYS; k++) {
                 const size_t key[] = {residuals->clusters[i],
@@ -47,7 +47,7 @@ const float *vocabulary_fit(Arena *arena, const Residuals *residuals, size_t lef
     return offsets;
 }
 
-static float offset_of(const float *offsets, const Row *row) {
+static float offset_of(const float *offsets, const FeatureRow *row) {
     float sum = 0;
     for (size_t k = 0; k < ROW_KEYS; k++)
         sum += offsets[row->keys[k] % VOCABULARY_SIZE];
@@ -55,7 +55,7 @@ static float offset_of(const float *offsets, const Row *row) {
 }
 
 static void add_means(const float *offsets, const Features *features, bool by_clause, float *margins) {
-    const Row *rows = features->rows;
+    const FeatureRow *rows = features->rows;
     for (size_t first = 0, end = 0; first < features->count; first = end) {
         float sum = 0;
         while (end < features->count && (by_clause ? rows[end].clause == rows[first].clause

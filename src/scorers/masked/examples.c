@@ -11,7 +11,7 @@ enum { WRONG_STRETCHES = 2, FAITHFUL_STRETCHES = 1, LONGEST_FAITHFUL_WORDS = 4 }
 
 /* What a pass is for. */
 typedef struct {
-    const Stretch *stretch;
+    const OutputPiece *stretch;
     float weight;  /* how many like it the output has */
     bool is_wrong; /* of a blank */
 } Purpose;
@@ -23,10 +23,10 @@ typedef struct {
     Random random;
     PassList passes;
     LIST(Purpose) purposes; /* [passes] */
-    LIST(Probe) probes;
+    LIST(LabelledMask) probes;
     LIST(int32_t) sentences; /* [rows] */
     Buffer states;           /* [rows][width] */
-    Example head;            /* last, since it ends in a flexible array */
+    MaskedExample head;      /* last, since it ends in a flexible array */
 } Maker;
 
 static Range range_of(const Maker *maker, const Target *target) {
@@ -44,7 +44,7 @@ static float weigh(const Maker *maker, const Target *target, float weight) {
 
 /* Blanks out one run of content words, chosen at random: all that a wrong span has here, or a few faithful
  * ones. */
-static void add_blank(Maker *maker, const Stretch *stretch, bool is_wrong) {
+static void add_blank(Maker *maker, const OutputPiece *stretch, bool is_wrong) {
     const Target *targets = stretch->targets.items;
     IntList choices = {0};
     for (size_t i = 0; i < stretch->targets.count; i++)
@@ -67,14 +67,14 @@ static void add_blank(Maker *maker, const Stretch *stretch, bool is_wrong) {
     LIST_PUSH(maker->arena, &maker->purposes, (Purpose){.is_wrong = is_wrong});
 }
 
-static bool has_wrong_word(const Maker *maker, const Stretch *stretch) {
+static bool has_wrong_word(const Maker *maker, const OutputPiece *stretch) {
     for (size_t i = 0; i < stretch->targets.count; i++)
         if (span_of(maker, &stretch->targets.items[i]))
             return true;
     return false;
 }
 
-static void draw_stretches(Maker *maker, const StretchList *all, bool is_wrong, size_t most) {
+static void draw_stretches(Maker *maker, const OutputPieces *all, bool is_wrong, size_t most) {
     IntList numbers = {0};
     for (size_t i = 0; i < all->count; i++)
         if (has_wrong_word(maker, &all->items[i]) == is_wrong)
@@ -82,7 +82,7 @@ static void draw_stretches(Maker *maker, const StretchList *all, bool is_wrong, 
     random_shuffle(&maker->random, numbers.items, numbers.count, sizeof *numbers.items);
     const size_t count = MIN(numbers.count, most);
     for (size_t i = 0; i < count; i++) {
-        const Stretch *stretch = &all->items[numbers.items[i]];
+        const OutputPiece *stretch = &all->items[numbers.items[i]];
         const float weight = (float)numbers.count / (float)count;
         add_blank(maker, stretch, is_wrong);
         plan_fast(maker->arena, maker->pair, stretch, &maker->passes);
@@ -108,10 +108,10 @@ static void keep(void *context, Arena *scratch, const PassStates *states) {
     const Pass *pass = states->pass;
     const Purpose *purpose = &maker->purposes.items[pass - maker->passes.items];
     const size_t width = maker->head.width, start_token = pass->stretch.start_token;
-    Probe probe = {.first_input = maker->head.row_count,
-                   .input_count = (uint32_t)pass->input.count,
-                   .word = -1,
-                   .is_wrong = purpose->is_wrong};
+    LabelledMask probe = {.first_input = maker->head.row_count,
+                          .input_count = (uint32_t)pass->input.count,
+                          .word = -1,
+                          .is_wrong = purpose->is_wrong};
     for (size_t i = 0; i < pass->input.count; i++)
         add_row(maker, states->input + i * width,
                 (int32_t)segments_find(&maker->pair->input.sentences, pass->input.items[i].range.start_char));
@@ -136,20 +136,20 @@ static void keep(void *context, Arena *scratch, const PassStates *states) {
 }
 
 static int compare_probes(const void *a, const void *b) {
-    const Probe *first = a, *second = b;
+    const LabelledMask *first = a, *second = b;
     if (first->word != second->word)
         return first->word > second->word ? 1 : -1;
     return (first->start_row > second->start_row) - (first->start_row < second->start_row);
 }
 
-const Example *masked_example(Arena *arena, Arena *scratch, const Pair *pair, const Verdict *reference,
-                              Error *error) {
+const MaskedExample *masked_example(Arena *arena, Arena *scratch, const Pair *pair, const Verdict *reference,
+                                    Error *error) {
     Maker maker = {.arena = scratch,
                    .pair = pair,
                    .reference = reference,
                    .random = {hash_string(pair->item->output, 0)},
                    .head.width = (uint32_t)pair->masked->encoder.shape.width};
-    const StretchList stretches = stretches_find(scratch, pair);
+    const OutputPieces stretches = stretches_find(scratch, pair);
     draw_stretches(&maker, &stretches, true, WRONG_STRETCHES);
     draw_stretches(&maker, &stretches, false, FAITHFUL_STRETCHES);
     const bool ok = passes_run(pair, &maker.passes, keep, &maker, error);

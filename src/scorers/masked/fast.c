@@ -46,7 +46,7 @@ static TokenList retrieve(const Finder *finder, const char *text, size_t room_to
 /* The word's first token in the longest run of the input that equals the output around it. The run must go
  * on to both sides, as far as the stretch does: a word at the edge of a copy is where a sentence is spliced.
  */
-static const Token *find_copy(const Pair *pair, const Stretch *stretch, TokenRange word) {
+static const Token *find_copy(const Pair *pair, const OutputPiece *stretch, TokenRange word) {
     const Token *output = pair->output.tokens.items + word.start_token, *input = stretch->input.items;
     const size_t size = word.end_token - word.start_token,
                  most_before = word.start_token - stretch->tokens.start_token,
@@ -67,7 +67,7 @@ static const Token *find_copy(const Pair *pair, const Stretch *stretch, TokenRan
     return copy;
 }
 
-static void add_stretch(const Finder *finder, TokenRange tokens, StretchList *stretches) {
+static void add_stretch(const Finder *finder, TokenRange tokens, OutputPieces *stretches) {
     const Pair *pair = finder->pair;
     const Token *all = pair->output.tokens.items;
     const Range range = {all[tokens.start_token].range.start_char, all[tokens.end_token - 1].range.end_char};
@@ -77,7 +77,7 @@ static void add_stretch(const Finder *finder, TokenRange tokens, StretchList *st
         return;
     /* One token is kept for a blank, whose two masks may stand for one. */
     const size_t room_token = pair->room_token - (tokens.end_token - tokens.start_token) - 1;
-    Stretch stretch = {
+    OutputPiece stretch = {
         .tokens = tokens,
         .input = retrieve(finder, text_slice(finder->arena, pair->item->output, range), room_token)};
     for (size_t i = first; i < content->count && range_overlaps(content->items[i].range, range); i++) {
@@ -91,7 +91,7 @@ static void add_stretch(const Finder *finder, TokenRange tokens, StretchList *st
     LIST_PUSH(finder->arena, stretches, stretch);
 }
 
-StretchList stretches_find(Arena *arena, const Pair *pair) {
+OutputPieces stretches_find(Arena *arena, const Pair *pair) {
     const Item *item = pair->item;
     Finder finder = {.arena = arena,
                      .pair = pair,
@@ -99,7 +99,7 @@ StretchList stretches_find(Arena *arena, const Pair *pair) {
                      .content = text_content_words(arena, item->output, item->lang)};
     finder.index = premises_index(arena, &finder.premises, item->lang);
     const size_t longest = MIN(pair->room_token / 2, (size_t)LONGEST_STRETCH_TOKEN);
-    StretchList stretches = {0};
+    OutputPieces stretches = {0};
     for (size_t i = 0; i < pair->output.sentences.count; i++) {
         const TokenRange tokens =
             tokens_in_range(&pair->output.tokens, pair->output.sentences.items[i].range);
@@ -113,7 +113,7 @@ StretchList stretches_find(Arena *arena, const Pair *pair) {
     return stretches;
 }
 
-void plan_fast(Arena *arena, const Pair *pair, const Stretch *stretch, PassList *passes) {
+void plan_fast(Arena *arena, const Pair *pair, const OutputPiece *stretch, PassList *passes) {
     /* The masks are dealt out in turn, which keeps neighbours apart. */
     const size_t first = passes->count;
     size_t dealt = 0, next = 0;

@@ -15,10 +15,10 @@ enum { INNER_FOLDS = 3, EPOCHS = 12, BATCH_EXAMPLES = 8, MOST_STEPS = 600 };
 #define MOMENTUM 0.9F
 #define SQUARE_MOMENTUM 0.99F
 
-typedef LIST(const Example *) Examples;
+typedef LIST(const MaskedExample *) Examples;
 
 /* Sets the centres, and scales that standardise the states. */
-static void standardise(Arena *arena, const Examples *examples, const Projection *projection) {
+static void standardise(Arena *arena, const Examples *examples, const MaskedProjection *projection) {
     const size_t width = projection->width;
     double *sums = ARENA_NEW(arena, double, 2 * width), *squares = ARENA_NEW(arena, double, width);
     double counts[2] = {0};
@@ -69,8 +69,8 @@ static void adam_step(Adam *adam, float pace, float *weights) {
 }
 
 /* Shuffles the examples. */
-static Projection descend(Arena *arena, Examples *examples, size_t width, uint64_t seed) {
-    const Projection projection = projection_new(arena, width);
+static MaskedProjection descend(Arena *arena, Examples *examples, size_t width, uint64_t seed) {
+    const MaskedProjection projection = projection_new(arena, width);
     standardise(arena, examples, &projection);
     const size_t count = (1 + PROJECTION_RANK) * width;
     float *room = ARENA_NEW(arena, float, 4 * count);
@@ -90,7 +90,7 @@ static Projection descend(Arena *arena, Examples *examples, size_t width, uint64
     Arena scratch = {0};
     for (size_t seen = 0; seen < total && !interrupt_requested(); seen++) {
         if (seen % examples->count == 0)
-            random_shuffle(&random, examples->items, examples->count, sizeof(const Example *));
+            random_shuffle(&random, examples->items, examples->count, sizeof(const MaskedExample *));
         hinge_loss(&scratch, &projection, examples->items[seen % examples->count], class_weights,
                    adam.gradient, NULL);
         arena_clear(&scratch);
@@ -107,12 +107,13 @@ typedef struct {
 } Call;
 typedef LIST(Call) Calls;
 
-static void add_calls(Arena *arena, const Projection *projection, const Example *example, Calls *calls) {
+static void add_calls(Arena *arena, const MaskedProjection *projection, const MaskedExample *example,
+                      Calls *calls) {
     Arena scratch = {0};
     float *confidences = ARENA_NEW(&scratch, float, example->probe_count);
     hinge_loss(&scratch, projection, example, (const float[2]){0}, NULL, confidences);
     for (size_t i = 0; i < example->probe_count; i++) {
-        const Probe *probe = &example->probes[i];
+        const LabelledMask *probe = &example->probes[i];
         if (probe->word < 0)
             continue;
         if (i == 0 || probe->word != probe[-1].word)
@@ -160,7 +161,7 @@ static double fit_threshold(Arena *arena, const Examples *all, const size_t *clu
         /* With a single cluster there is nothing to hold out. */
         for (size_t i = 0, count = seen.count ? 0 : all->count; i < count; i++)
             LIST_PUSH(arena, &seen, all->items[i]);
-        const Projection projection = descend(arena, &seen, all->items[0]->width, seed);
+        const MaskedProjection projection = descend(arena, &seen, all->items[0]->width, seed);
         for (size_t i = 0; i < all->count && !interrupt_requested(); i++)
             if (folds[i] == fold) {
                 add_calls(arena, &projection, all->items[i], &calls);
@@ -170,7 +171,7 @@ static double fit_threshold(Arena *arena, const Examples *all, const size_t *clu
     return choose_threshold(&calls, unread_char);
 }
 
-const cJSON *projection_fit(Arena *arena, const Example *const *examples, const size_t *clusters,
+const cJSON *projection_fit(Arena *arena, const MaskedExample *const *examples, const size_t *clusters,
                             size_t count, uint64_t seed, Error *error) {
     Examples all = {0};
     for (size_t i = 0; i < count; i++)
@@ -185,7 +186,7 @@ const cJSON *projection_fit(Arena *arena, const Example *const *examples, const 
     cJSON *fitted = json_new_object(arena);
     json_set(fitted, "threshold",
              cJSON_CreateNumber(round(1e4 * fit_threshold(arena, &all, clusters, seed)) / 1e4));
-    const Projection projection = descend(arena, &all, examples[0]->width, seed);
+    const MaskedProjection projection = descend(arena, &all, examples[0]->width, seed);
     projection_to_json(&projection, fitted);
     return fitted;
 }

@@ -18,7 +18,7 @@ typedef struct {
     float *lengths;           /* [rows], before that */
 } Rows;
 
-static Rows project_rows(Arena *arena, const Projection *projection, const Example *example) {
+static Rows project_rows(Arena *arena, const MaskedProjection *projection, const MaskedExample *example) {
     const size_t width = example->width, wide = width + PROJECTION_RANK, count = example->row_count;
     const Rows rows = {width,
                        wide,
@@ -46,7 +46,7 @@ typedef struct {
 } Match;
 
 /* The input span (i, j), within one sentence, with the greatest cos(start, i) + cos(end, j). */
-static Match match_span(Arena *arena, const Rows *rows, const Probe *probe) {
+static Match match_span(Arena *arena, const Rows *rows, const LabelledMask *probe) {
     const size_t first = probe->first_input;
     float *starts = ARENA_NEW(arena, float, probe->input_count);
     Match best = {-INFINITY, first, first};
@@ -84,12 +84,12 @@ static void add_cosine(const Rows *rows, size_t a, size_t b, float factor, float
     add_through(rows, b, a, factor, gradient);
 }
 
-double hinge_loss(Arena *scratch, const Projection *projection, const Example *example,
+double hinge_loss(Arena *scratch, const MaskedProjection *projection, const MaskedExample *example,
                   const float class_weights[2], float *gradient, float *confidences) {
     const Rows rows = project_rows(scratch, projection, example);
     double loss = 0;
     for (size_t i = 0; i < example->probe_count; i++) {
-        const Probe *probe = &example->probes[i];
+        const LabelledMask *probe = &example->probes[i];
         const Match match = match_span(scratch, &rows, probe);
         if (confidences)
             confidences[i] = match.confidence;

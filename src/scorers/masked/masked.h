@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assay/scorers/encoder.h"
-#include "assay/scorers/premises.h"
+#include "assay/scorers/premises/premises.h"
 #include "assay/text/segment.h"
 #include "projection.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     size_t window_token;
     size_t passes, context_words; /* of the fast mode, for each sentence */
     double threshold;             /* a word with less support is flagged */
-    Projection projection;        /* of width 0 when untrained */
+    MaskedProjection projection;  /* of width 0 when untrained */
     double exact_threshold;       /* for a fast run's exact calls, which have no projection */
 } Masked;
 
@@ -22,13 +22,13 @@ typedef struct {
 typedef struct {
     TokenList heading, tokens;
     SegmentList words, sentences;
-} Side;
+} MaskedText;
 
 /* An item as the encoder reads it. */
 typedef struct {
     const Masked *masked;
     const Item *item;
-    Side input, output;
+    MaskedText input, output;
     size_t room_token; /* what a window leaves for the two texts */
 } Pair;
 
@@ -70,16 +70,16 @@ typedef struct {
     TokenRange tokens;
     TokenList input;
     LIST(Target) targets;
-} Stretch;
-typedef LIST(Stretch) StretchList;
+} OutputPiece;
+typedef LIST(OutputPiece) OutputPieces;
 
 /* Only those with content words. */
-StretchList stretches_find(Arena *arena, const Pair *pair);
+OutputPieces stretches_find(Arena *arena, const Pair *pair);
 /* Adds the passes that mask each subword of its targets once, the copied ones apart. */
-void plan_fast(Arena *arena, const Pair *pair, const Stretch *stretch, PassList *passes);
+void plan_fast(Arena *arena, const Pair *pair, const OutputPiece *stretch, PassList *passes);
 
 /* Judges the item's focus exactly, or else all of its output in the scorer's mode. */
 bool masked_judge(Arena *arena, const Pair *pair, Verdict *verdict, Error *error);
 /* Reads a sample of the item's sentences and spans into an example that lasts as long as `arena`. */
-const Example *masked_example(Arena *arena, Arena *scratch, const Pair *pair, const Verdict *reference,
-                              Error *error);
+const MaskedExample *masked_example(Arena *arena, Arena *scratch, const Pair *pair, const Verdict *reference,
+                                    Error *error);

@@ -7,7 +7,7 @@
 enum { BATCH_TOKENS = 1024, LEAST_ROOM_TOKEN = 8 };
 
 /* The heading is tokenized with the text, whose first token may take in the space before it. */
-static bool read_side(Arena *arena, const Pair *pair, const char *heading, const char *text, Side *side,
+static bool read_side(Arena *arena, const Pair *pair, const char *heading, const char *text, MaskedText *side,
                       Error *error) {
     TokenList all;
     if (!tokenizer_encode(pair->masked->encoder.model.tokenizer, arena,
@@ -21,8 +21,9 @@ static bool read_side(Arena *arena, const Pair *pair, const char *heading, const
         Range *range = &all.items[i].range;
         *range = (Range){MAX(range->start_char - heading_char, 0), range->end_char - heading_char};
     }
-    *side = (Side){tokens_slice(&all, 0, first), tokens_slice(&all, first, all.count),
-                   text_words(arena, text, pair->item->lang), text_sentences(arena, text, pair->item->lang)};
+    *side = (MaskedText){tokens_slice(&all, 0, first), tokens_slice(&all, first, all.count),
+                         text_words(arena, text, pair->item->lang),
+                         text_sentences(arena, text, pair->item->lang)};
     return true;
 }
 
@@ -99,8 +100,8 @@ void plan_exact(Arena *arena, const Pair *pair, const IntList *tokens, PassList 
     const TokenList *input = &pair->input.tokens;
     const size_t count = pair->output.tokens.count, room_token = pair->room_token;
     const size_t output_token = MIN(count, room_token - MIN(input->count, room_token / 2));
-    const WindowList inputs = windows_cover(arena, input->count, room_token - output_token);
-    const Window *window = windows_cover(arena, count, output_token).items;
+    const TokenWindows inputs = windows_cover(arena, input->count, room_token - output_token);
+    const TokenWindow *window = windows_cover(arena, count, output_token).items;
     for (size_t i = 0; i < tokens->count; i++) {
         while (window->own_end_token <= (size_t)tokens->items[i])
             window++;

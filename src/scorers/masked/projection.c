@@ -9,12 +9,12 @@
 
 enum { WEIGHT_ROWS = 1 + PROJECTION_RANK };
 
-Projection projection_new(Arena *arena, size_t width) {
-    return (Projection){width, ARENA_NEW(arena, float, 2 * width),
-                        ARENA_NEW(arena, float, WEIGHT_ROWS *width)};
+MaskedProjection projection_new(Arena *arena, size_t width) {
+    return (MaskedProjection){width, ARENA_NEW(arena, float, 2 * width),
+                              ARENA_NEW(arena, float, WEIGHT_ROWS *width)};
 }
 
-void projection_map(const Projection *projection, const float *state, bool is_mask, float *centred,
+void projection_map(const MaskedProjection *projection, const float *state, bool is_mask, float *centred,
                     float *projected) {
     const size_t width = projection->width;
     const float *centre = projection->centres + is_mask * width;
@@ -37,7 +37,7 @@ static cJSON *write_floats(const float *values, size_t count) {
     return array;
 }
 
-void projection_to_json(const Projection *projection, cJSON *fitted) {
+void projection_to_json(const MaskedProjection *projection, cJSON *fitted) {
     json_set(fitted, "centres", write_floats(projection->centres, 2 * projection->width));
     json_set(fitted, "weights", write_floats(projection->weights, WEIGHT_ROWS * projection->width));
 }
@@ -52,7 +52,7 @@ static bool read_floats(const cJSON *array, size_t count, float *values) {
     return read == count;
 }
 
-bool projection_from_json(Arena *arena, const cJSON *fitted, size_t width, Projection *projection,
+bool projection_from_json(Arena *arena, const cJSON *fitted, size_t width, MaskedProjection *projection,
                           Error *error) {
     *projection = projection_new(arena, width);
     return (read_floats(json_get(fitted, "centres"), 2 * width, projection->centres) &&
@@ -62,18 +62,18 @@ bool projection_from_json(Arena *arena, const cJSON *fitted, size_t width, Proje
                      width);
 }
 
-size_t example_size(const Example *example) {
-    return sizeof *example + example->probe_count * sizeof(Probe) +
+size_t example_size(const MaskedExample *example) {
+    return sizeof *example + example->probe_count * sizeof(LabelledMask) +
            example->row_count * (sizeof(int32_t) + example->width * sizeof(uint16_t));
 }
 
-const int32_t *example_sentences(const Example *example) {
+const int32_t *example_sentences(const MaskedExample *example) {
     return (const int32_t *)(example->probes + example->probe_count);
 }
 
-const Example *example_pack(Arena *arena, const Example *head, const Probe *probes, const int32_t *sentences,
-                            const float *states) {
-    Example *example = arena_alloc(arena, 1, example_size(head));
+const MaskedExample *example_pack(Arena *arena, const MaskedExample *head, const LabelledMask *probes,
+                                  const int32_t *sentences, const float *states) {
+    MaskedExample *example = arena_alloc(arena, 1, example_size(head));
     *example = *head;
     for (size_t i = 0; i < head->probe_count; i++)
         example->probes[i] = probes[i];
@@ -89,7 +89,7 @@ const Example *example_pack(Arena *arena, const Example *head, const Probe *prob
     return example;
 }
 
-void example_read_row(const Example *example, size_t row, float *state) {
+void example_read_row(const MaskedExample *example, size_t row, float *state) {
     const uint16_t *halves =
         (const uint16_t *)(example_sentences(example) + example->row_count) + row * example->width;
     for (size_t i = 0; i < example->width; i++) {

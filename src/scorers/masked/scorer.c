@@ -83,7 +83,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     Masked masked = *(const Masked *)state;
     /* A fast run's projection is fitted on a few retrieved sentences, and an exact call reads them all. */
     if (item->focus.count && !masked.is_exact) {
-        masked.projection = (Projection){0};
+        masked.projection = (MaskedProjection){0};
         masked.threshold = masked.exact_threshold;
     }
     Pair pair;
@@ -107,7 +107,7 @@ static bool prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,
                         const size_t *clusters, size_t count, uint64_t seed, Error *error) {
     (void)scorer;
-    const Example **examples = ARENA_NEW(arena, const Example *, count);
+    const MaskedExample **examples = ARENA_NEW(arena, const MaskedExample *, count);
     for (size_t i = 0; i < count; i++)
         examples[i] = prepared[i];
     return projection_fit(arena, examples, clusters, count, seed, error);

@@ -87,10 +87,10 @@ static PassList choose_exact(Arena *arena, const Pair *pair, bool *is_judged) {
 }
 
 static PassList choose_fast(Arena *arena, const Judging *judging, bool *is_judged) {
-    const StretchList stretches = stretches_find(arena, judging->pair);
+    const OutputPieces stretches = stretches_find(arena, judging->pair);
     PassList passes = {0};
     for (size_t i = 0; i < stretches.count; i++) {
-        const Stretch *stretch = &stretches.items[i];
+        const OutputPiece *stretch = &stretches.items[i];
         plan_fast(arena, judging->pair, stretch, &passes);
         for (size_t k = 0; k < stretch->targets.count; k++) {
             const Target *target = &stretch->targets.items[k];
@@ -133,7 +133,7 @@ static Score greater_doubt(Score doubt, const Word *word) {
 }
 
 bool masked_judge(Arena *arena, const Pair *pair, Verdict *verdict, Error *error) {
-    const Side *output = &pair->output;
+    const MaskedText *output = &pair->output;
     const bool is_exact = pair->masked->is_exact || pair->item->focus.count;
     Judging judging = {pair, ARENA_NEW(arena, Nearest, output->tokens.count)};
     bool *is_judged = ARENA_NEW(arena, bool, output->words.count);

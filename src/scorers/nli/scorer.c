@@ -2,7 +2,7 @@
 #include "assay/scorers/entailment.h"
 
 #include "assay/base/strings.h"
-#include "assay/scorers/premises.h"
+#include "assay/scorers/premises/premises.h"
 #include "statements.h"
 
 enum { USUAL_PREMISE_WORDS = 70, MOST_PREMISE_WORDS = 100000, EVIDENCE_COUNT = 3 };

@@ -1,7 +1,7 @@
 /* An output as the statements that the `nli` scorer judges one by one. */
 #pragma once
 
-#include "assay/scorers/lexicon.h"
+#include "assay/scorers/lexical/lexicon.h"
 #include "assay/text/segment.h"
 
 typedef struct {

@@ -2,9 +2,9 @@
 #include "assay/learn/vector.h"
 #include "ot.h"
 
-bool side_read(const Encoder *encoder, Arena *arena, const char *text, const char *lang, Side *side,
+bool side_read(const Encoder *encoder, Arena *arena, const char *text, const char *lang, TransportText *side,
                Error *error) {
-    *side = (Side){0};
+    *side = (TransportText){0};
     if (!tokenizer_encode(encoder->model.tokenizer, arena, text, &side->tokens, error))
         return false;
     const SegmentList words = text_words(arena, text, lang);
@@ -18,7 +18,7 @@ bool side_read(const Encoder *encoder, Arena *arena, const char *text, const cha
 
 /* The first word that starts at or after the token. A window's own words are those that start in its own
  * tokens. */
-static size_t side_word_from(const Side *side, size_t token) {
+static size_t side_word_from(const TransportText *side, size_t token) {
     size_t word = 0;
     while (word < side->words.count && side->words.items[word].tokens.start_token < token)
         word++;
@@ -27,12 +27,12 @@ static size_t side_word_from(const Side *side, size_t token) {
 
 /* One text's part in a pass. */
 typedef struct {
-    const Side *side;
-    Window window;
+    const TransportText *side;
+    TokenWindow window;
     size_t first_word, word_count; /* its own */
 } Part;
 
-static Part part_of(const Side *side, Window window) {
+static Part part_of(const TransportText *side, TokenWindow window) {
     const size_t first = side_word_from(side, window.own_start_token);
     return (Part){side, window, first, side_word_from(side, window.own_end_token) - first};
 }
@@ -95,8 +95,8 @@ static bool scale(const Matrix *costs, Error *error) {
     return true;
 }
 
-bool costs_measure(const Encoder *encoder, Arena *arena, size_t layer, const Side *input, const Side *output,
-                   Window window, Matrix *costs, Error *error) {
+bool costs_measure(const Encoder *encoder, Arena *arena, size_t layer, const TransportText *input,
+                   const TransportText *output, TokenWindow window, Matrix *costs, Error *error) {
     const Part ours = part_of(output, window);
     *costs = (Matrix){ours.word_count, input->words.count,
                       ARENA_NEW(arena, double, ours.word_count * input->words.count)};

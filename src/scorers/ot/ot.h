@@ -18,17 +18,17 @@ typedef struct {
 typedef struct {
     TokenList tokens;
     LIST(TokenWord) words;
-    WindowList windows;
-} Side;
+    TokenWindows windows;
+} TransportText;
 
 /* Sets the side's tokens and words. */
-bool side_read(const Encoder *encoder, Arena *arena, const char *text, const char *lang, Side *side,
+bool side_read(const Encoder *encoder, Arena *arena, const char *text, const char *lang, TransportText *side,
                Error *error);
 
 /* The cosine distances, scaled to 0-1, between the own words of one window of the output and all words of the
  * input. Each comes from the pass that reads both words' windows together. `layer` counts from 1. */
-bool costs_measure(const Encoder *encoder, Arena *arena, size_t layer, const Side *input, const Side *output,
-                   Window window, Matrix *costs, Error *error);
+bool costs_measure(const Encoder *encoder, Arena *arena, size_t layer, const TransportText *input,
+                   const TransportText *output, TokenWindow window, Matrix *costs, Error *error);
 
 /* Replaces the costs, from 0 to 1, with the plan P that minimises
  *     <P, costs> + epsilon KL(P | a b') + tau KL(P 1 | a) + tau KL(P' 1 | b),

@@ -50,8 +50,8 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
 }
 
 /* The source's words that take most of a word's mass. The question's may take mass, and are no evidence. */
-static EvidenceList find_evidence(Arena *arena, const Side *input, int32_t source_char, const double *masses,
-                                  double unit) {
+static EvidenceList find_evidence(Arena *arena, const TransportText *input, int32_t source_char,
+                                  const double *masses, double unit) {
     size_t best[EVIDENCE_COUNT + 1], count = 0;
     for (size_t j = 0; j < input->words.count; j++) {
         if (input->words.items[j].range.start_char < source_char)
@@ -72,8 +72,9 @@ static EvidenceList find_evidence(Arena *arena, const Side *input, int32_t sourc
     return evidence;
 }
 
-static bool align_window(const Aligner *aligner, Arena *arena, const Side *input, int32_t source_char,
-                         const Side *output, Window window, WordList *words, Error *error) {
+static bool align_window(const Aligner *aligner, Arena *arena, const TransportText *input,
+                         int32_t source_char, const TransportText *output, TokenWindow window,
+                         WordList *words, Error *error) {
     Arena scratch = {0};
     Matrix plan;
     const bool ok =
@@ -129,7 +130,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     const Aligner *aligner = state;
     const char *opening = string_empty(item->question) ? "" : arena_printf(arena, "%s\n", item->question);
     const int32_t source_char = text_length_char(opening);
-    Side input, output;
+    TransportText input, output;
     if (!side_read(&aligner->encoder, arena,
                    arena_printf(arena, "%s%s", opening, string_or(item->source, "")), item->lang, &input,
                    error) ||

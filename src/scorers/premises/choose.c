@@ -1,9 +1,9 @@
 /* Chooses the premises that bear on a text, by the stems, synonyms and word pairs that they share with it. */
-#include "assay/scorers/premises.h"
+#include "assay/scorers/premises/premises.h"
 
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
-#include "assay/scorers/lexicon.h"
+#include "assay/scorers/lexical/lexicon.h"
 #include "assay/text/normalize.h"
 #include "assay/text/segment.h"
 

@@ -1,5 +1,5 @@
 /* Cuts a source into premises: its sentences, and its record's fields. */
-#include "assay/scorers/premises.h"
+#include "assay/scorers/premises/premises.h"
 
 #include "assay/base/strings.h"
 #include "assay/text/segment.h"

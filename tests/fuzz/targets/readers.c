@@ -2,14 +2,14 @@
  * is gzipped into NAME.gz, so that no checksum stops the fuzzer. The settings are the flags of `assay
  * import`, with `map FIELD=PATH` and `option KEY=VALUE`; format=corpus and format=survey choose those
  * readers. */
-#include "../../../src/formats/workbook.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
-#include "assay/formats/documents.h"
-#include "assay/formats/survey.h"
-#include "assay/study/export.h"
-#include "assay/study/import.h"
+#include "assay/formats/datasets/survey.h"
+#include "assay/formats/generic/documents.h"
+#include "assay/study/exchange/export.h"
+#include "assay/study/exchange/import.h"
+#include "formats/io/workbook.h"
 #include "fuzz/fuzz.h"
 
 #define ZLIB_CONST
@@ -89,7 +89,7 @@ static bool read_survey(Arena *arena, const ImportRequest *request, Error *error
     Survey survey = {0};
     return survey_read_codebook(arena, paths->items[0], NULL, &survey.variables, error) &&
            survey_read(arena, paths->items[paths->count / 2], &request->options, NULL, &survey, error) &&
-           survey_read_groups(arena, paths->items[paths->count - 1], NULL, &(Memberships){0}, error);
+           survey_read_groups(arena, paths->items[paths->count - 1], NULL, &(CountryGroups){0}, error);
 }
 
 static const char *export_text(Store *store, Arena *arena, const char *path) {

@@ -2,7 +2,7 @@
  * NAME with that header and as many bytes as it speaks of. Settings: int8. */
 #include "assay/base/json.h"
 #include "assay/base/strings.h"
-#include "assay/models/transformer.h"
+#include "assay/models/transformer/transformer.h"
 #include "fuzz/fuzz.h"
 
 enum { LARGEST_BODY = 256 * 1024, TOKEN_COUNT = 5 };

@@ -1,6 +1,6 @@
 /* Opens the parts as a tokenizer's folder, and encodes those called "text". */
 #include "assay/base/strings.h"
-#include "assay/models/tokenizer.h"
+#include "assay/models/tokenizer/tokenizer.h"
 #include "fuzz/fuzz.h"
 
 static bool check_text(Tokenizer *tokenizer, Arena *arena, const char *text, Error *error) {

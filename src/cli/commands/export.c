@@ -1,0 +1,76 @@
+/* `assay export`. */
+#include "assay/study/exchange/export.h"
+
+#include "assay/base/strings.h"
+#include "assay/cli/command.h"
+#include "assay/cli/console.h"
+#include "assay/formats/format.h"
+#include "assay/store/corpus.h"
+
+static void details(Buffer *text) {
+    buffer_add_string(text, "Formats:\n");
+    for (const Format *const *format = format_table; *format; format++)
+        if (format_is_written(*format))
+            buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
+    buffer_add_string(text,
+                      "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"
+                      "  keep=KEY,KEY       with it, keep this metadata on people's verdicts\n"
+                      "  guard=no           in a flat table, no apostrophe before what looks like a formula\n"
+                      "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
+}
+
+/* Only an export of the whole study, in the format that loses nothing, could be taken for a backup. */
+static bool mention_corpus(const Invocation *invocation, Error *error) {
+    CorpusState corpus;
+    if (!store_corpus_state(invocation->store, &corpus, error))
+        return false;
+    if (corpus.passage_count && !invocation_has(invocation, "where") &&
+        !invocation_has(invocation, "rater") &&
+        string_equal(invocation_flag(invocation, "format", "native"), "native"))
+        console_note("warning: the corpus (%s) is not in this export; `assay corpus %s export` writes it",
+                     string_counted(invocation->arena, corpus.passage_count, "passage"),
+                     invocation->operands.items[0]);
+    return true;
+}
+
+static bool run(Invocation *invocation, Error *error) {
+    bool pseudonymises =
+        invocation_has(invocation, "pseudonymise") || invocation_has(invocation, "pseudonymize");
+    bool guards = true;
+    if (!options_check(&invocation->options, "pseudonymise pseudonymize keep guard", error) ||
+        !options_flag(&invocation->options, "guard", &guards, error) ||
+        !options_flag(&invocation->options, "pseudonymise", &pseudonymises, error) ||
+        !options_flag(&invocation->options, "pseudonymize", &pseudonymises, error))
+        return false;
+    const char *kept = options_get(&invocation->options, "keep", NULL);
+    if (kept && !pseudonymises)
+        return error_usage(error, "--option keep is for --pseudonymise; any other export keeps everything");
+    if (pseudonymises)
+        console_note("warning: the items' texts are written as they are, and notes may still name people in "
+                     "ways that the study does not know");
+    const ExportRequest request = {.pseudonymises = pseudonymises,
+                                   .kept_keys = strings_split(invocation->arena, kept, ','),
+                                   .is_unguarded = !guards,
+                                   .path = invocation_flag(invocation, "output", NULL),
+                                   .format = invocation_flag(invocation, "format", NULL),
+                                   .warnings = invocation->progress,
+                                   .selection = invocation_selection(invocation),
+                                   .raters = invocation_values(invocation, "rater")};
+    /* Only a file has anything to clean up, and a bar would get among the lines on standard output. */
+    if (request.path)
+        interrupt_catch();
+    return invocation_open(invocation, pseudonymises ? STORE_WRITE : STORE_READ, error) &&
+           export_study(invocation->store, &request, request.path ? invocation->progress : NULL, error) &&
+           mention_corpus(invocation, error);
+}
+
+const Command command_export = {
+    .name = "export",
+    .operands = "STUDY",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = "where ref rater format output pseudonymise pseudonymize option",
+    .summary = "write out items, verdicts and their history",
+    .details = details,
+    .run = run,
+};

@@ -1,0 +1,109 @@
+/* `assay train`: fits a scorer to a study's labels, and shows how it does on the items that it did not see.
+ */
+#include "assay/study/runs/train.h"
+
+#include "assay/base/extension.h"
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/cli/command.h"
+#include "assay/cli/console.h"
+#include "assay/study/present/report.h"
+#include "train_values.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_FOLDS = 1000 };
+
+static bool print_held_out(const Invocation *invocation, const TrainRequest *request,
+                           const TrainSummary *summary, Error *error) {
+    ReportRequest report = {
+        .name = scorer_type_find(request->scorer.name)->task, .task = summary->task, .seed = request->seed};
+    LIST_PUSH(invocation->arena, &report.raters, summary->rater);
+    Table table;
+    Selection selection = request->selection;
+    selection.ref = summary->ref;
+    if (!report_build(invocation->store, invocation->arena, &selection, &report, &table, error))
+        return false;
+    Buffer text = {0};
+    table_formats[0].write(&text, &table, console_width_col());
+    console_clear();
+    (void)printf("\n%s\n", buffer_finish(&text, invocation->arena));
+    return true;
+}
+
+static bool run(Invocation *invocation, Error *error) {
+    Arena *arena = invocation->arena;
+    const char *study = invocation->operands.items[0], *name = invocation->operands.items[1];
+    if (string_equal(name, VALUES))
+        return train_values(invocation, error);
+    if (invocation->operands.count > 2)
+        return error_usage(error, "only `values` is trained on a file; import %s into the study first",
+                           invocation->operands.items[2]);
+    const char *usual_path =
+        arena_printf(arena, "%s.%.*s.weights", path_stem(arena, study), (int)strcspn(name, ":"), name);
+    TrainRequest request = {.scorer = {.name = name, .options = invocation->options},
+                            .selection = invocation_selection(invocation),
+                            .task = invocation_flag(invocation, "task", NULL),
+                            .rater = invocation_flag(invocation, "as", NULL),
+                            .adds_synthetic = invocation_has(invocation, "synthetic"),
+                            .weights_path = invocation_flag(invocation, "output", usual_path)};
+    if (store_is_study(request.weights_path))
+        return error_set(error, "%s is a study, and the weights would overwrite it; give -o another name",
+                         request.weights_path);
+    int64_t folds = 0;
+    if (!extension_check(request.weights_path, ".json .txt .gz", "weights as JSON", error) ||
+        !invocation_integer(invocation, "folds", 2, MOST_FOLDS, &folds, error) ||
+        !invocation_seed(invocation, &request.seed, error))
+        return false;
+    request.folds = (size_t)folds;
+    TrainSummary summary;
+    interrupt_catch();
+    if (!invocation_open(invocation, STORE_WRITE, error) ||
+        !train_scorer(invocation->store, arena, &request, invocation->progress, &summary, error))
+        return error->kind == ERROR_INTERRUPTED
+                   ? error_set(error, "interrupted; run the same command again to go on")
+                   : false;
+    console_print("%s: held-out verdicts on %s in %s, from %zu folds", summary.rater,
+                  string_counted(arena, (int64_t)summary.items, "item"),
+                  string_counted(arena, (int64_t)summary.clusters, "cluster"), summary.folds);
+    if (summary.synthetic)
+        console_print("  learnt from, and not judged: %s",
+                      string_counted(arena, (int64_t)summary.synthetic, "synthetic item"));
+    if (summary.unlabelled + summary.declined)
+        console_print("  left out: %s without labels, %s that it cannot score",
+                      string_count(arena, (int64_t)summary.unlabelled),
+                      string_count(arena, (int64_t)summary.declined));
+    if (summary.lacking)
+        console_print("  left out: %s without a verdict by every input",
+                      string_count(arena, (int64_t)summary.lacking));
+    if (!print_held_out(invocation, &request, &summary, error))
+        return false;
+    console_print("The fit on all of them is in %s. To use it: assay score %s %s --weights %s",
+                  request.weights_path, study, name, request.weights_path);
+    return true;
+}
+
+static void details(Buffer *text) {
+    buffer_add_string(
+        text,
+        "--ref names the labels to learn from: gold, or any person's. The held-out verdicts are stored as\n"
+        "SCORER" HELD_OUT_SUFFIX
+        " or under --as, and the weights go to -o, by default STUDY.SCORER.weights in this folder.\n");
+    buffer_add_string(
+        text,
+        "\n`assay train STUDY values SURVEY` fits ValEU's score to a survey, and writes the fit to -o, by\n"
+        "default STUDY.values.json (see `assay help values`). Its options:\n");
+    values_describe(text);
+}
+
+const Command command_train = {
+    .name = "train",
+    .operands = "STUDY SCORER [SURVEY]",
+    .least_operands = 2,
+    .most_operands = 3,
+    .flags = "folds output ref synthetic task as where seed option",
+    .summary = "fit a scorer to labels, with cross-validation",
+    .details = details,
+    .run = run,
+};

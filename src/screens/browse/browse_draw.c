@@ -1,0 +1,330 @@
+/* Draws the list: its header, the columns that suit the study and the width, and the preview. */
+#include "assay/base/strings.h"
+#include "assay/study/jobs/background.h"
+#include "assay/tasks/tasks.h"
+#include "assay/text/display.h"
+#include "browse.h"
+
+#include <string.h>
+
+enum { MOST_FIELDS = 3, MOST_RATERS = 8, MOST_COLUMNS = MOST_FIELDS + MOST_RATERS + 4 };
+enum { WATCHED_RATERS = 64 };
+enum { TALL_ROWS = 30, WIDE_COL = 130, TWO_PANES_COL = 110, WIDEST_CELL_COL = 22, ANSWER_COL = 10 };
+
+/* The id, the text, a field, a rater's answer or a rater's score. */
+typedef struct {
+    const char *field, *scorer;
+    const Rater *rater;
+} Content;
+
+typedef struct {
+    Browse *browse;
+    ListingColumn columns[MOST_COLUMNS];
+    Content contents[MOST_COLUMNS];
+    size_t count;
+    int id_col;        /* the widest that was drawn */
+    uint64_t answered; /* as in Browse, of the rows that were drawn */
+} Columns;
+
+static void add_column(Columns *columns, ListingColumn column, Content content) {
+    column.width_col =
+        MIN(MAX(column.width_col, text_width_col(column.title)), column.grows ? INT32_MAX : WIDEST_CELL_COL);
+    columns->contents[columns->count] = content;
+    columns->columns[columns->count++] = column;
+}
+
+/* Long names tend to differ at their ends: "…base" and "…large". */
+static const char *rater_title(Arena *arena, const RaterList *raters, const Rater *rater, int most_col) {
+    for (size_t i = 0; i < raters->count; i++)
+        if (&raters->items[i] != rater && string_equal(raters->items[i].name, rater->name))
+            return arena_printf(arena, "%s %s", rater->name, rater->task);
+    const char *end = rater->name;
+    while (text_width_col(end) > most_col && strpbrk(end, "-_:/."))
+        end = strpbrk(end, "-_:/.") + 1;
+    for (size_t i = 0; i < raters->count; i++)
+        if (&raters->items[i] != rater && string_ends(raters->items[i].name, end))
+            return rater->name;
+    return end == rater->name ? end : arena_printf(arena, "…%s", end);
+}
+
+/* What the list is sorted by is always shown. */
+static void add_fields(Columns *columns, const char *order) {
+    const Catalog *catalog = &columns->browse->catalog;
+    static const int expendable[MOST_FIELDS] = {2, 5, 20};
+    for (size_t i = 0; i < catalog->fields.count; i++) {
+        const CatalogField *field = &catalog->fields.items[i];
+        const bool is_order = string_equal(field->name, order);
+        if (is_order || (i < MOST_FIELDS && field->merit > 0))
+            add_column(
+                columns,
+                (ListingColumn){field->name, field->width_col, .expendable = is_order ? 0 : expendable[i]},
+                (Content){.field = field->name});
+    }
+}
+
+static void add_raters(Columns *columns, Arena *arena, const char *order, int width_col) {
+    const Browse *browse = columns->browse;
+    const RaterList *raters = &browse->catalog.raters;
+    /* Where there are many, those who have answered none of the rows give way. */
+    size_t spare = MOST_RATERS - (size_t)MIN(__builtin_popcountll(browse->answered), MOST_RATERS), active = 0;
+    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++) {
+        const Rater *rater = &raters->items[i];
+        const bool has_answered = browse->answered >> i & 1;
+        if (has_answered ? active == MOST_RATERS : spare == 0)
+            continue;
+        active += has_answered;
+        spare -= !has_answered;
+        const bool is_spans = string_equal(rater->type, task_spans.name);
+        const bool is_named = string_equal(rater->name, browse->bench->ref) ||
+                              (has_answered && active == 1) || query_mentions(order, rater->name) ||
+                              query_mentions(browse->listed.label, rater->name);
+        add_column(columns,
+                   (ListingColumn){rater_title(arena, raters, rater, width_col < WIDE_COL ? 9 : 18),
+                                   is_spans ? 2 : ANSWER_COL, .align_right = is_spans,
+                                   .expendable = is_named        ? 1
+                                                 : !has_answered ? 7
+                                                 : active <= 4   ? 3
+                                                                 : 6},
+                   (Content){.rater = rater});
+    }
+    if (string_starts(order, "score:"))
+        add_column(columns, (ListingColumn){"score", .align_right = true},
+                   (Content){.scorer = order + strlen("score:")});
+}
+
+static Columns choose_columns(Browse *browse, Arena *arena, int width_col) {
+    Columns columns = {.browse = browse};
+    const char *order = browse->order ? browse->order + (browse->order[0] == '-') : "";
+    add_column(&columns, (ListingColumn){"id", .width_col = MIN(browse->id_col, width_col / 4)},
+               (Content){.field = "id"});
+    add_fields(&columns, order);
+    add_raters(&columns, arena, order, width_col);
+    add_column(&columns,
+               (ListingColumn){string_or(browse->catalog.kind, "text"), width_col / 3, .grows = true},
+               (Content){0});
+    return columns;
+}
+
+static Style ink_of(const Verdict *verdict) {
+    const Span *worst = verdict_span_at(verdict, (Range){0, INT32_MAX});
+    return worst ? style_of_span_ink(worst->label) | STYLE_BOLD : STYLE_DIM;
+}
+
+/* No answer is blank, which is not the same as no span. */
+static ListingCell answer_cell(Arena *arena, const Item *item, const VerdictList *verdicts,
+                               const Rater *rater) {
+    const Verdict *verdict = verdicts_find(verdicts, rater->task, rater->name);
+    if (!verdict)
+        return (ListingCell){0};
+    if (string_equal(verdict->type, task_probe.name))
+        return (ListingCell){string_or(card_answer(arena, item, verdict), "answered"), STYLE_PLAIN};
+    if (verdict->has_spans)
+        return (ListingCell){string_count(arena, (int64_t)verdict_finding_count(verdict)), ink_of(verdict)};
+    return (ListingCell){string_or(verdict_value(arena, verdict), task_describe(arena, verdict)),
+                         STYLE_PLAIN};
+}
+
+static ListingCell score_cell(Arena *arena, const VerdictList *verdicts, const char *rater) {
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (string_equal(verdict->rater, rater) && verdict_counts(verdict) && verdict->score.is_set)
+            return (ListingCell){arena_printf(arena, "%.2f", verdict->score.value), STYLE_ACCENT};
+    }
+    return (ListingCell){0};
+}
+
+static bool load(const Browse *browse, Arena *arena, size_t index, Item *item, VerdictList *verdicts,
+                 Error *error) {
+    Store *store = browse->bench->store;
+    const int64_t row = browse->listed.rows.items[index];
+    return filter_get_item(store, browse->listed.filter, arena, row, ITEM_BRIEF, item, error) &&
+           store_get_verdicts(store, arena, row, (VerdictRequest){0}, verdicts, error);
+}
+
+static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *cells) {
+    enum { HEADLINE_CHAR = 500 };
+    Columns *columns = context;
+    Item item;
+    VerdictList verdicts;
+    Error error;
+    if (!load(columns->browse, arena, (size_t)index, &item, &verdicts, &error)) {
+        cells[columns->count - 1] = (ListingCell){arena_string(arena, error.message), STYLE_ERROR};
+        return;
+    }
+    columns->id_col = MAX(columns->id_col, text_width_col(item.id));
+    const RaterList *raters = &columns->browse->catalog.raters;
+    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++)
+        if (verdicts_find(&verdicts, raters->items[i].task, raters->items[i].name))
+            columns->answered |= (uint64_t)1 << i;
+    for (size_t i = 0; i < columns->count; i++) {
+        const Content *content = &columns->contents[i];
+        if (i == 0)
+            cells[i] =
+                (ListingCell){text_fit_name(arena, item.id, columns->columns[i].width_col), STYLE_ACCENT};
+        else if (content->field)
+            cells[i] = (ListingCell){item_field(arena, &item, content->field), STYLE_DIM};
+        else if (content->rater)
+            cells[i] = answer_cell(arena, &item, &verdicts, content->rater);
+        else if (content->scorer)
+            cells[i] = score_cell(arena, &verdicts, content->scorer);
+        else
+            cells[i].text = text_slice(arena, item_headline(&item), (Range){0, HEADLINE_CHAR});
+    }
+}
+
+static const char *describe_emptiness(const Browse *browse, Arena *arena) {
+    if (!browse->search.is_complete)
+        return "Searching…";
+    const char *hint = query_hint(arena, browse->where);
+    if (hint)
+        return hint;
+    if (browse->where)
+        return "No item matches. / changes the filter, and Esc drops it.";
+    return "This study is empty. `assay import STUDY FILE` adds items.";
+}
+
+static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
+    Arena *arena = &canvas->arena;
+    const Rect inside = canvas_frame(canvas, place, BROWSE_TITLE, true);
+    browse->listing.count = (int64_t)browse->listed.rows.count;
+    browse->listing.selected = (int64_t)browse->listed.index;
+    const char *note = browse->order
+                           ? arena_printf(arena, "by %s %s", browse->order + (browse->order[0] == '-'),
+                                          browse->order[0] == '-' ? "↓" : "↑")
+                           : NULL;
+    if (browse->sorter)
+        note = arena_printf(arena, "sorting %s %.0f%%", note, 100 * stepper_share(browse->sorter));
+    if (note)
+        canvas_frame_note(canvas, inside, note, STYLE_ACCENT);
+    /* The ids' width and who has answered are learnt from the rows in view, and only ever grow. */
+    for (bool is_first = true;; is_first = false) {
+        Columns columns = choose_columns(browse, arena, inside.cols);
+        listing_draw(
+            &browse->listing, canvas, inside,
+            &(ListingSource){columns.columns, columns.count, fill_row, &columns,
+                             .empty = browse->listed.rows.count ? NULL : describe_emptiness(browse, arena)});
+        if (!is_first || (columns.id_col <= browse->id_col && !(columns.answered & ~browse->answered)))
+            break;
+        browse->id_col = MAX(browse->id_col, columns.id_col);
+        browse->answered |= columns.answered;
+        canvas_fill(canvas, inside, STYLE_PLAIN);
+    }
+}
+
+static void draw_text(Browse *browse, Canvas *canvas, Rect place, const Item *item,
+                      const VerdictList *verdicts) {
+    Pane *pane = &browse->preview;
+    const Verdict *reference = verdicts_find(verdicts, task_spans.name, browse->bench->ref);
+    const Rect inside = canvas_frame(canvas, place, item->id, false);
+    if (browse->preview_row != item->row) {
+        browse->preview_row = item->row;
+        pane_set_text(pane, *item_target(item) ? item_target(item) : item_headline(item), item->lang);
+        if (item->question && *item_target(item))
+            pane_add_heading(pane, 0, arena_printf(&canvas->arena, "Q  %s", item->question), STYLE_DIM);
+        if (reference && reference->spans.count)
+            pane_show(pane, reference->spans.items[0].range);
+    }
+    pane_clear_highlights(pane);
+    for (size_t i = 0; reference && i < reference->spans.count; i++)
+        pane_highlight(pane, reference->spans.items[i].range, style_of_span(reference->spans.items[i].label));
+    if (reference)
+        canvas_frame_note(
+            canvas, inside,
+            arena_printf(&canvas->arena, "%s: %s", reference->rater,
+                         string_counted(&canvas->arena, (int64_t)reference->spans.count, "span")),
+            STYLE_DIM);
+    pane_draw(pane, canvas, inside);
+}
+
+static void draw_pair(Canvas *canvas, Rect *rest, const char *name, const char *value, Style style) {
+    Rect line = rect_cut_top(rest, 1);
+    canvas_text(canvas, rect_cut_left(&line, MIN(18, line.cols / 2)), name, STYLE_DIM);
+    rect_cut_left(&line, 2);
+    canvas_text(canvas, line, value, style);
+}
+
+static void draw_details(const Browse *browse, Canvas *canvas, Rect place, const Item *item,
+                         const VerdictList *verdicts) {
+    const Catalog *catalog = &browse->catalog;
+    Rect rest = rect_inset(canvas_frame(canvas, place, "Details", false), 0, 1);
+    const int rows = rest.rows;
+    for (size_t i = 0; i < catalog->raters.count; i++) {
+        const Rater *rater = &catalog->raters.items[i];
+        const Verdict *verdict = verdicts_find(verdicts, rater->task, rater->name);
+        if (verdict)
+            draw_pair(canvas, &rest, rater->name, task_describe(&canvas->arena, verdict),
+                      verdict->spans.count ? ink_of(verdict) & ~(Style)STYLE_BOLD : STYLE_PLAIN);
+    }
+    rect_cut_top(&rest, rest.rows < rows);
+    for (size_t i = 0; i < catalog->fields.count && rest.rows > 0; i++) {
+        const char *name = catalog->fields.items[i].name, *value = item_field(&canvas->arena, item, name);
+        if (value)
+            draw_pair(canvas, &rest, name, value, STYLE_PLAIN);
+    }
+}
+
+static void draw_preview(Browse *browse, Canvas *canvas, Rect place) {
+    Item item;
+    VerdictList verdicts;
+    Error error;
+    if (!load(browse, &canvas->arena, browse->listed.index, &item, &verdicts, &error)) {
+        canvas_frame(canvas, place, NULL, false);
+        return;
+    }
+    const int64_t version = browse->generation + browse->bench->mark_count;
+    if (card_suits(&item, &verdicts) &&
+        ((browse->card.item.row == item.row && browse->card_version == version) ||
+         probe_card_load(&browse->card, browse->bench->store, item.row, &error))) {
+        browse->card_version = version;
+        probe_card_draw(&browse->card, canvas, place, false);
+        return;
+    }
+    const bool has_details = place.cols >= TWO_PANES_COL;
+    draw_text(browse, canvas, has_details ? rect_share_left(&place, place.cols * 5 / 8) : place, &item,
+              &verdicts);
+    if (has_details)
+        draw_details(browse, canvas, place, &item, &verdicts);
+}
+
+static void draw_scoring(const Background *background, Canvas *canvas, Rect line) {
+    Arena *arena = &canvas->arena;
+    const BackgroundTally tally = background_tally(background);
+    line = rect_inset(line, 0, 1);
+    canvas_put(canvas, &line, "Scoring with lexical  ", STYLE_PLAIN);
+    if (!tally.total)
+        return;
+    canvas_meter(canvas, rect_cut_left(&line, 24), (double)tally.done / (double)tally.total, STYLE_ACCENT);
+    canvas_put(
+        canvas, &line,
+        arena_printf(arena, "  %s of %s", string_count(arena, tally.done), string_count(arena, tally.total)),
+        STYLE_DIM);
+}
+
+static void draw_header(App *app, const Browse *browse, Arena *arena) {
+    const Workbench *bench = browse->bench;
+    const ListedItems *listed = &browse->listed;
+    const char *middle = arena_printf(
+        arena, "%s%s%s%s", catalog_count(&browse->catalog, arena, (int64_t)listed->rows.count),
+        listed->is_complete ? "" : " so far", listed->label ? " · " : "", string_or(listed->label, ""));
+    const char *right = bench->is_read_only ? "read-only" : bench->person;
+    if (!string_equal(bench->ref, RATER_GOLD))
+        right = arena_printf(arena, "ref %s · %s", bench->ref, right);
+    app_header(app, bench->name, middle, right);
+}
+
+void browse_draw(App *app, void *state, Canvas *canvas, Rect area) {
+    Browse *browse = state;
+    draw_header(app, browse, &canvas->arena);
+    if (browse->bench->background)
+        draw_scoring(browse->bench->background, canvas, rect_cut_bottom(&area, 1));
+    const bool is_tall = canvas->rows >= TALL_ROWS, is_wide = area.cols >= WIDE_COL;
+    browse->preview.rect = browse->card.rect = (Rect){0};
+    if (!browse->listed.rows.count || (is_tall || is_wide) == browse->flips_preview) {
+        draw_list(browse, canvas, area);
+        return;
+    }
+    draw_list(browse, canvas,
+              is_wide && !is_tall ? rect_share_left(&area, area.cols * 3 / 5)
+                                  : rect_share_top(&area, area.rows * 2 / 3));
+    draw_preview(browse, canvas, area);
+}

@@ -1,0 +1,42 @@
+/* The state of the `rank` screen, for its keys and its drawing. */
+#pragma once
+
+#include "assay/screens/task/task_frame.h"
+#include "assay/tasks/ranking.h"
+#include "assay/ui/pane.h"
+
+#define PROBLEM_UNRANKABLE "unrankable"
+#define PROBLEM_WRONG_REFERENCE "wrong_reference"
+
+/* In the order in which Tab visits them. */
+typedef enum {
+    RANK_ANSWERS,
+    RANK_TRAIL,
+    RANK_REASONS,
+    RANK_EVIDENCE,
+    RANK_QUESTION,
+    RANK_PANEL_COUNT
+} RankPanel;
+
+typedef struct {
+    TaskFrame frame;
+    const char *searcher; /* whose trail is shown; NULL for the usual */
+    Arena arena;          /* for the unit in hand */
+    Showing showing;      /* of no candidates, if the item has too few or too many to rank */
+    Ranking ranking;
+    Ranking proposed;      /* the one to verify; nothing is chosen in it otherwise */
+    LIST(Ranking) earlier; /* the ranking before each step that is not saved yet */
+    const char *problem;   /* while its reason is asked for */
+
+    Pane answers[RANKING_MOST];    /* as shown */
+    Pane panels[RANK_PANEL_COUNT]; /* empty for RANK_ANSWERS, and for what the item lacks */
+    RankPanel focus;
+    int cursor;                      /* the answer that arrows move and scroll */
+    Rect answer_rects[RANKING_MOST]; /* where each was last drawn, with its number */
+} Rank;
+
+bool rank_is_verifying(const Rank *rank);
+bool rank_has_panel(const Rank *rank, RankPanel panel);
+/* Fills the panes from the unit in hand, in the order of `showing`. */
+void rank_set_texts(Rank *rank);
+void rank_draw(void *state, Canvas *canvas, Rect area);

@@ -1,0 +1,90 @@
+/* What the steps of an import share. */
+#pragma once
+
+#include "assay/base/map.h"
+#include "assay/formats/format.h"
+#include "assay/study/exchange/import.h"
+
+typedef struct {
+    const Source *source;
+    const Format *format;
+    FileRole role;
+    const char *set;  /* for items that name none */
+    const char *stem; /* NULL for a pipe */
+    size_t place;     /* among all the files, as they were given */
+} ImportFile;
+typedef LIST(ImportFile) ImportFiles;
+
+/* Finds the request's files and their formats, and puts them in the order for reading. */
+bool import_find_files(Arena *arena, const ImportRequest *request, const char *study,
+                       const Progress *progress, ImportFiles *files, Error *error);
+
+/* What the import has met of a rater. Only verdicts that were added as current count. */
+typedef struct {
+    const char *name;
+    Uid recorded_run; /* the run of its record in force, or none */
+    UidList runs;     /* of its verdicts */
+    bool has_verdict_without_run;
+} ImportRater;
+
+typedef struct {
+    Store *store;
+    Arena *arena;
+    const ImportRequest *request;
+    const Progress *progress;
+    ImportSummary *summary;
+    const ImportFile *file; /* the one being read */
+
+    Notes notes;
+    int64_t first_new_row; /* 0 until an item has been added */
+    Map written;           /* the verdicts that this import gave to older items */
+    Map rater_places;
+    LIST(ImportRater) raters;
+    int64_t replaced, conflicts;
+    StringList own_tasks;  /* those that are not named for their type */
+    bool used_rater;       /* some verdict took the request's rater */
+    int64_t stray_history; /* verdicts listed as history that nothing had replaced when they were read */
+    Map questions;         /* the study's rows by their texts, once has_questions */
+    bool has_questions;
+} Import;
+
+/* A verdict that has been checked and has its uid. */
+typedef struct {
+    Verdict *verdict;
+    bool is_current;   /* by the file's account */
+    bool is_known;     /* the study or the row has it already */
+    bool replaces_old; /* the import made it replace an answer */
+    bool conflicts;
+} Incoming;
+typedef LIST(Incoming) IncomingList;
+
+/* Checks the row's verdicts and settles their ids, writing nothing. row->item is whole, and its row is 0
+ * unless the study has it. */
+bool import_prepare_verdicts(Import *import, Arena *arena, ImportRow *row, IncomingList *incoming,
+                             Error *error);
+bool import_write_verdicts(Import *import, const Item *item, const IncomingList *incoming, Error *error);
+
+/* The entry of whoever has the verdict's run: its rater, or that rater's probe. Valid until the next call.
+ * NULL on failure. */
+ImportRater *import_run_owner(Import *import, const Verdict *verdict, Error *error);
+bool import_add_record(Import *import, const Record *record, Error *error);
+/* Refuses a verdict without a run from a rater who has one. ERROR_INPUT. */
+bool import_check_run(Import *import, const Verdict *verdict, Error *error);
+/* After the last file: records each run whose rater has none. */
+bool import_settle_runs(Import *import, Error *error);
+
+/* Checks the spans that quote their text, and drops the quotes. ERROR_INPUT. */
+bool import_verify_quotes(Arena *arena, Verdict *verdict, const Item *item, Error *error);
+
+/* The row as "field: value" lines in the arena. */
+StringList import_preview(Arena *arena, const ImportRow *row);
+
+/* The names of the row's parts, in the arena: "outputs with question, source; spans by gold". */
+const char *import_name_parts(Arena *arena, const ImportRow *row);
+
+/* Fails, as bad input, if the row's verdicts share an id, or replace across slots or in a circle. */
+bool import_check_lineage(Import *import, const VerdictList *stored, const IncomingList *incoming,
+                          Error *error);
+
+/* Unless the item is in the study, puts in its place the question that has its texts, if there is one. */
+bool import_find_twin(Import *import, Arena *arena, Item *item, Error *error);

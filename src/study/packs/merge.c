@@ -1,0 +1,228 @@
+/* Merges files into a study in one batch, with the checks that packs, shards and copies share. */
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/study/select.h"
+#include "assay/tasks/tasks.h"
+#include "merge_state.h"
+#include "shard_parts.h"
+#include "study/exchange/import_parts.h"
+#include "study/work/adjudication.h"
+
+enum { MOST_OMISSIONS = 20 };
+
+typedef struct {
+    bool (*begin)(Merging *merging, Error *error);
+    bool (*choose)(Merging *merging, Arena *arena, MergeItem *item, Error *error);
+} MergeSteps;
+
+static MergeSteps steps_for(const MergedFile *file) {
+    return file->person  ? (MergeSteps){merge_pack_begin, merge_pack_item}
+           : file->shard ? (MergeSteps){merge_shard_begin, merge_shard_item}
+                         : (MergeSteps){merge_copy_begin, merge_copy_item};
+}
+
+void merge_omit(Merging *merging, const char *what) {
+    what = merging->omissions.count < MOST_OMISSIONS ? what : "other things";
+    size_t i = 0;
+    while (i < merging->omissions.count && !string_equal(merging->omissions.items[i].what, what))
+        i++;
+    if (i == merging->omissions.count)
+        LIST_PUSH(merging->arena, &merging->omissions,
+                  (MergeOmission){arena_string(merging->arena, what), 0});
+    merging->omissions.items[i].count++;
+}
+
+bool merge_check_twins(const Verdict *given, const Verdict *stored, Error *error) {
+    Verdict first = *given, second = *stored;
+    verdict_identify(&first, (Uid){0});
+    verdict_identify(&second, (Uid){0});
+    return uid_equal(first.uid, second.uid) ||
+           error_set(error, "the study has the verdict %s with other content", uid_text(given->uid).text);
+}
+
+static bool load_item(Merging *merging, Arena *arena, int64_t row, MergeItem *item, Error *error) {
+    const VerdictRequest all = {.with_words = true, .with_history = true};
+    if (!store_get_item(merging->from, arena, row, ITEM_WHOLE, &item->theirs, error) ||
+        !store_get_verdicts(merging->from, arena, row, all, &item->given, error))
+        return false;
+    Item rehashed = item->theirs;
+    item_identify(arena, &rehashed);
+    if (!uid_equal(rehashed.uid, item->theirs.uid) || !string_equal(rehashed.id, item->theirs.id))
+        return error_set(error, "its text has been changed");
+    int64_t our_row = 0;
+    if (!store_find_item(merging->store, rehashed.id, rehashed.uid, &our_row, error))
+        return false;
+    merging->shared_items += our_row != 0;
+    return !our_row || (store_get_item(merging->store, arena, our_row, ITEM_WHOLE, &item->ours, error) &&
+                        (item->given.count == 0 ||
+                         store_get_verdicts(merging->store, arena, our_row, all, &item->stored, error)));
+}
+
+static bool check_undo(const MergeItem *item, const Verdict *verdict, Error *error) {
+    const Verdict *undone = verdicts_find_uid(&item->stored, verdict->undoes);
+    undone = undone ? undone : verdicts_find_uid(&item->taken, verdict->undoes);
+    return !uid_is_set(verdict->undoes) || (undone && verdict_same_slot(undone, verdict)) ||
+           error_set(error, "%s's verdict cannot undo %s, which is no answer of theirs to the same question",
+                     verdict->rater, uid_text(verdict->undoes).text);
+}
+
+static bool check_taken(Arena *arena, const MergeItem *item, Error *error) {
+    IncomingList incoming = {0};
+    for (size_t i = 0; i < item->taken.count; i++) {
+        Verdict *verdict = &item->taken.items[i];
+        if (!task_validate(verdict, &item->ours, error) || !check_undo(item, verdict, error))
+            return false;
+        LIST_PUSH(arena, &incoming, (Incoming){.verdict = verdict, .is_current = true});
+    }
+    return import_check_lineage(&(Import){0}, &item->stored, &incoming, error);
+}
+
+static bool add_taken(Merging *merging, const MergeItem *item, Error *error) {
+    for (size_t i = 0; i < item->taken.count; i++) {
+        const Verdict *verdict = &item->taken.items[i];
+        if (!(verdict->origin == ORIGIN_PERSON
+                  ? moves_add(&merging->moves, item->theirs.row, item->ours.row, verdict, error)
+                  : store_add_verdict(merging->store, item->ours.row, verdict, NULL, error)))
+            return false;
+        merging->file->verdicts++;
+        strings_add_unique(merging->arena, &merging->file->raters, verdict->rater);
+    }
+    return true;
+}
+
+/* `judged` gets the study's rows on which the file has verdicts. */
+static bool merge_items(Merging *merging, IntList *judged, Error *error) {
+    Arena arena = {0};
+    IntList rows = {0};
+    bool ok = selection_rows(merging->from, merging->arena, &(Selection){0}, &rows, error);
+    for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&arena)) {
+        MergeItem item = {0};
+        ok = load_item(merging, &arena, rows.items[i], &item, error) &&
+             steps_for(merging->file).choose(merging, &arena, &item, error) &&
+             check_taken(&arena, &item, error) && add_taken(merging, &item, error);
+        if (!ok && item.theirs.id)
+            error_format_prefix(error, "item %s", item.theirs.id);
+        if (item.ours.row && item.given.count)
+            LIST_PUSH(merging->arena, judged, item.ours.row);
+        ok = ok && store_yield(merging->store, error) &&
+             progress_advance(merging->progress, "Merging", (int64_t)i, (int64_t)rows.count, error);
+    }
+    arena_free(&arena);
+    /* There may be more shards than items. */
+    return ok && (merging->shared_items || (merging->file->shard && rows.count == 0) ||
+                  error_set(error, "it belongs to another study: %s has none of its items",
+                            store_path(merging->store)));
+}
+
+/* A pack takes in only another copy of itself. */
+static bool check_direction(const Merging *merging, Error *error) {
+    RecordList packs = {0};
+    return store_list_records(merging->store, merging->arena, RECORD_PACK, &packs, error) &&
+           (packs.count == 0 || merging->file->shard ||
+            string_equal(packs.items[0].name, merging->file->person) ||
+            error_set(error,
+                      "it cannot go into %s, the pack of %s; the study comes first, and then its packs",
+                      store_path(merging->store), packs.items[0].name));
+}
+
+static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
+    if (!store_list_records(merging->from, merging->arena, NULL, &merging->records, error) ||
+        !store_list_raters(merging->store, merging->arena, &merging->raters, error))
+        return false;
+    for (size_t i = 0; i < merging->records.count; i++)
+        if (string_equal(merging->records.items[i].kind, RECORD_PACK)) {
+            merging->file->person = merging->records.items[i].name;
+            merging->origins = json_get(merging->records.items[i].body, "plans");
+        } else if (string_equal(merging->records.items[i].kind, RECORD_SHARD) &&
+                   merging->records.items[i].body) {
+            merging->file->shard = merging->records.items[i].name;
+        }
+    return check_direction(merging, error) && steps_for(merging->file).begin(merging, error) &&
+           moves_begin(&merging->moves, merging->from, error) && merge_items(merging, judged, error) &&
+           moves_write(&merging->moves, merging->store, error);
+}
+
+static bool merge_file(Merging *merging, IntList *judged, Error *error) {
+    const char *path = merging->file->path;
+    if (file_is_same(path, store_path(merging->store)))
+        return error_set(error, "%s is the study itself", path);
+    if (!file_exists(path))
+        return error_set(error, "there is no pack at %s", path);
+    merging->from = store_open(path, STORE_READ, error);
+    if (!merging->from)
+        return false;
+    store_begin_snapshot(merging->from);
+    const bool ok = merge_open_file(merging, judged, error) || error_prefix(error, "%s", path);
+    store_end_snapshot(merging->from);
+    store_close(merging->from);
+    arena_free(&merging->moves.arena);
+    for (size_t i = 0; ok && i < merging->omissions.count; i++)
+        progress_warn(merging->progress, "%s: passed over %s (%s)", path, merging->omissions.items[i].what,
+                      string_count(merging->arena, merging->omissions.items[i].count));
+    return ok;
+}
+
+/* A line for the slot if that verdict is the first of its rivals, and else NULL. */
+static const char *describe_conflict(Arena *arena, const Item *item, const VerdictList *verdicts,
+                                     size_t place) {
+    const Verdict *verdict = &verdicts->items[place];
+    StringList answers = {0};
+    for (size_t i = 0; i < verdicts->count; i++) {
+        if (verdicts->items[i].standing != STANDING_CONFLICT ||
+            !verdict_same_slot(&verdicts->items[i], verdict))
+            continue;
+        if (i < place)
+            return NULL;
+        LIST_PUSH(arena, &answers, task_describe(arena, &verdicts->items[i]));
+    }
+    LIST_SORT(&answers, string_compare);
+    return arena_printf(arena, "%s/%s, %s%s%s, %s: %s", item->set, item->id, verdict->task,
+                        verdict->part ? " " : "", string_or(verdict->part, ""), verdict->rater,
+                        strings_join(arena, &answers, " | "));
+}
+
+static bool list_conflicts(Store *store, Arena *arena, const IntList *rows, StringList *conflicts,
+                           Error *error) {
+    Arena scratch = {0};
+    Map seen = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < rows->count; i++, arena_clear(&scratch)) {
+        VerdictList verdicts = {0};
+        if ((*map_put(arena, &seen, &rows->items[i], sizeof(int64_t)))++)
+            continue;
+        ok = store_get_verdicts(store, &scratch, rows->items[i], (VerdictRequest){0}, &verdicts, error);
+        for (size_t j = 0; ok && j < verdicts.count; j++) {
+            Item item;
+            if (verdicts.items[j].standing != STANDING_CONFLICT ||
+                !(ok = store_get_item(store, &scratch, rows->items[i], ITEM_BRIEF, &item, error)))
+                continue;
+            const char *line = describe_conflict(&scratch, &item, &verdicts, j);
+            if (line)
+                LIST_PUSH(arena, conflicts, arena_string(arena, line));
+        }
+        ok = ok && store_yield(store, error);
+    }
+    arena_free(&scratch);
+    LIST_SORT(conflicts, string_compare);
+    return ok;
+}
+
+bool merge_files(Store *store, Arena *arena, const StringList *paths, bool is_dry_run,
+                 const Progress *progress, MergeSummary *summary, Error *error) {
+    *summary = (MergeSummary){0};
+    if (!store_begin_batch(store, progress, error))
+        return false;
+    const Merging common = {.store = store, .arena = arena, .progress = progress, .runs = &summary->runs};
+    IntList judged = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        MergedFile file = {.path = paths->items[i]};
+        Merging merging = common;
+        merging.file = &file;
+        ok = merge_file(&merging, &judged, error);
+        LIST_PUSH(arena, &summary->files, file);
+    }
+    ok = ok && merge_shards_end(&common, error) && adjudication_review(store, progress, error) &&
+         list_conflicts(store, arena, &judged, &summary->conflicts, error);
+    return store_end_batch(store, ok && !is_dry_run, error) || (ok && is_dry_run);
+}

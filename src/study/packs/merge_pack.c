@@ -1,0 +1,223 @@
+/* Chooses what to take from a pack: its person's own verdicts on what they were asked, under real names. */
+#include "assay/base/strings.h"
+#include "assay/study/plan/plan.h"
+#include "assay/tasks/tasks.h"
+#include "merge_state.h"
+#include "study/plan/judged.h"
+
+/* The plan that the pack was made from, which need not be the one in force any more. */
+static bool load_origin(Merging *merging, const char *origin, Plan *plan, Error *error) {
+    const Plan latest = *plan;
+    RecordList plans;
+    if (!store_list_records(merging->store, merging->arena, RECORD_PLAN, &plans, error))
+        return false;
+    for (size_t i = 0; i < plans.count; i++) {
+        const Record *record = &plans.items[i];
+        if (!string_equal(record->name, latest.task) ||
+            !string_equal(uid_text(record_uid(record)).text, origin))
+            continue;
+        const bool ok = plan_read(merging->arena, record->body, plan, error);
+        plan->task = latest.task;
+        plan->type = latest.type;
+        return ok;
+    }
+    return error_set(error,
+                     "it is a pack of another study: %s never had its plan for %s; merge it into the "
+                     "study that it was made from",
+                     store_path(merging->store), latest.task);
+}
+
+static const AskedTask *find_task(Merging *merging, const char *name, Error *error) {
+    for (size_t i = 0; i < merging->tasks.count; i++)
+        if (string_equal(merging->tasks.items[i].plan.task, name))
+            return &merging->tasks.items[i];
+    const char *origin = json_get_string(merging->origins, name), *person = merging->file->person;
+    AskedTask task = {0};
+    Plan *plan = &task.plan;
+    if ((!plan_load(merging->store, merging->arena, name, plan, error) && error->kind != ERROR_USAGE) ||
+        (!string_empty(origin) && !load_origin(merging, origin, plan, error)))
+        return NULL;
+    /* A pack that is older than the plan is not held to its people, its entries or its labels. */
+    if (string_equal(origin, ""))
+        *plan = (Plan){.task = plan->task, .type = plan->type, .ref = RATER_GOLD, .key = RATER_GOLD};
+    const bool is_member = plan->annotators.count == 0 || strings_contain(&plan->annotators, person);
+    for (size_t i = 0; is_member && i < plan->entries.count; i++) {
+        const PlanEntry *entry = &plan->entries.items[i];
+        const Uid key = uid_add_integer(entry->uid, entry->repeat);
+        if (entry_is_for(entry, person))
+            *map_put(merging->arena, &task.places, &key, sizeof key) = (int64_t)i;
+    }
+    LIST_PUSH(merging->arena, &merging->tasks, task);
+    return &merging->tasks.items[merging->tasks.count - 1];
+}
+
+bool merge_pack_begin(Merging *merging, Error *error) {
+    const char *person = merging->file->person;
+    for (size_t i = 0; i < merging->records.count; i++) {
+        const Record *record = &merging->records.items[i];
+        Record ours;
+        if (!store_get_record(merging->store, merging->arena, record->kind, record->name, &ours, error))
+            return false;
+        const bool is_packed =
+            json_get(merging->origins, record->name) &&
+            (string_equal(record->kind, RECORD_PLAN)
+                 ? record->version == 1
+                 : string_equal(record->kind, RECORD_GUIDELINE) && record->version <= ours.version);
+        if (string_equal(record->kind, RECORD_PACK) && !string_equal(record->name, person))
+            return error_set(error, "it claims to be the pack of both %s and %s", record->name, person);
+        if (!is_packed && !string_equal(record->kind, RECORD_PACK))
+            merge_omit(merging,
+                       arena_printf(merging->arena, "%s records, which a pack cannot change", record->kind));
+    }
+    JSON_EACH(origin, cJSON_IsObject(merging->origins) ? merging->origins : NULL) {
+        if (!find_task(merging, origin->string, error))
+            return false;
+    }
+    Record run;
+    return person_check(&merging->raters, person, error) &&
+           store_get_record(merging->store, merging->arena, RECORD_RUN, person, &run, error) &&
+           (!run.body ||
+            error_set(error, "\"%s\" is the name of a scorer, and a pack is a person's", person));
+}
+
+static bool is_asked_without_plan(Arena *arena, const Plan *plan, const MergeItem *item,
+                                  const Verdict *verdict) {
+    const TaskType *type = plan->type;
+    if (verdict->repeat || !(type->kinds >> item->ours.kind & 1U) ||
+        uid_is_set(verdict->of) != type->judges_verdicts)
+        return false;
+    const PartList parts = type->list_parts ? type->list_parts(arena, &item->ours, NULL) : (PartList){0};
+    for (size_t i = 0; i < parts.count; i++)
+        if (string_equal(parts.items[i].name, verdict->part))
+            return true;
+    return !type->list_parts && !verdict->part;
+}
+
+static bool is_asked(Arena *arena, const AskedTask *task, const MergeItem *item, const Verdict *verdict) {
+    const Plan *plan = &task->plan;
+    if (!plan->type || !string_equal(verdict->type, plan->type->name))
+        return false;
+    const Verdict *judged = verdicts_find_uid(&item->stored, verdict->of);
+    /* What is verified may be from an earlier round. */
+    if (uid_is_set(verdict->of) &&
+        !(judged && (plan->type->judges_verdicts ? string_equal(judged->task, JUDGED_TASK)
+                                                 : string_equal(judged->type, plan->type->name))))
+        return false;
+    const Uid key = uid_add_integer(item->ours.uid, verdict->repeat);
+    const int64_t *place = map_find(&task->places, &key, sizeof key);
+    return plan->exists ? place && entry_asks(&plan->entries.items[*place], verdict)
+                        : is_asked_without_plan(arena, plan, item, verdict);
+}
+
+static const Verdict *find_real(const MergeItem *item, Uid uid) {
+    const Verdict *stored = verdicts_find_uid(&item->stored, uid);
+    return stored ? stored : verdicts_find_uid(&item->taken, uid);
+}
+
+typedef struct {
+    Arena *arena;
+    const MergeItem *item;
+    const Plan *plan;
+    const Verdict *verdict; /* as the pack has it */
+} Unmasking;
+
+/* The rater of the study's verdict that the pack has under the alias, or NULL. */
+static const char *find_lender(const Unmasking *unmasking, const char *alias) {
+    const MergeItem *item = unmasking->item;
+    const bool is_judged = string_equal(alias, unmasking->verdict->of_rater);
+    for (size_t i = 0; i < item->given.count; i++) {
+        const Verdict *lent = &item->given.items[i];
+        if (!string_equal(lent->rater, alias) || (is_judged && !uid_equal(lent->uid, unmasking->verdict->of)))
+            continue;
+        const Verdict *real = verdicts_find_uid(&item->stored, lent->uid);
+        if (real)
+            return real->rater;
+    }
+    return NULL;
+}
+
+static void reveal_name(void *context, const char *key, const char *name, StringList *names) {
+    const Unmasking *unmasking = context;
+    const Verdict *verdict = unmasking->verdict;
+    const bool is_key = string_equal(name, ALIAS_KEY) && !string_equal(name, verdict->of_rater);
+    const char *real = !string_starts(name, ALIAS_PREFIX) ? name
+                       : string_equal(name, ALIAS_REF)    ? unmasking->plan->ref
+                       : is_key                           ? unmasking->plan->key
+                                                          : find_lender(unmasking, name);
+    if (real)
+        strings_add_unique(unmasking->arena, names, real);
+    /* What was seen stays with a slot, so the verdict before this one has the names that the pack lacks. */
+    for (size_t i = 0; !real && i < verdict->replaces.count; i++) {
+        const Verdict *earlier = find_real(unmasking->item, verdict->replaces.items[i]);
+        const StringList seen =
+            json_strings(unmasking->arena, json_get(earlier ? earlier->fields : NULL, key));
+        for (size_t j = 0; j < seen.count; j++)
+            strings_add_unique(unmasking->arena, names, seen.items[j]);
+    }
+}
+
+static void drop_name(void *context, const char *key, const char *name, StringList *names) {
+    (void)context, (void)key, (void)name, (void)names;
+}
+
+static bool check_known(Arena *arena, Verdict given, Verdict stored, Error *error) {
+    given.of_rater = stored.of_rater = NULL;
+    seen_rename(arena, &given, drop_name, NULL);
+    seen_rename(arena, &stored, drop_name, NULL);
+    return merge_check_twins(&given, &stored, error);
+}
+
+static bool check_new(Arena *arena, const Plan *plan, const MergeItem *item, const Verdict *verdict,
+                      Error *error) {
+    if (verdict->origin == ORIGIN_MACHINE || uid_is_set(verdict->run))
+        return error_set(error, "a verdict by %s claims to come from a scorer", verdict->rater);
+    const char *value = verdict_value(arena, verdict);
+    if (value && plan->labels.count && !strings_contain(&plan->labels, value))
+        return error_set(error, "\"%s\" is no label of %s", value, plan->task);
+    /* A pack has a slot's whole history. An id that leads nowhere could strike a verdict that comes later. */
+    for (size_t i = 0; i < verdict->replaces.count; i++)
+        if (!find_real(item, verdict->replaces.items[i]))
+            return error_set(error, "%s's verdict replaces %s, which is no earlier verdict of theirs",
+                             verdict->rater, uid_text(verdict->replaces.items[i]).text);
+    return true;
+}
+
+static bool take_own(Merging *merging, Arena *arena, MergeItem *item, const Verdict *given, Error *error) {
+    const Verdict *stored = verdicts_find_uid(&item->stored, given->uid);
+    merging->file->known_verdicts += stored != NULL;
+    if (stored)
+        return check_known(arena, *given, *stored, error);
+    const AskedTask *task = find_task(merging, given->task, error);
+    if (!task)
+        return false;
+    if (!is_asked(arena, task, item, given)) {
+        merge_omit(merging,
+                   arena_printf(arena, "%s verdicts that %s was not asked for", given->task, given->rater));
+        return true;
+    }
+    if (!check_new(arena, &task->plan, item, given, error))
+        return false;
+    Verdict verdict = *given;
+    const Verdict *judged = verdicts_find_uid(&item->stored, verdict.of);
+    verdict.of_rater = judged ? judged->rater : NULL;
+    seen_rename(arena, &verdict, reveal_name, &(Unmasking){arena, item, &task->plan, given});
+    LIST_PUSH(arena, &item->taken, verdict);
+    return true;
+}
+
+bool merge_pack_item(Merging *merging, Arena *arena, MergeItem *item, Error *error) {
+    if (!item->ours.row)
+        merge_omit(merging, "items that the study does not have");
+    for (size_t i = 0; item->ours.row && i < item->given.count; i++) {
+        const Verdict *given = &item->given.items[i];
+        if (string_equal(given->rater, merging->file->person)) {
+            if (!take_own(merging, arena, item, given, error))
+                return false;
+        } else if (!string_equal(given->rater, ALIAS_START) &&
+                   !(string_starts(given->rater, ALIAS_PREFIX) &&
+                     verdicts_find_uid(&item->stored, given->uid))) {
+            merge_omit(merging, arena_printf(arena, "verdicts by %s, whose pack it is not", given->rater));
+        }
+    }
+    return true;
+}
