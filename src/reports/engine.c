@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
 #include "assay/probes/answers/probing.h"
+#include "assay/tasks/tasks.h"
 #include "ledger.h"
 
 #include <string.h>
@@ -136,6 +137,26 @@ static bool survey_study(ReportRun *run, Error *error) {
     return ok;
 }
 
+/* Nobody has left out an item of a kind that the task cannot be asked of. */
+static bool find_other_kinds(ReportRun *run, Error *error) {
+    const TaskType *type = NULL;
+    for (size_t i = 0; run->report->compare && !type && i < run->known.count; i++)
+        if (string_equal(run->known.items[i].task, run->task))
+            type = task_type_find(run->known.items[i].type);
+    for (ItemKind kind = 0; type && kind < ITEM_KIND_COUNT; kind++) {
+        IntList rows = {0};
+        if (type->kinds >> kind & 1U)
+            continue;
+        const Query *query =
+            query_parse(run->arena, arena_printf(run->arena, "kind:%s", item_kind_name(kind)), error);
+        if (!query || !report_find_rows(run, query, NULL, &rows, error))
+            return false;
+        for (size_t i = 0; i < rows.count; i++)
+            map_put(run->arena, &run->ledger->other_kinds, &rows.items[i], sizeof(int64_t));
+    }
+    return true;
+}
+
 static bool tally_item(ReportRun *run, Error *error) {
     const Report *report = run->report;
     Ledger *ledger = run->ledger;
@@ -147,7 +168,7 @@ static bool tally_item(ReportRun *run, Error *error) {
         return false;
     const bool is_wanted = !is_omitted && (item.verdicts.count > 0 || report->scope == TASKS_ALL);
     groups_enter_item(run, &item.groups, is_wanted);
-    if (is_omitted)
+    if (is_omitted || (!is_wanted && map_find(&ledger->other_kinds, &item.row, sizeof item.row)))
         return true;
     if (report->prepare && !report->prepare(run, &item, error))
         return false;
@@ -163,7 +184,8 @@ static bool read_items(ReportRun *run, Error *error) {
     Ledger *ledger = run->ledger;
     const size_t count = run->raters.count > 0 ? ledger->rows->count : 0;
     ledger->keys = ARENA_NEW(run->arena, ClusterKeys, ledger->rows->count);
-    bool ok = !run->report->survey || count == 0 || survey_study(run, error);
+    bool ok =
+        find_other_kinds(run, error) && (!run->report->survey || count == 0 || survey_study(run, error));
     for (ledger->place = 0; ok && ledger->place < count; ledger->place++) {
         arena_clear(run->scratch);
         ok = progress_advance(run->request->progress, "Reading verdicts", (int64_t)ledger->place,
@@ -288,8 +310,9 @@ static bool tally_and_reduce(ReportRun *run, Arena *arena, Table *table, Error *
     const Report *report = run->report;
     if (report->premise)
         report_note(run, "%s", report->premise);
-    if (!names_resolve(run, error) || (report->begin && !report->begin(run, error)) ||
-        !read_items(run, error) || !names_check_subjects(run, error) || !note_fitted_raters(run, error) ||
+    if (!names_resolve(run, error) || !report_find_former(run, error) ||
+        (report->begin && !report->begin(run, error)) || !read_items(run, error) ||
+        !names_check_subjects(run, error) || !note_fitted_raters(run, error) ||
         !report_note_unblinded(run, error))
         return false;
     add_notes(run);

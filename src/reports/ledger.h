@@ -56,6 +56,7 @@ typedef struct Ledger {
     const IntList *rows;
     size_t place;      /* of the current item among the rows */
     ClusterKeys *keys; /* for each place */
+    Map other_kinds;   /* the rows of the items that the task cannot be asked of */
     LIST(ReportGroup) groups;
     Map group_numbers;
     LIST(GroupLink) links;

@@ -1,4 +1,5 @@
-/* What a report must know of its raters beyond the task: their earlier rounds, and who has seen the answers.
+/* What a report must know of its raters beyond the task: their earlier rounds and names, and who has seen the
+ * answers.
  */
 #include "assay/base/strings.h"
 #include "assay/store/rounds.h"
@@ -23,7 +24,32 @@ bool report_get_verdicts(const ReportRun *run, int64_t row, bool with_words, Ver
     for (size_t i = 0; ok && i < run->earlier.count; i++)
         ok = rounds_add_earlier(run->store, run->scratch, &run->known, report_plan(run, run->task), row,
                                 run->earlier.items[i], verdicts, error);
-    return ok;
+    if (!ok || run->redone.count == 0)
+        return ok;
+    VerdictList kept = {0};
+    for (size_t i = 0; i < verdicts->count; i++)
+        if (!former_is_redone(&run->redone, &verdicts->items[i], verdicts))
+            LIST_PUSH(run->scratch, &kept, verdicts->items[i]);
+    *verdicts = kept;
+    return true;
+}
+
+bool report_find_former(ReportRun *run, Error *error) {
+    FormerNames names;
+    if (run->report->scope != TASKS_SHARED && !run->report->judges_verdicts)
+        return true;
+    if (!former_list(run->store, run->arena, run->task, &names, error))
+        return false;
+    for (size_t i = 0; i < names.count; i++) {
+        const FormerName *former = &names.items[i];
+        if (!strings_contain(&run->raters, former->name))
+            continue;
+        report_note(run, "%s is no longer in the plan, and %s.", former->name,
+                    former_describe(run->arena, former));
+        if (!strings_contain(&run->request->raters, former->name))
+            LIST_PUSH(run->arena, &run->redone, *former);
+    }
+    return true;
 }
 
 bool report_note_unblinded(ReportRun *run, Error *error) {

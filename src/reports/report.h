@@ -7,6 +7,7 @@
 
 #include "assay/reports/reports.h"
 #include "assay/stats/bootstrap.h"
+#include "assay/store/former.h"
 
 #define REPORT_ALL "all"
 enum { REPORT_ALL_ITEMS = -1 /* in place of a group's number */ };
@@ -26,6 +27,7 @@ typedef struct {
     bool has_other_type; /* the task is of the report's other_type */
     StringList raters;   /* whose verdicts on the task are to be read */
     StringList earlier;  /* the raters, the reference too, whose answers are an earlier round's */
+    FormerNames redone;  /* whose answers give way to those under a corrected name */
     StringList judged;   /* the subjects asked for, where the task judges verdicts; none means all */
     bool with_words;     /* as the report says, unless `begin` changes it */
     void *state;         /* the report's own, from `begin` */
@@ -144,6 +146,8 @@ void report_admit_earlier(ReportRun *run, const char *rater, StringList *names);
  */
 bool report_get_verdicts(const ReportRun *run, int64_t row, bool with_words, VerdictList *verdicts,
                          Error *error);
+/* Notes which of the run's raters have left the plan, and fills in `redone` where raters are pooled. */
+bool report_find_former(ReportRun *run, Error *error);
 /* Notes which of the run's raters have asked to see the answers. */
 bool report_note_unblinded(ReportRun *run, Error *error);
 /* For `begin`: gives the subject its rows, after those of the subjects named before it. */

@@ -104,6 +104,40 @@ const char *text_fold(Arena *arena, const char *text, size_t size) {
     return buffer_finish(&folded, arena);
 }
 
+/* Unicode does not decompose these. */
+static UChar32 without_stroke(UChar32 code_point) {
+    static const UChar32 pairs[][2] = {{U'ø', 'o'}, {U'ł', 'l'}, {U'đ', 'd'}, {U'ħ', 'h'}, {U'ı', 'i'}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] == code_point)
+            return pairs[i][1];
+    return code_point;
+}
+
+const char *text_fold_accents(Arena *arena, const char *text, size_t size) {
+    char *plain = ARENA_NEW(arena, char, size + 1);
+    if (fold_plain(plain, text, size))
+        return plain;
+    UErrorCode status = U_ZERO_ERROR;
+    const UNormalizer2 *decomposed = unorm2_getNFDInstance(&status);
+    icu_require(status);
+    Buffer units = {0}, folded = {0};
+    fold_units(&units, text, size);
+    units_normalize(&units, decomposed);
+    UChar *data = units_data(&units);
+    int32_t kept = 0;
+    for (int32_t i = 0; i < units_count(&units);) {
+        const UChar32 code_point = units_next(data, &i);
+        if (ublock_getCode(code_point) != UBLOCK_COMBINING_DIACRITICAL_MARKS)
+            units_put(data, &kept, without_stroke(code_point));
+    }
+    buffer_set_size(&units, (size_t)kept * sizeof(UChar));
+    units_normalize(&units, folding_form());
+    for (int32_t i = 0; i < units_count(&units);)
+        utf8_add(&folded, (uint32_t)units_next(units_data(&units), &i));
+    buffer_free(&units);
+    return buffer_finish(&folded, arena);
+}
+
 #define MARK_MASK (U_GC_MN_MASK | U_GC_MC_MASK)
 #define TOKEN_MASK (U_GC_L_MASK | U_GC_N_MASK | MARK_MASK)
 

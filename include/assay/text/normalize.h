@@ -6,6 +6,8 @@
 /* The form in which two spellings of a word are equal: NFKC, folded case, ASCII digits, plain
  * apostrophes, one spelling of each Malayalam chillu and Urdu letter, no joiners or Arabic vowel marks. */
 const char *text_fold(Arena *arena, const char *text, size_t size);
+/* The same without the accents of Latin, Greek and Cyrillic letters, which people leave off names. */
+const char *text_fold_accents(Arena *arena, const char *text, size_t size);
 
 /* Appends the text's search tokens, each followed by a space. A token is a folded run of letters, marks
  * and digits, so its ASCII bytes are all alphanumeric. Where a script has no spaces between words (and in

@@ -40,6 +40,7 @@ typedef struct {
     const Plan *plan;
     Map rater_numbers;
     size_t active_count; /* the raters with an answer that counts */
+    Map people;          /* the task's raters who are sure to be people */
     StringList labels;   /* that those answers use */
     Map pair_numbers;    /* from two raters to their place in `pair_names`, for the pairs that get rows */
     StringList pair_names;

@@ -24,11 +24,15 @@ typedef struct {
 static void choose_raters(ReportRun *run, AgreementSetup *survey) {
     const StringList *planned = &survey->plan->annotators;
     StringList people = {0}, others = {0}, doubtful = {0};
-    for (size_t i = 0; run->request->raters.count == 0 && i < run->known.count; i++) {
+    for (size_t i = 0; i < run->known.count; i++) {
         const Rater *rater = &run->known.items[i];
         if (!string_equal(rater->task, run->task))
             continue;
         const bool is_person = rater_is_annotator(rater, planned);
+        if (is_person && (rater->origin == ORIGIN_PERSON || survey->shape != SHAPE_SPANS))
+            map_put_string(run->arena, &survey->people, rater->name);
+        if (run->request->raters.count)
+            continue;
         StringList *list = is_person ? &people : &others;
         LIST_PUSH(run->arena, list, rater->name);
         if (is_person && rater->origin == ORIGIN_IMPORTED && !strings_contain(planned, rater->name))
@@ -51,6 +55,13 @@ static void choose_raters(ReportRun *run, AgreementSetup *survey) {
         *map_put_string(run->arena, &survey->rater_numbers, run->raters.items[i]) = (int64_t)i;
 }
 
+/* The raters whose answers were shown before this one. A grader is shown answers to another task. */
+static StringList list_seen(Arena *arena, const AgreementSetup *survey, const Verdict *verdict) {
+    return verdict_is_personal(verdict) && !survey->plan->type->judges_verdicts
+               ? json_strings(arena, json_get(verdict->fields, "visible"))
+               : (StringList){0};
+}
+
 /* Why the verdict does not count, or NULL. */
 static const char *objection(Arena *arena, const AgreementSetup *survey, const Verdict *verdict) {
     if (verdict->repeat != 0)
@@ -61,6 +72,11 @@ static const char *objection(Arena *arena, const AgreementSetup *survey, const V
         return "in conflict with another by the same rater";
     if (!verdict_counts(verdict))
         return verdict->status == STATUS_SKIPPED ? "marked as skipped" : "not yet finished";
+    const StringList seen = list_seen(arena, survey, verdict);
+    for (size_t i = 0; i < seen.count; i++)
+        if (!string_equal(seen.items[i], verdict->rater) && map_find_string(&survey->people, seen.items[i]) &&
+            map_find_string(&survey->rater_numbers, seen.items[i]))
+            return "given after seeing another rater's, and so not blind";
     if (verdict_unplaced_count(verdict))
         return "with a quote that is not in the text";
     const bool has_answer = survey->shape == SHAPE_SPANS
@@ -87,6 +103,9 @@ UnitAnswersList survey_unit_answers(ReportRun *run, const AgreementSetup *survey
                              "verdict", reason);
         if (!rater || reason)
             continue;
+        const StringList seen = list_seen(run->scratch, survey, verdict);
+        for (size_t j = 0; notes_omissions && j < seen.count; j++)
+            report_note(run, "Some answers that count were given after seeing those of %s.", seen.items[j]);
         const Uid question = uid_add_string(verdict->of, string_or(verdict->part, ""));
         const size_t number = map_number(run->scratch, &numbers, &question, sizeof question);
         if (number >= by_unit.count)

@@ -48,7 +48,7 @@ static NameWords split_words(Arena *arena, const char *text) {
             words.items[words.count - 1].end_byte = (size_t)(at - text);
     }
     for (NameWord *word = words.items; word && word < words.items + words.count; word++)
-        word->folded = text_fold(arena, text + word->start_byte, word->end_byte - word->start_byte);
+        word->folded = text_fold_accents(arena, text + word->start_byte, word->end_byte - word->start_byte);
     return words;
 }
 
@@ -97,12 +97,11 @@ static const char *join_words(Arena *arena, const NameWords *words) {
 }
 
 /* A form that two people share, such as a surname, is neither's pseudonym. */
-static void add_form(Arena *arena, Mentions *mentions, const char *form, const char *pseudonym,
-                     bool is_whole) {
+static void add_form(Arena *arena, Mentions *mentions, const char *form, const char *pseudonym) {
     const size_t place = map_number(arena, &mentions->forms, form, strlen(form));
     if (place == mentions->entries.count)
         LIST_PUSH(arena, &mentions->entries, (struct Mention){pseudonym, is_telling(form)});
-    else if (!is_whole && !string_equal(mentions->entries.items[place].pseudonym, pseudonym))
+    else if (!string_equal(mentions->entries.items[place].pseudonym, pseudonym))
         mentions->entries.items[place].pseudonym = "[name]";
 }
 
@@ -112,14 +111,14 @@ static void add_parts(Arena *arena, Mentions *mentions, const char *name, const 
     const NameWords words = split_words(arena, own);
     const char *whole = join_words(arena, &words);
     if (strchr(name, '@') && is_telling(whole))
-        add_form(arena, mentions, whole, pseudonym, false);
+        add_form(arena, mentions, whole, pseudonym);
     for (size_t i = 0; i < words.count; i++)
         if (!is_telling(words.items[i].folded) && !strchr(name, '@') && !strchr(own, ' '))
             return;
     for (size_t i = 0; words.count > 1 && i < words.count; i++) {
         const char *word = words.items[i].folded;
         if (is_telling(word) && !is_among(arena, ROLES "judge expert human person the van von der ", word))
-            add_form(arena, mentions, word, pseudonym, false);
+            add_form(arena, mentions, word, pseudonym);
     }
 }
 
@@ -130,16 +129,27 @@ Mentions mentions_index(Arena *arena, const StringList *people) {
         const char *form = join_words(arena, &words);
         mentions.most_words = MAX(mentions.most_words, words.count + 2);
         if (is_telling(form) || (strlen(form) > 1 && form[strspn(form, "0123456789")]))
-            add_form(arena, &mentions, form, arena_printf(arena, "p%zu", i + 1), true);
+            add_form(arena, &mentions, form, arena_printf(arena, "p%zu", i + 1));
     }
     for (size_t i = 0; i < people->count; i++)
         add_parts(arena, &mentions, people->items[i], arena_printf(arena, "p%zu", i + 1));
     return mentions;
 }
 
-/* The longest name that starts at that word, or NULL; *last is then its last word. */
-static const char *find_name(const Mentions *mentions, const NameWords *words, size_t first, bool is_title,
-                             size_t *last) {
+/* "Bobs" is Bob's, but "does" is not Doe's. */
+static const char *find_possessive(const Mentions *mentions, Arena *arena, const Buffer *form) {
+    if (form->size < 2 || form->data[form->size - 1] != 's' ||
+        is_among(arena, " this does thus less plus news says ", buffer_string(form)))
+        return NULL;
+    const int64_t *place = map_find(&mentions->forms, form->data, form->size - 1);
+    return place && mentions->entries.items[*place].is_telling
+               ? arena_printf(arena, "%ss", mentions->entries.items[*place].pseudonym)
+               : NULL;
+}
+
+/* What replaces the longest name that starts at that word, or NULL; *last is then its last word. */
+static const char *find_name(const Mentions *mentions, Arena *arena, const NameWords *words, size_t first,
+                             bool is_title, size_t *last) {
     const char *found = NULL;
     Buffer form = {0};
     for (size_t i = first; i < MIN(words->count, first + mentions->most_words); i++) {
@@ -147,8 +157,14 @@ static const char *find_name(const Mentions *mentions, const NameWords *words, s
             break;
         buffer_add_string(&form, words->items[i].folded);
         const int64_t *place = form.size ? map_find(&mentions->forms, form.data, form.size) : NULL;
-        if (place && (is_title || mentions->entries.items[*place].is_telling)) {
-            found = mentions->entries.items[*place].pseudonym;
+        /* An "s" that is a word of its own follows an apostrophe, and stays as it is. */
+        const char *pseudonym = place && (is_title || mentions->entries.items[*place].is_telling)
+                                    ? mentions->entries.items[*place].pseudonym
+                                : string_equal(words->items[i].folded, "s")
+                                    ? NULL
+                                    : find_possessive(mentions, arena, &form);
+        if (pseudonym) {
+            found = pseudonym;
             *last = i;
         }
     }
@@ -162,11 +178,14 @@ static const char *replace_names(const Mentions *mentions, Arena *arena, const c
     size_t done_byte = 0;
     for (size_t i = 0; i < words.count; i++) {
         const size_t start_byte = words.items[i].start_byte;
-        const char *pseudonym = find_name(mentions, &words, i, is_title, &i);
+        const char *pseudonym = find_name(mentions, arena, &words, i, is_title, &i);
         if (!pseudonym)
             continue;
         buffer_printf(&result, "%.*s%s", (int)(start_byte - done_byte), text + done_byte, pseudonym);
         done_byte = words.items[i].end_byte;
+        /* "bob2" must not read as the 22nd person. */
+        if (isdigit((unsigned char)text[done_byte]))
+            buffer_add_byte(&result, '_');
     }
     if (done_byte == 0)
         return text;

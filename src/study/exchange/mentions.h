@@ -1,4 +1,4 @@
-/* Finds people's names and e-mail addresses inside texts, however they are cased or joined. */
+/* Finds people's names and e-mail addresses inside texts, however they are cased, accented or joined. */
 #pragma once
 
 #include "assay/base/map.h"

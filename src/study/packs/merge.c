@@ -1,6 +1,7 @@
 /* Merges files into a study in one batch, with the checks that packs, shards and copies share. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/study/plan/plan.h"
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
 #include "merge_state.h"
@@ -207,6 +208,18 @@ static bool list_conflicts(Store *store, Arena *arena, const IntList *rows, Stri
     return ok;
 }
 
+static bool warn_of_former(Store *store, Arena *arena, const MergeSummary *summary, const Progress *progress,
+                           Error *error) {
+    StringList tasks = {0}, raters = {0};
+    for (size_t i = 0; i < summary->files.count; i++)
+        for (size_t j = 0; j < summary->files.items[i].raters.count; j++)
+            strings_add_unique(arena, &raters, summary->files.items[i].raters.items[j]);
+    bool ok = plan_list_tasks(store, arena, &tasks, error);
+    for (size_t i = 0; ok && i < tasks.count; i++)
+        ok = plan_warn_of_former(store, tasks.items[i], &raters, progress, error);
+    return ok;
+}
+
 bool merge_files(Store *store, Arena *arena, const StringList *paths, bool is_dry_run,
                  const Progress *progress, MergeSummary *summary, Error *error) {
     *summary = (MergeSummary){0};
@@ -223,6 +236,7 @@ bool merge_files(Store *store, Arena *arena, const StringList *paths, bool is_dr
         LIST_PUSH(arena, &summary->files, file);
     }
     ok = ok && merge_shards_end(&common, error) && adjudication_review(store, progress, error) &&
+         warn_of_former(store, arena, summary, progress, error) &&
          list_conflicts(store, arena, &judged, &summary->conflicts, error);
     return store_end_batch(store, ok && !is_dry_run, error) || (ok && is_dry_run);
 }

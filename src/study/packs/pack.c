@@ -67,7 +67,7 @@ static bool withhold(Packing *packing, Plan *plan, Error *error) {
     Withheld withheld = {0};
     size_t kept = 0;
     if (plan_shows_answers(plan, person) &&
-        !withheld_find(packing->store, packing->arena, plan, person, false, &withheld, error))
+        !withheld_find(packing->store, packing->arena, plan, person, MODE_PLANNED, &withheld, error))
         return false;
     for (size_t i = 0; i < plan->entries.count; i++) {
         const PlanEntry *entry = &plan->entries.items[i];

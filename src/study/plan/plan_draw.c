@@ -447,5 +447,6 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
     plan->exists = true;
     return store_begin(store, error) &&
            store_end(store, plan_save(store, plan, error) && save_guideline(store, request, plan, error),
-                     error);
+                     error) &&
+           (!draw.is_fresh || plan_warn_of_former(store, plan->task, NULL, progress, error));
 }

@@ -1,6 +1,7 @@
 /* Keeps the items that were planned for certain people, such as a language's speakers, with those people. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/store/former.h"
 #include "plan_steps.h"
 
 static bool has_place(const cJSON *team, size_t place) {
@@ -99,6 +100,33 @@ void plan_replace_people(Arena *arena, Plan *plan, const char *where, const Stri
         plan->entries.items[i].people = hand_over(arena, &plan->entries.items[i].people, &leaving, &coming);
     plan->teams = teams;
     plan->annotators = people;
+}
+
+static bool concerns(const FormerName *former, const StringList *raters) {
+    for (size_t i = 0; i < former->corrections.count; i++)
+        if (strings_contain(raters, former->corrections.items[i]))
+            return true;
+    return strings_contain(raters, former->name);
+}
+
+bool plan_warn_of_former(Store *store, const char *task, const StringList *raters, const Progress *progress,
+                         Error *error) {
+    Arena arena = {0};
+    FormerNames names = {0};
+    RaterList known = {0};
+    const bool ok =
+        former_list(store, &arena, task, &names, error) && store_list_raters(store, &arena, &known, error);
+    const StringList with_work = raters_names(&arena, &known, task);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const FormerName *former = &names.items[i];
+        const bool has_work = strings_contain(&with_work, former->name);
+        if (raters ? has_work && concerns(former, raters) : former->has_just_left)
+            progress_warn(progress, "%s, %s, is no longer in the plan for %s, and %s", former->name,
+                          has_work ? "who has work in the study" : "who may have work in a pack", task,
+                          former_describe(&arena, former));
+    }
+    arena_free(&arena);
+    return ok;
 }
 
 const StringList *plan_find_pools(Store *store, Arena *arena, const Plan *plan, Error *error) {

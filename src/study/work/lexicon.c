@@ -103,7 +103,8 @@ static const char *group_name(Arena *arena, const Headword *word) {
 
 bool lexicon_find_unlabelled(Store *store, Arena *arena, const char *person, Withheld *unlabelled,
                              Error *error) {
-    return withheld_find(store, arena, &(Plan){.type = &task_culture}, person, false, unlabelled, error);
+    return withheld_find(store, arena, &(Plan){.type = &task_culture}, person, MODE_PLANNED, unlabelled,
+                         error);
 }
 
 const cJSON *lexicon_examples(Store *store, Arena *arena, const Headwords *words, const Withheld *unlabelled,

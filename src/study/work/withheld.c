@@ -23,7 +23,23 @@ static bool is_done_by_someone(const RaterList *raters, const PlanEntry *entry, 
     return false;
 }
 
-static bool add_open_rows(Store *store, Arena *arena, const Plan *plan, const char *person, bool is_own,
+/* Verifying writes to the task too, but is not what its plan asks. */
+static bool find_begun(Store *store, const Plan *plan, const char *person, bool *has_begun, Error *error) {
+    Arena scratch = {0};
+    const VerdictRequest theirs = {.task = plan->task, .rater = person};
+    bool ok = true;
+    for (size_t i = 0; ok && !*has_begun && i < plan->entries.count; i++, arena_clear(&scratch)) {
+        const PlanEntry *entry = &plan->entries.items[i];
+        VerdictList verdicts = {0};
+        ok = !entry->row || store_get_verdicts(store, &scratch, entry->row, theirs, &verdicts, error);
+        for (size_t j = 0; ok && j < verdicts.count; j++)
+            *has_begun |= entry_asks(entry, &verdicts.items[j]);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool add_open_rows(Store *store, Arena *arena, const Plan *plan, const char *person, WorkMode mode,
                           Withheld *withheld, Error *error) {
     Arena scratch = {0};
     int64_t last_row = 0;
@@ -32,12 +48,13 @@ static bool add_open_rows(Store *store, Arena *arena, const Plan *plan, const ch
     bool ok = store_last_action(store, plan->task, person, &last_row, &last, error) &&
               store_list_raters(store, arena, &raters, error);
     /* A plan without names is for anyone who has begun it, and for anyone at all where it is still undone. */
-    const bool is_theirs = plan->annotators.count || last_row;
+    bool is_theirs = plan->annotators.count || (last_row && mode == MODE_PLANNED);
+    ok = ok && (!last_row || find_begun(store, plan, person, &is_theirs, error));
     for (size_t i = 0; ok && i < plan->entries.count; i++, arena_clear(&scratch)) {
         const PlanEntry *entry = &plan->entries.items[i];
         VerdictList verdicts;
-        if (!entry->row || !entry_is_for(entry, person) || (!is_own && entry_shows_answers(entry)) ||
-            (!is_theirs && entry->repeat))
+        if (!entry->row || !entry_is_for(entry, person) ||
+            (mode != MODE_ADJUDICATING && entry_shows_answers(entry)) || (!is_theirs && entry->repeat))
             continue;
         ok = store_get_verdicts(store, &scratch, entry->row, (VerdictRequest){.task = plan->task}, &verdicts,
                                 error);
@@ -50,7 +67,7 @@ static bool add_open_rows(Store *store, Arena *arena, const Plan *plan, const ch
     return ok;
 }
 
-bool withheld_find(Store *store, Arena *arena, const Plan *plan, const char *person, bool adjudicates,
+bool withheld_find(Store *store, Arena *arena, const Plan *plan, const char *person, WorkMode mode,
                    Withheld *withheld, Error *error) {
     Arena scratch = {0};
     StringList tasks = {0};
@@ -58,11 +75,12 @@ bool withheld_find(Store *store, Arena *arena, const Plan *plan, const char *per
     for (size_t i = 0; ok && i < tasks.count; i++) {
         const bool is_own = string_equal(tasks.items[i], plan->task);
         Plan other;
-        if ((is_own && !adjudicates) || !(ok = plan_load(store, &scratch, tasks.items[i], &other, error)))
+        if ((is_own && mode == MODE_PLANNED) ||
+            !(ok = plan_load(store, &scratch, tasks.items[i], &other, error)))
             continue;
         if (plans_share_answers(plan, &other) &&
             (other.annotators.count == 0 || strings_contain(&other.annotators, person)))
-            ok = add_open_rows(store, arena, &other, person, is_own, withheld, error);
+            ok = add_open_rows(store, arena, &other, person, is_own ? mode : MODE_PLANNED, withheld, error);
     }
     arena_free(&scratch);
     return ok;

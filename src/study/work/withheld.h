@@ -4,6 +4,8 @@
 #include "assay/base/map.h"
 #include "assay/study/plan/plan.h"
 
+typedef enum { MODE_PLANNED, MODE_VERIFYING, MODE_ADJUDICATING } WorkMode;
+
 /* {0} withholds nothing. */
 typedef struct {
     Map rows; /* to a place in `tasks` */
@@ -11,8 +13,8 @@ typedef struct {
 } Withheld;
 
 /* Finds the items that the person has yet to judge blind in a planned task whose answers `plan`'s task could
- * show. That task is one of them when it is to be adjudicated. */
-bool withheld_find(Store *store, Arena *arena, const Plan *plan, const char *person, bool adjudicates,
+ * show. That task is one of them when it is to be verified or adjudicated. */
+bool withheld_find(Store *store, Arena *arena, const Plan *plan, const char *person, WorkMode mode,
                    Withheld *withheld, Error *error);
 /* The task that the person must do on the item first, or NULL. */
 const char *withheld_for(const Withheld *withheld, int64_t row);

@@ -199,6 +199,23 @@ static bool list_seen(const Work *work, Arena *arena, int64_t row, StringList *s
     return true;
 }
 
+/* Whose answers the person was shown in adjudicating the item. */
+static bool add_adjudicated(const Work *work, Arena *arena, int64_t row, StringList *seen, Error *error) {
+    const VerdictRequest request = {
+        .task = work->request.task, .rater = RATER_ADJUDICATED, .with_history = true};
+    VerdictList outcomes = {0};
+    if (!work->request.adjudicates && !store_get_verdicts(work->store, arena, row, request, &outcomes, error))
+        return false;
+    for (size_t i = 0; i < outcomes.count; i++) {
+        const cJSON *fields = outcomes.items[i].fields;
+        const StringList names = json_strings(arena, json_get(fields, "visible"));
+        for (size_t j = 0; string_equal(json_get_string(fields, "by"), work->rater) && j < names.count; j++)
+            if (!string_equal(names.items[j], work->rater))
+                strings_add_unique(arena, seen, names.items[j]);
+    }
+    return true;
+}
+
 /* Makes the item, which has units, the one in hand. */
 static bool take(Work *work, size_t number, Error *error) {
     Arena arena = {0};
@@ -209,6 +226,7 @@ static bool take(Work *work, size_t number, Error *error) {
     if (!load_turn(work, &arena, number, ITEM_WHOLE, &turn, error) ||
         !find_turn(work, &turn.item, &turn_number, error) ||
         !list_seen(work, &arena, turn.item.row, &seen, error) ||
+        !add_adjudicated(work, &arena, turn.item.row, &seen, error) ||
         ((work->request.adjudicates || turn.repeat == REPEAT_PRACTICE) &&
          !store_get_verdicts(work->store, &arena, turn.item.row, (VerdictRequest){.task = work->request.task},
                              &others, error)) ||

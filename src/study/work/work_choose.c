@@ -39,7 +39,7 @@ static bool has_to_wait(Store *store, Arena *arena, const char *task, const char
     Withheld withheld = {0};
     const bool ok = plan_load(store, arena, task, &plan, error) &&
                     (!plan_shows_answers(&plan, person) ||
-                     withheld_find(store, arena, &plan, person, false, &withheld, error));
+                     withheld_find(store, arena, &plan, person, MODE_PLANNED, &withheld, error));
     for (size_t i = 0; i < open->count; i++)
         *waits |= withheld_for(&withheld, open->items[i]) != NULL;
     return ok;
@@ -87,8 +87,21 @@ static bool choose_packed(Store *store, Arena *arena, WorkRequest *request, Erro
                              choose_among(store, arena, &tasks, request, error));
 }
 
-/* The tasks whose plan names the person, or with `counts_begun` names nobody and has their work. `people`
- * gets everyone of whom that is so. */
+/* Those whom the plan names, or with `counts_begun` and no names, those with work on its task. */
+static StringList list_planned(Arena *arena, const Record *plan, const RaterList *raters, bool counts_begun) {
+    StringList named = json_strings(arena, json_get(plan->body, "annotators"));
+    const bool is_for_anyone = named.count == 0;
+    for (size_t i = 0; counts_begun && is_for_anyone && i < raters->count; i++) {
+        const Rater *rater = &raters->items[i];
+        if (rater->origin == ORIGIN_PERSON && rater_is_personal(rater) &&
+            string_equal(rater->task, plan->name))
+            LIST_PUSH(arena, &named, rater->name);
+    }
+    return named;
+}
+
+/* The tasks whose plan in force has the person. `people` gets everyone whom a plan has, and after them
+ * everyone whom one ever had. */
 static bool list_tasks_of(Store *store, Arena *arena, const char *person, bool counts_begun,
                           StringList *tasks, StringList *people, Error *error) {
     StringList planned = {0};
@@ -99,16 +112,17 @@ static bool list_tasks_of(Store *store, Arena *arena, const char *person, bool c
         Record record;
         if (!store_get_record(store, arena, RECORD_PLAN, planned.items[i], &record, error))
             return false;
-        StringList named = json_strings(arena, json_get(record.body, "annotators"));
-        const bool is_for_anyone = named.count == 0;
-        for (size_t j = 0; counts_begun && is_for_anyone && j < raters.count; j++) {
-            const Rater *rater = &raters.items[j];
-            if (rater->origin == ORIGIN_PERSON && rater_is_personal(rater) &&
-                string_equal(rater->task, record.name))
-                LIST_PUSH(arena, &named, rater->name);
-        }
+        const StringList named = list_planned(arena, &record, &raters, counts_begun);
         if (strings_contain(&named, person))
             LIST_PUSH(arena, tasks, planned.items[i]);
+        for (size_t j = 0; j < named.count; j++)
+            strings_add_unique(arena, people, named.items[j]);
+    }
+    RecordList versions;
+    if (!store_list_records(store, arena, RECORD_PLAN, &versions, error))
+        return false;
+    for (size_t i = 0; i < versions.count; i++) {
+        const StringList named = list_planned(arena, &versions.items[i], &raters, counts_begun);
         for (size_t j = 0; j < named.count; j++)
             strings_add_unique(arena, people, named.items[j]);
     }
@@ -138,6 +152,12 @@ bool work_choose_assigned(Store *store, Arena *arena, WorkRequest *request, bool
         return false;
     if (tasks.count)
         return choose_among(store, arena, &tasks, request, error);
+    if (strings_contain(&people, request->person))
+        return error_set(
+            error,
+            "%s was an annotator, and no plan names them now; --task opens a task that is for anyone, "
+            "and --unblind opens the list, which shows every answer and is recorded",
+            request->person);
     const char *near = find_near_name(arena, &people, request->person, is_typed);
     return !near || error_set(error,
                               "no plan names \"%s\"; did you mean --as %s? If not, --unblind opens the list, "

@@ -99,7 +99,8 @@ VerdictList work_contenders(const Work *work, Arena *arena, const Unit *unit, co
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
         if (is_contender(work, verdict) && uid_equal(verdict->of, unit->of) &&
-            string_equal(verdict->part, unit->part.name))
+            string_equal(verdict->part, unit->part.name) &&
+            !former_is_redone(&work->former, verdict, verdicts))
             LIST_PUSH(arena, &contenders, *verdict);
     }
     /* The uid comes first in a verdict, and gives an order that does not depend on who merged when. */
@@ -211,6 +212,9 @@ bool work_plan_adjudicating(Work *work, Error *error) {
             string_equal(work->request.raters.items[i], RATER_ADJUDICATED))
             return strings_unknown(error, ERROR_FAILURE, "rater", work->request.raters.items[i], &known);
     work->weighed = list_weighed(work);
+    if (work->request.raters.count == 0 &&
+        !former_list(work->store, &work->arena, work->request.task, &work->former, error))
+        return false;
     IntList rows = {0};
     StringList terms = {0};
     for (size_t i = 0; i < known.count; i++)

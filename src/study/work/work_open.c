@@ -108,10 +108,12 @@ static bool queue(Work *work, Error *error) {
         (request->verify && !work_plan_verifying(work, error)) ||
         (request->adjudicates && !work_plan_adjudicating(work, error)))
         return false;
+    const WorkMode mode = request->adjudicates ? MODE_ADJUDICATING
+                          : request->verify    ? MODE_VERIFYING
+                                               : MODE_PLANNED;
     if (!request->is_unblinded &&
         (request->adjudicates || plan_shows_answers(&work->plan, request->person)) &&
-        !withheld_find(work->store, &work->arena, &work->plan, request->person, request->adjudicates,
-                       &work->withheld, error))
+        !withheld_find(work->store, &work->arena, &work->plan, request->person, mode, &work->withheld, error))
         return false;
     const Selection selection = {.where = request->where,
                                  .ref = request->ref,
@@ -136,8 +138,9 @@ static bool start(Work *work, Error *error) {
         return error_set(
             error,
             "this would show the answers to %s, which %s has yet to do on the same items; do that "
-            "first with --task %s%s",
+            "first with --task %s%s%s",
             work->waits_for, request->person, work->waits_for,
+            request->verify || request->adjudicates ? " alone" : "",
             work->pack.person ? "" : ", or add --unblind, which is recorded");
     if (!found && work->plan.exists && !request->verify && !request->adjudicates)
         return error_set(error, "the plan for %s gives %s no item%s", request->task, request->person,

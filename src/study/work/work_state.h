@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/base/map.h"
+#include "assay/store/former.h"
 #include "assay/study/jobs/worker.h"
 #include "assay/study/work/work.h"
 #include "withheld.h"
@@ -16,6 +17,7 @@ struct Work {
     const char *rater; /* whose verdicts are written: the person, or RATER_ADJUDICATED */
     const char *shown_meta;
     StringList weighed; /* whose answers are adjudicated */
+    FormerNames former; /* none where the request names those */
     int64_t agreed, single;
     Withheld withheld;
     const char *waits_for; /* set once an item has been withheld */

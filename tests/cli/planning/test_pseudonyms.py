@@ -139,3 +139,23 @@ def test_renamed_items_keep_their_plan_and_metadata_is_kept_when_asked_for(assay
     assert assay.count("public.assay", "model:m1") == 1
     (own,) = assay.verdicts("public.assay", numbers(assay, telling)["Yuki Tanaka"])
     assert own["meta"] == {"age": "zage"} and own["spans"][0]["annotator"] == own["rater"]
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "public"),
+    [
+        ("José García", "Mr García, Garcia, Jose or JOSE\u0301", "Mr p1, p1, p1 or p1"),
+        ("Soren Walesa", "Søren and Wałęsa", "p1 and p1"),
+        ("bob", "Bobs idea, Bob's idea, a bobsleigh", "p1s idea, p1's idea, a bobsleigh"),
+        ("bob", "see bob2.assay", "see p1_2.assay"),
+        ("Thị Doe", "this does", "this does"),
+    ],
+)
+def test_other_spellings_of_a_name_go_too(assay, name, written, public):
+    study = assay.study([question(1)])
+    (assay.folder / "guide.md").write_text(written)
+    assay.run("plan", study, "rank", "--annotators", name, "--option", "guideline=guide.md")
+    (guideline,) = [
+        line for line in assay.export(study, "--pseudonymise") if line.get("record") == "guideline"
+    ]
+    assert guideline["text"].strip() == public.replace("p1", numbers(assay, study)[name])

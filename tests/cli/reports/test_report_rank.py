@@ -75,3 +75,21 @@ def test_questions_set_aside_are_counted(assay):
     notes = assay.report(name, "rank")["notes"]
     assert "a1: set 2 questions aside as unrankable." in notes
     assert "a1: set 1 question aside as having a wrong reference." in notes
+
+
+@pytest.mark.parametrize(("report", "noun"), [("rank", "question"), ("spans", "item")])
+def test_items_of_another_kind_are_not_left_out(assay, report, noun):
+    rows = [
+        {"id": f"{task}{i}", **item, "verdicts": [{"task": task, "rater": r, **answer} for r in raters]}
+        for task, item, answer in [
+            (
+                "rank",
+                {"question": "Tree?", "candidates": [{"text": "Oak"}, {"text": "Yew"}]},
+                {"ranks": [1, 2]},
+            ),
+            ("spans", {"source": "An oak.", "output": "A yew."}, {"spans": []}),
+        ]
+        for i, raters in enumerate([["gold", "a1"], ["gold"], []])
+    ]
+    notes = assay.report(assay.study(rows), report)["notes"]
+    assert f"a1: left out 2 {noun}s that it has not judged." in notes

@@ -168,3 +168,54 @@ def test_a_context_that_is_yet_to_be_labelled_is_no_example(assay, launch):
     screen = launch("open", study, "--as", "a1", "--task", "culture", "--where", "kind:entity")
     screen.wait_for("In a context")
     assert "Spare" in screen.text and "Space: 1 of 2" not in screen.text
+
+
+@pytest.mark.parametrize("verified", ["gold", "a2"])
+def test_verifying_waits_for_the_blind_ranking(assay, launch, verified):
+    study = assay.study([question(1), question(2)])
+    assay.run("plan", study, "rank", "--annotators", "a1,a2", "--overlap", 2)
+    work(assay, study, "a2", "rank", {"ranks": [1, 2, 3]}, {"ranks": [1, 2, 3]})
+    command = "open", study, "--as", "a1", "--task", "rank", "--verify", verified
+    screen = launch(*command)
+    assert screen.wait_exit() == 1 and b"a1 has yet to do" in screen.output
+    work(assay, study, "a1", "rank", {"ranks": [3, 2, 1]})
+    launch(*command).wait_for("1 of 1")
+
+
+def test_a_verifier_has_not_begun_a_plan_that_is_for_anyone(assay, launch):
+    study = assay.study([question(1), question(2)])
+    assay.run("plan", study, "rank")
+    work(assay, study, "a2", "rank", {"ranks": [1, 2, 3]}, {"ranks": [1, 2, 3]})
+    command = "open", study, "--as", "a1", "--verify", "a2"
+    screen = launch(*command)
+    screen.wait_for("1 of 2")
+    screen.press("Enter")
+    screen.wait_for("2 of 2")
+    launch(*command).wait_for("2 of 2")
+
+
+def test_an_answer_changed_after_adjudicating_is_not_blind(assay, launch):
+    study = assay.study([question(1)])
+    work(assay, study, "a1", "rank", {"ranks": [1, 2, 3]})
+    work(assay, study, "a2", "rank", {"ranks": [3, 2, 1]})
+    settled = {
+        "rater": "adjudicated",
+        "task": "rank",
+        "ranks": [3, 2, 1],
+        "by": "a1",
+        "visible": ["a1", "a2"],
+    }
+    assay.run("import", study, assay.write("settled.jsonl", [question(1) | {"verdicts": [settled]}]))
+    work(assay, study, "a1", "rank", {"ranks": [3, 2, 1]})
+    assert assay.verdicts(study, "a1")[-1]["visible"] == ["a2"]
+    notes = assay.report(study, "agreement")["notes"]
+    assert "a1: left out 1 verdict given after seeing another rater's, and so not blind." in notes
+
+
+@pytest.mark.parametrize("typed", [["--as", "alice"], []])
+def test_someone_who_has_left_the_plan_stays_blind(assay, launch, planned, typed):
+    assay.run("plan", planned, "spans", "--annotators", "robert", "--option", "fresh=true")
+    screen = launch("open", planned, *typed, env={"USER": "alice"})
+    assert screen.wait_exit() == 1 and b"alice was an annotator" in screen.output
+    launch("open", planned, *typed, "--unblind", env={"USER": "alice"}, cols=140).wait_for("gold")
+    assert [line["name"] for line in assay.export(planned) if line.get("record") == "unblinding"] == ["alice"]

@@ -22,6 +22,11 @@ bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictLi
 bool plan_todo_rows(Store *store, Arena *arena, const char *task, const char *person, IntList *rows,
                     bool *has_plan, Error *error);
 
+/* Warns of the names that the task's plan no longer has: those that have just left, or given `raters` whose
+ * work has just come in, those among them and those that they correct. */
+bool plan_warn_of_former(Store *store, const char *task, const StringList *raters, const Progress *progress,
+                         Error *error);
+
 /* --- Drawing --- */
 
 /* What is 0 or empty stays as in the task's earlier plan, which is extended unless the option `fresh` is set.
