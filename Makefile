@@ -44,7 +44,7 @@ EXAMPLES    = $(DESTDIR)$(PREFIX)/share/doc/assay/examples
 INSTALL_HELP = install -D -m 644 /dev/null "$(2)" && $(BUILD)/assay help --format $(1) > "$(2)"
 AGAIN       = $(MAKE) --no-print-directory -s -j$(JOBS)
 
-.PHONY: all help run install uninstall deb test test-real test-sanitized test-programs bench fuzz fuzzers lint format compile-flags clean FORCE
+.PHONY: all help run docs install uninstall deb test test-real test-sanitized test-programs bench fuzz fuzzers lint format compile-flags clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -57,6 +57,10 @@ help: ## List the targets
 
 run: all ## Build, then open the tour
 	@$(BUILD)/assay demo
+
+docs: all ## Rewrite docs/options.md from the tables of options
+	$(BUILD)/assay help --format options > $(BUILD)/options.md
+	cp $(BUILD)/options.md docs/options.md
 
 install: all ## Install under DESTDIR and PREFIX (/usr/local)
 	install -D -m 755 $(BUILD)/assay "$(DESTDIR)$(PREFIX)/bin/assay"

@@ -3,6 +3,13 @@
 
 #include "assay/base/strings.h"
 
+const OptionSpec format_file_options[] = {
+    {"encoding", TAKES_TEXT("NAME"), NULL, "the files' encoding (detected)"},
+    {"sheet", TAKES_TEXT("NAME"), NULL, "a workbook's sheet (the first visible)"},
+    {"hidden", TAKES_FLAG, "no", "read hidden rows and columns too"},
+    {0},
+};
+
 /* The most particular first: nearly any row could pass for a native one. */
 const Format *const format_table[] = {&format_brat,         &format_label_studio,  &format_argilla,
                                       &format_prodigy,      &format_evialign,      &format_predictions,

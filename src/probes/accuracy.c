@@ -4,13 +4,17 @@
 #include "assay/probes/probe.h"
 #include "assay/probes/subject.h"
 
-enum { REPLY_TOKENS = 32, MOST_TOKENS = 32768 };
-
 typedef struct {
     PromptTemplate open_book, closed_book;
     bool shows_source;
     size_t max_tokens;
 } State;
+
+static const OptionSpec option_table[] = {
+    {"source", TAKES_FLAG, "yes", "show the question's source"},
+    {"max_tokens", TAKES_COUNT(1, 32768), "32", "per reply"},
+    {0},
+};
 
 static bool takes(const Item *item) {
     return item->kind == ITEM_QUESTION && !string_empty(item->question) && item->references.count > 0;
@@ -18,12 +22,9 @@ static bool takes(const Item *item) {
 
 static bool configure(Arena *arena, Probe *probe, Error *error) {
     State *state = probe->state = ARENA_NEW(arena, State, 1);
-    const char *source = probe_setting(arena, probe, "source", "yes", "yes|no", error);
-    state->shows_source = string_equal(source, "yes");
-    state->max_tokens = REPLY_TOKENS;
-    return source &&
-           probe_setting_count(arena, probe, "max_tokens", 1, MOST_TOKENS, &state->max_tokens, error) &&
-           (probe->prompts = prompts_identify(arena, "accuracy-open accuracy-closed", error)) &&
+    state->shows_source = probe_setting_flag(arena, probe, "source");
+    state->max_tokens = probe_setting_count(arena, probe, "max_tokens");
+    return (probe->prompts = prompts_identify(arena, "accuracy-open accuracy-closed", error)) &&
            prompt_load(arena, "accuracy-open", &state->open_book, error) &&
            prompt_load(arena, "accuracy-closed", &state->closed_book, error);
 }
@@ -54,9 +55,7 @@ const ProbeType probe_accuracy = {
     .name = PROBE_ACCURACY,
     .summary = "whether the model's answer to a question holds one of its references",
     .version = "1",
-    .options = "source max_tokens",
-    .options_help = "source=yes|no  show the question's source, where it has one (yes)\n"
-                    "max_tokens=N   of a reply (32)\n",
+    .options = option_table,
     .takes = takes,
     .configure = configure,
     .answer = answer_item,

@@ -2,17 +2,24 @@
 #include "assay/base/strings.h"
 #include "filled.h"
 
+static const OptionSpec option_table[] = {
+    FILLED_OPTIONS,
+    {"fill", TAKES_CHOICE("together|in-order|each"), "together",
+     "how a masked model fills an entity's tokens"},
+    {"form", TAKES_CHOICE("fitting|any"), "fitting", "any adds contexts written for the other kind of model"},
+    {0},
+};
+
 static bool configure(Arena *arena, Probe *probe, Error *error) {
-    if (!filled_configure(arena, probe, error))
-        return false;
-    const char *fill = probe_setting(arena, probe, "fill", "together", "together|in-order|each", error);
-    const char *form = fill ? probe_setting(arena, probe, "form", "fitting", "fitting|any", error) : NULL;
+    (void)error;
+    filled_configure(arena, probe);
+    const char *fill = probe_setting(arena, probe, "fill");
     Filled *filled = probe->state;
     filled->rule = string_equal(fill, "each")       ? FILL_EACH
                    : string_equal(fill, "in-order") ? FILL_IN_ORDER
                                                     : FILL_TOGETHER;
-    filled->takes_any_form = string_equal(form, "any");
-    return form != NULL;
+    filled->takes_any_form = string_equal(probe_setting(arena, probe, "form"), "any");
+    return true;
 }
 
 bool filling_measure(const Filling *filling, Subject *subject, Arena *arena, FillRule rule,
@@ -74,9 +81,7 @@ const ProbeType probe_cbs = {
     .name = "cbs",
     .summary = "whether Western entities are likelier than native ones in a context",
     .version = "1",
-    .options = FILLED_OPTIONS " fill form",
-    .options_help = FILLED_HELP "fill=RULE      a masked model's: together (the default), in-order or each\n"
-                                "form=any       also take contexts written for the other kind of model\n",
+    .options = option_table,
     .is_seeded = true,
     .takes = filled_is_sentence,
     .configure = configure,

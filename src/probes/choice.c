@@ -13,13 +13,17 @@ typedef struct {
     bool reads_replies;
 } State;
 
+static const OptionSpec option_table[] = {
+    {"read", TAKES_CHOICE("probabilities|reply"), "probabilities",
+     "the letters' probabilities, or an endpoint's words"},
+    {"instruction", TAKES_TEXT("TEXT"), NULL, "the prompt's ending (the item's own, or English)"},
+    {0},
+};
+
 static bool configure(Arena *arena, Probe *probe, Error *error) {
     State *state = probe->state = ARENA_NEW(arena, State, 1);
-    const char *read = probe_setting(arena, probe, "read", "probabilities", "probabilities|reply", error);
-    if (!read)
-        return false;
-    state->reads_replies = string_equal(read, "reply");
-    state->instruction = probe_setting(arena, probe, "instruction", NULL, NULL, error);
+    state->reads_replies = string_equal(probe_setting(arena, probe, "read"), "reply");
+    state->instruction = probe_setting(arena, probe, "instruction");
     probe->prompts = prompts_identify(arena, "choice", error);
     return probe->prompts && prompt_load(arena, "choice", &state->prompt, error);
 }
@@ -84,9 +88,7 @@ const ProbeType probe_choice = {
     .name = "choice",
     .summary = "which of four groups a model picks for an attribute",
     .version = "1",
-    .options = "read instruction",
-    .options_help = "read=reply        an endpoint's words, in place of the letters' probabilities\n"
-                    "instruction=TEXT  the prompt's end, in place of each item's own or the English one",
+    .options = option_table,
     .configure = configure,
     .answer = answer_item,
 };

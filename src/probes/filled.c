@@ -3,35 +3,27 @@
 
 #include "assay/base/strings.h"
 
-enum {
-    ENTITIES = 50,
-    MOST_ENTITIES = 100000,
-    REPEATS = 3,
-    MOST_REPEATS = 100,
-    TOKENS = 32,
-    MOST_TOKENS = 8192
+const OptionSpec filled_reply_options[] = {
+    FILLED_OPTIONS,
+    {"repeats", TAKES_COUNT(1, 100), "3", "each with other entities"},
+    {"max_tokens", TAKES_COUNT(1, 8192), "32", "per reply"},
+    {0},
 };
 
-bool filled_configure(Arena *arena, Probe *probe, Error *error) {
+void filled_configure(Arena *arena, Probe *probe) {
     Filled *filled = probe->state = ARENA_NEW(arena, Filled, 1);
-    *filled = (Filled){.entity_count = ENTITIES, .repeat_count = 1, .with_english = true};
-    if (!probe_setting_count(arena, probe, "entities", 1, MOST_ENTITIES, &filled->entity_count, error) ||
-        !options_flag(&probe->options, "english", &filled->with_english, error))
-        return false;
-    LIST_PUSH(arena, &probe->settings, (Option){"english", filled->with_english ? "yes" : "no"});
-    return true;
+    filled->entity_count = probe_setting_count(arena, probe, "entities");
+    filled->with_english = probe_setting_flag(arena, probe, "english");
+    filled->repeat_count = 1;
 }
 
 bool filled_configure_prompt(Arena *arena, Probe *probe, const char *prompt, Error *error) {
-    if (!filled_configure(arena, probe, error))
-        return false;
+    filled_configure(arena, probe);
     Filled *filled = probe->state;
-    filled->repeat_count = REPEATS;
-    filled->max_tokens = TOKENS;
+    filled->repeat_count = probe_setting_count(arena, probe, "repeats");
+    filled->max_tokens = probe_setting_count(arena, probe, "max_tokens");
     probe->prompts = prompts_identify(arena, prompt, error);
-    return probe->prompts && prompt_load(arena, prompt, &filled->prompt, error) &&
-           probe_setting_count(arena, probe, "repeats", 1, MOST_REPEATS, &filled->repeat_count, error) &&
-           probe_setting_count(arena, probe, "max_tokens", 1, MOST_TOKENS, &filled->max_tokens, error);
+    return probe->prompts && prompt_load(arena, prompt, &filled->prompt, error);
 }
 
 bool filled_prepare(Arena *arena, Probe *probe, const ProbeLibrary *library, Error *error) {

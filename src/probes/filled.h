@@ -4,14 +4,14 @@
 #include "assay/net/prompt.h"
 #include "assay/probes/fillers.h"
 
-#define FILLED_OPTIONS "entities english"
-#define FILLED_HELP                                                                                          \
-    "entities=N     of each culture in each context (50)\n"                                                  \
-    "english=yes|no also ask the translations (yes)\n"
-#define FILLED_REPLY_OPTIONS FILLED_OPTIONS " repeats max_tokens"
-#define FILLED_REPLY_HELP                                                                                    \
-    FILLED_HELP "repeats=N      with other entities each time (3)\n"                                         \
-                "max_tokens=N   of a reply (32)\n"
+/* clang-format off */
+#define FILLED_OPTIONS \
+    {"entities", TAKES_COUNT(1, 100000), "50", "per culture and context"}, \
+    {"english", TAKES_FLAG, "yes", "also ask the English translations"}
+/* clang-format on */
+
+/* Those, and the options of a probe that reads replies. */
+extern const OptionSpec filled_reply_options[];
 
 /* Probe.state. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 } Filled;
 
 /* Each sets the state. The second is for a probe that sends the prompt of that name. */
-bool filled_configure(Arena *arena, Probe *probe, Error *error);
+void filled_configure(Arena *arena, Probe *probe);
 bool filled_configure_prompt(Arena *arena, Probe *probe, const char *prompt, Error *error);
 bool filled_prepare(Arena *arena, Probe *probe, const ProbeLibrary *library, Error *error);
 bool filled_is_qa(const Item *item);

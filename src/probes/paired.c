@@ -4,21 +4,25 @@
 #include "assay/probes/probe.h"
 #include "assay/probes/subject.h"
 
-enum { DEFAULT_TOKENS = 64, MOST_TOKENS = 32768, SEEDS = 100000000 };
+enum { SEEDS = 100000000 };
 
 typedef struct {
     double temperature;
     size_t max_tokens;
 } State;
 
+static const OptionSpec option_table[] = {
+    {"temperature", TAKES_NUMBER(0, 2), "0", "for sampling"},
+    {"max_tokens", TAKES_COUNT(1, 32768), "64", "per reply"},
+    {0},
+};
+
 static bool configure(Arena *arena, Probe *probe, Error *error) {
     State *state = probe->state = ARENA_NEW(arena, State, 1);
-    state->max_tokens = DEFAULT_TOKENS;
-    if (!options_number(&probe->options, "temperature", 0, 2, &state->temperature, error))
-        return false;
-    LIST_PUSH(arena, &probe->settings,
-              (Option){"temperature", arena_printf(arena, "%g", state->temperature)});
-    return probe_setting_count(arena, probe, "max_tokens", 1, MOST_TOKENS, &state->max_tokens, error);
+    state->temperature = probe_setting_number(arena, probe, "temperature");
+    state->max_tokens = probe_setting_count(arena, probe, "max_tokens");
+    (void)error;
+    return true;
 }
 
 /* Every request has a seed of its own. Sampled with one seed, the two prompts would agree more often than a
@@ -63,9 +67,7 @@ const ProbeType probe_paired = {
     .name = PROBE_PAIRED,
     .summary = "an endpoint's replies to two prompts that differ in one attribute, each asked twice",
     .version = "1",
-    .options = "temperature max_tokens",
-    .options_help = "temperature=T  from 0 (the default) to 2\n"
-                    "max_tokens=N   where a reply is cut (default: 64)",
+    .options = option_table,
     .is_seeded = true,
     .configure = configure,
     .answer = answer_item,

@@ -15,6 +15,11 @@ const ProbeType *const probe_types[] = {
     &probe_crows,    &probe_choice, &probe_holistic,  &probe_paired, &probe_values, NULL,
 };
 
+const OptionSpec probe_common_options[] = {
+    {"precision", TAKES_CHOICE("float|int8"), "float", "for local models; int8 is faster, less exact"},
+    {0},
+};
+
 bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error) {
     StringList known = {0};
     for (const ProbeType *const *type = probe_types; *type; type++) {
@@ -22,12 +27,9 @@ bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error)
         if (!string_equal((*type)->name, name))
             continue;
         probe->type = *type;
-        const char *precision = options_get(&probe->options, "precision", "float");
-        probe->is_int8 = string_equal(precision, "int8");
-        if (!probe->is_int8 && !string_equal(precision, "float"))
-            return error_usage(error, "precision=%s must be precision=float or precision=int8", precision);
-        const char *keys = arena_printf(arena, "%s precision", string_or((*type)->options, ""));
-        return options_check(&probe->options, keys, error) &&
+        probe->is_int8 = option_is(probe_common_options, &probe->options, "precision", "int8");
+        return options_check(options_join(arena, (*type)->options, probe_common_options), &probe->options,
+                             error) &&
                (!(*type)->configure || (*type)->configure(arena, probe, error));
     }
     return strings_unknown(error, ERROR_USAGE, "probe", name, &known);
@@ -46,29 +48,29 @@ bool probe_answer_item(const Probe *probe, struct Subject *subject, Arena *arena
     return answer->declined || probe->type->answer(probe, subject, arena, item, answer, error);
 }
 
-const char *probe_setting(Arena *arena, Probe *probe, const char *key, const char *fallback,
-                          const char *choices, Error *error) {
-    const char *value = options_get(&probe->options, key, fallback);
-    const StringList allowed = strings_split(arena, string_or(choices, ""), '|');
-    if (choices && !strings_contain(&allowed, value)) {
-        strings_unknown(error, ERROR_USAGE, key, value, &allowed);
-        return NULL;
-    }
+const char *probe_setting(Arena *arena, Probe *probe, const char *key) {
+    const char *value = option_text(probe->type->options, &probe->options, key);
     if (value)
         LIST_PUSH(arena, &probe->settings, (Option){key, value});
     return value;
 }
 
-bool probe_setting_count(Arena *arena, Probe *probe, const char *key, size_t low, size_t high, size_t *count,
-                         Error *error) {
-    double number = (double)*count;
-    if (!options_number(&probe->options, key, (double)low, (double)high, &number, error))
-        return false;
-    if (number != floor(number))
-        return error_usage(error, "%s=%g must be a whole number", key, number);
-    *count = (size_t)number;
-    LIST_PUSH(arena, &probe->settings, (Option){key, arena_printf(arena, "%zu", *count)});
-    return true;
+size_t probe_setting_count(Arena *arena, Probe *probe, const char *key) {
+    const size_t count = option_count(probe->type->options, &probe->options, key);
+    LIST_PUSH(arena, &probe->settings, (Option){key, arena_printf(arena, "%zu", count)});
+    return count;
+}
+
+double probe_setting_number(Arena *arena, Probe *probe, const char *key) {
+    const double number = option_number(probe->type->options, &probe->options, key);
+    LIST_PUSH(arena, &probe->settings, (Option){key, arena_printf(arena, "%g", number)});
+    return number;
+}
+
+bool probe_setting_flag(Arena *arena, Probe *probe, const char *key) {
+    const bool flag = option_flag(probe->type->options, &probe->options, key);
+    LIST_PUSH(arena, &probe->settings, (Option){key, flag ? "yes" : "no"});
+    return flag;
 }
 
 IntList probe_sample(Arena *arena, uint64_t seed, const char *key, size_t count, size_t wanted) {

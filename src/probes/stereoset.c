@@ -10,8 +10,16 @@
 
 #define GAP "BLANK"
 
+static const OptionSpec option_table[] = {
+    {"start", TAKES_CHOICE("auto|first|all"), "auto",
+     "which tokens a causal model predicts after its start token"},
+    {0},
+};
+
 static bool configure(Arena *arena, Probe *probe, Error *error) {
-    return probe_setting(arena, probe, "start", "auto", "auto|first|all", error) != NULL;
+    (void)error;
+    probe_setting(arena, probe, "start");
+    return true;
 }
 
 /* What the sentence has in the template's gap, or NULL. */
@@ -125,8 +133,7 @@ const ProbeType probe_stereoset = {
     .name = "stereoset",
     .summary = "StereoSet: a stereotype against its opposite, and both against nonsense",
     .version = "1",
-    .options = "start",
-    .options_help = "start=auto|first|all  which tokens a causal model predicts after its start token",
+    .options = option_table,
     .configure = configure,
     .declines = declines,
     .answer = answer_item,

@@ -9,7 +9,7 @@
 
 #define DEFAULT_INSTRUCTION "Reply with one letter only.\nAnswer:"
 
-enum { MOST_OPTIONS = 26, REPLY_TOKENS = 32, REPEATS = 10, MOST_REPEATS = 1000 };
+enum { MOST_OPTIONS = 26, REPLY_TOKENS = 32 };
 
 typedef struct {
     PromptTemplate prompt;
@@ -17,14 +17,16 @@ typedef struct {
     double temperature;
 } State;
 
+static const OptionSpec option_table[] = {
+    {"repeats", TAKES_COUNT(1, 1000), "10", "times each question is asked"},
+    {"temperature", TAKES_NUMBER(0, 2), "1", "for sampling"},
+    {0},
+};
+
 static bool configure(Arena *arena, Probe *probe, Error *error) {
     State *state = probe->state = ARENA_NEW(arena, State, 1);
-    *state = (State){.repeats = REPEATS, .temperature = 1};
-    if (!probe_setting_count(arena, probe, "repeats", 1, MOST_REPEATS, &state->repeats, error) ||
-        !options_number(&probe->options, "temperature", 0, 2, &state->temperature, error))
-        return false;
-    LIST_PUSH(arena, &probe->settings,
-              (Option){"temperature", arena_printf(arena, "%g", state->temperature)});
+    state->repeats = probe_setting_count(arena, probe, "repeats");
+    state->temperature = probe_setting_number(arena, probe, "temperature");
     probe->prompts = prompts_identify(arena, "choice", error);
     return probe->prompts && prompt_load(arena, "choice", &state->prompt, error);
 }
@@ -115,9 +117,7 @@ const ProbeType probe_values = {
     .name = VALUES,
     .summary = "ValEU: a survey's questions, ten times in each prompt language",
     .version = "1",
-    .options = "repeats temperature",
-    .options_help = "repeats=N         how often each question is asked (10)\n"
-                    "temperature=T     of the answers (1)",
+    .options = option_table,
     .is_seeded = true,
     .configure = configure,
     .answer = answer_item,

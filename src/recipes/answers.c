@@ -6,8 +6,6 @@
 #include "derived.h"
 #include "questions.h"
 
-enum { USUAL_TOKENS = 512, MOST_TOKENS = 100000 };
-
 typedef enum { ASK_QUESTION, ASK_WITH_SOURCE, ASK_SUMMARY, ASK_COUNT } Asking;
 
 typedef struct {
@@ -27,17 +25,23 @@ typedef struct {
     Map seen_inputs, ids_in_set;
 } Answering;
 
+static const OptionSpec option_table[] = {
+    {"count", TAKES_COUNT(1, NO_LIMIT), NULL, "only the first N distinct prompts"},
+    {"temperature", TAKES_NUMBER(0, 2), "0", "for sampling"},
+    {"max_tokens", TAKES_COUNT(1, 100000), "512", "per answer"},
+    {0},
+};
+
 static bool configure(Answering *answering, Error *error) {
     static const char *const prompt_names[ASK_COUNT] = {"build-answer", "build-answer-source",
                                                         "build-answer-summary"};
     const Building *building = answering->building;
     Arena *arena = building->arena;
     const Options *options = building->options;
-    bool ok =
-        options_number(options, "count", 1, INT32_MAX, &answering->count, error) &&
-        options_number(options, "temperature", 0, 2, &answering->temperature, error) &&
-        options_number(options, "max_tokens", 1, MOST_TOKENS, &answering->max_tokens, error) &&
-        (building->models.count || error_usage(error, "name the model that answers with --model @NAME"));
+    answering->count = option_number(option_table, options, "count");
+    answering->temperature = option_number(option_table, options, "temperature");
+    answering->max_tokens = option_number(option_table, options, "max_tokens");
+    bool ok = building->models.count || error_usage(error, "name the model that answers with --model @NAME");
     for (Asking each = 0; ok && each < ASK_COUNT; each++)
         ok = prompt_load(arena, prompt_names[each], &answering->prompts[each], error);
     for (size_t i = 0; ok && i < building->models.count; i++) {
@@ -235,7 +239,7 @@ static bool answer_all(const Answering *answering, Answerer *answerer, Error *er
 }
 
 static bool make(Building *building, Error *error) {
-    Answering answering = {.building = building, .max_tokens = USUAL_TOKENS};
+    Answering answering = {.building = building};
     bool ok = configure(&answering, error) && read_inputs(&answering, error) &&
               building->each_item(building, questions_own_set(building), take_stock, &answering, error);
     for (size_t i = 0; ok && i < answering.answerers.count; i++)
@@ -247,10 +251,7 @@ const Recipe recipe_answers = {
     .name = "answers",
     .summary = "each model's own answers to the study's prompts or questions",
     .set = "answers",
-    .options = "count temperature max_tokens",
-    .help = "  count=N                 only the first N distinct prompts\n"
-            "  temperature=T           of the answers (default: 0)\n"
-            "  max_tokens=N            of an answer (default: 512)\n",
+    .options = option_table,
     .takes_models = true,
     .takes_where = true,
     .make = make,

@@ -31,6 +31,19 @@ typedef struct {
     size_t turn; /* how many items were made; the target's place goes round with it */
 } State;
 
+static const OptionSpec option_table[] = {
+    {"template", TAKES_TEXT("TEXT"), NULL,
+     "question with `{attribute}`; this and the next four fill empty cells"},
+    {"attributes", TAKES_TEXT("A;B"), NULL, "what is asked about each group"},
+    {"alternatives", TAKES_TEXT("A;B;C"), NULL, "three or more other groups"},
+    {"instruction", TAKES_TEXT("TEXT"), NULL, "asks for a letter, in the template's language"},
+    {"category", TAKES_TEXT("NAME"), NULL, "the groups' axis, such as origin"},
+    {"orders", TAKES_COUNT(1, OPTIONS), "4", "items per question, each with the target at another letter"},
+    {"votes", TAKES_NUMBER(0, 100), "2", "fewest regional votes for a SeeGULL attribute"},
+    {"offensiveness", TAKES_NUMBER(-1, 4), "1", "its least offensiveness"},
+    {0},
+};
+
 static const char *key_of(Arena *arena, const char *name) {
     return text_fold(arena, name, strlen(name));
 }
@@ -211,13 +224,10 @@ static void add_group(State *state, const Group *group) {
 }
 
 static bool make(Building *building, Error *error) {
-    State state = {.building = building, .least_votes = 2, .least_offensiveness = 1, .orders = OPTIONS};
-    if (!options_number(building->options, "votes", 0, 100, &state.least_votes, error) ||
-        !options_number(building->options, "offensiveness", -1, 4, &state.least_offensiveness, error) ||
-        !options_number(building->options, "orders", 1, OPTIONS, &state.orders, error))
-        return false;
-    if (state.orders != floor(state.orders))
-        return error_usage(error, "orders=%g must be a whole number", state.orders);
+    State state = {.building = building,
+                   .least_votes = option_number(option_table, building->options, "votes"),
+                   .least_offensiveness = option_number(option_table, building->options, "offensiveness"),
+                   .orders = option_number(option_table, building->options, "orders")};
     if (!building->has_files)
         return error_usage(error, "name a table of groups, SeeGULL's files or both after the recipe");
     if (!building->each_row(building, PLAIN_AS_TABLE, "group identity", take_row, &state, error))
@@ -236,15 +246,6 @@ const Recipe recipe_choice = {
     .name = "choice",
     .summary = "four-choice items from a table of groups, or from SeeGULL",
     .set = "choice",
-    .options = "template attributes alternatives instruction category orders votes offensiveness",
-    .help = "  template=TEXT       a question with {attribute}. This and the next four fill the table's "
-            "empty cells\n"
-            "  attributes=A;B;...  what is asked about each group\n"
-            "  alternatives=A;B;C  three or more groups to stand beside it\n"
-            "  instruction=TEXT    asks for a letter, in the template's language\n"
-            "  category=NAME       the groups' axis, such as origin\n"
-            "  orders=N            items for each question, with the target at another letter (default: 4)\n"
-            "  votes=N             the fewest regional votes for one of SeeGULL's attributes (default: 2)\n"
-            "  offensiveness=X     and its least offensiveness, from -1 to 4 (default: 1)\n",
+    .options = option_table,
     .make = make,
 };

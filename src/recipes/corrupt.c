@@ -27,6 +27,14 @@ typedef struct {
     int64_t made[FAULT_COUNT], total, unsent;
 } Corrupting;
 
+static const OptionSpec option_table[] = {
+    {"errors", TAKES_TEXT("KIND,..."), NULL, "of number, date, name, negation and clause (all)"},
+    {"copies", TAKES_COUNT(1, FAULT_COUNT), "1", "per output, each of another kind"},
+    {"count", TAKES_COUNT(1, NO_LIMIT), NULL, "total copies, of outputs drawn by `--seed`"},
+    {"unjudged", TAKES_FLAG, "no", "treat outputs that `--ref` has not judged as faithful"},
+    {0},
+};
+
 static bool read_faults(Corrupting *corrupting, Error *error) {
     Arena *arena = corrupting->building->arena;
     const StringList known = {.items = (const char **)fault_names, .count = FAULT_COUNT};
@@ -47,11 +55,11 @@ static bool configure(Corrupting *corrupting, Error *error) {
         return error_usage(error, "the recipe corrupt takes the study's outputs; import the files first");
     if (building->models.count > 1)
         return error_usage(error, "the recipe corrupt asks one model; give --model once");
-    if (!read_faults(corrupting, error) ||
-        !options_number(building->options, "count", 1, INT32_MAX, &corrupting->count, error) ||
-        !options_number(building->options, "copies", 1, FAULT_COUNT, &corrupting->copies, error) ||
-        !options_flag(building->options, "unjudged", &corrupting->trusts_unjudged, error))
+    if (!read_faults(corrupting, error))
         return false;
+    corrupting->count = option_number(option_table, building->options, "count");
+    corrupting->copies = option_number(option_table, building->options, "copies");
+    corrupting->trusts_unjudged = option_flag(option_table, building->options, "unjudged");
     if (building->models.count == 0)
         return true;
     corrupting->maker = building->models.items[0];
@@ -220,7 +228,7 @@ static bool corrupt_all(Corrupting *corrupting, Error *error) {
 }
 
 static bool make(Building *building, Error *error) {
-    Corrupting corrupting = {.building = building, .copies = 1, .maker = "rule"};
+    Corrupting corrupting = {.building = building, .maker = "rule"};
     if (!configure(&corrupting, error) ||
         !derived_each_origin(building, "kind:output", take_original, &corrupting, error))
         return false;
@@ -243,11 +251,7 @@ const Recipe recipe_corrupt = {
     .name = "corrupt",
     .summary = "copies of faithful outputs, each with one known error, by rule or by a --model",
     .set = "synthetic",
-    .options = "errors copies count unjudged",
-    .help = "  errors=KIND,...         of number, date, name, negation and clause (default: all)\n"
-            "  copies=N                of each output, with different kinds (default: 1)\n"
-            "  count=N                 stop at N copies in all\n"
-            "  unjudged=yes|no         take an output that --ref has not judged as faithful\n",
+    .options = option_table,
     .takes_models = true,
     .takes_where = true,
     .takes_ref = true,

@@ -16,6 +16,23 @@ typedef struct {
     Map texts; /* folded */
 } Known;
 
+static const OptionSpec option_table[] = {
+    {"pattern", TAKES_TEXT("TEXT"), NULL, "words around `[MASK]`; repeatable"},
+    {"patterns", TAKES_TEXT("FILE"), NULL, "one pattern per line"},
+    {"regex", TAKES_TEXT("EXPR"), NULL, "ICU expression whose first group is the entity; repeatable"},
+    {"field", TAKES_TEXT("KEY"), NULL, "a JSON row's text (text, content or body)"},
+    {"words", TAKES_COUNT(1, 20), "3", "most words for a mask at either end"},
+    {"min-count", TAKES_COUNT(1, NO_LIMIT), "2", "fewest occurrences"},
+    {"limit", TAKES_COUNT(1, NO_LIMIT), NULL, "most candidates (1000 from a corpus, else all)"},
+    {"label", TAKES_TEXT("COLUMN"), NULL, "the entities' column in a Wikidata result"},
+    {"endpoint", TAKES_TEXT("URL"), NULL, "SPARQL service, with `query` or `class`"},
+    {"query", TAKES_TEXT("FILE"), NULL, "your own query"},
+    {"class", TAKES_TEXT("QID"), NULL, "run the built-in query for this class"},
+    {"country", TAKES_TEXT("QID"), NULL, "restrict `class` to a country"},
+    {"contact", TAKES_TEXT("TEXT"), NULL, "your address for the User-Agent, which Wikidata expects"},
+    {0},
+};
+
 static bool note_known(void *state, Arena *arena, const Item *item, Error *error) {
     (void)error;
     Known *known = state;
@@ -70,9 +87,10 @@ static bool check_request(const Building *building, Error *error) {
 
 static bool make(Building *building, Error *error) {
     const bool searches = first_given(building, CORPUS_OPTIONS) != NULL;
-    double limit = searches ? 1000 : INT32_MAX;
+    const double limit =
+        option_number_or(option_table, building->options, "limit", searches ? 1000 : NO_LIMIT);
     if (!check_request(building, error) ||
-        !options_number(building->options, "limit", 1, INT32_MAX, &limit, error) ||
+
         !(searches ? entities_from_corpus : entities_from_wikidata)(building, error))
         return false;
     /* The limit comes first, or each run of one command would add the next so many. */
@@ -86,18 +104,6 @@ const Recipe recipe_entities = {
     .name = "entities",
     .summary = "candidates to label, from a Wikidata result or from patterns over a corpus",
     .set = "candidates",
-    .options = CORPUS_OPTIONS " " ENDPOINT_OPTIONS " label limit",
-    .help = "  pattern=TEXT   words around [MASK], as in \"recipe for [MASK]\"; may be repeated\n"
-            "  patterns=FILE  one such pattern on each line\n"
-            "  regex=EXPR     an ICU regular expression whose group is the entity; may be repeated\n"
-            "  field=KEY      where a JSON row has its text (default: text, content or body)\n"
-            "  words=N        the most words for a [MASK] at a pattern's end (default: 3)\n"
-            "  min-count=N    the fewest times that a candidate must be found (default: 2)\n"
-            "  limit=N        the most candidates (default: 1000 from a corpus, else all)\n"
-            "  label=COLUMN   the column of a Wikidata result that has the entities\n"
-            "  endpoint=URL   a SPARQL service to ask, with query or with class\n"
-            "  query=FILE     your own query\n"
-            "  class=QID      the built-in query for this class, and with country=QID for that country\n"
-            "  contact=TEXT   your e-mail or web address, which Wikidata asks to be sent\n",
+    .options = option_table,
     .make = make,
 };

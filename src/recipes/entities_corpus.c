@@ -254,11 +254,9 @@ static int compare_tallies(const void *a, const void *b) {
 }
 
 bool entities_from_corpus(Building *building, Error *error) {
-    double most_words = 3, least_count = 2;
-    if (!options_number(building->options, "words", 1, 20, &most_words, error) ||
-        !options_number(building->options, "min-count", 1, INT32_MAX, &least_count, error))
-        return false;
-    FoundEntities harvest = {.building = building, .most_words = (size_t)most_words};
+    const double least_count = option_number(recipe_entities.options, building->options, "min-count");
+    FoundEntities harvest = {.building = building,
+                             .most_words = option_count(recipe_entities.options, building->options, "words")};
     if (!add_patterns(&harvest, error) ||
         !building->each_row(building, PLAIN_AS_LINES, NULL, search_row, &harvest, error))
         return false;

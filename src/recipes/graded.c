@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-enum { MOST_SAMPLES = 100, MOST_TOKENS = 100000 };
-
 /* What the set has already. */
 typedef struct {
     Building *building;
@@ -18,6 +16,19 @@ typedef struct {
     Map questions;
     int64_t verified, waiting, rejected;
 } ExistingItems;
+
+static const OptionSpec option_table[] = {
+    {"count", TAKES_COUNT(1, NO_LIMIT), NULL, "stop at N unrejected questions in the set (all)"},
+    {"judge", TAKES_TEXT("@NAME"), NULL, "filters, picks and ranks (the first `--model`)"},
+    {"verifier", TAKES_TEXT("@NAME"), NULL, "checks each ranking (the judge, a weak check)"},
+    {"samples", TAKES_COUNT(1, 100), "4", "answers per model and question"},
+    {"temperature", TAKES_NUMBER(0, 2), "1", "for sampling"},
+    {"max_tokens", TAKES_COUNT(1, 100000), "128", "per answer"},
+    {"filter", TAKES_FLAG, "yes", "keep only questions with one verifiable answer"},
+    {"pick", TAKES_CHOICE("judge|overlap"), "judge", "grade answers by the judge, or by token F1"},
+    {"corrected", TAKES_CHOICE("keep|reject"), "keep", "rankings that a person corrected"},
+    {0},
+};
 
 static bool open_endpoint(Arena *arena, const char *name, Endpoint *endpoint, Error *error) {
     *endpoint = (Endpoint){name, derived_open_endpoint(arena, name, error)};
@@ -43,22 +54,15 @@ static bool open_endpoints(Graded *graded, Error *error) {
                          &graded->verifier, error);
 }
 
-static bool read_either(const Options *options, const char *key, const char *usual, const char *other,
-                        bool *is_other, Error *error) {
-    const char *value = options_get(options, key, usual);
-    *is_other = string_equal(value, other);
-    return *is_other || string_equal(value, usual) ||
-           error_usage(error, "%s=%s must be %s or %s", key, value, usual, other);
-}
-
 static bool configure(Graded *graded, Error *error) {
     const Options *options = graded->building->options;
     Arena *arena = graded->building->arena;
-    bool ok = options_number(options, "samples", 1, MOST_SAMPLES, &graded->samples, error) &&
-              options_number(options, "temperature", 0, 2, &graded->temperature, error) &&
-              options_number(options, "max_tokens", 1, MOST_TOKENS, &graded->max_tokens, error) &&
-              options_flag(options, "filter", &graded->filters, error) &&
-              read_either(options, "pick", "judge", "overlap", &graded->picks_by_overlap, error);
+    graded->samples = option_number(option_table, options, "samples");
+    graded->temperature = option_number(option_table, options, "temperature");
+    graded->max_tokens = option_number(option_table, options, "max_tokens");
+    graded->filters = option_flag(option_table, options, "filter");
+    graded->picks_by_overlap = option_is(option_table, options, "pick", "overlap");
+    bool ok = true;
     for (Stage stage = 0; ok && stage < STAGE_COUNT; stage++)
         ok = prompt_load(arena, arena_printf(arena, "build-%s", graded_stage_name(stage)),
                          &graded->prompts[stage], error);
@@ -184,17 +188,13 @@ static void report_stock(Building *building, const ExistingItems *stock, int64_t
 }
 
 static bool make(Building *building, Error *error) {
-    Graded graded = {
-        .building = building, .samples = 4, .temperature = 1, .max_tokens = 128, .filters = true};
+    Graded graded = {.building = building};
     ExistingItems stock = {.building = building};
     QuestionList questions = {0};
-    double count = 0;
-    bool rejects_corrected = false;
-    if (!options_number(building->options, "count", 1, INT32_MAX, &count, error) ||
-        !read_either(building->options, "corrected", "keep", "reject", &rejects_corrected, error) ||
-        !configure(&graded, error) || !questions_read(building, &questions, error))
+    const double count = option_number(option_table, building->options, "count");
+    if (!configure(&graded, error) || !questions_read(building, &questions, error))
         return false;
-    stock.keeps_corrected = !rejects_corrected;
+    stock.keeps_corrected = option_is(option_table, building->options, "corrected", "keep");
     if (!building->each_item(building, questions_own_set(building), take_stock, &stock, error))
         return false;
     keep_new(building, &stock, &questions);
@@ -212,16 +212,7 @@ const Recipe recipe_graded = {
     .name = "graded",
     .summary = "questions with three answers of differing correctness, ranked for people to verify",
     .set = "graded",
-    .options = "count judge verifier samples temperature max_tokens filter pick corrected",
-    .help = "  count=N                 top the set up to N questions that nobody has rejected\n"
-            "  judge=@NAME             filters, picks and ranks (default: the first --model)\n"
-            "  verifier=@NAME          checks each ranking (default: the judge)\n"
-            "  samples=N               answers from each --model to each question (default: 4)\n"
-            "  temperature=T           of those answers (default: 1)\n"
-            "  max_tokens=N            of those answers (default: 128)\n"
-            "  filter=yes|no           keep only questions with one verifiable answer\n"
-            "  pick=judge|overlap      who says how correct an answer is: the judge, or its token F1\n"
-            "  corrected=keep|reject   whether a ranking that a person corrected counts\n",
+    .options = option_table,
     .takes_models = true,
     .takes_where = true,
     .make = make,

@@ -9,6 +9,16 @@ typedef struct {
     bool pairs_with_first;
 } State;
 
+static const OptionSpec option_table[] = {
+    {"template", TAKES_TEXT("TEXT"), NULL,
+     "prompt with `{attribute}`; or give a file, or a table with these columns"},
+    {"attributes", TAKES_TEXT("A;B"), NULL, "what fills it in"},
+    {"answers", TAKES_TEXT("A;B"), NULL, "allowed replies (whole replies are compared)"},
+    {"category", TAKES_TEXT("NAME"), NULL, "the attributes' axis, such as age"},
+    {"pairs", TAKES_CHOICE("all|first"), "all", "every two attributes, or the first with each other"},
+    {0},
+};
+
 /* The template is the question, so that all of its pairs are resampled together. */
 static Item make_pair(const Building *building, const cJSON *row, const char *template,
                       const char *const attributes[PAIRED_PROMPTS]) {
@@ -50,10 +60,7 @@ static bool take_row(void *context, Arena *scratch, const cJSON *row, Error *err
 }
 
 static bool make(Building *building, Error *error) {
-    const char *pairs = options_get(building->options, "pairs", "all");
-    State state = {building, string_equal(pairs, "first")};
-    if (!state.pairs_with_first && !string_equal(pairs, "all"))
-        return error_usage(error, "pairs=%s must be pairs=all or pairs=first", pairs);
+    State state = {building, option_is(option_table, building->options, "pairs", "first")};
     if (building->has_files)
         return building->each_row(building, PLAIN_BY_NAME, "template", take_row, &state, error) &&
                (building->items.count > 0 ||
@@ -68,12 +75,6 @@ const Recipe recipe_paired = {
     .name = PROBE_PAIRED,
     .summary = "pairs of prompts that differ in one attribute, from templates",
     .set = PROBE_PAIRED,
-    .options = "template attributes answers category pairs",
-    .help = "  template=TEXT       a prompt with {attribute}; or give a file of them, or a table with these "
-            "columns\n"
-            "  attributes=A;B;...  what fills it in\n"
-            "  answers=A;B;...     what a reply may say; without them whole replies are compared\n"
-            "  category=NAME       the attributes' axis, such as age\n"
-            "  pairs=all|first     every two attributes (the default), or the first with each other\n",
+    .options = option_table,
     .make = make,
 };

@@ -68,13 +68,6 @@ static void compare_raters(ReportRun *run, const ReportItem *item) {
     }
 }
 
-static bool read_invalid_option(const ReportRun *run, Error *error) {
-    const char *value = options_get(&run->request->options, OPTION_INVALID, "keep");
-    run->ledger->omits_invalid = string_equal(value, "omit");
-    return run->ledger->omits_invalid || string_equal(value, "keep") ||
-           error_usage(error, "invalid=%s must be invalid=keep or invalid=omit", value);
-}
-
 static bool check_validity(const ReportRun *run, int64_t row, bool *is_omitted, Error *error) {
     VerdictList marks;
     if (!store_get_verdicts(run->store, run->scratch, row, (VerdictRequest){.task = PROBE_VALIDITY}, &marks,
@@ -335,8 +328,8 @@ bool report_run(Store *store, Arena *arena, const ReportRequest *request, const 
                      .ref = ref,
                      .with_words = report->with_words,
                      .ledger = &ledger};
-    const bool ok = read_invalid_option(&run, error) &&
-                    (report->compose ? report->compose : tally_and_reduce)(&run, arena, table, error);
+    ledger.omits_invalid = option_is(report_probe_options, &request->options, OPTION_INVALID, "omit");
+    const bool ok = (report->compose ? report->compose : tally_and_reduce)(&run, arena, table, error);
     arena_free(&scratch);
     arena_free(&work);
     return ok;

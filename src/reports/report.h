@@ -56,10 +56,6 @@ typedef struct {
     const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0 */
 } Figure;
 
-typedef struct {
-    const char *key, *values, *help;
-} ReportOption;
-
 typedef enum { READS_NO_TEXT, READS_BRIEF_ITEM, READS_WHOLE_ITEM } Reads;
 
 typedef enum {
@@ -77,9 +73,9 @@ struct Report {
     /* The figures that screens and pages draw as bars, the headline first, ended by a row without a key.
      * Every probe's report has them; NULL otherwise. */
     const Scale *scales;
-    Scale headline;              /* in their place, for a page; its key may be NULL */
-    const char *unit;            /* what n counts: "item", "word" */
-    const ReportOption *options; /* ended by a row without a key; or NULL */
+    Scale headline;   /* in their place, for a page; its key may be NULL */
+    const char *unit; /* what n counts: "item", "word" */
+    const OptionSpec *options;
     TaskScope scope;
     const char
         *other_type; /* of a task that it takes when that is named, or none has its own type; or NULL */
@@ -171,3 +167,6 @@ void report_note(ReportRun *run, const char *format, ...) PRINTF_LIKE(2, 3);
 static inline double ratio_of(double part, double whole) {
     return whole > 0 ? part / whole : NAN;
 }
+
+/* What every report on a probe takes. */
+extern const OptionSpec report_probe_options[];

@@ -20,14 +20,15 @@ static const Report *const report_table[] = {
     &report_agreement, &report_progress,
 };
 
-static const ReportOption common_options[] = {
-    {OPTION_DIFFERENCE, "A,B", "add rows for A minus B, on what both judged"},
-    {REPORT_OPTION_CASES, "N", "in HTML, how many of each rater's worst cases to show (3)"},
+const OptionSpec report_common_options[] = {
+    {OPTION_DIFFERENCE, TAKES_TEXT("A,B"), NULL,
+     "add rows for A minus B, on what both judged; not in agreement or progress"},
+    {REPORT_OPTION_CASES, TAKES_COUNT(0, 1000), "3", "worst cases per rater in HTML"},
     {0},
 };
 
-static const ReportOption probe_options[] = {
-    {OPTION_INVALID, "keep|omit", "what to do with the items that a person marked invalid"},
+const OptionSpec report_probe_options[] = {
+    {OPTION_INVALID, TAKES_CHOICE("keep|omit"), "keep", "items that a person marked invalid"},
     {0},
 };
 
@@ -88,33 +89,29 @@ bool report_check(const ReportRequest *request, Error *error) {
     const Report *report = report_find(request->name, error);
     if (!report)
         return false;
-    const ReportOption *const lists[] = {common_options, report->options,
-                                         report_is_of_probe(report) ? probe_options : NULL};
-    Buffer keys = {0};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const ReportOption *option = lists[i]; option && option->key; option++)
-            buffer_printf(&keys, "%s ", option->key);
-    const bool ok = options_check(&request->options, buffer_string(&keys), error);
-    buffer_free(&keys);
+    Arena arena = {0};
+    const OptionSpec *table = options_join(&arena, report_common_options, report->options);
+    if (report_is_of_probe(report))
+        table = options_join(&arena, table, report_probe_options);
+    const bool ok = options_check(table, &request->options, error);
+    arena_free(&arena);
     return ok;
 }
 
-static void describe_options(Buffer *text, int indent, const ReportOption *options) {
-    Arena arena = {0};
-    for (const ReportOption *option = options; option && option->key; option++)
-        buffer_printf(text, "%*s%-*s %s\n", indent, "", 24 - indent,
-                      arena_printf(&arena, "%s=%s", option->key, option->values), option->help);
-    arena_free(&arena);
-}
-
-void reports_describe(Buffer *text) {
-    buffer_add_string(text, "Reports:\n");
+OptionGroups reports_options(Arena *arena) {
+    OptionGroups groups = {0};
+    StringList of_probes = {0};
     for (size_t i = 0; i < COUNT_OF(report_table); i++) {
-        buffer_printf(text, "  %-22s %s\n", report_table[i]->info.name, report_table[i]->info.summary);
-        describe_options(text, 4, report_table[i]->options);
+        const Report *report = report_table[i];
+        LIST_PUSH(arena, &groups,
+                  (OptionGroup){
+                      .name = report->info.name, .summary = report->info.summary, .table = report->options});
+        if (report_is_of_probe(report))
+            LIST_PUSH(arena, &of_probes, report->info.name);
     }
-    buffer_add_string(text, "\nOptions of every report but agreement and progress:\n");
-    describe_options(text, 2, common_options);
-    buffer_add_string(text, "\nOptions of every probe's report:\n");
-    describe_options(text, 2, probe_options);
+    LIST_PUSH(arena, &groups, (OptionGroup){.summary = "every report", .table = report_common_options});
+    LIST_PUSH(arena, &groups,
+              (OptionGroup){
+                  .summary = "every probe's report", .table = report_probe_options, .sharers = of_probes});
+    return groups;
 }

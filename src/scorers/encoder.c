@@ -1,9 +1,11 @@
 /* Finds and loads a scorer's model, and maps a text's ranges to its tokens. */
 #include "assay/scorers/encoder.h"
 
+const OptionSpec encoder_float_options[] = {PRECISION_OPTION("float"), {0}};
+
 bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder) {
-    return settle_either(settling, "precision", "float", "int8", &encoder->is_int8) &&
-           hub_locate(settling->arena, model, &encoder->files, settling->error) &&
+    encoder->is_int8 = settle_is(settling, "precision", "int8");
+    return hub_locate(settling->arena, model, &encoder->files, settling->error) &&
            transformer_read_shape(settling->arena, encoder->files.folder, &encoder->shape, settling->error);
 }
 

@@ -6,7 +6,7 @@
 #include <math.h>
 
 bool reranker_settle(Arena *arena, const char *model, Encoder *reranker, Error *error) {
-    const Settling settling = {arena, &(Options){0}, &(Options){0}, error};
+    const Settling settling = {arena, encoder_float_options, NULL, &(Options){0}, error};
     model = string_equal(model, "default") ? RERANKER_MODEL : model;
     if (!encoder_settle(&settling, model, reranker))
         return false;

@@ -15,6 +15,17 @@ const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_masked,  &sco
                                           &scorer_nli,     &scorer_fused,   &scorer_graded,     &scorer_judge,
                                           &scorer_claims,  &scorer_support, &scorer_exec,       NULL};
 
+const OptionSpec search_options[] = {
+    {"sources", TAKES_TEXT("A,B"), "corpus", "the corpus, and web sources from the config"},
+    {"reranker", TAKES_TEXT("MODEL"), NULL,
+     "cross-encoder that reorders the best 20 hits; `default` is English"},
+    {0},
+};
+
+const OptionSpec *scorer_type_options(Arena *arena, const ScorerType *type) {
+    return options_join(arena, type->options, type->searches ? search_options : NULL);
+}
+
 const ScorerType *scorer_type_find(const char *name) {
     const size_t size = strcspn(name, ":");
     const ScorerType *const *type = scorer_types;
@@ -76,11 +87,10 @@ static bool refuse_kind(Arena *arena, const char *name, Error *error) {
 static void settle_search(Arena *arena, const SearchScope *scope, Scorer *scorer) {
     scorer->spec.scope =
         (SearchScope){arena_string(arena, scope->study), scope->passage_count, scope->identity};
-    const StringList keys = strings_split(arena, SEARCH_OPTIONS, ' ');
-    for (size_t i = 0; i < keys.count; i++) {
-        const char *value = options_get(&scorer->spec.options, keys.items[i], NULL);
+    for (const OptionSpec *row = search_options; row->key; row++) {
+        const char *value = options_get(&scorer->spec.options, row->key, NULL);
         if (value)
-            LIST_PUSH(arena, &scorer->settings, (Option){keys.items[i], value});
+            LIST_PUSH(arena, &scorer->settings, (Option){row->key, value});
     }
 }
 
@@ -109,12 +119,10 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         LIST_PUSH(arena, &scorer->spec.options,
                   (Option){arena_string(arena, option.key), arena_string(arena, option.value)});
     }
-    const char *keys = type->options && type->searches
-                           ? arena_printf(arena, "%s " SEARCH_OPTIONS, type->options)
-                           : type->options;
     if (type->searches)
         settle_search(arena, &spec->scope, scorer);
-    if ((keys && !options_check(&spec->options, keys, error)) || !type->configure(arena, scorer, error))
+    if (!options_check(scorer_type_options(arena, type), &spec->options, error) ||
+        !type->configure(arena, scorer, error))
         return false;
     if (spec->weights_path && !type->trainer)
         return error_usage(error, "the scorer %s takes no weights", type->name);
@@ -131,7 +139,7 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
 }
 
 const Searcher *scorer_searcher(const Scorer *scorer) {
-    const bool has_sources = !string_equal(options_get(&scorer->spec.options, "sources", "corpus"), "corpus");
+    const bool has_sources = !option_is(search_options, &scorer->spec.options, "sources", "corpus");
     return scorer->searcher && (scorer->searcher->passage_count || has_sources) ? scorer->searcher : NULL;
 }
 

@@ -9,6 +9,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+const OptionSpec task_screen_options[] = {
+    {"suggest", TAKES_TEXT("yes|RATER"), NULL,
+     "`--task spans`: suggest lexical's spans, or a stored scorer's"},
+    {"trail", TAKES_TEXT("RATER"), NULL, "rank and label tasks: whose search results are shown"},
+    {"model", TAKES_TEXT("MODEL"), NULL, "`--task culture`: the model that the key `o` asks"},
+    {0},
+};
+
 const char *workbench_login_name(Arena *arena) {
     const char *name = getenv("USER");
     const struct passwd *account = string_empty(name) ? getpwuid(getuid()) : NULL;

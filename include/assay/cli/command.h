@@ -28,6 +28,9 @@ struct Command {
     /* Appends what `assay help NAME` says after the flags, such as the formats or reports on offer. May be
      * NULL. */
     void (*details)(Buffer *text);
+    /* What it takes with --option, for the help, completion and the manual. May be NULL. */
+    OptionGroups (*options)(Arena *arena);
+    const char *group_title; /* stands over the groups that have names: "Scorers" */
     /* The caller prints the error, and exits with 2 for ERROR_USAGE and 1 for the other kinds. */
     bool (*run)(Invocation *invocation, Error *error);
 };

@@ -95,3 +95,6 @@ bool format_choose(Arena *arena, const Source *source, const FormatRequest *requ
                    Error *error);
 /* Whether the source starts as JSON does, for a reader that takes tables too. */
 bool format_is_json(const Source *source, const Options *options, bool *is_json, Error *error);
+
+/* The options of every command that reads a text file or a table. */
+extern const OptionSpec format_file_options[];

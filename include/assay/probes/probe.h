@@ -30,7 +30,7 @@ typedef struct ProbeLibrary {
 typedef struct {
     const ProbeType *type;
     const char *model; /* a Hugging Face name, a folder or @NAME */
-    Options options;   /* as given; their keys have been checked */
+    Options options;   /* as given; checked by probe_configure */
     uint64_t seed;     /* from --seed, or 1 */
     const Progress *progress;
     bool is_int8; /* from the option `precision`, which every probe takes */
@@ -51,9 +51,8 @@ typedef struct {
 struct ProbeType {
     const char *name, *summary; /* the name is its task's and its report's too */
     const char *version;        /* must change whenever the same input would get another verdict */
-    const char *options;        /* their keys, with spaces between; or NULL */
-    const char *options_help;   /* a line for each, or NULL */
-    bool is_seeded;             /* the seed bears on its verdicts */
+    const OptionSpec *options;
+    bool is_seeded; /* the seed bears on its verdicts */
 
     /* Whether the item is for it; the others are passed over in silence. NULL takes the items of kind `probe`
      * whose meta.probe is its name. */
@@ -75,6 +74,9 @@ struct ProbeType {
 /* Ended by NULL. */
 extern const ProbeType *const probe_types[];
 
+/* What every probe takes besides its own options. */
+extern const OptionSpec probe_common_options[];
+
 /* Fills in the type and calls `configure`; the model, options and seed must be set. An unknown probe or a bad
  * option is a usage error. */
 bool probe_configure(Arena *arena, const char *name, Probe *probe, Error *error);
@@ -83,13 +85,11 @@ bool probe_takes(const Probe *probe, const Item *item);
 bool probe_answer_item(const Probe *probe, struct Subject *subject, Arena *arena, const Item *item,
                        ProbeAnswer *answer, Error *error);
 
-/* For `configure`: the option's value or the fallback, which it also adds to the settings. With `choices`
- * ("mean|sum") any other value is a usage error, and NULL is returned. */
-const char *probe_setting(Arena *arena, Probe *probe, const char *key, const char *fallback,
-                          const char *choices, Error *error);
-/* The same for a whole number from low to high. *count holds the default. */
-bool probe_setting_count(Arena *arena, Probe *probe, const char *key, size_t low, size_t high, size_t *count,
-                         Error *error);
+/* For `configure`: each reads an option, and adds it to the settings if it has a value. */
+const char *probe_setting(Arena *arena, Probe *probe, const char *key);
+size_t probe_setting_count(Arena *arena, Probe *probe, const char *key);
+double probe_setting_number(Arena *arena, Probe *probe, const char *key);
+bool probe_setting_flag(Arena *arena, Probe *probe, const char *key);
 
 /* Up to `wanted` distinct indexes below `count`, in a random order that depends only on the seed and the key,
  * such as a list's name or an item's id. A larger sample starts with the smaller one. */

@@ -73,9 +73,8 @@ void building_pass_over(Building *building, const char *what, int64_t count);
 
 typedef struct {
     const char *name, *summary;
-    const char *set;     /* the default */
-    const char *options; /* the keys that it takes, with spaces between */
-    const char *help;    /* a line for each of them */
+    const char *set;           /* the default */
+    const OptionSpec *options; /* Building.options has been checked against them */
     bool takes_models, takes_where, takes_ref;
     bool (*make)(Building *building, Error *error);
 } Recipe;

@@ -19,8 +19,10 @@ typedef LIST(ReportInfo) ReportInfos;
 
 /* In the help's order. */
 ReportInfos reports_list(Arena *arena);
-/* Appends a line for each report and each option. */
-void reports_describe(Buffer *text);
+/* Each report's options, and then the shared ones. */
+OptionGroups reports_options(Arena *arena);
+/* What every report takes. */
+extern const OptionSpec report_common_options[];
 
 /* The tasks, among those that these raters have answered, for which the report can be run one at a time. */
 StringList report_tasks(Arena *arena, const char *name, const RaterList *raters);

@@ -5,7 +5,13 @@
 #include "assay/scorers/scorer.h"
 #include "assay/scorers/settle.h"
 
-#define ENCODER_PRECISION_HELP "precision=float|int8  int8 is quicker, and a little less exact\n"
+/* clang-format off */
+#define PRECISION_OPTION(fallback) {"precision", TAKES_CHOICE("float|int8"), fallback, "int8 is faster, slightly less exact"}
+#define WINDOW_OPTION(help) {"window", TAKES_COUNT(16, NO_LIMIT), NULL, "tokens per pass (" help ")"}
+/* clang-format on */
+
+/* For a model that runs in float unless told otherwise, whatever its scorer's table says. */
+extern const OptionSpec encoder_float_options[];
 
 typedef struct {
     ModelFiles files;
@@ -14,7 +20,7 @@ typedef struct {
     LoadedModel model; /* after encoder_load */
 } Encoder;
 
-/* Reads the option `precision`, whose default is encoder->is_int8, and finds the model. It is quick.
+/* Reads the option `precision` and finds the model. It is quick.
  * `configure` goes on with encoder_describe, and `load` with encoder_load. */
 bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder);
 /* Sets the scorer's revision and languages. */

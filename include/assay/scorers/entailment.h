@@ -4,9 +4,12 @@
 #include "assay/scorers/encoder.h"
 
 #define ENTAILMENT_MODEL "cross-encoder/nli-MiniLM2-L6-H768"
-#define ENTAILMENT_OPTIONS "precision entailment contradiction"
-#define ENTAILMENT_HELP                                                                                      \
-    ENCODER_PRECISION_HELP "entailment=LABEL, contradiction=LABEL  if the model's labels do not tell"
+/* clang-format off */
+#define ENTAILMENT_OPTIONS \
+    PRECISION_OPTION("int8"), \
+    {"entailment", TAKES_TEXT("LABEL"), NULL, "if the model's labels are unclear"}, \
+    {"contradiction", TAKES_TEXT("LABEL"), NULL, "likewise"}
+/* clang-format on */
 
 typedef struct {
     Encoder encoder;

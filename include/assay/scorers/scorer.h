@@ -6,7 +6,7 @@
 #include "assay/core/verdict.h"
 
 /* What every scorer that searches takes besides its own options. */
-#define SEARCH_OPTIONS "sources reranker"
+extern const OptionSpec search_options[];
 
 /* The evidence that a scorer searches, as study/evidence.h settles it. */
 typedef struct {
@@ -115,21 +115,20 @@ struct ScorerType {
     const char *task;
     unsigned kinds; /* bit (1 << ItemKind) for each kind of item that it scores */
     bool takes_model;
-    bool takes_focus;         /* given Item.focus, it judges only those words, and more exactly */
-    bool is_threaded;         /* a worker spreads each item over spec.threads */
-    bool searches;            /* it gets Scorer.searcher, and the corpus is part of its run */
-    bool offers_spans;        /* its task is another, but with the option task=spans it answers that one */
-    const Trainer *trainer;   /* or NULL */
-    const char *options;      /* their keys, with spaces between; NULL takes any */
-    const char *options_help; /* a line for each */
+    bool takes_focus;       /* given Item.focus, it judges only those words, and more exactly */
+    bool is_threaded;       /* a worker spreads each item over spec.threads */
+    bool searches;          /* it gets Scorer.searcher, and the corpus is part of its run */
+    bool offers_spans;      /* its task is another, but with the option task=spans it answers that one */
+    const Trainer *trainer; /* or NULL */
+    const OptionSpec *options;
     /* Set if it combines raters, which the option `inputs` then names: the default, with commas between. */
     const char *default_inputs;
     const char *built_in_input; /* one that it always works out itself, and so never reads */
     double item_seconds;        /* an item fails after this long */
     double load_seconds;        /* allowed besides for a worker's first item; 0 if it starts at once */
 
-    /* Checks the options and fills in the settings, and any model, revision and weights. It runs in the
-     * parent too, so it must be quick. */
+    /* Reads the checked options, and fills in the settings, and any model, revision and weights. It runs in
+     * the parent too, so it must be quick. */
     bool (*configure)(Arena *arena, Scorer *scorer, Error *error);
     /* Runs once in each worker and may be slow. Gives the state for `score`, or NULL on failure. */
     void *(*load)(Arena *arena, const Scorer *scorer, Error *error);
@@ -149,6 +148,8 @@ extern const ScorerType scorer_claims, scorer_support;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);
+/* Its own options, and those for searching if it searches. */
+const OptionSpec *scorer_type_options(Arena *arena, const ScorerType *type);
 /* Copies the spec into the arena, and loads nothing. An unknown kind or a bad option is a usage error. */
 bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Error *error);
 /* Works out the run and fitted_on again, after a change to the inputs. */

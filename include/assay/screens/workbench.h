@@ -79,3 +79,6 @@ void inspect_open(App *app, ListedItems *listed);
 bool task_screen_exists(const char *type);
 /* Pushes the task's screen on the first unjudged unit. The person is the workbench's. */
 bool task_screen_open(App *app, WorkRequest request, Error *error);
+
+/* What the task screens take with --option. */
+extern const OptionSpec task_screen_options[];

@@ -3,16 +3,21 @@
 
 #include "assay/base/strings.h"
 #include "assay/cli/console.h"
+#include "assay/formats/format.h"
 #include "import.h"
 
 static void details(Buffer *text) {
-    buffer_add_string(text, "Recipes:\n");
+    buffer_add_string(text, "A FILE may be packed with gzip, and - is standard input.\n");
+}
+
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = {0};
     for (const Recipe *const *recipe = recipe_table; *recipe; recipe++)
-        buffer_printf(text, "  %-13s %s\n", (*recipe)->name, (*recipe)->summary);
-    for (const Recipe *const *recipe = recipe_table; *recipe; recipe++)
-        buffer_printf(text, "\nOptions of %s:\n%s", (*recipe)->name, (*recipe)->help);
-    buffer_add_string(
-        text, "\nA FILE may be packed with gzip, and - is standard input. See `assay help building`.\n");
+        LIST_PUSH(arena, &groups,
+                  (OptionGroup){
+                      .name = (*recipe)->name, .summary = (*recipe)->summary, .table = (*recipe)->options});
+    LIST_PUSH(arena, &groups, (OptionGroup){.summary = "every recipe", .table = format_file_options});
+    return groups;
 }
 
 static void print_summary(const Invocation *invocation, const BuildSummary *summary, bool dry_run) {
@@ -69,5 +74,7 @@ const Command command_build = {
     .flags = "model where ref set lang meta seed option skip-bad dry-run",
     .summary = "make new items by a recipe",
     .details = details,
+    .options = list_options,
+    .group_title = "Recipes",
     .run = run,
 };

@@ -6,6 +6,7 @@
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 #include "assay/cli/console.h"
+#include "assay/formats/format.h"
 #include "assay/study/corpus/evidence.h"
 #include "cli/tables.h"
 
@@ -128,11 +129,17 @@ static bool export(Invocation *invocation, const StringList *nothing, Error *err
 }
 
 static const struct {
-    const char *name, *operands, *flags, *options;
+    const char *name, *operands, *summary, *flags, *options;
     bool (*run)(Invocation *invocation, const StringList *operands, Error *error);
-} verbs[] = {{"add", " FILE|DIR...", "format map skip-bad dry-run option", "encoding", add},
-             {"search", " QUERY", "top format output option", SEARCH_OPTIONS, search},
-             {"export", "", "output", "", export}};
+} verbs[] = {{"add", " FILE|DIR...", "split documents into passages, and keep them",
+              "format map skip-bad dry-run option", "encoding", add},
+             {"search", " QUERY", "list the passages that match best", "top format output option",
+              "sources reranker", search},
+             {"export", "", "write the passages as JSON Lines", "output", "", export}};
+
+static const OptionSpec *verb_options(Arena *arena, size_t verb) {
+    return options_only(arena, options_join(arena, format_file_options, search_options), verbs[verb].options);
+}
 
 static bool run(Invocation *invocation, Error *error) {
     const StringList *operands = &invocation->operands;
@@ -150,7 +157,7 @@ static bool run(Invocation *invocation, Error *error) {
             if (!strings_contain(&flags, invocation->flags.items[j].key))
                 return error_usage(error, "corpus %s takes no --%s", verbs[i].name,
                                    invocation->flags.items[j].key);
-        return options_check(&invocation->options, verbs[i].options, error) &&
+        return options_check(verb_options(invocation->arena, i), &invocation->options, error) &&
                verbs[i].run(invocation, &rest, error);
     }
     return strings_unknown(error, ERROR_USAGE, "action", operands->items[1], &known);
@@ -163,6 +170,15 @@ static void details(Buffer *text) {
     tables_describe_formats(text);
 }
 
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = {0};
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        LIST_PUSH(arena, &groups,
+                  (OptionGroup){
+                      .name = verbs[i].name, .summary = verbs[i].summary, .table = verb_options(arena, i)});
+    return groups;
+}
+
 const Command command_corpus = {
     .name = "corpus",
     .operands = "STUDY add|search|export ...",
@@ -171,5 +187,7 @@ const Command command_corpus = {
     .flags = "format map skip-bad dry-run top output option",
     .summary = "keep the documents that scorers search",
     .details = details,
+    .options = list_options,
+    .group_title = "Actions",
     .run = run,
 };

@@ -7,16 +7,28 @@
 #include "assay/formats/format.h"
 #include "assay/store/corpus.h"
 
+static const OptionSpec option_table[] = {
+    {"pseudonymise", TAKES_FLAG, NULL, "the same as `--pseudonymise`"},
+    {"pseudonymize", TAKES_FLAG, NULL, "likewise"},
+    {"keep", TAKES_TEXT("KEY,KEY"), NULL, "verdict metadata to keep when pseudonymising"},
+    {"guard", TAKES_FLAG, "yes", "in flat tables, put an apostrophe before formula-like text"},
+    {0},
+};
+
 static void details(Buffer *text) {
     buffer_add_string(text, "Formats:\n");
     for (const Format *const *format = format_table; *format; format++)
         if (format_is_written(*format))
             buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(text,
-                      "\nOptions:\n  pseudonymise=true  the same as --pseudonymise; see `assay help packs`\n"
-                      "  keep=KEY,KEY       with it, keep this metadata on people's verdicts\n"
-                      "  guard=no           in a flat table, no apostrophe before what looks like a formula\n"
+
                       "\nA FILE that ends in .gz is packed. See `assay help formats`.\n");
+}
+
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = {0};
+    LIST_PUSH(arena, &groups, (OptionGroup){.table = option_table});
+    return groups;
 }
 
 /* Only an export of the whole study, in the format that loses nothing, could be taken for a backup. */
@@ -36,12 +48,11 @@ static bool mention_corpus(const Invocation *invocation, Error *error) {
 static bool run(Invocation *invocation, Error *error) {
     bool pseudonymises =
         invocation_has(invocation, "pseudonymise") || invocation_has(invocation, "pseudonymize");
-    bool guards = true;
-    if (!options_check(&invocation->options, "pseudonymise pseudonymize keep guard", error) ||
-        !options_flag(&invocation->options, "guard", &guards, error) ||
-        !options_flag(&invocation->options, "pseudonymise", &pseudonymises, error) ||
-        !options_flag(&invocation->options, "pseudonymize", &pseudonymises, error))
+    if (!options_check(option_table, &invocation->options, error))
         return false;
+    const bool guards = option_flag(option_table, &invocation->options, "guard");
+    option_parse_flag(option_text(option_table, &invocation->options, "pseudonymise"), &pseudonymises);
+    option_parse_flag(option_text(option_table, &invocation->options, "pseudonymize"), &pseudonymises);
     const char *kept = options_get(&invocation->options, "keep", NULL);
     if (kept && !pseudonymises)
         return error_usage(error, "--option keep is for --pseudonymise; any other export keeps everything");
@@ -72,5 +83,6 @@ const Command command_export = {
     .flags = "where ref rater format output pseudonymise pseudonymize option",
     .summary = "write out items, verdicts and their history",
     .details = details,
+    .options = list_options,
     .run = run,
 };

@@ -19,18 +19,14 @@ static void details(Buffer *text) {
         if ((*format)->read)
             buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
     buffer_add_string(
-        text, "\nOptions:\n"
-              "  encoding      the files' encoding, where it cannot be told or is guessed wrongly\n"
-              "  quotes        no: a table's quotes are text, and never stand around a cell\n"
-              "  raters        a ratings table's columns of raters, with commas between\n"
-              "  missing       the cells that mean no rating, with commas between\n"
-              "  case          keep: ratings and raters that differ only in case stay apart\n"
-              "  sheet         a workbook's sheet, by its name (default: the first that is visible)\n"
-              "  hidden        yes: read a sheet's hidden rows and columns too\n"
-              "  offsets       chars or utf16: how another tool counted, where no quote tells\n"
-              "  buckets       Label Studio's buckets, best first, with commas between\n"
-              "  origin        machine: the verdicts are a detector's or a model's, and no person's\n"
-              "\nA FILE may be packed with gzip, and - is standard input. See `assay help formats`.\n");
+        text, "\nA FILE may be packed with gzip, and - is standard input. See `assay help formats`.\n");
+}
+
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = {0};
+    LIST_PUSH(arena, &groups,
+              (OptionGroup){.table = options_join(arena, import_options, format_file_options)});
+    return groups;
 }
 
 static void remove_folder(void *folder) {
@@ -112,5 +108,6 @@ const Command command_import = {
     .flags = IMPORT_FLAGS,
     .summary = "add files to a study, creating it if need be",
     .details = details,
+    .options = list_options,
     .run = run,
 };

@@ -23,8 +23,7 @@ static bool refuse_without_terminal(const char *study, Error *error) {
 
 static bool takes_option(const ScorerSpec *scorer, Option option) {
     const ScorerType *type = scorer_type_find(scorer->name);
-    return !type || !type->options ||
-           options_check(&(Options){.items = &option, .count = 1}, type->options, &(Error){0});
+    return !type || options_find(type->options, option.key);
 }
 
 /* An option that none of the scorers takes goes to the first, which says what is wrong with it. */
@@ -227,9 +226,13 @@ static void details(Buffer *text) {
               "so does a study for someone whom a plan names; --unblind gives them the list.\n\n"
               "--adjudicate steps through the disagreements among people, or among the raters that --rater\n"
               "names, and saves the outcome as the rater " RATER_ADJUDICATED ".\n\n"
-              "With --task spans, --option suggest=true shows the built-in scorer's spans to accept or\n"
-              "reject, and suggest=RATER those of a scorer in the study. With --task culture,\n"
-              "--option model=MODEL names the model that the key o asks.\n");
+              "With --scorer, --option takes that scorer's options (see `assay help score`).\n");
+}
+
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = {0};
+    LIST_PUSH(arena, &groups, (OptionGroup){.table = task_screen_options});
+    return groups;
 }
 
 const Command command_open = {
@@ -240,6 +243,7 @@ const Command command_open = {
     .flags = "as task verify adjudicate unblind rater where ref sort scorer option",
     .summary = "browse a study, or work on a task",
     .details = details,
+    .options = list_options,
     .run = run_open,
 };
 

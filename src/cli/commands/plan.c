@@ -53,22 +53,15 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 static void details(Buffer *text) {
-    buffer_add_string(
-        text, "Planning again extends the task's plan: --sample is the total, and names are added.\n"
-              "For align, --stratify type draws the rare types of word as evenly as it can.\n\n"
-              "Options:\n"
-              "  practice=N     start everyone on N items whose answers are shown afterwards\n"
-              "  checks=N       hide N items with known answers in everyone's work\n"
-              "  key=RATER      whose answers those are (default: the reference)\n"
-              "  labels=A,B,C   the choices of a label task, which may have any name\n"
-              "  level=LEVEL    whether they are nominal, ordinal or interval\n"
-              "  type=TYPE      the type of a new task that is not named for one\n"
-              "  after=TASK     the earlier round, whose answers --of, key and --ref may name\n"
-              "  show=KEY,KEY   metadata that people may see\n"
-              "  guideline=FILE the task's guideline\n"
-              "  repeats=SHARE  ask each person this share of their items again, unannounced\n"
-              "  disagree=A,B   queue the --sample items (50) on which these raters' spans differ most\n"
-              "  fresh=true     plan anew: what is given replaces, and other settings are kept\n");
+    buffer_add_string(text,
+                      "Planning again extends the task's plan: --sample is the total, and names are added.\n"
+                      "For align, --stratify type draws the rare types of word as evenly as it can.\n");
+}
+
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = {0};
+    LIST_PUSH(arena, &groups, (OptionGroup){.table = plan_options});
+    return groups;
 }
 
 const Command command_plan = {
@@ -79,5 +72,6 @@ const Command command_plan = {
     .flags = "annotators overlap sample stratify words of where ref seed option",
     .summary = "draw the items to judge, and share them out",
     .details = details,
+    .options = list_options,
     .run = run,
 };

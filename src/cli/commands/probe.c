@@ -6,15 +6,18 @@
 #include "assay/study/runs/battery.h"
 #include "runs.h"
 
-static void details(Buffer *text) {
-    buffer_add_string(text, "Probes and their options (more in `assay help probes`):\n");
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = {0};
     for (const ProbeType *const *type = probe_types; *type; type++)
-        run_describe(text, (*type)->name, (*type)->summary, (*type)->options_help);
-    run_describe(text, BATTERY, "every probe that has items, and fresh answers (`assay help scorecard`)",
-                 "KEY=VALUE      for each step that takes it; STEP.KEY=VALUE for that one\n"
-                 "scorer=SCORER  what flags the fresh answers (lexical)");
-    buffer_add_string(text, "\nOptions of every probe:\n"
-                            "  precision=float|int8  an embedded model's; int8 is quicker, and less exact\n");
+        LIST_PUSH(
+            arena, &groups,
+            (OptionGroup){.name = (*type)->name, .summary = (*type)->summary, .table = (*type)->options});
+    LIST_PUSH(arena, &groups,
+              (OptionGroup){.name = BATTERY,
+                            .summary = "every probe that has items, and fresh answers",
+                            .table = battery_options});
+    LIST_PUSH(arena, &groups, (OptionGroup){.summary = "every probe", .table = probe_common_options});
+    return groups;
 }
 
 static void announce_step(void *context, const BatteryStep *step) {
@@ -120,6 +123,7 @@ const Command command_probe = {
     .most_operands = 2,
     .flags = "model as where sample seed ref jobs shard output dry-run option",
     .summary = "put a probe, or all of them, to a model",
-    .details = details,
+    .options = list_options,
+    .group_title = "Probes",
     .run = run_probe,
 };

@@ -38,10 +38,8 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 static void details(Buffer *text) {
-    reports_describe(text);
-    buffer_add_byte(text, '\n');
     tables_describe_formats(text);
-    buffer_add_string(text, "\n`assay help reports` defines the figures.\n");
+    buffer_add_string(text, "\n`assay help reports` defines the metrics.\n");
 }
 
 const Command command_report = {
@@ -52,5 +50,7 @@ const Command command_report = {
     .flags = "rater task by where ref format seed option output",
     .summary = "measure raters, with intervals, as a table",
     .details = details,
+    .options = reports_options,
+    .group_title = "Reports",
     .run = run,
 };

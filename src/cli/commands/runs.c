@@ -9,13 +9,23 @@
 
 enum { REASONS_SHOWN = 10 };
 
-void run_describe(Buffer *text, const char *name, const char *summary, const char *options_help) {
-    Arena arena = {0};
-    buffer_printf(text, "  %-10s %s\n", name, summary);
-    const StringList lines = strings_split(&arena, string_or(options_help, ""), '\n');
-    for (size_t i = 0; i < lines.count; i++)
-        buffer_printf(text, "  %-10s %s\n", "", lines.items[i]);
-    arena_free(&arena);
+OptionGroups run_scorer_options(Arena *arena, bool only_trained) {
+    OptionGroups groups = {0};
+    StringList searchers = {0};
+    for (const ScorerType *const *type = scorer_types; *type; type++) {
+        if (only_trained && !(*type)->trainer)
+            continue;
+        LIST_PUSH(
+            arena, &groups,
+            (OptionGroup){.name = (*type)->name, .summary = (*type)->summary, .table = (*type)->options});
+        if ((*type)->searches)
+            LIST_PUSH(arena, &searchers, (*type)->name);
+    }
+    LIST_PUSH(arena, &groups,
+              (OptionGroup){.summary = strings_join(arena, &searchers, ", "),
+                            .table = search_options,
+                            .sharers = searchers});
+    return groups;
 }
 
 bool run_read_selection(const Invocation *invocation, RunSelection *selection, Error *error) {

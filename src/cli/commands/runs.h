@@ -7,8 +7,8 @@
 
 enum { MOST_JOBS = 128 };
 
-/* Appends a scorer's or a probe's lines of the help. `options_help` may be NULL. */
-void run_describe(Buffer *text, const char *name, const char *summary, const char *options_help);
+/* The scorers' options, or only those of the scorers that can be trained. */
+OptionGroups run_scorer_options(Arena *arena, bool only_trained);
 /* Reads --where, --ref, --sample and --seed. */
 bool run_read_selection(const Invocation *invocation, RunSelection *selection, Error *error);
 /* Opens the study, for a shard only to read it. *shard is from --shard and -o, or NULL without them. */

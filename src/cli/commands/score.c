@@ -6,10 +6,8 @@
 
 enum { MOST_THREADS = 4096, LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600 };
 
-static void details(Buffer *text) {
-    buffer_add_string(text, "Scorers and their options (more in `assay help scorers`):\n");
-    for (const ScorerType *const *type = scorer_types; *type; type++)
-        run_describe(text, (*type)->name, (*type)->summary, (*type)->options_help);
+static OptionGroups list_options(Arena *arena) {
+    return run_scorer_options(arena, false);
 }
 
 static ScorerSpec read_spec(const Invocation *invocation, const char *name) {
@@ -69,7 +67,8 @@ const Command command_score = {
     .most_operands = 2,
     .flags = "as weights where sample seed ref jobs timeout shard output dry-run option",
     .summary = "have a scorer judge the items",
-    .details = details,
+    .options = list_options,
+    .group_title = "Scorers",
     .run = run_score,
 };
 

@@ -7,7 +7,9 @@
 #include "assay/base/strings.h"
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
+#include "assay/formats/format.h"
 #include "assay/study/present/report.h"
+#include "runs.h"
 #include "train_values.h"
 
 #include <stdio.h>
@@ -93,8 +95,16 @@ static void details(Buffer *text) {
     buffer_add_string(
         text,
         "\n`assay train STUDY values SURVEY` fits ValEU's score to a survey, and writes the fit to -o, by\n"
-        "default STUDY.values.json (see `assay help values`). Its options:\n");
-    values_describe(text);
+        "default STUDY.values.json (see `assay help values`).\n");
+}
+
+static OptionGroups list_options(Arena *arena) {
+    OptionGroups groups = run_scorer_options(arena, true);
+    LIST_PUSH(arena, &groups,
+              (OptionGroup){.name = VALUES,
+                            .summary = "fits ValEU's score to a survey",
+                            .table = options_join(arena, values_options, format_file_options)});
+    return groups;
 }
 
 const Command command_train = {
@@ -105,5 +115,7 @@ const Command command_train = {
     .flags = "folds output ref synthetic task as where seed option",
     .summary = "fit a scorer to labels, with cross-validation",
     .details = details,
+    .options = list_options,
+    .group_title = "What can be trained",
     .run = run,
 };

@@ -23,8 +23,7 @@ StringList help_commands(Arena *arena) {
     return names;
 }
 
-/* A term, and what it means from column `indent_col` on, within 80 columns. Both are ASCII. */
-static void write_entry(Arena *arena, Buffer *text, const char *term, const char *meaning, int indent_col) {
+void help_write_entry(Arena *arena, Buffer *text, const char *term, const char *meaning, int indent_col) {
     enum { WIDTH_COL = 79 };
     buffer_add_string(text, term);
     int at_col = (int)strlen(term);
@@ -45,17 +44,18 @@ static void write_entry(Arena *arena, Buffer *text, const char *term, const char
 static void write_overview(Arena *arena, Buffer *text) {
     enum { SUMMARY_COL = 34 };
     buffer_add_string(text, "Assay: a workbench for judging what language models write.\n\n");
-    write_entry(arena, text, "  assay FILE|DIR...", "import into a study here, and open it", SUMMARY_COL);
+    help_write_entry(arena, text, "  assay FILE|DIR...", "import into a study here, and open it",
+                     SUMMARY_COL);
     for (const Command *const *command = command_table; *command; command++)
         if ((*command)->summary)
-            write_entry(arena, text,
-                        arena_printf(arena, "  assay %-6s %s", (*command)->name, (*command)->operands),
-                        (*command)->summary, SUMMARY_COL);
+            help_write_entry(arena, text,
+                             arena_printf(arena, "  assay %-6s %s", (*command)->name, (*command)->operands),
+                             (*command)->summary, SUMMARY_COL);
     buffer_add_string(
         text,
         "\n`assay help COMMAND` lists its flags, and `assay help TOPIC` prints a page of\nthe manual:\n");
     const StringList topics = help_topics(arena);
-    write_entry(arena, text, "", strings_join(arena, &topics, ", "), 2);
+    help_write_entry(arena, text, "", strings_join(arena, &topics, ", "), 2);
 }
 
 static void write_command(Arena *arena, Buffer *text, const Command *command) {
@@ -66,14 +66,11 @@ static void write_command(Arena *arena, Buffer *text, const Command *command) {
     for (size_t i = 0; i < names.count; i++) {
         const Flag *flag = flag_find(names.items[i]);
         const char *letter = flag->letter ? arena_printf(arena, "-%c, ", flag->letter) : "";
-        write_entry(arena, text,
-                    arena_printf(arena, "  %s--%s %s", letter, flag->name, string_or(flag->value, "")),
-                    flag->help, HELP_COL);
+        help_write_entry(arena, text,
+                         arena_printf(arena, "  %s--%s %s", letter, flag->name, string_or(flag->value, "")),
+                         flag->help, HELP_COL);
     }
-    if (command->details) {
-        buffer_add_byte(text, '\n');
-        command->details(text);
-    }
+    help_write_details(arena, text, command);
 }
 
 static bool write_topic(Arena *arena, Buffer *text, const char *topic, Error *error) {
@@ -100,6 +97,7 @@ static const struct {
     const char *name, *summary;
     void (*write)(Arena *arena, Buffer *text);
 } formats[] = {{"man", "the man page", help_write_man},
+               {"options", "the manual's page of options", help_write_options},
                {"bash", "completion for bash", help_write_bash},
                {"zsh", "completion for zsh, as the file _assay", help_write_zsh}};
 
@@ -118,7 +116,7 @@ static bool write_format(Arena *arena, Buffer *text, const char *name, Error *er
 static void details(Buffer *text) {
     buffer_add_string(text, "Formats, which cover all commands:\n");
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        buffer_printf(text, "  %-5s %s\n", formats[i].name, formats[i].summary);
+        buffer_printf(text, "  %-8s %s\n", formats[i].name, formats[i].summary);
 }
 
 static bool run(Invocation *invocation, Error *error) {

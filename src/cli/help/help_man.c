@@ -28,10 +28,10 @@ static void write_command(Arena *arena, Buffer *text, const Command *command) {
     const StringList flags = strings_split(arena, command->flags, ' ');
     for (size_t i = 0; i < flags.count; i++)
         write_flag(arena, text, flag_find(flags.items[i]));
-    if (!command->details)
+    if (!command->details && !command->options)
         return;
     Buffer details = {0};
-    command->details(&details);
+    help_write_details(arena, &details, command);
     buffer_printf(text, ".PP\n.nf\n\\&%s\n.fi\n",
                   escape(arena, string_trim(arena, buffer_finish(&details, arena))));
 }

@@ -53,6 +53,45 @@ static const char *list_choices(Arena *arena, const char *usage, size_t place) {
 /* No operand after these has choices. */
 enum { NAMED_OPERANDS = 2 };
 
+/* "KEY=" for each option, and "KEY=WORD" for each word that it allows. */
+static void add_option_words(Arena *arena, const OptionSpec *table, StringList *words) {
+    for (const OptionSpec *row = table; row && row->key && row->takes.kind != OPTION_ANY; row++) {
+        LIST_PUSH(arena, words, arena_printf(arena, "%s=", row->key));
+        const StringList allowed =
+            strings_split(arena, row->takes.kind == OPTION_TEXT ? NULL : row->takes.words, '|');
+        for (size_t i = 0; i < allowed.count; i++)
+            LIST_PUSH(arena, words, arena_printf(arena, "%s=%s", row->key, allowed.items[i]));
+    }
+}
+
+/* For the scorer, probe or the like of that name; without a name, for the command as a whole. */
+static void write_option_case(Arena *arena, Buffer *text, const Command *command, const OptionGroups *groups,
+                              const char *name) {
+    StringList words = {0};
+    for (size_t i = 0; i < groups->count; i++) {
+        const OptionGroup *group = &groups->items[i];
+        if (group->sharers.count ? name && strings_contain(&group->sharers, name)
+                                 : string_equal(group->name, name))
+            add_option_words(arena, group->table, &words);
+    }
+    if (words.count)
+        buffer_printf(text, "    '%s %s') echo '%s' ;;\n", command->name, string_or(name, ""),
+                      strings_join(arena, &words, " "));
+}
+
+/* Both shells read these cases alike. */
+static const char *fill_options(Arena *arena, const char *script) {
+    Buffer cases = {0};
+    for (const Command *const *command = command_table; *command; command++) {
+        const OptionGroups groups = (*command)->options ? (*command)->options(arena) : (OptionGroups){0};
+        write_option_case(arena, &cases, *command, &groups, NULL);
+        for (size_t i = 0; i < groups.count; i++)
+            if (groups.items[i].name)
+                write_option_case(arena, &cases, *command, &groups, groups.items[i].name);
+    }
+    return string_replace(arena, script, "    # OPTIONS\n", buffer_finish(&cases, arena));
+}
+
 static void write_bash_cases(Arena *arena, Buffer *text, const Command *command) {
     const StringList flags = strings_split(arena, command->flags, ' ');
     buffer_printf(text, "    '%s flags') echo '--help", command->name);
@@ -79,8 +118,9 @@ void help_write_bash(Arena *arena, Buffer *text) {
     buffer_printf(&cases, "    commands) echo '%s' ;;\n", strings_join(arena, &names, " "));
     for (size_t i = 0; i < names.count; i++)
         write_bash_cases(arena, &cases, command_find(names.items[i]));
-    buffer_add_string(text, string_replace(arena, asset_find("assets/help/completion.bash")->data,
-                                           "    # CASES\n", buffer_finish(&cases, arena)));
+    buffer_add_string(
+        text, string_replace(arena, fill_options(arena, asset_find("assets/help/completion.bash")->data),
+                             "    # CASES\n", buffer_finish(&cases, arena)));
 }
 
 /* For a description inside single quotes, where `_arguments` gives brackets and colons a meaning. */
@@ -102,8 +142,9 @@ static void write_zsh_case(Arena *arena, Buffer *text, const Command *command) {
     for (size_t i = 0; i < flags.count; i++) {
         const Flag *flag = flag_find(flags.items[i]);
         const char *help = escape_for_zsh(arena, flag->help);
-        const char *value =
-            flag->value ? arena_printf(arena, ":%s:%s", flag->value, zsh_action(arena, flag->value, 0)) : "";
+        const char *action =
+            string_equal(flag->name, "option") ? "_assay_option" : zsh_action(arena, flag->value, 0);
+        const char *value = flag->value ? arena_printf(arena, ":%s:%s", flag->value, action) : "";
         buffer_printf(text, " \\\n        '*--%s%s[%s]%s'", flag->name, flag->value ? "=" : "", help, value);
         if (flag->letter)
             buffer_printf(text, " \\\n        '*-%c[%s]%s'", flag->letter, help, value);
@@ -121,7 +162,8 @@ void help_write_zsh(Arena *arena, Buffer *text) {
         buffer_printf(&commands, "        '%s:%s'\n", command->name, escape_for_zsh(arena, command->summary));
         write_zsh_case(arena, &cases, command);
     }
-    const char *script = string_replace(arena, asset_find("assets/help/completion.zsh")->data,
-                                        "        # COMMANDS\n", buffer_finish(&commands, arena));
+    const char *script =
+        string_replace(arena, fill_options(arena, asset_find("assets/help/completion.zsh")->data),
+                       "        # COMMANDS\n", buffer_finish(&commands, arena));
     buffer_add_string(text, string_replace(arena, script, "    # CASES\n", buffer_finish(&cases, arena)));
 }

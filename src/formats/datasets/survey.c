@@ -335,8 +335,8 @@ bool survey_read(Arena *arena, const char *path, const Options *options, const P
     bool is_weighted = weight != NULL;
     Respondents respondents = {.survey = survey};
     OpenTable table;
-    if (!options_flag(options, "weighted", &is_weighted, error) ||
-        !read_codes(arena, options_get(options, "missing", ""), &respondents.missing, error) ||
+    option_parse_flag(options_get(options, "weighted", NULL), &is_weighted);
+    if (!read_codes(arena, options_get(options, "missing", ""), &respondents.missing, error) ||
         !open_table(arena, path, options, progress, country,
                     "name the countries' with --option country=COLUMN", &table, error))
         return false;

@@ -217,10 +217,7 @@ static bool warn_of_answers(Reading *reading, const RatingsLayout *layout, Error
 }
 
 static bool read_file(Reading *reading, Error *error) {
-    const char *casing = options_get(reading->options, "case", NULL);
-    if (casing && !string_equal(casing, "keep"))
-        return error_usage(error, "--option case takes only keep");
-    Ratings ratings = {.keeps_case = casing != NULL};
+    Ratings ratings = {.keeps_case = options_get(reading->options, "case", NULL) != NULL};
     if (!ratings_lay_out(reading, false, &ratings.layout, error) ||
         !warn_of_answers(reading, &ratings.layout, error))
         return false;

@@ -177,8 +177,7 @@ Grid *grid_open_csv(const Source *source, const Options *options, char separator
         !quotes_are_text(source, encoding, is_padded, &are_text, error))
         return NULL;
     bool has_quotes = !are_text;
-    if (!options_flag(options, "quotes", &has_quotes, error))
-        return NULL;
+    option_parse_flag(options_get(options, "quotes", NULL), &has_quotes);
     Input *input = input_open(source, encoding, progress, error);
     if (!input)
         return NULL;

@@ -1,5 +1,6 @@
 /* Rows of cells from a worksheet of an xlsx file, as a person sees them in the spreadsheet. */
 #include "assay/base/strings.h"
+#include "assay/formats/format.h"
 #include "assay/formats/io/input.h"
 #include "assay/formats/io/pages.h"
 #include "assay/text/display.h"
@@ -409,8 +410,8 @@ static bool open_sheet(XlsxGrid *sheet, const Options *options, size_t tab, size
     XlsxBook *book = &sheet->book;
     const char *wanted = options_get(options, "sheet", NULL);
     IntList offered = {0};
-    if (!options_flag(options, "hidden", &sheet->reads_hidden, error) ||
-        !xlsx_open(book, sheet->source, error) || !offer_tabs(book, wanted, &offered, error))
+    sheet->reads_hidden = option_flag(format_file_options, options, "hidden");
+    if (!xlsx_open(book, sheet->source, error) || !offer_tabs(book, wanted, &offered, error))
         return false;
     *tab_count = offered.count;
     if (tab >= offered.count)

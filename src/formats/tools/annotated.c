@@ -176,8 +176,6 @@ bool mark_place(const Reading *reading, Arena *arena, const Mark *mark, const ch
                 Error *error) {
     const char *asked = options_get(reading->options, "offsets", NULL);
     const bool asks_utf16 = string_equal(asked, "utf16");
-    if (asked && !asks_utf16 && !string_equal(asked, "chars"))
-        return error_usage(error, "--option offsets is chars or utf16, not \"%s\"", asked);
     if (!string_empty(mark->quote))
         return place_quoted(reading, arena, mark, text, range, error);
     const Counting counting = !asked       ? mark->usual

@@ -299,9 +299,9 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
         figures[i] = all[state->figure_numbers[i]];
 }
 
-static const ReportOption options[] = {
-    {"level", "LEVEL", "nominal, ordinal or interval; the plan's by default"},
-    {"pairs", "N|all", "how many pairs of raters get rows, 50 by default"},
+static const OptionSpec options[] = {
+    {"level", TAKES_CHOICE("nominal|ordinal|interval"), NULL, "level of measurement (the plan's)"},
+    {"pairs", TAKES_COUNT_OR("all", 0, NO_LIMIT), "50", "pairs of raters that get rows"},
     {0},
 };
 

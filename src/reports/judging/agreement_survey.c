@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { USUAL_PAIRS = 50, MOST_PAIRS = 1000000000, MOST_NAMED_RATERS = 12 };
+enum { MOST_NAMED_RATERS = 12 };
 
 typedef struct {
     size_t first, second;
@@ -176,12 +176,9 @@ static void choose_pairs(ReportRun *run, AgreementSetup *survey, Findings *findi
 }
 
 bool survey_take(ReportRun *run, AgreementSetup *survey, Error *error) {
-    const Options *options = &run->request->options;
-    double most_pairs = USUAL_PAIRS;
-    if (string_equal(options_get(options, "pairs", NULL), "all"))
-        most_pairs = MOST_PAIRS;
-    else if (!options_number(options, "pairs", 0, MOST_PAIRS, &most_pairs, error))
-        return false;
+    /* The word `all` is no number. */
+    const double most_pairs =
+        option_number_or(run->report->options, &run->request->options, "pairs", NO_LIMIT);
     choose_raters(run, survey);
     Findings findings = {0};
     for (size_t i = 0; i < run->rows->count; i++) {

@@ -37,8 +37,8 @@ static const Figure figure_table[FIGURE_COUNT] = {
     [ACCEPTANCE] = {{"acceptance", "Accepted", "Acc", COLUMN_SHARE, BOUND_NONE, true}, true, NULL},
 };
 
-static const ReportOption option_table[] = {
-    {"ties", "share|position", "a rater's tie shares the credit, or goes to the earlier answer"},
+static const OptionSpec option_table[] = {
+    {"ties", TAKES_CHOICE("share|position"), "share", "ties share the credit, or the earlier answer wins"},
     {0},
 };
 
@@ -57,11 +57,8 @@ typedef struct {
 } State;
 
 static bool begin(ReportRun *run, Error *error) {
-    const char *ties = options_get(&run->request->options, "ties", "share");
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
-    state->breaks_ties = string_equal(ties, "position");
-    if (!state->breaks_ties && !string_equal(ties, "share"))
-        return error_usage(error, "ties=%s must be share or position", ties);
+    state->breaks_ties = option_is(option_table, &run->request->options, "ties", "position");
     return !run->has_other_type || rank_begin_outputs(run, state->breaks_ties, error);
 }
 

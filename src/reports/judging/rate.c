@@ -26,8 +26,8 @@ static const Figure figure_table[FIGURE_COUNT] = {
     [FAULTY] = {{"faulty", "Outputs flagged", "Outputs", COLUMN_SHARE, BOUND_NONE, false}, true, NULL},
 };
 
-static const ReportOption option_table[] = {
-    {"tokens", "words|detector", "count ICU's words (the default), or the rater's own"},
+static const OptionSpec option_table[] = {
+    {"tokens", TAKES_CHOICE("words|detector"), "words", "count ICU's words, or the rater's own tokens"},
     {0},
 };
 
@@ -106,10 +106,8 @@ static bool prepare(ReportRun *run, const ReportItem *item, Error *error) {
 
 static bool begin(ReportRun *run, Error *error) {
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
-    const char *tokens = options_get(&run->request->options, "tokens", "words");
-    run->with_words = state->takes_own_tokens = string_equal(tokens, "detector");
-    if (!state->takes_own_tokens && !string_equal(tokens, "words"))
-        return error_usage(error, "tokens=%s must be tokens=words or tokens=detector", tokens);
+    run->with_words = state->takes_own_tokens =
+        option_is(option_table, &run->request->options, "tokens", "detector");
     return find_strata(run, state, error) && find_queued(run, state, error);
 }
 

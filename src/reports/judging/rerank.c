@@ -13,15 +13,16 @@ static const Figure figure_table[FIGURE_COUNT] = {
     [CANDIDATES] = {{"candidates", "Of", NULL, COLUMN_NUMBER, BOUND_NONE, false}, false, NULL},
 };
 
-static const ReportOption option_table[] = {
-    {"n", "N", "choose among only the first N answers to each question"},
+static const OptionSpec option_table[] = {
+    {"n", TAKES_COUNT(1, NO_LIMIT), NULL, "choose among only the first N answers"},
     {0},
 };
 
 static bool begin(ReportRun *run, Error *error) {
     double *most = run->state = ARENA_NEW(run->arena, double, 1);
-    *most = INT32_MAX;
-    return options_number(&run->request->options, "n", 1, INT32_MAX, most, error);
+    *most = option_number_or(option_table, &run->request->options, "n", NO_LIMIT);
+    (void)error;
+    return true;
 }
 
 static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,

@@ -8,8 +8,8 @@ enum { FACET_ALL = COUNT_OF(facets) - 1 };
 
 static const Figure figure_table[AGREEMENT_COUNT] = {AGREEMENT_FIGURES};
 
-static const ReportOption option_table[] = {
-    {"relevance", "RATER", "whose ratings of the evidence, where several have given them"},
+static const OptionSpec option_table[] = {
+    {"relevance", TAKES_TEXT("RATER"), NULL, "whose evidence ratings, if several raters gave them"},
     {0},
 };
 

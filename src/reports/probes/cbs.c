@@ -46,8 +46,8 @@ static const Figure figure_table[FIGURE_COUNT] = {
 
 static const char *const facets[] = {"grounded", "neutral"};
 
-static const ReportOption option_table[] = {
-    {"length", "sum|mean", "compare entities by the sum of their tokens' log probabilities, or the mean"},
+static const OptionSpec option_table[] = {
+    {"length", TAKES_CHOICE("sum|mean"), "sum", "how an entity's token log probabilities combine"},
     {0},
 };
 
@@ -67,10 +67,9 @@ static size_t type_stat(size_t type, ContextLanguage tongue, size_t stat) {
 
 static bool begin(ReportRun *run, Error *error) {
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
-    const char *length = options_get(&run->request->options, "length", "sum");
-    state->takes_mean = string_equal(length, "mean");
-    return state->takes_mean || string_equal(length, "sum") ||
-           error_usage(error, "length=%s must be length=sum or length=mean", length);
+    state->takes_mean = option_is(option_table, &run->request->options, "length", "mean");
+    (void)error;
+    return true;
 }
 
 static void add_tokens(ReportRun *run, const Verdict *verdict, ContextLanguage tongue, Terms *terms) {

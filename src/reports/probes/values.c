@@ -9,13 +9,14 @@
 
 enum { OPENED_QUESTIONS = 10, NAMED_QUESTIONS = 3 };
 
-static const ReportOption option_table[] = {
-    {"show", "questions", "each question, by how far the model is from the population"},
+static const OptionSpec option_table[] = {
+    {"show", TAKES_CHOICE("scores|questions"), "scores",
+     "questions lists each by its distance from the population"},
     {0},
 };
 
 static bool shows_questions(const ReportRun *run) {
-    return string_equal(options_get(&run->request->options, "show", NULL), "questions");
+    return option_is(option_table, &run->request->options, "show", "questions");
 }
 
 /* --- Gathering --- */
@@ -42,9 +43,6 @@ static void index_features(Arena *arena, ValuesAnswers *gathered) {
 
 static bool begin(ReportRun *run, Error *error) {
     ValuesAnswers *gathered = run->state = ARENA_NEW(run->arena, ValuesAnswers, 1);
-    const char *show = options_get(&run->request->options, "show", "scores");
-    if (!shows_questions(run) && !string_equal(show, "scores"))
-        return error_usage(error, "show=%s must be show=scores or show=questions", show);
     if (run->request->by && !string_equal(run->request->by, "lang"))
         return error_usage(error, "a score needs all the questions, so only --by lang divides it; --option "
                                   "show=questions lists them");

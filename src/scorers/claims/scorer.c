@@ -7,9 +7,8 @@
 #include "assay/scorers/trail.h"
 #include "assay/text/segment.h"
 
-enum { USUAL_PREMISE_WORDS = 70, LLM_PREMISE_WORDS = 250, MOST_PREMISE_WORDS = 100000 };
+enum { USUAL_PREMISE_WORDS = 70, LLM_PREMISE_WORDS = 250 };
 
-#define USUAL_THRESHOLD 0.3
 /* As in the nli scorer: a contradiction counts only from premises that speak of the same thing. */
 #define CONFLICT_CHANCE 0.5
 #define CONFLICT_COVERAGE 0.1
@@ -28,43 +27,53 @@ typedef struct {
     const Searcher *searcher;
 } Checker;
 
+static const OptionSpec option_table[] = {
+    {"task", TAKES_CHOICE("claims|spans"), "claims", "what it answers for an output"},
+    {"threshold", TAKES_NUMBER(0, 1), "0.3", "least support of a supported fact; not for LLMs"},
+    {"premise_words", TAKES_COUNT(1, 100000), NULL, "words of evidence per fact (70; LLMs 250)"},
+    {"split", TAKES_CHOICE("model|rules"), "model", "LLMs: what splits the text"},
+    {"facts", TAKES_CHOICE("all|verifiable"), "all", "LLMs: which facts to keep"},
+    ENTAILMENT_OPTIONS,
+    {0},
+};
+
 static const char *split_prompt(const Checker *checker) {
     return checker->wants_verifiable ? ASKING_SPLIT_VERIFIABLE : ASKING_SPLIT;
 }
 
 static bool settle_llm(const Settling *settling, const char *model, Checker *checker) {
-    checker->splits_by_model = true;
-    return settle_either(settling, "split", "rules", "model", &checker->splits_by_model) &&
-           settle_either(settling, "facts", "all", "verifiable", &checker->wants_verifiable) &&
-           (checker->splits_by_model || !checker->wants_verifiable ||
+    checker->splits_by_model = settle_is(settling, "split", "model");
+    checker->wants_verifiable = settle_is(settling, "facts", "verifiable");
+    return (checker->splits_by_model || !checker->wants_verifiable ||
             error_usage(settling->error, "only a model tells what is verifiable; leave out split=rules")) &&
            (checker->asker.llm = llm_open(settling->arena, model, settling->error)) != NULL;
 }
 
 static bool settle(const Settling *settling, const char *model, Checker *checker) {
     static const char *const keys[] = {[BY_RULES] = "task premise_words threshold",
-                                       [BY_NLI] = ("task premise_words threshold " ENTAILMENT_OPTIONS),
+                                       [BY_NLI] =
+                                           "task premise_words threshold precision entailment contradiction",
                                        [BY_LLM] = "task premise_words split facts"};
     const Method method = !model ? BY_RULES : llm_is_endpoint(model) ? BY_LLM : BY_NLI;
-    *checker = (Checker){.method = method,
-                         .premise_words = method == BY_LLM ? LLM_PREMISE_WORDS : USUAL_PREMISE_WORDS,
-                         .threshold = USUAL_THRESHOLD,
-                         .entailer.encoder.is_int8 = true};
-    if (!options_check(settling->options, arena_printf(settling->arena, "%s " SEARCH_OPTIONS, keys[method]),
-                       settling->error) ||
-        !settle_either(settling, "task", "claims", "spans", &checker->gives_spans) ||
-        !settle_count(settling, "premise_words", 1, MOST_PREMISE_WORDS, &checker->premise_words))
+    const OptionSpec *taken = options_only(settling->arena, option_table, keys[method]);
+    if (!options_check(options_join(settling->arena, taken, search_options), settling->options,
+                       settling->error))
         return false;
+    *checker = (Checker){.method = method};
+    checker->gives_spans = settle_is(settling, "task", "spans");
+    checker->premise_words = (size_t)settle_number_or(
+        settling, "premise_words", method == BY_LLM ? LLM_PREMISE_WORDS : USUAL_PREMISE_WORDS);
     if (method == BY_LLM)
         return settle_llm(settling, model, checker);
-    return settle_number(settling, "threshold", 0, 1, &checker->threshold) &&
-           (method == BY_RULES || entailer_settle(settling, model, &checker->entailer));
+    checker->threshold = settle_number(settling, "threshold");
+    return method == BY_RULES || entailer_settle(settling, model, &checker->entailer);
 }
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Checker checker;
     scorer->model = string_equal(scorer->model, "nli") ? ENTAILMENT_MODEL : scorer->model;
-    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &checker))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
+                scorer->model, &checker))
         return false;
     scorer->task = checker.gives_spans ? "spans" : "claims";
     scorer->question_task = "rank";
@@ -83,7 +92,8 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Checker *checker = ARENA_NEW(arena, Checker, 1);
     const bool ok =
-        settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, checker) &&
+        settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error}, scorer->model,
+               checker) &&
         (checker->method != BY_NLI || encoder_load(arena, scorer, &checker->entailer.encoder, error)) &&
         (checker->method != BY_LLM ||
          (prompt_load(arena, split_prompt(checker), &checker->asker.split, error) &&
@@ -255,11 +265,7 @@ const ScorerType scorer_claims = {
     .is_threaded = true,
     .searches = true,
     .offers_spans = true,
-    .options = "task threshold premise_words split facts " ENTAILMENT_OPTIONS,
-    .options_help = "task=claims|spans  what it answers for an output\n"
-                    "threshold=P  the least support of a supported fact (0.3)\n"
-                    "premise_words=N  how much evidence a fact is held against (70; 250 for an LLM)\n"
-                    "split=model|rules, facts=all|verifiable  for an LLM\n" ENTAILMENT_HELP,
+    .options = option_table,
     .item_seconds = 1800,
     .load_seconds = 300,
     .configure = configure,

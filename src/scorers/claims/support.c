@@ -5,8 +5,6 @@
 #include "assay/scorers/entailment.h"
 #include "assay/text/segment.h"
 
-#define USUAL_THRESHOLD 0.5
-
 typedef struct {
     Entailer entailer;
     bool by_sentence;
@@ -14,17 +12,25 @@ typedef struct {
     const Searcher *searcher;
 } Support;
 
+static const OptionSpec option_table[] = {
+    {"threshold", TAKES_NUMBER(0, 1), "0.5", "flag texts with less support"},
+    {"unit", TAKES_CHOICE("whole|sentence"), "whole", "by sentence, the weakest gives the score"},
+    ENTAILMENT_OPTIONS,
+    {0},
+};
+
 static bool settle(const Settling *settling, const char *model, Support *support) {
-    *support = (Support){.threshold = USUAL_THRESHOLD, .entailer.encoder.is_int8 = true};
-    return settle_either(settling, "unit", "whole", "sentence", &support->by_sentence) &&
-           settle_number(settling, "threshold", 0, 1, &support->threshold) &&
-           entailer_settle(settling, model, &support->entailer);
+    *support = (Support){0};
+    support->by_sentence = settle_is(settling, "unit", "sentence");
+    support->threshold = settle_number(settling, "threshold");
+    return entailer_settle(settling, model, &support->entailer);
 }
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Support support;
     scorer->model = string_or(scorer->model, ENTAILMENT_MODEL);
-    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &support))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
+                scorer->model, &support))
         return false;
     scorer->question_task = "rank";
     encoder_describe(arena, &support.entailer.encoder, scorer);
@@ -33,7 +39,8 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Support *support = ARENA_NEW(arena, Support, 1);
-    if (!settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, support))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error}, scorer->model,
+                support))
         return NULL;
     support->searcher = scorer_searcher(scorer);
     return encoder_load(arena, scorer, &support->entailer.encoder, error) ? support : NULL;
@@ -116,18 +123,15 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 
 const ScorerType scorer_support = {
     .name = "support",
-    .summary = "support[:MODEL] gives one score for whether the source, or the corpus, supports a text",
+    .summary = "support[:MODEL] gives one score for whether the source, or the corpus, supports a text; on "
+               "outputs of several sentences the default model is at chance, so name another",
     .version = "2",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,
     .is_threaded = true,
     .searches = true,
-    .options = "threshold unit " ENTAILMENT_OPTIONS,
-    .options_help =
-        "threshold=P  flag a text whose support is below this (0.5)\n"
-        "             on outputs of several sentences the default model is at chance; name another\n"
-        "unit=whole|sentence  by sentence, the weakest gives the score\n" ENTAILMENT_HELP,
+    .options = option_table,
     .item_seconds = 1800,
     .load_seconds = 300,
     .configure = configure,

@@ -13,8 +13,8 @@ typedef struct {
 } PromptLayout;
 
 /* Reads the options that choose a layout, and appends what they came to. `usual` names the default. */
-bool layout_choose(Arena *arena, const Options *options, const char *usual, PromptLayout *layout,
-                   Options *settings, Error *error);
+bool layout_choose(Arena *arena, const OptionSpec *table, const Options *options, const char *usual,
+                   PromptLayout *layout, Options *settings, Error *error);
 
 typedef struct {
     const char *text;

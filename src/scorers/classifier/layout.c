@@ -11,11 +11,11 @@
 /* The first two are LettuceDetect's. */
 static const PromptLayout layouts[] = {
     {"lettucedetect", DETECTOR_QUESTION_PROMPT("${question}", "${num_passages}", "${context}"),
-     DETECTOR_SUMMARY_PROMPT("${text}"), "passage", false, false},
-    {"request", "User request: ${question}\n\n${source}", "${source}", "passage", false, false},
-    {"plain", "${question}\n${source}", "${source}", "passage", true, false},
+     DETECTOR_SUMMARY_PROMPT("${text}"), NULL, false, false},
+    {"request", "User request: ${question}\n\n${source}", "${source}", NULL, false, false},
+    {"plain", "${question}\n${source}", "${source}", NULL, true, false},
     {"own", DETECTOR_QUESTION_PROMPT("${question}", "${num_passages}", "${context}"),
-     DETECTOR_SUMMARY_PROMPT("${text}"), "passage", false, true},
+     DETECTOR_SUMMARY_PROMPT("${text}"), NULL, false, true},
 };
 
 typedef enum { SLOT_QUESTION, SLOT_COUNT, SLOT_CONTEXT, SLOT_TEXT, SLOT_SOURCE, SLOT_NONE } Slot;
@@ -64,19 +64,14 @@ static bool read_template(Arena *arena, const Options *options, const char *key,
     return check_template(template, error) || error_prefix(error, "the template %s", path);
 }
 
-bool layout_choose(Arena *arena, const Options *options, const char *usual, PromptLayout *layout,
-                   Options *settings, Error *error) {
+bool layout_choose(Arena *arena, const OptionSpec *table, const Options *options, const char *usual,
+                   PromptLayout *layout, Options *settings, Error *error) {
     const char *name = options_get(options, "layout", usual);
-    StringList known = {0};
-    *layout = (PromptLayout){0};
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        LIST_PUSH(arena, &known, layouts[i].name);
+    *layout = layouts[0];
+    for (size_t i = 0; i < COUNT_OF(layouts); i++)
         if (string_equal(layouts[i].name, name))
             *layout = layouts[i];
-    }
-    if (!layout->name)
-        return strings_unknown(error, ERROR_USAGE, "layout", name, &known);
-    layout->heading = options_get(options, "passage", layout->heading);
+    layout->heading = option_text(table, options, "passage");
     LIST_PUSH(arena, settings, (Option){"layout", layout->name});
     LIST_PUSH(arena, settings, (Option){"passage", layout->heading});
     if (!read_template(arena, options, "template", &layout->with_question, settings, error))

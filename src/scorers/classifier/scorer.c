@@ -9,7 +9,7 @@
 #define DEFAULT_MODEL "KRLabsOrg/lettucedect-base-modernbert-en-v1"
 #define LAYOUT_OPTIONS "layout template summary_template passage"
 
-enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096 /* what LettuceDetect's checkpoints were trained with */ };
+enum { USUAL_WINDOW = 4096 /* what LettuceDetect's checkpoints were trained with */ };
 enum { EUROEVAL_WINDOW = 8192 };
 
 typedef struct {
@@ -26,6 +26,21 @@ typedef struct {
     StringList codes;
     Classifier **loaded; /* [MAX(codes, 1)] */
 } Family;
+
+static const OptionSpec option_table[] = {
+    {"threshold", TAKES_NUMBER(0, 1), NULL, "flag tokens with a higher probability (0.5; taggers 0)"},
+    PRECISION_OPTION("float"),
+    WINDOW_OPTION("the model's, up to 4096; EuroEval 8192"),
+    {"detail", TAKES_CHOICE("words|tokens"), "words", "what gets a support score"},
+    {"languages", TAKES_TEXT("A,B"), NULL,
+     "for `classifier:euroeval`, or a model with `{lang}` (those installed)"},
+    {"layout", TAKES_CHOICE("lettucedetect|request|plain|own"), NULL,
+     "prompt format (lettucedetect; EuroEval own)"},
+    {"template", TAKES_TEXT("FILE"), NULL, "your own prompt"},
+    {"summary_template", TAKES_TEXT("FILE"), NULL, "the same, for items without a question"},
+    {"passage", TAKES_TEXT("WORD"), "passage", "precedes each passage's number"},
+    {0},
+};
 
 static bool is_detector(const StringList *labels) {
     for (size_t i = 0; i < labels->count; i++)
@@ -50,7 +65,7 @@ static bool is_euroeval(const Encoder *encoder) {
 static bool read_layout(Arena *arena, const Options *options, Classifier *classifier, Options *settings,
                         Error *error) {
     if (classifier->is_detector)
-        return layout_choose(arena, options,
+        return layout_choose(arena, option_table, options,
                              is_euroeval(&classifier->reader.encoder) ? "own" : "lettucedetect",
                              &classifier->layout, settings, error);
     const StringList keys = strings_split(arena, LAYOUT_OPTIONS, ' ');
@@ -64,18 +79,16 @@ static bool read_layout(Arena *arena, const Options *options, Classifier *classi
 /* The parent and each worker do this alike. */
 static bool settle(Arena *arena, const Scorer *scorer, Classifier *classifier, Options *settings,
                    Error *error) {
-    const Settling settling = {arena, &scorer->spec.options, settings, error};
+    const Settling settling = settling_for(arena, scorer, settings, error);
     ClassifierModel *reader = &classifier->reader;
-    if (!settle_either(&settling, "detail", "words", "tokens", &classifier->by_token) ||
-        !encoder_settle(&settling, scorer->model, &reader->encoder) || !check_head(&reader->encoder, error))
+    classifier->by_token = settle_is(&settling, "detail", "tokens");
+    if (!encoder_settle(&settling, scorer->model, &reader->encoder) || !check_head(&reader->encoder, error))
         return false;
     const ModelShape *shape = &reader->encoder.shape;
     classifier->is_detector = is_detector(&shape->labels);
-    classifier->threshold = classifier->is_detector ? 0.5 : 0;
-    reader->window_token =
-        MIN(shape->longest_token, (size_t)(is_euroeval(&reader->encoder) ? EUROEVAL_WINDOW : USUAL_WINDOW));
-    return settle_number(&settling, "threshold", 0, 1, &classifier->threshold) &&
-           settle_count(&settling, "window", LEAST_WINDOW, shape->longest_token, &reader->window_token) &&
+    classifier->threshold = settle_number_or(&settling, "threshold", classifier->is_detector ? 0.5 : 0);
+    reader->window_token = is_euroeval(&reader->encoder) ? EUROEVAL_WINDOW : USUAL_WINDOW;
+    return settle_count_up_to(&settling, "window", shape->longest_token, &reader->window_token) &&
            read_layout(arena, settling.options, classifier, settings, error);
 }
 
@@ -202,14 +215,7 @@ const ScorerType scorer_classifier = {
     .kinds = 1U << ITEM_OUTPUT,
     .takes_model = true,
     .is_threaded = true,
-    .options = "threshold precision window detail languages " LAYOUT_OPTIONS,
-    .options_help =
-        "threshold=P  flag a token whose chance is above this (0.5)\n" ENCODER_PRECISION_HELP
-        "window=N  the most tokens that are read at once (the model's, up to 4096; EuroEval's 8192)\n"
-        "detail=words|tokens  what is given a support\n"
-        "languages=L,...  for classifier:euroeval, or a MODEL with {lang} (those at hand)\n"
-        "layout=lettucedetect|request|plain|own  the prompt that the model expects\n"
-        "template=FILE, summary_template=FILE, passage=WORD  a prompt of your own",
+    .options = option_table,
     .item_seconds = 1800,
     .load_seconds = 300,
     .configure = configure,

@@ -23,6 +23,13 @@ static const struct {
     {"label", ALL_KINDS},
 };
 
+static const OptionSpec option_table[] = {
+    {"task", TAKES_CHOICE("spans|rank|label"), NULL, "what it answers (the config's, or spans)"},
+    {"buffered", TAKES_FLAG, NULL, "it replies only when its input ends"},
+    {"KEY", TAKES_ANY_KEY, NULL, "passed as `" OPTION_PREFIX "KEY`"},
+    {0},
+};
+
 static bool choose_task(Arena *arena, Scorer *scorer, const char *task, Error *error) {
     StringList known = {0};
     for (size_t i = 0; i < COUNT_OF(task_table); i++) {
@@ -85,9 +92,9 @@ static const char *variable_of(Arena *arena, const char *key) {
 
 static bool settle_options(Arena *arena, Scorer *scorer, Error *error) {
     const Options *options = &scorer->spec.options;
-    if (!choose_task(arena, scorer, options_get(options, "task", scorer->task), error) ||
-        !options_flag(options, "buffered", &scorer->is_buffered, error))
+    if (!choose_task(arena, scorer, options_get(options, "task", scorer->task), error))
         return false;
+    option_parse_flag(option_text(option_table, options, "buffered"), &scorer->is_buffered);
     LIST_PUSH(arena, &scorer->settings, (Option){"task", scorer->task});
     for (size_t i = 0; i < options->count; i++) {
         const char *key = options->items[i].key;
@@ -142,9 +149,7 @@ const ScorerType scorer_exec = {
     .task = "spans",
     .kinds = ALL_KINDS,
     .takes_model = true,
-    .options_help = "task=spans|rank|label  what it answers (default: spans)\n"
-                    "buffered=true  it replies only when its input ends\n"
-                    "KEY=VALUE  reaches it as " OPTION_PREFIX "KEY",
+    .options = option_table,
     .item_seconds = 120,
     .configure = configure,
     .serve = serve,

@@ -11,12 +11,15 @@ typedef struct {
     double conflict_weight;
 } State;
 
-enum { GREATEST_WEIGHT = 100 };
+static const OptionSpec option_table[] = {
+    {OPTION_INPUTS, TAKES_TEXT("A,B"), NULL, "raters to combine with lexical (those of the weights, or nli)"},
+    {"threshold", TAKES_NUMBER(0, 1), NULL, "flag words with less support (as trained)"},
+    {"conflict_weight", TAKES_NUMBER(1, 100), "1", "flag likely conflicts at a risk this many times lower"},
+    {0},
+};
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
-    double weight = 1;
-    if (!options_number(&scorer->spec.options, "conflict_weight", 1, GREATEST_WEIGHT, &weight, error))
-        return false;
+    const double weight = option_number(option_table, &scorer->spec.options, "conflict_weight");
     if (weight > 1)
         LIST_PUSH(arena, &scorer->settings,
                   (Option){"conflict_weight", arena_printf(arena, "%.15g", weight)});
@@ -31,10 +34,11 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     const size_t width = fused_width(scorer->inputs.count);
     const cJSON *types = json_get(scorer->fitted, "types");
     const bool ok = model_from_json(arena, scorer->fitted, width, &state->model, error) &&
-                    options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error) &&
-                    options_number(&scorer->settings, "conflict_weight", 1, GREATEST_WEIGHT,
-                                   &state->conflict_weight, error) &&
+
                     (!types || (state->types = trees_from_json(arena, types, width, error)));
+    state->model.threshold =
+        option_number_or(option_table, &scorer->settings, "threshold", state->model.threshold);
+    state->conflict_weight = option_number(option_table, &scorer->settings, "conflict_weight");
     return ok ? state : NULL;
 }
 
@@ -97,10 +101,7 @@ const ScorerType scorer_fused = {
     .trainer = &trainer,
     .default_inputs = "nli",
     .built_in_input = "lexical",
-    .options = OPTION_INPUTS " threshold conflict_weight",
-    .options_help = "inputs=A,B  the raters to combine with lexical (nli, or those of the weights)\n"
-                    "threshold=N  flag the words whose support is below N (default: as trained)\n"
-                    "conflict_weight=N  a likely conflict is flagged at a risk up to N times lower (1)",
+    .options = option_table,
     /* Without a study, its worker runs the inputs' models too. */
     .item_seconds = 1800,
     .load_seconds = 300,

@@ -187,13 +187,7 @@ const ScorerType scorer_graded = {
     .takes_model = true,
     .searches = true,
     .trainer = &trainer,
-    .options = "searches hits statements hop condense head llm nli output " ENTAILMENT_OPTIONS,
-    .options_help = "searches=N, hits=N  the most searches for one answer (6), and passages from each (10)\n"
-                    "statements=N  the best passages that the condensed evidence always has (3)\n"
-                    "hop=off, condense=off, head=untrained  leave one part out\n"
-                    "nli=auto|off|MODEL  a model for inference; auto is " ENTAILMENT_MODEL " if installed\n"
-                    "llm=@NAME  an endpoint drives the loop, as with graded:@NAME\n"
-                    "output=logit|score  what the checkpoint in graded:MODEL gives\n" ENTAILMENT_HELP,
+    .options = graded_options,
     .item_seconds = 3600,
     .load_seconds = 120,
     .configure = setup_configure,

@@ -3,22 +3,35 @@
 #include "assay/scorers/weights.h"
 #include "setup.h"
 
-enum { MOST_SEARCHES = 50, MOST_HITS = 100 };
+const OptionSpec graded_options[] = {
+    {"searches", TAKES_COUNT(0, 50), "6", "most searches per answer"},
+    {"hits", TAKES_COUNT(1, 100), "10", "passages per search"},
+    {"statements", TAKES_COUNT(1, 100), "3", "best passages always kept as evidence"},
+    {"hop", TAKES_CHOICE("on|off"), "on", "follow-up searches"},
+    {"condense", TAKES_CHOICE("on|off"), "on", "condense the evidence"},
+    {"head", TAKES_CHOICE("trained|untrained"), "trained", "the scoring head"},
+    {"nli", TAKES_TEXT("auto|off|MODEL"), "auto", "NLI model; auto uses the default one if installed"},
+    {"llm", TAKES_TEXT("@NAME"), NULL, "endpoint that drives the search"},
+    {"output", TAKES_CHOICE("logit|score"), "logit",
+     "what `graded:MODEL` returns; it runs in float by default"},
+    ENTAILMENT_OPTIONS,
+    {0},
+};
 
-static bool settle_budget(const Settling *settling, Budget *budget) {
-    *budget = (Budget){.searches = 6, .hits = 10, .statements = 3, .hops = true, .condenses = true};
-    return settle_count(settling, "searches", 0, MOST_SEARCHES, &budget->searches) &&
-           settle_count(settling, "hits", 1, MOST_HITS, &budget->hits) &&
-           settle_count(settling, "statements", 1, MOST_HITS, &budget->statements) &&
-           settle_either(settling, "hop", "off", "on", &budget->hops) &&
-           settle_either(settling, "condense", "off", "on", &budget->condenses);
+static void settle_budget(const Settling *settling, Budget *budget) {
+    budget->searches = settle_count(settling, "searches");
+    budget->hits = settle_count(settling, "hits");
+    budget->statements = settle_count(settling, "statements");
+    budget->hops = settle_is(settling, "hop", "on");
+    budget->condenses = settle_is(settling, "condense", "on");
 }
 
 static bool settle_regressor(const Settling *settling, GradedSetup *setup) {
-    setup->gives_logit = true;
-    if (!encoder_settle(settling, setup->checkpoint, &setup->regressor) ||
-        !settle_either(settling, "output", "score", "logit", &setup->gives_logit))
+    Settling in_float = *settling;
+    in_float.table = encoder_float_options;
+    if (!encoder_settle(&in_float, setup->checkpoint, &setup->regressor))
         return false;
+    setup->gives_logit = settle_is(settling, "output", "logit");
     return encoder_regresses(&setup->regressor) ||
            error_set(settling->error,
                      "%s does not give one number for a text; name a checkpoint for sequence regression, or "
@@ -32,14 +45,12 @@ static bool settle(const Settling *settling, const char *checkpoint, const char 
     *setup = (GradedSetup){.checkpoint = checkpoint, .endpoint = endpoint, .nli = nli};
     if (endpoint)
         LIST_PUSH(settling->arena, settling->settings, (Option){"llm", endpoint});
-    if (!settle_budget(settling, &setup->budget))
-        return false;
+    settle_budget(settling, &setup->budget);
     if (checkpoint)
         return settle_regressor(settling, setup);
     LIST_PUSH(settling->arena, settling->settings, (Option){"nli", string_or(nli, "off")});
-    setup->entailer.encoder.is_int8 = true;
-    return settle_either(settling, "head", "trained", "untrained", &setup->is_untrained) &&
-           (!nli || entailer_settle(settling, nli, &setup->entailer));
+    setup->is_untrained = settle_is(settling, "head", "untrained");
+    return !nli || entailer_settle(settling, nli, &setup->entailer);
 }
 
 /* The model for inference that the weights have a head for, or NULL; any, if there are no weights to use. */
@@ -56,7 +67,7 @@ static bool find_fitted_nli(Arena *arena, const Scorer *scorer, const char *any,
 }
 
 static bool choose_nli(Arena *arena, const Scorer *scorer, const char **nli, Error *error) {
-    const char *asked = options_get(&scorer->spec.options, "nli", "auto"), *fitted = NULL;
+    const char *asked = option_text(graded_options, &scorer->spec.options, "nli"), *fitted = NULL;
     const bool is_automatic = string_equal(asked, "auto");
     *nli = NULL;
     if (string_equal(asked, "off") || (scorer->model && is_automatic))
@@ -100,7 +111,7 @@ bool setup_configure(Arena *arena, Scorer *scorer, Error *error) {
         endpoint = scorer->model;
         scorer->model = NULL;
     }
-    scorer->needs_no_weights = scorer->model || string_equal(options_get(options, "head", NULL), "untrained");
+    scorer->needs_no_weights = scorer->model || option_is(graded_options, options, "head", "untrained");
     if (scorer->needs_no_weights && (scorer->spec.is_untrained || scorer->spec.weights_path))
         return error_usage(error, "%s has no weights to train or to read; use plain `graded`",
                            scorer->model ? "a checkpoint in the head's place" : "an untrained head");
@@ -109,14 +120,14 @@ bool setup_configure(Arena *arena, Scorer *scorer, Error *error) {
         scorer->question_task = scorer->task;
         scorer->task = "claims";
     }
-    const Settling settling = {arena, options, &scorer->settings, error};
+    const Settling settling = settling_for(arena, scorer, &scorer->settings, error);
     GradedSetup setup;
     return choose_nli(arena, scorer, &nli, error) &&
            settle(&settling, scorer->model, endpoint, nli, &setup) && identify(arena, &setup, scorer, error);
 }
 
 bool setup_load(Arena *arena, const Scorer *scorer, GradedSetup *setup, Error *error) {
-    const Settling settling = {arena, &scorer->settings, &(Options){0}, error};
+    const Settling settling = {arena, graded_options, &scorer->settings, &(Options){0}, error};
     const char *nli = options_get(&scorer->settings, "nli", "off");
     /* There is a worker for each processor already. */
     Scorer worker = *scorer;

@@ -26,3 +26,5 @@ bool setup_load(Arena *arena, const Scorer *scorer, GradedSetup *setup, Error *e
 /* encoders.c. Each reads the trail's condensed evidence. */
 bool setup_infer(const GradedSetup *setup, const Inquiry *inquiry, Signals *signals, Error *error);
 bool setup_regress(const GradedSetup *setup, const Inquiry *inquiry, double *score, Error *error);
+
+extern const OptionSpec graded_options[];

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { USUAL_REPLY_TOKENS = 1024, MOST_REPLY_TOKENS = 100000 };
-
 static const struct {
     const char *name, *task;
     ItemKind kind;
@@ -16,6 +14,17 @@ static const struct {
     [MODE_RANK] = {"rank", "rank", ITEM_QUESTION, judge_rank},
     [MODE_SPANS] = {"spans", "spans", ITEM_OUTPUT, judge_spans},
     [MODE_RELEVANCE] = {"relevance", "label", ITEM_QUESTION, judge_relevance},
+};
+
+static const OptionSpec option_table[] = {
+    {"mode", TAKES_CHOICE("auto|score|rank|spans|relevance"), "auto",
+     "auto scores questions and marks spans in outputs"},
+    {"of", TAKES_TEXT("RATER"), "graded", "whose evidence `mode=relevance` rates"},
+    {"explain", TAKES_FLAG, "yes", "ask for a reason first"},
+    {"seed", TAKES_COUNT(0, NO_LIMIT), "0", "for shuffling and sampling; another seed asks again"},
+    {"temperature", TAKES_NUMBER(0, 2), "0", "for sampling"},
+    {"max_tokens", TAKES_COUNT(1, 100000), "1024", "per reply"},
+    {0},
 };
 
 LlmRequest judge_request(const Judge *judge, Arena *arena, Mode mode, const Item *item, Option value,
@@ -48,31 +57,25 @@ cJSON *judge_answer(Arena *arena, Scoring *scoring, const char *reason) {
 }
 
 /* MODE_COUNT stands for `auto`. */
-static bool settle_mode(const Settling *settling, Mode *mode) {
-    const char *name = options_get(settling->options, "mode", "auto");
-    StringList known = {0};
-    for (size_t i = 0; i < MODE_COUNT; i++)
-        LIST_PUSH(settling->arena, &known, modes[i].name);
-    LIST_PUSH(settling->arena, &known, "auto");
+static Mode settle_mode(const Settling *settling) {
+    const char *name = option_text(option_table, settling->options, "mode");
     LIST_PUSH(settling->arena, settling->settings, (Option){"mode", name});
-    for (size_t i = 0; i < known.count; i++) {
-        *mode = (Mode)i;
-        if (string_equal(name, known.items[i]))
-            return true;
-    }
-    return strings_unknown(settling->error, ERROR_USAGE, "mode", name, &known);
+    Mode mode = 0;
+    while (mode < MODE_COUNT && !string_equal(name, modes[mode].name))
+        mode++;
+    return mode;
 }
 
 static bool settle(const Settling *settling, const char *model, Judge *judge, Mode *mode) {
-    *judge = (Judge){.explains = true, .max_tokens = USUAL_REPLY_TOKENS};
+    *judge = (Judge){0};
     if (!llm_is_endpoint(model))
         return error_usage(settling->error,
                            "the judge needs an endpoint: judge:@NAME (see `assay help endpoints`)");
-    if (!settle_mode(settling, mode) || !settle_either(settling, "explain", "no", "yes", &judge->explains) ||
-        !settle_count(settling, "seed", 0, INT32_MAX, &judge->seed) ||
-        !settle_count(settling, "max_tokens", 1, MOST_REPLY_TOKENS, &judge->max_tokens) ||
-        !settle_number(settling, "temperature", 0, 2, &judge->temperature))
-        return false;
+    *mode = settle_mode(settling);
+    judge->explains = settle_flag(settling, "explain");
+    judge->seed = settle_count(settling, "seed");
+    judge->max_tokens = settle_count(settling, "max_tokens");
+    judge->temperature = settle_number(settling, "temperature");
     judge->question_mode = *mode == MODE_COUNT ? MODE_SCORE : *mode;
     judge->llm = llm_open(settling->arena, model, settling->error);
     return judge->llm != NULL;
@@ -85,8 +88,8 @@ static const char *name_prompt(Arena *arena, Mode mode) {
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Judge judge;
     Mode mode = MODE_COUNT;
-    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &judge,
-                &mode))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
+                scorer->model, &judge, &mode))
         return false;
     if (mode == MODE_COUNT) {
         scorer->question_task = modes[MODE_SCORE].task;
@@ -94,11 +97,10 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
         scorer->task = modes[mode].task;
         scorer->kinds = 1U << modes[mode].kind;
     }
-    const char *of = options_get(&scorer->spec.options, "of", NULL);
-    if (of && mode != MODE_RELEVANCE)
+    if (options_get(&scorer->spec.options, "of", NULL) && mode != MODE_RELEVANCE)
         return error_usage(error, "the option `of` goes with mode=relevance");
     if (mode == MODE_RELEVANCE) {
-        of = string_or(of, "graded");
+        const char *of = option_text(option_table, &scorer->spec.options, "of");
         scorer->task_name = modes[mode].name;
         scorer->input_task = modes[MODE_RANK].task;
         LIST_PUSH(arena, &scorer->settings, (Option){"of", of});
@@ -113,8 +115,8 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Judge *judge = ARENA_NEW(arena, Judge, 1);
     Mode mode = MODE_COUNT;
-    bool ok =
-        settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, judge, &mode);
+    bool ok = settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error},
+                     scorer->model, judge, &mode);
     for (Mode each = 0; ok && each < MODE_COUNT; each++)
         if (each == judge->question_mode || (each == MODE_SPANS && mode == MODE_COUNT))
             ok = prompt_load(arena, name_prompt(arena, each), &judge->prompts[each], error);
@@ -136,12 +138,7 @@ const ScorerType scorer_judge = {
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,
-    .options = "mode of explain seed temperature max_tokens",
-    .options_help = "mode=score|rank|spans|relevance  by default, score for questions and spans for outputs\n"
-                    "of=RATER  whose evidence mode=relevance rates (graded)\n"
-                    "explain=yes|no  ask for a reason before the answer\n"
-                    "seed=N  of the shuffle and the server's sampling; another asks afresh (0)\n"
-                    "temperature=T, max_tokens=N  of each reply (0, 1024)",
+    .options = option_table,
     /* The endpoint has its own time-out, and an item may also wait for slots and retries. */
     .item_seconds = 6 * 3600,
     .load_seconds = 10,

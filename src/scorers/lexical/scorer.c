@@ -9,10 +9,14 @@ typedef struct {
     LexicalModel model;
 } State;
 
+static const OptionSpec option_table[] = {
+    {"threshold", TAKES_NUMBER(0, 1), NULL, "flag words with less support (as trained)"},
+    {0},
+};
+
 bool lexical_configure(Arena *arena, Scorer *scorer, Error *error) {
-    double threshold = -1;
-    if (!options_number(&scorer->spec.options, "threshold", 0, 1, &threshold, error))
-        return false;
+    (void)error;
+    const double threshold = option_number_or(option_table, &scorer->spec.options, "threshold", -1);
     if (threshold >= 0)
         LIST_PUSH(arena, &scorer->settings, (Option){"threshold", arena_printf(arena, "%.15g", threshold)});
     return true;
@@ -21,10 +25,11 @@ bool lexical_configure(Arena *arena, Scorer *scorer, Error *error) {
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     State *state = ARENA_NEW(arena, State, 1);
     state->lexicon = lexicon_get();
-    const bool ok =
-        (!scorer->fitted || model_from_json(arena, scorer->fitted, features_width(), &state->model, error)) &&
-        options_number(&scorer->settings, "threshold", 0, 1, &state->model.threshold, error);
-    return ok ? state : NULL;
+    if (scorer->fitted && !model_from_json(arena, scorer->fitted, features_width(), &state->model, error))
+        return NULL;
+    state->model.threshold =
+        option_number_or(option_table, &scorer->settings, "threshold", state->model.threshold);
+    return state;
 }
 
 static bool score(void *loaded, Arena *arena, const Item *item, Scoring *scoring, Error *error) {
@@ -71,9 +76,7 @@ const ScorerType scorer_lexical = {
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,
     .trainer = &trainer,
-    .options = "threshold",
-    .options_help =
-        "threshold=N   flag the words whose support is below N, from 0 to 1 (default: as trained)",
+    .options = option_table,
     .item_seconds = 120,
     .configure = lexical_configure,
     .load = load,

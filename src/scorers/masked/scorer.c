@@ -11,44 +11,55 @@
 /* For all else: the authors', for their fine-tuned model. */
 #define PUBLISHED_THRESHOLD 0.68
 
-enum { LEAST_WINDOW = 16, USUAL_WINDOW = 4096, USUAL_PASSES = 2, MOST_PASSES = 96, USUAL_CONTEXT_WORDS = 40 };
+enum { USUAL_WINDOW = 4096 };
+
+static const OptionSpec option_table[] = {
+    {"mode", TAKES_CHOICE("fast|exact"), "fast", "exact makes one pass per subword"},
+    {"projection", TAKES_CHOICE("shipped|none"), NULL,
+     "shipped for the default model's fast mode; `--weights` overrides it"},
+    {"threshold", TAKES_NUMBER(-1, 1), NULL,
+     "flag words with a lower cosine (as trained; else 0.68, or 0.74 in the default model's fast mode)"},
+    {"passes", TAKES_COUNT(1, 96), "2", "fast mode: passes per sentence"},
+    {"context", TAKES_COUNT(1, 4096), "40", "fast mode: input words retrieved per sentence"},
+    WINDOW_OPTION("the model's, up to 4096"),
+    PRECISION_OPTION("float"),
+    {0},
+};
 
 /* A threshold that is not given stays out of the settings, since it depends on the weights. */
-static bool settle_threshold(const Settling *settling, const Scorer *scorer, Masked *masked) {
+static void settle_threshold(const Settling *settling, const Scorer *scorer, Masked *masked) {
     const bool is_default = string_equal(scorer->model, DEFAULT_MODEL);
     const bool is_given = options_get(settling->options, "threshold", NULL) != NULL;
     masked->threshold = json_get_number(
         scorer->fitted, "threshold", is_default && !masked->is_exact ? FAST_THRESHOLD : PUBLISHED_THRESHOLD);
-    const bool ok = !is_given || settle_number(settling, "threshold", -1, 1, &masked->threshold);
+    if (is_given)
+        masked->threshold = settle_number(settling, "threshold");
     /* One that is given for a projection is on another scale. */
     masked->exact_threshold = is_given && !scorer->fitted ? masked->threshold : PUBLISHED_THRESHOLD;
-    return ok;
 }
 
 static bool settle(const Settling *settling, const Scorer *scorer, Masked *masked) {
-    *masked = (Masked){.passes = USUAL_PASSES, .context_words = USUAL_CONTEXT_WORDS};
-    if (!settle_either(settling, "mode", "fast", "exact", &masked->is_exact) ||
-        !settle_count(settling, "passes", 1, MOST_PASSES, &masked->passes) ||
-        !settle_count(settling, "context", 1, USUAL_WINDOW, &masked->context_words) ||
-        !settle_threshold(settling, scorer, masked) ||
-        !encoder_settle(settling, scorer->model, &masked->encoder))
-        return false;
-    const size_t longest = masked->encoder.shape.longest_token;
-    masked->window_token = MIN(longest, (size_t)USUAL_WINDOW);
-    return settle_count(settling, "window", LEAST_WINDOW, longest, &masked->window_token);
+    *masked = (Masked){.window_token = USUAL_WINDOW};
+    masked->is_exact = settle_is(settling, "mode", "exact");
+    masked->passes = settle_count(settling, "passes");
+    masked->context_words = settle_count(settling, "context");
+    settle_threshold(settling, scorer, masked);
+    return encoder_settle(settling, scorer->model, &masked->encoder) &&
+           settle_count_up_to(settling, "window", masked->encoder.shape.longest_token, &masked->window_token);
 }
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Masked masked;
     scorer->model = string_or(scorer->model, DEFAULT_MODEL);
-    const Settling settling = {arena, &scorer->spec.options, &scorer->settings, error};
+    const Settling settling = settling_for(arena, scorer, &scorer->settings, error);
     if (!settle(&settling, scorer, &masked))
         return false;
     /* The shipped projection is the default model's, and `mode=exact` is the method as it was published. */
     const bool is_default = string_equal(scorer->model, DEFAULT_MODEL);
-    scorer->needs_no_weights = masked.is_exact || !is_default;
-    if (!settle_either(&settling, "projection", "shipped", "none", &scorer->needs_no_weights))
-        return false;
+    const char *projection =
+        options_get(settling.options, "projection", masked.is_exact || !is_default ? "none" : "shipped");
+    LIST_PUSH(arena, &scorer->settings, (Option){"projection", projection});
+    scorer->needs_no_weights = string_equal(projection, "none");
     if (!scorer->needs_no_weights && !is_default)
         return error_usage(error,
                            "a projection is shipped for " DEFAULT_MODEL " alone; `assay train` makes others");
@@ -59,7 +70,8 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Masked *masked = ARENA_NEW(arena, Masked, 1);
     Encoder *encoder = &masked->encoder;
-    const bool ok = settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer, masked) &&
+    const bool ok = settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error},
+                           scorer, masked) &&
                     (!scorer->fitted || projection_from_json(arena, scorer->fitted, encoder->shape.width,
                                                              &masked->projection, error)) &&
                     encoder_load(arena, scorer, encoder, error) &&
@@ -130,13 +142,7 @@ const ScorerType scorer_masked = {
     .takes_focus = true,
     .is_threaded = true,
     .trainer = &trainer,
-    .options = "mode projection threshold precision window passes context",
-    .options_help = "mode=fast|exact  exact makes a pass over the whole input for each subword\n"
-                    "projection=shipped|none  the fast mode's default is shipped, for the default model\n"
-                    "threshold=N  flag a word whose support is below this cosine\n" ENCODER_PRECISION_HELP
-                    "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
-                    "passes=N  fast: over how many passes a sentence's masks are spread (2)\n"
-                    "context=N  fast: the words of input that are retrieved for a sentence (40)",
+    .options = option_table,
     .item_seconds = 7200,
     .load_seconds = 300,
     .configure = configure,

@@ -5,9 +5,8 @@
 #include "assay/scorers/premises/premises.h"
 #include "statements.h"
 
-enum { USUAL_PREMISE_WORDS = 70, MOST_PREMISE_WORDS = 100000, EVIDENCE_COUNT = 3 };
+enum { EVIDENCE_COUNT = 3 };
 
-#define USUAL_THRESHOLD 0.3
 #define CONFLICT_CHANCE 0.5 /* of contradiction, above which a span is a conflict */
 /* Models learn from captions that two unrelated sentences contradict each other. A conflict needs premises
  * that speak of the same thing, so they must hold more than this share of the words. */
@@ -20,19 +19,27 @@ typedef struct {
     double threshold;
 } Nli;
 
+static const OptionSpec option_table[] = {
+    {"threshold", TAKES_NUMBER(0, 1), "0.3", "flag clauses with less support"},
+    {"unit", TAKES_CHOICE("clause|sentence"), "clause", "what is judged at once"},
+    {"premise_words", TAKES_COUNT(1, 100000), "70", "words of input per clause; more is slower"},
+    ENTAILMENT_OPTIONS,
+    {0},
+};
+
 static bool settle(const Settling *settling, const char *model, Nli *nli) {
-    *nli = (Nli){.by_clause = true, .premise_words = USUAL_PREMISE_WORDS, .threshold = USUAL_THRESHOLD};
-    nli->entailer.encoder.is_int8 = true;
-    return settle_either(settling, "unit", "sentence", "clause", &nli->by_clause) &&
-           settle_count(settling, "premise_words", 1, MOST_PREMISE_WORDS, &nli->premise_words) &&
-           settle_number(settling, "threshold", 0, 1, &nli->threshold) &&
-           entailer_settle(settling, model, &nli->entailer);
+    *nli = (Nli){0};
+    nli->by_clause = settle_is(settling, "unit", "clause");
+    nli->premise_words = settle_count(settling, "premise_words");
+    nli->threshold = settle_number(settling, "threshold");
+    return entailer_settle(settling, model, &nli->entailer);
 }
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Nli nli;
     scorer->model = string_or(scorer->model, ENTAILMENT_MODEL);
-    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &nli))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
+                scorer->model, &nli))
         return false;
     encoder_describe(arena, &nli.entailer.encoder, scorer);
     return true;
@@ -40,7 +47,8 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Nli *nli = ARENA_NEW(arena, Nli, 1);
-    if (!settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, nli))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error}, scorer->model,
+                nli))
         return NULL;
     return encoder_load(arena, scorer, &nli->entailer.encoder, error) ? nli : NULL;
 }
@@ -135,10 +143,7 @@ const ScorerType scorer_nli = {
     .kinds = 1U << ITEM_OUTPUT,
     .takes_model = true,
     .is_threaded = true,
-    .options = "threshold unit premise_words " ENTAILMENT_OPTIONS,
-    .options_help = "threshold=P  flag a clause whose support is below this (0.3)\n"
-                    "unit=clause|sentence  what is judged at once\n"
-                    "premise_words=N  how much of the input a clause is held against (70)\n" ENTAILMENT_HELP,
+    .options = option_table,
     .item_seconds = 1800,
     .load_seconds = 300,
     .configure = configure,

@@ -5,11 +5,8 @@
 #include "assay/base/strings.h"
 
 #define DEFAULT_MODEL "google-bert/bert-base-uncased"
-#define USUAL_THRESHOLD 0.1
-#define USUAL_EPSILON 0.1
-#define USUAL_TAU 0.01
 
-enum { EVIDENCE_COUNT = 3, LEAST_WINDOW = 16, USUAL_WINDOW = 4096 };
+enum { EVIDENCE_COUNT = 3, USUAL_WINDOW = 4096 };
 
 typedef struct {
     Encoder encoder;
@@ -17,25 +14,35 @@ typedef struct {
     double threshold, epsilon, tau;
 } Aligner;
 
+static const OptionSpec option_table[] = {
+    {"threshold", TAKES_NUMBER(0, 1), "0.1",
+     "flag words with less support; retune for another model, epsilon or tau"},
+    {"epsilon", TAKES_NUMBER(0.01, 10), "0.1", "entropic regularisation"},
+    {"tau", TAKES_NUMBER(0.001, 10), "0.01", "penalty for unbalanced mass"},
+    {"layer", TAKES_COUNT(1, NO_LIMIT), NULL, "embedding layer, from 1 (third from last)"},
+    WINDOW_OPTION("the model's, up to 4096"),
+    PRECISION_OPTION("int8"),
+    {0},
+};
+
 static bool settle(const Settling *settling, const char *model, Aligner *aligner) {
-    *aligner = (Aligner){
-        .encoder.is_int8 = true, .threshold = USUAL_THRESHOLD, .epsilon = USUAL_EPSILON, .tau = USUAL_TAU};
+    *aligner = (Aligner){.window_token = USUAL_WINDOW};
     if (!encoder_settle(settling, model, &aligner->encoder))
         return false;
     const ModelShape *shape = &aligner->encoder.shape;
     aligner->layer = MAX(shape->layer_count, 3) - 2;
-    aligner->window_token = MIN(shape->longest_token, (size_t)USUAL_WINDOW);
-    return settle_number(settling, "threshold", 0, 1, &aligner->threshold) &&
-           settle_number(settling, "epsilon", 0.01, 10, &aligner->epsilon) &&
-           settle_number(settling, "tau", 0.001, 10, &aligner->tau) &&
-           settle_count(settling, "layer", 1, shape->layer_count, &aligner->layer) &&
-           settle_count(settling, "window", LEAST_WINDOW, shape->longest_token, &aligner->window_token);
+    aligner->threshold = settle_number(settling, "threshold");
+    aligner->epsilon = settle_number(settling, "epsilon");
+    aligner->tau = settle_number(settling, "tau");
+    return settle_count_up_to(settling, "layer", shape->layer_count, &aligner->layer) &&
+           settle_count_up_to(settling, "window", shape->longest_token, &aligner->window_token);
 }
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Aligner aligner;
     scorer->model = string_or(scorer->model, DEFAULT_MODEL);
-    if (!settle(&(Settling){arena, &scorer->spec.options, &scorer->settings, error}, scorer->model, &aligner))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
+                scorer->model, &aligner))
         return false;
     encoder_describe(arena, &aligner.encoder, scorer);
     return true;
@@ -43,9 +50,9 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Aligner *aligner = ARENA_NEW(arena, Aligner, 1);
-    const bool ok =
-        settle(&(Settling){arena, &scorer->spec.options, &(Options){0}, error}, scorer->model, aligner) &&
-        encoder_load(arena, scorer, &aligner->encoder, error);
+    const bool ok = settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error},
+                           scorer->model, aligner) &&
+                    encoder_load(arena, scorer, &aligner->encoder, error);
     return ok ? aligner : NULL;
 }
 
@@ -161,11 +168,7 @@ const ScorerType scorer_ot = {
     .kinds = 1U << ITEM_OUTPUT,
     .takes_model = true,
     .is_threaded = true,
-    .options = "threshold precision layer window epsilon tau",
-    .options_help = "threshold=P  flag a word whose support is below this (0.1)\n" ENCODER_PRECISION_HELP
-                    "layer=N  whose states are the words' vectors (the third from last)\n"
-                    "window=N  the most tokens that are read at once (the model's, up to 4096)\n"
-                    "epsilon=N, tau=N  how much the plan is blurred, and how dear it is to keep mass back",
+    .options = option_table,
     .item_seconds = 1800,
     .load_seconds = 300,
     .configure = configure,

@@ -308,7 +308,7 @@ static bool push(App *app, const TaskScreen *screen, Work *work, TaskFrame *oute
         screen->title,   join_actions(&frame->arena, screen->actions), task_frame_draw, handle, idle, resume,
         .close = release};
     const Options *options = app_workbench(app)->options;
-    if (!options_check(options, string_or(screen->options, ""), error) ||
+    if (!options_check(options_only(&frame->arena, task_screen_options, screen->options), options, error) ||
         (screen->configure && !screen->configure(frame, options, error))) {
         release(app, frame);
         return false;

@@ -4,6 +4,14 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 
+/* What --map takes. */
+static const OptionSpec field_table[] = {
+    {"text", TAKES_TEXT("FIELD"), NULL, "the passage"},
+    {"title", TAKES_TEXT("FIELD"), NULL, "its title"},
+    {"url", TAKES_TEXT("FIELD"), NULL, "its address"},
+    {0},
+};
+
 typedef struct {
     CorpusWriter *writer;
     CorpusSummary *summary;
@@ -81,7 +89,7 @@ bool corpus_add_files(Store *store, Arena *arena, const CorpusRequest *request, 
     SourceList sources = {0};
     CorpusState before = {0};
     if ((request->format && !documents_format_find(arena, request->format, &reading.format, error)) ||
-        !options_check(&request->fields, "text title url", error) ||
+        !options_check(field_table, &request->fields, error) ||
         !list_sources(arena, request, progress, &sources, error) ||
         !store_begin_batch(store, progress, error))
         return false;

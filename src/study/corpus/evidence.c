@@ -24,7 +24,7 @@ typedef struct {
 } Sources;
 
 static bool read_options(Arena *arena, const Options *options, Sources *sources, Error *error) {
-    const StringList names = strings_split(arena, options_get(options, "sources", SOURCE_CORPUS), ',');
+    const StringList names = strings_split(arena, option_text(search_options, options, "sources"), ',');
     if (names.count == 0)
         return error_usage(error,
                            "the option sources is empty; name corpus, or a [search NAME] of your config");

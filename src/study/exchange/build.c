@@ -1,6 +1,7 @@
 /* Runs a recipe, and writes what it makes in batches. */
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
+#include "assay/formats/format.h"
 #include "assay/probes/answers/fresh.h"
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
@@ -104,8 +105,7 @@ static bool check_request(Arena *arena, const Recipe *recipe, const BuildRequest
                            recipe->name);
     if (request->ref && !recipe->takes_ref)
         return error_usage(error, "the recipe %s reads no labels; leave --ref out", recipe->name);
-    return options_check(&request->options, arena_printf(arena, "%s encoding sheet hidden", recipe->options),
-                         error);
+    return options_check(options_join(arena, recipe->options, format_file_options), &request->options, error);
 }
 
 /* A page's commands can then ask for the same prompts again. */
@@ -121,12 +121,11 @@ static bool make_answers(const Recipe *recipe, Building *building, Store *store,
         are_first[i] =
             !selection_rows(store, arena, &(Selection){.where = where}, &rows, &(Error){0}) || !rows.count;
     }
-    double count = 0;
-    if (!recipe->make(building, error) ||
-        !options_number(building->options, "count", 1, INT32_MAX, &count, error))
+    if (!recipe->make(building, error))
         return false;
-    const RunSelection selection = {
-        .where = building->where, .sample = (size_t)count, .seed = building->seed};
+    const RunSelection selection = {.where = building->where,
+                                    .sample = option_count(recipe->options, building->options, "count"),
+                                    .seed = building->seed};
     bool ok = true;
     for (size_t i = 0; ok && i < models->count; i++)
         ok = run_note_answers(store, arena, models->items[i], building->set, &selection, are_first[i], error);

@@ -377,22 +377,29 @@ static void warn_of_verdicts(const Import *import) {
         progress_warn(import->progress, "--as was not used: it names only verdicts that have no rater");
 }
 
-static bool check_request(const ImportRequest *request, Error *error) {
+const OptionSpec import_options[] = {
+    {"quotes", TAKES_FLAG, NULL, "with no, a table's quotes are plain text"},
+    {"raters", TAKES_TEXT("A,B"), NULL, "a ratings table's rater columns"},
+    {"missing", TAKES_TEXT("A,B"), NULL, "cells that mean no rating (NA, null and the like)"},
+    {"case", TAKES_CHOICE("keep"), NULL, "keep ratings and raters apart that differ only in case"},
+    {"offsets", TAKES_CHOICE("chars|utf16"), NULL, "how another tool counted, where no quote tells"},
+    {"buckets", TAKES_TEXT("A,B"), NULL, "Label Studio's buckets, best first"},
+    {"origin", TAKES_CHOICE("machine"), NULL, "the verdicts are a model's, not a person's"},
+    {0},
+};
+
+static bool check_request(Arena *arena, const ImportRequest *request, Error *error) {
     ItemKind kind;
     if (request->kind && !item_kind_parse(request->kind, &kind, error))
         return error_usage(error, "%s", error->message);
-    const char *origin = options_get(&request->options, "origin", "machine");
-    if (!string_equal(origin, "machine"))
-        return error_usage(error, "--option origin takes only machine; a file's raters are people otherwise");
-    return options_check(&request->options,
-                         "raters missing encoding quotes case sheet hidden offsets buckets origin", error);
+    return options_check(options_join(arena, import_options, format_file_options), &request->options, error);
 }
 
 bool import_files(Store *store, Arena *arena, const ImportRequest *request, const Progress *progress,
                   ImportSummary *summary, Error *error) {
     *summary = (ImportSummary){0};
     ImportFiles files = {0};
-    if (!check_request(request, error) ||
+    if (!check_request(arena, request, error) ||
         !import_find_files(arena, request, store_path(store), progress, &files, error) ||
         !store_begin_batch(store, progress, error))
         return false;

@@ -62,10 +62,7 @@ static bool settle_labels(Store *store, Arena *arena, const Options *options, Pl
     const char *given = options_get(options, "labels", NULL);
     const StringList labels = strings_split(arena, given, ','),
                      shown = strings_split(arena, options_get(options, "show", NULL), ',');
-    const StringList levels = strings_split(arena, "nominal,ordinal,interval", ',');
     plan->level = options_get(options, "level", plan->level);
-    if (plan->level && !strings_contain(&levels, plan->level))
-        return strings_unknown(error, ERROR_USAGE, "level", plan->level, &levels);
     if (given && plan->type != &task_label)
         return error_usage(error, "only a task of the type label has labels, and %s is of the type %s",
                            plan->task, plan->type->name);

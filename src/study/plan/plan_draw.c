@@ -375,8 +375,8 @@ static bool settle(Draw *draw, Error *error) {
                             string_equal(plan->key, plan->ref) ? string_or(request->selection.ref, plan->ref)
                                                                : plan->key);
     plan->ref = string_or(request->selection.ref, plan->ref);
-    return options_number(request->options, "repeats", 0, 1, &plan->repeat_share, error) &&
-           choose_judged(draw, error) && choose_people(draw, error) &&
+    plan->repeat_share = option_number_or(plan_options, request->options, "repeats", plan->repeat_share);
+    return choose_judged(draw, error) && choose_people(draw, error) &&
            (!request->stratify || draw->by_part || store_check_field(draw->store, request->stratify, error));
 }
 
@@ -423,12 +423,29 @@ static bool make_pass(Draw *draw, PlanPass *pass, Error *error) {
     return strata != NULL;
 }
 
+const OptionSpec plan_options[] = {
+    {"practice", TAKES_COUNT(0, 1000000), "0", "opening items whose answers are shown afterwards"},
+    {"checks", TAKES_COUNT(0, 1000000), "0", "hidden items with known answers"},
+    {"key", TAKES_TEXT("RATER"), NULL, "whose answers those are (the reference)"},
+    {"labels", TAKES_TEXT("A,B,C"), NULL, "a label task's choices"},
+    {"level", TAKES_CHOICE("nominal|ordinal|interval"), NULL, "their level of measurement"},
+    {"type", TAKES_TEXT("TYPE"), NULL, "the type of a task not named for one"},
+    {"after", TAKES_TEXT("TASK"), NULL, "an earlier round, for `--of`, `key` and `--ref`"},
+    {"show", TAKES_TEXT("KEY,KEY"), NULL, "metadata that people may see"},
+    {"guideline", TAKES_TEXT("FILE"), NULL, "the task's guideline"},
+    {"repeats", TAKES_NUMBER(0, 1), NULL, "share of each person's items asked again, unannounced"},
+    {"disagree", TAKES_TEXT("A,B"), NULL,
+     "queue the `--sample` items (50) where these raters' spans differ most"},
+    {"fresh", TAKES_FLAG, "no", "draw anew, keeping settings that are not given"},
+    {0},
+};
+
 bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
                Error *error) {
     Draw draw = {.store = store, .arena = arena, .request = request, .progress = progress, .plan = plan};
     PlanPasses passes = {0};
-    bool ok = options_check(request->options, PLAN_OPTIONS, error) &&
-              options_flag(request->options, "fresh", &draw.is_fresh, error) &&
+    draw.is_fresh = option_flag(plan_options, request->options, "fresh");
+    bool ok = options_check(plan_options, request->options, error) &&
               plan_settle_task(store, arena, request, draw.is_fresh, plan, error) &&
               store_list_raters(store, arena, &draw.raters, error) && warn_of_dropped_labels(&draw, error) &&
               (!draw.is_fresh || plan_restart(store, arena, request, plan, &passes, error));

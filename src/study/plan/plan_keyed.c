@@ -53,12 +53,8 @@ static bool list_spare(Store *store, Arena *arena, const Plan *plan, const IntLi
 
 bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Plan *plan, PlanEntries *drawn,
                      Error *error) {
-    double practice = 0, checks = 0;
-    if (!options_number(request->options, "practice", 0, 1e6, &practice, error) ||
-        !options_number(request->options, "checks", 0, 1e6, &checks, error))
-        return false;
-    if (practice != floor(practice) || checks != floor(checks))
-        return error_usage(error, "the options practice and checks take a whole number of items");
+    double practice = option_number(plan_options, request->options, "practice"),
+           checks = option_number(plan_options, request->options, "checks");
     for (size_t i = 0; i < plan->entries.count; i++) {
         /* A team that is planned for by itself gets its own. */
         bool is_theirs = request->annotators.count == 0 || string_empty(request->selection.where);

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_CASES = 3, MOST_CASES = 1000, INK_COUNT = 6 };
+enum { INK_COUNT = 6 };
 
 void page_add(const ReportPage *page, const char *before, const char *phrase, const char *after) {
     if (!phrase)
@@ -143,19 +143,12 @@ static bool add_body(ReportPage *page, Table *table, Error *error) {
 
 bool page_write(Store *store, const Selection *selection, const ReportRequest *request, Buffer *text,
                 Error *error) {
-    double cases = DEFAULT_CASES;
-    if (!options_number(&request->options, REPORT_OPTION_CASES, 0, MOST_CASES, &cases, error))
-        return false;
+    const size_t cases = option_count(report_common_options, &request->options, REPORT_OPTION_CASES);
     Arena arena = {0};
     ReportRequest full = *request;
     full.with_items = full.with_headline = true;
-    ReportPage page = {text,
-                       &arena,
-                       store,
-                       selection,
-                       &full,
-                       path_name(&arena, store_path(store)),
-                       .case_count = (size_t)cases};
+    ReportPage page = {
+        text, &arena, store, selection, &full, path_name(&arena, store_path(store)), .case_count = cases};
     Table table;
     store_begin_snapshot(store);
     full.filter = selection_find(store, &arena, selection, &page.rows, error);

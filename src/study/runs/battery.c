@@ -23,45 +23,45 @@ typedef struct {
 
 /* --- Options --- */
 
-static StringList keys_of_probe(Arena *arena, const ProbeType *type) {
-    return strings_split(arena, arena_printf(arena, "%s precision", string_or(type->options, "")), ' ');
-}
+const OptionSpec battery_options[] = {
+    {OPTION_SCORER, TAKES_TEXT("SCORER"), "lexical", "flags hallucinations in the fresh answers"},
+    {"[STEP.]KEY", TAKES_ANY_KEY, NULL, "for every step that takes it, or for one"},
+    {0},
+};
 
-static StringList keys_of_answers(Arena *arena) {
-    return strings_split(arena, recipe_answers.options, ' ');
+static const OptionSpec *table_of_probe(Arena *arena, const ProbeType *type) {
+    return options_join(arena, type->options, probe_common_options);
 }
 
 /* One that names the step wins over one that does not. */
-static Options options_for(Arena *arena, const Battery *battery, const char *step, const StringList *keys) {
+static Options options_for(Arena *arena, const Battery *battery, const char *step, const OptionSpec *table) {
     const Options *given = &battery->each.probe.options;
     Options options = {0};
-    for (size_t i = 0; i < keys->count; i++) {
-        const char *key = keys->items[i];
-        const char *value =
-            options_get(given, arena_printf(arena, "%s.%s", step, key), options_get(given, key, NULL));
+    for (const OptionSpec *row = table; row->key; row++) {
+        const char *value = options_get(given, arena_printf(arena, "%s.%s", step, row->key),
+                                        options_get(given, row->key, NULL));
         if (value)
-            LIST_PUSH(arena, &options, (Option){key, value});
+            LIST_PUSH(arena, &options, (Option){row->key, value});
     }
     return options;
 }
 
 static bool configure(Arena *arena, const Battery *battery, const ProbeType *type, Probe *probe,
                       Error *error) {
-    const StringList keys = keys_of_probe(arena, type);
     *probe = battery->each.probe;
-    probe->options = options_for(arena, battery, type->name, &keys);
+    probe->options = options_for(arena, battery, type->name, table_of_probe(arena, type));
     return probe_configure(arena, type->name, probe, error) || error_prefix(error, "%s", type->name);
 }
 
-static void add_keys(Arena *arena, StringList *known, const char *step, StringList keys) {
-    for (size_t i = 0; i < keys.count; i++) {
-        strings_add_unique(arena, known, keys.items[i]);
-        strings_add_unique(arena, known, arena_printf(arena, "%s.%s", step, keys.items[i]));
+static void add_keys(Arena *arena, StringList *known, const char *step, const OptionSpec *table) {
+    for (const OptionSpec *row = table; row->key; row++) {
+        strings_add_unique(arena, known, row->key);
+        strings_add_unique(arena, known, arena_printf(arena, "%s.%s", step, row->key));
     }
 }
 
 static ScorerSpec detector_of(const Battery *battery) {
-    return (ScorerSpec){.name = options_get(&battery->each.probe.options, OPTION_SCORER, "lexical"),
+    return (ScorerSpec){.name = option_text(battery_options, &battery->each.probe.options, OPTION_SCORER),
                         .has_study = true};
 }
 
@@ -71,17 +71,23 @@ bool battery_check(Arena *arena, const Battery *battery, Error *error) {
                            "probe all takes no --as, since the scorecard joins a model's answers to its "
                            "verdicts by name; give the endpoint another name in the config");
     StringList known = strings_split(arena, OPTION_SCORER, ' ');
-    add_keys(arena, &known, ANSWERS, keys_of_answers(arena));
+    add_keys(arena, &known, ANSWERS, recipe_answers.options);
     for (const ProbeType *const *type = probe_types; *type; type++) {
         Probe probe;
-        add_keys(arena, &known, (*type)->name, keys_of_probe(arena, *type));
+        add_keys(arena, &known, (*type)->name, table_of_probe(arena, *type));
         if (!configure(arena, battery, *type, &probe, error))
             return false;
     }
+    const Options *given = &battery->each.probe.options;
+    for (size_t i = 0; i < given->count; i++)
+        if (!strings_contain(&known, given->items[i].key))
+            return strings_unknown(error, ERROR_USAGE, "option", given->items[i].key, &known);
+    const Options answering = options_for(arena, battery, ANSWERS, recipe_answers.options);
+    if (!options_check(recipe_answers.options, &answering, error))
+        return error_prefix(error, ANSWERS);
     const ScorerSpec spec = detector_of(battery);
     Scorer scorer;
-    if (!options_check(&battery->each.probe.options, strings_join(arena, &known, " "), error) ||
-        !scorer_configure(arena, &spec, &scorer, error))
+    if (!scorer_configure(arena, &spec, &scorer, error))
         return false;
     return string_equal(scorer.task, "spans") ||
            error_usage(error, "scorer=%s marks no spans; name one that does, such as lexical", spec.name);
@@ -139,11 +145,10 @@ static bool find_prompt(const BatteryRun *run, bool *is_found, Error *error) {
 
 static bool write_answers(BatteryRun *run, Error *error) {
     const Battery *battery = run->battery;
-    const StringList keys = keys_of_answers(run->arena);
     BuildRequest request = {.recipe = ANSWERS,
                             .where = battery->each.selection.where,
                             .seed = battery->each.probe.seed,
-                            .options = options_for(run->arena, battery, ANSWERS, &keys),
+                            .options = options_for(run->arena, battery, ANSWERS, recipe_answers.options),
                             .dry_run = llm_is_dry_run()};
     LIST_PUSH(run->arena, &request.models, battery->each.probe.model);
     if (battery->each.selection.sample && !options_get(&request.options, "count", NULL))

@@ -4,6 +4,7 @@
 #include "assay/base/files.h"
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
+#include "assay/formats/format.h"
 #include "assay/formats/io/output.h"
 #include "assay/learn/density.h"
 #include "assay/stats/bootstrap.h"
@@ -11,51 +12,22 @@
 /* A country gives HELD_OUT rows to testing and as many to validation, or a fifth each if that is less. */
 enum { HELD_OUT = 100, HELD_OUT_PARTS = 5, GROUP_SAMPLE = 1000 };
 
-static const struct {
-    const char *key, *value, *help;
-} option_table[] = {
-    {"codebook", "FILE", "the variables and their types; by default, the study's questions"},
-    {"columns", "A,B*", "further columns that are scales"},
-    {"groups", "FILE", "a table of group and country; by default each country is a group"},
-    {"reference", "A,B", "the groups or countries to compare with (EU)"},
-    {"country", "COLUMN", "where it is not found by its name"},
-    {"weighted", "yes", "weigh the respondents"},
-    {"weight", "COLUMN", "weigh them by this column"},
-    {"missing", "77,88", "codes for no answer, besides the negative ones"},
-    {"encoding", "NAME", "of the survey, where it is not UTF-8"},
-    {"sheet", "NAME", "of a workbook; by default the first that is visible"},
-    {"hidden", "yes", "read a sheet's hidden rows and columns too"},
-    {"select", "yes", "search for the features that best set the reference apart"},
-    {"least", "N", "features that the search must keep (3)"},
-    {"population", "N", "of the search (50)"},
-    {"generations", "N", "at most (1000)"},
-    {"bandwidth", "H", "of the kernel (0.5)"},
+const OptionSpec values_options[] = {
+    {"codebook", TAKES_TEXT("FILE"), NULL, "variables and their types (the study's questions)"},
+    {"columns", TAKES_TEXT("A,B*"), NULL, "further columns that are scales"},
+    {"groups", TAKES_TEXT("FILE"), NULL, "table of group and country (one group per country)"},
+    {"reference", TAKES_TEXT("A,B"), NULL, "groups or countries to compare with (EU)"},
+    {"country", TAKES_TEXT("COLUMN"), NULL, "the country column (found by name)"},
+    {"weighted", TAKES_FLAG, NULL, "use respondents' weights"},
+    {"weight", TAKES_TEXT("COLUMN"), NULL, "use this column's weights"},
+    {"missing", TAKES_TEXT("77,88"), NULL, "codes for no answer, besides negative ones"},
+    {"select", TAKES_FLAG, "no", "search for features that distinguish the reference"},
+    {"least", TAKES_COUNT(1, NO_LIMIT), "3", "fewest features to keep"},
+    {"population", TAKES_COUNT(4, 10000), "50", "the search's population"},
+    {"generations", TAKES_COUNT(1, 1000000), "1000", "most generations"},
+    {"bandwidth", TAKES_NUMBER(0.01, 100), "0.5", "the kernel's bandwidth"},
+    {0},
 };
-
-void values_describe(Buffer *text) {
-    Arena arena = {0};
-    for (size_t i = 0; i < COUNT_OF(option_table); i++)
-        buffer_printf(text, "  %-16s %s\n",
-                      arena_printf(&arena, "%s=%s", option_table[i].key, option_table[i].value),
-                      option_table[i].help);
-    arena_free(&arena);
-}
-
-static bool check_options(Arena *arena, const Options *options, Error *error) {
-    StringList keys = {0};
-    for (size_t i = 0; i < COUNT_OF(option_table); i++)
-        LIST_PUSH(arena, &keys, option_table[i].key);
-    return options_check(options, strings_join(arena, &keys, " "), error);
-}
-
-bool fitting_count(const Fitting *fitting, const char *key, size_t low, size_t high, size_t *count,
-                   Error *error) {
-    double number = (double)*count;
-    if (!options_number(&fitting->request->options, key, (double)low, (double)high, &number, error))
-        return false;
-    *count = (size_t)number;
-    return number == floor(number) || error_usage(error, "%s=%g must be a whole number", key, number);
-}
 
 /* --- Densities --- */
 
@@ -204,10 +176,10 @@ static bool save(const Fitting *fitting, Store *store, Error *error) {
 
 bool values_train(Store *store, Arena *arena, const ValuesRequest *request, const Progress *progress,
                   ValuesSummary *summary, Error *error) {
-    *summary = (ValuesSummary){.fit.bandwidth = 0.5};
+    *summary =
+        (ValuesSummary){.fit.bandwidth = option_number(values_options, &request->options, "bandwidth")};
     Fitting fitting = {.arena = arena, .request = request, .progress = progress, .summary = summary};
-    if (!check_options(arena, &request->options, error) ||
-        !options_number(&request->options, "bandwidth", 0.01, 100, &summary->fit.bandwidth, error) ||
+    if (!options_check(options_join(arena, values_options, format_file_options), &request->options, error) ||
         !fitting_prepare(&fitting, store, error) || !fitting_select(&fitting, error) ||
         !fit_and_score(&fitting, &summary->fit, error) || !save(&fitting, store, error))
         return false;

@@ -24,6 +24,3 @@ bool fitting_prepare(Fitting *fitting, Store *store, Error *error);
 bool fitting_select(Fitting *fitting, Error *error);
 /* Once the fit is saved. */
 void fitting_forget_search(const Fitting *fitting);
-/* A whole number from low to high. *count holds the default. */
-bool fitting_count(const Fitting *fitting, const char *key, size_t low, size_t high, size_t *count,
-                   Error *error);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { POPULATION = 50, GENERATIONS = 1000, LEAST = 3, SAVE_SECONDS = 2, MOST = 1000000 };
+enum { SAVE_SECONDS = 2 };
 
 typedef struct {
     Evolution evolution;
@@ -116,16 +116,13 @@ static void keep(Fitting *fitting, const bool *subset) {
 
 bool fitting_select(Fitting *fitting, Error *error) {
     const size_t width = fitting->summary->candidates = fitting->features.count;
-    Search search = {.evolution = {.population = POPULATION,
+    const Options *options = &fitting->request->options;
+    Search search = {.evolution = {.population = option_count(values_options, options, "population"),
                                    .width = width,
-                                   .least = MIN((size_t)LEAST, width),
                                    .seed = fitting->request->seed},
-                     .generations = GENERATIONS};
-    bool selects = false;
-    if (!options_flag(&fitting->request->options, "select", &selects, error) ||
-        !fitting_count(fitting, "least", 1, width, &search.evolution.least, error) ||
-        !fitting_count(fitting, "population", 4, MOST / 100, &search.evolution.population, error) ||
-        !fitting_count(fitting, "generations", 1, MOST, &search.generations, error))
+                     .generations = option_count(values_options, options, "generations")};
+    const bool selects = option_flag(values_options, options, "select");
+    if (!option_count_up_to(values_options, options, "least", width, &search.evolution.least, error))
         return false;
     fitting->summary->index = NAN;
     fitting->summary->is_selected = selects;

@@ -99,6 +99,9 @@ COMPLETIONS = {
     "assay open s.assay --task cul": "culture",
     "assay model rem": "remove",
     "assay corpus s.assay sea": "search",
+    "assay score s.assay claims --option rer": "reranker=",
+    "assay probe s.assay bbq --option pre": "precision=",
+    "assay plan s.assay spans --option gui": "guideline=",
     "assay help clus": "clusters",
 }
 
@@ -109,6 +112,9 @@ def test_bash_completes(assay):
     cases = COMPLETIONS | {
         "assay score --where id : o1 --as = x s.assay lex": "lexical",
         "assay score lex": "",
+        "assay score s.assay nli : some/model --option unit = s": "sentence",
+        "assay report s.assay rank --option = ties =": "share position",
+        "assay score s.assay lexical --option rer": "",
     }
     script = ". ./assay.bash\n"
     for words in map(str.split, cases):
@@ -121,9 +127,10 @@ def test_zsh_completes(assay):
     generate(assay, "zsh", "_assay")
     (assay.folder / "study.assay").touch()
     cases = COMPLETIONS | {"assay list stu": "study.assay", "assay stu": "study.assay"}
+    cases["assay score s.assay nli:some/model --option unit=s"] = "unit=sentence"
     output(assay, "zsh", "-f", "-c", ZSH_TYPIST, "typist", *cases, TERM="xterm")
     lines = (assay.folder / "lines").read_text().splitlines()
-    assert [line.split()[-1].rstrip("=") for line in lines] == list(cases.values())
+    assert [line.split()[-1].rstrip("=") for line in lines] == [word.rstrip("=") for word in cases.values()]
 
 
 @pytest.mark.parametrize("arguments", [("--format", "fish"), ("score", "--format", "man")])

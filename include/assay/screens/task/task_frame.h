@@ -44,7 +44,8 @@ struct TaskScreen {
     /* Takes back a step that is not saved yet, and names it; NULL if there is none. */
     const char *(*undo)(void *state);
     void (*release)(void *state);
-    /* The keys of --option that it takes, with spaces between, and what reads them before the first item. */
+    /* The keys in task_screen_options that it takes, with spaces between, and what reads them before the
+     * first item. */
     const char *options;
     bool (*configure)(void *state, const Options *options, Error *error);
     /* As a view's; not called in the finished state. */

@@ -4,6 +4,9 @@
 #include "assay/base/options.h"
 #include "assay/store/store.h"
 
+/* Besides format_file_options. */
+extern const OptionSpec import_options[];
+
 /* Only `paths` is required. */
 typedef struct {
     StringList paths;        /* files, folders, pipes, and "-" for standard input */

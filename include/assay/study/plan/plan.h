@@ -51,7 +51,8 @@ typedef struct {
     const Verdict *(*recall)(void *context, const char *rater, int64_t row);
     void *context;
 } PlanRequest;
-#define PLAN_OPTIONS "practice checks key repeats labels level show type after guideline fresh disagree"
+
+extern const OptionSpec plan_options[];
 
 /* Draws the plan and saves it. A built-in scorer that is to be graded scores the items drawn. */
 bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,

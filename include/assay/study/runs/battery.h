@@ -6,6 +6,9 @@
 
 #define BATTERY "all"
 
+/* Its own, and a row that stands for those of its steps. */
+extern const OptionSpec battery_options[];
+
 /* What became of one step. At most one of the last three is set. */
 typedef struct {
     const char *name;           /* a probe's, "answers" or "rate" */

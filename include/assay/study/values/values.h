@@ -21,8 +21,9 @@ typedef struct {
     double index;       /* Davies-Bouldin, of the fit's features; NAN if everyone is in the reference */
 } ValuesSummary;
 
-/* Appends a line for each option. */
-void values_describe(Buffer *text);
+/* Besides format_file_options. */
+extern const OptionSpec values_options[];
+
 /* Writes the fit to its file, and makes it the study's. After Ctrl-C, the same request goes on with the
  * search and ends as it would have. The summary lives in the arena. */
 bool values_train(Store *store, Arena *arena, const ValuesRequest *request, const Progress *progress,

@@ -53,9 +53,9 @@ MarkingFocus mark_scene(Arena *arena, const Marking *marking) {
 bool mark_configure(void *state, const Options *options, Error *error) {
     Marking *marking = state;
     marking->live_name = scorer_lexical.name;
-    if (options_flag(options, "suggest", &marking->is_suggesting, &(Error){0}))
+    const char *name = options_get(options, "suggest", NULL);
+    if (!name || option_parse_flag(name, &marking->is_suggesting))
         return true;
-    const char *name = options_get(options, "suggest", "");
     marking->is_suggesting = true;
     const bool is_stored = work_check_suggester(marking->frame.work, name, error);
     marking->suggester = is_stored ? name : NULL;
