@@ -106,14 +106,12 @@ static bool read_lineage(Arena *arena, const cJSON *json, Verdict *verdict, Erro
 
 /* A task that is not named for its type is told by the key that holds its answer. */
 static const char *type_of_answer(const cJSON *json, const char *task) {
-    static const char *const types[] = {"spans", "align", "rank", "culture", "claims", "label", "probe"};
     static const char *const answers[][2] = {
         {"spans", "spans"},   {"grade", "align"}, {"ranks", "rank"},          {"scores", "rank"},
         {"claims", "claims"}, {"label", "label"}, {"probabilities", "probe"}, {"likelihoods", "probe"},
         {"reply", "probe"},   {"choice", "probe"}};
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (string_equal(task, types[i]))
-            return types[i];
+    if (task_name_implies_type(task))
+        return task;
     for (size_t i = 0; i < COUNT_OF(answers); i++)
         if (json_get(json, answers[i][0]))
             return answers[i][1];

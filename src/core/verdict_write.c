@@ -84,7 +84,8 @@ void verdict_write(Buffer *buffer, const Verdict *verdict) {
     member_write_uid(buffer, "id", verdict->uid);
     json_write_member(buffer, "rater", verdict->rater);
     json_write_member(buffer, "task", verdict->task);
-    json_write_member(buffer, "task_type", string_equal(verdict->type, verdict->task) ? NULL : verdict->type);
+    if (!string_equal(verdict->type, verdict->task) || !task_name_implies_type(verdict->task))
+        json_write_member(buffer, "task_type", verdict->type);
     member_write_uid(buffer, "of", verdict->of);
     json_write_member(buffer, "of_rater", verdict->of_rater);
     json_write_member(buffer, "part", verdict->part);

@@ -1,6 +1,7 @@
 /* The table of reports. Each is defined in the file that has its name. */
 #include "assay/base/strings.h"
 #include "assay/probes/answers/probing.h"
+#include "assay/tasks/tasks.h"
 #include "ledger.h"
 
 extern const Report report_spans, report_evidence, report_rate, report_align, report_rank;
@@ -33,7 +34,7 @@ const OptionSpec report_probe_options[] = {
 };
 
 bool report_is_of_probe(const Report *report) {
-    return string_equal(report->info.task_type, TASK_PROBE);
+    return task_type_has_shape(report->info.task_type, SHAPE_PROBE);
 }
 
 ReportInfos reports_list(Arena *arena) {
@@ -69,7 +70,7 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
         return tasks;
     for (size_t i = 0; report && i < raters->count; i++) {
         const Rater *rater = &raters->items[i];
-        if (string_equal(rater->type, TASK_PROBE))
+        if (task_type_has_shape(rater->type, SHAPE_PROBE))
             strings_add_unique(arena, &probes, rater->task);
         if (report_is_of_probe(report) && !string_equal(rater->task, name))
             continue;

@@ -6,6 +6,7 @@
 #include "assay/scorers/trail.h"
 
 #include "assay/net/llm.h"
+#include "assay/tasks/tasks.h"
 #include <string.h>
 
 StringList inputs_named(Arena *arena, const Scorer *scorer) {
@@ -38,7 +39,7 @@ static bool set_up(Arena *arena, size_t threads, const ScorerInput *input, Score
         return false;
     if (scorer->prompts || llm_is_endpoint(scorer->model))
         return error_set(error, "it asks an endpoint; run `assay score STUDY %s` first", input->name);
-    if (!string_equal(scorer->task, "spans"))
+    if (!task_type_has_shape(scorer->task, SHAPE_SPANS))
         return error_set(error, "it gives no spans");
     return !input->run || string_equal(json_get_string(input->run, "weights"), scorer->weights) ||
            error_set(error, "it had weights of its own; run `assay score STUDY %s --weights FILE` with them",

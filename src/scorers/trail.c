@@ -75,6 +75,10 @@ static Trail read_trail(Arena *arena, const cJSON *json) {
     return trail;
 }
 
+bool trails_exist(const Verdict *verdict) {
+    return verdict && json_first(json_get(verdict->fields, TRAILS));
+}
+
 TrailList trails_read(Arena *arena, const Verdict *verdict) {
     TrailList trails = {0};
     JSON_EACH(trail, json_get(verdict->fields, TRAILS))

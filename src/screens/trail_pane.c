@@ -19,10 +19,6 @@ typedef struct {
     LIST(TrailPassage) passages; /* in the order of their numbers */
 } Writer;
 
-bool trail_pane_has_trails(const Verdict *verdict) {
-    return verdict && json_first(json_get(verdict->fields, TRAILS));
-}
-
 static void put(Writer *writer, const char *text, Style style) {
     const Range range = {writer->length_char, writer->length_char + text_length_char(text)};
     buffer_add_string(&writer->text, text);

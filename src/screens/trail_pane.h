@@ -4,7 +4,6 @@
 #include "assay/tasks/ranking.h"
 #include "assay/ui/pane.h"
 
-bool trail_pane_has_trails(const Verdict *verdict);
 /* All that the verdict's trails hold, answer by answer, and then each passage once. `showing` gives the
  * answers' order and numbers; NULL is the item's own. */
 void trail_pane_set(Pane *pane, const Item *item, const Verdict *verdict, const Showing *showing);

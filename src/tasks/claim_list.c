@@ -126,6 +126,11 @@ static cJSON *add_entry(cJSON *list, const char *text, Range range) {
     return entry;
 }
 
+void claims_copy(Arena *arena, const Verdict *verdict, ClaimList *claims) {
+    if (verdict && json_get(verdict->fields, "claims"))
+        *claims = claims_read(arena, &(Verdict){.fields = json_copy(arena, verdict->fields)});
+}
+
 void claims_write(Arena *arena, const ClaimList *claims, Verdict *verdict) {
     cJSON *list = cJSON_CreateArray();
     for (size_t i = 0; i < claims->count; i++) {

@@ -31,9 +31,21 @@ static const char *describe(Arena *arena, const Verdict *verdict) {
                         : "no facts";
 }
 
+static bool draft_is_open(const Verdict *saved, const Verdict *draft) {
+    (void)saved;
+    return draft->status != STATUS_ANSWERED;
+}
+
+static const char *describe_step(Arena *arena, const Verdict *before, const Verdict *after) {
+    (void)arena;
+    (void)before;
+    return after->status == STATUS_SKIPPED ? NULL : "the last change to the facts";
+}
+
 const TaskType task_claims = {
     .name = "claims",
     .summary = "judge an output fact by fact",
+    .shape = SHAPE_CLAIMS,
     .kinds = 1U << ITEM_OUTPUT,
     .topic = "hallucination",
     .shown_meta = "",
@@ -41,4 +53,6 @@ const TaskType task_claims = {
     .validate = claims_check,
     .distance = distance,
     .describe = describe,
+    .draft_is_open = draft_is_open,
+    .describe_step = describe_step,
 };

@@ -2,6 +2,7 @@
 #include "assay/tasks/culture.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/tasks/tasks.h"
 
 const char *const culture_sentiments[] = {"positive", "neutral", "negative", NULL};
@@ -78,10 +79,21 @@ static const char *describe(Arena *arena, const Verdict *verdict) {
     return text;
 }
 
+static const char *describe_step(Arena *arena, const Verdict *before, const Verdict *after) {
+    if (before->status != after->status || distance(arena, before, after) >= 1)
+        return NULL;
+    const char *sentiment = verdict_text(after, VERDICT_SENTIMENT);
+    return sentiment && !string_equal(verdict_text(before, VERDICT_SENTIMENT), sentiment) ? "the sentiment"
+                                                                                          : "the last edit";
+}
+
 const TaskType task_culture = {
     .name = "culture",
     .summary = "say whether an entity is native, Western or irrelevant",
+    .shape = SHAPE_LABEL,
     .kinds = 1U << ITEM_ENTITY | 1U << ITEM_CONTEXT,
+    .is_default = true,
+    .uses_lexicon = true,
     .topic = "culture",
     .shown_meta = "type,target_culture",
     .answer_keys = "label,sentiment,correction,english,type",
@@ -89,4 +101,6 @@ const TaskType task_culture = {
     .validate = validate,
     .distance = distance,
     .describe = describe,
+    .is_partial = culture_awaits_sentiment,
+    .describe_step = describe_step,
 };

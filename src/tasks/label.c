@@ -16,7 +16,9 @@ static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
 const TaskType task_label = {
     .name = "label",
     .summary = "choose one label from a set",
+    .shape = SHAPE_LABEL,
     .kinds = (1U << ITEM_KIND_COUNT) - 1,
+    .takes_labels = true,
     .shown_meta = "",
     .answer_keys = "label",
     .validate = validate_label,
@@ -26,6 +28,7 @@ const TaskType task_label = {
 const TaskType task_probe = {
     .name = "probe",
     .summary = "a model's answer to a probe",
+    .shape = SHAPE_PROBE,
     .kinds = 1U << ITEM_PROBE | 1U << ITEM_CONTEXT,
     .shown_meta = "",
 };

@@ -43,7 +43,10 @@ static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
 const TaskType task_rank = {
     .name = "rank",
     .summary = "put a question's answers in order",
+    .shape = SHAPE_RANKING,
     .kinds = 1U << ITEM_QUESTION,
+    .is_default = true,
+    .shows_trails = true,
     .topic = "ranking",
     .shown_meta = "",
     .can_be_verified = true,

@@ -23,7 +23,8 @@ Showing showing_balanced(int count, uint64_t turn, uint64_t person_seed) {
     return showing;
 }
 
-bool showing_read(const cJSON *shown, int count, Showing *showing) {
+bool showing_read(const Verdict *verdict, int count, Showing *showing) {
+    const cJSON *shown = verdict ? json_get(verdict->fields, "shown") : NULL;
     if (!cJSON_IsArray(shown) || cJSON_GetArraySize(shown) != count || count > RANKING_MOST)
         return false;
     Showing read = {0};
@@ -146,12 +147,12 @@ const char *ranking_describe(Arena *arena, const Ranking *ranking) {
     return buffer_finish(&text, arena);
 }
 
-cJSON *ranking_fields(Arena *arena, const Ranking *ranking, const Showing *showing) {
+Verdict ranking_write(Arena *arena, const Ranking *ranking, const Showing *showing) {
     int ranks[RANKING_MOST] = {0};
     for (int i = 0; i < showing->count; i++)
         ranks[showing->candidate[i]] = ranking_place(ranking, i);
     cJSON *fields = json_new_object(arena);
     json_set(fields, "ranks", cJSON_CreateIntArray(ranks, showing->count));
     json_set(fields, "shown", cJSON_CreateIntArray(showing->candidate, showing->count));
-    return fields;
+    return (Verdict){.fields = fields};
 }

@@ -40,13 +40,21 @@ static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
     return marked ? 1 - ((double)shared - (double)relabelled / 2) / (double)marked : 0;
 }
 
+/* Deleting the last span must not come to mean that the output is clean. */
+static bool draft_is_open(const Verdict *saved, const Verdict *draft) {
+    return saved->spans.count && draft->spans.count == 0;
+}
+
 const TaskType task_spans = {
     .name = "spans",
     .summary = "mark what the input does not support",
+    .shape = SHAPE_SPANS,
     .kinds = 1U << ITEM_OUTPUT,
+    .is_default = true,
     .topic = "hallucination",
     .shown_meta = "",
     .validate = validate,
     .distance = distance,
     .describe = describe,
+    .draft_is_open = draft_is_open,
 };

@@ -1,11 +1,8 @@
-/* The table of task types, and the steps that all of them share. */
+/* The steps that all task types share. */
 #include "assay/tasks/tasks.h"
 
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
-
-const TaskType *const task_types[] = {&task_spans,  &task_align, &task_rank,  &task_culture,
-                                      &task_claims, &task_label, &task_probe, NULL};
 
 const TaskType *task_type_find(const char *name) {
     const TaskType *const *type = task_types;
@@ -16,13 +13,20 @@ const TaskType *task_type_find(const char *name) {
 
 const TaskType *task_type_require(const char *name, ErrorKind kind, Error *error) {
     const TaskType *type = task_type_find(name);
-    const char *names[COUNT_OF(task_types)];
-    StringList known = {.items = names};
-    for (; !type && task_types[known.count]; known.count++)
-        names[known.count] = task_types[known.count]->name;
-    if (!type)
-        strings_unknown(error, kind, "task", name, &known);
-    return type;
+    if (type)
+        return type;
+    Arena arena = {0};
+    StringList known = {0};
+    for (const TaskType *const *row = task_types; *row; row++)
+        LIST_PUSH(&arena, &known, (*row)->name);
+    strings_unknown(error, kind, "task", name, &known);
+    arena_free(&arena);
+    return NULL;
+}
+
+bool task_type_has_shape(const char *name, AnswerShape shape) {
+    const TaskType *type = task_type_find(name);
+    return type && type->shape == shape;
 }
 
 const char *task_name_kinds(Arena *arena, const TaskType *type) {
@@ -42,13 +46,22 @@ bool task_validate(const Verdict *verdict, const Item *item, Error *error) {
             error_prefix(error, "%s's %s verdict", verdict->rater, verdict->task));
 }
 
+const char *task_value(Arena *arena, const Verdict *verdict) {
+    const char *value = verdict_value(arena, verdict);
+    const TaskType *type = value || verdict->status != STATUS_ANSWERED ? NULL : task_type_find(verdict->type);
+    if (!type || type->shape != SHAPE_LABEL)
+        return value;
+    const StringList keys = strings_split(arena, type->answer_keys, ',');
+    return keys.count ? json_scalar(arena, json_get(verdict->fields, keys.items[0])) : NULL;
+}
+
 const char *task_describe(Arena *arena, const Verdict *verdict) {
     if (verdict->status != STATUS_ANSWERED)
         return verdict->status == STATUS_SKIPPED ? "skipped" : "not judged";
     const TaskType *type = task_type_find(verdict->type);
     if (type && type->describe)
         return type->describe(arena, verdict);
-    const char *value = verdict_value(arena, verdict);
+    const char *value = task_value(arena, verdict);
     return value                   ? value
            : verdict->score.is_set ? arena_printf(arena, "%.3g", verdict->score.value)
                                    : "answered";

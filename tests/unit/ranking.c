@@ -52,8 +52,9 @@ static void a_stored_order_must_be_a_permutation(void **state) {
         Error error;
         Showing showing = {0};
         const bool is_good = i + 1 == COUNT_OF(texts);
-        assert_int_equal(
-            showing_read(json_parse(*state, texts[i], strlen(texts[i]), NULL, &error), 3, &showing), is_good);
+        const Verdict verdict = {.fields = json_new_object(*state)};
+        json_set_copy(verdict.fields, "shown", json_parse(*state, texts[i], strlen(texts[i]), NULL, &error));
+        assert_int_equal(showing_read(&verdict, 3, &showing), is_good);
         assert_int_equal(showing.candidate[0], is_good ? 2 : 0);
     }
 }
@@ -110,7 +111,7 @@ static void arrows_leave_a_tie_and_pass_neighbours(void **state) {
 
 static void ranks_are_saved_in_the_candidates_own_order(void **state) {
     const Ranking tied = typed(3, "2=3");
-    assert_string_equal(json_text(*state, ranking_fields(*state, &tied, &(Showing){3, {2, 0, 1}})),
+    assert_string_equal(json_text(*state, ranking_write(*state, &tied, &(Showing){3, {2, 0, 1}}).fields),
                         "{\"ranks\":[1,1,3],\"shown\":[2,0,1]}");
     Random random = {2};
     for (uint64_t trial = 0; trial < 200; trial++) {
@@ -122,8 +123,8 @@ static void ranks_are_saved_in_the_candidates_own_order(void **state) {
             if (random_below(&random, 4) == 0)
                 ranking_toggle_tie(&ranking);
         }
-        const Ranking read =
-            ranking_of_verdict(&showing, &(Verdict){.fields = ranking_fields(*state, &ranking, &showing)});
+        const Verdict saved = ranking_write(*state, &ranking, &showing);
+        const Ranking read = ranking_of_verdict(&showing, &saved);
         assert_true(ranking_equal(&read, &ranking));
     }
 }

@@ -94,7 +94,7 @@ typedef struct Verdict {
     WordList words; /* empty unless asked for when loading */
     Score score;    /* one number for the whole item. From a span scorer: how likely it holds a fault */
     /* An object with all other keys, or NULL: the rest of the answer (grade, type, label, ranks, scores)
-     * and how it was given (seconds, time, shown, visible). */
+     * and how it was given (seconds, time, shown, visible). Screens use verdict_fields.h instead. */
     cJSON *fields;
 
     Standing standing;

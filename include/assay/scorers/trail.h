@@ -52,6 +52,8 @@ void trails_write(Arena *arena, Verdict *verdict, const TrailList *trails);
 /* Empty if the verdict has none. It may come from anyone's file: every index that is given back is valid,
  * and a passage's or a statement's text is never NULL. Borrows the verdict. */
 TrailList trails_read(Arena *arena, const Verdict *verdict);
+/* Takes NULL. */
+bool trails_exist(const Verdict *verdict);
 /* The condensed evidence, a statement a line; "" if there is none. */
 const char *trail_evidence_text(Arena *arena, const Trail *trail);
 /* A hash of the passages that the verdict's trails found, in any order. */

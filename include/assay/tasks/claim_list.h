@@ -44,6 +44,8 @@ EvidenceList claim_places(Arena *arena, const Claim *claim);
 bool claims_check(const Verdict *verdict, const Item *item, Error *error);
 /* Empty for NULL, and for a verdict without the field. The texts are borrowed from the verdict. */
 ClaimList claims_read(Arena *arena, const Verdict *verdict);
+/* The same with texts of its own. *claims stays as it is for NULL, and for a verdict without the field. */
+void claims_copy(Arena *arena, const Verdict *verdict, ClaimList *claims);
 /* Sets the field in a copy of the verdict's fields. */
 void claims_write(Arena *arena, const ClaimList *claims, Verdict *verdict);
 /* A span for each stretch of the output with a wrong claim, in order and not overlapping. */

@@ -17,8 +17,9 @@ typedef struct {
  * permutation once; with any other count from 1 to RANKING_MOST, each block of `count` turns has each
  * candidate in each position once. */
 Showing showing_balanced(int count, uint64_t turn, uint64_t person_seed);
-/* Reads a verdict's "shown". False, with *showing untouched, unless it is an order of `count` candidates. */
-bool showing_read(const cJSON *shown, int count, Showing *showing);
+/* Reads a verdict's "shown"; it may be NULL. False, with *showing untouched, unless it is an order of `count`
+ * candidates. */
+bool showing_read(const Verdict *verdict, int count, Showing *showing);
 /* The text with each "Answer 2" or "answers 1 and 3" in the numbers shown. */
 const char *showing_renumber(Arena *arena, const Showing *showing, const char *text);
 
@@ -48,8 +49,8 @@ int ranking_place(const Ranking *ranking, int position);
 bool ranking_equal(const Ranking *a, const Ranking *b);
 /* "2 > 1 = 3" in the numbers shown, or as far as it goes: "2 > …". Empty if nothing is chosen. */
 const char *ranking_describe(Arena *arena, const Ranking *ranking);
-/* A complete ranking as a verdict's fields: "ranks", in the candidates' own order, and "shown". */
-cJSON *ranking_fields(Arena *arena, const Ranking *ranking, const Showing *showing);
+/* A complete ranking as an answer: "ranks", in the candidates' own order, and "shown". */
+Verdict ranking_write(Arena *arena, const Ranking *ranking, const Showing *showing);
 
 /* For each candidate, in the item's order, the words that some other candidate lacks. The question's own
  * words and stop words are left out, unless the candidate is one word or much like the others. */

@@ -1,5 +1,6 @@
 /* Writes one rater's rankings, and perhaps one scorer's numbers, in GradedVeriBench's layout. */
 #include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
 #include "gradedveribench.h"
 
 typedef struct {
@@ -22,7 +23,8 @@ static const Verdict *find_ranking(Arena *arena, const VerdictList *verdicts, co
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
         const bool verifies = uid_is_set(verdict->of);
-        if (!string_equal(verdict->type, "rank") || !string_equal(verdict->rater, rater) || verdict->repeat)
+        if (!task_type_has_shape(verdict->type, SHAPE_RANKING) || !string_equal(verdict->rater, rater) ||
+            verdict->repeat)
             continue;
         if (verdict->standing == STANDING_CONFLICT ||
             (verdict_counts(verdict) && found[verifies] &&

@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/table/table.h"
 #include "assay/formats/format.h"
+#include "assay/tasks/tasks.h"
 #include "assay/text/slicer.h"
 #include "formats/tools/tools_write.h"
 
@@ -127,7 +128,7 @@ static void write_verdict(Writing *writing, const Item *item, const Verdict *ver
     line.cells[CELL_PART] = verdict->part;
     line.cells[CELL_REPEAT] = number(arena, verdict->repeat);
     line.cells[CELL_STATUS] = verdict->standing == STANDING_CONFLICT ? "conflict" : statuses[verdict->status];
-    line.cells[CELL_VALUE] = is_answered ? verdict_value(arena, verdict) : NULL;
+    line.cells[CELL_VALUE] = is_answered ? task_value(arena, verdict) : NULL;
     line.cells[CELL_SCORE] = score_text(arena, verdict->score);
     line.cells[CELL_SECONDS] = json_scalar(arena, json_get(verdict->fields, "seconds"));
     line.cells[CELL_FLAGGED] = verdict->flagged ? "1" : "0";

@@ -1,6 +1,7 @@
 /* Writes Label Studio's tasks: people's verdicts as annotations, and machines' as predictions. */
 #include "annotated.h"
 #include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
 #include "assay/text/slicer.h"
 #include "tools_write.h"
 
@@ -121,10 +122,10 @@ static const char *add_verdict(const Annotation *annotation, const Verdict *verd
         return "judges a part or another verdict";
     if (string_equal(verdict->task, "spans"))
         add_spans(annotation, &verdict->spans);
-    else if (string_equal(verdict->type, "label") || string_equal(verdict->type, "culture"))
+    else if (task_type_has_shape(verdict->type, SHAPE_LABEL))
         set_list(add_result(annotation, NULL, "choices", verdict->task, shown), "choices",
-                 string_or(verdict_value(annotation->arena, verdict), ""));
-    else if (!string_equal(verdict->type, "rank"))
+                 string_or(task_value(annotation->arena, verdict), ""));
+    else if (!task_type_has_shape(verdict->type, SHAPE_RANKING))
         return "is of a task that the layout has no place for";
     else if (!add_ranking(annotation, verdict))
         return "has a tie";

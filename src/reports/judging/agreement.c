@@ -57,7 +57,7 @@ static const Figure figure_table[FIGURE_COUNT] = {
 
 static const char *const aspects[ASPECT_COUNT] = {"span", "label", "evidence"};
 
-static const char *const unit_notes[] = {
+static const char *const unit_notes[SHAPE_PROBE] = {
     [SHAPE_CLAIMS] = "n counts the facts that several raters word alike. If anyone calls facts unsupported, "
                      "intrinsic and extrinsic count as that.",
     [SHAPE_RANKING] = "n counts pairs of candidates, each judged as better, tied or worse.",
@@ -167,7 +167,7 @@ static void add_rankings(Sums *sums, const UnitAnswers *given) {
 static void tally_unit_answers(ReportRun *run, UnitSource *source, const char *subject,
                                const UnitAnswers *given, bool is_pair) {
     State *state = run->state;
-    const Shape shape = state->survey.shape;
+    const AnswerShape shape = state->survey.shape;
     for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         const RatedList units = units_list(source, shape, (Aspect)aspect, given);
         Sums sums = {.run = run};
@@ -249,10 +249,8 @@ static bool begin(ReportRun *run, Error *error) {
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
     AgreementSetup *survey = &state->survey;
     const Plan *plan = survey->plan = report_plan(run, run->task);
-    survey->shape = string_equal(plan->type->name, "spans")    ? SHAPE_SPANS
-                    : string_equal(plan->type->name, "rank")   ? SHAPE_RANKING
-                    : string_equal(plan->type->name, "claims") ? SHAPE_CLAIMS
-                                                               : SHAPE_LABEL;
+    /* Of a probe, only a label can be compared. */
+    survey->shape = plan->type->shape == SHAPE_PROBE ? SHAPE_LABEL : plan->type->shape;
     if (!scale_choose_level(run, plan, survey->shape, &state->scale, error) ||
         !survey_take(run, survey, error) ||
         !scale_settle(run, plan, survey->shape, &survey->labels, &state->scale, error))

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "assay/base/map.h"
+#include "assay/core/task.h"
 #include "assay/stats/alpha.h"
 #include "assay/text/segment.h"
 #include "reports/report.h"
 
-/* How a task's answers are cut into units. */
-typedef enum { SHAPE_LABEL, SHAPE_RANKING, SHAPE_SPANS, SHAPE_CLAIMS } Shape;
 /* The facets of a spans task. Other tasks have only the first. */
 typedef enum { ASPECT_MAIN, ASPECT_LABEL, ASPECT_EVIDENCE, ASPECT_COUNT } Aspect;
 
@@ -20,11 +19,11 @@ typedef struct {
 } RatingScale;
 
 /* The level that was asked for, or else the plan's or the type's. */
-bool scale_choose_level(const ReportRun *run, const Plan *plan, Shape shape, RatingScale *scale,
+bool scale_choose_level(const ReportRun *run, const Plan *plan, AnswerShape shape, RatingScale *scale,
                         Error *error);
 /* Numbers the labels that were found. Fails if they cannot be put on a scale of that level. */
-bool scale_settle(ReportRun *run, const Plan *plan, Shape shape, const StringList *labels, RatingScale *scale,
-                  Error *error);
+bool scale_settle(ReportRun *run, const Plan *plan, AnswerShape shape, const StringList *labels,
+                  RatingScale *scale, Error *error);
 const char *scale_level_name(Level level);
 
 typedef struct {
@@ -36,7 +35,7 @@ typedef LIST(RaterAnswer) UnitAnswers;
 typedef LIST(UnitAnswers) UnitAnswersList;
 
 typedef struct {
-    Shape shape;
+    AnswerShape shape;
     const Plan *plan;
     Map rater_numbers;
     size_t active_count; /* the raters with an answer that counts */
@@ -68,4 +67,4 @@ typedef struct {
     SegmentList words, sentences; /* of the output and of the source, cut when first needed */
 } UnitSource;
 
-RatedList units_list(UnitSource *source, Shape shape, Aspect aspect, const UnitAnswers *given);
+RatedList units_list(UnitSource *source, AnswerShape shape, Aspect aspect, const UnitAnswers *given);

@@ -17,7 +17,7 @@ const char *scale_level_name(Level level) {
     return level_names[level];
 }
 
-bool scale_choose_level(const ReportRun *run, const Plan *plan, Shape shape, RatingScale *scale,
+bool scale_choose_level(const ReportRun *run, const Plan *plan, AnswerShape shape, RatingScale *scale,
                         Error *error) {
     const bool is_graded = shape == SHAPE_RANKING || plan->type->judges_verdicts;
     const char *usual = level_names[is_graded ? LEVEL_ORDINAL : LEVEL_NOMINAL];
@@ -71,8 +71,8 @@ static int compare_places(const void *a, const void *b) {
     return order ? order : strcmp(first->label, second->label);
 }
 
-bool scale_settle(ReportRun *run, const Plan *plan, Shape shape, const StringList *labels, RatingScale *scale,
-                  Error *error) {
+bool scale_settle(ReportRun *run, const Plan *plan, AnswerShape shape, const StringList *labels,
+                  RatingScale *scale, Error *error) {
     /* Marked or not; worse, tied or better. */
     const size_t least = shape == SHAPE_RANKING ? 3 : 2;
     Placed *placed = ARENA_NEW(run->arena, Placed, labels->count);

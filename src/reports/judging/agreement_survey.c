@@ -2,6 +2,7 @@
 #include "agreement.h"
 #include "assay/base/strings.h"
 #include "assay/tasks/claim_list.h"
+#include "assay/tasks/tasks.h"
 
 #include <string.h>
 
@@ -81,7 +82,7 @@ static const char *objection(Arena *arena, const AgreementSetup *survey, const V
         return "with a quote that is not in the text";
     const bool has_answer = survey->shape == SHAPE_SPANS
                                 ? verdict->has_spans
-                                : survey->shape == SHAPE_CLAIMS || verdict_value(arena, verdict) != NULL;
+                                : survey->shape == SHAPE_CLAIMS || task_value(arena, verdict) != NULL;
     return has_answer ? NULL : "with no label, grade, ranking or spans to compare";
 }
 
@@ -128,7 +129,7 @@ static void read_unit_answers(ReportRun *run, AgreementSetup *survey, Findings *
         const RaterAnswer answer = given->items[i];
         map_put(run->arena, &findings->active, &answer.rater, sizeof answer.rater);
         if (survey->shape == SHAPE_LABEL && given->count >= 2)
-            add_label(run->arena, survey, findings, verdict_value(run->scratch, answer.verdict));
+            add_label(run->arena, survey, findings, task_value(run->scratch, answer.verdict));
         for (size_t j = 0; survey->shape == SHAPE_SPANS && j < answer.verdict->spans.count; j++)
             add_label(run->arena, survey, findings, answer.verdict->spans.items[j].label);
         const ClaimList claims =

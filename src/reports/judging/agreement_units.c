@@ -2,6 +2,7 @@
 #include "agreement.h"
 #include "assay/base/strings.h"
 #include "assay/tasks/claim_list.h"
+#include "assay/tasks/tasks.h"
 
 #include <assert.h>
 #include <string.h>
@@ -28,7 +29,7 @@ static void add_label(const UnitSource *source, IntList *values, const char *lab
 static void list_label(UnitSource *source, const UnitAnswers *given, RatedList *units) {
     IntList values = {0};
     for (size_t i = 0; i < given->count; i++)
-        add_label(source, &values, verdict_value(source->arena, given->items[i].verdict));
+        add_label(source, &values, task_value(source->arena, given->items[i].verdict));
     add_unit(source->arena, units, values);
 }
 
@@ -152,7 +153,7 @@ static void list_facts(UnitSource *source, const UnitAnswers *given, RatedList *
         add_unit(arena, units, values.items[i]);
 }
 
-RatedList units_list(UnitSource *source, Shape shape, Aspect aspect, const UnitAnswers *given) {
+RatedList units_list(UnitSource *source, AnswerShape shape, Aspect aspect, const UnitAnswers *given) {
     static void (*const listers[][ASPECT_COUNT])(UnitSource *, const UnitAnswers *, RatedList *) = {
         [SHAPE_LABEL] = {list_label},
         [SHAPE_RANKING] = {list_candidate_pairs},

@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/stats/alpha.h"
 #include "assay/tasks/grade.h"
+#include "assay/tasks/tasks.h"
 #include "reports/report.h"
 
 #define TASK_SPANS "spans"
@@ -141,7 +142,7 @@ static bool begin(ReportRun *run, Error *error) {
 static const Verdict *find_reference(const VerdictList *history, const char *ref) {
     const Verdict *found = verdicts_find(history, TASK_SPANS, ref);
     for (size_t i = 0; !found && i < history->count; i++)
-        if (string_equal(history->items[i].type, TASK_SPANS))
+        if (task_type_has_shape(history->items[i].type, SHAPE_SPANS))
             found = verdicts_find(history, history->items[i].task, ref);
     return found;
 }

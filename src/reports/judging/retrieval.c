@@ -1,5 +1,6 @@
 /* The `retrieval` report: a rater's agreement with the reference, by how relevant its evidence was. */
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/scorers/trail.h"
 #include "rank.h"
 
@@ -38,15 +39,15 @@ static bool begin(ReportRun *run, Error *error) {
 
 /* Held-out verdicts rest on the same searches as their scorer's. */
 static bool is_about(Arena *arena, const Verdict *rating, const char *rater) {
-    const char *searcher = json_get_string(rating->fields, EVIDENCE_BY);
+    const char *searcher = verdict_text(rating, VERDICT_EVIDENCE_BY);
     return !searcher || string_equal(rater, searcher) ||
            string_equal(rater, arena_printf(arena, "%s.oof", searcher));
 }
 
 static bool is_outdated(const ReportRun *run, const ReportItem *item, const Verdict *rating) {
-    const char *rated = json_get_string(rating->fields, EVIDENCE_HASH);
+    const char *rated = verdict_text(rating, VERDICT_EVIDENCE_HASH);
     const Verdict *search =
-        verdicts_find(&item->verdicts, run->task, json_get_string(rating->fields, EVIDENCE_BY));
+        verdicts_find(&item->verdicts, run->task, verdict_text(rating, VERDICT_EVIDENCE_BY));
     return rated && search && !string_equal(rated, trails_fingerprint(run->scratch, search));
 }
 

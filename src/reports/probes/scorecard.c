@@ -3,6 +3,7 @@
 #include "assay/probes/answers/fresh.h"
 #include "assay/probes/answers/probing.h"
 #include "assay/probes/answers/values.h"
+#include "assay/tasks/tasks.h"
 #include "reports/ledger.h"
 
 #include <string.h>
@@ -92,7 +93,7 @@ static bool choose_models(Scorecard *card, Error *error) {
                                       : "--task: it reads every probe's");
     StringList known = {0};
     for (size_t i = 0; i < run->known.count; i++)
-        if (string_equal(run->known.items[i].type, TASK_PROBE))
+        if (task_type_has_shape(run->known.items[i].type, SHAPE_PROBE))
             strings_add_unique(card->arena, &known, run->known.items[i].name);
     for (size_t i = 0; i < card->answers.count; i++)
         strings_add_unique(card->arena, &known, card->answers.items[i].model);

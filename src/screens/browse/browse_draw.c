@@ -74,7 +74,7 @@ static void add_raters(Columns *columns, Arena *arena, const char *order, int wi
             continue;
         active += has_answered;
         spare -= !has_answered;
-        const bool is_spans = string_equal(rater->type, task_spans.name);
+        const bool is_spans = task_type_has_shape(rater->type, SHAPE_SPANS);
         const bool is_named = string_equal(rater->name, browse->bench->ref) ||
                               (has_answered && active == 1) || query_mentions(order, rater->name) ||
                               query_mentions(browse->listed.label, rater->name);
@@ -116,7 +116,7 @@ static ListingCell answer_cell(Arena *arena, const Item *item, const VerdictList
     const Verdict *verdict = verdicts_find(verdicts, rater->task, rater->name);
     if (!verdict)
         return (ListingCell){0};
-    if (string_equal(verdict->type, task_probe.name))
+    if (task_type_has_shape(verdict->type, SHAPE_PROBE))
         return (ListingCell){string_or(card_answer(arena, item, verdict), "answered"), STYLE_PLAIN};
     if (verdict->has_spans)
         return (ListingCell){string_count(arena, (int64_t)verdict_finding_count(verdict)), ink_of(verdict)};

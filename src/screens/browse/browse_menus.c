@@ -38,7 +38,7 @@ static void offer_show(App *app, const Offer *offer, const char *title,
 }
 
 static bool marks_spans(const Rater *rater) {
-    return string_equal(rater->type, task_spans.name);
+    return task_type_has_shape(rater->type, SHAPE_SPANS);
 }
 
 /* --- Failure cases --- */
@@ -240,7 +240,7 @@ void browse_ask_report(App *app, void *state) {
 bool browse_has_probes(const void *state) {
     const RaterList *raters = &((const Browse *)state)->catalog.all_raters;
     for (size_t i = 0; i < raters->count; i++)
-        if (string_equal(raters->items[i].type, TASK_PROBE))
+        if (task_type_has_shape(raters->items[i].type, SHAPE_PROBE))
             return true;
     return false;
 }
@@ -252,7 +252,7 @@ void browse_ask_probe(App *app, void *state) {
     for (size_t i = 0; i < reports.count; i++) {
         const ReportInfo *report = &reports.items[i];
         const StringList tasks = report_tasks(offer.arena, report->name, &browse->catalog.all_raters);
-        if (string_equal(report->task_type, TASK_PROBE) && tasks.count)
+        if (task_type_has_shape(report->task_type, SHAPE_PROBE) && tasks.count)
             offer_add(&offer, report->name, report->summary, tasks.items[0], false);
     }
     if (offer.items.count == 1)

@@ -1,6 +1,7 @@
 /* The inspector on a question: each rater's ranking in the strip, and its trail beside the candidates. */
 #include "assay/base/strings.h"
-#include "assay/scorers/scorer.h"
+#include "assay/core/verdict_fields.h"
+#include "assay/scorers/trail.h"
 #include "assay/text/display.h"
 #include "inspect.h"
 #include "screens/trail_pane.h"
@@ -22,12 +23,10 @@ static const char *describe_order(Arena *arena, const IntList *places) {
 RaterLine inspect_ranking_line(Arena *arena, const Verdict *verdict) {
     const IntList places = verdict_places(arena, verdict);
     const char *summary = describe_order(arena, &places);
-    const cJSON *scores = json_get(verdict->fields, "scores");
-    JSON_EACH(score, scores) {
-        summary = arena_printf(arena, "%s%s%.2f", summary, score == scores->child ? "   scores " : ", ",
-                               score->valuedouble);
-    }
-    const char *caveat = json_get_string(verdict->fields, CAVEAT);
+    const CandidateScores scores = verdict_scores(arena, verdict);
+    for (size_t i = 0; i < scores.count; i++)
+        summary = arena_printf(arena, "%s%s%.2f", summary, i ? ", " : "   scores ", scores.items[i]);
+    const char *caveat = verdict_text(verdict, VERDICT_CAVEAT);
     if (caveat)
         summary = arena_printf(arena, "no grounds: %s", text_sanitize_line(arena, caveat));
     return (RaterLine){.ranking = verdict, .summary = summary};
@@ -53,8 +52,8 @@ const char *inspect_follow_trail(Arena *arena, Inspector *inspector) {
     const Verdict *verdict = line ? line->ranking : NULL;
     ItemPanes *panes = &inspector->panes;
     if (!inspector->is_trail_set || verdict != inspector->explained) {
-        const char *reason = verdict ? json_get_string(verdict->fields, "reason") : NULL;
-        if (trail_pane_has_trails(verdict))
+        const char *reason = verdict_text(verdict, VERDICT_REASON);
+        if (trails_exist(verdict))
             trail_pane_set(&panes->input, &inspector->item, verdict, NULL);
         else
             pane_set_text(&panes->input,

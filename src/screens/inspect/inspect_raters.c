@@ -2,6 +2,7 @@
 #include "inspect.h"
 
 #include "assay/base/strings.h"
+#include "assay/scorers/trail.h"
 #include "assay/tasks/tasks.h"
 #include "screens/trail_pane.h"
 
@@ -145,8 +146,7 @@ static int claim_of(const Inspector *inspector, const RaterLine *line) {
         return 4;
     if (string_equal(line->name, inspector->comparison->ref))
         return 1;
-    return query_mentions(inspector->listed->label, line->name) || trail_pane_has_trails(line->ranking) ? 3
-                                                                                                        : 2;
+    return query_mentions(inspector->listed->label, line->name) || trails_exist(line->ranking) ? 3 : 2;
 }
 
 ShownRaters inspect_line_up(Arena *arena, const Inspector *inspector) {

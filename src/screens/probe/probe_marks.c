@@ -1,5 +1,6 @@
 /* The keys that mark the probe item in hand as invalid, put a note on the mark, and undo either. */
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/probes/answers/probing.h"
 #include "assay/study/work/validity.h"
 #include "assay/ui/popup.h"
@@ -33,7 +34,7 @@ static void tell_saved(App *app, ProbeView *view) {
     if (!probe_view_load(app, view))
         return;
     const Verdict *mine = own_mark(app, view);
-    const bool says_invalid = mine && string_equal(json_get_string(mine->fields, "label"), PROBE_INVALID);
+    const bool says_invalid = string_equal(verdict_text(mine, VERDICT_LABEL), PROBE_INVALID);
     if (says_invalid != probe_is_marked_invalid(&view->card.verdicts))
         app_warn(app, "Saved, but another's mark keeps it %s", says_invalid ? PROBE_VALID : PROBE_INVALID);
     else if (says_invalid)

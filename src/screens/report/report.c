@@ -5,6 +5,7 @@
 #include "assay/base/strings.h"
 #include "assay/probes/answers/probing.h"
 #include "assay/study/present/report.h"
+#include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 #include "assay/ui/popup.h"
 
@@ -490,8 +491,8 @@ void report_open(App *app, Browse *browse, const char *name, const char *task) {
                                       .with_items = true};
     const ReportInfos reports = reports_list(app_scratch(app));
     for (size_t i = 0; i < reports.count; i++)
-        screen->is_of_probe |=
-            string_equal(reports.items[i].name, name) && string_equal(reports.items[i].task_type, TASK_PROBE);
+        screen->is_of_probe |= string_equal(reports.items[i].name, name) &&
+                               task_type_has_shape(reports.items[i].task_type, SHAPE_PROBE);
     screen->chooses_group = screen->is_of_probe;
     app_push(app, &report_view, screen);
 }

@@ -95,14 +95,11 @@ static void draw(void *state, Canvas *canvas, Rect area) {
 
 /* The bare answer, as the task's own screen would have saved it. */
 static Verdict copy_answer(Arena *arena, const Work *work, const Verdict *verdict) {
-    Verdict answer = task_strip(arena, work_type(work), verdict);
     const IntList places = verdict_places(arena, verdict);
-    if (places.count) {
-        answer.fields = json_new_object(arena);
-        cJSON *ranks = cJSON_AddArrayToObject(answer.fields, "ranks");
-        for (size_t i = 0; i < places.count; i++)
-            cJSON_AddItemToArray(ranks, cJSON_CreateNumber((double)places.items[i]));
-    }
+    if (places.count == 0)
+        return task_strip(arena, work_type(work), verdict);
+    Verdict answer = {0};
+    verdict_set_places(arena, &answer, &places);
     return answer;
 }
 
@@ -131,7 +128,7 @@ static bool is_on_card(const void *state) {
 
 static bool can_amend(const void *state) {
     const TaskType *type = work_type(((const TaskFrame *)state)->work);
-    return is_on_card(state) && (type == &task_spans || type == &task_claims);
+    return is_on_card(state) && type->draft_is_open;
 }
 
 static bool can_write(const void *state) {

@@ -12,7 +12,7 @@ const char *align_type(const Align *align) {
     for (size_t i = 0; !type && i < current->units.count; i++) {
         const WorkUnit *other = &current->units.items[i];
         if (other->mine && string_equal(other->unit.part.name, part.name))
-            type = json_get_string(other->mine->fields, "type");
+            type = verdict_text(other->mine, VERDICT_TYPE);
     }
     return type;
 }
@@ -70,9 +70,9 @@ static const char *take_back_type(void *state) {
 
 static void grade(App *app, void *state) {
     Align *align = state;
-    const Verdict answer = {.fields = json_new_object(app_scratch(app))};
-    json_set(answer.fields, "type", cJSON_CreateString(align_type(align)));
-    json_set(answer.fields, "grade", cJSON_CreateNumber(app_argument(app)));
+    Verdict answer = {0};
+    verdict_set_text(app_scratch(app), &answer, VERDICT_TYPE, align_type(align));
+    verdict_set_grade(app_scratch(app), &answer, app_argument(app));
     if (task_frame_answer(app, &align->frame, &answer, NULL))
         align->given_type = NULL;
 }

@@ -37,7 +37,7 @@ static Range first_difference(const AnswerCards *cards) {
 static void set_item(Answers *answers, const TaskType *type, const Assignment *current) {
     Item item = current->item;
     const Verdict *mine = current->units.items[current->unit].mine;
-    const bool is_as_shown = current->is_practice && mine && json_get(mine->fields, "shown");
+    const bool is_as_shown = current->is_practice && verdict_has_shown(mine);
     answers->order = ARENA_NEW(&answers->arena, size_t, item.candidates.count + 1);
     const IntList shown =
         is_as_shown ? verdict_shown(&answers->arena, mine, item.candidates.count) : (IntList){0};
@@ -49,7 +49,7 @@ static void set_item(Answers *answers, const TaskType *type, const Assignment *c
     for (size_t i = 0; i < current->item.candidates.count; i++)
         LIST_PUSH(&answers->arena, &item.candidates, current->item.candidates.items[answers->order[i]]);
     answers->panes.letters_candidates = answers->panes.shows_meta = true;
-    if (type != &task_culture) {
+    if (!type->uses_lexicon) {
         item_panes_set(&answers->panes, &item);
         return;
     }
@@ -68,7 +68,7 @@ void answers_set(Answers *answers, const Work *work, const AnswerCards *cards) {
     set_item(answers, work_type(work), current);
     answers->count = cards->count;
     answers->texts = ARENA_NEW(&answers->arena, Pane, cards->count + 1);
-    const bool has_facts = work_type(work) == &task_claims;
+    const bool has_facts = work_type(work)->shape == SHAPE_CLAIMS;
     for (size_t i = 0; has_facts && i < cards->count; i++)
         answers_set_claims(&answers->texts[i], cards, i, current->item.lang);
     for (size_t i = 0; !has_facts && has_spans(cards) && i < cards->count; i++) {
@@ -121,7 +121,7 @@ static void draw_ranking(const Answers *answers, const Item *item, const IntList
 
 static void draw_spans(Pane *text, const Verdict *verdict, Canvas *canvas, Rect place) {
     pane_clear_highlights(text);
-    for (size_t i = 0; !string_equal(verdict->type, task_claims.name) && i < verdict->spans.count; i++)
+    for (size_t i = 0; !task_type_has_shape(verdict->type, SHAPE_CLAIMS) && i < verdict->spans.count; i++)
         pane_highlight(text, verdict->spans.items[i].range, style_of_span(verdict->spans.items[i].label));
     pane_draw(text, canvas, place);
 }

@@ -30,8 +30,8 @@ static void go_to(FactSheet *sheet, size_t index) {
 static size_t reload(FactSheet *sheet) {
     const Verdict *mine = task_frame_unit(&sheet->frame)->mine;
     Arena arena = {0};
-    const Verdict saved = {.fields = mine ? json_copy(&arena, mine->fields) : NULL};
-    const ClaimList facts = json_get(saved.fields, "claims") ? claims_read(&arena, &saved) : sheet->start;
+    ClaimList facts = sheet->start;
+    claims_copy(&arena, mine, &facts);
     size_t same = 0;
     while (same < MIN(facts.count, sheet->facts.count) &&
            facts.items[same].label == sheet->facts.items[same].label &&

@@ -74,14 +74,15 @@ static void catch_up(void *state, TaskChange change) {
 
 static void give(App *app, void *state, size_t index, const char *label) {
     (void)index;
-    const Verdict answer = {.fields = json_new_object(app_scratch(app))};
-    json_set(answer.fields, "label", cJSON_CreateString(label));
+    Arena *arena = app_scratch(app);
+    Verdict answer = {0};
+    verdict_set_text(arena, &answer, VERDICT_LABEL, label);
     const Verdict *trails = ((const Labelling *)state)->trails;
     StringList visible = {0};
     if (trails) {
-        json_set(answer.fields, EVIDENCE_BY, cJSON_CreateString(trails->rater));
-        json_set_string(answer.fields, EVIDENCE_HASH, trails_fingerprint(app_scratch(app), trails));
-        strings_add_unique(app_scratch(app), &visible, trails->rater);
+        verdict_set_text(arena, &answer, VERDICT_EVIDENCE_BY, trails->rater);
+        verdict_set_text(arena, &answer, VERDICT_EVIDENCE_HASH, trails_fingerprint(arena, trails));
+        strings_add_unique(arena, &visible, trails->rater);
     }
     task_frame_answer(app, state, &answer, &visible);
 }

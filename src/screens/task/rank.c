@@ -23,8 +23,7 @@ bool rank_is_verifying(const Rank *rank) {
 static Showing choose_showing(const Assignment *current, const Verdict *mine) {
     const size_t count = current->item.candidates.count;
     Showing showing = {0};
-    if (count < RANKING_LEAST || count > RANKING_MOST ||
-        (mine && showing_read(json_get(mine->fields, "shown"), (int)count, &showing)))
+    if (count < RANKING_LEAST || count > RANKING_MOST || showing_read(mine, (int)count, &showing))
         return showing;
     return showing_balanced((int)count, current->turn, current->person_seed);
 }
@@ -126,9 +125,9 @@ static void save(App *app, void *state) {
                  rank->ranking.count - rank->ranking.chosen);
         return;
     }
-    const Verdict answer = {.fields = ranking_fields(app_scratch(app), &rank->ranking, &rank->showing)};
+    Verdict answer = ranking_write(app_scratch(app), &rank->ranking, &rank->showing);
     if (rank_is_verifying(rank))
-        json_set(answer.fields, "accepted", cJSON_CreateBool(would_accept(rank)));
+        verdict_set_accepted(app_scratch(app), &answer, would_accept(rank));
     task_frame_answer(app, &rank->frame, &answer, NULL);
 }
 

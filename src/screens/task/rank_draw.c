@@ -42,7 +42,7 @@ void rank_set_texts(Rank *rank) {
     set_question(&rank->panels[RANK_QUESTION], arena, item);
 
     const Verdict *judged = task_frame_unit(&rank->frame)->judged;
-    const char *reason = rank_is_verifying(rank) ? json_get_string(judged->fields, "reason") : NULL;
+    const char *reason = rank_is_verifying(rank) ? verdict_text(judged, VERDICT_REASON) : NULL;
     pane_set_text(&rank->panels[RANK_REASONS], showing_renumber(arena, &rank->showing, string_or(reason, "")),
                   NULL);
 
@@ -192,7 +192,7 @@ static void draw_standings(const Rank *rank, Canvas *canvas, Rect place) {
 
 static void draw_ranking(Rank *rank, Canvas *canvas, Rect inside) {
     const Verdict *mine = task_frame_unit(&rank->frame)->mine;
-    const char *problem = mine ? json_get_string(mine->fields, "problem") : NULL;
+    const char *problem = verdict_text(mine, VERDICT_PROBLEM);
     if (problem)
         canvas_frame_note(canvas, inside,
                           string_equal(problem, PROBLEM_WRONG_REFERENCE) ? "the reference is wrong"

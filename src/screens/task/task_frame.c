@@ -97,10 +97,10 @@ bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft) {
     return check_saved(app, frame, work_draft(frame->work, draft, &error), &error);
 }
 
-bool task_frame_set_field(App *app, TaskFrame *frame, const IntList *numbers, const char *key,
+bool task_frame_set_field(App *app, TaskFrame *frame, const IntList *numbers, VerdictText field,
                           const char *value) {
     Error error;
-    return check_saved(app, frame, work_set_field(frame->work, numbers, key, value, &error), &error);
+    return check_saved(app, frame, work_set_field(frame->work, numbers, field, value, &error), &error);
 }
 
 void task_frame_jump(App *app, TaskFrame *frame, size_t number) {

@@ -4,6 +4,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/probes/answers/probing.h"
+#include "assay/tasks/tasks.h"
 
 static bool load_recorded_run(Import *import, ImportRater *rater, Error *error) {
     Arena arena = {0};
@@ -48,7 +49,7 @@ static bool refuse_without_run(const char *rater, Error *error) {
 
 ImportRater *import_run_owner(Import *import, const Verdict *verdict, Error *error) {
     Arena arena = {0};
-    const char *task = string_equal(verdict->type, TASK_PROBE) ? verdict->task : NULL;
+    const char *task = task_type_has_shape(verdict->type, SHAPE_PROBE) ? verdict->task : NULL;
     ImportRater *owner = import_rater(import, record_run_name(&arena, verdict->rater, task), error);
     arena_free(&arena);
     return owner;

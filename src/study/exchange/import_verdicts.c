@@ -45,8 +45,9 @@ static bool is_own_answer(const Verdict *verdict, const char *task, const char *
 }
 
 static bool resolve_rater(const Preparation *work, Verdict *verdict, Error *error) {
-    /* A ranking verifies one on its own task. */
-    const char *task = string_equal(verdict->type, task_rank.name) ? verdict->task : task_spans.name;
+    /* An answer verifies one on its own task. */
+    const TaskType *type = task_type_find(verdict->type);
+    const char *task = type && type->can_be_verified ? verdict->task : task_spans.name;
     for (size_t i = 0; i < work->incoming->count; i++) {
         const Incoming *other = &work->incoming->items[i];
         if (!other->is_current || !is_own_answer(other->verdict, task, verdict->of_rater))
@@ -167,7 +168,7 @@ static void place_without_id(const Preparation *work, Incoming *entry) {
 
 /* A task may have any name, so a misspelt "spans" would be missing from its report without a word. */
 static void note_task_name(Import *import, const Verdict *verdict) {
-    if (string_equal(verdict->task, verdict->type) || string_equal(verdict->type, TASK_PROBE) ||
+    if (string_equal(verdict->task, verdict->type) || task_type_has_shape(verdict->type, SHAPE_PROBE) ||
         string_equal(verdict->task, PROBE_VALIDITY) || strings_contain(&import->own_tasks, verdict->task))
         return;
     strings_add_unique(import->arena, &import->own_tasks, verdict->task);

@@ -1,5 +1,6 @@
 /* Chooses what to take from a shard's pack, which is the verdicts of runs, and publishes those runs. */
 #include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
 #include "merge_state.h"
 #include "shard_parts.h"
 
@@ -118,7 +119,7 @@ static bool has_run(const VerdictList *stored, const Verdict *given) {
 static bool check_rater_once(Merging *merging, Arena *arena, const Verdict *verdict, Error *error) {
     const RunBook book = {.store = merging->store,
                           .summary = &(ScoreSummary){.rater = verdict->rater},
-                          .task = string_equal(verdict->type, "probe") ? verdict->task : NULL};
+                          .task = task_type_has_shape(verdict->type, SHAPE_PROBE) ? verdict->task : NULL};
     const char *name = record_run_name(arena, verdict->rater, book.task);
     return (*map_put_string(merging->arena, &merging->checked_runs, name))++ || run_check_rater(&book, error);
 }

@@ -12,7 +12,7 @@
 static bool list_unplanned(const Packing *packing, const RaterList *raters, IntList *rows, Plan *plan,
                            Error *error) {
     Arena *arena = packing->arena, scratch = {0};
-    if (plan->type == &task_culture)
+    if (plan->type->uses_lexicon)
         lexicon_shuffle(&packing->headwords, raters, packing->request->person, rows);
     if (plan->type->judges_verdicts)
         plan->judged = judged_by_default(arena, raters, plan->ref);
@@ -89,15 +89,14 @@ static bool withhold(Packing *packing, Plan *plan, Error *error) {
 /* Without a plan, the task that the selected items are there for. */
 static bool name_usual_task(const Packing *packing, const RaterList *raters, const IntList *rows,
                             StringList *names, Error *error) {
-    static const TaskType *const usual[] = {&task_spans, &task_rank, &task_culture};
     Arena scratch = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < rows->count; i++, arena_clear(&scratch)) {
         Item item;
         ok = store_get_item(packing->store, &scratch, rows->items[i], ITEM_BRIEF, &item, error);
-        for (size_t j = 0; ok && j < COUNT_OF(usual); j++)
-            if (usual[j]->kinds >> item.kind & 1U)
-                strings_add_unique(packing->arena, names, usual[j]->name);
+        for (const TaskType *const *type = task_types; ok && *type; type++)
+            if ((*type)->is_default && (*type)->kinds >> item.kind & 1U)
+                strings_add_unique(packing->arena, names, (*type)->name);
     }
     arena_free(&scratch);
     for (size_t i = 0; i < raters->count; i++)
@@ -153,7 +152,7 @@ static bool choose_tasks(Packing *packing, Error *error) {
         Plan plan;
         if (!plan_load(packing->store, packing->arena, names.items[i], &plan, error) ||
             !plan_find_labels(packing->store, packing->arena, &plan, error) ||
-            (plan.type == &task_culture && packing->headwords.count == 0 &&
+            (plan.type->uses_lexicon && packing->headwords.count == 0 &&
              !store_list_headwords(packing->store, packing->arena, &packing->headwords, error)) ||
             (!plan.exists && !list_unplanned(packing, raters, &rows, &plan, error)))
             return false;
@@ -192,7 +191,7 @@ static bool write_task(const Packing *packing, const Plan *plan, cJSON *origins,
                   .seed = plan->seed,
                   .ref = ALIAS_REF,
                   .key = ALIAS_KEY,
-                  .start = plan->type == &task_claims ? ALIAS_START : NULL,
+                  .start = plan->type->shape == SHAPE_CLAIMS ? ALIAS_START : NULL,
                   .labels = plan->labels,
                   .level = plan->level,
                   .shown = plan->shown,

@@ -1,5 +1,6 @@
 /* Puts one item into a pack, with the verdicts that its tasks show under aliases. */
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/scorers/trail.h"
 #include "assay/store/rounds.h"
 #include "assay/tasks/tasks.h"
@@ -41,7 +42,7 @@ static void choose_shown(ItemPacking *item_packing, const Packing *packing, cons
     for (size_t i = 0; i < item->turns.count; i++) {
         const Plan *plan = &packing->tasks.items[item->turns.items[i].task];
         const PlanEntry *entry = item->turns.items[i].entry;
-        if (plan->type == &task_rank || string_equal(plan->task, TASK_RELEVANCE))
+        if (plan->type->shows_trails || string_equal(plan->task, TASK_RELEVANCE))
             item_packing->trails = trails_find(item_packing->arena, &item_packing->verdicts);
         VerdictList answers = {0};
         for (size_t j = 0; entry->repeat == REPEAT_PRACTICE && j < item_packing->verdicts.count; j++)
@@ -85,10 +86,11 @@ static void hide_name(void *context, const char *key, const char *name, StringLi
 
 /* A ranking must rank, so one that is lent for its trails alone has every answer tie. */
 static void hide_ranking(Arena *arena, const Verdict *verdict, Verdict *bare) {
-    bare->fields = json_new_object(arena);
-    cJSON *ranks = cJSON_AddArrayToObject(bare->fields, "ranks");
-    for (size_t count = verdict_places(arena, verdict).count; count > 0; count--)
-        cJSON_AddItemToArray(ranks, cJSON_CreateNumber(1));
+    const IntList places = verdict_places(arena, verdict);
+    for (size_t i = 0; i < places.count; i++)
+        places.items[i] = 1;
+    bare->fields = NULL;
+    verdict_set_places(arena, bare, &places);
 }
 
 static bool write_shown(const Packing *packing, const ItemPacking *item_packing, int64_t row, Error *error) {
@@ -160,7 +162,7 @@ static bool add_earlier_rounds(const Packing *packing, ItemPacking *item_packing
     for (size_t i = 0; i < item->turns.count; i++) {
         const Plan *plan = &packing->tasks.items[item->turns.items[i].task];
         const char *raters[] = {item->turns.items[i].entry->repeat == REPEAT_PRACTICE ? plan->key : NULL,
-                                plan->type == &task_claims ? string_or(plan->start, plan->ref) : NULL};
+                                plan->type->shape == SHAPE_CLAIMS ? string_or(plan->start, plan->ref) : NULL};
         for (size_t j = 0; j < COUNT_OF(raters); j++)
             if (raters[j] && !rounds_add_earlier(packing->store, item_packing->arena, &packing->raters, plan,
                                                  item->row, raters[j], &item_packing->verdicts, error))

@@ -2,6 +2,7 @@
 #include "pack_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/core/verdict_json.h"
 #include "assay/scorers/trail.h"
 
@@ -19,7 +20,7 @@ void seen_rename(Arena *arena, Verdict *verdict, Renamer *rename, void *context)
             verdict->fields, keys[i],
             names.count ? cJSON_CreateStringArray(names.items, (int)names.count) : cJSON_CreateArray());
     }
-    const char *searcher = json_get_string(verdict->fields, EVIDENCE_BY);
+    const char *searcher = verdict_text(verdict, VERDICT_EVIDENCE_BY);
     if (searcher) {
         StringList names = {0};
         rename(context, EVIDENCE_BY, searcher, &names);

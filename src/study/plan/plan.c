@@ -63,7 +63,7 @@ static bool settle_labels(Store *store, Arena *arena, const Options *options, Pl
     const StringList labels = strings_split(arena, given, ','),
                      shown = strings_split(arena, options_get(options, "show", NULL), ',');
     plan->level = options_get(options, "level", plan->level);
-    if (given && plan->type != &task_label)
+    if (given && !plan->type->takes_labels)
         return error_usage(error, "only a task of the type label has labels, and %s is of the type %s",
                            plan->task, plan->type->name);
     plan->labels = given ? (StringList){0} : plan->labels;
@@ -71,7 +71,7 @@ static bool settle_labels(Store *store, Arena *arena, const Options *options, Pl
         strings_add_unique(arena, &plan->labels, labels.items[i]);
     if (!given && !plan_find_labels(store, arena, plan, error))
         return false;
-    if (plan->type == &task_label && plan->labels.count < 2)
+    if (plan->type->takes_labels && plan->labels.count < 2)
         return error_usage(error, "%s needs two labels at least, as in --option labels=good,fair,poor",
                            plan->task);
     for (size_t i = 0; i < shown.count; i++) {
@@ -142,7 +142,7 @@ static int compare_labels(const void *a, const void *b) {
 }
 
 bool plan_find_labels(Store *store, Arena *arena, Plan *plan, Error *error) {
-    if (plan->labels.count || plan->type != &task_label)
+    if (plan->labels.count || !plan->type->takes_labels)
         return true;
     const bool ok = store_list_answers(store, arena, plan->task, &plan->labels, error);
     LIST_SORT(&plan->labels, compare_labels);

@@ -305,7 +305,7 @@ static bool choose_start(Draw *draw, Error *error) {
 static bool choose_judged(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const PlanRequest *request = draw->request;
-    if (plan->type == &task_claims)
+    if (plan->type->shape == SHAPE_CLAIMS)
         return choose_start(draw, error);
     if (!plan->type->judges_verdicts)
         return choose_verified(draw, error);

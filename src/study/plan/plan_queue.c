@@ -48,7 +48,7 @@ static bool choose_raters(Queue *queue, Error *error) {
     if (request->stratify)
         return error_usage(error, "disagree takes the most disputed items, and --stratify draws lots; "
                                   "leave one out");
-    if (queue->plan->type != &task_spans)
+    if (queue->plan->type->shape != SHAPE_SPANS)
         return error_usage(error,
                            "disagree queues items for a task of the type spans, and %s is of the type %s",
                            queue->plan->task, queue->plan->type->name);

@@ -1,6 +1,7 @@
 /* Lays out a probe's item: its marks, its prompt, and under each option what the models made of it. */
 #include "assay/base/strings.h"
 #include "assay/probes/answers/paired.h"
+#include "assay/tasks/tasks.h"
 #include "assay/text/difference.h"
 #include "assay/text/display.h"
 #include "card_parts.h"
@@ -24,7 +25,7 @@ typedef struct {
 typedef LIST(Answer) Answers;
 
 static bool is_answer(const Verdict *verdict) {
-    return string_equal(verdict->type, TASK_PROBE) && verdict_counts(verdict);
+    return task_type_has_shape(verdict->type, SHAPE_PROBE) && verdict_counts(verdict);
 }
 
 /* A question stays a question, with its answers to rank, once it has been put to a model. */

@@ -7,6 +7,7 @@
 #include "assay/probes/answers/values.h"
 #include "assay/probes/subject.h"
 #include "assay/study/select.h"
+#include "assay/tasks/tasks.h"
 
 #define ANSWERS "answers"
 #define RATE "rate"
@@ -89,7 +90,7 @@ bool battery_check(Arena *arena, const Battery *battery, Error *error) {
     Scorer scorer;
     if (!scorer_configure(arena, &spec, &scorer, error))
         return false;
-    return string_equal(scorer.task, "spans") ||
+    return task_type_has_shape(scorer.task, SHAPE_SPANS) ||
            error_usage(error, "scorer=%s marks no spans; name one that does, such as lexical", spec.name);
 }
 

@@ -50,8 +50,8 @@ static bool start(LiveScorers *live_scorers, LiveScorer *entry, const ScorerSpec
     if (!live)
         return false;
     const Scorer *scorer = live_scorer(live);
-    if (string_equal(scorer->task, task_spans.name) ||
-        string_equal(string_or(scorer->question_task, scorer->task), task_rank.name)) {
+    if (task_type_has_shape(scorer->task, SHAPE_SPANS) ||
+        task_type_has_shape(string_or(scorer->question_task, scorer->task), SHAPE_RANKING)) {
         entry->live = live;
         return true;
     }
@@ -126,12 +126,12 @@ static const char *summarise(const ScorerType *type) {
 
 static bool suits(const ScorerType *type, ItemKind kind) {
     return kind == ITEM_QUESTION ? (type->kinds & 1U << ITEM_QUESTION) != 0
-                                 : string_equal(type->task, task_spans.name) || type->offers_spans;
+                                 : task_type_has_shape(type->task, SHAPE_SPANS) || type->offers_spans;
 }
 
 bool live_scorers_list_offers(Arena *arena, ItemKind kind, ScorerOffers *offers, Error *error) {
     *offers = (ScorerOffers){0};
-    const char *wanted = kind == ITEM_QUESTION ? task_rank.name : task_spans.name;
+    const AnswerShape wanted = kind == ITEM_QUESTION ? SHAPE_RANKING : SHAPE_SPANS;
     for (const ScorerType *const *type = scorer_types; *type; type++)
         if (suits(*type, kind) && !(*type)->serve && *type != &scorer_judge)
             LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, summarise(*type)});
@@ -143,7 +143,7 @@ bool live_scorers_list_offers(Arena *arena, ItemKind kind, ScorerOffers *offers,
         const Setting *task = config_find(&config, section, "task");
         if (string_starts(section, SECTION_PREFIX) &&
             config_first(&config, section) == &config.settings.items[i] &&
-            string_equal(task ? task->value : task_spans.name, wanted))
+            task_type_has_shape(task ? task->value : task_spans.name, wanted))
             LIST_PUSH(arena, offers,
                       (ScorerOffer){
                           arena_printf(arena, "%s:%s", scorer_exec.name, section + strlen(SECTION_PREFIX)),

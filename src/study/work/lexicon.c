@@ -38,10 +38,11 @@ static int compare_places(const void *a, const void *b) {
 }
 
 static bool has_own_labels(const RaterList *raters) {
-    for (size_t i = 0; i < raters->count; i++)
-        if (string_equal(raters->items[i].name, RATER_GOLD) &&
-            string_equal(raters->items[i].type, task_culture.name))
+    for (size_t i = 0; i < raters->count; i++) {
+        const TaskType *type = task_type_find(raters->items[i].type);
+        if (type && type->uses_lexicon && string_equal(raters->items[i].name, RATER_GOLD))
             return true;
+    }
     return false;
 }
 

@@ -28,7 +28,7 @@ static const Verdict *choose(const Plan *plan, const char *ref, const VerdictLis
 }
 
 const Verdict *start_find(Arena *arena, const Plan *plan, const char *ref, const VerdictList *verdicts) {
-    const Verdict *chosen = plan->type == &task_claims && !string_equal(plan->start, START_RULES)
+    const Verdict *chosen = plan->type->shape == SHAPE_CLAIMS && !string_equal(plan->start, START_RULES)
                                 ? choose(plan, ref, verdicts)
                                 : NULL;
     if (!chosen)

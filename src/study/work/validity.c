@@ -3,6 +3,7 @@
 
 #include "assay/base/config.h"
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/probes/answers/probing.h"
 
 #define SECTION "probes"
@@ -28,10 +29,9 @@ static Verdict next_mark(Arena *arena, const VerdictList *history, const Step *s
         return before ? *before : mark;
     }
     const Verdict *mine = verdicts_find(history, PROBE_VALIDITY, step->person);
-    const bool was_invalid = mine && string_equal(json_get_string(mine->fields, "label"), PROBE_INVALID);
+    const bool was_invalid = string_equal(verdict_text(mine, VERDICT_LABEL), PROBE_INVALID);
     const bool is_invalid = step->kind == STEP_TOGGLE ? !was_invalid : was_invalid || !mine;
-    mark.fields = json_new_object(arena);
-    json_set(mark.fields, "label", cJSON_CreateString(is_invalid ? PROBE_INVALID : PROBE_VALID));
+    verdict_set_text(arena, &mark, VERDICT_LABEL, is_invalid ? PROBE_INVALID : PROBE_VALID);
     mark.note = string_empty(step->note) ? NULL : step->note;
     return mark;
 }

@@ -1,6 +1,5 @@
 /* Opens a person's work on a task: checks the request, and builds their queue with or without a plan. */
 #include "assay/base/strings.h"
-#include "assay/tasks/culture.h"
 #include "assay/tasks/tasks.h"
 #include "study/plan/judged.h"
 #include "work_state.h"
@@ -72,10 +71,9 @@ static bool queue_unplanned(Work *work, Selection selection, Error *error) {
     return work->filter != NULL;
 }
 
-/* A context takes two keys, and counts as done after the first. */
-static bool lacks_sentiment(const Verdict *verdict) {
-    return string_equal(verdict->type, task_culture.name) && verdict->status == STATUS_ANSWERED &&
-           verdict->repeat != REPEAT_PRACTICE && culture_awaits_sentiment(verdict);
+static bool is_partial(const TaskType *type, const Verdict *verdict) {
+    return type->is_partial && verdict->status == STATUS_ANSWERED && verdict->repeat != REPEAT_PRACTICE &&
+           type->is_partial(verdict);
 }
 
 static bool resume_draft(Work *work, Error *error) {
@@ -87,7 +85,7 @@ static bool resume_draft(Work *work, Error *error) {
         return false;
     for (size_t i = 0; i < mine.count; i++)
         if ((mine.items[i].status == STATUS_UNJUDGED && mine.items[i].has_spans) ||
-            (!work->request.adjudicates && lacks_sentiment(&mine.items[i])))
+            (!work->request.adjudicates && is_partial(work->plan.type, &mine.items[i])))
             return work_go_to(work, row, &mine.items[i], error);
     return true;
 }
@@ -128,7 +126,7 @@ static bool start(Work *work, Error *error) {
     const WorkRequest *request = &work->request;
     bool is_open = false, found = false;
     if (!work_find_pack(work, error) || !queue(work, error) ||
-        (work->plan.type == &task_culture && !work_load_lexicon(work, error)) ||
+        (work->plan.type->uses_lexicon && !work_load_lexicon(work, error)) ||
         !work_take_first(work, &is_open, &found, error))
         return false;
     work->current.is_finished = !is_open;

@@ -175,7 +175,8 @@ static Uid next_in_step(Uid uid) {
 }
 
 typedef struct {
-    const char *key, *value;
+    VerdictText field;
+    const char *value;
     Verdict stamped; /* what all the step's verdicts share, and the uid of the next */
     int gain;
 } FieldChange;
@@ -186,14 +187,14 @@ static bool change_field(Work *work, Arena *arena, size_t number, FieldChange *c
         return error_set(error, "practice items are answered one at a time");
     if (!work_peek(work, arena, number, &row, error))
         return false;
-    const bool is_label = string_equal(change->key, "label");
+    const bool is_label = change->field == VERDICT_LABEL;
     Verdict verdict = row.mine ? *row.mine
                                : (Verdict){.task = work->request.task,
                                            .type = work->plan.type->name,
                                            .rater = work->rater,
                                            .repeat = work_repeat_at(work, number),
                                            .status = STATUS_UNJUDGED};
-    if (string_equal(change->key, "sentiment") && verdict.status != STATUS_ANSWERED)
+    if (change->field == VERDICT_SENTIMENT && verdict.status != STATUS_ANSWERED)
         return error_set(error, "item %zu needs a label before a sentiment", number + 1);
     if (!is_label && !check_no_rival(&verdict, error))
         return false;
@@ -202,9 +203,7 @@ static bool change_field(Work *work, Arena *arena, size_t number, FieldChange *c
     JSON_EACH(member, change->stamped.fields) {
         json_set_copy(verdict.fields, member->string, member);
     }
-    cJSON_DeleteItemFromObjectCaseSensitive(verdict.fields, change->key);
-    if (change->value)
-        json_set(verdict.fields, change->key, cJSON_CreateString(change->value));
+    verdict_set_text(arena, &verdict, change->field, change->value);
     verdict.status = is_label ? STATUS_ANSWERED : verdict.status;
     verdict.uid = change->stamped.uid = next_in_step(change->stamped.uid);
     verdict.undoes = (Uid){0};
@@ -216,8 +215,8 @@ static bool change_field(Work *work, Arena *arena, size_t number, FieldChange *c
     return ok;
 }
 
-bool work_set_field(Work *work, const IntList *numbers, const char *key, const char *value, Error *error) {
-    FieldChange change = {.key = key, .value = value, .stamped.uid = uid_random()};
+bool work_set_field(Work *work, const IntList *numbers, VerdictText field, const char *value, Error *error) {
+    FieldChange change = {.field = field, .value = value, .stamped.uid = uid_random()};
     stamp(work, &change.stamped, NULL);
     note_what_was_shown(work, &change.stamped, NULL);
     if (numbers->count > 1) {
@@ -254,15 +253,14 @@ bool work_set_aside(Work *work, const char *problem, const char *reason, Error *
     verdict.flagged = true;
     verdict.note = string_empty(reason) ? verdict.note : reason;
     stamp(work, &verdict, NULL);
-    json_set(verdict.fields, "problem", cJSON_CreateString(problem));
+    verdict_set_text(&work->item_arena, &verdict, VERDICT_PROBLEM, problem);
     return save(work, verdict, error);
 }
 
 bool work_draft(Work *work, const Verdict *edited, Error *error) {
     Verdict verdict = draft(work);
-    /* Deleting the last span must not come to mean that the output is clean. */
-    const bool is_open = work->plan.type == &task_claims ? edited->status != STATUS_ANSWERED
-                                                         : verdict.spans.count && edited->spans.count == 0;
+    const TaskType *type = work->plan.type;
+    const bool is_open = type->draft_is_open && type->draft_is_open(&verdict, edited);
     verdict.status = verdict.status == STATUS_ANSWERED && !is_open ? STATUS_ANSWERED : STATUS_UNJUDGED;
     verdict.has_spans = true;
     verdict.spans = edited->spans;
@@ -279,7 +277,7 @@ bool work_see(Work *work, const char *rater, Error *error) {
         return true;
     verdict.fields = verdict.fields ? json_copy(arena, verdict.fields) : json_new_object(arena);
     json_set(verdict.fields, "visible", cJSON_CreateStringArray(&rater, 1));
-    if (work->plan.type == &task_spans)
+    if (work->plan.type->shape == SHAPE_SPANS)
         marks_open_tally(verdict.fields);
     return check_no_rival(&verdict, error) && write_verdict(work, verdict, false, error);
 }
@@ -299,22 +297,17 @@ bool work_note(Work *work, const char *note, Error *error) {
     return check_no_rival(&verdict, error) && save(work, verdict, error);
 }
 
-static const char *describe_step(Arena *arena, const Verdict *before, const Verdict *after) {
+static const char *describe_step(Arena *arena, const TaskType *type, const Verdict *before,
+                                 const Verdict *after) {
     if (before->flagged != after->flagged)
         return after->flagged ? "the flag" : "removing the flag";
     if (!string_equal(before->note, after->note))
         return after->note ? "the note" : "removing the note";
-    if (before->status == after->status && string_equal(after->type, task_culture.name) &&
-        task_culture.distance(arena, before, after) < 1)
-        return json_get(after->fields, "sentiment") &&
-                       !string_equal(json_get_string(before->fields, "sentiment"),
-                                     json_get_string(after->fields, "sentiment"))
-                   ? "the sentiment"
-                   : "the last edit";
+    const char *own = type->describe_step ? type->describe_step(arena, before, after) : NULL;
+    if (own)
+        return own;
     if (after->status == STATUS_SKIPPED)
         return "the skip";
-    if (string_equal(after->type, task_claims.name))
-        return "the last change to the facts";
     if (before->spans.count != after->spans.count)
         return before->spans.count < after->spans.count ? "marking a span" : "deleting a span";
     if (!after->has_spans)
@@ -369,7 +362,7 @@ static bool restore(Work *work, Arena *arena, Undoing *undoing, Error *error) {
     restored->uid = uid_random();
     restored->undoes = last->uid;
     undoing->has_company = json_get(last->fields, "together");
-    work->undone_step = arena_string(&work->arena, describe_step(arena, restored, last));
+    work->undone_step = arena_string(&work->arena, describe_step(arena, work->plan.type, restored, last));
     int gain = 0;
     const bool ok = append(work, arena, undoing->step.row, *restored, &gain, error);
     undoing->gain += gain;

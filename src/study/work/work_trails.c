@@ -24,7 +24,7 @@ const Verdict *trails_find(Arena *arena, const VerdictList *verdicts) {
     const Verdict *found = NULL;
     for (size_t i = 0; i < verdicts->count; i++) {
         const Verdict *verdict = &verdicts->items[i];
-        if (verdict_counts(verdict) && string_equal(verdict->type, task_rank.name) &&
+        if (verdict_counts(verdict) && task_type_has_shape(verdict->type, SHAPE_RANKING) &&
             (!found || string_equal(verdict->rater, USUAL_SEARCHER)) && trails_read(arena, verdict).count)
             found = verdict;
     }

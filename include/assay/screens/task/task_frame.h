@@ -78,7 +78,7 @@ bool task_frame_answer(App *app, TaskFrame *frame, const Verdict *answer, const 
 /* Saves as work_draft does and stays. Fails likewise. */
 bool task_frame_draft(App *app, TaskFrame *frame, const Verdict *draft);
 /* Saves as work_set_field does and stays. Fails likewise. */
-bool task_frame_set_field(App *app, TaskFrame *frame, const IntList *numbers, const char *key,
+bool task_frame_set_field(App *app, TaskFrame *frame, const IntList *numbers, VerdictText field,
                           const char *value);
 /* As after an answer. */
 void task_frame_move_on(App *app, TaskFrame *frame);

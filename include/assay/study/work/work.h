@@ -2,6 +2,7 @@
  * A task's screen learns of the study only through this, and so stays blind. */
 #pragma once
 
+#include "assay/core/verdict_fields.h"
 #include "assay/study/plan/guideline.h"
 #include "assay/study/plan/plan.h"
 #include "assay/tasks/claim_list.h"
@@ -143,9 +144,9 @@ typedef struct {
 } WorkRow;
 bool work_peek(const Work *work, Arena *arena, size_t number, WorkRow *row, Error *error);
 /* Sets one field of the answer on each of those items and keeps the others; a NULL value removes it. A
- * "label" makes the item answered. All are saved or none, and one undo takes them back. Practice items are
+ * label makes the item answered. All are saved or none, and one undo takes them back. Practice items are
  * refused, but for the one in hand. */
-bool work_set_field(Work *work, const IntList *numbers, const char *key, const char *value, Error *error);
+bool work_set_field(Work *work, const IntList *numbers, VerdictText field, const char *value, Error *error);
 
 /* --- For `claims` --- */
 

@@ -7,14 +7,10 @@ const Item *culture_item(const Culture *culture) {
     return &work_current(culture->frame.work)->item;
 }
 
-const char *culture_said(const Verdict *mine, const char *key) {
-    return mine ? json_get_string(mine->fields, key) : NULL;
-}
-
 CorrectedItem culture_mended(const Item *item, const Verdict *mine) {
-    return (CorrectedItem){string_or(culture_said(mine, "correction"), item_target(item)),
-                           string_or(culture_said(mine, "english"), item->english),
-                           string_or(culture_said(mine, "type"), json_get_string(item->meta, "type"))};
+    return (CorrectedItem){string_or(verdict_text(mine, VERDICT_CORRECTION), item_target(item)),
+                           string_or(verdict_text(mine, VERDICT_ENGLISH), item->english),
+                           string_or(verdict_text(mine, VERDICT_TYPE), json_get_string(item->meta, "type"))};
 }
 
 bool culture_has_queue(const Culture *culture) {
@@ -99,9 +95,9 @@ static IntList list_targets(App *app, const Culture *culture) {
     return numbers;
 }
 
-static bool save(App *app, Culture *culture, const char *key, const char *value) {
+static bool save(App *app, Culture *culture, VerdictText field, const char *value) {
     const IntList numbers = list_targets(app, culture);
-    if (numbers.count == 0 || !task_frame_set_field(app, &culture->frame, &numbers, key, value))
+    if (numbers.count == 0 || !task_frame_set_field(app, &culture->frame, &numbers, field, value))
         return false;
     if (numbers.count > 1)
         app_notice(app, "%s are now %s", string_counted(app_scratch(app), (int64_t)numbers.count, "item"),
@@ -121,7 +117,7 @@ static void move_on(App *app, Culture *culture) {
 
 static void give_label(App *app, void *state) {
     const ItemKind kind = culture_item(state)->kind;
-    if (save(app, state, "label", culture_labels(kind)[app_argument(app)]) && kind == ITEM_ENTITY)
+    if (save(app, state, VERDICT_LABEL, culture_labels(kind)[app_argument(app)]) && kind == ITEM_ENTITY)
         move_on(app, state);
 }
 
@@ -129,7 +125,7 @@ static void give_sentiment(App *app, void *state) {
     const Verdict *mine = task_frame_unit(state)->mine;
     if (!mine || mine->status != STATUS_ANSWERED)
         app_warn(app, "First say whether it is grounded (1) or neutral (2)");
-    else if (save(app, state, "sentiment", culture_sentiments[app_argument(app)]))
+    else if (save(app, state, VERDICT_SENTIMENT, culture_sentiments[app_argument(app)]))
         move_on(app, state);
 }
 
@@ -272,8 +268,8 @@ static void release(void *state) {
 /* The corrections are shown in their places. */
 static const char *describe(void *state, Arena *arena, const Verdict *verdict) {
     (void)state;
-    const char *label = string_or(culture_said(verdict, "label"), ""),
-               *sentiment = culture_said(verdict, "sentiment");
+    const char *label = string_or(verdict_text(verdict, VERDICT_LABEL), ""),
+               *sentiment = verdict_text(verdict, VERDICT_SENTIMENT);
     return sentiment ? arena_printf(arena, "%s, %s sentiment", label, sentiment) : label;
 }
 

@@ -39,8 +39,6 @@ typedef struct {
 
 /* culture.c */
 const Item *culture_item(const Culture *culture);
-/* The person's own value for a field of the answer, or NULL. */
-const char *culture_said(const Verdict *mine, const char *key);
 /* The item with the person's corrections. */
 typedef struct {
     const char *text, *english, *type;

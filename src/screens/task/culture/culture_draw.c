@@ -66,15 +66,15 @@ static void draw_choices(Culture *culture, Canvas *canvas, Rect *area) {
     for (int i = 0; labels[i]; i++)
         put_choice(canvas, &line, i + 1, labels[i],
                    inside.cols >= LEAST_COLS_FOR_QUEUE ? glosses[is_context][i] : NULL,
-                   count == 1 && string_equal(culture_said(mine(culture), "label"), labels[i]));
+                   count == 1 && string_equal(verdict_text(mine(culture), VERDICT_LABEL), labels[i]));
     line = rect_row(inside, 1);
     for (int i = 0; is_context && culture_sentiments[i]; i++)
         put_choice(canvas, &line, i + 4, culture_sentiments[i], NULL,
                    count == 1 &&
-                       string_equal(culture_said(mine(culture), "sentiment"), culture_sentiments[i]));
+                       string_equal(verdict_text(mine(culture), VERDICT_SENTIMENT), culture_sentiments[i]));
     if (is_context)
         canvas_text(canvas, line, "the sentiment, which moves on",
-                    culture_said(mine(culture), "label") ? STYLE_ACCENT : STYLE_DIM);
+                    verdict_text(mine(culture), VERDICT_LABEL) ? STYLE_ACCENT : STYLE_DIM);
     task_frame_draw_mine(&culture->frame, canvas, rect_row(inside, inside.rows - 1));
 }
 
@@ -96,7 +96,7 @@ static void draw_duplicates(Culture *culture, Canvas *canvas, Rect *area) {
             canvas_text(canvas, line, error.message, STYLE_ERROR);
             continue;
         }
-        const char *label = culture_said(row.mine, "label");
+        const char *label = verdict_text(row.mine, VERDICT_LABEL);
         rect_cut_right(&line, canvas_text_right(canvas, line, label, culture_label_style(label)) + 1);
         canvas_put(canvas, &line, row.item.text, STYLE_PLAIN);
         rect_cut_left(&line, 2);

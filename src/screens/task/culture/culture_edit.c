@@ -9,28 +9,28 @@ static CorrectedItem mended(const Culture *culture) {
 }
 
 /* Going back to what the item says, or to nothing, removes the correction. */
-static bool correct(App *app, Culture *culture, const char *key, const char *value, Error *error) {
+static bool correct(App *app, Culture *culture, VerdictText field, const char *value, Error *error) {
     TaskFrame *frame = &culture->frame;
     const CorrectedItem given = culture_mended(culture_item(culture), NULL);
-    const char *original = string_equal(key, "type")      ? given.type
-                           : string_equal(key, "english") ? given.english
-                                                          : given.text;
+    const char *original = field == VERDICT_TYPE      ? given.type
+                           : field == VERDICT_ENGLISH ? given.english
+                                                      : given.text;
     value = string_empty(value) || string_equal(value, original) ? NULL : value;
-    if (string_equal(value, culture_said(task_frame_unit(frame)->mine, key)))
+    if (string_equal(value, verdict_text(task_frame_unit(frame)->mine, field)))
         return true;
     const IntList numbers = {.items = &(int64_t){(int64_t)work_current(frame->work)->number}, .count = 1};
     if (!error)
-        return task_frame_set_field(app, frame, &numbers, key, value);
-    frame->is_unsaved = !work_set_field(frame->work, &numbers, key, value, error);
+        return task_frame_set_field(app, frame, &numbers, field, value);
+    frame->is_unsaved = !work_set_field(frame->work, &numbers, field, value, error);
     return !frame->is_unsaved || error_prefix(error, "NOT saved");
 }
 
 static bool accept_text(App *app, void *context, const char *text, Error *error) {
-    return correct(app, context, "correction", text, error);
+    return correct(app, context, VERDICT_CORRECTION, text, error);
 }
 
 static bool accept_english(App *app, void *context, const char *text, Error *error) {
-    return correct(app, context, "english", text, error);
+    return correct(app, context, VERDICT_ENGLISH, text, error);
 }
 
 static const char *const CORRECTION_HINT = "Enter saves the correction; an empty one removes it";
@@ -52,12 +52,12 @@ void culture_ask_english(App *app, void *state) {
 }
 
 static bool accept_type(App *app, void *context, const char *text, Error *error) {
-    return correct(app, context, "type", text, error);
+    return correct(app, context, VERDICT_TYPE, text, error);
 }
 
 static void choose_type(App *app, void *context, size_t index, const char *label) {
     if (index < work_types(((TaskFrame *)context)->work, app_scratch(app)).count)
-        correct(app, context, "type", label, NULL);
+        correct(app, context, VERDICT_TYPE, label, NULL);
     else
         popup_prompt(app, &(LinePrompt){.title = "Correct the type",
                                         .hint = CORRECTION_HINT,
@@ -117,7 +117,7 @@ void culture_put_mask(App *app, void *state) {
     Range place = pane_selection(&culture->pane);
     if (app_argument(app))
         place.start_char = place.end_char = app_argument(app) < 0 ? place.start_char : place.end_char;
-    if (correct(app, culture, "correction",
+    if (correct(app, culture, VERDICT_CORRECTION,
                 culture_place_mask(app_scratch(app), culture->pane.text, culture->pane.lang, place), NULL))
         culture->mode = CULTURE_CARD;
 }

@@ -68,8 +68,9 @@ static void fill_row(void *context, Arena *arena, int64_t number, ListingCell *c
     ListingCell all[CELL_COUNT] = {[CELL_NUMBER] = {string_count(arena, number + 1), STYLE_DIM}};
     if (work_peek(culture->frame.work, arena, (size_t)number, &row, &error)) {
         const CorrectedItem mended = culture_mended(&row.item, row.mine);
-        const char *label =
-            row.mine && row.mine->status == STATUS_SKIPPED ? "skipped" : culture_said(row.mine, "label");
+        const char *label = row.mine && row.mine->status == STATUS_SKIPPED
+                                ? "skipped"
+                                : verdict_text(row.mine, VERDICT_LABEL);
         const bool is_faulty = row.item.kind == ITEM_CONTEXT && culture_mask_fault(arena, mended.text);
         all[CELL_TEXT] = (ListingCell){mended.text, is_faulty ? STYLE_WARNING : STYLE_PLAIN};
         if (culture->shows_latin && culture->mode == CULTURE_TABLE)
@@ -83,7 +84,7 @@ static void fill_row(void *context, Arena *arena, int64_t number, ListingCell *c
         all[CELL_TYPE] = (ListingCell){mended.type, STYLE_DIM};
         all[CELL_LABEL] = (ListingCell){string_equal(label, "western") ? "Western" : string_or(label, "·"),
                                         culture_label_style(label)};
-        all[CELL_SENTIMENT].text = culture_said(row.mine, "sentiment");
+        all[CELL_SENTIMENT].text = verdict_text(row.mine, VERDICT_SENTIMENT);
         all[CELL_MARKS] = (ListingCell){list_marks(rows, arena, number, &row), STYLE_WARNING};
     } else {
         all[CELL_TEXT] = (ListingCell){arena_string(arena, error.message), STYLE_ERROR};

@@ -99,10 +99,10 @@ void mark_tend(App *app, void *state) {
 }
 
 Verdict mark_verdict(const Marking *marking, const Marks *marks) {
-    const Verdict verdict = marks_write(marks);
+    Verdict verdict = marks_write(marks);
     const Verdict *mine = task_frame_unit(&marking->frame)->mine;
     /* Places are offered for whichever span the cursor is on. */
     if (live_verdict(marking) && (marks->spans.count || (mine && mine->spans.count)))
-        json_set(verdict.fields, "offered", cJSON_CreateStringArray(&(const char *){marking->live_name}, 1));
+        verdict_set_offered(marks->arena, &verdict, marking->live_name);
     return verdict;
 }
