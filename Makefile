@@ -158,7 +158,10 @@ $(BUILD)/tests/shims/%.so: tests/shims/%.c
 	$(CC) -std=c11 -D_GNU_SOURCE -Wall -O1 -shared -fPIC -o $@ $<
 
 $(UNIT_TESTS) $(DRIVERS): %: %.o $(SUPPORT) $(BUILD)/libassay.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LINK) -lcmocka
+
+$(BUILD)/tests/drivers/more_tasks: $(BUILD)/src/cli/main.o
+$(BUILD)/tests/drivers/annotator: $(BUILD)/tests/drivers/more_tasks.o
 
 $(REPLAYS): %: %.o $(filter-out %/engine.o,$(FUZZING)) $(SUPPORT) $(BUILD)/libassay.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka

@@ -19,6 +19,7 @@ IS_SANITIZED = BINARY.exists() and b"__asan_init" in BINARY.read_bytes()
 class Assay:
     def __init__(self, folder):
         self.folder = Path(folder)
+        self.program = BINARY
         self.env = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.folder / "home"),
@@ -31,7 +32,7 @@ class Assay:
     def run(self, *arguments, status=0, stdin=""):
         """Runs a command, checks its exit status and returns the finished process."""
         result = subprocess.run(
-            [BINARY, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             cwd=self.folder,
             env=self.env,
             input=stdin,
@@ -46,7 +47,7 @@ class Assay:
 
     def start(self, *arguments, **options):
         """Starts a command and returns at once."""
-        return subprocess.Popen([BINARY, *map(str, arguments)], cwd=self.folder, env=self.env, **options)
+        return subprocess.Popen([self.program, *map(str, arguments)], cwd=self.folder, env=self.env, **options)
 
     def write(self, name, rows):
         """Writes rows as JSON Lines and returns the file's name."""
