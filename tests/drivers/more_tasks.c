@@ -27,9 +27,9 @@ static const TaskType task_severity = {
 };
 
 /* Its answer has the key of another type. */
-static const TaskType task_tone = {
-    .name = "tone",
-    .summary = "say how an output sounds",
+static const TaskType task_politeness = {
+    .name = "politeness",
+    .summary = "say how polite an output is",
     .shape = SHAPE_LABEL,
     .kinds = 1U << ITEM_OUTPUT,
     .shown_meta = "audience",
@@ -37,5 +37,6 @@ static const TaskType task_tone = {
     .distance = distance,
 };
 
-const TaskType *const task_types[] = {&task_spans, &task_align, &task_rank,     &task_culture, &task_claims,
-                                      &task_label, &task_probe, &task_severity, &task_tone,    NULL};
+const TaskType *const task_types[] = {&task_spans,      &task_align, &task_rank,  &task_culture,
+                                      &task_claims,     &task_label, &task_probe, &task_severity,
+                                      &task_politeness, NULL};

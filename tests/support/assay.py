@@ -47,7 +47,9 @@ class Assay:
 
     def start(self, *arguments, **options):
         """Starts a command and returns at once."""
-        return subprocess.Popen([self.program, *map(str, arguments)], cwd=self.folder, env=self.env, **options)
+        return subprocess.Popen(
+            [self.program, *map(str, arguments)], cwd=self.folder, env=self.env, **options
+        )
 
     def write(self, name, rows):
         """Writes rows as JSON Lines and returns the file's name."""

@@ -17,7 +17,7 @@ def item(number):
     return row
 
 
-@pytest.mark.parametrize(("task", "key"), [("severity", "harm"), ("tone", "label")])
+@pytest.mark.parametrize(("task", "key"), [("severity", "harm"), ("politeness", "label")])
 def test_a_new_row_is_planned_packed_merged_adjudicated_and_reported_on(assay, launch, task, key):
     study = assay.study([item(number) for number in range(6)])
     plan = ["plan", study, task, "--annotators", "ann,bob", "--overlap", 2]
@@ -40,7 +40,9 @@ def test_a_new_row_is_planned_packed_merged_adjudicated_and_reported_on(assay, l
 
     # They agree on four of six, and would by chance on (2·3 + 2·1 + 2·2) / 36 = 1/3.
     agreement = assay.report(study, "agreement", "--task", task)["rows"][0]
-    assert (agreement["n"], agreement["observed"], agreement["cohen"]) == pytest.approx((6, 2 / 3, 0.5), abs=1e-6)
+    assert (agreement["n"], agreement["observed"], agreement["cohen"]) == pytest.approx(
+        (6, 2 / 3, 0.5), abs=1e-6
+    )
 
     final = list(PEOPLE["ann"])
     screen = launch("open", study, "--as", "lead", "--adjudicate", program=PROGRAM)
@@ -63,5 +65,7 @@ def test_a_new_row_is_planned_packed_merged_adjudicated_and_reported_on(assay, l
 
 def test_a_new_row_checks_its_answers(assay):
     assay.program = PROGRAM
-    rows = assay.write("rows.jsonl", [item(0) | {"verdicts": [{"rater": "ann", "task": "severity", "harm": 4}]}])
+    rows = assay.write(
+        "rows.jsonl", [item(0) | {"verdicts": [{"rater": "ann", "task": "severity", "harm": 4}]}]
+    )
     assert '"harm" must be 1, 2 or 3' in assay.run("import", "s.assay", rows, status=1).stderr
