@@ -27,7 +27,7 @@ LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthrea
 
 SOURCES    := $(filter-out src/cli/main.c,$(sort $(shell find src -name '*.c')))
 OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
-ASSETS     := $(sort $(shell find assets sample-data -type f 2>/dev/null) $(wildcard docs/*.md))
+ASSETS     := $(sort $(shell find assets sample-data -type f -not -path 'assets/training/*' 2>/dev/null) $(wildcard docs/*.md))
 SUPPORT    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 DRIVERS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
