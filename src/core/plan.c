@@ -72,7 +72,7 @@ static double bounded(const cJSON *object, const char *key, double greatest) {
     return CLAMP(number, 0.0, greatest);
 }
 
-static bool read_entry(Arena *arena, const cJSON *json, PlanEntry *entry, Error *error) {
+bool plan_read_entry(Arena *arena, const cJSON *json, PlanEntry *entry, Error *error) {
     *entry = (PlanEntry){.id = json_get_string(json, "id"),
                          .repeat = (int32_t)bounded(json, "repeat", INT16_MAX),
                          .is_check = cJSON_IsTrue(json_get(json, "check")),
@@ -93,6 +93,7 @@ static bool read_entry(Arena *arena, const cJSON *json, PlanEntry *entry, Error 
 bool plan_read(Arena *arena, const cJSON *body, Plan *plan, Error *error) {
     const char *ref = string_or(json_get_string(body, "ref"), RATER_GOLD);
     *plan = (Plan){.exists = json_get(body, "entries") != NULL,
+                   .type_name = json_get_string(body, "type"),
                    .seed = body ? (uint64_t)bounded(body, "seed", 1e15) : 1,
                    .ref = ref,
                    .key = string_or(json_get_string(body, "key"), ref),
@@ -112,7 +113,7 @@ bool plan_read(Arena *arena, const cJSON *body, Plan *plan, Error *error) {
                    .repeat_share = bounded(body, "repeats", 1)};
     JSON_EACH(json, json_get(body, "entries")) {
         PlanEntry entry;
-        if (!read_entry(arena, json, &entry, error))
+        if (!plan_read_entry(arena, json, &entry, error))
             return false;
         LIST_PUSH(arena, &plan->entries, entry);
     }
@@ -139,6 +140,13 @@ bool entry_asks(const PlanEntry *entry, const Verdict *verdict) {
     for (size_t i = 0; entry->repeat == verdict->repeat && i < entry->units.count; i++)
         if (uid_equal(entry->units.items[i].of, verdict->of) &&
             string_equal(entry->units.items[i].part.name, verdict->part))
+            return true;
+    return false;
+}
+
+bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts) {
+    for (size_t i = 0; i < entry->units.count; i++)
+        if (!unit_is_done(unit_find_verdict(&entry->units.items[i], entry->repeat, person, verdicts)))
             return true;
     return false;
 }

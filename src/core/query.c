@@ -215,13 +215,6 @@ const Query *query_parse(Arena *arena, const char *text, Error *error) {
     return ok ? query : NULL;
 }
 
-bool query_uses(const Query *query, QueryKind kind) {
-    bool uses = query->kind == kind;
-    for (size_t i = 0; !uses && i < query->children.count; i++)
-        uses = query_uses(query->children.items[i], kind);
-    return uses;
-}
-
 const char *query_quote(Arena *arena, const char *value) {
     if (*value && *value != '-' && !strpbrk(value, " \t\n\v\f\r\"()<=>,*:") && !string_equal(value, "OR") &&
         !string_equal(value, "AND"))

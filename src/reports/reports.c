@@ -62,6 +62,11 @@ bool report_needs_plans(const char *name) {
     return report && report->scope != TASKS_OF_TYPE;
 }
 
+bool report_needs_entries(const char *name) {
+    const Report *report = report_find(name, &(Error){0});
+    return report && report->scope == TASKS_ALL;
+}
+
 StringList report_tasks(Arena *arena, const char *name, const RaterList *raters) {
     Error ignored;
     const Report *report = report_find(name, &ignored);

@@ -28,7 +28,7 @@ static const char *remedy_for(int code) {
     return NULL;
 }
 
-static void note_failure(Store *store, int code) {
+void db_fail_with(Store *store, int code) {
     if (store->has_failed)
         return;
     store->has_failed = true;
@@ -56,7 +56,7 @@ void db_fail(Store *store, const Error *error) {
 }
 
 void db_fail_busy(Store *store) {
-    note_failure(store, SQLITE_BUSY);
+    db_fail_with(store, SQLITE_BUSY);
 }
 
 bool db_check(Store *store, Error *error) {
@@ -110,7 +110,7 @@ sqlite3_stmt *db_query(Store *store, const char *sql, const Value *values, size_
     for (size_t i = 0; code == SQLITE_OK && i < count; i++)
         code = bind(*statement, (int)i + 1, &values[i]);
     if (code != SQLITE_OK)
-        note_failure(store, code);
+        db_fail_with(store, code);
     return *statement;
 }
 
@@ -120,7 +120,7 @@ bool db_next(Store *store, sqlite3_stmt *statement) {
     if (code == SQLITE_ROW)
         return true;
     if (code != SQLITE_DONE)
-        note_failure(store, code);
+        db_fail_with(store, code);
     sqlite3_reset(statement);
     return false;
 }
@@ -150,7 +150,7 @@ void db_script(Store *store, const char *sql) {
     const int code = store->has_failed ? SQLITE_OK : sqlite3_exec(store->db, sql, NULL, NULL, NULL);
     locks_stop_waiting(store);
     if (code != SQLITE_OK)
-        note_failure(store, code);
+        db_fail_with(store, code);
 }
 
 const char *column_text(Arena *arena, sqlite3_stmt *statement, int column) {

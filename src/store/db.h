@@ -138,6 +138,8 @@ void db_script(Store *store, const char *sql);
 void db_damaged(Store *store, const char *what);
 /* Records a failure that is not SQLite's. */
 void db_fail(Store *store, const Error *error);
+/* Records one of SQLite's result codes. */
+void db_fail_with(Store *store, int code);
 void db_fail_busy(Store *store);
 /* Hands over the first failure since the last check, if there was one. */
 bool db_check(Store *store, Error *error);

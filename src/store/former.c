@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "assay/store/plans.h"
 #include "assay/text/characters.h"
 #include "assay/text/normalize.h"
 
@@ -77,15 +78,13 @@ static bool are_near(Arena *arena, const char *first, const char *second) {
 
 bool former_list(Store *store, Arena *arena, const char *task, FormerNames *names, Error *error) {
     Arena scratch = {0};
-    RecordList plans = {0};
+    PlanList plans = {0};
     Tenures tenures = {0};
     size_t version = 0;
     *names = (FormerNames){0};
-    const bool ok = store_list_records(store, &scratch, RECORD_PLAN, &plans, error);
+    const bool ok = store_list_plan_settings(store, &scratch, task, &plans, error);
     for (size_t i = 0; ok && i < plans.count; i++) {
-        if (!string_equal(plans.items[i].name, task))
-            continue;
-        const StringList people = json_strings(&scratch, json_get(plans.items[i].body, "annotators"));
+        const StringList people = plans.items[i].annotators;
         version++;
         for (size_t j = 0; j < people.count; j++)
             extend_tenure(arena, &tenures, people.items[j], version);

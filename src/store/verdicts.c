@@ -222,6 +222,12 @@ bool store_list_steps(Store *store, Arena *arena, StoredSteps *steps, Error *err
     return db_check(store, error);
 }
 
+bool store_find_step(Store *store, int64_t row, Uid uid, int64_t *place, Error *error) {
+    *place = db_integer(
+        store, "SELECT max(id) FROM verdict v WHERE item = ?1 AND uid = ?2 AND origin = 1 AND" VISIBLE("v"), VALUES(INT(row), UID(uid)));
+    return db_check(store, error);
+}
+
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error) {
     *raters = (RaterList){0};
     sqlite3_stmt *found = db_query(

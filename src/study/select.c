@@ -3,7 +3,6 @@
 
 #include "assay/base/sort.h"
 #include "assay/base/strings.h"
-#include "assay/study/plan/plan.h"
 #include "assay/text/normalize.h"
 
 #include <string.h>
@@ -14,20 +13,14 @@ enum { SORTED_CHARS = 60 };
 static Filter *open_filter(Store *store, Arena *arena, const Selection *selection, bool is_interactive,
                            Error *error) {
     const StringList shown_meta = strings_split(arena, selection->shown_meta, ',');
-    FilterScope scope = {.ref = selection->ref,
-                         .person = selection->person,
-                         .task = selection->task,
-                         .shown_meta = selection->shown_meta ? &shown_meta : NULL,
-                         .is_interactive = is_interactive};
+    const FilterScope scope = {.ref = selection->ref,
+                               .person = selection->person,
+                               .task = selection->task,
+                               .follows_plans = true,
+                               .shown_meta = selection->shown_meta ? &shown_meta : NULL,
+                               .is_interactive = is_interactive};
     const Query *query = query_parse(arena, selection->where, error);
-    IntList todo = {0};
-    bool has_plan = false;
-    if (!query ||
-        (query_uses(query, QUERY_TODO) &&
-         !plan_todo_rows(store, arena, selection->task, selection->person, &todo, &has_plan, error)))
-        return NULL;
-    scope.todo = has_plan ? &todo : NULL;
-    return filter_open(store, arena, query, &scope, error);
+    return query ? filter_open(store, arena, query, &scope, error) : NULL;
 }
 
 Filter *selection_open(Store *store, Arena *arena, const Selection *selection, Error *error) {

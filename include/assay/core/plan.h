@@ -29,6 +29,8 @@ typedef LIST(PlanEntry) PlanEntries;
 typedef struct {
     bool exists;
     const char *task;
+    Uid uid;               /* of the record that the store read it from */
+    const char *type_name; /* as the record has it; or NULL */
     const TaskType *type;
     uint64_t seed;
     const char *ref;
@@ -48,11 +50,13 @@ typedef struct {
     bool takes_all; /* none of its draws was of a sample */
     PlanEntries entries;
 } Plan;
+typedef LIST(Plan) PlanList;
 
 /* The body of the plan's record. */
 const cJSON *plan_write(Arena *arena, const Plan *plan);
-/* Reads all but `task`, `type` and the rows, and borrows from the body, which may be NULL. */
+/* Reads all but `task`, `uid`, `type` and the rows, and borrows from the body, which may be NULL. */
 bool plan_read(Arena *arena, const cJSON *body, Plan *plan, Error *error);
+bool plan_read_entry(Arena *arena, const cJSON *json, PlanEntry *entry, Error *error);
 
 /* The task whose verdicts the plan's units point at: `spans` where they are graded, else its own. */
 const char *plan_judged_task(const Plan *plan);
@@ -64,6 +68,9 @@ bool entry_is_for(const PlanEntry *entry, const char *person);
 bool entry_shows_answers(const PlanEntry *entry);
 /* Whether the verdict has the entry's repeat, and the `of` and part of one of its units. */
 bool entry_asks(const PlanEntry *entry, const Verdict *verdict);
+/* Whether the entry has a unit that the person (NULL: anyone) has not done, given the item's verdicts on the
+ * task. */
+bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts);
 /* The person's live verdict in the unit's slot among the task's verdicts on the item, or NULL. With a NULL
  * person, that of anyone who is verdict_is_personal. */
 const Verdict *unit_find_verdict(const Unit *unit, int32_t repeat, const char *person,

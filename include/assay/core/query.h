@@ -37,8 +37,6 @@ typedef struct Query {
 
 /* NULL or blank text matches everything. Returns NULL with a message that shows the place. */
 const Query *query_parse(Arena *arena, const char *text, Error *error);
-/* Whether a term of that kind is anywhere in the tree. */
-bool query_uses(const Query *query, QueryKind kind);
 /* A name or value as it must be written in a query: in quotes if need be. */
 const char *query_quote(Arena *arena, const char *value);
 /* The names before a colon that are no fields: rater, label, score and so on. */

@@ -28,8 +28,8 @@ extern const OptionSpec report_common_options[];
 StringList report_tasks(Arena *arena, const char *name, const RaterList *raters);
 /* Whether the request must carry `plans`. */
 bool report_needs_plans(const char *name);
-
-typedef LIST(Plan) PlanList;
+/* And whether they must have their entries. */
+bool report_needs_entries(const char *name);
 
 /* Only the name is required. */
 typedef struct {

@@ -105,6 +105,8 @@ typedef struct {
 typedef LIST(StoredStep) StoredSteps;
 /* Every verdict that a person gave at a screen, in the order that they were appended. */
 bool store_list_steps(Store *store, Arena *arena, StoredSteps *steps, Error *error);
+/* A number that grows in that order; 0 for a verdict that is no step. */
+bool store_find_step(Store *store, int64_t row, Uid uid, int64_t *place, Error *error);
 
 typedef struct {
     const char *name, *task, *type;

@@ -37,7 +37,7 @@ static bool fill_study(Store *store, Arena *arena, const Progress *progress, Err
            selection_rows(store, arena, &(Selection){0}, &rows, error) &&
            score_rows(store, arena, &(ScoreRequest){.scorer.name = SCORER, .jobs = 1}, &rows, progress,
                       &scored, error) &&
-           plan_load(store, arena, draw.task, &plan, error) &&
+           plan_load(store, arena, draw.task, PLAN_SETTINGS, &plan, error) &&
            (plan.exists || plan_draw(store, arena, &draw, progress, &plan, error));
 }
 

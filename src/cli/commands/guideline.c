@@ -23,7 +23,8 @@ static bool run(Invocation *invocation, Error *error) {
     Plan plan;
     Guideline guideline;
     if (!invocation_open(invocation, path ? STORE_WRITE : STORE_READ, error) ||
-        !plan_load(invocation->store, invocation->arena, invocation->operands.items[1], &plan, error) ||
+        !plan_load(invocation->store, invocation->arena, invocation->operands.items[1], PLAN_SETTINGS, &plan,
+                   error) ||
         (path && !revise(invocation, &plan, path, error)) ||
         !guideline_get(invocation->store, invocation->arena, &plan, &guideline, error))
         return false;

@@ -2,6 +2,7 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/core/plan.h"
+#include "assay/store/plans.h"
 #include "assay/text/segment.h"
 #include "reports/report.h"
 
@@ -48,13 +49,14 @@ typedef struct {
 
 /* Earlier plans count too, since their verdicts stay when a plan is drawn anew. */
 static bool find_queued(ReportRun *run, State *state, Error *error) {
-    RecordList records;
-    if (!store_list_records(run->store, run->arena, RECORD_PLAN, &records, error))
+    UidList versions = {0};
+    if (!store_list_plans_since_queue(run->store, run->arena, run->task, &versions, error))
         return false;
-    for (size_t i = 0; i < records.count; i++) {
+    Arena scratch = {0};
+    for (size_t i = 0; i < versions.count; i++, arena_clear(&scratch)) {
         Plan plan;
-        if (!string_equal(records.items[i].name, run->task) ||
-            !plan_read(run->arena, records.items[i].body, &plan, &(Error){0}))
+        if (!store_get_plan(run->store, &scratch, run->task, (PlanScope){.version = versions.items[i]}, &plan,
+                            &(Error){0}))
             continue;
         for (size_t j = 0; j < plan.entries.count; j++) {
             const PlanEntry *entry = &plan.entries.items[j];
@@ -62,14 +64,13 @@ static bool find_queued(ReportRun *run, State *state, Error *error) {
                 *map_put(run->arena, &state->queued, &entry->uid, sizeof(Uid)) = entry->is_queued;
         }
     }
+    arena_free(&scratch);
     return true;
 }
 
 static bool find_strata(ReportRun *run, State *state, Error *error) {
-    Record record;
     Plan plan;
-    if (!store_get_record(run->store, run->arena, RECORD_PLAN, run->task, &record, error) ||
-        !plan_read(run->arena, record.body, &plan, error))
+    if (!store_get_plan(run->store, run->arena, run->task, PLAN_SETTINGS, &plan, error))
         return false;
     state->stratifiers = plan.stratifiers;
     for (size_t i = 0; i < plan.wheres.count; i++) {

@@ -174,12 +174,9 @@ static void choose_task(App *app, void *context, size_t index, const char *label
 
 static bool offer_tasks(Offer *offer, Error *error) {
     Store *store = offer->browse->bench->store;
-    RecordList plans = {0};
     StringList names = {0};
-    if (!store_list_records(store, offer->arena, RECORD_PLAN, &plans, error))
+    if (!store_list_planned_tasks(store, offer->arena, &names, error))
         return false;
-    for (size_t i = 0; i < plans.count; i++)
-        strings_add_unique(offer->arena, &names, plans.items[i].name);
     const RaterList *raters = &offer->browse->catalog.all_raters;
     for (size_t i = 0; i < raters->count; i++)
         strings_add_unique(offer->arena, &names, raters->items[i].task);
@@ -187,7 +184,7 @@ static bool offer_tasks(Offer *offer, Error *error) {
         strings_add_unique(offer->arena, &names, (*type)->name);
     for (size_t i = 0; i < names.count; i++) {
         Plan plan = {.type = task_type_find(names.items[i])};
-        if (!plan.type && !plan_load(store, offer->arena, names.items[i], &plan, error))
+        if (!plan.type && !plan_load(store, offer->arena, names.items[i], PLAN_SETTINGS, &plan, error))
             return false;
         if (task_screen_exists(plan.type->name))
             offer_add(offer, names.items[i], plan.type->summary, NULL, false);

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/text/normalize.h"
+#include "store/plan_reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ struct FilterTerm {
         *sql; /* gives the items from ?1 to ?2; ?3 and ?4 are `first` and `second`, ?5 and ?6 its bounds_of */
     const char *first, *second;
     FieldSearch *field;
+    TodoSearch *todo;
     IntList rows;      /* sorted */
     IntList sources;   /* sorted: those that have the text, unless `asks_sources` */
     bool asks_sources; /* in each window */
@@ -190,10 +192,9 @@ static bool prepare(Store *store, Arena *arena, FilterTerm *term, const FilterSc
     if (leaf->kind >= QUERY_TODO) {
         term->first = scope->person;
         term->second = scope->task;
-        for (size_t i = 0; leaf->kind == QUERY_TODO && scope->todo && i < scope->todo->count; i++)
-            LIST_PUSH(arena, &term->rows, scope->todo->items[i]);
-        term->sql = leaf->kind == QUERY_TODO && scope->todo ? NULL : term->sql;
-        return true;
+        if (leaf->kind == QUERY_TODO && scope->follows_plans)
+            term->todo = todo_search_open(store, arena, scope->task, scope->person);
+        return db_check(store, error);
     }
     if (leaf->kind == QUERY_SCORE && store->version < MEMBERSHIP_VERSION)
         term->sql = scores_without_index;
@@ -228,7 +229,8 @@ bool term_is_slow(const FilterTerm *term) {
 }
 
 TermState term_advance(Store *store, FilterTerm *term) {
-    if (term->field && !field_search_read(store, term->field))
+    if ((term->field && !field_search_read(store, term->field)) ||
+        (term->todo && !todo_search_read(term->todo)))
         return TERM_UNREADY;
     return term->prefix && !prefix_read(store, term->prefix) ? TERM_SLOW : TERM_READY;
 }
@@ -285,7 +287,9 @@ void term_mark(Store *store, const FilterTerm *term, const RowWindow *window, bo
         prefix_mark(store, term->prefix, window, marks);
     if (term->field)
         field_search_mark(store, term->field, window, marks);
-    if (term->sql)
+    if (term->todo && term->todo->has_plan)
+        todo_search_mark(term->todo, window->first_row, window->size, marks);
+    else if (term->sql)
         window_mark_found(
             store, window,
             db_query(store, term->sql,

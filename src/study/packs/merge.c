@@ -94,8 +94,8 @@ static bool add_taken(Merging *merging, const MergeItem *item, Error *error) {
 /* `judged` gets the study's rows on which the file has verdicts. */
 static bool merge_items(Merging *merging, IntList *judged, Error *error) {
     Arena arena = {0};
-    IntList rows = {0};
-    bool ok = selection_rows(merging->from, merging->arena, &(Selection){0}, &rows, error);
+    const IntList rows = merging->rows;
+    bool ok = true;
     for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&arena)) {
         MergeItem item = {0};
         ok = load_item(merging, &arena, rows.items[i], &item, error) &&
@@ -128,7 +128,8 @@ static bool check_direction(const Merging *merging, Error *error) {
 
 static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
     if (!store_list_records(merging->from, merging->arena, NULL, &merging->records, error) ||
-        !store_list_raters(merging->store, merging->arena, &merging->raters, error))
+        !store_list_raters(merging->store, merging->arena, &merging->raters, error) ||
+        !selection_rows(merging->from, merging->arena, &(Selection){0}, &merging->rows, error))
         return false;
     for (size_t i = 0; i < merging->records.count; i++)
         if (string_equal(merging->records.items[i].kind, RECORD_PACK)) {
@@ -138,9 +139,9 @@ static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
                    merging->records.items[i].body) {
             merging->file->shard = merging->records.items[i].name;
         }
+    merging->moves.from = merging->from;
     return check_direction(merging, error) && steps_for(merging->file).begin(merging, error) &&
-           moves_begin(&merging->moves, merging->from, error) && merge_items(merging, judged, error) &&
-           moves_write(&merging->moves, merging->store, error);
+           merge_items(merging, judged, error) && moves_write(&merging->moves, merging->store, error);
 }
 
 static bool merge_file(Merging *merging, IntList *judged, Error *error) {
@@ -214,8 +215,8 @@ static bool warn_of_former(Store *store, Arena *arena, const MergeSummary *summa
     for (size_t i = 0; i < summary->files.count; i++)
         for (size_t j = 0; j < summary->files.items[i].raters.count; j++)
             strings_add_unique(arena, &raters, summary->files.items[i].raters.items[j]);
-    bool ok = plan_list_tasks(store, arena, &tasks, error);
-    for (size_t i = 0; ok && i < tasks.count; i++)
+    bool ok = store_list_planned_tasks(store, arena, &tasks, error);
+    for (size_t i = 0; ok && raters.count && i < tasks.count; i++)
         ok = plan_warn_of_former(store, tasks.items[i], &raters, progress, error);
     return ok;
 }

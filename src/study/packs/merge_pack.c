@@ -6,25 +6,32 @@
 #include "study/plan/judged.h"
 
 /* The plan that the pack was made from, which need not be the one in force any more. */
-static bool load_origin(Merging *merging, const char *origin, Plan *plan, Error *error) {
-    const Plan latest = *plan;
-    RecordList plans;
-    if (!store_list_records(merging->store, merging->arena, RECORD_PLAN, &plans, error))
+static bool load_origin(Merging *merging, const char *task, const char *origin, Plan *plan, Error *error) {
+    PlanScope scope = {.person = merging->file->person, .rows = &merging->our_rows};
+    const bool is_named = uid_parse(origin, &scope.version);
+    if (!plan_load(merging->store, merging->arena, task, scope, plan, error) && error->kind != ERROR_USAGE)
         return false;
-    for (size_t i = 0; i < plans.count; i++) {
-        const Record *record = &plans.items[i];
-        if (!string_equal(record->name, latest.task) ||
-            !string_equal(uid_text(record_uid(record)).text, origin))
-            continue;
-        const bool ok = plan_read(merging->arena, record->body, plan, error);
-        plan->task = latest.task;
-        plan->type = latest.type;
-        return ok;
-    }
-    return error_set(error,
+    return string_empty(origin) ||
+           (is_named && uid_is_set(plan->uid) && uid_equal(plan->uid, scope.version)) ||
+           error_set(error,
                      "it is a pack of another study: %s never had its plan for %s; merge it into the "
                      "study that it was made from",
-                     store_path(merging->store), latest.task);
+                     store_path(merging->store), task);
+}
+
+static bool find_our_rows(Merging *merging, Error *error) {
+    Arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < merging->rows.count; i++, arena_clear(&scratch)) {
+        Item item;
+        int64_t row = 0;
+        ok = store_get_item(merging->from, &scratch, merging->rows.items[i], ITEM_BRIEF, &item, error) &&
+             store_find_item(merging->store, item.id, item.uid, &row, error);
+        if (row)
+            LIST_PUSH(merging->arena, &merging->our_rows, row);
+    }
+    arena_free(&scratch);
+    return ok;
 }
 
 static const AskedTask *find_task(Merging *merging, const char *name, Error *error) {
@@ -34,8 +41,7 @@ static const AskedTask *find_task(Merging *merging, const char *name, Error *err
     const char *origin = json_get_string(merging->origins, name), *person = merging->file->person;
     AskedTask task = {0};
     Plan *plan = &task.plan;
-    if ((!plan_load(merging->store, merging->arena, name, plan, error) && error->kind != ERROR_USAGE) ||
-        (!string_empty(origin) && !load_origin(merging, origin, plan, error)))
+    if (!load_origin(merging, name, origin, plan, error))
         return NULL;
     /* A pack that is older than the plan is not held to its people, its entries or its labels. */
     if (string_equal(origin, ""))
@@ -44,8 +50,7 @@ static const AskedTask *find_task(Merging *merging, const char *name, Error *err
     for (size_t i = 0; is_member && i < plan->entries.count; i++) {
         const PlanEntry *entry = &plan->entries.items[i];
         const Uid key = uid_add_integer(entry->uid, entry->repeat);
-        if (entry_is_for(entry, person))
-            *map_put(merging->arena, &task.places, &key, sizeof key) = (int64_t)i;
+        *map_put(merging->arena, &task.places, &key, sizeof key) = (int64_t)i;
     }
     LIST_PUSH(merging->arena, &merging->tasks, task);
     return &merging->tasks.items[merging->tasks.count - 1];
@@ -55,8 +60,9 @@ bool merge_pack_begin(Merging *merging, Error *error) {
     const char *person = merging->file->person;
     for (size_t i = 0; i < merging->records.count; i++) {
         const Record *record = &merging->records.items[i];
-        Record ours;
-        if (!store_get_record(merging->store, merging->arena, record->kind, record->name, &ours, error))
+        Record ours = {0};
+        if (string_equal(record->kind, RECORD_GUIDELINE) &&
+            !store_get_record(merging->store, merging->arena, record->kind, record->name, &ours, error))
             return false;
         const bool is_packed =
             json_get(merging->origins, record->name) &&
@@ -69,6 +75,8 @@ bool merge_pack_begin(Merging *merging, Error *error) {
             merge_omit(merging,
                        arena_printf(merging->arena, "%s records, which a pack cannot change", record->kind));
     }
+    if (!find_our_rows(merging, error))
+        return false;
     JSON_EACH(origin, cJSON_IsObject(merging->origins) ? merging->origins : NULL) {
         if (!find_task(merging, origin->string, error))
             return false;

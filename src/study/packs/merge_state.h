@@ -22,6 +22,8 @@ typedef struct {
     const Progress *progress;
     MergedFile *file;
     RecordList records;   /* the file's */
+    IntList rows;         /* the file's */
+    IntList our_rows;     /* of a pack: the study's rows for those */
     RaterList raters;     /* the study's */
     const cJSON *origins; /* of a pack: for each task, the uid of the plan that it was made from, or "" */
     LIST(AskedTask) tasks;

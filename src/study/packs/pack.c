@@ -8,10 +8,15 @@
 #include "study/work/lexicon.h"
 #include "study/work/withheld.h"
 
+#include <stdlib.h>
+
 /* Without a plan, the entries that `assay open` would put to anyone. */
-static bool list_unplanned(const Packing *packing, const RaterList *raters, IntList *rows, Plan *plan,
-                           Error *error) {
+static bool list_unplanned(const Packing *packing, const RaterList *raters, const IntList *selected,
+                           Plan *plan, Error *error) {
     Arena *arena = packing->arena, scratch = {0};
+    IntList *rows = &(IntList){0};
+    for (size_t i = 0; i < selected->count; i++)
+        LIST_PUSH(arena, rows, selected->items[i]);
     if (plan->type->uses_lexicon)
         lexicon_shuffle(&packing->headwords, raters, packing->request->person, rows);
     if (plan->type->judges_verdicts)
@@ -41,16 +46,14 @@ static bool list_unplanned(const Packing *packing, const RaterList *raters, IntL
     return ok;
 }
 
+/* `rows` is sorted. */
 static void keep_own_entries(const Packing *packing, const IntList *rows, Plan *plan) {
-    const char *person = packing->request->person;
-    const bool is_member = plan->annotators.count == 0 || strings_contain(&plan->annotators, person);
-    Map selected = {0};
-    for (size_t i = 0; i < rows->count; i++)
-        map_put(packing->arena, &selected, &rows->items[i], sizeof(int64_t));
+    const bool is_member =
+        plan->annotators.count == 0 || strings_contain(&plan->annotators, packing->request->person);
     PlanEntries own = {0};
     for (size_t i = 0; is_member && i < plan->entries.count; i++) {
         const PlanEntry *entry = &plan->entries.items[i];
-        if (entry_is_for(entry, person) && map_find(&selected, &entry->row, sizeof entry->row))
+        if (rows->count && bsearch(&entry->row, rows->items, rows->count, sizeof(int64_t), integer_compare))
             LIST_PUSH(packing->arena, &own,
                       (PlanEntry){.id = entry->id,
                                   .uid = entry->uid,
@@ -109,16 +112,27 @@ static bool name_usual_task(const Packing *packing, const RaterList *raters, con
                         names->count ? ": " : "", strings_join(packing->arena, names, ", ")));
 }
 
-static bool name_tasks(const Packing *packing, StringList *names, Error *error) {
-    RecordList plans = {0};
-    if (packing->request->task)
-        LIST_PUSH(packing->arena, names, packing->request->task);
-    else if (!store_list_records(packing->store, packing->arena, RECORD_PLAN, &plans, error))
+static bool add_plan(const Packing *packing, const char *task, const IntList *rows, bool must_exist,
+                     PlanList *plans, Error *error) {
+    Plan plan;
+    if (!plan_load(packing->store, packing->arena, task,
+                   (PlanScope){.person = packing->request->person, .rows = rows}, &plan, error))
         return false;
-    for (size_t i = 0; i < plans.count; i++)
-        if (json_get(plans.items[i].body, "entries"))
-            strings_add_unique(packing->arena, names, plans.items[i].name);
+    if (plan.exists || !must_exist)
+        LIST_PUSH(packing->arena, plans, plan);
     return true;
+}
+
+/* That of the task that is named, or else all that were drawn, or else that of the usual task. */
+static bool load_plans(const Packing *packing, const IntList *rows, PlanList *plans, Error *error) {
+    StringList planned = {0}, usual = {0};
+    if (packing->request->task)
+        return add_plan(packing, packing->request->task, rows, false, plans, error);
+    bool ok = store_list_planned_tasks(packing->store, packing->arena, &planned, error);
+    for (size_t i = 0; ok && i < planned.count; i++)
+        ok = add_plan(packing, planned.items[i], rows, true, plans, error);
+    return ok && (plans->count || (name_usual_task(packing, &packing->raters, rows, &usual, error) &&
+                                   add_plan(packing, usual.items[0], rows, false, plans, error)));
 }
 
 static bool refuse_no_work(const Packing *packing, const StringList *planned, bool needs_scores,
@@ -137,21 +151,21 @@ static bool refuse_no_work(const Packing *packing, const StringList *planned, bo
 static bool choose_tasks(Packing *packing, Error *error) {
     const PackRequest *request = packing->request;
     RaterList *raters = &packing->raters;
-    StringList names = {0}, planned = {0};
+    StringList planned = {0};
+    PlanList plans = {0};
     IntList rows = {0};
     bool needs_scores = false;
     if (string_starts(request->person, ALIAS_PREFIX))
         return error_set(error,
                          "a name that starts with " ALIAS_PREFIX " is an alias in a pack; choose another");
     if (!store_list_raters(packing->store, packing->arena, raters, error) ||
-        !person_check(raters, request->person, error) || !name_tasks(packing, &names, error) ||
+        !person_check(raters, request->person, error) ||
         !selection_rows(packing->store, packing->arena, &request->selection, &rows, error) ||
-        (names.count == 0 && !name_usual_task(packing, raters, &rows, &names, error)))
+        !load_plans(packing, &rows, &plans, error))
         return false;
-    for (size_t i = 0; i < names.count; i++) {
-        Plan plan;
-        if (!plan_load(packing->store, packing->arena, names.items[i], &plan, error) ||
-            !plan_find_labels(packing->store, packing->arena, &plan, error) ||
+    for (size_t i = 0; i < plans.count; i++) {
+        Plan plan = plans.items[i];
+        if (!plan_find_labels(packing->store, packing->arena, &plan, error) ||
             (plan.type->uses_lexicon && packing->headwords.count == 0 &&
              !store_list_headwords(packing->store, packing->arena, &packing->headwords, error)) ||
             (!plan.exists && !list_unplanned(packing, raters, &rows, &plan, error)))
@@ -199,11 +213,10 @@ static bool write_task(const Packing *packing, const Plan *plan, cJSON *origins,
     LIST_PUSH(arena, &blind.annotators, packing->request->person);
     for (size_t i = 0; i < plan->judged.count; i++)
         LIST_PUSH(arena, &blind.judged, arena_printf(arena, ALIAS_PREFIX "%zu", i + 1));
-    Record origin, guideline;
-    if (!store_get_record(packing->store, arena, RECORD_PLAN, plan->task, &origin, error) ||
-        !store_get_record(packing->store, arena, RECORD_GUIDELINE, plan->task, &guideline, error))
+    Record guideline;
+    if (!store_get_record(packing->store, arena, RECORD_GUIDELINE, plan->task, &guideline, error))
         return false;
-    json_set(origins, plan->task, cJSON_CreateString(plan->exists ? uid_text(record_uid(&origin)).text : ""));
+    json_set(origins, plan->task, cJSON_CreateString(plan->exists ? uid_text(plan->uid).text : ""));
     return plan_save(packing->pack, &blind, error) &&
            (!guideline.body || store_add_record(packing->pack, &guideline, NULL, error));
 }
@@ -212,10 +225,10 @@ static bool fill(Packing *packing, Error *error) {
     Arena scratch = {0};
     cJSON *body = json_new_object(packing->arena), *origins = cJSON_AddObjectToObject(body, "plans");
     Withheld unlabelled = {0};
-    bool ok = moves_begin(&packing->own, packing->store, error) &&
-              (packing->headwords.count == 0 ||
-               lexicon_find_unlabelled(packing->store, packing->arena, packing->request->person, &unlabelled,
-                                       error));
+    packing->own.from = packing->store;
+    bool ok =
+        packing->headwords.count == 0 ||
+        lexicon_find_unlabelled(packing->store, packing->arena, packing->request->person, &unlabelled, error);
     for (size_t i = 0; ok && i < packing->items.count; i++, arena_clear(&scratch))
         ok = progress_advance(packing->progress, "Packing", (int64_t)i, (int64_t)packing->items.count,
                               error) &&

@@ -29,22 +29,12 @@ void seen_rename(Arena *arena, Verdict *verdict, Renamer *rename, void *context)
     }
 }
 
-bool moves_begin(Moves *moves, Store *from, Error *error) {
-    StoredSteps steps = {0};
-    if (!store_list_steps(from, &moves->arena, &steps, error))
-        return false;
-    for (size_t i = 0; i < steps.count; i++) {
-        const Uid key = uid_add_integer(steps.items[i].uid, steps.items[i].row);
-        *map_put(&moves->arena, &moves->places, &key, sizeof key) = (int64_t)i;
-    }
-    return true;
-}
-
 bool moves_add(Moves *moves, int64_t from_row, int64_t to_row, const Verdict *verdict, Error *error) {
-    const Uid key = uid_add_integer(verdict->uid, from_row);
-    const int64_t *place = map_find(&moves->places, &key, sizeof key);
+    int64_t place = 0;
+    if (!store_find_step(moves->from, from_row, verdict->uid, &place, error))
+        return false;
     /* What is no step goes first, in the order given. */
-    Move move = {.place = place ? *place : INT64_MIN + (int64_t)moves->list.count, .row = to_row};
+    Move move = {.place = place ? place : INT64_MIN + (int64_t)moves->list.count, .row = to_row};
     Buffer text = {0};
     verdict_write(&text, verdict);
     const cJSON *json = json_parse(&moves->arena, text.data, text.size, NULL, error);

@@ -28,11 +28,10 @@ typedef struct {
  * gathered item by item and then written in the order that they had. */
 typedef struct {
     Arena arena;
-    Map places;
+    Store *from;
     LIST(Move) list;
 } Moves;
 
-bool moves_begin(Moves *moves, Store *from, Error *error);
 /* Copies the verdict. */
 bool moves_add(Moves *moves, int64_t from_row, int64_t to_row, const Verdict *verdict, Error *error);
 /* Call it inside a batch. */

@@ -1,4 +1,4 @@
-/* Loads and saves a plan, and says what it holds and what is still open under it. */
+/* Loads and saves a plan, and says what it holds. */
 #include "assay/study/plan/plan.h"
 
 #include "assay/base/strings.h"
@@ -31,24 +31,9 @@ static bool find_type(Store *store, Arena *arena, const char *given, const char 
     return plan->type != NULL;
 }
 
-bool plan_load(Store *store, Arena *arena, const char *task, Plan *plan, Error *error) {
-    Record record;
-    if (!store_get_record(store, arena, RECORD_PLAN, task, &record, error) ||
-        !plan_read(arena, record.body, plan, error))
-        return false;
-    plan->task = arena_string(arena, task);
-    return find_rows(store, plan, error) &&
-           find_type(store, arena, json_get_string(record.body, "type"), NULL, plan, error);
-}
-
-bool plan_list_tasks(Store *store, Arena *arena, StringList *tasks, Error *error) {
-    Arena scratch = {0};
-    RecordList records = {0};
-    const bool ok = store_list_records(store, &scratch, RECORD_PLAN, &records, error);
-    for (size_t i = 0; i < records.count; i++)
-        strings_add_unique(arena, tasks, records.items[i].name);
-    arena_free(&scratch);
-    return ok;
+bool plan_load(Store *store, Arena *arena, const char *task, PlanScope scope, Plan *plan, Error *error) {
+    return store_get_plan(store, arena, task, scope, plan, error) &&
+           find_type(store, arena, plan->type_name, NULL, plan, error);
 }
 
 bool plan_save(Store *store, const Plan *plan, Error *error) {
@@ -87,7 +72,8 @@ static bool follow_earlier(Store *store, Arena *arena, Plan *plan, const char **
     StringList tasks = {0};
     RaterList raters;
     Plan earlier;
-    if (!store_list_raters(store, arena, &raters, error) || !plan_list_tasks(store, arena, &tasks, error))
+    if (!store_list_raters(store, arena, &raters, error) ||
+        !store_list_planned_tasks(store, arena, &tasks, error))
         return false;
     for (size_t i = 0; i < raters.count; i++)
         strings_add_unique(arena, &tasks, raters.items[i].task);
@@ -95,7 +81,7 @@ static bool follow_earlier(Store *store, Arena *arena, Plan *plan, const char **
         return error_usage(error, "%s cannot come after itself; give the new round another name", plan->task);
     if (!strings_contain(&tasks, plan->after))
         return strings_unknown(error, ERROR_FAILURE, "earlier task", plan->after, &tasks);
-    if (!plan_load(store, arena, plan->after, &earlier, error) ||
+    if (!plan_load(store, arena, plan->after, PLAN_SETTINGS, &earlier, error) ||
         !plan_find_labels(store, arena, &earlier, error))
         return false;
     if (*type && !string_equal(*type, earlier.type->name))
@@ -128,8 +114,7 @@ bool plan_settle_task(Store *store, Arena *arena, const PlanRequest *request, bo
         return false;
     const char *fallback =
         string_or(type, options_get(request->options, "labels", NULL) ? task_label.name : NULL);
-    if (!find_rows(store, plan, error) ||
-        !find_type(store, arena, json_get_string(record.body, "type"), fallback, plan, error))
+    if (!find_rows(store, plan, error) || !find_type(store, arena, plan->type_name, fallback, plan, error))
         return false;
     if (type && !string_equal(type, plan->type->name))
         return error_usage(error, "%s is a task of the type %s; give the new task another name", plan->task,
@@ -146,53 +131,6 @@ bool plan_find_labels(Store *store, Arena *arena, Plan *plan, Error *error) {
         return true;
     const bool ok = store_list_answers(store, arena, plan->task, &plan->labels, error);
     LIST_SORT(&plan->labels, compare_labels);
-    return ok;
-}
-
-bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts) {
-    for (size_t i = 0; i < entry->units.count; i++)
-        if (!unit_is_done(unit_find_verdict(&entry->units.items[i], entry->repeat, person, verdicts)))
-            return true;
-    return false;
-}
-
-static bool add_todo_rows(Store *store, Arena *arena, const Plan *plan, const char *person, IntList *rows,
-                          Error *error) {
-    Arena scratch = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < plan->entries.count; i++) {
-        const PlanEntry *entry = &plan->entries.items[i];
-        if (!entry->row || (person && !entry_is_for(entry, person)))
-            continue;
-        VerdictList verdicts;
-        ok = store_get_verdicts(store, &scratch, entry->row, (VerdictRequest){.task = plan->task}, &verdicts,
-                                error);
-        bool waits = (person || entry->people.count == 0) && entry_waits_for(entry, person, &verdicts);
-        for (size_t j = 0; !person && j < entry->people.count; j++)
-            waits = waits || entry_waits_for(entry, entry->people.items[j], &verdicts);
-        if (waits)
-            LIST_PUSH(arena, rows, entry->row);
-        arena_clear(&scratch);
-    }
-    arena_free(&scratch);
-    return ok;
-}
-
-bool plan_todo_rows(Store *store, Arena *arena, const char *task, const char *person, IntList *rows,
-                    bool *has_plan, Error *error) {
-    Arena scratch = {0};
-    StringList tasks = {0};
-    *has_plan = false;
-    bool ok = plan_list_tasks(store, &scratch, &tasks, error);
-    for (size_t i = 0; ok && i < tasks.count; i++) {
-        Plan plan;
-        if (task && !string_equal(tasks.items[i], task))
-            continue;
-        ok = plan_load(store, &scratch, tasks.items[i], &plan, error) &&
-             add_todo_rows(store, arena, &plan, person, rows, error);
-        *has_plan = *has_plan || (ok && plan.exists);
-    }
-    arena_free(&scratch);
     return ok;
 }
 

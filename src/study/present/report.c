@@ -6,21 +6,18 @@
 #include "assay/tasks/tasks.h"
 
 /* Those of the tasks that have verdicts or a plan, by name. */
-static bool load_plans(Store *store, Arena *arena, PlanList *plans, Error *error) {
+static bool load_plans(Store *store, Arena *arena, PlanScope scope, PlanList *plans, Error *error) {
     RaterList raters;
-    RecordList records;
     StringList tasks = {0};
     if (!store_list_raters(store, arena, &raters, error) ||
-        !store_list_records(store, arena, RECORD_PLAN, &records, error))
+        !store_list_planned_tasks(store, arena, &tasks, error))
         return false;
     for (size_t i = 0; i < raters.count; i++)
         strings_add_unique(arena, &tasks, raters.items[i].task);
-    for (size_t i = 0; i < records.count; i++)
-        strings_add_unique(arena, &tasks, records.items[i].name);
     LIST_SORT(&tasks, string_compare);
     for (size_t i = 0; i < tasks.count; i++) {
         Plan plan;
-        if (!plan_load(store, arena, tasks.items[i], &plan, error))
+        if (!plan_load(store, arena, tasks.items[i], scope, &plan, error))
             return false;
         LIST_PUSH(arena, plans, plan);
     }
@@ -34,10 +31,11 @@ bool report_on_rows(Store *store, Arena *arena, const ReportRequest *request, co
     Plan named;
     /* The plan of a later round says which came before. If the task is unknown, the engine says so. */
     if (!report_needs_plans(request->name) && request->task && !task_type_find(request->task) &&
-        plan_load(store, &scratch, request->task, &named, &(Error){0}))
+        plan_load(store, &scratch, request->task, PLAN_SETTINGS, &named, &(Error){0}))
         LIST_PUSH(&scratch, &whole.plans, named);
+    const PlanScope scope = {.omits_entries = !report_needs_entries(request->name)};
     const bool ok =
-        (!report_needs_plans(request->name) || load_plans(store, &scratch, &whole.plans, error)) &&
+        (!report_needs_plans(request->name) || load_plans(store, &scratch, scope, &whole.plans, error)) &&
         report_run(store, arena, &whole, ref, rows, table, error);
     arena_free(&scratch);
     return ok;

@@ -135,7 +135,7 @@ static bool review_task(Store *store, Arena *arena, const RaterList *raters, con
     Plan plan;
     IntList rows = {0};
     int64_t withdrawn = 0;
-    bool ok = plan_load(store, arena, task, &plan, error) &&
+    bool ok = plan_load(store, arena, task, PLAN_SETTINGS, &plan, error) &&
               selection_rows(store, arena, &(Selection){.where = "rater:" RATER_ADJUDICATED}, &rows, error);
     for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&scratch))
         ok = adjudication_review_item(store, &scratch, raters, &plan, rows.items[i], &withdrawn, error) &&

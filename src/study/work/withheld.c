@@ -53,8 +53,8 @@ static bool add_open_rows(Store *store, Arena *arena, const Plan *plan, const ch
     for (size_t i = 0; ok && i < plan->entries.count; i++, arena_clear(&scratch)) {
         const PlanEntry *entry = &plan->entries.items[i];
         VerdictList verdicts;
-        if (!entry->row || !entry_is_for(entry, person) ||
-            (mode != MODE_ADJUDICATING && entry_shows_answers(entry)) || (!is_theirs && entry->repeat))
+        if (!entry->row || (mode != MODE_ADJUDICATING && entry_shows_answers(entry)) ||
+            (!is_theirs && entry->repeat))
             continue;
         ok = store_get_verdicts(store, &scratch, entry->row, (VerdictRequest){.task = plan->task}, &verdicts,
                                 error);
@@ -71,12 +71,17 @@ bool withheld_find(Store *store, Arena *arena, const Plan *plan, const char *per
                    Withheld *withheld, Error *error) {
     Arena scratch = {0};
     StringList tasks = {0};
-    bool ok = plan_list_tasks(store, &scratch, &tasks, error);
+    IntList rows = {0};
+    for (size_t i = 0; i < plan->entries.count; i++)
+        LIST_PUSH(&scratch, &rows, plan->entries.items[i].row);
+    bool ok = store_list_planned_tasks(store, &scratch, &tasks, error);
     for (size_t i = 0; ok && i < tasks.count; i++) {
         const bool is_own = string_equal(tasks.items[i], plan->task);
+        /* find_begun looks at the other items too. */
+        const PlanScope scope = {.person = person, .rows = plan->exists && !is_own ? &rows : NULL};
         Plan other;
         if ((is_own && mode == MODE_PLANNED) ||
-            !(ok = plan_load(store, &scratch, tasks.items[i], &other, error)))
+            !(ok = plan_load(store, &scratch, tasks.items[i], scope, &other, error)))
             continue;
         if (plans_share_answers(plan, &other) &&
             (other.annotators.count == 0 || strings_contain(&other.annotators, person)))

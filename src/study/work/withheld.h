@@ -13,7 +13,8 @@ typedef struct {
 } Withheld;
 
 /* Finds the items that the person has yet to judge blind in a planned task whose answers `plan`'s task could
- * show. That task is one of them when it is to be verified or adjudicated. */
+ * show. That task is one of them when it is to be verified or adjudicated. Under a plan, only the items of
+ * its entries are sure to be found. */
 bool withheld_find(Store *store, Arena *arena, const Plan *plan, const char *person, WorkMode mode,
                    Withheld *withheld, Error *error);
 /* The task that the person must do on the item first, or NULL. */

@@ -37,7 +37,7 @@ static bool has_to_wait(Store *store, Arena *arena, const char *task, const char
                         bool *waits, Error *error) {
     Plan plan;
     Withheld withheld = {0};
-    const bool ok = plan_load(store, arena, task, &plan, error) &&
+    const bool ok = plan_load(store, arena, task, (PlanScope){.person = person}, &plan, error) &&
                     (!plan_shows_answers(&plan, person) ||
                      withheld_find(store, arena, &plan, person, MODE_PLANNED, &withheld, error));
     for (size_t i = 0; i < open->count; i++)
@@ -51,8 +51,8 @@ static bool find_next(Store *store, Arena *arena, const StringList *tasks, const
     *next = NULL;
     for (size_t i = 0; i < tasks->count; i++) {
         IntList open = {0};
-        bool has_plan = false, waits = false;
-        if (!plan_todo_rows(store, arena, tasks->items[i], person, &open, &has_plan, error) ||
+        bool waits = false;
+        if (!store_list_todo(store, arena, tasks->items[i], person, &open, error) ||
             (open.count && tasks->count > 1 &&
              !has_to_wait(store, arena, tasks->items[i], person, &open, &waits, error)))
             return false;
@@ -67,7 +67,7 @@ static bool find_next(Store *store, Arena *arena, const StringList *tasks, const
 /* With no work left, the last of the tasks is there to look back over. */
 static bool choose_among(Store *store, Arena *arena, const StringList *tasks, WorkRequest *request,
                          Error *error) {
-    if (!find_next(store, arena, tasks, request->person, &request->task, error))
+    if (tasks->count > 1 && !find_next(store, arena, tasks, request->person, &request->task, error))
         return false;
     request->task = request->task || tasks->count == 0 ? request->task : tasks->items[tasks->count - 1];
     return true;
@@ -83,44 +83,46 @@ static bool choose_packed(Store *store, Arena *arena, WorkRequest *request, Erro
     if (request->is_unblinded)
         return error_usage(error, "a pack is always blind; leave out --unblind");
     request->person = string_or(request->person, packs.items[0].name);
-    return request->task || (plan_list_tasks(store, arena, &tasks, error) &&
+    return request->task || (store_list_planned_tasks(store, arena, &tasks, error) &&
                              choose_among(store, arena, &tasks, request, error));
 }
 
 /* Those whom the plan names, or with `counts_begun` and no names, those with work on its task. */
-static StringList list_planned(Arena *arena, const Record *plan, const RaterList *raters, bool counts_begun) {
-    StringList named = json_strings(arena, json_get(plan->body, "annotators"));
+static StringList list_planned(Arena *arena, const Plan *plan, const RaterList *raters, bool counts_begun) {
+    StringList named = plan->annotators;
     const bool is_for_anyone = named.count == 0;
     for (size_t i = 0; counts_begun && is_for_anyone && i < raters->count; i++) {
         const Rater *rater = &raters->items[i];
         if (rater->origin == ORIGIN_PERSON && rater_is_personal(rater) &&
-            string_equal(rater->task, plan->name))
+            string_equal(rater->task, plan->task))
             LIST_PUSH(arena, &named, rater->name);
     }
     return named;
 }
 
-/* The tasks whose plan in force has the person. `people` gets everyone whom a plan has, and after them
- * everyone whom one ever had. */
+/* The tasks whose plan in force has the person. If there are none, `people` gets everyone whom a plan has,
+ * and after them everyone whom one ever had. */
 static bool list_tasks_of(Store *store, Arena *arena, const char *person, bool counts_begun,
                           StringList *tasks, StringList *people, Error *error) {
     StringList planned = {0};
     RaterList raters;
-    if (!plan_list_tasks(store, arena, &planned, error) || !store_list_raters(store, arena, &raters, error))
+    if (!store_list_planned_tasks(store, arena, &planned, error) ||
+        !store_list_raters(store, arena, &raters, error))
         return false;
     for (size_t i = 0; i < planned.count; i++) {
-        Record record;
-        if (!store_get_record(store, arena, RECORD_PLAN, planned.items[i], &record, error))
+        Plan plan;
+        if (!store_get_plan(store, arena, planned.items[i], PLAN_SETTINGS, &plan, error))
             return false;
-        const StringList named = list_planned(arena, &record, &raters, counts_begun);
+        const StringList named = list_planned(arena, &plan, &raters, counts_begun);
         if (strings_contain(&named, person))
             LIST_PUSH(arena, tasks, planned.items[i]);
         for (size_t j = 0; j < named.count; j++)
             strings_add_unique(arena, people, named.items[j]);
     }
-    RecordList versions;
-    if (!store_list_records(store, arena, RECORD_PLAN, &versions, error))
-        return false;
+    PlanList versions = {0};
+    for (size_t i = 0; tasks->count == 0 && i < planned.count; i++)
+        if (!store_list_plan_settings(store, arena, planned.items[i], &versions, error))
+            return false;
     for (size_t i = 0; i < versions.count; i++) {
         const StringList named = list_planned(arena, &versions.items[i], &raters, counts_begun);
         for (size_t j = 0; j < named.count; j++)
@@ -169,11 +171,10 @@ bool work_record_unblinding(Store *store, const char *person, Error *error) {
     Arena arena = {0};
     StringList tasks = {0};
     cJSON *body = json_new_object(&arena), *left = cJSON_AddObjectToObject(body, "left");
-    bool ok = plan_list_tasks(store, &arena, &tasks, error);
+    bool ok = store_list_planned_tasks(store, &arena, &tasks, error);
     for (size_t i = 0; ok && i < tasks.count; i++) {
         IntList open = {0};
-        bool has_plan = false;
-        ok = plan_todo_rows(store, &arena, tasks.items[i], person, &open, &has_plan, error);
+        ok = store_list_todo(store, &arena, tasks.items[i], person, &open, error);
         if (open.count)
             json_set(left, tasks.items[i], cJSON_CreateNumber((double)open.count));
     }
@@ -201,7 +202,7 @@ bool work_find_pack(Work *work, Error *error) {
         return true;
     WorkPack *pack = &work->pack;
     *pack = (WorkPack){.path = store_path(work->store), .person = packs.items[0].name};
-    if (!plan_list_tasks(work->store, arena, &tasks, error))
+    if (!store_list_planned_tasks(work->store, arena, &tasks, error))
         return false;
     for (size_t i = 0; i < tasks.count; i++)
         if (!string_equal(tasks.items[i], work->request.task))

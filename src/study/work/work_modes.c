@@ -31,7 +31,7 @@ static void use_entries(Work *work, PlanEntries entries) {
 static bool list_rows_to_verify(Work *work, IntList *rows, Error *error) {
     for (size_t i = 0; i < work->plan.entries.count; i++) {
         const PlanEntry *entry = &work->plan.entries.items[i];
-        if (entry->row && !entry->repeat && entry_is_for(entry, work->request.person))
+        if (entry->row && !entry->repeat)
             LIST_PUSH(&work->arena, rows, entry->row);
     }
     const char *where =

@@ -36,10 +36,8 @@ static bool queue_planned(Work *work, const Selection *selection, Error *error) 
         map_put(&arena, &selected, &rows.items[i], sizeof(int64_t));
     for (size_t i = 0; ok && i < work->plan.entries.count; i++) {
         const PlanEntry *entry = &work->plan.entries.items[i];
-        if (entry_is_for(entry, person))
-            map_number(&work->arena, &work->turns, &entry->row, sizeof entry->row);
-        if (!entry->row || !entry_is_for(entry, person) ||
-            (selection->where && !map_find(&selected, &entry->row, sizeof entry->row)))
+        map_number(&work->arena, &work->turns, &entry->row, sizeof entry->row);
+        if (!entry->row || (selection->where && !map_find(&selected, &entry->row, sizeof entry->row)))
             continue;
         if ((work->request.adjudicates || entry_shows_answers(entry)) && work_withholds(work, entry->row))
             continue;
@@ -92,9 +90,10 @@ static bool resume_draft(Work *work, Error *error) {
 
 static bool queue(Work *work, Error *error) {
     WorkRequest *request = &work->request;
+    const PlanScope scope = {.person = request->person, .omits_entries = request->adjudicates};
     if (!store_list_raters(work->store, &work->arena, &work->raters, error) ||
         !person_check(&work->raters, request->person, error) ||
-        !plan_load(work->store, &work->arena, request->task, &work->plan, error))
+        !plan_load(work->store, &work->arena, request->task, scope, &work->plan, error))
         return false;
     if (!work->plan.annotators.count && !person_check_spelling(&work->raters, request->person, error))
         return false;

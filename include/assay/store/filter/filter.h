@@ -8,7 +8,7 @@
 typedef struct {
     const char *ref;           /* for missed: and spurious:; NULL means gold */
     const char *person, *task; /* for is:todo, is:skipped and is:flagged; NULL means anyone, and any task */
-    const IntList *todo;       /* the rows for is:todo where a plan decides it, or NULL */
+    bool follows_plans;        /* is:todo is what the plans still ask for, if there are any */
     /* For a blind task: the only metadata keys allowed. Raters other than `person` are then refused too. */
     const StringList *shown_meta;
     bool is_interactive; /* no step may be long, even where that makes the whole search longer */

@@ -2,25 +2,15 @@
 #pragma once
 
 #include "assay/base/options.h"
-#include "assay/core/plan.h"
+#include "assay/store/plans.h"
 #include "assay/study/select.h"
 
 /* The task's plan. Without one, `task`, `type` and `ref` are still set: the type is told from the task's
  * name or its verdicts, and an unknown task is a usage error. */
-bool plan_load(Store *store, Arena *arena, const char *task, Plan *plan, Error *error);
-/* Adds the names of the tasks that have a plan. */
-bool plan_list_tasks(Store *store, Arena *arena, StringList *tasks, Error *error);
+bool plan_load(Store *store, Arena *arena, const char *task, PlanScope scope, Plan *plan, Error *error);
 bool plan_save(Store *store, const Plan *plan, Error *error);
 /* Gives a `label` task that has no labels of its own those that its verdicts use. */
 bool plan_find_labels(Store *store, Arena *arena, Plan *plan, Error *error);
-
-/* Whether the entry has a unit that the person (NULL: anyone) has not done, given the item's verdicts on the
- * task. */
-bool entry_waits_for(const PlanEntry *entry, const char *person, const VerdictList *verdicts);
-/* The rows that still wait for the person (NULL: for someone) under the task's plan (NULL: under any).
- * *has_plan is false when no plan decides it. */
-bool plan_todo_rows(Store *store, Arena *arena, const char *task, const char *person, IntList *rows,
-                    bool *has_plan, Error *error);
 
 /* Warns of the names that the task's plan no longer has: those that have just left, or given `raters` whose
  * work has just come in, those among them and those that they correct. */
