@@ -57,7 +57,7 @@ def test_a_detectors_own_tokens(assay):
     report = assay.report(study, "rate", "--option", "tokens=detector")
     assert [(row["rater"], *figures(row)) for row in report["rows"]] == [("m", 1, 2, 1, 0.5, 1, 1)]
     assert "gold is left out: it lists no tokens of its own." in report["notes"]
-    assert "tokens=words" in assay.run("report", study, "rate", "--option", "tokens=x", status=2).stderr
+    assert "words or detector" in assay.run("report", study, "rate", "--option", "tokens=x", status=2).stderr
 
 
 def test_a_sample_corrects_the_rate(assay):

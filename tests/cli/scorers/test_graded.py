@@ -173,7 +173,7 @@ def test_bad_training_and_bad_options(assay):
     assert "no ranking puts one answer above" in assay.run("train", "s.assay", "graded", status=1).stderr
     for command, option, message in [
         ("train", "head=untrained", "no weights to train"),
-        ("score", "hop=2", "off or on"),
+        ("score", "hop=2", "on or off"),
         ("score", "llm=local", "llm=@NAME"),
         ("score", "nli=org/another", "were not fitted with"),
     ]:
