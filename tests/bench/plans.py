@@ -45,10 +45,12 @@ def list_todo(assay, size):
 
 
 def key_during_todo(assay, size):
-    """Each key that is typed filters anew."""
+    """The slowest of the key that starts the search and those that are pressed while it runs."""
     with TimedSession(assay, f"{size}.assay", text="i1") as session:
         session.answer("/")
-        return max(session.answer(key) for key in "is:todo ")
+        for key in "is:todo":
+            session.answer(key)
+        return max(session.answer(key) for key in ["Enter", "/", *" lot"])
 
 
 def run(assay):

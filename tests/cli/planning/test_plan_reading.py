@@ -36,10 +36,15 @@ def test_a_pack_has_the_persons_entries_in_the_plans_order(assay, seed, is_space
     for number, person in enumerate(PEOPLE):
         share = [entry["id"] for entry in entries if person in entry["for"]]
         lots = [name for name in share if ids.index(name) % 20 < 3]
-        for name, where, expected in (f"{number}.assay", [], share), (f"{number}w.assay", ["--where", "lot<3"], lots):
+        for name, where, expected in (
+            (f"{number}.assay", [], share),
+            (f"{number}w.assay", ["--where", "lot<3"], lots),
+        ):
             assay.run("pack", "s.assay", "--for", person, *where, "-o", name)
             assert [item["id"] for item in assay.items(name)] == expected
-    answers = [{"id": lots[-1], "verdicts": [{"rater": person, "task": "round", "type": "spans", "spans": []}]}]
+    answers = [
+        {"id": lots[-1], "verdicts": [{"rater": person, "task": "round", "type": "spans", "spans": []}]}
+    ]
     assay.run("import", name, assay.write("answers.jsonl", answers))
     assert "1 new verdict" in assay.run("merge", "s.assay", name).stdout
 
@@ -48,7 +53,10 @@ def test_a_pack_has_the_persons_entries_in_the_plans_order(assay, seed, is_space
 def test_todo_is_what_someone_has_yet_to_answer(assay, seed, is_spaced):
     ids, entries = planned_study(assay, seed, is_spaced)
     answers = [
-        {"id": entry["id"], "verdicts": [{"rater": entry["for"][0], "task": "round", "type": "spans", "spans": []}]}
+        {
+            "id": entry["id"],
+            "verdicts": [{"rater": entry["for"][0], "task": "round", "type": "spans", "spans": []}],
+        }
         for entry in entries[::2]
     ]
     assay.run("import", "s.assay", assay.write("answers.jsonl", answers))
