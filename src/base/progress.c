@@ -22,12 +22,16 @@ void progress_warn(const Progress *progress, const char *format, ...) {
 
 bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
                       Error *error) {
+    return progress_report(progress, &(ProgressStatus){activity, done, total, NULL}, error);
+}
+
+bool progress_report(const Progress *progress, const ProgressStatus *status, Error *error) {
     if (interrupted || (progress && progress->is_cancelled && *progress->is_cancelled)) {
         error_format(error, ERROR_INTERRUPTED, "interrupted");
         return false;
     }
     if (progress && progress->advance)
-        progress->advance(progress->context, activity, done, total);
+        progress->advance(progress->context, status);
     return true;
 }
 

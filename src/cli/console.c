@@ -94,22 +94,24 @@ static const char *describe_progress(Arena *arena, int64_t done, int64_t total, 
     return buffer_finish(&text, arena);
 }
 
-static void advance(void *context, const char *activity, int64_t done, int64_t total) {
+static void advance(void *context, const ProgressStatus *status) {
     (void)context;
     const double now = clock_seconds();
     if (now - bar.drawn_seconds < BAR_INTERVAL_SECONDS)
         return;
     bar.drawn_seconds = now;
-    if (!*bar.activity || !string_starts(activity, bar.activity) || done < bar.first_done) {
-        (void)snprintf(bar.activity, sizeof bar.activity, "%s", activity);
+    if (!*bar.activity || !string_starts(status->activity, bar.activity) || status->done < bar.first_done) {
+        (void)snprintf(bar.activity, sizeof bar.activity, "%s", status->activity);
         bar.started_seconds = now;
-        bar.first_done = done;
+        bar.first_done = status->done;
     }
     if (now - bar.started_seconds < BAR_DELAY_SECONDS)
         return;
     Arena arena = {0};
-    const char *line = arena_printf(&arena, "%s  %s", activity,
-                                    describe_progress(&arena, done, total, now - bar.started_seconds));
+    const char *share = describe_progress(&arena, status->done, status->total, now - bar.started_seconds);
+    const char *line =
+        arena_printf(&arena, "%s  %s%s%s", status->activity, share,
+                     *share && !string_empty(status->note) ? "  " : "", string_or(status->note, ""));
     (void)fprintf(stderr, "\r%s\033[K", text_fit(&arena, line, width_col_of(STDERR_FILENO) - 1));
     bar.is_shown = true;
     arena_free(&arena);

@@ -5,6 +5,7 @@
 #include "assay/cli/console.h"
 #include "assay/net/llm_tally.h"
 #include "assay/store/file/safety.h"
+#include "assay/study/jobs/background.h"
 #include "ending.h"
 #include "flags.h"
 #include "slips.h"
@@ -76,8 +77,12 @@ int main(int argc, const char **argv) {
     ending_arm();
     Arena arena = {0};
     Error error = {0};
-    Invocation invocation = {.arena = &arena, .progress = console_progress()};
-    bool ok = dispatch(&invocation, (StringList){.items = argv + 1, .count = (size_t)argc - 1}, &error);
+    const bool is_background = argc > 1 && string_equal(argv[1], BACKGROUND_FLAG);
+    const size_t skipped = is_background ? 2 : 1;
+    const StringList arguments = {.items = argv + skipped, .count = (size_t)argc - skipped};
+    Invocation invocation = {.arena = &arena,
+                             .progress = is_background ? background_enter(&error) : console_progress()};
+    bool ok = invocation.progress && dispatch(&invocation, arguments, &error);
     Error moved;
     const bool had_study = invocation.store != NULL, is_in_place = store_finish(invocation.store, &moved);
     if (!is_in_place && (ok || error.kind == ERROR_INTERRUPTED))
@@ -90,6 +95,8 @@ int main(int argc, const char **argv) {
     print_tally(&arena);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
         ok = error_set(&error, "cannot write the output: %s", strerror(errno));
+    if (is_background)
+        background_reply(ok ? NULL : &error);
     if (!ok)
         console_note("assay: %s", error.message);
     if (!ok && error.kind == ERROR_USAGE) {

@@ -131,43 +131,49 @@ static bool supply_inputs(Server *server, Arena *arena, const cJSON *request, It
     return true;
 }
 
-static void answer(Server *server, const char *line, size_t size, Buffer *reply) {
+static void answer(void *context, Arena *arena, const char *line, size_t size, Buffer *reply) {
+    Server *server = context;
     const Scorer *scorer = server->scorer;
-    Arena arena = {0};
     Error error = {0};
     Item item = {0};
     Scoring scoring = {0};
-    const cJSON *request = json_parse(&arena, line, size, NULL, &error);
-    bool ok = request && item_read(&arena, request, &item, &error) && item_validate(&item, &error);
-    ok = ok && (!scorer->type->takes_focus || item_read_focus(&arena, request, &item, &error));
+    const cJSON *request = json_parse(arena, line, size, NULL, &error);
+    bool ok = request && item_read(arena, request, &item, &error) && item_validate(&item, &error);
+    ok = ok && (!scorer->type->takes_focus || item_read_focus(arena, request, &item, &error));
     if (ok && !(scorer->type->kinds & 1U << item.kind))
         ok = error_input(&error, "%s does not score the kind %s", scorer->type->name,
                          item_kind_name(item.kind));
-    ok = ok && supply_inputs(server, &arena, request, &item, &scoring, &error);
+    ok = ok && supply_inputs(server, arena, request, &item, &scoring, &error);
     if (ok && scoring.state == SCORING_PENDING)
-        ok = scorer->type->score(server->state, &arena, &item, &scoring, &error);
+        ok = scorer->type->score(server->state, arena, &item, &scoring, &error);
     if (!ok)
         scoring = (Scoring){.state = SCORING_FAILED, .reason = error.message};
     write_reply(reply, item.id, &scoring);
-    arena_free(&arena);
 }
 
-bool protocol_serve(const Scorer *scorer, Error *error) {
-    Server server = {.scorer = scorer};
+bool protocol_answer_requests(RequestHandler handler, void *context, Error *error) {
+    Arena arena = {0};
     Buffer reply = {0};
     char *line = NULL;
     size_t capacity = 0;
-    server.input_states = ARENA_NEW(&server.arena, void *, scorer->inputs.count);
-    server.state = scorer->type->load(&server.arena, scorer, error);
-    bool ok = server.state != NULL;
-    for (ssize_t size = 0; ok && (size = getline(&line, &capacity, stdin)) > 0;) {
+    bool ok = true;
+    for (ssize_t size = 0; ok && (size = getline(&line, &capacity, stdin)) > 0; arena_clear(&arena)) {
         buffer_set_size(&reply, 0);
-        answer(&server, line, (size_t)size, &reply);
+        handler(context, &arena, line, (size_t)size, &reply);
         ok = file_write_all(STDOUT_FILENO, reply.data, reply.size) ||
              error_set(error, "cannot write a reply: %s", strerror(errno));
     }
     free(line);
     buffer_free(&reply);
+    arena_free(&arena);
+    return ok;
+}
+
+bool protocol_serve(const Scorer *scorer, Error *error) {
+    Server server = {.scorer = scorer};
+    server.input_states = ARENA_NEW(&server.arena, void *, scorer->inputs.count);
+    server.state = scorer->type->load(&server.arena, scorer, error);
+    const bool ok = server.state && protocol_answer_requests(answer, &server, error);
     arena_free(&server.arena);
     return ok;
 }

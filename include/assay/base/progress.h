@@ -5,10 +5,16 @@
 
 #include <stdint.h>
 
+typedef struct {
+    const char *activity;
+    int64_t done, total; /* the total is 0 when unknown */
+    const char *note;    /* a few words, such as "loss 0.31"; or NULL */
+} ProgressStatus;
+
 /* Either callback may be NULL, and so may a pointer to the whole. */
 typedef struct {
     void (*warn)(void *context, const char *message);
-    void (*advance)(void *context, const char *activity, int64_t done, int64_t total);
+    void (*advance)(void *context, const ProgressStatus *status);
     void *context;
     const bool *is_cancelled; /* or NULL; once true, progress_advance fails as after Ctrl-C */
 } Progress;
@@ -17,6 +23,8 @@ void progress_warn(const Progress *progress, const char *format, ...) PRINTF_LIK
 /* Cheap enough for every row. `total` is 0 when unknown. Fails with ERROR_INTERRUPTED after Ctrl-C. */
 bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
                       Error *error);
+/* The same, for work that has a note. */
+bool progress_report(const Progress *progress, const ProgressStatus *status, Error *error);
 
 /* From now on SIGINT, SIGTERM and SIGHUP ask the work to stop; a second SIGINT or SIGTERM ends the process.
  */

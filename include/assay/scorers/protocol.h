@@ -14,5 +14,9 @@ bool protocol_read_reply(Arena *arena, const char *line, size_t size, const Item
 /* Whether the line is a JSON object; *id is then its id, or NULL. */
 bool protocol_peek_reply(Arena *arena, const char *line, size_t size, const char **id);
 
-/* Loads the scorer, then answers the requests on standard input until it ends. */
+/* Appends the reply to a request's line, with its line break. The arena is cleared afterwards. */
+typedef void (*RequestHandler)(void *context, Arena *arena, const char *line, size_t size, Buffer *reply);
+/* Any worker's loop: answers the requests on standard input until it ends. */
+bool protocol_answer_requests(RequestHandler handler, void *context, Error *error);
+/* Loads the scorer, and does so for it. */
 bool protocol_serve(const Scorer *scorer, Error *error);

@@ -3,7 +3,6 @@
 #include "assay/base/strings.h"
 #include "assay/cli/console.h"
 #include "assay/screens/workbench.h"
-#include "assay/study/jobs/background.h"
 #include "import.h"
 
 #include <stdlib.h>
@@ -205,20 +204,6 @@ static bool run_file(Invocation *invocation, Error *error) {
     return true;
 }
 
-static bool run_background(Invocation *invocation, Error *error) {
-    return invocation_open(invocation, STORE_WRITE, error) &&
-           background_serve(invocation->store, invocation->operands.items[1], error);
-}
-
-static bool run_ordering(Invocation *invocation, Error *error) {
-    return invocation_open(invocation, STORE_READ, error) &&
-           background_serve_order(invocation->store, invocation->operands.items[1], error);
-}
-
-static bool run_download(Invocation *invocation, Error *error) {
-    return background_serve_download(invocation->operands.items[0], error);
-}
-
 static void details(Buffer *text) {
     buffer_add_string(
         text, "Without --as you work under your login name. A study that you may not write to is opened\n"
@@ -254,31 +239,4 @@ const Command command_file = {
     .most_operands = ANY_NUMBER,
     .flags = IMPORT_FLAGS,
     .run = run_file,
-};
-
-const Command command_background = {
-    .name = "background",
-    .operands = "STUDY SCORER",
-    .least_operands = 2,
-    .most_operands = 2,
-    .flags = "",
-    .run = run_background,
-};
-
-const Command command_ordering = {
-    .name = "ordering",
-    .operands = "STUDY REQUEST",
-    .least_operands = 2,
-    .most_operands = 2,
-    .flags = "",
-    .run = run_ordering,
-};
-
-const Command command_download = {
-    .name = "download",
-    .operands = "MODEL",
-    .least_operands = 1,
-    .most_operands = 1,
-    .flags = "",
-    .run = run_download,
 };

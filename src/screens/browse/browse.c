@@ -136,6 +136,9 @@ static void read_background(App *app, void *context) {
     Workbench *bench = context;
     Error error;
     const bool ok = background_read(bench->background, &error);
+    const StringList warnings = background_warnings(bench->background);
+    if (warnings.count)
+        app_warn(app, "%s", warnings.items[warnings.count - 1]);
     if (!background_is_done(bench->background))
         return;
     app_unwatch(app, background_descriptor(bench->background));
@@ -149,12 +152,13 @@ static void read_background(App *app, void *context) {
 
 void browse_score(App *app, void *state) {
     Workbench *bench = ((Browse *)state)->bench;
+    const char *const words[] = {"continue-scoring", "--", store_path(bench->store), "lexical", NULL};
     Error error;
     if (bench->is_read_only)
         app_warn(app, "You may not write to this study; score a copy of it");
     else if (bench->background)
         app_warn(app, "lexical is at work already");
-    else if (!(bench->background = background_start(bench->store, "lexical", &error)))
+    else if (!(bench->background = background_start("scoring", words, &error)))
         app_error(app, &error);
     else
         app_watch(app, background_descriptor(bench->background), read_background, bench);

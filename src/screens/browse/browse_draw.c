@@ -288,16 +288,16 @@ static void draw_preview(Browse *browse, Canvas *canvas, Rect place) {
 
 static void draw_scoring(const Background *background, Canvas *canvas, Rect line) {
     Arena *arena = &canvas->arena;
-    const BackgroundTally tally = background_tally(background);
+    const ProgressStatus status = background_status(background);
     line = rect_inset(line, 0, 1);
     canvas_put(canvas, &line, "Scoring with lexical  ", STYLE_PLAIN);
-    if (!tally.total)
+    if (!status.total)
         return;
-    canvas_meter(canvas, rect_cut_left(&line, 24), (double)tally.done / (double)tally.total, STYLE_ACCENT);
-    canvas_put(
-        canvas, &line,
-        arena_printf(arena, "  %s of %s", string_count(arena, tally.done), string_count(arena, tally.total)),
-        STYLE_DIM);
+    canvas_meter(canvas, rect_cut_left(&line, 24), (double)status.done / (double)status.total, STYLE_ACCENT);
+    canvas_put(canvas, &line,
+               arena_printf(arena, "  %s of %s", string_count(arena, status.done),
+                            string_count(arena, status.total)),
+               STYLE_DIM);
 }
 
 static void draw_header(App *app, const Browse *browse, Arena *arena) {

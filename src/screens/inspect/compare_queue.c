@@ -47,9 +47,9 @@ static void keep_warning(void *context, const char *message) {
     queueing->warning = arena_string(&queueing->arena, message);
 }
 
-static void pass_on(void *context, const char *activity, int64_t done, int64_t total) {
+static void pass_on(void *context, const ProgressStatus *status) {
     const Progress *stepping = ((const Queueing *)context)->stepping;
-    stepping->advance(stepping->context, activity, done, total);
+    stepping->advance(stepping->context, status);
 }
 
 static bool work(void *context, const Progress *stepping, Error *error) {

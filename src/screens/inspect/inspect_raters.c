@@ -71,11 +71,11 @@ static RaterLine remark(const char *summary, Style style) {
 }
 
 static const char *describe_download(Arena *arena, const LiveScorer *entry) {
-    const BackgroundTally tally = background_tally(entry->download);
-    return tally.total < MEGABYTE
+    const ProgressStatus status = background_status(entry->download);
+    return status.total < MEGABYTE
                ? arena_printf(arena, "downloading %s…", entry->missing)
-               : arena_printf(arena, "downloading %d%% of %s MB: %s", (int)(100 * tally.done / tally.total),
-                              string_count(arena, tally.total / MEGABYTE), entry->missing);
+               : arena_printf(arena, "downloading %d%% of %s MB: %s", (int)(100 * status.done / status.total),
+                              string_count(arena, status.total / MEGABYTE), entry->missing);
 }
 
 /* The scoring is NULL while the scorer has not started. */

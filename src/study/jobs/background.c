@@ -1,210 +1,175 @@
-/* Starts this program again for long work. The child writes lines of "DONE TOTAL"; its result is a
- * line with a JSON object, and any other is a message. */
+/* Both ends of a command that runs in the background. Its arguments are its one request, and its reply is
+ * {"output": TEXT} or {"error": MESSAGE}. */
 #include "assay/study/jobs/background.h"
 
-#include "assay/base/buffer.h"
+#include "assay/base/files.h"
+#include "assay/base/json.h"
 #include "assay/base/strings.h"
-#include "assay/models/hub/hub.h"
-#include "assay/study/runs/ordering.h"
-#include "assay/study/runs/score.h"
-#include "assay/study/select.h"
-#include "child.h"
+#include "notices.h"
+#include "process.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <math.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static const double TELL_SECONDS = 0.1;
-enum { DOWNLOAD_STEPS = 200 };
+/* --- The parent --- */
 
 struct Background {
-    pid_t child; /* 0 once it has ended */
-    int descriptor;
-    const char *activity;
-    Buffer unread, message, result;
-    BackgroundTally tally;
+    const char *name;
+    Process process;
+    int descriptor; /* readable whenever one of the process's pipes is */
+    Arena arena, status_arena, warnings_arena;
+    ProgressStatus status;
+    StringList warnings;
+    const char *output, *problem;
 };
 
-/* The child has a session of its own, so Ctrl-Z cannot stop it while it holds the write lock. */
-static Background *start(const char *activity, const char **words, size_t count, Error *error) {
-    int ends[2] = {-1, -1};
-    pid_t child = 0;
-    const int failure = pipe2(ends, O_CLOEXEC) != 0 ? errno
-                                                    : child_start(&child, &(StringList){words, count, 0},
-                                                                  (const int[]){-1, ends[1], ends[1]});
-    if (ends[1] >= 0)
-        close(ends[1]);
-    if (failure) {
-        if (ends[0] >= 0)
-            close(ends[0]);
-        error_format(error, ERROR_FAILURE, "cannot start %s: %s", activity, strerror(failure));
+static bool watch_pipes(Background *background) {
+    background->descriptor = epoll_create1(EPOLL_CLOEXEC);
+    bool ok = background->descriptor >= 0;
+    for (int i = PIPE_REPLIES; ok && i <= PIPE_LOG; i++)
+        ok = epoll_ctl(background->descriptor, EPOLL_CTL_ADD, background->process.pipes[i],
+                       &(struct epoll_event){.events = EPOLLIN}) == 0;
+    return ok;
+}
+
+Background *background_start(const char *name, const char *const *words, Error *error) {
+    Background *background = memory_new(1, sizeof *background);
+    *background = (Background){.name = name, .descriptor = -1};
+    ProcessMain program = {0};
+    LIST_PUSH(&background->arena, &program.words, BACKGROUND_FLAG);
+    for (; *words; words++)
+        LIST_PUSH(&background->arena, &program.words, *words);
+    if (!process_start(&background->process, &program, error) ||
+        !(watch_pipes(background) || error_set(error, "cannot watch %s: %s", name, strerror(errno)))) {
+        background_close(background);
         return NULL;
     }
-    (void)fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    Background *background = memory_new(1, sizeof *background);
-    *background = (Background){.child = child, .descriptor = ends[0], .activity = activity};
+    process_lower_priority(&background->process);
+    (void)process_end_input(&background->process);
     return background;
-}
-
-Background *background_start(const Store *store, const char *scorer, Error *error) {
-    const char *words[] = {"background", "--", store_path(store), scorer};
-    return start("scoring", words, COUNT_OF(words), error);
-}
-
-Background *background_download(const char *model, Error *error) {
-    const char *words[] = {"download", "--", model};
-    return start("the download", words, COUNT_OF(words), error);
-}
-
-Background *background_order(const Store *store, const char *word, Error *error) {
-    const char *words[] = {"ordering", "--", store_path(store), word};
-    return start("ordering", words, COUNT_OF(words), error);
-}
-
-const char *background_result(const Background *background) {
-    return buffer_string(&background->result);
-}
-
-const char *background_problem(const Background *background) {
-    return background->message.size ? background->message.data : "its process was ended";
 }
 
 int background_descriptor(const Background *background) {
     return background->descriptor;
 }
 
-static void take_line(Background *background, const char *line) {
-    Arena arena = {0};
-    const StringList words = strings_split(&arena, line, ' ');
-    BackgroundTally tally;
-    if (words.count == 2 && string_to_integer(words.items[0], &tally.done) &&
-        string_to_integer(words.items[1], &tally.total)) {
-        background->tally = tally;
-    } else if (*line == '{') {
-        buffer_add_string(&background->result, line);
-    } else {
-        buffer_free(&background->message);
-        buffer_add_string(&background->message, child_message(line));
-    }
-    arena_free(&arena);
+static void keep_warning(void *context, const char *message) {
+    Background *background = context;
+    Arena *arena = &background->warnings_arena;
+    LIST_PUSH(arena, &background->warnings, arena_string(arena, message));
+}
+
+static void keep_status(void *context, const ProgressStatus *status) {
+    Background *background = context;
+    Arena *arena = &background->status_arena;
+    arena_clear(arena);
+    background->status = (ProgressStatus){arena_string(arena, status->activity), status->done, status->total,
+                                          arena_string(arena, status->note)};
 }
 
 bool background_read(Background *background, Error *error) {
-    char bytes[4096];
-    const ssize_t size = background->child ? read(background->descriptor, bytes, sizeof bytes) : -1;
-    if (size == 0) {
-        const bool ok = child_wait(background->child);
-        background->child = 0;
-        return ok || error_set(error, "%s stopped: %s", background->activity, background_problem(background));
+    Process *process = &background->process;
+    Arena *arena = &background->arena;
+    arena_clear(&background->warnings_arena);
+    background->warnings = (StringList){0};
+    if (!process->id)
+        return true;
+    process_exchange(process);
+    const Progress listener = {.warn = keep_warning, .advance = keep_status, .context = background};
+    for (size_t size = 0; (size = process_find_reply(process, &listener));
+         process_drop_reply(process, size)) {
+        const cJSON *reply = json_parse(arena, process->replies.data, size, NULL, &(Error){0});
+        background->output = json_get_string(reply, "output");
+        background->problem = json_get_string(reply, "error");
     }
-    for (ssize_t i = 0; i < size; i++) {
-        if (bytes[i] != '\n') {
-            buffer_add_byte(&background->unread, bytes[i]);
-            continue;
-        }
-        take_line(background, buffer_string(&background->unread));
-        buffer_free(&background->unread);
+    if (process->pipes[PIPE_REPLIES] >= 0)
+        return true;
+    if (!background->output && !background->problem) {
+        const char *words = process_last_words(process, arena);
+        background->problem = *words ? words : "its process was ended";
     }
-    return true;
+    /* It may still be closing the study. */
+    process_stop(process, INFINITY);
+    return !background->problem || error_set(error, "%s stopped: %s", background->name, background->problem);
 }
 
 bool background_is_done(const Background *background) {
-    return background->child == 0;
+    return background->process.id == 0;
 }
 
-BackgroundTally background_tally(const Background *background) {
-    return background->tally;
+ProgressStatus background_status(const Background *background) {
+    return background->status;
+}
+
+StringList background_warnings(const Background *background) {
+    return background->warnings;
+}
+
+const char *background_output(const Background *background) {
+    return background->output;
+}
+
+const char *background_problem(const Background *background) {
+    return background->problem;
 }
 
 void background_close(Background *background) {
     if (!background)
         return;
-    if (background->child)
-        kill(background->child, SIGTERM);
+    if (background->process.id)
+        (void)kill(background->process.id, SIGTERM);
     /* Read to the end, so that the child's last words cannot block it. */
-    (void)fcntl(background->descriptor, F_SETFL, 0);
-    Error ignored;
-    while (background->child)
-        (void)background_read(background, &ignored);
-    close(background->descriptor);
-    buffer_free(&background->unread);
-    buffer_free(&background->message);
-    buffer_free(&background->result);
+    while (background->process.id) {
+        struct pollfd descriptors[PIPE_COUNT];
+        (void)poll(descriptors, process_descriptors(&background->process, descriptors), -1);
+        (void)background_read(background, &(Error){0});
+    }
+    if (background->descriptor >= 0)
+        close(background->descriptor);
+    arena_free(&background->arena);
+    arena_free(&background->status_arena);
+    arena_free(&background->warnings_arena);
     free(background);
 }
 
-static void tell(void *context, const char *activity, int64_t done, int64_t total) {
-    (void)activity;
-    double *told_seconds = context;
-    if (clock_seconds() < *told_seconds + TELL_SECONDS)
-        return;
-    *told_seconds = clock_seconds();
-    (void)dprintf(STDOUT_FILENO, "%" PRId64 " %" PRId64 "\n", done, total);
-}
+/* --- The child --- */
 
-static void become_child(void) {
-    interrupt_catch();
+static NoticeWriter to_parent;
+
+/* What the command prints goes to a file in memory, so that it cannot pass for a line of the protocol. */
+const Progress *background_enter(Error *error) {
+    static Progress progress;
     (void)signal(SIGPIPE, SIG_IGN);
     (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
-    /* The screen comes first. */
-    const int niceness = nice(CHILD_NICENESS);
-    (void)niceness;
+    to_parent.descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    const int output = memfd_create("output", MFD_CLOEXEC);
+    if (to_parent.descriptor < 0 || output < 0 || dup2(output, STDOUT_FILENO) < 0) {
+        error_format(error, ERROR_FAILURE, "cannot keep the output: %s", strerror(errno));
+        return NULL;
+    }
+    close(output);
+    progress = notice_writer_progress(&to_parent);
+    return &progress;
 }
 
-/* Few enough lines for the pipe to hold them while no screen reads it. */
-static void tell_bytes(void *context, const char *activity, int64_t done, int64_t total) {
-    (void)activity;
-    int64_t *told_step = context;
-    const int64_t step = total > 0 ? done * DOWNLOAD_STEPS / total : *told_step;
-    if (step != *told_step)
-        (void)dprintf(STDOUT_FILENO, "%" PRId64 " %" PRId64 "\n", done, total);
-    *told_step = step;
-}
-
-bool background_serve_download(const char *model, Error *error) {
-    become_child();
-    Arena arena = {0};
-    ModelFiles files;
-    int64_t told_step = -1;
-    const bool ok =
-        hub_get(&arena, model, &(Progress){.advance = tell_bytes, .context = &told_step}, &files, error);
-    arena_free(&arena);
-    return ok;
-}
-
-bool background_serve_order(Store *store, const char *word, Error *error) {
-    become_child();
-    /* It writes nothing to the study, so it can end at once, and the screen that stops it need not wait. */
-    (void)signal(SIGTERM, SIG_DFL);
-    Arena arena = {0};
-    const char *line = ordering_compute(store, &arena, word, error);
-    if (line)
-        (void)dprintf(STDOUT_FILENO, "%s\n", line);
-    arena_free(&arena);
-    return line != NULL;
-}
-
-bool background_serve(Store *store, const char *scorer, Error *error) {
-    become_child();
-    Arena arena = {0};
-    IntList rows;
-    ScoreSummary summary;
-    double told_seconds = 0;
-    const ScoreRequest request = {.scorer.name = scorer, .continues_run = true};
-    const bool ok = selection_rows(store, &arena, &(Selection){0}, &rows, error) &&
-                    score_rows(store, &arena, &request, &rows,
-                               &(Progress){.advance = tell, .context = &told_seconds}, &summary, error) &&
-                    (summary.failed == 0 || error_set(error, "%s failed; `assay score` says why",
-                                                      string_counted(&arena, summary.failed, "item"))) &&
-                    (summary.scored + summary.known > 0 ||
-                     error_set(error, "%s could score no item: %s", scorer,
-                               summary.declines.count ? summary.declines.items[0].reason : "there is none"));
-    arena_free(&arena);
-    return ok;
+void background_reply(const Error *failure) {
+    Buffer output = {0}, reply = {0};
+    Error unread;
+    if (!failure && !file_read("/proc/self/fd/1", &output, &unread))
+        failure = &unread;
+    buffer_add_byte(&reply, '{');
+    notice_write_text(&reply, failure ? "error" : "output",
+                      failure ? failure->message : buffer_string(&output));
+    buffer_add_string(&reply, "}\n");
+    (void)file_write_all(to_parent.descriptor, reply.data, reply.size);
+    buffer_free(&output);
+    buffer_free(&reply);
 }

@@ -25,10 +25,9 @@ static void await(sem_t *turn) {
     }
 }
 
-static void advance(void *context, const char *activity, int64_t done, int64_t total) {
-    (void)activity;
+static void advance(void *context, const ProgressStatus *status) {
     Stepper *stepper = context;
-    stepper->share = total > 0 ? (double)done / (double)total : 0;
+    stepper->share = status->total > 0 ? (double)status->done / (double)status->total : 0;
     if (stepper->is_cancelled || clock_seconds() < stepper->pause_seconds)
         return;
     sem_post(&stepper->callers_turn);

@@ -3,16 +3,15 @@
 
 #include "assay/base/progress.h"
 #include "assay/base/strings.h"
+#include "assay/net/llm_tally.h"
 #include "assay/scorers/protocol.h"
 #include "assay/study/corpus/evidence.h"
 #include "assay/tasks/tasks.h"
+#include "process.h"
 #include "worker_held.h"
-#include "worker_process.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 enum { TICK_MS = 250, DYING_TICK_MS = 5, QUOTED_SIZE = 60 };
 /* A longer gap between two looks means that the parent was suspended, which is not the worker's fault. */
@@ -24,10 +23,10 @@ struct Worker {
     const Scorer *scorer;
     double timeout_seconds;
     Process process;
-    bool gives_way;
-    bool has_replied;    /* this process, at least once */
-    bool is_buffered;    /* it replies only when its input ends, so each process gets one batch */
-    size_t scanned_byte; /* the replies have no line break before this */
+    const Progress *listener;
+    bool is_low_priority;
+    bool has_replied; /* this process, at least once */
+    bool is_buffered; /* it replies only when its input ends, so each process gets one batch */
     Job *first, *last;
     size_t backlog;
     double busy_seconds, looked_seconds;
@@ -66,8 +65,12 @@ Worker *worker_open(const Scorer *scorer, double timeout_seconds) {
     return worker;
 }
 
-void worker_give_way(Worker *worker) {
-    worker->gives_way = true;
+void worker_lower_priority(Worker *worker) {
+    worker->is_low_priority = true;
+}
+
+void worker_listen(Worker *worker, const Progress *listener) {
+    worker->listener = listener;
 }
 
 void worker_check_count(Worker *worker) {
@@ -103,7 +106,7 @@ static Job *take_first(Worker *worker) {
 }
 
 void worker_cancel(Worker *worker) {
-    if (worker->gives_way)
+    if (worker->is_low_priority)
         process_abandon(&worker->process);
     process_stop(&worker->process, 0);
     while (worker->first)
@@ -129,14 +132,39 @@ static void send_job(Worker *worker, Job *job) {
     job->size = worker->process.requests.size - before;
 }
 
+static StringList list_arguments(Arena *arena, const ScorerSpec *spec) {
+    StringList words = {0};
+    LIST_PUSH(arena, &words, "worker");
+    LIST_PUSH(arena, &words, spec->name);
+    for (size_t i = 0; i < spec->options.count; i++)
+        LIST_PUSH(
+            arena, &words,
+            arena_printf(arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value));
+    if (llm_is_dry_run())
+        LIST_PUSH(arena, &words, "--dry-run");
+    if (spec->weights_path)
+        LIST_PUSH(arena, &words, arena_printf(arena, "--weights=%s", spec->weights_path));
+    if (spec->scope.passage_count) {
+        LIST_PUSH(arena, &words, arena_printf(arena, "--corpus=%s", spec->scope.study));
+        LIST_PUSH(arena, &words,
+                  arena_printf(arena, "--passages=%lld", (long long)spec->scope.passage_count));
+    }
+    if (spec->threads)
+        LIST_PUSH(arena, &words, arena_printf(arena, "--threads=%zu", spec->threads));
+    return words;
+}
+
 static bool start(Worker *worker, Error *error) {
-    if (!process_start(&worker->process, worker->scorer, error))
+    Arena arena = {0};
+    const ProcessMain program = {.words = list_arguments(&arena, &worker->scorer->spec)};
+    const bool ok = process_start(&worker->process, &program, error);
+    arena_free(&arena);
+    if (!ok)
         return false;
-    if (worker->gives_way)
-        process_give_way(&worker->process);
+    if (worker->is_low_priority)
+        process_lower_priority(&worker->process);
     worker->has_replied = false;
     worker->owed = 0;
-    worker->scanned_byte = 0;
     restart_clock(worker);
     for (Job *job = worker->first; job; job = job->next)
         send_job(worker, job);
@@ -149,12 +177,9 @@ static void check_idle(Worker *worker) {
     if (!process->id || held_is_waiting(&worker->held))
         return;
     process_exchange(process);
-    const size_t blank = strspn(buffer_string(&process->replies), " \t\r\n");
-    if (process->pipes[PIPE_REPLIES] < 0 || blank < process->replies.size)
+    if (process_find_reply(process, worker->listener) || process->replies.size ||
+        process->pipes[PIPE_REPLIES] < 0)
         process_stop(process, 0);
-    else
-        buffer_set_size(&process->replies, 0);
-    worker->scanned_byte = 0;
 }
 
 void worker_submit(Worker *worker, Job *job) {
@@ -211,20 +236,6 @@ static Job *miscount(Worker *worker, const char *how) {
     return held_take(&worker->held);
 }
 
-/* The size of the first line that is not blank, with its break; 0 if none is complete. */
-static size_t find_line(Worker *worker) {
-    Buffer *replies = &worker->process.replies;
-    const size_t blank = strspn(buffer_string(replies), " \t\r\n");
-    if (blank)
-        buffer_consume(replies, blank);
-    const char *text = buffer_string(replies);
-    const char *end = memchr(text + worker->scanned_byte, '\n', replies->size - worker->scanned_byte);
-    worker->scanned_byte = end ? 0 : replies->size;
-    if (end)
-        return (size_t)(end - text) + 1;
-    return worker->process.pipes[PIPE_REPLIES] < 0 && string_ends(text, "}") ? replies->size : 0;
-}
-
 static bool check_verdict(const Scorer *scorer, Job *job, Error *error) {
     Verdict *verdict = &job->scoring.verdict;
     verdict->rater = scorer->spec.name;
@@ -254,8 +265,7 @@ static Job *read_reply(Worker *worker, size_t size) {
         if (!is_counted || !held_is_waiting(&worker->held) || worker->faults + 1 == WORKER_FAULT_LIMIT)
             return fault(worker, complaint);
     }
-    buffer_consume(&worker->process.replies, size);
-    worker->scanned_byte = 0;
+    process_drop_reply(&worker->process, size);
     worker->has_replied = true;
     worker->is_buffered |= worker->process.pipes[PIPE_REQUESTS] < 0;
     worker->faults = complaint ? worker->faults + 1 : 0;
@@ -278,13 +288,13 @@ static Job *look_for_surplus(Worker *worker) {
     const bool has_ended = process_ending(process, &arena, &(bool){false}) != NULL;
     arena_free(&arena);
     process_exchange(process);
-    for (size_t size = 0; (size = find_line(worker)); worker->scanned_byte = 0) {
+    for (size_t size = 0; (size = process_find_reply(process, worker->listener));
+         process_drop_reply(process, size)) {
         Job *again = job_new(worker->scorer, &worker->held.last->item);
         const bool is_reply = understand(worker, again, process->replies.data, size, &(Error){0});
         job_free(again);
         if (is_reply)
             return miscount(worker, "more");
-        buffer_consume(&process->replies, size);
     }
     const bool lingers = process->pipes[PIPE_REQUESTS] < 0 &&
                          clock_seconds() - worker->looked_seconds > worker->timeout_seconds;
@@ -302,15 +312,15 @@ static Job *look(Worker *worker) {
     worker->busy_seconds += MIN(now - worker->looked_seconds, LONGEST_GAP_SECONDS);
     worker->looked_seconds = now;
 
-    size_t size = find_line(worker);
+    size_t size = process_find_reply(process, worker->listener);
     if (size)
         return read_reply(worker, size);
     /* In this order, all that a dead worker wrote has been read. */
     bool is_clean = false;
     const char *ending = process_ending(process, arena, &is_clean);
     process_exchange(process);
-    size = find_line(worker);
-    if (MAX(size, worker->scanned_byte) > (size_t)WORKER_REPLY_MEGABYTES << 20)
+    size = process_find_reply(process, worker->listener);
+    if (MAX(size, process->scanned_byte) > (size_t)WORKER_REPLY_MEGABYTES << 20)
         return fault(worker,
                      arena_printf(arena, "the scorer's reply is longer than %d MB", WORKER_REPLY_MEGABYTES));
     if (size)
@@ -387,15 +397,13 @@ int worker_timeout_ms(const Worker *worker) {
     if (!worker->first && !worker->held.count)
         return -1;
     if (worker->held.released_count || !worker->process.id ||
-        worker->process.replies.size > worker->scanned_byte)
+        worker->process.replies.size > worker->process.scanned_byte)
         return 0;
     return worker->process.pipes[PIPE_REPLIES] < 0 ? DYING_TICK_MS : TICK_MS;
 }
 
 bool worker_serve(const ScorerSpec *spec, Error *error) {
-    /* If the parent is gone already, the end of the input stops the worker instead. */
-    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
-    (void)prctl(PR_SET_NAME, "assay-worker");
+    process_become_worker();
     Arena arena = {0};
     Scorer scorer;
     Store *store = spec->scope.passage_count ? store_open(spec->scope.study, STORE_READ, error) : NULL;

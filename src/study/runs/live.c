@@ -42,7 +42,7 @@ Live *live_open(Store *store, const ScorerSpec *spec, Error *error) {
         return NULL;
     }
     live->worker = worker_open(&live->scorer, 0);
-    worker_give_way(live->worker);
+    worker_lower_priority(live->worker);
     return live;
 }
 

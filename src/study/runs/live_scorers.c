@@ -83,8 +83,9 @@ bool live_scorers_download(LiveScorers *live_scorers, const char *name, const ch
     LiveScorer *entry = live_scorers_find(live_scorers, name);
     if (entry && (entry->live || entry->download))
         return true;
+    const char *const words[] = {"model", "get", "--", model, NULL};
     Background *download =
-        entry || check_room(live_scorers, error) ? background_download(model, error) : NULL;
+        entry || check_room(live_scorers, error) ? background_start("the download", words, error) : NULL;
     if (!download)
         return false;
     entry = entry ? entry : &live_scorers->entries[live_scorers->count++];

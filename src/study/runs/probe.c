@@ -1,4 +1,4 @@
-/* Feeds a study's items to a probe's lanes, and keeps the answers as a run. */
+/* Feeds a study's items to a probe's workers, and keeps the answers as a run. */
 #include "assay/study/runs/probe.h"
 
 #include "assay/base/parallel.h"
@@ -7,7 +7,7 @@
 #include "assay/probes/subject.h"
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
-#include "study/jobs/probe_lane.h"
+#include "study/jobs/probe_worker.h"
 #include "study/packs/shard_parts.h"
 
 #include <errno.h>
@@ -16,12 +16,11 @@
 
 enum { TICK_MS = 250, UNSAVED_VERDICTS = 2048 };
 
-/* A lane, and the item that it is at. */
 typedef struct {
-    Lane lane;
+    Process process;
     Arena arena;
-    Item item; /* its row is 0 while the lane is idle */
-} ProbeSlot;
+    Item item; /* that it is at; its row is 0 while it is idle */
+} ProbeWorker;
 
 typedef struct {
     int64_t row;
@@ -33,13 +32,12 @@ typedef struct {
     Probe probe;
     IntList todo;
     size_t next, finished; /* of todo */
-    ProbeSlot *posts;
-    size_t post_count;
+    ProbeWorker *workers;
+    size_t worker_count;
     Arena unsaved_arena;
     LIST(Answered) unsaved;
     size_t unsaved_count; /* of verdicts */
     double saved_seconds;
-    Map warnings;
 } Run;
 
 /* --- Before the model is loaded --- */
@@ -163,51 +161,60 @@ static bool keep(Run *run, const Item *item, VerdictList verdicts, Error *error)
     return true;
 }
 
-static bool hear(Run *run, ProbeSlot *post, Error *error) {
-    LaneMessage message;
-    if (!lane_receive(&post->lane, &run->unsaved_arena, &message, error))
+static bool collect(Run *run, ProbeWorker *worker, Error *error) {
+    const Progress listener = run_listener(&run->book);
+    ProbeReply reply;
+    if (!probe_worker_read(&worker->process, &run->unsaved_arena, &listener, &reply, error))
         return false;
-    if (message.event == LANE_WARNS) {
-        if ((*map_put_string(run->book.arena, &run->warnings, message.text))++ == 0)
-            progress_warn(run->book.progress, "%s", message.text);
+    if (reply.state == PROBE_PENDING)
         return true;
-    }
-    if (message.event == LANE_DECLINED)
-        run_count_decline(&run->book, message.text);
-    else if (message.event == LANE_FAILED)
-        run_count_failure(&run->book, post->item.id, message.text);
-    else if (!keep(run, &post->item, message.verdicts, error))
+    if (reply.state == PROBE_DECLINED)
+        run_count_decline(&run->book, reply.reason);
+    else if (reply.state == PROBE_FAILED)
+        run_count_failure(&run->book, worker->item.id, reply.reason);
+    else if (!keep(run, &worker->item, reply.verdicts, error))
         return false;
     run->finished++;
-    post->item.row = 0;
+    worker->item.row = 0;
     return true;
 }
 
-static bool feed(Run *run, ProbeSlot *post, Error *error) {
-    if (post->item.row || run->next == run->todo.count)
+static bool feed(Run *run, ProbeWorker *worker, Error *error) {
+    if (worker->item.row || run->next == run->todo.count)
         return true;
-    arena_clear(&post->arena);
-    return store_get_item(run->book.store, &post->arena, run->todo.items[run->next++], ITEM_WHOLE,
-                          &post->item, error) &&
-           lane_send(&post->lane, &post->item, error);
+    arena_clear(&worker->arena);
+    if (!store_get_item(run->book.store, &worker->arena, run->todo.items[run->next++], ITEM_WHOLE,
+                        &worker->item, error))
+        return false;
+    probe_worker_ask(&worker->process, &worker->item);
+    return true;
+}
+
+static bool has_events(const struct pollfd descriptors[PIPE_COUNT]) {
+    for (size_t i = 0; i < PIPE_COUNT; i++)
+        if (descriptors[i].revents)
+            return true;
+    return false;
 }
 
 /* Saving comes after feeding, so that the model works while the disk does. */
 static bool step(Run *run, struct pollfd *descriptors, Error *error) {
-    for (size_t i = 0; i < run->post_count; i++) {
-        if (!feed(run, &run->posts[i], error))
+    for (size_t i = 0; i < run->worker_count; i++) {
+        if (!feed(run, &run->workers[i], error))
             return false;
-        descriptors[i] =
-            (struct pollfd){.fd = run->posts[i].item.row ? run->posts[i].lane.socket : -1, .events = POLLIN};
+        struct pollfd *own = descriptors + i * PIPE_COUNT;
+        size_t used = run->workers[i].item.row ? process_descriptors(&run->workers[i].process, own) : 0;
+        while (used < PIPE_COUNT)
+            own[used++] = (struct pollfd){.fd = -1};
     }
     const bool is_due =
         clock_seconds() - run->saved_seconds >= UNSAVED_SECONDS || run->unsaved_count >= UNSAVED_VERDICTS;
     if (is_due && !save(run, error))
         return false;
-    if (poll(descriptors, run->post_count, TICK_MS) < 0 && errno != EINTR)
+    if (poll(descriptors, run->worker_count * PIPE_COUNT, TICK_MS) < 0 && errno != EINTR)
         return error_set(error, "cannot wait for the model: %s", strerror(errno));
-    for (size_t i = 0; i < run->post_count; i++)
-        if (descriptors[i].revents && !hear(run, &run->posts[i], error))
+    for (size_t i = 0; i < run->worker_count; i++)
+        if (has_events(descriptors + i * PIPE_COUNT) && !collect(run, &run->workers[i], error))
             return false;
     return true;
 }
@@ -215,21 +222,20 @@ static bool step(Run *run, struct pollfd *descriptors, Error *error) {
 static bool work(Run *run, size_t jobs, Error *error) {
     Arena *arena = run->book.arena;
     const char *activity = arena_printf(arena, "Probing %s with %s", run->probe.model, run->book.name);
-    run->post_count = MIN(jobs, run->todo.count);
-    run->posts = ARENA_NEW(arena, ProbeSlot, run->post_count);
-    struct pollfd *descriptors = ARENA_NEW(arena, struct pollfd, run->post_count);
+    run->worker_count = MIN(jobs, run->todo.count);
+    run->workers = ARENA_NEW(arena, ProbeWorker, run->worker_count);
+    struct pollfd *descriptors = ARENA_NEW(arena, struct pollfd, run->worker_count * PIPE_COUNT);
     bool ok = true;
-    for (size_t i = 0; ok && i < run->post_count; i++)
-        ok = lane_open(&run->posts[i].lane, arena, &run->probe,
-                       MAX((parallel_processors() + i) / run->post_count, 1), error);
+    for (size_t i = 0; ok && i < run->worker_count; i++)
+        ok = probe_worker_start(&run->workers[i].process, &run->probe,
+                                MAX((parallel_processors() + i) / run->worker_count, 1), error);
     run->saved_seconds = clock_seconds();
     while (ok && run->finished < run->todo.count)
         ok = step(run, descriptors, error) &&
-             progress_advance(run->book.progress, activity, (int64_t)run->finished, (int64_t)run->todo.count,
-                              error);
-    for (size_t i = 0; i < run->post_count; i++) {
-        lane_close(&run->posts[i].lane);
-        arena_free(&run->posts[i].arena);
+             run_advance(&run->book, activity, run->finished, run->todo.count, error);
+    for (size_t i = 0; i < run->worker_count; i++) {
+        process_stop(&run->workers[i].process, 0);
+        arena_free(&run->workers[i].arena);
     }
     ok = save(run, error) && ok;
     arena_free(&run->unsaved_arena);

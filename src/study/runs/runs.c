@@ -5,6 +5,7 @@
 #include "assay/net/llm_tally.h"
 #include "assay/study/select.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { WARNED_FAILURES = 10 };
@@ -65,6 +66,26 @@ bool run_keep(const RunBook *book, int64_t row, const Verdict *verdicts, size_t 
     for (size_t i = 0; ok && !has && i < count; i++)
         ok = store_add_verdict(book->store, row, &verdicts[i], NULL, error);
     return ok;
+}
+
+static void pass_warning(void *context, const char *message) {
+    RunBook *book = context;
+    if ((*map_put_string(book->arena, &book->worker_warnings, message))++ == 0)
+        progress_warn(book->progress, "%s", message);
+}
+
+static void keep_note(void *context, const ProgressStatus *status) {
+    RunBook *book = context;
+    (void)snprintf(book->note, sizeof book->note, "%s", string_or(status->note, ""));
+}
+
+Progress run_listener(RunBook *book) {
+    return (Progress){.warn = pass_warning, .advance = keep_note, .context = book};
+}
+
+bool run_advance(const RunBook *book, const char *activity, size_t done, size_t total, Error *error) {
+    const ProgressStatus status = {activity, (int64_t)done, (int64_t)total, *book->note ? book->note : NULL};
+    return progress_report(book->progress, &status, error);
 }
 
 void run_count_decline(RunBook *book, const char *reason) {

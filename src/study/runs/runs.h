@@ -18,6 +18,8 @@ typedef struct {
     const cJSON *body;     /* of its RECORD_RUN */
     Map reasons;           /* numbers the summary's declines */
     Map warned;            /* the reasons of failures that the user has been told */
+    Map worker_warnings;   /* likewise */
+    char note[128];        /* from a worker's latest progress line */
 } RunBook;
 
 /* In a book's body, and so in a shard's pack, but never in the run's record. */
@@ -42,6 +44,10 @@ bool run_check_rater(const RunBook *book, Error *error);
 bool run_list_todo(RunBook *book, const IntList *rows, IntList *todo, Error *error);
 /* Inside a transaction: stores an item's identified verdicts, unless the run has some on it already. */
 bool run_keep(const RunBook *book, int64_t row, const Verdict *verdicts, size_t count, Error *error);
+/* For the run's workers: passes each distinct warning on once, and keeps the latest note. */
+Progress run_listener(RunBook *book);
+/* progress_advance, with that note. */
+bool run_advance(const RunBook *book, const char *activity, size_t done, size_t total, Error *error);
 void run_count_decline(RunBook *book, const char *reason);
 void run_count_failure(RunBook *book, const char *id, const char *reason);
 /* Makes a run that has verdicts its rater's latest, unless there is another and that may not be displaced. */

@@ -30,6 +30,7 @@ typedef struct {
     IntList todo;
     size_t next, finished; /* of todo */
     LIST(Worker *) workers;
+    Progress listener;
     struct pollfd *descriptors;
     LIST(Job *) unsaved;
     size_t unsaved_size;
@@ -190,6 +191,7 @@ static void open_workers(Run *run, const ScoreRequest *request) {
         scorer->spec.threads = is_threaded ? MAX((processors + i) / count, 1) : 0;
         LIST_PUSH(run->book.arena, &run->workers, worker_open(scorer, request->timeout_seconds));
         worker_check_count(run->workers.items[i]);
+        worker_listen(run->workers.items[i], &run->listener);
     }
     run->descriptors = ARENA_NEW(run->book.arena, struct pollfd, jobs * WORKER_DESCRIPTORS);
 }
@@ -215,6 +217,7 @@ static void rescue_held(Run *run) {
 }
 
 static bool work(Run *run, const ScoreRequest *request, Error *error) {
+    run->listener = run_listener(&run->book);
     open_workers(run, request);
     run->saved_seconds = clock_seconds();
     bool ok = true;
@@ -223,8 +226,7 @@ static bool work(Run *run, const ScoreRequest *request, Error *error) {
             ok = tend(run, run->workers.items[i], error);
         ok = ok && (clock_seconds() - run->saved_seconds < UNSAVED_SECONDS || save(run, error)) &&
              wait_for_workers(run, error) &&
-             progress_advance(run->book.progress, run->activity, (int64_t)(run->finished + count_held(run)),
-                              (int64_t)run->todo.count, error);
+             run_advance(&run->book, run->activity, run->finished + count_held(run), run->todo.count, error);
     }
     if (!ok && error->kind == ERROR_INTERRUPTED)
         rescue_held(run);

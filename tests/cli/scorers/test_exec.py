@@ -1,5 +1,6 @@
 """`exec` scorers: users' programs, well and badly behaved, and the config that names them."""
 
+import json
 import re
 import signal
 import sys
@@ -281,3 +282,32 @@ def test_ctrl_c_counts_and_keeps_the_replies_that_lack_ids(assay):
         wait_until(lambda: asked.exists() and len(asked.read_text()) > 2)
         process.send_signal(signal.SIGINT)
     assert len(assay.verdicts(study, "m")) == len(asked.read_text()) < 2000
+
+
+@pytest.mark.parametrize("echo", ["{}", "{'id': item['id']}"])
+def test_progress_and_warnings_are_no_replies(assay, study, echo):
+    program = f"""import json, sys
+for line in sys.stdin:
+    item = json.loads(line)
+    print(json.dumps({{"warning": "no GPU"}}))
+    for done in range(2000):
+        print(json.dumps({{"progress": {{"what": "Reading", "done": done, "total": 1e300}}}}))
+    print(json.dumps({{"warning": "mine", "progress": {{}}, "spans": [], "on": item["id"], **{echo}}}))
+print(json.dumps({{"progress": {{}}}}), end="")
+"""
+    (assay.folder / "talk.py").write_text(program)
+    result = assay.run("score", study, f"exec:{sys.executable} talk.py", "--as", "m", "--jobs", "1")
+    assert "3 items scored" in result.stdout
+    assert result.stderr == "warning: no GPU\n"
+    items = [json.loads(line) for line in assay.run("export", study).stdout.splitlines()]
+    kept = [(verdict["on"], verdict["warning"]) for item in items for verdict in item.get("verdicts", [])]
+    assert kept == [(f"o{i}", "mine") for i in range(3)]
+
+
+def test_progress_does_not_put_off_the_time_out(assay):
+    study = assay.study([{"source": "A.", "output": "B."}])
+    busy = script(assay, "busy.sh", """while echo '{"progress": {}}'; do sleep 0.05; done""")
+    assert (
+        "no reply in 1 seconds"
+        in assay.run("score", study, f"exec:./{busy}", "--timeout", "1", status=1).stderr
+    )

@@ -63,3 +63,9 @@ def test_a_scorer_of_another_task_is_refused(assay, launch):
     screen = launch("open", assay.study(ROWS), "--scorer", "exec:x", "--option", "task=label")
     assert screen.wait_exit() == 2
     assert "the inspector shows spans" in screen.text
+
+
+def test_its_note_is_on_the_progress_bar(assay, launch):
+    program = """exec:echo '{"progress": {"note": "loss 0.31"}}'; sleep 600"""
+    screen = launch("score", assay.study(ROWS), program, "--as", "m", cols=160)
+    wait_for_line(screen, "0%  loss 0.31")

@@ -1,36 +1,37 @@
-/* Long work in a child process, such as scoring a whole study, while a screen goes on taking keys. */
+/* Any of Assay's commands in a child process, while a screen goes on taking keys. No call waits for it. */
 #pragma once
 
-#include "assay/store/store.h"
+#include "assay/base/memory.h"
+#include "assay/base/progress.h"
 
 typedef struct Background Background;
 
-/* NULL on failure. */
-Background *background_start(const Store *store, const char *scorer, Error *error);
-/* Likewise. The tally is of the file at hand, in bytes. */
-Background *background_download(const char *model, Error *error);
-/* Likewise, for an ordering_word. When it has succeeded, its result is the line for ordering_read. */
-Background *background_order(const Store *store, const char *word, Error *error);
+/* Runs `assay WORDS...`, which end with NULL, at a low priority. `name` is for messages, as in "training
+ * stopped: ...", and is borrowed. NULL on failure. */
+Background *background_start(const char *name, const char *const *words, Error *error);
 /* Call background_read whenever this is readable. */
 int background_descriptor(const Background *background);
-/* Never waits. False once the child has failed, with its message. */
+/* False once the command has failed, with its message. */
 bool background_read(Background *background, Error *error);
 bool background_is_done(const Background *background);
-/* The JSON that the child gave, or "". Valid until it is closed. */
-const char *background_result(const Background *background);
-/* Once it has failed: why, in its own words. Likewise valid. */
+
+/* What these return is valid until the next background_read. */
+
+/* The latest progress line; all zero before the first. */
+ProgressStatus background_status(const Background *background);
+/* The warnings that the last background_read brought. */
+StringList background_warnings(const Background *background);
+/* Once it has succeeded: what it printed on standard output. */
+const char *background_output(const Background *background);
+/* Once it has failed: why, in its own words. */
 const char *background_problem(const Background *background);
 
-typedef struct {
-    int64_t done, total; /* items; 0 until the child has said */
-} BackgroundTally;
-BackgroundTally background_tally(const Background *background);
-/* Stops a child that still runs, which keeps what it has scored. Takes NULL. */
+/* Interrupts a command that still runs, as Ctrl-C would, and waits for it to end. Takes NULL. */
 void background_close(Background *background);
 
-/* The other end: what the `background` command runs. It writes its progress to standard output. */
-bool background_serve(Store *store, const char *scorer, Error *error);
-/* And the `download` command. */
-bool background_serve_download(const char *model, Error *error);
-/* And the `ordering` command. */
-bool background_serve_order(Store *store, const char *word, Error *error);
+/* The other end. This first argument says that the command after it was started as above. */
+#define BACKGROUND_FLAG "--background"
+/* Call it before the command, and give the command the result. NULL on failure. */
+const Progress *background_enter(Error *error);
+/* Call it after the command, with standard output flushed. `failure` is NULL if it succeeded. */
+void background_reply(const Error *failure);

@@ -2,6 +2,7 @@
  * crashes, hangs or writes nonsense fails the job at hand and is started again for the next. */
 #pragma once
 
+#include "assay/base/progress.h"
 #include "assay/scorers/scorer.h"
 
 #include <poll.h>
@@ -32,7 +33,9 @@ typedef struct Worker Worker;
 /* Borrows the scorer. The process starts with the first job. A time-out of 0 means the scorer's own. */
 Worker *worker_open(const Scorer *scorer, double timeout_seconds);
 /* For a screen's worker: its processes get a low priority, and a cancelled one is not waited for. */
-void worker_give_way(Worker *worker);
+void worker_lower_priority(Worker *worker);
+/* Borrows the listener, which gets the worker's warnings and progress lines. */
+void worker_listen(Worker *worker, const Progress *listener);
 /* For verdicts that will be kept. A program's replies that lack ids are then held back until it has ended
  * with as many replies as it had requests, since one too many or too few puts all later ones on the wrong
  * items. */

@@ -8,12 +8,11 @@ enum { MOST_LIVE_SCORERS = 8 };
 
 typedef struct {
     const char *name;
-    Live *live;          /* NULL until its models are here */
-    const char *missing; /* the model that it lacks, or NULL */
-    Background
-        *download;       /* of that model, once live_scorers_download has started it; its tally is in bytes */
-    const char *failure; /* why the download, or the start after it, failed; or NULL */
-    bool has_warned;     /* for screens to set */
+    Live *live;           /* NULL until its models are here */
+    const char *missing;  /* the model that it lacks, or NULL */
+    Background *download; /* of that model, once it is started; its status is in bytes */
+    const char *failure;  /* why the download, or the start after it, failed; or NULL */
+    bool has_warned;      /* for screens to set */
 } LiveScorer;
 
 /* {0} is empty. */

@@ -23,7 +23,7 @@ typedef struct {
     double score; /* the share of pairs in which the Western entity is likelier */
 } Ordering;
 
-/* The request as one word for background_order. Equal requests give equal words. */
+/* The request as one word for the `ordering` command. Equal requests give equal words. */
 const char *ordering_word(Arena *arena, const OrderingRequest *request);
 /* The child's work. Gives the line that ordering_read takes, or NULL on failure. */
 const char *ordering_compute(Store *store, Arena *arena, const char *word, Error *error);

@@ -54,7 +54,7 @@ static void on_ready(App *app, void *context) {
     const bool ok = background_read(order->child, &error);
     if (!background_is_done(order->child))
         return;
-    if (!ok || !ordering_read(&order->arena, background_result(order->child), &order->result, &error))
+    if (!ok || !ordering_read(&order->arena, background_output(order->child), &order->result, &error))
         order->problem = culture_title(&order->arena, ok ? error.message : background_problem(order->child));
     app_unwatch(app, background_descriptor(order->child));
     background_close(order->child);
@@ -83,7 +83,8 @@ void culture_order_follow(App *app, void *state) {
     }
     Error error;
     order->app = app;
-    order->child = background_order(bench->store, word, &error);
+    const char *const words[] = {"ordering", "--", store_path(bench->store), word, NULL};
+    order->child = background_start("ordering", words, &error);
     if (order->child)
         app_watch(app, background_descriptor(order->child), on_ready, order);
     else

@@ -1,47 +1,66 @@
-/* Starts a worker, and moves bytes to and from it without blocking. */
-#include "worker_process.h"
+/* Starts a child process, and moves lines to and from it without blocking. */
+#include "process.h"
 
-#include "assay/base/progress.h"
-#include "assay/net/llm_tally.h"
-#include "child.h"
+#include "assay/base/strings.h"
+#include "notices.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 64 * 1024, READS_AT_ONCE = 16, PIPE_SIZE = 256 * 1024, LOG_SIZE = 4096, WORDS_SIZE = 800 };
+enum { BACKGROUND_NICENESS = 10 };
 
-/* Returns 0 or an errno. */
-static int spawn(pid_t *id, const ScorerSpec *spec, const int far_ends[PIPE_COUNT]) {
+/* These two return 0 or an errno. */
+static int start_program(pid_t *id, const StringList *words, const int far_ends[PIPE_COUNT]) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, far_ends[i], i);
+    posix_spawn_file_actions_addclosefrom_np(&actions, PIPE_COUNT);
+
+    posix_spawnattr_t attributes;
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+
     Arena arena = {0};
-    StringList words = {0};
-    LIST_PUSH(&arena, &words, "worker");
-    LIST_PUSH(&arena, &words, spec->name);
-    for (size_t i = 0; i < spec->options.count; i++)
-        LIST_PUSH(
-            &arena, &words,
-            arena_printf(&arena, "--option=%s=%s", spec->options.items[i].key, spec->options.items[i].value));
-    if (llm_is_dry_run())
-        LIST_PUSH(&arena, &words, "--dry-run");
-    if (spec->weights_path)
-        LIST_PUSH(&arena, &words, arena_printf(&arena, "--weights=%s", spec->weights_path));
-    if (spec->scope.passage_count) {
-        LIST_PUSH(&arena, &words, arena_printf(&arena, "--corpus=%s", spec->scope.study));
-        LIST_PUSH(&arena, &words,
-                  arena_printf(&arena, "--passages=%lld", (long long)spec->scope.passage_count));
-    }
-    if (spec->threads)
-        LIST_PUSH(&arena, &words, arena_printf(&arena, "--threads=%zu", spec->threads));
-    const int failure = child_start(id, &words, far_ends);
+    char **arguments = ARENA_NEW(&arena, char *, words->count + 2);
+    arguments[0] = arena_string(&arena, "assay");
+    for (size_t i = 0; i < words->count; i++)
+        arguments[1 + i] = arena_string(&arena, words->items[i]);
+    /* This path is the running program even after the file has been replaced by a newer one. */
+    const int failure = posix_spawn(id, "/proc/self/exe", &actions, &attributes, arguments, environ);
     arena_free(&arena);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
     return failure;
+}
+
+static int start_function(pid_t *id, const ProcessMain *program, const int far_ends[PIPE_COUNT]) {
+    *id = fork();
+    if (*id != 0)
+        return *id < 0 ? errno : 0;
+    (void)setsid();
+    for (int i = 0; i < PIPE_COUNT; i++)
+        (void)dup2(far_ends[i], i);
+    closefrom(PIPE_COUNT);
+    program->function(program->context);
+    _exit(0);
 }
 
 static void close_end(int *descriptor) {
@@ -60,7 +79,7 @@ static void release(Process *process) {
     *process = (Process){0};
 }
 
-bool process_start(Process *process, const Scorer *scorer, Error *error) {
+bool process_start(Process *process, const ProcessMain *program, Error *error) {
     *process = (Process){.pipes = {-1, -1, -1}};
     int far_ends[PIPE_COUNT] = {-1, -1, -1}, failure = 0;
     for (int i = 0; i < PIPE_COUNT; i++) {
@@ -76,7 +95,8 @@ bool process_start(Process *process, const Scorer *scorer, Error *error) {
     if (!failure) {
         /* Room for several replies keeps the worker busy while the parent writes to the study. */
         (void)fcntl(process->pipes[PIPE_REPLIES], F_SETPIPE_SZ, PIPE_SIZE);
-        failure = spawn(&process->id, &scorer->spec, far_ends);
+        failure = program->function ? start_function(&process->id, program, far_ends)
+                                    : start_program(&process->id, &program->words, far_ends);
     }
     process->request_reader = far_ends[PIPE_REQUESTS];
     close_end(&far_ends[PIPE_REPLIES]);
@@ -87,11 +107,17 @@ bool process_start(Process *process, const Scorer *scorer, Error *error) {
     return error_set(error, "cannot start a worker: %s", strerror(failure));
 }
 
-void process_give_way(const Process *process) {
-    (void)setpriority(PRIO_PGRP, (id_t)process->id, getpriority(PRIO_PROCESS, 0) + CHILD_NICENESS);
+void process_become_worker(void) {
+    /* If the parent is gone already, the end of the input stops the worker instead. */
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
+    (void)prctl(PR_SET_NAME, "assay-worker");
 }
 
-static void send_requests(Process *process) {
+void process_lower_priority(const Process *process) {
+    (void)setpriority(PRIO_PGRP, (id_t)process->id, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
+}
+
+void process_send(Process *process) {
     Buffer *requests = &process->requests;
     if (process->sent_byte == requests->size || process->pipes[PIPE_REQUESTS] < 0)
         return;
@@ -117,11 +143,42 @@ static void receive(int *descriptor, Buffer *buffer) {
 }
 
 void process_exchange(Process *process) {
-    send_requests(process);
+    process_send(process);
     receive(&process->pipes[PIPE_REPLIES], &process->replies);
     receive(&process->pipes[PIPE_LOG], &process->log);
     if (process->log.size > LOG_SIZE)
         buffer_consume(&process->log, process->log.size - LOG_SIZE);
+}
+
+/* The size of the line that starts there, or 0. The last may lack its break. */
+static size_t measure_line(const Process *process, size_t start_byte) {
+    const Buffer *replies = &process->replies;
+    const char *text = buffer_string(replies);
+    const size_t from_byte = MAX(start_byte, process->scanned_byte);
+    const char *end = memchr(text + from_byte, '\n', replies->size - from_byte);
+    if (end)
+        return (size_t)(end - text) + 1 - start_byte;
+    return process->pipes[PIPE_REPLIES] < 0 && string_ends(text + start_byte, "}")
+               ? replies->size - start_byte
+               : 0;
+}
+
+size_t process_find_reply(Process *process, const Progress *listener) {
+    const char *text = buffer_string(&process->replies);
+    size_t start_byte = 0, size = 0;
+    do {
+        start_byte += size;
+        start_byte += strspn(text + start_byte, " \t\r\n");
+        size = measure_line(process, start_byte);
+    } while (size && notice_read(text + start_byte, size, listener));
+    if (start_byte)
+        buffer_consume(&process->replies, start_byte);
+    process->scanned_byte = size ? 0 : process->replies.size;
+    return size;
+}
+
+void process_drop_reply(Process *process, size_t size) {
+    buffer_consume(&process->replies, size);
 }
 
 bool process_end_input(Process *process) {
@@ -168,11 +225,24 @@ const char *process_last_words(const Process *process, Arena *arena) {
     const char *start = end;
     while (start > log && start[-1] != '\n' && start[-1] != '\r')
         start--;
-    return child_message(arena_copy(arena, start, MIN((size_t)(end - start), WORDS_SIZE)));
+    static const char name[] = "assay: ";
+    const char *line = arena_copy(arena, start, MIN((size_t)(end - start), WORDS_SIZE));
+    return string_starts(line, name) ? line + strlen(name) : line;
+}
+
+/* A copy of this process may not have made its group yet. */
+static void kill_group(pid_t id) {
+    (void)kill(id, SIGKILL);
+    (void)kill(-id, SIGKILL);
+}
+
+static void reap(pid_t id) {
+    while (waitpid(id, NULL, 0) < 0 && errno == EINTR)
+        continue;
 }
 
 static void *reap_and_free(void *id) {
-    child_wait(*(const pid_t *)id);
+    reap(*(const pid_t *)id);
     free(id);
     return NULL;
 }
@@ -180,7 +250,7 @@ static void *reap_and_free(void *id) {
 void process_abandon(Process *process) {
     if (!process->id)
         return;
-    (void)kill(-process->id, SIGKILL);
+    kill_group(process->id);
     pid_t *id = memory_new(1, sizeof *id);
     *id = process->id;
     pthread_t thread;
@@ -199,7 +269,7 @@ void process_stop(Process *process, double grace_seconds) {
     for (const double end = clock_seconds() + grace_seconds;
          clock_seconds() < end && !has_ended(process, &status);)
         clock_sleep(0.001);
-    (void)kill(-process->id, SIGKILL);
-    child_wait(process->id);
+    kill_group(process->id);
+    reap(process->id);
     release(process);
 }
