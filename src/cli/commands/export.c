@@ -9,7 +9,6 @@
 
 static const OptionSpec option_table[] = {
     {"pseudonymise", TAKES_FLAG, NULL, "the same as `--pseudonymise`"},
-    {"pseudonymize", TAKES_FLAG, NULL, "likewise"},
     {"keep", TAKES_TEXT("KEY,KEY"), NULL, "verdict metadata to keep when pseudonymising"},
     {"guard", TAKES_FLAG, "yes", "in flat tables, put an apostrophe before formula-like text"},
     {0},
@@ -52,7 +51,6 @@ static bool run(Invocation *invocation, Error *error) {
         return false;
     const bool guards = option_flag(option_table, &invocation->options, "guard");
     option_parse_flag(option_text(option_table, &invocation->options, "pseudonymise"), &pseudonymises);
-    option_parse_flag(option_text(option_table, &invocation->options, "pseudonymize"), &pseudonymises);
     const char *kept = options_get(&invocation->options, "keep", NULL);
     if (kept && !pseudonymises)
         return error_usage(error, "--option keep is for --pseudonymise; any other export keeps everything");

@@ -37,20 +37,15 @@ static void share_option(Arena *arena, WorkbenchRequest *request, Option option)
     }
 }
 
-/* `--option scorer=NAME` is another spelling of --scorer, and the other options are the scorers', or with
- * --task the task's. */
+/* The options are the scorers', or with --task the task's. */
 static bool read_scorer_options(const Invocation *invocation, WorkbenchRequest *request, Error *error) {
     const Options *options = &invocation->options;
-    for (size_t i = 0; i < options->count; i++)
-        if (string_equal(options->items[i].key, "scorer"))
-            LIST_PUSH(invocation->arena, &request->scorers, (ScorerSpec){.name = options->items[i].value});
     request->options = request->task ? options : NULL;
     for (size_t i = 0; !request->task && i < options->count; i++) {
         if (!request->scorers.count)
             return error_usage(error, "--option %s is a scorer's; name the scorer with --scorer",
                                options->items[i].key);
-        if (!string_equal(options->items[i].key, "scorer"))
-            share_option(invocation->arena, request, options->items[i]);
+        share_option(invocation->arena, request, options->items[i]);
     }
     return !request->scorers.count || !request->task ||
            error_usage(error, "--scorer is for the inspector, which --task does not open; leave one out");
@@ -68,9 +63,7 @@ static bool keep_blind(Invocation *invocation, WorkbenchRequest *request, Error 
             "%s cannot be written to, so %s cannot work in it; --unblind opens the list, which shows "
             "every answer",
             store_path(invocation->store), work.person);
-    return !work.task ||
-           (!request->sort && !request->scorers.count &&
-            !options_get(&invocation->options, "scorer", NULL)) ||
+    return !work.task || (!request->sort && !request->scorers.count) ||
            error_usage(error,
                        "--sort and --scorer are for the list, which shows every answer, and %s is an "
                        "annotator; leave them out, or add --unblind",

@@ -1,6 +1,5 @@
 """A user's program as the inspector's live scorer."""
 
-import pytest
 from support.assay import ROOT
 
 ROWS = [{"id": f"o{i}", "source": "Built in 1932.", "output": f"Opened in 192{i}."} for i in range(2)]
@@ -17,11 +16,10 @@ def wait_for_line(screen, *texts):
     screen.wait_until(lambda s: any(all(text in line for text in texts) for line in s.lines), repr(texts))
 
 
-@pytest.mark.parametrize("flag", ["--scorer=", "--option=scorer="])
-def test_its_spans_are_shown_and_not_stored(assay, launch, flag):
+def test_its_spans_are_shown_and_not_stored(assay, launch):
     study = assay.study(ROWS)
     (assay.folder / "d").symlink_to(ROOT / "docs/examples/detector.py")
-    screen = inspect(launch, study, f"{flag}exec:./d", "--option", "label=odd")
+    screen = inspect(launch, study, "--scorer=exec:./d", "--option", "label=odd")
     wait_for_line(screen, "exec:./d")
     screen.press("Right", "Right")
     wait_for_line(screen, "exec:./d", "odd")
