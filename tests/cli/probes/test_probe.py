@@ -1,9 +1,11 @@
 """The probe command: its runs, stopping and going on, imported answers and invalid items."""
 
+import os
 import re
 import signal
 import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 from support.llm import add_endpoint, chatting, refusal
@@ -193,3 +195,17 @@ def test_each_models_requests_are_counted_once(assay, serve):
 def test_an_endpoint_without_its_sign_is_recognised(assay, endpoint):
     endpoint()
     assert "write @mock" in assay.run("probe", "s.assay", "bbq", "--model=mock", status=1).stderr
+
+
+def test_a_worker_that_dies_ends_the_run_and_keeps_the_rest(assay, endpoint):
+    def answer(text):
+        if gate(text) == 3:
+            (worker,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            os.kill(int(worker), signal.SIGKILL)
+        return "A"
+
+    endpoint(answer)
+    process = assay.start(*ASK, "--jobs", "1", stderr=subprocess.PIPE, text=True)
+    assert "the model's process has ended" in process.communicate()[1]
+    assert process.returncode == 1
+    assert len(answered(assay)) == 3
