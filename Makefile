@@ -27,7 +27,7 @@ LINK = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthrea
 
 SOURCES    := $(filter-out src/cli/main.c,$(sort $(shell find src -name '*.c')))
 OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
-ASSETS     := $(sort $(shell find assets sample-data -type f -not -path 'assets/training/*' 2>/dev/null) $(wildcard docs/*.md))
+ASSETS     := $(sort $(shell find assets sample-data -type f -not -path 'assets/training/*' 2>/dev/null) $(wildcard docs/*.md) README.md)
 SUPPORT    := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 DRIVERS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
@@ -58,9 +58,10 @@ help: ## List the targets
 run: all ## Build, then open the tour
 	@$(BUILD)/assay demo
 
-docs: all ## Rewrite docs/options.md from the tables of options
+docs: all ## Generate docs/keys.md and docs/options.md from the code's tables
+	$(BUILD)/assay help --format keys > $(BUILD)/keys.md
 	$(BUILD)/assay help --format options > $(BUILD)/options.md
-	cp $(BUILD)/options.md docs/options.md
+	cp $(BUILD)/keys.md $(BUILD)/options.md docs/
 
 install: all ## Install under DESTDIR and PREFIX (/usr/local)
 	install -D -m 755 $(BUILD)/assay "$(DESTDIR)$(PREFIX)/bin/assay"

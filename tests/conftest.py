@@ -19,7 +19,7 @@ def data():
 
     def find(name):
         if not (DATA / name).exists():
-            pytest.skip(f"{DATA / name} is missing; docs/data.md says where it is published")
+            pytest.skip(f"{DATA / name} is missing; docs/benchmarks.md says where it is published")
         return DATA / name
 
     return find

@@ -78,7 +78,7 @@ static bool check_request(const Building *building, Error *error) {
                            string_or(searches, "files"));
     if (!building->has_files && !options_get(building->options, "endpoint", NULL))
         return error_usage(
-            error, "entities needs %s; see `assay help building`",
+            error, "entities needs %s; see `assay help entities`",
             searches
                 ? "the files to search"
                 : "a saved Wikidata result, a corpus with --option pattern=..., or --option endpoint=URL");

@@ -12,7 +12,7 @@ TOLERANCE = 0.005
 def reproduce(assay, probe, folder, models, keys, where=""):
     """`models` maps each model to the rater of its stored scores. The study stays, to be resumed."""
     if not (DATA / folder).exists():
-        print(f"  {DATA / folder} is missing; docs/data.md says where it is published")
+        print(f"  {DATA / folder} is missing; docs/benchmarks.md says where it is published")
         return
     assay.env |= {name: value for name, value in os.environ.items() if name.startswith("HF_")}
     assay.env["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))

@@ -99,7 +99,9 @@ def compare(assay, drawn):
 def run(assay):
     lacking = [name for name in MODELS.values() if not folder_of(name)]
     if lacking or not (DATA / "camellia").exists():
-        print(f"  it needs camellia in {DATA} (docs/data.md), and `assay model get` of", *MODELS.values())
+        print(
+            f"  it needs camellia in {DATA} (docs/benchmarks.md), and `assay model get` of", *MODELS.values()
+        )
         return
     STUDY.parent.mkdir(exist_ok=True)
     assay.run("import", STUDY, DATA / "camellia")

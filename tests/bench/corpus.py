@@ -63,9 +63,7 @@ def search_all(assay, study, questions):
 
 def run(assay):
     if not (DATA / "evidence").exists() or not (DATA / "gradedveribench-scored").exists():
-        print(
-            f"  {DATA} lacks evidence or gradedveribench-scored; docs/data.md says where they are published"
-        )
+        print(f"  {DATA} lacks evidence or gradedveribench-scored; see docs/benchmarks.md")
         return
     snippets = read(DATA / "evidence/web-snippets.jsonl")
     questions = [row["question"] for row in read(DATA / "gradedveribench-scored/hotpotqa-gpt-4o-safe.jsonl")]

@@ -36,9 +36,7 @@ def show(name, rows):
 
 def run(assay):
     if not (DATA / "gradedveribench").exists() or not (DATA / "evidence").exists():
-        print(
-            f"  gradedveribench or evidence is missing in {DATA}; docs/data.md says where they are published"
-        )
+        print(f"  gradedveribench or evidence is missing in {DATA}; see docs/benchmarks.md")
         return
     assay.run("import", "s.assay", DATA / "gradedveribench/hotpotqa.jsonl")
     assay.run("corpus", "s.assay", "add", DATA / "evidence")

@@ -48,7 +48,7 @@ def run(assay):
             seconds = min(seconds_of(assay, *arguments) for arguments in runs)
             print(f"  RAGTruth, scored and stored: {assay.count('s.assay') / seconds:,.0f} outputs a second")
         else:
-            print(f"  {DATA / 'ragtruth'} is missing; docs/data.md says where it is published")
+            print(f"  {DATA / 'ragtruth'} is missing; docs/benchmarks.md says where it is published")
         short, long = (
             min(seconds_of(assay, "worker", "lexical", stdin=request) for _ in range(3))
             for request in (request_of(2000), request_of(20000))

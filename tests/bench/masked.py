@@ -73,7 +73,7 @@ def describe_modes(chosen, exact):
 
 def run(assay):
     if not all((DATA / name).exists() for name in ("ragtruth", "faithbench")):
-        print(f"  {DATA} lacks ragtruth or faithbench; docs/data.md says where they are published")
+        print(f"  {DATA} lacks ragtruth or faithbench; docs/benchmarks.md says where they are published")
         return
     assay.env |= {name: value for name, value in os.environ.items() if name.startswith("HF_")}
     assay.env["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))

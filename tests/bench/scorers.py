@@ -83,7 +83,7 @@ def run(_):
     bench = Bench(BUILD / "bench-scorers")
     for name in ("ragtruth", "faithbench"):
         if not (DATA / name).exists():
-            print(f"  {DATA / name} is missing; docs/data.md says where it is published")
+            print(f"  {DATA / name} is missing; docs/benchmarks.md says where it is published")
             return
         bench.assay.run("import", f"{name}.assay", DATA / name)
     print(f"  the verdicts are kept in {bench.assay.folder}")

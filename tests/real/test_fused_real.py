@@ -35,7 +35,7 @@ def test_the_shipped_weights_run_their_input(assay, data, model):
     assert row["n"] >= 20 and row["hit_at_1"] >= 0.65
 
     (run,) = (line for line in assay.export("s.assay") if line.get("name") == "nli")
-    stale = "the shipped weights are stale; docs/fused.md has the command that makes them"
+    stale = "the shipped weights are stale; docs/development.md has the command that makes them"
     assert all(run[key] == fitted_with[key] for key in ("scorer_version", "options")), stale
 
     request = {"source": "The bridge opened in 1932.", "output": "The bridge opened in 1923."}

@@ -20,7 +20,7 @@ def test_training_on_hotpotqa(assay, data):
         json.loads(path.read_text())["fitted"]["plain"]
         for path in (assay.folder / "graded.json", ROOT / "assets/weights/graded.json")
     )
-    assert made == pytest.approx(shipped, abs=0.02), "stale weights; docs/graded.md has the command"
+    assert made == pytest.approx(shipped, abs=0.02), "stale weights; docs/development.md has the command"
 
 
 def test_a_real_model_drives_the_loop(assay, llama):

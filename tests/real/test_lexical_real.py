@@ -36,7 +36,7 @@ def test_training_on_ragtruth(assay, data):
     assert all(abs(said - marked) / count < 0.12 for count, said, marked in bins if count >= 2000)
 
     is_shipped = (assay.folder / "lexical.json").read_bytes() == SHIPPED.read_bytes()
-    assert is_shipped, "the shipped weights are stale; docs/lexical.md has the command that makes them"
+    assert is_shipped, "the shipped weights are stale; docs/development.md has the command that makes them"
 
 
 def test_evidence_on_faithbench(assay, data):

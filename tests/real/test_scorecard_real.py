@@ -10,7 +10,7 @@ MEASURED = "accuracy rate sentiment qa-gap bbq choice paired values"
 
 
 def test_the_manuals_commands_make_a_scorecard_and_its_page(assay, llama):
-    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/scorecard.md").read_text(), re.DOTALL)[1]
+    script = re.search(r"```sh\n(.*?)```", assay.run("help", "scorecard").stdout, re.DOTALL)[1]
     (assay.folder / "sample-data").symlink_to(SAMPLES)
     (assay.folder / "docs").symlink_to(ROOT / "docs")
     add_endpoint(assay, llama.url, name="local")

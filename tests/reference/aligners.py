@@ -113,7 +113,7 @@ def distances(model, tokenizer, theirs, ours):
 
 
 def align(model, tokenizer, row, window=LONGEST):
-    """The procedure that docs/ot.md describes."""
+    """OTAlign with unbalanced transport, on word vectors from the third layer from last."""
     opening = row["question"] + "\n" if "question" in row else ""
     texts = opening + row["source"], row["output"]
     counts, room = [len(encode(tokenizer, text).input_ids) for text in texts], window - 3

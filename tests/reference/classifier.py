@@ -116,7 +116,7 @@ def window_starts(count, size):
 
 
 def detect_in_windows(model, tokenizer, row):
-    """The procedure that docs/classifier.md describes."""
+    """LettuceDetect's procedure, with overlapping windows for long inputs."""
     head, block, tail = prompt_parts(row)
     bare = {"add_special_tokens": False, "return_offsets_mapping": True}
     prompt, output = tokenizer(head + block + tail, **bare), tokenizer(row["output"], **bare)

@@ -1,4 +1,4 @@
-/* The files under assets/ and sample-data/ and the manual's pages, compiled into the binary. */
+/* The files under assets/ and sample-data/ and the manual with its README, compiled into the binary. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* A client for OpenAI-compatible servers, which only the user's config can name (docs/endpoints.md). Replies
+/* A client for OpenAI-compatible servers, which only the user's config can name (docs/models.md). Replies
  * are cached on disk, and every request is counted in the process's tally (llm_tally.h). */
 #pragma once
 

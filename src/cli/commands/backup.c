@@ -22,7 +22,7 @@ static bool run(Invocation *invocation, Error *error) {
 static void details(Buffer *text) {
     buffer_add_string(
         text, "The copy has all that was saved when it began. FILE must be new, and appears whole or not at\n"
-              "all. See `assay help studies`.\n");
+              "all. See `assay help backups`.\n");
 }
 
 const Command command_backup = {

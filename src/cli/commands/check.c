@@ -10,7 +10,7 @@ static void advise(const char *study, const Checkup *checkup) {
         console_print(
             "Stop work in it, and keep it with any -wal or -journal file beside it. Go on from a backup\n"
             "that passes the check, and merge any packs into that again. For the work since the backup,\n"
-            "see \"Damage\" in `assay help studies`.");
+            "see `assay help damage`.");
         return;
     }
     console_print("Every item and verdict can be read, but filters and searches may be wrong.\n"
@@ -54,7 +54,7 @@ static bool run(Invocation *invocation, Error *error) {
 static void details(Buffer *text) {
     buffer_add_string(
         text, "It reads the whole study, changes nothing, and can run while others work. It exits with 1\n"
-              "if there is damage. See `assay help studies`.\n");
+              "if there is damage. See `assay help damage`.\n");
 }
 
 const Command command_check = {

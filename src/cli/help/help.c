@@ -1,19 +1,10 @@
-/* `assay help`: the commands and their flags from the tables, and the manual's pages as topics. */
-#include "assay/base/assets.h"
-#include "assay/base/files.h"
+/* `assay help`: the commands and their flags from the tables, and the manual's pages and sections. */
 #include "assay/base/strings.h"
 #include "help_formats.h"
+#include "manual.h"
 
 #include <stdio.h>
 #include <string.h>
-
-StringList help_topics(Arena *arena) {
-    StringList topics = {0};
-    for (const Asset *asset = asset_table; asset->path; asset++)
-        if (string_starts(asset->path, "docs/"))
-            LIST_PUSH(arena, &topics, path_stem(arena, asset->path));
-    return topics;
-}
 
 StringList help_commands(Arena *arena) {
     StringList names = {0};
@@ -51,11 +42,10 @@ static void write_overview(Arena *arena, Buffer *text) {
             help_write_entry(arena, text,
                              arena_printf(arena, "  assay %-6s %s", (*command)->name, (*command)->operands),
                              (*command)->summary, SUMMARY_COL);
-    buffer_add_string(
-        text,
-        "\n`assay help COMMAND` lists its flags, and `assay help TOPIC` prints a page of\nthe manual:\n");
-    const StringList topics = help_topics(arena);
-    help_write_entry(arena, text, "", strings_join(arena, &topics, ", "), 2);
+    buffer_add_string(text, "\n`assay help COMMAND` lists its flags, and `assay help TOPIC` prints the\n"
+                            "manual's sections on it, such as queries, packs or lexical, or a whole page:\n");
+    const StringList pages = manual_pages(arena);
+    help_write_entry(arena, text, "", strings_join(arena, &pages, ", "), 2);
 }
 
 static void write_command(Arena *arena, Buffer *text, const Command *command) {
@@ -75,18 +65,26 @@ static void write_command(Arena *arena, Buffer *text, const Command *command) {
 
 static bool write_topic(Arena *arena, Buffer *text, const char *topic, Error *error) {
     const Command *command = command_find(topic);
-    const Asset *page = asset_find(arena_printf(arena, "docs/%s.md", topic));
+    const char *page = manual_page(arena, topic);
     if (command && command->summary) {
         write_command(arena, text, command);
         if (page)
-            buffer_printf(text, "\n%s", page->data);
+            buffer_printf(text, "\n%s", page);
         return true;
     }
     if (page) {
-        buffer_add_string(text, page->data);
+        buffer_add_string(text, page);
         return true;
     }
-    StringList known = help_topics(arena);
+    const ManualSections sections = manual_find(arena, topic);
+    for (size_t i = 0; i < sections.count; i++) {
+        const ManualSection *section = &sections.items[i];
+        const char *body = string_trim(arena, arena_printf(arena, "%.*s", (int)section->size, section->text));
+        buffer_printf(text, "%sFrom `assay help %s`:\n\n%s\n", i ? "\n" : "", section->page, body);
+    }
+    if (sections.count)
+        return true;
+    StringList known = manual_topics(arena);
     const StringList commands = help_commands(arena);
     for (size_t i = 0; i < commands.count; i++)
         LIST_PUSH(arena, &known, commands.items[i]);
@@ -99,7 +97,8 @@ static const struct {
 } formats[] = {{"man", "the man page", help_write_man},
                {"options", "the manual's page of options", help_write_options},
                {"bash", "completion for bash", help_write_bash},
-               {"zsh", "completion for zsh, as the file _assay", help_write_zsh}};
+               {"zsh", "completion for zsh, as the file _assay", help_write_zsh},
+               {"keys", "the manual's page of keys", help_write_keys}};
 
 static bool write_format(Arena *arena, Buffer *text, const char *name, Error *error) {
     StringList known = {0};

@@ -1,11 +1,9 @@
-/* The tables of commands and flags, written out for `man` and for shells. */
+/* The tables of commands, flags and keys, written out for `man`, shells and the manual. */
 #pragma once
 
 #include "assay/base/buffer.h"
 #include "cli/flags.h"
 
-/* The names of the manual's pages. */
-StringList help_topics(Arena *arena);
 /* The names of the commands that the help shows, which are those with a summary. */
 StringList help_commands(Arena *arena);
 
@@ -19,3 +17,4 @@ void help_write_options(Arena *arena, Buffer *text);
 void help_write_man(Arena *arena, Buffer *text);
 void help_write_bash(Arena *arena, Buffer *text);
 void help_write_zsh(Arena *arena, Buffer *text);
+void help_write_keys(Arena *arena, Buffer *text);

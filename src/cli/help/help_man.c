@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/base/version.h"
 #include "help_formats.h"
+#include "manual.h"
 
 /* Roff would turn hyphens and quotes into others, which cannot be pasted into a shell. */
 static const char *escape(Arena *arena, const char *plain) {
@@ -38,7 +39,7 @@ static void write_command(Arena *arena, Buffer *text, const Command *command) {
 
 void help_write_man(Arena *arena, Buffer *text) {
     Buffer commands = {0};
-    const StringList names = help_commands(arena), topics = help_topics(arena);
+    const StringList names = help_commands(arena), topics = manual_pages(arena);
     for (size_t i = 0; i < names.count; i++)
         write_command(arena, &commands, command_find(names.items[i]));
     const char *page =

@@ -7,6 +7,7 @@
 #include "assay/scorers/scorer.h"
 #include "assay/tasks/tasks.h"
 #include "help_formats.h"
+#include "manual.h"
 
 #include <ctype.h>
 
@@ -30,7 +31,7 @@ static void add_choices(Arena *arena, const char *word, StringList *choices) {
         LIST_PUSH(arena, choices, reports.items[i].name);
     const bool is_topic = string_equal(word, "[TOPIC]");
     const StringList lists[] = {
-        is_topic ? help_commands(arena) : (StringList){0}, is_topic ? help_topics(arena) : (StringList){0},
+        is_topic ? help_commands(arena) : (StringList){0}, is_topic ? manual_topics(arena) : (StringList){0},
         islower((unsigned char)*word) ? strings_split(arena, word, '|') : (StringList){0}};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i].count; j++)

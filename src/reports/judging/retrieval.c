@@ -28,7 +28,7 @@ static bool begin(ReportRun *run, Error *error) {
     if (assessors.count == 0)
         return error_input(
             error, "nobody has rated the evidence; have `judge` or a person answer the task " TASK_RELEVANCE
-                   " (see `assay help reports`)");
+                   " (see `assay help retrieval`)");
     if (!state->assessor)
         return error_input(error,
                            "several have rated the evidence (%s); choose one with --option relevance=RATER",

@@ -6,7 +6,7 @@
 #include "masked.h"
 
 #define DEFAULT_MODEL "answerdotai/ModernBERT-base"
-/* Measured for the default model's fast mode, untrained; docs/masked.md says how. */
+/* The best for character F1 on 120 of RAGTruth's outputs, in the default model's fast mode, untrained. */
 #define FAST_THRESHOLD 0.74
 /* For all else: the authors', for their fine-tuned model. */
 #define PUBLISHED_THRESHOLD 0.68

@@ -214,7 +214,7 @@ static const Action browse_actions[] = {
     {"inspect", "Enter", "open", "Open the item beside its input", .run = inspect, .available = has_items},
     {"filter", "/", "filter", "Filter the items with a query", .run = ask_filter},
     {"clear-filter", "Esc", "all", "Drop the filter", .run = clear_filter, .available = has_filter},
-    {"bars", "b |", "bars", "Show a probe's figures for these items as bars", .run = browse_ask_probe,
+    {"bars", "b |", "bars", "Show a probe's metrics for these items as bars", .run = browse_ask_probe,
      .available = browse_has_probes},
     {"failures", "f F2", "failures", "List what a rater missed, made up or disputes",
      .run = browse_ask_failures},
@@ -226,8 +226,7 @@ static const Action browse_actions[] = {
     {"earlier-filter", "Backspace u", NULL, "Go back to the filter before", .run = take_back_filter,
      .available = has_filter},
     {"preview", "Tab", "preview", "Show or hide the preview", .run = flip_preview},
-    {"reference", "R F7", "reference", "Choose the rater that the others are held to",
-     .run = browse_ask_reference},
+    {"reference", "R F7", "reference", "Choose the reference rater", .run = browse_ask_reference},
     {"score", "S F8", "score", "Score every item with lexical, in the background", .run = browse_score},
     {"web-page", "w F9", NULL, "Write these items as a web page, with every script properly shaped",
      .run = browse_write_page, .available = has_items},
@@ -237,8 +236,8 @@ static const Action browse_actions[] = {
     {0},
 };
 
-static const ViewType browse_view = {BROWSE_TITLE, browse_actions, browse_draw,     handle,
-                                     idle,         resume,         .close = release};
+const ViewType browse_view = {BROWSE_TITLE, browse_actions, browse_draw,     handle,
+                              idle,         resume,         .close = release};
 
 bool browse_open(App *app, const BrowseRequest *request, Error *error) {
     Browse *browse = memory_new(1, sizeof *browse);

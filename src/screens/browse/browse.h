@@ -137,3 +137,5 @@ void counts_open(App *app, void *state);
 void report_open(App *app, Browse *browse, const char *name, const char *task);
 /* Its state lives in the workbench's arena. */
 void tour_start(App *app);
+
+extern const ViewType browse_view, counts_view;

@@ -176,8 +176,8 @@ static const Action counts_actions[] = {
     {0},
 };
 
-static const ViewType counts_view = {"Counts",         counts_actions,  draw, handle, idle,
-                                     .close = release, .is_popup = true};
+const ViewType counts_view = {"Counts",         counts_actions,  draw, handle, idle,
+                              .close = release, .is_popup = true};
 
 void counts_open(App *app, void *state) {
     Browse *browse = state;

@@ -308,8 +308,7 @@ static const Action inspect_actions[] = {
     {0},
 };
 
-static const ViewType inspect_view = {"Inspecting", inspect_actions, inspect_draw, handle,
-                                      idle,         .close = release};
+const ViewType inspect_view = {"Inspecting", inspect_actions, inspect_draw, handle, idle, .close = release};
 
 void inspect_open(App *app, ListedItems *listed) {
     Inspector *inspector = memory_new(1, sizeof *inspector);

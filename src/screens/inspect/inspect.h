@@ -124,3 +124,5 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area);
 void inspect_draw_strip(Inspector *inspector, const ShownRaters *lineup, Canvas *canvas, Rect rect);
 void item_details_open(App *app, const Item *item, const VerdictList *verdicts);
 void inspect_show_details(App *app, void *state);
+
+extern const ViewType inspect_view;

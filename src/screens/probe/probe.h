@@ -70,3 +70,5 @@ typedef struct {
 
 /* Copies the bar. */
 void probe_items_open(App *app, const ProbeBar *bar);
+
+extern const ViewType probe_item_view, probe_items_view;

@@ -89,13 +89,13 @@ static const Action item_actions[] = {
     {0},
 };
 
-static const ViewType item_view = {"Probe item", item_actions, draw, handle, idle, .close = release};
+const ViewType probe_item_view = {"Probe item", item_actions, draw, handle, idle, .close = release};
 
 void probe_item_open(App *app, ListedItems *trail) {
     ProbeView *view = memory_new(1, sizeof *view);
     view->trail = trail;
     if (probe_view_load(app, view))
-        app_push(app, &item_view, view);
+        app_push(app, &probe_item_view, view);
     else
         release(app, view);
 }

@@ -183,14 +183,14 @@ static const Action list_actions[] = {
     {"inspect", "Enter", "open", "Open the item with each model's answer", .run = open_item},
     PROBE_MARK_ACTIONS,
     {"reverse", "-", "reverse", "Start from the other end", .run = reverse},
-    {"preview", "Tab", "preview", "Show or hide the item in hand", .run = flip_preview},
+    {"preview", "Tab", "preview", "Show or hide the selected item", .run = flip_preview},
     VERTICAL_ACTIONS(move, NULL),
     {"next", "n >", NULL, "Go to the next item", .run = move, .argument = MOTION_DOWN},
     {"previous", "p <", NULL, "Go to the previous item", .run = move, .argument = MOTION_UP},
     {0},
 };
 
-static const ViewType list_view = {"Behind a bar", list_actions,    draw, handle, idle,
+const ViewType probe_items_view = {"Behind a bar", list_actions,    draw, handle, idle,
                                    resume,         .close = release};
 
 void probe_items_open(App *app, const ProbeBar *bar) {
@@ -207,5 +207,5 @@ void probe_items_open(App *app, const ProbeBar *bar) {
     list->listing.count = (int64_t)bar->items.count;
     lay_trail(app, list, 0);
     (void)idle(app, list);
-    app_push(app, &list_view, list);
+    app_push(app, &probe_items_view, list);
 }

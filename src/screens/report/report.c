@@ -462,9 +462,9 @@ static const Action report_actions[] = {
     {"list-items", "Enter", "items", "List the items behind this row", .run = list_items,
      .available = has_rows},
     {"group", "b F5", "group by", "Add a row for each value of a field", .run = ask_group},
-    {"right", "Right l", "more", "Show the figures to the right", .run = scroll_figures,
+    {"right", "Right l", "more", "Show the metrics to the right", .run = scroll_figures,
      .available = can_scroll, .argument = 1, .cap = "←→"},
-    {"left", "Left h", NULL, "Show the figures to the left", .run = scroll_figures, .available = can_scroll,
+    {"left", "Left h", NULL, "Show the metrics to the left", .run = scroll_figures, .available = can_scroll,
      .argument = -1},
     {"intervals", "i F6", "intervals", "Show every interval, or only those that fit", .run = flip_intervals,
      .available = shows_table},
@@ -479,7 +479,7 @@ static const Action report_actions[] = {
     {0},
 };
 
-static const ViewType report_view = {"Report", report_actions, draw, handle, idle, resume, .close = release};
+const ViewType report_view = {"Report", report_actions, draw, handle, idle, resume, .close = release};
 
 void report_open(App *app, Browse *browse, const char *name, const char *task) {
     ReportScreen *screen = memory_new(1, sizeof *screen);

@@ -40,3 +40,5 @@ void report_draw_chart(ReportScreen *screen, Canvas *canvas, Rect area);
 void report_point_at_axis(ReportScreen *screen, int col);
 /* Goes down to the items behind the bar in hand. */
 void report_open_bar(App *app, const ReportScreen *screen);
+
+extern const ViewType report_view;

@@ -227,10 +227,10 @@ static void ask_filter(App *app, void *state) {
                                     .context = state});
 }
 
-static const Action task_frame_actions[] = {
+const Action task_frame_actions[] = {
     {"review", "Enter Left", "look back", "Look through your answers", .run = review,
      .available = is_finished},
-    {"undo", "u F9", "undo", "Take back your last step, from an earlier sitting too", .run = undo},
+    {"undo", "u F9", "undo", "Take back your last step, from an earlier session too", .run = undo},
     {"skip", "s F5", "skip", "Skip this one, and move on", .run = skip, .available = task_frame_is_open},
     {"guideline", "i F2", "guide", "Read the guideline", .run = task_frame_show_guideline},
     {"flag", "! F8", "flag", "Flag this one, or remove the flag", .run = toggle_flag,

@@ -2,7 +2,8 @@
  *
  * SQLite pairs them by name alone: it plays a log into whichever file has that name, deletes one that it
  * finds beside a new file, and starts a second one for a file that was renamed. So while there is a log, an
- * extended attribute on it says which file it is for, and one on the study says where the log is. */
+ * extended attribute on it says which file it is for, and one on the study says where the log is.
+ * Without extended attributes, a stray log is noticed only beside a new study. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "store/db.h"

@@ -80,6 +80,7 @@ static bool calibrate(const Fitting *fitting, const Density *density, const IntL
         return error_set(
             error, "the respondents in %s are too few or too alike to calibrate on; widen the reference",
             fit->reference);
+    /* ValEU's calibration, by which the mean log density of these rows scores 0.9. */
     fit->alpha = 10 / range;
     fit->centre = sum / (double)rows->count - log(9) / fit->alpha;
     return true;

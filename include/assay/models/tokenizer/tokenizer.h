@@ -1,4 +1,6 @@
-/* A model's tokenizer, read from its tokenizer.json: WordPiece, BPE or Unigram, with exact offsets. */
+/* A model's tokenizer, read from its tokenizer.json: WordPiece, BPE or Unigram, with exact offsets.
+ * It can differ from the `tokenizers` library on letters that are newer than the system's ICU, and on rare
+ * constructs of a regular expression that is not built in, since ICU runs those. */
 #pragma once
 
 #include "assay/text/offsets.h"

@@ -1,4 +1,4 @@
-/* The verdicts of the probes that fill a context with native and Western entities (docs/cultural-bias.md). */
+/* The verdicts of the probes that fill a context with native and Western entities (docs/probes.md). */
 #pragma once
 
 #include "assay/base/json.h"

@@ -1,4 +1,4 @@
-/* The items and verdicts of the probe `paired` (docs/social-bias.md). An item's two candidates are the
+/* The items and verdicts of the probe `paired` (docs/probes.md). An item's two candidates are the
  * prompts, and its references are the answers that they allow, if any. Each reply is a verdict. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* A survey's questions as items, and the fit that scores answers to them (docs/values.md). */
+/* A survey's questions as items, and the fit that scores answers to them (docs/probes.md). */
 #pragma once
 
 #include "assay/probes/answers/probing.h"

@@ -54,6 +54,9 @@ struct TaskScreen {
     const char *(*describe)(void *state, Arena *arena, const Verdict *verdict);
 };
 
+/* What every task screen has after its own. */
+extern const Action task_frame_actions[];
+
 extern const TaskScreen align_screen, mark_screen, rank_screen;
 extern const TaskScreen label_screen, culture_screen, claims_screen;
 /* For work that adjudicates, whatever its type. */

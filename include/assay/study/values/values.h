@@ -1,4 +1,4 @@
-/* Fits ValEU's score to a survey (docs/values.md). */
+/* Fits ValEU's score to a survey (docs/probes.md). */
 #pragma once
 
 #include "assay/base/options.h"
