@@ -1,7 +1,7 @@
 """Makes the tiny random checkpoints in tests/fixtures/models, and stores what transformers gives for them.
 
-Run it with a Python that has torch and transformers 5. With names, it makes only those. With `real`, it
-stores the outputs of the published checkpoints that tests/real/test_transformer_real.py compares with.
+Run it with a Python that has torch and transformers 5. With names, it makes only those. With `real` first,
+it stores the outputs of the published checkpoints that tests/real/test_transformer_real.py compares with.
 """
 
 import json
@@ -25,12 +25,15 @@ HEADS = {
 LABELS = {"token": ["supported", "hallucinated"], "sequence": ["contradiction", "entailment", "neutral"]}
 SIZES = {"hidden_size": WIDTH, "intermediate_size": 20, "num_attention_heads": 2, "num_hidden_layers": 2}
 NO_IDS = dict.fromkeys(["bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"])
+RELATIVE = {"relative_attention": True, "share_att_key": True, "position_biased_input": False}
+RELATIVE |= {"pos_att_type": ["p2c", "c2p"], "norm_rel_ebd": "layer_norm", "position_buckets": 16}
 FAMILIES = {
     "bert": SIZES,
     "distilbert": {"dim": WIDTH, "hidden_dim": 20, "n_heads": 2, "n_layers": 2},
     "roberta": SIZES | {"type_vocab_size": 1, "layer_norm_eps": 1e-5},
     "xlm-roberta": SIZES | {"type_vocab_size": 1, "layer_norm_eps": 1e-5},
     "modernbert": SIZES | NO_IDS | {"num_hidden_layers": 3, "local_attention": 16, "pad_token_id": 0},
+    "deberta-v2": SIZES | RELATIVE | {"pooler_hidden_size": WIDTH},
     "gpt2": {"n_embd": WIDTH, "n_head": 2, "n_layer": 2, "bos_token_id": 0, "eos_token_id": 0},
     "llama": SIZES | {"num_attention_heads": 4, "num_key_value_heads": 2},
     "qwen2": SIZES | {"num_key_value_heads": 1},
@@ -68,6 +71,11 @@ TINY = {
     | BIASES
     | {"classifier_pooling": "mean", "classifier_activation": "silu"},
     "modernbert-cls-sequence": {"model_type": "modernbert", "classifier_pooling": "cls"},
+    "deberta-v2-base": {"max_position_embeddings": 1024, "max_relative_positions": 512, "position_buckets": 256},
+    "deberta-v2-masked": {"position_buckets": -1, "max_relative_positions": 9, "norm_rel_ebd": "none"}
+    | {"type_vocab_size": 2, "hidden_act": "relu"},
+    "deberta-v2-token": {},
+    "deberta-v2-sequence": {"pooler_hidden_act": "silu", "max_position_embeddings": 130, "vocab_size": 600},
     "bert-worded-masked": {"model_type": "bert", "vocab_size": 600},
     "xlm-roberta-worded-masked": {"model_type": "xlm-roberta", "vocab_size": 600},
     "gpt2-causal": {},
@@ -87,6 +95,7 @@ REAL = [
     "cross-encoder/nli-MiniLM2-L6-H768",
     "distilbert/distilbert-base-uncased",
     "FacebookAI/xlm-roberta-base",
+    "cross-encoder/nli-deberta-v3-base",
     "openai-community/gpt2",
     "HuggingFaceTB/SmolLM2-135M-Instruct",
 ]
@@ -177,7 +186,7 @@ def make_tiny(name, options):
         ids = [draw.randrange(config.vocab_size) for _ in range(length)]
         if length == 11 and head != "causal":
             ids[4] = config.pad_token_id  # RoBERTa gives it no position
-        types = [int(family == "bert" and i > length / 2) for i in range(length)]
+        types = [int(family in ("bert", "deberta-v2") and i > length / 2) for i in range(length)]
         cases.append(outputs(model, ids, types, 6, 6))
     write_lines(folder / "expected.jsonl", cases)
 
@@ -197,8 +206,11 @@ def describe_real(name):
 
 if __name__ == "__main__":
     transformers.utils.logging.disable_progress_bar()
-    if sys.argv[1:] == ["real"]:
-        write_lines(MODELS / "published.jsonl", map(describe_real, REAL))
+    if sys.argv[1:2] == ["real"]:
+        lines = (MODELS / "published.jsonl").read_text().splitlines()
+        stored = {row["model"]: row for row in map(json.loads, lines)}
+        stored |= {real_name: describe_real(real_name) for real_name in sys.argv[2:] or REAL}
+        write_lines(MODELS / "published.jsonl", stored.values())
     else:
         for tiny_name in sys.argv[1:] or TINY:
             make_tiny(tiny_name, dict(TINY[tiny_name]))

@@ -96,3 +96,16 @@ void kernels_attend(Kernels *kernels, const Attention *attention, const float *q
  * follows the latest row whose position is one less, and sees itself and its ancestors. There is no reach. */
 void kernels_attend_causally(Kernels *kernels, const Attention *attention, const size_t *positions,
                              const float *qkv, size_t count, float *output);
+
+/* What one layer of DeBERTa makes of the distances between tokens. */
+typedef struct {
+    const float *table; /* [table rows][2][heads][head_width]: a position's query, then its key */
+    const int32_t
+        *rows; /* rows[i - j] is the table's row for query i and key j; it never falls as that grows */
+} RelativePositions;
+
+/* As kernels_attend without a reach, where with r = rows[i - j] the score of query i and key j is
+ * (q[i] k[j] + q[i] key[r] + k[j] query[r]) / sqrt(3 head_width). */
+void kernels_attend_relatively(Kernels *kernels, const Attention *attention,
+                               const RelativePositions *positions, const float *qkv, size_t count,
+                               float *output);

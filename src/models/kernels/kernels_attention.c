@@ -58,11 +58,6 @@ static size_t end_key(const Attending *work, size_t query) {
     return reach && reach < work->count - query ? query + reach + 1 : work->count;
 }
 
-/* An odd number of cache lines, so that the rows do not all fall in the same sets of the cache. */
-static size_t score_stride(size_t keys) {
-    return ((keys + 15) / 16 | 1) * 16;
-}
-
 static void attend_block(void *context, size_t index) {
     const Attending *work = context;
     const size_t head_width = work->attention->head_width, width = work->attention->head_count * head_width;
@@ -70,7 +65,7 @@ static void attend_block(void *context, size_t index) {
     const size_t query = index % work->block_count * work->block_size;
     const size_t queries = MIN(work->block_size, work->count - query);
     const size_t key = first_key(work, query), keys = end_key(work, query + queries - 1) - key;
-    const size_t stride = score_stride(keys);
+    const size_t stride = kernels_score_stride(keys);
     float *scores = kernels_reserve_own(work->kernels, queries * stride * sizeof(float));
     const float *head = work->qkv + head_at;
 
@@ -144,7 +139,7 @@ static void attend_branches(void *context, size_t index) {
     const size_t width = work->attention->head_width, qkv_width = attention_qkv_width(work->attention);
     const size_t key_head = index % key_heads, query = index / key_heads * QUERIES_IN_A_MASKED_BLOCK;
     const size_t queries = MIN((size_t)QUERIES_IN_A_MASKED_BLOCK, work->count - query);
-    const size_t seen = work->positions[query] + queries, stride = score_stride(seen);
+    const size_t seen = work->positions[query] + queries, stride = kernels_score_stride(seen);
     float *scores = kernels_reserve_own(work->kernels, (queries * stride + 2 * seen * width) * sizeof(float));
     float *keys = scores + queries * stride, *values = keys + seen * width; /* each [seen][width] */
     gather_visible(work, query, queries, (heads + key_head) * width, keys);

@@ -26,6 +26,11 @@ void *kernels_reserve_own(Kernels *kernels, size_t size);
 void kernels_each_range(Kernels *kernels, size_t count, size_t width,
                         void (*job)(void *context, size_t first, size_t end), void *context);
 
+/* An odd number of cache lines, so that the rows do not all fall in the same sets of the cache. */
+static inline size_t kernels_score_stride(size_t keys) {
+    return ((keys + 15) / 16 | 1) * 16;
+}
+
 /* output [rows][columns] = left [rows][depth] times right. A stride counts the numbers from row to row. */
 typedef struct {
     size_t rows, columns, depth;

@@ -80,6 +80,25 @@ static const TensorNames modernbert_names = {
     .heads[HEAD_SEQUENCE] = {.dense = "head.dense", .norm = "head.norm", .output = "classifier"},
 };
 
+static const TensorNames deberta_names = {
+    .words = "embeddings.word_embeddings",
+    .types = "embeddings.token_type_embeddings",
+    .embedding_norm = "embeddings.LayerNorm",
+    .distances = "encoder.rel_embeddings",
+    .distance_norm = "encoder.LayerNorm",
+    .layers = "encoder.layer",
+    .qkv = {"attention.self.query_proj", "attention.self.key_proj", "attention.self.value_proj"},
+    .attention_out = "attention.output.dense",
+    .attention_norm = "attention.output.LayerNorm",
+    .up = "intermediate.dense",
+    .down = "output.dense",
+    .feed_norm = "output.LayerNorm",
+    .heads[HEAD_MASKED] = {"cls.predictions.transform.dense", NULL, "cls.predictions.transform.LayerNorm",
+                           "cls.predictions.decoder", "cls.predictions.bias"},
+    .heads[HEAD_TOKEN] = {.output = "classifier"},
+    .heads[HEAD_SEQUENCE] = {.dense = "pooler.dense", .output = "classifier"},
+};
+
 static const TensorNames gpt2_names = {
     .words = "wte",
     .positions = "wpe",
@@ -119,6 +138,8 @@ static const Family families[] = {
     {"xlm-roberta", "roberta", &bert_keys, &roberta_names, .epsilon = 1e-12F, .counts_from_padding = true},
     {"modernbert", "model", &modernbert_keys, &modernbert_names, SETTINGS_MODERNBERT, .epsilon = 1e-5F,
      .is_pre_norm = true, .is_gated = true, .is_rotary = true},
+    {"deberta-v2", "deberta", &bert_keys, &deberta_names, SETTINGS_DEBERTA, .epsilon = 1e-7F,
+     .is_relative = true},
     {"gpt2", "transformer", &gpt2_keys, &gpt2_names, SETTINGS_GPT2, .activation = "gelu_new",
      .epsilon = 1e-5F, .is_pre_norm = true, .is_causal = true, .is_transposed = true},
     {"llama", "model", &llama_keys, &llama_names, SETTINGS_LLAMA, LLAMA_ARITHMETIC},

@@ -20,8 +20,9 @@ typedef struct {
 /* Each lacks its ".weight" or ".bias", and is NULL where the family has no such part. */
 typedef struct {
     const char *words, *positions, *types, *embedding_norm, *final_norm;
-    const char *layers; /* followed by a number, and then one of these: */
-    const char *qkv[3]; /* query, key and value, or all three in the first */
+    const char *distances, *distance_norm; /* the embeddings of relative positions */
+    const char *layers;                    /* followed by a number, and then one of these: */
+    const char *qkv[3];                    /* query, key and value, or all three in the first */
     const char *attention_out, *attention_norm, *up, *down, *feed_norm;
     const char *gate; /* where it is not the first half of `up` */
     HeadNames heads[HEAD_COUNT];
@@ -35,6 +36,7 @@ typedef struct {
 typedef enum {
     SETTINGS_BERT,
     SETTINGS_MODERNBERT,
+    SETTINGS_DEBERTA,
     SETTINGS_GPT2,
     SETTINGS_LLAMA,
     SETTINGS_QWEN2
@@ -49,7 +51,7 @@ typedef struct {
     float epsilon;            /* unless the config gives it */
     const char *activation;   /* unless the config gives it; NULL for gelu */
     bool counts_from_padding; /* positions start after the padding token's id */
-    bool is_pre_norm, is_gated, is_rotary, is_causal, is_rms_norm;
+    bool is_pre_norm, is_gated, is_rotary, is_relative, is_causal, is_rms_norm;
     bool is_transposed; /* the layers' weights are stored [in][out] */
 } Family;
 

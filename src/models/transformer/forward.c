@@ -8,6 +8,7 @@
 typedef struct {
     Kernels *kernels;
     const ModelConfig *config;
+    const ModelWeights *weights;
     const TokenList *sequences;
     size_t sequence_count, rows;
     const size_t *positions; /* [rows]: each one's place in its whole sequence */
@@ -51,9 +52,21 @@ static void embed(const Pass *pass, const ModelWeights *weights, const TokenList
     }
 }
 
+static void attend_sequence(const Pass *pass, const LayerConfig *config, size_t row, size_t count) {
+    const size_t width = pass->config->shape.width;
+    const float *qkv = pass->wide + row * 3 * width;
+    float *output = pass->mixed + row * width;
+    if (pass->config->family->is_relative) {
+        const RelativePositions positions = weights_positions(pass->kernels, pass->config, pass->weights,
+                                                              (size_t)(config - pass->config->layers));
+        kernels_attend_relatively(pass->kernels, &config->attention, &positions, qkv, count, output);
+    } else {
+        kernels_attend(pass->kernels, &config->attention, qkv, count, output);
+    }
+}
+
 /* change = out(softmax(q k / sqrt(head_width)) v), where q, k, v = qkv(x). `x` may be `change`. */
 static void attend(const Pass *pass, const LayerConfig *config, const LayerWeights *layer, const float *x) {
-    const size_t width = pass->config->shape.width;
     const Attention *attention = &config->attention;
     projection_apply(pass->kernels, layer->qkv, x, pass->rows, pass->wide);
     if (pass->config->family->is_rotary)
@@ -65,8 +78,7 @@ static void attend(const Pass *pass, const LayerConfig *config, const LayerWeigh
     else
         for (size_t i = 0, row = 0; i < pass->sequence_count; row += pass->sequences[i++].count)
             if (pass->sequences[i].count)
-                kernels_attend(pass->kernels, attention, pass->wide + row * 3 * width,
-                               pass->sequences[i].count, pass->mixed + row * width);
+                attend_sequence(pass, config, row, pass->sequences[i].count);
     projection_apply(pass->kernels, layer->attention_out, pass->mixed, pass->rows, pass->change);
 }
 
@@ -119,6 +131,7 @@ void forward_encode(Transformer *model, const Batch *batch, size_t layer_count, 
     size_t *positions = memory_new(rows, sizeof *positions);
     const Pass pass = {model->kernels,
                        config,
+                       weights,
                        batch->sequences,
                        batch->count,
                        rows,

@@ -8,6 +8,7 @@
 #include <math.h>
 
 enum { MOST_LAYERS = 1024, LARGEST_SIZE = 1 << 24, MOST_LABELS = 1 << 20, WIDEST_HEAD = 1 << 12 };
+enum { MOST_DISTANCES = 1 << 16 };
 
 /* Each of the next readers leaves its result as it was if the key is absent. */
 static bool read_size(const cJSON *json, const char *key, int32_t low, int32_t high, size_t *size,
@@ -194,6 +195,81 @@ static bool read_rotary(Arena *arena, const cJSON *json, ModelConfig *config, Er
            read_rotary_layers(arena, json, config, error);
 }
 
+/* Near distances have a bucket each, and far ones share theirs on a log scale. It is in float as in
+ * transformers, whose rounding decides the edges. */
+static float log_bucket(size_t distance, size_t bucket_count, size_t farthest) {
+    const size_t middle = bucket_count / 2;
+    if (bucket_count == 0 || distance <= middle)
+        return (float)distance;
+    const float share = logf((float)distance / (float)middle) / logf((float)(farthest - 1) / (float)middle);
+    return ceilf(share * (float)(middle - 1)) + (float)middle;
+}
+
+/* transformers takes any number below 1 for none. */
+static bool read_optional_size(const cJSON *json, const char *key, size_t *size, Error *error) {
+    return json_get_number(json, key, 1) < 1 || read_size(json, key, 1, LARGEST_SIZE, size, error);
+}
+
+static bool read_distances(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+    size_t bucket_count = 0, farthest = config->position_count;
+    if (!read_optional_size(json, "position_buckets", &bucket_count, error) ||
+        !read_optional_size(json, "max_relative_positions", &farthest, error))
+        return false;
+    if (bucket_count && (bucket_count < 4 || bucket_count / 2 + 1 >= farthest))
+        return error_set(error,
+                         "position_buckets must be at least 4, and below twice max_relative_positions");
+    if (config->position_count > MOST_DISTANCES)
+        return error_set(error, "max_position_embeddings must be at most %d", MOST_DISTANCES);
+    const size_t span = bucket_count ? bucket_count : farthest, longest = config->position_count;
+    int32_t *rows = ARENA_NEW(arena, int32_t, 2 * longest - 1);
+    for (size_t distance = 0; distance < longest; distance++) {
+        const size_t bucket = (size_t)MIN(log_bucket(distance, bucket_count, farthest), (float)span);
+        rows[longest - 1 - distance] = (int32_t)(span - bucket);
+        rows[longest - 1 + distance] = (int32_t)MIN(span + bucket, 2 * span - 1);
+    }
+    config->distance_rows = rows + longest - 1;
+    config->distance_count = 2 * span;
+    return true;
+}
+
+/* As `expect`, where transformers' default is not what is supported. */
+static bool demand(Arena *arena, const cJSON *json, const char *key, const char *supported, Error *error) {
+    return json_get(json, key) ? expect(arena, json, key, supported, error)
+                               : error_set(error, "%s is missing (supported: %s)", key, supported);
+}
+
+/* pos_att_type is a list, or its words with bars between. */
+static bool check_attention_terms(Arena *arena, const cJSON *json, Error *error) {
+    const StringList given = json_strings(arena, json_get(json, "pos_att_type"));
+    const StringList terms = strings_split(arena, strings_join(arena, &given, "|"), '|');
+    return (terms.count == 2 && strings_contain(&terms, "c2p") && strings_contain(&terms, "p2c")) ||
+           error_set(error, "pos_att_type \"%s\" is not supported (supported: c2p with p2c)",
+                     strings_join(arena, &terms, "|"));
+}
+
+/* The settings of DeBERTa-v2, which v3 shares. */
+static bool read_deberta(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+    const char *width = arena_printf(arena, "%zu", config->shape.width);
+    const char *head_width = arena_printf(arena, "%zu", config->layers[0].attention.head_width);
+    const cJSON *norm = json_get(json, "norm_rel_ebd");
+    config->biases = (Biases){true, true, true, true, true, true};
+    config->head_activation = config->activation;
+    config->has_distance_norm = string_equal(cJSON_GetStringValue(norm), "layer_norm");
+    if (norm && !config->has_distance_norm && !string_equal(cJSON_GetStringValue(norm), "none"))
+        return refuse(arena, "norm_rel_ebd", norm, "layer_norm, none", error);
+    return demand(arena, json, "relative_attention", "true", error) &&
+           demand(arena, json, "share_att_key", "true", error) &&
+           demand(arena, json, "position_biased_input", "false", error) &&
+           check_attention_terms(arena, json, error) && expect(arena, json, "conv_kernel_size", "0", error) &&
+           expect(arena, json, "embedding_size", width, error) &&
+           expect(arena, json, "attention_head_size", head_width, error) &&
+           (config->shape.head != HEAD_MASKED || expect(arena, json, "legacy", "true", error)) &&
+           (config->shape.head != HEAD_SEQUENCE ||
+            read_activation(arena, json, "pooler_hidden_act", NULL, &config->head_activation, error)) &&
+           read_size(json, "type_vocab_size", 0, LARGEST_SIZE, &config->type_count, error) &&
+           read_distances(arena, json, config, error);
+}
+
 static bool read_gpt2(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
     config->biases = (Biases){.qkv = true, .attention_out = true, .feed = true, .norm = true};
     return expect(arena, json, "scale_attn_weights", "true", error) &&
@@ -274,7 +350,7 @@ static bool read_qwen2(Arena *arena, const cJSON *json, ModelConfig *config, Err
 
 static bool (*const settings_readers[])(Arena *, const cJSON *, ModelConfig *, Error *) = {
     [SETTINGS_BERT] = read_absolute, [SETTINGS_MODERNBERT] = read_rotary, [SETTINGS_GPT2] = read_gpt2,
-    [SETTINGS_LLAMA] = read_llama,   [SETTINGS_QWEN2] = read_qwen2,
+    [SETTINGS_LLAMA] = read_llama,   [SETTINGS_QWEN2] = read_qwen2,       [SETTINGS_DEBERTA] = read_deberta,
 };
 
 /* transformers leaves id2label out when the labels are its two nameless ones. */
@@ -295,7 +371,7 @@ static bool read_labels(Arena *arena, const cJSON *json, ModelShape *shape, Erro
     return true;
 }
 
-static bool read_head(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+static Head find_head(Arena *arena, const cJSON *json, const Family *family) {
     static const struct {
         const char *suffix;
         Head head;
@@ -304,12 +380,16 @@ static bool read_head(Arena *arena, const cJSON *json, ModelConfig *config, Erro
         {"ForTokenClassification", HEAD_TOKEN}, {"ForSequenceClassification", HEAD_SEQUENCE},
         {"ForCausalLM", HEAD_CAUSAL},           {"LMHeadModel", HEAD_CAUSAL},
     };
-    ModelShape *shape = &config->shape;
     const StringList architectures = json_strings(arena, json_get(json, "architectures"));
     for (size_t i = 0; architectures.count && i < COUNT_OF(heads); i++)
         if (string_ends(architectures.items[0], heads[i].suffix) &&
-            config->family->names->heads[heads[i].head].output)
-            shape->head = heads[i].head;
+            family->names->heads[heads[i].head].output)
+            return heads[i].head;
+    return HEAD_NONE;
+}
+
+static bool read_head(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+    ModelShape *shape = &config->shape;
     const char *activation = config->family->names->heads[shape->head].activation;
     config->is_head_tanh = string_equal(activation, "tanh");
     find_activation(activation, &config->head_activation);
@@ -330,6 +410,7 @@ static bool read_config(Arena *arena, const cJSON *json, ModelConfig *config, Er
         return error_set(error, "a quantised checkpoint is not supported; use the one that it was made from");
     *config = (ModelConfig){
         .shape.family = family->name, .family = family, .epsilon = family->epsilon, .is_tied = true};
+    config->shape.head = find_head(arena, json, family);
     return (family->is_causal || expect(arena, json, "is_decoder", "false", error)) &&
            read_sizes(arena, json, config, error) &&
            read_positive(json, family->keys->epsilon, &config->epsilon, error) &&

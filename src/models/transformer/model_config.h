@@ -25,6 +25,10 @@ typedef struct {
     bool pools_mean;   /* a sequence head reads the mean of the states, and not the first */
     bool is_tied;      /* a head for words decodes with the word embeddings */
     Biases biases;
+    /* If the family is relative: */
+    size_t distance_count;        /* of rows in the table of relative positions */
+    const int32_t *distance_rows; /* as RelativePositions.rows, from 1 - longest_token to longest_token - 1 */
+    bool has_distance_norm;
 } ModelConfig;
 
 bool model_config_read(Arena *arena, const char *folder, ModelConfig *config, Error *error);

@@ -64,8 +64,9 @@ static void forbid(Loader *loader, const char *name) {
 }
 
 static const Tensor *load_table(Loader *loader, const char *module, size_t rows) {
-    return module ? require(loader, full_name(loader, module, "weight"), rows, loader->config->shape.width)
-                  : NULL;
+    return module && rows
+               ? require(loader, full_name(loader, module, "weight"), rows, loader->config->shape.width)
+               : NULL;
 }
 
 static const float *load_vector(Loader *loader, const char *name, size_t count) {
@@ -102,6 +103,8 @@ static void free_projection(void *object) {
     Projection *projection = object;
     linear_free(projection->linear);
     free(projection->joined);
+    projection->linear = NULL;
+    projection->joined = NULL;
 }
 
 static Projection *new_projection(const Loader *loader, size_t out, size_t in) {
@@ -160,6 +163,18 @@ static Projection *load_up(Loader *loader, const TensorNames *names) {
                            config->shape.width, config->biases.feed);
 }
 
+static void free_position_table(void *layer) {
+    free(((LayerWeights *)layer)->position_table);
+}
+
+static void load_position_maps(Loader *loader, LayerWeights *layer) {
+    const size_t width = loader->config->shape.width;
+    layer->position_qk = load_joined(loader, loader->config->family->names->qkv, (size_t[]){width, width}, 2,
+                                     loader->config->biases.qkv);
+    layer->position_qk->source.is_int8 = false;
+    arena_defer(loader->arena, free_position_table, layer);
+}
+
 static void load_layer(Loader *loader, size_t index, LayerWeights *layer) {
     const ModelConfig *config = loader->config;
     const Family *family = config->family;
@@ -168,6 +183,8 @@ static void load_layer(Loader *loader, size_t index, LayerWeights *layer) {
     loader->scope = arena_printf(loader->arena, "%s.%zu.", names->layers, index);
     const Attention *attention = &config->layers[index].attention;
     layer->qkv = load_qkv(loader, names->qkv, attention);
+    if (family->is_relative)
+        load_position_maps(loader, layer);
     layer->attention_out =
         load_projection(loader, names->attention_out, width, attention->head_count * attention->head_width,
                         config->biases.attention_out);
@@ -218,6 +235,11 @@ bool weights_read(Arena *arena, const Checkpoint *checkpoint, const ModelConfig 
     weights->positions = load_table(&loader, names->positions, config->position_count);
     weights->types = load_table(&loader, names->types, config->type_count);
     weights->embedding_norm = load_norm(&loader, names->embedding_norm);
+    weights->distances = load_table(&loader, names->distances, config->distance_count);
+    if (config->has_distance_norm)
+        weights->distance_norm = load_norm(&loader, names->distance_norm);
+    else if (names->distance_norm)
+        forbid(&loader, full_name(&loader, names->distance_norm, "weight"));
     for (size_t i = 0; i < layer_count; i++)
         load_layer(&loader, i, &weights->layers[i]);
     forbid(&loader, arena_printf(arena, "%s.%zu.%s.weight", names->layers, layer_count, names->up));
@@ -275,4 +297,25 @@ const Linear *projection_linear(Kernels *kernels, Projection *projection) {
 void projection_apply(Kernels *kernels, Projection *projection, const float *input, size_t rows,
                       float *output) {
     linear_apply(kernels, projection_linear(kernels, projection), input, rows, output);
+}
+
+void weights_distances(Kernels *kernels, const ModelConfig *config, const ModelWeights *weights,
+                       float *rows) {
+    tensor_read(weights->distances, 0, weights->distances->count, rows);
+    if (weights->distance_norm)
+        kernels_norm(kernels, weights->distance_norm, rows, NULL, config->distance_count, rows);
+}
+
+RelativePositions weights_positions(Kernels *kernels, const ModelConfig *config, const ModelWeights *weights,
+                                    size_t layer_index) {
+    LayerWeights *layer = &weights->layers[layer_index];
+    if (!layer->position_table) {
+        float *rows = memory_new(weights->distances->count, sizeof *rows);
+        layer->position_table = kernels_allocate(2 * weights->distances->count * sizeof(float));
+        weights_distances(kernels, config, weights, rows);
+        projection_apply(kernels, layer->position_qk, rows, config->distance_count, layer->position_table);
+        free_projection(layer->position_qk);
+        free(rows);
+    }
+    return (RelativePositions){layer->position_table, config->distance_rows};
 }

@@ -20,6 +20,9 @@ typedef struct {
     Projection *down;           /* [width][inner_width] */
     const Norm *attention_norm; /* NULL in the first pre-norm layer after an embedding norm */
     const Norm *feed_norm;
+    Projection
+        *position_qk;      /* [2 * width][width]: qkv's first two parts in float, if the family is relative */
+    float *position_table; /* what that makes of the distances; see weights_positions */
 } LayerWeights;
 
 typedef struct {
@@ -33,6 +36,8 @@ typedef struct {
     const Tensor *positions;    /* [position_count][width], or NULL */
     const Tensor *types;        /* [type_count][width], or NULL */
     const Norm *embedding_norm; /* or NULL */
+    const Tensor *distances;    /* [distance_count][width], or NULL */
+    const Norm *distance_norm;  /* or NULL */
     LayerWeights *layers;       /* [layer_count] */
     const Norm *final_norm;     /* or NULL */
     HeadWeights head;
@@ -45,3 +50,10 @@ const Linear *projection_linear(Kernels *kernels, Projection *projection);
 /* input [rows][in] gives output [rows][out]. */
 void projection_apply(Kernels *kernels, Projection *projection, const float *input, size_t rows,
                       float *output);
+
+/* For a relative family: the embeddings of the distances after their norm, as rows [distance_count][width].
+ * They are what every layer's query and key maps read. */
+void weights_distances(Kernels *kernels, const ModelConfig *config, const ModelWeights *weights, float *rows);
+/* One layer's position queries and keys, which are computed at the first call and last as the weights do. */
+RelativePositions weights_positions(Kernels *kernels, const ModelConfig *config, const ModelWeights *weights,
+                                    size_t layer_index);

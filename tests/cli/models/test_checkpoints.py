@@ -101,7 +101,7 @@ def test_modernbert_ignores_the_position_type_that_mmbert_gives(copy):
 @pytest.mark.parametrize(
     ("name", "changes", "message"),
     [
-        ("bert", {"model_type": "deberta-v2"}, 'model_type "deberta-v2" is not supported (supported: bert, '),
+        ("bert", {"model_type": "electra"}, 'model_type "electra" is not supported (supported: bert, '),
         ("bert", {"model_type": None}, "model_type is missing"),
         ("bert", {"position_embedding_type": "relative_key"}, '"relative_key" is not supported'),
         ("bert", {"hidden_act": "mish"}, 'hidden_act "mish" is not supported'),

@@ -4,7 +4,7 @@ import pytest
 from support.encoder import MODELS, differences, encode, read_lines, run
 
 NAMES = sorted(path.parent.name for path in MODELS.glob("*/expected.jsonl"))
-FAMILIES = ["bert", "distilbert", "roberta", "xlm-roberta", "modernbert"]
+FAMILIES = ["bert", "distilbert", "roberta", "xlm-roberta", "modernbert", "deberta-v2"]
 
 
 def cases(name):
@@ -29,7 +29,7 @@ def test_outputs_equal_those_of_transformers(name):
 
 
 @pytest.mark.parametrize("options", [[], ["int8"]])
-@pytest.mark.parametrize("name", ["bert-token", "roberta-sequence", "modernbert-token"])
+@pytest.mark.parametrize("name", ["bert-token", "roberta-sequence", "modernbert-token", "deberta-v2-token"])
 def test_outputs_depend_on_neither_the_batch_nor_the_threads(name, options):
     sequences = [case["tokens"] for case in cases(name)]
     alone = [encode(MODELS / name, [sequence], "threads=1", *options)[1][0] for sequence in sequences]

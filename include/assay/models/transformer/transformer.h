@@ -1,9 +1,10 @@
-/* One transformer, driven by a checkpoint's config.json: BERT, DistilBERT, RoBERTa, XLM-R or ModernBERT,
- * or the causal GPT-2, Llama or Qwen2. */
+/* One transformer, driven by a checkpoint's config.json: BERT, DistilBERT, RoBERTa, XLM-R, ModernBERT or
+ * DeBERTa-v2 and v3, or the causal GPT-2, Llama or Qwen2. */
 #pragma once
 
 #include "assay/base/progress.h"
 #include "assay/models/tokenizer/tokenizer.h"
+#include "assay/models/transformer/adapter.h"
 
 typedef enum { HEAD_NONE, HEAD_MASKED, HEAD_TOKEN, HEAD_SEQUENCE, HEAD_CAUSAL } Head;
 
@@ -22,8 +23,9 @@ bool transformer_read_shape(Arena *arena, const char *folder, ModelShape *shape,
 typedef struct Transformer Transformer;
 
 typedef struct {
-    bool is_int8;   /* the layers' matrix products; all else stays in float */
-    size_t threads; /* 0 means one for each processor */
+    bool is_int8;           /* the layers' matrix products; all else stays in float */
+    size_t threads;         /* 0 means one for each processor */
+    const Adapter *adapter; /* or NULL; merged into the weights, and must last as long as the model */
 } TransformerOptions;
 
 /* Checks every tensor's shape against the config. Pickles are never read. NULL on failure. */
