@@ -54,6 +54,8 @@ typedef struct {
     Column column;
     bool has_interval;
     const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0 */
+    bool can_overshoot; /* a share whose estimate can pass 0 or 1, and which the engine then keeps within them
+                         */
 } Figure;
 
 typedef enum { READS_NO_TEXT, READS_BRIEF_ITEM, READS_WHOLE_ITEM } Reads;

@@ -90,6 +90,23 @@ static size_t shown_figure_count(const ReportRun *run) {
     return run->report->figure_count - (run->ledger->has_of ? 0 : run->report->of_figure_count);
 }
 
+/* An interval that is cut off at the same end as its estimate would look like certainty. */
+static Estimate keep_a_share(ReportRun *run, const Figure *figure, Estimate estimate) {
+    static const double rounding = 1e-9;
+    if (estimate.value < -rounding || estimate.value > 1 + rounding) {
+        report_note(
+            run,
+            "Where %s came out below 0 or above 1, it is shown as that bound, without an interval, and says "
+            "little: the sample is too small for so many false alarms or misses.",
+            figure->column.key);
+        estimate.low = estimate.high = NAN;
+    }
+    double *const numbers[] = {&estimate.value, &estimate.low, &estimate.high};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        *numbers[i] = isnan(*numbers[i]) ? NAN : CLAMP(*numbers[i], 0.0, 1.0);
+    return estimate;
+}
+
 /* Fills the cells from n on, and returns the one after them. */
 static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
     ReportRun *run = builder->run;
@@ -110,12 +127,14 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
             cell += figure->has_interval ? 3 : 1;
             continue;
         }
+        explain(run, figure, estimates[i + 1], estimates[0].value);
+        if (figure->can_overshoot && !builder->is_difference)
+            estimates[i + 1] = keep_a_share(run, figure, estimates[i + 1]);
         (cell++)->number = estimates[i + 1].value;
         if (figure->has_interval) {
             (cell++)->number = estimates[i + 1].low;
             (cell++)->number = estimates[i + 1].high;
         }
-        explain(run, figure, estimates[i + 1], estimates[0].value);
     }
     return cell;
 }

@@ -23,7 +23,8 @@ static const Figure figure_table[FIGURE_COUNT] = {
                    true,
                    "where the reference has judged none of the rater's tokens, or none in one of the plan's "
                    "strata; mark a random sample "
-                   "(`assay plan STUDY spans --sample N`) and name its annotator with --ref"},
+                   "(`assay plan STUDY spans --sample N`) and name its annotator with --ref",
+                   .can_overshoot = true},
     [FAULTY] = {{"faulty", "Outputs flagged", "Outputs", COLUMN_SHARE, BOUND_NONE, false}, true, NULL},
 };
 
@@ -221,7 +222,7 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
         if (stratum[STRATUM_TOKENS] > 0)
             corrected += stratum[STRATUM_TOKENS] / sums[ALL_TOKENS] *
                          ratio_of(stratum[SAMPLE_SHORTFALL], stratum[SAMPLE_TOKENS]);
-    figures[CORRECTED] = isnan(corrected) ? corrected : CLAMP(corrected, 0.0, 1.0);
+    figures[CORRECTED] = corrected;
 }
 
 const Report report_rate = {

@@ -103,6 +103,18 @@ def test_a_sample_from_some_items_corrects_no_others(assay):
     assert corrected(assay, study) == {"all": None, "a": None, "b": 0.5}
 
 
+def test_a_correction_that_overshoots_claims_no_certainty(assay):
+    sampled = [item(i, 4, marks("m", 0, 1, 2), marks("a1", *[0] * (i == 0))) for i in range(6)]
+    study = assay.study(sampled + [item(i, 4, marks("m")) for i in range(6, 30)])
+    report = assay.report(study, "rate", "--rater=m", "--ref=a1")
+    assert [report["rows"][0][key] for key in ("corrected", "corrected_low", "corrected_high")] == [
+        0,
+        None,
+        None,
+    ]
+    assert any("came out below 0" in note for note in report["notes"])
+
+
 def test_the_corrected_interval_covers_the_truth(assay):
     """Each group is one trial: 80 sources with two outputs each, and a third of the outputs labelled."""
     rng = random.Random(1)
