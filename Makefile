@@ -9,7 +9,7 @@ JOBS   := $(shell nproc)
 # The version of the library that tests/real compares the tokenizers with.
 TOKENIZERS := 0.23.3
 
-LIBRARIES := ncursesw sqlite3 libcjson icu-uc icu-i18n libxxhash zlib inih
+LIBRARIES := ncursesw sqlite3 libcjson icu-uc icu-i18n libxxhash zlib inih md4c
 # Compiled against, and loaded at first use.
 LOADED    := libarchive libxml-2.0
 # Without Pango, all text is drawn in cells.

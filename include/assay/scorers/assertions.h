@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Range range; /* in the output */
     CleanText clean;
+    bool is_reply; /* a "Yes" or "No", which means nothing without the question */
 } AssertionClause;
 
 /* Such as "[1, 3]", "[^2]", "[doc1]" or "(passage 2)". "[1][2]" is two. */

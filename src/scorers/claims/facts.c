@@ -3,6 +3,7 @@
 #include "assay/scorers/claims/facts.h"
 
 #include "assay/base/strings.h"
+#include "assay/scorers/assertions.h"
 #include "assay/scorers/lexical/lexicon.h"
 #include "wording.h"
 
@@ -18,9 +19,10 @@ enum { LONGEST_SUBJECT = 8, LONGEST_ELEMENT = 7, LONGEST_FACT = 60 /* all in wor
     "under into about "
 
 typedef struct {
-    Wording wording;
-    const char *subject; /* of the text, or NULL */
-    const char *doer;    /* of the clause in hand, or NULL */
+    const CleanText *clean; /* of the claim in hand */
+    Wording wording;        /* of that text */
+    const char *subject;    /* of the text, or NULL */
+    const char *doer;       /* of the clause in hand, or NULL */
     bool is_english;
     ClaimList facts;
 } Splitting;
@@ -91,7 +93,8 @@ static void add_fact(Splitting *splitting, const char *opening, Run run, Run own
     text[0] = (char)toupper((unsigned char)text[0]);
     const Range range = {wording->words.items[own.first].range.start_char,
                          wording->words.items[own.end - 1].range.end_char};
-    LIST_PUSH(wording->arena, &splitting->facts, (Claim){.text = text, .range = range});
+    LIST_PUSH(wording->arena, &splitting->facts,
+              (Claim){.text = text, .range = clean_text_origin(splitting->clean, range)});
 }
 
 static bool starts_element(const Wording *wording, size_t word) {
@@ -274,37 +277,32 @@ static void cut_sentence(Splitting *splitting, Run run) {
     add_clause(splitting, opening, (Run){first, run.end});
 }
 
-/* Questions, headings, and what the writer says of itself or of its answer. */
-static bool is_talk(const Splitting *splitting, Run run, Segment sentence) {
-    const Wording *wording = &splitting->wording;
-    if (strchr("?:", wording->text[sentence.end_byte - 1]))
-        return true;
-    for (size_t word = run.first; splitting->is_english && word < run.end; word++)
-        if (!wording->is_quoted[word] &&
-            (wording_is(wording, word, " sorry apologize apologise please i'm ") ||
-             (wording_is(wording, word, " i ") &&
-              (word == run.first ||
-               wording_is(wording, word + 1, " am do don't cannot can't could couldn't hope ")))))
-            return true;
-    return false;
+/* A claim that needs its context, such as a table's cell, is one fact. */
+static void add_claim(Splitting *splitting, Arena *arena, const CleanText *clean, const char *lang) {
+    splitting->clean = clean;
+    splitting->wording = wording_read(arena, clean->text, lang);
+    const Run whole = {0, splitting->wording.words.count};
+    bool has_context = false;
+    for (int32_t at = 0; at + 1 < clean->length_char; at++)
+        has_context |= clean->origins_char[at] < 0;
+    if (whole.end && has_context)
+        add_fact(splitting, "", whole, whole);
+    else if (whole.end)
+        cut_sentence(splitting, whole);
 }
 
 ClaimList facts_split(Arena *arena, const char *text, const char *lang, const char *subject) {
-    Splitting splitting = {.wording = wording_read(arena, text, lang), .is_english = lexicon_covers(lang)};
-    const Wording *wording = &splitting.wording;
+    Splitting splitting = {.is_english = lexicon_covers(lang)};
     splitting.subject = splitting.is_english ? subject : NULL;
-    const SegmentList sentences = text_sentences(arena, text, lang);
-    for (size_t i = 0, end = 0; i < sentences.count; i++) {
-        Run run = {end, end};
-        while (end < wording->words.count &&
-               wording->words.items[end].start_byte < sentences.items[i].end_byte)
-            run.end = ++end;
-        const bool is_numbered = run.first + 1 < end && wording_is_number(wording, run.first) &&
-                                 strlen(wording->forms[run.first]) < 3 &&
-                                 wording_follows(wording, run.first + 1, ".)");
-        run.first += is_numbered;
-        if (run.first < run.end && !is_talk(&splitting, run, sentences.items[i]))
-            cut_sentence(&splitting, run);
+    const AssertionList assertions = assertions_read(arena, text, NULL, lang);
+    for (size_t i = 0; i < assertions.count; i++) {
+        const Assertion *assertion = &assertions.items[i];
+        /* A row's first cell names what the others speak of. */
+        for (size_t k = assertion->clauses.count > 1;
+             assertion->kind == ASSERTION_ROW && k < assertion->clauses.count; k++)
+            add_claim(&splitting, arena, &assertion->clauses.items[k].clean, lang);
+        if (assertion->kind != ASSERTION_ROW && assertion->kind != ASSERTION_REPLY)
+            add_claim(&splitting, arena, &assertion->clean, lang);
     }
     return splitting.facts;
 }

@@ -10,7 +10,6 @@
 
 enum { PASSAGES = 5, EVIDENCE_COUNT = 3 };
 
-#define NEGATORS " not no never neither nor without cannot isn't aren't wasn't doesn't don't didn't "
 /* A name or a number that the evidence lacks leaves this much of a fact's support. */
 #define LACKING_KEY 0.5
 /* Evidence with this share of the other words speaks of the same thing. */
@@ -102,7 +101,7 @@ static StringList roots_of(const Wording *wording) {
 
 static bool denies(const Wording *wording) {
     for (size_t i = 0; i < wording->words.count; i++)
-        if (wording_is(wording, i, NEGATORS))
+        if (lexicon_look_up(lexicon_get(), wording->arena, wording->forms[i]).classes >> CLASS_NEGATOR & 1)
             return true;
     return false;
 }

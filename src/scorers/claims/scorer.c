@@ -258,7 +258,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 const ScorerType scorer_claims = {
     .name = "claims",
     .summary = "claims[:nli|:MODEL|:@NAME] splits a text into facts, and checks each against evidence",
-    .version = "2",
+    .version = "3",
     .task = "claims",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,

@@ -125,7 +125,7 @@ const ScorerType scorer_support = {
     .name = "support",
     .summary = "support[:MODEL] gives one score for whether the source, or the corpus, supports a text; on "
                "outputs of several sentences the default model is at chance, so name another",
-    .version = "2",
+    .version = "3",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,

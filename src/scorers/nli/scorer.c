@@ -2,8 +2,9 @@
 #include "assay/scorers/entailment.h"
 
 #include "assay/base/strings.h"
+#include "assay/scorers/assertions.h"
 #include "assay/scorers/premises/premises.h"
-#include "statements.h"
+#include "assay/text/segment.h"
 
 enum { EVIDENCE_COUNT = 3 };
 
@@ -51,6 +52,42 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
                 nli))
         return NULL;
     return encoder_load(arena, scorer, &nli->entailer.encoder, error) ? nli : NULL;
+}
+
+/* What is judged at once. */
+typedef struct {
+    size_t first_word, end_word; /* of the output */
+    const char *text;
+} Statement;
+typedef LIST(Statement) StatementList;
+
+static void add_statement(Arena *arena, const SegmentList *words, Range range, const char *text,
+                          StatementList *statements) {
+    const size_t taken = statements->count ? statements->items[statements->count - 1].end_word : 0;
+    const size_t first = MAX(segments_find(words, range.start_char), taken);
+    size_t end = first;
+    while (end < words->count && words->items[end].range.start_char < range.end_char)
+        end++;
+    if (end > first)
+        LIST_PUSH(arena, statements, (Statement){first, end, text});
+}
+
+/* NLI models have not learnt to read a question and its "Yes". */
+static StatementList read_statements(const Nli *nli, Arena *arena, const Item *item,
+                                     const SegmentList *words) {
+    const AssertionList assertions = assertions_read(arena, item->output, NULL, item->lang);
+    StatementList statements = {0};
+    for (size_t i = 0; i < assertions.count; i++) {
+        const Assertion *assertion = &assertions.items[i];
+        if (!nli->by_clause && assertion->kind != ASSERTION_REPLY)
+            add_statement(arena, words, assertion->range, assertion->clean.text, &statements);
+        for (size_t k = 0; nli->by_clause && k < assertion->clauses.count; k++) {
+            const AssertionClause *clause = &assertion->clauses.items[k];
+            if (!clause->is_reply)
+                add_statement(arena, words, clause->range, clause->clean.text, &statements);
+        }
+    }
+    return statements;
 }
 
 /* What the input holds for one statement. */
@@ -115,8 +152,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     if (!premises.count)
         return scoring_without_source(arena, item, scoring);
     const SegmentList words = text_words(arena, item->output, item->lang);
-    const StatementList statements = statements_read(arena, lexicon_covers(item->lang) ? lexicon_get() : NULL,
-                                                     item->output, item->lang, &words, nli->by_clause);
+    const StatementList statements = read_statements(nli, arena, item, &words);
     PremiseIndex *index = premises_index(arena, &premises, item->lang);
     Inference *inferences = ARENA_NEW(arena, Inference, statements.count);
     Grounds *grounds = ARENA_NEW(arena, Grounds, statements.count);
@@ -138,7 +174,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 const ScorerType scorer_nli = {
     .name = "nli",
     .summary = "nli[:MODEL] tells conflict from baseless, clause by clause",
-    .version = "1",
+    .version = "2",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,
     .takes_model = true,

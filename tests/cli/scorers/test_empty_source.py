@@ -51,7 +51,7 @@ def test_saying_that_nothing_is_known_is_no_claim(assay):
         "I don't know.": [],
         "I'm sorry. The documents do not mention it. Could you say more?": [],
         "No relevant information was found. Please ask again.": [],
-        "I don't know, but it may be 1923.": ["but it may be 1923"],
+        "I don't know, but it may be 1923.": ["it may be 1923"],
         "Sure! We offer refunds within 30 days.": ["We offer refunds within 30 days"],
         "It is not open on Sundays.": ["It is not open on Sundays"],
         "Yes.": ["Yes"],

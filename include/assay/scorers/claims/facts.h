@@ -13,5 +13,5 @@ const char *facts_predicate(const char *fact, const char *subject);
 
 /* Open claims in reading order, whose ranges do not overlap. English is cut at clauses, participles, brackets
  * and lists, and its first "he" or "she" in each fact becomes `subject` unless that is NULL; any other
- * language is cut at sentences and semicolons. Questions, headings and refusals give no fact. */
+ * language is cut at sentences and semicolons. Only what assertions_read finds gives a fact. */
 ClaimList facts_split(Arena *arena, const char *text, const char *lang, const char *subject);
