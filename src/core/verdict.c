@@ -148,24 +148,52 @@ size_t verdict_unplaced_count(const Verdict *verdict) {
     return verdict->has_spans && cJSON_IsArray(quotes) ? (size_t)cJSON_GetArraySize(quotes) : 0;
 }
 
+bool span_is_citation(const Span *span) {
+    return string_equal(span->label, LABEL_CITATION);
+}
+
+size_t verdict_citation_count(const Verdict *verdict) {
+    size_t count = 0;
+    for (size_t i = 0; i < verdict->spans.count; i++)
+        count += span_is_citation(&verdict->spans.items[i]);
+    return count;
+}
+
+Verdict verdict_without_citations(Arena *arena, const Verdict *verdict) {
+    Verdict rest = *verdict;
+    if (verdict_citation_count(verdict) == 0)
+        return rest;
+    rest.spans = (SpanList){0};
+    for (size_t i = 0; i < verdict->spans.count; i++)
+        if (!span_is_citation(&verdict->spans.items[i]))
+            LIST_PUSH(arena, &rest.spans, verdict->spans.items[i]);
+    return rest;
+}
+
 size_t verdict_finding_count(const Verdict *verdict) {
-    return verdict->spans.count + verdict_unplaced_count(verdict);
+    return verdict->spans.count - verdict_citation_count(verdict) + verdict_unplaced_count(verdict);
 }
 
 const char *verdict_describe_findings(Arena *arena, const Verdict *verdict) {
-    const int64_t unplaced = (int64_t)verdict_unplaced_count(verdict);
-    const char *spans = string_counted(arena, (int64_t)verdict->spans.count, "span");
-    return unplaced == 0
-               ? spans
-               : arena_printf(arena, "%s%s%s not in the text", verdict->spans.count ? spans : "",
-                              verdict->spans.count ? ", " : "", string_counted(arena, unplaced, "quote"));
+    const int64_t unplaced = (int64_t)verdict_unplaced_count(verdict),
+                  citations = (int64_t)verdict_citation_count(verdict),
+                  spans = (int64_t)verdict->spans.count - citations;
+    StringList parts = {0};
+    if (spans || unplaced + citations == 0)
+        LIST_PUSH(arena, &parts, string_counted(arena, spans, "span"));
+    if (unplaced)
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, "%s not in the text", string_counted(arena, unplaced, "quote")));
+    if (citations)
+        LIST_PUSH(arena, &parts, string_counted(arena, citations, "citation"));
+    return strings_join(arena, &parts, ", ");
 }
 
 const Span *verdict_span_at(const Verdict *verdict, Range range) {
     const Span *found = NULL;
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
-        if (!range_overlaps(span->range, range))
+        if (!range_overlaps(span->range, range) || span_is_citation(span))
             continue;
         if (string_equal(span->label, LABEL_CONFLICT))
             return span;
@@ -174,10 +202,19 @@ const Span *verdict_span_at(const Verdict *verdict, Range range) {
     return found;
 }
 
+const Span *verdict_mark_at(const Verdict *verdict, Range range) {
+    const Span *found = verdict_span_at(verdict, range);
+    for (size_t i = 0; !found && i < verdict->spans.count; i++)
+        if (range_overlaps(verdict->spans.items[i].range, range))
+            found = &verdict->spans.items[i];
+    return found;
+}
+
 RangeList verdict_covered(Arena *arena, const Verdict *verdict, const char *label) {
     RangeList ranges = {0};
     for (size_t i = 0; i < verdict->spans.count; i++)
-        if (!label || string_equal(verdict->spans.items[i].label, label))
+        if (label ? string_equal(verdict->spans.items[i].label, label)
+                  : !span_is_citation(&verdict->spans.items[i]))
             LIST_PUSH(arena, &ranges, verdict->spans.items[i].range);
     ranges_merge(&ranges);
     return ranges;

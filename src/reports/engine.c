@@ -79,6 +79,22 @@ static bool check_validity(const ReportRun *run, int64_t row, bool *is_omitted, 
     return true;
 }
 
+void report_drop_citations(const ReportRun *run, VerdictList *verdicts) {
+    for (size_t i = 0; i < verdicts->count; i++)
+        verdicts->items[i] = verdict_without_citations(run->scratch, &verdicts->items[i]);
+}
+
+static void count_citations(ReportRun *run, const VerdictList *verdicts) {
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        const size_t count = verdict_citation_count(verdict);
+        const bool is_read = count && (string_equal(verdict->rater, run->ref) ||
+                                       strings_contain(&run->raters, verdict->rater));
+        for (size_t j = 0; is_read && verdict_counts(verdict) && j < count; j++)
+            report_leave_out(run, verdict->rater, "span", "labelled citation, which is no hallucination");
+    }
+}
+
 /* Sets *is_omitted for an item that the report passes over without a word. */
 static bool read_item(ReportRun *run, ReportItem *item, bool *is_omitted, Error *error) {
     const Report *report = run->report;
@@ -123,6 +139,7 @@ static bool survey_study(ReportRun *run, Error *error) {
         ok = progress_advance(run->request->progress, "Reading verdicts", (int64_t)i, (int64_t)rows.count,
                               error) &&
              read_item(run, &item, &is_omitted, error);
+        report_drop_citations(run, &item.verdicts);
         if (ok && !is_omitted && item.verdicts.count > 0)
             run->report->survey(run, &item);
     }
@@ -163,6 +180,8 @@ static bool tally_item(ReportRun *run, Error *error) {
     groups_enter_item(run, &item.groups, is_wanted);
     if (is_omitted || (!is_wanted && map_find(&ledger->other_kinds, &item.row, sizeof item.row)))
         return true;
+    count_citations(run, &item.verdicts);
+    report_drop_citations(run, &item.verdicts);
     if (report->prepare && !report->prepare(run, &item, error))
         return false;
     if (report->compare)

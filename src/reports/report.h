@@ -144,6 +144,8 @@ void report_admit_earlier(ReportRun *run, const char *rater, StringList *names);
  */
 bool report_get_verdicts(const ReportRun *run, int64_t row, bool with_words, VerdictList *verdicts,
                          Error *error);
+/* Takes the citation spans out of such verdicts. Those of a ReportItem have none. */
+void report_drop_citations(const ReportRun *run, VerdictList *verdicts);
 /* Notes which of the run's raters have left the plan, and fills in `redone` where raters are pooled. */
 bool report_find_former(ReportRun *run, Error *error);
 /* Notes which of the run's raters have asked to see the answers. */

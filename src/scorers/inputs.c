@@ -81,7 +81,7 @@ Verdict input_blind(Arena *arena, const ScorerInput *input, const Verdict *verdi
                      .task = "spans",
                      .type = "spans",
                      .has_spans = true,
-                     .spans = verdict->spans,
+                     .spans = verdict_without_citations(arena, verdict).spans,
                      .words = verdict->words,
                      .score = verdict->score,
                      .fields = fields};

@@ -10,11 +10,11 @@ static bool validate(const Verdict *verdict, const Item *item, Error *error) {
 }
 
 static const char *describe(Arena *arena, const Verdict *verdict) {
-    if (verdict_finding_count(verdict) == 0)
+    if (verdict_finding_count(verdict) + verdict->spans.count == 0)
         return "no spans";
     StringList labels = {0};
     for (size_t i = 0; i < verdict->spans.count; i++)
-        if (verdict->spans.items[i].label)
+        if (verdict->spans.items[i].label && !span_is_citation(&verdict->spans.items[i]))
             strings_add_unique(arena, &labels, verdict->spans.items[i].label);
     return arena_printf(arena, "%s%s%s", verdict_describe_findings(arena, verdict), labels.count ? ": " : "",
                         strings_join(arena, &labels, ", "));

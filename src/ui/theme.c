@@ -42,6 +42,7 @@ static const struct {
     {STYLE_OTHER,        {{183, 0, U},       {91, 225, U},      {134, 0, U},       {MAGENTA, 0, U},   {0, 0, U}}},
     {STYLE_BASELESS,     {{179, 0, I | U},   {94, 230, I | U},  {136, 0, I | U},   {YELLOW, 0, I | U}, {0, 0, I | U}}},
     {STYLE_CONFLICT,     {{210, 0, B | U},   {124, 224, B | U}, {167, 0, B | U},   {RED, 0, B | U},   {0, 0, B | U}}},
+    {STYLE_CITATION,     {{110, 0, B | I | U}, {25, 189, B | I | U}, {32, 0, B | I | U}, {CYAN, 0, B | I | U}, {0, 0, B | I | U}}},
     {STYLE_CURSOR_IDLE,  {{0, 238, B},       {0, 252, B},       {255, 240, B},     {0, 0, B},         {0, 0, B}}},
     {STYLE_SELECTION,    {{110, 234, R},     {153, 234, R},     {153, 234, R},     {CYAN, 0, R},      {0, 0, R}}},
     {STYLE_CURSOR,       {{0, 0, R},         {0, 0, R},         {0, 0, R},         {0, 0, R},         {0, 0, R}}},
@@ -105,18 +106,24 @@ Theme theme_of_background(uint32_t colour) {
 }
 
 Style style_of_span(const char *label) {
+    if (string_equal(label, "citation"))
+        return STYLE_CITATION;
     if (string_equal(label, "conflict"))
         return STYLE_CONFLICT;
     return string_equal(label, "baseless") ? STYLE_BASELESS : STYLE_OTHER;
 }
 
 Style style_of_span_ink(const char *label) {
+    if (string_equal(label, "citation"))
+        return STYLE_ACCENT;
     if (string_equal(label, "conflict"))
         return STYLE_CONFLICT_INK;
     return string_equal(label, "baseless") ? STYLE_BASELESS_INK : STYLE_OTHER_INK;
 }
 
 Style style_of_span_wash(const char *label) {
+    if (string_equal(label, "citation"))
+        return STYLE_ACCENT | STYLE_BOLD | STYLE_ITALIC;
     if (string_equal(label, "conflict"))
         return STYLE_CONFLICT_WASH;
     return string_equal(label, "baseless") ? STYLE_BASELESS_WASH : STYLE_OTHER_WASH;

@@ -14,6 +14,8 @@
 #define FIELD_OVERRULED "overruled"
 #define LABEL_CONFLICT "conflict"
 #define LABEL_BASELESS "baseless"
+/* On a marker that names the wrong passage for a claim that the source supports. It is no hallucination. */
+#define LABEL_CITATION "citation"
 
 /* A number that may be absent. {0} is absent. */
 typedef struct {
@@ -131,14 +133,22 @@ const char *verdict_value(Arena *arena, const Verdict *verdict);
 /* How many hallucinations it quotes that are not in the text. With any, the item is flagged, and the spans
  * are not all that the rater meant: no figure over spans, and no training, may use them. */
 size_t verdict_unplaced_count(const Verdict *verdict);
-/* Its spans and its unplaced quotes. */
+/* Whether it is labelled LABEL_CITATION. Such a span is in no hallucination metric and no training example.
+ */
+bool span_is_citation(const Span *span);
+size_t verdict_citation_count(const Verdict *verdict);
+/* A shallow copy whose spans are its hallucinations alone. */
+Verdict verdict_without_citations(Arena *arena, const Verdict *verdict);
+/* Its hallucinations: the spans that are no citations, and the unplaced quotes. */
 size_t verdict_finding_count(const Verdict *verdict);
-/* Those in words: "2 spans", or "1 span, 1 quote not in the text". */
+/* Those and its citations in words: "2 spans, 1 citation", or "1 span, 1 quote not in the text". */
 const char *verdict_describe_findings(Arena *arena, const Verdict *verdict);
 
-/* The first span that overlaps the range, a conflict before any other; or NULL. */
+/* The first hallucinated span that overlaps the range, a conflict before any other; or NULL. */
 const Span *verdict_span_at(const Verdict *verdict, Range range);
-/* The merged ranges of the spans with that label, or (NULL) with any. */
+/* For showing: verdict_span_at, or else the citation there; or NULL. */
+const Span *verdict_mark_at(const Verdict *verdict, Range range);
+/* The merged ranges of the spans with that label, or (NULL) of all that are no citations. */
 RangeList verdict_covered(Arena *arena, const Verdict *verdict, const char *label);
 /* Character F1 of one verdict's spans against another's; absent when neither marks anything. */
 Score verdict_span_f1(Arena *arena, const Verdict *verdict, const Verdict *reference);

@@ -35,9 +35,10 @@ enum {
     STYLE_OTHER = 1 << 23,         /* a span with another label or none: underlined */
     STYLE_BASELESS = 1 << 24,      /* italic and underlined */
     STYLE_CONFLICT = 1 << 25,      /* bold and underlined */
-    STYLE_CURSOR_IDLE = 1 << 26,   /* the cursor of a pane without the focus: bold */
-    STYLE_SELECTION = 1 << 27,     /* reversed */
-    STYLE_CURSOR = 1 << 28         /* reversed, in the colours of what it is on */
+    STYLE_CITATION = 1 << 26,      /* bold, italic and underlined */
+    STYLE_CURSOR_IDLE = 1 << 27,   /* the cursor of a pane without the focus: bold */
+    STYLE_SELECTION = 1 << 28,     /* reversed */
+    STYLE_CURSOR = 1 << 29         /* reversed, in the colours of what it is on */
 };
 
 typedef enum {
@@ -64,8 +65,7 @@ Theme theme_choose(int colour_count, const char *wanted, bool *ask);
 bool theme_parse_colour(const char *text, uint32_t *colour);
 Theme theme_of_background(uint32_t colour);
 
-/* STYLE_CONFLICT, STYLE_BASELESS or STYLE_OTHER for a span's label, which may be NULL; their inks and washes.
- */
+/* The style of a span with that label, which may be NULL; its ink, and its wash. */
 Style style_of_span(const char *label);
 Style style_of_span_ink(const char *label);
 Style style_of_span_wash(const char *label);

@@ -19,6 +19,7 @@
 #define SGR_HEADING "1"
 #define SGR_CONFLICT "1;4;31"
 #define SGR_BASELESS "4;35"
+#define SGR_CITATION "1;3;4;34"
 #define SGR_EVIDENCE "4;36"
 enum { WIDEST_COL = 100, QUOTE_COL = 60 };
 
@@ -183,9 +184,10 @@ static void print_texts(Arena *arena, const Item *item, const Verdict *shown) {
     Marks spans = {0}, evidence = {0};
     for (size_t i = 0; shown && i < shown->spans.count; i++) {
         const Span *span = &shown->spans.items[i];
-        LIST_PUSH(arena, &spans,
-                  (Mark){span->range, string_equal(span->label, LABEL_CONFLICT) ? SGR_CONFLICT : SGR_BASELESS,
-                         i + 1});
+        const char *sgr = string_equal(span->label, LABEL_CONFLICT) ? SGR_CONFLICT
+                          : span_is_citation(span)                  ? SGR_CITATION
+                                                                    : SGR_BASELESS;
+        LIST_PUSH(arena, &spans, (Mark){span->range, sgr, i + 1});
         const EvidenceList best = verdict_span_evidence(arena, shown, span);
         for (size_t j = 0; j < best.count; j++)
             LIST_PUSH(arena, &evidence, (Mark){best.items[j].range, SGR_EVIDENCE, i + 1});

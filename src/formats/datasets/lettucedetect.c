@@ -2,6 +2,7 @@
 #include "formats/generic/own_rows.h"
 #include "formats/generic/row_parts.h"
 #include "formats/io/literal.h"
+#include "formats/tools/tools_write.h"
 #include "ragtruth.h"
 
 #include "assay/base/strings.h"
@@ -168,7 +169,7 @@ static bool write_view(Writing *writing, const Item *item, const VerdictList *ve
     cJSON *json = json_new_object(arena);
     cJSON_AddStringToObject(json, "prompt", prompt_of(arena, item));
     cJSON_AddStringToObject(json, "answer", item->output);
-    add_labels(verdict, json);
+    add_labels(tools_drop_citations(writing, item, verdict), json);
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
         const char *value = string_or(json_get_string(item->meta, usual[i].key), usual[i].value);
         if (value)

@@ -84,6 +84,7 @@ bool ragtruth_write(Writing *writing, const Item *item, const VerdictList *verdi
     }
     if (!tools_choose_spans(writing, item, verdicts, &verdict, error))
         return false;
+    verdict = tools_drop_citations(writing, item, verdict);
     cJSON *json = json_new_object(arena), *source = source_members(arena, item);
     const bool is_taken =
         (*map_put_string(writing->notes.arena, &writing->seen, arena_printf(arena, "id %s", item->id)))++ > 0;

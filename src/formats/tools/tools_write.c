@@ -33,6 +33,15 @@ void tools_note_losses(Writing *writing, const Item *item, const Verdict *verdic
                          arena_printf(writing->arena, "the layout has no place for %s", names[i]));
 }
 
+const Verdict *tools_drop_citations(Writing *writing, const Item *item, const Verdict *verdict) {
+    if (!verdict || verdict_citation_count(verdict) == 0)
+        return verdict;
+    writing_note(writing, item, "a citation span is not written, since it would pass for a hallucination");
+    Verdict *rest = ARENA_NEW(writing->arena, Verdict, 1);
+    *rest = verdict_without_citations(writing->arena, verdict);
+    return rest;
+}
+
 bool tools_choose_spans(Writing *writing, const Item *item, const VerdictList *verdicts,
                         const Verdict **chosen, Error *error) {
     if (writing->raters.count > 1)

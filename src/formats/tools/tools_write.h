@@ -24,3 +24,6 @@ cJSON *tools_item_fields(Arena *arena, const Item *item, const char *target_key)
 void label_studio_open(Writing *writing);
 bool label_studio_write(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
 bool ragtruth_write(Writing *writing, const Item *item, const VerdictList *verdicts, Error *error);
+/* For a layout in which every span is a hallucination: the verdict, which may be NULL, without its citations.
+ */
+const Verdict *tools_drop_citations(Writing *writing, const Item *item, const Verdict *verdict);

@@ -189,6 +189,7 @@ bool survey_take(ReportRun *run, AgreementSetup *survey, Error *error) {
                               (int64_t)run->rows->count, error) ||
             !report_get_verdicts(run, run->rows->items[i], false, &verdicts, error))
             return false;
+        report_drop_citations(run, &verdicts);
         const UnitAnswersList by_unit = survey_unit_answers(run, survey, &verdicts, false);
         for (size_t j = 0; j < by_unit.count; j++)
             read_unit_answers(run, survey, &findings, &by_unit.items[j]);

@@ -20,7 +20,7 @@ static void go_to_failure(Arena *arena, Inspector *inspector) {
     const Span *first = NULL;
     for (size_t i = 0; marker && other && i < marker->spans.count; i++) {
         const Span *span = &marker->spans.items[i];
-        if (!verdict_span_at(other, span->range) &&
+        if (!span_is_citation(span) && !verdict_span_at(other, span->range) &&
             (!first || span->range.start_char < first->range.start_char))
             first = span;
     }

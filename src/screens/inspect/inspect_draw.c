@@ -53,8 +53,9 @@ static void highlight_spans(Pane *output, const ShownRaters *lineup) {
         const Span *span = &chosen->spans.items[i];
         const Style slant = string_equal(span->label, LABEL_BASELESS) ? STYLE_ITALIC : STYLE_PLAIN;
         pane_highlight(output, span->range,
-                       reference ? style_of_span_ink(span->label) | STYLE_UNDERLINE | slant
-                                 : style_of_span(span->label));
+                       reference && !span_is_citation(span)
+                           ? style_of_span_ink(span->label) | STYLE_UNDERLINE | slant
+                           : style_of_span(span->label));
     }
 }
 
@@ -144,7 +145,7 @@ static void draw_reasons(const Inspector *inspector, const ShownRaters *lineup, 
     const Span *spans[COUNT_OF(shown)] = {0};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
         const Span *span =
-            shown[i] ? verdict_span_at(shown[i], pane_selection(&inspector->panes.output)) : NULL;
+            shown[i] ? verdict_mark_at(shown[i], pane_selection(&inspector->panes.output)) : NULL;
         spans[i] = span && *explain(&canvas->arena, span) ? span : NULL;
     }
     for (size_t i = 0; i < COUNT_OF(shown); i++) {

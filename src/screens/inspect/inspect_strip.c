@@ -12,6 +12,7 @@ static const char *glyph_of(const Span *span) {
         return "·";
     return string_equal(span->label, LABEL_CONFLICT)   ? "█"
            : string_equal(span->label, LABEL_BASELESS) ? "░"
+           : span_is_citation(span)                    ? "^"
                                                        : "▒";
 }
 
@@ -22,7 +23,7 @@ static void draw_miniature(const Pane *output, const Verdict *verdict, Canvas *c
     for (int col = 0; col < line.cols; col++) {
         const int32_t start_char = (int32_t)(col * length_char / line.cols);
         const Range part = {start_char, MAX((int32_t)((col + 1) * length_char / line.cols), start_char + 1)};
-        const Span *span = verdict_span_at(verdict, col == cursor_col ? output->cursor : part);
+        const Span *span = verdict_mark_at(verdict, col == cursor_col ? output->cursor : part);
         const char *glyph = col != cursor_col ? glyph_of(span) : span ? "◆" : "◇";
         canvas_text(canvas, (Rect){line.row, line.col + col, line.rows, 1}, glyph,
                     span                ? style_of_span_ink(span->label)
@@ -33,7 +34,8 @@ static void draw_miniature(const Pane *output, const Verdict *verdict, Canvas *c
 
 static void draw_f1(const ShownRaters *lineup, const Verdict *verdict, Canvas *canvas, Rect place) {
     if (!lineup->reference) {
-        canvas_text_right(canvas, place, verdict_describe_findings(&canvas->arena, verdict), STYLE_DIM);
+        const Verdict counted = verdict_without_citations(&canvas->arena, verdict);
+        canvas_text_right(canvas, place, verdict_describe_findings(&canvas->arena, &counted), STYLE_DIM);
         return;
     }
     const Score f1 = verdict_span_f1(&canvas->arena, verdict, lineup->reference);
@@ -54,7 +56,7 @@ static const char *describe_time(Arena *arena, Score seconds) {
 static void draw_spans(const Pane *output, const ShownRaters *lineup, const RaterLine *rater, Canvas *canvas,
                        Rect line) {
     const Range chosen = pane_selection(output);
-    const Span *span = verdict_span_at(rater->verdict, chosen);
+    const Span *span = verdict_mark_at(rater->verdict, chosen);
     const Score support = verdict_support(rater->exact ? rater->exact : rater->verdict, chosen);
     draw_f1(lineup, rater->verdict, canvas, rect_cut_right(&line, F1_COLS));
     const Rect figure = rect_cut_right(&line, SUPPORT_COLS), label = rect_cut_right(&line, LABEL_COLS);
@@ -62,7 +64,7 @@ static void draw_spans(const Pane *output, const ShownRaters *lineup, const Rate
         canvas_text(canvas, figure, arena_printf(&canvas->arena, "%.2f", support.value),
                     rater->exact ? STYLE_BOLD : STYLE_PLAIN);
     if (rater->exact) {
-        span = verdict_span_at(rater->exact, chosen);
+        span = verdict_mark_at(rater->exact, chosen);
         canvas_text(canvas, label, span ? "exact ◆" : "exact",
                     span ? style_of_span_ink(span->label) : STYLE_ACCENT);
     } else if (span) {

@@ -23,7 +23,7 @@ static Range first_difference(const AnswerCards *cards) {
         for (size_t j = 0; j < cards->items[i].verdict->spans.count; j++) {
             const Span *span = &cards->items[i].verdict->spans.items[j];
             for (size_t k = 0; k < cards->count; k++) {
-                const Span *other = verdict_span_at(cards->items[k].verdict, span->range);
+                const Span *other = verdict_mark_at(cards->items[k].verdict, span->range);
                 const bool is_alike = other && range_equal(other->range, span->range) &&
                                       string_equal(other->label, span->label);
                 if (!is_alike && (!first.end_char || span->range.start_char < first.start_char))

@@ -48,10 +48,17 @@ struct FilterTerm {
 /* verdict_unplaced_count. Few verdicts have the word, and only those are parsed. */
 #define UNPLACED(v) \
     " iif(instr(" v ".body, '\"unplaced\"'), coalesce(json_array_length(" v ".body, '$.unplaced'), 0), 0) "
+#define NO_CITATION(s) " " s ".label IS NOT '" LABEL_CITATION "' "
+/* The spans that are no citations, or NULL without a list. As above, the index is asked about few verdicts. */
+#define PLACED(v) \
+    " (" v ".span_count - iif(" v ".span_count > 0 AND instr(" v ".body, '\"" LABEL_CITATION "\"')," \
+    " (SELECT count(*) FROM span c WHERE c.verdict = " v ".id AND NOT" NO_CITATION("c") "), 0)) "
 /* A quote without a place might be any of b's spans, and any of a's spans might be one of b's quotes. */
 #define UNTOUCHED(a, b) \
-    "((" b ".span_count = 0 AND " a ".span_count = 0 AND" UNPLACED(a) "> 0 OR " a ".span_count > 0 AND " b ".span_count >= 0 AND EXISTS (SELECT 1 FROM span s" \
-    " WHERE s.verdict = " a ".id AND NOT EXISTS (SELECT 1 FROM span t WHERE t.verdict = " b ".id" \
+    "((" UNPLACED(a) "> 0 AND" PLACED(b) "= 0 AND" PLACED(a) "= 0" \
+    " OR " a ".span_count > 0 AND " b ".span_count >= 0 AND EXISTS (SELECT 1 FROM span s" \
+    " WHERE s.verdict = " a ".id AND" NO_CITATION("s") "AND NOT EXISTS (SELECT 1 FROM span t" \
+    " WHERE t.verdict = " b ".id AND" NO_CITATION("t") \
     " AND t.start_char < s.end_char AND s.start_char < t.end_char))) AND" UNPLACED(b) "= 0)"
 #define WHOSE " (?3 IS NULL OR v.rater = ?3) AND (?4 IS NULL OR v.task = ?4) AND"
 #define SET_ASIDE \
@@ -67,7 +74,7 @@ static const char *const sql_of_kind[QUERY_KIND_COUNT] = {
     [QUERY_SCORE] = "WITH RECURSIVE block (number) AS (SELECT ?1 >> 10 UNION ALL SELECT number + 1 FROM block"
         " WHERE number < ?2 >> 10) SELECT item FROM block CROSS JOIN verdict v WHERE rater = ?3"
         " AND item >> 10 = number AND" PASSES("score") "AND +item BETWEEN ?1 AND ?2 AND" ANSWER("v"),
-    [QUERY_SPANS] = RATERS_ANSWERS PASSES("span_count +" UNPLACED("v")) "AND part IS NULL AND" ANSWER("v"),
+    [QUERY_SPANS] = RATERS_ANSWERS PASSES(PLACED("v") "+" UNPLACED("v")) "AND part IS NULL AND" ANSWER("v"),
     [QUERY_MISSED] = PAIRS_WHERE(UNTOUCHED("b", "a")),
     [QUERY_SPURIOUS] = PAIRS_WHERE(UNTOUCHED("a", "b")),
     [QUERY_DISAGREE] = PAIRS_WHERE("a.value != b.value OR " UNTOUCHED("a", "b") " OR " UNTOUCHED("b", "a")),

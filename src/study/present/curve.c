@@ -58,7 +58,8 @@ static void add_run(Arena *arena, const Verdict *verdict, Range run, SpanList *s
         span.range = run;
         for (size_t i = 0; own && i < verdict->spans.count; i++) {
             const int32_t start_char = verdict->spans.items[i].range.start_char;
-            if (start_char > run.start_char && start_char >= own->range.end_char)
+            if (start_char > run.start_char && start_char >= own->range.end_char &&
+                !span_is_citation(&verdict->spans.items[i]))
                 span.range.end_char = MIN(span.range.end_char, start_char);
         }
         LIST_PUSH(arena, spans, span);
@@ -70,6 +71,10 @@ Verdict curve_apply(Arena *arena, const Verdict *verdict, int step) {
     const Levels levels = find_levels(arena, verdict);
     Verdict changed = *verdict;
     changed.spans = (SpanList){0};
+    /* No threshold on support moves a citation. */
+    for (size_t i = 0; i < verdict->spans.count; i++)
+        if (span_is_citation(&verdict->spans.items[i]))
+            LIST_PUSH(arena, &changed.spans, verdict->spans.items[i]);
     for (Range run = {0}; run.start_char < levels.length_char; run.start_char = run.end_char + 1) {
         for (run.end_char = run.start_char; levels.steps[run.end_char] <= step;)
             run.end_char++;

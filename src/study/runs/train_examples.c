@@ -30,7 +30,8 @@ static bool prepare(Training *training, void *state, Arena *scratch, const Item 
     *example = path ? cache_file_read(training->arena, path) : NULL;
     if (*example)
         return true;
-    if (!trainer->prepare(state, training->arena, scratch, blind, reference, example, error))
+    const Verdict labels = verdict_without_citations(scratch, reference);
+    if (!trainer->prepare(state, training->arena, scratch, blind, &labels, example, error))
         return false;
     Error fault = {0};
     if (*example && path && !training->cannot_cache &&

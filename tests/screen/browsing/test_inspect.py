@@ -263,3 +263,14 @@ def test_a_filter_for_failures_opens_on_its_raters_first(assay, launch, where, s
     screen.wait_for("▸3 mine.oof")
     screen.type("e")
     screen.wait_for(f"› {shown}")
+
+
+def test_a_citation_has_a_style_of_its_own_and_its_reason(inspect):
+    output = "It opened in 1932 [2]."
+    spans = [at(output, "[2]", label="citation", reason="Passage 1 says so.")]
+    verdicts = [GOLD | {"spans": []}, {"rater": "mine", "task": "spans", "spans": spans}]
+    screen = inspect(BRIDGE | {"output": output, "verdicts": verdicts})
+    assert in_output(screen, bold=True, italic=True, underline=True) == ["[2]"]
+    assert "^" in line_of(screen, "no spans")
+    screen.press("]")
+    screen.wait_for("Passage 1 says so.")
