@@ -1,12 +1,51 @@
 /* Finds and loads a scorer's model, and maps a text's ranges to its tokens. */
 #include "assay/scorers/encoder.h"
 
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+
+#include <string.h>
+#include <strings.h>
+
 const OptionSpec encoder_float_options[] = {PRECISION_OPTION("float"), {0}};
+
+/* Shapes cannot tell two models of one size apart. Names can, where both are Hugging Face's; the owner is
+ * left out, since models move. */
+static bool check_base(Arena *arena, const char *folder, const Encoder *encoder, Error *error) {
+    const char *base = json_get_string(adapter_config(encoder->adapter), "base_model_name_or_path");
+    const char *slash = base ? strchr(base, '/') : NULL, *name = encoder->files.name;
+    if (!slash || strchr("./", *base) || strchr(slash + 1, '/') || string_equal(encoder->files.folder, name))
+        return true;
+    const char *model = path_name(arena, arena_copy(arena, name, strcspn(name, "@")));
+    return strcasecmp(model, arena_copy(arena, slash + 1, strcspn(slash + 1, "@"))) == 0 ||
+           error_set(error,
+                     "%s: was trained on %s, and not on %s; name that model, or correct "
+                     "base_model_name_or_path in " ADAPTER_CONFIG_FILE,
+                     folder, base, name);
+}
+
+/* The revision covers the adapter's contents, so that one that is trained further starts a new run. */
+static bool settle_adapter(const Settling *settling, Encoder *encoder) {
+    Arena *arena = settling->arena;
+    const char *folder = options_get(settling->options, "adapter", NULL);
+    encoder->adapter = NULL;
+    if (!folder)
+        return true;
+    encoder->adapter = adapter_open(arena, folder, settling->error);
+    if (!encoder->adapter || !check_base(arena, folder, encoder, settling->error))
+        return false;
+    LIST_PUSH(arena, settling->settings, (Option){"adapter", folder});
+    encoder->files.revision =
+        arena_printf(arena, "%s+%s", encoder->files.revision, adapter_revision(arena, encoder->adapter));
+    return true;
+}
 
 bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder) {
     encoder->is_int8 = settle_is(settling, "precision", "int8");
     return hub_locate(settling->arena, model, &encoder->files, settling->error) &&
-           transformer_read_shape(settling->arena, encoder->files.folder, &encoder->shape, settling->error);
+           settle_adapter(settling, encoder) &&
+           transformer_read_adapted_shape(settling->arena, encoder->files.folder, encoder->adapter,
+                                          &encoder->shape, settling->error);
 }
 
 void encoder_describe(Arena *arena, const Encoder *encoder, Scorer *scorer) {
@@ -15,7 +54,8 @@ void encoder_describe(Arena *arena, const Encoder *encoder, Scorer *scorer) {
 }
 
 bool encoder_load(Arena *arena, const Scorer *scorer, Encoder *encoder, Error *error) {
-    const TransformerOptions options = {.is_int8 = encoder->is_int8, .threads = scorer->spec.threads};
+    const TransformerOptions options = {
+        .is_int8 = encoder->is_int8, .threads = scorer->spec.threads, .adapter = encoder->adapter};
     return model_load(arena, &encoder->files, options, &encoder->model, error);
 }
 

@@ -1,6 +1,7 @@
-/* `encode FOLDER [int8] [threads=N] [layers=N] [columns=I,J,...]` runs the lines of its input as one batch.
- * A line is a sequence's token ids, each with an optional `:TYPE`. It prints the model's shape as a line of
- * JSON, then a line for each sequence with its states and logits; `columns` keeps only those of each row. */
+/* `encode FOLDER [int8] [threads=N] [layers=N] [adapter=DIR] [columns=I,J,...]` runs the lines of its input
+ * as one batch. A line is a sequence's token ids, each with an optional `:TYPE`. It prints the model's shape
+ * as a line of JSON, then a line for each sequence with its states and logits; `columns` keeps only those of
+ * each row. */
 #include "assay/base/json.h"
 #include "assay/base/strings.h"
 #include "assay/models/transformer/transformer.h"
@@ -23,6 +24,10 @@ static bool read_request(Arena *arena, char **arguments, Request *request, Error
             request->options.is_int8 = true;
         } else if (string_starts(*arguments, "threads=")) {
             request->options.threads = strtoul(value, NULL, 10);
+        } else if (string_starts(*arguments, "adapter=")) {
+            request->options.adapter = adapter_open(arena, value, error);
+            if (!request->options.adapter)
+                return false;
         } else if (string_starts(*arguments, "layers=")) {
             request->layer_count = strtoul(value, NULL, 10);
         } else if (string_starts(*arguments, "columns=")) {

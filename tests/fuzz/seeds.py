@@ -20,15 +20,23 @@ def compact(value):
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
 
 
+def model_parts(folder):
+    parts = {path.name: compact(json.loads(path.read_bytes())) for path in sorted(folder.glob("*.json"))}
+    for path in sorted(folder.glob("*.safetensors")):
+        data = path.read_bytes()
+        parts[f"{path.name}.header"] = data[8 : 8 + int.from_bytes(data[:8], "little")]
+    return parts
+
+
 def checkpoints():
     for folder, settings in zip(
         sorted(p.parent for p in MODELS.glob("*/config.json")), cycle(["", "int8=1"])
     ):
-        parts = {path.name: compact(json.loads(path.read_bytes())) for path in sorted(folder.glob("*.json"))}
-        for path in sorted(folder.glob("*.safetensors")):
-            data = path.read_bytes()
-            parts[f"{path.name}.header"] = data[8 : 8 + int.from_bytes(data[:8], "little")]
-        yield bundle(parts, settings)
+        yield bundle(model_parts(folder), settings)
+    for name in ("bert-new-head", "bert-headless", "modernbert", "deberta-v2"):
+        adapter = model_parts(MODELS.parent / "adapters" / name)
+        base = json.loads(adapter["adapter_config.json"])["base_model_name_or_path"]
+        yield bundle(adapter | model_parts(MODELS / base), "adapter=1")
 
 
 def tokenizers():
@@ -67,12 +75,7 @@ def dictionary(target):
         "layout": ["text/*.c"],
         "queries": ["core/query.c"],
         "readers": ["formats/*.c", "core/*json.c", "core/verdict*.c", "tasks/*.c"],
-        "safetensors": [
-            "models/checkpoint.c",
-            "models/family.c",
-            "models/model_config.c",
-            "models/weights.c",
-        ],
+        "safetensors": ["models/transformer/*.c"],
         "tokenizers": ["models/tokenizer/*.c"],
     }[target]
     code = "".join(path.read_text() for pattern in sources for path in (ROOT / "src").glob(pattern))

@@ -48,9 +48,10 @@ def differences(folder, cases, *options):
     kinds = [kind for kind in ("states", "first_layer", "logits") if kind in cases[0]]
     columns = "columns=" + ",".join({str(column) for kind in kinds for column in cases[0][kind]["columns"]})
     _, outputs = encode(folder, sequences, columns, *options)
-    _, early = encode(folder, sequences, columns, "layers=1", *options)
-    for output, first in zip(outputs, early, strict=True):
-        output["first_layer"] = first["states"]
+    if "first_layer" in kinds:
+        _, early = encode(folder, sequences, columns, "layers=1", *options)
+        for output, first in zip(outputs, early, strict=True):
+            output["first_layer"] = first["states"]
     pairs = list(zip(outputs, cases, strict=True))
     return {
         kind: max(largest_difference(output[kind], case[kind]) for output, case in pairs) for kind in kinds

@@ -79,12 +79,30 @@ static void earlier_calls_leave_no_trace(void **state) {
     assert_memory_equal(first, again, sizeof first);
 }
 
+static void an_adapter_in_memory_gives_its_tensors_by_name(void **state) {
+    Arena *arena = *state;
+    static const char config[] = "{\"peft_type\": \"LORA\", \"r\": 1, \"lora_alpha\": 1}";
+    static const char weights[] = "\x4b\0\0\0\0\0\0\0{\"base_model.model.extra\":{\"dtype\":\"F16\","
+                                  "\"shape\":[2],\"data_offsets\":[0,4]}}"
+                                  "\x00\x3c\x00\xc0";
+    Error error;
+    const Adapter *adapter = adapter_from_bytes(
+        arena, (AdapterBytes){"built in", config, weights, sizeof config - 1, sizeof weights - 1}, &error);
+    assert_ok(adapter, &error);
+    assert_memory_equal(adapter_tensor(arena, adapter, "extra", 2, 0, &error), ((float[]){1, -2}),
+                        2 * sizeof(float));
+    assert_false(adapter_has_tensor(adapter, "other"));
+    assert_null(adapter_tensor(arena, adapter, "extra", 2, 1, &error));
+    assert_contains(error.message, "has no tensor extra of shape [2, 1]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(the_shape_needs_only_the_config),
         arena_test(a_head_that_the_model_lacks_is_refused),
         arena_test(one_row_is_predicted_as_among_the_others),
         arena_test(earlier_calls_leave_no_trace),
+        arena_test(an_adapter_in_memory_gives_its_tensors_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 
 /* clang-format off */
 #define PRECISION_OPTION(fallback) {"precision", TAKES_CHOICE("float|int8"), fallback, "int8 is faster, slightly less exact"}
+#define ADAPTER_OPTION {"adapter", TAKES_TEXT("DIR"), NULL, "a LoRA adapter for the model, in PEFT's format"}
 #define WINDOW_OPTION(help) {"window", TAKES_COUNT(16, NO_LIMIT), NULL, "tokens per pass (" help ")"}
 /* clang-format on */
 
@@ -17,10 +18,11 @@ typedef struct {
     ModelFiles files;
     ModelShape shape;
     bool is_int8;
-    LoadedModel model; /* after encoder_load */
+    const Adapter *adapter; /* or NULL */
+    LoadedModel model;      /* after encoder_load */
 } Encoder;
 
-/* Reads the option `precision` and finds the model. It is quick.
+/* Reads the options `precision` and `adapter`, and finds the model. It is quick.
  * `configure` goes on with encoder_describe, and `load` with encoder_load. */
 bool encoder_settle(const Settling *settling, const char *model, Encoder *encoder);
 /* Sets the scorer's revision and languages. */

@@ -7,6 +7,7 @@
 /* clang-format off */
 #define ENTAILMENT_OPTIONS \
     PRECISION_OPTION("int8"), \
+    ADAPTER_OPTION, \
     {"entailment", TAKES_TEXT("LABEL"), NULL, "if the model's labels are unclear"}, \
     {"contradiction", TAKES_TEXT("LABEL"), NULL, "likewise"}
 /* clang-format on */

@@ -29,6 +29,10 @@ typedef struct {
     bool is_int8;
 } LinearSource;
 
+/* weight [out][in] += up [out][rank] times down [rank][in] */
+void kernels_add_low_rank(Kernels *kernels, const float *up, const float *down, size_t out, size_t rank,
+                          size_t in, float *weight);
+
 typedef struct Linear Linear;
 
 /* Copies the bias. The weight may be borrowed, and must last as long as the result. */

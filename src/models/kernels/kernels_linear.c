@@ -68,6 +68,29 @@ static void quantize_weights(void *context, size_t first, size_t end) {
     }
 }
 
+typedef struct {
+    Kernels *kernels;
+    const float *up, *down;
+    size_t rank, in;
+    float *weight;
+} Merging;
+
+static void merge_rows(void *context, size_t first, size_t end) {
+    const Merging *work = context;
+    const size_t rows = end - first, rank = work->rank, in = work->in;
+    float *change = kernels_reserve_own(work->kernels, rows * in * sizeof *change);
+    kernels_multiply(
+        &(Product){rows, in, rank, work->up + first * rank, work->down, change, rank, in, in, false});
+    work->kernels->vectors->add(work->weight + first * in, change, rows * in);
+}
+
+void kernels_add_low_rank(Kernels *kernels, const float *up, const float *down, size_t out, size_t rank,
+                          size_t in, float *weight) {
+    Merging work = {kernels, up, down, rank, in, NULL};
+    work.weight = weight;
+    kernels_each_range(kernels, out, in, merge_rows, &work);
+}
+
 Linear *linear_new(Kernels *kernels, LinearSource source) {
     Linear *linear = memory_new(1, sizeof *linear);
     linear->out = source.out;

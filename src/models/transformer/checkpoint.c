@@ -20,8 +20,9 @@ enum { LENGTH_SIZE = 8, LONGEST_HEADER = 100 * 1000 * 1000 };
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors are little-endian");
 
 typedef struct {
-    unsigned char *data;
+    const unsigned char *data;
     size_t size;
+    bool is_mapped;
 } Bytes;
 
 static const TensorType types[] = {
@@ -36,9 +37,16 @@ void tensor_read(const Tensor *tensor, size_t first, size_t count, float *values
     kernels_widen(tensor->data + first * tensor->type->size, tensor->type->number, count, values);
 }
 
+bool tensor_has_shape(const Tensor *tensor, const size_t *shape, size_t axis_count) {
+    return tensor->axis_count == axis_count && memcmp(tensor->shape, shape, axis_count * sizeof *shape) == 0;
+}
+
 void tensor_release(const Tensor *tensor) {
+    if (!tensor->is_mapped)
+        return;
     const size_t into_page = (uintptr_t)tensor->data % (size_t)sysconf(_SC_PAGESIZE);
-    madvise(tensor->data - into_page, into_page + tensor->count * tensor->type->size, MADV_DONTNEED);
+    madvise((void *)((uintptr_t)tensor->data - into_page), into_page + tensor->count * tensor->type->size,
+            MADV_DONTNEED);
 }
 
 const char *tensor_shape_text(Arena *arena, const size_t *shape, size_t axis_count) {
@@ -55,7 +63,7 @@ const Tensor *checkpoint_find(const Checkpoint *checkpoint, const char *name) {
 
 static void unmap(void *object) {
     const Bytes *file = object;
-    munmap(file->data, file->size);
+    munmap((void *)(uintptr_t)file->data, file->size);
 }
 
 static bool map_descriptor(Arena *arena, int descriptor, Bytes *file, Error *error) {
@@ -65,6 +73,7 @@ static bool map_descriptor(Arena *arena, int descriptor, Bytes *file, Error *err
     if (status.st_size < LENGTH_SIZE)
         return error_set(error, "is cut short before its header" GET_AGAIN);
     file->size = (size_t)status.st_size;
+    file->is_mapped = true;
     file->data = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (file->data == MAP_FAILED)
         return error_set(error, "cannot be mapped into memory: %s", strerror(errno));
@@ -118,6 +127,7 @@ static bool read_tensor(Arena *arena, const cJSON *entry, Bytes body, Tensor *te
         return error_set(error, "its %zu bytes do not fit %s of shape %s" GET_AGAIN, offsets[1] - offsets[0],
                          type, tensor_shape_text(arena, tensor->shape, tensor->axis_count));
     tensor->count = size / tensor->type->size;
+    tensor->is_mapped = body.is_mapped;
     tensor->data = body.data + offsets[0];
     return true;
 }
@@ -147,8 +157,9 @@ static bool check_places(Tensor *tensors, size_t count, Bytes body, Error *error
 /* NULL on failure. `body` is what follows the header. */
 static const cJSON *read_header(Arena *arena, Bytes file, Bytes *body, Error *error) {
     static const char pointer[] = "version https://git-lfs";
-    uint64_t size;
-    memcpy(&size, file.data, sizeof size);
+    uint64_t size = 0;
+    if (file.size >= LENGTH_SIZE)
+        memcpy(&size, file.data, sizeof size);
     if (file.size >= strlen(pointer) && memcmp(file.data, pointer, strlen(pointer)) == 0) {
         (void)error_set(error, "is a Git LFS pointer in place of the weights; run `git lfs pull` there");
     } else if (size == 0 || size > LONGEST_HEADER) {
@@ -156,7 +167,7 @@ static const cJSON *read_header(Arena *arena, Bytes file, Bytes *body, Error *er
     } else if (size > file.size - LENGTH_SIZE) {
         (void)error_set(error, "is cut short inside its header" GET_AGAIN);
     } else {
-        *body = (Bytes){file.data + LENGTH_SIZE + size, file.size - LENGTH_SIZE - size};
+        *body = (Bytes){file.data + LENGTH_SIZE + size, file.size - LENGTH_SIZE - size, file.is_mapped};
         const cJSON *header = json_parse(arena, (const char *)file.data + LENGTH_SIZE, size, NULL, error);
         if (cJSON_IsObject(header))
             return header;
@@ -165,14 +176,11 @@ static const cJSON *read_header(Arena *arena, Bytes file, Bytes *body, Error *er
     return NULL;
 }
 
-static bool add_tensors(Arena *arena, const char *path, Checkpoint *checkpoint, Error *error) {
-    Bytes file, body;
-    if (!map_file(arena, path, &file, error))
-        return false;
+static bool add_tensors(Arena *arena, const char *path, Bytes file, Checkpoint *checkpoint, Error *error) {
+    Bytes body;
     const cJSON *header = read_header(arena, file, &body, error);
     if (!header)
         return false;
-    const size_t first = checkpoint->tensors.count;
     JSON_EACH(entry, header) {
         if (string_equal(entry->string, "__metadata__"))
             continue;
@@ -181,22 +189,39 @@ static bool add_tensors(Arena *arena, const char *path, Checkpoint *checkpoint, 
             return error_prefix(error, "tensor %s", tensor.name);
         LIST_PUSH(arena, &checkpoint->tensors, tensor);
     }
-    if (checkpoint->tensors.count == first)
+    if (checkpoint->tensors.count == 0)
         return error_set(error, "has no tensors" GET_AGAIN);
-    return check_places(checkpoint->tensors.items + first, checkpoint->tensors.count - first, body, error);
+    return check_places(checkpoint->tensors.items, checkpoint->tensors.count, body, error);
+}
+
+bool checkpoint_add(Arena *arena, Checkpoint *checkpoint, Tensor tensor, Error *error) {
+    if (checkpoint_find(checkpoint, tensor.name))
+        return error_set(error, "%s: tensor %s is given twice" GET_AGAIN, tensor.file, tensor.name);
+    *map_put_string(arena, &checkpoint->by_name, tensor.name) = (int64_t)checkpoint->tensors.count;
+    LIST_PUSH(arena, &checkpoint->tensors, tensor);
+    return true;
+}
+
+static bool add_bytes(Arena *arena, const char *path, Bytes file, Checkpoint *checkpoint, Error *error) {
+    Checkpoint found = {0};
+    if (!add_tensors(arena, path, file, &found, error))
+        return error_prefix(error, "%s", path);
+    for (size_t i = 0; i < found.tensors.count; i++)
+        if (!checkpoint_add(arena, checkpoint, found.tensors.items[i], error))
+            return false;
+    return true;
 }
 
 static bool add_file(Arena *arena, const char *path, Checkpoint *checkpoint, Error *error) {
-    const size_t first = checkpoint->tensors.count;
-    if (!add_tensors(arena, path, checkpoint, error))
-        return error_prefix(error, "%s", path);
-    for (size_t i = first; i < checkpoint->tensors.count; i++) {
-        const char *name = checkpoint->tensors.items[i].name;
-        if (checkpoint_find(checkpoint, name))
-            return error_set(error, "%s: tensor %s is given twice" GET_AGAIN, path, name);
-        *map_put_string(arena, &checkpoint->by_name, name) = (int64_t)i;
-    }
-    return true;
+    Bytes file;
+    return map_file(arena, path, &file, error) ? add_bytes(arena, path, file, checkpoint, error)
+                                               : error_prefix(error, "%s", path);
+}
+
+bool checkpoint_from_bytes(Arena *arena, const char *path, const void *data, size_t size,
+                           Checkpoint *checkpoint, Error *error) {
+    *checkpoint = (Checkpoint){.file = path};
+    return add_bytes(arena, path, (Bytes){data, size, false}, checkpoint, error);
 }
 
 static bool add_shards(Arena *arena, const char *folder, Checkpoint *checkpoint, Error *error) {

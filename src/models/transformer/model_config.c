@@ -1,6 +1,7 @@
 /* Reads config.json, and refuses by name whatever the forward pass would not compute as transformers does. */
 #include "model_config.h"
 
+#include "adapter_parts.h"
 #include "assay/base/json.h"
 #include "assay/base/strings.h"
 
@@ -399,7 +400,22 @@ static bool read_head(Arena *arena, const cJSON *json, ModelConfig *config, Erro
            read_labels(arena, json, shape, error);
 }
 
-static bool read_config(Arena *arena, const cJSON *json, ModelConfig *config, Error *error) {
+/* The model's labels stay if the adapter's head is of the same kind and size, and has no others. */
+static void adopt_head(Arena *arena, const Adapter *adapter, cJSON *json, ModelConfig *config) {
+    size_t count = 0;
+    const Head head = adapter_head(arena, adapter, config->family, &count);
+    if (head == HEAD_NONE)
+        return;
+    if ((size_t)cJSON_GetArraySize(adapter->labels) == count)
+        json_set_copy(json, "id2label", adapter->labels);
+    else if (head != config->shape.head || (size_t)cJSON_GetArraySize(json_get(json, "id2label")) != count)
+        json_set(json, "id2label", cJSON_CreateNull());
+    json_set(json, "num_labels", cJSON_CreateNumber((double)count));
+    config->shape.head = head;
+}
+
+static bool read_config(Arena *arena, cJSON *json, const Adapter *adapter, ModelConfig *config,
+                        Error *error) {
     const char *name = json_get_string(json, "model_type");
     if (!name)
         return error_set(error, "model_type is missing; add it, or save the model again with transformers");
@@ -411,6 +427,8 @@ static bool read_config(Arena *arena, const cJSON *json, ModelConfig *config, Er
     *config = (ModelConfig){
         .shape.family = family->name, .family = family, .epsilon = family->epsilon, .is_tied = true};
     config->shape.head = find_head(arena, json, family);
+    if (adapter)
+        adopt_head(arena, adapter, json, config);
     return (family->is_causal || expect(arena, json, "is_decoder", "false", error)) &&
            read_sizes(arena, json, config, error) &&
            read_positive(json, family->keys->epsilon, &config->epsilon, error) &&
@@ -421,8 +439,13 @@ static bool read_config(Arena *arena, const cJSON *json, ModelConfig *config, Er
            read_head(arena, json, config, error);
 }
 
-bool model_config_read(Arena *arena, const char *folder, ModelConfig *config, Error *error) {
+bool model_config_read_adapted(Arena *arena, const char *folder, const Adapter *adapter, ModelConfig *config,
+                               Error *error) {
     const char *path = arena_printf(arena, "%s/config.json", folder);
-    const cJSON *json = json_read_object(arena, path, error);
-    return json && (read_config(arena, json, config, error) || error_prefix(error, "%s", path));
+    cJSON *json = json_read_object(arena, path, error);
+    return json && (read_config(arena, json, adapter, config, error) || error_prefix(error, "%s", path));
+}
+
+bool model_config_read(Arena *arena, const char *folder, ModelConfig *config, Error *error) {
+    return model_config_read_adapted(arena, folder, NULL, config, error);
 }

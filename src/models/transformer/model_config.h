@@ -32,3 +32,6 @@ typedef struct {
 } ModelConfig;
 
 bool model_config_read(Arena *arena, const char *folder, ModelConfig *config, Error *error);
+/* The same, with any head that the adapter brings in place of the model's own. `adapter` may be NULL. */
+bool model_config_read_adapted(Arena *arena, const char *folder, const Adapter *adapter, ModelConfig *config,
+                               Error *error);

@@ -1,4 +1,5 @@
 /* Opens a model, and checks what goes into its forward pass and what comes out. */
+#include "adapter_parts.h"
 #include "forward.h"
 
 #include <math.h>
@@ -8,11 +9,18 @@
 enum { PASS_TOKENS = 2048 };
 
 bool transformer_read_shape(Arena *arena, const char *folder, ModelShape *shape, Error *error) {
+    return transformer_read_adapted_shape(arena, folder, NULL, shape, error);
+}
+
+bool transformer_read_adapted_shape(Arena *arena, const char *folder, const Adapter *adapter,
+                                    ModelShape *shape, Error *error) {
     ModelConfig config;
-    if (!model_config_read(arena, folder, &config, error))
+    Checkpoint checkpoint;
+    if (!model_config_read_adapted(arena, folder, adapter, &config, error))
         return false;
     *shape = config.shape;
-    return true;
+    return !adapter || (checkpoint_open(arena, folder, &checkpoint, error) &&
+                        adapter_overlay(arena, adapter, config.family, &checkpoint, error));
 }
 
 Transformer *transformer_open(const char *folder, TransformerOptions options, Error *error) {
@@ -20,8 +28,10 @@ Transformer *transformer_open(const char *folder, TransformerOptions options, Er
     Arena *arena = &model->arena;
     Checkpoint checkpoint;
     model->folder = arena_string(arena, folder);
-    if (model_config_read(arena, folder, &model->config, error) &&
+    if (model_config_read_adapted(arena, folder, options.adapter, &model->config, error) &&
         checkpoint_open(arena, folder, &checkpoint, error) &&
+        (!options.adapter ||
+         adapter_overlay(arena, options.adapter, model->config.family, &checkpoint, error)) &&
         weights_read(arena, &checkpoint, &model->config, options.is_int8, &model->weights, error))
         model->kernels = kernels_open(options.threads, error);
     if (model->kernels)

@@ -39,7 +39,7 @@ static bool check(const Loader *loader, const Tensor *tensor, const char *name, 
         return error_set(loader->error,
                          "%s: tensor %s is %s, which is not supported (supported: F32, F16, BF16)",
                          tensor->file, tensor->name, tensor->type->name);
-    if (tensor->axis_count != axis_count || memcmp(tensor->shape, shape, axis_count * sizeof *shape) != 0)
+    if (!tensor_has_shape(tensor, shape, axis_count))
         return error_set(loader->error, "%s: tensor %s has shape %s, but config.json calls for %s" MISMATCH,
                          tensor->file, tensor->name,
                          tensor_shape_text(loader->arena, tensor->shape, tensor->axis_count),
@@ -264,18 +264,35 @@ static void read_transposed(const Tensor *tensor, float *values) {
     free(rows);
 }
 
+/* weight [out][in] is the tensor, with any adapter's update. */
+static void read_merged(Kernels *kernels, const Tensor *tensor, float *weight) {
+    const LowRank *update = tensor->update;
+    tensor_read(tensor, 0, tensor->count, weight);
+    if (!update)
+        return;
+    float *up = memory_new(update->up->count + update->down->count, sizeof *up),
+          *down = up + update->up->count;
+    tensor_read(update->up, 0, update->up->count, up);
+    tensor_read(update->down, 0, update->down->count, down);
+    for (size_t i = 0; i < update->up->count; i++)
+        up[i] *= update->scale;
+    kernels_add_low_rank(kernels, up, down, tensor->shape[0], update->down->shape[0], tensor->shape[1],
+                         weight);
+    free(up);
+}
+
 static void prepare(Kernels *kernels, Projection *projection) {
     LinearSource source = projection->source;
     const Tensor *const *parts = projection->parts;
     source.weight = parts[0]->data;
     source.type = parts[0]->type->number;
-    if (parts[1] || projection->is_transposed) {
+    if (parts[1] || parts[0]->update || projection->is_transposed) {
         projection->joined = kernels_allocate(source.out * source.in * sizeof(float));
         if (projection->is_transposed)
             read_transposed(parts[0], projection->joined);
         else
             for (size_t i = 0, at = 0; i < COUNT_OF(projection->parts) && parts[i]; at += parts[i++]->count)
-                tensor_read(parts[i], 0, parts[i]->count, projection->joined + at);
+                read_merged(kernels, parts[i], projection->joined + at);
         source.weight = projection->joined;
         source.type = NUMBER_F32;
     }

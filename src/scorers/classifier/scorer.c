@@ -30,6 +30,7 @@ typedef struct {
 static const OptionSpec option_table[] = {
     {"threshold", TAKES_NUMBER(0, 1), NULL, "flag tokens with a higher probability (0.5; taggers 0)"},
     PRECISION_OPTION("float"),
+    ADAPTER_OPTION,
     WINDOW_OPTION("the model's, up to 4096; EuroEval 8192"),
     {"detail", TAKES_CHOICE("words|tokens"), "words", "what gets a support score"},
     {"languages", TAKES_TEXT("A,B"), NULL,

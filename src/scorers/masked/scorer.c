@@ -23,6 +23,7 @@ static const OptionSpec option_table[] = {
     {"context", TAKES_COUNT(1, 4096), "40", "fast mode: input words retrieved per sentence"},
     WINDOW_OPTION("the model's, up to 4096"),
     PRECISION_OPTION("float"),
+    ADAPTER_OPTION,
     {0},
 };
 

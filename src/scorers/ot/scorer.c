@@ -22,6 +22,7 @@ static const OptionSpec option_table[] = {
     {"layer", TAKES_COUNT(1, NO_LIMIT), NULL, "embedding layer, from 1 (third from last)"},
     WINDOW_OPTION("the model's, up to 4096"),
     PRECISION_OPTION("int8"),
+    ADAPTER_OPTION,
     {0},
 };
 

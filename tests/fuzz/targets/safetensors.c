@@ -1,5 +1,6 @@
 /* Opens the parts as a checkpoint's folder, and runs the model. A part called NAME.header stands for the file
- * NAME with that header and as many bytes as it speaks of. Settings: int8. */
+ * NAME with that header and as many bytes as it speaks of. Settings: int8, and adapter if the
+ * folder holds one too. */
 #include "assay/base/json.h"
 #include "assay/base/strings.h"
 #include "assay/models/transformer/transformer.h"
@@ -47,7 +48,12 @@ bool fuzz_target(Arena *arena, const FuzzInput *input, Error *error) {
         const Part part = input->parts.items[i];
         fuzz_write(arena, string_ends(part.name, ".header") ? complete(arena, part) : part);
     }
-    const TransformerOptions options = {.is_int8 = options_get(&input->settings, "int8", NULL), .threads = 1};
+    TransformerOptions options = {.is_int8 = options_get(&input->settings, "int8", NULL), .threads = 1};
+    if (options_get(&input->settings, "adapter", NULL)) {
+        options.adapter = adapter_open(arena, fuzz_folder(), error);
+        if (!options.adapter)
+            return false;
+    }
     Transformer *model = transformer_open(fuzz_folder(), options, error);
     const bool ok = model && run(model, arena, error);
     transformer_close(model);

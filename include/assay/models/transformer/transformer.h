@@ -19,6 +19,9 @@ typedef struct {
 
 /* Reads config.json alone, and is quick. A model that is not supported is named as such. */
 bool transformer_read_shape(Arena *arena, const char *folder, ModelShape *shape, Error *error);
+/* The same with an adapter, which may be NULL, and may bring a head of its own. Fails if it does not fit. */
+bool transformer_read_adapted_shape(Arena *arena, const char *folder, const Adapter *adapter,
+                                    ModelShape *shape, Error *error);
 
 typedef struct Transformer Transformer;
 
