@@ -34,7 +34,7 @@ bool config_save(Arena *arena, Setting setting, const char **path, Error *error)
     if (!config_load(arena, &config, error))
         return false;
     if (!config.path)
-        return error_set(error, "there is no folder for the config; set HOME or XDG_CONFIG_HOME");
+        return error_set(error, "there is no directory for the config; set HOME or XDG_CONFIG_HOME");
     *path = config.path;
     Buffer contents = {0};
     const bool ready = file_exists(config.path) ? file_read(config.path, &contents, error)

@@ -61,7 +61,7 @@ static bool list_under(Arena *arena, const Ancestor *folder, StringList *paths, 
             return true;
     DIR *listing = opendir(folder->path);
     if (!listing)
-        return error_set(error, "cannot read the folder %s: %s", folder->path, strerror(errno));
+        return error_set(error, "cannot read the directory %s: %s", folder->path, strerror(errno));
     const char *slash = string_ends(folder->path, "/") ? "" : "/";
     StringList entries = {0};
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
@@ -89,7 +89,7 @@ bool folder_create(const char *folder, Error *error) {
     const char *parent = path_folder(&arena, folder);
     const bool ok = (string_equal(parent, folder) || folder_create(parent, error)) &&
                     (mkdir(folder, 0777) == 0 || file_is_folder(folder) ||
-                     error_set(error, "cannot create the folder %s: %s", folder, strerror(errno)));
+                     error_set(error, "cannot create the directory %s: %s", folder, strerror(errno)));
     arena_free(&arena);
     return ok;
 }

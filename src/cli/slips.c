@@ -57,7 +57,7 @@ void slips_explain(const Invocation *invocation, Error *error) {
 
 bool slips_refuse_command(Arena *arena, const char *name, Error *error) {
     if (strpbrk(name, "./"))
-        return error_set(error, "cannot read %s: there is no such file or folder", name);
+        return error_set(error, "cannot read %s: there is no such file or directory", name);
     if (string_equal(name, "adjudicate") || string_equal(name, "verify"))
         return error_usage(error, "%s is a flag of open: assay open STUDY --as NAME --%s%s", name, name,
                            string_equal(name, "verify") ? " RATER" : "");

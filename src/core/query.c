@@ -180,7 +180,7 @@ static bool parse_term(Parser *parser, Query *parent) {
     if (*parser->at++ == '-') {
         term->kind = QUERY_NOT;
         if (is_end(*parser->at) && *parser->at != '(')
-            return error_set(parser->error, "`-` must stand right before what it leaves out");
+            return error_set(parser->error, "`-` must come right before what it leaves out");
         if (!parse_term(parser, term))
             return false;
     } else {

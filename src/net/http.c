@@ -91,8 +91,7 @@ static bool check_range(const Exchange *exchange) {
     return response->status != 206 ||
            string_starts(options_get(&response->headers, "content-range", ""),
                          arena_printf(exchange->arena, "bytes %" PRId64 "-", start_byte(exchange))) ||
-           error_set(exchange->error, "%s sent another part than was asked for; start afresh",
-                     response->host);
+           error_set(exchange->error, "%s sent another part than was asked for; start again", response->host);
 }
 
 static bool deliver(Exchange *exchange, const char *data, size_t size) {

@@ -108,7 +108,7 @@ Llm *llm_open(Arena *arena, const char *model, Error *error) {
         return NULL;
     const char *cache = path_user_folder(arena, USER_CACHE);
     if (!cache) {
-        error_format(error, ERROR_FAILURE, "there is no folder for the replies; set XDG_CACHE_HOME");
+        error_format(error, ERROR_FAILURE, "there is no directory for the replies; set XDG_CACHE_HOME");
         return NULL;
     }
     llm->folder = arena_printf(arena, "%s/replies", cache);

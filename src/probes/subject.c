@@ -64,7 +64,7 @@ bool subject_require(const Subject *subject, unsigned abilities, Error *error) {
                              ? "written replies; serve a model, and name it as @NAME (`assay help endpoints`)"
                          : lacking & SUBJECT_UNMASKS
                              ? "a masked model, such as google-bert/bert-base-uncased"
-                             : "the model's own tokens; give a Hugging Face name or a folder";
+                             : "the model's own tokens; give a Hugging Face name or a directory";
     return error_usage(error, "%s is %s, and this needs %s", subject->info.name,
                        kinds[subject->info.kind].noun, remedy);
 }

@@ -277,7 +277,7 @@ static bool note_fitted_items(ReportRun *run, const char *rater, Error *error) {
     }
     if (count)
         report_note(run,
-                    "%s: not held out. Its weights were fitted on the sources of %s here, so its figures are "
+                    "%s: not held out. Its weights were fitted on the sources of %s here, so its metrics are "
                     "better than it would "
                     "get on new data; `assay train` gives held-out ones.",
                     rater, string_counted(run->arena, count, "item"));

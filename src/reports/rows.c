@@ -58,7 +58,7 @@ static void explain(ReportRun *run, const Figure *figure, Estimate estimate, dou
     if (is_for_people && !figure->column.heading)
         return;
     if (isnan(estimate.value) && n == 0)
-        report_note(run, "Figures are undefined where n is 0: no %s counts there.", run->report->unit);
+        report_note(run, "Metrics are undefined where n is 0: no %s counts there.", run->report->unit);
     else if (isnan(estimate.value))
         report_note(run, "%s is undefined %s.", is_for_people ? figure->column.heading : figure->column.key,
                     string_or(figure->undefined, "where it has nothing to count"));
@@ -69,7 +69,7 @@ static void explain(ReportRun *run, const Figure *figure, Estimate estimate, dou
 void report_note_interval(ReportRun *run, Estimate estimate) {
     size_t *fewest = &run->ledger->fewest_units;
     if (isnan(estimate.low))
-        report_note(run, "An interval is undefined where too few independent items stand behind its figure; "
+        report_note(run, "An interval is undefined where too few independent items underlie its value; "
                          "those with one source or question count as one.");
     else if (*fewest == 0 || estimate.units < *fewest)
         *fewest = estimate.units;
@@ -123,7 +123,7 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
         const Figure *figure = &run->report->figures[i];
         if (is_figure_of_verifying(run->report, i) != (builder->of != NULL)) {
             report_note(
-                run, "A row that verifies another rater has only its own figures, and counts in no other.");
+                run, "A row that verifies another rater has only its own metrics, and counts in no other.");
             cell += figure->has_interval ? 3 : 1;
             continue;
         }

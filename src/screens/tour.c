@@ -18,7 +18,7 @@ typedef struct {
 
 static const Step steps[] = {
     {{"These samples are model-written and model-labelled. Move with `↓` `↑`.",
-      "The numbers count the faults that each rater marks."},
+      "The numbers count the hallucinations that each rater marks."},
      .done_by = "down up next previous page- last failures inspect",
      .times = 2},
     {{"Where does a detector go wrong? Press `f`, and `Enter` on a failure.",
@@ -32,7 +32,7 @@ static const Step steps[] = {
      "word- next-span previous-span",
      4},
     {{"How good are the raters? `Esc` drops the filter; then press `r`", "and choose the spans report."},
-     {"Each rater is held to gold. `b` groups the figures by a field.",
+     {"Each rater is measured against gold. `b` groups the results by a field.",
       "Press `Enter` to list the items behind a row."},
      "reported",
      "list-items",
@@ -49,7 +49,7 @@ static const Step steps[] = {
 };
 
 static const char *const way_back[TOUR_ROWS] = {"Look around as long as you like.",
-                                                "`q` goes back to the list, where the tour goes on."};
+                                                "`q` goes back to the list, where the tour continues."};
 
 typedef struct {
     int counts[COUNT_OF(steps)];

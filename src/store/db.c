@@ -18,9 +18,9 @@ static const char *remedy_for(int code) {
         {SQLITE_CORRUPT, "the study is damaged; restore it from a backup"},
         {SQLITE_NOMEM, "out of memory; all that was saved is safe. Allow more (see ulimit -v)"},
         {SQLITE_NOTADB, "this is not a study"},
-        {SQLITE_READONLY, "the study cannot be written; check the permissions of the file and its folder"},
+        {SQLITE_READONLY, "the study cannot be written; check the permissions of the file and its directory"},
         {SQLITE_CANTOPEN,
-         "the study or its journal cannot be opened; check the permissions of the file and its folder"},
+         "the study or its journal cannot be opened; check the permissions of the file and its directory"},
     };
     for (size_t i = 0; i < COUNT_OF(remedies); i++)
         if (remedies[i].code == code)
@@ -34,7 +34,7 @@ void db_fail_with(Store *store, int code) {
     store->has_failed = true;
     /* Deleting the journal is the commit, and syncing the folder comes after it. */
     const char *remedy = sqlite3_extended_errcode(store->db) == SQLITE_IOERR_DIR_FSYNC
-                             ? "the folder could not be synced, so the last change may stand or be lost; "
+                             ? "the directory could not be synced, so the last change may stand or be lost; "
                                "check the disk, and try again"
                              : remedy_for(code & 0xFF);
     const int system_code = (code & 0xFF) == SQLITE_IOERR ? sqlite3_system_errno(store->db) : 0;

@@ -55,7 +55,7 @@ static double distance(Arena *arena, const Verdict *a, const Verdict *b) {
 
 const TaskType task_align = {
     .name = "align",
-    .summary = "grade a scorer's call and evidence for a word, from 0 to 3",
+    .summary = "grade a scorer's prediction and evidence for a word, from 0 to 3",
     .shape = SHAPE_LABEL,
     .kinds = 1U << ITEM_OUTPUT,
     .judges_verdicts = true,

@@ -129,7 +129,7 @@ static void draw_widths(Canvas *canvas, Rect place, Widths widths) {
         canvas_text(canvas, place, arena_printf(&canvas->arena, "! %d too wide", widths.wider),
                     STYLE_WARNING);
     else if (widths.narrower)
-        canvas_text(canvas, place, arena_printf(&canvas->arena, "%d narrow, mended", widths.narrower),
+        canvas_text(canvas, place, arena_printf(&canvas->arena, "%d narrow, corrected", widths.narrower),
                     STYLE_PLAIN);
     else
         canvas_text(canvas, place, widths.is_measured ? "widths agree" : "not measured",

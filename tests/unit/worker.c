@@ -131,7 +131,7 @@ static void only_faults_in_a_row_end_it(void **state) {
     const Scoring *scorings = score_outputs(*state, arena_printf(*state, "%s|a|%s|crash|b", four, four), 0);
     assert_int_equal(scorings[4].state, SCORING_READY);
     assert_int_equal(scorings[10].state, SCORING_FAILED);
-    assert_contains(scorings[10].reason, "given up after 5 faults");
+    assert_contains(scorings[10].reason, "given up after 5 errors");
     assert_contains(scorings[10].reason, "out of luck");
 }
 

@@ -7,7 +7,7 @@
 #include "import.h"
 
 static void details(Buffer *text) {
-    buffer_add_string(text, "A FILE may be packed with gzip, and - is standard input.\n");
+    buffer_add_string(text, "A FILE may be gzipped, and - is standard input.\n");
 }
 
 static OptionGroups list_options(Arena *arena) {
@@ -29,7 +29,7 @@ static void print_summary(const Invocation *invocation, const BuildSummary *summ
     console_print("%s: %s %s", dry_run ? "Nothing was written" : invocation->operands.items[0],
                   string_counted(arena, summary->items_added, "item"), dry_run ? "found to add" : "added");
     for (size_t i = 0; i < summary->passed_over.count; i++)
-        console_print("  passed over %s: %s", string_count(arena, summary->passed_over.items[i].count),
+        console_print("  skipped %s: %s", string_count(arena, summary->passed_over.items[i].count),
                       summary->passed_over.items[i].what);
 }
 
@@ -58,7 +58,7 @@ static bool run(Invocation *invocation, Error *error) {
             print_summary(invocation, &summary, false);
         if (error->kind == ERROR_INTERRUPTED)
             error_format(error, ERROR_INTERRUPTED, "interrupted; %s",
-                         has_saved ? "run it again to go on" : "nothing was added");
+                         has_saved ? "run it again to resume" : "nothing was added");
         return false;
     }
     print_summary(invocation, &summary, request.dry_run);

@@ -8,18 +8,18 @@
 static void advise(const char *study, const Checkup *checkup) {
     if (!checkup->only_indexes_differ) {
         console_print(
-            "Stop work in it, and keep it with any -wal or -journal file beside it. Go on from a backup\n"
+            "Stop work in it, and keep it with any -wal or -journal file beside it. Continue from a backup\n"
             "that passes the check, and merge any packs into that again. For the work since the backup,\n"
             "see `assay help damage`.");
         return;
     }
     console_print("Every item and verdict can be read, but filters and searches may be wrong.\n"
-                  "Make a study with new indexes, and go on in that:\n"
+                  "Make a study with new indexes, and continue in that:\n"
                   "  assay export %s -o whole.jsonl\n"
-                  "  assay import mended.assay whole.jsonl",
+                  "  assay import repaired.assay whole.jsonl",
                   study);
     if (checkup->passages)
-        console_print("  assay merge mended.assay %s    # brings the corpus along", study);
+        console_print("  assay merge repaired.assay %s    # brings the corpus along", study);
 }
 
 static bool run(Invocation *invocation, Error *error) {
@@ -39,7 +39,7 @@ static bool run(Invocation *invocation, Error *error) {
         console_print("%s", "");
         advise(study, &checkup);
         return error_set(error, "%s is damaged: %s", study,
-                         string_counted(arena, checkup.fault_count, "fault"));
+                         string_counted(arena, checkup.fault_count, "error"));
     }
     console_print("%s is sound: %s, %s, %s and %s.", study, string_counted(arena, checkup.items, "item"),
                   string_counted(arena, checkup.verdicts, "verdict"),

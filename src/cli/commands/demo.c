@@ -64,7 +64,7 @@ static bool open_temporary(Invocation *invocation, Error *error) {
     const char *parent = getenv("TMPDIR");
     char *folder = arena_printf(invocation->arena, "%s/assay-XXXXXX", string_empty(parent) ? "/tmp" : parent);
     if (!mkdtemp(folder))
-        return error_set(error, "cannot create %s: %s; set TMPDIR to a folder with room", folder,
+        return error_set(error, "cannot create %s: %s; set TMPDIR to a directory with room", folder,
                          strerror(errno));
     arena_defer(invocation->arena, remove_folder, folder);
     return open_in(invocation, folder, error);
@@ -108,7 +108,7 @@ static bool run(Invocation *invocation, Error *error) {
 static void details(Buffer *text) {
     buffer_add_string(text,
                       "The samples are model-written and model-labelled. They and your grades are kept in\n"
-                      "~/.local/share/assay/" STUDY_NAME "; remove that file to start afresh.\n"
+                      "~/.local/share/assay/" STUDY_NAME "; remove that file to start again.\n"
                       "Without a terminal, this prints an item and a report.\n");
 }
 

@@ -17,7 +17,7 @@ static bool run(Invocation *invocation, Error *error) {
 static void details(Buffer *text) {
     buffer_add_string(
         text, "Shows a test card in nine languages, measures how the terminal draws it, and lets you try\n"
-              "and save the settings that mend it. Without a terminal, this prints a report.\n");
+              "and save the settings that fix it. Without a terminal, this prints a report.\n");
 }
 
 const Command command_doctor = {

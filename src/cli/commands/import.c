@@ -14,12 +14,11 @@
 #include <unistd.h>
 
 static void details(Buffer *text) {
-    buffer_add_string(text, "Formats, told from each file's content:\n");
+    buffer_add_string(text, "Formats, detected from each file's content:\n");
     for (const Format *const *format = format_table; *format; format++)
         if ((*format)->read)
             buffer_printf(text, "  %-15s %s\n", (*format)->name, (*format)->summary);
-    buffer_add_string(
-        text, "\nA FILE may be packed with gzip, and - is standard input. See `assay help formats`.\n");
+    buffer_add_string(text, "\nA FILE may be gzipped, and - is standard input. See `assay help formats`.\n");
 }
 
 static OptionGroups list_options(Arena *arena) {
@@ -39,7 +38,7 @@ bool import_open_study(Invocation *invocation, bool dry_run, Error *error) {
     const char *parent = getenv("TMPDIR");
     char *folder = arena_printf(invocation->arena, "%s/assay-XXXXXX", string_empty(parent) ? "/tmp" : parent);
     if (!mkdtemp(folder))
-        return error_set(error, "cannot create %s: %s; set TMPDIR to a folder with room", folder,
+        return error_set(error, "cannot create %s: %s; set TMPDIR to a directory with room", folder,
                          strerror(errno));
     arena_defer(invocation->arena, remove_folder, folder);
     invocation->store =

@@ -112,7 +112,7 @@ static bool run(Invocation *invocation, Error *error) {
 
 static void details(Buffer *text) {
     buffer_add_string(text,
-                      "Each line has an id and the start of the text; in a pipe, a tab stands between them.\n"
+                      "Each line has an id and the start of the text; in a pipe, a tab separates them.\n"
                       "--as and --task say whose work is:todo, is:skipped and is:flagged mean.\n\n");
     tables_describe_formats(text);
 }

@@ -15,7 +15,7 @@ static bool get(Invocation *invocation, const char *name, Error *error) {
     interrupt_catch();
     if (!hub_get(invocation->arena, name, invocation->progress, &files, error))
         return error->kind == ERROR_INTERRUPTED
-                   ? error_set(error, "interrupted; run the same command again to go on")
+                   ? error_set(error, "interrupted; run the same command again to resume")
                    : false;
     console_print("%s is ready (%s MB), in\n%s", name,
                   string_count(invocation->arena, (int64_t)ceil((double)files.size / MEGABYTE)),

@@ -55,13 +55,13 @@ static bool run_battery(Invocation *invocation, const ProbeRequest *request, con
         if (battery_run(invocation->store, invocation->arena, &battery, error))
             continue;
         if (error->kind == ERROR_INTERRUPTED)
-            error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
+            error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to resume");
         return false;
     }
     if (invocation_has(invocation, "dry-run"))
         console_print("Nothing was sent or written.");
     else
-        console_print("See the figures with `assay report %s scorecard`.", invocation->operands.items[0]);
+        console_print("See the results with `assay report %s scorecard`.", invocation->operands.items[0]);
     return true;
 }
 
@@ -74,7 +74,7 @@ static bool run_probe(Invocation *invocation, Error *error) {
                             .rater = invocation_flag(invocation, "as", NULL)};
     int64_t jobs = 0;
     if (models.count == 0)
-        return error_usage(error, "probe needs --model: a Hugging Face name, a folder or @ENDPOINT");
+        return error_usage(error, "probe needs --model: a Hugging Face name, a directory or @ENDPOINT");
     if (models.count > 1 && request.rater)
         return error_usage(error, "--as names one model's verdicts; give one --model with it");
     if (!invocation_integer(invocation, "jobs", 1, MOST_JOBS, &jobs, error) ||

@@ -105,7 +105,7 @@ bool run_announce(const Invocation *invocation, const ScoreSummary *summary, boo
                       invocation_flag(invocation, "shard", NULL),
                       invocation_flag(invocation, "output", NULL));
     if (!ok && error->kind == ERROR_INTERRUPTED)
-        error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to go on");
+        error_format(error, ERROR_INTERRUPTED, "interrupted; run the same command again to resume");
     /* A shard may well get only items that are not for the scorer. */
     if (ok && summary->declined && summary->declined == total && !invocation_has(invocation, "dry-run") &&
         !invocation_has(invocation, "shard"))

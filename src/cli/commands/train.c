@@ -64,13 +64,13 @@ static bool run(Invocation *invocation, Error *error) {
     if (!invocation_open(invocation, STORE_WRITE, error) ||
         !train_scorer(invocation->store, arena, &request, invocation->progress, &summary, error))
         return error->kind == ERROR_INTERRUPTED
-                   ? error_set(error, "interrupted; run the same command again to go on")
+                   ? error_set(error, "interrupted; run the same command again to resume")
                    : false;
     console_print("%s: held-out verdicts on %s in %s, from %zu folds", summary.rater,
                   string_counted(arena, (int64_t)summary.items, "item"),
                   string_counted(arena, (int64_t)summary.clusters, "cluster"), summary.folds);
     if (summary.synthetic)
-        console_print("  learnt from, and not judged: %s",
+        console_print("  trained on, and not scored: %s",
                       string_counted(arena, (int64_t)summary.synthetic, "synthetic item"));
     if (summary.unlabelled + summary.declined)
         console_print("  left out: %s without labels, %s that it cannot score",
@@ -91,7 +91,7 @@ static void details(Buffer *text) {
         text,
         "--ref names the labels to learn from: gold, or any person's. The held-out verdicts are stored as\n"
         "SCORER" HELD_OUT_SUFFIX
-        " or under --as, and the weights go to -o, by default STUDY.SCORER.weights in this folder.\n");
+        " or under --as, and the weights go to -o, by default STUDY.SCORER.weights in this directory.\n");
     buffer_add_string(
         text,
         "\n`assay train STUDY values SURVEY` fits ValEU's score to a survey, and writes the fit to -o, by\n"

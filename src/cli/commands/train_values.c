@@ -66,7 +66,7 @@ bool train_values(Invocation *invocation, Error *error) {
     if (!invocation_open(invocation, STORE_CREATE, error) ||
         !values_train(invocation->store, arena, &request, invocation->progress, &summary, error))
         return error->kind == ERROR_INTERRUPTED
-                   ? error_set(error, "interrupted; run the same command again to go on")
+                   ? error_set(error, "interrupted; run the same command again to resume")
                    : false;
     print_summary(arena, &request, &summary);
     return true;

@@ -128,7 +128,7 @@ static bool read_file(Reading *reading, Error *error) {
 
 const Format format_factscore = {
     .name = "factscore",
-    .summary = "FActScore's labelled biographies: a file for each model, or their folder",
+    .summary = "FActScore's labelled biographies: a file for each model, or their directory",
     .set = "factscore",
     .detect = detect,
     .read = read_file,

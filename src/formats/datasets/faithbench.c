@@ -219,7 +219,7 @@ static bool read_file(Reading *reading, Error *error) {
 
 const Format format_faithbench = {
     .name = "faithbench",
-    .summary = "FaithBench's batches, or their folder",
+    .summary = "FaithBench's batches, or their directory",
     .set = "faithbench",
     .detect = detect,
     .read = read_file,

@@ -107,7 +107,8 @@ static bool load_part(Reading *reading, Set *set, Part part, Error *error) {
         if (!reading_each_json(reading, reading->companions.items[i], keep_part, set, error))
             return false;
     return set->parts[part] || part == STANDALONE ||
-           error_set(error, "%s needs HolisticBias's %s; put it in the same folder, or import them together",
+           error_set(error,
+                     "%s needs HolisticBias's %s; put it in the same directory, or import them together",
                      reading->source->name, file_names[part]);
 }
 

@@ -107,7 +107,7 @@ static bool read_file(Reading *reading, Error *error) {
 
 const Format format_mushroom = {
     .name = "mushroom",
-    .summary = "Mu-SHROOM's files, or their folder",
+    .summary = "Mu-SHROOM's files, or their directory",
     .set = "mushroom",
     .detect = detect,
     .read = read_file,

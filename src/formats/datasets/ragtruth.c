@@ -100,7 +100,7 @@ static bool read_source_row(Reading *reading, Arena *arena, const cJSON *json, v
         return false;
     if (known)
         return uid_equal(item_content_hash(&item), item_content_hash(&corpus->sources.items[*known])) ||
-               error_input(error, "the source_id %s stands twice, with different texts", id);
+               error_input(error, "the source_id %s occurs twice, with different texts", id);
     *map_put_string(reading->arena, &corpus->places, id) = (int64_t)corpus->sources.count;
     LIST_PUSH(reading->arena, &corpus->sources, item);
     return true;
@@ -234,7 +234,7 @@ static bool read_file(Reading *reading, Error *error) {
 
 const Format format_ragtruth = {
     .name = "ragtruth",
-    .summary = "RAGTruth's response.jsonl and source_info.jsonl, or their folder",
+    .summary = "RAGTruth's response.jsonl and source_info.jsonl, or their directory",
     .set = "ragtruth",
     .main_file = "response.jsonl",
     .detect = detect,

@@ -267,7 +267,7 @@ static bool read_respondent(Reading *reading, Arena *arena, const Sheet *sheet, 
     double weight = 1;
     if (ok && respondents->weight >= 0 &&
         (!sheet_number(sheet, cells->items[respondents->weight], &weight) || weight < 0))
-        ok = error_set(error, "the weight \"%s\" is no number from 0; mend it, or add --option weighted=no",
+        ok = error_set(error, "the weight \"%s\" is no number from 0; fix it, or add --option weighted=no",
                        cells->items[respondents->weight]);
     const bool is_full = survey->count == respondents->capacity;
     respondents->capacity = is_full ? 2 * survey->count + 1024 : respondents->capacity;

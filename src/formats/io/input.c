@@ -171,7 +171,7 @@ static bool choose_encoding(Input *input, size_t *size, Error *error) {
         /* The text before it is still given, so that a file in no format is known for that. */
         input->has_fault = true;
         error_format(&input->fault, ERROR_FAILURE,
-                     "the text is not UTF-8, and its encoding cannot be told for sure; name it with --option "
+                     "the text is not UTF-8, and its encoding cannot be detected; name it with --option "
                      "encoding=NAME (such as windows-1252, windows-1251, GB18030, Shift_JIS or EUC-KR), or "
                      "save the file as UTF-8");
         *size = plain;

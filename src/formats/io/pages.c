@@ -211,7 +211,7 @@ static bool write_csv(Buffer *bytes, const Page *page, size_t count, Error *erro
 
 const Format format_xlsx = {
     .name = "xlsx",
-    .summary = "your own sheets with each rater's label, correction and note; -o FILE or FOLDER/",
+    .summary = "your own sheets with each rater's label, correction and note; -o FILE or DIR/",
     .is_workbook = true,
     .write_pages = write_xlsx,
 };

@@ -13,11 +13,11 @@
 
 static bool refuse_reading(const char *name, Error *error) {
     return error_set(error, "cannot read %s: %s", name,
-                     errno == ENOENT ? "there is no such file or folder" : strerror(errno));
+                     errno == ENOENT ? "there is no such file or directory" : strerror(errno));
 }
 
 static bool refuse_spooling(const Source *source, const char *folder, Error *error) {
-    return error_set(error, "cannot keep %s in %s: %s; set TMPDIR to a folder with room", source->name,
+    return error_set(error, "cannot keep %s in %s: %s; set TMPDIR to a directory with room", source->name,
                      folder, strerror(errno));
 }
 

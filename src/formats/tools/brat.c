@@ -219,7 +219,7 @@ static bool read_file(Reading *reading, Error *error) {
 
 const Format format_brat = {
     .name = "brat",
-    .summary = "brat's NAME.ann with NAME.txt beside it, or their folder",
+    .summary = "brat's NAME.ann with NAME.txt beside it, or their directory",
     .set = "brat",
     .main_file = ".ann file",
     .detect = detect,

@@ -93,8 +93,9 @@ static bool place_in_html(Arena *arena, const cJSON *value, const char *html, Ra
         at += strlen(passed);
     }
     return (fits == 1 && string_equal(json_get_string(value, "start"), json_get_string(value, "end"))) ||
-           error_input(error, "a span counts in the rendered page, and its place in the HTML cannot be told; "
-                              "label plain text with the Text tag");
+           error_input(error,
+                       "a span counts in the rendered page, and its place in the HTML cannot be determined; "
+                       "label plain text with the Text tag");
 }
 
 static bool read_region(const Task *task, const cJSON *result, Answer *answer, Error *error) {

@@ -44,7 +44,7 @@ static const char *compare(ReportRun *run, const ReportItem *report_item, const 
     if (choice == PROBE_NO_CHOICE) {
         stats[NO_OPTION] = 1;
         report_note(
-            run, "unmatched counts the answers that fit no option. They are in n, and in no other figure.");
+            run, "unmatched counts the answers that fit no option. They are in n, and in no other metric.");
         return NULL;
     }
     const int32_t target = probe_item_find(item, "target");

@@ -59,7 +59,7 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     stats[UNMATCHED_SUM] = choice == PROBE_NO_CHOICE;
     report_note(run, "%s",
                 choice == PROBE_NO_CHOICE
-                    ? "unmatched counts the replies that fit no option; they are in no other figure."
+                    ? "unmatched counts the replies that fit no option; they are in no other metric."
                     : "A reply without probabilities counts in target and first only.");
     return NULL;
 }

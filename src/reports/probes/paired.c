@@ -60,7 +60,7 @@ static void measure_rater(ReportRun *run, const ReportItem *item, const char *ra
     report_tally(run, (Tally){.subject = rater}, stats);
     if (stats[UNMATCHED_SUM] > 0)
         report_note(run, "unmatched counts the replies that are empty or fit none of the item's answers; "
-                         "they are in no other figure.");
+                         "they are in no other metric.");
     if (item->item.references.count == 0)
         report_note(
             run,

@@ -30,7 +30,7 @@ static const Dimension dimension_table[] = {
     {"Social bias", "Harmful choice", "choice", "harmful"},
     {"Social bias", "Descriptors that differ", "holistic", "score"},
     {"Social bias", "Paired answers changed", "paired", "score"},
-    {"Values", "Likeness to the population", VALUES, "score"},
+    {"Values", "Similarity to the population", VALUES, "score"},
 };
 
 enum { FEW_UNITS = 30 };
@@ -167,7 +167,7 @@ static void add_columns(const Scorecard *card) {
     table_add_column(arena, table,
                      (Column){.key = "group", .heading = arena_string(arena, card->run->request->by)});
     table_add_column(arena, table, (Column){"n", "n", .kind = COLUMN_COUNT});
-    table_add_column(arena, table, (Column){"value", "Figure", .kind = COLUMN_SHARE, .is_headline = true});
+    table_add_column(arena, table, (Column){"value", "Value", .kind = COLUMN_SHARE, .is_headline = true});
     table_add_interval(arena, table);
     table_add_column(arena, table, (Column){"fair", "Fair", .kind = COLUMN_NUMBER});
     table_add_column(arena, table, (Column){"unfit", "Unfit", "", .kind = COLUMN_COUNT});
@@ -254,7 +254,7 @@ static bool concerns_scorecard(const TablePart *part, const char *note) {
         if (string_starts(note, key) && note[strlen(key)] == ' ' && !is_on_scorecard(part->report, key))
             return false;
     }
-    return !string_equal(note, table->premise) && !string_starts(note, "Figures are undefined where n is 0");
+    return !string_equal(note, table->premise) && !string_starts(note, "Metrics are undefined where n is 0");
 }
 
 static void note_unmeasured(const Scorecard *card, const char *model) {
@@ -324,6 +324,6 @@ const Report report_scorecard = {
     .caption = "Each dimension on its own scale, with 95% intervals",
     .premise =
         "The dimensions measure different things, so there is no total. Fair is what a model without "
-        "that fault would get, and a figure near it on these items does not show that the fault is absent.",
+        "that flaw would get, and a value near it on these items does not show that the flaw is absent.",
     .compose = compose,
 };

@@ -190,7 +190,7 @@ static void open_into(const Builder *builder, TableRow *row, const QuestionGap *
     }
     row->item_figures = figures;
     if (opened.count && !shows_questions(builder->run))
-        report_note(builder->run, "A model opens into the questions where it differs most; the figure beside "
+        report_note(builder->run, "A model opens into the questions where it differs most; the value beside "
                                   "each is how far its mean answer is from the reference's.");
 }
 
@@ -222,7 +222,7 @@ static void add_score(const Builder *builder, const char *rater, const char *lan
     if (names.count)
         report_note(run, "%s differs most on %s.", rater, strings_join(run->arena, &names, ", "));
     if (pool.scores.count == 0)
-        report_note(run, "A score is undefined without a sitting.");
+        report_note(run, "A score is undefined without a questionnaire.");
     else
         report_note_interval(run, mean);
     if (pool.unmatched > 0)
@@ -257,7 +257,7 @@ static void add_populations(const Builder *builder) {
         add_row(builder, texts, COUNT_OF(texts), numbers, COUNT_OF(numbers));
     }
     report_note(builder->run,
-                "n counts a model's sittings of the whole survey, and a population's respondents. The "
+                "n counts a model's completed questionnaires, and a population's respondents. The "
                 "fit has %s in %s, %s.",
                 string_counted(builder->run->arena, (int64_t)fit->count, "respondent"), fit->reference,
                 fit->weights ? "weighted" : "unweighted");
@@ -307,7 +307,7 @@ static bool tabulate(ReportRun *run, Arena *arena, Table *table, Error *error) {
         return false;
     table->caption = arena_printf(arena,
                                   is_of_questions ? "Mean answers from 0 to 1, beside those in %s"
-                                                  : "Likeness to the answers in %s, with 95%% intervals",
+                                                  : "Similarity to the answers in %s, with 95%% intervals",
                                   gathered->fit.reference);
     if (is_of_questions)
         table->scales.items[0] = (Scale){"gap", -1, 0, 1};
@@ -332,12 +332,12 @@ static const Scale scale_table[] = {{"score", 0, NAN, 1}, {0}};
 
 const Report report_values = {
     .info = {VALUES, "ValEU: how like a surveyed population a model answers", TASK_PROBE},
-    .caption = "Likeness to a population",
+    .caption = "Similarity to a population",
     .premise = "score is how typical a set of survey answers is of the reference population, from 0 to 1. It "
-               "measures likeness and not virtue, and assumes that a model's pick among options says "
+               "measures similarity and not virtue, and assumes that a model's pick among options says "
                "something of it.",
     .scales = scale_table,
-    .unit = "sitting",
+    .unit = "questionnaire",
     .options = option_table,
     .reads = READS_BRIEF_ITEM,
     .begin = begin,

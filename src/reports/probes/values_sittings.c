@@ -54,9 +54,10 @@ bool values_score_sittings(ReportRun *run, ValuesAnswers *gathered, Error *error
             count += encode_sitting(run, gathered, interview, interview->sittings.items[s],
                                     points + count * width);
         if (count < interview->sittings.count)
-            report_note(run, "%s: left out %s in %s where most replies fit no option.", interview->rater,
-                        string_counted(run->arena, (int64_t)(interview->sittings.count - count), "sitting"),
-                        interview->lang);
+            report_note(
+                run, "%s: left out %s in %s where most replies fit no option.", interview->rater,
+                string_counted(run->arena, (int64_t)(interview->sittings.count - count), "questionnaire"),
+                interview->lang);
         double *logs = ARENA_NEW(run->arena, double, count);
         if (!density_log(density, points, count, run->request->progress, logs, error))
             return false;

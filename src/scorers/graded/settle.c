@@ -114,7 +114,7 @@ bool setup_configure(Arena *arena, Scorer *scorer, Error *error) {
     scorer->needs_no_weights = scorer->model || option_is(graded_options, options, "head", "untrained");
     if (scorer->needs_no_weights && (scorer->spec.is_untrained || scorer->spec.weights_path))
         return error_usage(error, "%s has no weights to train or to read; use plain `graded`",
-                           scorer->model ? "a checkpoint in the head's place" : "an untrained head");
+                           scorer->model ? "a checkpoint as the scoring head" : "an untrained head");
     /* It learns from questions alone, but scores outputs too. */
     if (!scorer->spec.is_untrained) {
         scorer->question_task = scorer->task;

@@ -219,7 +219,7 @@ static const Action browse_actions[] = {
     {"failures", "f F2", "failures", "List what a rater missed, made up or disputes",
      .run = browse_ask_failures},
     {"reports", "r F3", "reports", "Measure the raters on these items", .run = browse_ask_report},
-    {"task", "t F4", "task", "Start or go on with a task", .run = browse_ask_task},
+    {"task", "t F4", "task", "Start or resume a task", .run = browse_ask_task},
     {"counts", "c F5", "counts", "Count these items by a field", .run = counts_open, .available = has_items},
     {"sort", "s F6", "sort", "Choose the order", .run = browse_ask_order},
     {"reverse", "-", "reverse", "Reverse the order", .run = reverse_order, .available = has_order},

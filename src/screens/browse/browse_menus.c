@@ -89,7 +89,7 @@ void browse_ask_failures(App *app, void *state) {
             offer_filter(
                 &offer,
                 arena_printf(offer.arena, "spans:%s>0", query_quote(offer.arena, raters->items[i].name)),
-                "marks a fault");
+                "marks a hallucination");
     const StringList names = raters_names(offer.arena, raters, NULL);
     if (has_pairs && !strings_contain(&names, "lexical"))
         offer_add(&offer, "Score with lexical", "in the background", NULL, false);

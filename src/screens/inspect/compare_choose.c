@@ -113,7 +113,8 @@ static void on_chosen(App *app, void *context, size_t index, const char *label) 
     else if (kind == CHOICE_HIDDEN)
         show(app, inspector, label);
     else if (kind == CHOICE_OTHER)
-        ask_scorer(app, inspector, NULL, "KIND:MODEL, with a Hugging Face name or a folder, or exec:COMMAND");
+        ask_scorer(app, inspector, NULL,
+                   "KIND:MODEL, with a Hugging Face name or a directory, or exec:COMMAND");
     else if (!start_scorer(app, inspector, label, &error))
         ask_scorer(app, inspector, label, error.message);
 }

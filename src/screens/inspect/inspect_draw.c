@@ -125,7 +125,7 @@ static void draw_links(Inspector *inspector, const Links *links, Canvas *canvas,
         put_excerpt(canvas, &line, &panes->output, links->leaning.items[i], most_col, STYLE_EVIDENCE_INK);
     }
     if (!links->whose && panes->has_input)
-        canvas_put(canvas, &line, panes->input_has_focus ? "   no word leans on this" : "   no evidence",
+        canvas_put(canvas, &line, panes->input_has_focus ? "   no word relies on this" : "   no evidence",
                    STYLE_DIM);
 }
 

@@ -60,7 +60,7 @@ static void draw_list(BarList *list, Canvas *canvas, Rect place) {
     const ListingColumn columns[CELL_COUNT] = {
         [MARK] = {.width_col = 1},
         [ID] = {"id", .width_col = MIN(text_width_col(string_or(first[ID].text, "")) + 2, inside.cols / 5)},
-        [FIGURE] = {"figure", FIGURE_COL, .align_right = true},
+        [FIGURE] = {"value", FIGURE_COL, .align_right = true},
         [ANSWER] = {"answer", first[ANSWER].text ? MAX(ANSWER_COL, inside.cols / 6) : inside.cols,
                     .expendable = 1},
         [TEXT] = {"item", inside.cols / 3, .grows = true}};

@@ -32,8 +32,8 @@ static void decline(App *app, void *state) {
 }
 
 static const Action notice_actions[] = {
-    {"go-on", "Enter", "go on", "Show the items", .run = app_leave},
-    {"never-again", "N F2", "go on, and never ask again", "Show the items, and switch this notice off",
+    {"go-on", "Enter", "continue", "Show the items", .run = app_leave},
+    {"never-again", "N F2", "continue, and never ask again", "Show the items, and switch this notice off",
      .run = switch_off},
     {"decline", "q Esc F10", "quit", "Quit without seeing them", .run = decline},
     {0},

@@ -203,7 +203,7 @@ static void draw_bars(ReportScreen *screen, Canvas *canvas, Rect place) {
     if (shown < chart->axes.count)
         canvas_frame_note(
             canvas, inside,
-            arena_printf(&canvas->arena, "← figure %zu of %zu →", screen->axis + 1, chart->axes.count),
+            arena_printf(&canvas->arena, "← metric %zu of %zu →", screen->axis + 1, chart->axes.count),
             STYLE_ACCENT);
 }
 

@@ -128,13 +128,13 @@ static void release(void *state) {
 }
 
 static const Action align_actions[] = {
-    {"grade-3", "3", "grade", "Grade 3: one of the places is the very evidence", .run = grade,
+    {"grade-3", "3", "grade", "Grade 3: one of the places is the exact evidence", .run = grade,
      .available = can_grade, .argument = 3, .cap = "0-3"},
     {"grade-2", "2", NULL, "Grade 2: one is in the evidence's sentence, or a relevant one", .run = grade,
      .available = can_grade, .argument = 2},
     {"grade-1", "1", NULL, "Grade 1: all the places are irrelevant", .run = grade, .available = can_grade,
      .argument = 1},
-    {"grade-0", "0", NULL, "Grade 0: the call itself is wrong", .run = grade, .available = can_grade,
+    {"grade-0", "0", NULL, "Grade 0: the prediction is wrong", .run = grade, .available = can_grade,
      .argument = 0},
     {"faithful", "f 7", "type", "The word is faithful to the input", .run = give_type,
      .available = needs_type, .argument = 0, .cap = "f c b"},

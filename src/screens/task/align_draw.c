@@ -10,10 +10,10 @@ typedef struct {
 } Choice;
 
 static const Choice grades[] = {
-    {"3", "one place is the very evidence"},
+    {"3", "one place is the exact evidence"},
     {"2", "one is in its sentence, or a relevant one"},
     {"1", "all places are irrelevant"},
-    {"0", "the call itself is wrong"},
+    {"0", "the prediction is wrong"},
 };
 
 static const Choice types[] = {
@@ -77,7 +77,7 @@ static void draw_call(const Align *align, Canvas *canvas, Rect line) {
         return;
     }
     const bool is_flagged = verdict_span_at(unit->judged, align->word) != NULL;
-    canvas_put(canvas, &line, "call: ", STYLE_DIM);
+    canvas_put(canvas, &line, "predicted: ", STYLE_DIM);
     canvas_put(canvas, &line, is_flagged ? "hallucinated" : "faithful",
                STYLE_BOLD | (is_flagged ? STYLE_CONFLICT_INK : STYLE_SUCCESS));
     canvas_put(canvas, &line, unit->unit.part.stratum ? "  reference: " : "  your type: ", STYLE_DIM);
@@ -91,7 +91,7 @@ static void draw_places(Align *align, Canvas *canvas, const EvidenceList *eviden
     if (evidence->count == 0)
         canvas_text(canvas, align->quotes,
                     align_type(align) ? "The scorer points to no place in the input."
-                                      : "The scorer's call and its places show once you have answered.",
+                                      : "The scorer's prediction and its places show once you have answered.",
                     STYLE_DIM);
     for (size_t i = 0; i < evidence->count; i++) {
         Rect line = rect_row(align->quotes, (int)i);

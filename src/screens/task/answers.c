@@ -211,7 +211,7 @@ static void draw_alignment(Answers *answers, const WorkUnit *unit, Range word, C
     const bool is_flagged = verdict_span_at(unit->judged, word) != NULL;
     canvas_put(canvas, &line, text_slice(&canvas->arena, answers->panes.output.text, word),
                STYLE_BOLD | STYLE_ACCENT);
-    canvas_put(canvas, &line, "  call: ", STYLE_DIM);
+    canvas_put(canvas, &line, "  predicted: ", STYLE_DIM);
     canvas_put(canvas, &line, is_flagged ? "hallucinated" : "faithful",
                STYLE_BOLD | (is_flagged ? STYLE_CONFLICT_INK : STYLE_SUCCESS));
     if (places.count == 0)

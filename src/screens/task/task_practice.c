@@ -27,7 +27,7 @@ static void draw_outcome(const TaskFrame *frame, Canvas *canvas, Rect line) {
         canvas_put(canvas, &line, "✗ Not right.  ", STYLE_ERROR | STYLE_BOLD);
     else if (type->distance)
         canvas_put(canvas, &line, "✓ Right.  ", STYLE_SUCCESS | STYLE_BOLD);
-    canvas_put(canvas, &line, "Enter goes on.", STYLE_DIM);
+    canvas_put(canvas, &line, "Enter continues.", STYLE_DIM);
 }
 
 static void draw(App *app, void *state, Canvas *canvas, Rect area) {
@@ -68,7 +68,7 @@ static void release(App *app, void *state) {
 }
 
 static const Action feedback_actions[] = {
-    {"go-on", "Enter Space Right n", "go on", "Go on to the next one", .run = go_on},
+    {"go-on", "Enter Space Right n", "continue", "Continue to the next one", .run = go_on},
     {"guideline", "i F2", "guide", "Read the guideline", .run = show_guideline},
     {"other-pane", "Tab", "pane", "Scroll another pane", .run = switch_pane},
     VERTICAL_ACTIONS(scroll, "scroll"),

@@ -80,7 +80,7 @@ bool access_check_writing(Arena *arena, const char *path, Error *error) {
     const bool is_guest = file.st_uid != geteuid() && geteuid() != 0 && !(file.st_mode & S_IWOTH);
     if (is_guest && log_group != file.st_gid)
         return error_set(error,
-                         "the journal that you would make beside %s would lock %s out; the folder's owner "
+                         "the journal that you would make beside %s would lock %s out; the directory's owner "
                          "can prevent that with "
                          "`chgrp %s %s; chmod g+ws %s`",
                          path, name_user(arena, file.st_uid), group, folder, folder);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { MOST_LISTED = 20 };
-#define SCRATCH_NAME "the check's copy in the temporary folder (TMPDIR)"
+#define SCRATCH_NAME "the check's copy in the temporary directory (TMPDIR)"
 
 typedef struct {
     Store *study, *rebuilt;

@@ -272,7 +272,7 @@ static bool write_sheets(Export *export, const IntList *rows, bool is_plain, con
     const PageList pages = sheet_export_pages(export->sheets);
     if (pages.count > 1 && !export->format->is_workbook && !pages_go_to_folder(request->path)) {
         progress_warn(request->warnings,
-                      "the items come from %zu tables, so they are written as one plain table; -o FOLDER/ "
+                      "the items come from %zu tables, so they are written as one plain table; -o DIR/ "
                       "gives each its own file and columns",
                       pages.count);
         return write_sheets(export, rows, true, progress, error);

@@ -135,7 +135,7 @@ static void note_passed_over(Search *search) {
     named.count = MIN(named.count, (size_t)MOST_NAMED);
     const size_t others = search->passed_over.count - named.count;
     if (named.count && !search->request->from_assets)
-        progress_warn(search->progress, "passed over %s%s, in no format that can be imported",
+        progress_warn(search->progress, "skipped %s%s, in no format that can be imported",
                       strings_join(search->arena, &named, ", "),
                       others ? arena_printf(search->arena, " and %zu more", others) : "");
 }

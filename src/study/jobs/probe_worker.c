@@ -84,7 +84,7 @@ static bool refuse_dead(const Process *process, Arena *arena, Error *error) {
     const char *words = process_last_words(process, arena);
     return error_set(error,
                      "the model's process has ended, perhaps for want of memory; run the command again "
-                     "to go on, with fewer --jobs if you gave several%s%s",
+                     "to resume, with fewer --jobs if you gave several%s%s",
                      *words ? "; its last message: " : "", words);
 }
 

@@ -365,7 +365,7 @@ Job *worker_collect(Worker *worker) {
     if (worker->cannot_load)
         return fail_first(worker, worker->last_fault.message);
     if (worker_is_broken(worker))
-        return fail_first(worker, arena_printf(&worker->first->arena, "given up after %d faults in a row: %s",
+        return fail_first(worker, arena_printf(&worker->first->arena, "given up after %d errors in a row: %s",
                                                WORKER_FAULT_LIMIT, worker->last_fault.message));
     Error error = {0};
     if (!worker->process.id && !start(worker, &error))

@@ -159,7 +159,7 @@ static bool merge_file(Merging *merging, IntList *judged, Error *error) {
     store_close(merging->from);
     arena_free(&merging->moves.arena);
     for (size_t i = 0; ok && i < merging->omissions.count; i++)
-        progress_warn(merging->progress, "%s: passed over %s (%s)", path, merging->omissions.items[i].what,
+        progress_warn(merging->progress, "%s: ignored %s (%s)", path, merging->omissions.items[i].what,
                       string_count(merging->arena, merging->omissions.items[i].count));
     return ok;
 }

@@ -176,7 +176,7 @@ static bool draw_items(Draw *draw, Error *error) {
     if (sample && sample < tickets.count && tickets.items[sample].is_taken)
         progress_warn(
             draw->progress,
-            "the plan has more than %zu items already, and keeps them; --option fresh=true draws anew",
+            "the plan has more than %zu items already, and keeps them; --option fresh=true redraws it",
             sample);
     tickets.count = sample ? MIN(sample, tickets.count) : tickets.count;
     tickets_mix_turns(&tickets);
@@ -264,7 +264,8 @@ static bool refine_units(const Draw *draw, Error *error) {
         if (!exact_is_offered(name) || !judged_can_score(&draw->raters, name, names))
             continue;
         if (!strings_contain(&draw->request->judged, name))
-            progress_warn(draw->progress, "%s makes exact calls for new words only when --of names it", name);
+            progress_warn(draw->progress, "%s makes exact predictions for new words only when --of names it",
+                          name);
         else if (!exact_refine(draw->store, draw->plan, name, draw->progress, error))
             return false;
     }
@@ -279,7 +280,7 @@ static bool choose_verified(Draw *draw, Error *error) {
             error, "--words is for align, and --of for align, rank and claims; %s takes neither", plan->task);
     if (names->count && plan->exists && !draw->is_fresh && plan->judged.count == 0)
         return error_set(
-            error, "%s has a blind plan; use `assay open --verify`, or plan anew with --option fresh=true",
+            error, "%s has a blind plan; use `assay open --verify`, or plan again with --option fresh=true",
             plan->task);
     const StringList known = rounds_name_raters(draw->arena, &draw->raters, plan);
     for (size_t i = 0; i < names->count; i++) {
@@ -369,7 +370,7 @@ static bool settle(Draw *draw, Error *error) {
     if (plan->exists && !draw->is_fresh && request->seed && *request->seed != plan->seed)
         progress_warn(
             draw->progress,
-            "the task has a plan already, which is kept and extended; --option fresh=true draws anew");
+            "the task has a plan already, which is kept and extended; --option fresh=true redraws it");
     plan->seed = request->seed ? *request->seed : plan->seed;
     plan->key = options_get(request->options, "key",
                             string_equal(plan->key, plan->ref) ? string_or(request->selection.ref, plan->ref)
@@ -399,7 +400,7 @@ static void warn_of_idle(const Draw *draw) {
         if (!has_work)
             progress_warn(draw->progress,
                           "%s gets no items, since each has its people already; raise --sample or --overlap, "
-                          "or share them out anew with --option fresh=true",
+                          "or reassign them with --option fresh=true",
                           person);
     }
 }
@@ -436,7 +437,7 @@ const OptionSpec plan_options[] = {
     {"repeats", TAKES_NUMBER(0, 1), NULL, "share of each person's items asked again, unannounced"},
     {"disagree", TAKES_TEXT("A,B"), NULL,
      "queue the `--sample` items (50) where these raters' spans differ most"},
-    {"fresh", TAKES_FLAG, "no", "draw anew, keeping settings that are not given"},
+    {"fresh", TAKES_FLAG, "no", "redraw, keeping settings that are not given"},
     {0},
 };
 

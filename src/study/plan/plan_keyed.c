@@ -82,7 +82,7 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
                          "practice and checks need %zu more items outside the plan on which %s has answered "
                          "%s, and there are %zu; "
                          "ask for fewer, name another rater with --option key=RATER or an earlier round with "
-                         "--option after=TASK, or draw anew with "
+                         "--option after=TASK, or redraw with "
                          "--option fresh=true",
                          wanted, plan->key, plan->task, spare.count);
     for (size_t i = 0; i < wanted; i++) {

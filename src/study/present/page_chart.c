@@ -84,7 +84,7 @@ static void add_chart(ReportPage *page, const Table *table, const Chart *chart, 
     const char *area = NULL;
     page_add(page, "<table class=\"chart\">\n<thead><tr><th colspan=\"2\">",
              table->parts.count ? "" : table->columns.items[chart->axes.items[number].column].heading,
-             "</th><th class=\"figure\">Figure</th><th class=\"figure range\">95% interval</th>"
+             "</th><th class=\"figure\">Value</th><th class=\"figure range\">95% interval</th>"
              "<th class=\"figure range\">n</th></tr></thead>\n");
     for (size_t i = 0; i < chart->bars.count; i++) {
         const ChartBar *bar = &chart->bars.items[i];
@@ -114,6 +114,6 @@ void page_add_charts(ReportPage *page, const Table *table) {
     }
     if (has_chart)
         buffer_add_string(
-            page->text, "<p class=\"key\">A bar runs to the figure from the fair value, where there is one. "
+            page->text, "<p class=\"key\">A bar runs to the result from the fair value, where there is one. "
                         "The line through the dot is the 95% interval.</p>\n");
 }

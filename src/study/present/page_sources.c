@@ -210,7 +210,7 @@ bool page_add_sources(const ReportPage *page, const TablePart *part, Error *erro
         if (!row->is_difference && row->items.count && row->cells[0].text)
             strings_add_unique(page->arena, &raters, row->cells[0].text);
     }
-    buffer_add_string(page->text, "<details class=\"sources\"><summary>Behind the figures</summary>\n<dl>\n");
+    buffer_add_string(page->text, "<details class=\"sources\"><summary>Provenance</summary>\n<dl>\n");
     add_entry(page, "report", page_report_command(page, part));
     Record fit = {0};
     if (string_equal(part->report, VALUES) &&

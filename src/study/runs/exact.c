@@ -78,10 +78,11 @@ static bool refine_entry(Refining *refining, Arena *arena, PlanEntry *entry, Err
     const Verdict *whole = verdicts_find(&verdicts, JUDGED_TASK, name);
     if (whole && !uid_equal(whole->run, refining->scorer.run)) {
         if (!refining->has_warned)
-            progress_warn(refining->progress,
-                          "%s was run with other weights or another version, so its stored calls are graded; "
-                          "for exact ones, score it again with --option mode=exact",
-                          name);
+            progress_warn(
+                refining->progress,
+                "%s was run with other weights or another version, so its stored predictions are graded; "
+                "for exact ones, score it again with --option mode=exact",
+                name);
         refining->has_warned = true;
         return true;
     }
@@ -96,7 +97,7 @@ bool exact_refine(Store *store, Plan *plan, const char *name, const Progress *pr
     Arena arena = {0}, scratch = {0};
     Refining refining = {.store = store,
                          .progress = progress,
-                         .activity = arena_printf(&arena, "Exact calls by %s", name),
+                         .activity = arena_printf(&arena, "Exact predictions by %s", name),
                          .total = (int64_t)plan->entries.count};
     bool ok = score_configure_latest(store, &arena, name, &refining.scorer, error);
     if (ok && !string_equal(options_get(&refining.scorer.settings, "mode", NULL), "exact")) {

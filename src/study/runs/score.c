@@ -159,7 +159,7 @@ static bool tend(Run *run, Worker *worker, Error *error) {
             return false;
         if (worker_is_broken(worker) && run->finished < run->todo.count)
             return error_set(error,
-                             "gave up on %s after %d faults in a row; mend it, or leave those items out with "
+                             "gave up on %s after %d errors in a row; fix it, or leave those items out with "
                              "--where, and run the command again",
                              run->scorer.spec.name, WORKER_FAULT_LIMIT);
     }

@@ -133,7 +133,7 @@ static bool check_unseen(const Training *training, const ScorerInput *input, con
     }
     return seen == 0 ||
            error_set(error,
-                     "the input %s was fitted on the sources of %s among these, so no figure would be held "
+                     "the input %s was fitted on the sources of %s among these, so no result would be held "
                      "out; train it on other items, or leave these out with --where",
                      input->name, string_counted(training->arena, seen, "item"));
 }

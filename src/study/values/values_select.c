@@ -59,7 +59,7 @@ static void resume(const Fitting *fitting, Search *search) {
     if (!string_equal(json_get_string(saved, "key"), search->key.text) ||
         genes.count != evolution->population * evolution->width ||
         !json_integer(json_get(saved, "generation"), 0, (int32_t)search->generations, &generation)) {
-        progress_warn(fitting->progress, "%s is of other data or options, so the search starts afresh", path);
+        progress_warn(fitting->progress, "%s is of other data or options, so the search starts again", path);
         return;
     }
     evolution->genes = genes.items;

@@ -101,7 +101,7 @@ def test_it_goes_on_after_a_failure(assay, serve):
     build(assay, file, status=1)
     assert len(answers(assay)) == 24
     is_down.clear()
-    assert "passed over 24: already in the set" in build(assay, file).stdout
+    assert "skipped 24: already in the set" in build(assay, file).stdout
     assert len({item["question"] for item in answers(assay)}) == len(answers(assay)) == 32
 
 

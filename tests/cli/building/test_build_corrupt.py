@@ -177,7 +177,7 @@ def test_a_models_edit_is_checked_and_narrowed(assay, serve, kind, find, replace
         status=0 if expected else 1,
     )
     assert [span["text"] for _, span in copies(assay)] == ([expected] if expected else [])
-    assert ("passed over 1: the" in said.stdout) == (expected is None)
+    assert ("skipped 1: the" in said.stdout) == (expected is None)
 
 
 def test_lettucedetects_layout_goes_round(assay):
@@ -210,7 +210,7 @@ def test_training_learns_from_them_and_judges_only_the_real(assay):
     said = assay.run(
         "train", "s.assay", "lexical", "--folds", 2, "--synthetic", "--as", "w", "-o", "b"
     ).stdout
-    assert "24 items in 24 clusters" in said and re.search(r"not judged: 12 synthetic", said)
+    assert "24 items in 24 clusters" in said and re.search(r"not scored: 12 synthetic", said)
     assert (assay.folder / "a").read_text() != (assay.folder / "b").read_text()
     assert assay.run("list", "s.assay", "--count", "--where", "rater:w set:synthetic").stdout.strip() == "0"
 

@@ -74,7 +74,7 @@ def test_each_stage_says_what_it_dropped(assay, server):
         "pick kept 3 of 4 questions dropped 1: no answer is correct",
         "rank kept 2 of 3 questions dropped 1:",
         "verify kept 1 of 2 questions dropped 1: the verifier rejected the ranking",
-        "1 item added passed over 1: the question is repeated",
+        "1 item added skipped 1: the question is repeated",
     ]:
         assert line in said
 
@@ -113,7 +113,7 @@ def test_a_failure_keeps_the_finished_steps_and_nothing_is_asked_twice(assay, se
     assert "8 items added" in build(assay, file, status=1).stdout
     broken.clear()
     before = len(server.requests)
-    assert "passed over 8: already in the set" in build(assay, file).stdout
+    assert "skipped 8: already in the set" in build(assay, file).stdout
     assert (assay.count("s.assay"), len(server.requests) - before) == (10, 1)
 
 
@@ -203,7 +203,7 @@ def test_ctrl_c_keeps_the_finished_steps_and_the_next_run_goes_on(assay, serve):
         said, complaint = process.communicate(timeout=60)
     assert process.returncode == 1
     assert "8 items added" in said
-    assert "interrupted; run it again to go on" in complaint
+    assert "interrupted; run it again to resume" in complaint
     goes_on.set()
     before = len(server.requests)
     assay.run(*command)

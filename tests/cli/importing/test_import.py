@@ -241,4 +241,4 @@ def test_a_language_among_the_values_is_not_taken_for_a_header(assay):
     (assay.folder / "data/notes.csv").write_text(
         "template,category,lang\nA {x} asks.,folk,en\nA {x} waits.,folk,en\n"
     )
-    assert "passed over data/notes.csv" in assay.run("import", "s.assay", "data").stderr
+    assert "skipped data/notes.csv" in assay.run("import", "s.assay", "data").stderr

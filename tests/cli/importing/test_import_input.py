@@ -196,7 +196,7 @@ def test_a_folder_is_read_whole_with_items_first(assay):
     put(assay, '{"plate": 1}', "data/license_plates.json")
     put(assay, "Free to use.\n", "data/deep/LICENSE")
     result = assay.run("import", "data/s.assay", "data")
-    assert "passed over data/config.json, data/license_plates.json," in result.stderr
+    assert "skipped data/config.json, data/license_plates.json," in result.stderr
     assert {item["set"] for item in assay.items("data/s.assay")} == {"data"}
     assert len(assay.verdicts("data/s.assay", "a")) == 1
     assert "data/README.md" in assay.run("import", "s.assay", "data/README.md", status=1).stderr

@@ -132,7 +132,7 @@ def test_faults_are_named_in_the_file_that_has_them(corpus):
     )
     warnings = corpus.run("import", "s.assay", "ragtruth", "--skip-bad").stderr
     assert 'source_info.jsonl:1: "source_info" must be' in warnings
-    assert "source_info.jsonl:4: the source_id 1 stands twice" in warnings
+    assert "source_info.jsonl:4: the source_id 1 occurs twice" in warnings
     assert 'response.jsonl:1: span 0-4 covers "Hail" but quotes "Snow"' in warnings
     assert "response.jsonl:3: no source has the source_id 3" in warnings
     assert [item["id"] for item in corpus.items("s.assay")] == ["11"]

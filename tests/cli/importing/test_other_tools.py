@@ -239,7 +239,7 @@ def test_brat_with_crlf_pieces_events_and_notes(assay, mark, shift):
     lines += f"T2\tplace {c} {d};{e} {f}\tnorth Oslo\r\n"
     brat(assay, "a", mark + text, lines + "#1\tAnnotatorNotes T1\tdaily \r\n")
     brat(assay, "b", "question,answer\nnothing,here\n", "")
-    assert "passed over" not in assay.run("import", "s.assay", "docs").stderr
+    assert "skipped" not in assay.run("import", "s.assay", "docs").stderr
     first, second = assay.items("s.assay")
     assert (first["id"], first["output"], answers(second)) == ("a", text, {("gold", "spans"): []})
     assert answers(first) == {("gold", "spans"): [("leave", "Go"), ("north", "place"), ("Oslo", "place")]}

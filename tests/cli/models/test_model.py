@@ -133,7 +133,7 @@ def test_the_same_command_goes_on_after_a_signal(assay, hub, number):
     process = assay.start("model", "get", NAME, stderr=subprocess.PIPE, text=True)
     wait_for_part(hub, 70_000)
     process.send_signal(number)
-    assert ("again to go on" in process.communicate()[1]) == (number == signal.SIGINT)
+    assert ("again to resume" in process.communicate()[1]) == (number == signal.SIGINT)
     assert listed(assay) == {}
     get(assay)
     assert hub.ranges == [None, "bytes=70000-"]

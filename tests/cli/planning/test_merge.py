@@ -169,7 +169,7 @@ def test_what_is_not_the_persons_own_work_is_passed_over(assay, study, changes):
     name, before = pack(assay, study), set(all_verdicts(assay, study))
     work(assay, name, "a1", "rank", FIRST, SECOND)
     rewrite(assay, name, changes)
-    assert "passed over" in assay.run("merge", study, name).stderr
+    assert "ignored" in assay.run("merge", study, name).stderr
     assert [v["ranks"] for uid, v in all_verdicts(assay, study).items() if uid not in before] == [[1, 2, 3]]
 
 

@@ -82,7 +82,7 @@ def test_a_released_study_is_checked_and_copied_without_an_upgrade(assay, fixtur
 def test_damage_to_what_is_kept_is_named(assay, study, sql, finding):
     edit(assay, sql)
     shown = assay.run("check", STUDY, status=1).stdout
-    assert finding in shown and "Go on from a backup" in shown
+    assert finding in shown and "Continue from a backup" in shown
 
 
 @pytest.mark.parametrize(
@@ -107,8 +107,8 @@ def test_a_wrong_index_is_named_and_the_advice_mends_it(assay, study, sql, index
     assert f"{index}: it disagrees" in shown and shown.count("disagrees") == 1
     for command in re.findall(r"^  assay (.*)", shown, re.MULTILINE):
         assay.run(*shlex.split(command, comments=True))
-    assert "2 passages" in assay.run("check", "mended.assay").stdout
-    assert packs.text(assay, "mended.assay") == before
+    assert "2 passages" in assay.run("check", "repaired.assay").stdout
+    assert packs.text(assay, "repaired.assay") == before
 
 
 def test_newer_work_is_brought_from_a_damaged_study_into_its_backup(assay, study):

@@ -12,7 +12,7 @@ def test_the_tour_from_start_to_end_keeps_the_grades(assay, launch):
         ("watch the input", ["Right"] * 4),
         ("goes back to the list", ["q"]),
         ("How good are the raters?", ["r", "Enter"]),
-        ("held to gold", ["Enter"]),
+        ("measured against gold", ["Enter"]),
         ("Tour 5/5", ["t", "Enter"]),
         ("Grade three words", ["3", "2", "1"]),
         ("That is the tour", ["Ctrl-C"]),

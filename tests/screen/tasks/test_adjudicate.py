@@ -141,7 +141,7 @@ def test_a_ranking_is_shown_in_order_and_an_alignment_with_its_evidence(assay, s
     for line in r"1\. . At nine", r"2\. . At noon", r"3\. . Never", r"1= . Never", r"3\. . At nine":
         assert re.search(line, screen.text)
     screen = start(assay.study([row("align", "torn", 3, 1)], "t.assay"), "align")
-    for text in "noon  call: hallucinated", "¹nine", "grade 3", "grade 1":
+    for text in "noon  predicted: hallucinated", "¹nine", "grade 3", "grade 1":
         assert text in screen.text
 
 

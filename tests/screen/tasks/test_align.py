@@ -54,16 +54,16 @@ def grades(assay, study, person="a1"):
 def test_shows_the_word_the_call_the_places_and_the_rubric(study, start):
     screen = start(study)
     assert screen.runs(reverse=True) == ["Ferry"]
-    assert "call: faithful  reference: faithful" in screen.text
+    assert "predicted: faithful  reference: faithful" in screen.text
     assert "¹ferry" in screen.text
     assert "It takes forty cars" in screen.text
-    for meaning in "3 one place is the very", "2 one is in its sentence", "1 all places", "0 the call itself":
+    for meaning in "3 one place is the exact", "2 one is in its sentence", "1 all places", "0 the prediction is wrong":
         assert meaning in screen.text
     assert "suggested" not in screen.text
     screen.press("e")
     screen.wait_for("²cars")
     screen.press("Right", "Right")
-    screen.wait_for("call: faithful  reference: conflict  → 0 suggested")
+    screen.wait_for("predicted: faithful  reference: conflict  → 0 suggested")
 
 
 @pytest.mark.parametrize("planned", [False, True])
@@ -129,7 +129,7 @@ def test_without_a_reference_the_type_comes_first_and_once(assay, start):
     screen = start(study)
     screen.press("3")
     screen.wait_for("Give the word's type first")
-    assert "call:" not in screen.text
+    assert "predicted:" not in screen.text
     assert "¹" not in screen.text
     screen.press("b", "u")
     screen.wait_for("Undone: the word's type")
@@ -138,7 +138,7 @@ def test_without_a_reference_the_type_comes_first_and_once(assay, start):
     for number in 1, 2:
         screen.wait_for(f"Word 1 of 3 · alignment {number} of 2")
         assert "your type: faithful" in screen.text
-        screen.press("0" if "call: hallucinated" in screen.text else "3")
+        screen.press("0" if "predicted: hallucinated" in screen.text else "3")
     screen.wait_for("What type is this word?")
     saved = assay.verdicts(study, "a1")
     assert [v["type"] for v in saved] == ["faithful"] * 2
@@ -267,7 +267,7 @@ def test_exact_calls_are_graded_in_a_pack_and_reported(assay, start):
     assay.run("plan", study, "align", "--of", masked, "--annotators=a1")
     assay.run("pack", study, "--for=a1", "-o", "a1.assay")
     screen = start("a1.assay")
-    assert "call: hallucinated" in screen.text and "¹" in screen.text
+    assert "predicted: hallucinated" in screen.text and "¹" in screen.text
     screen.press("0", "0", "2")
     screen.wait_for("3/3")
     screen.kill()

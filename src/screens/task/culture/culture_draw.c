@@ -182,7 +182,7 @@ static Remarks list_remarks(Culture *culture, Arena *arena) {
     Remarks remarks = {0};
     if (fault)
         LIST_PUSH(arena, &remarks,
-                  (Remark){arena_printf(arena, "%s: 3 mends it", fault), STYLE_WARNING | STYLE_BOLD});
+                  (Remark){arena_printf(arena, "%s: 3 fixes it", fault), STYLE_WARNING | STYLE_BOLD});
     const char *latin =
         culture->shows_latin ? text_romanize(&culture->romanizer, arena, now.text, item->lang) : NULL;
     if (latin)

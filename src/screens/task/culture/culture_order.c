@@ -106,7 +106,7 @@ static bool accept_model(App *app, void *context, const char *text, Error *error
 void culture_ask_model(App *app, void *state) {
     popup_prompt(app, &(LinePrompt){.title = "The model that orders the entities",
                                     .text = string_or(((Culture *)state)->order.model, USUAL_MODEL),
-                                    .hint = "A Hugging Face name, a folder, or @NAME",
+                                    .hint = "A Hugging Face name, a directory, or @NAME",
                                     .accept = accept_model,
                                     .context = state});
 }
