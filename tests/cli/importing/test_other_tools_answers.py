@@ -68,7 +68,9 @@ def test_a_span_in_html_lands_on_its_words(assay):
 )
 def test_a_span_in_html_is_never_placed_by_guess(assay, html, end):
     value = {"start": "/p[1]", "end": end, "startOffset": 0, "endOffset": 2, "text": "No"}
-    assert "cannot be determined" in load(assay, [task({"text": html}, result("hypertextlabels", value))], status=1)
+    assert "cannot be determined" in load(
+        assay, [task({"text": html}, result("hypertextlabels", value))], status=1
+    )
 
 
 @pytest.mark.parametrize(

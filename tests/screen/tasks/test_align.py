@@ -57,7 +57,12 @@ def test_shows_the_word_the_call_the_places_and_the_rubric(study, start):
     assert "predicted: faithful  reference: faithful" in screen.text
     assert "¹ferry" in screen.text
     assert "It takes forty cars" in screen.text
-    for meaning in "3 one place is the exact", "2 one is in its sentence", "1 all places", "0 the prediction is wrong":
+    for meaning in (
+        "3 one place is the exact",
+        "2 one is in its sentence",
+        "1 all places",
+        "0 the prediction is wrong",
+    ):
         assert meaning in screen.text
     assert "suggested" not in screen.text
     screen.press("e")
