@@ -11,9 +11,19 @@
 
 #include <string.h>
 
-const ScorerType *const scorer_types[] = {&scorer_lexical, &scorer_masked,  &scorer_classifier, &scorer_ot,
-                                          &scorer_nli,     &scorer_fused,   &scorer_graded,     &scorer_judge,
-                                          &scorer_claims,  &scorer_support, &scorer_exec,       NULL};
+const ScorerType *const scorer_types[] = {&scorer_lexical,
+                                          &scorer_verifier,
+                                          &scorer_masked,
+                                          &scorer_classifier,
+                                          &scorer_ot,
+                                          &scorer_nli,
+                                          &scorer_fused,
+                                          &scorer_graded,
+                                          &scorer_judge,
+                                          &scorer_claims,
+                                          &scorer_support,
+                                          &scorer_exec,
+                                          NULL};
 
 const OptionSpec search_options[] = {
     {"sources", TAKES_TEXT("A,B"), "corpus", "the corpus, and web sources from the config"},

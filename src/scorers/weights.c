@@ -6,6 +6,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
 #include "assay/scorers/inputs.h"
+#include "assay/scorers/tuned.h"
 
 #include <inttypes.h>
 
@@ -80,15 +81,23 @@ static bool read_weights(Arena *arena, Scorer *scorer, const char *text, size_t 
 }
 
 bool weights_load(Arena *arena, Scorer *scorer, Error *error) {
-    const char *path = scorer->spec.weights_path;
+    const Trainer *trainer = scorer->type->trainer;
+    const char *path = scorer->spec.weights_path, *inside = trainer->tune ? "/" TUNED_WEIGHTS_FILE : "";
     if (!path) {
-        const Asset *shipped = asset_find(string_or(scorer->type->trainer->shipped, ""));
+        const Asset *shipped =
+            asset_find(arena_printf(arena, "%s%s", string_or(trainer->shipped, ""), inside));
         return shipped ? read_weights(arena, scorer, shipped->data, shipped->size, error) ||
                              error_prefix(error, "the shipped weights")
                        : error_set(error, "%s needs --weights; `assay train` makes them", scorer->type->name);
     }
+    const char *file = arena_printf(arena, "%s%s", path, inside);
+    if (trainer->tune && !file_exists(file))
+        return error_set(error,
+                         "%s is not a directory with an adapter and its " TUNED_WEIGHTS_FILE
+                         "; `assay train STUDY %s -o DIR` makes one",
+                         path, scorer->type->name);
     Buffer text = {0};
-    const bool ok = file_read(path, &text, error) &&
+    const bool ok = file_read(file, &text, error) &&
                     (read_weights(arena, scorer, buffer_string(&text), text.size, error) ||
                      error_prefix(error, "%s", path));
     buffer_free(&text);

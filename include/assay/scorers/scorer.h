@@ -90,6 +90,8 @@ struct Scorer {
     Uid run;
 };
 
+struct TuningJob;
+
 /* What `assay train` needs of a scorer. Folds, held-out verdicts and the weights file are its work. */
 typedef struct {
     const char *shipped; /* the asset with the default weights, as `assay train -o` wrote them */
@@ -107,6 +109,9 @@ typedef struct {
      * It is kept in the user's cache under the scorer's run, the item and the reference's verdict, so that an
      * interrupted or repeated training does not make it again. */
     size_t (*cached_size)(const void *example);
+    /* In place of those three, for a scorer that fine-tunes a model; see scorers/tuned.h. Its weights, and
+     * `shipped`, are then a directory. The arena owns what it sets. */
+    bool (*tune)(Arena *arena, const Scorer *scorer, struct TuningJob *job, Error *error);
 } Trainer;
 
 struct ScorerType {
@@ -144,7 +149,7 @@ struct ScorerType {
 extern const ScorerType *const scorer_types[];
 extern const ScorerType scorer_lexical, scorer_masked, scorer_classifier, scorer_ot, scorer_nli, scorer_fused,
     scorer_graded, scorer_judge, scorer_exec;
-extern const ScorerType scorer_claims, scorer_support;
+extern const ScorerType scorer_claims, scorer_support, scorer_verifier;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);

@@ -21,6 +21,7 @@ static bool print_held_out(const Invocation *invocation, const TrainRequest *req
                            const TrainSummary *summary, Error *error) {
     ReportRequest report = {
         .name = scorer_type_find(request->scorer.name)->task, .task = summary->task, .seed = request->seed};
+    report.by = summary->validated ? "set" : NULL; /* as they are balanced */
     LIST_PUSH(invocation->arena, &report.raters, summary->rater);
     Table table;
     Selection selection = request->selection;
@@ -53,8 +54,17 @@ static bool run(Invocation *invocation, Error *error) {
     if (store_is_study(request.weights_path))
         return error_set(error, "%s is a study, and the weights would overwrite it; give -o another name",
                          request.weights_path);
+    const ScorerType *type = scorer_type_find(name);
+    const bool is_tuned = type && type->trainer && type->trainer->tune;
+    if (is_tuned && invocation_has(invocation, "folds"))
+        return error_usage(
+            error, "%s is fine-tuned once, not in folds; --option validation=N sets how much is held out",
+            type->name);
+    if (is_tuned && file_exists(request.weights_path) && !file_is_folder(request.weights_path))
+        return error_set(error, "%s is a file, and the weights of %s are a directory; give -o another name",
+                         request.weights_path, type->name);
     int64_t folds = 0;
-    if (!extension_check(request.weights_path, ".json .txt .gz", "weights as JSON", error) ||
+    if ((!is_tuned && !extension_check(request.weights_path, ".json .txt .gz", "weights as JSON", error)) ||
         !invocation_integer(invocation, "folds", 2, MOST_FOLDS, &folds, error) ||
         !invocation_seed(invocation, &request.seed, error))
         return false;
@@ -66,9 +76,17 @@ static bool run(Invocation *invocation, Error *error) {
         return error->kind == ERROR_INTERRUPTED
                    ? error_set(error, "interrupted; run the same command again to resume")
                    : false;
-    console_print("%s: held-out verdicts on %s in %s, from %zu folds", summary.rater,
-                  string_counted(arena, (int64_t)summary.items, "item"),
-                  string_counted(arena, (int64_t)summary.clusters, "cluster"), summary.folds);
+    if (is_tuned)
+        console_print("%s: held-out verdicts on %s of %s", summary.rater,
+                      string_count(arena, (int64_t)summary.validated),
+                      string_counted(arena, (int64_t)summary.items, "item"));
+    else
+        console_print("%s: held-out verdicts on %s in %s, from %zu folds", summary.rater,
+                      string_counted(arena, (int64_t)summary.items, "item"),
+                      string_counted(arena, (int64_t)summary.clusters, "cluster"), summary.folds);
+    if (summary.tuned_examples)
+        console_print("  fine-tuned on %s from other clusters",
+                      string_counted(arena, (int64_t)summary.tuned_examples, "claim"));
     if (summary.synthetic)
         console_print("  trained on, and not scored: %s",
                       string_counted(arena, (int64_t)summary.synthetic, "synthetic item"));
@@ -81,8 +99,9 @@ static bool run(Invocation *invocation, Error *error) {
                       string_count(arena, (int64_t)summary.lacking));
     if (!print_held_out(invocation, &request, &summary, error))
         return false;
-    console_print("The fit on all of them is in %s. To use it: assay score %s %s --weights %s",
-                  request.weights_path, study, name, request.weights_path);
+    console_print("The %s is in %s. To use it: assay score %s %s --weights %s",
+                  is_tuned ? "adapter" : "fit on all of them", request.weights_path, study, name,
+                  request.weights_path);
     return true;
 }
 

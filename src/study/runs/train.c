@@ -7,6 +7,7 @@
 #include "assay/formats/io/output.h"
 #include "assay/learn/calibrate.h"
 #include "assay/scorers/inputs.h"
+#include "assay/scorers/tuned.h"
 #include "assay/scorers/weights.h"
 #include "assay/study/corpus/evidence.h"
 #include "assay/study/runs/score.h"
@@ -38,19 +39,25 @@ static void follow_originals(Training *training) {
             training->folds[i] = fold_of[training->clusters[i]];
 }
 
-static bool deal_folds(Training *training, Error *error) {
+static bool find_clusters(Training *training, Error *error) {
     TrainSummary *summary = training->summary;
-    const TrainRequest *request = training->request;
     const size_t count = summary->items;
     if (count == 0)
         return error_set(
             error, "there is nothing to learn from: %s has answered %s on no selected item that %s can score",
             training->ref, summary->task, training->scorer.type->name);
     training->clusters = ARENA_NEW(training->arena, size_t, training->rows.count);
-    training->folds = ARENA_NEW(training->arena, size_t, training->rows.count);
     clusters_assign(training->keys.items, training->rows.count, training->clusters);
     for (size_t i = 0; i < count; i++)
         summary->clusters = MAX(summary->clusters, training->clusters[i] + 1);
+    return true;
+}
+
+static bool deal_folds(Training *training, Error *error) {
+    TrainSummary *summary = training->summary;
+    const TrainRequest *request = training->request;
+    const size_t count = summary->items;
+    training->folds = ARENA_NEW(training->arena, size_t, training->rows.count);
     summary->folds =
         request->folds ? request->folds : CLAMP(summary->clusters, (size_t)2, (size_t)USUAL_FOLDS);
     if (summary->clusters < summary->folds)
@@ -94,6 +101,16 @@ static bool list_missing(const Training *training, size_t fold, IntList *rows, E
     return true;
 }
 
+static bool sign_verdict(const Training *training, const Item *item, Verdict *verdict, Error *error) {
+    verdict->rater = training->summary->rater;
+    verdict->task = training->summary->task;
+    verdict->type = training->scorer.task;
+    verdict->origin = ORIGIN_MACHINE;
+    verdict->run = training->run;
+    verdict_identify(verdict, item->uid);
+    return task_validate(verdict, item, error);
+}
+
 static bool judge_item(const Training *training, void *state, Arena *arena, int64_t row, Scoring *scoring,
                        Error *error) {
     Item item;
@@ -105,16 +122,9 @@ static bool judge_item(const Training *training, void *state, Arena *arena, int6
         return false;
     if (lack)
         return error_set(error, "the item %s now has %s; run the command again", item.id, lack);
-    Verdict *verdict = &scoring->verdict;
     if (!training->scorer.type->score(state, arena, &blind, scoring, error))
         return error_prefix(error, "the item %s", item.id);
-    verdict->rater = training->summary->rater;
-    verdict->task = training->summary->task;
-    verdict->type = training->scorer.task;
-    verdict->origin = ORIGIN_MACHINE;
-    verdict->run = training->run;
-    verdict_identify(verdict, item.uid);
-    return scoring->state != SCORING_READY || task_validate(verdict, &item, error);
+    return scoring->state != SCORING_READY || sign_verdict(training, &item, &scoring->verdict, error);
 }
 
 /* The items are judged before the transaction starts, so that it stays short. */
@@ -211,6 +221,52 @@ static bool publish(const Training *training, Error *error) {
            store_revise_record(training->store, RECORD_RUN, training->summary->rater, body, error);
 }
 
+static bool store_validated(const Training *training, TunedItem *items, Error *error) {
+    if (!store_begin(training->store, error))
+        return false;
+    Arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < training->summary->items; i++) {
+        if (items[i].held_out.state != SCORING_READY)
+            continue;
+        Item item;
+        Verdict *verdict = &items[i].held_out.verdict;
+        const int64_t row = training->rows.items[i];
+        ok = store_get_item(training->store, &scratch, row, ITEM_WHOLE, &item, error) &&
+             sign_verdict(training, &item, verdict, error) &&
+             store_add_verdict(training->store, row, verdict, NULL, error);
+        training->summary->validated++;
+        arena_clear(&scratch);
+    }
+    arena_free(&scratch);
+    return store_end(training->store, ok, error);
+}
+
+/* One fine-tuning in place of the folds: only the clusters that it holds out get verdicts. */
+static bool run_tuning(Training *training, Error *error) {
+    Arena *arena = training->arena;
+    const TrainRequest *request = training->request;
+    TuningJob job = {.items = ARENA_NEW(arena, TunedItem, training->rows.count),
+                     .count = training->rows.count,
+                     .judged_count = training->summary->items,
+                     .folder = request->weights_path,
+                     .seed = request->seed,
+                     .progress = training->progress};
+    for (size_t i = 0; i < job.count; i++) {
+        job.items[i] = *(const TunedItem *)training->examples.items[i];
+        job.items[i].cluster = training->clusters[i];
+    }
+    if (!training->scorer.type->trainer->tune(arena, &training->scorer, &job, error))
+        return false;
+    training->summary->folds = job.folds;
+    training->summary->tuned_examples = job.example_count;
+    training->run = uid_add_string(training->run, json_text(arena, job.fitted));
+    Output *output = output_open(arena_printf(arena, "%s/" TUNED_WEIGHTS_FILE, job.folder), error);
+    return output &&
+           output_close(output, save_weights(training, &(Fit){.fitted = job.fitted}, output, error), error) &&
+           store_validated(training, job.items, error) && publish(training, error);
+}
+
 bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const Progress *progress,
                   TrainSummary *summary, Error *error) {
     Training training = {.store = store,
@@ -232,7 +288,11 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
         .rater = string_or(request->rater, arena_printf(arena, "%s" HELD_OUT_SUFFIX, spec.name)),
         .task = string_or(request->task, training.scorer.task)};
     if (!score_check_rater(store, summary->rater, error) || !training_gather(&training, &spec, error) ||
-        !deal_folds(&training, error))
+        !find_clusters(&training, error))
+        return false;
+    if (training.scorer.type->trainer->tune)
+        return run_tuning(&training, error);
+    if (!deal_folds(&training, error))
         return false;
     /* Opened first, so that a path that cannot be written is known before the long part. */
     Output *output = output_open(request->weights_path, error);

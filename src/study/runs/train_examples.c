@@ -7,6 +7,7 @@
 #include "assay/core/fitted.h"
 #include "assay/core/item_json.h"
 #include "assay/core/synthetic.h"
+#include "assay/scorers/tuned.h"
 #include "assay/study/corpus/evidence.h"
 #include "assay/study/runs/score.h"
 #include "assay/tasks/tasks.h"
@@ -51,13 +52,27 @@ static const Verdict *find_label(const VerdictList *verdicts, VerdictRequest wan
     return label;
 }
 
+/* A scorer that fine-tunes gets the item itself, and the reference, which must be in the training's arena. */
+static const TunedItem *keep_item(const Training *training, Arena *scratch, const Item *item,
+                                  const Verdict *reference) {
+    if (!item->source || source_is_empty(scratch, item))
+        return NULL;
+    TunedItem *kept = ARENA_NEW(training->arena, TunedItem, 1);
+    *kept = (TunedItem){.item = scorer_blind(training->arena, item),
+                        .reference = *reference,
+                        .set = arena_string(training->arena, item->set),
+                        .keys = item_cluster_keys(item)};
+    return kept;
+}
+
 static bool add_example(Training *training, void *state, Arena *scratch, int64_t row, const char *rater,
                         Error *error) {
     const ScorerType *type = training->scorer.type;
     const VerdictRequest wanted = {.task = training->summary->task, .rater = rater};
     VerdictList verdicts;
     Item item;
-    if (!store_get_verdicts(training->store, scratch, row, wanted, &verdicts, error))
+    if (!store_get_verdicts(training->store, type->trainer->tune ? training->arena : scratch, row, wanted,
+                            &verdicts, error))
         return false;
     const Verdict *reference = find_label(&verdicts, wanted);
     if (!reference)
@@ -75,8 +90,10 @@ static bool add_example(Training *training, void *state, Arena *scratch, int64_t
     if (!score_read_inputs(training->store, scratch, &training->scorer, row, &blind, &lack, &key, error))
         return false;
     const void *example = NULL;
-    if (!lack && type->kinds >> item.kind & 1U && !verdict_unplaced_count(reference) &&
-        !prepare(training, state, scratch, &blind, reference, key, &example, error))
+    const bool is_fit = !lack && type->kinds >> item.kind & 1U && !verdict_unplaced_count(reference);
+    if (is_fit && type->trainer->tune)
+        example = keep_item(training, scratch, &item, reference);
+    else if (is_fit && !prepare(training, state, scratch, &blind, reference, key, &example, error))
         return error_prefix(error, "the item %s", item.id);
     training->summary->lacking += lack != NULL;
     training->summary->declined += !example && !lack;
@@ -200,9 +217,10 @@ bool training_gather(Training *training, const ScorerSpec *spec, Error *error) {
         !choose_rows(training, &rows, &real_count, error) || !ready_inputs(training, &rows, error))
         return false;
     training->run = training->scorer.run;
-    void *state = training->scorer.type->load(training->arena, &training->scorer, error);
+    const ScorerType *type = training->scorer.type;
+    void *state = type->trainer->tune ? NULL : type->load(training->arena, &training->scorer, error);
     Arena scratch = {0};
-    bool ok = state != NULL;
+    bool ok = state || type->trainer->tune;
     for (size_t i = 0; ok && i < rows.count; i++) {
         ok = progress_advance(training->progress, "Reading the examples", (int64_t)i, (int64_t)rows.count,
                               error) &&

@@ -24,6 +24,8 @@ typedef struct {
     size_t synthetic;            /* items learnt from besides */
     size_t unlabelled, declined; /* selected items that were left out */
     size_t lacking;              /* likewise, for want of an input's verdict */
+    /* After fine-tuning: how many items got a held-out verdict, and how many examples the model saw. */
+    size_t validated, tuned_examples;
 } TrainSummary;
 
 /* Stores each item's verdict from the fit that did not see its cluster, and writes the weights. Folds that an

@@ -1,0 +1,98 @@
+/* Sorts the labelled outputs into their sets, and holds out whole clusters of each for validation. */
+#include "assay/base/random.h"
+#include "assay/base/strings.h"
+#include "training.h"
+
+#include <string.h>
+
+enum { MOST_OF_A_CLUSTER = 8 /* so that validation has many sources */ };
+
+static TrainingSet *find_set(const VerifierTraining *training, const char *name) {
+    for (size_t i = 0; i < training->sets.count; i++)
+        if (string_equal(training->sets.items[i].name, name))
+            return &training->sets.items[i];
+    return NULL;
+}
+
+static bool read_share(VerifierTraining *training, const char *part, Error *error) {
+    const char *colon = strrchr(part, ':');
+    double share = 0;
+    if (!colon || !string_to_number(colon + 1, &share) || share <= 0 || share > NO_LIMIT)
+        return error_usage(
+            error, "balance takes SET:N with N above 0, as in news:2,chat:1; \"%s\" is not that", part);
+    const char *name = arena_copy(training->arena, part, (size_t)(colon - part));
+    TrainingSet *set = find_set(training, name);
+    if (set) {
+        set->share = share;
+        return true;
+    }
+    StringList known = {0};
+    for (size_t i = 0; i < training->sets.count; i++)
+        LIST_PUSH(training->arena, &known, training->sets.items[i].name);
+    return strings_unknown(error, ERROR_USAGE, "set", name, &known);
+}
+
+static bool read_balance(VerifierTraining *training, Error *error) {
+    const StringList parts =
+        strings_split(training->arena, options_get(&training->scorer->spec.options, "balance", ""), ',');
+    for (size_t i = 0; i < parts.count; i++)
+        if (!read_share(training, parts.items[i], error))
+            return false;
+    double sum = 0;
+    for (size_t i = 0; i < training->sets.count; i++)
+        sum += training->sets.items[i].share;
+    for (size_t i = 0; i < training->sets.count; i++)
+        training->sets.items[i].share /= sum;
+    return true;
+}
+
+/* Moves up to `wanted` of the set's outputs to validation, a cluster at a time. */
+static void hold_out(const VerifierTraining *training, TrainingSet *set, size_t wanted, bool *is_held) {
+    const TunedItems *all = &set->training;
+    const TunedItem *end = training->job->items + training->job->judged_count;
+    for (size_t i = 0; i < all->count && set->validation.count < wanted; i++) {
+        const size_t cluster = all->items[i]->cluster;
+        if (is_held[cluster] || all->items[i] >= end)
+            continue;
+        is_held[cluster] = true;
+        for (size_t k = i, taken = 0; k < all->count && taken < MOST_OF_A_CLUSTER; k++)
+            if (all->items[k]->cluster == cluster && all->items[k] < end) {
+                LIST_PUSH(training->arena, &set->validation, all->items[k]);
+                taken++;
+            }
+    }
+}
+
+bool training_split(VerifierTraining *training, Error *error) {
+    const TuningJob *job = training->job;
+    for (TunedItem *item = job->items; item < job->items + job->count; item++) {
+        if (!find_set(training, item->set))
+            LIST_PUSH(training->arena, &training->sets, (TrainingSet){.name = item->set, .share = 1});
+        TrainingSet *set = find_set(training, item->set);
+        LIST_PUSH(training->arena, &set->training, item);
+    }
+    if (!read_balance(training, error))
+        return false;
+    const double wanted =
+        (double)option_count(verifier_options, &training->scorer->spec.options, "validation");
+    bool *is_held = ARENA_NEW(training->arena, bool, job->count);
+    TrainingSet *end = training->sets.items + training->sets.count;
+    for (TrainingSet *set = training->sets.items; set < end; set++) {
+        random_shuffle(&(Random){job->seed}, set->training.items, set->training.count, sizeof(TunedItem *));
+        hold_out(training, set, MIN((size_t)ceil(wanted * set->share), set->training.count / 4), is_held);
+    }
+    size_t kept = 0, clusters = 0;
+    for (TrainingSet *set = training->sets.items; set < end; set++) {
+        const TunedItems all = set->training;
+        set->training.count = 0;
+        for (size_t i = 0; i < all.count; i++)
+            if (!is_held[all.items[i]->cluster])
+                set->training.items[set->training.count++] = all.items[i];
+        kept += set->training.count;
+    }
+    for (size_t i = 0; i < job->count; i++)
+        clusters += is_held[i];
+    return (kept && clusters >= 2) ||
+           error_set(error, "too few outputs are labelled to hold out two clusters (different sources) and "
+                            "learn from the rest; label more");
+}

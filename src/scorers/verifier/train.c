@@ -1,0 +1,142 @@
+/* Trains the verifier: fine-tunes the model on most clusters, and calibrates it on the others. */
+#include "assay/base/draft.h"
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+#include "assay/learn/calibrate.h"
+#include "training.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { CALIBRATION_FOLDS = 5, BATCH_SIZE = 8 };
+
+static bool write_file(const VerifierTraining *training, const char *name, const void *data, size_t size,
+                       Error *error) {
+    const char *path = arena_printf(training->arena, "%s/%s", training->job->folder, name);
+    Draft draft;
+    return (draft_open(training->arena, path, DRAFT_DOCUMENT, 0666, &draft) &&
+            draft_close(&draft, file_write_all(draft.descriptor, data, size))) ||
+           error_set(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool write_adapter(const VerifierTraining *training, AdapterBytes bytes, Error *error) {
+    return write_file(training, ADAPTER_WEIGHTS_FILE, bytes.weights, bytes.weights_size, error) &&
+           write_file(training, ADAPTER_CONFIG_FILE, bytes.config, bytes.config_size, error);
+}
+
+static bool read_adapter(Arena *arena, const char *folder, AdapterBytes *bytes, Error *error) {
+    Buffer config = {0}, weights = {0};
+    const bool ok = file_read(arena_printf(arena, "%s/" ADAPTER_CONFIG_FILE, folder), &config, error) &&
+                    file_read(arena_printf(arena, "%s/" ADAPTER_WEIGHTS_FILE, folder), &weights, error);
+    *bytes = (AdapterBytes){.name = folder, .config_size = config.size, .weights_size = weights.size};
+    bytes->config = buffer_finish(&config, arena);
+    bytes->weights = buffer_finish(&weights, arena);
+    return ok;
+}
+
+/* Each list has one entry for each output. */
+typedef struct {
+    TunedItems items;
+    LIST(VerifierReading) readings;
+    LIST(CalibrationExample) examples;
+} Validation;
+
+static bool read_validation(const VerifierTraining *training, const char *revision, Validation *validation,
+                            Error *error) {
+    Arena *arena = training->arena;
+    const Encoder *encoder = &training->model.encoder;
+    const Uid maker = uid_add_integer(
+        uid_add_string(uid_add_string((Uid){0}, encoder->files.revision), revision), encoder->is_int8);
+    LexicalHelper lexical;
+    LogitCache *cache = logit_cache_open(arena, training->work_folder, maker, error);
+    if (!cache || !training_load_lexical(training, &lexical, error))
+        return false;
+    size_t total = 0;
+    for (size_t s = 0; s < training->sets.count; s++)
+        total += training->sets.items[s].validation.count;
+    for (size_t s = 0; s < training->sets.count; s++)
+        for (size_t i = 0; i < training->sets.items[s].validation.count; i++) {
+            TunedItem *item = training->sets.items[s].validation.items[i];
+            VerifierReading reading;
+            if (!progress_advance(training->job->progress, "Validating", (int64_t)validation->items.count,
+                                  (int64_t)total, error))
+                return false;
+            if (!verifier_read(&training->model, &lexical, arena, &item->item, &reading, error) ||
+                !logit_cache_run(cache, &training->model, &reading, error))
+                return error_prefix(error, "the item %s", item->item.id);
+            LIST_PUSH(arena, &validation->items, item);
+            LIST_PUSH(arena, &validation->readings, reading);
+            LIST_PUSH(arena, &validation->examples,
+                      (CalibrationExample){verifier_read_signs(arena, &reading), &item->reference, s});
+        }
+    return true;
+}
+
+/* Each output is judged with a calibration that did not see its cluster either. */
+static bool judge_held_out(const VerifierTraining *training, const Validation *validation, Error *error) {
+    const size_t count = validation->items.count;
+    size_t *clusters = ARENA_NEW(training->arena, size_t, count),
+           *folds = ARENA_NEW(training->arena, size_t, count);
+    CalibrationExample *others = ARENA_NEW(training->arena, CalibrationExample, count);
+    for (size_t i = 0; i < count; i++)
+        clusters[i] = validation->items.items[i]->cluster;
+    folds_assign(clusters, count, CALIBRATION_FOLDS, training->job->seed, folds);
+    for (size_t fold = 0; fold < CALIBRATION_FOLDS; fold++) {
+        size_t taken = 0;
+        for (size_t i = 0; i < count; i++)
+            if (folds[i] != fold)
+                others[taken++] = validation->examples.items[i];
+        if (!progress_advance(training->job->progress, "Calibrating", (int64_t)fold, CALIBRATION_FOLDS,
+                              error))
+            return false;
+        training->job->folds += taken < count;
+        const VerifierCalibration calibration = calibration_fit_verifier(others, taken, training->sets.count);
+        for (size_t i = 0; i < count; i++)
+            if (folds[i] == fold)
+                validation->items.items[i]->held_out =
+                    (Scoring){.state = SCORING_READY,
+                              .verdict = verifier_verdict(&validation->readings.items[i], &calibration)};
+    }
+    return true;
+}
+
+/* Those of the model's card, or else those that it has now learnt from. Outputs without one count as English.
+ */
+static cJSON *list_languages(const VerifierTraining *training) {
+    StringList languages = model_languages(training->arena, &training->model.encoder.files);
+    const bool has_card = languages.count > 0;
+    for (size_t i = 0; !has_card && i < training->job->count; i++) {
+        const char *lang = training->job->items[i].item.lang;
+        strings_add_unique(training->arena, &languages, string_empty(lang) ? "en" : lang);
+    }
+    return cJSON_CreateStringArray(languages.items, (int)languages.count);
+}
+
+bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *error) {
+    VerifierTraining training = {.arena = arena,
+                                 .scorer = scorer,
+                                 .job = job,
+                                 .work_folder = arena_printf(arena, "%s/checkpoint", job->folder)};
+    const Settling settling = settling_for(arena, scorer, &(Options){0}, error);
+    const char *given = options_get(settling.options, "adapter", NULL);
+    AdapterBytes bytes;
+    if (!verifier_settle(&settling, scorer->model, &training.model) || !training_split(&training, error) ||
+        !folder_create(training.work_folder, error) ||
+        !(given ? read_adapter(arena, given, &bytes, error) : error_usage(error, "name the adapter to calibrate with --option adapter=DIR")))
+        return false;
+    const Adapter *adapter = adapter_from_bytes(arena, bytes, error);
+    Validation validation = {0};
+    if (!adapter || !verifier_load(arena, scorer, adapter, &training.model, error) ||
+        !write_adapter(&training, bytes, error) ||
+        !read_validation(&training, adapter_revision(arena, adapter), &validation, error) ||
+        !judge_held_out(&training, &validation, error))
+        return false;
+    const VerifierCalibration calibration =
+        calibration_fit_verifier(validation.examples.items, validation.examples.count, training.sets.count);
+    cJSON *fitted = json_new_object(arena);
+    json_set_string(fitted, FITTED_ADAPTER, adapter_revision(arena, adapter));
+    json_set(fitted, FITTED_LANGUAGES, list_languages(&training));
+    calibration_to_json(&calibration, fitted);
+    job->fitted = fitted;
+    return true;
+}

@@ -1,0 +1,98 @@
+/* Turns the words' probabilities into a verdict: typed spans with reasons, each word's support, the score. */
+#include "assay/base/strings.h"
+#include "assay/learn/calibrate.h"
+#include "assay/learn/logistic.h"
+#include "judging.h"
+
+enum { LONGEST_GAP = 3 /* words */, LONGEST_QUOTE_CHAR = 160 };
+
+#define BRIDGE_STAKE 0.5 /* that a word between two flagged ones needs */
+
+/* A word is flagged if this is above 1. */
+static double stake_of(const VerifierCalibration *calibration, WordRisk risk) {
+    return risk.baseless / calibration->baseless_threshold + risk.conflict / calibration->conflict_threshold;
+}
+
+bool verifier_next_run(const VerifierCalibration *calibration, const ClaimWords *words, const WordRisk *risks,
+                       WordRun *run) {
+    size_t first = run->end;
+    while (first < words->count && stake_of(calibration, risks[first]) <= 1)
+        first++;
+    if (first == words->count)
+        return false;
+    *run = (WordRun){first, first + 1};
+    for (size_t i = run->end;
+         i < words->count && i <= run->end + LONGEST_GAP && words->words[i].pass == words->words[first].pass;
+         i++) {
+        const double stake = stake_of(calibration, risks[i]);
+        if (stake > 1)
+            run->end = i + 1;
+        else if (stake < BRIDGE_STAKE && words->signs[i * SIGN_COUNT + SIGN_STOP_WORD] == 0)
+            break;
+    }
+    return true;
+}
+
+static const char *quote(Arena *arena, const char *text, Range range) {
+    const bool is_cut = range.end_char - range.start_char > LONGEST_QUOTE_CHAR;
+    range.end_char = MIN(range.end_char, range.start_char + LONGEST_QUOTE_CHAR);
+    return arena_printf(arena, "\"%s%s\"", text_slice(arena, text, range), is_cut ? "…" : "");
+}
+
+/* `lexical` names the two values or the missing words, which says more than the model can. */
+static void explain(const VerifierReading *reading, const VerifierPass *pass, Span *span) {
+    Arena *arena = reading->arena;
+    const Span *known = verdict_span_at(&reading->lexical, span->range);
+    const bool is_conflict = string_equal(span->label, LABEL_CONFLICT);
+    if (is_conflict && known && string_equal(known->label, LABEL_CONFLICT)) {
+        span->reason = known->reason;
+        span->evidence = known->evidence;
+        return;
+    }
+    const char *words = quote(arena, reading->item->output, span->range);
+    span->reason = arena_printf(arena, "nothing in the source supports %s", words);
+    if (!pass->premises.count)
+        return;
+    const Range premise = reading->premises.items[pass->premises.items[0].premise].range;
+    LIST_PUSH(arena, &span->evidence, (Evidence){.range = premise});
+    if (is_conflict)
+        span->reason = arena_printf(arena, "%s, but the source says %s", words,
+                                    quote(arena, reading->item->source, premise));
+}
+
+static Span make_span(const VerifierReading *reading, const ClaimWords *words, const WordRisk *risks,
+                      WordRun run) {
+    WordRisk sum = {0};
+    double peak = 0;
+    for (size_t i = run.first; i < run.end; i++) {
+        sum = (WordRisk){sum.baseless + risks[i].baseless, sum.conflict + risks[i].conflict};
+        peak = MAX(peak, risks[i].baseless + risks[i].conflict);
+    }
+    Span span = {
+        .range = {words->words[run.first].range.start_char, words->words[run.end - 1].range.end_char},
+        .label = sum.conflict > sum.baseless ? LABEL_CONFLICT : LABEL_BASELESS,
+        .score = score_rounded(peak)};
+    explain(reading, &reading->passes.items[words->words[run.first].pass], &span);
+    return span;
+}
+
+Verdict verifier_verdict(const VerifierReading *reading, const VerifierCalibration *calibration) {
+    Arena *arena = reading->arena;
+    const ClaimWords words = verifier_read_signs(arena, reading);
+    const WordRisk *risks = verifier_risks(arena, calibration, &words);
+    float whole[WHOLE_COUNT];
+    verifier_output_signs(&words, risks, whole);
+    const double score = words.count ? sigmoid(logistic_margin(calibration->output, whole, WHOLE_COUNT)) : 0;
+    Verdict verdict = {.has_spans = true, .score = score_rounded(score)};
+    for (size_t i = 0; i < reading->lexical.words.count; i++) {
+        Word word = reading->lexical.words.items[i];
+        word.support = score_of(1);
+        LIST_PUSH(arena, &verdict.words, word);
+    }
+    for (size_t i = 0; i < words.count; i++)
+        verdict.words.items[words.words[i].word].support =
+            score_rounded(1 - risks[i].baseless - risks[i].conflict);
+    for (WordRun run = {0}; verifier_next_run(calibration, &words, risks, &run);)
+        LIST_PUSH(arena, &verdict.spans, make_span(reading, &words, risks, run));
+    return verdict;
+}
