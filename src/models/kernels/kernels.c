@@ -130,11 +130,23 @@ static void check(dnnl_status_t status) {
     _Exit(EXIT_FAILURE);
 }
 
-void kernels_multiply(const Product *product) {
-    check(dnnl.dnnl_sgemm('N', product->is_transposed ? 'T' : 'N', (dnnl_dim_t)product->rows,
+static void multiply(const Product *product, char left_order, float kept) {
+    check(dnnl.dnnl_sgemm(left_order, product->is_transposed ? 'T' : 'N', (dnnl_dim_t)product->rows,
                           (dnnl_dim_t)product->columns, (dnnl_dim_t)product->depth, 1, product->left,
                           (dnnl_dim_t)product->left_stride, product->right, (dnnl_dim_t)product->right_stride,
-                          0, product->output, (dnnl_dim_t)product->output_stride));
+                          kept, product->output, (dnnl_dim_t)product->output_stride));
+}
+
+void kernels_multiply(const Product *product) {
+    multiply(product, 'N', 0);
+}
+
+void kernels_multiply_add(const Product *product) {
+    multiply(product, 'N', 1);
+}
+
+void kernels_multiply_add_columns(const Product *product) {
+    multiply(product, 'T', 1);
 }
 
 void kernels_multiply_bytes(const Product *product) {

@@ -62,6 +62,9 @@ typedef struct {
  * either of the two. */
 void kernels_norm(Kernels *kernels, const Norm *norm, const float *input, const float *residual, size_t rows,
                   float *output);
+/* Turns the gradient of that output into the gradient of its input, in place. Not for an RMS norm. */
+void kernels_norm_backward(Kernels *kernels, const Norm *norm, const float *input, size_t rows,
+                           float *gradient);
 /* sums += terms */
 void kernels_add(Kernels *kernels, float *sums, const float *terms, size_t count);
 
@@ -69,9 +72,16 @@ typedef enum { ACTIVATION_GELU, ACTIVATION_GELU_TANH, ACTIVATION_RELU, ACTIVATIO
 
 /* In place. */
 void kernels_activate(Kernels *kernels, Activation activation, float *values, size_t count);
+void kernels_activate_into(Kernels *kernels, Activation activation, const float *input, size_t count,
+                           float *output);
+/* Turns the gradient of the output into that of the input, in place. */
+void kernels_activate_backward(Kernels *kernels, Activation activation, const float *input, size_t count,
+                               float *gradient);
 /* input [rows][2][width] gives output [rows][width]: the activation of the first half times the second. */
 void kernels_gate(Kernels *kernels, Activation activation, const float *input, size_t rows, size_t width,
                   float *output);
+void kernels_gate_backward(Kernels *kernels, Activation activation, const float *input, const float *gradient,
+                           size_t rows, size_t width, float *input_gradient);
 
 typedef struct {
     size_t head_count, head_width;
@@ -113,3 +123,32 @@ typedef struct {
 void kernels_attend_relatively(Kernels *kernels, const Attention *attention,
                                const RelativePositions *positions, const float *qkv, size_t count,
                                float *output);
+
+/* The backward pass of kernels_attend, or with `positions` of kernels_attend_relatively, for one sequence. */
+typedef struct {
+    const Attention *attention;
+    const RelativePositions *positions; /* or NULL */
+    const float *qkv, *gradient;        /* its input, and the gradient of its output */
+    size_t count;
+    float *qkv_gradient;   /* is added to */
+    float *table_gradient; /* of the positions' table; is added to */
+} AttentionGradients;
+
+void kernels_attend_backward(Kernels *kernels, AttentionGradients gradients);
+
+/* A map of low rank: each of its parts gives a run of the output, as scale * b[part] a[part] input. */
+typedef struct {
+    const float *a;                 /* [parts][rank][in] */
+    const float *b;                 /* [parts][part_out][rank] */
+    float *a_gradient, *b_gradient; /* of the same shapes */
+    size_t parts, rank, in, part_out;
+    float scale;
+} LoraMap;
+
+/* Adds the map of input [rows][in] to output [rows][parts][part_out], and leaves scale * a input in
+ * `low` [rows][parts][rank]. */
+void lora_apply(Kernels *kernels, const LoraMap *map, const float *input, size_t rows, float *low,
+                float *output);
+/* Given the output's gradient, adds to those of a and b, and to that of the input unless it is NULL. */
+void lora_backward(Kernels *kernels, const LoraMap *map, const float *input, const float *low,
+                   const float *gradient, size_t rows, float *input_gradient);

@@ -42,5 +42,9 @@ typedef struct {
 
 /* These run in the calling thread, and are for jobs. */
 void kernels_multiply(const Product *product);
+/* The same, added to the output. */
+void kernels_multiply_add(const Product *product);
+/* The same again, where left is [depth][rows]. */
+void kernels_multiply_add_columns(const Product *product);
 /* left is uint8, right is int8 and output is int32. */
 void kernels_multiply_bytes(const Product *product);

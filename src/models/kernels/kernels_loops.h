@@ -82,13 +82,29 @@ INLINE Floats exponential(Floats x) {
 }
 
 /* The normal distribution's tail is formula 7.1.26 of Abramowitz and Stegun, good to 1e-7. */
-INLINE Floats gelu(Floats x) {
-    const Floats t = 1 / multiply_add(magnitude(x), all((float)(0.3275911 * M_SQRT1_2)), all(1));
+INLINE Floats tail_variable(Floats x) {
+    return 1 / multiply_add(magnitude(x), all((float)(0.3275911 * M_SQRT1_2)), all(1));
+}
+
+INLINE Floats tail_series(Floats t) {
     Floats series = multiply_add(all(1.061405429F / 2), t, all(-1.453152027F / 2));
     series = multiply_add(series, t, all(1.421413741F / 2));
     series = multiply_add(series, t, all(-0.284496736F / 2));
-    series = multiply_add(series, t, all(0.254829592F / 2));
-    return larger(all(0), x) - magnitude(x) * series * t * exponential(x * x * -0.5F);
+    return multiply_add(series, t, all(0.254829592F / 2));
+}
+
+INLINE Floats gelu(Floats x) {
+    const Floats t = tail_variable(x);
+    return larger(all(0), x) - magnitude(x) * tail_series(t) * t * exponential(x * x * -0.5F);
+}
+
+INLINE Floats relu_slope(Floats x) {
+    return (Floats)((Bits)(x > 0) & (Bits)all(1));
+}
+
+INLINE Floats gelu_slope(Floats x) {
+    const Floats t = tail_variable(x), bell = exponential(x * x * -0.5F), step = relu_slope(x);
+    return step + bell * ((1 - 2 * step) * tail_series(t) * t + x * (float)(M_2_SQRTPI * M_SQRT1_2 / 2));
 }
 
 /* (1 + tanh(y)) / 2 is the logistic function of 2y. */
@@ -97,12 +113,23 @@ INLINE Floats gelu_tanh(Floats x) {
     return x / (1 + exponential(cubic * (float)(-M_2_SQRTPI * M_SQRT2)));
 }
 
+INLINE Floats gelu_tanh_slope(Floats x) {
+    const float factor = (float)(M_2_SQRTPI * M_SQRT2);
+    const Floats logistic = 1 / (1 + exponential(x * multiply_add(x * x, all(0.044715F), all(1)) * -factor));
+    return logistic * (1 + x * (1 - logistic) * factor * multiply_add(x * x, all(3 * 0.044715F), all(1)));
+}
+
 INLINE Floats relu(Floats x) {
     return larger(all(0), x);
 }
 
 INLINE Floats silu(Floats x) {
     return x / (1 + exponential(-x));
+}
+
+INLINE Floats silu_slope(Floats x) {
+    const Floats logistic = 1 / (1 + exponential(-x));
+    return logistic * (1 + x * (1 - logistic));
 }
 
 #define ACTIVATE(function)                                                                                   \
@@ -121,6 +148,19 @@ static TARGET void activate(Activation activation, const float *input, const flo
         ACTIVATE(relu)
     } else {
         ACTIVATE(silu)
+    }
+}
+
+static TARGET void activate_backward(Activation activation, const float *input, const float *factors,
+                                     size_t count, float *output) {
+    if (activation == ACTIVATION_GELU) {
+        ACTIVATE(gelu_slope)
+    } else if (activation == ACTIVATION_GELU_TANH) {
+        ACTIVATE(gelu_tanh_slope)
+    } else if (activation == ACTIVATION_RELU) {
+        ACTIVATE(relu_slope)
+    } else {
+        ACTIVATE(silu_slope)
     }
 }
 
@@ -170,6 +210,28 @@ static TARGET void normalize(const Norm *norm, const float *input, const float *
     }
 }
 
+static TARGET void normalize_backward(const Norm *norm, const float *input, float *gradient) {
+    const float width = (float)norm->width;
+    Floats sums = {0}, squares = {0}, pulls = {0}, stretches = {0};
+    EACH_VECTOR(norm->width) {
+        sums += load(input + i, left);
+    }
+    const float mean = sum_of(sums) / width;
+    EACH_VECTOR(norm->width) {
+        const Floats deviation = load_padded(input + i, left, mean) - mean;
+        const Floats pull = load(gradient + i, left) * load(norm->weight + i, left);
+        squares = multiply_add(deviation, deviation, squares);
+        stretches = multiply_add(pull, deviation, stretches);
+        pulls += pull;
+    }
+    const float variance = sum_of(squares) / width + norm->epsilon, factor = 1 / sqrtf(variance);
+    const float shift = sum_of(pulls) / width, stretch = sum_of(stretches) / width / variance;
+    EACH_VECTOR(norm->width) {
+        const Floats pull = load(gradient + i, left) * load(norm->weight + i, left);
+        store(gradient + i, left, (pull - shift - (load(input + i, left) - mean) * stretch) * factor);
+    }
+}
+
 static TARGET void rotate(float *first, float *second, const float *cosines, const float *sines,
                           size_t count) {
     EACH_VECTOR(count) {
@@ -208,6 +270,17 @@ static TARGET void softmax(float *scores, size_t count, float scale) {
     const float factor = 1 / sum_of(sums);
     EACH_VECTOR(count) {
         store(scores + i, left, load(scores + i, left) * factor);
+    }
+}
+
+static TARGET void softmax_backward(const float *weights, size_t count, float scale, float *gradient) {
+    Floats sums = {0};
+    EACH_VECTOR(count) {
+        sums = multiply_add(load(weights + i, left), load(gradient + i, left), sums);
+    }
+    const float mean = sum_of(sums);
+    EACH_VECTOR(count) {
+        store(gradient + i, left, load(weights + i, left) * (load(gradient + i, left) - mean) * scale);
     }
 }
 
@@ -276,4 +349,6 @@ static TARGET void dequantize(float *row, size_t count, int32_t zero, float step
     }
 }
 
-#define LOOPS widen, add, normalize, activate, rotate, softmax, log_total, mix, extent, quantize, dequantize
+#define LOOPS                                                                                                \
+    widen, add, normalize, activate, rotate, softmax, log_total, mix, extent, quantize, dequantize,          \
+        activate_backward, normalize_backward, softmax_backward

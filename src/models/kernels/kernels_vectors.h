@@ -34,6 +34,12 @@ typedef struct {
     /* `row` comes holding int32 sums, and becomes (sums - zero * totals) * step * steps + bias. */
     void (*dequantize)(float *row, size_t count, int32_t zero, float step, const int32_t *totals,
                        const float *steps, const float *bias);
+    /* output = the activation's slope at input, times factors. `output` may be `factors`. */
+    void (*activate_backward)(Activation activation, const float *input, const float *factors, size_t count,
+                              float *output);
+    /* These turn the gradient of an output into that of the input, in place. */
+    void (*norm_backward)(const Norm *norm, const float *input, float *gradient);
+    void (*softmax_backward)(const float *weights, size_t count, float scale, float *gradient);
 } Vectors;
 
 extern const Vectors vectors_plain;

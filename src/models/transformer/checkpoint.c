@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -39,6 +40,21 @@ void tensor_read(const Tensor *tensor, size_t first, size_t count, float *values
 
 bool tensor_has_shape(const Tensor *tensor, const size_t *shape, size_t axis_count) {
     return tensor->axis_count == axis_count && memcmp(tensor->shape, shape, axis_count * sizeof *shape) == 0;
+}
+
+/* A few rows at a time, so that each cache line of the result is written once. */
+void tensor_read_transposed(const Tensor *tensor, size_t stride, float *values) {
+    enum { TOGETHER = 16 };
+    const size_t in = tensor->shape[0], out = tensor->shape[1];
+    float *rows = memory_new(TOGETHER * out, sizeof *rows);
+    for (size_t first = 0; first < in; first += TOGETHER) {
+        const size_t count = MIN((size_t)TOGETHER, in - first);
+        tensor_read(tensor, first * out, count * out, rows);
+        for (size_t column = 0; column < out; column++)
+            for (size_t i = 0; i < count; i++)
+                values[column * stride + first + i] = rows[i * out + column];
+    }
+    free(rows);
 }
 
 void tensor_release(const Tensor *tensor) {

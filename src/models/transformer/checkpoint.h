@@ -52,6 +52,8 @@ const Tensor *checkpoint_find(const Checkpoint *checkpoint, const char *name);
 /* Copies `count` elements from element `first` on, as floats. */
 void tensor_read(const Tensor *tensor, size_t first, size_t count, float *values);
 bool tensor_has_shape(const Tensor *tensor, const size_t *shape, size_t axis_count);
+/* Copies each column of a matrix as a row, where the rows are `stride` numbers apart. */
+void tensor_read_transposed(const Tensor *tensor, size_t stride, float *values);
 /* Takes its pages out of the process's memory. They can still be read again. */
 void tensor_release(const Tensor *tensor);
 /* As "[768, 3072]". */

@@ -249,21 +249,6 @@ bool weights_read(Arena *arena, const Checkpoint *checkpoint, const ModelConfig 
     return !loader.has_failed;
 }
 
-/* A few rows at a time, so that each cache line of the result is written once. */
-static void read_transposed(const Tensor *tensor, float *values) {
-    enum { TOGETHER = 16 };
-    const size_t in = tensor->shape[0], out = tensor->shape[1];
-    float *rows = memory_new(TOGETHER * out, sizeof *rows);
-    for (size_t first = 0; first < in; first += TOGETHER) {
-        const size_t count = MIN((size_t)TOGETHER, in - first);
-        tensor_read(tensor, first * out, count * out, rows);
-        for (size_t column = 0; column < out; column++)
-            for (size_t i = 0; i < count; i++)
-                values[column * in + first + i] = rows[i * out + column];
-    }
-    free(rows);
-}
-
 /* weight [out][in] is the tensor, with any adapter's update. */
 static void read_merged(Kernels *kernels, const Tensor *tensor, float *weight) {
     const LowRank *update = tensor->update;
@@ -289,7 +274,7 @@ static void prepare(Kernels *kernels, Projection *projection) {
     if (parts[1] || parts[0]->update || projection->is_transposed) {
         projection->joined = kernels_allocate(source.out * source.in * sizeof(float));
         if (projection->is_transposed)
-            read_transposed(parts[0], projection->joined);
+            tensor_read_transposed(parts[0], source.in, projection->joined);
         else
             for (size_t i = 0, at = 0; i < COUNT_OF(projection->parts) && parts[i]; at += parts[i++]->count)
                 read_merged(kernels, parts[i], projection->joined + at);
