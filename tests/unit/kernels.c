@@ -190,8 +190,9 @@ static void a_branch_sees_its_ancestors_and_its_group_of_keys(void **state) {
 static void log_totals_equal_a_plain_sum_over_several_tiles(void **state) {
     const size_t rows = 515, out = 1543, in = 3;
     const float *input = random_floats(*state, rows * in, 40);
-    Linear *linear = linear_new(kernels, (LinearSource){random_floats(*state, out * in, 2), NUMBER_F32,
-                                                        random_floats(*state, out, 1), out, in, false});
+    Linear *linear =
+        linear_new(kernels, (LinearSource){random_floats(*state, out * in, 2), NUMBER_F32,
+                                           random_floats(*state, out, 1), out, in, .is_int8 = false});
     float *output = ARENA_NEW(*state, float, rows *out);
     double *totals = ARENA_NEW(*state, double, rows);
     linear_apply(kernels, linear, input, rows, output);
@@ -232,7 +233,8 @@ static void products_equal_a_plain_loop_for_each_type_of_weight(void **state) {
         kernels_widen(stored, type, out * in, weight);
         const float *bias = is_odd ? random_floats(*state, out, 1) : NULL;
         const float *input = random_floats(*state, rows * in, 1);
-        const float *output = apply(*state, (LinearSource){stored, type, bias, out, in, false}, input, rows);
+        const float *output =
+            apply(*state, (LinearSource){stored, type, bias, out, in, .is_int8 = false}, input, rows);
         for (size_t i = 0; i < rows * out; i++)
             assert_near(output[i],
                         dot(input + i / out * in, weight + i % out * in, in) + (bias ? bias[i % out] : 0),
@@ -256,8 +258,10 @@ static float *unmixed(Arena *arena, const float *values, size_t rows, size_t wid
 
 /* Whole numbers that span the range lose nothing in int8, and ones so large would show any saturation. */
 static void int8_products_equal_an_integer_loop(void **state) {
-    apply(*state, (LinearSource){(float[]){1}, NUMBER_F32, NULL, 1, 1, true}, (float[]){1}, 1);
+    apply(*state, (LinearSource){(float[]){1}, NUMBER_F32, NULL, 1, 1, .is_int8 = true}, (float[]){1}, 1);
     const long largest = kernels->largest_weight;
+    const bool was_packing = kernels->is_packing;
+    kernels->is_packing = false; /* that chooses other steps, and has the next test */
     for (size_t trial = 0; trial < COUNT_OF(shapes); trial++) {
         const size_t rows = shapes[trial].rows, out = shapes[trial].out, in = shapes[trial].in;
         float *weight = ARENA_NEW(*state, float, out *in), *input = ARENA_NEW(*state, float, rows *in);
@@ -265,7 +269,8 @@ static void int8_products_equal_an_integer_loop(void **state) {
             weight[i] = (float)((i % in ? largest - lrand48() % 9 : largest) * (i / in % 2 ? -1 : 1));
         for (size_t i = 0; i < rows * in; i++)
             input[i] = (float)(i % in == 0 ? -54 : i % in == 1 ? 200 : 200 - lrand48() % 40);
-        const LinearSource source = {unmixed(*state, weight, out, in), NUMBER_F32, NULL, out, in, true};
+        const LinearSource source = {
+            unmixed(*state, weight, out, in), NUMBER_F32, NULL, out, in, .is_int8 = true};
         const float *output = apply(*state, source, unmixed(*state, input, rows, in), rows);
         for (size_t i = 0; i < rows * out; i++) {
             long sum = 0;
@@ -273,6 +278,31 @@ static void int8_products_equal_an_integer_loop(void **state) {
                 sum += (long)input[i / out * in + k] * (long)weight[i % out * in + k];
             assert_near(output[i], (double)sum, 0);
         }
+    }
+    kernels->is_packing = was_packing;
+}
+
+/* A row times itself, or its negative, is the greatest sum that its length allows. */
+static void int8_sums_do_not_overflow_when_inputs_and_weights_agree(void **state) {
+    const size_t widths[] = {32, 96, 3072}, counts[] = {1, 199, 23};
+    for (size_t trial = 0; trial < COUNT_OF(widths); trial++) {
+        const size_t in = widths[trial], count = counts[trial];
+        float *mixed = random_floats(*state, count * in, 1);
+        for (size_t i = 0; i < count * in; i++) {
+            const float kinds[] = {1, -1, i % 32 < 2 ? 1 : 0, i % 2 ? 1 : -1, mixed[i], i % 32 == 7 ? -1 : 0};
+            mixed[i] = kinds[i / in % COUNT_OF(kinds)];
+        }
+        const float *rows = unmixed(*state, mixed, count, in), *bias = random_floats(*state, count, 1);
+        const LinearSource source = {rows, NUMBER_F32, bias, count, in, .is_int8 = true};
+        const float *output = apply(*state, source, rows, count);
+        for (size_t i = 0; i < count * count; i++) {
+            const float *a = rows + i / count * in, *b = rows + i % count * in;
+            assert_near(output[i], dot(a, b, in) + bias[i % count],
+                        0.02 * sqrt(dot(a, a, in) * dot(b, b, in)));
+        }
+        const size_t last = count - 1;
+        assert_memory_equal(apply(*state, source, rows + last * in, 1), output + last * count,
+                            count * sizeof(float));
     }
 }
 
@@ -283,7 +313,7 @@ static void int8_is_close_to_float_and_each_row_stands_alone(void **state) {
     memset(input, 0, in * sizeof(float));
     for (size_t i = 0; i < in; i++)
         input[in + i] *= 1000;
-    const LinearSource source = {weight, NUMBER_F32, random_floats(*state, out, 1), out, in, true};
+    const LinearSource source = {weight, NUMBER_F32, random_floats(*state, out, 1), out, in, .is_int8 = true};
     const float *output = apply(*state, source, input, rows);
     for (size_t i = 0; i < rows * out; i++)
         assert_near(output[i], dot(input + i / out * in, weight + i % out * in, in) + source.bias[i % out],
@@ -299,11 +329,26 @@ static void one_huge_channel_does_not_drown_the_others_in_int8(void **state) {
         weight[i * in + 77] = 0;
     /* Rounded as it stands, the input would have a step of 300 / 254, and errors with this deviation. */
     const double unaided = 300. / 254 / sqrt(12) * sqrt((double)in / 3);
-    const float *output = apply(*state, (LinearSource){weight, NUMBER_F32, NULL, out, in, true}, input, 1);
+    const float *output =
+        apply(*state, (LinearSource){weight, NUMBER_F32, NULL, out, in, .is_int8 = true}, input, 1);
     double squares = 0;
     for (size_t i = 0; i < out; i++)
         squares += pow(output[i] - dot(input, weight + i * in, in), 2);
     assert_true(sqrt(squares / (double)out) < unaided * (kernels->largest_weight == 63 ? 0.85 : 0.5));
+}
+
+static void a_neuron_with_huge_weights_and_values_costs_int8_nothing(void **state) {
+    const size_t rows = 7, out = 50, in = 256;
+    float *weight = random_floats(*state, out * in, 1), *input = random_floats(*state, rows * in, 1);
+    float *gains = random_floats(*state, in, 1);
+    weight[3 * in + 9] = 600;
+    gains[200] = 30;
+    for (size_t row = 0; row < rows; row++)
+        input[row * in + 9] = input[row * in + 200] = 100;
+    const LinearSource source = {weight, NUMBER_F32, NULL, out, in, true, true, gains};
+    const float *output = apply(*state, source, input, rows);
+    for (size_t i = 0; i < rows * out; i++)
+        assert_near(output[i], dot(input + i / out * in, weight + i % out * in, in), 0.4);
 }
 
 static void count_call(void *context, size_t index) {
@@ -335,6 +380,8 @@ static int run_with(const Vectors *vectors, size_t threads) {
         arena_test(log_totals_equal_a_plain_sum_over_several_tiles),
         arena_test(products_equal_a_plain_loop_for_each_type_of_weight),
         arena_test(int8_products_equal_an_integer_loop),
+        arena_test(int8_sums_do_not_overflow_when_inputs_and_weights_agree),
+        arena_test(a_neuron_with_huge_weights_and_values_costs_int8_nothing),
         arena_test(int8_is_close_to_float_and_each_row_stands_alone),
         arena_test(one_huge_channel_does_not_drown_the_others_in_int8),
     };

@@ -27,6 +27,9 @@ typedef struct {
     const float *bias; /* [out], or NULL */
     size_t out, in;
     bool is_int8;
+    bool spares_outliers; /* in int8, the few inputs that weigh far more than the rest stay in float */
+    const float
+        *input_gains; /* [in], or NULL: of a norm that the inputs come from, which helps to find those */
 } LinearSource;
 
 /* weight [out][in] += up [out][rank] times down [rank][in] */

@@ -14,6 +14,7 @@ struct Kernels {
     KernelTeam *team;
     size_t threads;
     int32_t largest_weight; /* in int8; 0 until it is first needed */
+    bool is_packing;        /* int8 goes through kernels_packed.h; set with largest_weight */
     KernelScratch shared;   /* lasts for one kernel */
     KernelScratch *own;     /* [threads]; lasts for one job */
 };

@@ -4,7 +4,7 @@
  * Trained models have a few channels that are far larger than the rest, and would leave the rest only a few
  * steps. So weights and inputs are both turned by a Hadamard matrix first, which spreads each channel over
  * its neighbours and, being orthonormal, leaves their products as they were. */
-#include "kernels_context.h"
+#include "kernels_packed.h"
 
 #include <float.h>
 #include <math.h>
@@ -15,12 +15,14 @@ enum { LEAST_TILE_ROWS = 16, MOST_TILE_ROWS = 512, LEAST_TILE_COLUMNS = 96, TILE
 
 struct Linear {
     size_t out, in;
-    float *bias;         /* [out], or NULL */
-    const float *weight; /* [out][in], in float */
-    float *widened;      /* the weight, unless it is borrowed */
-    int8_t *bytes;       /* [out][in], in int8 */
-    float *steps;        /* [out]: what 1 stands for in `bytes` */
-    int32_t *totals;     /* [out]: the sums of `bytes` */
+    float *bias;          /* [out], or NULL */
+    const float *weight;  /* [out][in], in float */
+    float *widened;       /* the weight, unless it is borrowed */
+    int8_t *bytes;        /* [out][in], in int8 */
+    float *steps;         /* [out]: what 1 stands for in `bytes` */
+    int32_t *totals;      /* [out]: the sums of `bytes` */
+    PackedWeight *packed; /* in place of those three */
+    Outliers outliers;
 };
 
 static void probe_saturation(void *context, size_t index) {
@@ -33,7 +35,11 @@ static void probe_saturation(void *context, size_t index) {
     memset(right, INT8_MAX, sizeof right);
     kernels_multiply_bytes(&(Product){SIZE, SIZE, SIZE, left, right, sums, SIZE, SIZE, SIZE, true});
     /* Without VNNI, pairs of products are added in 16 bits, which hold 2 * 255 * 63. */
-    ((Kernels *)context)->largest_weight = sums[0] == SIZE * UINT8_MAX * INT8_MAX ? INT8_MAX : 63;
+    Kernels *kernels = context;
+    kernels->largest_weight = sums[0] == SIZE * UINT8_MAX * INT8_MAX ? INT8_MAX : 63;
+#ifdef __x86_64__
+    kernels->is_packing = kernels->largest_weight < INT8_MAX && kernels->vectors == &vectors_avx2;
+#endif
 }
 
 typedef struct {
@@ -41,10 +47,6 @@ typedef struct {
     const LinearSource *source;
     Linear *linear;
 } Preparing;
-
-static const void *source_row(const LinearSource *source, size_t row) {
-    return (const char *)source->weight + row * source->in * (source->type == NUMBER_F32 ? 4 : 2);
-}
 
 static void widen_weights(void *context, size_t first, size_t end) {
     const Preparing *work = context;
@@ -59,8 +61,7 @@ static void quantize_weights(void *context, size_t first, size_t end) {
     Linear *linear = work->linear;
     float *row = kernels_reserve_own(work->kernels, linear->in * sizeof *row);
     for (size_t i = first; i < end; i++) {
-        kernels_widen(source_row(work->source, i), work->source->type, linear->in, row);
-        vectors->mix(row, linear->in, row);
+        outliers_split(vectors, &linear->outliers, work->source, i, row);
         const Extent range = vectors->extent(row, linear->in);
         linear->steps[i] = MAX(MAX(-range.low, range.high) / (float)work->kernels->largest_weight, FLT_MIN);
         linear->totals[i] =
@@ -103,6 +104,14 @@ Linear *linear_new(Kernels *kernels, LinearSource source) {
     if (source.is_int8) {
         if (!kernels->largest_weight)
             kernels_each(kernels, 1, probe_saturation, kernels);
+        if (source.spares_outliers)
+            linear->outliers = outliers_find(kernels, &source);
+#ifdef __x86_64__
+        if (kernels->is_packing && packed_suits(source.in)) {
+            linear->packed = packed_new(kernels, &source, &linear->outliers);
+            return linear;
+        }
+#endif
         linear->bytes = kernels_allocate(source.out * source.in);
         linear->steps = memory_new(source.out, sizeof *linear->steps);
         linear->totals = memory_new(source.out, sizeof *linear->totals);
@@ -126,6 +135,8 @@ void linear_free(Linear *linear) {
     free(linear->bias);
     free(linear->widened);
     free(linear->bytes);
+    free(linear->packed);
+    free(linear->outliers.weights);
     free(linear->steps);
     free(linear->totals);
     free(linear);
@@ -153,7 +164,7 @@ static void quantize_rows(void *context, size_t first, size_t end) {
     const size_t in = work->linear->in;
     float *row = kernels_reserve_own(work->kernels, in * sizeof *row);
     for (size_t i = first; i < end; i++) {
-        work->vectors->mix(work->input + i * in, in, row);
+        outliers_mix(work->vectors, &work->linear->outliers, work->input + i * in, in, row);
         const Extent range = work->vectors->extent(row, in);
         /* One step is spare, since both ends may be rounded outwards. */
         const float step = MAX((range.high - range.low) / (UINT8_MAX - 1), FLT_MIN), factor = 1 / step;
@@ -206,9 +217,13 @@ static void choose_tiles(Applying *work, size_t threads) {
     work->tiles_across = divide_up(out, work->tile_columns);
 }
 
-void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output) {
-    if (rows == 0 || linear->out == 0)
+static void multiply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output) {
+#ifdef __x86_64__
+    if (linear->packed) {
+        packed_apply(kernels, linear->packed, linear->bias, input, rows, output);
         return;
+    }
+#endif
     Applying work = {kernels, kernels->vectors, linear, input, .rows = rows};
     work.output = output;
     if (linear->bytes) {
@@ -220,6 +235,13 @@ void linear_apply(Kernels *kernels, const Linear *linear, const float *input, si
     }
     choose_tiles(&work, kernels->threads);
     kernels_each(kernels, divide_up(rows, work.tile_rows) * work.tiles_across, apply_tile, &work);
+}
+
+void linear_apply(Kernels *kernels, const Linear *linear, const float *input, size_t rows, float *output) {
+    if (rows == 0 || linear->out == 0)
+        return;
+    multiply(kernels, linear, input, rows, output);
+    outliers_add(kernels, &linear->outliers, input, rows, linear->in, linear->out, output);
 }
 
 /* --- Log-softmax over a vocabulary --- */

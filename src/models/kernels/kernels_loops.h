@@ -189,6 +189,19 @@ static TARGET void add(float *sums, const float *terms, size_t count) {
     }
 }
 
+static TARGET void add_multiple(float *sums, const float *terms, float factor, size_t count) {
+    EACH_VECTOR(count) {
+        store(sums + i, left, multiply_add(load(terms + i, left), all(factor), load(sums + i, left)));
+    }
+}
+
+static TARGET void add_squares(float *sums, const float *terms, size_t count) {
+    EACH_VECTOR(count) {
+        const Floats term = load(terms + i, left);
+        store(sums + i, left, multiply_add(term, term, load(sums + i, left)));
+    }
+}
+
 static TARGET void normalize(const Norm *norm, const float *input, const float *residual, float *output) {
     const float *weight = norm->weight, *bias = norm->bias;
     Floats sums = {0}, squares = {0};
@@ -350,5 +363,5 @@ static TARGET void dequantize(float *row, size_t count, int32_t zero, float step
 }
 
 #define LOOPS                                                                                                \
-    widen, add, normalize, activate, rotate, softmax, log_total, mix, extent, quantize, dequantize,          \
-        activate_backward, normalize_backward, softmax_backward
+    widen, add, add_multiple, add_squares, normalize, activate, rotate, softmax, log_total, mix, extent,     \
+        quantize, dequantize, activate_backward, normalize_backward, softmax_backward

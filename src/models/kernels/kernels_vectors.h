@@ -14,6 +14,8 @@ typedef struct {
     bool (*is_supported)(void);
     void (*widen)(const void *halves, NumberType type, size_t count, float *floats);
     void (*add)(float *sums, const float *terms, size_t count);
+    void (*add_multiple)(float *sums, const float *terms, float factor, size_t count);
+    void (*add_squares)(float *sums, const float *terms, size_t count);
     void (*norm)(const Norm *norm, const float *input, const float *residual, float *output);
     /* output = activation(input) * factors, which may be NULL. `output` may be `input`. */
     void (*activate)(Activation activation, const float *input, const float *factors, size_t count,

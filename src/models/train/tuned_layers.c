@@ -76,8 +76,9 @@ static void transpose(Kernels *kernels, TunedMap *map) {
         tensor_read_transposed(map->frozen->parts[i], source->out, weight + at);
         tensor_release(map->frozen->parts[i]);
     }
-    map->transposed = linear_new(
-        kernels, (LinearSource){weight, NUMBER_F32, NULL, source->in, source->out, source->is_int8});
+    map->transposed =
+        linear_new(kernels, (LinearSource){weight, NUMBER_F32, NULL, source->in, source->out,
+                                           .is_int8 = source->is_int8, .spares_outliers = true});
     if (linear_is_borrowing(map->transposed))
         map->transposed_weight = weight;
     else

@@ -109,7 +109,8 @@ static void free_projection(void *object) {
 
 static Projection *new_projection(const Loader *loader, size_t out, size_t in) {
     Projection *projection = ARENA_NEW(loader->arena, Projection, 1);
-    projection->source = (LinearSource){.out = out, .in = in, .is_int8 = loader->is_int8};
+    projection->source =
+        (LinearSource){.out = out, .in = in, .is_int8 = loader->is_int8, .spares_outliers = true};
     arena_defer(loader->arena, free_projection, projection);
     return projection;
 }
@@ -195,6 +196,7 @@ static void load_layer(Loader *loader, size_t index, LayerWeights *layer) {
                                 ? NULL
                                 : load_norm(loader, names->attention_norm);
     layer->feed_norm = load_norm(loader, names->feed_norm);
+    layer->up->source.input_gains = (family->is_pre_norm ? layer->feed_norm : layer->attention_norm)->weight;
     loader->scope = "";
 }
 
