@@ -18,11 +18,19 @@ TASKS = {"sequence": "SEQ_CLS", "token": "TOKEN_CLS"}
 TINY = {
     "bert": ("bert-sequence", "sequence", {"target_modules": ["query", "value", "dense"]}),
     "bert-new-head": ("bert-base", "token", {"target_modules": ["value"], "labels": ["a", "b", "c", "d"]}),
-    "bert-headless": ("bert-masked", "base", {"target_modules": ["key"], "modules_to_save": ["output.LayerNorm"]}),
+    "bert-headless": (
+        "bert-masked",
+        "base",
+        {"target_modules": ["key"], "modules_to_save": ["output.LayerNorm"]},
+    ),
     "distilbert": ("distilbert-sequence", "sequence", {"dtype": torch.bfloat16, "use_rslora": True}),
     "roberta": ("roberta-sequence", "sequence", {"rank_pattern": {"value": 5}, "dtype": torch.float16}),
     "xlm-roberta": ("xlm-roberta-masked", "masked", {"target_modules": ["key", "dense"]}),
-    "modernbert": ("modernbert-token", "token", {"target_modules": ["Wqkv", "Wi"], "layers_to_transform": [1]}),
+    "modernbert": (
+        "modernbert-token",
+        "token",
+        {"target_modules": ["Wqkv", "Wi"], "layers_to_transform": [1]},
+    ),
     "deberta-v2": ("deberta-v2-sequence", "sequence", {"modules_to_save": ["pooler"]}),
     "deberta-v2-token": ("deberta-v2-token", "token", {"target_modules": ["key_proj", "dense"]}),
 }

@@ -71,7 +71,11 @@ TINY = {
     | BIASES
     | {"classifier_pooling": "mean", "classifier_activation": "silu"},
     "modernbert-cls-sequence": {"model_type": "modernbert", "classifier_pooling": "cls"},
-    "deberta-v2-base": {"max_position_embeddings": 1024, "max_relative_positions": 512, "position_buckets": 256},
+    "deberta-v2-base": {
+        "max_position_embeddings": 1024,
+        "max_relative_positions": 512,
+        "position_buckets": 256,
+    },
     "deberta-v2-masked": {"position_buckets": -1, "max_relative_positions": 9, "norm_rel_ebd": "none"}
     | {"type_vocab_size": 2, "hidden_act": "relu"},
     "deberta-v2-token": {},

@@ -50,10 +50,10 @@ static bool settle_llm(const Settling *settling, const char *model, Checker *che
 }
 
 static bool settle(const Settling *settling, const char *model, Checker *checker) {
-    static const char *const keys[] = {[BY_RULES] = "task premise_words threshold",
-                                       [BY_NLI] =
-                                           "task premise_words threshold precision entailment contradiction",
-                                       [BY_LLM] = "task premise_words split facts"};
+    static const char *const keys[] = {
+        [BY_RULES] = "task premise_words threshold",
+        [BY_NLI] = "task premise_words threshold precision adapter entailment contradiction",
+        [BY_LLM] = "task premise_words split facts"};
     const Method method = !model ? BY_RULES : llm_is_endpoint(model) ? BY_LLM : BY_NLI;
     const OptionSpec *taken = options_only(settling->arena, option_table, keys[method]);
     if (!options_check(options_join(settling->arena, taken, search_options), settling->options,

@@ -50,6 +50,8 @@ static bool settle(const Settling *settling, const char *checkpoint, const char 
         return settle_regressor(settling, setup);
     LIST_PUSH(settling->arena, settling->settings, (Option){"nli", string_or(nli, "off")});
     setup->is_untrained = settle_is(settling, "head", "untrained");
+    if (!nli && options_get(settling->options, "adapter", NULL))
+        return error_usage(settling->error, "the option adapter needs a local model; add --option nli=MODEL");
     return !nli || entailer_settle(settling, nli, &setup->entailer);
 }
 

@@ -133,3 +133,37 @@ def test_a_scorer_uses_the_adapter_and_notices_when_it_changes(assay):
     adapted = supports("--option=adapter=adapter")
     configure(folder, lora_alpha=1)
     assert supports("--option=adapter=adapter") != pytest.approx(adapted, abs=1e-3)
+
+
+def test_an_adapter_without_a_model_is_refused(assay, adapter):
+    study = assay.study([{"id": "a", "source": "The mill is old.", "output": "The mill is new."}])
+    result = assay.run("score", study, "graded", "--option=nli=off", f"--option=adapter={adapter}", status=2)
+    assert "adapter needs a local model" in result.stderr
+
+
+def test_an_adapter_for_another_model_of_the_same_size_is_refused(assay):
+    cached, commit = assay.folder / "hub/models--owner--tagger", "a" * 40
+    model = shutil.copytree(MODELS / "deberta-v2-token", cached / "snapshots" / commit)
+    shutil.copy(MODELS / "tokenizers/bert/tokenizer.json", model)
+    (cached / "refs").mkdir()
+    (cached / "refs/main").write_text(commit)
+    folder = shutil.copytree(ADAPTERS / "deberta-v2-token", assay.folder / "adapter")
+    study = assay.study([{"id": "a", "source": "The mill is old.", "output": "The mill is new."}])
+    command = ["score", study, "classifier:owner/tagger", "--option=adapter=adapter"]
+    assay.env["HF_HUB_CACHE"] = str(cached.parent)
+    configure(folder, base_model_name_or_path="owner/other")
+    assert "was trained on owner/other, and not on" in assay.run(*command, status=1).stderr
+    configure(folder, base_model_name_or_path="former-owner/tagger")
+    assay.run(*command)
+
+
+@pytest.mark.parametrize("scorer", ["nli", "claims"])
+def test_scorers_of_entailment_take_an_adapter(assay, scorer):
+    model = shutil.copytree(MODELS / "deberta-v2-sequence", assay.folder / "model")
+    shutil.copy(MODELS / "tokenizers/bert/tokenizer.json", model)
+    study = assay.study([{"id": "a", "source": "The mill is old.", "output": "The mill is new."}])
+    command = [f"{scorer}:model", *(["--option=task=spans"] if scorer == "claims" else [])]
+    assay.run("score", study, *command, "--as=plain")
+    assay.run("score", study, *command, "--as=tuned", f"--option=adapter={ADAPTERS / 'deberta-v2'}")
+    [plain], [tuned] = assay.verdicts(study, "plain"), assay.verdicts(study, "tuned")
+    assert [word["support"] for word in tuned["words"]] != [word["support"] for word in plain["words"]]
