@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { MOST_OF_A_CLUSTER = 8 /* so that validation has many sources */ };
+/* Where there are outputs to spare, few of each cluster are validated on, so that there are many sources. */
+enum { FEW_OF_A_CLUSTER = 3, PLENTY = 8 /* times what is wanted */ };
 
 static TrainingSet *find_set(const VerifierTraining *training, const char *name) {
     for (size_t i = 0; i < training->sets.count; i++)
@@ -50,12 +51,13 @@ static bool read_balance(VerifierTraining *training, Error *error) {
 static void hold_out(const VerifierTraining *training, TrainingSet *set, size_t wanted, bool *is_held) {
     const TunedItems *all = &set->training;
     const TunedItem *end = training->job->items + training->job->judged_count;
+    const size_t most = all->count >= PLENTY * wanted ? FEW_OF_A_CLUSTER : SIZE_MAX;
     for (size_t i = 0; i < all->count && set->validation.count < wanted; i++) {
         const size_t cluster = all->items[i]->cluster;
         if (is_held[cluster] || all->items[i] >= end)
             continue;
         is_held[cluster] = true;
-        for (size_t k = i, taken = 0; k < all->count && taken < MOST_OF_A_CLUSTER; k++)
+        for (size_t k = i, taken = 0; k < all->count && taken < most; k++)
             if (all->items[k]->cluster == cluster && all->items[k] < end) {
                 LIST_PUSH(training->arena, &set->validation, all->items[k]);
                 taken++;
