@@ -10,6 +10,9 @@
 
 enum { CALIBRATION_FOLDS = 5, BATCH_SIZE = 8 };
 
+/* A conflict is a word or two, where a baseless span is often a whole sentence. */
+static const float token_weights[FINDING_COUNT] = {1, 1.5F, 4};
+
 static bool write_file(const VerifierTraining *training, const char *name, const void *data, size_t size,
                        Error *error) {
     const char *path = arena_printf(training->arena, "%s/%s", training->job->folder, name);
@@ -22,6 +25,40 @@ static bool write_file(const VerifierTraining *training, const char *name, const
 static bool write_adapter(const VerifierTraining *training, AdapterBytes bytes, Error *error) {
     return write_file(training, ADAPTER_WEIGHTS_FILE, bytes.weights, bytes.weights_size, error) &&
            write_file(training, ADAPTER_CONFIG_FILE, bytes.config, bytes.config_size, error);
+}
+
+static TuningSettings choose_settings(const VerifierTraining *training) {
+    TuningSettings settings = tuning_defaults(&training->model.encoder.shape);
+    settings.token = (TuningLoss){FINDING_COUNT, token_weights, 1.5F};
+    settings.sequence = (TuningLoss){FINDING_COUNT, NULL, 1};
+    settings.epochs = option_count(verifier_options, &training->scorer->spec.options, "epochs");
+    settings.batch_size = BATCH_SIZE;
+    settings.learning_rate = 7e-4F;
+    settings.seed = training->job->seed;
+    settings.validation_share = 0;
+    settings.checkpoint = arena_printf(training->arena, "%s/tuning", training->work_folder);
+    settings.is_int8 = training->model.encoder.is_int8;
+    settings.is_f16 = true;
+    settings.threads = training->scorer->spec.threads;
+    settings.base_model = training->scorer->model;
+    return settings;
+}
+
+static bool fine_tune(VerifierTraining *training, AdapterBytes *bytes, Error *error) {
+    Encoder *encoder = &training->model.encoder;
+    TuningExamples examples = {0};
+    encoder->model.tokenizer = tokenizer_open(encoder->files.folder, error);
+    const bool ok = encoder->model.tokenizer && training_draw(training, &examples, error);
+    tokenizer_close(encoder->model.tokenizer);
+    encoder->model.tokenizer = NULL;
+    const TuningSettings settings = choose_settings(training);
+    TuningResult result;
+    if (!ok || !tuning_train(training->arena, encoder->files.folder, examples.items, examples.count,
+                             &settings, training->job->progress, &result, error))
+        return false;
+    training->job->example_count = examples.count;
+    *bytes = result.adapter;
+    return true;
 }
 
 static bool read_adapter(Arena *arena, const char *folder, AdapterBytes *bytes, Error *error) {
@@ -122,7 +159,7 @@ bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *er
     AdapterBytes bytes;
     if (!verifier_settle(&settling, scorer->model, &training.model) || !training_split(&training, error) ||
         !folder_create(training.work_folder, error) ||
-        !(given ? read_adapter(arena, given, &bytes, error) : error_usage(error, "name the adapter to calibrate with --option adapter=DIR")))
+        !(given ? read_adapter(arena, given, &bytes, error) : fine_tune(&training, &bytes, error)))
         return false;
     const Adapter *adapter = adapter_from_bytes(arena, bytes, error);
     Validation validation = {0};
