@@ -50,7 +50,7 @@ static bool check_adapter(Arena *arena, const Scorer *scorer, const Adapter *ada
     return string_equal(adapter_revision(arena, adapter), json_get_string(scorer->fitted, FITTED_ADAPTER)) ||
            error_set(error,
                      "%s: the calibration was fitted for another adapter; `assay train STUDY %s --option "
-                     "adapter=DIR` fits it again",
+                     "calibrate=DIR` fits it again",
                      string_or(scorer->spec.weights_path, SHIPPED), scorer->spec.name);
 }
 

@@ -18,7 +18,7 @@ const OptionSpec verifier_options[] = {
     {"epochs", TAKES_COUNT(1, 100), "1", "training: passes over them"},
     {"validation", TAKES_COUNT(2, NO_LIMIT), "500", "training: outputs to calibrate on; at most a quarter"},
     {"balance", TAKES_TEXT("SET:N,..."), NULL, "training: each set's share of both (equal)"},
-    {"adapter", TAKES_TEXT("DIR"), NULL, "training: calibrate this adapter, and do not fine-tune"},
+    {"calibrate", TAKES_TEXT("DIR"), NULL, "training: take this adapter, and do not fine-tune"},
     {0},
 };
 

@@ -155,7 +155,7 @@ bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *er
                                  .job = job,
                                  .work_folder = arena_printf(arena, "%s/checkpoint", job->folder)};
     const Settling settling = settling_for(arena, scorer, &(Options){0}, error);
-    const char *given = options_get(settling.options, "adapter", NULL);
+    const char *given = options_get(settling.options, "calibrate", NULL);
     AdapterBytes bytes;
     if (!verifier_settle(&settling, scorer->model, &training.model) || !training_split(&training, error) ||
         !folder_create(training.work_folder, error) ||

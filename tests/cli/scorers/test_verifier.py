@@ -14,7 +14,7 @@ VERIFIER = "verifier:three-way"
 PLACES = ["bridge", "museum", "harbour", "library", "station", "tower", "market", "school"]
 STATES = ["old", "new", "open", "large", "small", "long"]
 CONFLICT, BASELESS = "never", "by the king"
-QUICK = ["--option=examples=400", "--option=epochs=6", "--option=validation=60"]
+QUICK = ["--option=examples=400", "--option=epochs=40", "--option=validation=60"]
 
 
 def answer(rng, number):
@@ -97,7 +97,7 @@ def test_calibrating_again_gives_the_same_even_from_a_cut_cache(trained):
     [cache] = (trained.folder / "w/checkpoint").glob("logits-*")
     whole = cache.read_bytes()
     cache.write_bytes(whole[: len(whole) // 2 + 1])
-    printed = train(trained, "-o", "w", "--option=adapter=w", "--option=validation=60").stdout
+    printed = train(trained, "-o", "w", "--option=calibrate=w", "--option=validation=60").stdout
     assert "fine-tuned" not in printed
     assert json.loads((trained.folder / "w/calibration.json").read_text())["fitted"] == json.loads(before)["fitted"]
 
@@ -131,7 +131,7 @@ def test_sets_are_balanced_within_the_budget(assay):
         ("--folds=3", 2, "--option validation=N"),
         ("--output=rows.jsonl", 1, "are a directory"),
         ("--where=id:1 OR id:2", 1, "label more"),
-        ("--option=adapter=nowhere", 1, "nowhere/adapter_config.json"),
+        ("--option=calibrate=nowhere", 1, "nowhere/adapter_config.json"),
     ],
 )
 def test_a_bad_training_is_refused(assay, argument, status, message):
