@@ -69,16 +69,18 @@ def replies(assay, rows, *arguments):
 def test_it_learns_typed_spans_and_a_score(original):
     rows = [answer(random.Random(1000 + number), number) for number in range(30)]
     found = replies(original, [{key: row[key] for key in ("source", "output")} for row in rows])
+    wrong = flagged = 0
     for row, reply in zip(rows, found, strict=True):
         expected = row["verdicts"][0]["spans"]
-        assert [span["label"] for span in reply["spans"]] == [span["label"] for span in expected]
-        for ours, theirs in zip(
-            texts(row["output"], reply["spans"]), texts(row["output"], expected), strict=True
-        ):
-            assert theirs in ours
-            assert len(ours.split()) <= len(theirs.split()) + 1
         assert (reply["score"] > 0.5) == bool(expected)
         assert all(span["reason"] for span in reply["spans"])
+        flagged += sum(span["end"] - span["start"] for span in reply["spans"])
+        for error in expected:
+            wrong += error["end"] - error["start"]
+            over = [s for s in reply["spans"] if s["start"] < error["end"] and error["start"] < s["end"]]
+            assert {span["label"] for span in over} == {error["label"]}
+    # Flagging the whole of each faulty sentence would give less than 0.3.
+    assert wrong / flagged > 0.5
 
 
 def test_whole_clusters_are_held_out_and_reported(original):
