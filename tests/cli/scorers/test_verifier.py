@@ -15,7 +15,7 @@ PLACES = ["bridge", "museum", "harbour", "library", "station", "tower", "market"
 STATES = ["old", "new", "open", "large", "small", "long"]
 CONFLICT, BASELESS = "not", "since Friday"
 FLAG_ALL = ["--option=baseless_threshold=0.001", "--option=conflict_threshold=0.001"]
-QUICK = ["--option=examples=400", "--option=epochs=40", "--option=validation=60"]
+QUICK = ["--option=examples=400", "--option=epochs=25", "--option=validation=60"]
 
 
 def answer(rng, number):
@@ -36,8 +36,21 @@ def answer(rng, number):
     return {"id": str(number), "lang": "en", "source": source, "output": output, "verdicts": verdicts}
 
 
+def calm(path):
+    """Random layers scramble the words. Scaled down, they let each token's state tell what it is."""
+    data = bytearray(path.read_bytes())
+    start = 8 + int.from_bytes(data[:8], "little")
+    for name, tensor in json.loads(data[8:start]).items():
+        if "output.dense" in name or "position_embeddings" in name:
+            first, end = tensor["data_offsets"]
+            numbers = memoryview(data)[start + first : start + end].cast("f")
+            for index, number in enumerate(numbers):
+                numbers[index] = number / 20
+    path.write_bytes(data)
+
+
 def make_study(assay, count=240):
-    copy_model(assay, "three-way")
+    calm(copy_model(assay, "three-way") / "model.safetensors")
     assay.study([answer(random.Random(number // 3), number) for number in range(count)])
 
 
