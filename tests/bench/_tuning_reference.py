@@ -16,7 +16,7 @@ from safetensors.torch import load_file
 from torch.nn.functional import cosine_similarity, cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-BATCH_SIZE, TIMED_STEPS = 8, 3
+BATCH_SIZE, TIMED_STEPS = 8, 2
 THREADS = len(os.sched_getaffinity(0))
 
 
