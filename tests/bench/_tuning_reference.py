@@ -119,12 +119,12 @@ def race(folder, examples):
             costs[name] += (clocks(contestant.pid) - started) / TIMED_STEPS * (number > 0)
     best = torch.stack([costs[name] for name in theirs]).amin(0)
     tokens = sum(len(example["ids"]) for example in examples[BATCH_SIZE:]) / TIMED_STEPS
-    print(f"  a step has {BATCH_SIZE} examples and {tokens:.0f} tokens; threads: {THREADS}; CPU time is in brackets")
+    print(f"  a step has {BATCH_SIZE} examples, {tokens:.0f} tokens; threads: {THREADS}; (CPU time)")
     for name, contestant in (ours | theirs).items():
         cost, ratio = costs[name], costs[name] / best
         print(
-            f"    {name:18} {cost[0]:.2f} s ({cost[1]:.2f} s), {ratio[0]:.2f}x ({ratio[1]:.2f}x) of PEFT's best; "
-            f"peak {peak_gigabytes(contestant.pid):.2f} GB"
+            f"    {name:18} {cost[0]:.2f} s ({cost[1]:.2f} s), {ratio[0]:.2f}x ({ratio[1]:.2f}x) "
+            f"of PEFT's best; peak {peak_gigabytes(contestant.pid):.2f} GB"
         )
     for contestant in ours.values():
         contestant.process.communicate()
@@ -137,7 +137,9 @@ def compare_gradients(folder, examples):
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         tensors = load_file("gradients/adapter_model.safetensors")
         gradients.append(torch.cat([tensors[name].flatten() for name in sorted(tensors) if "lora" in name]))
-    print(f"  cosine of LoRA's first gradients in int8 and in float: {cosine_similarity(*gradients, dim=0):.4f}")
+    print(
+        f"  cosine of LoRA's first gradients in int8 and in float: {cosine_similarity(*gradients, dim=0):.4f}"
+    )
 
 
 if __name__ == "__main__":

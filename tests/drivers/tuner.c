@@ -37,7 +37,7 @@ static TuningExample read_example(Arena *arena, const cJSON *json) {
     LIST(MaskedSpan) spans = {0};
     for (size_t i = 0; i < count; i++) {
         LIST_PUSH(arena, &tokens, (Token){.id = (int32_t)at(ids, i)});
-        token_labels[i] = labels ? (int8_t)at(labels, i) : TUNING_NO_LABEL;
+        token_labels[i] = (int8_t)(labels ? at(labels, i) : TUNING_NO_LABEL);
         token_sentences[i] = sentences ? (int32_t)at(sentences, i) : -1;
     }
     JSON_EACH(span, json_get(json, "spans")) {

@@ -1,4 +1,4 @@
-"""Stores in tests/fixtures/tuning what PyTorch with PEFT makes of a few steps of training on tiny checkpoints.
+"""Stores in tests/fixtures/tuning what PyTorch with PEFT makes of a few training steps on tiny checkpoints.
 
 Run it with a Python that has torch, transformers 5 and peft, after `make test-programs`. With names, it makes
 only those. It also checks that PEFT loads the adapter that Assay trains, and gives Assay's logits with it.

@@ -104,7 +104,8 @@ static float learning_rate(const Training *work) {
 static void shuffle(const Training *work) {
     const uint64_t epoch = work->state.step / work->epoch_steps;
     Random random = {hash_bytes(&epoch, sizeof epoch, work->settings->seed)};
-    memcpy(work->order, work->training.items, work->training.count * sizeof *work->order);
+    for (size_t i = 0; i < work->training.count; i++)
+        work->order[i] = work->training.items[i];
     random_shuffle(&random, work->order, work->training.count, sizeof *work->order);
 }
 

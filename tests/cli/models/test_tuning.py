@@ -112,7 +112,9 @@ def test_it_learns_a_rule_and_holds_out_whole_clusters(tmp_path):
     job = made_job()
     *reports, result = tune("train", "deberta-v2-token", job, tmp_path / "out", epochs=12, first_layer=0)
     assert result["validation_loss"] < 0.1 * 2 * math.log(2)
-    pairs = {(example["cluster"], held) for example, held in zip(job["examples"], result["held_out"], strict=True)}
+    pairs = {
+        (example["cluster"], held) for example, held in zip(job["examples"], result["held_out"], strict=True)
+    }
     assert (len(pairs), sum(result["held_out"])) == (15, 12)
     assert reports[-1]["done"] == reports[-1]["total"] == 12 * 48 / 8
     assert reports[-1]["note"].startswith(f"loss {result['training_loss']:.3g}, validation ")
@@ -123,7 +125,9 @@ def test_it_stops_early_and_keeps_the_best_weights(tmp_path):
     result = tune("train", "bert-token", job, tmp_path / "out", epochs=50, patience=3)[-1]
     assert result["steps"] == result["best_step"] + 3 * 3 < 50 * 6
     held = [example for example, is_held in zip(job["examples"], result["held_out"], strict=True) if is_held]
-    [again] = tune("gradients", "bert-token", job | {"examples": held}, tmp_path / "g", start=str(tmp_path / "out"))
+    [again] = tune(
+        "gradients", "bert-token", job | {"examples": held}, tmp_path / "g", start=str(tmp_path / "out")
+    )
     assert again["loss"] == pytest.approx(result["validation_loss"], rel=1e-4)
 
 
@@ -150,7 +154,10 @@ def test_an_ended_training_resumes_to_the_same_weights(model, ending, is_int8, t
     job = made_job()
     job["settings"]["is_int8"] = is_int8
     whole = tune("train", model, job, tmp_path / "whole")[-1]
-    job["settings"] |= {"checkpoint": str(tmp_path / "saved"), "checkpoint_seconds": 0 if ending == "kill_at" else 600}
+    job["settings"] |= {
+        "checkpoint": str(tmp_path / "saved"),
+        "checkpoint_seconds": 0 if ending == "kill_at" else 600,
+    }
     for report in (3, 3, 9, 7):  # between steps, and within a validation
         ended = run("train", model, job, tmp_path / "out", **{ending: report})
         assert ended.returncode == (-signal.SIGKILL if ending == "kill_at" else 1)
@@ -171,7 +178,9 @@ def test_a_checkpoint_that_does_not_fit_is_not_resumed(change, tmp_path):
     elif change == "model":
         model = "xlm-roberta-token"
     else:
-        saved.write_bytes(content[:20] if change == "cut" else content[:200] + bytes([content[200] ^ 1]) + content[201:])
+        saved.write_bytes(
+            content[:20] if change == "cut" else content[:200] + bytes([content[200] ^ 1]) + content[201:]
+        )
     result = run("train", model, job, tmp_path / "out", checkpoint=str(saved))
     assert result.returncode == 0 and json.loads(result.stdout.splitlines()[0])["done"] == 0
     assert ("is damaged" if change in ("flipped", "cut") else "is of another") in result.stderr
@@ -195,7 +204,16 @@ def test_another_file_is_not_written_over(tmp_path):
         ("bert-token", {"learning_rate": 1e30}, {}, "lower the learning rate"),
         ("bert-token", {"checkpoint": "/dev/null/saved"}, {}, "cannot write the training's checkpoint"),
         ("bert-token", {"token.class_weights": [], "sequence.class_weights": []}, {}, "no labelled example"),
-        ("bert-token", {"start": str(CASES / "bert-masked"), "token.class_weights": [], "sequence.class_weights": [1] * 3}, {}, "has no place for"),
+        (
+            "bert-token",
+            {
+                "start": str(CASES / "bert-masked"),
+                "token.class_weights": [],
+                "sequence.class_weights": [1] * 3,
+            },
+            {},
+            "has no place for",
+        ),
         ("bert-token", {"start": str(CASES / "bert-masked")}, {}, "made for another model"),
         ("bert-token", {}, {"ids": []}, "example 61: has no tokens"),
         ("bert-token", {}, {"ids": [600]}, "outside the vocabulary"),

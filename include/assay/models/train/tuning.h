@@ -75,13 +75,13 @@ typedef struct {
     const char *checkpoint;
     double checkpoint_seconds;
 
-    bool is_int8;           /* the frozen layers' matrix products */
+    bool is_int8;           /* products with frozen weights, in all layers, forward and backward */
     bool is_f16;            /* the adapter's numbers */
     size_t threads;         /* 0 means one for each processor */
     const char *base_model; /* its name for adapter_config.json, or NULL */
 } TuningSettings;
 
-/* The upper half of the layers at rank 8, for one epoch, with no head yet. */
+/* The upper half of the layers at rank 8, for one epoch in int8, with no head yet. */
 TuningSettings tuning_defaults(const ModelShape *shape);
 
 typedef struct {
