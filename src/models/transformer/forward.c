@@ -148,9 +148,12 @@ void forward_encode(Transformer *model, const Batch *batch, size_t layer_count, 
     }
     if (weights->embedding_norm)
         kernels_norm(pass.kernels, weights->embedding_norm, states, NULL, rows, states);
-    for (size_t i = 0; i < layer_count; i++)
+    for (size_t i = 0; i < layer_count; i++) {
+        if (batch->middle_states && i == batch->middle_count)
+            memcpy(batch->middle_states, states, rows * width * sizeof *states);
         (config->family->is_pre_norm ? pre_norm_layer : post_norm_layer)(&pass, &config->layers[i],
                                                                          &weights->layers[i], states);
+    }
     if (weights->final_norm && layer_count == config->shape.layer_count)
         kernels_norm(pass.kernels, weights->final_norm, states, NULL, rows, states);
     free(positions);

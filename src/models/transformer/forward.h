@@ -24,6 +24,8 @@ typedef struct {
     const TokenList *sequences;
     const size_t *shared_token; /* [count]: how many each leaves out; NULL for none */
     size_t count, rows;         /* of sequences, and of the tokens that they hold */
+    float *middle_states;       /* [rows][width], or NULL: gets a copy of what enters layer `middle_count` */
+    size_t middle_count;
 } Batch;
 
 /* Runs them through the first `layer_count` layers: states [rows][width]. */

@@ -100,13 +100,25 @@ bool transformer_encode(Transformer *transformer, const TokenList *sequences, si
             rows += sequences[end++].count;
         if (rows == 0)
             continue;
-        forward_encode(transformer, &(Batch){sequences + first, NULL, end - first, rows},
+        forward_encode(transformer, &(Batch){.sequences = sequences + first, .count = end - first, .rows = rows},
                        layer_count ? layer_count : shape->layer_count, states);
         if (!transformer_check_finite(transformer, states, rows * shape->width, error))
             return false;
         states += rows * shape->width;
     }
     return true;
+}
+
+bool transformer_encode_with_middle(Transformer *transformer, const TokenList *sequence, size_t middle_count,
+                                    float *middle_states, float *states, Error *error) {
+    const ModelShape *shape = &transformer->config.shape;
+    if (!transformer_check_tokens(transformer, sequence, error))
+        return false;
+    Batch batch = {.sequences = sequence, .count = 1, .rows = sequence->count, .middle_count = middle_count};
+    batch.middle_states = middle_states;
+    if (batch.rows)
+        forward_encode(transformer, &batch, shape->layer_count, states);
+    return transformer_check_finite(transformer, states, batch.rows * shape->width, error);
 }
 
 bool transformer_predict(Transformer *transformer, const float *states, size_t count, float *logits,

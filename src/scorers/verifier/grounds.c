@@ -1,11 +1,13 @@
 /* Cuts the source into premises that can be read alone, and chooses those that a claim is checked against. */
 #include "assay/base/strings.h"
+#include "assay/text/normalize.h"
 #include "tables.h"
 #include "verifier.h"
 
+#include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_OBJECT_CHAR = 240, RANKED = 24 };
+enum { LONGEST_OBJECT_CHAR = 240, RANKED = 24, SHORTEST_PART_BYTE = 4 };
 
 #define LEAST_SHARE 0.05 /* of the claim, for a premise of a long source to be worth its tokens */
 
@@ -64,6 +66,40 @@ void verifier_read_source(VerifierReading *reading) {
             i++;
     }
     reading->index = premises_index(arena, &reading->premises, item->lang);
+    reading->source_words = text_words(arena, item->source, item->lang);
+}
+
+/* The first of the field's words from *next on, or else before it, that is this word or, as a key such as
+ * "OutdoorSeating" may, holds it. All of the field if there is none. */
+static Range find_in_field(const VerifierReading *reading, Range field, const char *word, size_t *next) {
+    const SegmentList *words = &reading->source_words;
+    const size_t first = segments_find(words, field.start_char),
+                 count = segments_find(words, field.end_char) - first;
+    const bool may_be_part = strlen(word) >= SHORTEST_PART_BYTE && isalpha((unsigned char)word[0]);
+    for (size_t i = 0; i < count; i++) {
+        const Segment own = words->items[first + (*next + i) % count];
+        const char *text = text_fold(reading->arena, reading->item->source + own.start_byte,
+                                     (size_t)(own.end_byte - own.start_byte));
+        if (may_be_part ? strstr(text, word) != NULL : string_equal(text, word)) {
+            *next = (*next + i) % count;
+            return own.range;
+        }
+    }
+    return field;
+}
+
+void verifier_place_field(const VerifierReading *reading, const Premise *field, TokenList *tokens) {
+    const SegmentList words = text_words(reading->arena, field->text, reading->item->lang);
+    for (size_t i = 0, next = 0; i < tokens->count; i++) {
+        Range *range = &tokens->items[i].range;
+        const size_t at = segments_find(&words, range->start_char);
+        const Segment *word = at < words.count && range_overlaps(words.items[at].range, *range) ? &words.items[at] : NULL;
+        *range = word ? find_in_field(reading, field->range,
+                                      text_fold(reading->arena, field->text + word->start_byte,
+                                                (size_t)(word->end_byte - word->start_byte)),
+                                      &next)
+                      : field->range;
+    }
 }
 
 static size_t count_words(const char *text) {

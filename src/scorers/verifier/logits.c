@@ -67,7 +67,7 @@ static bool run_and_keep(const LogitCache *cache, const VerifierModel *model, Ui
     const size_t size = pass->tokens.count * sizeof(FindingLogits);
     bool ok = verifier_run_pass(model, &scratch, pass, error);
     if (ok) {
-        pass->states = NULL;
+        pass->middle_states = NULL;
         pass->logits = arena_copy(arena, pass->logits, size);
         buffer_add(&entry, &(Opening){key, (uint32_t)pass->tokens.count, pass->sentence}, sizeof(Opening));
         buffer_add(&entry, pass->logits, size);

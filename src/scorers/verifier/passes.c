@@ -54,13 +54,16 @@ static bool encode_premise(const VerifierModel *model, const VerifierReading *re
         return false;
     const CleanText row = {premise->text, text_length_char(premise->text),
                            reading->origins_char[piece->premise]};
+    if (premise->is_field && !row.origins_char) {
+        verifier_place_field(reading, premise, &piece->tokens);
+        return true;
+    }
     for (size_t i = 0; i < piece->tokens.count; i++) {
         Range *range = &piece->tokens.items[i].range;
         const Range own = without_space(premise->text, *range);
         const int32_t start_char = premise->range.start_char;
-        *range = row.origins_char    ? clean_text_origin(&row, own)
-                 : premise->is_field ? premise->range
-                                     : (Range){start_char + own.start_char, start_char + own.end_char};
+        *range = row.origins_char ? clean_text_origin(&row, own)
+                                  : (Range){start_char + own.start_char, start_char + own.end_char};
     }
     return true;
 }
@@ -140,7 +143,9 @@ bool verifier_run_pass(const VerifierModel *model, Arena *arena, VerifierPass *p
     const size_t width = model->encoder.shape.width, count = pass->tokens.count;
     float *states = ARENA_NEW(arena, float, count *width),
           *sentence = ARENA_NEW(arena, float, model->encoder.shape.output_count);
-    if (!transformer_encode(transformer, &pass->tokens, 1, 0, states, error) ||
+    float *middle_states = ARENA_NEW(arena, float, count * width);
+    if (!transformer_encode_with_middle(transformer, &pass->tokens, model->encoder.shape.layer_count / 2,
+                                        middle_states, states, error) ||
         !transformer_classify(transformer, states, count, sentence, error))
         return false;
     FindingLogits *logits = ARENA_NEW(arena, FindingLogits, count);
@@ -153,7 +158,8 @@ bool verifier_run_pass(const VerifierModel *model, Arena *arena, VerifierPass *p
             logits[token].of[finding] = sum;
         }
     }
-    pass->states = states;
+    pass->middle_states = middle_states;
+    pass->width = width;
     pass->logits = logits;
     return true;
 }

@@ -1,6 +1,7 @@
 /* The `verifier` scorer: a fine-tuned NLI model checks each claim against its premises, word by word. */
 #include "assay/base/assets.h"
 #include "assay/base/strings.h"
+#include "evidence.h"
 #include "training.h"
 
 #define USUAL_MODEL "cross-encoder/nli-deberta-v3-base"
@@ -89,7 +90,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
             return false;
     *scoring =
         (Scoring){.state = SCORING_READY, .verdict = verifier_verdict(&reading, &verifier->calibration)};
-    return true;
+    return verifier_check_citations(&verifier->model, &reading, &scoring->verdict, error);
 }
 
 static const Trainer trainer = {.shipped = SHIPPED, .tune = verifier_tune};

@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/learn/calibrate.h"
 #include "assay/learn/logistic.h"
+#include "evidence.h"
 #include "judging.h"
 
 enum { LONGEST_GAP = 3 /* words */, LONGEST_QUOTE_CHAR = 160 };
@@ -40,7 +41,7 @@ static const char *quote(Arena *arena, const char *text, Range range) {
 }
 
 /* `lexical` names the two values or the missing words, which says more than the model can. */
-static void explain(const VerifierReading *reading, const VerifierPass *pass, Span *span) {
+static void explain(const VerifierReading *reading, const VerifierPass *pass, const WordList *words, Span *span) {
     Arena *arena = reading->arena;
     const Span *known = verdict_span_at(&reading->lexical, span->range);
     const bool is_conflict = string_equal(span->label, LABEL_CONFLICT);
@@ -49,19 +50,23 @@ static void explain(const VerifierReading *reading, const VerifierPass *pass, Sp
         span->evidence = known->evidence;
         return;
     }
-    const char *words = quote(arena, reading->item->output, span->range);
-    span->reason = arena_printf(arena, "nothing in the source supports %s", words);
-    if (!pass->premises.count)
+    const char *own = quote(arena, reading->item->output, span->range);
+    span->reason = arena_printf(arena, "nothing in the source supports %s", own);
+    const WordList inside = verifier_words_in(words, span->range);
+    const Counterpart found = verifier_counterpart(reading, &inside);
+    if (found.premise.start_char == found.premise.end_char)
         return;
-    const Range premise = reading->premises.items[pass->premises.items[0].premise].range;
-    LIST_PUSH(arena, &span->evidence, (Evidence){.range = premise});
+    /* A bare "Yes." stands for no words of the source, but for all that a sentence of it says. */
+    const Range place = is_conflict && pass->assertion->kind != ASSERTION_REPLY ? found.phrase : found.premise;
+    LIST_PUSH(arena, &span->evidence, (Evidence){.range = place});
+    const bool is_short = found.premise.end_char - found.premise.start_char <= LONGEST_QUOTE_CHAR;
     if (is_conflict)
-        span->reason = arena_printf(arena, "%s, but the source says %s", words,
-                                    quote(arena, reading->item->source, premise));
+        span->reason = arena_printf(arena, "%s, but the source says %s", own,
+                                    quote(arena, reading->item->source, is_short ? found.premise : place));
 }
 
 static Span make_span(const VerifierReading *reading, const ClaimWords *words, const WordRisk *risks,
-                      WordRun run) {
+                      const WordList *judged, WordRun run) {
     WordRisk sum = {0};
     double peak = 0;
     for (size_t i = run.first; i < run.end; i++) {
@@ -72,7 +77,7 @@ static Span make_span(const VerifierReading *reading, const ClaimWords *words, c
         .range = {words->words[run.first].range.start_char, words->words[run.end - 1].range.end_char},
         .label = sum.conflict > sum.baseless ? LABEL_CONFLICT : LABEL_BASELESS,
         .score = score_rounded(peak)};
-    explain(reading, &reading->passes.items[words->words[run.first].pass], &span);
+    explain(reading, &reading->passes.items[words->words[run.first].pass], judged, &span);
     return span;
 }
 
@@ -92,7 +97,8 @@ Verdict verifier_verdict(const VerifierReading *reading, const VerifierCalibrati
     for (size_t i = 0; i < words.count; i++)
         verdict.words.items[words.words[i].word].support =
             score_rounded(1 - risks[i].baseless - risks[i].conflict);
+    verifier_find_evidence(reading, &verdict.words);
     for (WordRun run = {0}; verifier_next_run(calibration, &words, risks, &run);)
-        LIST_PUSH(arena, &verdict.spans, make_span(reading, &words, risks, run));
+        LIST_PUSH(arena, &verdict.spans, make_span(reading, &words, risks, &verdict.words, run));
     return verdict;
 }

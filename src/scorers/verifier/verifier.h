@@ -5,6 +5,7 @@
 #include "assay/scorers/assertions.h"
 #include "assay/scorers/encoder.h"
 #include "assay/scorers/premises/premises.h"
+#include "assay/text/segment.h"
 
 /* The token head's classes, in the order of its rows. */
 typedef enum { FINDING_SUPPORTED, FINDING_BASELESS, FINDING_CONFLICT, FINDING_COUNT } VerifierFinding;
@@ -24,12 +25,14 @@ typedef struct {
 typedef struct {
     const Assertion *assertion; /* one that is too long for the model has several passes */
     PremiseChoices premises;    /* the most telling first; the tokens have them in the source's order */
-    /* Laid out. A token of text 0 has its range in the source, which for a reworded field is all of the
-     * field; one of text 1 has its range in the output. The range is empty for the question, for a claim's
+    /* Laid out. A token of text 0 has its range in the source, which for a word that rewording
+     * added to a field is all of the field; one of text 1 has its range in the output. The range is empty for the question, for a claim's
      * context and for what the layout adds. */
     TokenList tokens;
     bool is_copied; /* plainly, so the model need not read it; if it does not, what follows stays zero */
-    const float *states;         /* [token][width], the last hidden ones */
+    /* [token][width]: the hidden states halfway up, which the adapter leaves alone. NULL for cached logits. */
+    const float *middle_states;
+    size_t width;
     const FindingLogits *logits; /* [token] */
     FindingLogits sentence;
 } VerifierPass;
@@ -39,6 +42,7 @@ typedef struct {
     const Item *item;
     Verdict lexical; /* what that scorer says of the item */
     AssertionList assertions;
+    SegmentList source_words;
     PremiseList premises;
     const int32_t **origins_char; /* [premise]: for a table's row, as CleanText has them; else NULL */
     PremiseIndex *index;
@@ -46,8 +50,10 @@ typedef struct {
 } VerifierReading;
 
 /* grounds.c */
-/* Sets the premises, their origins and their index. */
+/* Sets the source's words, the premises, their origins and their index. */
 void verifier_read_source(VerifierReading *reading);
+/* Gives the tokens of a reworded field's text their ranges in the source. */
+void verifier_place_field(const VerifierReading *reading, const Premise *field, TokenList *tokens);
 PremiseChoices verifier_choose_premises(const VerifierReading *reading, const char *claim, size_t most_words);
 
 /* passes.c */

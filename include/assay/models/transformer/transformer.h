@@ -43,6 +43,10 @@ const ModelShape *transformer_shape(const Transformer *transformer);
  * Fails on a sequence that is too long, or an id outside the vocabulary. One call at a time. */
 bool transformer_encode(Transformer *transformer, const TokenList *sequences, size_t count,
                         size_t layer_count, float *states, Error *error);
+/* One sequence's last hidden states and, from the same pass, those after `middle_count` layers, which is
+ * fewer than all: both [tokens][width]. Fails likewise. */
+bool transformer_encode_with_middle(Transformer *transformer, const TokenList *sequence, size_t middle_count,
+                                    float *middle_states, float *states, Error *error);
 /* Applies a masked-word, next-word or token head to any rows of last hidden states:
  * states [count][width] give logits [count][output_count]. */
 bool transformer_predict(Transformer *transformer, const float *states, size_t count, float *logits,

@@ -1,0 +1,48 @@
+/* Where in the source each word of a claim comes from, and whether its citation names that place. */
+#pragma once
+
+#include "verifier.h"
+
+/* A word that a pass read. A token that belongs to no one word, such as a question's, stands alone. */
+typedef struct {
+    Range range;        /* in the source or the output; empty for context */
+    size_t word;        /* of the claim: its place among `lexical`'s words */
+    size_t premise;     /* of the source: its place among the reading's premises */
+    bool is_content;    /* no stop word */
+    float *state;       /* [width]: centred on the pass's mean, and of length 1 */
+} ReadWord;
+typedef LIST(ReadWord) ReadWords;
+
+typedef struct {
+    size_t width;
+    ReadWords source, claim;
+    ReadWords context; /* the question, and what the claim was given so that it stands alone */
+} PassWords;
+
+/* pooling.c */
+/* The pass must have its middle states. */
+PassWords verifier_pool_words(Arena *arena, const VerifierReading *reading, const VerifierPass *pass);
+/* The premise that holds a place in the source; their count if none does, as for a table's header. */
+size_t verifier_premise_of(const VerifierReading *reading, Range place);
+/* The index of the word that holds the offset, else of the next one, else the count. */
+size_t verifier_find_word(const WordList *words, int32_t offset_char);
+
+/* evidence.c */
+/* `words` are a copy of `lexical`'s. Those that the model read get their evidence by meaning, best first. */
+void verifier_find_evidence(const VerifierReading *reading, WordList *words);
+
+/* counterpart.c */
+typedef struct {
+    Range premise; /* the sentence, row or field; empty if the words have no evidence */
+    Range phrase;  /* the words of it that they stand for */
+} Counterpart;
+
+/* Those that overlap the range: a view that borrows them. */
+WordList verifier_words_in(const WordList *words, Range range);
+/* What the source has in place of these words, by their evidence. */
+Counterpart verifier_counterpart(const VerifierReading *reading, const WordList *words);
+
+/* citations.c */
+/* Adds a citation span on each marker that names the wrong passage for a claim in which the verdict finds
+ * nothing. The spans stay in the output's order. */
+bool verifier_check_citations(const VerifierModel *model, const VerifierReading *reading, Verdict *verdict, Error *error);
