@@ -161,7 +161,7 @@ $(BUILD)/tests/shims/%.so: tests/shims/%.c
 $(UNIT_TESTS) $(DRIVERS): %: %.o $(SUPPORT) $(BUILD)/libassay.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LINK) -lcmocka
 
-$(BUILD)/tests/drivers/more_tasks: $(BUILD)/src/cli/main.o
+$(BUILD)/tests/drivers/more_tasks $(BUILD)/tests/drivers/tiny_verifier: $(BUILD)/src/cli/main.o
 $(BUILD)/tests/drivers/annotator: $(BUILD)/tests/drivers/more_tasks.o
 
 $(REPLAYS): %: %.o $(filter-out %/engine.o,$(FUZZING)) $(SUPPORT) $(BUILD)/libassay.a

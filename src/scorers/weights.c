@@ -80,12 +80,23 @@ static bool read_weights(Arena *arena, Scorer *scorer, const char *text, size_t 
     return !scorer->type->default_inputs || read_inputs(arena, scorer, json_get(json, OPTION_INPUTS), error);
 }
 
+static const Asset *find_shipped(Arena *arena, const Trainer *trainer) {
+    return asset_find(arena_printf(arena, "%s%s", string_or(trainer->shipped, ""),
+                                   trainer->tune ? "/" TUNED_WEIGHTS_FILE : ""));
+}
+
+bool weights_are_shipped(const ScorerType *type) {
+    Arena arena = {0};
+    const bool are_shipped = find_shipped(&arena, type->trainer) != NULL;
+    arena_free(&arena);
+    return are_shipped;
+}
+
 bool weights_load(Arena *arena, Scorer *scorer, Error *error) {
     const Trainer *trainer = scorer->type->trainer;
     const char *path = scorer->spec.weights_path, *inside = trainer->tune ? "/" TUNED_WEIGHTS_FILE : "";
     if (!path) {
-        const Asset *shipped =
-            asset_find(arena_printf(arena, "%s%s", string_or(trainer->shipped, ""), inside));
+        const Asset *shipped = find_shipped(arena, trainer);
         return shipped ? read_weights(arena, scorer, shipped->data, shipped->size, error) ||
                              error_prefix(error, "the shipped weights")
                        : error_set(error, "%s needs --weights; `assay train` makes them", scorer->type->name);

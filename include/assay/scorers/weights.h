@@ -12,5 +12,7 @@ typedef struct {
 
 /* Appends the file's text. */
 void weights_write(Buffer *text, const Scorer *scorer, const WeightsFile *weights);
+/* Whether this build has weights for a scorer that is trained. */
+bool weights_are_shipped(const ScorerType *type);
 /* Sets the scorer's weights, fitted and fitted_on from the file in its spec, or else from the shipped one. */
 bool weights_load(Arena *arena, Scorer *scorer, Error *error);

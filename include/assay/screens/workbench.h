@@ -15,9 +15,10 @@ typedef struct {
 /* What the user has chosen to compare in the inspector, which holds until the program ends. */
 typedef struct {
     LiveScorers live_scorers;
-    bool has_begun;    /* the default scorer has been started, or others in its place */
-    const char *ref;   /* never NULL */
-    StringList hidden; /* stored raters */
+    bool has_begun;             /* the default scorers have been started, or others in their place */
+    const char *verifier_model; /* that `verifier` lacks, while its download is on offer; or NULL */
+    const char *ref;            /* never NULL */
+    StringList hidden;          /* stored raters */
     LIST(Threshold) thresholds;
     bool shows_curve;
 } ScorerComparison;

@@ -71,7 +71,10 @@ static bool run_pass(Transformer *model, Arena *arena, const Plan *plan, const P
     const size_t width = model->config.shape.width, asked = plan->asked_rows.count;
     float *states = ARENA_NEW(arena, float, plan->rows *width);
     double *totals = ARENA_NEW(arena, double, asked);
-    const Batch batch = {.sequences = plan->sequences.items, .shared_token = plan->shared_token.items, .count = plan->sequences.count, .rows = plan->rows};
+    const Batch batch = {.sequences = plan->sequences.items,
+                         .shared_token = plan->shared_token.items,
+                         .count = plan->sequences.count,
+                         .rows = plan->rows};
     forward_encode(model, &batch, model->config.shape.layer_count, states);
     for (size_t i = 0; i < asked; i++) /* The rows ascend, so none is lost. */
         memmove(states + i * width, states + plan->asked_rows.items[i] * width, width * sizeof *states);

@@ -100,7 +100,8 @@ bool transformer_encode(Transformer *transformer, const TokenList *sequences, si
             rows += sequences[end++].count;
         if (rows == 0)
             continue;
-        forward_encode(transformer, &(Batch){.sequences = sequences + first, .count = end - first, .rows = rows},
+        forward_encode(transformer,
+                       &(Batch){.sequences = sequences + first, .count = end - first, .rows = rows},
                        layer_count ? layer_count : shape->layer_count, states);
         if (!transformer_check_finite(transformer, states, rows * shape->width, error))
             return false;

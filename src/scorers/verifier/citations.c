@@ -10,7 +10,7 @@
 enum { FEWEST_WORDS = 3, MOST_PASSAGES = 256, MOST_CITED_PREMISES = 8 };
 
 /* Of the claim's wording, as premises_rank has it. */
-#define LEAST_LEAD 0.2       /* of the right passage over every cited one */
+#define LEAST_LEAD 0.2        /* of the right passage over every cited one */
 #define MOST_CITED_RATIO 0.25 /* of a cited passage's share to the right one's */
 /* Of the evidence of its words. */
 #define LEAST_RIGHT_EVIDENCE 0.7
@@ -87,11 +87,11 @@ static double evidence_share(const WordList *words, Range passage) {
 }
 
 /* The passage that should have been cited, if none of the cited ones will do; else their count. */
-static size_t find_right_passage(const VerifierReading *reading, PremiseIndex *index, const Citation *citation,
-                                 const WordList *words) {
+static size_t find_right_passage(const VerifierReading *reading, PremiseIndex *index,
+                                 const Citation *citation, const WordList *words) {
     const PassageList *passages = &reading->item->passages;
-    const PremiseChoices ranked =
-        premises_rank(index, text_slice(reading->arena, reading->item->output, citation->claim), passages->count);
+    const PremiseChoices ranked = premises_rank(
+        index, text_slice(reading->arena, reading->item->output, citation->claim), passages->count);
     PremiseChoice right = ranked.items[0];
     for (size_t i = 0; i < ranked.count; i++)
         right = ranked.items[i].share > right.share ? ranked.items[i] : right;
@@ -159,7 +159,8 @@ static bool check(const VerifierModel *model, const VerifierReading *reading, Pr
         return false;
     if (support > MOST_CITED_SUPPORT)
         return true;
-    const Range passage = passages->items[right].range, premise = verifier_counterpart(reading, &words).premise;
+    const Range passage = passages->items[right].range,
+                premise = verifier_counterpart(reading, &words).premise;
     Span span = {.range = {citation->markers[0].range.start_char,
                            citation->markers[citation->count - 1].range.end_char},
                  .label = LABEL_CITATION,

@@ -102,7 +102,8 @@ static void measure_fit(Arena *arena, const Alignment *alignment, PremiseFit *fi
 static PremiseFits fit_premises(Arena *arena, const Alignment *alignment) {
     const ReadWords *source = &alignment->words.source;
     PremiseFits fits = {0};
-    for (PremiseFit fit = {0}; fit.end < source->count; fit = (PremiseFit){.first = fit.end, .end = fit.end}) {
+    for (PremiseFit fit = {0}; fit.end < source->count;
+         fit = (PremiseFit){.first = fit.end, .end = fit.end}) {
         while (fit.end < source->count && source->items[fit.end].premise == source->items[fit.first].premise)
             fit.end++;
         measure_fit(arena, alignment, &fit);
@@ -174,7 +175,8 @@ static void add_place(Arena *arena, EvidenceList *places, Range range, double sc
 
 static double lexical_share(const VerifierReading *reading, const Word *word) {
     const Span *span = verdict_span_at(&reading->lexical, word->range);
-    const bool is_sure = json_get(word->extra, "reason") || (span && string_equal(span->label, LABEL_CONFLICT));
+    const bool is_sure =
+        json_get(word->extra, "reason") || (span && string_equal(span->label, LABEL_CONFLICT));
     return is_sure ? SURE_LEXICAL_SHARE : LEXICAL_SHARE;
 }
 
@@ -192,7 +194,8 @@ static EvidenceList choose_places(Arena *scratch, const VerifierReading *reading
         verdict_evidence(scratch, &(Verdict){.words = {&word, 1, 1}}, word.range, PLACES);
     EvidenceList kept = {0};
     for (size_t i = 0; i < best.count && (i == 0 || best.items[i].score.value >= LEAST_SCORE); i++)
-        LIST_PUSH(reading->arena, &kept, (Evidence){best.items[i].range, score_rounded(best.items[i].score.value)});
+        LIST_PUSH(reading->arena, &kept,
+                  (Evidence){best.items[i].range, score_rounded(best.items[i].score.value)});
     return kept;
 }
 

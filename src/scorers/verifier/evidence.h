@@ -5,11 +5,11 @@
 
 /* A word that a pass read. A token that belongs to no one word, such as a question's, stands alone. */
 typedef struct {
-    Range range;        /* in the source or the output; empty for context */
-    size_t word;        /* of the claim: its place among `lexical`'s words */
-    size_t premise;     /* of the source: its place among the reading's premises */
-    bool is_content;    /* no stop word */
-    float *state;       /* [width]: centred on the pass's mean, and of length 1 */
+    Range range;     /* in the source or the output; empty for context */
+    size_t word;     /* of the claim: its place among `lexical`'s words */
+    size_t premise;  /* of the source: its place among the reading's premises */
+    bool is_content; /* no stop word */
+    float *state;    /* [width]: centred on the pass's mean, and of length 1 */
 } ReadWord;
 typedef LIST(ReadWord) ReadWords;
 
@@ -45,4 +45,5 @@ Counterpart verifier_counterpart(const VerifierReading *reading, const WordList 
 /* citations.c */
 /* Adds a citation span on each marker that names the wrong passage for a claim in which the verdict finds
  * nothing. The spans stay in the output's order. */
-bool verifier_check_citations(const VerifierModel *model, const VerifierReading *reading, Verdict *verdict, Error *error);
+bool verifier_check_citations(const VerifierModel *model, const VerifierReading *reading, Verdict *verdict,
+                              Error *error);

@@ -93,7 +93,8 @@ void verifier_place_field(const VerifierReading *reading, const Premise *field, 
     for (size_t i = 0, next = 0; i < tokens->count; i++) {
         Range *range = &tokens->items[i].range;
         const size_t at = segments_find(&words, range->start_char);
-        const Segment *word = at < words.count && range_overlaps(words.items[at].range, *range) ? &words.items[at] : NULL;
+        const Segment *word =
+            at < words.count && range_overlaps(words.items[at].range, *range) ? &words.items[at] : NULL;
         *range = word ? find_in_field(reading, field->range,
                                       text_fold(reading->arena, field->text + word->start_byte,
                                                 (size_t)(word->end_byte - word->start_byte)),

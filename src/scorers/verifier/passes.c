@@ -143,7 +143,7 @@ bool verifier_run_pass(const VerifierModel *model, Arena *arena, VerifierPass *p
     const size_t width = model->encoder.shape.width, count = pass->tokens.count;
     float *states = ARENA_NEW(arena, float, count *width),
           *sentence = ARENA_NEW(arena, float, model->encoder.shape.output_count);
-    float *middle_states = ARENA_NEW(arena, float, count * width);
+    float *middle_states = ARENA_NEW(arena, float, count *width);
     if (!transformer_encode_with_middle(transformer, &pass->tokens, model->encoder.shape.layer_count / 2,
                                         middle_states, states, error) ||
         !transformer_classify(transformer, states, count, sentence, error))

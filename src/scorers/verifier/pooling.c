@@ -13,7 +13,8 @@ size_t verifier_premise_of(const VerifierReading *reading, Range place) {
         else
             high = middle;
     }
-    const bool holds = low < reading->premises.count && range_overlaps(reading->premises.items[low].range, place);
+    const bool holds =
+        low < reading->premises.count && range_overlaps(reading->premises.items[low].range, place);
     return holds ? low : reading->premises.count;
 }
 
@@ -41,10 +42,10 @@ static bool read_source_token(Arena *arena, const VerifierReading *reading, Rang
         return false;
     const Segment word = words->items[at];
     const bool is_wide = at + 1 < words->count && range_overlaps(words->items[at + 1].range, token);
-    *read = (ReadWord){
-        .range = is_wide ? token : word.range,
-        .is_content = !is_wide && is_content(arena, reading->item->source + word.start_byte,
-                                             (size_t)(word.end_byte - word.start_byte), reading->item->lang)};
+    *read = (ReadWord){.range = is_wide ? token : word.range,
+                       .is_content = !is_wide && is_content(arena, reading->item->source + word.start_byte,
+                                                            (size_t)(word.end_byte - word.start_byte),
+                                                            reading->item->lang)};
     return true;
 }
 
@@ -101,7 +102,8 @@ PassWords verifier_pool_words(Arena *arena, const VerifierReading *reading, cons
         const bool is_context = token.range.start_char == token.range.end_char;
         ReadWords *list = is_context ? &words.context : token.text == 1 ? &words.claim : &words.source;
         ReadWord read = {0};
-        if (token.text < 0 || (list == &words.claim && !read_claim_token(arena, reading, token.range, &read)) ||
+        if (token.text < 0 ||
+            (list == &words.claim && !read_claim_token(arena, reading, token.range, &read)) ||
             (list == &words.source && !read_source_token(arena, reading, token.range, &read)))
             continue;
         if (is_context || list->count == 0 || !range_equal(list->items[list->count - 1].range, read.range)) {

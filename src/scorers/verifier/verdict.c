@@ -41,7 +41,8 @@ static const char *quote(Arena *arena, const char *text, Range range) {
 }
 
 /* `lexical` names the two values or the missing words, which says more than the model can. */
-static void explain(const VerifierReading *reading, const VerifierPass *pass, const WordList *words, Span *span) {
+static void explain(const VerifierReading *reading, const VerifierPass *pass, const WordList *words,
+                    Span *span) {
     Arena *arena = reading->arena;
     const Span *known = verdict_span_at(&reading->lexical, span->range);
     const bool is_conflict = string_equal(span->label, LABEL_CONFLICT);
@@ -57,7 +58,8 @@ static void explain(const VerifierReading *reading, const VerifierPass *pass, co
     if (found.premise.start_char == found.premise.end_char)
         return;
     /* A bare "Yes." stands for no words of the source, but for all that a sentence of it says. */
-    const Range place = is_conflict && pass->assertion->kind != ASSERTION_REPLY ? found.phrase : found.premise;
+    const Range place =
+        is_conflict && pass->assertion->kind != ASSERTION_REPLY ? found.phrase : found.premise;
     LIST_PUSH(arena, &span->evidence, (Evidence){.range = place});
     const bool is_short = found.premise.end_char - found.premise.start_char <= LONGEST_QUOTE_CHAR;
     if (is_conflict)

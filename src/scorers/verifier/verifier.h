@@ -26,11 +26,12 @@ typedef struct {
     const Assertion *assertion; /* one that is too long for the model has several passes */
     PremiseChoices premises;    /* the most telling first; the tokens have them in the source's order */
     /* Laid out. A token of text 0 has its range in the source, which for a word that rewording
-     * added to a field is all of the field; one of text 1 has its range in the output. The range is empty for the question, for a claim's
-     * context and for what the layout adds. */
+     * added to a field is all of the field; one of text 1 has its range in the output. The range is empty for
+     * the question, for a claim's context and for what the layout adds. */
     TokenList tokens;
     bool is_copied; /* plainly, so the model need not read it; if it does not, what follows stays zero */
-    /* [token][width]: the hidden states halfway up, which the adapter leaves alone. NULL for cached logits. */
+    /* [token][width]: the hidden states halfway up, which the adapter leaves alone. NULL for cached logits.
+     */
     const float *middle_states;
     size_t width;
     const FindingLogits *logits; /* [token] */

@@ -263,6 +263,8 @@ static bool hides_curve(const void *state) {
 
 static const Action inspect_actions[] = {
     {"retry", "r F5", "retry", "Ask the scorer again", .run = compare_retry, .available = compare_has_failed},
+    {"get-verifier", "d F5", NULL, "Download the model of verifier, the more accurate scorer",
+     .run = inspect_get_verifier, .available = inspect_offers_verifier},
     {"undo-edit", "u F8", "undo", "Take back the last edit of the scratch copy", .run = compare_undo_edit,
      .available = compare_is_edited},
     {"raise-threshold", "+", "threshold", "Raise the compared rater's threshold by 0.05, to flag more",

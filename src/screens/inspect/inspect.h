@@ -87,6 +87,8 @@ const char *inspect_follow_trail(Arena *arena, Inspector *inspector);
 void inspect_ask_live(App *app, Inspector *inspector);
 /* True if more is left to do at once. */
 bool inspect_tend_live(App *app, Inspector *inspector);
+bool inspect_offers_verifier(const void *state);
+void inspect_get_verifier(App *app, void *state);
 /* Call it before a live scorer is removed. */
 void inspect_unwatch(Inspector *inspector);
 

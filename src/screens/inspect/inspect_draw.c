@@ -198,6 +198,8 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     Rect inside = canvas_frame(canvas, bottom, "Raters", false);
     if (compare_is_edited(inspector))
         canvas_frame_note(canvas, inside, "scratch copy, not stored", STYLE_WARNING);
+    else if (inspect_offers_verifier(inspector))
+        canvas_frame_note(canvas, inside, "d gets verifier, which is more accurate (750 MB)", STYLE_ACCENT);
 
     draw_header(app, inspector, canvas);
     pane_clear_highlights(&panes->output);

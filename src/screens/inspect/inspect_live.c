@@ -2,6 +2,8 @@
 #include "inspect.h"
 
 #include "assay/base/strings.h"
+#include "assay/scorers/lexical/lexicon.h"
+#include "assay/scorers/weights.h"
 #include "assay/tasks/tasks.h"
 
 enum { PREFETCHED_ITEMS = 2 };
@@ -23,6 +25,33 @@ static void start_default(App *app, ScorerComparison *comparison) {
     if (!live_scorers_add(&comparison->live_scorers, &(ScorerSpec){.name = scorer_lexical.name}, &missing,
                           &error))
         app_error(app, &error);
+    if (weights_are_shipped(&scorer_verifier) &&
+        !live_scorers_add(&comparison->live_scorers, &(ScorerSpec){.name = scorer_verifier.name},
+                          &comparison->verifier_model, &error) &&
+        !comparison->verifier_model)
+        app_error(app, &error);
+}
+
+/* The shipped verifier reads English, and needs a source. */
+bool inspect_offers_verifier(const void *state) {
+    const Inspector *inspector = state;
+    const Item *item = &inspector->item;
+    return inspector->comparison->verifier_model && item->kind == ITEM_OUTPUT && item->source &&
+           lexicon_covers(item->lang) &&
+           !live_scorers_find(&inspector->comparison->live_scorers, scorer_verifier.name);
+}
+
+void inspect_get_verifier(App *app, void *state) {
+    Inspector *inspector = state;
+    ScorerComparison *comparison = inspector->comparison;
+    Error error;
+    if (!live_scorers_download(&comparison->live_scorers, scorer_verifier.name, comparison->verifier_model,
+                               &error)) {
+        app_error(app, &error);
+        return;
+    }
+    comparison->verifier_model = NULL;
+    inspect_ask_live(app, inspector);
 }
 
 static const Scoring *ask(App *app, const Inspector *inspector, LiveScorer *entry) {

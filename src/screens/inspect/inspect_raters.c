@@ -149,6 +149,12 @@ static int claim_of(const Inspector *inspector, const RaterLine *line) {
     return query_mentions(inspector->listed->label, line->name) || trails_exist(line->ranking) ? 3 : 2;
 }
 
+/* `lexical` only stands in for `verifier`: until that has answered, and where it declines. */
+static bool takes_over(const RaterLine *line, const char *holder) {
+    return line->verdict && string_equal(line->name, scorer_verifier.name) &&
+           string_equal(holder, scorer_lexical.name);
+}
+
 ShownRaters inspect_line_up(Arena *arena, const Inspector *inspector) {
     ShownRaters lineup = {0};
     RaterLines *lines = &lineup.lines;
@@ -167,10 +173,13 @@ ShownRaters inspect_line_up(Arena *arena, const Inspector *inspector) {
             continue;
         if (string_equal(line->name, inspector->comparison->ref))
             lineup.reference = line->verdict;
-        if (!lineup.live && live_scorers_find(&inspector->comparison->live_scorers, line->name))
+        if ((!lineup.live || takes_over(line, lineup.live->rater)) &&
+            live_scorers_find(&inspector->comparison->live_scorers, line->name))
             lineup.live = line->verdict;
-        if (claim_of(inspector, line) > best_claim) {
-            best_claim = claim_of(inspector, line);
+        const int claim = claim_of(inspector, line);
+        if (claim > best_claim ||
+            (claim == best_claim && takes_over(line, lines->items[lineup.chosen_line].name))) {
+            best_claim = claim;
             lineup.chosen_line = i;
             lineup.chosen = line->verdict;
             lineup.exact = line->exact;
