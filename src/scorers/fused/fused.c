@@ -95,7 +95,7 @@ static const Trainer trainer = {.shipped = "assets/weights/fused.json", .prepare
 const ScorerType scorer_fused = {
     .name = "fused",
     .summary = "weighs lexical together with nli, or other raters",
-    .version = "1",
+    .version = "2",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,
     .trainer = &trainer,

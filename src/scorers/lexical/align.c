@@ -186,8 +186,12 @@ void align_output(Analysis *analysis) {
             find_places(analysis, &ranking, word, &analysis->fits[i].sources);
             faults_check(analysis, word);
         }
+        bindings_check(analysis, sentence);
+        tables_check(analysis, sentence);
         records_check(analysis, sentence);
         hours_check(analysis, sentence);
+        sums_check(analysis, sentence);
+        replies_check(analysis, sentence);
         for (size_t word = sentence.first; word < sentence.end; word++)
             analysis->links[word].term->used = 0;
     }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { ROUNDING_CANDIDATES = 400, SHORTEST_ROOT = 5, LONGEST_ACRONYM = 6 };
+enum { ROUNDING_CANDIDATES = 400, SHORTEST_ROOT = 5, LONGEST_ACRONYM = 6, ACRONYM_REACH = 2000 /* words */ };
 
 /* Keys to 1 + the number of a term that the source has. */
 typedef struct {
@@ -82,6 +82,21 @@ static LexicalTerm *find_quantity(const Analysis *analysis, const Quantity *ours
     return NULL;
 }
 
+/* "single sign-on" stands for "SSO". Without capitals, two initials would too often be chance. */
+static LexicalTerm *find_spelt_out(const Analysis *analysis, const char *acronym) {
+    const size_t size = strlen(acronym), count = MIN(analysis->source.tokens.count, ACRONYM_REACH);
+    for (size_t i = 0; size > 2 && size <= LONGEST_ACRONYM && i + size <= count; i++) {
+        const LexicalToken *first = &analysis->source.tokens.items[i];
+        size_t same = 0;
+        while (same < size && first[same].form->spelling[0] == acronym[same] &&
+               first[same].clause == first->clause && (first[same].is_content || same + 1 == size))
+            same++;
+        if (same == size)
+            return first->term;
+    }
+    return NULL;
+}
+
 static TokenMatch link_to(LexicalTerm *term, MatchKind match) {
     return (TokenMatch){.term = term, .match = match};
 }
@@ -108,6 +123,8 @@ static TokenMatch match_word(const Analysis *analysis, const RelatedTerms *kin, 
         const char *last = output->string + token->segment.end_byte - 1;
         if (*last >= 'A' && *last <= 'Z')
             term = recall(analysis, &kin->initials, token->form->spelling, strlen(token->form->spelling));
+        if (!term && *last >= 'A' && *last <= 'Z')
+            term = find_spelt_out(analysis, token->form->spelling);
         if (!term && strlen(entry->stem) >= SHORTEST_ROOT)
             term = recall(analysis, &kin->roots, entry->stem, word_root_size(entry->stem));
     }
@@ -135,7 +152,8 @@ static void find_matches(Analysis *analysis) {
 }
 
 static void read_text(Analysis *analysis, Text *text, const char *string) {
-    *text = tokens_read(analysis, string, text == &analysis->source);
+    tokens_read(analysis, string, text);
+    tables_read(analysis, text);
     quantities_read(analysis, text);
     clauses_read(analysis, text);
 }
@@ -144,9 +162,11 @@ const Analysis *analysis_make(Arena *arena, const Lexicon *lexicon, const Item *
     Analysis *analysis = ARENA_NEW(arena, Analysis, 1);
     *analysis = (Analysis){
         .arena = arena, .lexicon = lexicon, .lang = item->lang, .is_english = lexicon_covers(item->lang)};
+    analysis->numbers = analysis->is_english ? NULL : text_number_style(item->lang);
     read_text(analysis, &analysis->source, item->source);
     if (!analysis->source.tokens.count)
         return NULL;
+    analysis->assertions = assertions_read(arena, item->output, item->question, item->lang);
     read_text(analysis, &analysis->output, item->output);
     read_text(analysis, &analysis->question, item->question);
     find_matches(analysis);

@@ -3,7 +3,9 @@
 
 #include "assay/base/map.h"
 #include "assay/core/item.h"
+#include "assay/scorers/assertions.h"
 #include "assay/scorers/lexical/lexicon.h"
+#include "assay/text/numbers.h"
 #include "assay/text/segment.h"
 
 enum {
@@ -17,6 +19,7 @@ enum {
 
 typedef struct LexicalToken LexicalToken;
 typedef struct SourceField SourceField;
+typedef struct TableCell TableCell;
 
 /* All the words with one stem, or all the quantities with one value. */
 typedef struct {
@@ -42,6 +45,10 @@ typedef struct {
     double value;
     double step;                /* the size of its last significant digit */
     const MeasureUnit *unit;    /* or NULL */
+    int sign;                   /* -1 or 1 if one is written; `value` is never negative */
+    bool is_down;               /* a word such as "fell" stands for a minus */
+    bool is_day_or_month;       /* in a date such as 03/04/2020 */
+    Segment extent;             /* with its signs */
     bool is_rough;              /* "about 40" */
     bool has_meridiem;          /* a time that cannot be twelve hours later */
     LexicalToken *first, *last; /* the unit's word included */
@@ -51,10 +58,12 @@ struct LexicalToken {
     Segment segment;
     const WordForm *form;
     LexicalTerm *term;
-    const Quantity *quantity; /* that it is part of, or NULL */
+    const Quantity *quantity;     /* that it is part of, or NULL */
+    const TableCell *cell;        /* that holds it, or NULL */
+    const AssertionClause *claim; /* in an output, the one that holds it; else NULL */
     size_t sentence, clause;
     bool is_content, is_capital, is_name, is_key;
-    bool is_label;     /* numbers a list's item or a passage, and so claims nothing */
+    bool is_label;     /* claims nothing: it is outside an output's claims, or numbers an item or a passage */
     bool is_quoted;    /* inside quotation marks */
     bool is_bracketed; /* inside round brackets */
     bool after_pause;  /* a comma, a colon, a bracket or a dash comes before it */
@@ -68,6 +77,10 @@ typedef struct {
     size_t first, end;
 } TokenSpan;
 typedef LIST(TokenSpan) TokenSpans;
+
+struct TableCell {
+    TokenSpan own, header, subject; /* the subject is the row's first cell */
+};
 
 typedef struct {
     const char *string;
@@ -135,6 +148,9 @@ typedef struct {
     double field_share; /* how much of the field's key stands here */
     bool has_parent;    /* the sentence also names what holds the field */
     bool fits_hours;
+    bool is_misplaced;          /* a number of another row or column */
+    const char *sum;            /* that gives this number, such as "90 − 75 = 15"; or NULL */
+    double binding, rival_lead; /* see bindings.c */
     Contradiction fault;
 } TokenMatch;
 
@@ -148,7 +164,9 @@ typedef struct {
     const Lexicon *lexicon;
     const char *lang;
     bool is_english;
-    Map forms, terms; /* to indices of the next two */
+    const NumberStyle *numbers; /* NULL in English */
+    AssertionList assertions;   /* of the output */
+    Map forms, terms;           /* to indices of the next two */
     LIST(WordForm *) form_list;
     LIST(LexicalTerm *) term_list;
     Text source, output, question;
@@ -173,10 +191,10 @@ static inline bool token_starts_quantity(const LexicalToken *token) {
 LexicalTerm *analysis_term(Analysis *analysis, const char *stem);
 /* The term of two tokens written as one word, or NULL if no text has it. */
 LexicalTerm *analysis_compound(const Analysis *analysis, const LexicalToken *first);
-/* With `has_keys`, a record's keys are cut into their words. */
-Text tokens_read(Analysis *analysis, const char *string, bool has_keys);
+/* Fills in one of the analysis's texts. In the source, a record's keys are cut into their words. */
+void tokens_read(Analysis *analysis, const char *string, Text *text);
 bool token_spells(const LexicalToken *token, const char *spelling);
-/* Whether just this stands between the token and the next, spaces aside. */
+/* Whether just this stands between the token and the next, spaces and asterisks aside. */
 bool token_followed_by(const Text *text, const LexicalToken *token, const char *marks);
 
 /* clauses.c: cuts clauses, and marks what negations reach. */
@@ -184,12 +202,30 @@ void clauses_read(Analysis *analysis, Text *text);
 
 /* quantities.c */
 void quantities_read(Analysis *analysis, Text *text);
+/* Their value in that unit; NAN if it measures something else. */
+double quantity_in(const Quantity *theirs, const MeasureUnit *unit);
+/* Whether one could stand in the other's place. A number without a unit may measure anything. */
+bool quantities_compare(const Quantity *a, const Quantity *b);
+bool quantity_is_year(const Quantity *quantity);
 /* Whether ours is theirs, perhaps rounded or in another unit. */
 bool quantity_follows(const Quantity *ours, const Quantity *theirs);
 
 /* records.c */
 void records_read(Analysis *analysis);
 void records_check(Analysis *analysis, TokenSpan sentence);
+
+/* tables.c */
+void tables_read(Analysis *analysis, Text *text);
+void tables_check(Analysis *analysis, TokenSpan sentence);
+
+/* bindings.c: finds a number, a name or a direction that the source has, but of something else. */
+void bindings_check(Analysis *analysis, TokenSpan sentence);
+
+/* sums.c: accepts the numbers that one step of arithmetic gives. */
+void sums_check(Analysis *analysis, TokenSpan sentence);
+
+/* replies.c: checks a "Yes" or "No" against the sentence of the source that the question repeats. */
+void replies_check(Analysis *analysis, TokenSpan sentence);
 
 /* hours.c */
 void hours_read(Analysis *analysis);

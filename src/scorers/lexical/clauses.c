@@ -1,11 +1,11 @@
-/* Cuts sentences into clauses, and works out which words a negation reaches. */
+/* Works out which words a negation reaches, and cuts the short stretches over which measures are pooled. */
 #include "analysis.h"
 #include "assay/base/utf8.h"
 
 enum { SHORTEST_CLAUSE = 2 };
 
 static bool is_pause(uint32_t mark) {
-    static const uint32_t pauses[] = {',', ';', ':', '(', ')', 0x2014, 0x060C, 0x3001, 0xFF0C, 0xFF1B};
+    static const uint32_t pauses[] = {',', ';', ':', '(', ')', '|', 0x2014, 0x060C, 0x3001, 0xFF0C, 0xFF1B};
     for (size_t i = 0; i < COUNT_OF(pauses); i++)
         if (mark == pauses[i])
             return true;
@@ -45,7 +45,7 @@ static bool starts_statement(const LexicalToken *token, const LexicalToken *end)
 }
 
 static bool negates(const LexicalToken *token, const LexicalToken *end) {
-    return token_is(token, CLASS_NEGATOR) && !token->is_key &&
+    return token_is(token, CLASS_NEGATOR) && !token->is_key && !(token->claim && token->claim->is_reply) &&
            !(token + 1 < end && (token_spells(token + 1, "only") || token_spells(token + 1, "just")));
 }
 
@@ -107,7 +107,9 @@ void clauses_read(Analysis *analysis, Text *text) {
                      *end = text->tokens.items + sentence.end;
         for (size_t word = sentence.first, content = 0; word < sentence.end; word++) {
             LexicalToken *token = &text->tokens.items[word];
-            const bool is_new = token > statement && starts_statement(token, end);
+            const bool is_new =
+                token > statement && (starts_statement(token, end) || token->cell != token[-1].cell ||
+                                      (token->claim && token[-1].claim && token->claim != token[-1].claim));
             if (is_new) {
                 mark_statement(statement, token);
                 statement = token;

@@ -5,17 +5,25 @@ enum { CHECKED_PLACES = 24, TELLING_WORDS = 3 };
 
 #define SWAP_STRENGTH 0.8
 #define SWAP_LIKENESS 0.6
+#define REPEAT_SHARE 0.8
+#define UNLIKE_SHARE 0.6 /* of a rival's strength, if just one of the numbers has a unit */
 
 typedef bool (*Rivalry)(const LexicalToken *ours, const LexicalToken *theirs);
 
 static bool is_other_quantity(const LexicalToken *ours, const LexicalToken *theirs) {
-    return token_starts_quantity(theirs) && theirs->quantity->kind == ours->quantity->kind &&
+    return token_starts_quantity(theirs) &&
+           (ours->form->entry.kind != VALUE_ORDINAL || theirs->quantity->value < 100) &&
+           theirs->quantity->kind == ours->quantity->kind &&
+           (ours->term == theirs->term || quantities_compare(ours->quantity, theirs->quantity)) &&
            !quantity_follows(ours->quantity, theirs->quantity);
 }
 
 static bool is_other_name(const LexicalToken *ours, const LexicalToken *theirs) {
-    return theirs->is_capital && theirs->is_content && !theirs->quantity && !theirs->is_key &&
-           (theirs->is_name || !theirs->form->entry.classes) && ours->term != theirs->term;
+    /* A row names its column's header without repeating it. */
+    return !(theirs->cell && ours->term->places.count) && theirs->is_capital && theirs->is_content &&
+           !theirs->quantity && !theirs->is_key &&
+           (theirs->is_name || !(theirs->form->entry.classes & ~(1U << CLASS_LOOSE))) &&
+           ours->term != theirs->term;
 }
 
 static bool is_other_word(const LexicalToken *ours, const LexicalToken *theirs) {
@@ -79,6 +87,8 @@ static Contradiction find_rival(const Analysis *analysis, size_t word, Contradic
             const double likeness = align_likeness(analysis, word, theirs),
                          rest = share_of_rest(analysis, word, theirs->sentence);
             double strength = 0.65 * rest + 0.35 * MIN(2 * likeness, 1);
+            if (kind == FAULT_QUANTITY && !ours->quantity->unit != !theirs->quantity->unit)
+                strength *= UNLIKE_SHARE;
             /* The source has our word too: the rival must fit clearly better. */
             if (link->match >= MATCH_ROOT && theirs->term != link->term)
                 strength *= link->rank <= (int)i ? MAX(likeness - link->likeness - 0.1, 0)
@@ -119,6 +129,18 @@ static bool has_negation(const Text *text, size_t sentence) {
     return false;
 }
 
+/* Whether the sentence at hand has all that this one says, and perhaps more. */
+static bool is_repeated(const Text *source, size_t sentence) {
+    size_t count = 0;
+    for (size_t i = source->sentences.items[sentence].first; i < source->sentences.items[sentence].end; i++) {
+        const LexicalToken *token = &source->tokens.items[i];
+        if (token->is_content && !token->term->used)
+            return false;
+        count += token->is_content;
+    }
+    return count > 1;
+}
+
 static Contradiction check_negation(const Analysis *analysis, size_t word) {
     const LexicalToken *ours = &analysis->output.tokens.items[word];
     const TokenMatch *link = &analysis->links[word];
@@ -135,9 +157,11 @@ static Contradiction check_negation(const Analysis *analysis, size_t word) {
     const bool is_elsewhere = ours->is_denied ? has_negation(&analysis->source, theirs->sentence)
                                               : has_negation(&analysis->output, ours->sentence);
     const TokenSpan clause = analysis->source.clauses.items[theirs->clause];
-    return (Contradiction){
-        FAULT_NEGATION, share_of_rest(analysis, word, theirs->sentence) * (is_elsewhere ? 0.6 : 1),
-        &analysis->source.tokens.items[clause.first], &analysis->source.tokens.items[clause.end - 1], 0};
+    const double share = MAX(share_of_rest(analysis, word, theirs->sentence),
+                             is_repeated(&analysis->source, theirs->sentence) ? REPEAT_SHARE : 0);
+    return (Contradiction){FAULT_NEGATION, share * (is_elsewhere ? 0.6 : 1),
+                           &analysis->source.tokens.items[clause.first],
+                           &analysis->source.tokens.items[clause.end - 1], 0};
 }
 
 static bool is_only_change(const Analysis *analysis, size_t word) {
@@ -157,6 +181,8 @@ static void keep_stronger(Contradiction *fault, Contradiction other) {
 void faults_check(Analysis *analysis, size_t word) {
     const LexicalToken *token = &analysis->output.tokens.items[word];
     TokenMatch *link = &analysis->links[word];
+    if (token->is_label)
+        return;
     if (token_starts_quantity(token))
         link->fault = check_quantity(analysis, word);
     if (token->form->entry.sides[0] && link->rank > 0 && link->likeness < 0.2 && !token->quantity)
@@ -166,9 +192,9 @@ void faults_check(Analysis *analysis, size_t word) {
     /* A capital that opens a sentence may be a name's, unless the lists know the word. */
     const Entry *entry = &token->form->entry;
     const bool may_be_name =
-        token->is_name ||
-        (analysis->is_english && token->is_capital && !entry->classes && !entry->groups[0] &&
-         link->match == MATCH_NONE && analysis->source.tokens.count <= SHORT_SOURCE_WORDS);
+        token->is_name || (analysis->is_english && token->is_capital &&
+                           !(entry->classes & ~(1U << CLASS_LOOSE)) && !entry->groups[0] &&
+                           link->match == MATCH_NONE && analysis->source.tokens.count <= SHORT_SOURCE_WORDS);
     if (may_be_name && link->rank > 0 && link->match != MATCH_ASKED && link->match != MATCH_SYNONYM)
         keep_stronger(&link->fault, find_rival(analysis, word, FAULT_NAME, is_other_name));
     /* With no lists to go by, one word changed in a copied sentence is the only sign of a wrong day or month.

@@ -17,12 +17,12 @@ enum {
 };
 
 #define LINEAR_PENALTY 0.015
+/* Shared among an output's marked rows. Without it, long baseless spans drown out the errors of one word. */
+#define ERROR_WEIGHT 2.0F
 
-static const double default_rules[RULE_COUNT] = {[RULE_COPIED] = 0.03,
-                                                 [RULE_SHORT_NEW] = 0.75,
-                                                 [RULE_SHORT_FAULT] = 0.9,
-                                                 [RULE_PROSE_FAULT] = 0.7,
-                                                 [RULE_RECORD_FAULT] = 0.8};
+static const double default_rules[RULE_COUNT] = {
+    [RULE_COPIED] = 0.03,     [RULE_SHORT_NEW] = 0.75,   [RULE_SHORT_FAULT] = 0.9,
+    [RULE_PROSE_FAULT] = 0.7, [RULE_RECORD_FAULT] = 0.8, [RULE_TABLE_FAULT] = 0.7};
 
 typedef struct {
     Arena *arena;
@@ -32,6 +32,7 @@ typedef struct {
     float *margins;  /* [row of all examples], held out */
     Samples samples; /* all marked rows, and a share of the others */
     size_t *sample_folds;
+    float *sample_weights;
     FitSettings settings;
 } Fitting;
 
@@ -66,9 +67,11 @@ static void draw_samples(Fitting *fitting, size_t marked) {
     float *values = ARENA_NEW(fitting->arena, float, (marked + wanted) * width);
     float *targets = ARENA_NEW(fitting->arena, float, marked + wanted);
     fitting->sample_folds = ARENA_NEW(fitting->arena, size_t, marked + wanted);
+    fitting->sample_weights = ARENA_NEW(fitting->arena, float, marked + wanted);
     size_t count = 0, credit = 0;
     for (size_t i = 0; i < fitting->count; i++) {
         const LexicalExample *example = fitting->examples[i];
+        const float extra = ERROR_WEIGHT / (float)MAX(count_marked(example), 1);
         for (size_t row = 0; row < example->features.count; row++) {
             /* Evenly spaced rows tell more than random ones, since neighbours are alike. */
             if (example->targets[row] == 0) {
@@ -79,6 +82,7 @@ static void draw_samples(Fitting *fitting, size_t marked) {
             }
             memcpy(values + count * width, example->features.values + row * width, width * sizeof *values);
             fitting->sample_folds[count] = fitting->folds[i];
+            fitting->sample_weights[count] = 1 + example->targets[row] * extra;
             targets[count++] = example->targets[row];
         }
     }
@@ -91,12 +95,12 @@ static Predictor fit_predictor(Arena *arena, const Fitting *fitting, size_t fold
     Samples samples = fitting->samples;
     float *weights = ARENA_NEW(fitting->arena, float, samples.row_count);
     for (size_t i = 0; i < samples.row_count; i++)
-        weights[i] = (float)(fitting->sample_folds[i] != fold);
+        weights[i] = fitting->sample_folds[i] != fold ? fitting->sample_weights[i] : 0;
     samples.weights = weights;
     const double size = MIN((double)samples.row_count / 30000, 1);
-    const TreeSettings settings = {.tree_count = 200,
+    const TreeSettings settings = {.tree_count = 300,
                                    .depth = 6,
-                                   .rate = 0.05,
+                                   .rate = 0.06,
                                    .smoothing = 2 + 40 * size,
                                    .least_leaf_rows = 4 + (int)(60 * size),
                                    .row_share = 0.6,

@@ -19,11 +19,12 @@ struct Lexicon {
 };
 
 static const char *const class_names[CLASS_COUNT] = {
-    "negator", "turn",    "joint",  "verb",    "rough",   "through", "opener",   "closer",
-    "hedge",   "reader",  "writer", "pronoun", "unknown", "doubt",   "counting", "meta",
-    "advice",  "opinion", "cause",  "report",  "filler",  "generic", "open"};
+    "negator",  "turn",     "joint",   "verb",   "rough",   "through", "opener",
+    "closer",   "hedge",    "reader",  "writer", "pronoun", "unknown", "doubt",
+    "counting", "absolute", "reason",  "meta",   "advice",  "opinion", "cause",
+    "report",   "filler",   "generic", "open",   "down",    "sum",     "loose"};
 static const char *const kind_names[VALUE_KIND_COUNT] = {"",     "number",  "ordinal", "scale",
-                                                         "time", "weekday", "month"};
+                                                         "time", "weekday", "month",   "fraction"};
 
 size_t word_root_size(const char *form) {
     const char *cursor = form;

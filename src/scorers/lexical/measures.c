@@ -1,6 +1,7 @@
 /* Measures each word, and pools the measures over its neighbours, its clause, its sentence and the output. */
 #include "measures.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -25,6 +26,7 @@ typedef enum {
     IS_REPORT,
     IS_ADVICE,
     IS_CAUSE,
+    IS_NEW_RARE, /* new, and no word that paraphrases often use */
     POOLED_COUNT,
     MATCH = POOLED_COUNT,
     PROSE_COUNT,
@@ -80,6 +82,38 @@ typedef enum {
     LENGTH_RATIO,
     HAS_QUESTION,
     KEY_SHARE,
+    SOURCE_WORDS,
+    QUESTION_WORDS,
+    IS_MARKED_UP, /* with bold or citation markers */
+    CONTRACTIONS, /* their share of the output's words */
+    /* Of the claim. */
+    IS_CITED,
+    IS_CELL,
+    IS_TAG, /* in the few words before a colon */
+    OPENS_REASON,
+    OPENS_ASIDE, /* the clause follows a comma, or starts with "which" or "and" */
+    IS_LAST_CLAUSE,
+    ROWS_LEFT,
+    NEW_TO_END, /* the share of the rows from here to the sentence's end */
+    RARE_NEAR,  /* counts of IS_NEW_RARE */
+    RARE_IN_CLAUSE,
+    RARE_TO_END,
+    RARE_ELSEWHERE,
+    HAS_SUM,
+    HAS_SUM_WORD,
+    /* Of the word. */
+    IS_SUM,
+    BINDING,
+    RIVAL_LEAD,
+    DIGITS,
+    HAS_UNIT,
+    IS_ROUGH,
+    IS_SPELT,
+    IS_ABSOLUTE,
+    HAS_OPPOSITE,
+    IS_DENIED,
+    AFTER_ARTICLE,
+    IS_UNLISTED, /* no list knows the word, as none knows most concrete things */
     MEASURE_COUNT
 } Measure;
 
@@ -93,7 +127,7 @@ typedef enum {
     SCOPE_COUNT
 } Scope;
 
-enum { NEAR_ROWS = 2, PARTNER_PLACES = 24, PARTNER_REACH = 8, SIDE_ROWS = 4 };
+enum { NEAR_ROWS = 2, PARTNER_PLACES = 24, PARTNER_REACH = 8, SIDE_ROWS = 4, REASON_REACH = 6 };
 
 /* How many of the pooled measures, from the first, each scope takes. */
 static const size_t scope_widths[SCOPE_COUNT] = {IS_META + 1, IS_FIELD_KEPT + 1, POOLED_COUNT,
@@ -126,7 +160,13 @@ static const int8_t directions[MEASURE_COUNT] = {[IS_NEW] = 1,
                                                  [SENTENCE_NEW_CLAIMS] = 1,
                                                  [BEST_FIT] = -1,
                                                  [NEW_BEYOND_OUTPUT] = 1,
-                                                 [PAIRS_BELOW_OUTPUT] = 1};
+                                                 [PAIRS_BELOW_OUTPUT] = 1,
+                                                 [IS_SUM] = -1,
+                                                 [IS_NEW_RARE] = 1,
+                                                 [RARE_NEAR] = 1,
+                                                 [RARE_IN_CLAUSE] = 1,
+                                                 [RIVAL_LEAD] = 1,
+                                                 [NEW_TO_END] = 1};
 
 size_t features_width(void) {
     size_t width = MEASURE_COUNT;
@@ -181,6 +221,41 @@ static float fault_of(const TokenMatch *link, ContradictionKind first, Contradic
     return link->fault.kind >= first && link->fault.kind <= last ? (float)link->fault.strength : 0;
 }
 
+static void measure_manner(const Analysis *analysis, size_t word, float *values) {
+    const Text *output = &analysis->output;
+    const LexicalToken *token = &output->tokens.items[word];
+    const TokenMatch *link = &analysis->links[word];
+    const Quantity *quantity = token->quantity;
+    const Entry *entry = &token->form->entry;
+    const TokenSpan clause = output->clauses.items[token->clause],
+                    sentence = output->sentences.items[token->sentence];
+    const LexicalToken *opening = &output->tokens.items[clause.first];
+    const char *after = output->string + output->tokens.items[clause.end - 1].segment.end_byte;
+    values[IS_CELL] = (float)(token->cell != NULL);
+    values[IS_TAG] = (float)(clause.first == sentence.first && after[strspn(after, "*")] == ':');
+    for (size_t i = MAX(sentence.first + REASON_REACH, word) - REASON_REACH; i <= word; i++)
+        values[OPENS_REASON] += token_is(&output->tokens.items[i], CLASS_REASON);
+    values[OPENS_ASIDE] = clause.first == sentence.first
+                              ? -1
+                              : (float)(2 * opening->after_pause + token_is(opening, CLASS_JOINT));
+    values[IS_LAST_CLAUSE] = (float)(clause.end == sentence.end);
+    values[IS_SUM] = (float)(link->sum != NULL);
+    values[BINDING] = (float)link->binding;
+    values[RIVAL_LEAD] = (float)link->rival_lead;
+    values[DIGITS] = quantity && quantity->step > 0 ? (float)log10(1 + quantity->value / quantity->step) : -1;
+    values[HAS_UNIT] = (float)(quantity && quantity->unit);
+    values[IS_ROUGH] = (float)(quantity && quantity->is_rough);
+    values[IS_SPELT] = (float)(quantity && entry->kind);
+    values[IS_ABSOLUTE] = token_is(token, CLASS_ABSOLUTE);
+    values[HAS_OPPOSITE] = (float)(entry->sides[0] != 0);
+    values[IS_DENIED] = token->is_denied;
+    values[AFTER_ARTICLE] = word == sentence.first                                          ? 0
+                            : token_spells(token - 1, "a") || token_spells(token - 1, "an") ? 1
+                            : token_spells(token - 1, "the")                                ? -1
+                                                                                            : 0;
+    values[IS_UNLISTED] = (float)(!entry->classes && !entry->groups[0] && !entry->sides[0]);
+}
+
 static void measure_word(const Analysis *analysis, size_t word, float *values) {
     const uint32_t common = 1U << CLASS_META | 1U << CLASS_FILLER | 1U << CLASS_REPORT | 1U << CLASS_CLOSER |
                             1U << CLASS_WRITER | 1U << CLASS_NEGATOR | 1U << CLASS_COUNTING |
@@ -191,6 +266,7 @@ static void measure_word(const Analysis *analysis, size_t word, float *values) {
     const int run = copied_run(analysis, word);
     values[IS_NEW] = is_new ? 1 : link->match == MATCH_SYNONYM ? 0.5F : 0;
     values[IS_NEW_CLAIM] = (float)(is_new && !(token->form->entry.classes & common));
+    values[IS_NEW_RARE] = (float)(is_new && !token_is(token, CLASS_LOOSE) && !token->form->entry.kind);
     values[IS_IN_PAIR] = (float)(run >= 2);
     values[IS_IN_TRIPLE] = (float)(run >= 3);
     values[LIKENESS] = (float)link->likeness;
@@ -230,10 +306,34 @@ static void measure_word(const Analysis *analysis, size_t word, float *values) {
     values[QUANTITY_FAULT] = fault_of(link, FAULT_QUANTITY, FAULT_UNIT);
     values[NAME_FAULT] = fault_of(link, FAULT_NAME, FAULT_NAME);
     values[SENSE_FAULT] = fault_of(link, FAULT_NEGATION, FAULT_OPPOSITE);
+    measure_manner(analysis, word, values);
+}
+
+/* Fills in what all the rows share. Today's models write more freely than those of RAGTruth, and these
+ * measures let the trees tell. */
+static void measure_item(const Analysis *analysis, float *values) {
+    const Text *output = &analysis->output;
+    size_t contractions = 0, markers = 0;
+    for (size_t i = 0; i < output->tokens.count; i++) {
+        const WordForm *form = output->tokens.items[i].form;
+        contractions += form->is_stop && strchr(form->spelling, '\'');
+    }
+    for (size_t i = 0; i < analysis->assertions.count; i++)
+        markers += analysis->assertions.items[i].markers.count;
+    values[OUTPUT_WORDS] = (float)output->tokens.count;
+    values[SOURCE_WORDS] = (float)analysis->source.tokens.count;
+    values[QUESTION_WORDS] = (float)analysis->question.tokens.count;
+    values[LENGTH_RATIO] = values[OUTPUT_WORDS] / values[SOURCE_WORDS];
+    values[HAS_QUESTION] = (float)(analysis->question.tokens.count > 0);
+    values[KEY_SHARE] =
+        (float)((float)analysis->fields.count / (float)analysis->source.sentences.count > 0.25F);
+    values[IS_MARKED_UP] = (float)((markers > 0) + (strstr(output->string, "**") != NULL));
+    values[CONTRACTIONS] = (float)contractions / MAX(values[OUTPUT_WORDS], 1);
 }
 
 /* Fills in what all the rows of a sentence share. */
-static void measure_sentence(const Analysis *analysis, size_t index, float *values) {
+static void measure_sentence(const Analysis *analysis, size_t index, const Assertion *assertion,
+                             float *values) {
     const Text *output = &analysis->output;
     const TokenSpan sentence = output->sentences.items[index];
     const LexicalToken *first = &output->tokens.items[sentence.first],
@@ -242,11 +342,13 @@ static void measure_sentence(const Analysis *analysis, size_t index, float *valu
     for (const LexicalToken *token = first; token <= last; token++) {
         classes |= token->form->entry.classes;
         values[HAS_CITATION] += (float)(token > first && token->is_label);
+        values[HAS_SUM] += (float)(analysis->links[token - output->tokens.items].sum != NULL);
     }
-    const char *before = output->string + first->segment.start_byte;
-    while (before > output->string && before[-1] == ' ')
-        before--;
-    values[IS_LIST_ITEM] = first->is_label ? 2 : (float)(before > output->string && strchr("*-", before[-1]));
+    const bool is_numbered = sentence.first && first[-1].is_label &&
+                             token_followed_by(output, first - 1, ".") &&
+                             isdigit((unsigned char)first[-1].form->spelling[0]);
+    values[IS_LIST_ITEM] = is_numbered ? 2 : (float)(assertion->kind == ASSERTION_ITEM);
+    values[IS_CITED] = (float)(assertion->markers.count > 0);
     values[IS_HEADING] = (float)(output->string[last->segment.end_byte] == ':');
     values[BEST_FIT] = (float)analysis->fits[index].sources.value[0];
     values[SECOND_FIT] = (float)analysis->fits[index].sources.value[1];
@@ -258,12 +360,7 @@ static void measure_sentence(const Analysis *analysis, size_t index, float *valu
     values[HAS_READER] = (float)((classes & 1U << CLASS_READER) != 0);
     values[HAS_WRITER] = (float)((classes & 1U << CLASS_WRITER) != 0);
     values[HAS_NEGATOR] = (float)((classes & 1U << CLASS_NEGATOR) != 0);
-    values[OUTPUT_WORDS] = (float)output->tokens.count;
-
-    values[LENGTH_RATIO] = values[OUTPUT_WORDS] / (float)analysis->source.tokens.count;
-    values[HAS_QUESTION] = (float)(analysis->question.tokens.count > 0);
-    values[KEY_SHARE] =
-        (float)((float)analysis->fields.count / (float)analysis->source.sentences.count > 0.25F);
+    values[HAS_SUM_WORD] = (float)((classes & 1U << CLASS_SUM) != 0);
 }
 
 /* The rows of each clause or sentence, and running sums of the pooled measures. */
@@ -306,6 +403,12 @@ static void pool_row(const Features *features, const Pools *pools, size_t index,
     values[NEW_AFTER] =
         pool_sum(pools, (TokenSpan){index + 1, MIN(sentence.end, index + SIDE_ROWS + 1)}, IS_NEW_CLAIM);
     values[PLACE_IN_SENTENCE] = (float)(index - sentence.first) / (float)(sentence.end - sentence.first);
+    values[ROWS_LEFT] = (float)(sentence.end - index);
+    values[NEW_TO_END] = pool_sum(pools, (TokenSpan){index, sentence.end}, IS_NEW) / values[ROWS_LEFT];
+    values[RARE_NEAR] = pool_sum(pools, scopes[SCOPE_NEAR], IS_NEW_RARE);
+    values[RARE_IN_CLAUSE] = pool_sum(pools, clause, IS_NEW_RARE);
+    values[RARE_TO_END] = pool_sum(pools, (TokenSpan){index, sentence.end}, IS_NEW_RARE);
+    values[RARE_ELSEWHERE] = pool_sum(pools, scopes[SCOPE_OUTPUT], IS_NEW_RARE) - values[RARE_IN_CLAUSE];
     values[CLAUSE_ROWS] = (float)(clause.end - clause.first);
     values[CLAUSE_NEW_CLAIMS] = pool_sum(pools, clause, IS_NEW_CLAIM);
     values[SENTENCE_ROWS] = (float)(sentence.end - sentence.first);
@@ -346,7 +449,10 @@ static void pool_rows(const Analysis *analysis, Features *features) {
 
 static bool has_row(const Analysis *analysis, size_t word) {
     const LexicalToken *token = &analysis->output.tokens.items[word];
-    return token->is_content || (analysis->links[word].fault.kind == FAULT_OPPOSITE);
+    if (token->claim && token->claim->is_reply)
+        return analysis->links[word].fault.kind != FAULT_NONE;
+    return token->is_content || (!token->is_label && !token->quantity && token_is(token, CLASS_ABSOLUTE)) ||
+           (analysis->links[word].fault.kind == FAULT_OPPOSITE);
 }
 
 static Range extent_of(const Analysis *analysis, size_t word) {
@@ -377,9 +483,18 @@ Features features_make(Arena *arena, const Analysis *analysis) {
     Features features = {.width = width,
                          .rows = ARENA_NEW(arena, FeatureRow, count),
                          .values = ARENA_NEW(arena, float, count *width)};
-    for (size_t i = 0; i < output->sentences.count; i++) {
-        float shared[MEASURE_COUNT] = {0};
-        measure_sentence(analysis, i, shared);
+    float shared[MEASURE_COUNT], of_item[MEASURE_COUNT] = {0};
+    measure_item(analysis, of_item);
+    for (size_t i = 0, claim = 0; i < output->sentences.count; i++) {
+        const int32_t start_char =
+            output->tokens.items[output->sentences.items[i].first].segment.range.start_char;
+        while (claim < analysis->assertions.count &&
+               analysis->assertions.items[claim].range.end_char <= start_char)
+            claim++;
+        if (claim == analysis->assertions.count)
+            break;
+        memcpy(shared, of_item, sizeof shared);
+        measure_sentence(analysis, i, &analysis->assertions.items[claim], shared);
         for (size_t word = output->sentences.items[i].first; word < output->sentences.items[i].end; word++) {
             if (!has_row(analysis, word))
                 continue;

@@ -14,6 +14,7 @@ typedef enum {
     RULE_SHORT_FAULT, /* a short source says something else */
     RULE_PROSE_FAULT, /* a sentence that is otherwise the same says something else */
     RULE_RECORD_FAULT,
+    RULE_TABLE_FAULT, /* a number of another row or column */
     RULE_COUNT
 } Rule;
 

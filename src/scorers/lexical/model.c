@@ -1,8 +1,8 @@
 /* Applies the lexical scorer's model, and writes and reads it as JSON. */
 #include "model.h"
 
-static const char *const rule_names[RULE_COUNT] = {"none",        "copied",      "short_new",
-                                                   "short_fault", "prose_fault", "record_fault"};
+static const char *const rule_names[RULE_COUNT] = {"none",        "copied",       "short_new",  "short_fault",
+                                                   "prose_fault", "record_fault", "table_fault"};
 
 static void add_calibration(cJSON *json, const char *key, Calibration calibration) {
     cJSON *object = cJSON_AddObjectToObject(json, key);

@@ -8,14 +8,13 @@ enum { LISTED_WORDS = 4, QUOTED_WORDS = 16 };
 
 static const char *quote(Arena *arena, const Text *text, const LexicalToken *first,
                          const LexicalToken *last) {
-    int32_t start_byte = first->segment.start_byte, end_byte = last->segment.end_byte;
-    const MeasureUnit *unit = first->quantity ? first->quantity->unit : NULL;
-    const int32_t size = unit ? (int32_t)strlen(unit->name) : 0;
     /* A sign such as $ or % is no word, but belongs to its number. */
-    if (unit && start_byte >= size && string_starts(text->string + start_byte - size, unit->name))
-        start_byte -= size;
-    else if (unit && string_starts(text->string + end_byte, unit->name))
-        end_byte += size;
+    const int32_t start_byte =
+        token_starts_quantity(first) ? first->quantity->extent.start_byte : first->segment.start_byte;
+    int32_t end_byte = last->segment.end_byte;
+    const MeasureUnit *unit = first->quantity ? first->quantity->unit : NULL;
+    if (unit && string_starts(text->string + end_byte, unit->name))
+        end_byte += (int32_t)strlen(unit->name);
     return arena_copy(arena, text->string + start_byte, (size_t)(end_byte - start_byte));
 }
 
@@ -58,8 +57,11 @@ static const char *describe_fault(const Analysis *analysis, size_t word) {
     if (fault->kind >= FAULT_FIELD)
         return arena_printf(arena, "the input has %s", quote_field(arena, theirs));
     if (fault->kind == FAULT_NEGATION)
-        return arena_printf(arena, "%s, but the input says \"%s\"", token->is_negated ? "denied" : "affirmed",
-                            theirs);
+        return arena_printf(
+            arena, "%s, but the input says \"%s\"",
+            token->is_negated || token_is(token, CLASS_NEGATOR) || token_spells(token, "false") ? "denied"
+                                                                                                : "affirmed",
+            theirs);
     return arena_printf(arena, "%s, but the input says %s", quote_word(analysis, token), theirs);
 }
 

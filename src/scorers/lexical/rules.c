@@ -1,7 +1,7 @@
 /* The faults that are plain enough to be flagged whatever the trees say. */
 #include "measures.h"
 
-enum { LONG_SOURCE_WORDS = 240 };
+enum { TINY_SOURCE_WORDS = 50 /* too few to be put in wholly other words */, LONG_SOURCE_WORDS = 240 };
 
 /* The least strength at which a fault is sure, in a short source and in a long one. */
 static const struct {
@@ -38,15 +38,36 @@ static bool is_mostly_new(const Analysis *analysis, TokenSpan words, size_t leas
     return missing >= least && 3 * missing >= 2 * claims;
 }
 
+/* Whether the rest of the word's sentence is copied: from the source's best sentence, or with `anywhere` from
+ * any. Elsewhere a number that differs is more often worked out than wrong. */
+static bool is_else_copied(const Analysis *analysis, size_t word, bool anywhere) {
+    const LexicalToken *tokens = analysis->output.tokens.items;
+    const TokenSpan sentence = analysis->output.sentences.items[tokens[word].sentence];
+    size_t claims = 0, found = 0;
+    for (size_t i = sentence.first; i < sentence.end; i++) {
+        const TokenMatch *link = &analysis->links[i];
+        claims += i != word && is_claim(&tokens[i]);
+        found +=
+            i != word && is_claim(&tokens[i]) && (anywhere ? link->match == MATCH_STEM : link->rank == 0);
+    }
+    return claims >= (anywhere ? 2 : 3) && 8 * found >= 7 * claims;
+}
+
 Rule rules_apply(const Analysis *analysis, size_t word) {
     const LexicalToken *token = &analysis->output.tokens.items[word];
     const TokenMatch *link = &analysis->links[word];
     const bool is_short = analysis->source.tokens.count <= SHORT_SOURCE_WORDS;
-    if (link->fault.strength >= sure_strength(analysis, link->fault.kind))
-        return is_short                         ? RULE_SHORT_FAULT
-               : link->fault.kind < FAULT_FIELD ? RULE_PROSE_FAULT
-                                                : RULE_RECORD_FAULT;
-    if (!is_short)
+    const bool is_sure = link->fault.strength >= sure_strength(analysis, link->fault.kind);
+    const bool is_tiny = analysis->source.tokens.count <= TINY_SOURCE_WORDS;
+    if (is_sure && is_short && (is_tiny || link->fault.kind >= FAULT_NEGATION))
+        return RULE_SHORT_FAULT;
+    if (is_sure && link->fault.kind >= FAULT_FIELD)
+        return RULE_RECORD_FAULT;
+    if (link->is_misplaced && is_else_copied(analysis, word, true))
+        return RULE_TABLE_FAULT;
+    if (is_sure && !token->cell && is_else_copied(analysis, word, false))
+        return RULE_PROSE_FAULT;
+    if (!is_tiny)
         return RULE_NONE;
     const bool is_specific = token->is_name || (token->quantity && !token->form->entry.kind) ||
                              (token->quantity && token->quantity->value > 2);

@@ -72,7 +72,7 @@ static const Trainer trainer = {.shipped = "assets/weights/lexical.json", .prepa
 const ScorerType scorer_lexical = {
     .name = "lexical",
     .summary = "checks words, numbers, names and records against the source; any language, no download",
-    .version = "2",
+    .version = "3",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,
     .trainer = &trainer,

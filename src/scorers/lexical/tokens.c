@@ -43,7 +43,7 @@ bool token_followed_by(const Text *text, const LexicalToken *token, const char *
     const char *at = text->string + token->segment.end_byte,
                *end = text->string + token[1].segment.start_byte;
     for (; at < end; at++)
-        if (*at != ' ' && *at != *marks++)
+        if (*at != ' ' && *at != '*' && *at != *marks++)
             return false;
     return !*marks;
 }
@@ -104,6 +104,23 @@ static void add_key(Analysis *analysis, Text *text, Segment word) {
     }
 }
 
+/* To ICU, the numbers in a line of CSV such as "Oat,46,0.8" are one word. */
+static bool is_number_list(const char *string, Segment word) {
+    const char *start = string + word.start_byte, *end = string + word.end_byte;
+    return isdigit((unsigned char)*start) && memchr(start, ',', (size_t)(end - start)) &&
+           end - start == word.range.end_char - word.range.start_char &&
+           ((start > string && start[-1] == ',') || (*end == ',' && isalpha((unsigned char)end[1])));
+}
+
+static void add_numbers(Analysis *analysis, Text *text, Segment word) {
+    const int32_t shift = word.range.start_char - word.start_byte;
+    for (int32_t start = word.start_byte, at = start; at <= word.end_byte; at++)
+        if (at == word.end_byte || text->string[at] == ',') {
+            add_token(analysis, text, (Segment){{start + shift, at + shift}, start, at}, false);
+            start = at + 1;
+        }
+}
+
 /* Whether the word is in a few words that open a line or a JSON member, and that a colon ends. */
 static bool is_in_key(const char *string, Segment word) {
     const char *end = string + word.end_byte, *start = string + word.start_byte;
@@ -124,12 +141,55 @@ static bool is_in_key(const char *string, Segment word) {
     return is_quoted ? start > string && start[-1] == *end : start == string || strchr("\n{", start[-1]);
 }
 
+/* After a colon, or in a table's cell, a capital shows no name. */
+static bool opens_part(const Text *text, const LexicalToken *token) {
+    const size_t size = (size_t)(token->segment.start_byte - token[-1].segment.end_byte);
+    const char *gap = text->string + token[-1].segment.end_byte;
+    return memchr(gap, ':', size) || memchr(gap, '|', size);
+}
+
+/* Gives each word of the output its claim. A word that only joins two clauses goes with the second. */
+static void find_claims(const Analysis *analysis, Text *text) {
+    LexicalToken *token = text->tokens.items, *end = token + text->tokens.count;
+    for (size_t i = 0; i < analysis->assertions.count; i++) {
+        const Assertion *assertion = &analysis->assertions.items[i];
+        for (size_t k = 0; k < assertion->clauses.count; k++) {
+            const AssertionClause *clause = &assertion->clauses.items[k];
+            const CleanText *clean = &clause->clean;
+            for (int32_t at = 0; token < end && token->segment.range.start_char < clause->range.end_char;
+                 token++) {
+                const Range range = token->segment.range;
+                while (at < clean->length_char && clean->origins_char[at] < range.start_char)
+                    at++;
+                const bool joins = k && assertion->kind != ASSERTION_ROW && token + 1 < end &&
+                                   range_holds(token[1].segment.range, clause->range.start_char) &&
+                                   token->form->entry.classes;
+                if (joins || (at < clean->length_char && range_holds(range, clean->origins_char[at])))
+                    token->claim = clause;
+            }
+        }
+    }
+}
+
+/* The stretches of the output that are one claim, or lie between two. Only their ends are set. */
+static SegmentList claims_as_sentences(const Analysis *analysis) {
+    SegmentList sentences = {0};
+    for (size_t i = 0; i < analysis->assertions.count; i++) {
+        const Range range = analysis->assertions.items[i].range;
+        LIST_PUSH(analysis->arena, &sentences, (Segment){.range.end_char = range.start_char});
+        LIST_PUSH(analysis->arena, &sentences, (Segment){.range.end_char = range.end_char});
+    }
+    return sentences;
+}
+
 static void cut_sentences(Analysis *analysis, Text *text) {
-    const SegmentList sentences = text_sentences(analysis->arena, text->string, analysis->lang);
+    const bool is_output = text == &analysis->output;
+    const SegmentList sentences = is_output ? claims_as_sentences(analysis)
+                                            : text_sentences(analysis->arena, text->string, analysis->lang);
     const bool capitalises_nouns = analysis->lang && string_starts(analysis->lang, "de");
     for (size_t i = 0, at = 0, previous = SIZE_MAX, first = 0; i < text->tokens.count; i++) {
         LexicalToken *token = &text->tokens.items[i];
-        while (at < sentences.count && sentences.items[at].end_byte <= token->segment.start_byte)
+        while (at < sentences.count && sentences.items[at].range.end_char <= token->segment.range.start_char)
             at++;
         const bool opens_member = token->is_key && i && !token[-1].is_key;
         if (at != previous || i - first == SENTENCE_WORDS || opens_member) {
@@ -139,33 +199,38 @@ static void cut_sentences(Analysis *analysis, Text *text) {
         const char after = text->string[token->segment.end_byte];
         const bool is_small =
             isdigit((unsigned char)token->form->spelling[0]) && strlen(token->form->spelling) < 3;
-        const bool cites = i > first && token[-1].is_label && token_followed_by(text, token - 1, ",");
+        const bool cites = i > first && token[-1].is_label && (!is_output || token[-1].claim) &&
+                           token_followed_by(text, token - 1, ",");
         const bool follows_label = i > first + 1 && token[-2].is_label && token_spells(token - 1, "and");
         const bool is_numbered = i > first && token_followed_by(text, token - 1, "") &&
                                  string_starts(token[-1].form->spelling, "passage");
         const bool is_step = i > first && token_spells(token - 1, "step");
         token->is_label = is_small && (cites || follows_label || is_numbered || is_step ||
-                                       (i == first && (after == '.' || after == ')')));
+                                       (!is_output && i == first && (after == '.' || after == ')')));
+        token->is_label |= is_output && !token->claim;
         token->is_content &= !token->is_label;
         token->is_name = token->is_capital && token->is_content && i > first && !token[-1].is_label &&
-                         !token->is_key && !capitalises_nouns;
+                         !token->is_key && !capitalises_nouns && !(is_output && opens_part(text, token));
         token->sentence = text->sentences.count - 1;
         text->sentences.items[token->sentence].end++;
         previous = at;
     }
 }
 
-Text tokens_read(Analysis *analysis, const char *string, bool has_keys) {
-    Text text = {.string = string_or(string, "")};
-    const SegmentList words = text_words(analysis->arena, text.string, analysis->lang);
-    text.tokens.capacity = words.count + words.count / 8;
-    text.tokens.items = ARENA_NEW(analysis->arena, LexicalToken, text.tokens.capacity);
-    has_keys = has_keys && strchr(text.string, ':');
+void tokens_read(Analysis *analysis, const char *string, Text *text) {
+    *text = (Text){.string = string_or(string, "")};
+    const SegmentList words = text_words(analysis->arena, text->string, analysis->lang);
+    text->tokens.capacity = words.count + words.count / 8;
+    text->tokens.items = ARENA_NEW(analysis->arena, LexicalToken, text->tokens.capacity);
+    const bool has_keys = text == &analysis->source && strchr(text->string, ':');
     for (size_t i = 0; i < words.count; i++)
-        if (has_keys && is_in_key(text.string, words.items[i]))
-            add_key(analysis, &text, words.items[i]);
+        if (has_keys && is_in_key(text->string, words.items[i]))
+            add_key(analysis, text, words.items[i]);
+        else if (text == &analysis->source && is_number_list(text->string, words.items[i]))
+            add_numbers(analysis, text, words.items[i]);
         else
-            add_token(analysis, &text, words.items[i], false);
-    cut_sentences(analysis, &text);
-    return text;
+            add_token(analysis, text, words.items[i], false);
+    if (text == &analysis->output)
+        find_claims(analysis, text);
+    cut_sentences(analysis, text);
 }

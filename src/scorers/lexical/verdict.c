@@ -14,6 +14,8 @@ typedef struct {
 static double risk_of_word(const Judging *judging, size_t word, size_t next) {
     const FeatureRow *rows = judging->features.rows;
     const LexicalToken *token = &judging->analysis->output.tokens.items[word];
+    if (token->is_label)
+        return 0;
     const bool has_next = next < judging->features.count && rows[next].sentence == token->sentence;
     const bool has_previous = next > 0 && rows[next - 1].sentence == token->sentence;
     if (has_next && rows[next].token == word)
@@ -48,6 +50,13 @@ static EvidenceList evidence_of_word(const Analysis *analysis, size_t word) {
     return list;
 }
 
+static const cJSON *explain_sum(Arena *arena, const char *sum) {
+    cJSON *extra = sum ? json_new_object(arena) : NULL;
+    if (extra)
+        cJSON_AddStringToObject(extra, "reason", sum);
+    return extra;
+}
+
 static WordList judge_words(const Judging *judging) {
     const Analysis *analysis = judging->analysis;
     const size_t count = analysis->output.tokens.count;
@@ -56,7 +65,8 @@ static WordList judge_words(const Judging *judging) {
         next += next < judging->features.count && judging->features.rows[next].token < word;
         words.items[word] = (Word){.range = analysis->output.tokens.items[word].segment.range,
                                    .support = score_rounded(1 - risk_of_word(judging, word, next)),
-                                   .evidence = evidence_of_word(analysis, word)};
+                                   .evidence = evidence_of_word(analysis, word),
+                                   .extra = explain_sum(analysis->arena, analysis->links[word].sum)};
     }
     return words;
 }
@@ -96,7 +106,10 @@ static TokenSpan words_of_rows(const Judging *judging, size_t first, size_t last
         words.first = output->clauses.items[rows[first].clause].first;
     if (last > first && (last + 1 == judging->features.count || rows[last + 1].clause != rows[last].clause))
         words.end = MAX(words.end, output->clauses.items[rows[last].clause].end);
-    words.first += tokens[words.first].is_label;
+    while (tokens[words.first].is_label)
+        words.first++;
+    while (tokens[words.end - 1].is_label)
+        words.end--;
     /* A negation belongs to what it negates. */
     for (size_t word = words.first; tokens[words.first].is_denied && word > 0 &&
                                     !tokens[word - 1].is_content && tokens[word - 1].is_negated;
@@ -127,6 +140,8 @@ static SpanList find_spans(const Judging *judging) {
         Span span = {.range = {tokens[words.first].segment.range.start_char,
                                tokens[words.end - 1].segment.range.end_char},
                      .score = score_rounded(risk)};
+        if (token_starts_quantity(&tokens[words.first]))
+            span.range.start_char = tokens[words.first].quantity->extent.range.start_char;
         reasons_explain(analysis, words, &span);
         LIST_PUSH(analysis->arena, &spans, span);
     }

@@ -2,7 +2,7 @@
 #include "model.h"
 
 /* A word seen in a cluster or two should move next to nothing. */
-#define SMOOTHING 20.0
+#define SMOOTHING 10.0
 #define OFFSET_STEPS 100.0F /* offsets are whole hundredths, and most are then 0 */
 
 enum { GREATEST_OFFSET = 1000 };

@@ -1,7 +1,8 @@
-/* Cuts a source into premises: its sentences, and its record's fields. */
+/* Cuts a source into premises: its sentences, its record's fields and its tables' rows. */
 #include "assay/scorers/premises/premises.h"
 
 #include "assay/base/strings.h"
+#include "assay/text/markdown.h"
 #include "assay/text/segment.h"
 #include "fields.h"
 
@@ -14,6 +15,9 @@ typedef struct {
     const char *source, *lang;
     size_t at_byte; /* all before this has been read */
     int32_t at_char;
+    MarkdownLines cells; /* of the source's tables */
+    size_t next_cell;
+    StringList headers;
     PremiseList premises;
 } Reading;
 
@@ -52,7 +56,7 @@ static void add_sentence(Reading *reading, const char *sentence, int32_t start_c
     }
 }
 
-static void read_prose(Reading *reading, size_t end_byte) {
+static void read_sentences(Reading *reading, size_t end_byte) {
     const int32_t start_char = reading->at_char;
     const char *prose = take(reading, end_byte);
     const SegmentList sentences = text_sentences(reading->arena, prose, reading->lang);
@@ -64,8 +68,62 @@ static void read_prose(Reading *reading, size_t end_byte) {
     }
 }
 
+/* The bytes of these cells' text; empty if they have none. */
+static MarkdownRun extent_of(const MarkdownLine *cells, size_t count) {
+    MarkdownRun extent = {0};
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < cells[i].runs.count; k++) {
+            const MarkdownRun run = cells[i].runs.items[k];
+            extent.start_byte = extent.end_byte ? extent.start_byte : run.start_byte;
+            extent.end_byte = MAX(extent.end_byte, run.end_byte);
+        }
+    return extent;
+}
+
+/* "Plan: Team; Price: $35.", as an output's rows are worded. A row of headers is only noted. */
+static void read_row(Reading *reading, const MarkdownLine *cells, size_t count, MarkdownRun extent) {
+    Arena *arena = reading->arena;
+    const bool is_header = cells->kind == MARKDOWN_HEADER_CELL;
+    StringList parts = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *text = markdown_text(arena, reading->source, &cells[i]);
+        const char *header = !is_header && i < reading->headers.count ? reading->headers.items[i] : "";
+        if (*text || is_header)
+            LIST_PUSH(arena, &parts, *header ? arena_printf(arena, "%s: %s", header, text) : text);
+    }
+    read_sentences(reading, extent.start_byte);
+    const int32_t start_char = reading->at_char;
+    take(reading, extent.end_byte);
+    if (is_header)
+        reading->headers = parts;
+    else
+        LIST_PUSH(arena, &reading->premises,
+                  (Premise){{start_char, reading->at_char},
+                            arena_printf(arena, "%s.", strings_join(arena, &parts, "; ")),
+                            true});
+}
+
+static void read_prose(Reading *reading, size_t end_byte) {
+    while (reading->next_cell < reading->cells.count) {
+        const MarkdownLine *cells = &reading->cells.items[reading->next_cell];
+        size_t count = 1;
+        while (reading->next_cell + count < reading->cells.count && cells[count].column)
+            count++;
+        const MarkdownRun extent = extent_of(cells, count);
+        if (extent.end_byte > end_byte)
+            break;
+        if (extent.end_byte && extent.start_byte >= reading->at_byte)
+            read_row(reading, cells, count, extent);
+        else if (cells->kind == MARKDOWN_HEADER_CELL)
+            reading->headers.count = 0;
+        reading->next_cell += count;
+    }
+    read_sentences(reading, end_byte);
+}
+
 PremiseList premises_read(Arena *arena, const char *source, const char *lang) {
     Reading reading = {.arena = arena, .source = string_or(source, ""), .lang = lang};
+    reading.cells = markdown_cells(arena, reading.source);
     const RecordFields fields = fields_find(arena, reading.source);
     for (size_t i = 0; i < fields.count; i++) {
         const RecordField *field = &fields.items[i];

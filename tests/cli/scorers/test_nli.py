@@ -131,6 +131,13 @@ def test_a_records_fields_become_sentences(assay, source):
     assert re.fullmatch(r"valet\W+[Ff]alse", texts(source, reply["spans"][0]["evidence"])[0])
 
 
+def test_a_tables_rows_are_spelt_out_with_their_headers(assay):
+    source = "Plans:\n| Plan | Price |\n|---|---|\n| Basic | $10 |\n| **Team** | $35 |\nTax is extra."
+    reply = read(assay, source, "Team is dear. Tax applies.")
+    assert [premise for _, premise in pairs(reply)] == ["Plan: Team; Price: $35.", "Tax is extra."]
+    assert texts(source, reply["spans"][0]["evidence"]) == ["Team** | $35"]
+
+
 def test_any_text_gives_a_verdict_that_a_study_takes(assay):
     draw = random.Random(7)
     pieces = [

@@ -20,6 +20,8 @@ typedef enum {
     CLASS_UNKNOWN,
     CLASS_DOUBT,    /* all but negates */
     CLASS_COUNTING, /* numbers that mostly just order a text */
+    CLASS_ABSOLUTE, /* small words that change what is claimed */
+    CLASS_REASON,   /* opens an explanation */
     CLASS_META,     /* speaks of the input, not of the world */
     CLASS_ADVICE,
     CLASS_OPINION,
@@ -28,6 +30,9 @@ typedef enum {
     CLASS_FILLER,
     CLASS_GENERIC, /* tells no key of a record from another */
     CLASS_OPEN,    /* speaks of opening hours */
+    CLASS_DOWN,    /* stands for a minus sign */
+    CLASS_SUM,     /* shows that a number may be worked out */
+    CLASS_LOOSE,   /* common in paraphrases */
     CLASS_COUNT
 } WordClass;
 
@@ -36,9 +41,10 @@ typedef enum {
     VALUE_NUMBER,
     VALUE_ORDINAL,
     VALUE_SCALE,
-    VALUE_TIME,    /* minutes since midnight */
-    VALUE_WEEKDAY, /* Monday is 0 */
-    VALUE_MONTH,   /* January is 1 */
+    VALUE_TIME,     /* minutes since midnight */
+    VALUE_WEEKDAY,  /* Monday is 0 */
+    VALUE_MONTH,    /* January is 1 */
+    VALUE_FRACTION, /* "thirds" is 3 */
     VALUE_KIND_COUNT
 } ValueKind;
 

@@ -3,7 +3,8 @@
 
 #include "assay/text/offsets.h"
 
-/* A sentence of the input, or a field of a record (indented lines or JSON) put into an English one. */
+/* A sentence of the input, a field of a record (indented lines or JSON) put into an English one, or a
+ * Markdown table's row spelt out with its headers. */
 typedef struct {
     Range range; /* in the source */
     const char *text;
