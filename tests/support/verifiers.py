@@ -1,4 +1,4 @@
-"""A tiny verifier whose behaviour is set by hand: which words mean the same, and what it says of any claim."""
+"""A tiny verifier with set behaviour: which words mean the same, and what it says of any claim."""
 
 import json
 import shutil

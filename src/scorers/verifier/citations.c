@@ -125,16 +125,16 @@ static bool ask_model(const VerifierModel *model, const VerifierReading *reading
     apart.passes.items = NULL;
     apart.passes.count = apart.passes.capacity = 0;
     PremiseList cited = {0};
-    LIST(size_t) numbers = {0};
+    size_t *numbers = ARENA_NEW(reading->arena, size_t, reading->premises.count);
     for (size_t i = 0; i < reading->premises.count; i++)
         if (is_cited(reading, citation, reading->premises.items[i].range)) {
+            numbers[cited.count] = i;
             LIST_PUSH(reading->arena, &cited, reading->premises.items[i]);
-            LIST_PUSH(reading->arena, &numbers, i);
         }
     const PremiseChoices choices = premises_rank(premises_index(reading->arena, &cited, reading->item->lang),
                                                  citation->assertion->clean.text, MOST_CITED_PREMISES);
     for (size_t i = 0; i < choices.count; i++)
-        choices.items[i].premise = numbers.items[choices.items[i].premise];
+        choices.items[i].premise = numbers[choices.items[i].premise];
     if (!verifier_add_passes(model, &apart, citation->assertion, choices, error))
         return false;
     *support = 0;

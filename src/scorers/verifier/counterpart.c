@@ -80,5 +80,5 @@ Counterpart verifier_counterpart(const VerifierReading *reading, const WordList 
         return (Counterpart){0};
     const Range premise = reading->premises.items[best].range;
     const EvidenceList places = places_in(reading->arena, words, premise);
-    return (Counterpart){premise, join_places(reading, &places, premise)};
+    return (Counterpart){premise, places.count ? join_places(reading, &places, premise) : premise};
 }

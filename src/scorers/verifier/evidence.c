@@ -149,12 +149,13 @@ static void weigh_places(const Alignment *alignment, const PremiseFits *fits, si
             float cues[CUE_COUNT] = {
                 [CUE_COSINE] = own,
                 [CUE_TAKEN] = alignment->closest[place] - own,
-                [CUE_OTHER_KIND] = source->items[place].is_content != claim->items[word].is_content,
+                [CUE_OTHER_KIND] = (float)(source->items[place].is_content != claim->items[word].is_content),
                 [CUE_CLAIM_FIT] = fit->claim_fit,
                 [CUE_NEAR_FIT] = near,
                 [CUE_CONTEXT_FIT] = fit->context_fit,
                 [CUE_LENGTH] = logf((float)(fit->end - fit->first)),
-                [CUE_FOLLOWS] = source->items[place].premise == source->items[best->first].premise + 1};
+                [CUE_FOLLOWS] =
+                    (float)(source->items[place].premise == source->items[best->first].premise + 1)};
             read_neighbours(alignment, word, place, cues);
             probabilities[place] = 0;
             for (size_t cue = 0; cue < CUE_COUNT; cue++)

@@ -91,10 +91,12 @@ Verdict verifier_verdict(const VerifierReading *reading, const VerifierCalibrati
     verifier_output_signs(&words, risks, whole);
     const double score = words.count ? sigmoid(logistic_margin(calibration->output, whole, WHOLE_COUNT)) : 0;
     Verdict verdict = {.has_spans = true, .score = score_rounded(score)};
-    for (size_t i = 0; i < reading->lexical.words.count; i++) {
+    const size_t count = reading->lexical.words.count;
+    verdict.words = (WordList){ARENA_NEW(arena, Word, count), count, count};
+    for (size_t i = 0; i < count; i++) {
         Word word = reading->lexical.words.items[i];
         word.support = score_of(1);
-        LIST_PUSH(arena, &verdict.words, word);
+        verdict.words.items[i] = word;
     }
     for (size_t i = 0; i < words.count; i++)
         verdict.words.items[words.words[i].word].support =

@@ -59,7 +59,9 @@ def test_it_does_not_cover_a_hallucination_in_the_same_place(assay):
     assert assay.count(S, "missed:mine") == 1
 
 
-@pytest.mark.parametrize("flags", [["--format=ragtruth", "--rater=mine"], ["--format=lettucedetect", "--ref=mine"]])
+@pytest.mark.parametrize(
+    "flags", [["--format=ragtruth", "--rater=mine"], ["--format=lettucedetect", "--ref=mine"]]
+)
 def test_layouts_of_hallucinations_leave_it_out_and_say_so(cited, flags):
     result = cited.run("export", S, *flags)
     assert "citation" not in result.stdout
