@@ -8,8 +8,9 @@ enum { LONGEST_UNTYPED_CONFLICT_CHAR = 30, THRESHOLD_STEPS = 28 };
 #define WORD_PENALTY 30.0 /* neighbouring words tell much the same, so they are fewer than they seem */
 #define OUTPUT_PENALTY 3.0
 #define THRESHOLD_RATIO 0.88
-#define FALSE_ALARM_COST 0.5 /* of flagging every faithful output, where finding every error gains as much   \
-                              */
+#define FALSE_ALARM_COST                                                                                     \
+    0.5 /* of flagging every faithful output, where finding every error gains as much                        \
+         */
 
 /* Without a type, a few wrong words are as a rule a changed fact, and many an invented one. */
 VerifierFinding finding_of_span(const Span *span) {
@@ -46,7 +47,7 @@ static void fit_words(const CalibrationExample *examples, size_t count, Verifier
             const VerifierFinding found = finding_at(example->reference, example->words.words[i].range);
             if (found != finding && found != FINDING_SUPPORTED)
                 continue;
-            LIST_PUSH(&arena, &targets, found == finding);
+            LIST_PUSH(&arena, &targets, found == finding ? 1.0F : 0.0F);
             for (size_t k = 0; k < SIGN_COUNT; k++)
                 LIST_PUSH(&arena, &values, example->words.signs[i * SIGN_COUNT + k]);
         }

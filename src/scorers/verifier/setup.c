@@ -4,6 +4,8 @@
 #include "assay/base/strings.h"
 #include "assay/models/train/tuning.h"
 #include "assay/text/language.h"
+#include "assay/text/normalize.h"
+#include "assay/text/segment.h"
 
 #include <string.h>
 #include <strings.h>
@@ -80,7 +82,29 @@ bool verifier_read(const VerifierModel *model, const LexicalHelper *lexical, Are
     return verifier_plan(model, reading, error);
 }
 
+/* For an item without a language. It must be plain, by the script or by the stop words: an English answer
+ * may quote a foreign name. */
+static bool is_plainly_not_english(Arena *arena, const Item *item) {
+    static const char *const others[] = {"de", "es", "fr", "it"};
+    const SegmentList words = text_words(arena, item->output, NULL);
+    size_t english = 0, foreign_script = 0, theirs[COUNT_OF(others)] = {0}, most = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        const Segment word = words.items[i];
+        const char *form = text_fold_accents(arena, item->output + word.start_byte,
+                                             (size_t)(word.end_byte - word.start_byte));
+        english += text_is_stop_word(form, NULL);
+        foreign_script += (unsigned char)form[0] >= 0x80;
+        for (size_t k = 0; k < COUNT_OF(others); k++) {
+            theirs[k] += text_is_stop_word(form, others[k]);
+            most = MAX(most, theirs[k]);
+        }
+    }
+    return (2 * foreign_script > words.count && foreign_script > 4 * english) || most > 2 * english + 2;
+}
+
 const char *verifier_refuse_language(Arena *arena, const StringList *languages, const Item *item) {
+    if (string_empty(item->lang) && languages->count == 1 && string_equal(languages->items[0], "en"))
+        return is_plainly_not_english(arena, item) ? "its model knows only English; use lexical" : NULL;
     if (!scorer_language_warning(arena, &(Scorer){.languages = *languages}, item))
         return NULL;
     return arena_printf(arena, "its model does not know %s; use lexical",

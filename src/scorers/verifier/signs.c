@@ -54,9 +54,9 @@ static void read_lexical(const VerifierReading *reading, const VerifierPass *pas
         pass->premises.count && reading->premises.items[pass->premises.items[0].premise].is_field;
     const char *text = text_slice(reading->arena, reading->item->output, word->range);
     signs[SIGN_LEXICAL] = log_odds(word->support.is_set ? 1 - word->support.value : 0);
-    signs[SIGN_LEXICAL_CONFLICT] = span && string_equal(span->label, LABEL_CONFLICT);
+    signs[SIGN_LEXICAL_CONFLICT] = span && string_equal(span->label, LABEL_CONFLICT) ? 1.0F : 0.0F;
     signs[SIGN_RECORD_CONFLICT] = is_record ? signs[SIGN_LEXICAL_CONFLICT] : 0;
-    signs[SIGN_COMPUTED] = json_get(word->extra, "reason") != NULL;
+    signs[SIGN_COMPUTED] = json_get(word->extra, "reason") ? 1.0F : 0.0F;
     signs[SIGN_STOP_WORD] =
         text_is_stop_word(text_fold(reading->arena, text, strlen(text)), reading->item->lang);
 }

@@ -205,6 +205,22 @@ def test_other_languages_and_missing_sources_are_declined(original):
     ]
 
 
+@pytest.mark.parametrize(
+    ("output", "is_declined"),
+    [
+        ("Die Brücke ist alt, und der Turm wurde von dem König gebaut.", True),
+        ("Мост был построен в 1900 году.", True),
+        ("这座桥建于1900年。", True),
+        ("The book is called Der Tod in Venedig.", False),
+        ("It is in 東京.", False),
+        ("1900", False),
+    ],
+)
+def test_an_output_without_a_language_is_declined_if_plainly_foreign(original, output, is_declined):
+    [reply] = replies(original, [{"source": "The bridge is old.", "output": output}])
+    assert ("skip" in reply) == is_declined
+
+
 def test_only_claims_are_flagged(original):
     output = "## Answer\n\nThe **tower** is made of glass [1]. Let me know if you have any other questions."
     row = {"source": "The tower is old.", "output": output}
