@@ -60,3 +60,7 @@ CandidateScores verdict_scores(Arena *arena, const Verdict *verdict) {
 bool verdict_has_shown(const Verdict *verdict) {
     return verdict && json_get(verdict->fields, "shown");
 }
+
+const char *word_reason(const Word *word) {
+    return json_get_string(word->extra, "reason");
+}

@@ -38,3 +38,6 @@ typedef LIST(double) CandidateScores;
 CandidateScores verdict_scores(Arena *arena, const Verdict *verdict);
 /* Whether it records the order for verdict_shown. Takes NULL. */
 bool verdict_has_shown(const Verdict *verdict);
+
+/* Why a word that is in no span is right, such as "90 − 75 = 15"; or NULL. */
+const char *word_reason(const Word *word);

@@ -49,7 +49,8 @@ static bool says_unknown(const PlainLine *line, size_t first, size_t negator, si
         string_equal(form, "didn't") || (negator > first && string_equal(line->forms[negator - 1], "did"));
     bool is_of_input = false;
     for (size_t word = MAX(first + INPUT_REACH, negator) - INPUT_REACH; word < negator; word++)
-        is_of_input |= has_cue(cues_at(line, word, negator), CUE_INPUT);
+        is_of_input = has_cue(cues_at(line, word, negator), CUE_INPUT) ||
+                      (is_of_input && !line_word_follows(line, word, ","));
     for (size_t word = negator + 1; word < MIN(end, negator + 1 + NEGATION_REACH); word++) {
         const uint32_t cues = cues_at(line, word, end);
         if (has_cue(cues, CUE_TELLING) && is_not && (is_of_input || !is_past))

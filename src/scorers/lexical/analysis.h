@@ -12,6 +12,7 @@ enum {
     SHORTLIST = 3,       /* source sentences for a sentence, and evidence places for a word */
     SENTENCE_WORDS = 60, /* a longer sentence is cut, so that one bit of a word stands for each token */
     WEEK_DAYS = 7,
+    HALF_DAY_MINUTES = 720,
     /* In a source this short there is little room for a word to be borne out by other words, or for a fault
        to be a chance likeness. */
     SHORT_SOURCE_WORDS = 80
@@ -202,6 +203,8 @@ void clauses_read(Analysis *analysis, Text *text);
 
 /* quantities.c */
 void quantities_read(Analysis *analysis, Text *text);
+
+/* equality.c */
 /* Their value in that unit; NAN if it measures something else. */
 double quantity_in(const Quantity *theirs, const MeasureUnit *unit);
 /* Whether one could stand in the other's place. A number without a unit may measure anything. */

@@ -234,7 +234,7 @@ static void measure_manner(const Analysis *analysis, size_t word, float *values)
     values[IS_CELL] = (float)(token->cell != NULL);
     values[IS_TAG] = (float)(clause.first == sentence.first && after[strspn(after, "*")] == ':');
     for (size_t i = MAX(sentence.first + REASON_REACH, word) - REASON_REACH; i <= word; i++)
-        values[OPENS_REASON] += token_is(&output->tokens.items[i], CLASS_REASON);
+        values[OPENS_REASON] += (float)token_is(&output->tokens.items[i], CLASS_REASON);
     values[OPENS_ASIDE] = clause.first == sentence.first
                               ? -1
                               : (float)(2 * opening->after_pause + token_is(opening, CLASS_JOINT));
@@ -249,10 +249,9 @@ static void measure_manner(const Analysis *analysis, size_t word, float *values)
     values[IS_ABSOLUTE] = token_is(token, CLASS_ABSOLUTE);
     values[HAS_OPPOSITE] = (float)(entry->sides[0] != 0);
     values[IS_DENIED] = token->is_denied;
-    values[AFTER_ARTICLE] = word == sentence.first                                          ? 0
-                            : token_spells(token - 1, "a") || token_spells(token - 1, "an") ? 1
-                            : token_spells(token - 1, "the")                                ? -1
-                                                                                            : 0;
+    if (word > sentence.first)
+        values[AFTER_ARTICLE] = (float)(token_spells(token - 1, "a") + token_spells(token - 1, "an") -
+                                        token_spells(token - 1, "the"));
     values[IS_UNLISTED] = (float)(!entry->classes && !entry->groups[0] && !entry->sides[0]);
 }
 
@@ -321,9 +320,10 @@ static void measure_item(const Analysis *analysis, float *values) {
     for (size_t i = 0; i < analysis->assertions.count; i++)
         markers += analysis->assertions.items[i].markers.count;
     values[OUTPUT_WORDS] = (float)output->tokens.count;
-    values[SOURCE_WORDS] = (float)analysis->source.tokens.count;
-    values[QUESTION_WORDS] = (float)analysis->question.tokens.count;
-    values[LENGTH_RATIO] = values[OUTPUT_WORDS] / values[SOURCE_WORDS];
+    /* Coarse, or the trees would know each source by its length. */
+    values[SOURCE_WORDS] = (float)ilogb((double)analysis->source.tokens.count);
+    values[QUESTION_WORDS] = (float)ilogb(1 + (double)analysis->question.tokens.count);
+    values[LENGTH_RATIO] = values[OUTPUT_WORDS] / (float)analysis->source.tokens.count;
     values[HAS_QUESTION] = (float)(analysis->question.tokens.count > 0);
     values[KEY_SHARE] =
         (float)((float)analysis->fields.count / (float)analysis->source.sentences.count > 0.25F);

@@ -56,15 +56,15 @@ static bool prepare(void *loaded, Arena *arena, Arena *scratch, const Item *item
 
 static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *prepared,
                         const size_t *clusters, size_t count, uint64_t seed, Error *error) {
-    (void)scorer;
     const LexicalExample **examples = ARENA_NEW(arena, const LexicalExample *, count);
     for (size_t i = 0; i < count; i++)
         examples[i] = prepared[i];
     LexicalModel model;
-    return model_fit(arena, examples, clusters, count, (FitSettings){features_directions(arena), false, seed},
-                     &model, error)
-               ? model_to_json(arena, &model)
-               : NULL;
+    if (!model_fit(arena, examples, clusters, count, (FitSettings){features_directions(arena), false, seed},
+                   &model, error))
+        return NULL;
+    model.threshold = option_number_or(option_table, &scorer->settings, "threshold", model.threshold);
+    return model_to_json(arena, &model);
 }
 
 static const Trainer trainer = {.shipped = "assets/weights/lexical.json", .prepare = prepare, .fit = fit};

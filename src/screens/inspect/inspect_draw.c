@@ -2,6 +2,7 @@
 #include "inspect.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/text/display.h"
 
 enum { HEADER_VALUES = 3, HEADER_VALUE_COLS = 24, HEADER_GAPS_COL = 4, TALL_ROWS = 36, SHORT_ROWS = 16 };
@@ -138,6 +139,18 @@ static const char *explain(Arena *arena, const Span *span) {
     return strings_join(arena, &parts, " · ");
 }
 
+/* The span there, or else one that stands for a word with a reason of its own, such as a sum; or NULL. */
+static const Span *find_explained(Arena *arena, const Verdict *verdict, Range chosen) {
+    const Span *span = verdict_mark_at(verdict, chosen);
+    for (size_t i = 0; !span && i < verdict->words.count; i++) {
+        const Word *word = &verdict->words.items[i];
+        const char *reason = range_overlaps(word->range, chosen) ? word_reason(word) : NULL;
+        if (reason)
+            span = arena_copy(arena, &(Span){.range = word->range, .reason = reason}, sizeof *span);
+    }
+    return span;
+}
+
 /* A line for each of the two raters that explains a span under the cursor; the last may take all the rest. */
 static void draw_reasons(const Inspector *inspector, const ShownRaters *lineup, Canvas *canvas, Rect rect) {
     const Verdict *const shown[] = {lineup->reference,
@@ -145,7 +158,8 @@ static void draw_reasons(const Inspector *inspector, const ShownRaters *lineup, 
     const Span *spans[COUNT_OF(shown)] = {0};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
         const Span *span =
-            shown[i] ? verdict_mark_at(shown[i], pane_selection(&inspector->panes.output)) : NULL;
+            shown[i] ? find_explained(&canvas->arena, shown[i], pane_selection(&inspector->panes.output))
+                     : NULL;
         spans[i] = span && *explain(&canvas->arena, span) ? span : NULL;
     }
     for (size_t i = 0; i < COUNT_OF(shown); i++) {

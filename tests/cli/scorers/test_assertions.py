@@ -29,18 +29,22 @@ def read(output, **more):
         ("## Hours\n**Good to know**\nSee [the map](https://a.example/1).", ["See the map."]),
         ("Run it twice.\n\n```sh\nmake all\n```", ["Run it twice."]),
         ("The box holds:\n- a cable\n- two plugs", ["The box holds: a cable.", "The box holds: two plugs."]),
-        ("Plans:\n| Plan | Price |\n|---|---|\n| Pro | $49 |\nTax is extra.", ["Plan: Pro; Price: $49.", "Tax is extra."]),
+        (
+            "Plans:\n| Plan | Price |\n|---|---|\n| Pro | $49 |\nTax is extra.",
+            ["Plan: Pro; Price: $49.", "Tax is extra."],
+        ),
         ('{"city": "Oslo", "kind": "short_answer"}', ["City: Oslo."]),
         ("It opened in 1932.\n\nSources:\n- [1] The guide", ["It opened in 1932."]),
         ("I don't know, but it may be 1923.", ["It may be 1923."]),
         ("The fee is $5, but the guide doesn't say when it is due.", ["The fee is $5."]),
         ("Here's the catch: it costs extra.", ["It costs extra."]),
+        ("By the data, it doesn't offer Wi-Fi.", ["It doesn't offer Wi-Fi."]),
         ("The plan doesn't include support.", ["The plan doesn't include support."]),
         ('She said, "I don\'t know him."', ['She said, "I don\'t know him."']),
         ("Check with a doctor after 3 days.", ["Check with a doctor after 3 days."]),
         ("It fell (by 2) in [2019].", ["It fell (by 2) in [2019]."]),
     ],
-)  # fmt: skip
+)
 def test_a_claim_is_worded_to_stand_alone(output, texts):
     assert [claim["text"] for claim in read(output)] == texts
 
@@ -72,7 +76,9 @@ def test_a_bare_reply_comes_after_the_question():
 
 
 def test_markers_go_with_their_claim_and_name_their_passages():
-    output = "Ask me [9]? It is red [1][3-5]. It is old.[^2] It is big (passage 2, page 7) [doc4] (Source: a.pdf)."
+    output = (
+        "Ask me [9]? It is red [1][3-5]. It is old.[^2] It is big (passage 2, page 7) [doc4] (Source: a.pdf)."
+    )
     assert [[marker["passages"] for marker in claim["markers"]] for claim in read(output)] == [
         [[1], [3, 4, 5]],
         [[2]],
@@ -82,10 +88,35 @@ def test_markers_go_with_their_claim_and_name_their_passages():
 
 def test_any_text_gives_ordered_claims_that_map_back_to_it():
     draw = random.Random(1)
-    pieces = [*"|*`#>[](){}\":,.?\\\t\r\0😀橋é", "\n", "\n", " ", " ", "\n- ", "\n1. ", "\n|---|---|\n", "**", "[1]", "```"]
-    pieces += ["<br>", "&amp;", "yes", " but ", " and is ", "I don't know", "mill ", "wheel turns fast ", "12", "</think>"]
+    pieces = [
+        *'|*`#>[](){}":,.?\\\t\r\0😀橋é',
+        "\n",
+        "\n",
+        " ",
+        " ",
+        "\n- ",
+        "\n1. ",
+        "\n|---|---|\n",
+        "**",
+        "[1]",
+        "```",
+    ]
+    pieces += [
+        "<br>",
+        "&amp;",
+        "yes",
+        " but ",
+        " and is ",
+        "I don't know",
+        "mill ",
+        "wheel turns fast ",
+        "12",
+        "</think>",
+    ]
     outputs = ["".join(draw.choices(pieces, k=draw.randrange(80))) for _ in range(1500)]
-    for output, claims in zip(outputs, read_all([{"output": o, "question": "Is it?"} for o in outputs]), strict=True):
+    for output, claims in zip(
+        outputs, read_all([{"output": o, "question": "Is it?"} for o in outputs]), strict=True
+    ):
         clauses = [clause for claim in claims for clause in claim["clauses"]]
         for places in (claims, clauses):
             ends = [0, *(place[key] for place in places for key in ("start", "end")), len(output)]

@@ -288,6 +288,14 @@ def test_a_few_dozen_labelled_outputs_change_what_is_flagged(assay):
     assert cut(text, span) == "Visitors adore it"
 
 
+def test_a_threshold_given_to_training_stays_in_the_weights(assay):
+    assay.run(
+        "train", assay.study(list(labelled(40))), "lexical", "--option", "threshold=0", "-o", "mine.json"
+    )
+    text = "Mill 77 grinds rye daily. Visitors adore it."
+    assert judge(assay, text, "--weights", "mine.json", source=text)["spans"] == []
+
+
 def test_too_few_spans_are_refused_with_the_remedy(assay):
     result = assay.run("train", assay.study(list(labelled(5))), "lexical", status=1)
     assert "label more outputs" in result.stderr

@@ -42,7 +42,9 @@ def test_long_answers_raise_no_false_alarm_and_plain_errors_are_found(assay):
     found = set()
     for case, verdict in zip(cases, judge(assay, rows), strict=True):
         assert case["spans"] or flagged(case["answer"], verdict) == []
-        if any(s["start"] < end and start < s["end"] for s in verdict["spans"] for start, end in case["spans"]):
+        if any(
+            s["start"] < end and start < s["end"] for s in verdict["spans"] for start, end in case["spans"]
+        ):
             found.add(case["id"])
     assert found >= {"bad-num", "bad-table", "bad-neg", "bad-invent", "bad-dir"}
 
@@ -50,15 +52,27 @@ def test_long_answers_raise_no_false_alarm_and_plain_errors_are_found(assay):
 @pytest.mark.parametrize(
     ("source", "question", "output", "reason"),
     [
-        ("The hall has 90 seats, and 75 seats are sold.", None, "The hall has 15 seats left.", "90 − 75 = 15"),
+        (
+            "The hall has 90 seats, and 75 seats are sold.",
+            None,
+            "The hall has 15 seats left.",
+            "90 − 75 = 15",
+        ),
         ("Tickets cost $12.", "What do 3 tickets cost?", "The tickets cost $36.", "$12 × 3 = $36"),
         ("The coat costs $80. Members save 25%.", None, "Members save $20 on the coat.", "$80 × 25% = $20"),
-        ("The ferry leaves at 9:15 and docks at 10:00.", None, "The ferry takes 45 minutes.", "10:00 − 9:15 = 45 minutes"),
+        (
+            "The ferry leaves at 9:15 and docks at 10:00.",
+            None,
+            "The ferry takes 45 minutes.",
+            "10:00 − 9:15 = 45 minutes",
+        ),
     ],
-)  # fmt: skip
+)
 def test_arithmetic_is_accepted_and_shown(assay, source, question, output, reason):
     slip = output.replace(reason.split(" = ")[1].split()[0], "$47" if "$" in reason else "47")
-    right, wrong = judge(assay, [{"source": source, "question": question, "output": o} for o in (output, slip)])
+    right, wrong = judge(
+        assay, [{"source": source, "question": question, "output": o} for o in (output, slip)]
+    )
     assert right["spans"] == []
     assert [word["reason"] for word in right["words"] if "reason" in word] == [reason]
     assert any("47" in text for text in flagged(slip, wrong))

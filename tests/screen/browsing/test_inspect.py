@@ -265,6 +265,13 @@ def test_a_filter_for_failures_opens_on_its_raters_first(assay, launch, where, s
     screen.wait_for(f"› {shown}")
 
 
+def test_a_words_own_reason_is_shown_at_the_cursor(inspect):
+    output = "15 seats are left."
+    words = [at(output, "15", support=0.9, reason="90 − 75 = 15")]
+    verdicts = [GOLD | {"spans": []}, {"rater": "mine", "task": "spans", "spans": [], "words": words}]
+    inspect(BRIDGE | {"output": output, "verdicts": verdicts}).wait_for("90 − 75 = 15")
+
+
 def test_a_citation_has_a_style_of_its_own_and_its_reason(inspect):
     output = "It opened in 1932 [2]."
     spans = [at(output, "[2]", label="citation", reason="Passage 1 says so.")]
