@@ -13,17 +13,14 @@ typedef enum {
     SIGN_PEAK_CONFLICT,
     SIGN_SENTENCE_BASELESS,
     SIGN_SENTENCE_CONFLICT,
-    SIGN_OUTPUT, /* of the mean probability over the output */
     SIGN_LEXICAL,
     SIGN_CLAIM_LEXICAL,
-    SIGN_OUTPUT_LEXICAL,
     SIGN_LEXICAL_CONFLICT, /* it is in such a span */
     SIGN_RECORD_CONFLICT,  /* likewise, and the claim is about a record's fields */
     SIGN_COMPUTED,         /* `lexical` worked the number out */
     SIGN_CLAIM_COMPUTED,
     SIGN_STOP_WORD,
     SIGN_CLAIM_LENGTH,
-    SIGN_OUTPUT_LENGTH,
     SIGN_SEEN,         /* the share of the source that the model saw */
     SIGN_SEEN_MODEL,   /* times the model's log-odds, which are worth more when it saw all */
     SIGN_SEEN_LEXICAL, /* times `lexical`'s */

@@ -98,21 +98,6 @@ static void read_claim(const VerifierReading *reading, const VerifierPass *pass,
     }
 }
 
-static void read_output(const ClaimWords *words) {
-    double model = 0, lexical = 0;
-    float *end = words->signs + words->count * SIGN_COUNT;
-    for (const float *own = words->signs; own < end; own += SIGN_COUNT) {
-        model += model_risk(own) / (double)words->count;
-        lexical += sigmoid(own[SIGN_LEXICAL]) / (double)words->count;
-    }
-    for (float *own = words->signs; own < end; own += SIGN_COUNT) {
-        own[SIGN_OUTPUT] = log_odds(model);
-        own[SIGN_OUTPUT_LEXICAL] = log_odds(lexical);
-        /* No longer outputs were seen, so the trend is not carried on. */
-        own[SIGN_OUTPUT_LENGTH] = log1pf((float)CLAMP(words->count, 15, 300));
-    }
-}
-
 ClaimWords verifier_read_signs(Arena *arena, const VerifierReading *reading) {
     const WordList *all = &reading->lexical.words;
     ClaimWords words = {.words = ARENA_NEW(arena, ClaimWord, all->count),
@@ -133,7 +118,6 @@ ClaimWords verifier_read_signs(Arena *arena, const VerifierReading *reading) {
         }
         read_claim(reading, pass, words.signs + first * SIGN_COUNT, words.count - first);
     }
-    read_output(&words);
     return words;
 }
 
