@@ -12,9 +12,8 @@ enum { LONGEST_UNTYPED_CONFLICT_CHAR = 30, THRESHOLD_STEPS = 28 };
 #define FINDING_GAIN 0.5
 #define FALSE_ALARM_COST 0.3
 
-    /* Without a type, a few wrong words are as a rule a changed fact, and many an invented one. */
-    VerifierFinding
-    finding_of_span(const Span *span) {
+/* Without a type, a few wrong words are as a rule a changed fact, and many an invented one. */
+VerifierFinding finding_of_span(const Span *span) {
     if (span_is_citation(span))
         return FINDING_SUPPORTED;
     if (string_equal(span->label, LABEL_BASELESS))
