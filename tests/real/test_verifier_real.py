@@ -1,0 +1,22 @@
+"""The shipped adapter on its real model."""
+
+from support.aligners import replies, texts
+
+SOURCE = "| Plan | Price | Seats |\n|---|---|---|\n| Basic | $75 | 3 |\n| Pro | $90 | 10 |"
+FAITHFUL = "Sure! **Pro** costs $90, which is $15 more than Basic [1]."
+FAULTY = f"{FAITHFUL} Basic includes 10 seats. All plans come with a free hat."
+
+
+def test_the_shipped_adapter_finds_and_types_errors(assay, model):
+    model("cross-encoder/nli-deberta-v3-base")
+    rows = [
+        {"question": "What do the plans cost?", "source": SOURCE, "output": text}
+        for text in (FAITHFUL, FAULTY)
+    ]
+    faithful, faulty = replies(assay, "verifier", rows)
+    assert faithful["spans"] == []
+    assert faithful["score"] < 0.5 < faulty["score"]
+    assert [span["label"] for span in faulty["spans"]] == ["conflict", "baseless"]
+    conflict, baseless = texts(FAULTY, faulty["spans"])
+    assert "10" in conflict
+    assert "free hat" in baseless
