@@ -54,8 +54,6 @@ typedef struct {
     Column column;
     bool has_interval;
     const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0 */
-    bool can_overshoot; /* a share whose estimate can pass 0 or 1, and which the engine then keeps within them
-                         */
 } Figure;
 
 typedef enum { READS_NO_TEXT, READS_BRIEF_ITEM, READS_WHOLE_ITEM } Reads;
@@ -95,6 +93,9 @@ struct Report {
     size_t facet_count;
     const Figure *figures; /* after n */
     size_t figure_count;
+    /* One of them, or NULL: a share whose estimate can pass 0 or 1, and which the engine keeps within them.
+     */
+    const Figure *overshooting;
     /* Where some tallies have an `of`: its column, and how many of the last figures are those rows' only
      * ones. Such rows need no reference. Without any, the column and those figures are left out. */
     Column of;

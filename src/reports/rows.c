@@ -128,7 +128,7 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
             continue;
         }
         explain(run, figure, estimates[i + 1], estimates[0].value);
-        if (figure->can_overshoot && !builder->is_difference)
+        if (figure == run->report->overshooting && !builder->is_difference)
             estimates[i + 1] = keep_a_share(run, figure, estimates[i + 1]);
         (cell++)->number = estimates[i + 1].value;
         if (figure->has_interval) {

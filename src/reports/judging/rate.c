@@ -23,8 +23,7 @@ static const Figure figure_table[FIGURE_COUNT] = {
                    true,
                    "where the reference has judged none of the rater's tokens, or none in one of the plan's "
                    "strata; mark a random sample "
-                   "(`assay plan STUDY spans --sample N`) and name its annotator with --ref",
-                   .can_overshoot = true},
+                   "(`assay plan STUDY spans --sample N`) and name its annotator with --ref"},
     [FAULTY] = {{"faulty", "Outputs flagged", "Outputs", COLUMN_SHARE, BOUND_NONE, false}, true, NULL},
 };
 
@@ -235,6 +234,7 @@ const Report report_rate = {
     .subject = {.key = "rater", .heading = "Rater"},
     .figures = figure_table,
     .figure_count = FIGURE_COUNT,
+    .overshooting = &figure_table[CORRECTED],
     .stat_count = STAT_COUNT,
     .tallies_parts = true,
     .begin = begin,
