@@ -181,7 +181,7 @@ static const Trainer trainer = {.shipped = "assets/weights/graded.json", .prepar
 const ScorerType scorer_graded = {
     .name = "graded",
     .summary = "searches for evidence on each answer or fact, condenses it, and scores from 0 to 1",
-    .version = "1",
+    .version = "2",
     .task = "rank",
     .kinds = 1U << ITEM_QUESTION | 1U << ITEM_OUTPUT,
     .takes_model = true,
