@@ -47,7 +47,8 @@ static void fit_words(const CalibrationExample *examples, size_t count, Verifier
             const VerifierFinding found = finding_at(example->reference, example->words.words[i].range);
             if (found != finding && found != FINDING_SUPPORTED)
                 continue;
-            LIST_PUSH(&arena, &targets, found == finding ? 1.0F : 0.0F);
+            const float target = found == finding ? 1.0F : 0.0F;
+            LIST_PUSH(&arena, &targets, target);
             for (size_t k = 0; k < SIGN_COUNT; k++)
                 LIST_PUSH(&arena, &values, example->words.signs[i * SIGN_COUNT + k]);
         }
