@@ -65,7 +65,7 @@ static void fit_output(Arena *arena, const CalibrationExample *examples, const W
     float *values = ARENA_NEW(arena, float, count *WHOLE_COUNT), *targets = ARENA_NEW(arena, float, count);
     for (size_t i = 0; i < count; i++) {
         verifier_output_signs(&examples[i].words, risks[i], values + i * WHOLE_COUNT);
-        targets[i] = !is_faithful(examples[i].reference);
+        targets[i] = is_faithful(examples[i].reference) ? 0.0F : 1.0F;
     }
     logistic_fit(&(Samples){values, targets, NULL, count, WHOLE_COUNT}, prior, OUTPUT_PENALTY, weights);
 }
