@@ -178,7 +178,7 @@ def test_bad_training_and_bad_options(assay):
         ("score", "nli=org/another", "were not fitted with"),
     ]:
         assert message in assay.run(command, "s.assay", "graded", "--option", option, status=2).stderr
-    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "1", "fitted": {"plain": {"bias": 0}}}])
+    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "2", "fitted": {"plain": {"bias": 0}}}])
     assert "lack a number" in assay.run("score", "s.assay", "graded", "--weights", "w.json", status=1).stderr
 
 
@@ -190,7 +190,7 @@ def test_a_model_for_inference_has_its_own_head_and_is_named_in_the_run(assay):
     fitted = json.loads((assay.folder / "w.json").read_text())["fitted"]
     assert (fitted["plain"]["entailment"], fitted["nli"]["model"]) == (0, model)
     fitted["nli"] = {**dict.fromkeys(fitted["nli"], 0), "model": model, "entailment": 1}
-    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "1", "fitted": fitted}])
+    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "2", "fitted": fitted}])
     assay.run("score", "s.assay", "graded", "--weights", "w.json", "--option", f"nli={model}")
     right, evasive, _ = assay.verdicts("s.assay", "graded")[0]["scores"]
     assert right > evasive == 0.5
