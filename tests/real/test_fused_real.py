@@ -4,8 +4,6 @@ import json
 import random
 from pathlib import Path
 
-import pytest
-
 SHIPPED = json.loads((Path(__file__).parents[2] / "assets/weights/fused.json").read_text())
 
 
@@ -41,7 +39,6 @@ def test_the_shipped_weights_run_their_input(assay, data, model):
     assert span["label"] == "conflict" and 17 < span["start"] <= 21 and "1932" in span["reason"]
 
 
-@pytest.mark.xfail(strict=True, reason="fused was fitted before nli and lexical judged only claims; refit it")
 def test_the_shipped_weights_were_fitted_with_todays_input(assay, model):
     fitted_with = SHIPPED["inputs"]["nli"]
     assay.env["HF_HUB_CACHE"] = str(model(fitted_with["model"]).parents[2])
