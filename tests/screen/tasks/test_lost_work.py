@@ -216,10 +216,19 @@ def test_running_out_of_memory_is_said_after_the_terminal_is_restored(assay, lau
     screen = launch("open", study, "--as", "a1", "--task", "spans")
     screen.wait_for("item 1 of 2")
     pages = int(Path(f"/proc/{screen.process.pid}/statm").read_text().split()[0])
-    # Room for SQLite to read the next text, whose own failure would only be shown, and none to lay it out.
-    limit = pages * resource.getpagesize() + 12 * 2**20
-    resource.prlimit(screen.process.pid, resource.RLIMIT_AS, (limit, limit))
-    screen.press("n")
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    # SQLite's own failure is only shown. So the room grows until it can read the next text, and the layout fails.
+    for megabytes in range(4, 64, 2):
+        limit = pages * resource.getpagesize() + megabytes * 2**20
+        resource.prlimit(screen.process.pid, resource.RLIMIT_AS, (limit, hard))
+        screen.press("n")
+        screen.wait_until(lambda s: s.process.poll() is not None or s.find("s.assay: out of memory"))
+        if screen.process.poll() is not None:
+            break
+        screen.press("Right")
+        screen.wait_until(lambda s: s.process.poll() is not None or not s.find("s.assay: out of memory"))
+        if screen.process.poll() is not None:
+            break
     assert screen.wait_exit() == 1
     assert screen.is_restored and "out of memory; all that was saved is safe" in screen.text
     assert not side_files(assay)
