@@ -217,7 +217,7 @@ def test_running_out_of_memory_is_said_after_the_terminal_is_restored(assay, lau
     screen.wait_for("item 1 of 2")
     pages = int(Path(f"/proc/{screen.process.pid}/statm").read_text().split()[0])
     hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-    # SQLite's own failure is only shown. So the room grows until it can read the next text, and the layout fails.
+    # A failure in SQLite is only shown, so the room grows until it can read the text and the layout fails.
     for megabytes in range(4, 64, 2):
         limit = pages * resource.getpagesize() + megabytes * 2**20
         resource.prlimit(screen.process.pid, resource.RLIMIT_AS, (limit, hard))
