@@ -68,7 +68,7 @@ static bool find_cache(Arena *arena, const char **cache, Error *error) {
                        hub_path_variable(arena, "HUGGINGFACE_HUB_CACHE"));
     if (!*cache && home)
         *cache = arena_printf(arena, "%s/hub", home);
-    return *cache || error_set(error, "there is no home folder to keep models in; set HF_HOME");
+    return *cache || error_set(error, "there is no home directory to keep models in; set HF_HOME");
 }
 
 bool repository_parse(Arena *arena, const char *name, Repository *repository, Error *error) {
@@ -76,7 +76,7 @@ bool repository_parse(Arena *arena, const char *name, Repository *repository, Er
     const size_t parts = count_plain_parts(id);
     if (parts == 0 || parts > 2 || strstr(id, "--") || (at && !count_plain_parts(at + 1)))
         return error_set(error,
-                         "\"%s\" is neither a folder nor a model's name; write OWNER/MODEL or "
+                         "\"%s\" is neither a directory nor a model's name; write OWNER/MODEL or "
                          "OWNER/MODEL@REVISION",
                          name);
     if (!find_cache(arena, &cache, error))
@@ -213,8 +213,8 @@ bool hub_locate(Arena *arena, const char *name, ModelFiles *files, Error *error)
         return true;
     }
     if (file_is_folder(name))
-        return error_set(error, "the folder %s has no config.json; name the one that the model was saved in",
-                         name);
+        return error_set(
+            error, "the directory %s has no config.json; name the one that the model was saved in", name);
     return is_name && error_set(error, "the model %s is not on this computer%s" REMEDY "%s", name,
                                 file_exists(repository.folder) ? " in full" : "", name);
 }

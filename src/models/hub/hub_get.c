@@ -37,7 +37,7 @@ static bool load_crypto(Error *error) {
 }
 
 static bool refuse_path(const char *verb, const char *path, Error *error) {
-    return error_set(error, "cannot %s %s: %s; mend that, or set HF_HOME to another folder", verb, path,
+    return error_set(error, "cannot %s %s: %s; fix that, or set HF_HOME to another directory", verb, path,
                      strerror(errno));
 }
 
@@ -175,10 +175,10 @@ static bool fetch(Remote *remote, const char *name, Error *error) {
 static bool check_offer(const Remote *remote, Error *error) {
     if (!find(remote, WEIGHTS_FILE) && !find(remote, WEIGHTS_INDEX))
         return error_set(error, "it has no " WEIGHTS_FILE ", and pickled weights are never read; name a "
-                                "revision that has one, or save it anew with transformers");
+                                "revision that has one, or save it again with transformers");
     return find(remote, "tokenizer.json") || find(remote, "vocab.txt") ||
            (find(remote, "vocab.json") && find(remote, "merges.txt")) ||
-           error_set(error, "it has no tokenizer.json or vocabulary; save it anew with transformers");
+           error_set(error, "it has no tokenizer.json or vocabulary; save it again with transformers");
 }
 
 static bool fetch_weights(Remote *remote, const char *snapshot, Error *error) {
@@ -224,7 +224,7 @@ bool hub_get(Arena *arena, const char *name, const Progress *progress, ModelFile
     Remote remote = {.arena = arena, .progress = progress};
     if (file_exists(arena_printf(arena, "%s/config.json", name)))
         return error_set(
-            error, "%s is a folder with a model, which is used as it is; there is nothing to get", name);
+            error, "%s is a directory with a model, which is used as it is; there is nothing to get", name);
     if (!repository_parse(arena, name, &remote.repository, error))
         return false;
     if (remote_is_forbidden()) {

@@ -73,7 +73,7 @@ static const char *remedy(const Remote *remote, const HttpResponse *response) {
                    : "check the name, and if the model is private or gated, set HF_TOKEN";
     if (response->status == 403)
         return "access is refused; accept any terms on the model's page and set HF_TOKEN, or if your "
-               "network forbids it, copy the model's folder here";
+               "network forbids it, copy the model's directory here";
     if (response->status == 404)
         return "there is no such model or revision; check the name, and if it is private, set HF_TOKEN";
     return response->is_transient ? "try again later" : "check HF_ENDPOINT and the proxy variables";
@@ -164,7 +164,8 @@ static bool append(void *context, const char *data, size_t size, Error *error) {
     if ((int64_t)size > sink->size - sink->done_byte)
         return error_set(error, "the server sends more than it listed; check HF_ENDPOINT and the proxy");
     if (!file_write_all(sink->descriptor, data, size))
-        return error_set(error, "cannot write to the cache: %s; make room, or set HF_HOME to another folder",
+        return error_set(error,
+                         "cannot write to the cache: %s; make room, or set HF_HOME to another directory",
                          strerror(errno));
     sink->done_byte += (int64_t)size;
     return true;

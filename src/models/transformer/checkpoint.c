@@ -251,7 +251,7 @@ static bool add_shards(Arena *arena, const char *folder, Checkpoint *checkpoint,
     JSON_EACH(entry, shard_by_tensor) {
         const char *shard = cJSON_GetStringValue(entry);
         if (string_empty(shard) || strchr(shard, '/'))
-            return error_set(error, "%s: tensor %s is not placed in a file of this folder" GET_AGAIN,
+            return error_set(error, "%s: tensor %s is not placed in a file of this directory" GET_AGAIN,
                              checkpoint->file, entry->string);
         if (!strings_contain(&added, shard)) {
             LIST_PUSH(arena, &added, shard);

@@ -225,7 +225,7 @@ def test_an_index_must_agree_with_its_shards(copy):
     model.configure(INDEX, weight_map=shards | {"extra.weight": shard})
     assert f"{shard}: lacks tensor extra.weight" in model.refusal()
     model.configure(INDEX, weight_map=shards | {BIAS: f"../model/{shard}"})
-    assert f"{BIAS} is not placed in a file of this folder" in model.refusal()
+    assert f"{BIAS} is not placed in a file of this directory" in model.refusal()
     shutil.copy(model.folder / shard, model.folder / "twin.safetensors")
     model.configure(INDEX, weight_map=shards | {"extra.weight": "twin.safetensors"})
     assert "is given twice" in model.refusal()

@@ -237,7 +237,7 @@ def test_a_model_with_pickles_alone_is_refused(assay, hub):
     ("reply", "remedy"),
     [
         (Reply(status=401), "private or gated, set HF_TOKEN"),
-        (Reply(status=403), "copy the model's folder"),
+        (Reply(status=403), "copy the model's directory"),
         (Reply(status=403, headers={"X-Error-Code": "GatedRepo"}), "accept its terms"),
         (Reply(status=404), "check the name"),
         (Reply(status=404, headers={"X-Error-Code": "RevisionNotFound"}), "no such revision"),
