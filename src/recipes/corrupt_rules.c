@@ -4,6 +4,7 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "assay/scorers/lexical/lexicon.h"
 #include "assay/text/characters.h"
 #include "assay/text/language.h"
 #include "assay/text/normalize.h"
@@ -29,7 +30,7 @@ enum { TRIES = 8, FIRST_YEAR = 1500, LAST_YEAR = 2099, LEAST_SHARED = 2, LEAST_C
 #define COPULAS " is are was were will should "
 /* With these, a sentence may be as true when negated, or says nothing of the world. */
 #define UNSURE " if whether unless or may might some passage passages here unable "
-#define NEGATORS " not no never neither nor none without only false "
+#define LIMITERS " only false " /* a negation beside these is as hard to read as beside another */
 
 typedef struct {
     Segment place;
@@ -407,8 +408,16 @@ static size_t count_among(Arena *arena, const Parsed *parsed, size_t sentence, c
     size_t count = 0;
     for (size_t i = 0; i < parsed->terms.count; i++)
         count += parsed->terms.items[i].sentence == sentence &&
-                 (is_among(arena, list, parsed->terms.items[i].folded) ||
-                  (string_equal(list, NEGATORS) && string_ends(parsed->terms.items[i].folded, "n't")));
+                 is_among(arena, list, parsed->terms.items[i].folded);
+    return count;
+}
+
+static size_t count_negators(Arena *arena, const Parsed *parsed, size_t sentence) {
+    size_t count = count_among(arena, parsed, sentence, LIMITERS);
+    for (size_t i = 0; i < parsed->terms.count; i++)
+        count +=
+            parsed->terms.items[i].sentence == sentence &&
+            lexicon_look_up(lexicon_get(), arena, parsed->terms.items[i].folded).classes >> CLASS_NEGATOR & 1;
     return count;
 }
 
@@ -419,9 +428,9 @@ static void find_negation(Finder *finder) {
     size_t best = 0;
     for (size_t i = 1; i < finder->source.sentences.count; i++)
         best = finder->shared[i] > finder->shared[best] ? i : best;
-    const size_t negators = count_among(arena, &finder->output, sentence, NEGATORS);
+    const size_t negators = count_negators(arena, &finder->output, sentence);
     if (finder->shared[best] < LEAST_SHARED || 3 * finder->shared[best] < 2 * finder->content_count ||
-        negators > 1 || negators != count_among(arena, &finder->source, best, NEGATORS) ||
+        negators > 1 || negators != count_negators(arena, &finder->source, best) ||
         count_among(arena, &finder->output, sentence, UNSURE))
         return;
     const Range evidence = finder->source.sentences.items[best].range;
