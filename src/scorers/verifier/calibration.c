@@ -8,9 +8,10 @@ enum { LONGEST_UNTYPED_CONFLICT_CHAR = 30, THRESHOLD_STEPS = 28 };
 #define WORD_PENALTY 30.0 /* neighbouring words tell much the same, so they are fewer than they seem */
 #define OUTPUT_PENALTY 3.0
 #define THRESHOLD_RATIO 0.88
-/* Beside character F1: what finding every error gains, and what flagging every faithful output costs. */
+/* Beside character F1: what finding every error gains, and what flagging every faithful output costs. The
+ * cost grows with the square of their share: a reader forgives a few false alarms, and not many. */
 #define FINDING_GAIN 0.5
-#define FALSE_ALARM_COST 0.3
+#define FALSE_ALARM_COST 0.65
 
 /* Without a type, a few wrong words are as a rule a changed fact, and many an invented one. */
 VerifierFinding finding_of_span(const Span *span) {
@@ -112,7 +113,7 @@ static double merit_of(const VerifierCalibration *calibration, const Calibration
     for (const Tally *tally = tallies; tally < tallies + set_count; tally++)
         merit += tally->outputs * (2 * tally->shared_char / MAX(tally->wrong_char + tally->flagged_char, 1) +
                                    FINDING_GAIN * tally->found / MAX(tally->errors, 1) -
-                                   FALSE_ALARM_COST * tally->false_alarms / MAX(tally->faithful, 1));
+                                   FALSE_ALARM_COST * pow(tally->false_alarms / MAX(tally->faithful, 1), 2));
     arena_free(&arena);
     return merit;
 }

@@ -67,17 +67,50 @@ static void explain(const VerifierReading *reading, const VerifierPass *pass, co
                                     quote(arena, reading->item->source, is_short ? found.premise : place));
 }
 
+static bool is_mostly_conflict(const WordRisk *risks, WordRun run) {
+    double lead = 0;
+    for (size_t i = run.first; i < run.end; i++)
+        lead += risks[i].conflict - risks[i].baseless;
+    return lead > 0;
+}
+
+/* The run's words from `first` on that are in one clause with that one. */
+static WordRun clause_of(const Assertion *assertion, const ClaimWords *words, size_t first, size_t end) {
+    int32_t next_char = INT32_MAX;
+    for (size_t i = assertion->clauses.count; i-- > 0;)
+        if (assertion->clauses.items[i].range.start_char > words->words[first].range.start_char)
+            next_char = assertion->clauses.items[i].range.start_char;
+    WordRun clause = {first, first + 1};
+    while (clause.end < end && words->words[clause.end].range.start_char < next_char)
+        clause.end++;
+    return clause;
+}
+
+/* A run that reaches over clauses is cut where their type changes, so that an invented clause does not
+ * swallow the conflict beside it. */
+static WordRun first_of_one_type(const VerifierReading *reading, const VerifierCalibration *calibration,
+                                 const ClaimWords *words, const WordRisk *risks, WordRun run) {
+    const Assertion *assertion = reading->passes.items[words->words[run.first].pass].assertion;
+    WordRun part = clause_of(assertion, words, run.first, run.end);
+    while (part.end < run.end) {
+        const WordRun next = clause_of(assertion, words, part.end, run.end);
+        if (is_mostly_conflict(risks, next) != is_mostly_conflict(risks, part))
+            break;
+        part.end = next.end;
+    }
+    while (part.end > part.first + 1 && stake_of(calibration, risks[part.end - 1]) <= 1)
+        part.end--;
+    return part;
+}
+
 static Span make_span(const VerifierReading *reading, const ClaimWords *words, const WordRisk *risks,
                       const WordList *judged, WordRun run) {
-    WordRisk sum = {0};
     double peak = 0;
-    for (size_t i = run.first; i < run.end; i++) {
-        sum = (WordRisk){sum.baseless + risks[i].baseless, sum.conflict + risks[i].conflict};
+    for (size_t i = run.first; i < run.end; i++)
         peak = MAX(peak, risks[i].baseless + risks[i].conflict);
-    }
     Span span = {
         .range = {words->words[run.first].range.start_char, words->words[run.end - 1].range.end_char},
-        .label = sum.conflict > sum.baseless ? LABEL_CONFLICT : LABEL_BASELESS,
+        .label = is_mostly_conflict(risks, run) ? LABEL_CONFLICT : LABEL_BASELESS,
         .score = score_rounded(peak)};
     explain(reading, &reading->passes.items[words->words[run.first].pass], judged, &span);
     return span;
@@ -102,7 +135,9 @@ Verdict verifier_verdict(const VerifierReading *reading, const VerifierCalibrati
         verdict.words.items[words.words[i].word].support =
             score_rounded(1 - risks[i].baseless - risks[i].conflict);
     verifier_find_evidence(reading, &verdict.words);
-    for (WordRun run = {0}; verifier_next_run(calibration, &words, risks, &run);)
+    for (WordRun run = {0}; verifier_next_run(calibration, &words, risks, &run);) {
+        run = first_of_one_type(reading, calibration, &words, risks, run);
         LIST_PUSH(arena, &verdict.spans, make_span(reading, &words, risks, &verdict.words, run));
+    }
     return verdict;
 }

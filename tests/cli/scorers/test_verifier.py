@@ -96,6 +96,14 @@ def test_it_learns_typed_spans_and_a_score(original):
     assert wrong / flagged > 0.5
 
 
+def test_an_invented_clause_does_not_swallow_the_conflict_beside_it(original):
+    output = f"The bridge is {CONFLICT} old, and it is a tower {BASELESS}."
+    [reply] = replies(original, [{"source": "The bridge is old.", "output": output}], *FLAG_ALL)
+    assert [span["label"] for span in reply["spans"]] == ["conflict", "baseless"]
+    conflict, baseless = texts(output, reply["spans"])
+    assert CONFLICT in conflict and BASELESS in baseless
+
+
 def test_whole_clusters_are_held_out_and_reported(original):
     items = original.items("s.assay")
     judged = {item["id"] for item in items if any(v["rater"] == f"{VERIFIER}.oof" for v in item["verdicts"])}
