@@ -1,11 +1,9 @@
 /* The `verifier` scorer: a fine-tuned NLI model checks each claim against its premises, word by word. */
-#include "assay/base/assets.h"
 #include "assay/base/strings.h"
 #include "evidence.h"
 #include "training.h"
 
 #define USUAL_MODEL "cross-encoder/nli-deberta-v3-base"
-#define SHIPPED "assets/weights/verifier"
 
 typedef struct {
     VerifierModel model;
@@ -33,35 +31,12 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     return true;
 }
 
-static const Adapter *open_adapter(Arena *arena, const Scorer *scorer, Error *error) {
-    if (scorer->spec.weights_path)
-        return adapter_open(arena, scorer->spec.weights_path, error);
-    const Asset *config = asset_find(SHIPPED "/" ADAPTER_CONFIG_FILE),
-                *weights = asset_find(SHIPPED "/" ADAPTER_WEIGHTS_FILE);
-    if (config && weights)
-        return adapter_from_bytes(
-            arena,
-            (AdapterBytes){"the shipped adapter", config->data, weights->data, config->size, weights->size},
-            error);
-    error_format(error, ERROR_FAILURE, "this build has no adapter for verifier; give --weights");
-    return NULL;
-}
-
-static bool check_adapter(Arena *arena, const Scorer *scorer, const Adapter *adapter, Error *error) {
-    return string_equal(adapter_revision(arena, adapter), json_get_string(scorer->fitted, FITTED_ADAPTER)) ||
-           error_set(error,
-                     "%s: the calibration was fitted for another adapter; `assay train STUDY %s --option "
-                     "calibrate=DIR` fits it again",
-                     string_or(scorer->spec.weights_path, SHIPPED), scorer->spec.name);
-}
-
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Verifier *verifier = ARENA_NEW(arena, Verifier, 1);
     VerifierCalibration *calibration = &verifier->calibration;
     const Settling settling = settling_for(arena, scorer, &(Options){0}, error);
-    const Adapter *adapter = open_adapter(arena, scorer, error);
-    if (!adapter || !check_adapter(arena, scorer, adapter, error) ||
-        !calibration_from_json(scorer->fitted, calibration, error) ||
+    const Adapter *adapter = tuned_open_adapter(arena, scorer, error);
+    if (!adapter || !calibration_from_json(scorer->fitted, calibration, error) ||
         !verifier_settle(&settling, scorer->model, &verifier->model) ||
         !verifier_load(arena, scorer, adapter, &verifier->model, error) ||
         !lexical_helper_load(arena, NULL, &verifier->lexical, error))
@@ -93,7 +68,7 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     return verifier_check_citations(&verifier->model, &reading, &scoring->verdict, error);
 }
 
-static const Trainer trainer = {.shipped = SHIPPED, .tune = verifier_tune};
+static const Trainer trainer = {.shipped = "assets/weights/verifier", .tune = verifier_tune};
 
 const ScorerType scorer_verifier = {
     .name = "verifier",

@@ -1,46 +1,20 @@
 /* Trains the verifier: fine-tunes the model on most clusters, and calibrates it on the others. */
-#include "assay/base/draft.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/learn/calibrate.h"
 #include "training.h"
 
-#include <errno.h>
-#include <string.h>
-
-enum { CALIBRATION_FOLDS = 5, BATCH_SIZE = 8 };
+enum { CALIBRATION_FOLDS = 5 };
 
 /* A conflict is a word or two, where a baseless span is often a whole sentence. */
 static const float token_weights[FINDING_COUNT] = {1, 1.5F, 4};
 
-static bool write_file(const VerifierTraining *training, const char *name, const void *data, size_t size,
-                       Error *error) {
-    const char *path = arena_printf(training->arena, "%s/%s", training->job->folder, name);
-    Draft draft;
-    return (draft_open(training->arena, path, DRAFT_DOCUMENT, 0666, &draft) &&
-            draft_close(&draft, file_write_all(draft.descriptor, data, size))) ||
-           error_set(error, "cannot write %s: %s", path, strerror(errno));
-}
-
-static bool write_adapter(const VerifierTraining *training, AdapterBytes bytes, Error *error) {
-    return write_file(training, ADAPTER_WEIGHTS_FILE, bytes.weights, bytes.weights_size, error) &&
-           write_file(training, ADAPTER_CONFIG_FILE, bytes.config, bytes.config_size, error);
-}
-
 static TuningSettings choose_settings(const VerifierTraining *training) {
-    TuningSettings settings = tuning_defaults(&training->model.encoder.shape);
+    TuningSettings settings =
+        tuned_settings(training->arena, training->scorer, training->job, &training->model.encoder);
     settings.token = (TuningLoss){FINDING_COUNT, token_weights, 1.5F};
     settings.sequence = (TuningLoss){FINDING_COUNT, NULL, 1};
-    settings.epochs = option_count(verifier_options, &training->scorer->spec.options, "epochs");
-    settings.batch_size = BATCH_SIZE;
     settings.learning_rate = 7e-4F;
-    settings.seed = training->job->seed;
-    settings.validation_share = 0;
-    settings.checkpoint = arena_printf(training->arena, "%s/tuning", training->work_folder);
-    settings.is_int8 = training->model.encoder.is_int8;
-    settings.is_f16 = true;
-    settings.threads = training->scorer->spec.threads;
-    settings.base_model = training->scorer->model;
     return settings;
 }
 
@@ -59,16 +33,6 @@ static bool fine_tune(VerifierTraining *training, AdapterBytes *bytes, Error *er
     training->job->example_count = examples.count;
     *bytes = result.adapter;
     return true;
-}
-
-static bool read_adapter(Arena *arena, const char *folder, AdapterBytes *bytes, Error *error) {
-    Buffer config = {0}, weights = {0};
-    const bool ok = file_read(arena_printf(arena, "%s/" ADAPTER_CONFIG_FILE, folder), &config, error) &&
-                    file_read(arena_printf(arena, "%s/" ADAPTER_WEIGHTS_FILE, folder), &weights, error);
-    *bytes = (AdapterBytes){.name = folder, .config_size = config.size, .weights_size = weights.size};
-    bytes->config = buffer_finish(&config, arena);
-    bytes->weights = buffer_finish(&weights, arena);
-    return ok;
 }
 
 /* Each list has one entry for each output. */
@@ -150,21 +114,20 @@ static cJSON *list_languages(const VerifierTraining *training) {
 }
 
 bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *error) {
-    VerifierTraining training = {.arena = arena,
-                                 .scorer = scorer,
-                                 .job = job,
-                                 .work_folder = arena_printf(arena, "%s/checkpoint", job->folder)};
+    VerifierTraining training = {
+        .arena = arena, .scorer = scorer, .job = job, .work_folder = tuned_work_folder(arena, job)};
     const Settling settling = settling_for(arena, scorer, &(Options){0}, error);
     const char *given = options_get(settling.options, "calibrate", NULL);
     AdapterBytes bytes;
-    if (!verifier_settle(&settling, scorer->model, &training.model) || !training_split(&training, error) ||
+    if (!verifier_settle(&settling, scorer->model, &training.model) ||
+        !tuned_split(arena, scorer, job, &training.sets, error) ||
         !folder_create(training.work_folder, error) ||
-        !(given ? read_adapter(arena, given, &bytes, error) : fine_tune(&training, &bytes, error)))
+        !(given ? tuned_read_adapter(arena, given, &bytes, error) : fine_tune(&training, &bytes, error)))
         return false;
     const Adapter *adapter = adapter_from_bytes(arena, bytes, error);
     Validation validation = {0};
     if (!adapter || !verifier_load(arena, scorer, adapter, &training.model, error) ||
-        !write_adapter(&training, bytes, error) ||
+        !tuned_write_adapter(arena, job->folder, bytes, error) ||
         !read_validation(&training, adapter_revision(arena, adapter), &validation, error) ||
         !judge_held_out(&training, &validation, error))
         return false;
