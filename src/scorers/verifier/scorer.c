@@ -1,9 +1,9 @@
 /* The `verifier` scorer: a fine-tuned NLI model checks each claim against its premises, word by word. */
 #include "assay/base/strings.h"
+#include "assay/scorers/detector.h"
 #include "evidence.h"
 #include "training.h"
 
-#define USUAL_MODEL "cross-encoder/nli-deberta-v3-base"
 
 typedef struct {
     VerifierModel model;
@@ -18,7 +18,7 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     VerifierModel model;
     LexicalHelper lexical;
     const Settling settling = settling_for(arena, scorer, &scorer->settings, error);
-    scorer->model = string_or(scorer->model, USUAL_MODEL);
+    scorer->model = string_or(scorer->model, VERIFIER_MODEL);
     if (!verifier_settle(&settling, scorer->model, &model) ||
         !lexical_helper_configure(arena, &lexical, error))
         return false;
