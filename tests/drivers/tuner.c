@@ -18,7 +18,7 @@ typedef struct {
     const char *model, *out;
     TuningSettings settings;
     LIST(TuningExample) examples;
-    size_t *all;
+    LIST(size_t) all; /* but those that join a ranking */
     int reports, kill_at, cancel_at;
     bool is_cancelled;
 } Job;
@@ -50,7 +50,9 @@ static TuningExample read_example(Arena *arena, const cJSON *json) {
                            (uint64_t)json_get_number(json, "cluster", 0),
                            spans.items,
                            spans.count,
-                           token_sentences};
+                           token_sentences,
+                           (int64_t)json_get_number(json, "place", 0),
+                           json_get_number(json, "joins_ranking", 0) != 0};
 }
 
 static void read_classes(Arena *arena, const cJSON *json, TuningLoss *loss) {
@@ -70,6 +72,10 @@ static bool read_settings(Job *job, const cJSON *json, Error *error) {
     READ(validations), READ(patience), READ(checkpoint_seconds), READ(is_int8), READ(is_f16), READ(threads);
     READ(token.weight), READ(sequence.weight), READ(retrieval.weight), READ(retrieval.faithful);
     READ(retrieval.hallucinated), READ(retrieval.longest_token);
+    READ(ranking.weight), READ(ranking.margin);
+    TuningLoss values;
+    read_classes(&job->arena, json_get(json, "ranking.class_values"), &values);
+    settings->ranking.class_values = values.class_count ? values.class_weights : NULL;
     read_classes(&job->arena, json_get(json, "token.class_weights"), &settings->token);
     read_classes(&job->arena, json_get(json, "sequence.class_weights"), &settings->sequence);
     settings->checkpoint = json_get_string(json, "checkpoint");
@@ -89,9 +95,9 @@ static bool read_job(Job *job, const char *path, Error *error) {
     JSON_EACH(example, json_get(json, "examples")) {
         LIST_PUSH(&job->arena, &job->examples, read_example(&job->arena, example));
     }
-    job->all = ARENA_NEW(&job->arena, size_t, job->examples.count);
     for (size_t i = 0; i < job->examples.count; i++)
-        job->all[i] = i;
+        if (!job->examples.items[i].joins_ranking)
+            LIST_PUSH(&job->arena, &job->all, i);
     return read_settings(job, json_get(json, "settings"), error);
 }
 
@@ -148,7 +154,7 @@ static bool write_gradients(Job *job, Error *error) {
     Tuner *tuner = open_tuner(job, error);
     if (!tuner)
         return false;
-    printf("{\"loss\":%.9g}\n", tuner_run(tuner, job->all, job->examples.count, RUN_TRAINING));
+    printf("{\"loss\":%.9g}\n", tuner_run(tuner, job->all.items, job->all.count, RUN_TRAINING));
     return write_adapter(
         job,
         peft_write(&job->arena, &tuner->parameters, tuner->parameters.gradients, &tuner->settings, false),
@@ -162,7 +168,7 @@ static bool time_steps(Job *job, Error *error) {
     char line[32];
     for (size_t step = 1; tuner && fgets(line, sizeof line, stdin); step++) {
         const double started = clock_seconds();
-        const size_t *batch = job->all + strtoul(line, NULL, 10) * settings->batch_size;
+        const size_t *batch = job->all.items + strtoul(line, NULL, 10) * settings->batch_size;
         const double loss = tuner_run(tuner, batch, settings->batch_size, RUN_TRAINING);
         parameters_step(&tuner->parameters, (AdamStep){step, settings->learning_rate, settings->weight_decay,
                                                        settings->clip_norm});

@@ -16,7 +16,7 @@ import peft
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
-from torch.nn.functional import cross_entropy, normalize
+from torch.nn.functional import cross_entropy, margin_ranking_loss, normalize
 
 TESTS = Path(__file__).resolve().parents[1]
 TUNER = Path(os.environ.get("ASSAY_BUILD", TESTS.parent / "build")) / "tests/drivers/tuner"
@@ -39,6 +39,10 @@ CASES = {
     "deberta-v2-masked": (1, 40),
     "deberta-v2-base": (0, 330),
 }
+# These also get ranking.json and ranking.safetensors. The first ranking is longer than a pass.
+RANKED = {"deberta-v2-sequence": 130, "modernbert-sequence": 90, "modernbert-base": 400}
+RANKING = {"ranking.weight": 1.3, "ranking.margin": 0.05, "ranking.class_values": [-0.5, 1, 0.25]}
+PLACES = [[3, 1, 4, 2, 2, 6, 5, 9, 8, 7, 1, 3], [1], [2, 1], [1, 1], [1, 3, 2]]
 
 
 def make_examples(name, vocabulary_size, longest):
@@ -172,6 +176,38 @@ def check_that_peft_loads_ours(name, job, expected):
         assert difference < 1e-4
 
 
+def ranking_loss(tuned, ranking):
+    values = torch.tensor(RANKING["ranking.class_values"])
+    scores = torch.stack([outputs(tuned, example)[2] @ values for example in ranking])
+    places = torch.tensor([example["place"] for example in ranking])
+    better, worse = torch.nonzero(places[:, None] < places, as_tuple=True)
+    if not len(better):
+        return 0
+    ones = torch.ones(len(better))
+    loss = margin_ranking_loss(scores[better], scores[worse], ones, RANKING["ranking.margin"])
+    return ranking[0]["weight"] * RANKING["ranking.weight"] * loss
+
+
+def make_ranking(name, tuned, job):
+    draw, rankings = random.Random(name), []
+    for places in PLACES:
+        lengths = [RANKED[name] if len(places) > 3 else draw.randrange(1, 30) for _ in places]
+        ranking = [{"ids": [draw.randrange(2, 50) for _ in range(length)]} for length in lengths]
+        for index, (example, place) in enumerate(zip(ranking, places, strict=True)):
+            example |= {"place": place, "joins_ranking": int(index > 0), "weight": draw.randrange(2, 8) / 4}
+        rankings.append(ranking)
+    examples = sum(rankings, [])
+    examples[-1]["label"] = 2
+    loss = sum(ranking_loss(tuned, ranking) for ranking in rankings) + example_loss(tuned, examples[-1])
+    (loss / len(rankings)).backward()
+    weights = {key: weight for key, weight in trained_weights(tuned).items() if weight.grad is not None}
+    expected = {f"gradient {key}": weight.grad.clone() for key, weight in weights.items()}
+    folder = TESTS / "fixtures/tuning" / name
+    save_file(expected | {"loss": loss.detach().reshape(1) / len(rankings)}, folder / "ranking.safetensors")
+    job = {"settings": job["settings"] | RANKING, "examples": examples}
+    (folder / "ranking.json").write_text(json.dumps(job, separators=(",", ":")) + "\n")
+
+
 def make(name, first_layer, longest):
     folder = TESTS / "fixtures/tuning" / name
     torch.manual_seed(random.Random(name).randrange(2**31))
@@ -182,6 +218,8 @@ def make(name, first_layer, longest):
     examples = make_examples(name, tuned.config.vocab_size, longest)
     job = {"settings": SETTINGS | {"first_layer": first_layer, "start": "."}, "examples": examples}
     (folder / "job.json").write_text(json.dumps(job, separators=(",", ":")) + "\n")
+    if name in RANKED:
+        make_ranking(name, tuned, job)
     expected = train(tuned, examples)
     save_file(expected, folder / "expected.safetensors")
     check_that_peft_loads_ours(name, folder, expected["logits"])

@@ -9,8 +9,8 @@ static bool is_size(double number) {
     return isfinite(number) && number >= 0;
 }
 
-static bool check_loss(const TuningLoss *loss, const char *name, Error *error) {
-    if (loss->class_count == 1)
+static bool check_loss(const TuningLoss *loss, const char *name, bool is_ranked, Error *error) {
+    if (loss->class_count == 1 && !is_ranked)
         return error_set(error, "the %s head needs at least two classes", name);
     bool is_right = is_size(loss->weight);
     for (size_t i = 0; loss->class_weights && i < loss->class_count; i++)
@@ -42,7 +42,13 @@ static bool check_settings(const Transformer *model, const TuningSettings *setti
     if (!is_size(settings->retrieval.weight) || !settings->retrieval.longest_token)
         return error_set(error,
                          "the retrieval loss needs a weight of 0 or more, and spans of at least a token");
-    return check_loss(&settings->token, "token", error) && check_loss(&settings->sequence, "sequence", error);
+    const RankingLoss *ranking = &settings->ranking;
+    if (ranking->class_values &&
+        (!settings->sequence.class_count || !is_size(ranking->weight) || !is_size(ranking->margin)))
+        return error_set(error,
+                         "the ranking loss needs a sequence head, and a weight and margin of 0 or more");
+    return check_loss(&settings->token, "token", false, error) &&
+           check_loss(&settings->sequence, "sequence", ranking->class_values != NULL, error);
 }
 
 static bool check_label(const TuningLoss *loss, int32_t label, bool *has_target, Error *error) {
@@ -78,13 +84,25 @@ static bool check_example(const Transformer *model, const TuningExample *example
            check_label(&settings->sequence, example->label, has_target, error) && check_spans(example, error);
 }
 
+static bool check_ranking(const TuningExample *examples, size_t index, const TuningSettings *settings,
+                          bool *has_target, Error *error) {
+    const TuningExample *example = &examples[index];
+    if (!example->joins_ranking)
+        return true;
+    if (index == 0 || example[-1].cluster != example->cluster)
+        return error_set(error, "it can only join the ranking of an example before it, in its own cluster");
+    *has_target = *has_target || (settings->ranking.class_values && example[-1].place != example->place);
+    return true;
+}
+
 bool tuning_check(const Transformer *model, const TuningExample *examples, size_t count,
                   const TuningSettings *settings, Error *error) {
     bool has_target = false;
     if (!check_settings(model, settings, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!check_example(model, &examples[i], settings, &has_target, error))
+        if (!check_example(model, &examples[i], settings, &has_target, error) ||
+            !check_ranking(examples, i, settings, &has_target, error))
             return error_prefix(error, "training example %zu", i + 1);
     return has_target || error_set(error, "there is no labelled example to train on");
 }

@@ -79,7 +79,7 @@ static bool has_label(const TunedHeads *heads, const TuningExample *example) {
 
 bool heads_read_token(const TunedHeads *heads, const TuningExample *example, size_t token) {
     return token == 0 || example->span_count || has_token_label(heads, example, token) ||
-           (heads->pools_mean && has_label(heads, example));
+           (heads->pools_mean && (has_label(heads, example) || heads->settings->ranking.class_values));
 }
 
 double heads_token_loss(TunedHeads *heads, const LossInput *input) {
@@ -134,23 +134,78 @@ static const float *transform_backward(TunedHeads *heads) {
     return heads->pooled_pull;
 }
 
-double heads_sequence_loss(TunedHeads *heads, const LossInput *input) {
-    if (!has_label(heads, input->example))
-        return 0;
-    const size_t width = input->width, taken = heads->pools_mean ? input->count : 1;
-    forward_pool(heads->model, input->states, taken, heads->pooled);
+/* Sets the logits, and returns what they were mapped from. */
+static const float *sequence_forward(TunedHeads *heads, const LossInput *input) {
+    forward_pool(heads->model, input->states, heads->pools_mean ? input->count : 1, heads->pooled);
     const float *features = heads->dense.out ? transform(heads) : heads->pooled;
     map_forward(heads, &heads->sequence, features, heads->logits);
-    const double loss = cross_entropy(&heads->settings->sequence, (size_t)input->example->label,
-                                      input->weight, heads->logits);
-    if (!input->gradient)
-        return loss;
+    return features;
+}
+
+/* Follows that input's sequence_forward, once the logits have become their gradient. */
+static void sequence_backward(TunedHeads *heads, const LossInput *input, const float *features) {
+    const size_t width = input->width, taken = heads->pools_mean ? input->count : 1;
     memset(heads->pull, 0, width * sizeof(float));
     map_backward(heads, &heads->sequence, features, heads->logits, heads->pull);
     const float *pull = heads->dense.out ? transform_backward(heads) : heads->pull;
     for (size_t row = 0; row < taken; row++)
         for (size_t i = 0; i < width; i++)
             input->gradient[row * width + i] += pull[i] / (float)taken;
+}
+
+double heads_sequence_loss(TunedHeads *heads, const LossInput *input) {
+    if (!has_label(heads, input->example))
+        return 0;
+    const float *features = sequence_forward(heads, input);
+    const double loss = cross_entropy(&heads->settings->sequence, (size_t)input->example->label,
+                                      input->weight, heads->logits);
+    if (input->gradient)
+        sequence_backward(heads, input, features);
+    return loss;
+}
+
+/* The mean hinge. Adds its derivative by each score to `slopes`. */
+static double rank_hinge(const LossInput *inputs, const double *scores, size_t count, double margin,
+                         double *slopes) {
+    double sum = 0, pairs = 0;
+    for (size_t better = 0; better < count; better++)
+        for (size_t worse = 0; worse < count; worse++) {
+            if (inputs[better].example->place >= inputs[worse].example->place)
+                continue;
+            pairs++;
+            const double lack = margin - (scores[better] - scores[worse]);
+            if (lack <= 0)
+                continue;
+            sum += lack;
+            slopes[better]--;
+            slopes[worse]++;
+        }
+    for (size_t i = 0; i < count; i++)
+        slopes[i] /= fmax(pairs, 1);
+    return sum / fmax(pairs, 1);
+}
+
+double heads_ranking_loss(TunedHeads *heads, const LossInput *inputs, size_t count) {
+    const RankingLoss *ranking = &heads->settings->ranking;
+    if (!ranking->class_values || count < 2)
+        return 0;
+    Arena scratch = {0};
+    double *scores = ARENA_NEW(&scratch, double, count), *slopes = ARENA_NEW(&scratch, double, count);
+    for (size_t i = 0; i < count; i++) {
+        sequence_forward(heads, &inputs[i]);
+        for (size_t k = 0; k < heads->sequence.out; k++)
+            scores[i] += (double)ranking->class_values[k] * heads->logits[k];
+    }
+    const double weight = ranking->weight * inputs[0].weight,
+                 loss = weight * rank_hinge(inputs, scores, count, ranking->margin, slopes);
+    /* The head keeps one row's activations, and is cheap to run again. */
+    for (size_t i = 0; inputs[0].gradient && i < count; i++) {
+        const float *features = sequence_forward(heads, &inputs[i]);
+        for (size_t k = 0; k < heads->sequence.out; k++)
+            heads->logits[k] = (float)(weight * slopes[i] * ranking->class_values[k]);
+        sequence_backward(heads, &inputs[i], features);
+    }
+    arena_free(&scratch);
     return loss;
 }
 

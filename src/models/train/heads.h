@@ -1,4 +1,4 @@
-/* The token and sequence heads with their cross-entropy losses, forward and backward. */
+/* The token and sequence heads with their cross-entropy and ranking losses, forward and backward. */
 #pragma once
 
 #include "tuned_layers.h"
@@ -25,4 +25,6 @@ bool heads_read_token(const TunedHeads *heads, const TuningExample *example, siz
 /* Each is its weighted term of the batch's loss, and adds to the gradients if the input has one. */
 double heads_token_loss(TunedHeads *heads, const LossInput *input);
 double heads_sequence_loss(TunedHeads *heads, const LossInput *input);
+/* The inputs are those of one ranking. */
+double heads_ranking_loss(TunedHeads *heads, const LossInput *inputs, size_t count);
 double retrieval_loss(const RetrievalLoss *settings, const LossInput *input);

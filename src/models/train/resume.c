@@ -31,6 +31,10 @@ static Uid add_settings(Uid uid, const TuningSettings *settings) {
                              settings->weight_decay, settings->clip_norm,     settings->validation_share,
                              retrieval->weight,      retrieval->faithful,     retrieval->hallucinated};
     uid = uid_add(uid_add(uid, counts, sizeof counts), numbers, sizeof numbers);
+    const RankingLoss *ranking = &settings->ranking;
+    if (ranking->class_values)
+        uid = uid_add(uid_add(uid, (float[]){ranking->weight, ranking->margin}, 2 * sizeof(float)),
+                      ranking->class_values, settings->sequence.class_count * sizeof(float));
     return add_loss(add_loss(uid, &settings->token), &settings->sequence);
 }
 
@@ -47,6 +51,8 @@ static Uid add_example(Uid uid, const TuningExample *example) {
         const uint64_t fields[] = {span->first_token, span->last_token, span->is_hallucinated};
         uid = uid_add(uid, fields, sizeof fields);
     }
+    if (example->joins_ranking)
+        uid = uid_add_integer(uid_add_integer(uid, example[-1].place), example->place);
     uid = uid_add_integer(uid_add_integer(uid, example->label), (int64_t)example->cluster);
     return uid_add(uid, &example->weight, sizeof example->weight);
 }

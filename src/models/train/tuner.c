@@ -59,6 +59,21 @@ static TunedPass lay_out_pass(Tuner *tuner, const size_t *batch, size_t count) {
     return pass;
 }
 
+/* The example and those that join its ranking. */
+static size_t ranking_size(const Tuner *tuner, size_t first) {
+    size_t end = first + 1;
+    while (end < tuner->count && tuner->examples[end].joins_ranking)
+        end++;
+    return end - first;
+}
+
+static size_t ranking_rows(const Tuner *tuner, size_t first) {
+    size_t rows = 0;
+    for (size_t i = ranking_size(tuner, first); i-- > 0;)
+        rows += tuner->examples[first + i].tokens.count;
+    return rows;
+}
+
 static double run_pass(Tuner *tuner, const size_t *batch, size_t count, double share, TunerRun run) {
     const size_t width = tuner->model->config.shape.width;
     run_frozen(tuner, batch, count, run);
@@ -80,6 +95,11 @@ static double run_pass(Tuner *tuner, const size_t *batch, size_t count, double s
         loss += heads_token_loss(tuner->heads, &input);
         loss += heads_sequence_loss(tuner->heads, &input);
         loss += retrieval_loss(&tuner->settings.retrieval, &input);
+        tuner->losses[i] = input;
+    }
+    for (size_t first = 0, size = 0; first < count; first += size) {
+        size = ranking_size(tuner, batch[first]);
+        loss += heads_ranking_loss(tuner->heads, tuner->losses + first, size);
     }
     if (run == RUN_TRAINING)
         tuned_layers_backward(tuner->layers, &pass, tuner->gradient);
@@ -88,11 +108,15 @@ static double run_pass(Tuner *tuner, const size_t *batch, size_t count, double s
 
 double tuner_run(Tuner *tuner, const size_t *batch, size_t count, TunerRun run) {
     double loss = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        for (size_t rows = 0;
-             end < count && rows + tuner->examples[batch[end]].tokens.count <= tuner->most_rows;)
-            rows += tuner->examples[batch[end++]].tokens.count;
-        loss += run_pass(tuner, batch + first, end - first, 1 / (double)count, run);
+    for (size_t next = 0; next < count;) {
+        size_t taken = 0;
+        for (size_t rows = 0; next < count && rows + ranking_rows(tuner, batch[next]) <= tuner->most_rows;
+             next++) {
+            rows += ranking_rows(tuner, batch[next]);
+            for (size_t i = 0, size = ranking_size(tuner, batch[next]); i < size; i++)
+                tuner->members[taken++] = batch[next] + i;
+        }
+        loss += run_pass(tuner, tuner->members, taken, 1 / (double)count, run);
     }
     return loss;
 }
@@ -103,12 +127,14 @@ static void close_model(void *model) {
 
 static void make_room(Arena *arena, Tuner *tuner) {
     size_t rows = PASS_TOKENS;
-    for (size_t i = 0; i < tuner->count; i++)
-        rows = MAX(rows, tuner->examples[i].tokens.count);
+    for (size_t i = 0; i < tuner->count; i += ranking_size(tuner, i))
+        rows = MAX(rows, ranking_rows(tuner, i));
     tuner->most_rows = rows;
     tuner->sequences = ARENA_NEW(arena, TokenList, rows);
     tuner->kept = ARENA_NEW(arena, size_t, rows);
     tuner->tokens = ARENA_NEW(arena, size_t, rows);
+    tuner->members = ARENA_NEW(arena, size_t, rows);
+    tuner->losses = ARENA_NEW(arena, LossInput, rows);
     tuner->input = ARENA_NEW(arena, float, rows * tuner->model->config.shape.width);
     tuner->gradient = ARENA_NEW(arena, float, rows * tuner->model->config.shape.width);
     tuner->frozen = ARENA_NEW(arena, float *, tuner->count);

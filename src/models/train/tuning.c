@@ -32,6 +32,7 @@ TuningSettings tuning_defaults(const ModelShape *shape) {
         .token.weight = 1,
         .sequence.weight = 1,
         .retrieval = {.weight = 1, .faithful = 1.4F, .hallucinated = 0.8F, .longest_token = 10},
+        .ranking = {.weight = 1, .margin = 1},
         .epochs = 1,
         .batch_size = 8,
         .learning_rate = 5e-4F,
@@ -193,7 +194,8 @@ static bool train(Arena *arena, Tuner *tuner, const Progress *progress, TuningRe
                      .state = {.validated_step = UINT64_MAX, .best_loss = NAN, .validation_loss = NAN}};
     const bool *is_held_out = hold_out(arena, tuner->examples, tuner->count, settings);
     for (size_t i = 0; i < tuner->count; i++)
-        LIST_PUSH(tuner->arena, is_held_out[i] ? &work.validation : &work.training, i);
+        if (!tuner->examples[i].joins_ranking)
+            LIST_PUSH(tuner->arena, is_held_out[i] ? &work.validation : &work.training, i);
     if (settings->validation_share > 0 && work.validation.count == 0)
         progress_warn(progress,
                       "there are too few clusters to hold one out, so training runs without validation");

@@ -28,8 +28,8 @@ def read_tensors(path):
     return tensors
 
 
-def expected(name, kind):
-    tensors = read_tensors(CASES / name / "expected.safetensors")
+def expected(name, kind, file="expected"):
+    tensors = read_tensors(CASES / name / f"{file}.safetensors")
     return tensors.get(kind) or {
         key.split()[1]: values for key, values in tensors.items() if key.startswith(f"{kind} ")
     }
@@ -49,8 +49,8 @@ def tune(*arguments, **settings):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
-def stored_job(name):
-    job = json.loads((CASES / name / "job.json").read_text())
+def stored_job(name, file="job"):
+    job = json.loads((CASES / name / f"{file}.json").read_text())
     job["settings"]["start"] = str(CASES / name)
     return job
 
@@ -75,6 +75,31 @@ def test_the_loss_and_the_gradients_equal_those_of_peft(name, tmp_path):
     assert ours.keys() == theirs.keys()
     for key, values in theirs.items():
         assert ours[key] == pytest.approx(values, abs=1e-4 * max(map(abs, values))), key
+
+
+@pytest.mark.parametrize("name", ["deberta-v2-sequence", "modernbert-sequence", "modernbert-base"])
+def test_the_ranking_loss_and_its_gradients_equal_those_of_pytorch(name, tmp_path):
+    [result] = tune("gradients", name, stored_job(name, "ranking"), tmp_path / "out")
+    assert result["loss"] == pytest.approx(expected(name, "loss", "ranking")[0], rel=1e-5)
+    ours, theirs = read_tensors(tmp_path / "out" / WEIGHTS), expected(name, "gradient", "ranking")
+    for key, values in theirs.items():
+        assert ours[key] == pytest.approx(values, abs=1e-4 * max(map(abs, values))), key
+    assert not any(any(ours[key]) for key in ours.keys() - theirs.keys())
+
+
+def test_it_learns_an_order_with_one_output_and_counts_a_ranking_as_one_example(tmp_path):
+    draw, examples = random.Random(5), []
+    for cluster in range(40):
+        for index, token in enumerate(draw.sample(range(2, 7), 3)):
+            ranked = {"place": token, "joins_ranking": int(index > 0), "cluster": cluster}
+            examples.append({"ids": [token, draw.randrange(7, 12)]} | ranked)
+    settings = {"sequence.class_weights": [1], "ranking.class_values": [1], "first_layer": 0, "patience": 0}
+    job = {"settings": settings | {"epochs": 12, "learning_rate": 0.03, "validation_share": 0.2}}
+    result = tune("train", "bert-token", job | {"examples": examples}, tmp_path / "out")[-1]
+    assert (result["steps"], sum(result["held_out"])) == (12 * 32 / 8, 3 * 8)
+    assert result["validation_loss"] < 0.1
+    refused = run("train", "bert-token", job | {"examples": examples[1:]}, tmp_path / "out")
+    assert "training example 1: it can only join the ranking of an example before it" in refused.stderr
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,10 +1,12 @@
 /* Fine-tunes an encoder with LoRA, and gives an adapter in PEFT's format.
  *
- * An example's loss is its weight times the sum of three terms, each times its weight in the settings:
+ * An example's loss is its weight times the sum of four terms, each times its weight in the settings:
  *   token:     the mean over its labelled tokens of class weight * cross-entropy
  *   sequence:  class weight * cross-entropy
  *   retrieval: the mean over its masked spans of the hinge
- * A batch's loss, like the validation loss, is the mean over its examples. There is no dropout. */
+ *   ranking:   over the pairs of places that differ in the ranking that it starts, the mean of the hinge
+ * A batch's loss, like the validation loss, is the mean over its examples, where a ranking counts as one and
+ * stays together. There is no dropout. */
 #pragma once
 
 #include "assay/models/transformer/transformer.h"
@@ -32,6 +34,8 @@ typedef struct {
     const MaskedSpan *spans;    /* [span_count], for the retrieval loss */
     size_t span_count;
     const int32_t *sentences; /* [tokens.count], with spans: a source token's sentence, and -1 for others */
+    int64_t place;            /* in its ranking, where lower is better */
+    bool joins_ranking;       /* of the example before it */
 } TuningExample;
 
 typedef struct {
@@ -47,6 +51,13 @@ typedef struct {
     size_t longest_token; /* of the source's span from i to j */
 } RetrievalLoss;
 
+/* A sequence's score is the sum of the sequence head's logits, each times its class's value, and the hinge is
+ * max(0, margin - (the better one's score - the worse one's)). */
+typedef struct {
+    float weight, margin;
+    const float *class_values; /* [sequence.class_count], or NULL for no such loss */
+} RankingLoss;
+
 typedef struct {
     size_t first_layer; /* counted from 0; it and those above get LoRA on every linear map */
     size_t rank;
@@ -57,6 +68,7 @@ typedef struct {
      * uses it. */
     TuningLoss token, sequence;
     RetrievalLoss retrieval;
+    RankingLoss ranking;
 
     size_t epochs, batch_size;
     float learning_rate; /* rises linearly over the warm-up, and then falls linearly to 0 */
