@@ -9,6 +9,7 @@ typedef struct {
     size_t word;     /* of the claim: its place among `lexical`'s words */
     size_t premise;  /* of the source: its place among the reading's premises */
     bool is_content; /* no stop word */
+    float weight;    /* less for a stop word, since scores are summed over a span */
     float *state;    /* [width]: centred on the pass's mean, and of length 1 */
 } ReadWord;
 typedef LIST(ReadWord) ReadWords;
@@ -19,13 +20,35 @@ typedef struct {
     ReadWords context; /* the question, and what the claim was given so that it stands alone */
 } PassWords;
 
+typedef struct {
+    PassWords words;
+    float *cosines, *links; /* [claim word][source word] */
+    float *closest;         /* [source word]: its greatest cosine */
+} Alignment;
+
+/* The premises that share most words with each text. */
+typedef struct {
+    PremiseChoices *claims; /* [assertion] */
+    PremiseChoices question;
+} Wording;
+
 /* pooling.c */
 /* The pass must have its middle states. */
 PassWords verifier_pool_words(Arena *arena, const VerifierReading *reading, const VerifierPass *pass);
+/* [one of `rows`][source word] */
+float *verifier_cosines(Arena *arena, const PassWords *words, const ReadWords *rows);
+/* Keeps of each of a word's cosines the part that the others do not rival. */
+void verifier_link(const float *cosines, size_t count, float *links);
 /* The premise that holds a place in the source; their count if none does, as for a table's header. */
 size_t verifier_premise_of(const VerifierReading *reading, Range place);
 /* The index of the word that holds the offset, else of the next one, else the count. */
 size_t verifier_find_word(const WordList *words, int32_t offset_char);
+
+/* relevance.c */
+Wording verifier_read_wording(Arena *arena, const VerifierReading *reading);
+/* [claim word][source word]: the logit that the source word has from its premise. There must be such words. */
+float *verifier_weigh_premises(Arena *arena, const VerifierReading *reading, const Wording *wording,
+                               const Assertion *assertion, const Alignment *alignment);
 
 /* evidence.c */
 /* `words` are a copy of `lexical`'s. Those that the model read get their evidence by meaning, best first. */

@@ -1,8 +1,12 @@
-/* Pools the hidden states of a pass's tokens into one vector for each word. */
+/* Pools the hidden states of a pass's tokens into one vector for each word, and compares those. */
+#include "assay/learn/vector.h"
 #include "assay/text/normalize.h"
 #include "evidence.h"
 
 #include <string.h>
+
+#define STOP_WEIGHT 0.2F /* where a content word has 1 */
+#define SHARPNESS 10.0F /* of the rivalry among cosines */
 
 size_t verifier_premise_of(const VerifierReading *reading, Range place) {
     size_t low = 0;
@@ -74,14 +78,8 @@ static const float *mean_state(Arena *arena, const VerifierPass *pass) {
 }
 
 static void normalise(const ReadWords *words, size_t width) {
-    for (size_t word = 0; word < words->count; word++) {
-        float *state = words->items[word].state, sum = 0;
-        for (size_t i = 0; i < width; i++)
-            sum += state[i] * state[i];
-        const float scale = sum > 0 ? 1 / sqrtf(sum) : 0;
-        for (size_t i = 0; i < width; i++)
-            state[i] *= scale;
-    }
+    for (size_t word = 0; word < words->count; word++)
+        vector_normalize(words->items[word].state, width);
 }
 
 /* A table's header is in no premise, and goes with the row whose cell follows it. */
@@ -107,6 +105,7 @@ PassWords verifier_pool_words(Arena *arena, const VerifierReading *reading, cons
             (list == &words.source && !read_source_token(arena, reading, token.range, &read)))
             continue;
         if (is_context || list->count == 0 || !range_equal(list->items[list->count - 1].range, read.range)) {
+            read.weight = read.is_content ? 1 : STOP_WEIGHT;
             read.state = ARENA_NEW(arena, float, words.width);
             LIST_PUSH(arena, list, read);
         }
@@ -119,4 +118,22 @@ PassWords verifier_pool_words(Arena *arena, const VerifierReading *reading, cons
     normalise(&words.claim, words.width);
     normalise(&words.context, words.width);
     return words;
+}
+
+float *verifier_cosines(Arena *arena, const PassWords *words, const ReadWords *rows) {
+    const ReadWords *source = &words->source;
+    float *cosines = ARENA_NEW(arena, float, rows->count * source->count);
+    for (size_t row = 0; row < rows->count; row++)
+        for (size_t place = 0; place < source->count; place++)
+            cosines[row * source->count + place] =
+                vector_dot(rows->items[row].state, source->items[place].state, words->width);
+    return cosines;
+}
+
+void verifier_link(const float *cosines, size_t count, float *links) {
+    for (size_t i = 0; i < count; i++)
+        links[i] = SHARPNESS * cosines[i];
+    encoder_soften(links, count);
+    for (size_t i = 0; i < count; i++)
+        links[i] *= MAX(cosines[i], 0);
 }
