@@ -19,19 +19,22 @@ typedef enum {
 } Cue;
 
 /* A conditional logit, fitted on people's word alignments and on the conflicts of the training answers. */
-static const float cue_weights[CUE_COUNT] = {
-    [CUE_COSINE] = 5.0F,      [CUE_TAKEN] = -3.8F,    [CUE_IN_ORDER] = 2.6F, [CUE_CROSSED] = 1.1F, [CUE_OTHER_KIND] = -0.7F};
+static const float cue_weights[CUE_COUNT] = {[CUE_COSINE] = 5.0F,
+                                             [CUE_TAKEN] = -3.8F,
+                                             [CUE_IN_ORDER] = 2.6F,
+                                             [CUE_CROSSED] = 1.1F,
+                                             [CUE_OTHER_KIND] = -0.7F};
 
 /* The share of a place's score that comes from `lexical`, which has read all of the source. Where it has
  * worked a number out or found two values at odds, it knows more than the states tell. */
-#define LEXICAL_SHARE 0.25
+#define LEXICAL_SHARE 0.15
 #define SURE_LEXICAL_SHARE 0.7
 #define LEAST_SCORE 0.005
 
 static Alignment align(Arena *arena, PassWords words) {
     const size_t places = words.source.count;
     const Alignment alignment = {words, verifier_cosines(arena, &words, &words.claim),
-                                 ARENA_NEW(arena, float, words.claim.count * places),
+                                 ARENA_NEW(arena, float, words.claim.count *places),
                                  ARENA_NEW(arena, float, places)};
     for (size_t word = 0; word < words.claim.count; word++) {
         const float *cosines = alignment.cosines + word * places;
@@ -105,7 +108,7 @@ static EvidenceList choose_places(Arena *scratch, const VerifierReading *reading
 }
 
 void verifier_find_evidence(const VerifierReading *reading, WordList *words) {
-    const Wording wording = verifier_read_wording(reading->arena, reading);
+    const WordingRanks wording = verifier_read_wording(reading->arena, reading);
     Arena scratch = {0};
     for (size_t i = 0; i < reading->passes.count; i++, arena_clear(&scratch)) {
         if (!reading->passes.items[i].middle_states)
@@ -113,9 +116,11 @@ void verifier_find_evidence(const VerifierReading *reading, WordList *words) {
         const PassWords read = verifier_pool_words(&scratch, reading, &reading->passes.items[i]);
         if (read.source.count == 0 || read.claim.count == 0)
             continue;
+        for (ReadWord *word = read.claim.items; word < read.claim.items + read.claim.count; word++)
+            word->risk = 1 - (float)words->items[word->word].support.value;
         const Alignment alignment = align(&scratch, read);
-        float *logits =
-            verifier_weigh_premises(&scratch, reading, &wording, reading->passes.items[i].assertion, &alignment);
+        float *logits = verifier_weigh_premises(&scratch, reading, &wording,
+                                                reading->passes.items[i].assertion, &alignment);
         for (size_t word = 0; word < read.claim.count; word++) {
             float *probabilities = logits + word * read.source.count;
             weigh_places(&alignment, word, probabilities);

@@ -5,12 +5,14 @@
 
 /* A word that a pass read. A token that belongs to no one word, such as a question's, stands alone. */
 typedef struct {
-    Range range;     /* in the source or the output; empty for context */
-    size_t word;     /* of the claim: its place among `lexical`'s words */
-    size_t premise;  /* of the source: its place among the reading's premises */
-    bool is_content; /* no stop word */
-    float weight;    /* less for a stop word, since scores are summed over a span */
-    float *state;    /* [width]: centred on the pass's mean, and of length 1 */
+    Range range;      /* in the source or the output; empty for context */
+    size_t word;      /* of the claim: its place among `lexical`'s words */
+    size_t premise;   /* of the source: its place among the reading's premises */
+    const char *form; /* folded; empty for context, and for a token that holds several words */
+    bool is_content;  /* no stop word */
+    float weight;     /* less for a stop word, since scores are summed over a span */
+    float risk;       /* of the claim: the probability that it is hallucinated */
+    float *state;     /* [width]: centred on the pass's mean, and of length 1 */
 } ReadWord;
 typedef LIST(ReadWord) ReadWords;
 
@@ -30,7 +32,7 @@ typedef struct {
 typedef struct {
     PremiseChoices *claims; /* [assertion] */
     PremiseChoices question;
-} Wording;
+} WordingRanks;
 
 /* pooling.c */
 /* The pass must have its middle states. */
@@ -45,13 +47,15 @@ size_t verifier_premise_of(const VerifierReading *reading, Range place);
 size_t verifier_find_word(const WordList *words, int32_t offset_char);
 
 /* relevance.c */
-Wording verifier_read_wording(Arena *arena, const VerifierReading *reading);
-/* [claim word][source word]: the logit that the source word has from its premise. There must be such words. */
-float *verifier_weigh_premises(Arena *arena, const VerifierReading *reading, const Wording *wording,
+WordingRanks verifier_read_wording(Arena *arena, const VerifierReading *reading);
+/* [claim word][source word]: the logit that the source word has from its premise. There must be such words.
+ */
+float *verifier_weigh_premises(Arena *arena, const VerifierReading *reading, const WordingRanks *wording,
                                const Assertion *assertion, const Alignment *alignment);
 
 /* evidence.c */
-/* `words` are a copy of `lexical`'s. Those that the model read get their evidence by meaning, best first. */
+/* `words` are a copy of `lexical`'s, with the verifier's support. Those that the model read get their
+ * evidence by meaning, best first. */
 void verifier_find_evidence(const VerifierReading *reading, WordList *words);
 
 /* counterpart.c */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define STOP_WEIGHT 0.2F /* where a content word has 1 */
-#define SHARPNESS 10.0F /* of the rivalry among cosines */
+#define SHARPNESS 10.0F  /* of the rivalry among cosines */
 
 size_t verifier_premise_of(const VerifierReading *reading, Range place) {
     size_t low = 0;
@@ -34,10 +34,6 @@ size_t verifier_find_word(const WordList *words, int32_t offset_char) {
     return low;
 }
 
-static bool is_content(Arena *arena, const char *text, size_t size, const char *lang) {
-    return !text_is_stop_word(text_fold(arena, text, size), lang);
-}
-
 /* False for punctuation. The word's range is the token's if that holds several, as a reworded field's may. */
 static bool read_source_token(Arena *arena, const VerifierReading *reading, Range token, ReadWord *read) {
     const SegmentList *words = &reading->source_words;
@@ -46,10 +42,12 @@ static bool read_source_token(Arena *arena, const VerifierReading *reading, Rang
         return false;
     const Segment word = words->items[at];
     const bool is_wide = at + 1 < words->count && range_overlaps(words->items[at + 1].range, token);
-    *read = (ReadWord){.range = is_wide ? token : word.range,
-                       .is_content = !is_wide && is_content(arena, reading->item->source + word.start_byte,
-                                                            (size_t)(word.end_byte - word.start_byte),
-                                                            reading->item->lang)};
+    const char *form =
+        text_fold(arena, reading->item->source + word.start_byte, (size_t)(word.end_byte - word.start_byte));
+    *read = is_wide ? (ReadWord){.range = token, .form = ""}
+                    : (ReadWord){.range = word.range,
+                                 .form = form,
+                                 .is_content = !text_is_stop_word(form, reading->item->lang)};
     return true;
 }
 
@@ -59,9 +57,11 @@ static bool read_claim_token(Arena *arena, const VerifierReading *reading, Range
     if (at == words->count || !range_overlaps(words->items[at].range, token))
         return false;
     const char *text = text_slice(arena, reading->item->output, words->items[at].range);
+    const char *form = text_fold(arena, text, strlen(text));
     *read = (ReadWord){.range = words->items[at].range,
                        .word = at,
-                       .is_content = is_content(arena, text, strlen(text), reading->item->lang)};
+                       .form = form,
+                       .is_content = !text_is_stop_word(form, reading->item->lang)};
     return true;
 }
 
@@ -99,7 +99,7 @@ PassWords verifier_pool_words(Arena *arena, const VerifierReading *reading, cons
         const Token token = pass->tokens.items[at];
         const bool is_context = token.range.start_char == token.range.end_char;
         ReadWords *list = is_context ? &words.context : token.text == 1 ? &words.claim : &words.source;
-        ReadWord read = {0};
+        ReadWord read = {.form = ""};
         if (token.text < 0 ||
             (list == &words.claim && !read_claim_token(arena, reading, token.range, &read)) ||
             (list == &words.source && !read_source_token(arena, reading, token.range, &read)))

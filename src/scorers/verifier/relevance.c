@@ -21,6 +21,7 @@ typedef enum {
     CUE_ASKS,    /* it is a question, as in a dialogue, and states nothing */
     CUE_FOLLOWS, /* an answer's link to the premise before, whose exception this may be */
     /* The rest go by wording. */
+    CUE_REPEATS, /* the word's risk, if it stands here too: what corrects a word is seldom that word */
     CUE_CLAIM_SHARE,
     CUE_QUESTION_SHARE,
     CUE_NEIGHBOURS_SHARE, /* of the claims before and after */
@@ -31,7 +32,11 @@ typedef enum {
 
 /* A conditional logit, fitted on the conflicts of the training answers and on RAGTruth's quoted originals. */
 static const float cue_weights[CUE_COUNT] = {
-    [CUE_NEAR_FIT] = 4.6F, [CUE_NEAR_LINK] = 3.3F, [CUE_CLAIM_FIT] = -12.1F, [CUE_DOUBTFUL_FIT] = 19.3F, [CUE_CONTEXT_LINK] = 3.1F, [CUE_COVERED] = 7.1F, [CUE_LENGTH] = -0.7F, [CUE_ASKS] = -2.6F, [CUE_FOLLOWS] = 4.3F, [CUE_CLAIM_SHARE] = 3.3F, [CUE_QUESTION_SHARE] = 2.8F, [CUE_NEIGHBOURS_SHARE] = 3.0F, [CUE_REASON_SHARE] = 9.5F, [CUE_OTHERS_SHARE] = -2.1F};
+    [CUE_NEAR_FIT] = 4.6F,         [CUE_NEAR_LINK] = 3.3F,    [CUE_CLAIM_FIT] = -12.1F,
+    [CUE_DOUBTFUL_FIT] = 19.3F,    [CUE_CONTEXT_LINK] = 3.1F, [CUE_COVERED] = 7.1F,
+    [CUE_LENGTH] = -0.7F,          [CUE_ASKS] = -2.6F,        [CUE_FOLLOWS] = 4.3F,
+    [CUE_REPEATS] = -5.5F,         [CUE_CLAIM_SHARE] = 3.3F,  [CUE_QUESTION_SHARE] = 2.8F,
+    [CUE_NEIGHBOURS_SHARE] = 3.0F, [CUE_REASON_SHARE] = 9.5F, [CUE_OTHERS_SHARE] = -2.1F};
 
 #define LEAST_DOUBT 0.05F /* or rounding would decide among words that all match */
 
@@ -46,9 +51,10 @@ typedef struct {
     float *doubts;       /* [word] */
 } Matches;
 
-Wording verifier_read_wording(Arena *arena, const VerifierReading *reading) {
-    const Wording wording = {ARENA_NEW(arena, PremiseChoices, reading->assertions.count),
-                             premises_rank(reading->index, string_or(reading->item->question, ""), RANKED)};
+WordingRanks verifier_read_wording(Arena *arena, const VerifierReading *reading) {
+    const WordingRanks wording = {
+        ARENA_NEW(arena, PremiseChoices, reading->assertions.count),
+        premises_rank(reading->index, string_or(reading->item->question, ""), RANKED)};
     for (size_t i = 0; i < reading->assertions.count; i++)
         wording.claims[i] = premises_rank(reading->index, reading->assertions.items[i].clean.text, RANKED);
     return wording;
@@ -61,7 +67,7 @@ static float share_of(const PremiseChoices *ranked, size_t premise) {
     return 0;
 }
 
-static void read_wording_cues(const VerifierReading *reading, const Wording *wording,
+static void read_wording_cues(const VerifierReading *reading, const WordingRanks *wording,
                               const Assertion *assertion, size_t premise, float cues[CUE_COUNT]) {
     const size_t own = (size_t)(assertion - reading->assertions.items), count = reading->assertions.count;
     const PremiseChoices none = {0}, *claims = wording->claims, *previous = own ? &claims[own - 1] : &none,
@@ -127,7 +133,14 @@ static float covered_share(const Alignment *alignment, PremiseRun run) {
     return sum / total;
 }
 
-float *verifier_weigh_premises(Arena *arena, const VerifierReading *reading, const Wording *wording,
+static bool holds(const ReadWords *source, PremiseRun run, const char *form) {
+    for (size_t place = run.first; place < run.end; place++)
+        if (string_equal(source->items[place].form, form))
+            return true;
+    return false;
+}
+
+float *verifier_weigh_premises(Arena *arena, const VerifierReading *reading, const WordingRanks *wording,
                                const Assertion *assertion, const Alignment *alignment) {
     const PassWords *words = &alignment->words;
     const ReadWords *claim = &words->claim;
@@ -153,6 +166,8 @@ float *verifier_weigh_premises(Arena *arena, const VerifierReading *reading, con
                 nearness[other] = other == word ? 0 : 1 / (float)(1 + MAX(word, other) - MIN(word, other));
             cues[CUE_NEAR_FIT] = claim_mean(claim, own.fits + i, runs.count, nearness);
             cues[CUE_NEAR_LINK] = claim_mean(claim, own.links + i, runs.count, nearness);
+            cues[CUE_REPEATS] =
+                holds(&words->source, run, claim->items[word].form) ? claim->items[word].risk : 0;
             const float logit = vector_dot(cue_weights, cues, CUE_COUNT);
             for (size_t place = run.first; place < run.end; place++)
                 logits[word * words->source.count + place] = logit;

@@ -22,8 +22,8 @@ def make_verifier(folder, finding):
         (folder / "tiny" / name).write_bytes(data)
     train_briefly(assay, "verifier:tiny")
 
-    def judge(source, output, flags=FLAG_NOTHING):
-        request = json.dumps({"id": "o", "kind": "output", "source": source, "output": output}) + "\n"
+    def judge(source, output, flags=FLAG_NOTHING, **rest):
+        request = json.dumps({"id": "o", "kind": "output", "source": source, "output": output} | rest) + "\n"
         return json.loads(assay.run("worker", "verifier:tiny", "--weights=w", *flags, stdin=request).stdout)
 
     return judge
@@ -60,6 +60,24 @@ def test_a_repeated_word_is_found_in_the_sentence_that_fits(judge):
     assert word["evidence"][0]["start"] == source.index("free on")
     scores = [place["score"] for place in word["evidence"]]
     assert scores == sorted(scores, reverse=True)
+
+
+def sentence_of_evidence(sentences, word):
+    return sentences[" ".join(sentences).count(". ", 0, word["evidence"][0]["start"])]
+
+
+@pytest.mark.parametrize("reason", PASSAGES)
+def test_a_bare_reply_points_where_its_reason_does(judge, reason):
+    sentences = [part for passage in PASSAGES for part in (passage, "Water and sand are under review.")]
+    reply = judge(" ".join(sentences), f"Yes. {reason}", question="Is that so?")["words"][0]
+    assert sentence_of_evidence(sentences, reply) == reason
+
+
+@pytest.mark.parametrize(("subject", "value", "right"), [("sauna", "five", 0), ("library", "twelve", 1)])
+def test_a_value_of_another_subject_points_at_the_claims_own(judge, subject, value, right):
+    sentences = ["The sauna costs twelve.", "The library costs five."]
+    reply = judge(" ".join(sentences), f"The {subject} costs {value}.", question=f"And the {subject}?")
+    assert sentence_of_evidence(sentences, reply["words"][-1]) == sentences[right]
 
 
 def test_a_conflict_points_at_the_phrase_with_its_negation(judge):
