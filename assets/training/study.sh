@@ -15,6 +15,7 @@ gzip -dc "$data/error-spans/summedits.jsonl.gz" |
     jq -c 'select(.domain != "news" and .domain != "podcast") | {id, source, output, domain, spans}' >"$work/summedits.jsonl"
 
 "$assay" import "$study" "$(dirname "$0")/answers-train.jsonl" --set answers
+"$assay" import "$study" "$(dirname "$0")/answers-dense.jsonl" --set answers-dense
 "$assay" import "$study" "$work/ragtruth" --set ragtruth
 "$assay" import "$study" "$data/ragtruth-train" --set ragtruth-train
 "$assay" import "$study" "$work/summedits.jsonl" --set summedits
