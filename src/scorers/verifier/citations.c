@@ -15,7 +15,7 @@ enum { FEWEST_WORDS = 3, MOST_PASSAGES = 256, MOST_CITED_PREMISES = 8 };
 /* Of the evidence of its words. */
 #define LEAST_RIGHT_EVIDENCE 0.7
 #define MOST_CITED_EVIDENCE 0.2
-#define MOST_CITED_SUPPORT 0.3 /* the probability that the cited passages support it */
+#define MOST_CITED_SUPPORT 0.5 /* the probability that the cited passages support it */
 
 /* Markers that stand side by side, and what they vouch for: the text back to the last ones. */
 typedef struct {
