@@ -94,9 +94,10 @@ static PremiseRuns find_runs(Arena *arena, const ReadWords *source) {
     return runs;
 }
 
-/* cosines [word][source word] */
-static Matches match(Arena *arena, const PremiseRuns *runs, const float *cosines, size_t word_count) {
-    const size_t places = runs->items[runs->count - 1].end, cells = word_count * runs->count;
+/* cosines [word][place] */
+static Matches match(Arena *arena, const PremiseRuns *runs, const float *cosines, size_t word_count,
+                     size_t places) {
+    const size_t cells = word_count * runs->count;
     const Matches matches = {ARENA_NEW(arena, float, cells), ARENA_NEW(arena, float, cells),
                              ARENA_NEW(arena, float, word_count)};
     for (size_t word = 0; word < word_count; word++) {
@@ -145,9 +146,9 @@ float *verifier_weigh_premises(Arena *arena, const VerifierReading *reading, con
     const PassWords *words = &alignment->words;
     const ReadWords *claim = &words->claim;
     const PremiseRuns runs = find_runs(arena, &words->source);
-    const Matches own = match(arena, &runs, alignment->cosines, claim->count),
+    const Matches own = match(arena, &runs, alignment->cosines, claim->count, words->source.count),
                   context = match(arena, &runs, verifier_cosines(arena, words, &words->context),
-                                  words->context.count);
+                                  words->context.count, words->source.count);
     float *logits = ARENA_NEW(arena, float, claim->count * words->source.count),
           *nearness = ARENA_NEW(arena, float, claim->count);
     for (size_t i = 0; i < runs.count; i++) {
