@@ -2,6 +2,7 @@
 #include "assay/scorers/entailment.h"
 
 #include "assay/base/strings.h"
+#include "assay/scorers/detector.h"
 
 #include <string.h>
 #include <strings.h>
@@ -34,7 +35,7 @@ bool entailer_settle(const Settling *settling, const char *model, Entailer *enta
     if (entailer->encoder.shape.head != HEAD_SEQUENCE || labels->count < 2)
         return error_set(settling->error,
                          "%s has no head that classifies a pair of texts; give a checkpoint that was trained "
-                         "for inference, such as " ENTAILMENT_MODEL,
+                         "for inference, such as " VERIFIER_MODEL,
                          model);
     if (!find_class(settling, labels, "entailment", "entail support consistent",
                     &entailer->entailment_class) ||

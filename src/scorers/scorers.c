@@ -136,7 +136,8 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         return false;
     if (spec->weights_path && !type->trainer)
         return error_usage(error, "the scorer %s takes no weights", type->name);
-    const StringList inputs = type->default_inputs ? inputs_named(arena, scorer) : (StringList){0};
+    const StringList inputs =
+        type->default_inputs && !scorer->needs_no_weights ? inputs_named(arena, scorer) : (StringList){0};
     for (size_t i = 0; i < inputs.count; i++)
         LIST_PUSH(arena, &scorer->inputs, (ScorerInput){.name = inputs.items[i]});
     const bool has_weights = type->trainer && (spec->weights_path || !scorer->needs_no_weights);

@@ -75,7 +75,7 @@ static bool read_weights(Arena *arena, Scorer *scorer, const char *text, size_t 
     if (!string_equal(model, scorer->model))
         return error_set(error, "these weights were fitted with the model %s; name it, or train them again",
                          string_or(model, "left out"));
-    scorer->fitted_on = json_get_string(json, FITTED_ON);
+    scorer->fitted_on = fitted_join(arena, scorer->fitted_on, json_get_string(json, FITTED_ON));
     scorer->weights = arena_string(arena, uid_text(uid_add((Uid){0}, text, size)).text);
     return !scorer->type->default_inputs || read_inputs(arena, scorer, json_get(json, OPTION_INPUTS), error);
 }

@@ -1,100 +1,141 @@
-"""The manual's table of scorers. It takes many minutes, and goes on from where it was stopped."""
+"""The manual's table of detectors, on the same outputs. A rerun scores only what has changed.
+
+ASSAY_BENCH_SAMPLE sets the number of outputs, and ASSAY_BENCH_ROWS=A,B makes only those rows.
+"""
 
 import json
 import os
 import random
+import re
 import resource
 import subprocess
+from bisect import bisect_left, bisect_right
 from pathlib import Path
+from typing import Any
 
-from support.assay import BINARY, BUILD, DATA, Assay
+from support.assay import BUILD, DATA, Assay
+
+Json = dict[str, Any]
 
 ONLY_WHEN_NAMED = True
 SAMPLE = int(os.environ.get("ASSAY_BENCH_SAMPLE", 100))
-TIMED_OUTPUTS = 12
-# Each scorer, whether it is trained on the folds, and whether it is quick enough for all of the data.
-SCORERS = [
-    ("lexical", True, True),
-    ("fused", True, True),
-    ("nli", False, True),
-    ("masked", False, False),
-    ("ot", False, False),
-]
+UNIT = "nli:cross-encoder/nli-MiniLM2-L6-H768"  # of CPU time, so that machines can be compared
+# `support` and untrained `fused` give verifier's verdicts, as tests/real checks.
+SCORERS = [UNIT, "lexical", "verifier", "claims", "claims:lexical", "nli", "ot", "masked", "classifier"]
+HEADINGS = ["F1", "Conflict recall", "AUROC, words", "AUROC, outputs", "Faithful outputs flagged", "Hit@1"]
 
 
 class Bench:
-    def __init__(self, folder):
+    """Studies that outlast the benchmark, and the user's own models."""
+
+    def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         self.assay = Assay(folder)
         caches = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
         self.assay.env |= {name: value for name, value in os.environ.items() if name.startswith("HF_")}
         self.assay.env["XDG_CACHE_HOME"] = str(caches)
 
-    def work(self, *arguments):
-        """Runs a command with no time limit, and with its progress and errors on the terminal."""
-        return self.assay.start(*arguments, stdout=subprocess.DEVNULL).wait() == 0
-
-    def sample(self, study, count):
-        """A seeded sample, as flags that select it."""
-        ids = sorted(item["id"] for item in self.assay.items(study, "--rater", "gold"))
-        random.Random(0).shuffle(ids)
-        return ["--where", " OR ".join(f'id:"{name}"' for name in ids[:count])]
-
-    def figures(self, scorer, is_trained, is_quick):
-        """The rows of the spans and evidence reports; None if the scorer cannot run."""
-        spans, links = (
-            [] if is_quick else self.sample(study, SAMPLE) for study in ("ragtruth.assay", "faithbench.assay")
-        )
-        verb, rater = ("train", f"{scorer}.oof") if is_trained else ("score", scorer)
-        if not self.work(verb, "ragtruth.assay", scorer, *spans):
-            return None
-        if not self.work("score", "faithbench.assay", scorer, *links):
-            return None
-        return (
-            self.assay.report("ragtruth.assay", "spans", "--rater", rater, *spans)["rows"][0],
-            self.assay.report("faithbench.assay", "evidence", "--ref", "pooled", "--rater", scorer, *links)[
-                "rows"
-            ][0],
-        )
-
-    def cpu_seconds(self, scorer, requests):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        command = [BINARY, "worker", scorer, "--threads", "1"]
-        text = "".join(requests)
-        subprocess.run(command, env=self.assay.env, input=text.encode(), capture_output=True, check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    def speed(self, scorer):
-        """CPU seconds for an output, without those of loading."""
-        items = self.assay.items(
-            "ragtruth.assay", "--rater", "gold", *self.sample("ragtruth.assay", TIMED_OUTPUTS)
-        )
-        requests = [json.dumps(item | {"verdicts": []}) + "\n" for item in items]
-        first = [json.dumps({"source": "It opened.", "output": "It opened."}) + "\n"]
-        return (self.cpu_seconds(scorer, first + requests) - self.cpu_seconds(scorer, first)) / len(requests)
+    def work(self, *arguments: object) -> str | None:
+        """What a command prints, or None if it fails. It has no time limit, and shows its progress."""
+        process = self.assay.start(*arguments, stdout=subprocess.PIPE, text=True)
+        printed, _ = process.communicate()
+        return None if process.returncode else printed
 
 
-def share(value):
+def share(value: float | None) -> str:
     return "" if value is None else f"{value:.3f}".removeprefix("0")
 
 
-def run(_):
-    bench = Bench(BUILD / "bench-scorers")
+def roc_area(risks: list[tuple[float, bool]]) -> float:
+    """How often a hallucinated one has more risk than a faithful one. Ties count half."""
+    faithful = sorted(risk for risk, is_wrong in risks if not is_wrong)
+    wrong = [risk for risk, is_wrong in risks if is_wrong]
+    wins = sum(bisect_left(faithful, risk) + bisect_right(faithful, risk) for risk in wrong) / 2
+    return wins / (len(wrong) * len(faithful))
+
+
+def is_held_out(item: Json) -> bool:
+    return int(item["meta"]["source_id"]) % 5 == 0
+
+
+def draw(assay: Assay, name: str, count: int) -> str:
+    """A study with a seeded sample of the data set; of RAGTruth, from sources that no scorer has seen."""
+    if not (assay.folder / f"{name}.assay").exists():
+        assay.run("import", f"all-{name}.assay", DATA / name)
+        items = [i for i in assay.items(f"all-{name}.assay") if name != "ragtruth" or is_held_out(i)]
+        items.sort(key=lambda item: item["id"])
+        random.Random(0).shuffle(items)
+        assay.study(items[:count], f"{name}.assay")
+    return f"{name}.assay"
+
+
+def separation(assay: Assay, study: str, rater: str) -> tuple[float, float, float]:
+    """The ROC areas of the words' supports and the outputs' scores, and the faithful outputs flagged."""
+    words, outputs, alarms = [], [], []
+    for item in assay.items(study):
+        verdicts = {verdict["rater"]: verdict for verdict in item["verdicts"]}
+        if rater not in verdicts:
+            continue
+        marked, verdict = verdicts["gold"]["spans"], verdicts[rater]
+        for word in verdict["words"]:
+            is_wrong = any(span["start"] < word["end"] and word["start"] < span["end"] for span in marked)
+            words.append((-word.get("support", 1), is_wrong))
+        outputs.append((verdict["score"], bool(marked)))
+        if not marked:
+            alarms.append(any(span.get("label") != "citation" for span in verdict["spans"]))
+    return roc_area(words), roc_area(outputs), sum(alarms) / len(alarms)
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def score(bench: Bench, study: str, scorer: str) -> int | None:
+    """How many outputs had to be scored; None if the scorer cannot run."""
+    options = ["--option", "task=spans"] if scorer.startswith("claims") else []
+    printed = bench.work("score", study, scorer, *options)
+    return printed and int(re.search(r"([\d,]+) items? scored", printed)[1].replace(",", ""))
+
+
+def score_and_time(bench: Bench, study: str, scorer: str) -> float | None:
+    """CPU seconds for an output, loading included. They are kept with the run, for when it is not redone."""
+    started = children_seconds()
+    count = score(bench, study, scorer)
+    seconds = children_seconds() - started
+    if count is None:
+        return None
+    path = bench.assay.folder / f"seconds-{bench.assay.verdicts(study, scorer)[0]['run']}.json"
+    spent = json.loads(path.read_text()) if path.exists() else {"seconds": 0, "outputs": 0}
+    if count:
+        spent = {"seconds": spent["seconds"] + seconds, "outputs": spent["outputs"] + count}
+        path.write_text(json.dumps(spent))
+    return spent["seconds"] / spent["outputs"] if spent["outputs"] else float("nan")
+
+
+def measure(assay: Assay, outputs: str, links: str, scorer: str) -> list[float | None]:
+    (spans,) = assay.report(outputs, "spans", "--rater", scorer)["rows"]
+    (evidence,) = assay.report(links, "evidence", "--ref", "pooled", "--rater", scorer)["rows"]
+    return [spans["f1"], spans["conflict_recall"], *separation(assay, outputs, scorer), evidence["hit_at_1"]]
+
+
+def run(_: Assay) -> None:
     for name in ("ragtruth", "faithbench"):
         if not (DATA / name).exists():
             print(f"  {DATA / name} is missing; docs/benchmarks.md says where it is published")
             return
-        bench.assay.run("import", f"{name}.assay", DATA / name)
+    bench = Bench(BUILD / f"bench-scorers-{SAMPLE}")
+    outputs, links = draw(bench.assay, "ragtruth", SAMPLE), draw(bench.assay, "faithbench", SAMPLE // 2)
     print(f"  the verdicts are kept in {bench.assay.folder}")
-    print("| Scorer | Outputs | F1 | Conflict recall | Evidence hit@1 | CPU seconds an output |")
-    for scorer, is_trained, is_quick in SCORERS:
-        figures = bench.figures(scorer, is_trained, is_quick)
-        if not figures:
+    print(f"| Scorer | {' | '.join(HEADINGS)} | CPU seconds | × MiniLM |")
+    named = os.environ.get("ASSAY_BENCH_ROWS")
+    unit_seconds = None
+    for scorer in dict.fromkeys([UNIT, *named.split(",")]) if named else SCORERS:
+        seconds = score_and_time(bench, outputs, scorer)
+        if seconds is None or score(bench, links, scorer) is None:
             print(f"| `{scorer}` | not measured, for the reason above |", flush=True)
             continue
-        spans, evidence = figures
-        shares = map(share, (spans["f1"], spans["conflict_recall"], evidence["hit_at_1"]))
-        print(
-            f"| `{scorer}` | {spans['n']:,} | {' | '.join(shares)} | {bench.speed(scorer):.2g} |", flush=True
-        )
+        unit_seconds = seconds if scorer == UNIT else unit_seconds
+        cells = [*map(share, measure(bench.assay, outputs, links, scorer)), f"{seconds:.2g}"]
+        cells.append(f"{seconds / unit_seconds:.2g}" if unit_seconds else "")
+        print(f"| `{scorer}` | {' | '.join(cells)} |", flush=True)

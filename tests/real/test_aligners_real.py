@@ -1,4 +1,4 @@
-"""The `nli` and `ot` scorers with their default models, on invented texts."""
+"""The `nli` and `ot` scorers with real models, on invented texts."""
 
 import pytest
 from support.aligners import check_alignment, check_inferences, expectations, replies, texts
@@ -15,10 +15,11 @@ def cases_of(assay, model, name):
 
 def test_nli_gives_transformers_chances_and_tells_conflict_from_baseless(assay, model):
     cases = cases_of(assay, model, "nli-real")
-    check_inferences(assay, "nli", cases)
+    scorer = f"nli:{expectations('nli-real')[0]['model']}"
+    check_inferences(assay, scorer, cases)
     row = {key: " ".join(case[key] for case in cases) for key in ("source", "output")}
     record = {"source": '{"OutdoorSeating": false}', "output": "The cafe offers outdoor seating."}
-    prose, field = replies(assay, "nli", [row, record])
+    prose, field = replies(assay, scorer, [row, record])
     assert texts(row["output"], prose["spans"]) == [
         "The council supports the new toll",
         "The captain keeps bees",

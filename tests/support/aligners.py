@@ -8,6 +8,8 @@ import pytest
 from support.assay import ROOT
 
 FOLDER = ROOT / "tests/fixtures/aligners"
+VERIFIER_MODEL = json.loads((ROOT / "assets/weights/verifier/calibration.json").read_text())["model"]
+PLAIN_OT = ["epsilon=0.1", "tau=0.01", "smooth=0"]  # as the references were made
 
 
 def expectations(name):
@@ -42,7 +44,7 @@ def check_inferences(assay, scorer, cases):
 
 
 def check_alignment(assay, scorer, case):
-    [reply] = replies(assay, scorer, [case["row"]], "precision=float", f"window={case['window']}")
+    [reply] = replies(assay, scorer, [case["row"]], *PLAIN_OT, "precision=float", f"window={case['window']}")
     for word, expected in zip(reply["words"], case["words"], strict=True):
         assert [word["start"], word["end"]] == expected["range"]
         assert word["support"] == pytest.approx(expected["sent"], abs=2e-4)

@@ -3,7 +3,6 @@
 
 #include "assay/scorers/encoder.h"
 
-#define ENTAILMENT_MODEL "cross-encoder/nli-MiniLM2-L6-H768"
 /* clang-format off */
 #define ENTAILMENT_OPTIONS \
     PRECISION_OPTION("int8"), \

@@ -3,6 +3,9 @@
 
 #include "assay/scorers/scorer.h"
 
+/* In what a trainer fits: a sentence for `assay train` to print. */
+#define FITTED_REMARK "remark"
+
 typedef struct {
     const cJSON *fitted;
     const char *ref, *fitted_on;
@@ -14,5 +17,6 @@ typedef struct {
 void weights_write(Buffer *text, const Scorer *scorer, const WeightsFile *weights);
 /* Whether this build has weights for a scorer that is trained. */
 bool weights_are_shipped(const ScorerType *type);
-/* Sets the scorer's weights, fitted and fitted_on from the file in its spec, or else from the shipped one. */
+/* Sets the scorer's weights and fitted, and adds to its fitted_on, from the file in its spec or the shipped
+ * one. */
 bool weights_load(Arena *arena, Scorer *scorer, Error *error);

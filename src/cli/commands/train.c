@@ -99,6 +99,8 @@ static bool run(Invocation *invocation, Error *error) {
                       string_count(arena, (int64_t)summary.lacking));
     if (!print_held_out(invocation, &request, &summary, error))
         return false;
+    if (summary.remark)
+        console_print("%s", summary.remark);
     console_print("The %s is in %s. To use it: assay score %s %s --weights %s",
                   is_tuned ? "adapter" : "fit on all of them", request.weights_path, study, name,
                   request.weights_path);

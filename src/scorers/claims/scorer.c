@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/scorers/claims/facts.h"
+#include "assay/scorers/detector.h"
 #include "assay/scorers/entailment.h"
 #include "assay/scorers/trail.h"
 #include "assay/text/segment.h"
@@ -12,16 +13,18 @@ enum { USUAL_PREMISE_WORDS = 70, LLM_PREMISE_WORDS = 250 };
 /* As in the nli scorer: a contradiction counts only from premises that speak of the same thing. */
 #define CONFLICT_CHANCE 0.5
 #define CONFLICT_COVERAGE 0.1
+#define USUAL_THRESHOLD 0.3
 /* A candidate that claims nothing stands above a wrong one, and below a right one. */
 #define SCORE_WITHOUT_FACTS 0.5
 
-typedef enum { BY_RULES, BY_NLI, BY_LLM } Method;
+typedef enum { BY_LEXICAL, BY_VERIFIER, BY_NLI, BY_LLM } Method;
 
 typedef struct {
     Method method;
     bool gives_spans, splits_by_model, wants_verifiable;
     size_t premise_words;
-    double threshold;
+    Score threshold;
+    Detector *detector;
     Entailer entailer;
     Asker asker;
     const Searcher *searcher;
@@ -29,7 +32,8 @@ typedef struct {
 
 static const OptionSpec option_table[] = {
     {"task", TAKES_CHOICE("claims|spans"), "claims", "what it answers for an output"},
-    {"threshold", TAKES_NUMBER(0, 1), "0.3", "least support of a supported fact; not for LLMs"},
+    {"threshold", TAKES_NUMBER(0, 1), NULL,
+     "least support of a supported fact (as verifier or lexical flags; else 0.3); not for LLMs"},
     {"premise_words", TAKES_COUNT(1, 100000), NULL, "words of evidence per fact (70; LLMs 250)"},
     {"split", TAKES_CHOICE("model|rules"), "model", "LLMs: what splits the text"},
     {"facts", TAKES_CHOICE("all|verifiable"), "all", "LLMs: which facts to keep"},
@@ -49,12 +53,21 @@ static bool settle_llm(const Settling *settling, const char *model, Checker *che
            (checker->asker.llm = llm_open(settling->arena, model, settling->error)) != NULL;
 }
 
-static bool settle(const Settling *settling, const char *model, Checker *checker) {
+static Method method_of(const char *model) {
+    return string_equal(model, scorer_lexical.name)    ? BY_LEXICAL
+           : string_equal(model, scorer_verifier.name) ? BY_VERIFIER
+           : llm_is_endpoint(model)                    ? BY_LLM
+                                                       : BY_NLI;
+}
+
+static bool settle(const Settling *settling, const Scorer *scorer, Checker *checker) {
     static const char *const keys[] = {
-        [BY_RULES] = "task premise_words threshold",
+        [BY_LEXICAL] = "task premise_words threshold",
+        [BY_VERIFIER] = "task premise_words threshold precision",
         [BY_NLI] = "task premise_words threshold precision adapter entailment contradiction",
         [BY_LLM] = "task premise_words split facts"};
-    const Method method = !model ? BY_RULES : llm_is_endpoint(model) ? BY_LLM : BY_NLI;
+    const char *model = scorer->model;
+    const Method method = method_of(model);
     const OptionSpec *taken = options_only(settling->arena, option_table, keys[method]);
     if (!options_check(options_join(settling->arena, taken, search_options), settling->options,
                        settling->error))
@@ -65,20 +78,29 @@ static bool settle(const Settling *settling, const char *model, Checker *checker
         settling, "premise_words", method == BY_LLM ? LLM_PREMISE_WORDS : USUAL_PREMISE_WORDS);
     if (method == BY_LLM)
         return settle_llm(settling, model, checker);
-    checker->threshold = settle_number(settling, "threshold");
-    return method == BY_RULES || entailer_settle(settling, model, &checker->entailer);
+    if (method == BY_NLI || options_get(settling->options, "threshold", NULL))
+        checker->threshold = score_of(settle_number_or(settling, "threshold", USUAL_THRESHOLD));
+    if (method == BY_NLI)
+        return entailer_settle(settling, model, &checker->entailer);
+    DetectorSettings settings = {.is_lexical_only = method == BY_LEXICAL};
+    if (method == BY_VERIFIER)
+        settings.precision = settle_is(settling, "precision", "int8") ? "int8" : "float";
+    return (checker->detector = detector_settle(settling->arena, scorer, settings, settling->error)) != NULL;
 }
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Checker checker;
-    scorer->model = string_equal(scorer->model, "nli") ? ENTAILMENT_MODEL : scorer->model;
-    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
-                scorer->model, &checker))
+    if (!scorer->model)
+        scorer->model = detector_is_installed(arena) ? scorer_verifier.name : scorer_lexical.name;
+    else if (string_equal(scorer->model, scorer_nli.name))
+        scorer->model = VERIFIER_MODEL;
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error}, scorer,
+                &checker))
         return false;
     scorer->task = checker.gives_spans ? "spans" : "claims";
     scorer->question_task = "rank";
-    /* An LLM is asked about all of an item's facts at once, which keeps the endpoint busy from one worker. */
-    scorer->is_threaded = checker.method != BY_RULES;
+    if (checker.detector)
+        detector_describe(arena, checker.detector, scorer);
     if (checker.method == BY_NLI)
         encoder_describe(arena, &checker.entailer.encoder, scorer);
     if (checker.method != BY_LLM)
@@ -92,8 +114,9 @@ static bool configure(Arena *arena, Scorer *scorer, Error *error) {
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Checker *checker = ARENA_NEW(arena, Checker, 1);
     const bool ok =
-        settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error}, scorer->model,
+        settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error}, scorer,
                checker) &&
+        (!checker->detector || detector_load(arena, checker->detector, error)) &&
         (checker->method != BY_NLI || encoder_load(arena, scorer, &checker->entailer.encoder, error)) &&
         (checker->method != BY_LLM ||
          (prompt_load(arena, split_prompt(checker), &checker->asker.split, error) &&
@@ -106,7 +129,55 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
 
 static void label(const Checker *checker, double support, ClaimLabel otherwise, Claim *claim) {
     claim->support = score_rounded(support);
-    claim->label = claim->support.value >= checker->threshold ? CLAIM_SUPPORTED : otherwise;
+    const double threshold = checker->threshold.is_set ? checker->threshold.value : USUAL_THRESHOLD;
+    claim->label = claim->support.value >= threshold ? CLAIM_SUPPORTED : otherwise;
+}
+
+/* A fact is as good as its weakest word in the range. A span may be wider than the fault, and reach into the
+ * next fact, so only one on that word counts. */
+static void label_by_words(const Checker *checker, const Verdict *verdict, Range range,
+                           const FactEvidence *finding, Claim *claim) {
+    Word weakest = {.range = range, .support = score_of(1)};
+    for (size_t i = 0; i < verdict->words.count; i++) {
+        const Word *word = &verdict->words.items[i];
+        if (range_overlaps(word->range, range) && word->support.value < weakest.support.value)
+            weakest = *word;
+    }
+    const Span *span = verdict_span_at(verdict, weakest.range);
+    /* A fact has its subject and few other words, so it shows conflicts that `lexical` calls baseless. */
+    const bool is_conflict = (span && string_equal(span->label, LABEL_CONFLICT)) ||
+                             (checker->method == BY_LEXICAL && finding->differs);
+    const ClaimLabel fault = is_conflict ? CLAIM_INTRINSIC : CLAIM_EXTRINSIC;
+    label(checker, weakest.support.value, fault, claim);
+    if (!checker->threshold.is_set)
+        claim->label = span ? fault : CLAIM_SUPPORTED;
+}
+
+/* The text is read whole, as the detectors have learnt to. */
+static bool verify_in_source(const Checker *checker, const EvidenceSource *library, const char *text,
+                             const FactEvidence *findings, ClaimList *claims, Error *error) {
+    Verdict verdict;
+    if (!detector_check(checker->detector, library->arena, library->item, library->item->source, text,
+                        &verdict, error))
+        return false;
+    for (size_t i = 0; i < claims->count; i++)
+        label_by_words(checker, &verdict, claims->items[i].range, &findings[i], &claims->items[i]);
+    return true;
+}
+
+static bool verify_in_corpus(const Checker *checker, const EvidenceSource *library,
+                             const FactEvidence *findings, ClaimList *claims, Error *error) {
+    for (size_t i = 0; i < claims->count; i++) {
+        Claim *claim = &claims->items[i];
+        Verdict verdict;
+        if (!detector_check(checker->detector, library->arena, library->item, findings[i].premise,
+                            claim->text, &verdict, error))
+            return false;
+        label_by_words(checker, &verdict, (Range){0, text_length_char(claim->text)}, &findings[i], claim);
+        if (claim->label == CLAIM_INTRINSIC && findings[i].coverage <= CONFLICT_COVERAGE)
+            claim->label = CLAIM_EXTRINSIC;
+    }
+    return true;
 }
 
 /* What the model leaves undecided counts as support as far as the rules find it. */
@@ -149,6 +220,11 @@ static bool check_text(const Checker *checker, const EvidenceSource *library, co
         return asker_verify(&checker->asker, arena, item, findings, claims, refusal, error);
     if (checker->method == BY_NLI)
         return verify_by_nli(checker, library, findings, claims, error);
+    if (library->index)
+        return verify_in_source(checker, library, text, findings, claims, error);
+    if (checker->method == BY_VERIFIER)
+        return verify_in_corpus(checker, library, findings, claims, error);
+    /* On passages from a corpus, plain overlap does better than `lexical`. */
     for (size_t i = 0; i < claims->count; i++)
         label(checker, findings[i].coverage, findings[i].differs ? CLAIM_INTRINSIC : CLAIM_EXTRINSIC,
               &claims->items[i]);
@@ -257,11 +333,12 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
 
 const ScorerType scorer_claims = {
     .name = "claims",
-    .summary = "claims[:nli|:MODEL|:@NAME] splits a text into facts, and checks each against evidence",
-    .version = "3",
+    .summary = "claims[:lexical|:verifier|:nli|:MODEL|:@NAME] splits a text into facts, and checks each",
+    .version = "4",
     .task = "claims",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,
+    /* An LLM is asked about all of an item's facts at once, which keeps the endpoint busy from one worker. */
     .is_threaded = true,
     .searches = true,
     .offers_spans = true,

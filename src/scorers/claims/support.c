@@ -1,94 +1,153 @@
-/* The `support` scorer: one number for whether a document supports a text, as MiniCheck gives. */
+/* The `support` scorer: one number for whether a document supports a text: verifier's, or a named
+ * model's by MiniCheck's method. */
 #include "grounds.h"
 
 #include "assay/base/strings.h"
+#include "assay/scorers/assertions.h"
+#include "assay/scorers/detector.h"
 #include "assay/scorers/entailment.h"
 #include "assay/text/segment.h"
 
+#define USUAL_THRESHOLD 0.5
+
 typedef struct {
+    Detector *detector; /* or NULL, if a model is named */
     Entailer entailer;
-    bool by_sentence;
+    bool by_word, by_sentence;
     double threshold;
     const Searcher *searcher;
 } Support;
 
 static const OptionSpec option_table[] = {
-    {"threshold", TAKES_NUMBER(0, 1), "0.5", "flag texts with less support"},
-    {"unit", TAKES_CHOICE("whole|sentence"), "whole", "by sentence, the weakest gives the score"},
+    {"threshold", TAKES_NUMBER(0, 1), NULL, "flag units with less support (0.5)"},
+    {"unit", TAKES_CHOICE("whole|sentence"), NULL,
+     "what is flagged (whole; with no MODEL and no threshold, verifier's spans)"},
     ENTAILMENT_OPTIONS,
     {0},
 };
 
-static bool settle(const Settling *settling, const char *model, Support *support) {
-    *support = (Support){0};
-    support->by_sentence = settle_is(settling, "unit", "sentence");
-    support->threshold = settle_number(settling, "threshold");
-    return entailer_settle(settling, model, &support->entailer);
+static bool settle(const Settling *settling, const Scorer *scorer, Support *support) {
+    const char *unit = options_get(settling->options, "unit", NULL);
+    *support =
+        (Support){.by_word = !scorer->model && !unit && !options_get(settling->options, "threshold", NULL),
+                  .by_sentence = string_equal(unit, "sentence")};
+    if (!support->by_word) {
+        LIST_PUSH(settling->arena, settling->settings, (Option){"unit", string_or(unit, "whole")});
+        support->threshold = settle_number_or(settling, "threshold", USUAL_THRESHOLD);
+    }
+    if (scorer->model)
+        return entailer_settle(settling, scorer->model, &support->entailer);
+    const OptionSpec *taken = options_only(settling->arena, option_table, "threshold unit precision");
+    const DetectorSettings settings = {.precision =
+                                           settle_is(settling, "precision", "int8") ? "int8" : "float"};
+    return options_check(options_join(settling->arena, taken, search_options), settling->options,
+                         settling->error) &&
+           (support->detector = detector_settle(settling->arena, scorer, settings, settling->error)) != NULL;
 }
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Support support;
-    scorer->model = string_or(scorer->model, ENTAILMENT_MODEL);
-    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
-                scorer->model, &support))
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error}, scorer,
+                &support))
         return false;
     scorer->question_task = "rank";
-    encoder_describe(arena, &support.entailer.encoder, scorer);
+    if (support.detector)
+        detector_describe(arena, support.detector, scorer);
+    else
+        encoder_describe(arena, &support.entailer.encoder, scorer);
     return true;
 }
 
 static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     Support *support = ARENA_NEW(arena, Support, 1);
-    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error}, scorer->model,
+    if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &(Options){0}, error}, scorer,
                 support))
         return NULL;
     support->searcher = scorer_searcher(scorer);
-    return encoder_load(arena, scorer, &support->entailer.encoder, error) ? support : NULL;
+    const bool ok = support->detector ? detector_load(arena, support->detector, error)
+                                      : encoder_load(arena, scorer, &support->entailer.encoder, error);
+    return ok ? support : NULL;
 }
 
-/* Each of the text's units with its support, and the least of those, which is 1 if it has none. */
-static bool judge(const Support *support, const EvidenceSource *library, const char *text, WordList *units,
-                  double *least, Error *error) {
+/* The whole text or its sentences, as yet without a support. */
+static WordList read_units(const Support *support, const EvidenceSource *library, const char *text) {
+    const SegmentList sentences = text_sentences(library->arena, text, library->item->lang);
+    WordList units = {0};
+    for (size_t i = 0; i < sentences.count; i++)
+        if (i == 0 || support->by_sentence)
+            LIST_PUSH(library->arena, &units, (Word){.range = sentences.items[i].range});
+        else
+            units.items[0].range.end_char = sentences.items[i].range.end_char;
+    return units;
+}
+
+static bool judge_by_model(const Support *support, const EvidenceSource *library, const char *document,
+                           const char *text, WordList *units, Error *error) {
     Arena *arena = library->arena;
-    const char *document = library_document(library, text, error);
-    if (!document)
-        return false;
-    SegmentList pieces = text_sentences(arena, text, library->item->lang);
-    if (!support->by_sentence && pieces.count > 1) {
-        pieces.items[0].range.end_char = pieces.items[pieces.count - 1].range.end_char;
-        pieces.count = 1;
-    }
-    Inference *inferences = ARENA_NEW(arena, Inference, pieces.count);
-    for (size_t i = 0; i < pieces.count; i++)
+    Inference *inferences = ARENA_NEW(arena, Inference, units->count);
+    for (size_t i = 0; i < units->count; i++)
         inferences[i] =
             (Inference){.premise = document,
                         .hypothesis = library_hypothesis(arena, library->item,
-                                                         text_slice(arena, text, pieces.items[i].range))};
-    if (*document && !entailer_judge(&support->entailer, inferences, pieces.count, error))
+                                                         text_slice(arena, text, units->items[i].range))};
+    if (*document && !entailer_judge(&support->entailer, inferences, units->count, error))
         return false;
-    *least = 1;
-    for (size_t i = 0; i < pieces.count; i++) {
-        const Word unit = {.range = pieces.items[i].range,
-                           .support = score_rounded(inferences[i].entailment)};
-        LIST_PUSH(arena, units, unit);
-        *least = MIN(*least, unit.support.value);
+    for (size_t i = 0; i < units->count; i++)
+        units->items[i].support = score_rounded(inferences[i].entailment);
+    return true;
+}
+
+/* A sentence is as good as its weakest word. */
+static void pool_words(const Support *support, const Verdict *found, WordList *units) {
+    for (size_t i = 0; i < units->count; i++) {
+        const Score weakest = verdict_support(found, units->items[i].range);
+        units->items[i].support = !support->by_sentence ? score_rounded(1 - found->score.value)
+                                  : weakest.is_set      ? weakest
+                                                        : score_of(1);
+    }
+}
+
+/* Gives the verdict's words, spans and score. */
+static bool judge(const Support *support, const EvidenceSource *library, const char *text, Verdict *verdict,
+                  Error *error) {
+    const char *document = library_document(library, text, error);
+    if (!document || (support->detector && !detector_check(support->detector, library->arena, library->item,
+                                                           document, text, verdict, error)))
+        return false;
+    if (support->by_word)
+        return true;
+    WordList units = read_units(support, library, text);
+    if (support->detector)
+        pool_words(support, verdict, &units);
+    else if (!judge_by_model(support, library, document, text, &units, error))
+        return false;
+    *verdict = (Verdict){.has_spans = true, .words = units, .score = score_of(0)};
+    for (size_t i = 0; i < units.count; i++) {
+        const Score doubt = score_rounded(1 - units.items[i].support.value);
+        verdict->score.value = MAX(verdict->score.value, doubt.value);
+        if (units.items[i].support.value < support->threshold)
+            LIST_PUSH(library->arena, &verdict->spans, (Span){.range = units.items[i].range, .score = doubt});
     }
     return true;
 }
 
-static bool score_output(const Support *support, const EvidenceSource *library, Verdict *verdict,
-                         Error *error) {
-    double least = 0;
-    if (!judge(support, library, library->item->output, &verdict->words, &least, error))
-        return false;
-    json_set(verdict->fields, "support", cJSON_CreateNumber(least));
-    verdict->score = score_rounded(1 - least);
-    verdict->has_spans = true;
-    for (size_t i = 0; i < verdict->words.count; i++) {
-        const Word *unit = &verdict->words.items[i];
-        if (unit->support.value < support->threshold)
-            LIST_PUSH(library->arena, &verdict->spans,
-                      (Span){.range = unit->range, .score = score_rounded(1 - unit->support.value)});
+static cJSON *support_of(const Verdict *verdict) {
+    return cJSON_CreateNumber(score_rounded(1 - verdict->score.value).value);
+}
+
+static bool score_candidates(const Support *support, const EvidenceSource *library, cJSON *scores,
+                             Error *error) {
+    const Item *item = library->item;
+    for (size_t i = 0; i < item->candidates.count; i++) {
+        const char *text = item->candidates.items[i].text;
+        Verdict verdict;
+        if (!judge(support, library, text, &verdict, error))
+            return false;
+        /* An answer that claims nothing has no fault to find, and must not win. */
+        const bool is_answer = support->detector
+                                   ? assertions_read(library->arena, text, item->question, item->lang).count
+                                   : verdict.words.count;
+        cJSON_AddItemToArray(scores, is_answer ? support_of(&verdict) : cJSON_CreateNumber(0));
     }
     return true;
 }
@@ -97,35 +156,27 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     const Support *support = state;
     EvidenceSource library;
     const char *reason = library_open(arena, item, support->searcher, &library);
-    *scoring = (Scoring){.state = reason ? SCORING_DECLINED : SCORING_READY, .reason = reason};
     if (reason)
-        return true;
-    if (item->kind == ITEM_OUTPUT && source_is_empty(arena, item)) {
+        return scoring_decline(scoring, reason);
+    *scoring = (Scoring){.state = SCORING_READY};
+    Verdict *verdict = &scoring->verdict;
+    if (item->kind == ITEM_QUESTION) {
+        verdict->fields = json_new_object(arena);
+        return score_candidates(support, &library, cJSON_AddArrayToObject(verdict->fields, "scores"), error);
+    }
+    if (source_is_empty(arena, item))
         (void)scoring_without_source(arena, item, scoring);
-        scoring->verdict.fields = json_new_object(arena);
-        json_set(scoring->verdict.fields, "support", cJSON_CreateNumber(1 - scoring->verdict.score.value));
-        return true;
-    }
-    scoring->verdict.fields = json_new_object(arena);
-    if (item->kind != ITEM_QUESTION)
-        return score_output(support, &library, &scoring->verdict, error);
-    cJSON *scores = cJSON_AddArrayToObject(scoring->verdict.fields, "scores");
-    for (size_t i = 0; i < item->candidates.count; i++) {
-        WordList units = {0};
-        double least = 0;
-        if (!judge(support, &library, item->candidates.items[i].text, &units, &least, error))
-            return false;
-        /* An empty answer must not win. */
-        cJSON_AddItemToArray(scores, cJSON_CreateNumber(units.count ? least : 0));
-    }
+    else if (!judge(support, &library, item->output, verdict, error))
+        return false;
+    verdict->fields = json_new_object(arena);
+    json_set(verdict->fields, "support", support_of(verdict));
     return true;
 }
 
 const ScorerType scorer_support = {
     .name = "support",
-    .summary = "support[:MODEL] gives one score for whether the source, or the corpus, supports a text; on "
-               "outputs of several sentences the default model is at chance, so name another",
-    .version = "3",
+    .summary = "support[:MODEL] gives one score for whether the source, or the corpus, supports a text",
+    .version = "4",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT | 1U << ITEM_QUESTION,
     .takes_model = true,

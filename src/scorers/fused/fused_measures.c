@@ -156,24 +156,23 @@ static void doubt_copies(const Features *features, const float *flags) {
     }
 }
 
-Features fused_features(Arena *arena, const Analysis *analysis, const Item *item) {
-    const Features own = features_make(analysis->arena, analysis);
+Features fused_features(Arena *arena, const Analysis *analysis, const Features *own, const Item *item) {
     const size_t width = fused_width(item->inputs.count);
-    const Features features = {.count = own.count,
+    const Features features = {.count = own->count,
                                .width = width,
-                               .rows = ARENA_NEW(arena, FeatureRow, own.count),
-                               .values = ARENA_NEW(arena, float, own.count *width)};
-    for (size_t row = 0; row < own.count; row++) {
-        features.rows[row] = own.rows[row];
-        memcpy(features.values + row * width, own.values + row * own.width, own.width * sizeof(float));
+                               .rows = ARENA_NEW(arena, FeatureRow, own->count),
+                               .values = ARENA_NEW(arena, float, own->count *width)};
+    for (size_t row = 0; row < own->count; row++) {
+        features.rows[row] = own->rows[row];
+        memcpy(features.values + row * width, own->values + row * own->width, own->width * sizeof(float));
     }
     float *signals[SIGNAL_COUNT];
     for (size_t signal = 0; signal < SIGNAL_COUNT; signal++)
-        signals[signal] = ARENA_NEW(analysis->arena, float, own.count);
+        signals[signal] = ARENA_NEW(analysis->arena, float, own->count);
     for (size_t i = 0; i < item->inputs.count; i++) {
         read_signals(&features, &item->inputs.items[i], signals);
         for (size_t signal = 0; signal < SIGNAL_COUNT; signal++)
-            add_views(&features, signals[signal], own.width + i * INPUT_WIDTH + signal * VIEW_COUNT);
+            add_views(&features, signals[signal], own->width + i * INPUT_WIDTH + signal * VIEW_COUNT);
         doubt_copies(&features, signals[FLAG]);
     }
     return features;

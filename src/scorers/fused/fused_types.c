@@ -6,29 +6,27 @@
 
 enum { LEAST_OUTPUTS_OF_A_TYPE = 5 };
 
-const TypedExample *types_example(Arena *arena, Arena *scratch, const LexicalExample *example,
-                                  const Verdict *reference) {
-    TypedExample *typed = ARENA_NEW(arena, TypedExample, 1);
-    *typed = (TypedExample){example, ARENA_NEW(arena, float, example->features.count)};
+const float *types_targets(Arena *arena, Arena *scratch, const Features *features, const Verdict *reference) {
+    float *targets = ARENA_NEW(arena, float, features->count);
     const RangeList conflicts = verdict_covered(scratch, reference, LABEL_CONFLICT),
                     baseless = verdict_covered(scratch, reference, LABEL_BASELESS);
-    for (size_t row = 0; row < example->features.count; row++) {
-        const RangeList word = {.items = &example->features.rows[row].range, .count = 1};
-        typed->conflicts[row] = ranges_shared_char(&conflicts, &word)  ? 1
-                                : ranges_shared_char(&baseless, &word) ? 0
-                                                                       : NAN;
+    for (size_t row = 0; row < features->count; row++) {
+        const RangeList word = {.items = &features->rows[row].range, .count = 1};
+        targets[row] = ranges_shared_char(&conflicts, &word)  ? 1
+                       : ranges_shared_char(&baseless, &word) ? 0
+                                                              : NAN;
     }
-    return typed;
+    return targets;
 }
 
-static size_t count_rows(const TypedExample *typed, float conflict) {
+static size_t count_rows(const FusedExample *typed, float conflict) {
     size_t count = 0;
     for (size_t row = 0; row < typed->example->features.count; row++)
         count += typed->conflicts[row] == conflict;
     return count;
 }
 
-const Trees *types_fit(Arena *arena, const TypedExample *const *examples, size_t count, uint64_t seed) {
+const Trees *types_fit(Arena *arena, const FusedExample *const *examples, size_t count, uint64_t seed) {
     size_t rows = 0, with_conflicts = 0, with_baseless = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t conflicts = count_rows(examples[i], 1), baseless = count_rows(examples[i], 0);

@@ -76,7 +76,7 @@ static bool choose_nli(Arena *arena, const Scorer *scorer, const char **nli, Err
         return true;
     if (scorer->model)
         return error_usage(error, "%s gives the score by itself; leave out the option nli", scorer->model);
-    const char *model = is_automatic ? ENTAILMENT_MODEL : asked;
+    const char *model = is_automatic ? "cross-encoder/nli-MiniLM2-L6-H768" : asked;
     if (!find_fitted_nli(arena, scorer, model, &fitted, error))
         return false;
     ModelFiles files;

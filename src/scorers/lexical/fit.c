@@ -213,6 +213,13 @@ static double choose_threshold(const Fitting *fitting, const LexicalModel *model
     return (double)best / THRESHOLD_STEPS;
 }
 
+static void flag_held_out(const Fitting *fitting, const LexicalModel *model, bool *flags) {
+    for (size_t i = 0, at = 0; flags && i < fitting->count; i++)
+        for (size_t k = 0; k < fitting->examples[i]->features.count; k++, at++)
+            flags[at] = model_probability(model, &fitting->examples[i]->features.rows[k],
+                                          fitting->margins[at]) > 1 - model->threshold;
+}
+
 bool model_fit(Arena *arena, const LexicalExample *const *examples, const size_t *clusters, size_t count,
                FitSettings settings, LexicalModel *model, Error *error) {
     Arena scratch = {0};
@@ -247,6 +254,7 @@ bool model_fit(Arena *arena, const LexicalExample *const *examples, const size_t
         calibrate(&fitting, model);
         weigh_rules(&fitting, model);
         model->threshold = choose_threshold(&fitting, model);
+        flag_held_out(&fitting, model, settings.held_out_flags);
     }
     arena_free(&scratch);
     return ok;

@@ -20,6 +20,7 @@ typedef struct {
     const int8_t *directions; /* [feature], as TreeSettings takes them */
     bool has_linear;
     uint64_t seed;
+    bool *held_out_flags; /* or NULL; gets [row of all examples] what trees that have not seen it flag */
 } FitSettings;
 
 typedef struct {

@@ -60,8 +60,8 @@ static const cJSON *fit(Arena *arena, const Scorer *scorer, const void *const *p
     for (size_t i = 0; i < count; i++)
         examples[i] = prepared[i];
     LexicalModel model;
-    if (!model_fit(arena, examples, clusters, count, (FitSettings){features_directions(arena), false, seed},
-                   &model, error))
+    if (!model_fit(arena, examples, clusters, count,
+                   (FitSettings){.directions = features_directions(arena), .seed = seed}, &model, error))
         return NULL;
     model.threshold = option_number_or(option_table, &scorer->settings, "threshold", model.threshold);
     return model_to_json(arena, &model);

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/scorers/assertions.h"
+#include "assay/scorers/detector.h"
 #include "assay/scorers/premises/premises.h"
 #include "assay/text/segment.h"
 
@@ -38,7 +39,7 @@ static bool settle(const Settling *settling, const char *model, Nli *nli) {
 
 static bool configure(Arena *arena, Scorer *scorer, Error *error) {
     Nli nli;
-    scorer->model = string_or(scorer->model, ENTAILMENT_MODEL);
+    scorer->model = string_or(scorer->model, VERIFIER_MODEL);
     if (!settle(&(Settling){arena, option_table, &scorer->spec.options, &scorer->settings, error},
                 scorer->model, &nli))
         return false;

@@ -10,15 +10,17 @@ enum { EVIDENCE_COUNT = 3, USUAL_WINDOW = 4096 };
 
 typedef struct {
     Encoder encoder;
-    size_t layer, window_token;
+    size_t layer, window_token, smoothing_words;
     double threshold, epsilon, tau;
 } Aligner;
 
 static const OptionSpec option_table[] = {
     {"threshold", TAKES_NUMBER(0, 1), "0.1",
      "flag words with less support; retune for another model, epsilon or tau"},
-    {"epsilon", TAKES_NUMBER(0.01, 10), "0.1", "entropic regularisation"},
-    {"tau", TAKES_NUMBER(0.001, 10), "0.01", "penalty for unbalanced mass"},
+    {"epsilon", TAKES_NUMBER(0.01, 10), "0.02", "entropic regularisation; the paper has 0.1"},
+    {"tau", TAKES_NUMBER(0.001, 10), "0.1", "penalty for unbalanced mass"},
+    {"smooth", TAKES_COUNT(0, 100), "3",
+     "average a word's support with this many on each side; 0 is the paper's"},
     {"layer", TAKES_COUNT(1, NO_LIMIT), NULL, "embedding layer, from 1 (third from last)"},
     WINDOW_OPTION("the model's, up to 4096"),
     PRECISION_OPTION("int8"),
@@ -35,6 +37,7 @@ static bool settle(const Settling *settling, const char *model, Aligner *aligner
     aligner->threshold = settle_number(settling, "threshold");
     aligner->epsilon = settle_number(settling, "epsilon");
     aligner->tau = settle_number(settling, "tau");
+    aligner->smoothing_words = settle_count(settling, "smooth");
     return settle_count_up_to(settling, "layer", shape->layer_count, &aligner->layer) &&
            settle_count_up_to(settling, "window", shape->longest_token, &aligner->window_token);
 }
@@ -107,17 +110,43 @@ static bool align_window(const Aligner *aligner, Arena *arena, const TransportTe
     return ok;
 }
 
+/* One word's mass is noisy, and hallucinations mostly run over several. A sentence's end bounds the mean. */
+static void smooth(Arena *arena, const SegmentList *sentences, size_t reach, WordList *words) {
+    double *own = ARENA_NEW(arena, double, words->count);
+    size_t *sentence = ARENA_NEW(arena, size_t, words->count);
+    for (size_t i = 0; i < words->count; i++) {
+        own[i] = words->items[i].support.value;
+        sentence[i] = segments_find(sentences, words->items[i].range.start_char);
+    }
+    for (size_t i = 0; i < words->count; i++) {
+        double sum = 0, count = 0;
+        for (size_t near = i - MIN(i, reach); near < MIN(i + reach + 1, words->count); near++)
+            if (sentence[near] == sentence[i]) {
+                sum += own[near];
+                count++;
+            }
+        words->items[i].support = score_rounded(sum / count);
+    }
+}
+
+static Score mean_doubt(const WordList *words) {
+    double sum = 0;
+    for (size_t i = 0; i < words->count; i++)
+        sum += 1 - words->items[i].support.value;
+    return score_rounded(sum / (double)MAX(words->count, 1));
+}
+
 /* A span is a run of flagged words within a sentence. Stop words send little mass wherever they stand, so a
  * run of those alone is none. */
-static Verdict find_spans(Arena *arena, const Item *item, WordList words, double threshold) {
-    const SegmentList sentences = text_sentences(arena, item->output, item->lang),
-                      content = text_content_words(arena, item->output, item->lang);
-    Verdict verdict = {.has_spans = true, .words = words, .score = score_of(0)};
+static Verdict find_spans(Arena *arena, const Item *item, const SegmentList *sentences, WordList words,
+                          double threshold) {
+    const SegmentList content = text_content_words(arena, item->output, item->lang);
+    Verdict verdict = {.has_spans = true, .words = words, .score = mean_doubt(&words)};
     for (size_t first = 0, end = 0; first < words.count; first = MAX(end, first + 1)) {
-        const size_t sentence = segments_find(&sentences, words.items[first].range.start_char);
+        const size_t sentence = segments_find(sentences, words.items[first].range.start_char);
         double least = 1;
         for (end = first; end < words.count && words.items[end].support.value < threshold &&
-                          segments_find(&sentences, words.items[end].range.start_char) == sentence;
+                          segments_find(sentences, words.items[end].range.start_char) == sentence;
              end++)
             least = MIN(least, words.items[end].support.value);
         if (end == first)
@@ -126,10 +155,8 @@ static Verdict find_spans(Arena *arena, const Item *item, WordList words, double
             .range = {words.items[first].range.start_char, words.items[end - 1].range.end_char},
             .score = score_rounded(1 - least)};
         const size_t next = segments_find(&content, span.range.start_char);
-        if (next < content.count && range_overlaps(content.items[next].range, span.range)) {
+        if (next < content.count && range_overlaps(content.items[next].range, span.range))
             LIST_PUSH(arena, &verdict.spans, span);
-            verdict.score.value = MAX(verdict.score.value, span.score.value);
-        }
     }
     return verdict;
 }
@@ -156,15 +183,17 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
         if (!align_window(aligner, arena, &input, source_char, &output, windows.second.items[i], &words,
                           error))
             return false;
-    *scoring =
-        (Scoring){.state = SCORING_READY, .verdict = find_spans(arena, item, words, aligner->threshold)};
+    const SegmentList sentences = text_sentences(arena, item->output, item->lang);
+    smooth(arena, &sentences, aligner->smoothing_words, &words);
+    *scoring = (Scoring){.state = SCORING_READY,
+                         .verdict = find_spans(arena, item, &sentences, words, aligner->threshold)};
     return true;
 }
 
 const ScorerType scorer_ot = {
     .name = "ot",
     .summary = "ot[:MODEL] aligns words by optimal transport (OTAlign)",
-    .version = "1",
+    .version = "2",
     .task = "spans",
     .kinds = 1U << ITEM_OUTPUT,
     .takes_model = true,

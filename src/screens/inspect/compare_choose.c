@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/models/hub/hub.h"
+#include "assay/scorers/detector.h"
 #include "assay/tasks/tasks.h"
 #include "assay/ui/popup.h"
 
@@ -121,11 +122,11 @@ static void on_chosen(App *app, void *context, size_t index, const char *label) 
 
 static void add_line(Arena *arena, Chooser *chooser, const RaterLine *line) {
     const bool is_reference = string_equal(line->name, chooser->inspector->comparison->ref);
+    const char *detail =
+        arena_printf(arena, "%s%s", detector_is_recommended(line->name) ? "recommended: " : "",
+                     line->is_live ? "running" : "stored");
     add_choice(chooser, CHOICE_LINE,
-               (MenuItem){line->name,
-                          is_reference    ? "the reference alone"
-                          : line->is_live ? "running"
-                                          : "stored",
+               (MenuItem){line->name, is_reference ? "the reference alone" : detail,
                           line->verdict ? verdict_describe_findings(arena, line->verdict) : NULL});
 }
 

@@ -4,6 +4,7 @@
 #include "assay/base/config.h"
 #include "assay/base/strings.h"
 #include "assay/models/hub/hub.h"
+#include "assay/scorers/detector.h"
 #include "assay/tasks/tasks.h"
 
 #include <string.h>
@@ -120,9 +121,13 @@ const Verdict *live_scorers_recall(LiveScorers *live_scorers, const char *name, 
 }
 
 /* Some summaries open with how the name is written, which a list of names does not need. */
-static const char *summarise(const ScorerType *type) {
+static const char *summarise(Arena *arena, const ScorerType *type, ItemKind kind) {
     const char *space = strchr(type->summary, ' ');
-    return space && string_starts(type->summary, type->name) ? space + 1 : type->summary;
+    const char *advice = kind == ITEM_QUESTION                 ? ""
+                         : detector_is_recommended(type->name) ? "recommended: "
+                                                               : "to compare with: ";
+    return arena_printf(arena, "%s%s", advice,
+                        space && string_starts(type->summary, type->name) ? space + 1 : type->summary);
 }
 
 static bool suits(const ScorerType *type, ItemKind kind) {
@@ -135,7 +140,7 @@ bool live_scorers_list_offers(Arena *arena, ItemKind kind, ScorerOffers *offers,
     const AnswerShape wanted = kind == ITEM_QUESTION ? SHAPE_RANKING : SHAPE_SPANS;
     for (const ScorerType *const *type = scorer_types; *type; type++)
         if (suits(*type, kind) && !(*type)->serve && *type != &scorer_judge)
-            LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, summarise(*type)});
+            LIST_PUSH(arena, offers, (ScorerOffer){(*type)->name, summarise(arena, *type, kind)});
     Config config;
     if (!config_load(arena, &config, error))
         return false;

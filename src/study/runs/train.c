@@ -181,6 +181,9 @@ static bool finish_fit(const Training *training, Fit *fit, Output *output, Error
         return is_final ? false
                         : error_prefix(error, "fold %zu of %zu", fit->fold + 1, training->summary->folds);
     }
+    if (is_final)
+        training->summary->remark =
+            arena_string(training->arena, json_get_string(fit->fitted, FITTED_REMARK));
     return is_final ? save_weights(training, fit, output, error) : store_held_out(training, fit, error);
 }
 

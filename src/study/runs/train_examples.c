@@ -7,6 +7,7 @@
 #include "assay/core/fitted.h"
 #include "assay/core/item_json.h"
 #include "assay/core/synthetic.h"
+#include "assay/scorers/inputs.h"
 #include "assay/scorers/tuned.h"
 #include "assay/study/corpus/evidence.h"
 #include "assay/study/runs/score.h"
@@ -155,6 +156,29 @@ static bool check_unseen(const Training *training, const ScorerInput *input, con
                      input->name, string_counted(training->arena, seen, "item"));
 }
 
+/* An input that the user named is refused instead. The default one knows most of RAGTruth. */
+static bool leave_out_seen(const Training *training, IntList *rows, Error *error) {
+    const Scorer *scorer = &training->scorer;
+    if (!scorer->inputs.count || options_get(&scorer->spec.options, OPTION_INPUTS, NULL))
+        return true;
+    const Map fitted = fitted_read(training->arena, inputs_fitted_on(training->arena, scorer, NULL));
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        ClusterKeys keys;
+        if (!store_get_cluster_keys(training->store, rows->items[i], &keys, error))
+            return false;
+        if (!fitted_holds(&fitted, keys))
+            rows->items[kept++] = rows->items[i];
+    }
+    if (kept < rows->count)
+        progress_warn(training->progress,
+                      "leaving out %s whose sources %s was fitted on; --option inputs=nli keeps them",
+                      string_counted(training->arena, (int64_t)(rows->count - kept), "item"),
+                      scorer->type->default_inputs);
+    rows->count = kept;
+    return true;
+}
+
 /* Moves the rows that the rater has labelled from `rows` to `labelled`. */
 static bool take_labelled(const Training *training, const char *rater, IntList *rows, IntList *labelled,
                           Error *error) {
@@ -189,6 +213,7 @@ static bool ready_inputs(const Training *training, const IntList *labelled, Erro
 static bool choose_rows(const Training *training, IntList *labelled, size_t *real_count, Error *error) {
     IntList rows;
     if (!selection_rows(training->store, training->arena, &training->request->selection, &rows, error) ||
+        !leave_out_seen(training, &rows, error) ||
         !take_labelled(training, training->ref, &rows, labelled, error))
         return false;
     *real_count = labelled->count;

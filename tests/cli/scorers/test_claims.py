@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support.aligners import copy_model, replies
+from support.aligners import VERIFIER_MODEL, copy_model, replies
 from support.assay import BUILD
 from support.claims import FACTS, LABELS, OUTPUT, QUESTION, SOURCE, add_corpus, biography, judged, labelled
 from support.llm import add_endpoint, asked, chat, chatting, refusal
@@ -168,7 +168,7 @@ def test_agreement_counts_the_facts_that_are_worded_alike(assay):
     assert (row["n"], row["observed"]) == (2, 1)
 
 
-def test_the_rules_check_facts_against_the_source(assay):
+def test_without_a_model_lexical_checks_facts_against_the_source(assay):
     study = assay.study([biography(), biography("o2", source=None)])
     result = assay.run("score", study, "claims")
     assert "no source, and no corpus" in result.stdout + result.stderr
@@ -180,6 +180,21 @@ def test_the_rules_check_facts_against_the_source(assay):
     assay.run("score", study, "claims", "--option", "task=spans", "--as", "marks")
     (marks,) = assay.verdicts(study, "marks")
     assert (marks["task"], [span["label"] for span in marks["spans"]]) == ("spans", ["conflict", "baseless"])
+
+
+def test_a_threshold_replaces_the_detectors_own(assay):
+    def labels(threshold):
+        (reply,) = replies(assay, "claims", [biography()], f"threshold={threshold}")
+        return [claim["label"] for claim in reply["claims"]]
+
+    assert labels(0) == ["supported"] * 4
+    assert "supported" not in labels(1)
+
+
+@pytest.mark.parametrize("scorer", ["support", "claims:nli", "claims:verifier"])
+def test_one_model_is_asked_for(assay, scorer):
+    result = assay.run("score", assay.study([biography()]), scorer, status=1)
+    assert f"assay model get {VERIFIER_MODEL}" in result.stderr
 
 
 def test_without_a_source_the_corpus_is_searched_and_candidates_get_scores(assay):

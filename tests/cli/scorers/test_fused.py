@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from support.aligners import copy_model
+from support.aligners import VERIFIER_MODEL, copy_model
 from support.masked import install
 
 THINGS = ["bridge", "tunnel", "tower", "library", "harbour", "museum", "station", "theatre"]
@@ -48,18 +48,84 @@ def answer(verdict):
     return {key: verdict[key] for key in ("spans", "words", "score")}
 
 
-def test_learns_spans_types_and_reasons_from_an_input_with_spans_alone(assay):
-    study = assay.study(rows(range(60)))
-    train(assay, study, "lexical,detector")
-    assert assay.report(study, "spans", "--rater", "fused.oof")["rows"][0]["f1"] > 0.95
-    items = rows(range(60, 80))
+def shared_out(items):
+    """Each of the detector's spans goes to one of two raters, so that neither is enough."""
+    for number, item in enumerate(items):
+        gold, detector = item["verdicts"]
+        halves = [detector["spans"], []][:: random.Random(-number - 1000).choice([1, -1])]
+        item["verdicts"] = [gold, *(detector | {"rater": f"half{i}", "spans": halves[i]} for i in (0, 1))]
+    return items
+
+
+def with_noise(items):
+    """Adds the rater `noise`, which flags at random."""
+    draw = random.Random(1)
+    for item in items:
+        start = draw.randrange(30)
+        spans = [{"start": start, "end": start + 12}] * draw.randrange(2)
+        item["verdicts"].append({"rater": "noise", "task": "spans", "origin": "machine", "spans": spans})
+    return items
+
+
+def f1_of(assay, study, rater):
+    return assay.report(study, "spans", "--rater", rater)["rows"][0]["f1"]
+
+
+def test_learns_spans_types_and_reasons_from_inputs_with_spans_alone(assay):
+    study = assay.study(shared_out(rows(range(120))))
+    assert "Combining helps" in train(assay, study, "lexical,half0,half1").stdout
+    assert f1_of(assay, study, "fused.oof") > 0.95
+    items = shared_out(rows(range(120, 140)))
     score(assay, assay.study(items, "new.assay"))
     for item, verdict in zip(items, assay.verdicts("new.assay", "fused"), strict=True):
         spans = [{key: span[key] for key in ("start", "end", "label")} for span in verdict["spans"]]
         assert spans == item["verdicts"][0]["spans"]
         for span in verdict["spans"]:
-            assert span["reason"].endswith("flagged by detector") and span["evidence"]
+            assert span["reason"][:-1].endswith("flagged by half") and span["evidence"]
             assert span["reason"].startswith("it saw so") == (span["label"] == "conflict")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_beside_a_useless_input_it_is_as_good_as_an_excellent_one(assay, seed):
+    def exact_but_for_a_few(numbers):
+        """Spans start inside a word, which trees over words cannot match."""
+        items, draw = with_noise(rows(numbers)), random.Random(seed)
+        for item in items:
+            gold, detector, _ = item["verdicts"]
+            for span in gold["spans"] + detector["spans"]:
+                span["start"] += 9
+            detector["spans"] *= draw.random() < 0.9
+        return items
+
+    study = assay.study(exact_but_for_a_few(range(60)))
+    printed = train(assay, study, "detector,noise", "--seed", seed).stdout
+    assert "does not clearly help" in printed and "gives the verdicts of detector" in printed
+    new = assay.study(exact_but_for_a_few(range(60, 100)), "new.assay")
+    score(assay, new)
+    for name, rater in (study, "fused.oof"), (new, "fused"):
+        assert f1_of(assay, name, rater) >= f1_of(assay, name, "detector") > 0.8
+        assert f1_of(assay, name, "noise") < 0.4
+
+
+def test_with_only_a_useless_input_it_is_lexical(assay):
+    def wrong_years(numbers):
+        items = rows(numbers)
+        for number, item in zip(numbers, items, strict=True):
+            year, start = str(1800 + number), item["output"].index(str(1800 + number))
+            item["output"] = item["output"].replace(year, "1492" if number % 2 else year)
+            item["verdicts"][0]["spans"] = [{"start": start, "end": start + 4}] * (number % 2)
+        return with_noise(items)
+
+    assert (
+        "gives the verdicts of lexical" in train(assay, assay.study(wrong_years(range(40))), "noise").stdout
+    )
+    new = assay.study(wrong_years(range(40, 60)), "new.assay")
+    score(assay, new)
+    assay.run("score", new, "lexical")
+    fused, lexical = ([answer(v) for v in assay.verdicts(new, rater)] for rater in ("fused", "lexical"))
+    assert fused == lexical and f1_of(assay, new, "fused") > 0.9
+    runs = {line["name"]: line for line in assay.export(new) if line.get("record") == "run"}
+    assert set(runs["lexical"]["fitted_on"].split()) < set(runs["fused"]["fitted_on"].split())
 
 
 def test_a_conflict_weight_flags_more_conflicts_and_leaves_the_supports(assay):
@@ -120,6 +186,10 @@ def test_weights_keep_to_their_inputs_and_cannot_name_gold(assay):
     assert "no scorer may see" in score(assay, study, status=1).stderr
     path.write_text(text.replace('"linear":[', '"linear":[1,'))
     assert "damaged" in score(assay, study, status=1).stderr
+    path.write_text(text.replace('"best":"detector"', '"best":"other"'))
+    assert "damaged" in score(assay, study, status=1).stderr
+    unweighted = assay.run("score", study, "fused", "--option", "inputs=detector", status=1)
+    assert "assay train STUDY fused --option inputs=detector" in unweighted.stderr
 
 
 def test_an_input_that_has_seen_the_labels_is_refused(assay):
@@ -150,9 +220,9 @@ def test_fitted_on_takes_in_the_inputs_and_a_new_input_run_is_a_new_run(assay):
 
 def test_an_items_own_labels_never_reach_its_held_out_verdict(assay):
     def held_out(name, spans):
-        items = rows(range(40))
+        items = shared_out(rows(range(80)))
         items[0]["verdicts"][0]["spans"] = spans
-        train(assay, assay.study(items, name), "detector")
+        train(assay, assay.study(items, name), "half0,half1")
         return [answer(verdict) for verdict in assay.verdicts(name, "fused.oof")]
 
     clean, marked = (
@@ -204,4 +274,5 @@ def test_masked_and_ot_are_inputs_too_with_a_study_or_without(assay):
 
 def test_without_the_default_model_the_error_says_what_to_run(assay):
     study = assay.study(rows(range(2)))
-    assert "assay model get cross-encoder/" in assay.run("score", study, "fused", status=1).stderr
+    for command in "score", "train":
+        assert f"assay model get {VERIFIER_MODEL}" in assay.run(command, study, "fused", status=1).stderr

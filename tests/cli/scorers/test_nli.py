@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from support.aligners import check_inferences, copy_model, expectations, replies, texts
+from support.aligners import VERIFIER_MODEL, check_inferences, copy_model, expectations, replies, texts
 
 NLI = "nli:three-way"
 CAFE = {
@@ -187,4 +187,4 @@ def test_a_model_or_labels_that_will_not_do_are_explained(assay, folder):
     config = folder / "config.json"
     config.write_text(config.read_text().replace("ForSequence", "ForToken"))
     assert "no head that classifies a pair" in assay.run("score", study, NLI, status=1).stderr
-    assert "assay model get cross-encoder/" in assay.run("score", study, "nli", status=1).stderr
+    assert f"assay model get {VERIFIER_MODEL}" in assay.run("score", study, "nli", status=1).stderr

@@ -1,9 +1,10 @@
 """The `ot` scorer on a tiny random checkpoint, against what transformers and POT give for it."""
 
 import random
+from statistics import mean
 
 import pytest
-from support.aligners import check_alignment, copy_model, expectations, replies, texts
+from support.aligners import PLAIN_OT, check_alignment, copy_model, expectations, replies, texts
 
 OT = "ot:three-way"
 CASES = expectations("ot")
@@ -21,13 +22,24 @@ def test_supports_and_evidence_are_the_references(assay, case):
 
 def test_a_span_is_a_run_of_flagged_words_in_a_sentence_with_a_content_word(assay):
     row = {"source": "The mill opened in 1901.", "output": "Swans nest there. It is. Tea is served."}
-    [reply] = replies(assay, OT, [row], "threshold=1")
+    [reply] = replies(assay, OT, [row], *PLAIN_OT, "threshold=1")
     # The word that sends most has a support of 1, which no threshold flags.
     assert texts(row["output"], [word for word in reply["words"] if word["support"] == 1]) == ["served"]
     assert texts(row["output"], reply["spans"]) == ["Swans nest there", "Tea is"]
     assert reply["spans"][0]["score"] == pytest.approx(1 - min(w["support"] for w in reply["words"][:3]))
-    assert reply["score"] == max(span["score"] for span in reply["spans"])
+    assert reply["score"] == pytest.approx(1 - mean(w["support"] for w in reply["words"]), abs=1e-4)
     assert replies(assay, OT, [row], "threshold=0")[0]["spans"] == []
+
+
+def test_supports_are_averaged_with_their_neighbours_in_the_sentence(assay):
+    row = {"source": "The mill opened in 1901.", "output": "Swans nest down there. Tea is served."}
+    own, smoothed = (
+        [word["support"] for word in replies(assay, OT, [row], f"smooth={reach}")[0]["words"]]
+        for reach in (0, 1)
+    )
+    stretches = [(0, 2), (0, 3), (1, 4), (2, 4), (4, 6), (4, 7), (5, 7)]
+    assert smoothed == pytest.approx([mean(own[start:end]) for start, end in stretches], abs=1e-4)
+    assert smoothed != own
 
 
 def test_texts_of_any_length_give_verdicts_that_a_study_takes(assay):

@@ -44,7 +44,7 @@ def test_what_the_manual_rules_out_is_refused_by_name(assay, study, heading):
 
 
 def test_a_default_that_is_spelled_out_is_the_same_run(assay, study):
-    assay.run("score", study, "claims", "--sample", "2")
+    assay.run("score", study, "claims", "--sample", "2", "--option=threshold=0.3")
     before = assay.run("export", study).stdout
     spelled = ["--option=task=claims", "--option=threshold=0.30", "--option=premise_words=7e1"]
     assay.run("score", study, "claims", "--sample", "2", *spelled)

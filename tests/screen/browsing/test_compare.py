@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
-from support.aligners import copy_model
+from support.aligners import VERIFIER_MODEL, copy_model
 from support.classifiers import FOLDER
 from support.hub import NAME, Hub
 
@@ -93,7 +93,9 @@ def test_scorers_fill_in_with_their_times_and_scores(assay, inspect):
 def test_scorers_are_started_and_stopped_from_the_menu(inspect):
     screen = inspect([row(1, GOLD, MINE)])
     screen.press("c")
-    wait_line(screen, "classifier", "start")
+    wait_line(screen, "classifier", "to compare with", "start")
+    recommended = [line for line in screen.lines if "recommended" in line]
+    assert [("lexical" in line, "verifier" in line) for line in recommended] == [(True, False), (False, True)]
     assert "ranker" not in screen.text
     screen.type("exec:Oslo\r")
     wait_line(screen, "▸4 exec:Oslo", "F1 0.67")
@@ -280,16 +282,21 @@ def test_a_missing_model_is_downloaded_after_asking_while_keys_work(assay, inspe
     wait_line(screen, f"▸3 classifier:{NAME}", "F1")
 
 
-def test_fused_offers_the_model_of_its_input_and_then_runs(assay, inspect, serve):
+def test_a_scorer_offers_its_default_model_and_then_runs(assay, inspect, serve):
     hub = Hub()
     hub.files = {path.name: path.read_bytes() for path in copy_model(assay, "three-way").iterdir()}
     assay.env["HF_ENDPOINT"] = serve(hub).url
     screen = inspect([row(1, GOLD)])
     screen.type("cfused\r")
     screen.wait_for("fused needs a model")
-    wait_line(screen, "Download", "cross-encoder/nli-")
+    wait_line(screen, "Download", VERIFIER_MODEL)
+    screen.press("Down", "Enter")
+    screen.wait_gone("Download")
+    screen.type("cnli\r")
+    screen.wait_for("nli needs a model")
+    wait_line(screen, "Download", VERIFIER_MODEL)
     screen.press("Enter")
-    wait_line(screen, "▸3 fused", "F1")
+    wait_line(screen, "▸3 nli", "F1")
 
 
 def test_a_long_failure_is_given_in_full_below_the_strip(inspect):

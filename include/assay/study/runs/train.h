@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
     const char *rater, *task;
-    const char *ref; /* whose labels were learnt */
+    const char *ref;    /* whose labels were learnt */
+    const char *remark; /* of the fit on everything, or NULL */
     size_t items, clusters, folds;
     size_t synthetic;            /* items learnt from besides */
     size_t unlabelled, declined; /* selected items that were left out */
