@@ -22,6 +22,8 @@ static cJSON *entry_json(const PlanEntry *entry) {
         cJSON_AddTrueToObject(json, "check");
     if (entry->is_queued)
         cJSON_AddTrueToObject(json, "queued");
+    if (entry->is_queued && entry->is_uncertain)
+        cJSON_AddTrueToObject(json, "uncertain");
     set_strings(json, "for", &entry->people);
     const Unit *first = &entry->units.items[0];
     if (!first->part.name && !uid_is_set(first->of))
@@ -77,6 +79,7 @@ bool plan_read_entry(Arena *arena, const cJSON *json, PlanEntry *entry, Error *e
                          .repeat = (int32_t)bounded(json, "repeat", INT16_MAX),
                          .is_check = cJSON_IsTrue(json_get(json, "check")),
                          .is_queued = cJSON_IsTrue(json_get(json, "queued")),
+                         .is_uncertain = cJSON_IsTrue(json_get(json, "uncertain")),
                          .people = json_strings(arena, json_get(json, "for"))};
     if (!entry->id || !uid_parse(json_get_string(json, "uid"), &entry->uid))
         return error_set(error, "an entry of the plan names no item; draw it again with --option fresh=true");

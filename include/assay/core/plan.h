@@ -21,6 +21,7 @@ typedef struct {
     int32_t repeat;
     bool is_check;     /* everyone gets it, unannounced, and is marked against the key */
     bool is_queued;    /* chosen because raters disagree on it, and so no part of a random sample */
+    bool is_uncertain; /* if queued: it was chosen for one scorer's uncertainty instead */
     StringList people; /* empty means anyone */
     UnitList units;    /* never empty */
 } PlanEntry;

@@ -41,7 +41,7 @@ typedef struct {
     LIST(IntList) drawn_from; /* the rows of each query that they were confined to */
     Map stratum_numbers;
     size_t stratum; /* of the item in hand */
-    Map queued;     /* by uid: whether the latest plan that has the item chose it for a disagreement */
+    Map queued;     /* by uid: whether the latest plan that has the item queued it */
     bool has_queued;
     int64_t row; /* the item that `words` belong to, which all its raters share */
     RangeList words;
@@ -198,7 +198,7 @@ static void finish(ReportRun *run) {
                     "add what tells them apart to --by, such as set.",
                     string_counted(run->arena, state->repeated_count, "output"));
     if (state->has_queued)
-        report_note(run, "Items that were queued because raters disagree on them are no random sample, so "
+        report_note(run, "Items that were queued by disagreement or uncertainty are no random sample, so "
                          "sample and corrected leave out what the reference marked there.");
     if (!state->has_sample)
         return;

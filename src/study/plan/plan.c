@@ -152,7 +152,7 @@ void plan_describe(const Plan *plan, Buffer *text) {
     Arena arena = {0};
     Shares strata = {0}, people = {0};
     Share all = {0};
-    int64_t repeats = 0, checks = 0, practice = 0, queued = 0;
+    int64_t repeats = 0, checks = 0, practice = 0, queued = 0, uncertain = 0;
     for (size_t i = 0; i < plan->annotators.count; i++)
         share_of(&arena, &people, plan->annotators.items[i]);
     for (size_t i = 0; i < plan->entries.count; i++) {
@@ -162,7 +162,7 @@ void plan_describe(const Plan *plan, Buffer *text) {
             person->items++;
             person->units += (int64_t)entry->units.count;
         }
-        queued += entry->is_queued && !entry->repeat;
+        *(entry->is_uncertain ? &uncertain : &queued) += entry->is_queued && !entry->repeat;
         *(entry->repeat == REPEAT_PRACTICE ? &practice
           : entry->repeat                  ? &repeats
           : entry->is_check                ? &checks
@@ -179,6 +179,8 @@ void plan_describe(const Plan *plan, Buffer *text) {
     buffer_printf(text, "Plan for %s: %s", plan->task, string_counted(&arena, all.items, "item"));
     if (queued)
         buffer_printf(text, " (%s queued by disagreement)", string_count(&arena, queued));
+    if (uncertain)
+        buffer_printf(text, " (%s queued by uncertainty)", string_count(&arena, uncertain));
     if (all.parts)
         buffer_printf(text, ", %s, %s of %s", string_counted(&arena, all.parts, "word"),
                       string_counted(&arena, all.units, "grade"),

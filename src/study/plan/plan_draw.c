@@ -140,14 +140,10 @@ static bool make_tickets(Draw *draw, const Map *planned, Tickets *tickets, Error
     return true;
 }
 
-static bool queues(const PlanRequest *request) {
-    return request->rivals.count || options_get(request->options, "disagree", NULL);
-}
-
 static bool draw_items(Draw *draw, Error *error) {
     Plan *plan = draw->plan;
     const size_t sample = (size_t)draw->request->sample;
-    if (queues(draw->request)) {
+    if (plan_queues(draw->request)) {
         plan->takes_all &= plan->entries.count > 0;
         return plan_queue(draw->store, draw->arena, draw->request, draw->progress, plan, &draw->keyed, error);
     }
@@ -437,6 +433,7 @@ const OptionSpec plan_options[] = {
     {"repeats", TAKES_NUMBER(0, 1), NULL, "share of each person's items asked again, unannounced"},
     {"disagree", TAKES_TEXT("A,B"), NULL,
      "queue the `--sample` items (50) where these raters' spans differ most"},
+    {"uncertain", TAKES_TEXT("SCORER"), NULL, "queue those that would teach this scorer most"},
     {"fresh", TAKES_FLAG, "no", "redraw, keeping settings that are not given"},
     {0},
 };
@@ -453,7 +450,7 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
     if (ok && !draw.is_fresh)
         LIST_PUSH(arena, &passes,
                   (PlanPass){*request, !plan->exists || request->sample || request->selection.where ||
-                                           queues(request)});
+                                           plan_queues(request)});
     for (size_t i = 0; ok && i < passes.count; i++)
         ok = make_pass(&draw, &passes.items[i], error);
     arena_free(&draw.scratch);

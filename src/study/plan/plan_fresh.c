@@ -24,7 +24,7 @@ static bool changes_items(const PlanRequest *request, const Plan *plan) {
     return request->sample || request->selection.where || request->selection.ref || request->stratify ||
            request->parts_per_item || request->judged.count ||
            (request->seed && *request->seed != plan->seed) || is_given(request, "practice") ||
-           is_given(request, "checks") || is_given(request, "key") || is_given(request, "disagree");
+           is_given(request, "checks") || is_given(request, "key") || plan_queues(request);
 }
 
 /* Chooses the entries that match the query (NULL: all), and counts them. */
@@ -54,7 +54,7 @@ static void add_pass(Restart *restart, const char *where, Sizes sizes) {
     Arena *arena = restart->arena;
     const Plan *plan = restart->plan;
     PlanRequest request = *restart->request;
-    const bool queues = is_given(&request, "disagree");
+    const bool queues = plan_queues(&request);
     const bool verifies = plan->type->can_be_verified && plan->judged.count;
     Options *options = ARENA_NEW(arena, Options, 1);
     /* The request's own come later, and so win. */
@@ -99,7 +99,7 @@ static bool repeat_draws(Restart *restart, Error *error) {
     const PlanRequest *request = restart->request;
     const StringList *wheres = &restart->plan->wheres;
     const char *any = join_queries(restart->arena, wheres);
-    const bool is_one_draw = request->sample || is_given(request, "disagree");
+    const bool is_one_draw = request->sample || plan_queues(request);
     Sizes all, matched;
     if (!choose(restart, any, &matched, error) || !choose(restart, NULL, &all, error))
         return false;
@@ -126,7 +126,7 @@ static bool draw_anew(Restart *restart, const char *team, Error *error) {
         plan->teams = NULL;
     if (where)
         add_pass(restart, string_empty(where) ? NULL : where, sizes);
-    drop_chosen(restart, !where && !is_given(request, "disagree"));
+    drop_chosen(restart, !where && !plan_queues(request));
     if (!team)
         plan->wheres = plan->stratifiers = (StringList){0};
     return true;

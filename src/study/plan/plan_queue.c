@@ -4,8 +4,6 @@
 #include "assay/tasks/tasks.h"
 #include "plan_steps.h"
 
-enum { USUAL_ITEMS = 50 };
-
 typedef struct {
     PlanEntry entry;
     double disagreement;
@@ -45,13 +43,6 @@ static bool choose_raters(Queue *queue, Error *error) {
             return strings_unknown(error, ERROR_FAILURE, "rater", names.items[i], &known);
         strings_add_unique(queue->arena, &queue->raters, names.items[i]);
     }
-    if (request->stratify)
-        return error_usage(error, "disagree takes the most disputed items, and --stratify draws lots; "
-                                  "leave one out");
-    if (queue->plan->type->shape != SHAPE_SPANS)
-        return error_usage(error,
-                           "disagree queues items for a task of the type spans, and %s is of the type %s",
-                           queue->plan->task, queue->plan->type->name);
     return queue->raters.count >= 2 ||
            error_usage(error, "disagree needs two raters at least, as in --option disagree=lexical,masked");
 }
@@ -123,17 +114,40 @@ static bool find_disputes(Queue *queue, const Progress *progress, Error *error) 
     return true;
 }
 
+bool plan_queues(const PlanRequest *request) {
+    return request->rivals.count || options_get(request->options, "disagree", NULL) ||
+           options_get(request->options, "uncertain", NULL);
+}
+
+static bool check_request(const PlanRequest *request, const Plan *plan, bool is_uncertain, Error *error) {
+    const char *option = is_uncertain ? "uncertain" : "disagree";
+    if (is_uncertain && options_get(request->options, "disagree", NULL))
+        return error_usage(error, "disagree and uncertain are two ways to queue; give one at a time");
+    if (request->stratify)
+        return error_usage(error, "%s takes the most %s items, and --stratify draws lots; leave one out",
+                           option, is_uncertain ? "uncertain" : "disputed");
+    return plan->type->shape == SHAPE_SPANS ||
+           error_usage(error, "%s queues items for a task of the type spans, and %s is of the type %s",
+                       option, plan->task, plan->type->name);
+}
+
 bool plan_queue(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
                 const PlanEntries *keyed, Error *error) {
-    Queue queue = {.store = store, .arena = arena, .request = request, .plan = plan};
-    const bool ok = choose_raters(&queue, error) && find_disputes(&queue, progress, error);
-    arena_free(&queue.scratch);
+    const bool is_uncertain = options_get(request->options, "uncertain", NULL) != NULL;
+    if (!check_request(request, plan, is_uncertain, error))
+        return false;
     Map planned = {0};
     for (size_t i = 0; i < plan->entries.count; i++)
         map_put(arena, &planned, &plan->entries.items[i].uid, sizeof(Uid));
     for (size_t i = 0; i < keyed->count; i++)
         map_put(arena, &planned, &keyed->items[i].uid, sizeof(Uid));
-    const size_t count = MIN(queue.disputes.count, (size_t)(request->sample ? request->sample : USUAL_ITEMS));
+    if (is_uncertain)
+        return plan_queue_uncertain(store, arena, request, progress, plan, &planned, error);
+    Queue queue = {.store = store, .arena = arena, .request = request, .plan = plan};
+    const bool ok = choose_raters(&queue, error) && find_disputes(&queue, progress, error);
+    arena_free(&queue.scratch);
+    const size_t count =
+        MIN(queue.disputes.count, (size_t)(request->sample ? request->sample : PLAN_USUAL_QUEUED));
     for (size_t i = 0; ok && i < count; i++)
         if (!map_find(&planned, &queue.disputes.items[i].entry.uid, sizeof(Uid)))
             LIST_PUSH(arena, &plan->entries, queue.disputes.items[i].entry);

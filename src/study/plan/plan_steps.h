@@ -1,6 +1,7 @@
 /* The steps of drawing a plan, which plan_draw.c runs in order. */
 #pragma once
 
+#include "assay/base/map.h"
 #include "assay/study/plan/plan.h"
 
 /* A seeded number that depends only on what it is for, so that a draw does not change with the order of
@@ -31,6 +32,12 @@ void plan_place_keyed(Arena *arena, Plan *plan, const PlanEntries *drawn);
 /* In place of a draw: appends the most disputed items that neither the plan nor `keyed` has yet. */
 bool plan_queue(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress, Plan *plan,
                 const PlanEntries *keyed, Error *error);
+/* Whether the request asks for that, in place of a draw by lot. */
+bool plan_queues(const PlanRequest *request);
+enum { PLAN_USUAL_QUEUED = 50 };
+/* plan_uncertain.c: plan_queue for the option `uncertain`. `planned` has the uids that are passed over. */
+bool plan_queue_uncertain(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress,
+                          Plan *plan, const Map *planned, Error *error);
 
 /* Whether the field names the strata of the plan's parts, and not one of the items' fields. */
 bool plan_stratifies_parts(const Plan *plan, const char *field);

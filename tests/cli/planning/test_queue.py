@@ -89,3 +89,50 @@ def test_the_corrected_rate_leaves_the_queue_out_even_after_a_fresh_plan(assay, 
 )
 def test_what_cannot_be_queued_says_why(assay, study, raters, flags, status, message):
     assert message in queue(assay, study, *flags, raters=raters, status=status).stderr
+
+
+@pytest.fixture
+def doubted(assay):
+    """Each item is named for its source and for the percent support that `m` gives its first word."""
+
+    def row(name):
+        words = [{"start": 0, "end": 3, "support": int(name[1:]) / 100}]
+        verdicts = [spans("b", 3), spans("m", 0) | {"words": words}]
+        return {"id": name, "source": name[0], "output": f"{OUTPUT} {name}", "verdicts": verdicts}
+
+    return assay.study(
+        [row(name) for name in ["a50", "a55", "a40", "b30", "c80", "d99", "e98", "f01", "g97"]]
+    )
+
+
+def queue_doubts(assay, study, count, *flags, scorer="m", status=0):
+    return assay.run(
+        "plan", study, "spans", f"--option=uncertain={scorer}", f"--sample={count}", *flags, status=status
+    )
+
+
+def test_the_least_sure_come_first_and_sources_take_turns(assay, doubted):
+    assert "3 items (3 queued by uncertainty)" in queue_doubts(assay, doubted, 3).stdout
+    assert [entry["id"] for entry in entries(assay, doubted)] == ["a50", "b30", "c80"]
+
+
+def test_what_is_labelled_or_planned_is_passed_over(assay, doubted):
+    judge(assay, doubted, {"b30": 3})
+    queue_doubts(assay, doubted, 1, "--ref=p")
+    queue_doubts(assay, doubted, 1, "--ref=p")
+    assert [entry["id"] for entry in entries(assay, doubted)] == ["a50", "c80"]
+    queue_doubts(assay, doubted, 50)
+    assert "labelled or planned already" in queue_doubts(assay, doubted, 1, status=1).stderr
+
+
+def test_the_corrected_rate_leaves_the_uncertain_out(assay, doubted):
+    queue_doubts(assay, doubted, 2)
+    judge(assay, doubted, {"a50": 15, "b30": 15, "d99": 3})
+    row, notes = rate(assay, doubted)
+    assert row["sample"] == 1
+    assert "no random sample" in notes
+
+
+@pytest.mark.parametrize(("scorer", "message"), [("verifier", "assay score"), ("b", "probabilities from b")])
+def test_uncertainty_needs_stored_probabilities(assay, doubted, scorer, message):
+    assert message in queue_doubts(assay, doubted, 1, scorer=scorer, status=1).stderr

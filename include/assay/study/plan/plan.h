@@ -34,7 +34,8 @@ typedef struct {
     const Options *options; /* PLAN_OPTIONS */
 
     /* With the option `disagree`, or with `rivals` in its place, nothing is drawn by lot: the `sample` items
-     * on which those raters differ most join the plan. The rest is for that alone, and may be NULL. */
+     * on which those raters differ most join the plan (`uncertain` does likewise). The rest is for that
+     * alone, and may be NULL. */
     StringList rivals;
     const IntList *rows; /* in place of the selection's */
     /* A rater's verdict that is not stored, or NULL. */
