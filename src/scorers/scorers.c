@@ -124,6 +124,9 @@ bool scorer_configure(Arena *arena, const ScorerSpec *spec, Scorer *scorer, Erro
         return error_usage(error, "the scorer %s needs a %s after the colon", type->name,
                            type->serve ? "program" : "model");
     scorer->model = colon ? colon + 1 : NULL;
+    /* An adapter is of no use with any other model. */
+    if (!colon && spec->weights_path && type->trainer && type->trainer->tune)
+        scorer->model = json_get_string(weights_peek(arena, type, spec->weights_path), "model");
     for (size_t i = 0; i < spec->options.count; i++) {
         const Option option = spec->options.items[i];
         LIST_PUSH(arena, &scorer->spec.options,

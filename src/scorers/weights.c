@@ -92,6 +92,15 @@ bool weights_are_shipped(const ScorerType *type) {
     return are_shipped;
 }
 
+const cJSON *weights_peek(Arena *arena, const ScorerType *type, const char *path) {
+    if (path)
+        return json_read_object(
+            arena, type->trainer->tune ? arena_printf(arena, "%s/" TUNED_WEIGHTS_FILE, path) : path,
+            &(Error){0});
+    const Asset *shipped = find_shipped(arena, type->trainer);
+    return shipped ? json_parse(arena, shipped->data, shipped->size, NULL, &(Error){0}) : NULL;
+}
+
 bool weights_load(Arena *arena, Scorer *scorer, Error *error) {
     const Trainer *trainer = scorer->type->trainer;
     const char *path = scorer->spec.weights_path, *inside = trainer->tune ? "/" TUNED_WEIGHTS_FILE : "";

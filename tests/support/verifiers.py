@@ -49,4 +49,12 @@ def train_briefly(assay: Assay, scorer: str) -> None:
         rows.append(
             {"id": str(number), "lang": "en", "source": source, "output": output, "verdicts": verdicts}
         )
-    assay.run("train", assay.study(rows, "training.assay"), scorer, "-o", "w", "--option=validation=10")
+    assay.run(
+        "train",
+        assay.study(rows, "training.assay"),
+        scorer,
+        "-o",
+        "w",
+        "--option=validation=10",
+        "--option=start=none",
+    )

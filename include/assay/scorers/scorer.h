@@ -90,6 +90,7 @@ struct Scorer {
     Uid run;
 };
 
+struct TunedItem;
 struct TuningJob;
 
 /* What `assay train` needs of a scorer. Folds, held-out verdicts and the weights file are its work. */
@@ -112,6 +113,8 @@ typedef struct {
     /* In place of those three, for a scorer that fine-tunes a model; see scorers/tuned.h. Its weights, and
      * `shipped`, are then a directory. The arena owns what it sets. */
     bool (*tune)(Arena *arena, const Scorer *scorer, struct TuningJob *job, Error *error);
+    /* With `tune`, or NULL: the model for these items where the user names none; NULL for the usual one. */
+    const char *(*choose_model)(const struct TunedItem *items, size_t count);
 } Trainer;
 
 struct ScorerType {

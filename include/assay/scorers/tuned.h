@@ -7,12 +7,19 @@
 /* In a directory of weights, beside the adapter: what other scorers have as their one file. */
 #define TUNED_WEIGHTS_FILE "calibration.json"
 
-typedef struct {
+/* The row of a scorer that can go on from the shipped weights, or from those of --weights. */
+/* clang-format off */
+#define START_OPTION {"start", TAKES_CHOICE("auto|none"), "auto", "training: `none` makes a general adapter from scratch"}
+/* clang-format on */
+
+typedef struct TunedItem {
     Item item; /* blinded */
+    Uid uid;
     Verdict reference;
     const char *set;
     ClusterKeys keys;
     size_t cluster;
+    bool is_seen;     /* older weights learnt from its cluster, so it is held out only for want of others */
     Scoring held_out; /* the scorer makes it ready if nothing that gave it was fitted on the cluster */
 } TunedItem;
 
@@ -21,6 +28,7 @@ typedef struct TuningJob {
     size_t count;
     size_t judged_count; /* those after these are synthetic, and only learnt from */
     const char *folder;  /* the scorer makes it, and writes the adapter there */
+    const Scorer *start; /* with the weights to go on from, or NULL */
     uint64_t seed;
     const Progress *progress;
 
@@ -28,4 +36,5 @@ typedef struct TuningJob {
     const cJSON *fitted;
     size_t example_count; /* that the model learnt from */
     size_t folds;         /* of the calibration */
+    size_t declined;      /* items that it left out */
 } TuningJob;

@@ -19,4 +19,7 @@ void weights_write(Buffer *text, const Scorer *scorer, const WeightsFile *weight
 bool weights_are_shipped(const ScorerType *type);
 /* Sets the scorer's weights and fitted, and adds to its fitted_on, from the file in its spec or the shipped
  * one. */
+/* What the weights at the path, or with NULL the shipped ones, hold; NULL if they cannot be read. */
+const cJSON *weights_peek(Arena *arena, const ScorerType *type, const char *path);
+/* Sets the scorer's weights, fitted and fitted_on from the file in its spec, or else from the shipped one. */
 bool weights_load(Arena *arena, Scorer *scorer, Error *error);

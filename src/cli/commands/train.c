@@ -12,8 +12,8 @@
 #include "runs.h"
 #include "train_values.h"
 
+#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_FOLDS = 1000 };
 
@@ -35,6 +35,52 @@ static bool print_held_out(const Invocation *invocation, const TrainRequest *req
     return true;
 }
 
+static const char *word_outcome(const Estimate *gain) {
+    if (gain->low > 0)
+        return "are better than";
+    if (gain->high < 0)
+        return "are worse than";
+    return gain->value > 0 ? "may be better than" : gain->value < 0 ? "may be worse than" : "do as well as";
+}
+
+static void print_comparison(Arena *arena, const TrainComparison *comparison) {
+    const Estimate *gain = &comparison->gain;
+    const char *outputs = string_counted(arena, (int64_t)comparison->count, "held-out output");
+    if (isnan(gain->value)) {
+        console_print("The new weights cannot be compared with %s: nothing is marked in the %s. Label more.",
+                      comparison->name, outputs);
+        return;
+    }
+    const char *interval =
+        isnan(gain->low) ? "" : arena_printf(arena, ", 95%% interval %+.3f to %+.3f", gain->low, gain->high);
+    console_print("The new weights %s %s: F1 %.3f against %.3f on %s (%+.3f%s).", word_outcome(gain),
+                  comparison->name, comparison->new_f1, comparison->old_f1, outputs, gain->value, interval);
+    if (gain->value != 0 && !(gain->low > 0) && !(gain->high < 0))
+        console_print("  That could be chance; more labels would tell.");
+    else if (gain->value != 0 && gain->units < BOOTSTRAP_ENOUGH_UNITS)
+        console_print("  They have only %zu sources, so the interval is too narrow.", gain->units);
+    if (comparison->seen)
+        console_print("  The old ones were trained on the sources of %zu of those, which flatters them.",
+                      comparison->seen);
+}
+
+/* The last paragraph of the output, which is what the workbench shows. */
+static void print_outcome(Arena *arena, const char *study, const TrainRequest *request,
+                          const TrainSummary *summary) {
+    for (size_t i = 0; i < summary->comparisons.count; i++)
+        print_comparison(arena, &summary->comparisons.items[i]);
+    const TrainComparison *first = &summary->comparisons.items[0];
+    if (!string_equal(summary->weights_path, request->weights_path))
+        console_print("The weights in %s are left as they were. The new ones are in %s.",
+                      request->weights_path, summary->weights_path);
+    else if (first->gain.value < 0 && !first->seen)
+        console_print("Keep using %s. The new weights replaced none, and are in %s.", first->name,
+                      summary->weights_path);
+    else
+        console_print("To use them: assay score %s %s --weights %s --as " TUNED_RATER, study,
+                      scorer_type_find(request->scorer.name)->name, summary->weights_path);
+}
+
 static bool run(Invocation *invocation, Error *error) {
     Arena *arena = invocation->arena;
     const char *study = invocation->operands.items[0], *name = invocation->operands.items[1];
@@ -43,9 +89,10 @@ static bool run(Invocation *invocation, Error *error) {
     if (invocation->operands.count > 2)
         return error_usage(error, "only `values` is trained on a file; import %s into the study first",
                            invocation->operands.items[2]);
-    const char *usual_path =
-        arena_printf(arena, "%s.%.*s.weights", path_stem(arena, study), (int)strcspn(name, ":"), name);
-    TrainRequest request = {.scorer = {.name = name, .options = invocation->options},
+    const char *usual_path = train_usual_path(arena, study, name);
+    TrainRequest request = {.scorer = {.name = name,
+                                       .options = invocation->options,
+                                       .weights_path = invocation_flag(invocation, "weights", NULL)},
                             .selection = invocation_selection(invocation),
                             .task = invocation_flag(invocation, "task", NULL),
                             .rater = invocation_flag(invocation, "as", NULL),
@@ -85,8 +132,9 @@ static bool run(Invocation *invocation, Error *error) {
                       string_counted(arena, (int64_t)summary.items, "item"),
                       string_counted(arena, (int64_t)summary.clusters, "cluster"), summary.folds);
     if (summary.tuned_examples)
-        console_print("  fine-tuned on %s from other clusters",
-                      string_counted(arena, (int64_t)summary.tuned_examples, "claim"));
+        console_print("  fine-tuned on %s from other clusters, starting from %s",
+                      string_counted(arena, (int64_t)summary.tuned_examples, "claim"),
+                      string_or(summary.start, summary.model));
     if (summary.synthetic)
         console_print("  trained on, and not scored: %s",
                       string_counted(arena, (int64_t)summary.synthetic, "synthetic item"));
@@ -101,9 +149,12 @@ static bool run(Invocation *invocation, Error *error) {
         return false;
     if (summary.remark)
         console_print("%s", summary.remark);
-    console_print("The %s is in %s. To use it: assay score %s %s --weights %s",
-                  is_tuned ? "adapter" : "fit on all of them", request.weights_path, study, name,
-                  request.weights_path);
+    if (summary.comparisons.count)
+        print_outcome(arena, study, &request, &summary);
+    else
+        console_print("The %s is in %s. To use it: assay score %s %s --weights %s",
+                      is_tuned ? "adapter" : "fit on all of them", request.weights_path, study, name,
+                      request.weights_path);
     return true;
 }
 
@@ -112,7 +163,8 @@ static void details(Buffer *text) {
         text,
         "--ref names the labels to learn from: gold, or any person's. The held-out verdicts are stored as\n"
         "SCORER" HELD_OUT_SUFFIX
-        " or under --as, and the weights go to -o, by default STUDY.SCORER.weights in this directory.\n");
+        " or under --as, and the weights go to -o, by default STUDY.SCORER.weights in this directory.\n"
+        "`verifier` goes on from the shipped weights or from --weights, and never replaces better ones.\n");
     buffer_add_string(
         text,
         "\n`assay train STUDY values SURVEY` fits ValEU's score to a survey, and writes the fit to -o, by\n"
@@ -133,7 +185,7 @@ const Command command_train = {
     .operands = "STUDY SCORER [SURVEY]",
     .least_operands = 2,
     .most_operands = 3,
-    .flags = "folds output ref synthetic task as where seed option",
+    .flags = "folds output weights ref synthetic task as where seed option",
     .summary = "fit a scorer to labels, with cross-validation",
     .details = details,
     .options = list_options,

@@ -9,13 +9,14 @@
 #include <string.h>
 
 const char *tuned_work_folder(Arena *arena, const TuningJob *job) {
-    return arena_printf(arena, "%s/checkpoint", job->folder);
+    (void)arena;
+    return job->folder;
 }
 
 TuningSettings tuned_settings(Arena *arena, const Scorer *scorer, const TuningJob *job,
                               const Encoder *encoder) {
     TuningSettings settings = tuning_defaults(&encoder->shape);
-    settings.epochs = option_count(scorer->type->options, &scorer->spec.options, "epochs");
+    settings.epochs = (size_t)option_number_or(scorer->type->options, &scorer->spec.options, "epochs", 1);
     settings.seed = job->seed;
     settings.validation_share = 0;
     settings.checkpoint = arena_printf(arena, "%s/tuning", tuned_work_folder(arena, job));

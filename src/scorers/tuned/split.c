@@ -55,13 +55,13 @@ static bool read_balance(Splitting *work, Error *error) {
 }
 
 /* Moves up to `wanted` of the set's outputs to validation, a cluster at a time. */
-static void hold_out(const Splitting *work, TrainingSet *set, size_t wanted, bool *is_held) {
+static void hold_out(const Splitting *work, TrainingSet *set, size_t wanted, bool takes_seen, bool *is_held) {
     const TunedItems *all = &set->training;
     const TunedItem *end = work->job->items + work->job->judged_count;
     const size_t most = all->count >= PLENTY * wanted ? FEW_OF_A_CLUSTER : SIZE_MAX;
     for (size_t i = 0; i < all->count && set->validation.count < wanted; i++) {
         const size_t cluster = all->items[i]->cluster;
-        if (is_held[cluster] || all->items[i] >= end)
+        if (is_held[cluster] || all->items[i] >= end || (all->items[i]->is_seen && !takes_seen))
             continue;
         is_held[cluster] = true;
         for (size_t k = i, taken = 0; k < all->count && taken < most; k++)
@@ -88,7 +88,10 @@ static bool split(Splitting *work, Error *error) {
     TrainingSet *end = work->sets.items + work->sets.count;
     for (TrainingSet *set = work->sets.items; set < end; set++) {
         random_shuffle(&(Random){job->seed}, set->training.items, set->training.count, sizeof(TunedItem *));
-        hold_out(work, set, MIN((size_t)ceil(wanted * set->share), set->training.count / 4), is_held);
+        const size_t own = MIN((size_t)ceil(wanted * set->share), set->training.count / 4);
+        hold_out(work, set, own, false, is_held);
+        if (2 * set->validation.count < own)
+            hold_out(work, set, own, true, is_held);
     }
     size_t kept = 0, clusters = 0;
     for (TrainingSet *set = work->sets.items; set < end; set++) {

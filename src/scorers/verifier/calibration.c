@@ -37,11 +37,8 @@ static bool is_faithful(const Verdict *reference) {
     return finding_at(reference, (Range){0, INT32_MAX}) == FINDING_SUPPORTED;
 }
 
-/* Each kind of error is fitted against the supported words, which gives the three-way model's log-odds. With
- * few examples it stays near the token head. */
-static void fit_words(const CalibrationExample *examples, size_t count, VerifierFinding finding,
-                      double *weights) {
-    Arena arena = {0};
+Samples calibration_words(Arena *arena, const CalibrationExample *examples, size_t count,
+                          VerifierFinding finding) {
     LIST(float) values = {0}, targets = {0};
     for (const CalibrationExample *example = examples; example < examples + count; example++)
         for (size_t i = 0; i < example->words.count; i++) {
@@ -49,19 +46,27 @@ static void fit_words(const CalibrationExample *examples, size_t count, Verifier
             if (found != finding && found != FINDING_SUPPORTED)
                 continue;
             const float target = found == finding ? 1.0F : 0.0F;
-            LIST_PUSH(&arena, &targets, target);
+            LIST_PUSH(arena, &targets, target);
             for (size_t k = 0; k < SIGN_COUNT; k++)
-                LIST_PUSH(&arena, &values, example->words.signs[i * SIGN_COUNT + k]);
+                LIST_PUSH(arena, &values, example->words.signs[i * SIGN_COUNT + k]);
         }
+    return (Samples){values.items, targets.items, NULL, targets.count, SIGN_COUNT};
+}
+
+/* Each kind of error is fitted against the supported words, which gives the three-way model's log-odds. With
+ * few examples it stays near the token head. */
+static void fit_words(const CalibrationExample *examples, size_t count, VerifierFinding finding,
+                      double *weights) {
+    Arena arena = {0};
+    const Samples words = calibration_words(&arena, examples, count, finding);
     double prior[SIGN_COUNT + 1] = {[SIGN_LEXICAL] = 0.3, [SIGN_COUNT] = -1};
     prior[finding == FINDING_CONFLICT ? SIGN_CONFLICT : SIGN_BASELESS] = 0.7;
-    logistic_fit(&(Samples){values.items, targets.items, NULL, targets.count, SIGN_COUNT}, prior,
-                 WORD_PENALTY, weights);
+    logistic_fit(&words, prior, WORD_PENALTY, weights);
     arena_free(&arena);
 }
 
-static void fit_output(Arena *arena, const CalibrationExample *examples, const WordRisk *const *risks,
-                       size_t count, double *weights) {
+void calibration_fit_output(Arena *arena, const CalibrationExample *examples, const WordRisk *const *risks,
+                            size_t count, double *weights) {
     static const double prior[WHOLE_COUNT + 1] = {[WHOLE_PEAK] = 1, [WHOLE_COUNT] = 1};
     float *values = ARENA_NEW(arena, float, count *WHOLE_COUNT), *targets = ARENA_NEW(arena, float, count);
     for (size_t i = 0; i < count; i++) {
@@ -100,6 +105,16 @@ static void tally_example(Arena *arena, const VerifierCalibration *calibration,
     tally->errors += (double)wrong.count;
     tally->faithful += !wrong.count;
     tally->false_alarms += !wrong.count && flagged.count;
+}
+
+double calibration_f1(const VerifierCalibration *calibration, const CalibrationExample *examples,
+                      const WordRisk *const *risks, size_t count) {
+    Arena arena = {0};
+    Tally tally = {0};
+    for (size_t i = 0; i < count; i++)
+        tally_example(&arena, calibration, &examples[i], risks[i], &tally);
+    arena_free(&arena);
+    return 2 * tally.shared_char / MAX(tally.wrong_char + tally.flagged_char, 1);
 }
 
 /* Character F1 alone would give up small errors for long ones, and it hardly feels a false alarm. */
@@ -155,7 +170,7 @@ VerifierCalibration calibration_fit_verifier(const CalibrationExample *examples,
     const WordRisk **risks = ARENA_NEW(&arena, const WordRisk *, count);
     for (size_t i = 0; i < count; i++)
         risks[i] = verifier_risks(&arena, &calibration, &examples[i].words);
-    fit_output(&arena, examples, risks, count, calibration.output);
+    calibration_fit_output(&arena, examples, risks, count, calibration.output);
     fit_thresholds(&calibration, examples, risks, count, set_count);
     arena_free(&arena);
     return calibration;

@@ -6,7 +6,8 @@
 #define LEAST_RISK 0.15    /* added to a clean claim's, so that easy ones are drawn too */
 #define PREMISE_SHARE 0.75 /* of the words that scoring reads: the time goes into more examples */
 
-enum { CANDIDATES_PER_CLEAN = 3 };
+/* Where errors are rare, another pass over them teaches more than yet more clean claims. */
+enum { CANDIDATES_PER_CLEAN = 3, MOST_CLEAN_PER_ERROR = 4, FEW_CLEAN = 200 };
 
 typedef struct {
     TuningExample example;
@@ -109,7 +110,9 @@ static bool draw_set(Drawing *drawing, const TrainingSet *set, size_t budget, Tu
             !add_item(drawing, set->training.items[i], error))
             return false;
     take(drawing->training->arena, &drawing->errors, errors, examples);
-    take(drawing->training->arena, &drawing->clean, clean, examples);
+    const size_t useful = MAX(MOST_CLEAN_PER_ERROR * drawing->errors.count, (size_t)FEW_CLEAN);
+    take(drawing->training->arena, &drawing->clean, drawing->training->adapts ? MIN(clean, useful) : clean,
+         examples);
     *error_count += drawing->errors.count;
     return true;
 }
@@ -117,7 +120,7 @@ static bool draw_set(Drawing *drawing, const TrainingSet *set, size_t budget, Tu
 bool training_draw(const VerifierTraining *training, TuningExamples *examples, Error *error) {
     Drawing drawing = {.training = training, .model = training->model, .random = {training->job->seed}};
     drawing.model.premise_words = (size_t)ceil(PREMISE_SHARE * (double)drawing.model.premise_words);
-    const size_t budget = option_count(verifier_options, &training->scorer->spec.options, "examples");
+    const size_t budget = training_claim_budget(training);
     size_t error_count = 0;
     bool ok = lexical_helper_load(training->arena, NULL, &drawing.lexical, error);
     for (size_t i = 0; ok && i < training->sets.count; i++)

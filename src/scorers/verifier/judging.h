@@ -1,6 +1,7 @@
 /* From the heads' logits and `lexical`'s verdict to each word's probabilities, the spans and the score. */
 #pragma once
 
+#include "assay/learn/trees.h"
 #include "verifier.h"
 
 /* What the calibration sees of a word. The first few are log-odds against "supported". */
@@ -80,9 +81,21 @@ typedef struct {
 
 VerifierCalibration calibration_fit_verifier(const CalibrationExample *examples, size_t count,
                                              size_t set_count);
+/* Steps that adapt.c shares. The words are the supported ones and those with the finding. */
+Samples calibration_words(Arena *arena, const CalibrationExample *examples, size_t count,
+                          VerifierFinding finding);
+void calibration_fit_output(Arena *arena, const CalibrationExample *examples, const WordRisk *const *risks,
+                            size_t count, double *weights);
+double calibration_f1(const VerifierCalibration *calibration, const CalibrationExample *examples,
+                      const WordRisk *const *risks, size_t count);
 void calibration_to_json(const VerifierCalibration *calibration, cJSON *json);
 bool calibration_from_json(const cJSON *json, VerifierCalibration *calibration, Error *error);
 /* What the reference's span teaches: FINDING_SUPPORTED for one that marks no hallucination. */
 VerifierFinding finding_of_span(const Span *span);
 /* That of the reference's spans at the range, a conflict before all. */
 VerifierFinding finding_at(const Verdict *reference, Range range);
+
+/* adapt.c: the same for a team's own labels, which may be few. It aims at F1 alone, and stays near `start`,
+ * which may be NULL. */
+VerifierCalibration calibration_adapt(const CalibrationExample *examples, size_t count,
+                                      const VerifierCalibration *start);

@@ -138,25 +138,32 @@ bool verifier_plan(const VerifierModel *model, VerifierReading *reading, Error *
     return true;
 }
 
+static float apply_row(const float *weight, const float *bias, size_t row, const float *state, size_t width) {
+    float sum = bias[row];
+    for (size_t i = 0; i < width; i++)
+        sum += weight[row * width + i] * state[i];
+    return sum;
+}
+
 bool verifier_run_pass(const VerifierModel *model, Arena *arena, VerifierPass *pass, Error *error) {
     Transformer *transformer = model->encoder.model.transformer;
     const size_t width = model->encoder.shape.width, count = pass->tokens.count;
-    float *states = ARENA_NEW(arena, float, count *width),
-          *sentence = ARENA_NEW(arena, float, model->encoder.shape.output_count);
+    float *states = ARENA_NEW(arena, float, count *width), sentence[FINDING_COUNT] = {0};
     float *middle_states = ARENA_NEW(arena, float, count *width);
     if (!transformer_encode_with_middle(transformer, &pass->tokens, model->encoder.shape.layer_count / 2,
                                         middle_states, states, error) ||
-        !transformer_classify(transformer, states, count, sentence, error))
+        (!model->sentence_weight && !transformer_classify(transformer, states, count, sentence, error)))
         return false;
     FindingLogits *logits = ARENA_NEW(arena, FindingLogits, count);
     for (size_t finding = 0; finding < FINDING_COUNT; finding++) {
-        pass->sentence.of[finding] = sentence[model->classes[finding]];
-        for (size_t token = 0; token < count; token++) {
-            float sum = model->token_bias[finding];
-            for (size_t i = 0; pass->tokens.items[token].text == 1 && i < width; i++)
-                sum += model->token_weight[finding * width + i] * states[token * width + i];
-            logits[token].of[finding] = sum;
-        }
+        pass->sentence.of[finding] =
+            model->sentence_weight
+                ? apply_row(model->sentence_weight, model->sentence_bias, finding, states, width)
+                : sentence[model->classes[finding]];
+        for (size_t token = 0; token < count; token++)
+            logits[token].of[finding] =
+                apply_row(model->token_weight, model->token_bias, finding, states + token * width,
+                          pass->tokens.items[token].text == 1 ? width : 0);
     }
     pass->middle_states = middle_states;
     pass->width = width;

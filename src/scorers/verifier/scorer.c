@@ -4,7 +4,6 @@
 #include "evidence.h"
 #include "training.h"
 
-
 typedef struct {
     VerifierModel model;
     LexicalHelper lexical;
@@ -39,7 +38,8 @@ static void *load(Arena *arena, const Scorer *scorer, Error *error) {
     if (!adapter || !calibration_from_json(scorer->fitted, calibration, error) ||
         !verifier_settle(&settling, scorer->model, &verifier->model) ||
         !verifier_load(arena, scorer, adapter, &verifier->model, error) ||
-        !lexical_helper_load(arena, NULL, &verifier->lexical, error))
+        !lexical_helper_load(arena, NULL, &verifier->lexical, error) ||
+        !lexical_helper_add_own(arena, json_get(scorer->fitted, FITTED_LEXICAL), &verifier->lexical, error))
         return NULL;
     calibration->conflict_threshold =
         settle_number_or(&settling, thresholds[0], calibration->conflict_threshold);
@@ -68,7 +68,8 @@ static bool score(void *state, Arena *arena, const Item *item, Scoring *scoring,
     return verifier_check_citations(&verifier->model, &reading, &scoring->verdict, error);
 }
 
-static const Trainer trainer = {.shipped = "assets/weights/verifier", .tune = verifier_tune};
+static const Trainer trainer = {
+    .shipped = "assets/weights/verifier", .tune = verifier_tune, .choose_model = verifier_choose_model};
 
 const ScorerType scorer_verifier = {
     .name = "verifier",

@@ -1,22 +1,12 @@
 /* Trains the verifier: fine-tunes the model on most clusters, and calibrates it on the others. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/core/fitted.h"
 #include "assay/learn/calibrate.h"
+#include "assay/scorers/weights.h"
 #include "training.h"
 
 enum { CALIBRATION_FOLDS = 5 };
-
-/* A conflict is a word or two, where a baseless span is often a whole sentence. */
-static const float token_weights[FINDING_COUNT] = {1, 1.5F, 4};
-
-static TuningSettings choose_settings(const VerifierTraining *training) {
-    TuningSettings settings =
-        tuned_settings(training->arena, training->scorer, training->job, &training->model.encoder);
-    settings.token = (TuningLoss){FINDING_COUNT, token_weights, 1.5F};
-    settings.sequence = (TuningLoss){FINDING_COUNT, NULL, 1};
-    settings.learning_rate = 7e-4F;
-    return settings;
-}
 
 static bool fine_tune(VerifierTraining *training, AdapterBytes *bytes, Error *error) {
     Encoder *encoder = &training->model.encoder;
@@ -25,10 +15,12 @@ static bool fine_tune(VerifierTraining *training, AdapterBytes *bytes, Error *er
     const bool ok = encoder->model.tokenizer && training_draw(training, &examples, error);
     tokenizer_close(encoder->model.tokenizer);
     encoder->model.tokenizer = NULL;
-    const TuningSettings settings = choose_settings(training);
+    const Scorer *start = training->job->start;
+    TuningSettings settings = training_settings(training, &examples);
     TuningResult result;
-    if (!ok || !tuning_train(training->arena, encoder->files.folder, examples.items, examples.count,
-                             &settings, training->job->progress, &result, error))
+    if (!ok || (start && !(settings.start = tuned_open_adapter(training->arena, start, error))) ||
+        !tuning_train(training->arena, encoder->files.folder, examples.items, examples.count, &settings,
+                      training->job->progress, &result, error))
         return false;
     training->job->example_count = examples.count;
     *bytes = result.adapter;
@@ -40,6 +32,8 @@ typedef struct {
     TunedItems items;
     LIST(VerifierReading) readings;
     LIST(CalibrationExample) examples;
+    const cJSON *own_lexical;         /* or NULL */
+    const VerifierCalibration *prior; /* or NULL */
 } Validation;
 
 static bool read_validation(const VerifierTraining *training, const char *revision, Validation *validation,
@@ -50,7 +44,9 @@ static bool read_validation(const VerifierTraining *training, const char *revisi
         uid_add_string(uid_add_string((Uid){0}, encoder->files.revision), revision), encoder->is_int8);
     LexicalHelper lexical;
     LogitCache *cache = logit_cache_open(arena, training->work_folder, maker, error);
-    if (!cache || !training_load_lexical(training, &lexical, error))
+    if (!cache || !training_load_lexical(training, &lexical, error) ||
+        (training->adapts && !training_fit_lexical(training, &validation->own_lexical, error)) ||
+        !lexical_helper_add_own(arena, validation->own_lexical, &lexical, error))
         return false;
     size_t total = 0;
     for (size_t s = 0; s < training->sets.count; s++)
@@ -73,6 +69,26 @@ static bool read_validation(const VerifierTraining *training, const char *revisi
     return true;
 }
 
+/* That of the starting weights, unless it was fitted on outputs that are now to be held out. */
+static bool read_prior(const VerifierTraining *training, Validation *validation, Error *error) {
+    const Scorer *start = training->job->start;
+    if (!start)
+        return true;
+    const Map seen = fitted_read(training->arena, start->fitted_on);
+    for (size_t i = 0; i < validation->items.count; i++)
+        if (fitted_holds(&seen, validation->items.items[i]->keys))
+            return true;
+    VerifierCalibration *prior = ARENA_NEW(training->arena, VerifierCalibration, 1);
+    validation->prior = prior;
+    return calibration_from_json(start->fitted, prior, error);
+}
+
+static VerifierCalibration calibrate(const VerifierTraining *training, const Validation *validation,
+                                     const CalibrationExample *examples, size_t count) {
+    return training->adapts ? calibration_adapt(examples, count, validation->prior)
+                            : calibration_fit_verifier(examples, count, training->sets.count);
+}
+
 /* Each output is judged with a calibration that did not see its cluster either. */
 static bool judge_held_out(const VerifierTraining *training, const Validation *validation, Error *error) {
     const size_t count = validation->items.count;
@@ -91,7 +107,7 @@ static bool judge_held_out(const VerifierTraining *training, const Validation *v
                               error))
             return false;
         training->job->folds += taken < count;
-        const VerifierCalibration calibration = calibration_fit_verifier(others, taken, training->sets.count);
+        const VerifierCalibration calibration = calibrate(training, validation, others, taken);
         for (size_t i = 0; i < count; i++)
             if (folds[i] == fold)
                 validation->items.items[i]->held_out =
@@ -101,16 +117,11 @@ static bool judge_held_out(const VerifierTraining *training, const Validation *v
     return true;
 }
 
-/* Those of the model's card, or else those that it has now learnt from. Outputs without one count as English.
- */
-static cJSON *list_languages(const VerifierTraining *training) {
-    StringList languages = model_languages(training->arena, &training->model.encoder.files);
-    const bool has_card = languages.count > 0;
-    for (size_t i = 0; !has_card && i < training->job->count; i++) {
-        const char *lang = training->job->items[i].item.lang;
-        strings_add_unique(training->arena, &languages, string_empty(lang) ? "en" : lang);
-    }
-    return cJSON_CreateStringArray(languages.items, (int)languages.count);
+/* An adapter is calibrated again in the way in which it was made. */
+static bool adapts(Arena *arena, const Scorer *scorer, const char *given) {
+    if (option_is(verifier_options, &scorer->spec.options, "start", "none"))
+        return false;
+    return !given || json_get(json_get(weights_peek(arena, scorer->type, given), "fitted"), FITTED_ADAPTED);
 }
 
 bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *error) {
@@ -118,10 +129,15 @@ bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *er
         .arena = arena, .scorer = scorer, .job = job, .work_folder = tuned_work_folder(arena, job)};
     const Settling settling = settling_for(arena, scorer, &(Options){0}, error);
     const char *given = options_get(settling.options, "calibrate", NULL);
-    AdapterBytes bytes;
+    training.adapts = adapts(arena, scorer, given);
     if (!verifier_settle(&settling, scorer->model, &training.model) ||
-        !tuned_split(arena, scorer, job, &training.sets, error) ||
-        !folder_create(training.work_folder, error) ||
+        !training_check_languages(&training, error) ||
+        !tuned_split(arena, scorer, job, &training.sets, error))
+        return false;
+    if (training.adapts)
+        training_take_labels(&training);
+    AdapterBytes bytes;
+    if (!folder_create(training.work_folder, error) ||
         !(given ? tuned_read_adapter(arena, given, &bytes, error) : fine_tune(&training, &bytes, error)))
         return false;
     const Adapter *adapter = adapter_from_bytes(arena, bytes, error);
@@ -129,14 +145,18 @@ bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *er
     if (!adapter || !verifier_load(arena, scorer, adapter, &training.model, error) ||
         !tuned_write_adapter(arena, job->folder, bytes, error) ||
         !read_validation(&training, adapter_revision(arena, adapter), &validation, error) ||
-        !judge_held_out(&training, &validation, error))
+        !read_prior(&training, &validation, error) || !judge_held_out(&training, &validation, error))
         return false;
     const VerifierCalibration calibration =
-        calibration_fit_verifier(validation.examples.items, validation.examples.count, training.sets.count);
+        calibrate(&training, &validation, validation.examples.items, validation.examples.count);
     cJSON *fitted = json_new_object(arena);
     json_set_string(fitted, FITTED_ADAPTER, adapter_revision(arena, adapter));
-    json_set(fitted, FITTED_LANGUAGES, list_languages(&training));
+    json_set(fitted, FITTED_LANGUAGES, training_list_languages(&training));
     calibration_to_json(&calibration, fitted);
+    if (training.adapts)
+        cJSON_AddTrueToObject(fitted, FITTED_ADAPTED);
+    if (validation.own_lexical)
+        json_set(fitted, FITTED_LEXICAL, cJSON_Duplicate(validation.own_lexical, true));
     job->fitted = fitted;
     return true;
 }

@@ -19,6 +19,8 @@ typedef struct {
     size_t classes[FINDING_COUNT]; /* the sentence head's row for each finding */
     const float *token_weight;     /* [FINDING_COUNT][width] */
     const float *token_bias;       /* [FINDING_COUNT] */
+    /* Likewise, of the first token, where the model has no three-way head of its own; else NULL. */
+    const float *sentence_weight, *sentence_bias;
     size_t premise_words;
 } VerifierModel;
 

@@ -29,6 +29,7 @@ struct Background {
     ProgressStatus status;
     StringList warnings;
     const char *output, *problem;
+    bool is_interrupted;
 };
 
 static bool watch_pipes(Background *background) {
@@ -121,11 +122,17 @@ const char *background_problem(const Background *background) {
     return background->problem;
 }
 
+/* A second signal would end it before it has saved its work. */
+void background_interrupt(Background *background) {
+    if (background->process.id && !background->is_interrupted)
+        (void)kill(background->process.id, SIGTERM);
+    background->is_interrupted = true;
+}
+
 void background_close(Background *background) {
     if (!background)
         return;
-    if (background->process.id)
-        (void)kill(background->process.id, SIGTERM);
+    background_interrupt(background);
     /* Read to the end, so that the child's last words cannot block it. */
     while (background->process.id) {
         struct pollfd descriptors[PIPE_COUNT];

@@ -68,8 +68,10 @@ bool live_scorers_add(LiveScorers *live_scorers, const ScorerSpec *spec, const c
     /* A stored verdict stands in for the scorer of its name, but was not made with these options. */
     const bool is_apart = spec->options.count && live_scorers->store &&
                           store_check_rater(live_scorers->store, spec->name, &(Error){0});
-    LiveScorer entry = {
-        .name = arena_printf(&live_scorers->arena, "%s%s", spec->name, is_apart ? " (live)" : "")};
+    LiveScorer entry = {.name = arena_printf(&live_scorers->arena, "%s%s", spec->name,
+                                             spec->weights_path ? LIVE_TUNED_SUFFIX
+                                             : is_apart         ? " (live)"
+                                                                : "")};
     if (live_scorers_find(live_scorers, entry.name))
         return true;
     if (!check_room(live_scorers, error) || !start(live_scorers, &entry, spec, error)) {

@@ -1,19 +1,20 @@
 /* Deals out the folds, fits them side by side, and stores what each says of the items it left out. */
 #include "assay/study/runs/train.h"
 
+#include "assay/base/files.h"
 #include "assay/base/parallel.h"
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
-#include "assay/formats/io/output.h"
 #include "assay/learn/calibrate.h"
 #include "assay/scorers/inputs.h"
-#include "assay/scorers/tuned.h"
 #include "assay/scorers/weights.h"
 #include "assay/study/corpus/evidence.h"
 #include "assay/study/runs/score.h"
 #include "assay/tasks/tasks.h"
 #include "score_inputs.h"
 #include "train_examples.h"
+
+#include <string.h>
 
 enum { USUAL_FOLDS = 5, MOST_FITS_AT_ONCE = 8, VERDICTS_PER_COMMIT = 64 };
 
@@ -101,7 +102,7 @@ static bool list_missing(const Training *training, size_t fold, IntList *rows, E
     return true;
 }
 
-static bool sign_verdict(const Training *training, const Item *item, Verdict *verdict, Error *error) {
+bool training_sign(const Training *training, const Item *item, Verdict *verdict, Error *error) {
     verdict->rater = training->summary->rater;
     verdict->task = training->summary->task;
     verdict->type = training->scorer.task;
@@ -124,7 +125,7 @@ static bool judge_item(const Training *training, void *state, Arena *arena, int6
         return error_set(error, "the item %s now has %s; run the command again", item.id, lack);
     if (!training->scorer.type->score(state, arena, &blind, scoring, error))
         return error_prefix(error, "the item %s", item.id);
-    return scoring->state != SCORING_READY || sign_verdict(training, &item, &scoring->verdict, error);
+    return scoring->state != SCORING_READY || training_sign(training, &item, &scoring->verdict, error);
 }
 
 /* The items are judged before the transaction starts, so that it stays short. */
@@ -157,15 +158,17 @@ static bool store_held_out(const Training *training, Fit *fit, Error *error) {
     return ok;
 }
 
-static bool save_weights(const Training *training, const Fit *fit, Output *output, Error *error) {
+bool training_write_weights(const Training *training, const cJSON *fitted, const char *inherited,
+                            Output *output, Error *error) {
+    Arena *arena = training->arena;
+    const char *own = fitted_write(arena, training->keys.items, training->keys.count);
     Buffer text = {0};
     weights_write(
         &text, &training->scorer,
-        &(WeightsFile){.fitted = fit->fitted,
+        &(WeightsFile){.fitted = fitted,
                        .ref = training->ref,
-                       .fitted_on = inputs_fitted_on(
-                           training->arena, &training->scorer,
-                           fitted_write(training->arena, training->keys.items, training->keys.count)),
+                       .fitted_on = inputs_fitted_on(arena, &training->scorer,
+                                                     inherited ? fitted_join(arena, own, inherited) : own),
                        .items = training->summary->items,
                        .clusters = training->summary->clusters,
                        .seed = training->request->seed});
@@ -184,7 +187,8 @@ static bool finish_fit(const Training *training, Fit *fit, Output *output, Error
     if (is_final)
         training->summary->remark =
             arena_string(training->arena, json_get_string(fit->fitted, FITTED_REMARK));
-    return is_final ? save_weights(training, fit, output, error) : store_held_out(training, fit, error);
+    return is_final ? training_write_weights(training, fit->fitted, NULL, output, error)
+                    : store_held_out(training, fit, error);
 }
 
 static bool run_fits(Training *training, Output *output, Error *error) {
@@ -213,7 +217,7 @@ static bool run_fits(Training *training, Output *output, Error *error) {
     return ok;
 }
 
-static bool publish(const Training *training, Error *error) {
+bool training_publish(const Training *training, Error *error) {
     cJSON *body = json_copy(training->arena, scorer_run_body(training->arena, &training->scorer));
     json_set(body, "run", cJSON_CreateString(uid_text(training->run).text));
     cJSON *held_out = cJSON_AddObjectToObject(body, "held_out");
@@ -224,50 +228,8 @@ static bool publish(const Training *training, Error *error) {
            store_revise_record(training->store, RECORD_RUN, training->summary->rater, body, error);
 }
 
-static bool store_validated(const Training *training, TunedItem *items, Error *error) {
-    if (!store_begin(training->store, error))
-        return false;
-    Arena scratch = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < training->summary->items; i++) {
-        if (items[i].held_out.state != SCORING_READY)
-            continue;
-        Item item;
-        Verdict *verdict = &items[i].held_out.verdict;
-        const int64_t row = training->rows.items[i];
-        ok = store_get_item(training->store, &scratch, row, ITEM_WHOLE, &item, error) &&
-             sign_verdict(training, &item, verdict, error) &&
-             store_add_verdict(training->store, row, verdict, NULL, error);
-        training->summary->validated++;
-        arena_clear(&scratch);
-    }
-    arena_free(&scratch);
-    return store_end(training->store, ok, error);
-}
-
-/* One fine-tuning in place of the folds: only the clusters that it holds out get verdicts. */
-static bool run_tuning(Training *training, Error *error) {
-    Arena *arena = training->arena;
-    const TrainRequest *request = training->request;
-    TuningJob job = {.items = ARENA_NEW(arena, TunedItem, training->rows.count),
-                     .count = training->rows.count,
-                     .judged_count = training->summary->items,
-                     .folder = request->weights_path,
-                     .seed = request->seed,
-                     .progress = training->progress};
-    for (size_t i = 0; i < job.count; i++) {
-        job.items[i] = *(const TunedItem *)training->examples.items[i];
-        job.items[i].cluster = training->clusters[i];
-    }
-    if (!training->scorer.type->trainer->tune(arena, &training->scorer, &job, error))
-        return false;
-    training->summary->folds = job.folds;
-    training->summary->tuned_examples = job.example_count;
-    training->run = uid_add_string(training->run, json_text(arena, job.fitted));
-    Output *output = output_open(arena_printf(arena, "%s/" TUNED_WEIGHTS_FILE, job.folder), error);
-    return output &&
-           output_close(output, save_weights(training, &(Fit){.fitted = job.fitted}, output, error), error) &&
-           store_validated(training, job.items, error) && publish(training, error);
+const char *train_usual_path(Arena *arena, const char *study, const char *scorer) {
+    return arena_printf(arena, "%s.%.*s.weights", path_stem(arena, study), (int)strcspn(scorer, ":"), scorer);
 }
 
 bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const Progress *progress,
@@ -285,7 +247,12 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
     if (type && !type->trainer)
         return error_usage(error, "the scorer %s has nothing to train; `fused` can learn from its verdicts",
                            type->name);
-    if (!evidence_configure_scorer(store, arena, &spec, &training.scorer, error))
+    if (type && spec.weights_path && !options_find(type->options, "start"))
+        return error_usage(error, "%s is always trained from scratch; leave out --weights", type->name);
+    /* One that chooses its model by the items is set up once they are read. */
+    if (type && type->trainer->choose_model)
+        training.scorer = (Scorer){.type = type, .task = type->task};
+    else if (!evidence_configure_scorer(store, arena, &spec, &training.scorer, error))
         return false;
     *summary = (TrainSummary){
         .rater = string_or(request->rater, arena_printf(arena, "%s" HELD_OUT_SUFFIX, spec.name)),
@@ -294,11 +261,12 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
         !find_clusters(&training, error))
         return false;
     if (training.scorer.type->trainer->tune)
-        return run_tuning(&training, error);
+        return training_tune(&training, &spec, error);
     if (!deal_folds(&training, error))
         return false;
     /* Opened first, so that a path that cannot be written is known before the long part. */
     Output *output = output_open(request->weights_path, error);
     return output &&
-           output_close(output, run_fits(&training, output, error) && publish(&training, error), error);
+           output_close(output, run_fits(&training, output, error) && training_publish(&training, error),
+                        error);
 }

@@ -60,6 +60,7 @@ static const TunedItem *keep_item(const Training *training, Arena *scratch, cons
         return NULL;
     TunedItem *kept = ARENA_NEW(training->arena, TunedItem, 1);
     *kept = (TunedItem){.item = scorer_blind(training->arena, item),
+                        .uid = item->uid,
                         .reference = *reference,
                         .set = arena_string(training->arena, item->set),
                         .keys = item_cluster_keys(item)};
@@ -237,9 +238,11 @@ bool training_gather(Training *training, const ScorerSpec *spec, Error *error) {
     training->summary->ref = training->ref;
     if (!store_check_rater(training->store, training->ref, error))
         return error_prefix(error, "the labels to learn from (--ref)");
-    if (!score_configure(training->store, training->arena, spec, training->ref, &training->scorer, error) ||
-        !evidence_attach(training->store, training->arena, &training->scorer, error) ||
-        !choose_rows(training, &rows, &real_count, error) || !ready_inputs(training, &rows, error))
+    if (!training->scorer.type->trainer->choose_model &&
+        (!score_configure(training->store, training->arena, spec, training->ref, &training->scorer, error) ||
+         !evidence_attach(training->store, training->arena, &training->scorer, error)))
+        return false;
+    if (!choose_rows(training, &rows, &real_count, error) || !ready_inputs(training, &rows, error))
         return false;
     training->run = training->scorer.run;
     const ScorerType *type = training->scorer.type;

@@ -9,49 +9,11 @@ import time
 import pytest
 from support.aligners import copy_model, texts
 from support.assay import Assay
+from support.telltales import BASELESS, CONFLICT, answer, make_study
 
 VERIFIER = "verifier:three-way"
-PLACES = ["bridge", "museum", "harbour", "library", "station", "tower", "market", "school"]
-STATES = ["old", "new", "open", "large", "small", "long"]
-CONFLICT, BASELESS = "not", "since Friday"
 FLAG_ALL = ["--option=baseless_threshold=0.001", "--option=conflict_threshold=0.001"]
 QUICK = ["--option=examples=400", "--option=epochs=25", "--option=validation=60"]
-
-
-def answer(rng, number):
-    """One in three is faithful. The others hold one of two telltale errors."""
-    (first, second), state = rng.sample(PLACES, 2), rng.choice(STATES)
-    source = f"The {first} is {state}. The {second} was built in {1700 + number // 3}."
-    kind = number % 3
-    output = [
-        f"It is an {state} {first}.",
-        f"The {first} is {CONFLICT} {state}.",
-        f"It is a {first} {BASELESS}.",
-    ][kind]
-    spans = []
-    if kind:
-        words, label = [(CONFLICT, "conflict"), (BASELESS, "baseless")][kind - 1]
-        spans = [{"start": output.index(words), "end": output.index(words) + len(words), "label": label}]
-    verdicts = [{"rater": "gold", "task": "spans", "spans": spans}]
-    return {"id": str(number), "lang": "en", "source": source, "output": output, "verdicts": verdicts}
-
-
-def calm(path):
-    """Random layers scramble the words. Scaled down, they let each token's state tell what it is."""
-    data = bytearray(path.read_bytes())
-    start = 8 + int.from_bytes(data[:8], "little")
-    for name, tensor in json.loads(data[8:start]).items():
-        if "output.dense" in name or "position_embeddings" in name:
-            first, end = tensor["data_offsets"]
-            numbers = memoryview(data)[start + first : start + end].cast("f")
-            for index, number in enumerate(numbers):
-                numbers[index] = number / 20
-    path.write_bytes(data)
-
-
-def make_study(assay, count=240):
-    calm(copy_model(assay, "three-way") / "model.safetensors")
-    assay.study([answer(random.Random(number // 3), number) for number in range(count)])
 
 
 def train(assay, *arguments, status=0):
@@ -188,10 +150,8 @@ def test_weights_that_do_not_belong_together_are_refused(trained):
     assert "another adapter" in refusal("w")
 
 
-def test_a_model_without_weights_or_three_classes_is_refused(trained):
+def test_a_model_without_weights_is_refused(trained):
     assert "train" in trained.run("score", "s.assay", VERIFIER, status=1).stderr
-    copy_model(trained, "two-way")
-    assert "NLI model" in trained.run("train", "s.assay", "verifier:two-way", status=1).stderr
 
 
 def test_other_languages_and_missing_sources_are_declined(original):

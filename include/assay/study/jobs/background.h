@@ -26,7 +26,9 @@ const char *background_output(const Background *background);
 /* Once it has failed: why, in its own words. */
 const char *background_problem(const Background *background);
 
-/* Interrupts a command that still runs, as Ctrl-C would, and waits for it to end. Takes NULL. */
+/* Interrupts a command that still runs, as Ctrl-C would. It fails, as a rule, at a later background_read. */
+void background_interrupt(Background *background);
+/* Interrupts it too, and waits for it to end. Takes NULL. */
 void background_close(Background *background);
 
 /* The other end. This first argument says that the command after it was started as above. */

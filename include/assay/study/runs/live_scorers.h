@@ -4,6 +4,9 @@
 #include "assay/study/jobs/background.h"
 #include "assay/study/runs/live.h"
 
+/* Ends the name of one that has weights of the user's. */
+#define LIVE_TUNED_SUFFIX " (tuned)"
+
 enum { MOST_LIVE_SCORERS = 8 };
 
 typedef struct {
