@@ -100,6 +100,7 @@ bool workbench_run(Store *store, const WorkbenchRequest *request, Error *error) 
     }
     app_free(app);
     background_close(bench.background);
+    learning_close(bench.learning);
     live_close(bench.live);
     live_scorers_free(&bench.comparison.live_scorers);
     arena_free(&bench.arena);

@@ -34,6 +34,7 @@ typedef struct Workbench {
     Live *live;         /* the scorer that assists a task; NULL until a screen starts it */
     ScorerComparison comparison;
     struct Background *background; /* scoring that the list has started, or NULL */
+    struct Learning *learning;     /* the training that it has started, or NULL */
     const Options *options;        /* for the task's screen; may be NULL */
     bool is_read_only;
     bool has_given_notice; /* of offensive material */

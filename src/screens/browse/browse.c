@@ -228,6 +228,7 @@ static const Action browse_actions[] = {
     {"preview", "Tab", "preview", "Show or hide the preview", .run = flip_preview},
     {"reference", "R F7", "reference", "Choose the reference rater", .run = browse_ask_reference},
     {"score", "S F8", "score", "Score every item with lexical, in the background", .run = browse_score},
+    {"learn", "L +", NULL, "Train verifier on this study's labels, in the background", .run = browse_learn},
     {"web-page", "w F9", NULL, "Write these items as a web page, with every script properly shaped",
      .run = browse_write_page, .available = has_items},
     VERTICAL_ACTIONS(move, NULL),

@@ -115,6 +115,41 @@ void browse_score(App *app, void *state);
 
 void browse_draw(App *app, void *state, Canvas *canvas, Rect area);
 
+/* --- learning.c and learning_draw.c: training `verifier` on the study's labels, in the background --- */
+
+typedef enum {
+    LEARNING_DOWNLOADING,
+    LEARNING_TRAINING,
+    LEARNING_SCORING,
+    LEARNING_STOPPED,
+    LEARNING_FAILED,
+    LEARNING_DONE
+} LearningStage;
+
+/* It lives in the workbench's arena, and goes on when its screen is left. */
+typedef struct Learning {
+    Workbench *bench;
+    const char *ref, *weights_path;
+    LearningStage stage;
+    Background *child; /* in the first three stages */
+    bool is_stopping;
+    const char *outcome; /* the last paragraph that the training printed; NULL until it has succeeded */
+    const char *message; /* a warning, or what became of the last command; or NULL */
+    const char *missing; /* the model that it lacks, or NULL */
+    /* Of the present activity, for the time that is left. */
+    const char *activity;
+    int64_t first_done;
+    double first_seconds, seconds_left; /* the second is 0 while unknown */
+} Learning;
+
+/* Asks whose labels to learn from, or goes back to the training that was started. */
+void browse_learn(App *app, void *state);
+/* Stops it, so that it can be resumed. Takes NULL. */
+void learning_close(Learning *learning);
+void learning_draw(App *app, void *state, Canvas *canvas, Rect area);
+/* One line, for below the list. */
+void learning_draw_progress(const Learning *learning, Canvas *canvas, Rect line);
+
 /* --- browse_page.c --- */
 
 void browse_write_page(App *app, void *state);
@@ -138,4 +173,4 @@ void report_open(App *app, Browse *browse, const char *name, const char *task);
 /* Its state lives in the workbench's arena. */
 void tour_start(App *app);
 
-extern const ViewType browse_view, counts_view;
+extern const ViewType browse_view, counts_view, learning_view;

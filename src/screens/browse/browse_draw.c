@@ -317,6 +317,8 @@ void browse_draw(App *app, void *state, Canvas *canvas, Rect area) {
     draw_header(app, browse, &canvas->arena);
     if (browse->bench->background)
         draw_scoring(browse->bench->background, canvas, rect_cut_bottom(&area, 1));
+    if (browse->bench->learning && browse->bench->learning->child)
+        learning_draw_progress(browse->bench->learning, canvas, rect_inset(rect_cut_bottom(&area, 1), 0, 1));
     const bool is_tall = canvas->rows >= TALL_ROWS, is_wide = area.cols >= WIDE_COL;
     browse->preview.rect = browse->card.rect = (Rect){0};
     if (!browse->listed.rows.count || (is_tall || is_wide) == browse->flips_preview) {
