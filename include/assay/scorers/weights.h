@@ -17,9 +17,8 @@ typedef struct {
 void weights_write(Buffer *text, const Scorer *scorer, const WeightsFile *weights);
 /* Whether this build has weights for a scorer that is trained. */
 bool weights_are_shipped(const ScorerType *type);
-/* Sets the scorer's weights and fitted, and adds to its fitted_on, from the file in its spec or the shipped
- * one. */
 /* What the weights at the path, or with NULL the shipped ones, hold; NULL if they cannot be read. */
 const cJSON *weights_peek(Arena *arena, const ScorerType *type, const char *path);
-/* Sets the scorer's weights, fitted and fitted_on from the file in its spec, or else from the shipped one. */
+/* Sets the scorer's weights and fitted, and adds to its fitted_on, from the file in its spec or the shipped
+ * one. */
 bool weights_load(Arena *arena, Scorer *scorer, Error *error);

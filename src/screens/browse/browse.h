@@ -132,7 +132,7 @@ typedef struct Learning {
     const char *ref, *weights_path;
     LearningStage stage;
     Background *child; /* in the first three stages */
-    bool is_stopping;
+    bool is_stopping, is_shown;
     const char *outcome; /* the last paragraph that the training printed; NULL until it has succeeded */
     const char *message; /* a warning, or what became of the last command; or NULL */
     const char *missing; /* the model that it lacks, or NULL */

@@ -64,7 +64,7 @@ static void finish(App *app, Learning *learning, const Error *failure) {
                       : learning->is_stopping ? LEARNING_STOPPED
                                               : LEARNING_FAILED;
     if (failure) {
-        if (!learning->is_stopping)
+        if (!learning->is_stopping && !learning->is_shown)
             app_warn(app, "%s failed; L in the list says why",
                      ended == LEARNING_SCORING ? "Scoring" : "Training");
     } else if (ended == LEARNING_DOWNLOADING) {
@@ -72,7 +72,7 @@ static void finish(App *app, Learning *learning, const Error *failure) {
         train(app, learning);
     } else if (ended == LEARNING_SCORING) {
         app_notice(app, "The study is scored, as the rater " TUNED_RATER);
-    } else {
+    } else if (!learning->is_shown) {
         app_notice(app, "Training has ended; L in the list shows how it did");
     }
 }
@@ -133,6 +133,11 @@ static void stop(App *app, void *state) {
     background_interrupt(learning->child);
 }
 
+static void show(App *app, Learning *learning) {
+    learning->is_shown = true;
+    app_push(app, &learning_view, learning);
+}
+
 static void choose_labels(App *app, void *context, size_t index, const char *label) {
     (void)index;
     Workbench *bench = context;
@@ -142,9 +147,9 @@ static void choose_labels(App *app, void *context, size_t index, const char *lab
     *bench->learning =
         (Learning){bench, arena_string(&bench->arena, label),
                    train_usual_path(&bench->arena, store_path(bench->store), scorer_verifier.name),
-                   .stage = LEARNING_FAILED};
+                   .stage = LEARNING_FAILED, .is_shown = true};
     if (is_new)
-        app_push(app, &learning_view, bench->learning);
+        show(app, bench->learning);
     train(app, bench->learning);
 }
 
@@ -182,9 +187,14 @@ void browse_learn(App *app, void *state) {
     if (bench->is_read_only)
         app_warn(app, "You may not write to this study; train on a copy of it");
     else if (bench->learning)
-        app_push(app, &learning_view, bench->learning);
+        show(app, bench->learning);
     else
         ask_labels(app, bench);
+}
+
+static void hide(App *app, void *state) {
+    (void)app;
+    ((Learning *)state)->is_shown = false;
 }
 
 void learning_close(Learning *learning) {
@@ -227,4 +237,5 @@ static const Action learning_actions[] = {
     {0},
 };
 
-const ViewType learning_view = {.title = "Training", .actions = learning_actions, .draw = learning_draw};
+const ViewType learning_view = {
+    .title = "Training", .actions = learning_actions, .draw = learning_draw, .close = hide};

@@ -3,7 +3,6 @@
 #include "browse.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { METER_COL = 20, WIDEST_TEXT_COL = 100 };
 
@@ -32,13 +31,12 @@ void learning_draw_progress(const Learning *learning, Canvas *canvas, Rect line)
 
 /* A line that is indented adds to the one before. */
 static void draw_text(Canvas *canvas, Rect *rest, const char *text, Style style) {
-    const StringList lines = strings_split(&canvas->arena, string_or(text, ""), '\n');
+    Arena *arena = &canvas->arena;
+    const StringList lines =
+        strings_split(arena, string_replace(arena, string_or(text, ""), "\n  ", " "), '\n');
     for (size_t i = 0; i < lines.count; i++) {
-        const char *line = lines.items[i];
-        if (!*line)
-            continue;
-        rect_cut_top(rest, *line != ' ');
-        rect_cut_top(rest, canvas_paragraph(canvas, *rest, line + strspn(line, " "), NULL, style));
+        rect_cut_top(rest, 1);
+        rect_cut_top(rest, canvas_paragraph(canvas, *rest, lines.items[i], NULL, style));
     }
 }
 

@@ -11,7 +11,8 @@ from support.telltales import MULTILINGUAL_MODEL, USUAL_MODEL, answers, calm, in
 
 LONG = "--option=epochs=25"
 COMPARISON = re.compile(
-    r"The new weights (?P<word>.+?) (?:than|as well as) (?P<old>.+): F1 (?P<new_f1>\S+) against (?P<old_f1>\S+) "
+    r"The new weights (?P<word>.+?) (?:than|as well as) (?P<old>.+): "
+    r"F1 (?P<new_f1>\S+) against (?P<old_f1>\S+) "
     r"on (?P<count>\d+) held-out outputs \((?P<gain>\S+), 95% interval (?P<low>\S+) to (?P<high>\S+)\)"
 )
 GERMAN = "Die Brücke ist alt, und der Turm wurde von dem König gebaut. "
