@@ -1,7 +1,10 @@
 """The scorers whose default is `verifier`, on its real model."""
 
+import json
+
 import pytest
 from support.aligners import VERIFIER_MODEL, replies
+from support.assay import ROOT
 from support.claims import FACTS, LABELS, SOURCE, add_corpus, biography, labelled
 
 GERMAN = {
@@ -41,3 +44,10 @@ def test_claims_and_support_check_against_the_source_or_the_corpus(assay):
     assert max(own["support"], searched["support"]) < 0.5 < right["support"]
     assert searched["spans"] and not right["spans"]
     assert ranking["scores"][0] > max(ranking["scores"][1:])
+
+
+def test_training_fused_leaves_out_what_its_default_input_has_learnt(assay):
+    with (ROOT / "assets/training/answers-train.jsonl").open() as lines:
+        study = assay.study([json.loads(next(lines))])
+    said = assay.run("train", study, "fused", status=1).stderr
+    assert "leaving out 1 item whose sources verifier was fitted on" in said

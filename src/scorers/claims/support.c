@@ -140,7 +140,7 @@ static bool score_candidates(const Support *support, const EvidenceSource *libra
     const Item *item = library->item;
     for (size_t i = 0; i < item->candidates.count; i++) {
         const char *text = item->candidates.items[i].text;
-        Verdict verdict;
+        Verdict verdict = {0};
         if (!judge(support, library, text, &verdict, error))
             return false;
         /* An answer that claims nothing has no fault to find, and must not win. */
