@@ -21,7 +21,7 @@ ONLY_WHEN_NAMED = True
 SAMPLE = int(os.environ.get("ASSAY_BENCH_SAMPLE", 100))
 UNIT = "nli:cross-encoder/nli-MiniLM2-L6-H768"  # of CPU time, so that machines can be compared
 # `support` and untrained `fused` give verifier's verdicts, as tests/real checks.
-SCORERS = [UNIT, "lexical", "verifier", "claims", "claims:lexical", "nli", "ot", "masked", "classifier"]
+SCORERS = [UNIT, "lexical", "verifier", "masked", "claims", "claims:lexical", "ot", "nli", "classifier"]
 HEADINGS = ["F1", "Conflict recall", "AUROC, words", "AUROC, outputs", "Faithful outputs flagged", "Hit@1"]
 
 
