@@ -10,6 +10,7 @@
 #include "assay/text/language.h"
 
 #include <string.h>
+#include <strings.h>
 
 const ScorerType *const scorer_types[] = {&scorer_lexical,
                                           &scorer_verifier,
@@ -157,7 +158,7 @@ const Searcher *scorer_searcher(const Scorer *scorer) {
     return scorer->searcher && (scorer->searcher->passage_count || has_sources) ? scorer->searcher : NULL;
 }
 
-/* By name, "en", "eng" and "en-GB" are one language. */
+/* By name, "en", "eng", "en-GB" and "english" are one language. */
 static const char *name_language(Arena *arena, const char *tag) {
     return text_language_name(arena, arena_copy(arena, tag, strcspn(tag, "-_")));
 }
@@ -170,11 +171,11 @@ const char *scorer_language_warning(Arena *arena, const Scorer *scorer, const It
     for (size_t i = 0; i < scorer->languages.count; i++)
         strings_add_unique(arena, &names, name_language(arena, scorer->languages.items[i]));
     const char *name = name_language(arena, item->lang);
-    return strings_contain(&names, name)
-               ? NULL
-               : arena_printf(arena,
-                              "%s is in %s, and the model is made for %s; do not rely on its verdicts there",
-                              item->id, name, strings_join(arena, &names, ", "));
+    for (size_t i = 0; i < names.count; i++)
+        if (strcasecmp(names.items[i], name) == 0)
+            return NULL;
+    return arena_printf(arena, "%s is in %s, and the model is made for %s; do not rely on its verdicts there",
+                        item->id, name, strings_join(arena, &names, ", "));
 }
 
 Item scorer_blind(Arena *arena, const Item *item) {

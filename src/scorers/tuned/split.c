@@ -72,6 +72,13 @@ static void hold_out(const Splitting *work, TrainingSet *set, size_t wanted, boo
     }
 }
 
+static size_t count_held(const TuningJob *job, const bool *is_held) {
+    size_t clusters = 0;
+    for (size_t i = 0; i < job->count; i++)
+        clusters += is_held[i];
+    return clusters;
+}
+
 static bool split(Splitting *work, Error *error) {
     const TuningJob *job = work->job;
     for (TunedItem *item = job->items; item < job->items + job->count; item++) {
@@ -93,7 +100,10 @@ static bool split(Splitting *work, Error *error) {
         if (2 * set->validation.count < own)
             hold_out(work, set, own, true, is_held);
     }
-    size_t kept = 0, clusters = 0;
+    /* One large cluster may be all that is wanted, and the calibration's folds need two. */
+    for (TrainingSet *set = work->sets.items; set < end && count_held(job, is_held) == 1; set++)
+        hold_out(work, set, set->validation.count + 1, true, is_held);
+    size_t kept = 0;
     for (TrainingSet *set = work->sets.items; set < end; set++) {
         const TunedItems all = set->training;
         set->training.count = 0;
@@ -102,9 +112,7 @@ static bool split(Splitting *work, Error *error) {
                 set->training.items[set->training.count++] = all.items[i];
         kept += set->training.count;
     }
-    for (size_t i = 0; i < job->count; i++)
-        clusters += is_held[i];
-    return (kept && clusters >= 2) ||
+    return (kept && count_held(job, is_held) >= 2) ||
            error_set(error, "too few outputs are labelled to hold out two clusters (different sources) and "
                             "learn from the rest; label more");
 }

@@ -156,17 +156,19 @@ def test_a_model_without_weights_is_refused(trained):
 
 def test_other_languages_and_missing_sources_are_declined(original):
     row = {"source": "Die Brücke ist alt.", "output": "Die Brücke ist neu."}
-    german, british, missing, empty = replies(
+    german, british, named, missing, empty = replies(
         original,
         [
             row | {"lang": "de"},
             row | {"lang": "en-GB"},
+            row | {"lang": "english"},
             {"output": "It is old."},
             {"source": "", "output": "It is old."},
         ],
     )
     assert "German" in german["skip"]
     assert "spans" in british
+    assert "spans" in named
     assert missing["skip"] == "no source"
     assert [(span["label"], span["reason"]) for span in empty["spans"]] == [
         ("baseless", "the source is empty")

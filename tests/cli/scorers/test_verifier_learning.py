@@ -135,6 +135,11 @@ def test_after_more_labels_nothing_that_the_old_weights_learnt_from_is_held_out(
     assert not held_out() & learnt
 
 
+def test_four_sources_are_enough_though_one_is_a_quarter(team):
+    team.study(answers(12))
+    assert "held-out verdicts on 6 of 12 items" in train(team).stdout
+
+
 def test_the_types_of_other_schemes_are_understood(team):
     names = {"conflict": "EntE/intrinsic", "baseless": "Invented"}
     team.study(
