@@ -94,15 +94,6 @@ static void feed_forward(const Pass *pass, const LayerWeights *layer, const floa
     projection_apply(pass->kernels, layer->down, inner, pass->rows, pass->change);
 }
 
-/* x = norm(x + attend(x)); x = norm(x + feed_forward(x)) */
-static void post_norm_layer(const Pass *pass, const LayerConfig *config, const LayerWeights *layer,
-                            float *x) {
-    attend(pass, config, layer, x);
-    kernels_norm(pass->kernels, layer->attention_norm, pass->change, x, pass->rows, x);
-    feed_forward(pass, layer, x);
-    kernels_norm(pass->kernels, layer->feed_norm, pass->change, x, pass->rows, x);
-}
-
 static const float *normed(const Pass *pass, const Norm *norm, const float *x) {
     if (!norm)
         return x;
@@ -110,13 +101,37 @@ static const float *normed(const Pass *pass, const Norm *norm, const float *x) {
     return pass->change;
 }
 
-/* x += attend(norm(x)); x += feed_forward(norm(x)) */
-static void pre_norm_layer(const Pass *pass, const LayerConfig *config, const LayerWeights *layer, float *x) {
-    const size_t count = pass->rows * pass->config->shape.width;
-    attend(pass, config, layer, normed(pass, layer->attention_norm, x));
-    kernels_add(pass->kernels, x, pass->change, count);
-    feed_forward(pass, layer, normed(pass, layer->feed_norm, x));
-    kernels_add(pass->kernels, x, pass->change, count);
+/* x = norm(x + attend(x)), or x += attend(norm(x)) */
+static void attention_block(const Pass *pass, const LayerConfig *config, const LayerWeights *layer,
+                            float *x) {
+    if (pass->config->family->is_pre_norm) {
+        attend(pass, config, layer, normed(pass, layer->attention_norm, x));
+        kernels_add(pass->kernels, x, pass->change, pass->rows * pass->config->shape.width);
+    } else {
+        attend(pass, config, layer, x);
+        kernels_norm(pass->kernels, layer->attention_norm, pass->change, x, pass->rows, x);
+    }
+}
+
+/* x = norm(x + feed_forward(x)), or x += feed_forward(norm(x)) */
+static void feed_block(const Pass *pass, const LayerWeights *layer, float *x) {
+    if (pass->config->family->is_pre_norm) {
+        feed_forward(pass, layer, normed(pass, layer->feed_norm, x));
+        kernels_add(pass->kernels, x, pass->change, pass->rows * pass->config->shape.width);
+    } else {
+        feed_forward(pass, layer, x);
+        kernels_norm(pass->kernels, layer->feed_norm, pass->change, x, pass->rows, x);
+    }
+}
+
+/* Leaves out the `spared` rows after the first, by moving that one over the last of them and back. */
+static void feed_block_sparing(Pass pass, const LayerWeights *layer, size_t spared, float *x) {
+    const size_t width = pass.config->shape.width;
+    float *rest = x + spared * width;
+    pass.rows -= spared;
+    memmove(rest, x, width * sizeof *x);
+    feed_block(&pass, layer, rest);
+    memmove(x, rest, width * sizeof *x);
 }
 
 void forward_encode(Transformer *model, const Batch *batch, size_t layer_count, float *states) {
@@ -151,8 +166,8 @@ void forward_encode(Transformer *model, const Batch *batch, size_t layer_count, 
     for (size_t i = 0; i < layer_count; i++) {
         if (batch->middle_states && i == batch->middle_count)
             memcpy(batch->middle_states, states, rows * width * sizeof *states);
-        (config->family->is_pre_norm ? pre_norm_layer : post_norm_layer)(&pass, &config->layers[i],
-                                                                         &weights->layers[i], states);
+        attention_block(&pass, &config->layers[i], &weights->layers[i], states);
+        feed_block_sparing(pass, &weights->layers[i], i + 1 == layer_count ? batch->unread_rows : 0, states);
     }
     if (weights->final_norm && layer_count == config->shape.layer_count)
         kernels_norm(pass.kernels, weights->final_norm, states, NULL, rows, states);

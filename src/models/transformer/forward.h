@@ -26,6 +26,7 @@ typedef struct {
     size_t count, rows;         /* of sequences, and of the tokens that they hold */
     float *middle_states;       /* [rows][width], or NULL: gets a copy of what enters layer `middle_count` */
     size_t middle_count;
+    size_t unread_rows; /* after the first: nobody reads their last states, which are left unfinished */
 } Batch;
 
 /* Runs them through the first `layer_count` layers: states [rows][width]. */

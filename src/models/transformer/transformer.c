@@ -117,6 +117,9 @@ bool transformer_encode_with_middle(Transformer *transformer, const TokenList *s
         return false;
     Batch batch = {.sequences = sequence, .count = 1, .rows = sequence->count, .middle_count = middle_count};
     batch.middle_states = middle_states;
+    while (!transformer->config.pools_mean && batch.unread_rows + 1 < sequence->count &&
+           sequence->items[batch.unread_rows + 1].text != 1)
+        batch.unread_rows++;
     if (batch.rows)
         forward_encode(transformer, &batch, shape->layer_count, states);
     return transformer_check_finite(transformer, states, batch.rows * shape->width, error);

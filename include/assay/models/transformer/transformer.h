@@ -44,7 +44,8 @@ const ModelShape *transformer_shape(const Transformer *transformer);
 bool transformer_encode(Transformer *transformer, const TokenList *sequences, size_t count,
                         size_t layer_count, float *states, Error *error);
 /* One sequence's last hidden states and, from the same pass, those after `middle_count` layers, which is
- * fewer than all: both [tokens][width]. Fails likewise. */
+ * fewer than all: both [tokens][width]. Of the last states, only the first token's and the second text's are
+ * valid, and all that transformer_classify needs. Fails likewise. */
 bool transformer_encode_with_middle(Transformer *transformer, const TokenList *sequence, size_t middle_count,
                                     float *middle_states, float *states, Error *error);
 /* Applies a masked-word, next-word or token head to any rows of last hidden states:
