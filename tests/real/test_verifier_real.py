@@ -8,7 +8,7 @@ FAULTY = f"{FAITHFUL} Basic includes 10 seats. All plans come with a free hat."
 
 
 def test_the_shipped_adapter_finds_and_types_errors(assay, model):
-    assay.env["HF_HUB_CACHE"] = str(model("cross-encoder/nli-deberta-v3-base").parents[2])
+    assay.env["HF_HUB_CACHE"] = str(model("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli").parents[2])
     rows = [
         {"question": "What do the plans cost?", "source": SOURCE, "output": text}
         for text in (FAITHFUL, FAULTY)

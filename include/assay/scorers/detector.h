@@ -5,7 +5,7 @@
 #include "assay/scorers/scorer.h"
 
 /* The base of the shipped adapter. Other scorers default to it too, so that one download serves them all. */
-#define VERIFIER_MODEL "cross-encoder/nli-deberta-v3-base"
+#define VERIFIER_MODEL "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 typedef struct {
     bool is_lexical_only;

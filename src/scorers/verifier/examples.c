@@ -4,7 +4,7 @@
 
 #define ERROR_SHARE 0.4
 #define LEAST_RISK 0.15    /* added to a clean claim's, so that easy ones are drawn too */
-#define PREMISE_SHARE 0.75 /* of the words that scoring reads: the time goes into more examples */
+#define PREMISE_SHARE 0.83 /* of the words that scoring reads: the time goes into more examples */
 
 /* Where errors are rare, another pass over them teaches more than yet more clean claims. */
 enum { CANDIDATES_PER_CLEAN = 3, MOST_CLEAN_PER_ERROR = 4, FEW_CLEAN = 200 };

@@ -13,7 +13,7 @@ const OptionSpec verifier_options[] = {
     {"conflict_threshold", TAKES_NUMBER(0.001, 1), NULL,
      "flag a conflict above this probability (as trained)"},
     {"baseless_threshold", TAKES_NUMBER(0.001, 1), NULL, "likewise for baseless words"},
-    {"premise_words", TAKES_COUNT(1, 400), "100", "words of source per claim; more is slower"},
+    {"premise_words", TAKES_COUNT(1, 400), "90", "words of source per claim; more is slower"},
     PRECISION_OPTION("int8"),
     START_OPTION,
     {"examples", TAKES_COUNT(2, NO_LIMIT), NULL, "training: the most claims (12 per output, up to 4000)"},

@@ -213,7 +213,7 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     if (compare_is_edited(inspector))
         canvas_frame_note(canvas, inside, "scratch copy, not stored", STYLE_WARNING);
     else if (inspect_offers_verifier(inspector))
-        canvas_frame_note(canvas, inside, "d gets verifier, which is more accurate (750 MB)", STYLE_ACCENT);
+        canvas_frame_note(canvas, inside, "d gets verifier, which is more accurate (380 MB)", STYLE_ACCENT);
 
     draw_header(app, inspector, canvas);
     pane_clear_highlights(&panes->output);

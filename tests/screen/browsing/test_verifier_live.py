@@ -9,7 +9,7 @@ from support.hub import Hub
 from support.server import Server
 from support.verifiers import make_model, train_briefly
 
-MODEL, OFFER = "cross-encoder/nli-deberta-v3-base", "d gets verifier"
+MODEL, OFFER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "d gets verifier"
 ENGLISH = {"id": "o1", "lang": "en", "source": "The library is free.", "output": "The library is not free."}
 GERMAN = {"id": "o2", "lang": "de", "source": "Die Brücke ist alt.", "output": "Die Brücke ist neu."}
 
