@@ -45,6 +45,12 @@ const ScorerType *scorer_type_find(const char *name) {
     return *type;
 }
 
+const ScorerType *scorer_type_to_train(const char *name, const Options *options) {
+    const ScorerType *type = scorer_type_find(name);
+    return type && type->tuned && string_equal(options_get(options, "head", NULL), "tuned") ? type->tuned
+                                                                                            : type;
+}
+
 static cJSON *describe_run(Arena *arena, const Scorer *scorer) {
     const Option members[] = {{"scorer", scorer->type->name}, {"scorer_version", scorer->type->version},
                               {"model", scorer->model},       {"revision", scorer->revision},

@@ -16,11 +16,50 @@ def test_training_on_hotpotqa(assay, data):
     assert row["p_at_1"] >= 0.66
     assert row["tau"] >= 0.48
 
-    made, shipped = (
-        json.loads(path.read_text())["fitted"]["plain"]
-        for path in (assay.folder / "graded.json", ROOT / "assets/weights/graded.json")
+    made = json.loads((assay.folder / "graded.json").read_text())["fitted"]["plain"]
+    for name in ("graded.json", "graded/calibration.json"):
+        shipped = json.loads((ROOT / "assets/weights" / name).read_text())["fitted"]["plain"]
+        assert made == pytest.approx(shipped, abs=0.02), "stale weights; docs/development.md has the command"
+
+
+def test_the_tuned_head_is_the_default_with_its_model_and_reads_what_words_miss(assay, model):
+    assay.env["HF_HUB_CACHE"] = str(model("cross-encoder/nli-deberta-v3-base").parents[2])
+    cases = [
+        (
+            "Who directed the film Cold Lantern?",
+            "The film Cold Lantern stars Pia Lund. Its director was Aron Teague.",
+            ["Aron Teague", "Pia Lund"],
+        ),
+        (
+            "Is the Marl Tower taller than the Brede Tower?",
+            "The Marl Tower is 310 metres tall. The Brede Tower is 120 metres tall.",
+            ["Yes.", "No."],
+        ),
+        (
+            "Where was the painter Ilse Korn born?",
+            "The painter Ilse Korn died in Lyon. She was a native of Graz.",
+            ["Graz", "Lyon"],
+        ),
+    ]
+    assay.study(
+        [
+            {
+                "kind": "question",
+                "question": text,
+                "source": source,
+                "candidates": [{"text": a} for a in both],
+            }
+            for text, source, both in cases
+        ]
     )
-    assert made == pytest.approx(shipped, abs=0.02), "stale weights; docs/development.md has the command"
+
+    def count_right(rater, *options):
+        assay.run("score", "s.assay", "graded", "--as", rater, *options)
+        return sum(v["scores"][0] > v["scores"][1] for v in assay.verdicts("s.assay", rater))
+
+    assert count_right("words", "--option=nli=off") < count_right("usual") == len(cases)
+    trail = assay.verdicts("s.assay", "usual")[0]["trails"][0]
+    assert "The tuned model read the first statement" in trail["reasoning"]
 
 
 def test_a_real_model_drives_the_loop(assay, llama):

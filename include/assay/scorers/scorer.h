@@ -128,6 +128,8 @@ struct ScorerType {
     bool searches;          /* it gets Scorer.searcher, and the corpus is part of its run */
     bool offers_spans;      /* its task is another, but with the option task=spans it answers that one */
     const Trainer *trainer; /* or NULL */
+    /* Or NULL: the type that `configure` turns it into for the option head=tuned, with another trainer. */
+    const ScorerType *tuned;
     const OptionSpec *options;
     /* Set if it combines raters, which the option `inputs` then names: the default, with commas between. */
     const char *default_inputs;
@@ -156,6 +158,8 @@ extern const ScorerType scorer_claims, scorer_support, scorer_verifier;
 
 /* The type for KIND or KIND:MODEL, or NULL. */
 const ScorerType *scorer_type_find(const char *name);
+/* The same, but the one whose trainer these options ask for. */
+const ScorerType *scorer_type_to_train(const char *name, const Options *options);
 /* Its own options, and those for searching if it searches. */
 const OptionSpec *scorer_type_options(Arena *arena, const ScorerType *type);
 /* Copies the spec into the arena, and loads nothing. An unknown kind or a bad option is a usage error. */

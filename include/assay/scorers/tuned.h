@@ -34,6 +34,8 @@ typedef struct TuningJob {
 
     /* Set by the scorer. */
     const cJSON *fitted;
+    const char
+        *inherited; /* or NULL: other clusters that its adapter learnt from, as core/fitted.h has them */
     size_t example_count; /* that the model learnt from */
     size_t folds;         /* of the calibration */
     size_t declined;      /* items that it left out */

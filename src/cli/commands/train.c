@@ -101,7 +101,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (store_is_study(request.weights_path))
         return error_set(error, "%s is a study, and the weights would overwrite it; give -o another name",
                          request.weights_path);
-    const ScorerType *type = scorer_type_find(name);
+    const ScorerType *type = scorer_type_to_train(name, &invocation->options);
     const bool is_tuned = type && type->trainer && type->trainer->tune;
     if (is_tuned && invocation_has(invocation, "folds"))
         return error_usage(
@@ -131,9 +131,10 @@ static bool run(Invocation *invocation, Error *error) {
         console_print("%s: held-out verdicts on %s in %s, from %zu folds", summary.rater,
                       string_counted(arena, (int64_t)summary.items, "item"),
                       string_counted(arena, (int64_t)summary.clusters, "cluster"), summary.folds);
-    if (summary.tuned_examples)
+    if (is_tuned && summary.tuned_examples)
         console_print("  fine-tuned on %s from other clusters, starting from %s",
-                      string_counted(arena, (int64_t)summary.tuned_examples, "claim"),
+                      string_counted(arena, (int64_t)summary.tuned_examples,
+                                     string_equal(type->task, "rank") ? "answer" : "claim"),
                       string_or(summary.start, summary.model));
     if (summary.synthetic)
         console_print("  trained on, and not scored: %s",

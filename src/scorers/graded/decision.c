@@ -83,7 +83,9 @@ static double measure_polar(const Inquiry *inquiry, const char **reason) {
     /* No passage on one of them says that the two are alike. */
     if (terms_cue(reader, &inquiry->question.terms, CUE_ALIKE) || !inquiry->evidence.count)
         return 0;
-    const bool denies = !string_equal(said->items[0].form, "yes") && terms_cue(reader, said, CUE_DENIAL);
+    bool denies = false;
+    for (size_t i = 0; i < said->count && !string_equal(said->items[0].form, "yes"); i++)
+        denies |= said->items[i].is_negator;
     const double held =
         fmin(predicate_held(inquiry, &inquiry->sides[0]), predicate_held(inquiry, &inquiry->sides[1]));
     *reason = arena_printf(reader->arena, "It says %s; the passages hold %.0f%% of what is asked for both.",
@@ -93,7 +95,7 @@ static double measure_polar(const Inquiry *inquiry, const char **reason) {
 
 double decision_measure(const Inquiry *inquiry, const char **reason) {
     *reason = NULL;
-    if (!inquiry->has_sides)
+    if (!inquiry->has_sides || inquiry->form == FORM_OPEN)
         return 0;
     return inquiry->form == FORM_CHOICE ? measure_choice(inquiry, reason) : measure_polar(inquiry, reason);
 }

@@ -14,18 +14,21 @@ static const double STEEPNESS = 2;
 static const struct {
     const char *name;
     double untrained;
+    HeadKind head; /* the only one that has it, unless it is HEAD_PLAIN */
 } signal_table[SIGNAL_COUNT] = {
-    [SIGNAL_EVASIVE] = {"evasive", 0},
-    [SIGNAL_CLOSED] = {"closed", 0},
-    [SIGNAL_RESTATES] = {"restates", 0},
-    [SIGNAL_AGREEMENT] = {"agreement", 1},
-    [SIGNAL_CLOSENESS] = {"closeness", 1},
-    [SIGNAL_PHRASES] = {"phrases", 1},
-    [SIGNAL_UNFOUND] = {"unfound", -1},
-    [SIGNAL_DECISION] = {"decision", 1},
-    [SIGNAL_FINDING] = {"finding", 1},
-    [SIGNAL_ENTAILMENT] = {"entailment", 1},
-    [SIGNAL_CONTRADICTION] = {"contradiction", -1},
+    [SIGNAL_EVASIVE] = {"evasive", 0, HEAD_PLAIN},
+    [SIGNAL_CLOSED] = {"closed", 0, HEAD_PLAIN},
+    [SIGNAL_RESTATES] = {"restates", 0, HEAD_PLAIN},
+    [SIGNAL_AGREEMENT] = {"agreement", 1, HEAD_PLAIN},
+    [SIGNAL_CLOSENESS] = {"closeness", 1, HEAD_PLAIN},
+    [SIGNAL_PHRASES] = {"phrases", 1, HEAD_PLAIN},
+    [SIGNAL_UNFOUND] = {"unfound", -1, HEAD_PLAIN},
+    [SIGNAL_DECISION] = {"decision", 1, HEAD_PLAIN},
+    [SIGNAL_FINDING] = {"finding", 1, HEAD_PLAIN},
+    [SIGNAL_ENTAILMENT] = {"entailment", 1, HEAD_NLI},
+    [SIGNAL_CONTRADICTION] = {"contradiction", -1, HEAD_NLI},
+    [SIGNAL_TUNED] = {"tuned", 1, HEAD_TUNED},
+    [SIGNAL_LENGTH] = {"length", 0, HEAD_TUNED},
 };
 
 typedef struct {
@@ -109,12 +112,17 @@ static double rounded(double value) {
     return round(value * 1e3) / 1e3 + 0.0;
 }
 
-bool grader_fit(Arena *arena, const Ranked *questions, size_t count, size_t signal_count, Grader *grader,
+static bool has_signal(HeadKind kind, size_t signal) {
+    return signal_table[signal].head == HEAD_PLAIN || signal_table[signal].head == kind;
+}
+
+bool grader_fit(Arena *arena, const Ranked *questions, size_t count, HeadKind kind, Grader *grader,
                 Error *error) {
     Signals mean, deviation;
     summarise(questions, count, &mean, &deviation);
-    for (size_t s = signal_count; s < SIGNAL_COUNT; s++)
-        mean.of[s] = deviation.of[s] = 0;
+    for (size_t s = 0; s < SIGNAL_COUNT; s++)
+        if (!has_signal(kind, s))
+            mean.of[s] = deviation.of[s] = 0;
     PairList pairs = {0};
     for (size_t q = 0; q < count; q++)
         add_pairs(arena, &questions[q], &deviation, &pairs);
@@ -123,16 +131,21 @@ bool grader_fit(Arena *arena, const Ranked *questions, size_t count, size_t sign
     *grader = (Grader){0};
     descend(&pairs, grader->weights);
     /* A signal that the examples say nothing of keeps its meaning. */
-    for (size_t s = 0; s < signal_count; s++)
-        grader->weights[s] =
-            deviation.of[s] > 0 ? rounded(grader->weights[s] / deviation.of[s]) : signal_table[s].untrained;
+    for (size_t s = 0; s < SIGNAL_COUNT; s++)
+        if (has_signal(kind, s))
+            grader->weights[s] = deviation.of[s] > 0 ? rounded(grader->weights[s] / deviation.of[s])
+                                                     : signal_table[s].untrained;
     /* Pairs fix no level, so the average answer is put at one half. */
     grader->bias = rounded(-weigh(grader->weights, &mean));
     return true;
 }
 
-cJSON *grader_write(const Grader *grader, cJSON *object, const char *key) {
-    cJSON *json = cJSON_AddObjectToObject(object, key);
+const char *grader_key(HeadKind kind) {
+    return (const char *[HEAD_KIND_COUNT]){"plain", "nli", "tuned"}[kind];
+}
+
+cJSON *grader_write(const Grader *grader, cJSON *fitted, HeadKind kind) {
+    cJSON *json = cJSON_AddObjectToObject(fitted, grader_key(kind));
     cJSON_AddNumberToObject(json, "bias", grader->bias);
     for (size_t s = 0; s < SIGNAL_COUNT; s++)
         cJSON_AddNumberToObject(json, signal_table[s].name, grader->weights[s]);
@@ -145,7 +158,8 @@ static bool read_weight(const cJSON *json, const char *name, double *weight, Err
            error_set(error, "the weights lack a number for \"%s\"; train them again", name);
 }
 
-bool grader_read(const cJSON *json, Grader *grader, Error *error) {
+bool grader_read(const cJSON *fitted, HeadKind kind, Grader *grader, Error *error) {
+    const cJSON *json = json_get(fitted, grader_key(kind));
     bool ok = read_weight(json, "bias", &grader->bias, error);
     for (size_t s = 0; ok && s < SIGNAL_COUNT; s++)
         ok = read_weight(json, signal_table[s].name, &grader->weights[s], error);

@@ -42,13 +42,26 @@ static bool find_sides(Inquiry *inquiry, const char *conjunction) {
     return inquiry->has_sides;
 }
 
+/* Further on, "between" mostly joins the two ends of a war, a road or a time. */
+static bool offers_choice(const Inquiry *inquiry) {
+    const GistTerms *terms = &inquiry->question.terms;
+    for (size_t i = 0; i < MIN(terms->count, (size_t)2); i++)
+        if (string_equal(terms->items[i].form, "between") &&
+            !(i + 1 < terms->count && terms->items[i + 1].is_number))
+            return true;
+    return terms_cue(&inquiry->reader, terms, CUE_CHOICE);
+}
+
 static void read_form(Inquiry *inquiry) {
     const TermReader *reader = &inquiry->reader;
     const bool is_polar = terms_cue_at(reader, &inquiry->question.terms, 0, CUE_POLAR);
-    if (reader->cues && find_sides(inquiry, "or")) {
+    if (reader->cues &&
+        (find_sides(inquiry, "or") || (!is_polar && offers_choice(inquiry) && find_sides(inquiry, "and")))) {
         inquiry->form = FORM_CHOICE;
     } else if (is_polar) {
         inquiry->form = FORM_POLAR;
+        find_sides(inquiry, "and");
+    } else if (terms_cue(reader, &inquiry->question.terms, CUE_SHARED)) {
         find_sides(inquiry, "and");
     }
     for (size_t i = 0; i < inquiry->asked.count; i++) {

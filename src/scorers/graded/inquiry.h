@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/net/prompt.h"
+#include "assay/scorers/encoder.h"
 #include "assay/scorers/trail.h"
 #include "terms.h"
 
@@ -28,7 +29,8 @@ typedef struct {
     int32_t passage;  /* in the trail */
     double coverage;  /* of the question, by it alone */
     double chained;   /* and together with the passage whose name led to it */
-    double relevance; /* the greater of them, against the best passage's; from 0 to 1 */
+    double meaning;   /* the reranker's logit, if there is one */
+    double relevance; /* by all three, against the best passage's; from 0 to 1 */
     double worth;     /* its place among the condensed evidence */
 } ReadPassage;
 typedef LIST(ReadPassage) ReadPassages;
@@ -38,8 +40,16 @@ typedef struct {
     bool hops, condenses;
 } Budget;
 
+/* A reranker, with what it has said of one question's passages, which its answers mostly share. */
+typedef struct {
+    const Encoder *model;
+    Map known; /* a text gives its index plus one */
+    LIST(double) logits;
+} Reranking;
+
 typedef struct {
     TermReader reader;
+    Reranking *reranking; /* or NULL */
     Budget budget;
     Gist question, answer;
     KeyTerms asked; /* the question's terms */
@@ -69,7 +79,7 @@ bool side_is_in(const Alternative *side, const Gist *gist);
 
 /* observe.c. Each adds a step to the trail, and brings the findings' relevance up to date. */
 bool inquiry_search(Inquiry *inquiry, const char *thought, const char *query, size_t hits, Error *error);
-void inquiry_read_source(Inquiry *inquiry, const Item *item);
+bool inquiry_read_source(Inquiry *inquiry, const Item *item, Error *error);
 /* Credits the findings from `first` on that hold the link with what the origin holds of the question. */
 void inquiry_chain(Inquiry *inquiry, size_t origin, const KeyTerms *link, size_t first);
 /* Whether some finding shares more with the question than chance would give. */

@@ -1,6 +1,9 @@
 /* Takes in what a search found, weighs it against the question, and condenses it. */
 #include "assay/base/strings.h"
+#include "assay/scorers/reranker.h"
 #include "inquiry.h"
+
+#include <string.h>
 
 enum { EXCERPT_BYTES = 400, SIDE_STATEMENTS = 2 };
 
@@ -10,6 +13,10 @@ static const double CHAIN_SHARE = 0.8;
 /* A passage is on the subject if it holds this share of the question, or as much of it as so many words that
  * no other passage has. Any large corpus has a passage with one of a question's rare words. */
 static const double SUBJECT_COVERAGE = 0.6, SUBJECT_WORDS = 1.6, NAME_SHARE = 0.7;
+
+/* A passage whose logit is this much below the best has about a third of its meaning. */
+static const double MEANING_SCALE = 6;
+static const double NOVELTY_WEIGHT = 3;
 
 static double bearing(const Inquiry *inquiry, const Gist *gist) {
     double points = 0, weight = 0;
@@ -62,14 +69,43 @@ static int64_t add_finding(Inquiry *inquiry, TrailPassage passage, const char *r
     return finding.passage;
 }
 
+static bool judge_meaning(const Inquiry *inquiry, ReadPassage *finding, Error *error) {
+    Arena *arena = inquiry->reader.arena;
+    Reranking *reranking = inquiry->reranking;
+    int64_t *number = map_put_string(arena, &reranking->known, finding->text);
+    if (!*number) {
+        Hit hit = {.title = "", .text = finding->text};
+        if (!reranker_sort(reranking->model, inquiry->question.text, &(HitList){&hit, 1, 0}, error))
+            return false;
+        LIST_PUSH(arena, &reranking->logits, hit.score);
+        *number = (int64_t)reranking->logits.count;
+    }
+    finding->meaning = reranking->logits.items[*number - 1];
+    return true;
+}
+
 static void weigh_findings(Inquiry *inquiry) {
-    double best = 0;
-    for (size_t i = 0; i < inquiry->findings.count; i++)
+    double best = 0, best_meaning = -INFINITY;
+    for (size_t i = 0; i < inquiry->findings.count; i++) {
         best = MAX(best, inquiry->findings.items[i].coverage);
+        best_meaning = MAX(best_meaning, inquiry->findings.items[i].meaning);
+    }
     for (size_t i = 0; i < inquiry->findings.count; i++) {
         ReadPassage *finding = &inquiry->findings.items[i];
-        finding->relevance = best > 0 ? fmin(1, fmax(finding->coverage, finding->chained) / best) : 0;
+        const double words = best > 0 ? finding->coverage / best : 0,
+                     meaning = exp((finding->meaning - best_meaning) / MEANING_SCALE),
+                     own = inquiry->reranking ? (words + meaning) / 2 : words;
+        finding->relevance = fmin(1, fmax(own, best > 0 ? finding->chained / best : 0));
     }
+}
+
+static bool finish_step(Inquiry *inquiry, TrailStep step, Error *error) {
+    for (size_t i = 0; inquiry->reranking && i < step.found.count; i++)
+        if (!judge_meaning(inquiry, &inquiry->findings.items[step.found.items[i]], error))
+            return false;
+    LIST_PUSH(inquiry->reader.arena, &inquiry->trail.steps, step);
+    weigh_findings(inquiry);
+    return true;
 }
 
 bool inquiry_search(Inquiry *inquiry, const char *thought, const char *query, size_t hits, Error *error) {
@@ -89,9 +125,7 @@ bool inquiry_search(Inquiry *inquiry, const char *thought, const char *query, si
                                       inquiry->budget.condenses ? excerpt(inquiry, hit->text) : hit->text);
         LIST_PUSH(arena, &step.found, *number - 1);
     }
-    LIST_PUSH(arena, &inquiry->trail.steps, step);
-    weigh_findings(inquiry);
-    return true;
+    return finish_step(inquiry, step, error);
 }
 
 void inquiry_chain(Inquiry *inquiry, size_t origin, const KeyTerms *link, size_t first) {
@@ -105,7 +139,7 @@ void inquiry_chain(Inquiry *inquiry, size_t origin, const KeyTerms *link, size_t
     weigh_findings(inquiry);
 }
 
-void inquiry_read_source(Inquiry *inquiry, const Item *item) {
+bool inquiry_read_source(Inquiry *inquiry, const Item *item, Error *error) {
     Arena *arena = inquiry->reader.arena;
     TrailStep step = {.thought = "The item has a source of its own; read it first."};
     for (size_t i = 0; i < MAX(item->passages.count, (size_t)1); i++) {
@@ -116,8 +150,7 @@ void inquiry_read_source(Inquiry *inquiry, const Item *item) {
             inquiry, (TrailPassage){.title = passage ? passage->title : NULL, .text = text}, text);
         LIST_PUSH(arena, &step.found, index);
     }
-    LIST_PUSH(arena, &inquiry->trail.steps, step);
-    weigh_findings(inquiry);
+    return finish_step(inquiry, step, error);
 }
 
 bool inquiry_is_on_subject(const Inquiry *inquiry) {
@@ -171,6 +204,38 @@ static bool *choose(const Inquiry *inquiry, const ReadPassages *ranked) {
     return is_kept;
 }
 
+/* The share of the question that the passage holds, and none of the first `count` does. */
+static double novelty(const Inquiry *inquiry, const ReadPassage *passage, size_t count) {
+    KeyTerms fresh = {0};
+    for (size_t k = 0; k < inquiry->asked.count; k++) {
+        const KeyTerm key = inquiry->asked.items[k];
+        bool is_fresh = gist_has(&passage->gist, key.stem);
+        for (size_t i = 0; is_fresh && i < count; i++)
+            is_fresh = !gist_has(&inquiry->evidence.items[i].gist, key.stem);
+        if (is_fresh)
+            LIST_PUSH(inquiry->reader.arena, &fresh, key);
+    }
+    return fresh.count ? keys_weight(&fresh) / keys_weight(&inquiry->asked) : 0;
+}
+
+/* The worthiest passages tend to repeat each other, so one with another part of the question, such as the
+ * second hop or the other side, moves up among the statements. */
+static void diversify(Inquiry *inquiry) {
+    ReadPassage *ranked = inquiry->evidence.items;
+    for (size_t place = 1; place < MIN(inquiry->budget.statements, inquiry->evidence.count); place++) {
+        size_t best = place;
+        double most = 0;
+        for (size_t i = place; i < inquiry->evidence.count; i++) {
+            const double worth = ranked[i].worth * (1 + NOVELTY_WEIGHT * novelty(inquiry, &ranked[i], place));
+            best = worth > most ? i : best;
+            most = fmax(most, worth);
+        }
+        const ReadPassage chosen = ranked[best];
+        memmove(ranked + place + 1, ranked + place, (best - place) * sizeof *ranked);
+        ranked[place] = chosen;
+    }
+}
+
 void inquiry_condense(Inquiry *inquiry) {
     Arena *arena = inquiry->reader.arena;
     const bool condenses = inquiry->budget.condenses;
@@ -181,6 +246,7 @@ void inquiry_condense(Inquiry *inquiry) {
         LIST_PUSH(arena, &inquiry->evidence, finding);
     }
     LIST_SORT(&inquiry->evidence, by_worth);
+    diversify(inquiry);
     const bool *is_kept = choose(inquiry, &inquiry->evidence);
     for (size_t i = 0; i < inquiry->evidence.count; i++)
         if (is_kept[i] || !condenses)

@@ -2,7 +2,8 @@
 #include "assay/base/strings.h"
 #include "head.h"
 
-enum { MOST_NAMED = 4 };
+/* Words past LONGEST_WORDS add no length, so that padding cannot buy a score. */
+enum { MOST_NAMED = 4, LONGEST_WORDS = 30 };
 
 /* So many content words away, a word of the question counts half. */
 static const double HALF_DISTANCE = 6;
@@ -124,6 +125,7 @@ Signals signals_measure(Inquiry *inquiry) {
     if (inquiry->is_unrelated)
         return (Signals){0};
     Signals signals = {.of = {[SIGNAL_EVASIVE] = inquiry->is_evasive, [SIGNAL_FINDING] = inquiry->finding}};
+    signals.of[SIGNAL_LENGTH] = log1p((double)MIN(inquiry->answer.terms.count, (size_t)LONGEST_WORDS));
     const char *decision = NULL;
     if (!inquiry->is_evasive) {
         signals.of[SIGNAL_CLOSED] = inquiry->form != FORM_OPEN;

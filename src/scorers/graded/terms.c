@@ -10,8 +10,8 @@
 #include <string.h>
 
 static const char *const cue_names[CUE_COUNT] = {
-    "polar:", "date:",  "time:",     "amount:", "earlier:", "later:",
-    "birth:", "alike:", "particle:", "denial:", "refusal:", "idle:"};
+    "polar:", "date:",     "time:",   "amount:", "earlier:", "later:", "birth:",
+    "alike:", "particle:", "choice:", "shared:", "refusal:", "idle:"};
 
 const Cues *cues_load(Arena *arena) {
     Cues *cues = ARENA_NEW(arena, Cues, 1);
@@ -55,6 +55,7 @@ static GistTerm read_term(const TermReader *reader, const char *text, Segment pl
                *category = character_category(utf8_next(&start));
     term.stem = string_or(number, entry.stem);
     term.is_number = number != NULL;
+    term.is_negator = entry.classes >> CLASS_NEGATOR & 1U;
     term.is_stop = !number && text_is_stop_word(term.form, reader->lang);
     term.is_caseless = string_equal(category, "Lo");
     term.is_capitalised = string_equal(category, "Lu");
@@ -69,7 +70,10 @@ Gist gist_read(const TermReader *reader, const char *text) {
     Gist gist = {.text = text};
     const SegmentList words = text_words(reader->arena, text, reader->lang);
     for (size_t i = 0; i < words.count; i++) {
-        const GistTerm term = read_term(reader, text, words.items[i], i ? words.items[i - 1].end_byte : 0);
+        GistTerm term = read_term(reader, text, words.items[i], i ? words.items[i - 1].end_byte : 0);
+        /* As in "Woo-ping". */
+        term.is_name |= !term.is_stop && term.is_joined && i && text[term.place.start_byte - 1] == '-' &&
+                        gist.terms.items[i - 1].is_capitalised;
         LIST_PUSH(reader->arena, &gist.terms, term);
         if (!term.is_stop) {
             LIST_PUSH(reader->arena, &gist.content, term);

@@ -16,7 +16,8 @@ typedef enum {
     CUE_BIRTH, /* stands before the year in which someone or something began */
     CUE_ALIKE,
     CUE_PARTICLE, /* may stand in lower case within a name */
-    CUE_DENIAL,
+    CUE_CHOICE,   /* makes a choice of "A and B" */
+    CUE_SHARED,   /* asks what "A and B" have in common */
     CUE_REFUSAL,
     CUE_IDLE, /* claims nothing about the world */
     CUE_COUNT
@@ -40,7 +41,7 @@ typedef struct {
 typedef struct {
     const char *form, *stem; /* folded */
     Segment place;
-    bool is_stop, is_number;
+    bool is_stop, is_number, is_negator;
     bool is_name; /* capitalised, a number, or in a script without case */
     bool is_caseless, is_capitalised;
     bool is_joined; /* only a space or a hyphen parts it from the term before */

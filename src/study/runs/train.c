@@ -243,12 +243,13 @@ bool train_scorer(Store *store, Arena *arena, const TrainRequest *request, const
     ScorerSpec spec = request->scorer;
     spec.is_untrained = spec.has_study = true;
     /* Before it is set up, which may ask for a model to be downloaded. */
-    const ScorerType *type = scorer_type_find(spec.name);
+    const ScorerType *type = scorer_type_to_train(spec.name, &spec.options);
     if (type && !type->trainer)
         return error_usage(error, "the scorer %s has nothing to train; `fused` can learn from its verdicts",
                            type->name);
-    if (type && spec.weights_path && !options_find(type->options, "start"))
-        return error_usage(error, "%s is always trained from scratch; leave out --weights", type->name);
+    if (type && spec.weights_path && !(type->trainer->tune && options_find(type->options, "start")))
+        return error_usage(error, "%s is always trained from scratch%s; leave out --weights", type->name,
+                           type->tuned ? " without head=tuned" : "");
     /* One that chooses its model by the items is set up once they are read. */
     if (type && type->trainer->choose_model)
         training.scorer = (Scorer){.type = type, .task = type->task};

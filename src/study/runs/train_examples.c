@@ -56,7 +56,7 @@ static const Verdict *find_label(const VerdictList *verdicts, VerdictRequest wan
 /* A scorer that fine-tunes gets the item itself, and the reference, which must be in the training's arena. */
 static const TunedItem *keep_item(const Training *training, Arena *scratch, const Item *item,
                                   const Verdict *reference) {
-    if (!item->source || source_is_empty(scratch, item))
+    if (!training->scorer.type->searches && (!item->source || source_is_empty(scratch, item)))
         return NULL;
     TunedItem *kept = ARENA_NEW(training->arena, TunedItem, 1);
     *kept = (TunedItem){.item = scorer_blind(training->arena, item),

@@ -2,6 +2,7 @@
 #include "assay/base/draft.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/core/fitted.h"
 #include "assay/models/hub/hub.h"
 #include "assay/models/transformer/adapter.h"
 #include "assay/scorers/weights.h"
@@ -96,7 +97,7 @@ static bool write_fitted(const Tuning *work, Error *error) {
     Arena *arena = work->training->arena;
     const TuningJob *job = &work->job;
     const char *held_out = rival_held_out_text(arena, job),
-               *inherited = job->start ? job->start->fitted_on : NULL;
+               *inherited = fitted_join(arena, job->inherited, job->start ? job->start->fitted_on : NULL);
     Output *output = output_open(arena_printf(arena, "%s/" TUNED_WEIGHTS_FILE, job->folder), error);
     return output &&
            output_close(output, training_write_weights(work->training, job->fitted, inherited, output, error),

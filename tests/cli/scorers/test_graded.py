@@ -78,12 +78,28 @@ def test_choices_and_yes_or_no(assay):
         question("Who is older, Mirela Voskan or Odo Brell?", "Odo Brell", "Mirela Voskan"),
         question("Who is younger, Mirela Voskan or Odo Brell?", "Mirela Voskan", "Odo Brell"),
         question("Which is a painter, Mirela Voskan or Odo Brell?", "Odo Brell", "Mirela Voskan"),
+        question("Between Mirela Voskan and Odo Brell, who is a painter?", "Odo Brell", "Mirela Voskan"),
+        question("Mirela Voskan and Odo Brell are artists. Which one is older?", "Brell", "Voskan"),
+        question("Which is a potter, Lan Shu-mei or Odo Brell?", "Lan Shu-mei", "Odo Brell"),
+        question("Are Mirela Voskan and Odo Brell both poets?", "They can't both be.", "Yes."),
         question("Are Mirela Voskan and Odo Brell both poets?", "No.", "Yes."),
     ]
-    make_study(assay, rows)
+    make_study(assay, rows, [*PASSAGES, {"text": "Lan Shu-mei is a potter."}])
     verdicts = score(assay)
-    assert [v["scores"][0] > v["scores"][1] for v in verdicts] == [True] * 4
+    assert [v["scores"][0] > v["scores"][1] for v in verdicts] == [True] * len(rows)
     assert "1938" in verdicts[0]["trails"][0]["reasoning"]
+
+
+def test_each_of_two_subjects_gets_a_search_and_an_early_statement(assay):
+    copies = [
+        {"text": f"Mirela Voskan took up her profession in Tarnwick, says guide {n}."} for n in range(4)
+    ]
+    row = question("What profession do Mirela Voskan and Odo Brell share?", "Painter")
+    make_study(assay, [row], PASSAGES + copies)
+    (trail,) = score(assay)[0]["trails"]
+    assert [step["query"].split()[0] for step in trail["steps"][1:3]] == ["mirela", "odo"]
+    first_two = " ".join(statement["text"] for statement in trail["evidence"][:2])
+    assert "Voskan" in first_two and "Brell" in first_two
 
 
 def test_a_long_passage_is_condensed_and_a_source_is_evidence(assay):
@@ -178,7 +194,7 @@ def test_bad_training_and_bad_options(assay):
         ("score", "nli=org/another", "were not fitted with"),
     ]:
         assert message in assay.run(command, "s.assay", "graded", "--option", option, status=2).stderr
-    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "2", "fitted": {"plain": {"bias": 0}}}])
+    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "3", "fitted": {"plain": {"bias": 0}}}])
     assert "lack a number" in assay.run("score", "s.assay", "graded", "--weights", "w.json", status=1).stderr
 
 
@@ -190,7 +206,7 @@ def test_a_model_for_inference_has_its_own_head_and_is_named_in_the_run(assay):
     fitted = json.loads((assay.folder / "w.json").read_text())["fitted"]
     assert (fitted["plain"]["entailment"], fitted["nli"]["model"]) == (0, model)
     fitted["nli"] = {**dict.fromkeys(fitted["nli"], 0), "model": model, "entailment": 1}
-    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "2", "fitted": fitted}])
+    assay.write("w.json", [{"weights_of": "graded", "scorer_version": "3", "fitted": fitted}])
     assay.run("score", "s.assay", "graded", "--weights", "w.json", "--option", f"nli={model}")
     right, evasive, _ = assay.verdicts("s.assay", "graded")[0]["scores"]
     assert right > evasive == 0.5
@@ -232,6 +248,16 @@ def test_a_regression_checkpoint_gives_the_score(assay):
     assert score(assay, "output=score", scorer="graded:./flat")[0]["scores"] == [0.25, 0.25]
     result = assay.run("score", "s.assay", f"graded:{copy_model(assay, 'three-way')}", status=1)
     assert "does not give one number" in result.stderr
+
+
+def test_a_reranker_has_half_the_say_in_what_is_relevant(assay):
+    make_study(assay, [question(TWO_HOPS, "Tarnwick", "Quellby")])
+    make_regressor(assay, "flat", 0.25)
+    (words,), (flat,) = score(assay), score(assay, "relevance=./flat")
+    assert (run_of(assay)["options"]["relevance"], bool(run_of(assay)["revision"])) == ("./flat", True)
+    assert flat["scores"][1] > words["scores"][1], "to this one, a passage on Quellby is as good as any"
+    wrong = f"--option=relevance={copy_model(assay, 'three-way')}"
+    assert "is no reranker" in assay.run("score", "s.assay", "graded", wrong, status=2).stderr
 
 
 def test_a_long_output_is_scored_fact_by_fact(assay):
