@@ -20,3 +20,15 @@ def test_the_shipped_adapter_finds_and_types_errors(assay, model):
     conflict, baseless = texts(FAULTY, faulty["spans"])
     assert "10" in conflict
     assert "free hat" in baseless
+
+
+def test_a_value_from_another_row_is_explained_by_the_right_row(assay, model):
+    assay.env["HF_HUB_CACHE"] = str(model("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli").parents[2])
+    source = "| Plan | Price per month | Cameras | Video history |\n|---|---|---|---|\n"
+    source += "| Basic | $3.99 | 1 | 7 days |\n| Plus | $9.99 | 5 | 30 days |\n"
+    source += "| Pro | $14.99 | Unlimited | 60 days |"
+    output = "### Plus plan\n\n- **Price:** $9.99/month\n- **Cameras:** up to 5\n- **Video history:** 60 days"
+    row = {"question": "What does the Plus plan include?", "source": source, "output": output}
+    [reply] = replies(assay, "verifier", [row])
+    [span] = reply["spans"]
+    assert span["label"] == "conflict" and "30" in span["reason"]

@@ -160,7 +160,7 @@ static bool check(const VerifierModel *model, const VerifierReading *reading, Pr
     if (support > MOST_CITED_SUPPORT)
         return true;
     const Range passage = passages->items[right].range,
-                premise = verifier_counterpart(reading, &words).premise;
+                premise = verifier_counterpart(reading, &words, NULL).premise;
     Span span = {.range = {citation->markers[0].range.start_char,
                            citation->markers[citation->count - 1].range.end_char},
                  .label = LABEL_CITATION,

@@ -4,11 +4,22 @@
 #include "evidence.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* In words. A place beyond the reach of the best one belongs to another phrase. */
 enum { PHRASE_REACH = 5, NEGATOR_REACH = 3 };
 
-static size_t find_likeliest_premise(const VerifierReading *reading, const WordList *words) {
+#define REPEAT_WEIGHT 0.25 /* for a conflict, of a premise that has its very words, and so seems to agree */
+
+static double weight_of(const VerifierReading *reading, const char *conflict, size_t premise) {
+    return conflict && premise < reading->premises.count &&
+                   strstr(reading->premises.items[premise].text, conflict)
+               ? REPEAT_WEIGHT
+               : 1;
+}
+
+static size_t find_likeliest_premise(const VerifierReading *reading, const WordList *words,
+                                     const char *conflict) {
     const size_t count = reading->premises.count;
     double *sums = memory_new(count + 1, sizeof *sums), most = 0;
     size_t best = count;
@@ -16,7 +27,7 @@ static size_t find_likeliest_premise(const VerifierReading *reading, const WordL
         for (size_t k = 0; k < words->items[i].evidence.count; k++) {
             const Evidence place = words->items[i].evidence.items[k];
             const size_t premise = verifier_premise_of(reading, place.range);
-            sums[premise] += place.score.value;
+            sums[premise] += place.score.value * weight_of(reading, conflict, premise);
             if (premise < count && sums[premise] > most) {
                 most = sums[premise];
                 best = premise;
@@ -74,8 +85,9 @@ WordList verifier_words_in(const WordList *words, Range range) {
     return end > first ? (WordList){words->items + first, end - first, 0} : (WordList){0};
 }
 
-Counterpart verifier_counterpart(const VerifierReading *reading, const WordList *words) {
-    const size_t best = find_likeliest_premise(reading, words);
+Counterpart verifier_counterpart(const VerifierReading *reading, const WordList *words,
+                                 const char *conflict) {
+    const size_t best = find_likeliest_premise(reading, words, conflict);
     if (best == reading->premises.count)
         return (Counterpart){0};
     const Range premise = reading->premises.items[best].range;

@@ -66,8 +66,9 @@ typedef struct {
 
 /* Those that overlap the range: a view that borrows them. */
 WordList verifier_words_in(const WordList *words, Range range);
-/* What the source has in place of these words, by their evidence. */
-Counterpart verifier_counterpart(const VerifierReading *reading, const WordList *words);
+/* What the source has in place of these words, by their evidence. `conflict` is their text if they
+ * contradict it, and else NULL. */
+Counterpart verifier_counterpart(const VerifierReading *reading, const WordList *words, const char *conflict);
 
 /* citations.c */
 /* Adds a citation span on each marker that names the wrong passage for a claim in which the verdict finds

@@ -54,7 +54,8 @@ static void explain(const VerifierReading *reading, const VerifierPass *pass, co
     const char *own = quote(arena, reading->item->output, span->range);
     span->reason = arena_printf(arena, "nothing in the source supports %s", own);
     const WordList inside = verifier_words_in(words, span->range);
-    const Counterpart found = verifier_counterpart(reading, &inside);
+    const Counterpart found = verifier_counterpart(
+        reading, &inside, is_conflict ? text_slice(arena, reading->item->output, span->range) : NULL);
     if (found.premise.start_char == found.premise.end_char)
         return;
     /* A bare "Yes." stands for no words of the source, but for all that a sentence of it says. */
