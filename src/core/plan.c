@@ -24,6 +24,10 @@ static cJSON *entry_json(const PlanEntry *entry) {
         cJSON_AddTrueToObject(json, "queued");
     if (entry->is_queued && entry->is_uncertain)
         cJSON_AddTrueToObject(json, "uncertain");
+    cJSON *earlier =
+        entry->is_queued && entry->earlier.count ? cJSON_AddArrayToObject(json, "earlier") : NULL;
+    for (size_t i = 0; earlier && i < entry->earlier.count; i++)
+        cJSON_AddItemToArray(earlier, cJSON_CreateString(uid_text(entry->earlier.items[i]).text));
     set_strings(json, "for", &entry->people);
     const Unit *first = &entry->units.items[0];
     if (!first->part.name && !uid_is_set(first->of))
@@ -83,6 +87,11 @@ bool plan_read_entry(Arena *arena, const cJSON *json, PlanEntry *entry, Error *e
                          .people = json_strings(arena, json_get(json, "for"))};
     if (!entry->id || !uid_parse(json_get_string(json, "uid"), &entry->uid))
         return error_set(error, "an entry of the plan names no item; draw it again with --option fresh=true");
+    JSON_EACH(member, json_get(json, "earlier")) {
+        Uid uid;
+        if (uid_parse(cJSON_GetStringValue(member), &uid))
+            LIST_PUSH(arena, &entry->earlier, uid);
+    }
     JSON_EACH(member, json_get(json, "units")) {
         Unit unit = {.part = {json_get_string(member, "part"), json_get_string(member, "type")}};
         (void)uid_parse(json_get_string(member, "of"), &unit.of);

@@ -22,6 +22,7 @@ typedef struct {
     bool is_check;     /* everyone gets it, unannounced, and is marked against the key */
     bool is_queued;    /* chosen because raters disagree on it, and so no part of a random sample */
     bool is_uncertain; /* if queued: it was chosen for one scorer's uncertainty instead */
+    UidList earlier;   /* if queued: the labels that the item had by then, which the queue did not cause */
     StringList people; /* empty means anyone */
     UnitList units;    /* never empty */
 } PlanEntry;

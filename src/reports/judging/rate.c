@@ -42,10 +42,42 @@ typedef struct {
     Map stratum_numbers;
     size_t stratum; /* of the item in hand */
     Map queued;     /* by uid: whether the latest plan that has the item queued it */
+    Map earlier;    /* the labels that items had before they were queued, by label_key */
     bool has_queued;
     int64_t row; /* the item that `words` belong to, which all its raters share */
     RangeList words;
 } State;
+
+static Uid label_key(Uid item, Uid verdict) {
+    return uid_add(item, &verdict, sizeof verdict);
+}
+
+static void note_entry(Arena *arena, State *state, const PlanEntry *entry) {
+    int64_t *is_queued = map_put(arena, &state->queued, &entry->uid, sizeof(Uid));
+    const bool was_queued = *is_queued;
+    *is_queued = entry->is_queued;
+    /* What a second queue finds may have been labelled for the first. */
+    for (size_t i = 0; !was_queued && i < entry->earlier.count; i++) {
+        const Uid key = label_key(entry->uid, entry->earlier.items[i]);
+        map_put(arena, &state->earlier, &key, sizeof key);
+    }
+}
+
+static bool is_earlier(const State *state, Uid item, Uid verdict) {
+    const Uid key = label_key(item, verdict);
+    return map_find(&state->earlier, &key, sizeof key) != NULL;
+}
+
+/* A label from before the item was queued stays in the sample, and so does a correction of it. */
+static bool is_from_queue(const State *state, Uid item, const Verdict *reference) {
+    const int64_t *is_queued = map_find(&state->queued, &item, sizeof item);
+    if (!is_queued || !*is_queued)
+        return false;
+    for (size_t i = 0; i < reference->replaces.count; i++)
+        if (is_earlier(state, item, reference->replaces.items[i]))
+            return false;
+    return !is_earlier(state, item, reference->uid);
+}
 
 /* Earlier plans count too, since their verdicts stay when a plan is drawn anew. */
 static bool find_queued(ReportRun *run, State *state, Error *error) {
@@ -58,11 +90,9 @@ static bool find_queued(ReportRun *run, State *state, Error *error) {
         if (!store_get_plan(run->store, &scratch, run->task, (PlanScope){.version = versions.items[i]}, &plan,
                             &(Error){0}))
             continue;
-        for (size_t j = 0; j < plan.entries.count; j++) {
-            const PlanEntry *entry = &plan.entries.items[j];
-            if (!entry->repeat)
-                *map_put(run->arena, &state->queued, &entry->uid, sizeof(Uid)) = entry->is_queued;
-        }
+        for (size_t j = 0; j < plan.entries.count; j++)
+            if (!plan.entries.items[j].repeat)
+                note_entry(run->arena, state, &plan.entries.items[j]);
     }
     arena_free(&scratch);
     return true;
@@ -145,8 +175,7 @@ static void count_tokens(ReportRun *run, const ReportItem *item, const RangeList
     stats[ALL_FLAGGED] = count_flagged(tokens, verdict);
     if (!reference || verdict_unplaced_count(reference))
         return;
-    const int64_t *is_queued = map_find(&state->queued, &item->item.uid, sizeof(Uid));
-    if (is_queued && *is_queued) {
+    if (is_from_queue(state, item->item.uid, reference)) {
         state->has_queued = true;
         return;
     }

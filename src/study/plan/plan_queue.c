@@ -17,8 +17,10 @@ typedef struct {
     const PlanRequest *request;
     const Plan *plan;
     StringList raters;
+    StringList labellers; /* on an item that one of these has judged, the plan would offer no work */
     Disputes disputes;
     int64_t compared; /* items that all the raters have judged */
+    int64_t labelled; /* disputed ones that were passed over */
 } Queue;
 
 static int compare_disputes(const void *a, const void *b) {
@@ -26,6 +28,33 @@ static int compare_disputes(const void *a, const void *b) {
     if (first->disagreement != second->disagreement)
         return first->disagreement > second->disagreement ? -1 : 1;
     return (first->lot > second->lot) - (first->lot < second->lot);
+}
+
+/* Gold is no person's work, and a detector's imported spans may look just like a person's. So the rivals do
+ * not count, and where the plan names a team, only its members do. */
+static void find_labellers(Queue *queue, const RaterList *raters) {
+    const StringList *team = &queue->plan->annotators;
+    for (const Rater *rater = raters->items; rater < raters->items + raters->count; rater++)
+        if (string_equal(rater->task, queue->plan->task) && rater_is_personal(rater) &&
+            !strings_contain(&queue->raters, rater->name) &&
+            (!team->count || strings_contain(team, rater->name)))
+            LIST_PUSH(queue->arena, &queue->labellers, rater->name);
+}
+
+bool plan_is_labelled(const Plan *plan, const VerdictList *verdicts, const StringList *labellers) {
+    for (const Verdict *verdict = verdicts->items; verdict < verdicts->items + verdicts->count; verdict++)
+        if (string_equal(verdict->task, plan->task) && verdict_counts(verdict) &&
+            strings_contain(labellers, verdict->rater))
+            return true;
+    return false;
+}
+
+UidList plan_earlier_labels(Arena *arena, const Plan *plan, const VerdictList *verdicts) {
+    UidList uids = {0};
+    for (const Verdict *verdict = verdicts->items; verdict < verdicts->items + verdicts->count; verdict++)
+        if (string_equal(verdict->task, plan->task) && verdict_counts(verdict))
+            LIST_PUSH(arena, &uids, verdict->uid);
+    return uids;
 }
 
 static bool choose_raters(Queue *queue, Error *error) {
@@ -43,6 +72,7 @@ static bool choose_raters(Queue *queue, Error *error) {
             return strings_unknown(error, ERROR_FAILURE, "rater", names.items[i], &known);
         strings_add_unique(queue->arena, &queue->raters, names.items[i]);
     }
+    find_labellers(queue, &raters);
     return queue->raters.count >= 2 ||
            error_usage(error, "disagree needs two raters at least, as in --option disagree=lexical,masked");
 }
@@ -65,8 +95,7 @@ static bool weigh(Queue *queue, int64_t row, Error *error) {
     Arena *scratch = &queue->scratch;
     arena_clear(scratch);
     VerdictList verdicts;
-    if (!store_get_verdicts(queue->store, scratch, row, (VerdictRequest){.task = task_spans.name}, &verdicts,
-                            error))
+    if (!store_get_verdicts(queue->store, scratch, row, (VerdictRequest){0}, &verdicts, error))
         return false;
     RangeList *covered = ARENA_NEW(scratch, RangeList, queue->raters.count);
     for (size_t i = 0; i < queue->raters.count; i++) {
@@ -82,10 +111,17 @@ static bool weigh(Queue *queue, int64_t row, Error *error) {
     Item item;
     if (difference_char == 0)
         return true;
+    if (plan_is_labelled(queue->plan, &verdicts, &queue->labellers)) {
+        queue->labelled++;
+        return true;
+    }
     if (!store_get_item(queue->store, scratch, row, ITEM_BRIEF, &item, error))
         return false;
-    const PlanEntry entry = {
-        .id = arena_string(queue->arena, item.id), .uid = item.uid, .row = row, .is_queued = true};
+    const PlanEntry entry = {.id = arena_string(queue->arena, item.id),
+                             .uid = item.uid,
+                             .row = row,
+                             .is_queued = true,
+                             .earlier = plan_earlier_labels(queue->arena, queue->plan, &verdicts)};
     LIST_PUSH(queue->arena, &queue->disputes,
               (Dispute){entry, difference_char / MAX(text_length_char(item_target(&item)), 1),
                         plan_lot(queue->plan, item.uid, "queue")});
@@ -105,6 +141,11 @@ static bool find_disputes(Queue *queue, const Progress *progress, Error *error) 
     const char *compared = string_counted(queue->arena, queue->compared, "item");
     if (!queue->compared)
         return error_set(error, "no item has spans from all of %s; `assay score` stores a scorer's", names);
+    if (!queue->disputes.count && queue->labelled)
+        return error_set(error,
+                         "every item on which %s differ is labelled already (by %s); to have others label "
+                         "them too, name those with --annotators",
+                         names, strings_join(queue->arena, &queue->labellers, ", "));
     if (!queue->disputes.count)
         return error_set(error, "%s agree on the %s that they all judged", names, compared);
     if ((size_t)queue->compared < rows.count)

@@ -35,6 +35,11 @@ bool plan_queue(Store *store, Arena *arena, const PlanRequest *request, const Pr
 /* Whether the request asks for that, in place of a draw by lot. */
 bool plan_queues(const PlanRequest *request);
 enum { PLAN_USUAL_QUEUED = 50 };
+/* Whether one of those raters has answered the plan's task, given an item's verdicts. */
+bool plan_is_labelled(const Plan *plan, const VerdictList *verdicts, const StringList *labellers);
+/* A queued entry's `earlier`, likewise. */
+UidList plan_earlier_labels(Arena *arena, const Plan *plan, const VerdictList *verdicts);
+
 /* plan_uncertain.c: plan_queue for the option `uncertain`. `planned` has the uids that are passed over. */
 bool plan_queue_uncertain(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress,
                           Plan *plan, const Map *planned, Error *error);

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     Store *store;
     Arena *arena, scratch;
-    const char *scorer, *ref; /* the second may be NULL */
+    const char *scorer;
+    StringList labellers;
     const Plan *plan;
     const Map *planned;
     LIST(Prospect) prospects;
@@ -48,13 +49,17 @@ static double doubt_of(Arena *arena, const Verdict *verdict) {
     return sum / DOUBTED_WORDS;
 }
 
-/* A detector's imported spans look just like a person's, so imported ones count only if --ref names them. */
-static bool is_labelled(const VerdictList *verdicts, const char *task, const char *ref) {
-    for (const Verdict *verdict = verdicts->items; verdict < verdicts->items + verdicts->count; verdict++)
-        if (string_equal(verdict->task, task) && verdict_counts(verdict) &&
-            (verdict->origin == ORIGIN_PERSON || string_equal(verdict->rater, ref)))
-            return true;
-    return false;
+/* Everyone whose answers a scorer could learn from: people, imported labellers, gold and --ref. */
+static bool find_labellers(Prospecting *work, const char *ref, Error *error) {
+    RaterList raters;
+    if (!store_list_raters(work->store, work->arena, &raters, error))
+        return false;
+    for (const Rater *rater = raters.items; rater < raters.items + raters.count; rater++)
+        if (string_equal(rater->task, work->plan->task) && !string_equal(rater->name, work->scorer) &&
+            (rater_is_personal(rater) || string_equal(rater->name, RATER_GOLD) ||
+             string_equal(rater->name, RATER_ADJUDICATED) || string_equal(rater->name, ref)))
+            LIST_PUSH(work->arena, &work->labellers, rater->name);
+    return true;
 }
 
 static bool weigh(Prospecting *work, int64_t row, Error *error) {
@@ -70,7 +75,7 @@ static bool weigh(Prospecting *work, int64_t row, Error *error) {
         return false;
     const Verdict *verdict = verdicts_find(&verdicts, task_spans.name, work->scorer);
     const bool is_taken = map_find(work->planned, &item.uid, sizeof(Uid)) ||
-                          is_labelled(&verdicts, work->plan->task, work->ref);
+                          plan_is_labelled(work->plan, &verdicts, &work->labellers);
     const double doubt = is_taken ? INFINITY : verdict ? doubt_of(scratch, verdict) : NAN;
     if (isnan(doubt)) {
         work->unscored++;
@@ -80,7 +85,8 @@ static bool weigh(Prospecting *work, int64_t row, Error *error) {
                              .uid = item.uid,
                              .row = row,
                              .is_queued = true,
-                             .is_uncertain = true};
+                             .is_uncertain = true,
+                             .earlier = plan_earlier_labels(work->arena, work->plan, &verdicts)};
     LIST_PUSH(work->arena, &work->keys, keys);
     LIST_PUSH(work->arena, &work->prospects,
               (Prospect){entry, doubt, .is_taken = is_taken, .lot = plan_lot(work->plan, item.uid, "queue")});
@@ -118,13 +124,13 @@ bool plan_queue_uncertain(Store *store, Arena *arena, const PlanRequest *request
     Prospecting work = {.store = store,
                         .arena = arena,
                         .scorer = options_get(request->options, "uncertain", NULL),
-                        .ref = request->selection.ref,
                         .plan = plan,
                         .planned = planned};
     IntList rows;
     if (!store_check_rater(store, work.scorer, error))
         return error_prefix(error, "uncertain needs the stored verdicts that `assay score` gives");
-    bool ok = selection_rows(store, arena, &request->selection, &rows, error);
+    bool ok = find_labellers(&work, request->selection.ref, error) &&
+              selection_rows(store, arena, &request->selection, &rows, error);
     for (size_t i = 0; ok && i < rows.count; i++)
         ok = progress_advance(progress, "Weighing", (int64_t)i, (int64_t)rows.count, error) &&
              weigh(&work, rows.items[i], error);
@@ -140,7 +146,14 @@ bool plan_queue_uncertain(Store *store, Arena *arena, const PlanRequest *request
             added++;
         }
     if (!added && !work.unscored)
-        return error_set(error, "every selected item is labelled or planned already");
+        return error_set(
+            error, "every selected item is labelled or planned already%s",
+            work.labellers.count
+                ? arena_printf(
+                      arena,
+                      " (the labels are by %s; import a detector's spans with --option origin=machine)",
+                      strings_join(arena, &work.labellers, ", "))
+                : "");
     if (!added)
         return error_set(error,
                          "no item that is left has probabilities from %s; `assay score` stores a scorer's",

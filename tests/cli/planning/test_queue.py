@@ -31,13 +31,13 @@ def queue(assay, study, *flags, raters="a,b", status=0):
     return assay.run("plan", study, "spans", "--option", f"disagree={raters}", *flags, status=status)
 
 
-def judge(assay, study, ends):
-    rows = [{"id": id, "verdicts": [spans("p", end)]} for id, end in ends.items()]
+def judge(assay, study, ends, rater="p"):
+    rows = [{"id": id, "verdicts": [spans(rater, end)]} for id, end in ends.items()]
     assay.run("import", study, assay.write("p.jsonl", rows), "--set", assay.items(study)[0]["set"])
 
 
-def rate(assay, study):
-    text = assay.run("report", study, "rate", "--rater", "b", "--ref", "p", "--format", "json").stdout
+def rate(assay, study, ref="p"):
+    text = assay.run("report", study, "rate", "--rater", "b", "--ref", ref, "--format", "json").stdout
     return json.loads(text)["rows"][0], " ".join(json.loads(text)["notes"])
 
 
@@ -97,7 +97,7 @@ def doubted(assay):
 
     def row(name):
         words = [{"start": 0, "end": 3, "support": int(name[1:]) / 100}]
-        verdicts = [spans("b", 3), spans("m", 0) | {"words": words}]
+        verdicts = [spans("b", 3) | {"origin": "machine"}, spans("m", 0) | {"words": words}]
         return {"id": name, "source": name[0], "output": f"{OUTPUT} {name}", "verdicts": verdicts}
 
     return assay.study(
@@ -123,6 +123,41 @@ def test_what_is_labelled_or_planned_is_passed_over(assay, doubted):
     assert [entry["id"] for entry in entries(assay, doubted)] == ["a50", "c80"]
     queue_doubts(assay, doubted, 50)
     assert "labelled or planned already" in queue_doubts(assay, doubted, 1, status=1).stderr
+
+
+@pytest.mark.parametrize("rater", ["p", "gold"])
+def test_imported_labels_are_passed_over_and_stay_in_the_sample(assay, doubted, rater):
+    judge(assay, doubted, {"a50": 3, "b30": 0}, rater)
+    queue_doubts(assay, doubted, 50)
+    assert {entry["id"] for entry in entries(assay, doubted)} == {
+        "a55",
+        "a40",
+        "c80",
+        "d99",
+        "e98",
+        "f01",
+        "g97",
+    }
+    assert rate(assay, doubted, rater)[0]["sample"] == 2
+
+
+def test_a_disputed_item_that_is_labelled_gives_way_to_the_next(assay, study):
+    judge(assay, study, {"o9": 3, "o7": 0})
+    assert "labelled already (by p)" in queue(assay, study, "--where=id:o9", status=1).stderr
+    queue(assay, study, "--sample=2")
+    assert [entry["id"] for entry in entries(assay, study)] == ["o8", "o6"]
+    assert rate(assay, study)[0]["sample"] == 2
+
+
+def test_only_labels_from_before_the_queue_stay_in_the_sample(assay, study):
+    judge(assay, study, {"o9": 3})
+    queue(assay, study, "--sample=2", "--annotators=q")
+    assert [entry["id"] for entry in entries(assay, study)] == ["o9", "o8"]
+    judge(assay, study, {"o8": 3})
+    judge(assay, study, {"o9": 3, "o3": 3}, "q")
+    assert [rate(assay, study, ref)[0]["sample"] for ref in "pq"] == [1, 1]
+    queue(assay, study, "--sample=2", "--annotators=r", "--option=fresh=true")
+    assert [rate(assay, study, ref)[0]["sample"] for ref in "pq"] == [1, 1]
 
 
 def test_the_corrected_rate_leaves_the_uncertain_out(assay, doubted):
