@@ -4,6 +4,12 @@
 #include "assay/base/progress.h"
 #include "assay/scorers/scorer.h"
 
+/* One labelled output in so many is held out, at most. */
+enum { TUNED_HELD_OUT_PART = 4 };
+
+#define TUNED_LABEL_MORE                                                                                     \
+    "label more: about 20 outputs to train at all, some with errors, and 120 to tell whether it helps"
+
 /* In a directory of weights, beside the adapter: what other scorers have as their one file. */
 #define TUNED_WEIGHTS_FILE "calibration.json"
 
@@ -38,5 +44,5 @@ typedef struct TuningJob {
         *inherited; /* or NULL: other clusters that its adapter learnt from, as core/fitted.h has them */
     size_t example_count; /* that the model learnt from */
     size_t folds;         /* of the calibration */
-    size_t declined;      /* items that it left out */
+    size_t declined;      /* items that it left out for their language */
 } TuningJob;

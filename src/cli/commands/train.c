@@ -1,6 +1,7 @@
 /* `assay train`: fits a scorer to a study's labels, and shows how it does on the items that it did not see.
  */
 #include "assay/study/runs/train.h"
+#include "assay/scorers/tuned.h"
 
 #include "assay/base/extension.h"
 #include "assay/base/files.h"
@@ -47,21 +48,40 @@ static void print_comparison(Arena *arena, const TrainComparison *comparison) {
     const Estimate *gain = &comparison->gain;
     const char *outputs = string_counted(arena, (int64_t)comparison->count, "held-out output");
     if (isnan(gain->value)) {
-        console_print("The new weights cannot be compared with %s: nothing is marked in the %s. Label more.",
+        console_print("The new weights cannot be compared with %s: nothing is marked in the %s.",
                       comparison->name, outputs);
         return;
     }
-    const char *interval =
-        isnan(gain->low) ? "" : arena_printf(arena, ", 95%% interval %+.3f to %+.3f", gain->low, gain->high);
-    console_print("The new weights %s %s: F1 %.3f against %.3f on %s (%+.3f%s).", word_outcome(gain),
-                  comparison->name, comparison->new_f1, comparison->old_f1, outputs, gain->value, interval);
-    if (gain->value != 0 && !(gain->low > 0) && !(gain->high < 0))
+    const bool is_enough = gain->units >= BOOTSTRAP_ENOUGH_UNITS;
+    const char *interval = is_enough && gain->low < gain->high
+                               ? arena_printf(arena, ", 95%% interval %+.3f to %+.3f", gain->low, gain->high)
+                               : "";
+    console_print("The new weights %s %s: F1 %.3f against %.3f on %s (%+.3f%s).",
+                  is_enough ? word_outcome(gain) : "cannot yet be told from", comparison->name,
+                  comparison->new_f1, comparison->old_f1, outputs, gain->value, interval);
+    if (is_enough && gain->value != 0 && !(gain->low > 0) && !(gain->high < 0))
         console_print("  That could be chance; more labels would tell.");
-    else if (gain->value != 0 && gain->units < BOOTSTRAP_ENOUGH_UNITS)
-        console_print("  They have only %zu sources, so the interval is too narrow.", gain->units);
     if (comparison->seen)
         console_print("  The old ones were trained on the sources of %zu of those, which flatters them.",
                       comparison->seen);
+}
+
+static void print_shortage(Arena *arena, const TrainSummary *summary) {
+    const Estimate *gain = &summary->comparisons.items[0].gain;
+    const size_t sources = (size_t)TUNED_HELD_OUT_PART * BOOTSTRAP_ENOUGH_UNITS;
+    if (gain->units >= BOOTSTRAP_ENOUGH_UNITS) {
+        if (isnan(gain->value))
+            console_print("Label more outputs that have errors.");
+        return;
+    }
+    const double outputs = 10 * ceil((double)(sources * summary->items) / (double)summary->clusters / 10);
+    console_print("The held-out outputs have %s, too few to tell which weights are better; that takes %d.",
+                  string_counted(arena, (int64_t)gain->units, "source"), BOOTSTRAP_ENOUGH_UNITS);
+    if (summary->clusters < sources)
+        console_print("  Label about %s outputs in all, from %zu sources.",
+                      string_count(arena, (int64_t)outputs), sources);
+    else
+        console_print("  Label outputs from more sources, or raise --option validation=N.");
 }
 
 /* The last paragraph of the output, which is what the workbench shows. */
@@ -69,6 +89,10 @@ static void print_outcome(Arena *arena, const char *study, const TrainRequest *r
                           const TrainSummary *summary) {
     for (size_t i = 0; i < summary->comparisons.count; i++)
         print_comparison(arena, &summary->comparisons.items[i]);
+    print_shortage(arena, summary);
+    if (summary->foreign)
+        console_print("Left out for their language, which %s does not read: %s.", summary->model,
+                      string_counted(arena, (int64_t)summary->foreign, "labelled output"));
     const TrainComparison *first = &summary->comparisons.items[0];
     if (!string_equal(summary->weights_path, request->weights_path))
         console_print("The weights in %s are left as they were. The new ones are in %s.",

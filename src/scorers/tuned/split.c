@@ -95,7 +95,7 @@ static bool split(Splitting *work, Error *error) {
     TrainingSet *end = work->sets.items + work->sets.count;
     for (TrainingSet *set = work->sets.items; set < end; set++) {
         random_shuffle(&(Random){job->seed}, set->training.items, set->training.count, sizeof(TunedItem *));
-        const size_t own = MIN((size_t)ceil(wanted * set->share), set->training.count / 4);
+        const size_t own = MIN((size_t)ceil(wanted * set->share), set->training.count / TUNED_HELD_OUT_PART);
         hold_out(work, set, own, false, is_held);
         if (2 * set->validation.count < own)
             hold_out(work, set, own, true, is_held);
@@ -114,7 +114,7 @@ static bool split(Splitting *work, Error *error) {
     }
     return (kept && count_held(job, is_held) >= 2) ||
            error_set(error, "too few outputs are labelled to hold out two clusters (different sources) and "
-                            "learn from the rest; label more");
+                            "learn from the rest; " TUNED_LABEL_MORE);
 }
 
 bool tuned_split(Arena *arena, const Scorer *scorer, const TuningJob *job, TrainingSets *sets, Error *error) {

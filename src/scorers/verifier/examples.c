@@ -125,6 +125,7 @@ bool training_draw(const VerifierTraining *training, TuningExamples *examples, E
     bool ok = lexical_helper_load(training->arena, NULL, &drawing.lexical, error);
     for (size_t i = 0; ok && i < training->sets.count; i++)
         ok = draw_set(&drawing, &training->sets.items[i], budget, examples, &error_count, error);
-    return ok && (error_count ||
-                  error_set(error, "no claim that is left to learn from is marked as wrong; label more"));
+    return ok &&
+           (error_count ||
+            error_set(error, "no claim that is left to learn from is marked as wrong; " TUNED_LABEL_MORE));
 }

@@ -210,6 +210,7 @@ bool training_tune(Training *training, const ScorerSpec *spec, Error *error) {
     summary->folds = job->folds;
     summary->tuned_examples = job->example_count;
     summary->declined += job->declined;
+    summary->foreign = job->declined;
     training->run = uid_add_string(training->run, json_text(arena, job->fitted));
     return write_fitted(&work, error) && store_validated(training, job->items, error) &&
            training_publish(training, error) && (!has_spans || compare(&work, error)) &&

@@ -11,9 +11,9 @@ from support.telltales import MULTILINGUAL_MODEL, USUAL_MODEL, answers, calm, in
 
 LONG = "--option=epochs=25"
 COMPARISON = re.compile(
-    r"The new weights (?P<word>.+?) (?:than|as well as) (?P<old>.+): "
+    r"The new weights (?P<word>.+?) (?:than|as well as|from) (?P<old>.+): "
     r"F1 (?P<new_f1>\S+) against (?P<old_f1>\S+) "
-    r"on (?P<count>\d+) held-out outputs \((?P<gain>\S+), 95% interval (?P<low>\S+) to (?P<high>\S+)\)"
+    r"on (?P<count>\d+) held-out outputs \((?P<gain>\S+)(?:, 95% interval (?P<low>\S+) to (?P<high>\S+))?\)"
 )
 GERMAN = "Die Brücke ist alt, und der Turm wurde von dem König gebaut. "
 POLISH = "Stary most nad rzeką zbudowano bardzo dawno temu, gdy miasto było jeszcze małe oraz biedne. "
@@ -46,6 +46,11 @@ def relabelled(rows, change):
     for row in rows:
         row["verdicts"][0]["spans"] = [change(row, span) for span in row["verdicts"][0]["spans"]]
     return rows
+
+
+def apart(count):
+    """Each has a source of its own, so that 120 hold out the 30 that a comparison needs."""
+    return [answers(1, 3 * number + number % 3)[0] for number in range(count)]
 
 
 def sentence_wide(rows):
@@ -84,7 +89,7 @@ def test_it_goes_on_from_the_shipped_weights_unless_told_not_to(team):
 
 
 def test_it_learns_a_width_of_span_and_compares_as_the_report_does(team):
-    team.study(sentence_wide(answers(120)))
+    team.study(sentence_wide(apart(120)))
     [said] = comparisons(train(team))
     assert (said["word"], said["old"], said["count"]) == ("are better", "the shipped verifier", "30")
     assert 0.05 < float(said["low"]) <= float(said["gain"]) <= float(said["high"])
@@ -92,6 +97,16 @@ def test_it_learns_a_width_of_span_and_compares_as_the_report_does(team):
     team.run("score", "s.assay", "verifier", held_out)
     assert float(said["old_f1"]) == pytest.approx(f1(team, "verifier", held_out), abs=0.001)
     assert float(said["new_f1"]) == pytest.approx(f1(team, "verifier.oof"), abs=0.001)
+
+
+def test_too_few_held_out_sources_tell_nothing(team):
+    team.study(answers(60))
+    result = train(team)
+    [said] = comparisons(result)
+    assert (said["word"], said["low"]) == ("cannot yet be told", None)
+    assert "5 sources, too few to tell" in result.stdout
+    assert "Label about 360 outputs in all, from 120 sources" in result.stdout
+    assert "about 20 outputs" in train(team, "--where=id:1 OR id:2", status=1).stderr
 
 
 def test_better_weights_are_never_replaced_and_worse_ones_are(team):
@@ -166,7 +181,7 @@ def test_any_encoder_learns_and_its_weights_remember_it(assay, model):
         folder = shutil.copytree(ROOT / "tests/fixtures/models" / model, assay.folder / model)
         shutil.copy(ROOT / "tests/fixtures/classifiers/tagger/tokenizer.json", folder)
     calm(folder / "model.safetensors")
-    assay.study(answers(120))
+    assay.study(apart(120))
     [said] = comparisons(train(assay, LONG, scorer=f"verifier:{model}"))
     assert (said["word"], said["old"]) == ("are better", "lexical")
     assay.run("score", "s.assay", "verifier", "--weights=w", "--as=tuned")
@@ -202,6 +217,7 @@ def test_a_few_outputs_in_another_language_are_left_out(team):
     printed = train(team).stdout
     assert "starting from the shipped verifier" in printed
     assert "6 that it cannot score" in printed
+    assert re.search("Left out for their language.*: 6 labelled outputs", printed.split("\n\n")[-1])
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ typedef struct {
     size_t items, clusters, folds;
     size_t synthetic;            /* items learnt from besides */
     size_t unlabelled, declined; /* selected items that were left out */
+    size_t foreign;              /* of the declined, those in a language that the model does not read */
     size_t lacking;              /* likewise, for want of an input's verdict */
     /* After fine-tuning: how many items got a held-out verdict, and how many examples the model saw. */
     size_t validated, tuned_examples;
