@@ -40,6 +40,7 @@ static bool seat_scorers(ScorerComparison *comparison, const WorkbenchRequest *r
     for (size_t i = 0; i < request->scorers.count; i++)
         if (!live_scorers_add(&comparison->live_scorers, &request->scorers.items[i], &missing, error))
             return false;
+    comparison->favourite = request->scorers.count ? comparison->live_scorers.entries[0].name : NULL;
     return true;
 }
 

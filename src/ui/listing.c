@@ -72,6 +72,9 @@ static void keep_in_view(Listing *listing) {
 
 void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSource *source) {
     const int *widths = fit_columns(&canvas->arena, source, rect.cols - 2);
+    listing->left_out = 0;
+    for (size_t i = 0; i < MIN(source->column_count, (size_t)64); i++)
+        listing->left_out |= (uint64_t)(widths[i] == LEFT_OUT) << i;
     draw_titles(canvas, &rect, source, widths);
     listing->rows = rect;
     keep_in_view(listing);

@@ -18,6 +18,7 @@ typedef struct {
     bool has_begun;             /* the default scorers have been started, or others in their place */
     const char *verifier_model; /* that `verifier` lacks, while its download is on offer; or NULL */
     const char *ref;            /* never NULL */
+    const char *favourite;      /* the rater that the inspector opens on, or NULL */
     StringList hidden;          /* stored raters */
     LIST(Threshold) thresholds;
     bool shows_curve;

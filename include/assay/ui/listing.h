@@ -31,8 +31,9 @@ typedef struct {
 /* `(Listing){0}` is empty. Set `count` at any time. */
 typedef struct {
     int64_t count, selected;
-    int64_t top; /* the first visible row */
-    Rect rows;   /* where the rows were last drawn */
+    int64_t top;       /* the first visible row */
+    Rect rows;         /* where the rows were last drawn */
+    uint64_t left_out; /* a bit for each of the first 64 columns that then had no room */
 } Listing;
 
 /* Keeps a gutter on each side, and scrolls to the selected row. */

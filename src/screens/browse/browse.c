@@ -23,7 +23,7 @@ static bool has_items(const void *state) {
     return ((const Browse *)state)->listed.rows.count > 0;
 }
 
-static void inspect(App *app, void *state) {
+void browse_inspect(App *app, void *state) {
     Browse *browse = state;
     browse->keeps_place = true;
     const int64_t row = browse->listed.rows.items[browse->listed.index];
@@ -171,7 +171,7 @@ static bool handle(App *app, void *state, const Event *event) {
     browse->listed.index = (size_t)browse->listing.selected;
     if (event->twice && has_items(browse)) {
         app_announce(app, "inspect");
-        inspect(app, browse);
+        browse_inspect(app, browse);
     }
     return true;
 }
@@ -211,7 +211,8 @@ static void release(App *app, void *state) {
 }
 
 static const Action browse_actions[] = {
-    {"inspect", "Enter", "open", "Open the item beside its input", .run = inspect, .available = has_items},
+    {"inspect", "Enter", "open", "Open the item beside its input", .run = browse_inspect,
+     .available = has_items},
     {"filter", "/", "filter", "Filter the items with a query", .run = ask_filter},
     {"clear-filter", "Esc", "all", "Drop the filter", .run = clear_filter, .available = has_filter},
     {"bars", "b |", "bars", "Show a probe's metrics for these items as bars", .run = browse_ask_probe,

@@ -129,6 +129,7 @@ typedef enum {
 /* It lives in the workbench's arena, and goes on when its screen is left. */
 typedef struct Learning {
     Workbench *bench;
+    Browse *browse; /* the list under it, while it is shown */
     const char *ref, *weights_path;
     LearningStage stage;
     Background *child; /* in the first three stages */
@@ -142,6 +143,8 @@ typedef struct Learning {
     double first_seconds, seconds_left; /* the second is 0 while unknown */
 } Learning;
 
+/* Opens the item in hand, of a list that has one. */
+void browse_inspect(App *app, void *state);
 /* Asks whose labels to learn from, or goes back to the training that was started. */
 void browse_learn(App *app, void *state);
 /* Stops it, so that it can be resumed. Takes NULL. */

@@ -50,7 +50,7 @@ static const char *rater_title(Arena *arena, const RaterList *raters, const Rate
 /* What the list is sorted by is always shown. */
 static void add_fields(Columns *columns, const char *order) {
     const Catalog *catalog = &columns->browse->catalog;
-    static const int expendable[MOST_FIELDS] = {2, 5, 20};
+    static const int expendable[MOST_FIELDS] = {3, 5, 20};
     for (size_t i = 0; i < catalog->fields.count; i++) {
         const CatalogField *field = &catalog->fields.items[i];
         const bool is_order = string_equal(field->name, order);
@@ -62,29 +62,55 @@ static void add_fields(Columns *columns, const char *order) {
     }
 }
 
-static void add_raters(Columns *columns, Arena *arena, const char *order, int width_col) {
-    const Browse *browse = columns->browse;
-    const RaterList *raters = &browse->catalog.raters;
-    /* Where there are many, those who have answered none of the rows give way. */
-    size_t spare = MOST_RATERS - (size_t)MIN(__builtin_popcountll(browse->answered), MOST_RATERS), active = 0;
-    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++) {
-        const Rater *rater = &raters->items[i];
+/* How readily a rater's column gives way. The fields' columns lie between these. */
+enum { RATER_NAMED = 1, RATER_MAIN = 2, RATER_EARLY = 4, RATER_LATE = 6, RATER_ABSENT = 7 };
+enum { MAIN_PEOPLE = 3, EARLY_RATERS = 4 };
+
+static void rank_raters(const Browse *browse, const char *order, size_t count, int *ranks) {
+    size_t people = 0, active = 0;
+    int *first = NULL;
+    bool has_main = false;
+    for (size_t i = 0; i < count; i++) {
+        const Rater *rater = &browse->catalog.raters.items[i];
         const bool has_answered = browse->answered >> i & 1;
-        if (has_answered ? active == MOST_RATERS : spare == 0)
-            continue;
-        active += has_answered;
-        spare -= !has_answered;
-        const bool is_spans = task_type_has_shape(rater->type, SHAPE_SPANS);
+        const bool is_main =
+            has_answered && (rater_is_personal(rater) ? ++people <= MAIN_PEOPLE
+                                                      : string_equal(rater->name, RATER_GOLD) ||
+                                                            string_equal(rater->name, scorer_verifier.name) ||
+                                                            string_equal(rater->name, scorer_lexical.name));
         const bool is_named = string_equal(rater->name, browse->bench->ref) ||
-                              (has_answered && active == 1) || query_mentions(order, rater->name) ||
+                              query_mentions(order, rater->name) ||
                               query_mentions(browse->listed.label, rater->name);
+        active += has_answered;
+        ranks[i] = is_named                                             ? RATER_NAMED
+                   : is_main                                            ? RATER_MAIN
+                   : !has_answered                                      ? RATER_ABSENT
+                   : active <= EARLY_RATERS || rater_is_personal(rater) ? RATER_EARLY
+                                                                        : RATER_LATE;
+        has_main |= is_main;
+        first = first || !has_answered ? first : &ranks[i];
+    }
+    if (first && !has_main)
+        *first = RATER_NAMED;
+}
+
+static void add_raters(Columns *columns, Arena *arena, const char *order, int width_col) {
+    const RaterList *raters = &columns->browse->catalog.raters;
+    const size_t count = MIN(raters->count, WATCHED_RATERS);
+    int ranks[WATCHED_RATERS];
+    rank_raters(columns->browse, order, count, ranks);
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = 0;
+        for (size_t k = 0; k < count; k++)
+            ahead += ranks[k] < ranks[i] || (ranks[k] == ranks[i] && k < i);
+        if (ahead >= MOST_RATERS)
+            continue;
+        const Rater *rater = &raters->items[i];
+        const bool is_spans = task_type_has_shape(rater->type, SHAPE_SPANS);
         add_column(columns,
                    (ListingColumn){rater_title(arena, raters, rater, width_col < WIDE_COL ? 9 : 18),
                                    is_spans ? 2 : ANSWER_COL, .align_right = is_spans,
-                                   .expendable = is_named        ? 1
-                                                 : !has_answered ? 7
-                                                 : active <= 4   ? 3
-                                                                 : 6},
+                                   .expendable = ranks[i]},
                    (Content){.rater = rater});
     }
     if (string_starts(order, "score:"))
@@ -183,6 +209,13 @@ static const char *describe_emptiness(const Browse *browse, Arena *arena) {
     return "This study is empty. `assay import STUDY FILE` adds items.";
 }
 
+static size_t count_hidden_raters(const Columns *columns) {
+    size_t hidden = columns->browse->catalog.raters.count;
+    for (size_t i = 0; i < columns->count; i++)
+        hidden -= columns->contents[i].rater && !(columns->browse->listing.left_out >> i & 1);
+    return hidden;
+}
+
 static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
     Arena *arena = &canvas->arena;
     const Rect inside = canvas_frame(canvas, place, BROWSE_TITLE, true);
@@ -194,8 +227,7 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
                            : NULL;
     if (browse->sorter)
         note = arena_printf(arena, "sorting %s %.0f%%", note, 100 * stepper_share(browse->sorter));
-    if (note)
-        canvas_frame_note(canvas, inside, note, STYLE_ACCENT);
+    size_t hidden = 0;
     /* The ids' width and who has answered are learnt from the rows in view, and only ever grow. */
     for (bool is_first = true;; is_first = false) {
         Columns columns = choose_columns(browse, arena, inside.cols);
@@ -203,12 +235,18 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
             &browse->listing, canvas, inside,
             &(ListingSource){columns.columns, columns.count, fill_row, &columns,
                              .empty = browse->listed.rows.count ? NULL : describe_emptiness(browse, arena)});
+        hidden = count_hidden_raters(&columns);
         if (!is_first || (columns.id_col <= browse->id_col && !(columns.answered & ~browse->answered)))
             break;
         browse->id_col = MAX(browse->id_col, columns.id_col);
         browse->answered |= columns.answered;
         canvas_fill(canvas, inside, STYLE_PLAIN);
     }
+    if (hidden)
+        note = arena_printf(arena, "%s not shown%s%s", string_counted(arena, (int64_t)hidden, "rater"),
+                            note ? " · " : "", string_or(note, ""));
+    if (note)
+        canvas_frame_note(canvas, inside, note, browse->order ? STYLE_ACCENT : STYLE_DIM);
 }
 
 static void draw_text(Browse *browse, Canvas *canvas, Rect place, const Item *item,

@@ -41,8 +41,12 @@ static void try_live(App *app, void *state) {
         app_error(app, &error);
         return;
     }
+    learning->bench->comparison.favourite = "verifier" LIVE_TUNED_SUFFIX;
     app_pop(app);
-    app_notice(app, "Enter opens an item, with verifier" LIVE_TUNED_SUFFIX " among its raters");
+    if (learning->browse->listed.rows.count)
+        browse_inspect(app, learning->browse);
+    else
+        app_notice(app, "No item is listed; the next that you open shows verifier" LIVE_TUNED_SUFFIX);
 }
 
 static void train(App *app, void *state);
@@ -133,27 +137,33 @@ static void stop(App *app, void *state) {
     background_interrupt(learning->child);
 }
 
-static void show(App *app, Learning *learning) {
+static void show(App *app, Learning *learning, Browse *browse) {
+    learning->browse = browse;
     learning->is_shown = true;
     app_push(app, &learning_view, learning);
 }
 
 static void choose_labels(App *app, void *context, size_t index, const char *label) {
     (void)index;
-    Workbench *bench = context;
+    Browse *browse = context;
+    Workbench *bench = browse->bench;
     const bool is_new = !bench->learning;
     if (is_new)
         bench->learning = ARENA_NEW(&bench->arena, Learning, 1);
     *bench->learning =
-        (Learning){bench, arena_string(&bench->arena, label),
+        (Learning){bench,
+                   browse,
+                   arena_string(&bench->arena, label),
                    train_usual_path(&bench->arena, store_path(bench->store), scorer_verifier.name),
-                   .stage = LEARNING_FAILED, .is_shown = true};
+                   .stage = LEARNING_FAILED,
+                   .is_shown = true};
     if (is_new)
-        show(app, bench->learning);
+        show(app, bench->learning, browse);
     train(app, bench->learning);
 }
 
-static void ask_labels(App *app, Workbench *bench) {
+static void ask_labels(App *app, Browse *browse) {
+    const Workbench *bench = browse->bench;
     Arena *arena = app_scratch(app);
     RaterList raters;
     Error error;
@@ -173,13 +183,13 @@ static void ask_labels(App *app, Workbench *bench) {
     }
     if (items.count)
         popup_menu(app, &(Menu){"Train verifier on the labels of", items.items, items.count, selected,
-                                choose_labels, bench});
+                                choose_labels, browse});
     else
         app_warn(app, "There are no labels to learn from; t starts the task spans");
 }
 
 static void train_again(App *app, void *state) {
-    ask_labels(app, ((Learning *)state)->bench);
+    ask_labels(app, ((Learning *)state)->browse);
 }
 
 void browse_learn(App *app, void *state) {
@@ -187,9 +197,9 @@ void browse_learn(App *app, void *state) {
     if (bench->is_read_only)
         app_warn(app, "You may not write to this study; train on a copy of it");
     else if (bench->learning)
-        show(app, bench->learning);
+        show(app, bench->learning, state);
     else
-        ask_labels(app, bench);
+        ask_labels(app, state);
 }
 
 static void hide(App *app, void *state) {

@@ -317,6 +317,8 @@ void inspect_open(App *app, ListedItems *listed) {
     inspector->bench = app_workbench(app);
     inspector->comparison = &inspector->bench->comparison;
     inspector->listed = listed;
+    if (inspector->comparison->favourite)
+        inspect_choose(inspector, inspector->comparison->favourite);
     inspector->panes.output = inspector->panes.input =
         (Pane){.selectable = true, .cursor_style = STYLE_CURSOR};
     if (listed->index < listed->rows.count && load(app, inspector, listed->index))

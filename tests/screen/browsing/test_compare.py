@@ -174,6 +174,7 @@ def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
 
 def test_a_threshold_moves_the_highlights_and_the_curves(inspect):
     screen = inspect([row(1, GOLD, MINE), row(2, verdict("gold", "today"), MINE), row(3, MINE)], "exec:left")
+    screen.press("2")
     screen.press("t")
     screen.wait_for("2 items ")
     wait_line(screen, "own spans")
@@ -201,6 +202,7 @@ def test_a_threshold_moves_the_highlights_and_the_curves(inspect):
 def test_spans_that_a_threshold_joins_keep_their_own_labels(inspect):
     spans = [at("Oslo", label="conflict"), at("today", label="baseless")]
     screen = inspect([row(1, GOLD, MINE | {"spans": spans})], "exec:left")
+    screen.press("2")
     screen.press("+", "End")
     wait_flagged(screen, "Nine", "Oslo today")
     wait_line(screen, "mine <", "baseless 0.29")
@@ -326,3 +328,29 @@ def test_the_curves_fit_any_size(inspect):
         screen.resize(rows, cols)
     screen.wait_for("Nine ships left")
     screen.wait_for("best F1")
+
+
+def test_the_scorer_that_was_asked_for_is_compared_though_many_are_stored(inspect):
+    stored = [verdict(f"r{number}", "Nine") for number in range(9)]
+    screen = inspect([row(1, GOLD, *stored)], "exec:ships", cols=80)
+    wait_line(screen, "▸", "exec:ships")
+
+
+def test_a_narrow_list_keeps_the_main_raters_and_counts_the_rest(assay, launch):
+    names = [
+        "claims",
+        "detector1",
+        "detector2",
+        "detector3",
+        "detector4",
+        "fused",
+        "lexical",
+        "nli",
+        "support",
+        "verifier",
+    ]
+    scorers = [verdict(name, "Nine", origin="machine") for name in names]
+    screen = launch("open", assay.study([row(1, GOLD, verdict("zoe"), *scorers)]), cols=80, rows=24)
+    wait_line(screen, "gold", "lexical", "verifier", "zoe")
+    titles = next(line for line in screen.lines if "lexical" in line)
+    wait_line(screen, f"{sum(name not in titles for name in names)} raters not shown")

@@ -29,14 +29,14 @@ def test_it_says_how_it_did_and_offers_the_weights(assay, start):
     install(assay, USUAL_MODEL)
     screen = start()
     screen.wait_for("The new weights")
-    assert "95% interval" in " ".join(screen.text.replace("│", " ").split())
+    assert "too few to tell" in " ".join(screen.text.replace("│", " ").split())
     screen.press("S")
     screen.wait_for("The study is scored")
     assert assay.count("s.assay", "rater:tuned") == 60
     screen.press("Enter")
-    screen.wait_for("60 outputs")
-    screen.press("Enter")
-    screen.wait_for("verifier (tuned)")
+    screen.wait_until(
+        lambda s: any("▸" in line and "verifier (tuned)" in line for line in s.lines), "the choice"
+    )
 
 
 def test_a_missing_model_is_fetched_when_asked(assay, serve, start):
