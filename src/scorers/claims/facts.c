@@ -5,15 +5,20 @@
 #include "assay/base/strings.h"
 #include "assay/scorers/assertions.h"
 #include "assay/scorers/lexical/lexicon.h"
+#include "assay/text/normalize.h"
 #include "wording.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_SUBJECT = 8, LONGEST_ELEMENT = 7, LONGEST_FACT = 60 /* all in words */ };
 
 #define PERSONS " he she "
 #define PRONOUNS " he she it they his her its their there "
+#define MONTHS                                                                                               \
+    " january february march april may june july august september october november december jan feb mar "    \
+    "apr jun jul aug sep sept oct nov dec "
 #define PREPOSITIONS                                                                                         \
     " in on at for with as of to from by including include includes like during between throughout after "   \
     "under into about "
@@ -194,6 +199,21 @@ typedef struct {
     size_t skipped;      /* words that only join */
 } Cut;
 
+/* Whether the word in "-ed" describes the next, as in "covers drops and damaged parts". After a verb in the
+ * past it is more likely one too, as in "wrote novels and directed films". */
+static bool is_attribute(const Wording *wording, size_t word) {
+    const size_t next = word + 1, verb = find_verb(wording, (Run){0, word});
+    if (!string_ends(wording->forms[word], "ed") || wording_is_capital(wording, next) ||
+        wording_is_number(wording, next) || wording_is_adverb(wording, next) || wording->is_quoted[next] ||
+        wording_is(wording, next,
+                   " a an the this that several many some two three him them" PRONOUNS PREPOSITIONS))
+        return false;
+    return string_starts(wording->forms[word], "un") ||
+           (verb < word && !wording_is(wording, verb, " was has ") &&
+            (string_ends(wording->forms[verb], "s") ||
+             wording_is(wording, verb, " are include do can will may must should ")));
+}
+
 /* A clause may end before `word`, which another word follows. */
 static Cut cut_at(const Splitting *splitting, size_t word, size_t end) {
     const Wording *wording = &splitting->wording;
@@ -202,7 +222,8 @@ static Cut cut_at(const Splitting *splitting, size_t word, size_t end) {
     const size_t next = pass_adverbs(wording, word + 1, end), head = pass_adverbs(wording, word, end);
     const bool has_verb = find_verb(wording, (Run){word + 1, MIN(end, word + LONGEST_SUBJECT)}) <
                           MIN(end, word + LONGEST_SUBJECT);
-    if (wording_is(wording, word, " and but ") && doer && wording_is_verb(wording, next) && next + 1 < end)
+    if (wording_is(wording, word, " and but ") && doer && wording_is_verb(wording, next) && next + 1 < end &&
+        !is_attribute(wording, next))
         return (Cut){doer, 1};
     if (wording_is(wording, word, " and but where while although though whereas ") && has_verb &&
         (wording_is(wording, word + 1, after_comma ? " the " PRONOUNS : " he she it they ")))
@@ -230,6 +251,30 @@ static Cut cut_at(const Splitting *splitting, size_t word, size_t end) {
     return (Cut){0};
 }
 
+static bool is_year(const Wording *wording, size_t word) {
+    const size_t digits = strspn(wording->forms[word], "0123456789");
+    return (digits == 3 || digits == 4) && !wording->forms[word][digits];
+}
+
+/* Whether the bracket runs from one date to another, at most a life later, and follows a name. */
+static bool is_lifetime(const Wording *wording, Run name, Run bracket) {
+    enum { LONGEST_LIFE = 120 };
+    size_t birth = bracket.first;
+    while (birth < bracket.end && !is_year(wording, birth) &&
+           (wording_is_number(wording, birth) || wording_is(wording, birth, " c ca circa" MONTHS)))
+        birth++;
+    if (birth + 1 >= bracket.end || !is_year(wording, birth) || !is_year(wording, bracket.end - 1) ||
+        !wording_is_capital(wording, name.end - 1) ||
+        wording_is(wording, name.first, " the a an this your our my" PRONOUNS))
+        return false;
+    bool has_dash = false;
+    for (size_t word = birth + 1; word < bracket.end; word++)
+        has_dash |= wording_follows(wording, word, "-\xE2") || wording_is(wording, word, " to ");
+    const long years =
+        strtol(wording->forms[bracket.end - 1], NULL, 10) - strtol(wording->forms[birth], NULL, 10);
+    return has_dash && years > 0 && years <= LONGEST_LIFE;
+}
+
 /* "Ann Lee (born 1950) is ..." gives the bracket as a fact. Returns where the rest starts. */
 static size_t take_bracket(Splitting *splitting, Run run) {
     const Wording *wording = &splitting->wording;
@@ -240,9 +285,10 @@ static size_t take_bracket(Splitting *splitting, Run run) {
     if (first == run.first || first == verb || verb == run.end || !wording_follows(wording, verb, ")") ||
         !wording_is_number(wording, verb - 1) || !splitting->doer)
         return run.first;
-    add_fact(splitting,
-             arena_printf(wording->arena, "%s %s", splitting->doer,
-                          wording_is(wording, first, " born ") ? "was" : "lived"),
+    const bool is_birth = wording_is(wording, first, " born ");
+    if (!is_birth && !is_lifetime(wording, (Run){run.first, first}, (Run){first, verb}))
+        return run.first;
+    add_fact(splitting, arena_printf(wording->arena, "%s %s", splitting->doer, is_birth ? "was" : "lived"),
              (Run){first, verb}, (Run){first, verb});
     return verb;
 }
@@ -277,6 +323,20 @@ static void cut_sentence(Splitting *splitting, Run run) {
     add_clause(splitting, opening, (Run){first, run.end});
 }
 
+/* Those that the shared step lets through. It cannot learn more of them, as shipped weights depend on it. */
+static bool is_pleasantry(const Wording *wording) {
+    static const char *const phrases[] = {"no worries",     "not to worry",   "don't worry", "don’t worry",
+                                          "do not worry",   "not a problem",  "no trouble",  "my pleasure",
+                                          "you're welcome", "you’re welcome", "good luck",   "take care"};
+    const char *text = wording_text(wording, (Run){0, wording->words.count});
+    const char *folded = text_fold(wording->arena, text, strlen(text));
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        if (string_equal(folded, phrases[i]) ||
+            string_equal(folded, arena_printf(wording->arena, "%s at all", phrases[i])))
+            return true;
+    return false;
+}
+
 /* A claim that needs its context, such as a table's cell, is one fact. */
 static void add_claim(Splitting *splitting, Arena *arena, const CleanText *clean, const char *lang) {
     splitting->clean = clean;
@@ -287,7 +347,7 @@ static void add_claim(Splitting *splitting, Arena *arena, const CleanText *clean
         has_context |= clean->origins_char[at] < 0;
     if (whole.end && has_context)
         add_fact(splitting, "", whole, whole);
-    else if (whole.end)
+    else if (whole.end && !is_pleasantry(&splitting->wording))
         cut_sentence(splitting, whole);
 }
 

@@ -40,6 +40,21 @@ def cut(text, places):
         ("Lee moved to Rome, where she taught art.", ["Ann Lee moved to Rome.", "Ann Lee taught art."]),
         ("She is a poet who won a prize.", ["Ann Lee is a poet.", "Ann Lee won a prize."]),
         ("She met a man who won a prize.", ["Ann Lee met a man who won a prize."]),
+        ("Ann Lee (1900\u20131980) was a poet.", ["Ann Lee lived 1900\u20131980.", "Ann Lee was a poet."]),
+        (
+            "Ann Lee (May 2, 1900 - 3 June 1980) was a poet.",
+            ["Ann Lee lived May 2, 1900 - 3 June 1980.", "Ann Lee was a poet."],
+        ),
+        ("Your Nimbus (ticket `R-7731`) is ready.", ["Your Nimbus (ticket R-7731) is ready."]),
+        ("Salt (1999) is a film.", ["Salt (1999) is a film."]),
+        ("The war (1939-1945) was long.", ["The war (1939-1945) was long."]),
+        (
+            "Liquid damage is excluded, as are drops and unauthorised repairs.",
+            ["Liquid damage is excluded, as are drops and unauthorised repairs."],
+        ),
+        ("The plan includes labour and damaged parts.", ["The plan includes labour and damaged parts."]),
+        ("She wrote novels and directed films.", ["Ann Lee wrote novels.", "Ann Lee directed films."]),
+        ("No worries! No refunds.", ["No refunds."]),
         ("I'm sorry, I do not know her. Who is she?\nEarly life:", []),
     ],
 )
