@@ -41,7 +41,9 @@ static TuningExample read_example(Arena *arena, const cJSON *json) {
         token_sentences[i] = sentences ? (int32_t)at(sentences, i) : -1;
     }
     JSON_EACH(span, json_get(json, "spans")) {
-        LIST_PUSH(arena, &spans, (MaskedSpan){(size_t)at(span, 0), (size_t)at(span, 1), at(span, 2) != 0});
+        const size_t located = cJSON_GetArraySize(span) > 3 ? (size_t)at(span, 3) : 0;
+        LIST_PUSH(arena, &spans,
+                  (MaskedSpan){(size_t)at(span, 0), (size_t)at(span, 1), at(span, 2) != 0, located});
     }
     return (TuningExample){tokens,
                            labels ? token_labels : NULL,
@@ -71,7 +73,8 @@ static bool read_settings(Job *job, const cJSON *json, Error *error) {
     READ(warmup_share), READ(weight_decay), READ(clip_norm), READ(seed), READ(validation_share);
     READ(validations), READ(patience), READ(checkpoint_seconds), READ(is_int8), READ(is_f16), READ(threads);
     READ(token.weight), READ(sequence.weight), READ(retrieval.weight), READ(retrieval.faithful);
-    READ(retrieval.hallucinated), READ(retrieval.longest_token);
+    READ(retrieval.hallucinated), READ(retrieval.longest_token), READ(retrieval.location_weight),
+        READ(retrieval.temperature);
     READ(ranking.weight), READ(ranking.margin);
     TuningLoss values;
     read_classes(&job->arena, json_get(json, "ranking.class_values"), &values);

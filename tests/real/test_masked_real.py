@@ -1,9 +1,10 @@
-"""The default encoder's exact calls are those that transformers gives."""
+"""The default encoder's exact calls are those that transformers and PEFT give with the shipped adapter."""
 
 import pytest
 from support.masked import ask, check_words, expectations
 
 ORIGIN, EXPECTED = expectations("ModernBERT-base")
+FLOAT = "--option=precision=float"
 
 
 @pytest.fixture(autouse=True)
@@ -15,26 +16,26 @@ def _cache(assay, model):
 
 
 def test_the_exact_mode_equals_transformers(assay):
-    words = ask(assay, "masked", EXPECTED["row"], "--option=mode=exact")["words"]
+    words = ask(assay, "masked", EXPECTED["row"], "--option=mode=exact", FLOAT)["words"]
     assert len(words) == 6
     check_words(words, EXPECTED)
 
 
-def test_the_default_exact_call_on_a_word_equals_transformers(assay):
-    [word] = ask(assay, "masked", EXPECTED["row"] | {"focus": [{"start": 0, "end": 1}]})["words"]
+def test_the_exact_call_on_a_word_equals_transformers(assay):
+    [word] = ask(assay, "masked", EXPECTED["row"] | {"focus": [{"start": 0, "end": 1}]}, FLOAT)["words"]
     check_words([word], EXPECTED)
 
 
-def test_the_shipped_projection_supports_a_paraphrase_better_than_an_invention(assay):
+@pytest.mark.parametrize("mode", ["fast", "exact"])
+def test_the_shipped_adapter_flags_an_invention_and_not_a_paraphrase(assay, mode):
     row = {
         "source": "The bridge opened in 1932, after eight years of work. It carries four lanes.",
-        "output": "Opened in 1932, the bridge has four lanes. Norwegian volunteers paint its towers yearly.",
+        "output": "Opened in 1932 after eight years of work, the bridge has four lanes. "
+        "Norwegian volunteers paint its granite towers every spring.",
     }
-    words = ask(assay, "masked", row)["words"]
-    words = {row["output"][word["start"] : word["end"]]: word for word in words}
-    assert words["1932"]["evidence"][0]["start"] == row["source"].index("1932")
-    faithful, invented = (
-        sum(words[word]["support"] for word in group)
-        for group in (("bridge", "four", "lanes"), ("Norwegian", "volunteers", "towers"))
-    )
-    assert faithful > invented
+    reply = ask(assay, "masked", row, f"--option=mode={mode}")
+    words = {row["output"][word["start"] : word["end"]]: word for word in reply["words"]}
+    for word in "1932", "eight", "lanes":
+        assert words[word]["evidence"][0]["start"] == row["source"].index(word)
+    flagged = " ".join(row["output"][span["start"] : span["end"]] for span in reply["spans"])
+    assert "granite towers" in flagged and "1932" not in flagged and "eight" not in flagged

@@ -1,10 +1,12 @@
 """Makes the tiny encoders in tests/fixtures/masked, and stores masked retrieval as transformers computes it.
 
-Run it with a Python that has torch and transformers 5. With `real`, it stores the same for the default model.
+Run it with a Python that has torch, peft and transformers 5. With `real`, it stores the same for the default
+model with the shipped adapter.
 """
 
 import sys
 
+import peft
 import torch
 import transformers
 from classifier import ROOT, SIZES, window_starts, write
@@ -34,16 +36,12 @@ def nearest(model, inputs, mask_row, rows):
     return torch.cosine_similarity(states[rows], states[mask_row][None]).tolist()
 
 
-def describe(pair, row, cosines, input_rows):
-    """A subword's offsets, and its three nearest input tokens as [end, cosine]."""
-    start, end = (max(offset - len(OUTPUT), 0) for offset in pair.offset_mapping[row])
-    best = {}
-    for place in sorted(input_rows, key=cosines.get, reverse=True):
-        best.setdefault(pair.offset_mapping[place], round(cosines[place], 5))
-    return [start, end, [[offsets[1] - len(INPUT), cosine] for offsets, cosine in list(best.items())[:3]]]
+def span_of(pair, row, heading):
+    return [max(offset - len(heading), 0) for offset in pair.offset_mapping[row]]
 
 
 def retrieve(model, tokenizer, item, window=None):
+    """Gives each subword of the output its cosines with the input's tokens that are parts of words."""
     pair = tokenizer(INPUT + item["source"], OUTPUT + item["output"], return_offsets_mapping=True)
     columns = {"input_ids": pair.input_ids}
     if model.config.model_type == "bert":
@@ -54,6 +52,7 @@ def retrieve(model, tokenizer, item, window=None):
     fixed = [i for i, _ in places if i not in inputs + outputs]
     room = (window or len(places)) - len(fixed)
     size = min(len(outputs), room - min(len(inputs), room // 2)) if window else len(outputs)
+    words = [i for i in inputs if any(map(str.isalnum, item["source"][slice(*span_of(pair, i, INPUT))]))]
     tokens = []
     for number, row in enumerate(outputs):
         start = min(window_starts(len(outputs), size), key=lambda s, i=number: abs(s + size / 2 - i - 0.75))
@@ -65,8 +64,9 @@ def retrieve(model, tokenizer, item, window=None):
             sequence["input_ids"][kept.index(row)] = tokenizer.mask_token_id
             found = nearest(model, sequence, kept.index(row), [kept.index(i) for i in seen])
             cosines |= {i: max(c, cosines.get(i, -1)) for i, c in zip(seen, found, strict=True)}
-        tokens.append(describe(pair, row, cosines, inputs))
-    return {"row": item, "window": window, "tokens": tokens}
+        tokens.append([*span_of(pair, row, OUTPUT), [round(cosines[i], 5) for i in words]])
+    places = [span_of(pair, i, INPUT) for i in words]
+    return {"row": item, "window": window, "places": places, "tokens": tokens}
 
 
 def make_tiny(name, config_class, **settings):
@@ -85,7 +85,10 @@ def make_tiny(name, config_class, **settings):
 
 
 def store_real():
-    model = transformers.AutoModel.from_pretrained(REAL_NAME, revision=REAL_REVISION).eval()
+    model = transformers.AutoModelForMaskedLM.from_pretrained(REAL_NAME, revision=REAL_REVISION)
+    model = (
+        peft.PeftModel.from_pretrained(model, ROOT / "assets/weights/masked").merge_and_unload().model.eval()
+    )
     tokenizer = transformers.AutoTokenizer.from_pretrained(REAL_NAME, revision=REAL_REVISION)
     origin = {"model": REAL_NAME, "revision": REAL_REVISION}
     write(FOLDER / "ModernBERT-base.jsonl", [origin, retrieve(model, tokenizer, ROWS[0])])

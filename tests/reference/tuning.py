@@ -39,6 +39,9 @@ CASES = {
     "deberta-v2-masked": (1, 40),
     "deberta-v2-base": (0, 330),
 }
+# These have spans whose evidence is known.
+LOCATED = {"modernbert-cls-sequence"}
+LOCATION = {"retrieval.location_weight": 0.3, "retrieval.temperature": 0.2}
 # These also get ranking.json and ranking.safetensors. The first ranking is longer than a pass.
 RANKED = {"deberta-v2-sequence": 130, "modernbert-sequence": 90, "modernbert-base": 400}
 RANKING = {"ranking.weight": 1.3, "ranking.margin": 0.05, "ranking.class_values": [-0.5, 1, 0.25]}
@@ -57,6 +60,8 @@ def make_examples(name, vocabulary_size, longest):
         if length == 23:
             example["sentences"] = [-1] + [0] * 6 + [1] * 8 + [-1] * 8
             example["spans"] = [[16, 17, 0], [18, 19, 1], [20, 20, 0], [21, 21, 1]]
+            if name in LOCATED:
+                example["spans"] += [[22, 22, 0, 3], [16, 17, 0, 12]]
         examples.append(example)
     return examples
 
@@ -113,6 +118,13 @@ def hinge(states, sentences, first, last, is_hallucinated):
     return torch.relu(confidence - 0.8 if is_hallucinated else SETTINGS["retrieval.faithful"] - confidence)
 
 
+def location_loss(states, sentences, mask, located):
+    units = normalize(states, dim=1)
+    logits = units @ units[mask] / LOCATION["retrieval.temperature"]
+    logits = logits.masked_fill(torch.tensor(sentences) < 0, -torch.inf)
+    return LOCATION["retrieval.location_weight"] * cross_entropy(logits, torch.tensor(located))
+
+
 def example_loss(tuned, example):
     states, token_logits, logits = outputs(tuned, example)
     labels, loss = torch.tensor(example.get("token_labels", [-1])), 0
@@ -126,7 +138,9 @@ def example_loss(tuned, example):
         loss += SETTINGS["sequence.weight"] * cross_entropy(logits, label, weights, reduction="sum")
     for span in example.get("spans", []):
         share = SETTINGS["retrieval.weight"] / len(example["spans"])
-        loss += share * hinge(states, example["sentences"], *span)
+        loss += share * hinge(states, example["sentences"], *span[:3])
+        for located in span[3:]:
+            loss += share * location_loss(states, example["sentences"], span[0], located)
     return example["weight"] * loss
 
 
@@ -217,6 +231,8 @@ def make(name, first_layer, longest):
     (folder / "README.md").unlink()
     examples = make_examples(name, tuned.config.vocab_size, longest)
     job = {"settings": SETTINGS | {"first_layer": first_layer, "start": "."}, "examples": examples}
+    if name in LOCATED:
+        job["settings"] |= LOCATION
     (folder / "job.json").write_text(json.dumps(job, separators=(",", ":")) + "\n")
     if name in RANKED:
         make_ranking(name, tuned, job)

@@ -1,6 +1,7 @@
 """The tiny encoders for `masked`, and the comparison with what transformers gave."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from support.assay import ROOT
 
 FOLDER = ROOT / "tests/fixtures/masked"
+# The tiny encoders have no adapter, and what transformers gave is in float.
+AS_IS = ("--option=as_is=yes", "--option=precision=float")
 
 
 def expectations(name):
@@ -26,12 +29,19 @@ def ask(assay, scorer, request, *flags):
 
 
 def check_words(words, expected):
-    """Each word has the support and the evidence of its best subword."""
+    """Each word has the support of its best subword, whose first evidence is the nearest of its sentence."""
     assert words
+    source = expected["row"]["source"]
+    sentences = [len(re.findall("[.。]", source[: end - 1])) for _, end in expected["places"]]
     for word in words:
-        own = [best for start, end, best in expected["tokens"] if start < word["end"] and word["start"] < end]
-        best = max(own, key=lambda places: places[0][1])
-        assert word["support"] == pytest.approx(best[0][1], abs=2e-4)
-        assert [[e["end"], e["score"]] for e in word["evidence"]] == [
-            [end, pytest.approx(cosine, abs=2e-4)] for end, cosine in best
-        ]
+        own = [row for start, end, row in expected["tokens"] if start < word["end"] and word["start"] < end]
+        cosines = max(own, key=max)
+        assert word["support"] == pytest.approx(max(cosines), abs=2e-4)
+        first = word["evidence"][0]
+        cosine, sentence = max(
+            (cosine, sentence)
+            for cosine, sentence, (start, end) in zip(cosines, sentences, expected["places"], strict=True)
+            if start < first["end"] and first["start"] < end
+        )
+        nearest = max(other for other, at in zip(cosines, sentences, strict=True) if at == sentence)
+        assert cosine == pytest.approx(nearest, abs=2e-4)

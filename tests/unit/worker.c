@@ -226,7 +226,9 @@ static void live_does_the_latest_word_before_any_prefetching(void **state) {
     const Item item = item_of("one two"), next = item_of("next");
     assert_null(live_ask_word(open_live(*state), &item, (Range){0, 3}));
     Error error = {0};
-    Live *live = live_open(NULL, &(ScorerSpec){.name = "masked:tests/fixtures/classifiers/detector"}, &error);
+    const ScorerSpec spec = {.name = "masked:tests/fixtures/classifiers/detector",
+                             .options = {&(Option){"as_is", "yes"}, 1}};
+    Live *live = live_open(NULL, &spec, &error);
     assert_ok(live, &error);
     arena_defer(*state, release_live, live);
     const Scoring *whole = live_ask(live, &item);

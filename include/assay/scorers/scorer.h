@@ -106,11 +106,7 @@ typedef struct {
      */
     const cJSON *(*fit)(Arena *arena, const Scorer *scorer, const void *const *examples,
                         const size_t *clusters, size_t count, uint64_t seed, Error *error);
-    /* For a slow `prepare`, else NULL: an example's size in bytes. It must be one block without pointers.
-     * It is kept in the user's cache under the scorer's run, the item and the reference's verdict, so that an
-     * interrupted or repeated training does not make it again. */
-    size_t (*cached_size)(const void *example);
-    /* In place of those three, for a scorer that fine-tunes a model; see scorers/tuned.h. Its weights, and
+    /* In place of those two, for a scorer that fine-tunes a model; see scorers/tuned.h. Its weights, and
      * `shipped`, are then a directory. The arena owns what it sets. */
     bool (*tune)(Arena *arena, const Scorer *scorer, struct TuningJob *job, Error *error);
     /* With `tune`, or NULL: the model for these items where the user names none; NULL for the usual one. */

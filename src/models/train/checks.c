@@ -42,6 +42,8 @@ static bool check_settings(const Transformer *model, const TuningSettings *setti
     if (!is_size(settings->retrieval.weight) || !settings->retrieval.longest_token)
         return error_set(error,
                          "the retrieval loss needs a weight of 0 or more, and spans of at least a token");
+    if (!is_size(settings->retrieval.location_weight) || !(settings->retrieval.temperature > 0))
+        return error_set(error, "the location loss needs a weight of 0 or more, and a temperature above 0");
     const RankingLoss *ranking = &settings->ranking;
     if (ranking->class_values &&
         (!settings->sequence.class_count || !is_size(ranking->weight) || !is_size(ranking->margin)))
@@ -67,6 +69,11 @@ static bool check_spans(const TuningExample *example, Error *error) {
         if (!has_source ||
             MAX(example->spans[i].first_token, example->spans[i].last_token) >= example->tokens.count)
             return error_set(error, "a masked span must lie within the tokens, and have a source");
+    for (size_t i = 0; i < example->span_count; i++) {
+        const size_t located = example->spans[i].located_token;
+        if (located && (located >= example->tokens.count || example->sentences[located] < 0))
+            return error_set(error, "a masked span's evidence must lie in the source");
+    }
     return true;
 }
 

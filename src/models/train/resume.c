@@ -27,9 +27,10 @@ static Uid add_settings(Uid uid, const TuningSettings *settings) {
     const uint64_t counts[] = {settings->first_layer, settings->rank,    settings->epochs,
                                settings->batch_size,  settings->seed,    settings->validations,
                                settings->patience,    settings->is_int8, retrieval->longest_token};
-    const float numbers[] = {settings->alpha,        settings->learning_rate, settings->warmup_share,
-                             settings->weight_decay, settings->clip_norm,     settings->validation_share,
-                             retrieval->weight,      retrieval->faithful,     retrieval->hallucinated};
+    const float numbers[] = {
+        settings->alpha,         settings->learning_rate,    settings->warmup_share, settings->weight_decay,
+        settings->clip_norm,     settings->validation_share, retrieval->weight,      retrieval->faithful,
+        retrieval->hallucinated, retrieval->location_weight, retrieval->temperature};
     uid = uid_add(uid_add(uid, counts, sizeof counts), numbers, sizeof numbers);
     const RankingLoss *ranking = &settings->ranking;
     if (ranking->class_values)
@@ -48,7 +49,8 @@ static Uid add_example(Uid uid, const TuningExample *example) {
     }
     for (size_t i = 0; i < example->span_count; i++) {
         const MaskedSpan *span = &example->spans[i];
-        const uint64_t fields[] = {span->first_token, span->last_token, span->is_hallucinated};
+        const uint64_t fields[] = {span->first_token, span->last_token, span->is_hallucinated,
+                                   span->located_token};
         uid = uid_add(uid, fields, sizeof fields);
     }
     if (example->joins_ranking)

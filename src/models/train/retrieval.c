@@ -1,4 +1,5 @@
-/* The hinge loss of masked retrieval (Yamada and Arase 2026). Every token of the example has a state. */
+/* The hinge loss of masked retrieval (Yamada and Arase 2026), and a loss on where the evidence is, which the
+ * hinge leaves open. Every token of the example has a state. */
 #include "heads.h"
 
 #include <math.h>
@@ -56,6 +57,26 @@ static Match best_match(const Retrieving *work, const MaskedSpan *span, size_t l
     return best;
 }
 
+/* After best_match, whose cosines it reads. */
+static double location_loss(const Retrieving *work, const MaskedSpan *span, double temperature,
+                            double weight) {
+    const LossInput *input = work->input;
+    const int32_t *sentences = input->example->sentences;
+    double most = -1, sum = 0;
+    for (size_t i = 0; i < input->count; i++)
+        most = sentences[i] < 0 ? most : MAX(most, work->firsts[i]);
+    for (size_t i = 0; i < input->count; i++)
+        sum += sentences[i] < 0 ? 0 : exp((work->firsts[i] - most) / temperature);
+    for (size_t i = 0; input->gradient && i < input->count; i++) {
+        if (sentences[i] < 0)
+            continue;
+        const double probability = exp((work->firsts[i] - most) / temperature) / sum;
+        cosine_backward(work, span->first_token, i,
+                        weight * (probability - (i == span->located_token)) / temperature);
+    }
+    return weight * (log(sum) + (most - work->firsts[span->located_token]) / temperature);
+}
+
 double retrieval_loss(const RetrievalLoss *settings, const LossInput *input) {
     const TuningExample *example = input->example;
     if (example->span_count == 0)
@@ -68,6 +89,8 @@ double retrieval_loss(const RetrievalLoss *settings, const LossInput *input) {
     for (size_t i = 0; i < example->span_count; i++) {
         const MaskedSpan *span = &example->spans[i];
         const Match match = best_match(&work, span, settings->longest_token);
+        if (span->located_token)
+            loss += location_loss(&work, span, settings->temperature, weight * settings->location_weight);
         const double sign = span->is_hallucinated ? 1 : -1;
         const double hinge =
             sign * (match.confidence - (span->is_hallucinated ? settings->hallucinated : settings->faithful));

@@ -31,7 +31,8 @@ TuningSettings tuning_defaults(const ModelShape *shape) {
         .alpha = 16,
         .token.weight = 1,
         .sequence.weight = 1,
-        .retrieval = {.weight = 1, .faithful = 1.4F, .hallucinated = 0.8F, .longest_token = 10},
+        .retrieval =
+            {.weight = 1, .faithful = 1.4F, .hallucinated = 0.8F, .longest_token = 10, .temperature = 1},
         .ranking = {.weight = 1, .margin = 1},
         .epochs = 1,
         .batch_size = 8,
@@ -111,6 +112,10 @@ static void shuffle(const Training *work) {
 }
 
 static bool diverged(const Training *work, Error *error) {
+    if (work->state.step == 0)
+        return error_set(
+            error,
+            "the loss is not finite from the start, so the weights are damaged; download the model again");
     return error_set(error, "the loss is no longer finite after %zu steps; lower the learning rate",
                      (size_t)work->state.step);
 }

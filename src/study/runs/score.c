@@ -45,27 +45,23 @@ bool score_check_rater(Store *store, const char *name, Error *error) {
     return run_check_rater(&(RunBook){.store = store, .summary = &(ScoreSummary){.rater = name}}, error);
 }
 
+/* With the latest run's options, if they give that very run. A scorer may not work without them. */
+static bool continue_latest(Run *run, const char *name, const cJSON *latest) {
+    const ScorerSpec spec = {.name = name, .options = scorer_run_options(run->book.arena, latest)};
+    return score_configure(run->book.store, run->book.arena, &spec, NULL, &run->scorer, &(Error){0}) &&
+           string_equal(json_get_string(latest, "scorer"), run->scorer.type->name) &&
+           string_equal(json_get_string(latest, "run"), uid_text(run->scorer.run).text);
+}
+
 static bool configure(Run *run, const ScoreRequest *request, Error *error) {
-    if (!score_configure(run->book.store, run->book.arena, &request->scorer, NULL, &run->scorer, error))
-        return false;
-    if (!request->continues_run)
-        return true;
     Record latest = {0};
-    if (!store_get_record(run->book.store, run->book.arena, RECORD_RUN, run->book.summary->rater, &latest,
-                          error))
+    if (request->continues_run && !store_get_record(run->book.store, run->book.arena, RECORD_RUN,
+                                                    run->book.summary->rater, &latest, error))
         return false;
-    run->is_blocked = latest.body != NULL;
-    if (!string_equal(json_get_string(latest.body, "scorer"), run->scorer.type->name))
+    if (latest.body && continue_latest(run, request->scorer.name, latest.body))
         return true;
-    const ScorerSpec spec = {.name = request->scorer.name,
-                             .options = scorer_run_options(run->book.arena, latest.body)};
-    Scorer continued;
-    if (score_configure(run->book.store, run->book.arena, &spec, NULL, &continued, &(Error){0}) &&
-        string_equal(json_get_string(latest.body, "run"), uid_text(continued.run).text)) {
-        run->scorer = continued;
-        run->is_blocked = false;
-    }
-    return true;
+    run->is_blocked = latest.body != NULL;
+    return score_configure(run->book.store, run->book.arena, &request->scorer, NULL, &run->scorer, error);
 }
 
 bool score_configure_latest(Store *store, Arena *arena, const char *name, Scorer *scorer, Error *error) {

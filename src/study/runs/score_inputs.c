@@ -148,7 +148,7 @@ static const Verdict *find_verdict(const VerdictList *verdicts, const ScorerInpu
 }
 
 bool score_read_inputs(Store *store, Arena *arena, const Scorer *scorer, int64_t row, Item *item,
-                       const char **lack, Uid *hash, Error *error) {
+                       const char **lack, Error *error) {
     *lack = NULL;
     for (size_t i = 0; i < scorer->inputs.count; i++) {
         const ScorerInput *input = &scorer->inputs.items[i];
@@ -166,8 +166,6 @@ bool score_read_inputs(Store *store, Arena *arena, const Scorer *scorer, int64_t
             *lack = arena_printf(arena, "a quote of %s is not in the output", input->name);
             return true;
         }
-        if (hash)
-            *hash = uid_add(*hash, &verdict->uid, sizeof(Uid));
         LIST_PUSH(arena, &item->inputs, input_blind(arena, input, verdict));
     }
     return true;
@@ -176,7 +174,7 @@ bool score_read_inputs(Store *store, Arena *arena, const Scorer *scorer, int64_t
 bool score_supply_job(Store *store, const Scorer *scorer, Job *job, bool may_compute, Error *error) {
     const char *lack = NULL;
     if (job->scoring.state == SCORING_PENDING &&
-        !score_read_inputs(store, &job->arena, scorer, job->row, &job->item, &lack, NULL, error))
+        !score_read_inputs(store, &job->arena, scorer, job->row, &job->item, &lack, error))
         return false;
     for (size_t i = 0; i < scorer->inputs.count; i++)
         may_compute &= scorer->inputs.items[i].scorer != NULL;

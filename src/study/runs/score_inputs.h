@@ -15,9 +15,9 @@ bool score_inputs(Store *store, const Scorer *scorer, const ScoreRequest *reques
 /* The run that the input is tied to; (Uid){0} for imported verdicts. */
 Uid score_input_run(const ScorerInput *input);
 /* Gives the blinded item of that row its inputs' verdicts, from the arena. *lack is NULL, or the reason to
- * decline the item. `hash` may be NULL; the verdicts' ids are added to it. */
+ * decline the item. */
 bool score_read_inputs(Store *store, Arena *arena, const Scorer *scorer, int64_t row, Item *item,
-                       const char **lack, Uid *hash, Error *error);
+                       const char **lack, Error *error);
 /* Does so for a pending job. Where a verdict is missing the job is declined, unless its worker may run the
  * inputs itself and can. */
 bool score_supply_job(Store *store, const Scorer *scorer, Job *job, bool may_compute, Error *error);

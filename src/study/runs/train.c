@@ -119,7 +119,7 @@ static bool judge_item(const Training *training, void *state, Arena *arena, int6
         return false;
     Item blind = scorer_blind(arena, &item);
     const char *lack = NULL;
-    if (!score_read_inputs(training->store, arena, &training->scorer, row, &blind, &lack, NULL, error))
+    if (!score_read_inputs(training->store, arena, &training->scorer, row, &blind, &lack, error))
         return false;
     if (lack)
         return error_set(error, "the item %s now has %s; run the command again", item.id, lack);

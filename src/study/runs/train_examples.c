@@ -1,9 +1,7 @@
 /* Finds the labelled items, and has the scorer make an example of each. */
 #include "train_examples.h"
 
-#include "assay/base/files.h"
 #include "assay/base/strings.h"
-#include "assay/base/version.h"
 #include "assay/core/fitted.h"
 #include "assay/core/item_json.h"
 #include "assay/core/synthetic.h"
@@ -12,36 +10,13 @@
 #include "assay/study/corpus/evidence.h"
 #include "assay/study/runs/score.h"
 #include "assay/tasks/tasks.h"
-#include "cache_file.h"
 #include "score_inputs.h"
 
-/* NULL if the user has no home. */
-static const char *cache_path(Arena *arena, const Scorer *scorer, Uid key) {
-    const char *folder = path_user_folder(arena, USER_CACHE);
-    /* An example is laid out as the program has it in memory, which another release may not. */
-    const Uid maker = uid_add_string(scorer->run, ASSAY_VERSION);
-    return folder ? arena_printf(arena, "%s/examples/%s-%s/%s", folder, scorer->type->name,
-                                 uid_text(maker).text, uid_text(key).text)
-                  : NULL;
-}
-
-static bool prepare(Training *training, void *state, Arena *scratch, const Item *blind,
-                    const Verdict *reference, Uid key, const void **example, Error *error) {
-    const Trainer *trainer = training->scorer.type->trainer;
-    const char *path = trainer->cached_size ? cache_path(scratch, &training->scorer, key) : NULL;
-    *example = path ? cache_file_read(training->arena, path) : NULL;
-    if (*example)
-        return true;
+static bool prepare(const Training *training, void *state, Arena *scratch, const Item *blind,
+                    const Verdict *reference, const void **example, Error *error) {
     const Verdict labels = verdict_without_citations(scratch, reference);
-    if (!trainer->prepare(state, training->arena, scratch, blind, &labels, example, error))
-        return false;
-    Error fault = {0};
-    if (*example && path && !training->cannot_cache &&
-        !cache_file_write(path, *example, trainer->cached_size(*example), &fault)) {
-        training->cannot_cache = true;
-        progress_warn(training->progress, "%s; the examples are not kept for another time", fault.message);
-    }
-    return true;
+    return training->scorer.type->trainer->prepare(state, training->arena, scratch, blind, &labels, example,
+                                                   error);
 }
 
 /* The verdicts are the reference's alone. As in reports, one that verifies another's is as good as any. */
@@ -87,15 +62,14 @@ static bool add_example(Training *training, void *state, Arena *scratch, int64_t
     if (!item_validate(&item, error) || !task_validate(reference, &item, error))
         return error_prefix(error, "the item %s", item.id);
     Item blind = scorer_blind(scratch, &item);
-    Uid key = uid_add(item.uid, &reference->uid, sizeof(Uid));
     const char *lack = NULL;
-    if (!score_read_inputs(training->store, scratch, &training->scorer, row, &blind, &lack, &key, error))
+    if (!score_read_inputs(training->store, scratch, &training->scorer, row, &blind, &lack, error))
         return false;
     const void *example = NULL;
     const bool is_fit = !lack && type->kinds >> item.kind & 1U && !verdict_unplaced_count(reference);
     if (is_fit && type->trainer->tune)
         example = keep_item(training, scratch, &item, reference);
-    else if (is_fit && !prepare(training, state, scratch, &blind, reference, key, &example, error))
+    else if (is_fit && !prepare(training, state, scratch, &blind, reference, &example, error))
         return error_prefix(error, "the item %s", item.id);
     training->summary->lacking += lack != NULL;
     training->summary->declined += !example && !lack;

@@ -13,7 +13,6 @@ typedef struct {
     Scorer scorer;
     const char *ref;
     Uid run; /* covers all that decides the held-out verdicts */
-    bool cannot_cache;
 
     /* One entry for each example. The first summary->items are the reference's, and the rest synthetic. */
     IntList rows;

@@ -247,6 +247,7 @@ def test_another_file_is_not_written_over(tmp_path):
         ("bert-token", {}, {"token_labels": [-2]}, "label -2 is none"),
         ("bert-token", {}, {"weight": 0}, "weight must be above 0"),
         ("bert-token", {}, {"spans": [[0, 1, 0]], "sentences": [0]}, "must lie within the tokens"),
+        ("bert-token", {}, {"spans": [[0, 0, 0, 1]], "sentences": [0]}, "evidence must lie in the source"),
     ],
 )
 def test_what_cannot_be_trained_is_named(model, settings, example, message, tmp_path):

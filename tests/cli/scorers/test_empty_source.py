@@ -25,7 +25,7 @@ def test_an_empty_source_supports_nothing(assay, serve, scorer):
     add_endpoint(assay, serve(chat({"hallucinations": []})).url)
     rows = [{"source": source, "output": INVENTED} for source in ("", " \n")]
     rows.append({"source": "", "output": "I could not find that."})
-    found = replies(assay, scorer, rows)
+    found = replies(assay, scorer, rows, *["as_is=yes"] * scorer.startswith("masked"))
     assert [[span["label"] for span in reply["spans"]] for reply in found] == [["baseless"], ["baseless"], []]
     assert all("1923" in texts(INVENTED, reply["spans"])[0] for reply in found[:2])
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 from support.aligners import VERIFIER_MODEL, copy_model
-from support.masked import install
+from support.masked import AS_IS, install
 
 THINGS = ["bridge", "tunnel", "tower", "library", "harbour", "museum", "station", "theatre"]
 NLI = "nli:three-way"
@@ -262,6 +262,7 @@ def test_masked_and_ot_are_inputs_too_with_a_study_or_without(assay):
     inputs = [install(assay), f"ot:{install(assay, 'bert').split(':')[1]}"]
     items = rows(range(24))
     study = assay.study(items)
+    assay.run("score", study, inputs[0], *AS_IS)
     train(assay, study, ",".join(inputs))
     assert list(json.loads((assay.folder / "w.json").read_text())["inputs"]) == inputs
     assert "24 items scored" in score(assay, study).stdout

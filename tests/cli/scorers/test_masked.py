@@ -2,9 +2,13 @@
 
 import json
 import random
+import shutil
+import statistics
 
 import pytest
-from support.masked import ask, check_words, expectations, install
+from support import masked as tiny
+from support.assay import Assay
+from support.masked import AS_IS, check_words, expectations, install
 
 EXACT = "--option=mode=exact"
 BRIDGE = expectations("modernbert")[0]
@@ -14,6 +18,10 @@ ROW = BRIDGE["row"]
 @pytest.fixture
 def masked(assay):
     return install(assay)
+
+
+def ask(assay, scorer, request, *flags):
+    return tiny.ask(assay, scorer, request, *AS_IS, *flags)
 
 
 def texts(text, parts):
@@ -40,39 +48,76 @@ def test_a_focus_gets_the_exact_call_on_its_words_alone(assay, masked):
     assert reply["error"] == "the focus 3-99 is no part of the output"
 
 
-def test_the_fast_mode_is_the_exact_one_where_it_has_nothing_to_spare(assay, masked):
-    row = {"source": "The ferry sails at nine.", "output": "A ferry leaves before dusk."}
+def test_the_fast_mode_is_the_exact_one_over_seven_words_where_it_has_nothing_to_spare(assay, masked):
+    row = {
+        "source": "The ferry sails at nine.",
+        "output": "A red ferry takes cars, vans and fish to Kent at dusk.",
+    }
     exact = {word["start"]: word for word in ask(assay, masked, row, EXACT)["words"]}
     fast = ask(assay, masked, row, "--option=passes=96")["words"]
-    assert {"ferry", "leaves", "dusk"} <= set(texts(row["output"], fast))
-    assert fast == [exact[word["start"]] for word in fast]
+    assert texts(row["output"], fast) == ["red", "ferry", "takes", "cars", "vans", "fish", "Kent", "dusk"]
+    alone = [exact[word["start"]] for word in fast]
+    for at, word in enumerate(fast):
+        assert word["evidence"] == alone[at]["evidence"]
+        mean = statistics.mean(other["support"] for other in alone[max(at - 3, 0) : at + 4])
+        assert word["support"] == pytest.approx(mean, abs=2e-4)
 
 
-def test_the_fast_mode_finds_its_sentence_and_takes_a_copy_as_supported(assay, masked):
+def test_the_fast_mode_finds_its_sentence_in_a_long_source(assay, masked):
     sentence = "The old ferry takes forty cars to Marlow."
     source = "Gulls circle above piers. " * 300 + sentence + " Nets dry outside." * 300
-    row = {"source": source, "output": "The old ferry takes ninety of the vans. Wool."}
+    row = {"source": source, "output": "The old ferry takes ninety of the cars to it. Wool."}
     reply = ask(assay, masked, row, "--option=threshold=1")
     words = dict(zip(texts(row["output"], reply["words"]), reply["words"], strict=True))
-    assert words["ferry"]["support"] == 1 and "the" not in words
-    assert words["ferry"]["evidence"][0]["start"] == source.index("ferry")
+    assert "the" not in words
     start = source.index(sentence)
-    assert all(start < e["end"] <= start + len(sentence) for e in words["ninety"]["evidence"])
-    first, second = texts(row["output"], reply["spans"])
-    assert first.endswith("ninety of the vans") and "ferry" not in first and second == "Wool"
+    assert start < words["ninety"]["evidence"][0]["end"] <= start + len(sentence)
+    assert texts(row["output"], reply["spans"]) == ["The old ferry takes ninety of the cars to it", "Wool"]
 
 
-@pytest.mark.parametrize("flags", [(), (EXACT,), ("--option=precision=int8", "--option=window=40")])
+@pytest.mark.parametrize("flags", [(), (EXACT,)])
+def test_only_claims_are_flagged(assay, masked, flags):
+    output = "## Answer\n\nThe **tower** is old [1], and red. Let me know if you have any other questions."
+    reply = ask(assay, masked, {"source": "It is old.", "output": output}, "--option=threshold=1", *flags)
+    assert texts(output, reply["spans"]) == ["The **tower** is old", "and red"]
+    supports = dict(zip(texts(output, reply["words"]), reply["words"], strict=True))
+    assert [supports[word]["support"] for word in ("Answer", "1", "questions")] == [1, 1, 1]
+
+
+def test_the_question_is_read_and_is_no_evidence(assay, masked):
+    plain, asked = (ask(assay, masked, ROW | extra)["words"] for extra in ({}, {"question": "When? " * 300}))
+    assert [word["support"] for word in plain] != [word["support"] for word in asked]
+    source_words = set(ROW["source"].replace(",", "").replace(".", "").split())
+    assert all(set(texts(ROW["source"], word["evidence"])) <= source_words for word in asked)
+
+
+@pytest.mark.parametrize("flags", [(), (EXACT,), ("--option=window=40",)])
 def test_odd_texts_get_valid_verdicts(assay, masked, flags):
     generator = random.Random(1)
-    pieces = ["ferry", " ", " ", "\n", "[MASK]", "橋は", "🚀", "é", ". ", "1,5", "key: no\n", "the", "x" * 50]
+    pieces = [
+        "ferry",
+        " ",
+        " ",
+        "\n",
+        "[MASK]",
+        "橋は",
+        "🚀",
+        "é",
+        ". ",
+        "1,5",
+        "key: no\n",
+        "the",
+        "x" * 50,
+        "[1]",
+        "| a |",
+    ]
 
     def text():
         return "".join(generator.choices(pieces, k=generator.randrange(12)))
 
     rows = [{"id": str(n), "source": text() + "quay", "output": text()} for n in range(30)]
     study = assay.study([*rows, {"output": "No source."}, {"source": " ?", "output": "No words there."}])
-    assert "31 items scored, 1 declined" in assay.run("score", study, masked, *flags).stdout
+    assert "31 items scored, 1 declined" in assay.run("score", study, masked, AS_IS[0], *flags).stdout
 
 
 def test_what_cannot_work_is_refused(assay, masked):
@@ -81,9 +126,13 @@ def test_what_cannot_work_is_refused(assay, masked):
         "assay model get answerdotai/ModernBERT-base" in assay.run("score", study, "masked", status=1).stderr
     )
     assert "fast or exact" in assay.run("score", study, masked, "--option=mode=slow", status=2).stderr
+    assert f"assay train STUDY {masked}" in assay.run("score", study, masked, status=2).stderr
+    assert "uses no adapter" in assay.run("score", study, masked, *AS_IS, "--weights=w", status=2).stderr
+    projection = assay.write("old.json", [{"weights_of": "masked", "scorer_version": "1", "fitted": {}}])
+    assert "-o DIR" in assay.run("score", study, masked, "--weights", projection, status=1).stderr
     file = assay.folder / "modernbert/tokenizer.json"
     file.write_text(file.read_text().replace("[MASK]", "[HOLE]"))
-    assert "has no mask token" in assay.run("score", study, masked, status=1).stderr
+    assert "has no mask token" in assay.run("score", study, masked, *AS_IS, status=1).stderr
 
 
 def exact_calls(assay, study, rater):
@@ -92,6 +141,7 @@ def exact_calls(assay, study, rater):
 
 def test_a_plan_grades_exact_calls_and_keeps_them_when_it_grows(assay, masked):
     study = assay.study([ROW])
+    assay.run("score", study, masked, *AS_IS)
     assay.run("plan", study, "align", "--of", masked, "--words=2")
     first = exact_calls(assay, study, masked)
     assert len(first) == 2
@@ -105,77 +155,88 @@ def test_a_plan_grades_exact_calls_and_keeps_them_when_it_grows(assay, masked):
         assert [f"{word['start']}-{word['end']}" for word in call["words"]] == [part]
         check_words(call["words"], BRIDGE)
         assert call["id"] in plan
-    assert "0 items scored" in assay.run("score", study, masked).stdout
+    assert "0 items scored" in assay.run("score", study, masked, *AS_IS).stdout
 
 
-def labelled(count):
-    for n in range(count):
-        output = f"Boat {n} goes out at dusk. Its zebras juggle."
-        spans = [{"start": output.index("zebras"), "end": len(output) - 1}]
+PLACES = ["bridge", "museum", "harbour", "library", "station", "tower", "market", "school"]
+INVENTED = "Its zebras juggle with green plates"
+TINY = "masked:modernbert"
+QUICK = ["--option=examples=200", "--option=epochs=20", "--option=validation=20"]
+
+
+def labelled(numbers):
+    """Every other output ends in the same invention."""
+    for n in numbers:
+        first, second = random.Random(n).sample(PLACES, 2)
+        output = f"The {first} stands near the {second}." + f" {INVENTED}." * (n % 2)
+        spans = [{"start": output.index(INVENTED), "end": len(output) - 1}] if n % 2 else []
         yield {
-            "source": f"Ferry {n} leaves the quay at dusk. It takes cars.",
+            "source": f"The {first} is near the {second}. It was built in {1700 + n}.",
             "output": output,
             "verdicts": [{"rater": "gold", "task": "spans", "spans": spans}],
         }
 
 
-def test_training_learns_from_spans_and_keeps_its_examples(assay, masked):
-    study = assay.study(labelled(40))
-    assay.run("train", study, masked, "-o", "w.json", "--folds=2")
-    files = [path for path in (assay.folder / "home/.cache").rglob("*") if path.is_file()]
-    times = [path.stat().st_mtime_ns for path in files]
-    assay.run("train", study, masked, "-o", "again.json", "--folds=2")
-    assert len(files) == 40 and times == [path.stat().st_mtime_ns for path in files]
-    assert (assay.folder / "w.json").read_text() == (assay.folder / "again.json").read_text()
-
-    assay.run("score", study, masked, "--as=all", "--option=threshold=1")
-    assay.run("score", study, masked, "--as=trained", "--weights=w.json")
-    f1 = {row["rater"]: row["f1"] for row in assay.report(study, "spans")["rows"]}
-    assert min(f1["trained"], f1[f"{masked}.oof"]) > f1["all"] + 0.1
-
-    weights = json.loads((assay.folder / "w.json").read_text())
-    weights["fitted"]["weights"].pop()
-    (assay.folder / "w.json").write_text(json.dumps(weights))
-    assert "train them again" in assay.run("score", study, masked, "--weights=w.json", status=1).stderr
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    assay = Assay(tmp_path_factory.mktemp("masked"))
+    assay.run("train", assay.study(labelled(range(80))), install(assay), "-o", "w", *QUICK)
+    return assay
 
 
-def test_a_damaged_example_is_made_again_and_changed_labels_get_a_new_one(assay, masked):
-    rows = list(labelled(8))
-    study = assay.study(rows)
-    assay.run("train", study, masked, "-o", "w.json", "--folds=2")
-    cache = assay.folder / "home/.cache"
-    kept = {path: path.read_bytes() for path in cache.rglob("*") if path.is_file()}
-    cut, changed, *_ = kept
-    cut.write_bytes(kept[cut][:100])
-    changed.write_bytes(b"\xff" * 8 + kept[changed][8:])
-    assay.run("train", study, masked, "-o", "again.json", "--folds=2")
-    assert (assay.folder / "w.json").read_text() == (assay.folder / "again.json").read_text()
-    assert {path: path.read_bytes() for path in kept} == kept
-
-    rows[0]["verdicts"][0]["spans"] = []
-    assay.run("train", assay.study(rows, "other.assay"), masked, "--folds=2")
-    assert sum(path.is_file() for path in cache.rglob("*")) == len(rows) + 1
+@pytest.fixture
+def trained(assay, original):
+    """A copy of the directory in which it was trained."""
+    shutil.copytree(original.folder, assay.folder, dirs_exist_ok=True)
+    return assay
 
 
-def test_an_exact_call_leaves_out_the_fast_modes_projection_and_its_threshold(assay, masked):
-    assay.run("train", assay.study(labelled(8)), masked, "-o", "w.json", "--folds=2")
-    request = ROW | {"focus": [{"start": 0, "end": 14}]}
-    plain = ask(assay, masked, request)
-    check_words(plain["words"], BRIDGE)
-    for threshold in -1, 1:
-        assert ask(assay, masked, request, "--weights=w.json", f"--option=threshold={threshold}") == plain
-    assert ask(assay, masked, request, "--weights=w.json", EXACT)["words"] != plain["words"]
+@pytest.mark.parametrize("mode", ["fast", "exact"])
+def test_training_learns_from_spans_for_both_modes(trained, mode):
+    study = trained.study(labelled(range(100, 120)), "unseen.assay")
+    trained.run("score", study, TINY, "--as=all", *AS_IS, "--option=threshold=1")
+    trained.run("score", study, TINY, "--as=trained", "--weights=w", f"--option=mode={mode}")
+    f1 = {row["rater"]: row["f1"] for row in trained.report(study, "spans")["rows"]}
+    assert f1["all"] < 0.6 and f1["trained"] > 0.8
+
+
+def test_the_threshold_is_fitted_on_held_out_outputs_and_can_be_fitted_again(trained):
+    [row] = trained.report("s.assay", "spans")["rows"]
+    assert (row["rater"], row["n"]) == (f"{TINY}.oof", 20) and row["f1"] > 0.8
+    trained.run("train", "s.assay", TINY, "-o", "again", "--option=calibrate=w", QUICK[-1])
+    for name in "calibration.json", "adapter_model.safetensors":
+        assert (trained.folder / "again" / name).read_bytes() == (trained.folder / "w" / name).read_bytes()
+
+
+def test_an_exact_call_in_a_fast_run_has_the_adapter_and_the_threshold(trained):
+    [row] = labelled([101])
+    request = {"source": row["source"], "output": row["output"]}
+    whole = tiny.ask(trained, TINY, request, "--weights=w", EXACT)
+    focus = {"focus": [{"start": 0, "end": len(row["output"])}]}
+    assert whole["spans"] and tiny.ask(trained, TINY, request | focus, "--weights=w") == whole
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"), [({"threshold": 7}, "train them again"), ({"adapter": "x"}, "another adapter")]
+)
+def test_damaged_weights_are_refused(trained, damage, message):
+    path = trained.folder / "w/calibration.json"
+    weights = json.loads(path.read_text())
+    path.write_text(json.dumps(weights | {"fitted": weights["fitted"] | damage}))
+    assert message in trained.run("score", "s.assay", TINY, "--weights=w", status=1).stderr
 
 
 def test_training_needs_wrong_words(assay, masked):
-    rows = [row | {"verdicts": [{"rater": "gold", "task": "spans", "spans": []}]} for row in labelled(4)]
-    assert "no wrong words" in assay.run("train", assay.study(rows), masked, status=1).stderr
+    study = assay.study(labelled(range(0, 24, 2)))
+    assert "marked as wrong" in assay.run("train", study, masked, status=1).stderr
 
 
-def test_training_says_why_an_example_cannot_be_made(assay, masked):
+def test_training_says_that_the_model_is_damaged(assay, masked):
     weights = assay.folder / "modernbert/model.safetensors"
     data = weights.read_bytes()
     start = 8 + int.from_bytes(data[:8], "little")
     weights.chmod(0o644)
     weights.write_bytes(data[:start] + b"\xff" * (len(data) - start))
-    assert "weights are damaged" in assay.run("train", assay.study(labelled(4)), masked, status=1).stderr
+    assert (
+        "weights are damaged" in assay.run("train", assay.study(labelled(range(12))), masked, status=1).stderr
+    )

@@ -12,6 +12,7 @@ import pytest
 from support.aligners import VERIFIER_MODEL, copy_model
 from support.classifiers import FOLDER
 from support.hub import NAME, Hub
+from support.masked import AS_IS
 
 # Flags the word that it is given. It logs each request, and never finishes an item about a glacier.
 FLAGGER = """
@@ -56,8 +57,8 @@ def inspect(assay, launch):
     sections = [f"[scorer {word}]\ncommand = {sys.executable} -S flagger.py {word}\n" for word in SUPPORTS]
     config.write_text("".join(sections) + "[scorer ranker]\ncommand = true\ntask = rank\n")
 
-    def start(rows, *scorers, **options):
-        flags = [f"--scorer={scorer}" for scorer in scorers]
+    def start(rows, *scorers, flags=(), **options):
+        flags = [*(f"--scorer={scorer}" for scorer in scorers), *flags]
         screen = launch("open", assay.study(rows), *flags, **({"cols": 110, "rows": 30} | options))
         screen.wait_for(rows[0]["id"])
         screen.press("Enter")
@@ -161,10 +162,10 @@ def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
     tokenizer = shutil.copytree(FOLDER / "detector", assay.folder / "tiny") / "tokenizer.json"
     tokenizer.write_text(tokenizer.read_text().replace("[PAD]", "[MASK]"))
     item = {"id": "o1", "source": "Two ships left port. The ferry stayed.", "output": OUTPUT}
-    reply = assay.run("worker", "masked:tiny", "--option=mode=exact", stdin=json.dumps(item) + "\n")
+    reply = assay.run("worker", "masked:tiny", *AS_IS, "--option=mode=exact", stdin=json.dumps(item) + "\n")
     words = json.loads(reply.stdout)["words"]
     assert len(words) == len(SUPPORTS)
-    screen = inspect([item], "masked:tiny")
+    screen = inspect([item], "masked:tiny", flags=AS_IS)
     for word in words[:3]:
         screen.wait_runs([item["output"][word["start"] : word["end"]]], reverse=True)
         label = "exact ◆" if word["support"] < 0.68 else "exact"

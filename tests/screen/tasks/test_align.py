@@ -3,7 +3,7 @@
 import sqlite3
 
 import pytest
-from support.masked import install
+from support.masked import AS_IS, install
 
 SOURCE = "The ferry sails at nine.\n" + "Gulls circle the pier.\n" * 40 + "It takes forty cars."
 OUTPUT = "Ferry leaves at noon."
@@ -265,11 +265,10 @@ def test_the_scorer_keeps_ahead_while_no_key_is_pressed(assay, start):
 
 def test_exact_calls_are_graded_in_a_pack_and_reported(assay, start):
     masked = install(assay)
-    # The fast mode takes these words for a copy, so only an exact call can flag them.
     study = assay.study([{"id": "one", "source": OUTPUT, "output": OUTPUT, "verdicts": [GOLD]}])
-    assay.run("score", study, masked, "--option=threshold=1")
-    assert assay.verdicts(study, masked)[0]["spans"] == []
+    assay.run("score", study, masked, *AS_IS, "--option=threshold=1")
     assay.run("plan", study, "align", "--of", masked, "--annotators=a1")
+    exact = {verdict["id"] for verdict in assay.verdicts(study, masked) if "part" in verdict}
     assay.run("pack", study, "--for=a1", "-o", "a1.assay")
     screen = start("a1.assay")
     assert "predicted: hallucinated" in screen.text and "¹" in screen.text
@@ -279,3 +278,4 @@ def test_exact_calls_are_graded_in_a_pack_and_reported(assay, start):
     assay.run("merge", study, "a1.assay")
     [row] = [row for row in assay.report(study, "align")["rows"] if row["type"] == "all"]
     assert (row["of"], row["grade_0"], row["grade_2"]) == (masked, 2, 1)
+    assert {verdict["of"] for verdict in assay.verdicts(study, "a1")} == exact

@@ -3,7 +3,7 @@
  * An example's loss is its weight times the sum of four terms, each times its weight in the settings:
  *   token:     the mean over its labelled tokens of class weight * cross-entropy
  *   sequence:  class weight * cross-entropy
- *   retrieval: the mean over its masked spans of the hinge
+ *   retrieval: the mean over its masked spans of the hinge, and of the location loss
  *   ranking:   over the pairs of places that differ in the ranking that it starts, the mean of the hinge
  * A batch's loss, like the validation loss, is the mean over its examples, where a ranking counts as one and
  * stays together. There is no dropout. */
@@ -23,6 +23,7 @@ enum { TUNING_NO_LABEL = -1 };
 typedef struct {
     size_t first_token, last_token; /* the two masks, or the one mask twice */
     bool is_hallucinated;
+    size_t located_token; /* of the source, where the first mask's evidence is known to be; else 0 */
 } MaskedSpan;
 
 typedef struct {
@@ -49,6 +50,9 @@ typedef struct {
     /* The hinge is max(0, faithful - confidence), or max(0, confidence - hallucinated). */
     float faithful, hallucinated;
     size_t longest_token; /* of the source's span from i to j */
+    /* Of the location loss: the cross-entropy of a located token among the source's, by their cosines with
+     * the first mask over the temperature. */
+    float location_weight, temperature;
 } RetrievalLoss;
 
 /* A sequence's score is the sum of the sequence head's logits, each times its class's value, and the hinge is
