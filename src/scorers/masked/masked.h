@@ -36,7 +36,7 @@ typedef struct {
     Range range;
     TokenRange tokens;
     const Assertion
-        *claim; /* or NULL: it is a marker's, a heading's or a pleasantry's, and is never masked */
+        *claim; /* or NULL: it is a marker's, a heading's or a pleasantry's, and is never flagged */
     bool is_content;
 } OutputWord;
 
@@ -90,7 +90,7 @@ typedef struct {
 } Places;
 
 /* places.c */
-/* Offers a pass's input to a mask in that word of the output, which is a claim's. cosines [input->count] */
+/* Offers a pass's input to a mask in that word of the output. cosines [input->count] */
 void places_add(Places *places, const Pair *pair, size_t word, const TokenList *input, const float *cosines);
 /* Their scores are probabilities. */
 EvidenceList places_evidence(Arena *arena, const Places *places);

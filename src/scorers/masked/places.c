@@ -47,8 +47,8 @@ static void offer(Places *places, Range range, double odds) {
 
 void places_add(Places *places, const Pair *pair, size_t word, const TokenList *input, const float *cosines) {
     const char *near_text = text_slice(pair->arena, pair->item->output, near_words(pair, word));
-    const PremiseChoices claim =
-                             premises_rank(pair->index, pair->words.items[word].claim->clean.text, RANKED),
+    const Assertion *own = pair->words.items[word].claim;
+    const PremiseChoices claim = premises_rank(pair->index, own ? own->clean.text : near_text, RANKED),
                          near = premises_rank(pair->index, near_text, RANKED);
     for (size_t i = 0; i < input->count; i++) {
         const Segment *place = pair_input_word(pair, &input->items[i]);

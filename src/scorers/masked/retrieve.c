@@ -45,12 +45,17 @@ static bool is_asked(const Pair *pair, const OutputWord *word) {
     return focus->count == 0 && (word->is_content || pair->masked->is_exact);
 }
 
+/* The fast mode spares what claims nothing. */
+static bool is_masked(const Pair *pair, const OutputWord *word) {
+    return word->claim || pair->masked->is_exact || pair->item->focus.count;
+}
+
 static IntList choose_tokens(const Retrieving *work) {
     const Pair *pair = work->pair;
     IntList tokens = {0};
     for (size_t i = 0, next = 0; i < pair->words.count; i++) {
         const OutputWord *word = &pair->words.items[i];
-        if (!word->claim || !is_asked(pair, word))
+        if (!is_masked(pair, word) || !is_asked(pair, word))
             continue;
         for (next = MAX(next, word->tokens.start_token); next < word->tokens.end_token; next++) {
             work->word_of[next] = i;
@@ -107,9 +112,8 @@ bool masked_retrieve(const Pair *pair, WordList *words, Error *error) {
         const OutputWord *own = &pair->words.items[i];
         if (!is_asked(pair, own))
             continue;
-        /* What claims nothing needs no support. */
-        const Word word =
-            own->claim ? read_word(&work, own) : (Word){.range = own->range, .support = score_of(1)};
+        const Word word = is_masked(pair, own) ? read_word(&work, own)
+                                               : (Word){.range = own->range, .support = score_of(1)};
         if (!word.support.is_set)
             continue;
         if (own->claim)

@@ -37,6 +37,8 @@ Verdict masked_verdict(const Pair *pair, const WordList *words, double threshold
             continue;
         }
         const Word *word = &words->items[next++];
+        if (!own->claim)
+            continue;
         verdict.score = greater_doubt(verdict.score, word);
         if (word->support.value >= threshold) {
             first = SIZE_MAX;

@@ -81,7 +81,8 @@ def test_only_claims_are_flagged(assay, masked, flags):
     reply = ask(assay, masked, {"source": "It is old.", "output": output}, "--option=threshold=1", *flags)
     assert texts(output, reply["spans"]) == ["The **tower** is old", "and red"]
     supports = dict(zip(texts(output, reply["words"]), reply["words"], strict=True))
-    assert [supports[word]["support"] for word in ("Answer", "1", "questions")] == [1, 1, 1]
+    for word in "Answer", "1", "questions":  # only the exact mode masks them
+        assert (supports[word]["support"] < 1) == bool(supports[word].get("evidence")) == bool(flags)
 
 
 def test_the_question_is_read_and_is_no_evidence(assay, masked):
