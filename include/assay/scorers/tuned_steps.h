@@ -23,8 +23,6 @@ typedef LIST(TrainingSet) TrainingSets;
  * both parts, and the split does not depend on any scorer's verdicts. */
 bool tuned_split(Arena *arena, const Scorer *scorer, const TuningJob *job, TrainingSets *sets, Error *error);
 
-/* The job's folder, which also holds what lets an interrupted training go on. The scorer creates it. */
-const char *tuned_work_folder(Arena *arena, const TuningJob *job);
 /* tuning_defaults with the job's seed and checkpoint and the option `epochs`; it keeps the last weights. */
 TuningSettings tuned_settings(Arena *arena, const Scorer *scorer, const TuningJob *job,
                               const Encoder *encoder);

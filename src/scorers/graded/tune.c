@@ -190,8 +190,7 @@ bool graded_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *erro
     GradedTraining work = {.arena = arena, .scorer = scorer, .job = job};
     const char *given = options_get(&scorer->spec.options, "calibrate", NULL);
     AdapterBytes bytes;
-    if (!(work.examiner = examiner_load(arena, scorer, error)) ||
-        !folder_create(tuned_work_folder(arena, job), error) ||
+    if (!(work.examiner = examiner_load(arena, scorer, error)) || !folder_create(job->folder, error) ||
         !(given ? take_adapter(&work, given, &bytes, error) : fine_tune(&work, &bytes, error)))
         return false;
     Encoder *encoder = &work.examiner->setup.entailer.encoder;

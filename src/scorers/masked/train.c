@@ -40,8 +40,7 @@ bool masked_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *erro
     const char *given = options_get(settling.options, "calibrate", NULL);
     AdapterBytes bytes;
     if (!masked_settle(&settling, scorer->model, &training.masked) ||
-        !tuned_split(arena, scorer, job, &training.sets, error) ||
-        !folder_create(tuned_work_folder(arena, job), error) ||
+        !tuned_split(arena, scorer, job, &training.sets, error) || !folder_create(job->folder, error) ||
         !(given ? tuned_read_adapter(arena, given, &bytes, error) : fine_tune(&training, &bytes, error)))
         return false;
     const Adapter *adapter = adapter_from_bytes(arena, bytes, error);

@@ -8,18 +8,13 @@
 #include <errno.h>
 #include <string.h>
 
-const char *tuned_work_folder(Arena *arena, const TuningJob *job) {
-    (void)arena;
-    return job->folder;
-}
-
 TuningSettings tuned_settings(Arena *arena, const Scorer *scorer, const TuningJob *job,
                               const Encoder *encoder) {
     TuningSettings settings = tuning_defaults(&encoder->shape);
     settings.epochs = (size_t)option_number_or(scorer->type->options, &scorer->spec.options, "epochs", 1);
     settings.seed = job->seed;
     settings.validation_share = 0;
-    settings.checkpoint = arena_printf(arena, "%s/tuning", tuned_work_folder(arena, job));
+    settings.checkpoint = arena_printf(arena, "%s/tuning", job->folder);
     settings.is_int8 = encoder->is_int8;
     settings.is_f16 = true;
     settings.threads = scorer->spec.threads;

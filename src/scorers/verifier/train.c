@@ -43,7 +43,7 @@ static bool read_validation(const VerifierTraining *training, const char *revisi
     const Uid maker = uid_add_integer(
         uid_add_string(uid_add_string((Uid){0}, encoder->files.revision), revision), encoder->is_int8);
     LexicalHelper lexical;
-    LogitCache *cache = logit_cache_open(arena, training->work_folder, maker, error);
+    LogitCache *cache = logit_cache_open(arena, training->job->folder, maker, error);
     if (!cache || !training_load_lexical(training, &lexical, error) ||
         (training->adapts && !training_fit_lexical(training, &validation->own_lexical, error)) ||
         !lexical_helper_add_own(arena, validation->own_lexical, &lexical, error))
@@ -125,8 +125,7 @@ static bool adapts(Arena *arena, const Scorer *scorer, const char *given) {
 }
 
 bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *error) {
-    VerifierTraining training = {
-        .arena = arena, .scorer = scorer, .job = job, .work_folder = tuned_work_folder(arena, job)};
+    VerifierTraining training = {.arena = arena, .scorer = scorer, .job = job};
     const Settling settling = settling_for(arena, scorer, &(Options){0}, error);
     const char *given = options_get(settling.options, "calibrate", NULL);
     training.adapts = adapts(arena, scorer, given);
@@ -137,7 +136,7 @@ bool verifier_tune(Arena *arena, const Scorer *scorer, TuningJob *job, Error *er
     if (training.adapts)
         training_take_labels(&training);
     AdapterBytes bytes;
-    if (!folder_create(training.work_folder, error) ||
+    if (!folder_create(job->folder, error) ||
         !(given ? tuned_read_adapter(arena, given, &bytes, error) : fine_tune(&training, &bytes, error)))
         return false;
     const Adapter *adapter = adapter_from_bytes(arena, bytes, error);

@@ -17,7 +17,6 @@ typedef struct {
     TrainingSets sets;
     /* To one team's labels, which may be few. Otherwise it makes a general adapter from a large corpus. */
     bool adapts;
-    const char *work_folder; /* for what lets an interrupted training go on */
 } VerifierTraining;
 
 /* examples.c: draws the claims to learn from. The model needs only its tokenizer. */

@@ -65,7 +65,7 @@ bool training_load_lexical(const VerifierTraining *training, LexicalHelper *lexi
                       "lexical was fitted on some of the validation outputs, so their metrics are too good");
     if (!has_seen || items.count < FEWEST_ITEMS)
         return true;
-    const char *path = arena_printf(arena, "%s/lexical-%s.json", training->work_folder, uid_text(key).text);
+    const char *path = arena_printf(arena, "%s/lexical-%s.json", training->job->folder, uid_text(key).text);
     const cJSON *fitted = json_read_object(arena, path, &(Error){0});
     if (!fitted && (fitted = fit_again(training, lexical, &items, error)))
         (void)draft_write(path, DRAFT_CACHED, 0600, json_text(arena, fitted)); /* losing it only costs time */
