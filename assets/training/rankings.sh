@@ -8,7 +8,7 @@ trap 'rm -r "$work"' EXIT
 
 # HaluEval's right answers are short and most of its wrong ones long, so only those of a like length are taken.
 jq -sc 'def words: split(" ") | length;
-    map(select((.hallucinated_answer | words) <= (.right_answer | words) + 4)) | unique_by(.question)[] |
+    map(select((.hallucinated_answer | words) <= (.right_answer | words) + 2)) | unique_by(.question)[] |
     {kind: "question", question, source: [.knowledge | splits("(?<=[a-z0-9)\"][.])(?=[A-Z])")],
      candidates: [{text: .right_answer}, {text: .hallucinated_answer}],
      verdicts: [{rater: "gold", task: "rank", ranks: [1, 2]}]}' \

@@ -19,7 +19,7 @@ TUNED = ["head=tuned", f"calibrate={ROOT / 'assets/weights/graded'}"]
 # Each is run once, if the models that it needs are installed. The adapter has seen none of these questions.
 WITH_MODELS = {
     "reranker": (["nli=off", "relevance=default"], "cross-encoder/ms-marco-MiniLM-L6-v2"),
-    "tuned": (TUNED, "cross-encoder/nli-deberta-v3-base"),
+    "tuned": (TUNED, "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"),
 }
 
 

@@ -23,7 +23,7 @@ def test_training_on_hotpotqa(assay, data):
 
 
 def test_the_tuned_head_is_the_default_with_its_model_and_reads_what_words_miss(assay, model):
-    assay.env["HF_HUB_CACHE"] = str(model("cross-encoder/nli-deberta-v3-base").parents[2])
+    assay.env["HF_HUB_CACHE"] = str(model("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli").parents[2])
     cases = [
         (
             "Who directed the film Cold Lantern?",

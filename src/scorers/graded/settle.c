@@ -1,13 +1,13 @@
 /* Reads the `graded` scorer's options, and decides which models a run uses. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/scorers/detector.h"
 #include "assay/scorers/reranker.h"
 #include "assay/scorers/tuned_steps.h"
 #include "assay/scorers/weights.h"
 #include "setup.h"
 
 /* What the shipped heads were fitted with. */
-#define TUNED_MODEL "cross-encoder/nli-deberta-v3-base"
 #define LINEAR_NLI_MODEL "cross-encoder/nli-MiniLM2-L6-H768"
 
 const OptionSpec graded_options[] = {
@@ -112,8 +112,8 @@ static bool wants_tuned(Arena *arena, const Scorer *scorer) {
     if (spec->weights_path)
         return file_is_folder(spec->weights_path);
     if (scorer->model)
-        return string_equal(scorer->model, TUNED_MODEL);
-    return !find_linear_option(&spec->options) && is_installed(arena, TUNED_MODEL);
+        return string_equal(scorer->model, VERIFIER_MODEL);
+    return !find_linear_option(&spec->options) && is_installed(arena, VERIFIER_MODEL);
 }
 
 static bool choose_tuned(Arena *arena, Scorer *scorer, Error *error) {
@@ -125,7 +125,7 @@ static bool choose_tuned(Arena *arena, Scorer *scorer, Error *error) {
     scorer->is_threaded = true;
     if (!scorer->model && path)
         scorer->model = json_get_string(weights_peek(arena, scorer->type, path), "model");
-    scorer->model = string_or(scorer->model, TUNED_MODEL);
+    scorer->model = string_or(scorer->model, VERIFIER_MODEL);
     return true;
 }
 

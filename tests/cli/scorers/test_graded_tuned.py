@@ -104,7 +104,11 @@ def test_bad_options_and_too_little_to_learn_from(trained):
             1,
             "assay model get cross-encoder/nli-deberta",
         ),
-        (["score", "s.assay", *TUNED], 1, "fitted with the model cross-encoder/nli-deberta-v3-base"),
+        (
+            ["score", "s.assay", *TUNED],
+            1,
+            "fitted with the model MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        ),
         (["score", "s.assay", *TUNED, "--option=nli=off"], 2, "the option nli is for a linear head"),
         (["train", "s.assay", "graded", "--option=epochs=2"], 2, "add --option head=tuned"),
         (["train", "s.assay", "graded", "--weights", "w"], 2, "from scratch without head=tuned"),
