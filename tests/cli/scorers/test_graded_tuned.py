@@ -102,7 +102,7 @@ def test_bad_options_and_too_little_to_learn_from(trained):
         (
             ["score", "s.assay", "graded", "--option=head=tuned"],
             1,
-            "assay model get cross-encoder/nli-deberta",
+            "assay model get MoritzLaurer/DeBERTa",
         ),
         (
             ["score", "s.assay", *TUNED],
