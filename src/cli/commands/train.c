@@ -97,7 +97,7 @@ static void print_outcome(Arena *arena, const char *study, const TrainRequest *r
     if (!string_equal(summary->weights_path, request->weights_path))
         console_print("The weights in %s are left as they were. The new ones are in %s.",
                       request->weights_path, summary->weights_path);
-    else if (first->gain.value < 0 && !first->seen)
+    else if (first->gain.value < 0 && !first->seen && first->gain.units >= BOOTSTRAP_ENOUGH_UNITS)
         console_print("Keep using %s. The new weights replaced none, and are in %s.", first->name,
                       summary->weights_path);
     else

@@ -109,8 +109,16 @@ def test_too_few_held_out_sources_tell_nothing(team):
     assert "about 20 outputs" in train(team, "--where=id:1 OR id:2", status=1).stderr
 
 
+def test_too_few_held_out_sources_do_not_advise_against_the_new_weights(team):
+    team.study(answers(60))
+    result = train(team, "--option=start=none", "--option=examples=4")
+    [said] = comparisons(result)
+    assert float(said["new_f1"]) < float(said["old_f1"])
+    assert "too few to tell" in result.stdout and "Keep using" not in result.stdout
+
+
 def test_better_weights_are_never_replaced_and_worse_ones_are(team):
-    team.study(answers(120))
+    team.study(apart(120))
     poor = ["--option=start=none", "--option=examples=4"]
     assert "Keep using the shipped verifier" in train(team, *poor).stdout
     first = files(team.folder / "w")
