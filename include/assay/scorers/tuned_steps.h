@@ -27,6 +27,9 @@ bool tuned_split(Arena *arena, const Scorer *scorer, const TuningJob *job, Train
 TuningSettings tuned_settings(Arena *arena, const Scorer *scorer, const TuningJob *job,
                               const Encoder *encoder);
 
+/* Replaces the file whole, or not at all. */
+bool tuned_write_file(Arena *arena, const char *folder, const char *name, const void *data, size_t size,
+                      Error *error);
 /* An adapter's two files in a folder, which must exist. The arena owns what is read. */
 bool tuned_read_adapter(Arena *arena, const char *folder, AdapterBytes *bytes, Error *error);
 bool tuned_write_adapter(Arena *arena, const char *folder, AdapterBytes bytes, Error *error);

@@ -32,8 +32,8 @@ bool tuned_read_adapter(Arena *arena, const char *folder, AdapterBytes *bytes, E
     return ok;
 }
 
-static bool write_file(Arena *arena, const char *folder, const char *name, const void *data, size_t size,
-                       Error *error) {
+bool tuned_write_file(Arena *arena, const char *folder, const char *name, const void *data, size_t size,
+                      Error *error) {
     const char *path = arena_printf(arena, "%s/%s", folder, name);
     Draft draft;
     return (draft_open(arena, path, DRAFT_DOCUMENT, 0666, &draft) &&
@@ -42,8 +42,8 @@ static bool write_file(Arena *arena, const char *folder, const char *name, const
 }
 
 bool tuned_write_adapter(Arena *arena, const char *folder, AdapterBytes bytes, Error *error) {
-    return write_file(arena, folder, ADAPTER_WEIGHTS_FILE, bytes.weights, bytes.weights_size, error) &&
-           write_file(arena, folder, ADAPTER_CONFIG_FILE, bytes.config, bytes.config_size, error);
+    return tuned_write_file(arena, folder, ADAPTER_WEIGHTS_FILE, bytes.weights, bytes.weights_size, error) &&
+           tuned_write_file(arena, folder, ADAPTER_CONFIG_FILE, bytes.config, bytes.config_size, error);
 }
 
 static const Adapter *open_shipped(Arena *arena, const ScorerType *type, Error *error) {

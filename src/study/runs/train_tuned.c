@@ -1,15 +1,14 @@
 /* Fine-tunes a scorer once, and puts the new weights in place unless older ones are better. */
-#include "assay/base/draft.h"
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
 #include "assay/models/hub/hub.h"
 #include "assay/models/transformer/adapter.h"
+#include "assay/scorers/tuned_steps.h"
 #include "assay/scorers/weights.h"
 #include "assay/tasks/tasks.h"
 #include "train_rivals.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* Inside the weights' directory: where new ones are made, so that those there stay whole meanwhile. */
@@ -83,15 +82,6 @@ static bool open_present(Tuning *work, Error *error) {
     return true;
 }
 
-static bool write_file(Arena *arena, const char *folder, const char *name, const void *data, size_t size,
-                       Error *error) {
-    const char *path = arena_printf(arena, "%s/%s", folder, name);
-    Draft draft;
-    return (draft_open(arena, path, DRAFT_DOCUMENT, 0666, &draft) &&
-            draft_close(&draft, file_write_all(draft.descriptor, data, size))) ||
-           error_set(error, "cannot write %s: %s", path, strerror(errno));
-}
-
 /* Beside the adapter, so that the work folder holds whole weights. */
 static bool write_fitted(const Tuning *work, Error *error) {
     Arena *arena = work->training->arena;
@@ -102,7 +92,7 @@ static bool write_fitted(const Tuning *work, Error *error) {
     return output &&
            output_close(output, training_write_weights(work->training, job->fitted, inherited, output, error),
                         error) &&
-           write_file(arena, job->folder, HELD_OUT_FILE, held_out, strlen(held_out), error);
+           tuned_write_file(arena, job->folder, HELD_OUT_FILE, held_out, strlen(held_out), error);
 }
 
 static bool store_validated(const Training *training, TunedItem *items, Error *error) {
@@ -177,7 +167,7 @@ static bool put_in_place(const Tuning *work, Error *error) {
     for (size_t i = 0; ok && i < COUNT_OF(names); i++) {
         Buffer bytes = {0};
         ok = file_read(arena_printf(training->arena, "%s/%s", work->job.folder, names[i]), &bytes, error) &&
-             write_file(training->arena, path, names[i], bytes.data, bytes.size, error);
+             tuned_write_file(training->arena, path, names[i], bytes.data, bytes.size, error);
         buffer_free(&bytes);
     }
     return ok;
