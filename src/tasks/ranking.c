@@ -156,3 +156,11 @@ Verdict ranking_write(Arena *arena, const Ranking *ranking, const Showing *showi
     json_set(fields, "shown", cJSON_CreateIntArray(showing->candidate, showing->count));
     return (Verdict){.fields = fields};
 }
+
+double places_tau(const IntList *own, const IntList *wanted) {
+    int64_t balance = 0;
+    for (size_t i = 0; i < own->count; i++)
+        for (size_t j = 0; j < i; j++)
+            balance += CLAMP((own->items[i] - own->items[j]) * (wanted->items[i] - wanted->items[j]), -1, 1);
+    return 2 * (double)balance / (double)(own->count * (own->count - 1));
+}

@@ -52,6 +52,9 @@ const char *ranking_describe(Arena *arena, const Ranking *ranking);
 /* A complete ranking as an answer: "ranks", in the candidates' own order, and "shown". */
 Verdict ranking_write(Arena *arena, const Ranking *ranking, const Showing *showing);
 
+/* Concordant minus discordant pairs, over all pairs, for the places of two candidates or more. */
+double places_tau(const IntList *own, const IntList *wanted);
+
 /* For each candidate, in the item's order, the words that some other candidate lacks. The question's own
  * words and stop words are left out, unless the candidate is one word or much like the others. */
 RangeList *ranking_differences(Arena *arena, const Item *item);

@@ -46,7 +46,8 @@ static const char *word_outcome(const Estimate *gain) {
 
 static void print_comparison(Arena *arena, const TrainComparison *comparison) {
     const Estimate *gain = &comparison->gain;
-    const char *outputs = string_counted(arena, (int64_t)comparison->count, "held-out output");
+    const char *outputs = string_counted(arena, (int64_t)comparison->count,
+                                         arena_printf(arena, "held-out %s", comparison->unit));
     if (isnan(gain->value)) {
         console_print("The new weights cannot be compared with %s: nothing is marked in the %s.",
                       comparison->name, outputs);
@@ -56,9 +57,10 @@ static void print_comparison(Arena *arena, const TrainComparison *comparison) {
     const char *interval = is_enough && gain->low < gain->high
                                ? arena_printf(arena, ", 95%% interval %+.3f to %+.3f", gain->low, gain->high)
                                : "";
-    console_print("The new weights %s %s: F1 %.3f against %.3f on %s (%+.3f%s).",
+    console_print("The new weights %s %s: %s %.3f against %.3f on %s (%+.3f%s).",
                   is_enough ? word_outcome(gain) : "cannot yet be told from", comparison->name,
-                  comparison->new_f1, comparison->old_f1, outputs, gain->value, interval);
+                  comparison->metric, comparison->new_value, comparison->old_value, outputs, gain->value,
+                  interval);
     if (is_enough && gain->value != 0 && !(gain->low > 0) && !(gain->high < 0))
         console_print("  That could be chance; more labels would tell.");
     if (comparison->seen)
@@ -68,6 +70,7 @@ static void print_comparison(Arena *arena, const TrainComparison *comparison) {
 
 static void print_shortage(Arena *arena, const TrainSummary *summary) {
     const Estimate *gain = &summary->comparisons.items[0].gain;
+    const char *unit = summary->comparisons.items[0].unit;
     const size_t sources = (size_t)TUNED_HELD_OUT_PART * BOOTSTRAP_ENOUGH_UNITS;
     if (gain->units >= BOOTSTRAP_ENOUGH_UNITS) {
         if (isnan(gain->value))
@@ -75,13 +78,13 @@ static void print_shortage(Arena *arena, const TrainSummary *summary) {
         return;
     }
     const double outputs = 10 * ceil((double)(sources * summary->items) / (double)summary->clusters / 10);
-    console_print("The held-out outputs have %s, too few to tell which weights are better; that takes %d.",
+    console_print("The held-out %ss have %s, too few to tell which weights are better; that takes %d.", unit,
                   string_counted(arena, (int64_t)gain->units, "source"), BOOTSTRAP_ENOUGH_UNITS);
     if (summary->clusters < sources)
-        console_print("  Label about %s outputs in all, from %zu sources.",
-                      string_count(arena, (int64_t)outputs), sources);
+        console_print("  Label about %s %ss in all, from %zu sources.", string_count(arena, (int64_t)outputs),
+                      unit, sources);
     else
-        console_print("  Label outputs from more sources, or raise --option validation=N.");
+        console_print("  Label %ss from more sources, or raise --option validation=N.", unit);
 }
 
 /* The last paragraph of the output, which is what the workbench shows. */
@@ -177,9 +180,8 @@ static bool run(Invocation *invocation, Error *error) {
     if (summary.comparisons.count)
         print_outcome(arena, study, &request, &summary);
     else
-        console_print("The %s is in %s. To use it: assay score %s %s --weights %s",
-                      is_tuned ? "adapter" : "fit on all of them", request.weights_path, study, name,
-                      request.weights_path);
+        console_print("The fit on all of them is in %s. To use it: assay score %s %s --weights %s",
+                      request.weights_path, study, name, request.weights_path);
     return true;
 }
 
@@ -189,7 +191,8 @@ static void details(Buffer *text) {
         "--ref names the labels to learn from: gold, or any person's. The held-out verdicts are stored as\n"
         "SCORER" HELD_OUT_SUFFIX
         " or under --as, and the weights go to -o, by default STUDY.SCORER.weights in this directory.\n"
-        "`verifier` goes on from the shipped weights or from --weights, and never replaces better ones.\n");
+        "`verifier` goes on from the shipped weights or from --weights. Fine-tuning never replaces better "
+        "ones.\n");
     buffer_add_string(
         text,
         "\n`assay train STUDY values SURVEY` fits ValEU's score to a survey, and writes the fit to -o, by\n"

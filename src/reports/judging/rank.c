@@ -3,6 +3,7 @@
 #include "rank.h"
 
 #include "assay/base/strings.h"
+#include "assay/tasks/ranking.h"
 
 /* Where a top choice can be. Each is a statistic of the rater's and one of the reference's. */
 enum { AT_FIRST, AT_MIDDLE, AT_LAST, AT_LONGEST, AT_COUNT };
@@ -80,18 +81,10 @@ static double top_share(const IntList *places, size_t index) {
     return places->items[index] == 1 ? 1 / tied : 0;
 }
 
-static double tau_of(const IntList *own, const IntList *wanted) {
-    int64_t balance = 0;
-    for (size_t i = 0; i < own->count; i++)
-        for (size_t j = 0; j < i; j++)
-            balance += CLAMP((own->items[i] - own->items[j]) * (wanted->items[i] - wanted->items[j]), -1, 1);
-    return 2 * (double)balance / (double)(own->count * (own->count - 1));
-}
-
 void rank_agree(const IntList *own, const IntList *wanted, double *stats) {
     for (size_t i = 0; i < own->count; i++)
         stats[P_AT_1] += wanted->items[i] == 1 ? top_share(own, i) : 0;
-    stats[TAU] = tau_of(own, wanted);
+    stats[TAU] = places_tau(own, wanted);
 }
 
 static void locate_top(const CandidateList *candidates, const IntList *shown, const IntList *places,

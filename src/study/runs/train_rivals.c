@@ -3,16 +3,24 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
+#include "assay/tasks/ranking.h"
 
-enum { OLD_SHARED, OLD_MARKED, NEW_SHARED, NEW_MARKED, WRONG, SUM_COUNT }; /* in characters */
-enum { OLD_F1, NEW_F1, GAIN, FIGURE_COUNT };
+/* F1 and the mean tau are both a ratio of two sums. `AT_STAKE` is 0 where there is nothing to find. */
+enum { OLD_EARNED, OLD_POSSIBLE, NEW_EARNED, NEW_POSSIBLE, AT_STAKE, SUM_COUNT };
+enum { OLD_VALUE, NEW_VALUE, GAIN, FIGURE_COUNT };
 
-const Rival *rival_open(Arena *arena, const ScorerSpec *spec, Error *error) {
+static bool is_ranked(const TunedItem *item) {
+    return item->item.kind == ITEM_QUESTION;
+}
+
+const Rival *rival_open(Arena *arena, const char *name, const char *path, const Scorer *learner,
+                        Error *error) {
     Rival *rival = ARENA_NEW(arena, Rival, 1);
-    if (!scorer_configure(arena, spec, &rival->scorer, error))
+    const ScorerSpec spec = {.name = name, .weights_path = path, .scope = learner->spec.scope};
+    if (!scorer_configure(arena, &spec, &rival->scorer, error))
         return NULL;
+    rival->scorer.searcher = learner->searcher;
     const ScorerType *type = rival->scorer.type;
-    const char *path = spec->weights_path;
     rival->name = path                      ? arena_printf(arena, "the weights in %s", path)
                   : type == &scorer_lexical ? type->name
                                             : arena_printf(arena, "the shipped %s", type->name);
@@ -25,6 +33,19 @@ const Rival *rival_open(Arena *arena, const ScorerSpec *spec, Error *error) {
     return rival;
 }
 
+/* The candidates' places, or the ends of what is marked. */
+static IntList list_answer(Arena *arena, const TunedItem *item, const Verdict *verdict) {
+    if (is_ranked(item))
+        return verdict_places(arena, verdict);
+    const RangeList marked = verdict_covered(arena, verdict, NULL);
+    IntList ends = {0};
+    for (size_t i = 0; i < marked.count; i++) {
+        LIST_PUSH(arena, &ends, marked.items[i].start_char);
+        LIST_PUSH(arena, &ends, marked.items[i].end_char);
+    }
+    return ends;
+}
+
 const char *rival_held_out_text(Arena *arena, const TuningJob *job) {
     cJSON *file = json_new_object(arena);
     json_set_string(file, "fitted", uid_text(uid_add_string((Uid){0}, json_text(arena, job->fitted))).text);
@@ -32,12 +53,10 @@ const char *rival_held_out_text(Arena *arena, const TuningJob *job) {
     for (const TunedItem *item = job->items; item < job->items + job->judged_count; item++) {
         if (item->held_out.state != SCORING_READY || (job->start && item->is_seen))
             continue;
-        const RangeList marked = verdict_covered(arena, &item->held_out.verdict, NULL);
-        cJSON *ends = cJSON_AddArrayToObject(items, uid_text(item->uid).text);
-        for (size_t i = 0; i < marked.count; i++) {
-            cJSON_AddItemToArray(ends, cJSON_CreateNumber(marked.items[i].start_char));
-            cJSON_AddItemToArray(ends, cJSON_CreateNumber(marked.items[i].end_char));
-        }
+        const IntList answer = list_answer(arena, item, &item->held_out.verdict);
+        cJSON *numbers = cJSON_AddArrayToObject(items, uid_text(item->uid).text);
+        for (size_t i = 0; i < answer.count; i++)
+            cJSON_AddItemToArray(numbers, cJSON_CreateNumber((double)answer.items[i]));
     }
     return json_text(arena, file);
 }
@@ -68,14 +87,16 @@ static size_t count_seen(Arena *arena, const Rival *rival, const TuningJob *job)
     return seen;
 }
 
-const Rival *rival_shipped(Arena *arena, const ScorerType *type, const TuningJob *job, Error *error) {
-    const char *const names[] = {type->name, scorer_verifier.name};
+const Rival *rival_shipped(Arena *arena, const Scorer *learner, const TuningJob *job, Error *error) {
+    if (is_ranked(job->items))
+        return rival_open(arena, learner->type->name, NULL, learner, error);
+    const char *const names[] = {learner->type->name, scorer_verifier.name};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const Rival *rival = rival_open(arena, &(ScorerSpec){.name = names[i]}, &(Error){0});
+        const Rival *rival = rival_open(arena, names[i], NULL, learner, &(Error){0});
         if (rival && !count_seen(arena, rival, job))
             return rival;
     }
-    return rival_open(arena, &(ScorerSpec){.name = scorer_lexical.name}, error);
+    return rival_open(arena, scorer_lexical.name, NULL, learner, error);
 }
 
 /* Loaded at its first item, since what it said out of fold may cover them all. */
@@ -100,59 +121,80 @@ typedef struct {
     ObservationList observations;
 } Comparing;
 
-static RangeList read_ranges(Arena *arena, const cJSON *ends) {
-    RangeList ranges = {0};
-    for (const cJSON *start = ends->child; start && start->next; start = start->next->next)
-        if (start->valueint >= 0 && start->valueint < start->next->valueint)
-            LIST_PUSH(arena, &ranges, (Range){start->valueint, start->next->valueint});
-    ranges_merge(&ranges);
-    return ranges;
-}
-
-static bool mark_as_rival(Comparing *work, const TunedItem *item, RangeList *marked, Error *error) {
-    const cJSON *ends = json_get(work->rival->held_out, uid_text(item->uid).text);
-    if (ends) {
-        *marked = read_ranges(&work->scratch, ends);
+static bool ask_rival(Comparing *work, const TunedItem *item, IntList *answer, Error *error) {
+    const cJSON *kept = json_get(work->rival->held_out, uid_text(item->uid).text);
+    if (kept) {
+        JSON_EACH(number, kept) {
+            LIST_PUSH(&work->scratch, answer, number->valueint);
+        }
         return true;
     }
     Scoring scoring = {0};
     if (!run_lazily(&work->own, &work->arena, &work->scratch, &item->item, &scoring, error))
         return false;
-    work->declined += scoring.state != SCORING_READY;
-    if (scoring.state != SCORING_READY &&
-        !run_lazily(&work->lexical, &work->arena, &work->scratch, &item->item, &scoring, error))
-        return false;
-    *marked = verdict_covered(&work->scratch, &scoring.verdict, NULL);
+    if (scoring.state != SCORING_READY && !is_ranked(item)) {
+        work->declined++;
+        if (!run_lazily(&work->lexical, &work->arena, &work->scratch, &item->item, &scoring, error))
+            return false;
+    }
+    *answer = list_answer(&work->scratch, item, &scoring.verdict);
     return true;
 }
 
+static RangeList pair_ends(Arena *arena, const IntList *ends) {
+    RangeList ranges = {0};
+    for (size_t i = 1; i < ends->count; i += 2)
+        if (ends->items[i - 1] >= 0 && ends->items[i - 1] < ends->items[i])
+            LIST_PUSH(arena, &ranges, (Range){(int32_t)ends->items[i - 1], (int32_t)ends->items[i]});
+    ranges_merge(&ranges);
+    return ranges;
+}
+
+typedef struct {
+    double earned, possible;
+} Credit;
+
+/* No ranking earns what chance does. */
+static Credit give_credit(Arena *arena, const TunedItem *item, const IntList *answer, const IntList *wanted) {
+    if (is_ranked(item))
+        return wanted->count < RANKING_LEAST
+                   ? (Credit){0}
+                   : (Credit){answer->count == wanted->count ? places_tau(answer, wanted) : 0, 1};
+    const RangeList marked = pair_ends(arena, answer), wrong = pair_ends(arena, wanted);
+    return (Credit){2.0 * ranges_shared_char(&marked, &wrong),
+                    ranges_shared_char(&marked, &marked) + ranges_shared_char(&wrong, &wrong)};
+}
+
 static bool observe(Comparing *work, const TunedItem *item, Error *error) {
-    RangeList old;
-    if (!mark_as_rival(work, item, &old, error))
+    Arena *scratch = &work->scratch;
+    IntList old_answer = {0};
+    if (!ask_rival(work, item, &old_answer, error))
         return false;
-    const RangeList new = verdict_covered(&work->scratch, &item->held_out.verdict, NULL),
-                    wrong = verdict_covered(&work->scratch, &item->reference, NULL);
-    const SumTerm terms[SUM_COUNT] = {{OLD_SHARED, ranges_shared_char(&old, &wrong)},
-                                      {OLD_MARKED, ranges_shared_char(&old, &old)},
-                                      {NEW_SHARED, ranges_shared_char(&new, &wrong)},
-                                      {NEW_MARKED, ranges_shared_char(&new, &new)},
-                                      {WRONG, ranges_shared_char(&wrong, &wrong)}};
+    const IntList new_answer = list_answer(scratch, item, &item->held_out.verdict),
+                  wanted = list_answer(scratch, item, &item->reference);
+    const Credit old = give_credit(scratch, item, &old_answer, &wanted),
+                 new = give_credit(scratch, item, &new_answer, &wanted);
+    const SumTerm terms[SUM_COUNT] = {{OLD_EARNED, old.earned},
+                                      {OLD_POSSIBLE, old.possible},
+                                      {NEW_EARNED, new.earned},
+                                      {NEW_POSSIBLE, new.possible},
+                                      {AT_STAKE, wanted.count > 1}};
     LIST_PUSH(&work->arena, &work->observations,
               (Observation){item->cluster, arena_copy(&work->arena, terms, sizeof terms), SUM_COUNT});
-    arena_clear(&work->scratch);
+    arena_clear(scratch);
     return true;
 }
 
 static void reduce(void *context, const double *sums, double *figures) {
     (void)context;
-    figures[OLD_F1] = sums[WRONG] > 0 ? 2 * sums[OLD_SHARED] / (sums[OLD_MARKED] + sums[WRONG]) : NAN;
-    figures[NEW_F1] = sums[WRONG] > 0 ? 2 * sums[NEW_SHARED] / (sums[NEW_MARKED] + sums[WRONG]) : NAN;
-    figures[GAIN] = figures[NEW_F1] - figures[OLD_F1];
+    figures[OLD_VALUE] = sums[AT_STAKE] > 0 ? sums[OLD_EARNED] / sums[OLD_POSSIBLE] : NAN;
+    figures[NEW_VALUE] = sums[AT_STAKE] > 0 ? sums[NEW_EARNED] / sums[NEW_POSSIBLE] : NAN;
+    figures[GAIN] = figures[NEW_VALUE] - figures[OLD_VALUE];
 }
 
 bool rival_compare(Arena *arena, const Rival *rival, const TuningJob *job, TrainComparison *comparison,
                    Error *error) {
-    const Rival *lexical = rival_open(arena, &(ScorerSpec){.name = scorer_lexical.name}, error);
+    const Rival *lexical = rival_open(arena, scorer_lexical.name, NULL, &rival->scorer, error);
     if (!lexical)
         return false;
     Comparing work = {.rival = rival, .own = {&rival->scorer}, .lexical = {&lexical->scorer}};
@@ -175,8 +217,10 @@ bool rival_compare(Arena *arena, const Rival *rival, const TuningJob *job, Train
             (TrainComparison){work.declined && judge == rival
                                   ? arena_printf(arena, "%s (with lexical for other languages)", rival->name)
                                   : judge->name,
-                              figures[OLD_F1].value,
-                              figures[NEW_F1].value,
+                              is_ranked(job->items) ? "tau" : "F1",
+                              is_ranked(job->items) ? "question" : "output",
+                              figures[OLD_VALUE].value,
+                              figures[NEW_VALUE].value,
                               figures[GAIN],
                               count,
                               count_seen(arena, judge, job)};

@@ -5,7 +5,7 @@
 #include "assay/scorers/tuned.h"
 #include "train_examples.h"
 
-/* In a directory of weights: what they flagged, out of fold, in the outputs that their training held out.
+/* In a directory of weights: what they answered, out of fold, on the items that their training held out.
  * Their calibration has seen those since, so scoring them again would flatter it. */
 #define HELD_OUT_FILE "held-out.json"
 
@@ -13,17 +13,20 @@ typedef struct {
     const char *name;
     Scorer scorer;
     Map fitted_on;
-    const cJSON *held_out; /* from an item's uid to its ranges' ends; or NULL */
+    const cJSON *held_out; /* from an item's uid to its ranges' ends, or its places; or NULL */
 } Rival;
 
-/* NULL if the scorer cannot be set up. */
-const Rival *rival_open(Arena *arena, const ScorerSpec *spec, Error *error);
+/* With the weights at `path`, or the shipped ones if that is NULL. It searches the evidence that the learner
+ * does. NULL if it cannot be set up. */
+const Rival *rival_open(Arena *arena, const char *name, const char *path, const Scorer *learner,
+                        Error *error);
 /* Sets is_seen on the items whose clusters it has learnt from. */
 void rival_mark_seen(Arena *arena, const Rival *rival, const TuningJob *job);
 /* For a training that goes on from nothing: the shipped weights that can be run here and have not learnt from
- * the held-out items, of this scorer or else of `verifier`; or else `lexical`. */
-const Rival *rival_shipped(Arena *arena, const ScorerType *type, const TuningJob *job, Error *error);
-/* On the items with a held-out verdict. `lexical` stands in wherever the rival declines. */
+ * the held-out items, of this scorer or else of `verifier`; or else `lexical`. For rankings, the shipped
+ * ones. */
+const Rival *rival_shipped(Arena *arena, const Scorer *learner, const TuningJob *job, Error *error);
+/* On the items with a held-out verdict. `lexical` stands in wherever the rival declines an output. */
 bool rival_compare(Arena *arena, const Rival *rival, const TuningJob *job, TrainComparison *comparison,
                    Error *error);
 /* The text of HELD_OUT_FILE. */

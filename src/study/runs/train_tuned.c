@@ -51,7 +51,7 @@ static bool open_start(Tuning *work, Error *error) {
     if (!path &&
         !string_equal(json_get_string(weights_peek(arena, scorer->type, NULL), "model"), scorer->model))
         return true;
-    work->start = rival_open(arena, &(ScorerSpec){.name = scorer->spec.name, .weights_path = path}, error);
+    work->start = rival_open(arena, scorer->spec.name, path, scorer, error);
     if (!work->start)
         return false;
     work->job.start = &work->start->scorer;
@@ -72,7 +72,7 @@ static bool open_present(Tuning *work, Error *error) {
     if (!json_get(file, "fitted") ||
         !string_equal(json_get_string(file, "scorer_version"), scorer->type->version))
         return true;
-    work->present = rival_open(arena, &(ScorerSpec){.name = kind, .weights_path = path}, error);
+    work->present = rival_open(arena, kind, path, scorer, error);
     if (!work->present)
         return error_prefix(
             error, "the weights in %s cannot be compared with; give -o another name, or mend this", path);
@@ -127,13 +127,13 @@ static bool compare_with(const Tuning *work, const Rival *rival, Error *error) {
 /* A shipped scorer that turns out not to run here must not cost the training its result. */
 static bool compare_with_shipped(const Tuning *work, Error *error) {
     const Training *training = work->training;
-    if (compare_with(work, rival_shipped(training->arena, training->scorer.type, &work->job, error), error))
+    if (compare_with(work, rival_shipped(training->arena, &training->scorer, &work->job, error), error))
         return true;
-    if (error->kind == ERROR_INTERRUPTED)
+    if (error->kind == ERROR_INTERRUPTED || !task_type_has_shape(training->scorer.task, SHAPE_SPANS))
         return false;
     progress_warn(training->progress, "%s; comparing with lexical instead", error->message);
-    return compare_with(work, rival_open(training->arena, &(ScorerSpec){.name = scorer_lexical.name}, error),
-                        error);
+    return compare_with(
+        work, rival_open(training->arena, scorer_lexical.name, NULL, &training->scorer, error), error);
 }
 
 static bool compare(const Tuning *work, Error *error) {
@@ -191,18 +191,15 @@ bool training_tune(Training *training, const ScorerSpec *spec, Error *error) {
     if (spec->weights_path && file_is_same(spec->weights_path, job->folder))
         return error_usage(error, "the new weights are made in %s; copy it elsewhere to go on from it",
                            job->folder);
-    const bool has_spans = task_type_has_shape(training->scorer.task, SHAPE_SPANS);
-    if (!choose_model(&work, spec, error) || !open_start(&work, error) ||
-        (has_spans && !open_present(&work, error)) ||
+    if (!choose_model(&work, spec, error) || !open_start(&work, error) || !open_present(&work, error) ||
         !training->scorer.type->trainer->tune(arena, &training->scorer, job, error))
         return false;
     summary->model = training->scorer.model;
     summary->folds = job->folds;
     summary->tuned_examples = job->example_count;
     summary->declined += job->declined;
-    summary->foreign = job->declined;
+    summary->foreign = training->scorer.type->searches ? 0 : job->declined;
     training->run = uid_add_string(training->run, json_text(arena, job->fitted));
     return write_fitted(&work, error) && store_validated(training, job->items, error) &&
-           training_publish(training, error) && (!has_spans || compare(&work, error)) &&
-           put_in_place(&work, error);
+           training_publish(training, error) && compare(&work, error) && put_in_place(&work, error);
 }

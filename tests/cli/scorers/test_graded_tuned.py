@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 import struct
 
 import pytest
@@ -95,6 +96,20 @@ def test_training_goes_on_from_given_weights(trained):
     assert after != before
     assert after == pytest.approx(before, abs=0.005), "five steps of Adam at 0.0005 move no weight further"
     assert set(fitted(trained, "w")["tuned_on"].split()) < set(fitted(trained, "w3")["tuned_on"].split())
+
+
+def test_better_weights_are_not_replaced(trained):
+    shutil.copytree(trained.folder / "w", trained.folder / "kept")
+    before = (trained.folder / "kept/adapter_model.safetensors").read_bytes()
+    trained.study(make_rows(range(600, 624)), "few.assay")
+    said = trained.run("train", "few.assay", *TUNED, "-o", "kept").stdout
+    new, old = re.search(
+        r"the weights in kept: tau (\S+) against (\S+) on 6 held-out questions", said
+    ).groups()
+    assert float(new) == pytest.approx(rank(trained, "few.assay", "graded:./three-way.oof")["tau"], abs=5e-4)
+    assert float(new) < float(old)
+    assert "The weights in kept are left as they were" in said
+    assert (trained.folder / "kept/adapter_model.safetensors").read_bytes() == before
 
 
 def test_bad_options_and_too_little_to_learn_from(trained):

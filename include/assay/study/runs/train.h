@@ -20,10 +20,11 @@ typedef struct {
     bool adds_synthetic; /* RATER_SYNTHETIC's items join the fits of their clusters, and get no verdicts */
 } TrainRequest;
 
-/* Fine-tuned weights beside older ones, by character F1 on the held-out items. */
+/* Fine-tuned weights beside older ones, on the held-out items. */
 typedef struct {
-    const char *name; /* as a sentence has it: "the shipped verifier" */
-    double old_f1, new_f1;
+    const char *name;          /* as a sentence has it: "the shipped verifier" */
+    const char *metric, *unit; /* "F1" and "output", or "tau" and "question" */
+    double old_value, new_value;
     Estimate gain; /* paired; NAN where nothing is marked */
     size_t count;
     size_t seen; /* of those, how many the older weights had learnt from */
@@ -41,8 +42,7 @@ typedef struct {
     /* After fine-tuning: how many items got a held-out verdict, and how many examples the model saw. */
     size_t validated, tuned_examples;
     const char *model, *start; /* the second names the weights that it went on from, or is NULL */
-    /* With the starting weights or else a shipped scorer, and then with any others at the weights' path. Only
-     * spans are compared. */
+    /* With the starting weights or else a shipped scorer, and then with any others at the weights' path. */
     LIST(TrainComparison) comparisons;
     const char *weights_path; /* of the new ones: the request's, unless what was there has been left alone */
 } TrainSummary;
