@@ -13,8 +13,10 @@ static uint64_t key_of(const char *text) {
 }
 
 ClusterKeys item_cluster_keys(const Item *item) {
+    const uint64_t question = key_of(item->kind == ITEM_CONTEXT ? item->text : item->question);
+    const Uid turns = item_hash_turns((Uid){0}, item);
     return (ClusterKeys){key_of(item->source),
-                         key_of(item->kind == ITEM_CONTEXT ? item->text : item->question)};
+                         item->earlier_turns.count ? hash_bytes(&turns, sizeof turns, question) : question};
 }
 
 static size_t find_root(size_t *parents, size_t i) {

@@ -29,6 +29,14 @@ bool item_kind_parse(const char *name, ItemKind *kind, Error *error) {
     return false;
 }
 
+Uid item_hash_turns(Uid hash, const Item *item) {
+    for (size_t i = 0; i < item->earlier_turns.count; i++) {
+        const EarlierTurn *turn = &item->earlier_turns.items[i];
+        hash = uid_add_string(uid_add_string(hash, turn->role), turn->text);
+    }
+    return hash;
+}
+
 Uid item_content_hash(const Item *item) {
     const char *const texts[] = {item_kind_name(item->kind),
                                  item->lang,
@@ -45,7 +53,7 @@ Uid item_content_hash(const Item *item) {
         hash = uid_add_string(hash, item->references.items[i]);
     for (size_t i = 0; i < item->candidates.count; i++)
         hash = uid_add_string(hash, item->candidates.items[i].text);
-    return hash;
+    return item_hash_turns(hash, item);
 }
 
 void item_identify(Arena *arena, Item *item) {

@@ -28,6 +28,14 @@ void item_write_lists(Buffer *buffer, const Item *item) {
         json_write_member(buffer, "title", item->passages.items[i].title);
         buffer_add_string(buffer, i + 1 == item->passages.count ? "}]" : "}");
     }
+    for (size_t i = 0; i < item->earlier_turns.count; i++) {
+        if (i == 0)
+            json_write_key(buffer, "earlier_turns");
+        buffer_add_string(buffer, i == 0 ? "[{" : ",{");
+        json_write_member(buffer, "role", item->earlier_turns.items[i].role);
+        json_write_member(buffer, "text", item->earlier_turns.items[i].text);
+        buffer_add_string(buffer, i + 1 == item->earlier_turns.count ? "}]" : "}");
+    }
     write_strings(buffer, "references", &item->references);
     for (size_t i = 0; i < item->candidates.count; i++) {
         if (i == 0)
@@ -126,10 +134,23 @@ static const char *entry_text(Arena *arena, const cJSON *entry) {
     return json_scalar(arena, cJSON_IsObject(entry) ? json_get(entry, "text") : entry);
 }
 
+static bool read_turns(Arena *arena, const cJSON *json, Item *item, Error *error) {
+    const cJSON *turns = NULL;
+    if (!member_array(json, "earlier_turns", &turns, error))
+        return false;
+    JSON_EACH(entry, turns) {
+        const EarlierTurn turn = {json_get_string(entry, "role"), entry_text(arena, entry)};
+        if (!turn.role || !turn.text)
+            return error_input(error, "each of \"earlier_turns\" needs a \"role\" and a \"text\"");
+        LIST_PUSH(arena, &item->earlier_turns, turn);
+    }
+    return true;
+}
+
 bool item_read_lists(Arena *arena, const cJSON *json, Item *item, Error *error) {
     const cJSON *passages = NULL, *candidates = NULL, *references = json_get(json, "references");
     if (!member_array(json, "source_passages", &passages, error) ||
-        !member_array(json, "candidates", &candidates, error))
+        !member_array(json, "candidates", &candidates, error) || !read_turns(arena, json, item, error))
         return false;
     JSON_EACH(entry, passages) {
         SourcePassage passage = {0};
@@ -175,7 +196,7 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
 static bool read_meta(Arena *arena, const cJSON *json, Item *item, Error *error) {
     static const char known[] = " id uid occurrence set other_sets other_memberships kind lang question "
                                 "source output text english prompt"
-                                " source_passages references candidates meta verdicts history ";
+                                " earlier_turns source_passages references candidates meta verdicts history ";
     const cJSON *meta = json_get(json, "meta");
     if (meta && !cJSON_IsObject(meta))
         return error_input(error, "\"meta\" must be an object");

@@ -41,7 +41,8 @@ static void insert_item(Store *store, Item *item) {
                INT(item->occurrence), TEXT(item->lang), source, prompt, INT(keys.source),
                INT(keys.question)));
     Buffer lists = {0}, meta = {0};
-    if (item->passages.count || item->references.count || item->candidates.count) {
+    if (item->passages.count || item->references.count || item->candidates.count ||
+        item->earlier_turns.count) {
         buffer_add_byte(&lists, '{');
         item_write_lists(&lists, item);
         buffer_add_byte(&lists, '}');

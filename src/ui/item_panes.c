@@ -23,6 +23,11 @@ static void add_preamble(Pane *pane, const char *tag, const char *text, Style st
 }
 
 static void add_question(Pane *pane, const Item *item) {
+    for (size_t i = 0; i < item->earlier_turns.count; i++) {
+        const EarlierTurn *turn = &item->earlier_turns.items[i];
+        add_preamble(pane, string_equal(turn->role, "user") ? "Earlier, the user" : "Earlier, the assistant",
+                     turn->text, STYLE_PLAIN);
+    }
     add_preamble(pane, "Question", item->question, STYLE_ACCENT);
     for (size_t i = 0; i < item->references.count; i++)
         add_preamble(pane, "Reference answer", item->references.items[i], STYLE_PLAIN);

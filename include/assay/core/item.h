@@ -33,6 +33,12 @@ typedef struct {
 } Candidate;
 typedef LIST(Candidate) CandidateList;
 
+typedef struct {
+    const char *role; /* "user" or "assistant" */
+    const char *text;
+} EarlierTurn;
+typedef LIST(EarlierTurn) EarlierTurns;
+
 /* One of the sets that an item is in, with what it came with there. The same answer from two models or two
  * days is one item, scored and judged once, with a membership for each. */
 typedef struct {
@@ -56,6 +62,7 @@ typedef struct {
     const char *question, *source, *output;
     const char *text, *english; /* of an entity, a context, a probe or a unit */
     const char *prompt;         /* what the model was sent. Not part of the uid, and not searched */
+    EarlierTurns earlier_turns; /* the conversation before the question */
     PassageList passages;
     StringList references;
     CandidateList candidates;
@@ -71,6 +78,8 @@ const char *item_kind_name(ItemKind kind);
 /* An unknown name is an ERROR_INPUT that suggests the nearest. */
 bool item_kind_parse(const char *name, ItemKind *kind, Error *error);
 
+/* Folds the earlier turns into a hash. Without any it stays as it is. */
+Uid item_hash_turns(Uid hash, const Item *item);
 /* A hash of the kind, the language and the texts: equal for identical rows. */
 Uid item_content_hash(const Item *item);
 /* Sets the uid from the content and the given id. An item whose `occurrence` is above 0 gets its id here. */
@@ -85,7 +94,8 @@ const char *item_headline(const Item *item);
  * `titles` is NULL, or has an entry (perhaps NULL) for each text. */
 void item_join_passages(Arena *arena, Item *item, const StringList *texts, const StringList *titles);
 
-/* What ties items into a cluster: hashes of the source and of the question (or context), 0 when absent. */
+/* What ties items into a cluster: hashes of the source and of the question (with the turns before it)
+ * or context, 0 when absent. */
 typedef struct {
     uint64_t source, question;
 } ClusterKeys;

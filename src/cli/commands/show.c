@@ -5,6 +5,8 @@
 #include "assay/base/utf8.h"
 #include "assay/cli/command.h"
 #include "assay/cli/console.h"
+#include "assay/core/metric.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/study/present/card.h"
 #include "assay/study/work/validity.h"
 #include "assay/tasks/tasks.h"
@@ -193,6 +195,10 @@ static void print_texts(Arena *arena, const Item *item, const Verdict *shown) {
             LIST_PUSH(arena, &evidence, (Mark){best.items[j].range, SGR_EVIDENCE, i + 1});
     }
     const char *whose = spans.count ? arena_printf(arena, ", with %s's spans", shown->rater) : "";
+    for (size_t i = 0; i < item->earlier_turns.count; i++) {
+        const EarlierTurn *turn = &item->earlier_turns.items[i];
+        print_section(arena, arena_printf(arena, "Earlier, the %s", turn->role), turn->text, item->lang, NULL);
+    }
     print_section(arena, "Question", item->question, item->lang, NULL);
     print_section(arena, arena_printf(arena, "Output%s", whose), item->output, item->lang, &spans);
     print_section(arena, "Text", item->text, item->lang, item->output ? NULL : &spans);
@@ -213,7 +219,7 @@ static void print_texts(Arena *arena, const Item *item, const Verdict *shown) {
 static void print_verdict(Arena *arena, const Item *item, const Verdict *verdict, bool is_shown) {
     Buffer line = {0};
     Range word;
-    buffer_printf(&line, "%s · %s", verdict->rater, verdict->task);
+    buffer_printf(&line, "%s · %s", verdict->rater, verdict_is_metric(verdict) ? "metric" : verdict->task);
     if (verdict->of_rater)
         buffer_printf(&line, " of %s", verdict->of_rater);
     if (verdict->part)
@@ -225,6 +231,8 @@ static void print_verdict(Arena *arena, const Item *item, const Verdict *verdict
                   verdict->standing == STANDING_CONFLICT ? " (one of two rival answers)" : "");
     if (verdict->note)
         buffer_printf(&line, " — %s", verdict->note);
+    if (verdict_is_metric(verdict) && verdict_text(verdict, VERDICT_REASON))
+        buffer_printf(&line, " — %s", verdict_text(verdict, VERDICT_REASON));
     print_plain(arena, buffer_finish(&line, arena), 2);
     Slicer target = {.text = item_target(item)};
     for (size_t i = 0; i < verdict->spans.count; i++) {

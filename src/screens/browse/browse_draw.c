@@ -1,5 +1,6 @@
 /* Draws the list: its header, the columns that suit the study and the width, and the preview. */
 #include "assay/base/strings.h"
+#include "assay/core/metric.h"
 #include "assay/study/jobs/background.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
@@ -144,6 +145,9 @@ static ListingCell answer_cell(Arena *arena, const Item *item, const VerdictList
         return (ListingCell){0};
     if (task_type_has_shape(verdict->type, SHAPE_PROBE))
         return (ListingCell){string_or(card_answer(arena, item, verdict), "answered"), STYLE_PLAIN};
+    if (verdict_is_metric(verdict))
+        return (ListingCell){metric_brief(arena, verdict),
+                             metric_has_failed(verdict) ? style_of_span_ink(LABEL_CONFLICT) : STYLE_PLAIN};
     if (verdict->has_spans)
         return (ListingCell){string_count(arena, (int64_t)verdict_finding_count(verdict)), ink_of(verdict)};
     return (ListingCell){string_or(verdict_value(arena, verdict), task_describe(arena, verdict)),

@@ -2,6 +2,8 @@
 #include "inspect.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/metric.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/scorers/trail.h"
 #include "assay/tasks/tasks.h"
 #include "screens/trail_pane.h"
@@ -12,7 +14,8 @@
 enum { MEGABYTE = 1000000 };
 
 static const char *line_name(Arena *arena, const Verdict *verdict) {
-    return string_equal(verdict->task, task_spans.name) || string_equal(verdict->task, task_rank.name)
+    return string_equal(verdict->task, task_spans.name) || string_equal(verdict->task, task_rank.name) ||
+                   verdict_is_metric(verdict)
                ? verdict->rater
                : arena_printf(arena, "%s (%s)", verdict->rater, verdict->task);
 }
@@ -34,6 +37,9 @@ static RaterLine line_of(Arena *arena, const VerdictList *verdicts, const Verdic
         line.summary = "answers that conflict";
     else if (verdict_counts(verdict) && verdict->has_spans)
         line.verdict = verdict;
+    else if (verdict_is_metric(verdict) && verdict_text(verdict, VERDICT_REASON))
+        line.summary = arena_printf(arena, "%s — %s", task_describe(arena, verdict),
+                                    verdict_text(verdict, VERDICT_REASON));
     else if (!ranks)
         line.summary = task_describe(arena, verdict);
     return line;
