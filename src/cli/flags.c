@@ -49,6 +49,8 @@ static const Flag flag_table[] = {
     {"top", 'k', "N", "how many passages to show (default: 10)"},
     {"unblind", 0, NULL, "let an annotator see the answers; it is recorded"},
     {"verify", 0, "RATER", "accept or correct this rater's rankings"},
+    {"view", 0, "NAME", "the filter, order and reference of this saved view"},
+    {"views", 0, NULL, "list the saved views in place of the items"},
     {"weights", 0, "FILE", "weights from `assay train`, in place of the shipped ones"},
     {"where", 0, "QUERY", "only the items that match; see `assay help queries`"},
     {"words", 0, "N", "draw this many words from each item"},

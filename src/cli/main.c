@@ -6,6 +6,7 @@
 #include "assay/net/llm_tally.h"
 #include "assay/store/file/safety.h"
 #include "assay/study/jobs/background.h"
+#include "assay/study/present/views.h"
 #include "ending.h"
 #include "flags.h"
 #include "slips.h"
@@ -24,6 +25,26 @@ static bool asks_for_help(const StringList *arguments) {
         if (string_equal(arguments->items[i], "--help") || string_equal(arguments->items[i], "-h"))
             return true;
     return false;
+}
+
+/* --view stands for the flags that it was saved from. `open` reads it itself, once it knows that the person
+ * may see the list. */
+static bool expand_view(Invocation *invocation, Error *error) {
+    const char *name = invocation_flag(invocation, "view", NULL);
+    if (!name || invocation->command == command_find("open"))
+        return true;
+    SavedView view;
+    if (!invocation_open(invocation, STORE_READ, error) ||
+        !views_find(invocation->store, invocation->arena, name, &view, error))
+        return false;
+    store_close(invocation->store);
+    invocation->store = NULL;
+    const Option flags[] = {{"where", view.where}, {"sort", view.order}, {"ref", view.ref}};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].value &&
+            (string_equal(flags[i].key, "where") || !invocation_has(invocation, flags[i].key)))
+            LIST_PUSH(invocation->arena, &invocation->flags, flags[i]);
+    return true;
 }
 
 static bool dispatch(Invocation *invocation, StringList arguments, Error *error) {
@@ -45,7 +66,7 @@ static bool dispatch(Invocation *invocation, StringList arguments, Error *error)
     if (!command)
         return slips_refuse_command(invocation->arena, first, error);
     invocation->command = command;
-    if (!flags_parse(invocation, &arguments, error))
+    if (!flags_parse(invocation, &arguments, error) || !expand_view(invocation, error))
         return false;
     if (invocation_has(invocation, "dry-run"))
         llm_begin_dry_run();

@@ -3,7 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/store/file/safety.h"
 #include "assay/study/jobs/background.h"
-#include "screens/browse/browse.h"
+#include "screens/browse/browse_views.h"
 
 #include <pwd.h>
 #include <stdlib.h>
@@ -44,6 +44,31 @@ static bool seat_scorers(ScorerComparison *comparison, const WorkbenchRequest *r
     return true;
 }
 
+static bool open_view(App *app, Browse *browse, const WorkbenchRequest *request, Error *error) {
+    Arena *arena = &browse->arena;
+    SavedView view;
+    if (!views_find(browse->bench->store, arena, request->view, &view, error))
+        return false;
+    if (!string_empty(request->where))
+        view.where =
+            view.where ? arena_printf(arena, "(%s) (%s)", view.where, request->where) : request->where;
+    view.order = string_or(request->sort, view.order);
+    view.ref = string_or(request->ref, view.ref);
+    return browse_show_view(app, browse, &view, error);
+}
+
+static bool open_list(App *app, const WorkbenchRequest *request, Error *error) {
+    Browse *browse = NULL;
+    const BrowseRequest list = {
+        .where = request->view ? NULL : request->where, .order = request->sort, .opened = &browse};
+    if (!browse_open(app, &list, error) || (request->view && !open_view(app, browse, request, error)))
+        return false;
+    if (request->resumes)
+        browse_restore_place(app, browse);
+    app_workbench(app)->keeps_bookmark = !request->with_tour;
+    return true;
+}
+
 static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *error) {
     app_workbench(app)->comparison.live_scorers.store = app_workbench(app)->store;
     if (!seat_scorers(&app_workbench(app)->comparison, request, error))
@@ -60,7 +85,7 @@ static bool open_first_screen(App *app, const WorkbenchRequest *request, Error *
                                               .is_unblinded = request->is_unblinded,
                                               .raters = request->raters},
                                 error);
-    return browse_open(app, &(BrowseRequest){.where = request->where, .order = request->sort}, error);
+    return open_list(app, request, error);
 }
 
 static void check_place(App *app, void *context) {

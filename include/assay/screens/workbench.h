@@ -39,6 +39,7 @@ typedef struct Workbench {
     const Options *options;        /* for the task's screen; may be NULL */
     bool is_read_only;
     bool has_given_notice; /* of offensive material */
+    bool keeps_bookmark;   /* the first list records where it is left */
     bool omits_invalid;    /* from the reports of probes */
     int64_t mark_count;    /* goes up whenever an item's validity is marked */
 } Workbench;
@@ -54,6 +55,8 @@ typedef struct {
     StringList raters;
     bool adjudicates, is_unblinded;
     bool is_read_only, with_tour;
+    const char *view; /* a saved view's name; `where` narrows it, and `ref` and `sort` replace its own */
+    bool resumes;     /* starts where the person left the study */
 } WorkbenchRequest;
 
 /* The person at the screen, where the request names none. */
@@ -68,6 +71,7 @@ typedef struct {
     bool is_complete;
     size_t index;      /* the item in hand; the inspector moves it, and the list follows */
     const char *label; /* the filter, or what the list was opened from; NULL for the whole study */
+    const char *rater; /* whom the inspector compared under this filter, by the user's choice; or NULL */
     /* Finds rows for a few milliseconds more; the inspector calls it when idle, until is_complete. */
     bool (*grow)(void *list, Error *error);
     /* Asks for a new filter, as `/` does in the list, and calls `changed` if there are then items to show. */

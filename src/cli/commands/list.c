@@ -1,6 +1,7 @@
 /* `assay list`: the items that match, or how many there are. */
 #include "assay/base/strings.h"
 #include "assay/cli/console.h"
+#include "assay/study/present/views.h"
 #include "assay/text/display.h"
 #include "cli/tables.h"
 
@@ -82,8 +83,27 @@ static bool tabulate_counts(const Invocation *invocation, const Filter *filter, 
     return true;
 }
 
+static bool list_views(Invocation *invocation, const TableFormat *format, Error *error) {
+    Arena *arena = invocation->arena;
+    SavedViews views;
+    if (!invocation_open(invocation, STORE_READ, error) ||
+        !views_list(invocation->store, arena, &views, error))
+        return false;
+    Table table = {.name = "views"};
+    table_add_column(arena, &table, (Column){.key = "view", .heading = "view"});
+    table_add_column(arena, &table, (Column){.key = "shows", .heading = "shows"});
+    for (size_t i = 0; i < views.count; i++) {
+        Cell *cells = table_add_row(arena, &table)->cells;
+        cells[0].text = views.items[i].name;
+        cells[1].text = view_describe(arena, &views.items[i]);
+    }
+    return tables_write(invocation, format, &table, error);
+}
+
 static bool run(Invocation *invocation, Error *error) {
     const TableFormat *format = tables_choose_format(invocation, error);
+    if (format && invocation_has(invocation, "views"))
+        return list_views(invocation, format, error);
     const char *order = invocation_flag(invocation, "sort", NULL),
                *field = invocation_flag(invocation, "by", NULL);
     const bool counts = invocation_has(invocation, "count") || field;
@@ -122,7 +142,7 @@ const Command command_list = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "where ref count by sort as task format output",
+    .flags = "where view views ref count by sort as task format output",
     .summary = "list or count the items that match",
     .details = details,
     .run = run,

@@ -63,6 +63,10 @@ static bool keep_blind(Invocation *invocation, WorkbenchRequest *request, Error 
             "%s cannot be written to, so %s cannot work in it; --unblind opens the list, which shows "
             "every answer",
             store_path(invocation->store), work.person);
+    if (work.task && request->view)
+        return error_usage(
+            error, "a view shows every answer, and %s is an annotator; leave --view out, or add --unblind",
+            work.person);
     return !work.task || (!request->sort && !request->scorers.count) ||
            error_usage(error,
                        "--sort and --scorer are for the list, which shows every answer, and %s is an "
@@ -136,7 +140,9 @@ static bool run_open(Invocation *invocation, Error *error) {
                                 .task = invocation_flag(invocation, "task", NULL),
                                 .sort = invocation_flag(invocation, "sort", NULL),
                                 .where = selection.where,
-                                .ref = selection.ref};
+                                .ref = selection.ref,
+                                .view = invocation_flag(invocation, "view", NULL)};
+    request.resumes = !request.where && !request.sort && !request.view;
     const StringList scorers = invocation_values(invocation, "scorer");
     for (size_t i = 0; i < scorers.count; i++)
         LIST_PUSH(invocation->arena, &request.scorers, (ScorerSpec){.name = scorers.items[i]});
@@ -145,6 +151,8 @@ static bool run_open(Invocation *invocation, Error *error) {
     if (request.task && request.sort)
         return error_usage(error,
                            "--sort orders the list, and a task has an order of its own; leave one out");
+    if (request.task && request.view)
+        return error_usage(error, "--view opens the list, and a task is blind to it; leave one out");
     bool has_work = true;
     if (request.adjudicates && !check_disputes(invocation, &request, &has_work, error))
         return false;
@@ -202,6 +210,7 @@ static void details(Buffer *text) {
         text, "Without --as you work under your login name. A study that you may not write to is opened\n"
               "read-only. On any screen, ? lists the keys. A pack opens on its person's work, and\n"
               "so does a study for someone whom a plan names; --unblind gives them the list.\n\n"
+              "Without --where, --sort or --view, the study opens where you left it.\n\n"
               "--adjudicate steps through the disagreements among people, or among the raters that --rater\n"
               "names, and saves the outcome as the rater " RATER_ADJUDICATED ".\n\n"
               "With --scorer, --option takes that scorer's options (see `assay help score`).\n");
@@ -218,7 +227,7 @@ const Command command_open = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "as task verify adjudicate unblind rater where ref sort scorer option",
+    .flags = "as task verify adjudicate unblind rater where view ref sort scorer option",
     .summary = "browse a study, or work on a task",
     .details = details,
     .options = list_options,

@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/study/jobs/background.h"
 #include "assay/ui/popup.h"
+#include "browse_views.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static bool has_items(const void *state) {
 
 void browse_inspect(App *app, void *state) {
     Browse *browse = state;
-    browse->keeps_place = true;
+    browse->keeps_place = browse->is_inspecting = true;
     const int64_t row = browse->listed.rows.items[browse->listed.index];
     Item item;
     VerdictList verdicts;
@@ -193,6 +194,7 @@ static bool idle(App *app, void *state) {
 static void resume(App *app, void *state) {
     Browse *browse = state;
     Error error;
+    browse->is_inspecting = false;
     if (!(browse->where ? rows_refresh(browse, &error)
                         : catalog_load(&browse->catalog, browse->bench, &error)))
         app_error(app, &error);
@@ -202,6 +204,8 @@ static void resume(App *app, void *state) {
 static void release(App *app, void *state) {
     (void)app;
     Browse *browse = state;
+    if (browse->bench->keeps_bookmark && !browse->within)
+        browse_save_place(browse);
     rows_free(browse);
     pane_free(&browse->preview);
     arena_free(&browse->card.arena);
@@ -221,6 +225,8 @@ static const Action browse_actions[] = {
      .run = browse_ask_failures},
     {"reports", "r F3", "reports", "Measure the raters on these items", .run = browse_ask_report},
     {"task", "t F4", "task", "Start or resume a task", .run = browse_ask_task},
+    {"views", "v *", "views", "Save this view under a name, or open or delete a saved one",
+     .run = browse_ask_views, .available = browse_has_views},
     {"counts", "c F5", "counts", "Count these items by a field", .run = counts_open, .available = has_items},
     {"sort", "s F6", "sort", "Choose the order", .run = browse_ask_order},
     {"reverse", "-", "reverse", "Reverse the order", .run = reverse_order, .available = has_order},
@@ -255,5 +261,7 @@ bool browse_open(App *app, const BrowseRequest *request, Error *error) {
         return false;
     }
     app_push(app, &browse_view, browse);
+    if (request->opened)
+        *request->opened = browse;
     return true;
 }

@@ -56,6 +56,8 @@ typedef struct {
     const char *where, *order; /* or NULL */
     StringList earlier_filters;
     ListedItems listed;
+    bool is_filter_restored; /* from the last session, and not changed since */
+    bool is_inspecting;      /* the screen above it shows the item in hand */
 
     /* A new order, or a second look at a study that has changed, replaces the rows only when it is ready. */
     Search search, next_search;
@@ -102,6 +104,7 @@ typedef struct {
     const char *where, *order;
     const char *origin;
     const IntList *within; /* must outlive the list */
+    Browse **opened;       /* is given the list, unless it is NULL */
 } BrowseRequest;
 bool browse_open(App *app, const BrowseRequest *request, Error *error);
 /* A filter that the user chose, and can take back. */

@@ -246,11 +246,17 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
         browse->answered |= columns.answered;
         canvas_fill(canvas, inside, STYLE_PLAIN);
     }
-    if (hidden)
+    if (browse->is_filter_restored)
+        note = arena_printf(arena, "your last filter is on: Esc drops it%s%s", note ? " · " : "",
+                            string_or(note, ""));
+    else if (hidden)
         note = arena_printf(arena, "%s not shown%s%s", string_counted(arena, (int64_t)hidden, "rater"),
                             note ? " · " : "", string_or(note, ""));
     if (note)
-        canvas_frame_note(canvas, inside, note, browse->order ? STYLE_ACCENT : STYLE_DIM);
+        canvas_frame_note(canvas, inside, note,
+                          browse->is_filter_restored ? STYLE_WARNING | STYLE_BOLD
+                          : browse->order            ? STYLE_ACCENT
+                                                     : STYLE_DIM);
 }
 
 static void draw_text(Browse *browse, Canvas *canvas, Rect place, const Item *item,

@@ -147,6 +147,8 @@ bool rows_filter(Browse *browse, const char *where, bool needs_match, Error *err
     listed->filter = search.filter;
     listed->is_complete = search.is_complete;
     listed->index = 0;
+    listed->rater = NULL;
+    browse->is_filter_restored = false;
     browse->answered = 0;
     browse->id_col = 0;
     listed->label = browse->origin && browse->where

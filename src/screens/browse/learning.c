@@ -42,6 +42,7 @@ static void try_live(App *app, void *state) {
         return;
     }
     learning->bench->comparison.favourite = "verifier" LIVE_TUNED_SUFFIX;
+    learning->browse->listed.rater = NULL;
     app_pop(app);
     if (learning->browse->listed.rows.count)
         browse_inspect(app, learning->browse);

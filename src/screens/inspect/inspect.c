@@ -226,6 +226,8 @@ static bool idle(App *app, void *state) {
 static void release(App *app, void *state) {
     Inspector *inspector = state;
     (void)app;
+    if (inspector->wanted)
+        inspector->listed->rater = arena_string(&inspector->bench->arena, inspector->wanted);
     inspect_unwatch(inspector);
     compare_forget_survey(inspector);
     item_panes_free(&inspector->panes);
@@ -317,8 +319,9 @@ void inspect_open(App *app, ListedItems *listed) {
     inspector->bench = app_workbench(app);
     inspector->comparison = &inspector->bench->comparison;
     inspector->listed = listed;
-    if (inspector->comparison->favourite)
-        inspect_choose(inspector, inspector->comparison->favourite);
+    const char *rater = string_or(listed->rater, inspector->comparison->favourite);
+    if (rater)
+        inspect_choose(inspector, rater);
     inspector->panes.output = inspector->panes.input =
         (Pane){.selectable = true, .cursor_style = STYLE_CURSOR};
     if (listed->index < listed->rows.count && load(app, inspector, listed->index))

@@ -1,8 +1,10 @@
 /* Rewrites verdicts, items and records so that they identify no person. */
 #include "assay/base/strings.h"
 #include "assay/core/membership.h"
+#include "assay/core/query.h"
 #include "assay/formats/io/pages.h"
 #include "assay/scorers/trail.h"
+#include "assay/study/present/views.h"
 #include "assay/study/runs/score.h"
 #include "assay/tasks/tasks.h"
 #include "pseudonyms.h"
@@ -258,6 +260,34 @@ static void rewrite_record(const Pseudonyms *pseudonyms, Arena *arena, Record *r
         record->name = clean_title(pseudonyms, arena, record->name);
 }
 
+/* A field such as `annotator` or `email` leaves the export, and its values need be no rater's name. */
+static bool asks_for_identifier(Arena *arena, const Query *query) {
+    const char *dot = query->kind == QUERY_FIELD ? strrchr(query->name, '.') : NULL;
+    bool asks = query->kind == QUERY_FIELD && mentions_key_identifies(arena, dot ? dot + 1 : query->name);
+    for (size_t i = 0; !asks && i < query->children.count; i++)
+        asks = asks_for_identifier(arena, query->children.items[i]);
+    return asks;
+}
+
+/* False if it cannot be made to identify nobody. */
+static bool rewrite_view(const Pseudonyms *pseudonyms, Arena *arena, Record *record) {
+    SavedView view = view_read(record->body);
+    const Query *query = query_parse(arena, view.where, &(Error){0});
+    if (!query || asks_for_identifier(arena, query) ||
+        (view.field && mentions_key_identifies(arena, view.field)))
+        return false;
+    const char **texts[] = {&record->name, &view.where,    &view.order,
+                            &view.field,   &view.baseline, &view.other};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = clean_title(pseudonyms, arena, *texts[i]);
+    view.ref = pseudonyms_rename(pseudonyms, arena, view.ref);
+    view.rater = string_equal(view.rater, pseudonyms_rename(pseudonyms, arena, view.rater))
+                     ? clean_title(pseudonyms, arena, view.rater)
+                     : pseudonyms_rename(pseudonyms, arena, view.rater);
+    record->body = view_write(arena, &view);
+    return true;
+}
+
 bool pseudonyms_apply_to_records(const Pseudonyms *pseudonyms, Store *store, Arena *arena,
                                  RecordList *records, Error *error) {
     size_t kept = 0;
@@ -266,7 +296,10 @@ bool pseudonyms_apply_to_records(const Pseudonyms *pseudonyms, Store *store, Are
         /* A selection's query may name anyone. */
         if (string_equal(record.kind, RECORD_PSEUDONYMS) || string_equal(record.kind, RECORD_SELECTIONS))
             continue;
-        if (!string_equal(record.kind, RECORD_PLAN))
+        if (string_equal(record.kind, RECORD_VIEW)) {
+            if (!view_is_in_force(records, i) || !rewrite_view(pseudonyms, arena, &record))
+                continue;
+        } else if (!string_equal(record.kind, RECORD_PLAN))
             rewrite_record(pseudonyms, arena, &record);
         else if (!rewrite_plan(pseudonyms, store, arena, &record, error))
             return false;
