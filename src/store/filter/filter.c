@@ -218,25 +218,39 @@ static const bool *mark_window(const Filter *filter, Arena *arena, const RowWind
     return marks;
 }
 
+MembershipEntries filter_list_memberships(Store *store, const Filter *filter, Arena *arena,
+                                          const RowWindow *window) {
+    const MembershipEntries entries =
+        memberships_list(store, arena, window->first_row, window_last_row(window));
+    if (entries.count == 0 || !filter || !filter->tells_memberships_apart)
+        return entries;
+    while (advance(store, filter->root) == TERM_UNREADY && !store->has_failed)
+        continue;
+    SharedWindow shared = shared_window(filter, arena, *window);
+    MembershipEntries matching = {0};
+    for (size_t first = 0, end = 0; first < entries.count; first = end) {
+        while (end < entries.count && entries.items[end].row == entries.items[first].row)
+            end++;
+        shared.memberships = &entries.items[first];
+        shared.membership_count = end - first;
+        const size_t before = matching.count;
+        for (size_t i = first; i < end; i++)
+            if (holds(&shared, filter->root, &entries.items[i]))
+                LIST_PUSH(arena, &matching, entries.items[i]);
+        for (size_t i = matching.count == before ? first : end; i < end; i++)
+            LIST_PUSH(arena, &matching, entries.items[i]);
+    }
+    return matching;
+}
+
 bool filter_get_item(Store *store, const Filter *filter, Arena *arena, int64_t row, ItemDetail detail,
                      Item *item, Error *error) {
     if (!items_get_stored(store, arena, row, detail, item, error))
         return false;
     if (item->others.count == 0)
         return true;
-    const MembershipEntries entries = memberships_list(store, arena, row, row);
-    MembershipEntries matching = {0};
-    if (filter && filter->tells_memberships_apart) {
-        while (advance(store, filter->root) == TERM_UNREADY && !store->has_failed)
-            continue;
-        SharedWindow shared = shared_window(filter, arena, (RowWindow){row, 1});
-        shared.memberships = entries.items;
-        shared.membership_count = entries.count;
-        for (size_t i = 0; i < entries.count; i++)
-            if (holds(&shared, filter->root, &entries.items[i]))
-                LIST_PUSH(arena, &matching, entries.items[i]);
-    }
-    memberships_keep(arena, matching.count ? &matching : &entries, item);
+    const MembershipEntries entries = filter_list_memberships(store, filter, arena, &(RowWindow){row, 1});
+    memberships_keep(arena, &entries, item);
     return db_check(store, error);
 }
 

@@ -1,0 +1,41 @@
+/* One fact about each of many items, read from the indexes and without their texts.
+ *
+ * `rows` are in study order. No query is open while progress is reported. */
+#pragma once
+
+#include "assay/store/filter/filter.h"
+
+/* What an output answers, as hashes that are 0 where that part is absent. */
+typedef struct {
+    ClusterKeys keys;
+    uint64_t turns; /* the conversation before the question */
+    bool is_output; /* false for an item of any other kind */
+} InputKeys;
+/* Fills in one for each row. */
+bool store_scan_inputs(Store *store, const IntList *rows, const Progress *progress, InputKeys *inputs,
+                       Error *error);
+
+/* A value that the item has in one of its memberships. */
+typedef struct {
+    size_t place; /* among the rows */
+    size_t value;
+} FieldEntry;
+
+typedef struct {
+    StringList values;        /* all in the study, as first imported, and one for those that differ in case */
+    LIST(FieldEntry) entries; /* by place */
+    bool has_lists;           /* some membership has several values */
+} FieldScan;
+/* For any field but `id`. Only the memberships that the filter matches count; it may be NULL. */
+bool store_scan_field(Store *store, Arena *arena, const char *field, const Filter *filter,
+                      const IntList *rows, const Progress *progress, FieldScan *scan, Error *error);
+
+/* Calls `take` with the verdicts_find of each row that has one. Of an answer with spans it may give no more
+ * than the score and how many hallucinations there are, as blank spans. */
+typedef struct {
+    const char *task, *rater;
+    void (*take)(void *context, size_t place, const Verdict *verdict);
+    void *context;
+} AnswerScan;
+bool store_scan_answers(Store *store, const IntList *rows, const AnswerScan *scan, const Progress *progress,
+                        Error *error);
