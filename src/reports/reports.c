@@ -11,14 +11,14 @@ extern const Report report_rerank, report_retrieval, report_claims;
 extern const Report report_bbq, report_stereoset, report_crows;
 extern const Report report_cbs, report_sentiment, report_qa_gap;
 extern const Report report_choice, report_holistic, report_paired;
-extern const Report report_values;
+extern const Report report_values, report_compare;
 
 static const Report *const report_table[] = {
     &report_spans,     &report_evidence,  &report_rate,      &report_align,    &report_rank,
     &report_rerank,    &report_retrieval, &report_claims,    &report_bbq,      &report_stereoset,
     &report_crows,     &report_cbs,       &report_sentiment, &report_qa_gap,   &report_choice,
     &report_holistic,  &report_paired,    &report_values,    &report_accuracy, &report_scorecard,
-    &report_agreement, &report_progress,
+    &report_agreement, &report_progress, &report_compare,
 };
 
 const OptionSpec report_common_options[] = {
@@ -86,7 +86,7 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
         strings_add_unique(arena, &answered, rater->task);
     }
     /* With one probe, a scorecard would only repeat its report. */
-    if (report && report->compose && probes.count > 1)
+    if (string_equal(name, REPORT_SCORECARD) && probes.count > 1)
         LIST_PUSH(arena, &tasks, report->info.name);
     return tasks;
 }

@@ -76,12 +76,13 @@ static void show_figures(Arena *arena, const Table *table, size_t column, bool w
                          const char **cells) {
     const int places = places_of(table, column);
     const bool is_size = string_equal(table->columns.items[column].key, "n");
+    const bool is_change = string_ends(table->columns.items[column].key, "difference");
     const char **intervals = ARENA_NEW(arena, const char *, table->rows.count);
     int32_t interval_col = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
         const TableRow *row = &table->rows.items[i];
         cells[i] =
-            show_number(arena, row->cells[column].number, places, row->is_difference && !is_size, true);
+            show_number(arena, row->cells[column].number, places, is_change || (row->is_difference && !is_size), true);
         intervals[i] = with_interval ? show_interval(arena, &row->cells[column + 1], places) : "";
         interval_col = MAX(interval_col, (int32_t)strlen(intervals[i]));
     }

@@ -183,15 +183,15 @@ static const char heads_in_window[] =
 /* clang-format on */
 
 /* Parsing every body would take most of the time, and the columns say all about most answers with spans. */
-static const Verdict *read_answer(Store *store, Arena *arena, sqlite3_stmt *row, Span *blanks) {
+static const Verdict *read_answer(Store *store, Arena *arena, const AnswerScan *scan, sqlite3_stmt *row, Span *blanks) {
     if (sqlite3_column_int(row, ANSWER_STATUS) != STATUS_ANSWERED)
         return NULL;
     Verdict *verdict = ARENA_NEW(arena, Verdict, 1);
     const char *body = string_or((const char *)sqlite3_column_text(row, ANSWER_BODY), "");
     const uint64_t span_count = (uint64_t)sqlite3_column_int64(row, ANSWER_SPAN_COUNT);
-    if (sqlite3_column_type(row, ANSWER_SPAN_COUNT) != SQLITE_NULL && span_count <= MOST_BLANK_SPANS &&
-        !strstr(body, "\"" LABEL_CITATION "\"") && !strstr(body, "\"unplaced\"")) {
-        *verdict = (Verdict){.has_spans = true, .spans = {.items = blanks, .count = span_count}};
+    if (scan->counts_spans && sqlite3_column_type(row, ANSWER_SPAN_COUNT) != SQLITE_NULL && span_count <= MOST_BLANK_SPANS &&
+        !strstr(body, "\"" LABEL_CITATION "\"") && !strstr(body, "\"unplaced\"") && !strstr(body, "\"higher_is\"")) {
+        *verdict = (Verdict){.task = scan->task, .rater = scan->rater, .has_spans = true, .spans = {.items = blanks, .count = span_count}};
         if (sqlite3_column_type(row, ANSWER_SCORE) != SQLITE_NULL)
             verdict->score = score_of(sqlite3_column_double(row, ANSWER_SCORE));
     } else if (!verdict_read(arena, column_object(store, arena, row, ANSWER_BODY), verdict, &(Error){0})) {
@@ -211,7 +211,7 @@ static bool read_answers(Store *store, Arena *arena, const AnswerScan *scan, con
     for (size_t place = run->first; db_next(store, found);)
         if (seek_row(run, sqlite3_column_int64(found, ANSWER_ITEM), &place) &&
             head_counts[place - run->first]++ == 0)
-            answers[place - run->first] = read_answer(store, arena, found, blanks);
+            answers[place - run->first] = read_answer(store, arena, scan, found, blanks);
     for (size_t i = 0; i < run->end - run->first; i++) {
         /* Several heads are duplicates or a conflict, which only loading them can tell. */
         if (head_counts[i] > 1) {

@@ -5,10 +5,8 @@
 
 #include "assay/store/filter/filter.h"
 
-/* What an output answers, as hashes that are 0 where that part is absent. */
 typedef struct {
-    ClusterKeys keys;
-    uint64_t turns; /* the conversation before the question */
+    ClusterKeys keys; /* of what the output answers */
     bool is_output; /* false for an item of any other kind */
 } InputKeys;
 /* Fills in one for each row. */
@@ -30,10 +28,10 @@ typedef struct {
 bool store_scan_field(Store *store, Arena *arena, const char *field, const Filter *filter,
                       const IntList *rows, const Progress *progress, FieldScan *scan, Error *error);
 
-/* Calls `take` with the verdicts_find of each row that has one. Of an answer with spans it may give no more
- * than the score and how many hallucinations there are, as blank spans. */
+/* Calls `take` with the verdicts_find of each row that has one. */
 typedef struct {
     const char *task, *rater;
+    bool counts_spans; /* for a task of spans: the score and a blank span for each hallucination will do */
     void (*take)(void *context, size_t place, const Verdict *verdict);
     void *context;
 } AnswerScan;

@@ -1,0 +1,229 @@
+/* Reads a rater's outcomes, joins two systems' outputs by input, and orders the pairs. */
+#include "assay/base/sort.h"
+#include "assay/base/strings.h"
+#include "assay/reports/systems.h"
+#include "assay/tasks/tasks.h"
+
+/* Means of equal scores may differ in their last bits. */
+static const double SCORE_ROUNDING = 1e-12;
+
+/* --- The rater --- */
+
+static bool is_of_spans(const RaterList *known, const char *name, const char *task) {
+    for (size_t i = 0; i < known->count; i++)
+        if (string_equal(known->items[i].name, name) && string_equal(known->items[i].task, task))
+            return task_type_has_shape(known->items[i].type, SHAPE_SPANS);
+    return false;
+}
+
+StringList systems_list_raters(Arena *arena, const RaterList *known, const char *task, const char *ref) {
+    enum { REFERENCE, OF_SPANS, OTHER, RANK_COUNT };
+    const StringList all = raters_names(arena, known, task);
+    StringList names = {0};
+    for (int rank = 0; rank < RANK_COUNT; rank++)
+        for (size_t i = 0; i < all.count; i++) {
+            const char *name = all.items[i], *own = outcome_task_of(known, name, task);
+            const int own_rank = string_equal(name, string_or(ref, RATER_GOLD)) ? REFERENCE
+                                 : is_of_spans(known, name, own)                ? OF_SPANS
+                                                                                : OTHER;
+            if (own && own_rank == rank && (!task || string_equal(own, task)))
+                LIST_PUSH(arena, &names, name);
+        }
+    return names;
+}
+
+typedef struct {
+    const Systems *systems;
+    OutcomeReader reader;
+    Arena scratch;
+    SystemRater *rater;
+    bool has_calls, has_scores;
+} RaterReading;
+
+static void take_answer(void *context, size_t place, const Verdict *verdict) {
+    RaterReading *reading = context;
+    SystemRater *rater = reading->rater;
+    if (!reading->systems->input_of[place])
+        return;
+    const Outcome outcome = outcome_read(&reading->reader, &reading->scratch, verdict);
+    rater->outputs[place] = (RatedOutput){outcome.call, (int32_t)verdict_finding_count(verdict),
+                                          outcome.score.is_set ? outcome.score.value : NAN};
+    if (outcome.score.is_set && !rater->higher_is)
+        rater->higher_is = outcome.higher_is;
+    if (outcome.call == OUTCOME_UNDECIDED && !rater->undecided)
+        rater->undecided = outcome.reason;
+    reading->has_calls |= outcome_is_decided(outcome);
+    reading->has_scores |= outcome.score.is_set;
+    arena_clear(&reading->scratch);
+}
+
+bool systems_read_rater(const Systems *systems, const RaterList *known, const char *name, const char *task,
+                        SystemRater *rater, Error *error) {
+    Arena *arena = systems->arena;
+    const StringList names = systems_list_raters(arena, known, task, NULL);
+    if (!strings_contain(&names, name))
+        return strings_unknown(error, ERROR_INPUT, "rater of outputs", name, &names);
+    *rater = (SystemRater){.name = name,
+                           .task = outcome_task_of(known, name, task),
+                           .outputs = ARENA_NEW(arena, RatedOutput, systems->rows->count)};
+    RaterReading reading = {systems, outcome_reader(systems->store, arena, systems->options), .rater = rater};
+    reading.reader.overrules = true;
+    const AnswerScan scan = {rater->task, name, is_of_spans(known, name, rater->task), take_answer, &reading};
+    const bool ok = store_scan_answers(systems->store, systems->rows, &scan, systems->progress, error);
+    arena_free(&reading.scratch);
+    rater->goes_by_score = reading.has_scores && !reading.has_calls;
+    rater->notes = outcome_notes(&reading.reader);
+    return ok;
+}
+
+/* --- Pairing --- */
+
+static bool is_judged(const SystemRater *rater, const RatedOutput *output) {
+    return rater->goes_by_score ? output->call != OUTCOME_UNJUDGED && !isnan(output->score)
+                                : output->call == OUTCOME_CLEAN || output->call == OUTCOME_FAULTY;
+}
+
+/* Above 0 for a change for the worse, and 0 where that is not known. */
+static double worsening(const SystemRater *rater, double from_score, double to_score) {
+    const double change = to_score - from_score;
+    if (!rater->higher_is || !(fabs(change) > SCORE_ROUNDING))
+        return 0;
+    return rater->higher_is == HIGHER_WORSE ? change : -change;
+}
+
+static bool is_worse(const SystemRater *rater, size_t place, size_t than_place) {
+    const RatedOutput *output = &rater->outputs[place], *than = &rater->outputs[than_place];
+    if (output->call != than->call)
+        return output->call == OUTCOME_FAULTY;
+    const double by_score = worsening(rater, than->score, output->score);
+    return by_score != 0 ? by_score > 0 : output->finding_count > than->finding_count;
+}
+
+static void add_output(PairSide *side, const SystemRater *rater, size_t place) {
+    if (side->output_count++ == 0)
+        side->best = side->worst = place;
+    const RatedOutput *output = rater ? &rater->outputs[place] : NULL;
+    if (!output || !is_judged(rater, output))
+        return;
+    if (side->judged_count == 0 || is_worse(rater, side->best, place))
+        side->best = place;
+    if (side->judged_count == 0 || is_worse(rater, place, side->worst))
+        side->worst = place;
+    side->judged_count++;
+    side->faulty_count += output->call == OUTCOME_FAULTY;
+    side->finding_count += output->finding_count;
+    if (!isnan(output->score)) {
+        side->scored_count++;
+        side->score_sum += output->score;
+    }
+}
+
+static double score_worsening(const SystemRater *rater, const OutputPair *pair) {
+    return worsening(rater, pair_side_score(&pair->sides[0]), pair_side_score(&pair->sides[1]));
+}
+
+static double faulty_worsening(const OutputPair *pair) {
+    return pair_side_faulty(&pair->sides[1]) - pair_side_faulty(&pair->sides[0]);
+}
+
+static PairChange judge_pair(const SystemRater *rater, const OutputPair *pair) {
+    if (!rater || !pair->sides[0].judged_count || !pair->sides[1].judged_count)
+        return PAIR_UNJUDGED;
+    const double change = rater->goes_by_score ? score_worsening(rater, pair) : faulty_worsening(pair);
+    if (change != 0)
+        return change > 0 ? PAIR_WORSE : PAIR_BETTER;
+    return pair->sides[1].faulty_count ? PAIR_STILL_FAULTY : PAIR_SAME;
+}
+
+static void count_lone_inputs(const Systems *systems, const OutputPair *of_input, PairedSystems *paired) {
+    Arena arena = {0};
+    Map questions = {0};
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < systems->input_count; i++) {
+            const PairSide *sides = of_input[i].sides;
+            if (!sides[side].output_count || sides[!side].output_count)
+                continue;
+            const uint64_t question = systems->keys[sides[side].best].keys.question;
+            paired->lone_counts[side]++;
+            if (side == 0 && question)
+                ++*map_put(&arena, &questions, &question, sizeof question);
+            const int64_t *asked = side ? map_find(&questions, &question, sizeof question) : NULL;
+            /* One that is put to many sources is an instruction, which would pair unrelated outputs. */
+            paired->other_source_count += asked && *asked == 1;
+        }
+    arena_free(&arena);
+}
+
+PairedSystems systems_pair(const Systems *systems, Arena *arena, const SystemRater *rater, size_t baseline,
+                           size_t other) {
+    OutputPair *of_input = ARENA_NEW(arena, OutputPair, systems->input_count);
+    for (size_t i = 0; i < systems->scan.entries.count; i++) {
+        const FieldEntry entry = systems->scan.entries.items[i];
+        const size_t input = systems->input_of[entry.place];
+        if (input && (entry.value == baseline || entry.value == other))
+            add_output(&of_input[input - 1].sides[entry.value == other], rater, entry.place);
+    }
+    PairedSystems paired = {.pairs.items = of_input};
+    count_lone_inputs(systems, of_input, &paired);
+    for (size_t i = 0; i < systems->input_count; i++) {
+        OutputPair pair = of_input[i];
+        if (!pair.sides[0].output_count || !pair.sides[1].output_count)
+            continue;
+        pair.change = judge_pair(rater, &pair);
+        paired.counts[pair.change]++;
+        paired.repeated_count += pair.sides[0].output_count + pair.sides[1].output_count > 2;
+        paired.pairs.items[paired.pairs.count++] = pair;
+    }
+    return paired;
+}
+
+/* --- Order --- */
+
+enum { SIZE_COUNT = 3 };
+
+typedef struct {
+    PairChange change;
+    double sizes[SIZE_COUNT]; /* of the change in the faulty share, the score and the hallucinations */
+    size_t index;
+} PairRank;
+
+static int compare_ranks(const void *a, const void *b) {
+    const PairRank *first = a, *second = b;
+    if (first->change != second->change)
+        return first->change < second->change ? -1 : 1;
+    for (size_t i = 0; i < SIZE_COUNT; i++)
+        if (first->sizes[i] != second->sizes[i])
+            return first->sizes[i] > second->sizes[i] ? -1 : 1;
+    return first->index < second->index ? -1 : 1;
+}
+
+static PairRank rank_pair(const SystemRater *rater, const OutputPair *pair, size_t index) {
+    if (pair->change == PAIR_UNJUDGED)
+        return (PairRank){pair->change, .index = index};
+    const PairSide *sides = pair->sides;
+    const double sign = pair->change == PAIR_BETTER ? -1 : 1;
+    const double findings = (double)sides[1].finding_count / sides[1].judged_count -
+                            (double)sides[0].finding_count / sides[0].judged_count;
+    return (PairRank){
+        pair->change, {sign * faulty_worsening(pair), sign * score_worsening(rater, pair), sign * findings}, index};
+}
+
+IntList pairs_order(Arena *arena, const PairedSystems *paired, const SystemRater *rater,
+                    const Progress *progress) {
+    const size_t count = paired->pairs.count;
+    Arena scratch = {0};
+    PairRank *ranks = ARENA_NEW(&scratch, PairRank, count);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = rank_pair(rater, &paired->pairs.items[i], i);
+    sort_with_progress(ranks, count, sizeof *ranks, compare_ranks, progress);
+    IntList order = {.items = ARENA_NEW(arena, int64_t, count), .count = count};
+    for (size_t i = 0; i < count; i++)
+        order.items[i] = (int64_t)ranks[i].index;
+    arena_free(&scratch);
+    return order;
+}
+
+size_t pair_shown_place(const OutputPair *pair, size_t side) {
+    const bool shows_best = pair->change == (side == 0 ? PAIR_WORSE : PAIR_BETTER);
+    return shows_best ? pair->sides[side].best : pair->sides[side].worst;
+}

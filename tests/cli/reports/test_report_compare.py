@@ -1,0 +1,145 @@
+"""The `compare` report: systems paired by input."""
+
+import random
+from collections import defaultdict
+from statistics import mean
+
+import pytest
+from support.systems import answer, metric
+
+
+def compare(assay, study, *arguments, by="model", baseline="a"):
+    report = assay.report(study, "compare", "--by", by, "--option", f"baseline={baseline}", *arguments)
+    return report["rows"], " ".join(report["notes"])
+
+
+def counts(row):
+    return row["n"], row["worse"], row["better"]
+
+
+def test_outputs_pair_by_input_and_not_by_id_prompt_or_order(assay):
+    before = [answer("a", n, faults, prompt="Be brief") for n, faults in enumerate([0, 0, 0, 1, 2])]
+    after = [answer("b", n, faults, prompt="Be kind") for n, faults in enumerate([1, 3, 0, 0, 1])]
+    [row], notes = compare(assay, assay.study(before + after[::-1]))
+    assert (row["rater"], row["group"], row["baseline"], counts(row)) == ("gold", "b", "a", (5, 2, 1))
+    assert (row["baseline_faulty"], row["faulty"], row["difference"]) == pytest.approx((0.4, 0.6, 0.2))
+    assert row["difference_low"] < 0 < row["difference_high"]
+    assert "gold finds no clear difference between b and a: 60.0% of outputs faulty against 40.0%" in notes
+
+
+@pytest.mark.parametrize("field", ["set", "model"])
+def test_the_same_answer_from_both_is_one_item_and_a_tie(assay, field):
+    for name, faults in (("a", 0), ("b", 1)):
+        same = answer(name, 0, 1, id="same", output="The same words.")
+        assay.run("import", "s.assay", assay.write(f"{name}.jsonl", [same, answer(name, 1, faults)]))
+    assert assay.count("s.assay") == 3
+    [row], _ = compare(assay, "s.assay", by=field)
+    assert (counts(row), row["faulty"], row["difference"]) == ((2, 1, 0), 1, 0.5)
+
+
+def test_what_cannot_be_paired_is_counted_in_the_notes(assay):
+    rows = [answer("a", 0, 0), answer("b", 0, 1), answer("a", 1, 1), answer("a", 2, 1), answer("b", 3, 1)]
+    rows += [answer("a", 4, 0), answer("b", 4, None), answer("b", 5, 1, meta={})]
+    rows += [answer(name, 6, 1, question=None, source=None) for name in "ab"]
+    [row], notes = compare(assay, assay.study(rows))
+    assert counts(row) == (1, 1, 0)
+    for note in (
+        "2 inputs that a answered and b did not",
+        "1 input that b answered and a did not",
+        "1 input where it has not judged both",
+        "2 outputs with neither a question nor a source",
+        "1 output with no model",
+    ):
+        assert note in notes
+
+
+def test_other_sources_pair_only_when_asked(assay):
+    study = assay.study([answer("a", 0, 0), answer("b", 0, 1, source="Another passage.")])
+    [row], notes = compare(assay, study)
+    assert (row["n"], row["difference"]) == (0, None)
+    assert "--option pair=question" in notes
+    assert counts(compare(assay, study, "--option", "pair=question")[0][0]) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("where", ["", "day:1"])
+def test_random_studies_agree_with_a_plain_count(assay, where):
+    rng = random.Random(7)
+    rows, faulty = [], defaultdict(list)
+    for epoch in range(900):
+        name, number, wording, day = rng.choice("abc"), rng.randrange(120), rng.randrange(4), rng.randrange(2)
+        faults = random.Random(number * 4 + wording).choice([0, 0, 1, 2, None])
+        meta = {"model": name, "day": day, "epoch": epoch}
+        rows.append(answer(name, number, faults, id=f"{number}-{wording}", output=f"Wording {wording}.", meta=meta))
+        if faults is not None and (day or not where):
+            faulty[name, number].append(faults > 0)
+    found, notes = compare(assay, assay.study(rows), "--where", where)
+    assert {row["group"] for row in found} == {"b", "c"}
+    for row in found:
+        sides = [(faulty["a", n], faulty[row["group"], n]) for n in range(120)]
+        changes = [mean(b) - mean(a) for a, b in sides if a and b]
+        assert counts(row) == (len(changes), sum(c > 0 for c in changes), sum(c < 0 for c in changes))
+        assert row["difference"] == pytest.approx(mean(changes))
+    assert "Each input counts once" in notes
+
+
+def test_the_interval_is_paired_and_resamples_whole_sources(assay):
+    def width(source_of):
+        rows = [
+            answer(name, n, int(n < 100 or (name == "b" and n < 140)), source=f"Source {source_of(n)}.")
+            for n in range(200)
+            for name in "ab"
+        ]
+        [row], notes = compare(assay, assay.study(rows, f"{source_of(199)}.assay"))
+        return row["difference_high"] - row["difference_low"], notes
+
+    apart, notes = width(lambda n: n)
+    assert apart == pytest.approx(2 * 1.96 * (0.2 * 0.8 / 200) ** 0.5, rel=0.12)
+    assert "gold finds that b is worse than a" in notes
+    assert width(lambda n: n // 5)[0] == pytest.approx(2 * 1.96 * (0.2 * 0.8 / 40) ** 0.5, rel=0.15)
+
+
+def test_citations_are_clean_and_unplaced_quotes_are_faulty(assay):
+    cited = {"rater": "gold", "task": "spans", "spans": [{"start": 0, "end": 3, "label": "citation"}]}
+    quoted = {"rater": "gold", "task": "spans", "spans": [], "unplaced": [{"text": "not there"}]}
+    study = assay.study([answer("a", 0, verdicts=[cited]), answer("b", 0, verdicts=[quoted])])
+    assert counts(compare(assay, study)[0][0]) == (1, 1, 0)
+
+
+def test_replaced_verdicts_do_not_count(assay):
+    study = assay.study([answer("a", 0, 0), answer("b", 0, 1)])
+    assay.run("import", study, assay.write("rows.jsonl", [answer("b", 0, 0)]), "--replace")
+    assert counts(compare(assay, study)[0][0]) == (1, 0, 0)
+
+
+def test_metrics_go_by_their_threshold_or_else_by_their_scores(assay):
+    def scored(name, number, share, stars):
+        verdicts = [metric("faith", share, higher_is="better", threshold=0.7), metric("stars", stars, higher_is="better")]
+        return answer(name, number, verdicts=[*verdicts, metric("mystery", stars)])
+
+    study = assay.study([scored("a", 0, 0.9, 5), scored("b", 0, 0.6, 2), scored("a", 1, 0.8, 3), scored("b", 1, 0.9, 4)])
+    (faith, mystery, stars), notes = compare(assay, study)
+    assert (counts(faith), faith["faulty"], faith["score_difference"]) == ((2, 1, 0), 0.5, pytest.approx(-0.1))
+    assert (counts(stars), stars["faulty"], stars["score_difference"]) == ((2, 1, 1), None, -1)
+    assert (counts(mystery), mystery["score_difference"]) == ((2, None, None), -1)
+    assert "higher_is" in notes
+    [stars], _ = compare(assay, study, "--rater", "stars", "--option", "threshold=3")
+    assert (counts(stars), stars["faulty"]) == ((2, 1, 0), 0.5)
+
+
+def test_defaults_are_the_only_pairing_field_and_the_first_value(assay):
+    study = assay.study([answer(name, n, 0, meta={"model": name, "topic": n}) for name in ("old", "new") for n in range(3)])
+    report = assay.report(study, "compare")
+    assert [(row["field"], row["baseline"], row["group"]) for row in report["rows"]] == [("model", "old", "new")]
+    assert any("The baseline is old" in note for note in report["notes"])
+
+
+def test_mistakes_name_their_remedy(assay):
+    def refusal(study, *arguments, status=1):
+        return assay.run("report", study, "compare", *arguments, status=status).stderr
+
+    study = assay.study([answer(name, 0, 0, meta={"model": name, "prompt_name": name * 2}) for name in "ab"])
+    assert "model (a, b), prompt_name (aa, bb)" in refusal(study, status=2)
+    assert "these fields pair them: model" in refusal(study, "--by", "set")
+    assert 'unknown model "c"' in refusal(study, "--by", "model", "--option", "baseline=c")
+    assert 'did you mean "gold"' in refusal(study, "--by", "model", "--rater", "gould")
+    assert "assay score" in refusal(assay.study([answer(name, 0, None) for name in "ab"], "bare.assay"))
