@@ -3,6 +3,7 @@
 
 #include "assay/screens/task/task_frame.h"
 #include "assay/tasks/tasks.h"
+#include "assay/ui/find/find.h"
 #include "screens/browse/browse.h"
 #include "screens/inspect/inspect.h"
 #include "screens/probe/probe.h"
@@ -13,6 +14,7 @@ KeyTables screens_key_tables(Arena *arena) {
                                             &report_view, &probe_items_view, &probe_item_view};
     KeyTables tables = {0};
     LIST_PUSH(arena, &tables, (KeyTable){"Everywhere", app_common_actions});
+    LIST_PUSH(arena, &tables, (KeyTable){find_view.title, find_view.actions});
     for (size_t i = 0; i < COUNT_OF(views); i++)
         LIST_PUSH(arena, &tables, (KeyTable){views[i]->title, views[i]->actions});
     LIST_PUSH(arena, &tables, (KeyTable){"All tasks", task_frame_actions});

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "folding.h"
 #include "icu.h"
 
 #include <string.h>
@@ -50,7 +51,11 @@ static UChar32 unify(UChar32 code_point, UChar32 previous) {
                                                                                             : code_point;
 }
 
-static const UNormalizer2 *folding_form(void) {
+bool folding_is_unspaced(UChar32 code_point) {
+    return in_blocks(unspaced_scripts, COUNT_OF(unspaced_scripts), code_point);
+}
+
+const UNormalizer2 *folding_form(void) {
     UErrorCode status = U_ZERO_ERROR;
     const UNormalizer2 *form = unorm2_getNFKCCasefoldInstance(&status);
     icu_require(status);
@@ -137,9 +142,6 @@ const char *text_fold_accents(Arena *arena, const char *text, size_t size) {
     buffer_free(&units);
     return buffer_finish(&folded, arena);
 }
-
-#define MARK_MASK (U_GC_MN_MASK | U_GC_MC_MASK)
-#define TOKEN_MASK (U_GC_L_MASK | U_GC_N_MASK | MARK_MASK)
 
 static void add_folded_tokens(Buffer *tokens, const Buffer *units) {
     const UChar *data = units_data(units);

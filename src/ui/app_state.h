@@ -74,6 +74,9 @@ void action_run(App *app, const Action *action, Key key);
 /* chrome.c. Draws the whole frame on the canvas. */
 void chrome_draw(App *app, int rows, int cols);
 
+/* prompt.c. The lines that were typed under that name, oldest first. */
+StringList *app_history(App *app, const char *name);
+
 /* help.c */
 void help_open(App *app, void *state);
 void palette_open(App *app, void *state);

@@ -23,7 +23,7 @@ typedef struct {
     int32_t word_char;
 } PromptState;
 
-static StringList *shared_history(App *app, const char *name) {
+StringList *app_history(App *app, const char *name) {
     for (size_t i = 0; i < app->histories.count; i++)
         if (string_equal(app->histories.items[i].name, name))
             return &app->histories.items[i].lines;
@@ -69,7 +69,7 @@ static void accept_line(App *app, void *context) {
         app_unpop(app, state);
         state->error = arena_string(&state->arena, error.message);
     } else if (state->prompt.history && *text) {
-        StringList *lines = shared_history(app, state->prompt.history);
+        StringList *lines = app_history(app, state->prompt.history);
         if (!lines->count || !string_equal(lines->items[lines->count - 1], text))
             LIST_PUSH(&app->arena, lines, arena_string(&app->arena, text));
     }
@@ -173,7 +173,7 @@ void popup_prompt(App *app, const LinePrompt *prompt) {
     state->prompt.history = arena_string(&state->arena, prompt->history);
     editor_set(&state->editor, prompt->text);
     if (prompt->history)
-        state->history = *shared_history(app, prompt->history);
+        state->history = *app_history(app, prompt->history);
     state->recalled = state->history.count;
     app_push(app, &prompt_view, state);
 }

@@ -2,6 +2,7 @@
 #include "inspect.h"
 
 #include "assay/base/strings.h"
+#include "assay/ui/find/find.h"
 #include "assay/ui/pictures/typeset.h"
 #include "assay/ui/popup.h"
 
@@ -251,6 +252,17 @@ static void typeset_sentence(App *app, void *state) {
                              .highlight_style = STYLE_SELECTION});
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    Inspector *inspector = state;
+    find_add_item(scope, &inspector->panes);
+    find_keep(scope, &inspector->followed_cursor, sizeof inspector->followed_cursor);
+    find_keep(scope, &inspector->followed_place, sizeof inspector->followed_place);
+}
+
+static void find(App *app, void *state) {
+    find_in_texts(app, list_texts, state);
+}
+
 static bool shows_curve(const void *state) {
     return ((const Inspector *)state)->comparison->shows_curve;
 }
@@ -286,6 +298,7 @@ static const Action inspect_actions[] = {
     {"next", "n >", "next", "Go to the next item", .run = move_item, .argument = 1},
     {"previous", "p <", NULL, "Go to the previous item", .run = move_item, .argument = -1},
     {"filter", "/", "filter", "Filter the items", .run = ask_filter, .available = can_filter},
+    FIND_ACTION(find),
     {"select", "v F3", "select", "Select a phrase, to see the evidence for all of it",
      .run = toggle_selection},
     {"curve", "t F7", "curve", "Show or hide the precision-recall curves", .run = compare_toggle_curve,

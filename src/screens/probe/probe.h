@@ -4,6 +4,7 @@
 #include "assay/core/table/chart.h"
 #include "assay/screens/workbench.h"
 #include "assay/study/present/card.h"
+#include "assay/ui/find/find.h"
 #include "assay/ui/motion.h"
 
 /* probe_notice.c. Call it whenever probe items may have come into view: it pushes the notice if the study
@@ -21,7 +22,12 @@ typedef struct {
     VerdictList verdicts;
     Card card;
     int top;
-    Rect rect; /* where it was last drawn */
+    Rect rect;     /* where it was last drawn */
+    FindRows rows; /* of its texts, in that frame's arena */
+    struct {
+        const CardLine *line; /* NULL for none */
+        int32_t offset_char;
+    } to_show; /* at the next frame */
 } ProbeCard;
 
 /* On failure the card is as it was. The same item again keeps its scrolling. */
@@ -29,6 +35,7 @@ bool probe_card_load(ProbeCard *card, Store *store, int64_t row, Error *error);
 /* With its frame. */
 void probe_card_draw(ProbeCard *card, Canvas *canvas, Rect place, bool focused);
 void probe_card_move(ProbeCard *card, Motion motion);
+void probe_card_list_texts(ProbeCard *card, FindScope *scope);
 /* The wheel scrolls; true if the event was the card's. */
 bool probe_card_mouse(ProbeCard *card, const Event *event);
 

@@ -9,6 +9,7 @@ enum { WIDEST_TEXT_COL = 100, BAR_COL = 30, REMARK_COL = 15 };
 /* One pass over the card. Rows outside the rectangle are only counted. */
 typedef struct {
     Canvas *canvas;
+    ProbeCard *shown;
     const Card *card;
     Rect rect;
     int row; /* from the rectangle's top */
@@ -44,6 +45,16 @@ static bool is_picked(const CardLine *line, const Cluster *cluster) {
     return false;
 }
 
+/* The first pass counts rows from the card's top, so it knows where to scroll. */
+static void follow_match(const Pen *pen, const CardLine *line, Range range) {
+    ProbeCard *shown = pen->shown;
+    if (shown->to_show.line != line || !range_holds(range, shown->to_show.offset_char))
+        return;
+    if (pen->row < shown->top || pen->row >= shown->top + shown->rect.rows)
+        shown->top = pen->row - shown->rect.rows / 3;
+    shown->to_show.line = NULL;
+}
+
 static void draw_text(Pen *pen, const CardLine *line, Style style) {
     Canvas *canvas = pen->canvas;
     const Layout layout =
@@ -51,11 +62,14 @@ static void draw_text(Pen *pen, const CardLine *line, Style style) {
                     CLAMP(pen->rect.cols - CARD_MARGIN_COL, 1, WIDEST_TEXT_COL), canvas_layout(canvas));
     for (size_t i = 0; i < layout.count; i++) {
         const LayoutLine *laid_out = &layout.items[i];
+        follow_match(pen, line, laid_out->range);
         Rect row = next_row(pen);
         if (row.rows <= 0)
             continue;
         canvas_text(canvas, rect_cut_left(&row, CARD_MARGIN_COL), i ? NULL : line->label,
                     (style ? style : STYLE_ACCENT) | STYLE_BOLD);
+        LIST_PUSH(&canvas->arena, &pen->shown->rows,
+                  (FindRow){(size_t)(line - pen->card->lines.items), row, laid_out});
         for (size_t j = 0; j < laid_out->count; j++)
             canvas_cluster(canvas, row, &laid_out->clusters[j],
                            is_picked(line, &laid_out->clusters[j]) ? STYLE_EVIDENCE_1 : style);
@@ -84,9 +98,10 @@ static void draw_bar(Pen *pen, const CardLine *line) {
 }
 
 /* Returns the rows of the whole card. */
-static int draw_lines(const Card *card, Canvas *canvas, Rect rect, int top) {
+static int draw_lines(ProbeCard *shown, Canvas *canvas, Rect rect, int top) {
     static const Style styles[] = {[CARD_REMARK] = STYLE_DIM, [CARD_WARNING] = STYLE_WARNING};
-    Pen pen = {canvas, card, rect, -top};
+    const Card *card = &shown->card;
+    Pen pen = {canvas, shown, card, rect, -top};
     for (size_t i = 0; i < card->lines.count; i++) {
         const CardLine *line = &card->lines.items[i];
         if (line->kind == CARD_BAR)
@@ -110,10 +125,11 @@ void probe_card_draw(ProbeCard *card, Canvas *canvas, Rect place, bool focused) 
             strings_add_unique(&canvas->arena, &tags, json_get_string(item->meta, keys[i]));
     if (tags.count)
         canvas_frame_note(canvas, inside, strings_join(&canvas->arena, &tags, " · "), STYLE_DIM);
-    const int total = draw_lines(&card->card, canvas, (Rect){.cols = rect.cols}, 0);
-    card->top = MAX(MIN(card->top, total - rect.rows), 0);
     card->rect = inside;
-    draw_lines(&card->card, canvas, rect, card->top);
+    card->rows = (FindRows){0};
+    const int total = draw_lines(card, canvas, (Rect){.cols = rect.cols}, 0);
+    card->top = MAX(MIN(card->top, total - rect.rows), 0);
+    draw_lines(card, canvas, rect, card->top);
     canvas_scroll_bar(canvas, inside, card->top, total);
 }
 
@@ -123,6 +139,25 @@ void probe_card_move(ProbeCard *card, Motion motion) {
     const int steps[] = {[MOTION_UP] = -1,          [MOTION_DOWN] = 1,          [MOTION_PAGE_UP] = -page,
                          [MOTION_PAGE_DOWN] = page, [MOTION_FIRST] = -FAR_ROWS, [MOTION_LAST] = FAR_ROWS};
     card->top = CLAMP(card->top + steps[motion], 0, FAR_ROWS);
+}
+
+static void show_match(void *context, size_t id, Range match) {
+    ProbeCard *card = context;
+    card->to_show.line = &card->card.lines.items[id];
+    card->to_show.offset_char = match.start_char;
+}
+
+void probe_card_list_texts(ProbeCard *card, FindScope *scope) {
+    scope->focus = show_match;
+    scope->context = card;
+    scope->rows = card->rows;
+    find_keep(scope, &card->top, sizeof card->top);
+    find_keep(scope, &card->to_show, sizeof card->to_show);
+    for (size_t i = 0; i < card->card.lines.count; i++) {
+        const CardLine *line = &card->card.lines.items[i];
+        if (line->kind != CARD_BAR && line->kind != CARD_BLANK && line->kind != CARD_HEADING)
+            find_add(scope, (FindText){"the item", .text = line->text, .id = i});
+    }
 }
 
 bool probe_card_mouse(ProbeCard *card, const Event *event) {

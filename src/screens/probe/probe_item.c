@@ -68,6 +68,14 @@ static void show_details(App *app, void *state) {
     item_details_open(app, &card->item, &card->verdicts);
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    probe_card_list_texts(&((ProbeView *)state)->card, scope);
+}
+
+static void find(App *app, void *state) {
+    find_in_texts(app, list_texts, state);
+}
+
 static bool handle(App *app, void *state, const Event *event) {
     (void)app;
     return probe_card_mouse(&((ProbeView *)state)->card, event);
@@ -86,6 +94,7 @@ static const Action item_actions[] = {
     {"details", "i Enter", "details", "Show the item's metadata and all its verdicts", .run = show_details},
     {"filter", "/", "filter", "Filter the items", .run = ask_filter, .available = can_filter},
     VERTICAL_ACTIONS(scroll, "scroll"),
+    FIND_ACTION(find),
     {0},
 };
 

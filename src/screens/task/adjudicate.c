@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/screens/task/task_frame.h"
 #include "assay/tasks/tasks.h"
+#include "assay/ui/find/find.h"
 
 typedef struct {
     TaskFrame frame;
@@ -170,6 +171,10 @@ static bool handle(void *state, const Event *event) {
     return answers_mouse(&((Adjudication *)state)->answers, event);
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    answers_list_texts(&((Adjudication *)state)->answers, scope);
+}
+
 static void release(void *state) {
     answers_free(&((Adjudication *)state)->answers);
 }
@@ -212,5 +217,6 @@ const TaskScreen adjudicate_screen = {
     .draw = draw,
     .event = handle,
     .release = release,
+    .texts = list_texts,
     .describe = describe,
 };

@@ -2,6 +2,7 @@
 #include "align.h"
 
 #include "assay/base/strings.h"
+#include "assay/ui/find/find.h"
 
 static const char *const word_types[] = {ALIGN_FAITHFUL, LABEL_CONFLICT, LABEL_BASELESS};
 
@@ -123,6 +124,12 @@ static bool handle(void *state, const Event *event) {
     return true;
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    Align *align = state;
+    find_add_item(scope, &align->panes);
+    scope->offer = text_slice(scope->arena, align->panes.output.text, align->word);
+}
+
 static void release(void *state) {
     item_panes_free(&((Align *)state)->panes);
 }
@@ -166,4 +173,5 @@ const TaskScreen align_screen = {
     .event = handle,
     .undo = take_back_type,
     .release = release,
+    .texts = list_texts,
 };

@@ -7,7 +7,7 @@
 #include "assay/tasks/tasks.h"
 #include "screens/task/culture/culture.h"
 
-enum { LEAST_CARD_COLS = 24 };
+enum { LEAST_CARD_COLS = 24, ITEM_TEXTS = 2 };
 
 static bool has_spans(const AnswerCards *cards) {
     for (size_t i = 0; i < cards->count; i++)
@@ -272,6 +272,32 @@ void answers_scroll(Answers *answers, Motion motion) {
     else
         for (size_t i = 0; i < answers->count; i++)
             pane_move(&answers->texts[i], motion);
+}
+
+/* The ids are the item's two panes, and then the cards. */
+static void focus_text(void *context, size_t id, Range match) {
+    (void)match;
+    Answers *answers = context;
+    set_focus(answers,
+              id >= ITEM_TEXTS ? id - ITEM_TEXTS : answers->count + (id && !shows_input_alone(answers)));
+}
+
+void answers_list_texts(Answers *answers, FindScope *scope) {
+    scope->focus = focus_text;
+    scope->context = answers;
+    find_keep(scope, &answers->focus, sizeof answers->focus);
+    find_keep(scope, &answers->first, sizeof answers->first);
+    if (answers->texts && shows_input_alone(answers)) {
+        find_keep(scope, &answers->panes.input_has_focus, sizeof answers->panes.input_has_focus);
+        find_add(scope, (FindText){"Input", &answers->panes.input, .id = 1,
+                                   .has_focus = answers->focus >= answers->count});
+    } else {
+        find_add_item(scope, &answers->panes);
+    }
+    for (size_t i = 0; answers->texts && i < answers->count; i++)
+        if (answers->texts[i].text)
+            find_add(scope, (FindText){arena_printf(scope->arena, "Answer %zu", i + 1), &answers->texts[i],
+                                       .id = ITEM_TEXTS + i, .has_focus = answers->focus == i});
 }
 
 bool answers_mouse(Answers *answers, const Event *event) {

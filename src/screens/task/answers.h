@@ -3,7 +3,7 @@
 #pragma once
 
 #include "assay/study/work/work.h"
-#include "assay/ui/item_panes.h"
+#include "assay/ui/find/find.h"
 
 typedef struct {
     const Verdict *verdict;
@@ -34,4 +34,5 @@ void answers_draw(Answers *answers, const Work *work, const AnswerCards *cards, 
 /* Moves the focus to the next card or pane. */
 void answers_switch(Answers *answers);
 void answers_scroll(Answers *answers, Motion motion);
+void answers_list_texts(Answers *answers, FindScope *scope);
 bool answers_mouse(Answers *answers, const Event *event);

@@ -2,6 +2,7 @@
 #include "claims.h"
 
 #include "assay/base/strings.h"
+#include "assay/ui/find/find.h"
 #include "assay/ui/popup.h"
 
 static size_t selected(const FactSheet *sheet) {
@@ -226,6 +227,10 @@ static bool handle(void *state, const Event *event) {
     return true;
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    find_add_item(scope, &((FactSheet *)state)->panes);
+}
+
 static void release(void *state) {
     FactSheet *sheet = state;
     item_panes_free(&sheet->panes);
@@ -271,4 +276,5 @@ const TaskScreen claims_screen = {
     .draw = sheet_draw,
     .event = handle,
     .release = release,
+    .texts = list_texts,
 };

@@ -3,6 +3,7 @@
 #include "assay/scorers/trail.h"
 #include "assay/screens/task/task_frame.h"
 #include "assay/text/display.h"
+#include "assay/ui/find/find.h"
 #include "assay/ui/item_panes.h"
 #include "assay/ui/popup.h"
 #include "screens/trail_pane.h"
@@ -152,6 +153,10 @@ static bool handle(void *state, const Event *event) {
     return item_panes_mouse(&((Labelling *)state)->panes, event);
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    find_add_item(scope, &((Labelling *)state)->panes);
+}
+
 static void release(void *state) {
     item_panes_free(&((Labelling *)state)->panes);
     arena_free(&((Labelling *)state)->arena);
@@ -190,6 +195,7 @@ const TaskScreen label_screen = {
     .draw = draw,
     .event = handle,
     .release = release,
+    .texts = list_texts,
     .options = "trail",
     .configure = configure,
 };

@@ -4,6 +4,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/tasks/tasks.h"
+#include "assay/ui/find/find.h"
 #include "assay/ui/popup.h"
 #include "screens/trail_pane.h"
 
@@ -230,6 +231,34 @@ static const char *describe(void *state, Arena *arena, const Verdict *verdict) {
     return ranking.chosen ? ranking_describe(arena, &ranking) : task_describe(arena, verdict);
 }
 
+/* The ids are the panels, and then the answers. */
+static void focus_text(void *state, size_t id, Range match) {
+    (void)match;
+    Rank *rank = state;
+    rank->focus = id < RANK_PANEL_COUNT ? (RankPanel)id : RANK_ANSWERS;
+    rank->cursor = id < RANK_PANEL_COUNT ? rank->cursor : (int)(id - RANK_PANEL_COUNT);
+}
+
+static void list_panel(Rank *rank, FindScope *scope, RankPanel panel) {
+    if (rank_has_panel(rank, panel))
+        find_add(scope, (FindText){rank_panel_titles[panel], &rank->panels[panel], .id = panel,
+                                   .has_focus = rank->focus == panel});
+}
+
+static void list_texts(void *state, FindScope *scope) {
+    Rank *rank = state;
+    scope->focus = focus_text;
+    find_keep(scope, &rank->focus, sizeof rank->focus);
+    find_keep(scope, &rank->cursor, sizeof rank->cursor);
+    list_panel(rank, scope, RANK_QUESTION);
+    for (int i = 0; i < rank->showing.count; i++)
+        find_add(scope, (FindText){arena_printf(scope->arena, "Answer %d", i + 1), &rank->answers[i],
+                                   .id = RANK_PANEL_COUNT + (size_t)i,
+                                   .has_focus = rank->focus == RANK_ANSWERS && rank->cursor == i});
+    for (RankPanel panel = RANK_TRAIL; panel < RANK_QUESTION; panel++)
+        list_panel(rank, scope, panel);
+}
+
 static void release(void *state) {
     Rank *rank = state;
     for (size_t i = 0; i < COUNT_OF(rank->answers); i++)
@@ -285,6 +314,7 @@ const TaskScreen rank_screen = {
     .event = handle,
     .undo = take_back,
     .release = release,
+    .texts = list_texts,
     .options = "trail",
     .configure = configure,
     .describe = describe,

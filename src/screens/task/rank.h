@@ -35,6 +35,8 @@ typedef struct {
     Rect answer_rects[RANKING_MOST]; /* where each was last drawn, with its number */
 } Rank;
 
+extern const char *const rank_panel_titles[RANK_PANEL_COUNT];
+
 bool rank_is_verifying(const Rank *rank);
 bool rank_has_panel(const Rank *rank, RankPanel panel);
 /* Fills the panes from the unit in hand, in the order of `showing`. */

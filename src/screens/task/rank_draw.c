@@ -12,7 +12,8 @@ enum {
 };
 
 static const Style DIFFERENCE = STYLE_BOLD | STYLE_ACCENT;
-static const char *const panel_titles[] = {"Answers", "Trail", "Reasons given", "Evidence", "Question"};
+const char *const rank_panel_titles[RANK_PANEL_COUNT] = {"Answers", "Trail", "Reasons given", "Evidence",
+                                                         "Question"};
 
 bool rank_has_panel(const Rank *rank, RankPanel panel) {
     /* The trail takes the evidence's place, or a small screen would leave each a line or two. */
@@ -241,7 +242,7 @@ static void draw_column(Rank *rank, Canvas *canvas, Rect area, const RankPanel *
     Rect insides[RANK_PANEL_COUNT];
     for (int i = 0; i < used; i++) {
         const Rect place = with_ranking || i + 1 < used ? rect_share_top(&area, shares[i] + 2) : area;
-        insides[i] = canvas_frame(canvas, place, panel_titles[present[i]], rank->focus == present[i]);
+        insides[i] = canvas_frame(canvas, place, rank_panel_titles[present[i]], rank->focus == present[i]);
     }
     if (with_ranking)
         draw_ranking(rank, canvas, canvas_frame(canvas, area, "Ranking", false));

@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/screens/workbench.h"
 #include "assay/store/file/safety.h"
+#include "assay/ui/find/find.h"
 #include "assay/ui/popup.h"
 
 #include <stdlib.h>
@@ -227,12 +228,21 @@ static void ask_filter(App *app, void *state) {
                                     .context = state});
 }
 
+static bool has_texts(const void *state) {
+    return task_frame_is_open(state) && ((const TaskFrame *)state)->screen->texts;
+}
+
+static void find(App *app, void *state) {
+    find_in_texts(app, ((TaskFrame *)state)->screen->texts, state);
+}
+
 const Action task_frame_actions[] = {
     {"review", "Enter Left", "look back", "Look through your answers", .run = review,
      .available = is_finished},
     {"undo", "u F9", "undo", "Take back your last step, from an earlier session too", .run = undo},
     {"skip", "s F5", "skip", "Skip this one, and move on", .run = skip, .available = task_frame_is_open},
     {"guideline", "i F2", "guide", "Read the guideline", .run = task_frame_show_guideline},
+    {FIND_KEYS, .run = find, .available = has_texts},
     {"flag", "! F8", "flag", "Flag this one, or remove the flag", .run = toggle_flag,
      .available = task_frame_is_open},
     {"note", "m # F7", "note", "Write a note on this one", .run = ask_note, .available = task_frame_is_open},

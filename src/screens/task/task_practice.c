@@ -56,6 +56,14 @@ static void scroll(App *app, void *state) {
     answers_scroll(&((Feedback *)state)->answers, (Motion)app_argument(app));
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    answers_list_texts(&((Feedback *)state)->answers, scope);
+}
+
+static void find(App *app, void *state) {
+    find_in_texts(app, list_texts, state);
+}
+
 static bool handle(App *app, void *state, const Event *event) {
     (void)app;
     return answers_mouse(&((Feedback *)state)->answers, event);
@@ -72,6 +80,7 @@ static const Action feedback_actions[] = {
     {"guideline", "i F2", "guide", "Read the guideline", .run = show_guideline},
     {"other-pane", "Tab", "pane", "Scroll another pane", .run = switch_pane},
     VERTICAL_ACTIONS(scroll, "scroll"),
+    FIND_ACTION(find),
     {0},
 };
 

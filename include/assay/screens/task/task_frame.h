@@ -6,6 +6,7 @@
 #include "assay/ui/app.h"
 
 typedef struct TaskScreen TaskScreen;
+struct FindScope;
 
 /* The first member of each screen's state, so that one pointer serves the frame's actions and its own. */
 typedef struct TaskFrame {
@@ -52,6 +53,8 @@ struct TaskScreen {
     void (*idle)(App *app, void *state);
     /* An answer on the unit in hand, in the screen's own terms; NULL stands for task_describe. */
     const char *(*describe)(void *state, Arena *arena, const Verdict *verdict);
+    /* Lists the texts on the screen, as find_in_texts asks; NULL if there is nothing to find in. */
+    void (*texts)(void *state, struct FindScope *scope);
 };
 
 /* What every task screen has after its own. */

@@ -2,6 +2,7 @@
 #include "mark.h"
 
 #include "assay/base/strings.h"
+#include "assay/ui/find/find.h"
 
 static void catch_up(void *state, TaskChange change) {
     Marking *marking = state;
@@ -135,6 +136,12 @@ static bool handle(void *state, const Event *event) {
     return true;
 }
 
+static void list_texts(void *state, FindScope *scope) {
+    Marking *marking = state;
+    find_add_item(scope, &marking->panes);
+    find_keep(scope, &marking->followed, sizeof marking->followed);
+}
+
 static void release(void *state) {
     Marking *marking = state;
     live_watch_stop(&marking->watch);
@@ -200,6 +207,7 @@ const TaskScreen mark_screen = {
     .draw = mark_draw,
     .event = handle,
     .release = release,
+    .texts = list_texts,
     .options = "suggest",
     .configure = mark_configure,
     .idle = mark_tend,

@@ -26,8 +26,8 @@ static const Hint first_steps[] = {
     {"S", "show or hide suggestions"},
 };
 
-static const Hint span_steps[] = {
-    {"[ ]", "grow"}, {"{ }", "shrink"}, {"a", "note"}, {"x", "delete"}, {"Tab", "other evidence"}};
+static const Hint span_steps[] = {{"[ ]", "grow"}, {"{ }", "shrink"}, {"a", "note"},
+                                  {"x", "delete"}, {"*", "find"},     {"Tab", "other evidence"}};
 
 static const char *quote(Arena *arena, const Pane *pane, Range range) {
     char *text = arena_string(arena, text_slice(arena, pane->text, range));
