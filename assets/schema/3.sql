@@ -43,3 +43,28 @@ CREATE INDEX span_by_fine_label ON span (rater, fine_label COLLATE NOCASE, item)
 CREATE INDEX verdict_by_value ON verdict (rater, value COLLATE NOCASE, item) WHERE value IS NOT NULL;
 -- A range of scores is not in the order of the items, so it is sought in each block of 1,024 of them.
 CREATE INDEX verdict_by_score ON verdict (rater, item >> 10, score, item) WHERE score IS NOT NULL;
+
+-- Tags are verdicts that judge nothing. In `verdict` and `rater` their task is '', and their status is
+-- "unjudged". Those with one `step` are undone together.
+ALTER TABLE verdict ADD COLUMN step TEXT;
+CREATE INDEX verdict_by_step ON verdict (rater, step) WHERE step IS NOT NULL;
+
+-- An index of the tags of the verdict `uid`, by the names that they were written under.
+CREATE TABLE tag (
+    item INTEGER NOT NULL,
+    uid BLOB NOT NULL,
+    name TEXT NOT NULL,
+    generation INTEGER NOT NULL,
+    batch INTEGER NOT NULL,
+    PRIMARY KEY (item, uid, name, generation, batch)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX tag_by_name ON tag (name, generation, item);
+
+-- An index of the search tokens in a verdict's notes, which the program fills when it migrates a study.
+CREATE TABLE note (
+    item INTEGER NOT NULL,
+    verdict INTEGER NOT NULL,
+    batch INTEGER NOT NULL,
+    tokens TEXT NOT NULL,
+    PRIMARY KEY (item, verdict)
+) STRICT, WITHOUT ROWID;

@@ -72,6 +72,8 @@ static const char *const sweeps[][3] = {
     {"DELETE FROM segment WHERE" OF_BATCH},
     {"DELETE FROM replacement WHERE" OF_BATCH},
     {"DELETE FROM membership WHERE" OF_BATCH},
+    {"DELETE FROM tag WHERE" OF_BATCH},
+    {"DELETE FROM note WHERE" OF_BATCH},
     {"DELETE FROM rater WHERE" OF_BATCH},
     {"DELETE FROM record WHERE" OF_BATCH},
 };

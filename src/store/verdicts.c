@@ -1,9 +1,13 @@
 /* Appends verdicts with their index entries, and loads them with their standing. */
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
-#include "db.h"
+#include "tag_index.h"
 
 #include <assert.h>
+
+static const char *indexed_task(const Verdict *verdict) {
+    return verdict_is_tags(verdict) ? NO_TASK : verdict->task;
+}
 
 static int64_t insert_row(Store *store, int64_t row, const Verdict *verdict) {
     Arena arena = {0};
@@ -11,29 +15,31 @@ static int64_t insert_row(Store *store, int64_t row, const Verdict *verdict) {
     wordless.words = (WordList){0};
     buffer_set_size(&store->scratch, 0);
     verdict_write(&store->scratch, &wordless);
-    const char *value = verdict_value(&arena, verdict);
+    const bool is_tags = verdict_is_tags(verdict);
+    const char *value = is_tags ? NULL : verdict_value(&arena, verdict);
     const int64_t id = db_insert(
         store,
         "INSERT INTO verdict (batch, item, uid, task, rater, of_uid, part, repeat, origin, run, undoes, "
         "status, flagged,"
-        " span_count, value, score, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, "
-        "?14, ?15, ?16, ?17)",
-        VALUES(INT(store->batch), INT(row), UID(verdict->uid), TEXT(verdict->task), TEXT(verdict->rater),
+        " span_count, value, score, body, step) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, "
+        "?14, ?15, ?16, ?17, ?18)",
+        VALUES(INT(store->batch), INT(row), UID(verdict->uid), TEXT(indexed_task(verdict)), TEXT(verdict->rater),
                UID(verdict->of), TEXT(verdict->part), INT(verdict->repeat), INT(verdict->origin),
-               UID(verdict->run), UID(verdict->undoes), INT(verdict->status), INT(verdict->flagged),
+               UID(verdict->run), UID(verdict->undoes), INT(is_tags ? STATUS_UNJUDGED : verdict->status), INT(verdict->flagged),
                verdict->has_spans ? INT(verdict->spans.count) : NONE, TEXT(value),
-               verdict->score.is_set ? REAL(verdict->score.value) : NONE, TEXT(store->scratch.data)));
+               verdict->score.is_set ? REAL(verdict->score.value) : NONE, TEXT(store->scratch.data),
+ TEXT(verdict_tag_step(verdict))));
     arena_free(&arena);
     return id;
 }
 
 static void insert_rater(Store *store, const Verdict *verdict) {
     const int64_t origin = verdict_likely_origin(verdict), has_words = verdict->words.count > 0;
-    const Uid named = uid_add_string(uid_add_string(verdict->run, verdict->rater), verdict->task);
+    const Uid named = uid_add_string(uid_add_string(verdict->run, verdict->rater), indexed_task(verdict));
     if (store->batch && (*batch_recall(store, uid_add_integer(named, 2 * origin + has_words)))++)
         return;
     db_run(store, "INSERT OR IGNORE INTO rater VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-           VALUES(TEXT(verdict->rater), TEXT(verdict->task), UID(verdict->run), INT(origin), INT(has_words),
+           VALUES(TEXT(verdict->rater), TEXT(indexed_task(verdict)), UID(verdict->run), INT(origin), INT(has_words),
                   INT(store->batch), TEXT(verdict->type)));
 }
 
@@ -54,6 +60,9 @@ static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
         db_run(store, "INSERT OR IGNORE INTO replacement VALUES (?1, ?2, ?3)",
                VALUES(INT(row), UID(verdict->replaces.items[i]), INT(store->batch)));
     insert_rater(store, verdict);
+    notes_index(store, row, id, verdict);
+    if (verdict_is_tags(verdict))
+        tags_index(store, row, verdict);
 }
 
 bool store_add_verdict(Store *store, int64_t row, const Verdict *verdict, bool *added, Error *error) {
@@ -167,7 +176,7 @@ static bool read_verdict(Store *store, Arena *arena, sqlite3_stmt *row, Verdict 
     "SELECT body, " REPLACED("v") "," OF_LATEST_RUN(                                                         \
         "v", "rater") ","                                                                                    \
                       " (SELECT packed FROM verdict_words WHERE ?4 AND verdict = v.id) FROM verdict v"       \
-                      " WHERE item = ?1 AND (?2 IS NULL OR task = ?2) AND " condition                        \
+                      " WHERE item = ?1 AND (?2 IS NULL AND task != '' OR task = ?2) AND " condition         \
                       " AND" VISIBLE("v") "AND (?5 OR" HEAD(                                                    \
                        "v") ")"                                                                           \
                                " AND NOT EXISTS (SELECT 1 FROM verdict w WHERE w.item = v.item AND w.uid = " \
@@ -189,6 +198,28 @@ bool store_get_verdicts(Store *store, Arena *arena, int64_t row, VerdictRequest 
     if (!request.with_history)
         drop_duplicates(verdicts);
     return db_check(store, error);
+}
+
+bool store_get_tag_verdicts(Store *store, Arena *arena, int64_t row, const char *person, VerdictList *verdicts,
+                            Error *error) {
+    /* clang-format off */
+    static const char sql[] =
+        "SELECT body, " REPLACED("v") ", 1, NULL FROM verdict v INDEXED BY verdict_by_item"
+        " WHERE item = ?1 AND task = '" NO_TASK "' AND (?2 IS NULL OR rater = ?2) AND" VISIBLE("v") "ORDER BY uid";
+    /* clang-format on */
+    sqlite3_stmt *found = db_query(store, sql, VALUES(INT(row), TEXT(person)));
+    Uid last = {0};
+    for (Verdict verdict; db_next(store, found) && read_verdict(store, arena, found, &verdict); last = verdict.uid)
+        if (!uid_equal(verdict.uid, last))
+            LIST_PUSH(arena, verdicts, verdict);
+    return db_check(store, error);
+}
+
+bool store_get_verdicts_and_tags(Store *store, Arena *arena, int64_t row, VerdictRequest request,
+                                 VerdictList *verdicts, Error *error) {
+    assert(request.with_history && !request.task);
+    return store_get_verdicts(store, arena, row, request, verdicts, error) &&
+           store_get_tag_verdicts(store, arena, row, request.rater, verdicts, error);
 }
 
 bool store_has_run_verdict(Store *store, int64_t row, const char *rater, Uid run, bool *has, Error *error) {
@@ -216,7 +247,7 @@ bool store_last_action(Store *store, const char *task, const char *person, int64
 
 bool store_list_steps(Store *store, Arena *arena, StoredSteps *steps, Error *error) {
     sqlite3_stmt *found = db_query(
-        store, "SELECT item, uid FROM verdict v WHERE origin = 1 AND" VISIBLE("v") "ORDER BY id", NO_VALUES);
+        store, "SELECT item, uid FROM verdict v WHERE origin = 1 AND task != '' AND" VISIBLE("v") "ORDER BY id", NO_VALUES);
     while (db_next(store, found))
         LIST_PUSH(arena, steps, (StoredStep){sqlite3_column_int64(found, 0), column_uid(found, 1)});
     return db_check(store, error);
@@ -231,7 +262,7 @@ bool store_find_step(Store *store, int64_t row, Uid uid, int64_t *place, Error *
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error) {
     *raters = (RaterList){0};
     sqlite3_stmt *found = db_query(
-        store, "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE" VISIBLE(
+        store, "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE task != '' AND" VISIBLE(
             "rater") "AND" OF_LATEST_RUN("rater", "name") "GROUP BY name, task ORDER BY name, task",
                    NO_VALUES);
     while (db_next(store, found)) {

@@ -2,6 +2,7 @@
 #include "assay/tasks/tasks.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/tags.h"
 #include "assay/core/verdict_json.h"
 
 const TaskType *task_type_find(const char *name) {
@@ -40,6 +41,8 @@ const char *task_name_kinds(Arena *arena, const TaskType *type) {
 bool task_validate(const Verdict *verdict, const Item *item, Error *error) {
     if (!verdict_validate(verdict, item, error))
         return false;
+    if (verdict_is_tags(verdict))
+        return tags_validate(verdict, item, error) || error_prefix(error, "%s's tags", verdict->rater);
     const TaskType *type = task_type_require(verdict->type, ERROR_INPUT, error);
     return type &&
            (verdict->status != STATUS_ANSWERED || !type->validate || type->validate(verdict, item, error) ||

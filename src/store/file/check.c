@@ -4,6 +4,7 @@
 #include "assay/core/item_json.h"
 #include "assay/store/corpus.h"
 #include "assay/store/file/safety.h"
+#include "assay/store/tags.h"
 #include "scratch.h"
 #include "store/memberships.h"
 
@@ -94,7 +95,7 @@ static bool rebuild_item(const Checking *checking, Arena *arena, int64_t row, Er
     Error fault;
     const bool is_sound = items_get_stored(checking->study, arena, row, ITEM_WHOLE, &item, &fault) &&
                           verify_item(arena, &item, &fault) &&
-                          store_get_verdicts(checking->study, arena, row, all, &verdicts, &fault);
+                          store_get_verdicts_and_tags(checking->study, arena, row, all, &verdicts, &fault);
     const char *name = item.set && item.id ? arena_printf(arena, "item %s/%s", item.set, item.id)
                                            : arena_printf(arena, "the item in row %lld", (long long)row);
     if (!is_sound) {
@@ -208,6 +209,11 @@ static const struct {
          "span JOIN verdict v ON v.id = "
          "verdict WHERE" FIRST_OF_ITS_UID,
          false, 1},
+        {"the index of tags",
+         "SELECT DISTINCT " UID_OF_ITEM("t.item") ", uid, name, generation FROM tag t WHERE" VISIBLE("t"), false, MEMBERSHIP_VERSION},
+        {"the index of tagging steps", "SELECT uid, step FROM verdict v WHERE step IS NOT NULL AND" FIRST_OF_ITS_UID, false, MEMBERSHIP_VERSION},
+        {"the index of notes",
+         "SELECT DISTINCT v.uid, n.item = v.item, tokens FROM note n LEFT JOIN verdict v ON v.id = n.verdict WHERE" VISIBLE("n"), false, MEMBERSHIP_VERSION},
         {"the index of replaced verdicts",
          "SELECT DISTINCT " UID_OF_ITEM("r.item") ", replaced FROM replacement r WHERE" VISIBLE("r"), false,
                                                                                                 1},

@@ -1,6 +1,6 @@
 /* The schema's versions: checking a study against its own, and migrating it to the latest. */
 #include "assay/base/assets.h"
-#include "store/db.h"
+#include "store/tag_index.h"
 
 #include <stdio.h>
 
@@ -93,6 +93,8 @@ static bool migrate(Store *store, StoreMode mode, Error *error) {
                        store->path);
     for (int64_t step = version + 1; ok && step <= schema_version(); step++) {
         db_script(store, script_of(step));
+        if (step == MEMBERSHIP_VERSION)
+            db_script(store, "INSERT INTO note " NOTES_OF_VERDICTS);
         db_script(store, arena_printf(&store->arena, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                                       APPLICATION_ID, (int)step));
     }
@@ -109,7 +111,9 @@ void schema_adapt(Store *store) {
                   "p.item = o.item AND (p.batch, p.set_name) <= (o.batch, o.set_name)) AS number, batch, "
                   "set_name, NULL AS prompt, NULL AS facets, NULL AS covers, NULL AS meta FROM other_set o;"
                   "CREATE TEMP VIEW span AS SELECT s.*, rater, item FROM verdict CROSS JOIN main.span s ON "
-                  "s.verdict = id");
+                  "s.verdict = id;"
+                  "CREATE TEMP VIEW tag (item, uid, name, generation, batch) AS SELECT 0, x'', '', 0, 0 WHERE 0;"
+                  "CREATE TEMP VIEW note AS " NOTES_OF_VERDICTS);
 }
 
 bool schema_prepare(Store *store, StoreMode mode, Error *error) {

@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 #include "assay/store/filter/filter.h"
+#include "assay/store/tags.h"
 #include "store/memberships.h"
 
 #include <inttypes.h>
@@ -99,6 +100,8 @@ bool store_list_fields(Store *store, Arena *arena, StringList *fields, Error *er
             is_own_field(key) || strings_contain(&keywords, key) || string_starts(key, "meta.");
         LIST_PUSH(arena, fields, is_taken ? field : key);
     }
+    if (store_has_tags(store))
+        strings_add_unique(arena, fields, store_field_is_tags(store, "tag") ? "tag" : "tagged");
     return db_check(store, error);
 }
 
@@ -106,7 +109,7 @@ bool store_check_field(Store *store, const char *field, Error *error) {
     Arena arena = {0};
     StringList fields = {0};
     const bool is_known =
-        is_own_field(field) || db_integer(store, "SELECT 1 FROM facet WHERE field = ?1 AND" VISIBLE("facet"), VALUES(TEXT(facet_field(&arena, field))));
+        is_own_field(field) || store_field_is_tags(store, field) || db_integer(store, "SELECT 1 FROM facet WHERE field = ?1 AND" VISIBLE("facet"), VALUES(TEXT(facet_field(&arena, field))));
     if (!is_known && store_list_fields(store, &arena, &fields, error))
         strings_unknown(error, ERROR_FAILURE, "field",
                         field + (string_starts(field, "meta.") ? strlen("meta.") : 0), &fields);
@@ -117,6 +120,12 @@ bool store_check_field(Store *store, const char *field, Error *error) {
 bool store_list_values(Store *store, Arena *arena, const char *field, size_t most, StringList *values,
                        Error *error) {
     *values = (StringList){0};
+    if (store_field_is_tags(store, field)) {
+        const bool ok = store_list_tags(store, arena, values, error);
+        values->count = MIN(values->count, most);
+        LIST_SORT(values, string_compare);
+        return ok;
+    }
     sqlite3_stmt *found = db_query(store, "SELECT value FROM facet WHERE field = ?1 AND" VISIBLE(
                                        "facet") "ORDER BY value COLLATE NOCASE LIMIT ?2",
                                               VALUES(TEXT(facet_field(arena, field)), INT((int64_t)most)));

@@ -2,8 +2,10 @@
 #include "terms.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/tags.h"
 #include "assay/text/normalize.h"
 #include "store/plan_reader.h"
+#include "tag_search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +20,8 @@ struct FilterTerm {
     const char *first, *second;
     FieldSearch *field;
     TodoSearch *todo;
+    TagSearch *tags;
+    NoteSearch *notes;
     IntList rows;      /* sorted */
     IntList sources;   /* sorted: those that have the text, unless `asks_sources` */
     bool asks_sources; /* in each window */
@@ -135,6 +139,15 @@ static bool prepare_field(Store *store, Arena *arena, FilterTerm *term, const Fi
                               (string_starts(term->first, "meta.") &&
                                !strings_contain(scope->shown_meta, term->first + strlen("meta.")))))
         return error_set(error, "this task is blind, so it cannot be filtered by \"%s\"", leaf->name);
+    if (store_field_is_tags(store, leaf->name)) {
+        term->first = NULL;
+        term->tags = scope->shown_meta ? NULL : tag_search_open(store, arena, leaf);
+        return db_check(store, error) && (leaf->comparison == COMPARE_EQUAL ||
+                                          error_set(error, "tags are no numbers; write tagged:NAME"));
+    }
+    /* Metadata of that name keeps its matches, and does not put the tags out of reach. */
+    if (string_equal(leaf->name, "tagged") && leaf->comparison == COMPARE_EQUAL && !scope->shown_meta)
+        term->tags = tag_search_open(store, arena, leaf);
     if (!store_check_field(store, leaf->name, error)) {
         const StringList keywords = query_keywords(arena);
         const char *nearest = strings_nearest(&keywords, leaf->name);
@@ -164,6 +177,7 @@ static bool prepare_text(Store *store, Arena *arena, FilterTerm *term, const Fil
     if (phrase.tokens.count == 0)
         return error_set(error, "\"%s\" has no letter or digit to search for", term->leaf->value);
     const bool is_prefix = term->leaf->is_prefix || phrase.last_is_prefix;
+    term->notes = note_search_open(arena, &phrase.tokens, is_prefix, scope);
     /* Tokens hold no quotes, so nothing in them can be read as FTS5 syntax. */
     term->first =
         arena_printf(arena, "\"%s\"%s", strings_join(arena, &phrase.tokens, " "), is_prefix ? "*" : "");
@@ -308,10 +322,14 @@ void term_mark(Store *store, const FilterTerm *term, const RowWindow *window, bo
         mark_sources(store, term, window, marks);
     if (term->whole_phrase)
         keep_whole_phrases(store, term, window, marks);
+    if (term->tags)
+        tag_search_mark(store, term->tags, window, marks);
+    if (term->notes)
+        note_search_mark(store, term->notes, window, marks);
 }
 
 const char *term_membership_field(const FilterTerm *term) {
-    const bool varies = term->leaf->kind == QUERY_FIELD &&
+    const bool varies = term->field &&
                         (string_equal(term->first, "set") || string_starts(term->first, "meta."));
     return varies ? term->first : NULL;
 }

@@ -7,6 +7,7 @@
 #include "assay/formats/format.h"
 #include "assay/formats/io/output.h"
 #include "assay/probes/answers/values.h"
+#include "assay/store/tags.h"
 #include "assay/study/runs/score.h"
 #include "export_pages.h"
 #include "pseudonyms.h"
@@ -40,8 +41,11 @@ static bool check_raters(Export *export, Error *error) {
     if (!store_list_raters(export->store, &export->arena, &raters, error))
         return false;
     const StringList known = raters_names(&export->arena, &raters, NULL);
+    StringList taggers = {0};
+    if (!store_list_taggers(export->store, &export->arena, &taggers, error))
+        return false;
     for (size_t i = 0; i < wanted->count; i++)
-        if (!strings_contain(&known, wanted->items[i]))
+        if (!strings_contain(&known, wanted->items[i]) && !strings_contain(&taggers, wanted->items[i]))
             return strings_unknown(error, ERROR_FAILURE, "rater", wanted->items[i], &known);
     if (string_equal(ref, RATER_ADJUDICATED) && !strings_contain(&known, ref))
         return error_set(error, "nothing is adjudicated yet; run `assay open %s --adjudicate` first",
@@ -171,7 +175,9 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     Item item;
     VerdictList verdicts = {0};
     if (!filter_get_item(export->store, export->filter, arena, row, ITEM_WHOLE, &item, error) ||
-        !store_get_verdicts(export->store, arena, row, request, &verdicts, error))
+        !store_get_verdicts(export->store, arena, row, request, &verdicts, error) ||
+        (export->format->write_item && !export->sheets &&
+         !store_get_tag_verdicts(export->store, arena, row, request.rater, &verdicts, error)))
         return false;
     const bool takes_all = export->format->write_view && !export->format->names_raters;
     size_t kept = 0;

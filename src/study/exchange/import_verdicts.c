@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/probes/answers/probing.h"
+#include "assay/store/tags.h"
 #include "assay/tasks/tasks.h"
 
 typedef struct {
@@ -99,7 +100,7 @@ static bool place_with_id(const Preparation *work, Incoming *entry, Error *error
 }
 
 static bool is_rival(const Verdict *verdict, const Verdict *stored) {
-    return verdict_is_head(stored) && verdict_same_slot(verdict, stored) &&
+    return verdict_is_head(stored) && verdict_same_slot(verdict, stored) && verdict_is_tags(verdict) == verdict_is_tags(stored) &&
            uid_equal(verdict->run, stored->run) && !uids_contain(&verdict->replaces, stored->uid);
 }
 
@@ -122,7 +123,7 @@ static const Verdict *find_twin(const Preparation *work, const Verdict *verdict,
 
 /* A flag or a note that waits for an answer contradicts none. */
 static bool contradicts(const Verdict *verdict, const Verdict *rival) {
-    return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED &&
+    return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED && !verdict_is_tags(verdict) &&
            !verdict_same_answer(verdict, rival);
 }
 
@@ -223,7 +224,7 @@ bool import_prepare_verdicts(Import *import, Arena *arena, ImportRow *row, Incom
                              Error *error) {
     Preparation work = {.import = import, .arena = arena, .item = &row->item, .incoming = incoming};
     if (row->item.row && (row->verdicts.count || row->history.count) &&
-        !store_get_verdicts(import->store, arena, row->item.row,
+        !store_get_verdicts_and_tags(import->store, arena, row->item.row,
                             (VerdictRequest){.rater = lone_rater(row), .with_history = true}, &work.stored,
                             error))
         return false;

@@ -3,6 +3,7 @@
 
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
+#include "assay/store/tags.h"
 #include "assay/study/select.h"
 
 static void add_names(Arena *arena, const cJSON *value, StringList *people) {
@@ -59,7 +60,7 @@ static bool find_people(Store *store, Arena *arena, StringList *people, Error *e
         if (string_equal(record->kind, RECORD_PLAN))
             add_names(arena, json_get(record->body, "annotators"), people);
     }
-    return find_in_verdicts(store, arena, RATER_ADJUDICATED, people, error);
+    return store_list_taggers(store, arena, people, error) && find_in_verdicts(store, arena, RATER_ADJUDICATED, people, error);
 }
 
 static bool extend(Store *store, Arena *arena, const StringList *people, Pseudonyms *pseudonyms,

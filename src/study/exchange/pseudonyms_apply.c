@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/membership.h"
 #include "assay/core/query.h"
+#include "assay/core/renames.h"
 #include "assay/formats/io/pages.h"
 #include "assay/scorers/trail.h"
 #include "assay/study/present/views.h"
@@ -126,7 +127,7 @@ static void clean_answer(const Pseudonyms *pseudonyms, Arena *arena, Verdict *ve
     const TaskType *type = task_type_find(verdict->type);
     const bool is_peoples = strings_contain(&pseudonyms->people, verdict->rater) ||
                             string_equal(verdict->rater, RATER_ADJUDICATED);
-    const char *kept = arena_printf(arena, WORK_KEYS "%s,", string_or(type ? type->answer_keys : NULL, ""));
+    const char *kept = arena_printf(arena, WORK_KEYS "%s,", verdict_is_tags(verdict) ? TAGS_KEYS : string_or(type ? type->answer_keys : NULL, ""));
     verdict->fields = clean_members(pseudonyms, arena, verdict->fields, SEEN_KEYS, is_peoples ? kept : NULL);
     cJSON_DeleteItemFromObjectCaseSensitive(verdict->fields, "time");
     cJSON_DeleteItemFromObjectCaseSensitive(verdict->fields, "seconds");
@@ -256,6 +257,10 @@ static void rewrite_record(const Pseudonyms *pseudonyms, Arena *arena, Record *r
         cJSON_DeleteItemFromObjectCaseSensitive(body, "time");
     if (string_equal(record->kind, RECORD_PACK) || string_equal(record->kind, RECORD_UNBLINDING))
         record->name = pseudonyms_rename(pseudonyms, arena, record->name);
+    const char *colon = string_equal(record->kind, RECORD_RENAME) ? strchr(record->name, ':') : NULL;
+    if (colon)
+        record->name = arena_printf(arena, "%.*s:%s", (int)(colon - record->name), record->name,
+                                    clean_text(pseudonyms, arena, colon + 1));
     if (string_equal(record->kind, RECORD_SHEET))
         record->name = clean_title(pseudonyms, arena, record->name);
 }

@@ -1,6 +1,7 @@
 /* Merges files into a study in one batch, with the checks that packs, shards and copies share. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/store/tags.h"
 #include "assay/study/plan/plan.h"
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
@@ -44,7 +45,7 @@ bool merge_check_twins(const Verdict *given, const Verdict *stored, Error *error
 static bool load_item(Merging *merging, Arena *arena, int64_t row, MergeItem *item, Error *error) {
     const VerdictRequest all = {.with_words = true, .with_history = true};
     if (!store_get_item(merging->from, arena, row, ITEM_WHOLE, &item->theirs, error) ||
-        !store_get_verdicts(merging->from, arena, row, all, &item->given, error))
+        !store_get_verdicts_and_tags(merging->from, arena, row, all, &item->given, error))
         return false;
     Item rehashed = item->theirs;
     item_identify(arena, &rehashed);
@@ -56,7 +57,7 @@ static bool load_item(Merging *merging, Arena *arena, int64_t row, MergeItem *it
     merging->shared_items += our_row != 0;
     return !our_row || (store_get_item(merging->store, arena, our_row, ITEM_WHOLE, &item->ours, error) &&
                         (item->given.count == 0 ||
-                         store_get_verdicts(merging->store, arena, our_row, all, &item->stored, error)));
+                         store_get_verdicts_and_tags(merging->store, arena, our_row, all, &item->stored, error)));
 }
 
 static bool check_undo(const MergeItem *item, const Verdict *verdict, Error *error) {

@@ -1,5 +1,6 @@
 /* Chooses what to take from a whole copy of the study: all that is new. */
 #include "assay/base/strings.h"
+#include "assay/core/tags.h"
 #include "assay/study/corpus/corpus.h"
 #include "merge_state.h"
 
@@ -66,7 +67,7 @@ bool merge_copy_item(Merging *merging, Arena *arena, MergeItem *item, Error *err
         merging->file->known_verdicts += stored != NULL;
         if (stored && !merge_check_twins(given, stored, error))
             return false;
-        if (!stored && has_rater(merging, given->rater, !uid_is_set(given->run)))
+        if (!stored && !verdict_is_tags(given) && has_rater(merging, given->rater, !uid_is_set(given->run)))
             return refuse_shared_name(given->rater, error);
         if (!stored)
             LIST_PUSH(arena, &item->taken, *given);

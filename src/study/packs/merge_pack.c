@@ -1,5 +1,6 @@
 /* Chooses what to take from a pack: its person's own verdicts on what they were asked, under real names. */
 #include "assay/base/strings.h"
+#include "assay/core/tags.h"
 #include "assay/study/plan/plan.h"
 #include "assay/tasks/tasks.h"
 #include "merge_state.h"
@@ -195,6 +196,10 @@ static bool take_own(Merging *merging, Arena *arena, MergeItem *item, const Verd
     merging->file->known_verdicts += stored != NULL;
     if (stored)
         return check_known(arena, *given, *stored, error);
+    if (verdict_is_tags(given)) {
+        LIST_PUSH(arena, &item->taken, *given);
+        return true;
+    }
     const AskedTask *task = find_task(merging, given->task, error);
     if (!task)
         return false;
