@@ -8,9 +8,10 @@
 #include "screens/inspect/inspect.h"
 #include "screens/probe/probe.h"
 #include "screens/report/report.h"
+#include "screens/tags/tag_prompt.h"
 
 KeyTables screens_key_tables(Arena *arena) {
-    static const ViewType *const views[] = {&browse_view, &counts_view,      &learning_view,  &inspect_view,
+    static const ViewType *const views[] = {&browse_view, &counts_view,      &learning_view,  &inspect_view, &tag_prompt_view,
                                             &report_view, &probe_items_view, &probe_item_view};
     KeyTables tables = {0};
     LIST_PUSH(arena, &tables, (KeyTable){"Everywhere", app_common_actions});

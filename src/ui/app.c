@@ -2,6 +2,7 @@
 #include "app_state.h"
 
 #include "assay/base/progress.h"
+#include "assay/ui/dock.h"
 
 #include <assert.h>
 #include <stdarg.h>
@@ -58,6 +59,10 @@ void app_push(App *app, const ViewType *type, void *state) {
         app->views.items[app_screen_index(app)].covered = true;
     LIST_PUSH(&app->arena, &app->views, (View){.type = type, .state = state});
     stack_changed(app);
+}
+
+void app_dock(App *app, int rows) {
+    app_top(app)->docked_rows = rows;
 }
 
 void app_pop(App *app) {

@@ -8,6 +8,7 @@ typedef struct {
     const ViewType *type;
     void *state;
     bool covered; /* by a screen, so `resumed` is due when that closes */
+    int docked_rows;
 } View;
 
 typedef struct {

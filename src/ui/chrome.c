@@ -112,10 +112,11 @@ void chrome_draw(App *app, int rows, int cols) {
     if (app->guide.draw)
         app->guide.draw(app->guide.context, app->views.items[app_screen_index(app)].type->title, canvas,
                         &area);
+    const Rect dock = rect_cut_bottom(&area, app_top(app)->docked_rows);
     for (size_t i = app_screen_index(app); i < app->views.count; i++) {
         const View view = app->views.items[i];
         canvas->cursor.shown = false;
-        view.type->draw(app, view.state, canvas, area);
+        view.type->draw(app, view.state, canvas, view.docked_rows ? dock : area);
     }
     draw_message(app, area);
     draw_key_bar(app, bar);
