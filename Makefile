@@ -91,6 +91,7 @@ test-sanitized: ## Run the tests under ASan and UBSan
 test-real: test-programs ## Check the published figures on the real data in DATA
 	@$(AGAIN) $(BUILD)/reference/packages/tokenizers-$(TOKENIZERS).dist-info || echo "Without it, the tokenizers are not compared."
 	@command -v llama-server >/dev/null || $(AGAIN) $(BUILD)/reference/llama/bin/llama-server || echo "Without llama-server, no real endpoint is tried."
+	@command -v duckdb >/dev/null || $(AGAIN) $(BUILD)/reference/duckdb/bin/duckdb || echo "Without duckdb, no Parquet file is read."
 	@ASSAY_DATA=$(abspath $(DATA)) $(PYTEST) -n $(JOBS) tests/real
 
 bench: test-programs ## Run the benchmarks (ONLY=name runs one)
@@ -125,6 +126,10 @@ clean: ## Remove what was built
 $(BUILD)/reference/packages/tokenizers-%.dist-info:
 	$(PYTHON) -m venv $(BUILD)/reference/venv
 	$(BUILD)/reference/venv/bin/pip install --quiet --no-deps --only-binary :all: --upgrade --target $(@D) tokenizers==$*
+
+$(BUILD)/reference/duckdb/bin/duckdb:
+	$(PYTHON) -m venv $(BUILD)/reference/duckdb
+	$(@D)/pip install --quiet --only-binary :all: duckdb-cli
 
 $(BUILD)/reference/llama/bin/llama-server:
 	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/reference/llama --channel conda-forge 'llama.cpp=*=cpu*'

@@ -42,7 +42,10 @@ static const char *describe_text(const Sample *sample) {
         {"SQLite format 3", "it is a study or another SQLite file; export it first, or `assay merge` a pack"},
         {"\xD0\xCF\x11\xE0", "it is an old or locked Office file; save it as xlsx without a password"},
         {"```", "it starts with a code fence of Markdown; take out the lines of ```"},
-        {"PAR1", "it is a Parquet file; convert it to JSON Lines first"},
+        {"PAR1\x15", "it is a gzipped Parquet file; unpack it first"},
+        {"ARROW1", "it is an Arrow or Feather file; save it with to_parquet() instead"},
+        {"\xFF\xFF\xFF\xFF",
+         "it is an Arrow file, as from save_to_disk(); save it with to_parquet() instead"},
     };
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (string_starts(sample->text, signatures[i][0]))

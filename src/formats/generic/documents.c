@@ -36,9 +36,10 @@ DocumentFormat documents_format_of_path(const char *path) {
     static const struct {
         const char *extension;
         DocumentFormat format;
-    } known[] = {{".txt", DOCUMENTS_TEXT},    {".text", DOCUMENTS_TEXT},         {".rst", DOCUMENTS_TEXT},
-                 {".md", DOCUMENTS_MARKDOWN}, {".markdown", DOCUMENTS_MARKDOWN}, {".jsonl", DOCUMENTS_JSON},
-                 {".ndjson", DOCUMENTS_JSON}, {".json", DOCUMENTS_JSON}};
+    } known[] = {
+        {".txt", DOCUMENTS_TEXT},    {".text", DOCUMENTS_TEXT},         {".rst", DOCUMENTS_TEXT},
+        {".md", DOCUMENTS_MARKDOWN}, {".markdown", DOCUMENTS_MARKDOWN}, {".jsonl", DOCUMENTS_JSON},
+        {".ndjson", DOCUMENTS_JSON}, {".json", DOCUMENTS_JSON},         {".parquet", DOCUMENTS_JSON}};
     const size_t size = strlen(path) - (string_ends(path, ".gz") ? 3 : 0);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         const size_t tail = strlen(known[i].extension);

@@ -272,6 +272,7 @@ static bool notice_gzip(Input *input, Error *error) {
 Input *input_open(const Source *source, const char *encoding, const Progress *progress, Error *error) {
     Input *input = memory_new(1, sizeof *input);
     input->progress = progress;
+    encoding = source->container ? "UTF-8" : encoding;
     input->row_limit_byte = INPUT_ROW_LIMIT_BYTE;
     input->window = (InputWindow){.data = "", .line = 1};
     if (source_open(source, &input->cursor, error) && check_packing(source, error) &&
@@ -298,5 +299,7 @@ int64_t input_offset_byte(const Input *input) {
 }
 
 const char *input_describe(Arena *arena, const Input *input) {
+    if (input->cursor.source->container)
+        return input->cursor.source->container;
     return arena_printf(arena, "%s%s", string_or(input->encoding, "UTF-8"), input->is_gzip ? ", gzip" : "");
 }

@@ -1,12 +1,11 @@
 /* Files, pipes and memory as bytes that can be read again and again. */
 #include "assay/formats/io/source.h"
 
-#include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "formats/io/containers/containers.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,24 +15,16 @@ static bool refuse_reading(const char *name, Error *error) {
                      errno == ENOENT ? "there is no such file or directory" : strerror(errno));
 }
 
-static bool refuse_spooling(const Source *source, const char *folder, Error *error) {
-    return error_set(error, "cannot keep %s in %s: %s; set TMPDIR to a directory with room", source->name,
-                     folder, strerror(errno));
+static void close_spool(void *spool) {
+    spool_close(spool);
 }
 
-static void close_spool(void *source) {
-    (void)close(((Source *)source)->spool);
-}
-
-static bool spool(Arena *arena, int from, Source *source, const Progress *progress, Error *error) {
-    const char *folder = getenv("TMPDIR");
-    folder = string_empty(folder) ? "/tmp" : folder;
-    char *path = arena_printf(arena, "%s/assay-XXXXXX", folder);
-    source->spool = mkostemp(path, O_CLOEXEC);
-    if (source->spool < 0)
-        return refuse_spooling(source, folder, error);
-    (void)unlink(path);
-    arena_defer(arena, close_spool, source);
+static bool receive(Arena *arena, int from, Source *source, const Progress *progress, Error *error) {
+    Spool *spool = ARENA_NEW(arena, Spool, 1);
+    if (!spool_open(spool, error))
+        return error_prefix(error, "%s", source->name);
+    arena_defer(arena, close_spool, spool);
+    source->spool = spool->descriptor;
     char chunk[64 * 1024];
     while (progress_advance(progress, "Receiving", source->size_byte, 0, error)) {
         const ssize_t size = read(from, chunk, sizeof chunk);
@@ -41,35 +32,71 @@ static bool spool(Arena *arena, int from, Source *source, const Progress *progre
             return progress_advance(progress, "Receiving", source->size_byte, 0, error);
         if (size < 0 && errno != EINTR)
             return refuse_reading(source->name, error);
-        if (size > 0 && !file_write_all(source->spool, chunk, (size_t)size))
-            return refuse_spooling(source, folder, error);
-        source->size_byte += MAX(size, 0);
+        if (size > 0 && !spool_add(spool, chunk, (size_t)size, error))
+            return error_prefix(error, "%s", source->name);
+        source->size_byte = spool->size_byte;
     }
     return false;
 }
 
-const Source *source_of_path(Arena *arena, const char *path, const Progress *progress, Error *error) {
-    Source *source = ARENA_NEW(arena, Source, 1);
-    source->packing = ARENA_NEW(arena, Compression, 1);
+static bool find_bytes(Arena *arena, const char *path, Source *source, const Progress *progress,
+                       Error *error) {
     if (string_equal(path, "-") || string_equal(path, "/dev/stdin")) {
         source->name = "standard input";
-        return spool(arena, STDIN_FILENO, source, progress, error) ? source : NULL;
+        return receive(arena, STDIN_FILENO, source, progress, error);
     }
     source->name = arena_string(arena, path);
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
         source->path = source->name;
         source->size_byte = status.st_size;
-        return source;
+        return true;
     }
     const int from = open(path, O_RDONLY | O_CLOEXEC);
-    if (from < 0) {
-        refuse_reading(path, error);
-        return NULL;
-    }
-    const bool ok = spool(arena, from, source, progress, error);
+    if (from < 0)
+        return refuse_reading(path, error);
+    const bool ok = receive(arena, from, source, progress, error);
     (void)close(from);
-    return ok ? source : NULL;
+    return ok;
+}
+
+/* A file that cannot be read is left for its reader to report. */
+static const Container *find_container(const Source *source) {
+    static const Container *const containers[] = {&container_inspect_log, &container_parquet};
+    char head[CONTAINER_HEAD_SIZE];
+    memset(head, '\n', sizeof head);
+    SourceCursor cursor;
+    Error ignored;
+    const bool is_read = source_open(source, &cursor, &ignored) &&
+                         source_read(&cursor, head, &(size_t){sizeof head}, &ignored);
+    source_close(&cursor);
+    for (size_t i = 0; is_read && i < COUNT_OF(containers); i++)
+        if (containers[i]->detect(source, head))
+            return containers[i];
+    return NULL;
+}
+
+/* Done once, since a source is read several times. */
+static bool unpack(Arena *arena, Source *source, const Progress *progress, Error *error) {
+    const Container *container = find_container(source);
+    if (!container)
+        return true;
+    Spool rows;
+    if (spool_open(&rows, error) && container->unpack(source, progress, &rows, error))
+        source->data = spool_finish(arena, &rows, error);
+    spool_close(&rows);
+    source->size_byte = rows.size_byte;
+    source->container = container->name;
+    if (source->data || error->kind == ERROR_INTERRUPTED)
+        return source->data != NULL;
+    return error_prefix(error, "cannot read %s", source->name);
+}
+
+const Source *source_of_path(Arena *arena, const char *path, const Progress *progress, Error *error) {
+    Source *source = ARENA_NEW(arena, Source, 1);
+    source->packing = ARENA_NEW(arena, Compression, 1);
+    return find_bytes(arena, path, source, progress, error) && unpack(arena, source, progress, error) ? source
+                                                                                                      : NULL;
 }
 
 const Source *source_of_memory(Arena *arena, const char *name, const char *data, size_t size) {

@@ -1,12 +1,9 @@
-/* Zip members through libarchive, and XML events through libxml2's streaming reader. */
+/* A workbook's parts, and their XML events through libxml2's streaming reader. */
 #include "workbook.h"
 
 #include "assay/base/library.h"
 #include "assay/base/strings.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <errno.h>
 #include <libxml/xmlreader.h>
 #include <pthread.h>
 #include <strings.h>
@@ -14,14 +11,6 @@
 enum { CHUNK_BYTE = 64 * 1024, MEGABYTE = 1024 * 1024 };
 
 /* clang-format off */
-#define ZIP_FUNCTIONS(F)                                                                                     \
-    F(archive_read_new) F(archive_read_support_format_zip_seekable) F(archive_read_open_memory)              \
-    F(archive_read_next_header) F(archive_read_data) F(archive_read_free) F(archive_error_string)            \
-    F(archive_write_new) F(archive_write_set_format_zip) F(archive_write_set_bytes_in_last_block)            \
-    F(archive_write_open) F(archive_write_header) F(archive_write_data) F(archive_write_close)               \
-    F(archive_write_free) F(archive_entry_new) F(archive_entry_free) F(archive_entry_pathname)               \
-    F(archive_entry_set_pathname) F(archive_entry_set_size) F(archive_entry_set_mode)               \
-    F(archive_entry_size) F(archive_errno)
 #define XML_FUNCTIONS(F)                                                                                     \
     F(xmlReaderForMemory) F(xmlFreeTextReader) F(xmlTextReaderRead) F(xmlTextReaderNodeType)                 \
     F(xmlTextReaderConstLocalName) F(xmlTextReaderConstValue) F(xmlTextReaderIsEmptyElement)                 \
@@ -30,19 +19,16 @@ enum { CHUNK_BYTE = 64 * 1024, MEGABYTE = 1024 * 1024 };
 #define MEMBER(name) LIBRARY_FUNCTION(name);
 #define SYMBOL(name) LIBRARY_SYMBOL(lib, name),
 
-static struct { ZIP_FUNCTIONS(MEMBER) XML_FUNCTIONS(MEMBER) } lib;
-static const LibrarySymbol zip_symbols[] = {ZIP_FUNCTIONS(SYMBOL)};
+static struct { XML_FUNCTIONS(MEMBER) } lib;
 static const LibrarySymbol xml_symbols[] = {XML_FUNCTIONS(SYMBOL)};
 /* clang-format on */
 
-static bool load_libraries(Error *error) {
+static bool load_library(Error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool is_loaded;
     pthread_mutex_lock(&lock);
-    const bool ok = is_loaded =
-        is_loaded ||
-        (library_load("libarchive.so.13", "libarchive13", zip_symbols, COUNT_OF(zip_symbols), error) &&
-         library_load("libxml2.so.2 libxml2.so.16", "libxml2", xml_symbols, COUNT_OF(xml_symbols), error));
+    const bool ok = is_loaded = is_loaded || library_load("libxml2.so.2 libxml2.so.16", "libxml2",
+                                                          xml_symbols, COUNT_OF(xml_symbols), error);
     pthread_mutex_unlock(&lock);
     return ok;
 }
@@ -52,13 +38,6 @@ static bool load_libraries(Error *error) {
 static bool refuse_size(Error *error) {
     return error_set(error, "it unpacks to more than %d MB, the limit for a workbook; save it as CSV",
                      WORKBOOK_LIMIT_BYTE / MEGABYTE);
-}
-
-static bool refuse_zip(struct archive *archive, Error *error) {
-    if (lib.archive_errno(archive) == ENOMEM)
-        return error_set(error, "there is no memory to unpack it; allow more (see ulimit -v)");
-    return error_set(error, "it is a cut, damaged or locked zip file (%s); save or fetch it again",
-                     string_or(lib.archive_error_string(archive), "no cause is given"));
 }
 
 bool zip_load(const Source *source, Buffer *zip, Error *error) {
@@ -74,63 +53,15 @@ bool zip_load(const Source *source, Buffer *zip, Error *error) {
     return ok;
 }
 
-static bool unpack(struct archive *archive, Buffer *part, Error *error) {
-    while (part->size <= WORKBOOK_LIMIT_BYTE) {
-        const la_ssize_t size = lib.archive_read_data(archive, buffer_reserve(part, CHUNK_BYTE), CHUNK_BYTE);
-        buffer_set_size(part, part->size + (size > 0 ? (size_t)size : 0));
-        if (size <= 0)
-            return size == 0 || refuse_zip(archive, error);
-    }
-    return refuse_size(error);
-}
-
-bool zip_read(const Buffer *zip, const char *name, Buffer *part, Error *error) {
-    if (!load_libraries(error))
-        return false;
-    struct archive *archive = lib.archive_read_new();
-    struct archive_entry *entry = NULL;
-    lib.archive_read_support_format_zip_seekable(archive);
-    int status = lib.archive_read_open_memory(archive, zip->data, zip->size);
-    bool is_found = false;
-    while (!is_found && (status == ARCHIVE_OK || status == ARCHIVE_WARN)) {
-        status = lib.archive_read_next_header(archive, &entry);
-        is_found =
-            status == ARCHIVE_OK && strcasecmp(string_or(lib.archive_entry_pathname(entry), ""), name) == 0;
-    }
-    const bool ok = !is_found ? status == ARCHIVE_EOF || refuse_zip(archive, error)
-                    : lib.archive_entry_size(entry) > WORKBOOK_LIMIT_BYTE ? refuse_size(error)
-                                                                          : unpack(archive, part, error);
-    lib.archive_read_free(archive);
-    return ok;
-}
-
-static la_ssize_t collect(struct archive *archive, void *zip, const void *data, size_t size) {
-    (void)archive;
-    buffer_add(zip, data, size);
-    return (la_ssize_t)size;
-}
-
-bool zip_write(const ZipMember *members, size_t count, Buffer *zip, Error *error) {
-    if (!load_libraries(error))
-        return false;
-    struct archive *archive = lib.archive_write_new();
-    bool ok = lib.archive_write_set_format_zip(archive) == ARCHIVE_OK &&
-              lib.archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-              lib.archive_write_open(archive, zip, NULL, collect, NULL) == ARCHIVE_OK;
-    for (size_t i = 0; ok && i < count; i++) {
-        const Buffer *data = &members[i].data;
-        struct archive_entry *entry = lib.archive_entry_new();
-        lib.archive_entry_set_pathname(entry, members[i].name);
-        lib.archive_entry_set_size(entry, (la_int64_t)data->size);
-        lib.archive_entry_set_mode(entry, AE_IFREG | 0644);
-        ok = lib.archive_write_header(archive, entry) == ARCHIVE_OK &&
-             lib.archive_write_data(archive, data->data, data->size) == (la_ssize_t)data->size;
-        lib.archive_entry_free(entry);
-    }
-    ok = (ok && lib.archive_write_close(archive) == ARCHIVE_OK) ||
-         error_set(error, "cannot pack the workbook: %s",
-                   string_or(lib.archive_error_string(archive), "no cause is given"));
-    lib.archive_write_free(archive);
+bool zip_read(const Buffer *bytes, const char *name, Buffer *part, Error *error) {
+    const Source source = {.data = buffer_string(bytes), .size_byte = (int64_t)bytes->size};
+    Zip zip;
+    bool ok = zip_open(&zip, &source, error) && zip_next(&zip, error);
+    while (ok && zip.name && strcasecmp(zip.name, name) != 0)
+        ok = zip_next(&zip, error);
+    if (ok && zip.name)
+        ok = zip.size_byte > WORKBOOK_LIMIT_BYTE ? refuse_size(error) : zip_unpack(&zip, part, error);
+    zip_close(&zip);
     return ok;
 }
 
@@ -143,7 +74,7 @@ static void keep_quiet(void *context, const char *format, ...) {
 
 bool xml_open(Xml *xml, const Buffer *part, Error *error) {
     *xml = (Xml){0};
-    if (!load_libraries(error))
+    if (!load_library(error))
         return false;
     lib.xmlSetGenericErrorFunc(NULL, keep_quiet);
     xml->reader = lib.xmlReaderForMemory(buffer_string(part), (int)part->size, NULL, NULL,

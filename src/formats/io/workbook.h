@@ -1,8 +1,7 @@
-/* The packaging of an xlsx file: XML parts in a zip. libarchive and libxml2 are loaded at first use. */
+/* The packaging of an xlsx file: XML parts in a zip. libxml2 is loaded at first use. */
 #pragma once
 
-#include "assay/base/buffer.h"
-#include "assay/formats/io/source.h"
+#include "formats/io/containers/zip.h"
 
 /* For the file, and for each part of it when unpacked. */
 enum { WORKBOOK_LIMIT_BYTE = 256 * 1024 * 1024 };
@@ -10,14 +9,7 @@ enum { WORKBOOK_LIMIT_BYTE = 256 * 1024 * 1024 };
 /* Messages from here name no file. */
 bool zip_load(const Source *source, Buffer *zip, Error *error);
 /* Appends the member of that name, in any case. Without one, `part` stays as it is. */
-bool zip_read(const Buffer *zip, const char *name, Buffer *part, Error *error);
-
-typedef struct {
-    const char *name;
-    Buffer data;
-} ZipMember;
-/* Appends a zip file, whose bytes depend on the members alone. */
-bool zip_write(const ZipMember *members, size_t count, Buffer *zip, Error *error);
+bool zip_read(const Buffer *bytes, const char *name, Buffer *part, Error *error);
 
 typedef enum { XML_OPEN, XML_CLOSE, XML_TEXT } XmlEvent;
 typedef struct {

@@ -45,8 +45,7 @@ static bool list_folder(Arena *arena, const char *folder, const Progress *progre
 }
 
 static bool is_other_format(const char *path) {
-    static const char *const extensions[] = {".pdf",     ".docx", ".xlsx", ".zip",
-                                             ".parquet", ".html", ".htm",  ".assay"};
+    static const char *const extensions[] = {".pdf", ".docx", ".xlsx", ".zip", ".html", ".htm", ".assay"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (string_ends(path, extensions[i]))
             return true;

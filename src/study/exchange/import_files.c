@@ -6,6 +6,7 @@
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -20,6 +21,7 @@ typedef struct {
     ImportFiles *files;
     StringList passed_over;
     bool has_bad_json;
+    Error unable; /* why a folder's file was passed over, if a program would have read it */
 } Search;
 
 /* A file's name may be any bytes, but a set's or a rater's is text. */
@@ -28,6 +30,15 @@ static const char *as_text(Arena *arena, const char *name) {
     while (*name)
         utf8_add(&text, utf8_next(&name));
     return buffer_finish(&text, arena);
+}
+
+/* Shards, such as train-00001-of-00004.parquet, share a name. */
+static const char *stem_of(Arena *arena, const Source *source) {
+    const char *stem = as_text(arena, path_stem(arena, source->path));
+    for (const char *dash = strchr(stem, '-'); source->container && dash; dash = strchr(dash + 1, '-'))
+        if (dash > stem && fnmatch("-[0-9][0-9][0-9][0-9][0-9]-of-[0-9]*", dash, 0) == 0)
+            return arena_copy(arena, stem, (size_t)(dash - stem));
+    return stem;
 }
 
 /* Such as LICENSE-MIT or any Markdown: nobody expects these to be imported, though a line of prose with
@@ -64,8 +75,7 @@ static bool add_source(Search *search, const Source *source, const char *folder_
     ImportFile file = {.source = source,
                        .format = found.format ? found.format : found.asked,
                        .role = found.format ? found.role : FILE_ITEMS,
-                       .stem = source->path ? as_text(search->arena, path_stem(search->arena, source->path))
-                                            : NULL,
+                       .stem = source->path ? stem_of(search->arena, source) : NULL,
                        .place = search->files->count};
     file.set = string_or(file.format->has_set_per_file ? file.stem : folder_set,
                          string_or(file.format->set, string_or(file.stem, "input")));
@@ -92,6 +102,11 @@ static bool add_file(Search *search, const char *path, const char *folder_set, E
         return true;
     }
     const Source *source = source_of_path(search->arena, path, search->progress, error);
+    if (!source && folder_set && error->kind == ERROR_UNABLE) {
+        search->unable = *error;
+        LIST_PUSH(search->arena, &search->passed_over, path);
+        return true;
+    }
     return source && add_source(search, source, folder_set, error);
 }
 
@@ -138,6 +153,8 @@ static void note_passed_over(Search *search) {
         progress_warn(search->progress, "skipped %s%s, in no format that can be imported",
                       strings_join(search->arena, &named, ", "),
                       others ? arena_printf(search->arena, " and %zu more", others) : "");
+    if (*search->unable.message)
+        progress_warn(search->progress, "%s", search->unable.message);
 }
 
 static bool check_companions(const ImportFiles *files, Error *error) {
@@ -178,6 +195,8 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
               : file_is_folder(path) ? add_folder(&search, path, error)
                                      : add_file(&search, path, NULL, error)))
             return false;
+        if (files->count == before && *search.unable.message)
+            return error_set(error, "%s", search.unable.message);
         if (files->count == before)
             return error_set(error,
                              "%s holds no file that can be imported; name a file to learn why, or see "

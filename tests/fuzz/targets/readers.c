@@ -1,6 +1,6 @@
-/* Imports the parts as files. Those called BOOK.xlsx/MEMBER are zipped into a workbook first, and NAME.pack
- * is gzipped into NAME.gz, so that no checksum stops the fuzzer. The settings are the flags of `assay
- * import`, with `map FIELD=PATH` and `option KEY=VALUE`; format=corpus and format=survey choose those
+/* Imports the parts as files. Those called BOOK.xlsx/MEMBER or LOG.eval/MEMBER are zipped first, and
+ * NAME.pack is gzipped into NAME.gz, so that no checksum stops the fuzzer. The settings are the flags of
+ * `assay import`, with `map FIELD=PATH` and `option KEY=VALUE`; format=corpus and format=survey choose those
  * readers. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
@@ -39,8 +39,9 @@ static StringList write_files(Arena *arena, const PartList *parts) {
     for (size_t i = 0; i < parts->count; i++) {
         const Part part = parts->items[i];
         const char *inside = strstr(part.name, ".xlsx/");
+        inside = inside ? inside : strstr(part.name, ".eval/");
         if (inside) {
-            inside += strlen(".xlsx");
+            inside = strchr(inside, '/');
             book = arena_copy(arena, part.name, (size_t)(inside - part.name));
             LIST_PUSH(arena, &members, (ZipMember){inside + 1, {(char *)part.data, part.size}});
         } else {

@@ -17,11 +17,14 @@ typedef struct {
     int spool;        /* the descriptor of a pipe's contents; meaningful only without a path */
     int64_t size_byte;
     Compression *packing;
+    const char *container; /* such as "Parquet", if the bytes are the rows of such a file; or NULL */
 } Source;
 typedef LIST(const Source *) SourceList;
 
 /* A file, or "-" for standard input. What is no regular file is first copied to a temporary one, which goes
- * with the arena, so that no later read waits for another program. NULL on failure. */
+ * with the arena, so that no later read waits for another program. A Parquet file and Inspect's .eval become
+ * JSON Lines: see formats/io/containers/containers.h. NULL on failure, with ERROR_UNABLE if that takes a
+ * program that is not installed. */
 const Source *source_of_path(Arena *arena, const char *path, const Progress *progress, Error *error);
 /* Borrows the bytes. */
 const Source *source_of_memory(Arena *arena, const char *name, const char *data, size_t size);
