@@ -3,8 +3,8 @@
 
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
-#include "folding.h"
 #include "icu.h"
+#include "text/find/folding.h"
 
 #include <string.h>
 #include <unicode/uchar.h>

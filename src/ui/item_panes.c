@@ -83,6 +83,7 @@ void item_panes_set(ItemPanes *panes, const Item *item) {
     panes->has_input = !string_empty(item->source);
     panes->input_has_focus &= panes->has_input;
     panes->shows_target = item->candidates.count == 0;
+    citing_set(&panes->citing, panes->shows_target ? item : &(Item){0});
     set_input(&panes->input, &arena, item);
     if (panes->shows_target) {
         pane_set_text(&panes->output, item_target(item), item->lang);
@@ -101,6 +102,7 @@ void item_panes_set(ItemPanes *panes, const Item *item) {
 void item_panes_free(ItemPanes *panes) {
     pane_free(&panes->output);
     pane_free(&panes->input);
+    arena_free(&panes->citing.arena);
 }
 
 void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *remark) {
@@ -120,9 +122,11 @@ void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *re
         canvas_frame(canvas, first, panes->title, !panes->lacks_focus && !panes->input_has_focus);
     const Rect input =
         canvas_frame(canvas, area, panes->input_title, !panes->lacks_focus && panes->input_has_focus);
+    if (!panes->input_has_focus || !panes->output.cursor_style)
+        citing_follow(&panes->citing, &panes->output, &panes->input);
     pane_draw(&panes->output, canvas, output);
     pane_draw(&panes->input, canvas, input);
-    if (remark)
+    if (!citing_draw(&panes->citing, &panes->output, &panes->input, canvas) && remark)
         canvas_frame_note(canvas, input, remark, STYLE_EVIDENCE_INK);
 }
 
@@ -130,8 +134,17 @@ Pane *item_panes_focused(ItemPanes *panes) {
     return panes->input_has_focus ? &panes->input : &panes->output;
 }
 
-void item_panes_switch(ItemPanes *panes) {
+bool item_panes_switch(ItemPanes *panes) {
     panes->input_has_focus = panes->has_input && !panes->input_has_focus;
+    return panes->input_has_focus && citing_land(&panes->citing, &panes->output, &panes->input);
+}
+
+bool item_panes_next_citation(ItemPanes *panes) {
+    if (panes->citing.citations.count == 0)
+        return false;
+    panes->input_has_focus = false;
+    citing_step(&panes->citing, &panes->output);
+    return true;
 }
 
 bool item_panes_mouse(ItemPanes *panes, const Event *event) {
@@ -139,6 +152,8 @@ bool item_panes_mouse(ItemPanes *panes, const Event *event) {
     const bool on_input = panes->has_input && pane_mouse(&panes->input, event);
     if (event->kind == EVENT_CLICK && (on_output || on_input))
         panes->input_has_focus = on_input;
+    if (event->kind == EVENT_CLICK && on_output)
+        citing_aim(&panes->citing);
     return on_output || on_input;
 }
 

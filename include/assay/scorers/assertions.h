@@ -2,7 +2,7 @@
  * pleasantries, generic advice, disclaimers and refusals are not, and no scorer should flag them. */
 #pragma once
 
-#include "assay/text/offsets.h"
+#include "assay/text/markers.h"
 
 /* A text that stands alone, for a model to read: no markers or Markdown, a table's row spelt out with its
  * headers, a list's item after its lead-in, a bare "Yes." after the question. */
@@ -17,13 +17,6 @@ typedef struct {
     CleanText clean;
     bool is_reply; /* a "Yes" or "No", which means nothing without the question */
 } AssertionClause;
-
-/* Such as "[1, 3]", "[^2]", "[doc1]" or "(passage 2)". "[1][2]" is two. */
-typedef struct {
-    Range range;            /* in the output */
-    LIST(int32_t) passages; /* as written, so the first is 1; none if it names a file or a page */
-} CitationMarker;
-typedef LIST(CitationMarker) CitationMarkers;
 
 typedef enum {
     ASSERTION_SENTENCE,

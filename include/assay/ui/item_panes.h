@@ -3,7 +3,7 @@
 #pragma once
 
 #include "assay/core/verdict.h"
-#include "assay/ui/pane.h"
+#include "assay/ui/find/citing.h"
 
 enum { EVIDENCE_MARKS = 3, ITEM_PANES_BESIDE_COLS = 80 };
 
@@ -18,6 +18,7 @@ typedef struct {
     bool shows_target; /* offsets in `output` are those of item_target, so spans may be drawn on it */
     const char *title; /* of the first pane */
     const char *input_title;
+    Citing citing;
 } ItemPanes;
 
 /* Copies the item's texts. It shows candidates' models if they are there, so blind the item first. */
@@ -29,7 +30,10 @@ void item_panes_free(ItemPanes *panes);
 void item_panes_draw(ItemPanes *panes, Canvas *canvas, Rect area, const char *remark);
 
 Pane *item_panes_focused(ItemPanes *panes);
-void item_panes_switch(ItemPanes *panes);
+/* True if it has put the input's cursor on a passage, since the output's is on a citation marker. */
+bool item_panes_switch(ItemPanes *panes);
+/* Gives the output the focus, with its cursor on the next citation marker. False if it has none. */
+bool item_panes_next_citation(ItemPanes *panes);
 /* As pane_mouse, and a click moves the focus. */
 bool item_panes_mouse(ItemPanes *panes, const Event *event);
 

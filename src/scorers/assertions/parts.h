@@ -28,9 +28,6 @@ static inline bool line_word_is(const PlainLine *line, size_t word, WordClass cl
     return line->classes[word] >> class & 1;
 }
 
-/* markers.c: in order, and not overlapping. */
-CitationMarkers markers_find(Arena *arena, const char *output);
-
 /* clauses.c */
 /* Whether one of the ASCII marks stands between the word, which is not the first, and the one before. */
 bool line_word_follows(const PlainLine *line, size_t word, const char *marks);

@@ -114,8 +114,9 @@ static void switch_pane(App *app, void *state) {
     Inspector *inspector = state;
     ItemPanes *panes = &inspector->panes;
     Pane *input = &panes->input;
-    item_panes_switch(panes);
     input->selecting = false;
+    if (item_panes_switch(panes))
+        return;
     if (!panes->input_has_focus) {
         pane_show(&panes->output, panes->output.cursor);
         return;
@@ -263,6 +264,11 @@ static void find(App *app, void *state) {
     find_in_texts(app, list_texts, state);
 }
 
+static void next_citation(App *app, void *state) {
+    if (!item_panes_next_citation(&((Inspector *)state)->panes))
+        app_notice(app, "This output cites nothing");
+}
+
 static bool shows_curve(const void *state) {
     return ((const Inspector *)state)->comparison->shows_curve;
 }
@@ -290,6 +296,7 @@ static const Action inspect_actions[] = {
     {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .available = lacks_question,
      .argument = 1, .cap = "[]"},
     {"previous-span", "[ Backspace", NULL, "Go to the previous span", .run = move_span, .argument = -1},
+    {CITATION_KEYS, .run = next_citation},
     {"other-pane", "Tab", "pane", "Go to the other pane", .run = switch_pane, .available = has_input},
     {"compare", "c F6", "compare", "Choose the rater to compare, or start another scorer",
      .run = compare_ask_rater},

@@ -101,15 +101,16 @@ static void switch_pane(App *app, void *state) {
     item_panes_switch(&((Align *)state)->panes);
 }
 
-static void select_word_at(Align *align, Range cluster) {
+static bool select_word_at(Align *align, Range cluster) {
     const Assignment *current = work_current(align->frame.work);
     for (size_t i = 0; i < current->units.count; i++) {
         Range word;
         if (part_to_range(current->units.items[i].unit.part.name, &word) && range_overlaps(word, cluster)) {
             task_frame_select(&align->frame, i);
-            return;
+            return true;
         }
     }
+    return false;
 }
 
 static bool handle(void *state, const Event *event) {
@@ -117,9 +118,9 @@ static bool handle(void *state, const Event *event) {
     Range cluster;
     if (event->kind == EVENT_CLICK && rect_holds(align->quotes, event->row, event->col))
         show_place(align, (size_t)(event->row - align->quotes.row));
-    else if (event->kind == EVENT_CLICK && pane_hit(&align->panes.output, event->row, event->col, &cluster))
-        select_word_at(align, cluster);
-    else
+    else if (event->kind != EVENT_CLICK ||
+             !pane_hit(&align->panes.output, event->row, event->col, &cluster) ||
+             !select_word_at(align, cluster))
         return item_panes_mouse(&align->panes, event);
     return true;
 }

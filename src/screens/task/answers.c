@@ -233,7 +233,11 @@ static void draw_input(Answers *answers, const AnswerCards *cards, Canvas *canva
             for (size_t j = 0; j < spans.items[i].evidence.count; j++)
                 pane_highlight(input, spans.items[i].evidence.items[j].range, STYLE_EVIDENCE_1);
     }
+    Citing *citing = &answers->panes.citing;
+    if (answers->focus < cards->count)
+        citing_follow(citing, &answers->texts[answers->citer], input);
     pane_draw(input, canvas, canvas_frame(canvas, area, "Input", answers->focus >= cards->count));
+    citing_draw(citing, &answers->texts[answers->citer], input, canvas);
 }
 
 void answers_draw(Answers *answers, const Work *work, const AnswerCards *cards, Canvas *canvas, Rect area) {
@@ -304,6 +308,11 @@ bool answers_mouse(Answers *answers, const Event *event) {
     for (size_t i = 0; i < answers->count; i++)
         if (pane_mouse(&answers->texts[i], event)) {
             set_focus(answers, i);
+            if (event->kind == EVENT_CLICK &&
+                string_equal(answers->texts[i].text, answers->panes.output.text)) {
+                answers->citer = i;
+                citing_aim(&answers->panes.citing);
+            }
             return true;
         }
     if (!item_panes_mouse(&answers->panes, event))

@@ -19,6 +19,7 @@ typedef struct {
     Pane *texts; /* for each card, the output that its spans are drawn on */
     size_t count;
     size_t focus;       /* a card; or from `count` on, the item's panes */
+    size_t citer;       /* the card that was last clicked, perhaps on a citation marker */
     size_t first;       /* of the cards that fit */
     size_t *order;      /* of the candidates, which are lettered so that no number is taken for a key */
     int alignment_rows; /* between the item and the cards; 0 unless a word is being graded */

@@ -236,6 +236,15 @@ static void find(App *app, void *state) {
     find_in_texts(app, ((TaskFrame *)state)->screen->texts, state);
 }
 
+static void next_citation(App *app, void *state) {
+    FindScope scope = {.arena = app_scratch(app), .context = state};
+    ((TaskFrame *)state)->screen->texts(state, &scope);
+    if (!scope.item || !item_panes_next_citation(scope.item))
+        app_notice(app, "There is no citation marker to follow here");
+    else if (scope.focus)
+        scope.focus(scope.context, 0, scope.item->output.cursor);
+}
+
 const Action task_frame_actions[] = {
     {"review", "Enter Left", "look back", "Look through your answers", .run = review,
      .available = is_finished},
@@ -243,6 +252,7 @@ const Action task_frame_actions[] = {
     {"skip", "s F5", "skip", "Skip this one, and move on", .run = skip, .available = task_frame_is_open},
     {"guideline", "i F2", "guide", "Read the guideline", .run = task_frame_show_guideline},
     {FIND_KEYS, .run = find, .available = has_texts},
+    {CITATION_KEYS, .run = next_citation, .available = has_texts},
     {"flag", "! F8", "flag", "Flag this one, or remove the flag", .run = toggle_flag,
      .available = task_frame_is_open},
     {"note", "m # F7", "note", "Write a note on this one", .run = ask_note, .available = task_frame_is_open},

@@ -21,6 +21,7 @@ void find_keep(FindScope *scope, void *place, size_t size) {
 void find_add_item(FindScope *scope, ItemPanes *panes) {
     scope->item = panes;
     find_keep(scope, &panes->input_has_focus, sizeof panes->input_has_focus);
+    find_keep(scope, &panes->citing.at, sizeof panes->citing.at);
     find_add(scope, (FindText){panes->title, &panes->output,
                                .has_focus = !panes->lacks_focus && !panes->input_has_focus});
     if (panes->has_input)

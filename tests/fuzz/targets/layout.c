@@ -1,5 +1,8 @@
-/* Wraps, reorders, cuts and cleans each part as a text. Settings: lang, width, bidi, single and wide. */
+/* Wraps, reorders, cuts, cleans and searches each part as a text.
+ * Settings: lang, width, bidi, single and wide. */
+#include "assay/core/citations.h"
 #include "assay/text/display.h"
+#include "assay/text/find.h"
 #include "assay/text/normalize.h"
 #include "assay/text/segment.h"
 #include "fuzz/fuzz.h"
@@ -23,6 +26,28 @@ static void check_segments(const char *text, SegmentList segments, bool is_cover
     assert_true(!is_cover || !text[last.end_byte]);
 }
 
+/* The text is its own source, and a piece of it is the phrase and a title. */
+static void check_places(Arena *arena, const char *text, int32_t piece_char) {
+    const int32_t length_char = text_length_char(text);
+    const char *piece = text_slice(arena, text, (Range){length_char / 2, length_char / 2 + piece_char});
+    const TextMatches matches =
+        text_find(arena, text_prepare_find(arena, text), text_prepare_find(arena, piece), piece_char % 2);
+    for (size_t i = 0; i < matches.count; i++) {
+        const TextMatch match = matches.items[i];
+        assert_in_range(match.range.start_char, i ? matches.items[i - 1].range.end_char : 0, length_char - 1);
+        assert_in_range(match.words.start_char, 0, match.range.start_char);
+        assert_in_range(match.words.end_char, match.range.end_char, length_char);
+    }
+    Item item = {.source = text, .output = text};
+    LIST_PUSH(arena, &item.passages, (SourcePassage){{0, length_char}, piece});
+    const OutputCitations citations = item_citations(arena, &item);
+    for (size_t i = 0; i < citations.count; i++) {
+        const OutputCitation *citation = &citations.items[i];
+        assert_in_range(citation->marker.start_char, i ? citation[-1].marker.end_char : 0, length_char - 1);
+        assert_in_range(citation->passages.items[0].place.end_char, 0, length_char);
+    }
+}
+
 bool fuzz_target(Arena *arena, const FuzzInput *input, Error *error) {
     (void)error;
     const Options *settings = &input->settings;
@@ -40,6 +65,7 @@ bool fuzz_target(Arena *arena, const FuzzInput *input, Error *error) {
         check_segments(text, text_clusters(arena, text), true);
         check_segments(text, text_content_words(arena, text, lang), false);
         check_segments(text, text_sentences(arena, text, lang), false);
+        check_places(arena, text, width_col);
         fuzz_check_text(text_fold(arena, text, strlen(text)));
         /* A file's name or a message may hold any bytes. */
         assert_int_equal(texts_cells(text_sanitize_line(arena, part.data)), text_width_col(part.data));

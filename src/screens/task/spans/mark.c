@@ -84,7 +84,8 @@ static void switch_pane(App *app, void *state) {
     ItemPanes *panes = &((Marking *)state)->panes;
     const Range followed = ((Marking *)state)->followed;
     panes->input.selecting = false;
-    item_panes_switch(panes);
+    if (item_panes_switch(panes))
+        return;
     /* The input may have been scrolled to a place, and the cursor comes along. */
     if (panes->input_has_focus && followed.end_char && pane_locate(&panes->input, panes->input.cursor))
         pane_go_to(&panes->input, followed.start_char);

@@ -1,7 +1,8 @@
 /* Finds citation markers, and the passages that they name. */
+#include "assay/text/markers.h"
+
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
-#include "parts.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -122,4 +123,75 @@ CitationMarkers markers_find(Arena *arena, const char *output) {
             LIST_PUSH(arena, &markers, marker);
     }
     return markers;
+}
+
+/* The size of the number that starts here and is no part of a longer one, such as 1.5, or of a word. */
+static size_t number_at(const char *text) {
+    const size_t size = strspn(text, "0123456789");
+    const bool goes_on =
+        isalpha((unsigned char)text[size]) || (text[size] == '.' && isdigit((unsigned char)text[size + 1]));
+    return size > MOST_DIGITS || goes_on ? 0 : size;
+}
+
+/* "passage 2, 30 people" is no list, and "passages 2, 3" is one. */
+static size_t joint_at(const char *text, bool is_plural) {
+    static const char *const joints[] = {" and ", " & ", "-", "–", ", and ", ", ", ","};
+    for (size_t i = 0; i < COUNT_OF(joints); i++)
+        if ((is_plural || *joints[i] != ',') && string_starts(text, joints[i]) &&
+            number_at(text + strlen(joints[i])))
+            return strlen(joints[i]);
+    return 0;
+}
+
+static size_t read_prose(Arena *arena, const char *start, CitationMarker *marker) {
+    const size_t letters = letters_at(start);
+    const char *at = start + letters;
+    at += *at == ' ';
+    at += *at == '#';
+    if (!letters || !number_at(at) || !is_listed(PASSAGE_WORDS, start, letters))
+        return 0;
+    for (bool ends_run = false;;) {
+        add_passages(arena, marker, (int32_t)strtol(at, NULL, 10), ends_run);
+        at += number_at(at);
+        const size_t joint = joint_at(at, tolower((unsigned char)start[letters - 1]) == 's');
+        if (!joint)
+            return (size_t)(at - start);
+        ends_run = *at != ' ' && *at != ',';
+        at += joint;
+    }
+}
+
+CitationMarkers markers_find_in_prose(Arena *arena, const char *output) {
+    CitationMarkers markers = {0};
+    int32_t at_char = 0;
+    for (const char *at = output; *at;) {
+        CitationMarker marker = {.range.start_char = at_char};
+        const size_t size = read_prose(arena, at, &marker);
+        for (const char *end = at + MAX(MAX(size, letters_at(at)), 1); at < end; at_char++)
+            utf8_next(&at);
+        marker.range.end_char = at_char;
+        if (size)
+            LIST_PUSH(arena, &markers, marker);
+    }
+    return markers;
+}
+
+int32_t markers_read_label(const char *text) {
+    const char *at = text + strspn(text, " #*<");
+    const bool is_bracketed = *at == '[' || string_starts(at, "【");
+    if (is_bracketed)
+        utf8_next(&at);
+    at += *at == '^';
+    const size_t letters = letters_at(at);
+    if (letters ? !is_listed(PASSAGE_WORDS, at, letters) : !is_bracketed)
+        return -1;
+    at += letters + strspn(at + letters, " _");
+    at += string_starts(at, "id=") ? strlen("id=") : string_starts(at, "index=") ? strlen("index=") : 0;
+    at += strspn(at, "[#\"");
+    const char *after = at + number_at(at);
+    if (after == at)
+        return -1;
+    after += strspn(after, " ");
+    return strchr(":].()\"*>-\r\n", *after) || string_starts(after, "】") ? (int32_t)strtol(at, NULL, 10)
+                                                                          : -1;
 }
