@@ -32,7 +32,7 @@ SET VARIABLE selection = (
         WHEN has_bytes THEN
             format('try_cast(#{} AS {})', place, regexp_replace(type, 'BLOB($|[,)[])', 'BOOLEAN\1', 'g'))
         WHEN names IS NOT NULL AND regexp_full_match(type, '[A-Z]*INT(EGER)?') THEN
-            format('class_name(#{0}, getvariable(''names'')[{0}])', place)
+            format('class_name(#{0}::BIGINT, getvariable(''names'')[{0}])', place)
         WHEN names IS NOT NULL AND regexp_full_match(type, '[A-Z]*INT(EGER)?\[\]') THEN
             format('[class_name(number, getvariable(''names'')[{0}]) FOR number IN #{0}]', place)
         WHEN type = 'FLOAT' THEN format('#{}::VARCHAR::DOUBLE', place)

@@ -5,6 +5,7 @@ import random
 import struct
 import warnings
 import zipfile
+import zlib
 
 import pytest
 from support.results import RESULTS
@@ -54,6 +55,21 @@ def test_samples_come_by_epoch_and_id_and_a_rerun_replaces_its_sample(assay, met
     members = [sample(1, "again", 2), sample(10, "ten"), sample(2, "stale"), sample(2, "two")]
     name = write_log(assay, [*members, ("summaries.json", []), ("header.json", HEADER)], method=method)
     assert outputs(assay, name) == ["two", "ten", "again"]
+
+
+def test_a_zstd_member_of_just_one_block_is_read(assay):
+    """Python cannot write zstd, so each member is a frame of one raw block, in a zip made by hand."""
+    files, directory = b"", b""
+    members = [sample(1, "one"), sample(2, "two"), ("header.json", HEADER)]
+    for name, value in members:
+        text = json.dumps(value).ljust(2**17).encode()
+        frame = b"\x28\xb5\x2f\xfd\x00\x38" + (len(text) << 3 | 1).to_bytes(3, "little") + text
+        fields = struct.pack("<5H3I2H", 63, 0, 93, 0, 33, zlib.crc32(text), len(frame), len(text), len(name), 0)
+        directory += b"PK\x01\x02\x3f\0" + fields + struct.pack("<3H2I", 0, 0, 0, 0, len(files)) + name.encode()
+        files += b"PK\x03\x04" + fields + name.encode() + frame
+    end = struct.pack("<4s4H2IH", b"PK\x05\x06", 0, 0, len(members), len(members), len(directory), len(files), 0)
+    (assay.folder / "a.eval").write_bytes(files + directory + end)
+    assert outputs(assay, "a.eval") == ["one", "two"]
 
 
 def test_a_log_of_a_killed_run_is_read_under_any_name(assay):

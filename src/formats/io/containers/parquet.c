@@ -114,7 +114,7 @@ static bool refuse_run(const Conversion *conversion, int status, Error *error) {
     const char *found = strstr(cause, "Error");
     for (const char *at = cause; found && at < found; at++)
         cause = *at == '\n' ? at + 1 : cause;
-    return error_set(error, "duckdb failed (%.*s); the file is damaged, or DuckDB is older than 1.3",
+    return error_set(error, "duckdb failed (%.*s); the file is damaged, or DuckDB is older than 1.4",
                      (int)strcspn(cause, "\n"), cause);
 }
 

@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTE = 64 * 1024 };
+enum { CHUNK_BYTE = 64 * 1024, ZSTD_BUFFER_BYTE = 128 * 1024 };
 
 /* clang-format off */
 #define FUNCTIONS(F)                                                                                         \
@@ -90,6 +90,9 @@ bool zip_unpack(Zip *zip, Buffer *data, Error *error) {
         if (size <= 0)
             return size == 0 || refuse(zip, error);
         left_byte -= size;
+        /* libarchive 3.6 misses the end of a zstd member that fills its buffer exactly, and calls it cut. */
+        if (left_byte == 0 && zip->size_byte % ZSTD_BUFFER_BYTE == 0)
+            return true;
     }
     return refuse_damage("a file in it is larger than it claims", error);
 }
