@@ -1,7 +1,7 @@
 """Lets the real evaluation packages write their result files, offline, for two systems.
 
-pip install inspect-ai deepeval ragas datasets && pip install --no-deps lm-eval
-python3 tests/reference/results.py tests/fixtures/results [inspect deepeval ragas datasets]
+pip install inspect-ai deepeval ragas 'langchain-community<0.4.2' datasets lm-eval
+python3 tests/reference/results.py tests/fixtures/results [inspect deepeval ragas datasets lm_eval]
 
 The questions, passages and answers are in cases.json there, which the tests compare imports with.
 """
@@ -211,6 +211,7 @@ def write_deepeval(folder):
 
 def write_ragas(folder):
     from ragas import EvaluationDataset, MultiTurnSample, SingleTurnSample
+    from ragas.callbacks import ChainRun
     from ragas.dataset_schema import EvaluationResult
     from ragas.messages import AIMessage, HumanMessage, ToolCall, ToolMessage
 
@@ -218,8 +219,6 @@ def write_ragas(folder):
         dataset = EvaluationDataset(samples)
         # RAGAS reads its traces when a result is made, and needs a root among them.
         root = {"run_id": "0", "parent_run_id": None, "name": "evaluation", "inputs": {}, "metadata": {}}
-        from ragas.callbacks import ChainRun
-
         table = EvaluationResult(scores, dataset, ragas_traces={"0": ChainRun(**root)}).to_pandas()
         table.to_csv(folder / f"ragas-{name}.csv")
         table.to_json(folder / f"ragas-{name}.jsonl", orient="records", lines=True)
@@ -322,6 +321,57 @@ def write_datasets(folder):
     pyarrow.parquet.write_table(table, folder / "datasets-types-A.parquet", compression="zstd")
 
 
+def write_lm_eval(folder):
+    from lm_eval import simple_evaluate
+    from lm_eval.loggers import EvaluationTracker
+    from lm_eval.models.dummy import DummyLM
+    from lm_eval.tasks import TaskManager
+
+    class Model(DummyLM):
+        def generate_until(self, requests, **settings):
+            return [case_of(request.arguments[0])["A"] for request in requests]
+
+        def loglikelihood(self, requests, **settings):
+            return [(-len(request.arguments[1]) / 4, False) for request in requests]
+
+    rows = [
+        {
+            "question": case["question"],
+            "context": "\n\n".join(case["contexts"]),
+            "answer": case["reference"],
+            "choices": [case[system] for system in SYSTEMS],
+        }
+        for case in CASES
+    ]
+    Path("rows.json").write_text(json.dumps(rows))
+    common = {
+        "dataset_path": "json",
+        "dataset_kwargs": {"data_files": {"test": "rows.json"}},
+        "test_split": "test",
+        "doc_to_text": "{{context}}\nQuestion: {{question}}\nAnswer:",
+    }
+    number = [{"function": "regex", "regex_pattern": "([0-9]+)"}, {"function": "take_first"}]
+    generating = {"doc_to_target": "answer", "metric_list": [{"metric": "exact_match"}]}
+    tasks = {
+        "plain": generating,
+        "filters": generating
+        | {"filter_list": [{"name": "number", "filter": number}, {"name": "whole", "filter": number[1:]}]},
+        "choice": {"output_type": "multiple_choice", "doc_to_choice": "choices", "doc_to_target": 0},
+    }
+    for name, task in tasks.items():
+        tracker = EvaluationTracker(output_path=name)
+        results = simple_evaluate(
+            Model(),
+            tasks=[common | task | {"task": name}],
+            evaluation_tracker=tracker,
+            task_manager=TaskManager(include_defaults=False),
+            bootstrap_iters=0,
+        )
+        tracker.general_config_tracker.model_name_sanitized, tracker.date_id = "A", "0"
+        tracker.save_results_samples(name, results["samples"][name])
+        shutil.copy(next(Path(name).rglob("samples_*")), folder / f"lm-eval-{name}-A.jsonl")
+
+
 def main():
     folder = Path(sys.argv[1]).resolve()
     folder.mkdir(parents=True, exist_ok=True)
@@ -337,7 +387,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["HOME"] = scratch
-        for tool in sys.argv[2:] or ["inspect", "deepeval", "ragas", "datasets"]:
+        for tool in sys.argv[2:] or ["inspect", "deepeval", "ragas", "datasets", "lm_eval"]:
             globals()[f"write_{tool}"](folder)
 
 

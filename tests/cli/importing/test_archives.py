@@ -57,17 +57,25 @@ def test_samples_come_by_epoch_and_id_and_a_rerun_replaces_its_sample(assay, met
     assert outputs(assay, name) == ["two", "ten", "again"]
 
 
-def test_a_zstd_member_of_just_one_block_is_read(assay):
-    """Python cannot write zstd, so each member is a frame of one raw block, in a zip made by hand."""
+def test_a_zstd_member_of_exactly_128_kb_is_read(assay):
+    """Python cannot write zstd, so each member is a raw block and a run of spaces, in a zip made by hand."""
     files, directory = b"", b""
     members = [sample(1, "one"), sample(2, "two"), ("header.json", HEADER)]
     for name, value in members:
-        text = json.dumps(value).ljust(2**17).encode()
-        frame = b"\x28\xb5\x2f\xfd\x00\x38" + (len(text) << 3 | 1).to_bytes(3, "little") + text
-        fields = struct.pack("<5H3I2H", 63, 0, 93, 0, 33, zlib.crc32(text), len(frame), len(text), len(name), 0)
-        directory += b"PK\x01\x02\x3f\0" + fields + struct.pack("<3H2I", 0, 0, 0, 0, len(files)) + name.encode()
+        start = json.dumps(value).encode()
+        text = start.ljust(2**17)
+        frame = b"\x28\xb5\x2f\xfd\x00\x38" + (len(start) << 3).to_bytes(3, "little") + start
+        frame += ((len(text) - len(start)) << 3 | 3).to_bytes(3, "little") + b" "
+        fields = struct.pack(
+            "<5H3I2H", 63, 0, 93, 0, 33, zlib.crc32(text), len(frame), len(text), len(name), 0
+        )
+        directory += (
+            b"PK\x01\x02\x3f\0" + fields + struct.pack("<3H2I", 0, 0, 0, 0, len(files)) + name.encode()
+        )
         files += b"PK\x03\x04" + fields + name.encode() + frame
-    end = struct.pack("<4s4H2IH", b"PK\x05\x06", 0, 0, len(members), len(members), len(directory), len(files), 0)
+    end = struct.pack(
+        "<4s4H2IH", b"PK\x05\x06", 0, 0, len(members), len(members), len(directory), len(files), 0
+    )
     (assay.folder / "a.eval").write_bytes(files + directory + end)
     assert outputs(assay, "a.eval") == ["one", "two"]
 
