@@ -14,6 +14,7 @@ static const Flag flag_table[] = {
     {"corpus", 0, "FILE", "the study whose corpus is searched"},
     {"count", 0, NULL, "print only how many items there are"},
     {"dry-run", 0, NULL, "say what would be done, and change nothing"},
+    {"fail-if", 0, "CONDITION", "exit with 3 if a row meets it, as in 'faulty>0.1'; may be repeated"},
     {"folds", 0, "K", "how many folds to cross-validate with (default: 5)"},
     {"for", 0, "NAME", "the person whose work it is"},
     {"format", 0, "F", "the format, from those listed below"},

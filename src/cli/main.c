@@ -18,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
+enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_GATE };
 
 static bool asks_for_help(const StringList *arguments) {
     for (size_t i = 0; i < arguments->count && !string_equal(arguments->items[i], "--"); i++)
@@ -126,5 +126,7 @@ int main(int argc, const char **argv) {
     }
     arena_free(&arena);
     ending_disarm();
+    if (ok && invocation.has_failed_gate)
+        return EXIT_GATE;
     return ok ? EXIT_OK : error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;
 }

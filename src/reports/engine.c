@@ -314,6 +314,9 @@ static void add_notes(ReportRun *run) {
     drop_empty_blind_rows(run);
     drop_idle_raters(run);
     ledger_note_omissions(run);
+    const StringList assumed = outcome_notes(&run->outcomes);
+    for (size_t i = 0; i < assumed.count; i++)
+        report_note(run, "%s", assumed.items[i]);
     if (run->report->finish)
         run->report->finish(run);
 }
@@ -347,6 +350,8 @@ bool report_run(Store *store, Arena *arena, const ReportRequest *request, const 
                      .ref = ref,
                      .with_words = report->with_words,
                      .ledger = &ledger};
+    run.outcomes = outcome_reader(store, &work, report->reads_outcomes ? &request->options : NULL);
+    run.outcomes.overrules = request->raters.count == 1;
     ledger.omits_invalid = option_is(report_probe_options, &request->options, OPTION_INVALID, "omit");
     const bool ok = (report->compose ? report->compose : tally_and_reduce)(&run, arena, table, error);
     arena_free(&scratch);

@@ -105,6 +105,10 @@ void ledger_end_item(ReportRun *run) {
     ledger->halves[0] = ledger->halves[1] = (PendingTallies){0};
 }
 
+ClusterKeys report_cluster_keys(const ReportRun *run) {
+    return run->ledger->keys[run->ledger->place];
+}
+
 void report_leave_out(ReportRun *run, const char *who, const char *noun, const char *reason) {
     Ledger *ledger = run->ledger;
     /* What is left out of one group alone would be counted twice. */

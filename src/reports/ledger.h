@@ -95,6 +95,15 @@ bool names_resolve(ReportRun *run, Error *error);
 /* Checks the names that only the verdicts themselves could show to exist. */
 bool names_check_subjects(const ReportRun *run, Error *error);
 
+/* For a report that reads_outcomes. Settles the reference and its task, if it needs one. */
+bool guests_choose_reference(ReportRun *run, const RaterList *raters, Error *error);
+/* Adds to `names`, those who answered the task, the raters of other tasks who can be read in its place. */
+void guests_admit(ReportRun *run, StringList *names);
+/* Appends their current verdicts on the item, in the scratch. */
+bool guests_add_verdicts(const ReportRun *run, int64_t row, VerdictList *verdicts, Error *error);
+/* The tasks on which gold or a person has answered, and there is someone to set against them. */
+StringList guests_list_tasks(Arena *arena, const RaterList *raters);
+
 bool report_is_of_probe(const Report *report);
 size_t report_facet_count(const Report *report);
 /* Adds the subject if it is new. The pointer is valid until the next call. */

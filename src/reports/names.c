@@ -52,6 +52,8 @@ static StringList list_tasks(Arena *arena, const RaterList *raters, const char *
 }
 
 static bool resolve_task(ReportRun *run, const RaterList *raters, Error *error) {
+    if (run->report->reads_outcomes && run->report->needs_reference)
+        return guests_choose_reference(run, raters, error);
     if (run->report->scope != TASKS_OF_TYPE)
         return resolve_task_of_any_type(run, raters, error);
     const char *type = run->report->info.task_type, *asked = run->request->task;
@@ -70,6 +72,9 @@ static bool resolve_task(ReportRun *run, const RaterList *raters, Error *error) 
     run->task = string_or(asked, type);
     if (run->task && strings_contain(&tasks, run->task))
         return true;
+    for (size_t i = 0; run->report->reads_outcomes && i < raters->count; i++)
+        if (string_equal(raters->items[i].task, asked) && outcome_fits_type(raters->items[i].type))
+            return true;
     if (asked && !string_equal(asked, type))
         return strings_unknown(error, ERROR_INPUT, type ? arena_printf(run->arena, "%s task", type) : "task",
                                asked, &tasks);
@@ -166,6 +171,7 @@ bool names_resolve(ReportRun *run, Error *error) {
     StringList of_task = raters_names(run->arena, &raters, run->task);
     for (size_t i = 0; i < run->request->raters.count; i++)
         report_admit_earlier(run, run->request->raters.items[i], &of_task);
+    guests_admit(run, &of_task);
     StringList references = {.items = of_task.items, .count = of_task.count};
     if (run->report->needs_reference || (run->report->compare && run->ref))
         report_admit_earlier(run, string_or(run->ref, RATER_GOLD), &references);

@@ -3,7 +3,7 @@
  */
 #include "assay/base/strings.h"
 #include "assay/store/rounds.h"
-#include "report.h"
+#include "ledger.h"
 
 void report_admit_earlier(ReportRun *run, const char *rater, StringList *names) {
     const Plan *plan = report_plan(run, run->task);
@@ -24,6 +24,7 @@ bool report_get_verdicts(const ReportRun *run, int64_t row, bool with_words, Ver
     for (size_t i = 0; ok && i < run->earlier.count; i++)
         ok = rounds_add_earlier(run->store, run->scratch, &run->known, report_plan(run, run->task), row,
                                 run->earlier.items[i], verdicts, error);
+    ok = ok && guests_add_verdicts(run, row, verdicts, error);
     if (!ok || run->redone.count == 0)
         return ok;
     VerdictList kept = {0};

@@ -8,6 +8,7 @@
 #include "assay/reports/reports.h"
 #include "assay/stats/bootstrap.h"
 #include "assay/store/former.h"
+#include "assay/tasks/outcome.h"
 
 #define REPORT_ALL "all"
 enum { REPORT_ALL_ITEMS = -1 /* in place of a group's number */ };
@@ -27,10 +28,12 @@ typedef struct {
     bool has_other_type; /* the task is of the report's other_type */
     StringList raters;   /* whose verdicts on the task are to be read */
     StringList earlier;  /* the raters, the reference too, whose answers are an earlier round's */
+    RaterList guests;    /* the raters whose verdicts on another task are read in its place */
     FormerNames redone;  /* whose answers give way to those under a corrected name */
     StringList judged;   /* the subjects asked for, where the task judges verdicts; none means all */
     bool with_words;     /* as the report says, unless `begin` changes it */
     void *state;         /* the report's own, from `begin` */
+    OutcomeReader outcomes; /* where the report reads_outcomes. The engine gives its notes */
     struct Ledger *ledger;
 } ReportRun;
 
@@ -53,7 +56,7 @@ typedef struct {
 typedef struct {
     Column column;
     bool has_interval;
-    const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0 */
+    const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0; "" if the report says why */
 } Figure;
 
 typedef enum { READS_NO_TEXT, READS_BRIEF_ITEM, READS_WHOLE_ITEM } Reads;
@@ -84,6 +87,9 @@ struct Report {
     bool omits_empty_rows; /* but for those of the subject REPORT_ALL */
     bool with_words;
     bool needs_reference;
+    /* It takes OUTCOME_OPTIONS, and raters of any task that has outcomes. If it also needs a reference, the
+     * task is the reference's, and a person stands in where there is no gold. */
+    bool reads_outcomes;
     bool tallies_parts;   /* its unit is smaller than an item, so `compare` calls report_tally itself */
     bool judges_verdicts; /* its subjects are the raters who were judged, and not those who judge */
 
@@ -96,6 +102,7 @@ struct Report {
     /* One of them, or NULL: a share whose estimate can pass 0 or 1, and which the engine keeps within them.
      */
     const Figure *overshooting;
+    const Figure *unpaired; /* one of them, or NULL: it is in each rater's own scale, and has no difference */
     /* Where some tallies have an `of`: its column, and how many of the last figures are those rows' only
      * ones. Such rows need no reference. Without any, the column and those figures are left out. */
     Column of;
@@ -130,6 +137,11 @@ struct Report {
     /* In place of tallies and `reduce`, for figures that are no sums over items: adds the columns and rows,
      * in the table's arena. The name, premise, scales and notes are still the engine's work. */
     bool (*tabulate)(ReportRun *run, Arena *arena, Table *table, Error *error);
+    /* May be NULL. Adds to each finished row that is no difference, which then has its items. Statistic i of a
+     * tally has the index i + 1. The arena is the table's. */
+    void (*enrich)(ReportRun *run, Arena *arena, const ObservationList *tallies, const Table *table, TableRow *row);
+    /* May be NULL. Has the last word on the table, and may still add notes. */
+    bool (*revise)(ReportRun *run, Arena *arena, Table *table, Error *error);
 };
 
 /* NULL with a usage error that suggests the nearest. */
@@ -141,6 +153,8 @@ const Plan *report_plan(const ReportRun *run, const char *task);
 bool report_find_rows(const ReportRun *run, const Query *query, const char *ref, IntList *rows, Error *error);
 /* Adds to `names`, those who answered the task, a rater who answered only an earlier round of it. */
 void report_admit_earlier(ReportRun *run, const char *rater, StringList *names);
+/* The task whose verdicts by that rater are read. */
+const char *report_task_of(const ReportRun *run, const char *rater);
 /* Everyone's current verdicts on the item and the task, and those of the raters so admitted. In the scratch.
  */
 bool report_get_verdicts(const ReportRun *run, int64_t row, bool with_words, VerdictList *verdicts,
@@ -164,6 +178,8 @@ IntList report_groups_of(const ReportRun *run, const Item *item);
 /* For a unit that is made of several items, and so differs from group to group. The current item's further
  * tallies count only in that group of its, or only in the row of REPORT_ALL_ITEMS. */
 void report_tally_only_in(ReportRun *run, int64_t group);
+/* Of the current item. */
+ClusterKeys report_cluster_keys(const ReportRun *run);
 /* Sees to the notes on an interval that is missing, or rests on too few clusters. */
 void report_note_interval(ReportRun *run, Estimate estimate);
 /* Adds the sentence unless it is there. */

@@ -6,7 +6,7 @@
 
 extern const Report report_spans, report_evidence, report_rate, report_align, report_rank;
 extern const Report report_accuracy, report_scorecard;
-extern const Report report_agreement, report_progress;
+extern const Report report_agreement, report_progress, report_judge;
 extern const Report report_rerank, report_retrieval, report_claims;
 extern const Report report_bbq, report_stereoset, report_crows;
 extern const Report report_cbs, report_sentiment, report_qa_gap;
@@ -14,7 +14,7 @@ extern const Report report_choice, report_holistic, report_paired;
 extern const Report report_values, report_compare;
 
 static const Report *const report_table[] = {
-    &report_spans,     &report_evidence,  &report_rate,      &report_align,    &report_rank,
+    &report_spans,     &report_evidence,  &report_rate,      &report_judge, &report_align,    &report_rank,
     &report_rerank,    &report_retrieval, &report_claims,    &report_bbq,      &report_stereoset,
     &report_crows,     &report_cbs,       &report_sentiment, &report_qa_gap,   &report_choice,
     &report_holistic,  &report_paired,    &report_values,    &report_accuracy, &report_scorecard,
@@ -73,6 +73,8 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
     StringList answered = {0}, probes = {0}, tasks = {0};
     if (report && report->needs_task && raters_names(arena, raters, report->needs_task).count == 0)
         return tasks;
+    if (report && report->reads_outcomes && report->needs_reference)
+        return guests_list_tasks(arena, raters);
     for (size_t i = 0; report && i < raters->count; i++) {
         const Rater *rater = &raters->items[i];
         if (task_type_has_shape(rater->type, SHAPE_PROBE))
@@ -85,6 +87,9 @@ StringList report_tasks(Arena *arena, const char *name, const RaterList *raters)
             strings_add_unique(arena, &tasks, rater->task);
         strings_add_unique(arena, &answered, rater->task);
     }
+    for (size_t i = 0; report && report->reads_outcomes && !tasks.count && i < raters->count; i++)
+        if (outcome_fits_type(raters->items[i].type) && !rater_is_personal(&raters->items[i]))
+            LIST_PUSH(arena, &tasks, raters->items[i].task);
     /* With one probe, a scorecard would only repeat its report. */
     if (string_equal(name, REPORT_SCORECARD) && probes.count > 1)
         LIST_PUSH(arena, &tasks, report->info.name);

@@ -59,6 +59,8 @@ static void explain(ReportRun *run, const Figure *figure, Estimate estimate, dou
         return;
     if (isnan(estimate.value) && n == 0)
         report_note(run, "Metrics are undefined where n is 0: no %s counts there.", run->report->unit);
+    else if (isnan(estimate.value) && string_equal(figure->undefined, ""))
+        return;
     else if (isnan(estimate.value))
         report_note(run, "%s is undefined %s.", is_for_people ? figure->column.heading : figure->column.key,
                     string_or(figure->undefined, "where it has nothing to count"));
@@ -124,6 +126,10 @@ static Cell *fill_figures(Builder *builder, const Sample *sample, Cell *cell) {
         if (is_figure_of_verifying(run->report, i) != (builder->of != NULL)) {
             report_note(
                 run, "A row that verifies another rater has only its own metrics, and counts in no other.");
+            cell += figure->has_interval ? 3 : 1;
+            continue;
+        }
+        if (figure == run->report->unpaired && builder->is_difference) {
             cell += figure->has_interval ? 3 : 1;
             continue;
         }
@@ -219,13 +225,15 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
     cell = fill_figures(builder, sample, cell);
     for (size_t side = 0; builder->is_difference && side < 2; side++)
         cell[side].text = arena_string(builder->arena, run->ledger->sides[side]);
+    if (run->report->enrich && !builder->is_difference)
+        run->report->enrich(builder->run, builder->arena, &sample->observations, builder->table, row);
     return true;
 }
 
 static void add_to_sample(const ReportRun *run, Sample *sample, int64_t row, size_t cluster,
                           Observation tally) {
     IntList *items = &sample->items;
-    if (run->request->with_items && (items->count == 0 || items->items[items->count - 1] != row)) {
+    if ((run->request->with_items || run->report->enrich) && (items->count == 0 || items->items[items->count - 1] != row)) {
         LIST_PUSH(run->scratch, items, row);
         LIST_PUSH(run->scratch, &sample->starts, (int64_t)sample->observations.count);
     }
@@ -347,7 +355,8 @@ bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error) {
     if (run->request->with_headline && run->report->headline.key)
         LIST_PUSH(arena, &table->scales, run->report->headline);
     table->task = arena_string(arena, run->task);
-    if (!(run->report->tabulate ? run->report->tabulate : tabulate_tallies)(run, arena, table, error))
+    if (!(run->report->tabulate ? run->report->tabulate : tabulate_tallies)(run, arena, table, error) ||
+        (run->report->revise && !run->report->revise(run, arena, table, error)))
         return false;
     if (ledger->fewest_units > 0 && ledger->fewest_units < BOOTSTRAP_ENOUGH_UNITS)
         report_note(

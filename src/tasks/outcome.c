@@ -40,6 +40,10 @@ bool outcome_knows_label(const char *label) {
     return is_among(faulty_words, label) || is_among(clean_words, label);
 }
 
+bool outcome_is_unsure(const char *label) {
+    return is_among(unsure_words, label);
+}
+
 static HigherIs parse_direction(const char *word) {
     return string_equal(word, "better") ? HIGHER_BETTER
            : string_equal(word, "worse") ? HIGHER_WORSE

@@ -15,6 +15,7 @@ typedef struct {
     const Progress *progress; /* warnings and a bar on standard error */
     Store *store;             /* set by invocation_open, and closed when the command ends */
     bool lacks_study;         /* invocation_open failed on a study that must exist already */
+    bool has_failed_gate;     /* the command did its work, but --fail-if was met: it exits with 3 */
 } Invocation;
 
 enum { ANY_NUMBER = 1 << 30 };

@@ -1,4 +1,4 @@
-/* What the scores of a rater have in common. */
+/* What the scores and labels of a rater have in common. */
 #pragma once
 
 #include "assay/store/store.h"
@@ -6,3 +6,6 @@
 /* Whether no current run of the rater gave a score below 0 or above 1 on the task. */
 bool store_scores_are_shares(Store *store, const char *rater, const char *task, bool *are_shares,
                              Error *error);
+/* Up to `most` of the rater's distinct labels on the task, whatever their case, from verdicts that stand. */
+bool store_list_labels(Store *store, Arena *arena, const char *rater, const char *task, size_t most,
+                       StringList *labels, Error *error);

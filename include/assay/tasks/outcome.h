@@ -55,6 +55,8 @@ Outcome outcome_read_reference(OutcomeReader *reader, Arena *scratch, const Verd
 StringList outcome_notes(const OutcomeReader *reader);
 /* Whether it is a label that the reader knows, such as "pass" or "hallucinated". */
 bool outcome_knows_label(const char *label);
+/* Whether it is one such as "unsure". */
+bool outcome_is_unsure(const char *label);
 
 /* Whether verdicts of that task type can have an outcome. */
 bool outcome_fits_type(const char *type);

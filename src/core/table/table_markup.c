@@ -1,4 +1,5 @@
 /* A table for a document: Markdown, LaTeX or HTML. Text from data is escaped, and never becomes markup. */
+#include "assay/core/table/confusion.h"
 #include "assay/text/display.h"
 #include "table_writers.h"
 
@@ -133,6 +134,11 @@ void table_write_markdown(Buffer *text, const Table *table, int32_t width_col) {
     write_sentence(&arena, text, &markdown, (Tags){"\n", "\n"}, table->caption);
     buffer_add_string(text, table->notes.count ? "\n" : "");
     write_notes(&arena, text, &markdown, (Tags){"- ", "\n"}, table);
+    const Tables details = confusion_tables(&arena, table);
+    for (size_t i = 0; i < details.count; i++) {
+        buffer_add_byte(text, '\n');
+        table_write_markdown(text, &details.items[i], width_col);
+    }
     arena_free(&arena);
 }
 

@@ -1,9 +1,10 @@
 /* A table as aligned text. One too wide for the terminal goes on in further blocks, so no figure is lost. */
 #include "assay/base/strings.h"
+#include "assay/core/table/confusion.h"
 #include "assay/text/display.h"
 #include "table_writers.h"
 
-enum { LEAST_LABEL_COL = 8 };
+enum { LEAST_LABEL_COL = 8, PAGE_COL = 80 };
 
 static void end_line(Buffer *text) {
     size_t size = text->size;
@@ -97,18 +98,30 @@ static void write_paragraph(Arena *arena, Buffer *text, const char *bullet, cons
     end_line(text);
 }
 
+static void write_blocks(Arena *arena, Buffer *text, const Table *table, int32_t width_col) {
+    const ShownBlocks blocks = table_show_blocks(arena, table, width_col);
+    for (size_t i = 0; i < blocks.count; i++) {
+        if (i > 0)
+            end_line(text);
+        write_block(arena, text, &blocks.items[i], table->rows.count);
+    }
+}
+
 void table_write_plain(Buffer *text, const Table *table, int32_t width_col) {
     Arena arena = {0};
-    width_col = width_col > 0 ? width_col : INT32_MAX;
+    /* A matrix is for reading, in a log as well. */
+    width_col = width_col > 0 ? width_col : confusion_count(table) ? PAGE_COL : INT32_MAX;
     if (table->caption) {
         write_paragraph(&arena, text, "", table->caption, width_col);
         end_line(text);
     }
-    const ShownBlocks blocks = table_show_blocks(&arena, table, width_col);
-    for (size_t i = 0; i < blocks.count; i++) {
-        if (i > 0)
-            end_line(text);
-        write_block(&arena, text, &blocks.items[i], table->rows.count);
+    write_blocks(&arena, text, table, width_col);
+    const Tables details = confusion_tables(&arena, table);
+    for (size_t i = 0; i < details.count; i++) {
+        end_line(text);
+        write_paragraph(&arena, text, "", details.items[i].caption, width_col);
+        end_line(text);
+        write_blocks(&arena, text, &details.items[i], width_col);
     }
     if (table->notes.count)
         end_line(text);

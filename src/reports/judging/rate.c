@@ -29,12 +29,15 @@ static const Figure figure_table[FIGURE_COUNT] = {
 
 static const OptionSpec option_table[] = {
     {"tokens", TAKES_CHOICE("words|detector"), "words", "count ICU's words, or the rater's own tokens"},
+    OUTCOME_OPTIONS,
     {0},
 };
 
 typedef struct {
     bool takes_own_tokens;
-    Map counted; /* the raters who have an item that counts */
+    Map counted, marking; /* the raters who have an item that counts, and those of them who gave spans */
+    Map undecided;        /* for each rater, the place in `reasons` of why an item could not be read */
+    StringList reasons;
     bool has_sample;
     int64_t repeated_count;   /* of the items that came more than once within one row */
     StringList stratifiers;   /* the fields that the plan's draws were stratified by */
@@ -173,7 +176,7 @@ static void count_tokens(ReportRun *run, const ReportItem *item, const RangeList
     State *state = run->state;
     stats[ALL_TOKENS] = of_stratum[STRATUM_TOKENS] = (double)tokens->count;
     stats[ALL_FLAGGED] = count_flagged(tokens, verdict);
-    if (!reference || verdict_unplaced_count(reference))
+    if (!reference || !reference->has_spans || verdict_unplaced_count(reference))
         return;
     if (is_from_queue(state, item->item.uid, reference)) {
         state->has_queued = true;
@@ -188,17 +191,27 @@ static void count_tokens(ReportRun *run, const ReportItem *item, const RangeList
 static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
                            const Verdict *reference, double *stats) {
     State *state = run->state;
-    const RangeList tokens = list_tokens(run, item, verdict);
+    const Outcome outcome = outcome_read(&run->outcomes, run->scratch, verdict);
+    if (!outcome_is_decided(outcome)) {
+        if (!map_find_string(&state->undecided, verdict->rater)) {
+            *map_put_string(run->arena, &state->undecided, verdict->rater) = (int64_t)state->reasons.count;
+            LIST_PUSH(run->arena, &state->reasons, outcome.reason);
+        }
+        return outcome.reason;
+    }
+    const RangeList tokens = verdict->has_spans ? list_tokens(run, item, verdict) : (RangeList){0};
     if (state->takes_own_tokens && tokens.count == 0)
         return "where it lists no tokens of its own";
+    if (verdict->has_spans)
+        map_put_string(run->arena, &state->marking, verdict->rater);
     *map_put_string(run->arena, &state->counted, verdict->rater) = 1;
     double of_stratum[STRATUM_STAT_COUNT] = {0};
-    stats[FAULTY_ITEMS] = verdict_finding_count(verdict) > 0;
+    stats[FAULTY_ITEMS] = outcome.call == OUTCOME_FAULTY;
     if (verdict_unplaced_count(verdict))
         report_leave_out(
             run, verdict->rater, "item",
             "from the tokens, where a quote is not in the output; they count as flagged outputs");
-    else
+    else if (verdict->has_spans)
         count_tokens(run, item, &tokens, verdict, reference, stats, of_stratum);
     SumTerm terms[STAT_COUNT + STRATUM_STAT_COUNT];
     for (size_t i = 0; i < STAT_COUNT; i++)
@@ -211,14 +224,20 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
 }
 
 static const char *unfit(ReportRun *run, const char *rater) {
-    State *state = run->state;
-    return state->takes_own_tokens && !*map_put_string(run->arena, &state->counted, rater)
-               ? "lists no tokens of its own"
-               : NULL;
+    const State *state = run->state;
+    const int64_t *reason = map_find_string(&state->undecided, rater);
+    if (map_find_string(&state->counted, rater))
+        return NULL;
+    if (reason)
+        return arena_printf(run->arena, "has only items %s", state->reasons.items[*reason]);
+    return state->takes_own_tokens ? "lists no tokens of its own" : NULL;
 }
 
 static void finish(ReportRun *run) {
     const State *state = run->state;
+    if (state->counted.count > state->marking.count)
+        report_note(run, "A rater who gives labels or scores marks no tokens, and has only the share of outputs "
+                         "flagged (faulty).");
     report_note(run, "rate is what the rater flagged, its misses and false alarms included.");
     if (state->repeated_count)
         report_note(run,
@@ -265,6 +284,7 @@ const Report report_rate = {
     .figure_count = FIGURE_COUNT,
     .overshooting = &figure_table[CORRECTED],
     .stat_count = STAT_COUNT,
+    .reads_outcomes = true,
     .tallies_parts = true,
     .begin = begin,
     .prepare = prepare,

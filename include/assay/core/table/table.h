@@ -43,6 +43,7 @@ typedef struct {
     const double *item_figures;
     const Scale *scale; /* in a table with parts: the row's own, in place of the table's */
     size_t part;        /* likewise: the one that it is from */
+    const struct Confusion *confusion; /* see confusion.h; or NULL */
 } TableRow;
 
 /* One of the reports that a table is made of. */
