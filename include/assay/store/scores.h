@@ -3,7 +3,7 @@
 
 #include "assay/store/store.h"
 
-/* Whether no current run of the rater gave a score below 0 or above 1 on the task. */
+/* Whether no verdict of the rater that stands has a score below 0 or above 1 on the task. */
 bool store_scores_are_shares(Store *store, const char *rater, const char *task, bool *are_shares,
                              Error *error);
 /* Up to `most` of the rater's distinct labels on the task, whatever their case, from verdicts that stand. */

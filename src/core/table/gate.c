@@ -135,8 +135,7 @@ static bool is_chosen(const Gate *gate, const Table *table, const TableRow *row)
     return true;
 }
 
-/* A limit on a metric says nothing of a difference in it, unless only a difference is likely to reach it;
- * and the system to be replaced must not hold up its successor. */
+/* A limit on a metric says nothing of a difference in it, unless only a difference is likely to reach it. */
 static bool is_passed_over(const Gate *gate, const Table *table, const TableRow *row) {
     for (size_t i = 0; i < gate->terms.count; i++) {
         const GateTerm *term = &gate->terms.items[i];

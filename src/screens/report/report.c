@@ -10,6 +10,7 @@
 #include "assay/ui/popup.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const double SLICE_SECONDS = 0.01;
 enum { LEAST_TABLE_ROWS = 4, METER_COL = 40, MOST_GATHERED = 5000 };
@@ -44,7 +45,7 @@ static bool compute(void *context, const Progress *progress, Error *error) {
     screen->mark_count = browse->bench->mark_count;
     if (screen->chooses_group && !choose_first_group(screen, progress, error))
         return false;
-    screen->request.options = (Options){0};
+    screen->request.options = (Options){.items = screen->settings.items, .count = screen->settings.count};
     if (screen->is_of_probe && browse->bench->omits_invalid)
         LIST_PUSH(&screen->table_arena, &screen->request.options, (Option){"invalid", "omit"});
     return report_on_rows(browse->bench->store, &screen->table_arena, &screen->request, browse->bench->ref,
@@ -82,6 +83,7 @@ static bool idle(App *app, void *state) {
     if (screen->is_ready) {
         report_make_chart(screen);
         count_rows(screen);
+        screen->wants_matrix = screen->table.rows.count == 1;
         app_announce(app, "reported");
     }
     return ok && !screen->is_ready;
@@ -97,6 +99,14 @@ static const char *name_row(const ReportScreen *screen, Arena *arena) {
             row->cells[i].text)
             LIST_PUSH(arena, &words, row->cells[i].text);
     return strings_join(arena, &words, " · ");
+}
+
+static const char *spell_settings(const ReportScreen *screen, Arena *arena) {
+    StringList words = {0};
+    for (size_t i = 0; i < screen->settings.count; i++)
+        LIST_PUSH(arena, &words,
+                  arena_printf(arena, "%s=%s", screen->settings.items[i].key, screen->settings.items[i].value));
+    return strings_join(arena, &words, " ");
 }
 
 /* --- Drawing --- */
@@ -151,7 +161,7 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
 }
 
 static void draw_table(ReportScreen *screen, Canvas *canvas, Rect place) {
-    const Rect inside = canvas_frame(canvas, place, screen->table.name, true);
+    const Rect inside = canvas_frame(canvas, place, screen->table.name, !report_is_in_matrix(screen));
     choose_visible(screen, &canvas->arena, inside.cols - 2);
     ListingColumn *columns = ARENA_NEW(&canvas->arena, ListingColumn, screen->visible.count);
     for (size_t i = 0; i < screen->visible.count; i++) {
@@ -165,7 +175,7 @@ static void draw_table(ReportScreen *screen, Canvas *canvas, Rect place) {
                           STYLE_ACCENT);
     listing_draw(&screen->listing, canvas, inside,
                  &(ListingSource){columns, screen->visible.count, fill_row, screen,
-                                  .empty = "Nothing to report on these items"});
+                                  .empty = "Nothing to report on these items", .unfocused = report_is_in_matrix(screen)});
 }
 
 /* The share under that heading in the selected row; NAN if it is no share. */
@@ -224,6 +234,31 @@ static int draw_notes(const StringList *notes, Canvas *canvas, Rect rest) {
     return rows;
 }
 
+static void draw_note_frame(const StringList *notes, Canvas *canvas, Rect place) {
+    const Rect inside = canvas_frame(canvas, place, "Notes", false);
+    if (draw_notes(notes, canvas, rect_inset(inside, 0, 1)) > inside.rows)
+        canvas_frame_note(canvas, inside, "m shows all", STYLE_ACCENT);
+}
+
+/* The matrix has the first claim on the room, then the table, the notes and the selected row. */
+static void draw_with_matrix(ReportScreen *screen, Canvas *canvas, Rect area, const StringList *notes,
+                             const ShownColumns *figures) {
+    const int matrix_rows = MAX(MIN(report_matrix_rows(screen), area.rows - LEAST_TABLE_ROWS - 1), 0);
+    const int table_rows = (int)MIN(screen->listing.count + 3, area.rows - matrix_rows + 1);
+    const int spare_rows = area.rows - table_rows - matrix_rows + 1;
+    const bool shows_row = spare_rows > (int)figures->count + LEAST_TABLE_ROWS;
+    const int note_rows = spare_rows - (shows_row ? (int)figures->count + 1 : 0) + 1;
+    const Rect note_place = note_rows > 2 ? rect_share_bottom(&area, note_rows) : (Rect){0};
+    const Rect row_place = shows_row ? rect_share_bottom(&area, (int)figures->count + 2) : (Rect){0};
+    const Rect matrix_place = rect_share_bottom(&area, matrix_rows);
+    draw_table(screen, canvas, area);
+    report_draw_matrix(screen, canvas, matrix_place);
+    if (shows_row)
+        draw_row(screen, canvas, row_place, figures);
+    if (note_place.rows)
+        draw_note_frame(notes, canvas, note_place);
+}
+
 static void draw_result(ReportScreen *screen, Canvas *canvas, Rect area) {
     Arena *arena = &canvas->arena;
     const StringList notes = list_notes(&screen->table, arena);
@@ -232,6 +267,10 @@ static void draw_result(ReportScreen *screen, Canvas *canvas, Rect area) {
     for (size_t i = 0; i < all.count && screen->listing.count; i++)
         if (!all.items[i].is_text)
             LIST_PUSH(arena, &figures, all.items[i]);
+    if (report_matrix_rows(screen)) {
+        draw_with_matrix(screen, canvas, area, &notes, &figures);
+        return;
+    }
     /* The table has the first claim on the room, then the notes, then the selected row. */
     const int table_rows = (int)CLAMP(screen->listing.count + 3, LEAST_TABLE_ROWS, area.rows);
     const int needed = draw_notes(&notes, canvas, (Rect){.cols = area.cols - 4});
@@ -244,12 +283,8 @@ static void draw_result(ReportScreen *screen, Canvas *canvas, Rect area) {
     draw_table(screen, canvas, area);
     if (shows_row)
         draw_row(screen, canvas, row_place, &figures);
-    if (!note_rows)
-        return;
-    const Rect inside = canvas_frame(canvas, note_place, "Notes", false);
-    if (needed > inside.rows)
-        canvas_frame_note(canvas, inside, "m shows all", STYLE_ACCENT);
-    draw_notes(&notes, canvas, rect_inset(inside, 0, 1));
+    if (note_rows)
+        draw_note_frame(&notes, canvas, note_place);
 }
 
 static void draw_waiting(const ReportScreen *screen, Canvas *canvas, Rect area) {
@@ -258,7 +293,7 @@ static void draw_waiting(const ReportScreen *screen, Canvas *canvas, Rect area) 
     rest = rect_inset(rest, 0, MAX((rest.cols - 64) / 2, 1));
     if (screen->failure) {
         rect_cut_top(&rest, canvas_paragraph(canvas, rest, screen->failure, "en", STYLE_WARNING) + 1);
-        canvas_paragraph(canvas, rest, "In the list, S scores the items and t starts a task.", "en",
+        canvas_paragraph(canvas, rest, strstr(screen->failure, "--option") ? "= sets an option." : "In the list, S scores the items and t starts a task.", "en",
                          STYLE_DIM);
         return;
     }
@@ -274,6 +309,8 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     StringList manner = {0};
     if (by)
         LIST_PUSH(arena, &manner, arena_printf(arena, "by %s", by));
+    if (screen->settings.count)
+        LIST_PUSH(arena, &manner, spell_settings(screen, arena));
     if (screen->is_of_probe && browse->bench->omits_invalid)
         LIST_PUSH(arena, &manner, "without invalid");
     app_header(app, arena_printf(arena, "%s · report", browse->bench->name),
@@ -314,13 +351,71 @@ static bool is_ready(const void *state) {
 
 static bool can_scroll(const void *state) {
     const ReportScreen *screen = state;
+    if (report_is_in_matrix(screen))
+        return false;
     return report_shows_chart(screen) ? screen->chart.axes.count > 1
                                       : screen->is_ready && (screen->first_figure || screen->has_more);
 }
 
 static void move(App *app, void *state) {
+    const Motion motion = (Motion)app_argument(app);
+    if (report_is_in_matrix(state) && (motion == MOTION_UP || motion == MOTION_DOWN))
+        report_move_in_matrix(state, motion == MOTION_UP ? -1 : 1, 0);
+    else if (has_rows(state))
+        listing_move(&((ReportScreen *)state)->listing, motion);
+}
+
+static void move_row(App *app, void *state) {
     if (has_rows(state))
         listing_move(&((ReportScreen *)state)->listing, (Motion)app_argument(app));
+}
+
+static void move_across(App *app, void *state) {
+    report_move_in_matrix(state, 0, app_argument(app));
+}
+
+static void flip_matrix(App *app, void *state) {
+    (void)app;
+    ((ReportScreen *)state)->wants_matrix ^= true;
+}
+
+/* A word without = goes on the value before it, since a label may have spaces. */
+static bool take_settings(App *app, void *context, const char *text, Error *error) {
+    (void)app;
+    ReportScreen *screen = context;
+    const StringList words = strings_split(&screen->arena, text, ' ');
+    ReportRequest request = {.name = screen->request.name};
+    for (size_t i = 0; i < words.count; i++) {
+        Option *last = request.options.count ? &request.options.items[request.options.count - 1] : NULL;
+        if (last && !strchr(words.items[i], '='))
+            last->value = arena_printf(&screen->arena, "%s %s", last->value, words.items[i]);
+        else if (!options_add(&screen->arena, &request.options, words.items[i], error))
+            return false;
+    }
+    if (!report_check(&request, error))
+        return false;
+    forget(screen);
+    screen->settings = request.options;
+    return true;
+}
+
+static void ask_settings(App *app, void *state) {
+    const ReportScreen *screen = state;
+    Arena *arena = app_scratch(app);
+    const OptionGroups groups = reports_options(arena);
+    StringList keys = {0};
+    for (size_t i = 0; i < groups.count; i++) {
+        const OptionSpec *row = groups.items[i].table;
+        for (; string_equal(groups.items[i].name, screen->request.name) && row && row->key; row++)
+            LIST_PUSH(arena, &keys, row->key);
+    }
+    LIST_PUSH(arena, &keys, "difference");
+    popup_prompt(app, &(LinePrompt){.title = "Options",
+                                    .text = spell_settings(screen, arena),
+                                    .hint = arena_printf(arena, "KEY=VALUE for %s", strings_join(arena, &keys, ", ")),
+                                    .history = "report-options",
+                                    .accept = take_settings,
+                                    .context = state});
 }
 
 static void scroll_figures(App *app, void *state) {
@@ -364,13 +459,16 @@ static void list_items(App *app, void *state) {
         report_open_bar(app, screen);
         return;
     }
-    const char *row = name_row(screen, app_scratch(app)), *label = screen->browse->listed.label;
-    const BrowseRequest request = {.origin =
-                                       label ? arena_printf(app_scratch(app), "%s · %s", row, label) : row,
-                                   .within = &screen->table.rows.items[screen->listing.selected].items};
+    Arena *arena = app_scratch(app);
+    const char *origin = name_row(screen, arena), *cell = NULL, *label = screen->browse->listed.label;
+    BrowseRequest request = {.within = report_is_in_matrix(screen)
+                                           ? report_matrix_items(screen, arena, &cell)
+                                           : &screen->table.rows.items[screen->listing.selected].items};
+    origin = cell ? arena_printf(arena, "%s · %s", origin, cell) : origin;
+    request.origin = label ? arena_printf(arena, "%s · %s", origin, label) : origin;
     Error error;
     if (!request.within->count)
-        app_warn(app, "No item is behind this row");
+        app_warn(app, cell ? "No item is in this cell" : "No item is behind this row");
     else if (!browse_open(app, &request, &error))
         app_error(app, &error);
 }
@@ -441,7 +539,9 @@ static void ask_group(App *app, void *state) {
 
 static bool handle(App *app, void *state, const Event *event) {
     ReportScreen *screen = state;
-    const bool taken = has_rows(screen) && listing_mouse(&screen->listing, event);
+    const bool is_on_row = has_rows(screen) && listing_mouse(&screen->listing, event);
+    const bool taken = is_on_row || report_point_at_matrix(screen, event);
+    screen->wants_matrix &= !is_on_row;
     if (taken && event->kind == EVENT_CLICK && report_shows_chart(screen))
         report_point_at_axis(screen, event->col);
     if (taken && event->twice)
@@ -459,8 +559,14 @@ static void release(App *app, void *state) {
 }
 
 static const Action report_actions[] = {
-    {"list-items", "Enter", "items", "List the items behind this row", .run = list_items,
+    {"list-items", "Enter", "items", "List the items behind this row, or in this cell", .run = list_items,
      .available = has_rows},
+    {"matrix", "Tab", "rows/cells", "Go from the rows to the confusion matrix, or back", .run = flip_matrix,
+     .available = report_has_matrix},
+    {"cell-right", "Right l", "cell", "Go to the cell on the right, or to the calibration bins", .run = move_across,
+     .available = report_is_in_matrix, .argument = 1, .cap = "←→↑↓"},
+    {"cell-left", "Left h", NULL, "Go to the cell on the left", .run = move_across,
+     .available = report_is_in_matrix, .argument = -1},
     {"group", "b F5", "group by", "Add a row for each value of a field", .run = ask_group},
     {"right", "Right l", "more", "Show the metrics to the right", .run = scroll_figures,
      .available = can_scroll, .argument = 1, .cap = "←→"},
@@ -473,9 +579,10 @@ static const Action report_actions[] = {
     {"chart", "t Tab", "table", "Show the table in place of the bars, or the bars again", .run = flip_chart,
      .available = has_chart},
     {"notes", "m F7", "notes", "Read all the notes", .run = show_notes, .available = is_ready},
+    {"options", "=", "options", "Set the report's options, such as threshold=0.7", .run = ask_settings},
     VERTICAL_ACTIONS(move, NULL),
-    {"next", "n >", NULL, "Go to the next row", .run = move, .argument = MOTION_DOWN},
-    {"previous", "p <", NULL, "Go to the previous row", .run = move, .argument = MOTION_UP},
+    {"next", "n >", NULL, "Go to the next row", .run = move_row, .argument = MOTION_DOWN},
+    {"previous", "p <", NULL, "Go to the previous row", .run = move_row, .argument = MOTION_UP},
     {0},
 };
 

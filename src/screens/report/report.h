@@ -29,6 +29,12 @@ typedef struct {
     int axis_col;            /* the width of each */
     int subject_col;         /* the width of the models' names */
     bool wants_table;
+
+    Options settings;  /* the user's, as for --option */
+    bool wants_matrix; /* the keys go to the selected row's confusion matrix */
+    size_t place;      /* the one in hand among its cells and then its bins */
+    Rect *places;      /* where each was last drawn */
+    size_t place_count;
 } ReportScreen;
 
 /* report_chart.c */
@@ -40,5 +46,19 @@ void report_draw_chart(ReportScreen *screen, Canvas *canvas, Rect area);
 void report_point_at_axis(ReportScreen *screen, int col);
 /* Goes down to the items behind the bar in hand. */
 void report_open_bar(App *app, const ReportScreen *screen);
+
+/* report_matrix.c */
+/* The selected row's, or NULL. */
+const struct Confusion *report_confusion(const ReportScreen *screen);
+bool report_has_matrix(const void *state);
+bool report_is_in_matrix(const void *state);
+/* The rows that the panel wants, with its frame; 0 if no row of the table has a matrix. */
+int report_matrix_rows(const ReportScreen *screen);
+void report_draw_matrix(ReportScreen *screen, Canvas *canvas, Rect place);
+/* These two need report_has_matrix. The items live as long as the table. */
+void report_move_in_matrix(ReportScreen *screen, int rows, int cols);
+const IntList *report_matrix_items(const ReportScreen *screen, Arena *arena, const char **name);
+/* Takes in hand the cell or bin that was clicked, if one was. */
+bool report_point_at_matrix(ReportScreen *screen, const Event *event);
 
 extern const ViewType report_view;

@@ -93,6 +93,7 @@ static bool add_questions(ReportPage *page, const TablePart *part, Error *error)
 }
 
 static bool add_details(ReportPage *page, const TablePart *part, Error *error) {
+    page_add_confusions(page, part->table);
     add_table(page, part->table);
     add_notes(page, part->table);
     if (string_equal(part->report, VALUES))

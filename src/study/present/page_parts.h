@@ -25,6 +25,8 @@ const char *page_figure(const ReportPage *page, const ChartAxis *axis, double va
 
 /* page_chart.c: a chart for each axis that has a figure. */
 void page_add_charts(ReportPage *page, const Table *table);
+/* page_judge.c: the matrix and the curves of each row that has them. */
+void page_add_confusions(ReportPage *page, const Table *table);
 /* page_cases.c: the items that take each model furthest from fair. The part's table has its items. */
 bool page_add_cases(ReportPage *page, const TablePart *part, Error *error);
 /* The same from the table of a survey's questions, which has each model's widest gaps first. */
