@@ -14,7 +14,7 @@ size_t confusion_count(const Table *table) {
 
 Table confusion_matrix_table(Arena *arena, const Confusion *confusion) {
     const size_t count = confusion->classes.count;
-    Table table = {.caption = confusion->summary};
+    Table table = {.caption = arena_printf(arena, "Confusion matrix of %s", confusion->rater)};
     table_add_column(arena, &table,
                      (Column){.key = "reference",
                               .heading = arena_printf(arena, "%s ↓  %s →", confusion->ref, confusion->rater)});
@@ -35,9 +35,7 @@ Table confusion_matrix_table(Arena *arena, const Confusion *confusion) {
 
 Table confusion_bin_table(Arena *arena, const Confusion *confusion) {
     Table table = {.caption = arena_printf(arena,
-                                           "Calibration of %s: the probability of a hallucination that its score "
-                                           "implies, and the share that %s found",
-                                           confusion->rater, confusion->ref)};
+                                           "Calibration of %s, as the probability of a hallucination", confusion->rater)};
     table_add_column(arena, &table, (Column){.key = "cell", .heading = "Probability"});
     table_add_column(arena, &table, (Column){.key = "n", .heading = "n", .kind = COLUMN_COUNT});
     table_add_column(arena, &table, (Column){.key = "predicted", .heading = "Predicted", .kind = COLUMN_SHARE});

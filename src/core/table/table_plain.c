@@ -115,12 +115,18 @@ void table_write_plain(Buffer *text, const Table *table, int32_t width_col) {
         write_paragraph(&arena, text, "", table->caption, width_col);
         end_line(text);
     }
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const Confusion *confusion = table->rows.items[i].confusion;
+        if (confusion && confusion->is_of_all)
+            write_paragraph(&arena, text, "", confusion->summary, width_col);
+    }
+    if (confusion_count(table))
+        end_line(text);
     write_blocks(&arena, text, table, width_col);
     const Tables details = confusion_tables(&arena, table);
     for (size_t i = 0; i < details.count; i++) {
         end_line(text);
         write_paragraph(&arena, text, "", details.items[i].caption, width_col);
-        end_line(text);
         write_blocks(&arena, text, &details.items[i], width_col);
     }
     if (table->notes.count)

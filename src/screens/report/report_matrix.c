@@ -120,7 +120,7 @@ static void draw_bins(ReportScreen *screen, Canvas *canvas, Rect place, const Co
     const bool is_focused = screen->wants_matrix && place_in_hand(screen) >= first;
     Rect rest = rect_inset(canvas_frame(canvas, place, "Calibration", is_focused), 0, 1);
     Rect line = rect_cut_top(&rest, 1);
-    draw_bin_line(canvas, &line, (const char *[]){"P(fault)", "n", "said", "found"}, STYLE_DIM);
+    draw_bin_line(canvas, &line, (const char *[]){"bin", "n", "said", "found"}, STYLE_DIM);
     for (size_t i = first_shown(in_hand, rest.rows); i < confusion->bins.count && rest.rows; i++) {
         const ConfusionCell *bin = &confusion->bins.items[i];
         const bool is_empty = bin->items.count == 0;
