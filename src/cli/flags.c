@@ -11,6 +11,7 @@ static const Flag flag_table[] = {
     {"annotators", 0, "A,B,...", "the people who share the work"},
     {"as", 0, "NAME", "the rater whose verdicts these are"},
     {"by", 0, "FIELD", "add a row for each value of the field"},
+    {"compare", 0, "FIELD=A,B", "show the outputs of two systems side by side, regressions first"},
     {"corpus", 0, "FILE", "the study whose corpus is searched"},
     {"count", 0, NULL, "print only how many items there are"},
     {"dry-run", 0, NULL, "say what would be done, and change nothing"},

@@ -6,6 +6,7 @@
 #include "assay/net/llm_tally.h"
 #include "assay/store/file/safety.h"
 #include "assay/study/jobs/background.h"
+#include "assay/reports/systems.h"
 #include "assay/study/present/views.h"
 #include "ending.h"
 #include "flags.h"
@@ -27,6 +28,21 @@ static bool asks_for_help(const StringList *arguments) {
     return false;
 }
 
+/* What is given on the command line holds over the view's. */
+static void expand_comparison(Invocation *invocation, SavedView *view) {
+    Arena *arena = invocation->arena;
+    if (invocation_has(invocation, "by"))
+        return;
+    LIST_PUSH(arena, &invocation->flags, (Option){"by", view->field});
+    if (view->rater && !invocation_has(invocation, "rater"))
+        LIST_PUSH(arena, &invocation->flags, (Option){"rater", view->rater});
+    LIST_PUSH(arena, &view->options, (Option){OPTION_BASELINE, view->baseline});
+    LIST_PUSH(arena, &view->options, (Option){OPTION_OTHER, view->other});
+    for (size_t i = 0; i < invocation->options.count; i++)
+        LIST_PUSH(arena, &view->options, invocation->options.items[i]);
+    invocation->options = view->options;
+}
+
 /* --view stands for the flags that it was saved from. `open` reads it itself, once it knows that the person
  * may see the list. */
 static bool expand_view(Invocation *invocation, Error *error) {
@@ -44,6 +60,8 @@ static bool expand_view(Invocation *invocation, Error *error) {
         if (flags[i].value &&
             (string_equal(flags[i].key, "where") || !invocation_has(invocation, flags[i].key)))
             LIST_PUSH(invocation->arena, &invocation->flags, flags[i]);
+    if (view.field && invocation->command == command_find("report") && string_equal(invocation->operands.items[1], REPORT_COMPARE))
+        expand_comparison(invocation, &view);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "assay/tasks/tasks.h"
 #include "assay/ui/find/find.h"
 #include "screens/browse/browse.h"
+#include "screens/compare/pairs.h"
 #include "screens/inspect/inspect.h"
 #include "screens/probe/probe.h"
 #include "screens/report/report.h"
@@ -12,7 +13,7 @@
 
 KeyTables screens_key_tables(Arena *arena) {
     static const ViewType *const views[] = {&browse_view, &counts_view,      &learning_view,  &inspect_view, &tag_prompt_view,
-                                            &report_view, &probe_items_view, &probe_item_view};
+                                            &pairs_view, &report_view, &probe_items_view, &probe_item_view};
     KeyTables tables = {0};
     LIST_PUSH(arena, &tables, (KeyTable){"Everywhere", app_common_actions});
     LIST_PUSH(arena, &tables, (KeyTable){find_view.title, find_view.actions});

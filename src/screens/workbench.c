@@ -3,7 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/store/file/safety.h"
 #include "assay/study/jobs/background.h"
-#include "screens/browse/browse_views.h"
+#include "screens/compare/pairs.h"
 
 #include <pwd.h>
 #include <stdlib.h>
@@ -57,11 +57,19 @@ static bool open_view(App *app, Browse *browse, const WorkbenchRequest *request,
     return browse_show_view(app, browse, &view, error);
 }
 
+static bool open_comparison(App *app, Browse *browse, const WorkbenchRequest *request, Error *error) {
+    PairChoice choice = {.rater = request->raters.count ? request->raters.items[0] : NULL, .options = *request->options};
+    return pairs_parse(browse->bench->store, &browse->arena, request->compare, &choice, error) &&
+           pairs_open(app, browse, &choice, error);
+}
+
 static bool open_list(App *app, const WorkbenchRequest *request, Error *error) {
     Browse *browse = NULL;
     const BrowseRequest list = {
         .where = request->view ? NULL : request->where, .order = request->sort, .opened = &browse};
     if (!browse_open(app, &list, error) || (request->view && !open_view(app, browse, request, error)))
+        return false;
+    if (request->compare && !open_comparison(app, browse, request, error))
         return false;
     if (request->resumes)
         browse_restore_place(app, browse);

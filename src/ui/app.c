@@ -73,6 +73,11 @@ void app_pop(App *app) {
     stack_changed(app);
 }
 
+void app_return_to(App *app, const void *state) {
+    while (app->views.count && app_top(app)->state != state)
+        app_pop(app);
+}
+
 void app_unpop(App *app, const void *state) {
     for (size_t i = 0; i < app->closing.count; i++) {
         View *view = &app->closing.items[i];

@@ -8,6 +8,7 @@
 
 #define REPORT_COMPARE "compare"
 #define OPTION_BASELINE "baseline"
+#define OPTION_OTHER "other"
 #define OPTION_PAIR "pair"
 #define PAIR_BY_QUESTION "question"
 
@@ -114,6 +115,9 @@ IntList pairs_order(Arena *arena, const PairedSystems *paired, const SystemRater
                     const Progress *progress);
 /* The place of the output that shows the change best. */
 size_t pair_shown_place(const OutputPair *pair, size_t side);
+
+/* What the rater found there: "faulty 0.91", "2 of 3 faulty" or "not judged". */
+const char *pair_describe_side(Arena *arena, const SystemRater *rater, const OutputPair *pair, size_t side);
 
 /* Both are NAN where there is nothing to count. */
 static inline double pair_side_faulty(const PairSide *side) {

@@ -58,6 +58,8 @@ void app_push(App *app, const ViewType *type, void *state);
 void app_pop(App *app);
 /* The same as an action's handler. */
 void app_leave(App *app, void *state);
+/* Closes the views above the one with that state, which must be open. */
+void app_return_to(App *app, const void *state);
 void app_quit(App *app);
 
 /* Within a handler: its row's argument, and the key that ran it. From the palette or the key bar that is the

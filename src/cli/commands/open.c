@@ -37,11 +37,11 @@ static void share_option(Arena *arena, WorkbenchRequest *request, Option option)
     }
 }
 
-/* The options are the scorers', or with --task the task's. */
+/* The options are the scorers', or else the task's or the comparison's. */
 static bool read_scorer_options(const Invocation *invocation, WorkbenchRequest *request, Error *error) {
     const Options *options = &invocation->options;
-    request->options = request->task ? options : NULL;
-    for (size_t i = 0; !request->task && i < options->count; i++) {
+    request->options = request->task || request->compare ? options : NULL;
+    for (size_t i = 0; !request->options && i < options->count; i++) {
         if (!request->scorers.count)
             return error_usage(error, "--option %s is a scorer's; name the scorer with --scorer",
                                options->items[i].key);
@@ -63,6 +63,8 @@ static bool keep_blind(Invocation *invocation, WorkbenchRequest *request, Error 
             "%s cannot be written to, so %s cannot work in it; --unblind opens the list, which shows "
             "every answer",
             store_path(invocation->store), work.person);
+    if (work.task && request->compare)
+        return error_usage(error, "a comparison shows every answer, and %s is an annotator; leave --compare out, or add --unblind", work.person);
     if (work.task && request->view)
         return error_usage(
             error, "a view shows every answer, and %s is an annotator; leave --view out, or add --unblind",
@@ -93,8 +95,12 @@ static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error
         return error_usage(error, "--as needs a name");
     if (work.verify && work.adjudicates)
         return error_usage(error, "--verify and --adjudicate are different jobs; leave one out");
-    if (work.raters.count && !work.adjudicates)
-        return error_usage(error, "--rater names those whose disagreements are settled; add --adjudicate");
+    if (request->compare && (work.task || work.verify || work.adjudicates || request->view))
+        return error_usage(error, "--compare opens a screen of its own, so it goes with no task or view; leave one out");
+    if (request->compare && work.raters.count > 1)
+        return error_usage(error, "--compare shows one --rater at a time; c on its screen chooses another");
+    if (work.raters.count && !work.adjudicates && !request->compare)
+        return error_usage(error, "--rater names those whose disagreements are settled, or who judges a comparison; add --adjudicate or --compare");
     if (!invocation_open(invocation, STORE_WRITE, error)) {
         if (work.task || work.verify || work.adjudicates ||
             !invocation_open(invocation, STORE_READ, &(Error){0}))
@@ -141,8 +147,8 @@ static bool run_open(Invocation *invocation, Error *error) {
                                 .sort = invocation_flag(invocation, "sort", NULL),
                                 .where = selection.where,
                                 .ref = selection.ref,
-                                .view = invocation_flag(invocation, "view", NULL)};
-    request.resumes = !request.where && !request.sort && !request.view;
+                                .view = invocation_flag(invocation, "view", NULL), .compare = invocation_flag(invocation, "compare", NULL)};
+    request.resumes = !request.where && !request.sort && !request.view && !request.compare;
     const StringList scorers = invocation_values(invocation, "scorer");
     for (size_t i = 0; i < scorers.count; i++)
         LIST_PUSH(invocation->arena, &request.scorers, (ScorerSpec){.name = scorers.items[i]});
@@ -153,6 +159,8 @@ static bool run_open(Invocation *invocation, Error *error) {
                            "--sort orders the list, and a task has an order of its own; leave one out");
     if (request.task && request.view)
         return error_usage(error, "--view opens the list, and a task is blind to it; leave one out");
+    if (request.task && request.compare)
+        return error_usage(error, "a pack is blind to other answers, so it has no comparison; leave --compare out");
     bool has_work = true;
     if (request.adjudicates && !check_disputes(invocation, &request, &has_work, error))
         return false;
@@ -213,7 +221,8 @@ static void details(Buffer *text) {
               "Without --where, --sort or --view, the study opens where you left it.\n\n"
               "--adjudicate steps through the disagreements among people, or among the raters that --rater\n"
               "names, and saves the outcome as the rater " RATER_ADJUDICATED ".\n\n"
-              "With --scorer, --option takes that scorer's options (see `assay help score`).\n");
+              "With --scorer, --option takes that scorer's options (see `assay help score`), and with\n"
+              "--compare those of `assay report STUDY compare`.\n");
 }
 
 static OptionGroups list_options(Arena *arena) {
@@ -227,7 +236,7 @@ const Command command_open = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "as task verify adjudicate unblind rater where view ref sort scorer option",
+    .flags = "as task verify adjudicate unblind rater where view compare ref sort scorer option",
     .summary = "browse a study, or work on a task",
     .details = details,
     .options = list_options,

@@ -1,7 +1,9 @@
 /* A page to read in a browser, which shapes the scripts that a grid of cells cannot. */
 #include "assay/base/assets.h"
 #include "assay/base/strings.h"
+#include "assay/core/verdict_fields.h"
 #include "assay/formats/format.h"
+#include "assay/formats/generic/html_pair.h"
 #include "assay/formats/io/html_text.h"
 #include "assay/text/slicer.h"
 
@@ -69,7 +71,7 @@ static bool is_shown(const Verdict *verdict) {
 }
 
 /* The judged text with one rater's spans, and a list of them. */
-static void add_spans(Card *card, const char *heading, const Verdict *verdict) {
+static void add_spans(Card *card, const Verdict *verdict) {
     const Item *item = card->item;
     Highlights spans = {0};
     for (size_t i = 0; i < verdict->spans.count; i++) {
@@ -82,7 +84,6 @@ static void add_spans(Card *card, const char *heading, const Verdict *verdict) {
             LIST_PUSH(card->arena, &card->evidence,
                       (Highlight){best.items[j].range, HIGHLIGHT_EVIDENCE, card->spans});
     }
-    add_heading(card, heading, verdict->rater);
     html_add_text(card->page, card->arena, item_target(item), item->lang, &spans);
     buffer_add_string(card->page, "<ol>\n");
     Slicer target = {.text = item_target(item)};
@@ -103,8 +104,10 @@ static void add_target(Card *card, const VerdictList *verdicts) {
     const Item *item = card->item;
     const char *heading = item->output ? "Output" : "Text";
     for (size_t i = 0; i < verdicts->count; i++)
-        if (is_shown(&verdicts->items[i]) && verdicts->items[i].spans.count)
-            add_spans(card, heading, &verdicts->items[i]);
+        if (is_shown(&verdicts->items[i]) && verdicts->items[i].spans.count) {
+            add_heading(card, heading, verdicts->items[i].rater);
+            add_spans(card, &verdicts->items[i]);
+        }
     if (card->spans == 0)
         add_section(card, heading, item->output ? item->output : item->text, item->lang, NULL);
     if (item->output)
@@ -178,6 +181,50 @@ static void write_item(Buffer *page, const Item *item, const VerdictList *verdic
     }
     buffer_add_string(page, listed ? "</ul>\n</article>\n" : "</article>\n");
     arena_free(&arena);
+}
+
+static void add_side(Card *card, const HtmlSide *side) {
+    card->item = &side->item;
+    add_words(card, "<div class=\"side\">\n<h3>", side->name);
+    add_words(card, " · ", side->summary);
+    add_words(card, " · ", side->item.id);
+    buffer_add_string(card->page, "</h3>\n");
+    add_spans(card, side->verdict ? side->verdict : &(Verdict){0});
+    const char *reason = verdict_text(side->verdict, VERDICT_REASON);
+    add_words(card, "<p class=\"meta\">", reason);
+    buffer_add_string(card->page, reason ? "</p>\n" : "");
+    for (size_t i = 0; i < side->remarks.count; i++) {
+        add_words(card, "<p class=\"tags\">", side->remarks.items[i]);
+        buffer_add_string(card->page, "</p>\n");
+    }
+    buffer_add_string(card->page, "</div>\n");
+}
+
+void html_add_pair(Buffer *page, Arena *arena, const HtmlSide sides[2]) {
+    const Item *first = &sides[0].item;
+    const bool is_shared = string_equal(first->source, sides[1].item.source);
+    Card card = {.page = page, .arena = arena};
+    buffer_add_string(page, "<div class=\"case\">\n<article class=\"pair\">\n");
+    for (size_t i = 0; i < first->earlier_turns.count; i++)
+        add_section(&card, string_equal(first->earlier_turns.items[i].role, "user") ? "User" : "Assistant",
+                    first->earlier_turns.items[i].text, first->lang, NULL);
+    add_section(&card, "Question", first->question, first->lang, NULL);
+    Highlights evidence[2];
+    for (size_t i = 0; i < 2; i++) {
+        card.evidence = is_shared ? card.evidence : (Highlights){0};
+        add_side(&card, &sides[i]);
+        evidence[i] = card.evidence;
+    }
+    for (size_t i = is_shared; i < 2; i++) {
+        if (!sides[i].item.source)
+            continue;
+        buffer_add_string(page, "<details><summary>Source");
+        add_words(&card, " · ", is_shared ? NULL : sides[i].name);
+        buffer_add_string(page, "</summary>\n");
+        html_add_text(page, arena, sides[i].item.source, first->lang, &evidence[i]);
+        buffer_add_string(page, "</details>\n");
+    }
+    buffer_add_string(page, "</article>\n</div>\n");
 }
 
 /* HTML lets the body's end go unsaid. */

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Systems systems;
-    size_t baseline;
+    size_t baseline, other; /* the second is SIZE_MAX for all */
     LIST(ComparedRow) rows;
     StringList idle; /* the raters who have no pair */
     bool has_scores, has_calls;
@@ -102,7 +102,7 @@ static bool measure_rater(ReportRun *run, Arena *arena, const char *name, Error 
     const size_t before = state->rows.count;
     bool has_pairs = false, is_judged = false;
     for (size_t i = 0; i < systems->scan.values.count; i++, arena_clear(run->scratch)) {
-        if (i == state->baseline)
+        if (i == state->baseline || (state->other != SIZE_MAX && i != state->other))
             continue;
         if (!progress_advance(run->request->progress, "Drawing intervals", (int64_t)i,
                               (int64_t)systems->scan.values.count, error))
@@ -216,8 +216,8 @@ static void add_notes(ReportRun *run) {
         if (state->rows.items[i].n)
             note_answer(run, &state->rows.items[i]);
     if (!options_get(&run->request->options, OPTION_BASELINE, NULL))
-        report_note(run, "The baseline is %s, the first %s imported; --option baseline=VALUE names another.",
-                    systems->scan.values.items[state->baseline], systems->field);
+        report_note(run, "The baseline is %s, which was imported first; --option baseline=VALUE names another.",
+                    systems->scan.values.items[state->baseline]);
     note_directions(run);
     for (size_t i = 0; i < state->rows.count; i++) {
         const ComparedRow *row = &state->rows.items[i];
@@ -321,20 +321,31 @@ static bool choose_raters(ReportRun *run, Error *error) {
                        store_path(run->store));
 }
 
+static bool choose_systems(ReportRun *run, Error *error) {
+    State *state = run->state;
+    const char *baseline = options_get(&run->request->options, OPTION_BASELINE, NULL),
+               *other = options_get(&run->request->options, OPTION_OTHER, NULL);
+    state->other = SIZE_MAX;
+    if (other && !systems_find(&state->systems, other, &state->other, error))
+        return false;
+    state->baseline = state->other == 0;
+    if (baseline && !systems_find(&state->systems, baseline, &state->baseline, error))
+        return false;
+    return state->baseline != state->other || error_usage(error, "baseline and other are both %s; name two different values", other);
+}
+
 /* Its unit is a pair of items, and its raters may each have a task of their own. */
 static bool compose(ReportRun *run, Arena *arena, Table *table, Error *error) {
     const ReportRequest *request = run->request;
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
     state->systems = (Systems){run->store,      run->arena,        run->rows,
                                request->filter, &request->options, .progress = request->progress};
-    const char *baseline = options_get(&request->options, OPTION_BASELINE, NULL);
     if (options_get(&request->options, OPTION_DIFFERENCE, NULL))
         return error_usage(error, "compare gives differences between systems; name one with --option baseline=VALUE");
     if (strings_split(run->arena, request->by, ',').count > 1)
         return error_usage(error, "--by names the one field that tells the systems apart; narrow the outputs with --where");
     return systems_read_inputs(&state->systems, error) && systems_read_field(&state->systems, request->by, error) &&
-           (!baseline || systems_find(&state->systems, baseline, &state->baseline, error)) &&
-           choose_raters(run, error) && rows_build(run, arena, table, error);
+           choose_systems(run, error) && choose_raters(run, error) && rows_build(run, arena, table, error);
 }
 
 const Report report_compare = {

@@ -227,3 +227,15 @@ size_t pair_shown_place(const OutputPair *pair, size_t side) {
     const bool shows_best = pair->change == (side == 0 ? PAIR_WORSE : PAIR_BETTER);
     return shows_best ? pair->sides[side].best : pair->sides[side].worst;
 }
+
+const char *pair_describe_side(Arena *arena, const SystemRater *rater, const OutputPair *pair, size_t side) {
+    const PairSide *all = &pair->sides[side];
+    if (all->judged_count == 0)
+        return "not judged";
+    const char *score = all->scored_count ? arena_printf(arena, " %.2f", pair_side_score(all)) : "";
+    if (rater->goes_by_score)
+        return all->judged_count > 1 ? arena_printf(arena, "mean of %d:%s", all->judged_count, score) : score + 1;
+    if (all->judged_count > 1)
+        return arena_printf(arena, "%d of %d faulty", all->faulty_count, all->judged_count);
+    return arena_printf(arena, "%s%s", all->faulty_count ? "faulty" : "clean", score);
+}

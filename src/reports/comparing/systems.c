@@ -10,6 +10,7 @@ enum { MOST_SYSTEMS = 200, NAMED_VALUES = 3 };
 
 const OptionSpec systems_options[] = {
     {OPTION_BASELINE, TAKES_TEXT("VALUE"), NULL, "the system to compare with; else the first that was imported"},
+    {OPTION_OTHER, TAKES_TEXT("VALUE"), NULL, "compare only this system with the baseline"},
     {OPTION_PAIR, TAKES_CHOICE("input|" PAIR_BY_QUESTION), "input",
      "pair by question alone where the systems retrieve different sources"},
     OUTCOME_OPTIONS,

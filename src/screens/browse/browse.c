@@ -5,6 +5,7 @@
 #include "assay/study/jobs/background.h"
 #include "assay/ui/popup.h"
 #include "browse_views.h"
+#include "screens/compare/pairs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -223,6 +224,7 @@ static const Action browse_actions[] = {
      .available = browse_has_probes},
     {"failures", "f F2", "failures", "List what a rater missed, made up or disputes",
      .run = browse_ask_failures},
+    {"compare-systems", "=", "compare", "Compare two systems side by side, regressions first", .run = pairs_open_from_list, .available = has_items},
     {"reports", "r F3", "reports", "Measure the raters on these items", .run = browse_ask_report},
     {"task", "t F4", "task", "Start or resume a task", .run = browse_ask_task},
     {"views", "v *", "views", "Save this view under a name, or open or delete a saved one",

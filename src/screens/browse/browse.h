@@ -1,6 +1,7 @@
 /* The list of items, for the files that make it up and the screens that it leads to. */
 #pragma once
 
+#include "assay/reports/reports.h"
 #include "assay/screens/workbench.h"
 #include "assay/study/jobs/stepper.h"
 #include "assay/ui/listing.h"
@@ -158,6 +159,8 @@ void learning_draw_progress(const Learning *learning, Canvas *canvas, Rect line)
 
 /* --- browse_page.c --- */
 
+/* STUDY + suffix + ".html" in the current folder, and never an earlier page's name. */
+const char *browse_name_page(Arena *arena, const Store *store, const char *suffix);
 void browse_write_page(App *app, void *state);
 
 /* --- browse_menus.c; each `state` is the list --- */
@@ -176,6 +179,8 @@ void browse_ask_probe(App *app, void *state);
 void counts_open(App *app, void *state);
 /* On the list's rows. */
 void report_open(App *app, Browse *browse, const char *name, const char *task);
+/* The same with the request's name, field and options, which are copied. */
+void report_open_grouped(App *app, Browse *browse, const ReportRequest *request);
 /* Its state lives in the workbench's arena. */
 void tour_start(App *app);
 

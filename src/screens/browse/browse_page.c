@@ -4,9 +4,8 @@
 #include "assay/study/exchange/export.h"
 #include "browse.h"
 
-/* In the current folder, and never an earlier page's. */
-static const char *free_name(Arena *arena, const Store *store) {
-    const char *stem = path_stem(arena, store_path(store)), *name = arena_printf(arena, "%s.html", stem);
+const char *browse_name_page(Arena *arena, const Store *store, const char *suffix) {
+    const char *stem = arena_printf(arena, "%s%s", path_stem(arena, store_path(store)), suffix), *name = arena_printf(arena, "%s.html", stem);
     for (int number = 2; file_exists(name); number++)
         name = arena_printf(arena, "%s-%d.html", stem, number);
     return name;
@@ -19,7 +18,7 @@ void browse_write_page(App *app, void *state) {
     bool ok = true;
     while (ok && !rows_are_settled(browse))
         ok = rows_work(browse, &error);
-    const ExportRequest request = {.path = free_name(arena, browse->bench->store),
+    const ExportRequest request = {.path = browse_name_page(arena, browse->bench->store, ""),
                                    .format = "html",
                                    .rows = &browse->listed.rows,
                                    .filter = browse->search.filter};

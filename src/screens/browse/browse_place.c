@@ -1,6 +1,6 @@
 /* Takes the list to a saved view, or back to where the person left it. */
 #include "assay/base/strings.h"
-#include "browse_views.h"
+#include "screens/compare/pairs.h"
 
 /* In a study too large to find the item in this time, the list starts at its top. */
 static const double SEEK_SECONDS = 2;
@@ -23,7 +23,8 @@ static bool show_rows(App *app, Browse *browse, const SavedView *view, Error *er
 }
 
 bool browse_show_view(App *app, Browse *browse, const SavedView *view, Error *error) {
-    return show_rows(app, browse, view, error) || error_prefix(error, "the view \"%s\"", view->name);
+    const PairChoice choice = {view->field, {view->baseline, view->other}, view->rater, view->options};
+    return (show_rows(app, browse, view, error) && (!view->field || pairs_open(app, browse, &choice, error))) || error_prefix(error, "the view \"%s\"", view->name);
 }
 
 /* With row 0, any row will do. True if it is now the one in hand. */

@@ -117,8 +117,7 @@ static void choose_deletion(App *app, void *context, size_t index, const char *l
 
 static void open_view(App *app, const ViewMenu *menu, const SavedView *view) {
     Error error;
-    if (menu->present.field)
-        app_pop(app);
+    app_return_to(app, menu->browse);
     if (!browse_show_view(app, menu->browse, view, &error))
         app_error(app, &error);
 }
@@ -139,7 +138,7 @@ static void choose_view(App *app, void *context, size_t index, const char *label
 void browse_ask_views_of(App *app, Browse *browse, const SavedView *present) {
     Arena *arena = app_scratch(app);
     ViewMenu *menu = ARENA_NEW(&browse->arena, ViewMenu, 1);
-    *menu = (ViewMenu){.browse = browse, .present = view_read(view_write(&browse->arena, present))};
+    *menu = (ViewMenu){.browse = browse, .present = view_read(&browse->arena, view_write(&browse->arena, present))};
     Error error;
     if (!views_list(browse->bench->store, &browse->arena, &menu->saved, &error)) {
         app_error(app, &error);

@@ -8,6 +8,7 @@
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 #include "assay/ui/popup.h"
+#include "screens/compare/pairs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,21 @@ static bool choose_first_group(ReportScreen *screen, const Progress *progress, E
     return true;
 }
 
+static bool compares_systems(const void *state) {
+    return string_equal(((const ReportScreen *)state)->request.name, REPORT_COMPARE);
+}
+
+/* The likeliest field, where a command would ask for one. */
+static bool choose_systems(ReportScreen *screen, const Progress *progress, Error *error) {
+    const Browse *browse = screen->browse;
+    Systems systems = {browse->bench->store, &screen->table_arena, &browse->search.found, browse->search.filter, .progress = progress};
+    PairingFields fields;
+    if (!systems_read_inputs(&systems, error) || !systems_list_fields(&systems, &fields, error))
+        return false;
+    screen->request.by = arena_string(&screen->arena, fields.items[0].name);
+    return true;
+}
+
 static bool compute(void *context, const Progress *progress, Error *error) {
     ReportScreen *screen = context;
     const Browse *browse = screen->browse;
@@ -44,6 +60,8 @@ static bool compute(void *context, const Progress *progress, Error *error) {
     screen->request.filter = browse->search.filter;
     screen->mark_count = browse->bench->mark_count;
     if (screen->chooses_group && !choose_first_group(screen, progress, error))
+        return false;
+    if (compares_systems(screen) && !screen->request.by && !choose_systems(screen, progress, error))
         return false;
     screen->request.options = (Options){.items = screen->settings.items, .count = screen->settings.count};
     if (screen->is_of_probe && browse->bench->omits_invalid)
@@ -473,6 +491,23 @@ static void list_items(App *app, void *state) {
         app_error(app, &error);
 }
 
+static bool has_pairs(const void *state) {
+    return has_rows(state) && compares_systems(state);
+}
+
+static void show_pairs(App *app, void *state) {
+    const ReportScreen *screen = state;
+    const Table *table = &screen->table;
+    const TableRow *row = &table->rows.items[screen->listing.selected];
+    const PairChoice choice = {screen->request.by,
+                               {table_cell(table, row, "baseline").text, table_cell(table, row, "group").text},
+                               table_cell(table, row, "rater").text,
+                               screen->settings};
+    Error error;
+    if (!pairs_open(app, screen->browse, &choice, &error))
+        app_error(app, &error);
+}
+
 static void show_notes(App *app, void *state) {
     const StringList notes = list_notes(&((ReportScreen *)state)->table, app_scratch(app));
     popup_page(app, "Notes", strings_join(app_scratch(app), &notes, "\n\n"));
@@ -484,6 +519,8 @@ static void choose_group(App *app, void *context, size_t index, const char *labe
     forget(screen);
     screen->listing = (Listing){0};
     screen->chooses_group = false;
+    /* A baseline is a value of the field before. */
+    screen->settings = compares_systems(screen) ? (Options){0} : screen->settings;
     screen->request.by = index ? arena_string(&screen->arena, label) : NULL;
 }
 
@@ -545,7 +582,7 @@ static bool handle(App *app, void *state, const Event *event) {
     if (taken && event->kind == EVENT_CLICK && report_shows_chart(screen))
         report_point_at_axis(screen, event->col);
     if (taken && event->twice)
-        list_items(app, screen);
+        (has_pairs(screen) ? show_pairs : list_items)(app, screen);
     return taken;
 }
 
@@ -559,7 +596,8 @@ static void release(App *app, void *state) {
 }
 
 static const Action report_actions[] = {
-    {"list-items", "Enter", "items", "List the items behind this row, or in this cell", .run = list_items,
+    {"pairs", "Enter", "pairs", "In compare, show this row's outputs side by side", .run = show_pairs, .available = has_pairs},
+    {"list-items", "Enter Ctrl-O", "items", "List the items behind this row, or in this cell", .run = list_items,
      .available = has_rows},
     {"matrix", "Tab", "rows/cells", "Go from the rows to the confusion matrix, or back", .run = flip_matrix,
      .available = report_has_matrix},
@@ -588,7 +626,7 @@ static const Action report_actions[] = {
 
 const ViewType report_view = {"Report", report_actions, draw, handle, idle, resume, .close = release};
 
-void report_open(App *app, Browse *browse, const char *name, const char *task) {
+static ReportScreen *push_report(App *app, Browse *browse, const char *name, const char *task) {
     ReportScreen *screen = memory_new(1, sizeof *screen);
     screen->browse = browse;
     screen->request = (ReportRequest){.name = arena_string(&screen->arena, name),
@@ -602,4 +640,18 @@ void report_open(App *app, Browse *browse, const char *name, const char *task) {
                                task_type_has_shape(reports.items[i].task_type, SHAPE_PROBE);
     screen->chooses_group = screen->is_of_probe;
     app_push(app, &report_view, screen);
+    return screen;
+}
+
+void report_open(App *app, Browse *browse, const char *name, const char *task) {
+    (void)push_report(app, browse, name, task);
+}
+
+void report_open_grouped(App *app, Browse *browse, const ReportRequest *request) {
+    ReportScreen *screen = push_report(app, browse, request->name, NULL);
+    Arena *arena = &screen->arena;
+    screen->request.by = arena_string(arena, request->by);
+    for (size_t i = 0; i < request->options.count; i++)
+        LIST_PUSH(arena, &screen->settings,
+                  (Option){arena_string(arena, request->options.items[i].key), arena_string(arena, request->options.items[i].value)});
 }

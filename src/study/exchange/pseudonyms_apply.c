@@ -276,7 +276,7 @@ static bool asks_for_identifier(Arena *arena, const Query *query) {
 
 /* False if it cannot be made to identify nobody. */
 static bool rewrite_view(const Pseudonyms *pseudonyms, Arena *arena, Record *record) {
-    SavedView view = view_read(record->body);
+    SavedView view = view_read(arena, record->body);
     const Query *query = query_parse(arena, view.where, &(Error){0});
     if (!query || asks_for_identifier(arena, query) ||
         (view.field && mentions_key_identifies(arena, view.field)))

@@ -42,7 +42,7 @@ Bookmark bookmark_load(Store *store, Arena *arena, const char *person) {
     const cJSON *saved = path ? json_read_object(arena, path, &(Error){0}) : NULL;
     if (!saved || !string_equal(json_get_string(saved, "study"), study_identity(store, arena).text))
         return (Bookmark){0};
-    Bookmark bookmark = {.view = view_read(saved)};
+    Bookmark bookmark = {.view = view_read(arena, saved)};
     int32_t row = 0;
     if (json_integer(json_get(saved, "row"), 1, INT32_MAX, &row) &&
         string_equal(json_get_string(saved, "item"), item_identity(store, arena, row))) {

@@ -4,7 +4,9 @@
 #include "assay/base/strings.h"
 #include "assay/base/version.h"
 #include "assay/formats/io/html_text.h"
+#include "assay/formats/io/output.h"
 #include "assay/probes/answers/values.h"
+#include "assay/reports/systems.h"
 #include "assay/study/present/report.h"
 #include "page_parts.h"
 
@@ -98,6 +100,8 @@ static bool add_details(ReportPage *page, const TablePart *part, Error *error) {
     add_notes(page, part->table);
     if (string_equal(part->report, VALUES))
         return add_questions(page, part, error);
+    if (string_equal(part->report, REPORT_COMPARE))
+        return page_add_pairs(page, part->table, error) && page_add_sources(page, part, error);
     return page_add_cases(page, part, error) && page_add_sources(page, part, error);
 }
 
@@ -142,21 +146,41 @@ static bool add_body(ReportPage *page, Table *table, Error *error) {
     return true;
 }
 
-bool page_write(Store *store, const Selection *selection, const ReportRequest *request, Buffer *text,
-                Error *error) {
+static bool write_rows(Store *store, const Selection *selection, const IntList *rows, const ReportRequest *request, Buffer *text,
+                       Error *error) {
     const size_t cases = option_count(report_common_options, &request->options, REPORT_OPTION_CASES);
     Arena arena = {0};
     ReportRequest full = *request;
     full.with_items = full.with_headline = true;
     ReportPage page = {
-        text, &arena, store, selection, &full, path_name(&arena, store_path(store)), .case_count = cases};
+        text, &arena, store, selection, &full, path_name(&arena, store_path(store)), cases, .rows = *rows};
     Table table;
-    store_begin_snapshot(store);
-    full.filter = selection_find(store, &arena, selection, &page.rows, error);
-    const bool ok = full.filter &&
-                    report_on_rows(store, &arena, &full, selection->ref, &page.rows, &table, error) &&
+    const bool ok = report_on_rows(store, &arena, &full, selection->ref, &page.rows, &table, error) &&
                     add_body(&page, &table, error);
+    arena_free(&arena);
+    return ok;
+}
+
+bool page_write(Store *store, const Selection *selection, const ReportRequest *request, Buffer *text,
+                Error *error) {
+    Arena arena = {0};
+    ReportRequest selected = *request;
+    IntList rows;
+    store_begin_snapshot(store);
+    selected.filter = selection_find(store, &arena, selection, &rows, error);
+    const bool ok = selected.filter && write_rows(store, selection, &rows, &selected, text, error);
     store_end_snapshot(store);
     arena_free(&arena);
+    return ok;
+}
+
+bool page_save(Store *store, const Selection *selection, const IntList *rows, const ReportRequest *request,
+               const char *path, Error *error) {
+    Buffer text = {0};
+    store_begin_snapshot(store);
+    Output *output = write_rows(store, selection, rows, request, &text, error) ? output_open(path, error) : NULL;
+    store_end_snapshot(store);
+    const bool ok = output && output_close(output, output_write(output, &text, error), error);
+    buffer_free(&text);
     return ok;
 }

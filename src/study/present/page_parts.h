@@ -31,6 +31,8 @@ void page_add_confusions(ReportPage *page, const Table *table);
 bool page_add_cases(ReportPage *page, const TablePart *part, Error *error);
 /* The same from the table of a survey's questions, which has each model's widest gaps first. */
 bool page_add_questions(ReportPage *page, const Table *table, Error *error);
+/* page_pairs.c: the regressions behind each row of `compare`. */
+bool page_add_pairs(ReportPage *page, const Table *table, Error *error);
 /* page_sources.c: hashes, runs and commands. */
 bool page_add_sources(const ReportPage *page, const TablePart *part, Error *error);
 /* `assay report …` for that part, as a shell reads it. */

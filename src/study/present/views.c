@@ -13,6 +13,11 @@ cJSON *view_write(Arena *arena, const SavedView *view) {
     json_set_string(object, "field", view->field);
     json_set_string(object, "baseline", view->baseline);
     json_set_string(object, "other", view->other);
+    cJSON *options = json_new_object(arena);
+    for (size_t i = 0; i < view->options.count; i++)
+        json_set_string(options, view->options.items[i].key, view->options.items[i].value);
+    if (view->options.count)
+        json_set_copy(object, "options", options);
     return object;
 }
 
@@ -21,7 +26,7 @@ static const char *read_text(const cJSON *object, const char *key) {
     return string_empty(text) ? NULL : text;
 }
 
-SavedView view_read(const cJSON *object) {
+SavedView view_read(Arena *arena, const cJSON *object) {
     SavedView view = {.where = read_text(object, "where"),
                       .order = read_text(object, "sort"),
                       .ref = read_text(object, "ref"),
@@ -31,6 +36,10 @@ SavedView view_read(const cJSON *object) {
                       .other = read_text(object, "other")};
     if (!view.field || !view.baseline || !view.other)
         view.field = view.baseline = view.other = NULL;
+    JSON_EACH(option, view.field ? json_get(object, "options") : NULL) {
+        if (option->string && cJSON_IsString(option))
+            LIST_PUSH(arena, &view.options, (Option){option->string, option->valuestring});
+    }
     return view;
 }
 
@@ -47,7 +56,7 @@ bool views_list(Store *store, Arena *arena, SavedViews *views, Error *error) {
     if (!store_list_records(store, arena, RECORD_VIEW, &records, error))
         return false;
     for (size_t i = 0; i < records.count; i++) {
-        SavedView view = view_read(records.items[i].body);
+        SavedView view = view_read(arena, records.items[i].body);
         view.name = records.items[i].name;
         if (view_is_in_force(&records, i))
             LIST_PUSH(arena, views, view);

@@ -1,6 +1,7 @@
 /* Views: what a list or a comparison shows, saved in the study under a name. */
 #pragma once
 
+#include "assay/base/options.h"
 #include "assay/store/store.h"
 
 /* Its name is the view's. Its body has the members of a SavedView, or else "deleted". */
@@ -14,6 +15,7 @@ typedef struct {
     const char *ref;                      /* NULL means gold */
     const char *rater;                    /* the compared one */
     const char *field, *baseline, *other; /* of a comparison: all three, or none */
+    Options options;                      /* of the comparison */
 } SavedView;
 typedef LIST(SavedView) SavedViews;
 
@@ -30,6 +32,6 @@ const char *view_describe(Arena *arena, const SavedView *view);
 /* All but the name. */
 cJSON *view_write(Arena *arena, const SavedView *view);
 /* Borrows from the object, which may be NULL. What is no text is left out. */
-SavedView view_read(const cJSON *object);
+SavedView view_read(Arena *arena, const cJSON *object);
 /* Whether the record at that index, of a list from store_list_records, is a view in force. */
 bool view_is_in_force(const RecordList *records, size_t index);

@@ -1,0 +1,193 @@
+/* Pairs and orders the list's outputs a slice at a time, and loads the pair in hand. */
+#include "assay/base/strings.h"
+#include "pairs.h"
+
+/* Nothing can be shown until it is done, so it gives way to keys less often than a list does. */
+static const double SLICE_SECONDS = 0.03;
+
+static int64_t count_judged(const PairedSystems *paired) {
+    return (int64_t)paired->pairs.count - paired->counts[PAIR_UNJUDGED];
+}
+
+/* Unless one is named: the first who has judged most of the pairs, or else whoever has judged the most. */
+static bool pair_by_best_rater(Pairing *pairing, const char *named, Error *error) {
+    const StringList names = named ? (StringList){.items = &named, .count = 1} : pairing->raters;
+    for (size_t i = 0; i < names.count; i++) {
+        SystemRater rater;
+        if (!systems_read_rater(&pairing->systems, &pairing->known, names.items[i], NULL, &rater, error))
+            return false;
+        const PairedSystems paired =
+            systems_pair(&pairing->systems, &pairing->arena, &rater, pairing->numbers[0], pairing->numbers[1]);
+        if (named || count_judged(&paired) > count_judged(&pairing->paired)) {
+            pairing->rater = rater;
+            pairing->paired = paired;
+        }
+        if (2 * count_judged(&paired) >= (int64_t)paired.pairs.count)
+            break;
+    }
+    if (!pairing->rater.name)
+        pairing->paired =
+            systems_pair(&pairing->systems, &pairing->arena, NULL, pairing->numbers[0], pairing->numbers[1]);
+    return true;
+}
+
+/* Stops early, with success, where the user has to choose. */
+static bool compute(void *context, const Progress *progress, Error *error) {
+    PairScreen *screen = context;
+    PairChoice *choice = &screen->choice;
+    Pairing *pairing = &screen->pairing;
+    Systems *systems = &pairing->systems;
+    const Browse *browse = screen->browse;
+    *systems = (Systems){browse->bench->store,  &pairing->arena,  &browse->search.found,
+                         browse->search.filter, &choice->options, .progress = progress};
+    if (!systems_read_inputs(systems, error) ||
+        (!choice->field && !systems_list_fields(systems, &pairing->fields, error)))
+        return false;
+    if (pairing->fields.count == 1)
+        choice->field = arena_string(&screen->arena, pairing->fields.items[0].name);
+    if (!choice->field)
+        return true;
+    if (!systems_read_field(systems, choice->field, error))
+        return false;
+    const StringList *values = &systems->scan.values;
+    for (size_t side = 0; side < 2; side++) {
+        if (choice->values[side] && !systems_find(systems, choice->values[side], &pairing->numbers[side], error))
+            return false;
+        if (!choice->values[side] && values->count > 2)
+            return true;
+        if (!choice->values[side])
+            pairing->numbers[side] = side && pairing->numbers[0] == 0;
+        choice->values[side] = arena_string(&screen->arena, values->items[pairing->numbers[side]]);
+    }
+    if (!store_list_raters(systems->store, &pairing->arena, &pairing->known, error))
+        return false;
+    pairing->raters = systems_list_raters(&pairing->arena, &pairing->known, NULL, browse->bench->ref);
+    if (!pair_by_best_rater(pairing, choice->rater, error))
+        return false;
+    pairing->order = pairs_order(&pairing->arena, &pairing->paired, &pairing->rater, progress);
+    return true;
+}
+
+void pairs_restart(PairScreen *screen) {
+    stepper_close(screen->stepper);
+    arena_free(&screen->pairing.arena);
+    screen->pairing = (Pairing){0};
+    screen->stepper = NULL;
+    screen->failure = NULL;
+    screen->is_ready = screen->has_pair = false;
+}
+
+static void score_if_unjudged(App *app, PairScreen *screen) {
+    const Workbench *bench = screen->browse->bench;
+    if (screen->pairing.rater.name || screen->has_scored || bench->is_read_only)
+        return;
+    if (!bench->background)
+        browse_score(app, screen->browse);
+    screen->awaits_scores = screen->has_scored = bench->background != NULL;
+}
+
+static void finish(App *app, PairScreen *screen) {
+    screen->is_ready = true;
+    if (!screen->choice.values[1]) {
+        pairs_ask_missing(app, screen);
+    } else if (screen->pairing.order.count) {
+        pairs_load(app, screen, 0);
+        score_if_unjudged(app, screen);
+        app_announce(app, "paired");
+    }
+}
+
+bool pairs_work(App *app, PairScreen *screen) {
+    Browse *browse = screen->browse;
+    if (screen->awaits_scores && !browse->bench->background) {
+        screen->awaits_scores = false;
+        pairs_restart(screen);
+    }
+    if (screen->is_ready || screen->failure)
+        return false;
+    Error error;
+    bool ok = true;
+    const double until_seconds = clock_seconds() + SLICE_SECONDS;
+    while (ok && !browse->search.is_complete && clock_seconds() < until_seconds)
+        ok = rows_grow(browse, &error);
+    if (ok && browse->search.is_complete)
+        ok = (screen->stepper || (screen->stepper = stepper_open(compute, screen, &error))) &&
+             stepper_step(screen->stepper, SLICE_SECONDS, &error);
+    if (!ok)
+        screen->failure = arena_string(&screen->arena, error.message);
+    else if (screen->stepper && stepper_is_done(screen->stepper))
+        finish(app, screen);
+    return ok && !screen->is_ready;
+}
+
+/* --- The pair in hand --- */
+
+const OutputPair *pairs_in_hand(const PairScreen *screen) {
+    return &screen->pairing.paired.pairs.items[screen->pairing.order.items[screen->index]];
+}
+
+ItemPanes *pairs_input(PairScreen *screen) {
+    return &screen->sides[screen->shares_source ? 1 : screen->side].panes;
+}
+
+size_t pairs_first_with(const PairScreen *screen, PairChange change) {
+    int64_t index = 0;
+    for (PairChange earlier = 0; earlier < change; earlier++)
+        index += screen->pairing.paired.counts[earlier];
+    return (size_t)index;
+}
+
+static bool read_side(const PairScreen *screen, Arena *arena, size_t place, ShownSide *side, Error *error) {
+    const Systems *systems = &screen->pairing.systems;
+    const SystemRater *rater = &screen->pairing.rater;
+    const int64_t row = systems->rows->items[place];
+    if (!filter_get_item(systems->store, systems->filter, arena, row, ITEM_WHOLE, &side->item, error) ||
+        !store_get_verdicts(systems->store, arena, row, (VerdictRequest){.with_words = true}, &side->verdicts,
+                            error))
+        return false;
+    side->verdict = rater->name ? verdicts_find(&side->verdicts, rater->task, rater->name) : NULL;
+    return true;
+}
+
+static void show_side(ShownSide *side) {
+    /* With no source, the question would head each output and not the pane that they share. */
+    Item shown = side->item;
+    shown.source = string_empty(shown.source) ? " " : shown.source;
+    item_panes_set(&side->panes, &shown);
+    const Span *first = NULL;
+    for (size_t i = 0; side->verdict && i < side->verdict->spans.count; i++) {
+        const Span *span = &side->verdict->spans.items[i];
+        if (!span_is_citation(span) && (!first || span->range.start_char < first->range.start_char))
+            first = span;
+    }
+    if (first) {
+        pane_go_to(&side->panes.output, first->range.start_char);
+        pane_show(&side->panes.output, first->range);
+    }
+}
+
+void pairs_load(App *app, PairScreen *screen, size_t index) {
+    const OutputPair *pair = &screen->pairing.paired.pairs.items[screen->pairing.order.items[index]];
+    Arena arena = {0};
+    ShownSide sides[2] = {screen->sides[0], screen->sides[1]};
+    Error error;
+    for (size_t i = 0; i < 2; i++)
+        if (!read_side(screen, &arena, pair_shown_place(pair, i), &sides[i], &error)) {
+            arena_free(&arena);
+            app_error(app, &error);
+            return;
+        }
+    arena_free(&screen->pair_arena);
+    screen->pair_arena = arena;
+    for (size_t i = 0; i < 2; i++) {
+        screen->sides[i] = sides[i];
+        show_side(&screen->sides[i]);
+    }
+    screen->index = index;
+    screen->side = 1;
+    screen->has_pair = true;
+    screen->shares_source = string_equal(sides[0].item.source, sides[1].item.source);
+    screen->input_has_focus = false;
+    screen->followed = (Range){0};
+    screen->scoring = NULL;
+}
