@@ -24,6 +24,7 @@ typedef struct {
     LIST(ComparedRow) rows;
     StringList idle; /* the raters who have no pair */
     bool has_scores, has_calls;
+    bool needs_scores; /* some row has nothing else */
 } State;
 
 /* --- Figures --- */
@@ -115,6 +116,7 @@ static bool measure_rater(ReportRun *run, Arena *arena, const char *name, Error 
         is_judged |= row.n > 0;
         state->has_calls |= !isnan(row.estimates[DIFFERENCE].value);
         state->has_scores |= !isnan(row.estimates[SCORE_DIFFERENCE].value);
+        state->needs_scores |= row.n && rater.goes_by_score;
         row.paired.pairs.items = NULL;
         LIST_PUSH(run->arena, &state->rows, row);
     }
@@ -168,10 +170,13 @@ static void note_pairing(ReportRun *run, const ComparedRow *row) {
     Arena *arena = run->scratch;
     const char *names[] = {state->systems.scan.values.items[state->baseline],
                            state->systems.scan.values.items[row->system]};
-    for (size_t side = 0; side < 2; side++)
+    StringList lone = {0};
+    for (size_t side = 2; side-- > 0;)
         if (paired->lone_counts[side])
-            report_note(run, "Left out %s that %s answered and %s did not.",
-                        string_counted(arena, paired->lone_counts[side], "input"), names[side], names[!side]);
+            LIST_PUSH(arena, &lone, arena_printf(arena, "%s that only %s answered",
+                        string_counted(arena, paired->lone_counts[side], "input"), side ? "it" : names[0]));
+    if (lone.count)
+        report_note(run, "%s: left out %s.", names[1], strings_join(arena, &lone, ", and "));
     if (paired->other_source_count)
         report_note(run, "%s and %s had different sources for %s; --option pair=question pairs those too.",
                     names[0], names[1], string_counted(arena, paired->other_source_count, "question"));
@@ -248,14 +253,14 @@ static void add_columns(const State *state, Arena *arena, Table *table) {
         {.key = "field"},
         {.key = "baseline"},
         {.key = "n", .heading = "n", .kind = COLUMN_COUNT},
-        {.key = "baseline_faulty", .heading = shows_calls ? "Baseline" : NULL, .kind = COLUMN_SHARE},
+        {.key = "baseline_faulty", .heading = shows_calls ? "Baseline" : NULL, .brief = "", .kind = COLUMN_SHARE},
         {.key = "faulty", .heading = shows_calls ? "Faulty" : NULL, .kind = COLUMN_SHARE},
         {.key = "difference", .heading = shows_calls ? "Difference" : NULL, .kind = COLUMN_SHARE, .is_headline = true},
         {.key = "worse", .heading = "Worse", .kind = COLUMN_COUNT},
         {.key = "better", .heading = "Better", .kind = COLUMN_COUNT},
         {.key = "baseline_score", .heading = shows_calls ? NULL : "Baseline", .kind = COLUMN_SHARE},
         {.key = "score", .heading = shows_calls ? NULL : "Score", .kind = COLUMN_SHARE},
-        {.key = "score_difference", .heading = state->has_scores ? "Score difference" : NULL, .brief = state->has_scores ? "Score" : NULL,
+        {.key = "score_difference", .heading = state->has_scores ? "Score difference" : NULL, .brief = state->needs_scores ? "Score diff." : "",
          .kind = COLUMN_SHARE, .is_headline = !shows_calls},
     };
     for (size_t i = 0; i < COUNT_OF(columns); i++) {

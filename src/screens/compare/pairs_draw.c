@@ -208,7 +208,8 @@ void pairs_draw(App *app, void *state, Canvas *canvas, Rect area) {
         return;
     }
     Rect rest = canvas_frame(canvas, area, NULL, false);
-    rect_cut_top(&rest, rest.rows / 3);
+    const bool is_asking = screen->is_ready && !screen->choice.values[1];
+    rect_cut_top(&rest, is_asking ? 0 : rest.rows / 3);
     rest = rect_inset(rest, 0, MAX((rest.cols - MESSAGE_COLS) / 2, 1));
     if (screen->failure)
         canvas_paragraph(canvas, rest, screen->failure, "en", STYLE_WARNING);

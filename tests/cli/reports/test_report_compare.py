@@ -5,6 +5,7 @@ from collections import defaultdict
 from statistics import mean
 
 import pytest
+from support.assay import ROOT
 from support.systems import answer, metric
 
 
@@ -44,8 +45,7 @@ def test_what_cannot_be_paired_is_counted_in_the_notes(assay):
     [row], notes = compare(assay, assay.study(rows))
     assert counts(row) == (1, 1, 0)
     for note in (
-        "2 inputs that a answered and b did not",
-        "1 input that b answered and a did not",
+        "b: left out 1 input that only it answered, and 2 inputs that only a answered",
         "1 input where it has not judged both",
         "2 outputs with neither a question nor a source",
         "1 output with no model",
@@ -143,3 +143,37 @@ def test_mistakes_name_their_remedy(assay):
     assert 'unknown model "c"' in refusal(study, "--by", "model", "--option", "baseline=c")
     assert 'did you mean "gold"' in refusal(study, "--by", "model", "--rater", "gould")
     assert "assay score" in refusal(assay.study([answer(name, 0, None) for name in "ab"], "bare.assay"))
+
+
+def test_the_same_question_after_other_turns_is_another_input(assay):
+    def chat(name, opening, faults):
+        turns = [{"role": "user", "text": opening}, {"role": "assistant", "text": "Yes?"}]
+        return answer(name, 0, faults, id=name + opening, source=None, earlier_turns=turns)
+
+    study = assay.study([chat("a", "Hi", 0), chat("a", "Ho", 1), chat("b", "Ho", 0), chat("b", "Hi", 1)])
+    assert counts(compare(assay, study)[0][0]) == (2, 1, 1)
+
+
+def test_the_page_has_the_regressions_worst_first_and_as_text(assay):
+    after = [answer("b", 0, 1, output="<script>x</script>"), answer("b", 1, 3), answer("b", 2, 0)]
+    study = assay.study([answer("a", n, int(n == 2)) for n in range(3)] + after)
+
+    def page(*arguments):
+        assay.run("report", study, "compare", "-o", "p.html", *arguments)
+        return (assay.folder / "p.html").read_text()
+
+    whole = page()
+    assert whole.index("<table") < whole.index("Question 1?") < whole.index("Question 0?")
+    assert "Reply 1 by a." in whole and whole.count('<mark class="conflict" data-ends') == 4
+    assert "Question 2?" not in whole and "<script" not in whole
+    assert "Question 0?" not in page("--option", "cases=1")
+    assert "Question" not in page("--option", "cases=0")
+
+
+def test_the_guide_shows_what_the_sample_gives(assay):
+    assay.run("import", "shop.assay", *sorted((ROOT / "sample-data/systems").iterdir()))
+    assay.run("score", "shop.assay", "lexical")
+    printed = assay.run("report", "shop.assay", "compare", "--by", "set", "--option", "baseline=v1").stdout
+    assert "lexical finds that v2 is better than v1" in printed
+    [row] = [line for line in printed.splitlines() if line.startswith("lexical ")]
+    assert row[:70] in (ROOT / "docs/comparing.md").read_text()
