@@ -14,7 +14,7 @@ def study(assay):
 
 
 def wait_pair(screen, position, number):
-    screen.wait_until(lambda: position in screen.lines[0] and f"Question {number}?" in screen.text, position)
+    screen.wait_until(lambda _: position in screen.lines[0] and f"Question {number}?" in screen.text, position)
 
 
 def test_regressions_come_worst_first_and_then_the_rest(launch, study):
