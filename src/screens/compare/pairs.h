@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     Systems systems;
-    PairingFields fields; /* while none is chosen */
+    PairingFields candidates; /* while no field is chosen */
     RaterList known;
     StringList raters;
     SystemRater rater; /* its name is NULL if there is none */

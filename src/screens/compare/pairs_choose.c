@@ -54,7 +54,7 @@ static void choose_value(App *app, void *context, size_t index, const char *labe
 void pairs_ask_missing(App *app, PairScreen *screen) {
     Arena *arena = app_scratch(app);
     const PairChoice *choice = &screen->choice;
-    const PairingFields *fields = &screen->pairing.fields;
+    const PairingFields *fields = &screen->pairing.candidates;
     const StringList *values = &screen->pairing.systems.scan.values;
     MenuItems items = {0};
     for (size_t i = 0; !choice->field && i < fields->count; i++)

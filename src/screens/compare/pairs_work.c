@@ -41,10 +41,10 @@ static bool compute(void *context, const Progress *progress, Error *error) {
     *systems = (Systems){browse->bench->store,  &pairing->arena,  &browse->search.found,
                          browse->search.filter, &choice->options, .progress = progress};
     if (!systems_read_inputs(systems, error) ||
-        (!choice->field && !systems_list_fields(systems, &pairing->fields, error)))
+        (!choice->field && !systems_list_fields(systems, &pairing->candidates, error)))
         return false;
-    if (pairing->fields.count == 1)
-        choice->field = arena_string(&screen->arena, pairing->fields.items[0].name);
+    if (pairing->candidates.count == 1)
+        choice->field = arena_string(&screen->arena, pairing->candidates.items[0].name);
     if (!choice->field)
         return true;
     if (!systems_read_field(systems, choice->field, error))
