@@ -115,6 +115,17 @@ static bool resolve_reference(ReportRun *run, const StringList *of_task, Error *
     return (!is_named && of_task->count == 0) || check_rater(run, "reference", run->ref, of_task, error);
 }
 
+/* Such a scorer shows spans in the inspector, so its row would be missed. */
+static void note_claims_scorers(ReportRun *run, const StringList *of_task) {
+    for (const Rater *rater = run->known.items; rater < run->known.items + run->known.count; rater++)
+        if (string_equal(rater->type, "claims") && !rater_is_personal(rater) &&
+            !string_equal(rater->name, RATER_GOLD) && !strings_contain(of_task, rater->name))
+            report_note(run,
+                        "Left out: %s, which has judged claims. To measure its spans, score with "
+                        "--option task=spans --as NAME.",
+                        rater->name);
+}
+
 static bool resolve_raters(ReportRun *run, const StringList *of_task, Error *error) {
     const Report *report = run->report;
     for (size_t i = 0; i < run->request->raters.count; i++) {
@@ -130,6 +141,8 @@ static bool resolve_raters(ReportRun *run, const StringList *of_task, Error *err
     for (size_t i = 0; takes_all && i < of_task->count; i++)
         if (!report->compare || !report->needs_reference || !string_equal(of_task->items[i], run->ref))
             LIST_PUSH(run->arena, &run->raters, of_task->items[i]);
+    if (takes_all && run->known.count && string_equal(report->info.name, "spans"))
+        note_claims_scorers(run, of_task);
     return true;
 }
 

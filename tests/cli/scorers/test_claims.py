@@ -295,3 +295,12 @@ def test_minicheck_s_texts_are_joined_by_one_separator(assay):
         for name in ("two-way", "doubled", "MiniCheck-doubled")
     )
     assert minicheck == single != double
+
+
+def test_the_spans_report_says_that_it_leaves_out_a_scorer_of_claims(assay):
+    item = {"source": "Ann Lee paints.", "output": "Ann Lee keeps nine bees."}
+    study = assay.study([item | {"verdicts": [{"rater": "gold", "spans": []}]}])
+    assay.run("score", study, "claims")
+    assert "Left out: claims" in assay.run("report", study, "spans").stdout
+    assay.run("score", study, "claims", "--option", "task=spans", "--as", "facts")
+    assert "\nfacts " in assay.run("report", study, "spans").stdout
