@@ -12,8 +12,9 @@
 #include "screens/tags/tag_prompt.h"
 
 KeyTables screens_key_tables(Arena *arena) {
-    static const ViewType *const views[] = {&browse_view, &counts_view,      &learning_view,  &inspect_view, &tag_prompt_view,
-                                            &pairs_view, &report_view, &probe_items_view, &probe_item_view};
+    static const ViewType *const views[] = {&browse_view,  &counts_view,      &learning_view,
+                                            &inspect_view, &tag_prompt_view,  &pairs_view,
+                                            &report_view,  &probe_items_view, &probe_item_view};
     KeyTables tables = {0};
     LIST_PUSH(arena, &tables, (KeyTable){"Everywhere", app_common_actions});
     LIST_PUSH(arena, &tables, (KeyTable){find_view.title, find_view.actions});

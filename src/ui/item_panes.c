@@ -140,10 +140,9 @@ bool item_panes_switch(ItemPanes *panes) {
 }
 
 bool item_panes_next_citation(ItemPanes *panes) {
-    if (panes->citing.citations.count == 0)
+    if (!citing_step(&panes->citing, &panes->output))
         return false;
     panes->input_has_focus = false;
-    citing_step(&panes->citing, &panes->output);
     return true;
 }
 

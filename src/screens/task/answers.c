@@ -286,8 +286,21 @@ static void focus_text(void *context, size_t id, Range match) {
               id >= ITEM_TEXTS ? id - ITEM_TEXTS : answers->count + (id && !shows_input_alone(answers)));
 }
 
+static bool next_citation(void *context) {
+    Answers *answers = context;
+    const bool is_on_card = shows_input_alone(answers);
+    answers->citer = answers->focus < answers->count ? answers->focus : answers->citer;
+    Pane *output = is_on_card ? &answers->texts[answers->citer] : &answers->panes.output;
+    if (!string_equal(output->text, answers->panes.output.text) ||
+        !citing_step(&answers->panes.citing, output))
+        return false;
+    set_focus(answers, is_on_card ? answers->citer : answers->count);
+    return true;
+}
+
 void answers_list_texts(Answers *answers, FindScope *scope) {
     scope->focus = focus_text;
+    scope->next_citation = next_citation;
     scope->context = answers;
     find_keep(scope, &answers->focus, sizeof answers->focus);
     find_keep(scope, &answers->first, sizeof answers->first);

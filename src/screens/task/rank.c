@@ -43,6 +43,7 @@ static void catch_up(void *state, TaskChange change) {
         rank->ranking = rank->proposed;
     rank->focus = RANK_ANSWERS;
     rank->cursor = 0;
+    rank->citer = NULL;
     rank_set_texts(rank);
 }
 
@@ -201,6 +202,10 @@ static void move(App *app, void *state) {
 static void switch_panel(App *app, void *state) {
     (void)app;
     Rank *rank = state;
+    if (rank->focus == RANK_ANSWERS && rank_is_citing(rank)) {
+        rank->focus = RANK_EVIDENCE;
+        return;
+    }
     do
         rank->focus = (RankPanel)((rank->focus + 1) % RANK_PANEL_COUNT);
     while (!rank_has_panel(rank, rank->focus));
@@ -239,6 +244,20 @@ static void focus_text(void *state, size_t id, Range match) {
     rank->cursor = id < RANK_PANEL_COUNT ? rank->cursor : (int)(id - RANK_PANEL_COUNT);
 }
 
+static bool next_citation(void *state) {
+    Rank *rank = state;
+    Pane *answer = &rank->answers[rank->cursor];
+    Item item = work_current(rank->frame.work)->item;
+    item.output = rank->showing.count ? answer->text : NULL;
+    if (rank->citer != answer)
+        citing_set(&rank->citing, &item);
+    rank->citer = answer;
+    if (!citing_step(&rank->citing, answer))
+        return false;
+    rank->focus = RANK_ANSWERS;
+    return true;
+}
+
 static void list_panel(Rank *rank, FindScope *scope, RankPanel panel) {
     if (rank_has_panel(rank, panel))
         find_add(scope, (FindText){rank_panel_titles[panel], &rank->panels[panel], .id = panel,
@@ -248,6 +267,7 @@ static void list_panel(Rank *rank, FindScope *scope, RankPanel panel) {
 static void list_texts(void *state, FindScope *scope) {
     Rank *rank = state;
     scope->focus = focus_text;
+    scope->next_citation = next_citation;
     find_keep(scope, &rank->focus, sizeof rank->focus);
     find_keep(scope, &rank->cursor, sizeof rank->cursor);
     list_panel(rank, scope, RANK_QUESTION);
@@ -265,6 +285,7 @@ static void release(void *state) {
         pane_free(&rank->answers[i]);
     for (size_t i = 0; i < COUNT_OF(rank->panels); i++)
         pane_free(&rank->panels[i]);
+    arena_free(&rank->citing.arena);
     arena_free(&rank->arena);
 }
 

@@ -3,7 +3,7 @@
 
 #include "assay/screens/task/task_frame.h"
 #include "assay/tasks/ranking.h"
-#include "assay/ui/pane.h"
+#include "assay/ui/find/citing.h"
 
 #define PROBLEM_UNRANKABLE "unrankable"
 #define PROBLEM_WRONG_REFERENCE "wrong_reference"
@@ -33,12 +33,16 @@ typedef struct {
     RankPanel focus;
     int cursor;                      /* the answer that arrows move and scroll */
     Rect answer_rects[RANKING_MOST]; /* where each was last drawn, with its number */
+    Citing citing;
+    const Pane *citer; /* the answer whose markers `citing` holds, or NULL */
 } Rank;
 
 extern const char *const rank_panel_titles[RANK_PANEL_COUNT];
 
 bool rank_is_verifying(const Rank *rank);
 bool rank_has_panel(const Rank *rank, RankPanel panel);
+/* Whether a citation marker of the answer at the cursor is being followed into the evidence. */
+bool rank_is_citing(const Rank *rank);
 /* Fills the panes from the unit in hand, in the order of `showing`. */
 void rank_set_texts(Rank *rank);
 void rank_draw(void *state, Canvas *canvas, Rect area);

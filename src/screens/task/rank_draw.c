@@ -22,6 +22,11 @@ bool rank_has_panel(const Rank *rank, RankPanel panel) {
     return panel == RANK_ANSWERS || !string_empty(rank->panels[panel].text);
 }
 
+bool rank_is_citing(const Rank *rank) {
+    return rank->citer == &rank->answers[rank->cursor] && rank->citing.at.is_aimed &&
+           rank_has_panel(rank, RANK_EVIDENCE);
+}
+
 static void set_question(Pane *pane, Arena *arena, const Item *item) {
     const char *question = string_or(item->question, "");
     const char *label = item->references.count > 1 ? "References: " : "Reference: ";
@@ -141,7 +146,12 @@ static void draw_panel(Rank *rank, Canvas *canvas, Rect inside, RankPanel panel)
         return;
     }
     Pane *pane = &rank->panels[panel];
+    const bool is_cited = panel == RANK_EVIDENCE && rank_is_citing(rank);
+    if (is_cited)
+        citing_follow(&rank->citing, rank->citer, pane);
     pane_draw(pane, canvas, inside);
+    if (is_cited && citing_draw(&rank->citing, rank->citer, pane, canvas))
+        return;
     if (rank->focus != panel && pane_measure(pane, canvas, inside.cols) > inside.rows)
         canvas_frame_note(canvas, inside, "Tab to scroll", STYLE_DIM);
 }

@@ -239,10 +239,9 @@ static void find(App *app, void *state) {
 static void next_citation(App *app, void *state) {
     FindScope scope = {.arena = app_scratch(app), .context = state};
     ((TaskFrame *)state)->screen->texts(state, &scope);
-    if (!scope.item || !item_panes_next_citation(scope.item))
-        app_notice(app, "There is no citation marker to follow here");
-    else if (scope.focus)
-        scope.focus(scope.context, 0, scope.item->output.cursor);
+    if (!(scope.next_citation ? scope.next_citation(scope.context)
+                              : scope.item && item_panes_next_citation(scope.item)))
+        app_notice(app, "This output cites nothing");
 }
 
 const Action task_frame_actions[] = {

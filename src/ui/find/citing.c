@@ -44,8 +44,10 @@ static Range place_at(const OutputCitation *citation, const Pane *output) {
     return place;
 }
 
-void citing_step(Citing *citing, Pane *output) {
+bool citing_step(Citing *citing, Pane *output) {
     const OutputCitations *all = &citing->citations;
+    if (all->count == 0)
+        return false;
     const int32_t from_char = pane_has_cursor(output) || citing->at.is_aimed ? output->cursor.start_char : -1;
     size_t next = 0;
     while (next < all->count && all->items[next].marker.start_char <= from_char)
@@ -53,6 +55,7 @@ void citing_step(Citing *citing, Pane *output) {
     output->selecting = false;
     pane_set_cursor(output, all->items[next < all->count ? next : 0].marker);
     citing_aim(citing);
+    return true;
 }
 
 /* A cursor that is in the passage already stays, so that Tab and Tab lose no place. */

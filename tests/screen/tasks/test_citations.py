@@ -38,3 +38,15 @@ def test_a_click_leads_there_on_screens_without_a_cursor(assay, launch, flags):
     screen.click(*screen.wait_for("4], cats"))
     screen.wait_for("▌Dogs ride free.")
     assert screen.find("cites passages 2, 4")
+    screen.press("@")
+    screen.wait_for("there is no passage 7")
+
+
+def test_a_candidate_leads_to_the_evidence_that_it_cites(assay, launch):
+    candidates = [{"text": "Free [4]."}, {"text": "Gratis [4]."}]
+    study = assay.study([{"kind": "question", "question": "Dogs?", "source": SOURCE, "candidates": candidates}])
+    screen = launch("open", study, "--as", "a1", "--task", "rank")
+    screen.wait_for("Gratis")
+    screen.press("@")
+    screen.wait_for("▌Dogs ride free.")
+    assert screen.find("cites passage 4")

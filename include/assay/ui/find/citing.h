@@ -21,8 +21,8 @@ typedef struct {
 void citing_set(Citing *citing, const Item *item);
 /* After a click in the output. */
 void citing_aim(Citing *citing);
-/* Puts the cursor on the next marker, round the end. There must be one. */
-void citing_step(Citing *citing, Pane *output);
+/* Puts the cursor on the next marker, round the end. False if there is none. */
+bool citing_step(Citing *citing, Pane *output);
 /* Puts the input's cursor on the cited passage. False if there is none. */
 bool citing_land(const Citing *citing, const Pane *output, Pane *input);
 

@@ -34,7 +34,9 @@ typedef struct FindScope {
     Arena *arena; /* for names; the list is made anew for each key and frame */
     /* Gives the focus to a text with a match, and scrolls to it if it has no pane. May be NULL. */
     void (*focus)(void *context, size_t id, Range match);
-    void *context;     /* for `focus`; the screen's state unless it is set */
+    /* In place of item_panes_next_citation, where the output is in another pane. May be NULL. */
+    bool (*next_citation)(void *context);
+    void *context;     /* for both; the screen's state unless it is set */
     const char *offer; /* what to look for at first, in place of what is at the cursor */
     FindRows rows;
 

@@ -147,8 +147,9 @@ static void draw_hint(Canvas *canvas, Rect *line, const Hint *hint) {
 }
 
 static void draw_first_steps(Canvas *canvas, Rect place) {
-    const Rect inside =
-        rect_inset(canvas_frame(canvas, place, "Mark the word or the selection", false), 0, 1);
+    const Rect framed = canvas_frame(canvas, place, "Mark the word or the selection", false);
+    const Rect inside = rect_inset(framed, 0, 1);
+    canvas_frame_note(canvas, framed, "* finds it in the texts", STYLE_DIM);
     const int rows = COUNT_OF(first_steps) / 2;
     for (int i = 0; i < (int)COUNT_OF(first_steps); i++) {
         Rect line = rect_row(inside, i % rows);
