@@ -9,7 +9,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
-enum { TAB_COL = 4 };
+enum { TAB_COL = 4, LEAST_HUNG_COL = 12 };
 
 /* What wrapping needs to know of a cluster. A tab or a space takes what room it finds, so its own width is
  * kept here. */
@@ -80,15 +80,16 @@ static void find_line_starts(Typesetter *setter) {
 
 /* Sets the widths of the line's spaces, and returns where the next line starts. What is carried over is
  * measured twice, and no more. */
-static size_t fill_line(Typesetter *setter, size_t start, size_t end) {
-    int32_t room_col = setter->width_col;
+static size_t fill_line(Typesetter *setter, size_t start, size_t end, int32_t hang_col) {
+    const int32_t full_col = setter->width_col - hang_col;
+    int32_t room_col = full_col;
     size_t best = start;
     for (size_t i = start; i < end; i++) {
         const Piece *piece = &setter->pieces[i];
         int32_t width_col = piece->ends_paragraph ? 0 : piece->width_col;
         if (piece->is_tab)
             width_col = MIN(TAB_COL - (setter->width_col - room_col) % TAB_COL, room_col);
-        if (piece->can_start_line && !piece->can_hang && width_col > 0 && room_col < setter->width_col)
+        if (piece->can_start_line && !piece->can_hang && width_col > 0 && room_col < full_col)
             best = i;
         if (width_col > room_col && !piece->can_hang)
             return best > start ? best : i;
@@ -98,12 +99,13 @@ static size_t fill_line(Typesetter *setter, size_t start, size_t end) {
     return end;
 }
 
-static void add_line(Typesetter *setter, size_t start, size_t end, bool is_right_to_left) {
+static void add_line(Typesetter *setter, size_t start, size_t end, bool is_right_to_left, int32_t hang_col) {
     static const char tab_spaces[TAB_COL + 1] = "    ";
     Cluster *clusters = setter->clusters + start;
     LayoutLine line = {.range = {clusters[0].range.start_char, setter->clusters[end - 1].range.end_char},
                        .clusters = clusters,
                        .count = end - start,
+                       .indent_col = hang_col,
                        .is_right_to_left = is_right_to_left};
     /* The spaces that end a line stay at its end, whichever way the last word runs. */
     for (size_t i = line.count; i > 0 && (clusters[i - 1].is_space || clusters[i - 1].width_col == 0); i--)
@@ -117,7 +119,7 @@ static void add_line(Typesetter *setter, size_t start, size_t end, bool is_right
     }
     if (setter->options.bidi == BIDI_BY_APP) {
         bidi_reorder(clusters, line.count);
-        line.indent_col = is_right_to_left ? MAX(setter->width_col - line.width_col, 0) : 0;
+        line.indent_col = is_right_to_left ? MAX(setter->width_col - hang_col - line.width_col, 0) : hang_col;
     }
     int32_t start_col = line.indent_col;
     for (size_t i = 0; i < line.count; i++) {
@@ -132,9 +134,9 @@ static void add_paragraph(Typesetter *setter, size_t start, size_t end, bool nee
     const bool is_right_to_left = needs_bidi && bidi_resolve(clusters, end - start, setter->lang);
     if (needs_bidi && setter->options.bidi == BIDI_BY_APP)
         bidi_shape(setter->arena, clusters, end - start, setter->text + setter->pieces[start].start_byte);
-    while (start < end) {
-        const size_t next = setter->options.single_line ? end : fill_line(setter, start, end);
-        add_line(setter, start, next, is_right_to_left);
+    for (int32_t hang_col = 0; start < end; hang_col = setter->options.hang_col) {
+        const size_t next = setter->options.single_line ? end : fill_line(setter, start, end, hang_col);
+        add_line(setter, start, next, is_right_to_left, hang_col);
         start = next;
     }
 }
@@ -142,6 +144,7 @@ static void add_paragraph(Typesetter *setter, size_t start, size_t end, bool nee
 Layout text_layout(Arena *arena, const char *text, const char *lang, int32_t width_col,
                    LayoutOptions options) {
     Typesetter setter = {arena, text, lang, MAX(width_col, 1), .options = options};
+    setter.options.hang_col = CLAMP(options.hang_col, 0, width_col - LEAST_HUNG_COL);
     if (!text || !*text) {
         LIST_PUSH(arena, &setter.layout, (LayoutLine){0});
         return setter.layout;
@@ -155,7 +158,7 @@ Layout text_layout(Arena *arena, const char *text, const char *lang, int32_t wid
         describe_cluster(&setter, i, segments.items[i]);
     if (!options.single_line)
         find_line_starts(&setter);
-    const bool needs_bidi = bidi_is_needed(setter.clusters, setter.count);
+    const bool needs_bidi = options.is_among_right_to_left || bidi_is_needed(setter.clusters, setter.count);
     for (size_t start = 0, i = 0; i < setter.count; i++) {
         if (setter.pieces[i].ends_paragraph || i + 1 == setter.count) {
             add_paragraph(&setter, start, i + 1, needs_bidi);

@@ -1,5 +1,5 @@
 /* Gathers md4c's events into lines. */
-#include "assay/text/markdown.h"
+#include "markdown_parts.h"
 
 #include "assay/base/buffer.h"
 
@@ -96,8 +96,7 @@ static int add_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE size, void *c
     return 0;
 }
 
-/* Whether the line is the one under a table's header. */
-static bool is_rule(const char *line) {
+bool markdown_is_table_rule(const char *line) {
     const size_t size = strspn(line, "|-: \t\r");
     return (line[size] == '\n' || !line[size]) && memchr(line, '|', size) && memchr(line, '-', size);
 }
@@ -115,24 +114,31 @@ static void parse(Arena *arena, const char *text, MarkdownRun stretch, MarkdownL
              &gathering);
 }
 
-/* Writers often leave no blank line around a table, which md4c needs, so each table is parsed apart. */
-void markdown_read(Arena *arena, const char *text, MarkdownRun stretch, MarkdownLines *lines) {
+MarkdownParts markdown_parts(Arena *arena, const char *text, MarkdownRun stretch) {
+    MarkdownParts parts = {0};
     size_t done = stretch.start_byte;
     bool is_fenced = false, in_table = false;
     for (size_t line = done, previous = done; line < stretch.end_byte;) {
         const size_t size = strcspn(text + line, "\n");
         is_fenced ^= strncmp(text + line + strspn(text + line, " "), "```", 3) == 0;
-        const bool opens = !is_fenced && !in_table && is_rule(text + line);
+        const bool opens = !is_fenced && !in_table && markdown_is_table_rule(text + line);
         if (opens || (in_table && !memchr(text + line, '|', size))) {
             const size_t cut = opens ? previous : line;
-            parse(arena, text, (MarkdownRun){done, cut}, lines);
+            LIST_PUSH(arena, &parts, (MarkdownRun){done, cut});
             done = cut;
             in_table = opens;
         }
         previous = line;
         line += size + 1;
     }
-    parse(arena, text, (MarkdownRun){done, stretch.end_byte}, lines);
+    LIST_PUSH(arena, &parts, (MarkdownRun){done, stretch.end_byte});
+    return parts;
+}
+
+void markdown_read(Arena *arena, const char *text, MarkdownRun stretch, MarkdownLines *lines) {
+    const MarkdownParts parts = markdown_parts(arena, text, stretch);
+    for (size_t i = 0; i < parts.count; i++)
+        parse(arena, text, parts.items[i], lines);
 }
 
 MarkdownLines markdown_cells(Arena *arena, const char *text) {

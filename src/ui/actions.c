@@ -44,10 +44,30 @@ static void switch_spacing(App *app, void *state) {
     app_notice(app, "Indic letters have %s spacing", settings_value(settings, SETTING_SPACING));
 }
 
+static void switch_raw(App *app, void *state) {
+    (void)state;
+    CanvasReading *reading = &app->canvas.reading;
+    reading->is_raw = !reading->is_raw;
+    app->needs_layout = true;
+    app_notice(app, reading->is_raw ? "Texts are shown raw" : "Markdown is styled");
+}
+
+static void switch_folds(App *app, void *state) {
+    (void)state;
+    CanvasReading *reading = &app->canvas.reading;
+    reading->unfolds = !reading->unfolds && !reading->has_unfolded;
+    reading->fold_presses++;
+    app->needs_layout = true;
+    app_notice(app, "Thinking is %s%s", reading->unfolds ? "unfolded" : "folded",
+               reading->is_raw ? " once ` ends the raw form" : "");
+}
+
 const Action app_common_actions[] = {
     {"help", "? F1", "help", "List the keys", .run = help_open},
     {"palette", ": Ctrl-P", NULL, "Find a command by its name", .run = palette_open},
     {"back", "q Esc F10", "back", "Go back; q on the first screen quits", .run = go_back},
+    {"raw", "`", NULL, "Show texts raw, or with their Markdown styled", .run = switch_raw},
+    {"thinking", "~", NULL, "Unfold or fold a model's thinking", .run = switch_folds},
     {"spacing", "F12", NULL, "Space Indic letters widely, or normally", .run = switch_spacing},
     {"quit", "Ctrl-C", NULL, "Quit", .run = quit, .argument = ALSO_IN_POPUPS},
     {"suspend", "Ctrl-Z", NULL, "Suspend, until fg in the shell", .run = suspend, .argument = ALSO_IN_POPUPS},

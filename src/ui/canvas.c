@@ -16,6 +16,7 @@ void canvas_reset(Canvas *canvas, int rows, int cols) {
     canvas->rows = rows;
     canvas->cols = cols;
     canvas->cursor = (CanvasCursor){0};
+    canvas->reading.has_unfolded = false;
     memset(&canvas->pictures, 0, sizeof canvas->pictures);
     canvas->cells = ARENA_NEW(&canvas->arena, CanvasCell, count);
     for (size_t i = 0; i < count; i++)

@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { QUOTED_WORDS = 12 };
+/* Below this, `lexical` has a word that merely stands in a like place, and `verifier` has no favourite. */
+static const double STRONG_SCORE = 0.33, STRONG_SCORE_IN_DOUBT = 0.6, STRONG_SCORE_IN_CONFLICT = 0.25;
 
 static const char *const kind_titles[ITEM_KIND_COUNT] = {
     [ITEM_OUTPUT] = "Output",   [ITEM_QUESTION] = "Candidates", [ITEM_ENTITY] = "Entity",
@@ -76,6 +78,10 @@ static void set_input(Pane *pane, Arena *arena, const Item *item) {
     }
 }
 
+PaneForm item_panes_form(const Item *item) {
+    return item->kind == ITEM_OUTPUT ? PANE_ANSWER : PANE_PLAIN;
+}
+
 void item_panes_set(ItemPanes *panes, const Item *item) {
     Arena arena = {0};
     panes->title = kind_titles[item->kind];
@@ -85,6 +91,7 @@ void item_panes_set(ItemPanes *panes, const Item *item) {
     panes->shows_target = item->candidates.count == 0;
     citing_set(&panes->citing, panes->shows_target ? item : &(Item){0});
     set_input(&panes->input, &arena, item);
+    pane_read_as(&panes->input, item->kind == ITEM_OUTPUT || item->candidates.count ? PANE_SOURCE : PANE_PLAIN);
     if (panes->shows_target) {
         pane_set_text(&panes->output, item_target(item), item->lang);
         if (panes->shows_meta)
@@ -96,6 +103,7 @@ void item_panes_set(ItemPanes *panes, const Item *item) {
     } else {
         set_candidates(panes, &arena, item);
     }
+    pane_read_as(&panes->output, panes->shows_target ? item_panes_form(item) : PANE_ANSWER);
     arena_free(&arena);
 }
 
@@ -166,6 +174,35 @@ void item_panes_mark_evidence(ItemPanes *panes, const EvidenceList *evidence) {
         pane_highlight(&panes->input, evidence->items[i].range, style_of_evidence((int)i + 1));
         pane_mark(&panes->input, evidence->items[i].range, evidence_mark(i), STYLE_EVIDENCE_INK | STYLE_BOLD);
     }
+}
+
+/* A word that the source does not bear out still has a best place in it, which then proves little, unless
+ * it is what the word is in conflict with. */
+static double least_strong_score(const Verdict *verdict, Range range) {
+    const Span *span = verdict_span_at(verdict, range);
+    if (span && string_equal(span->label, LABEL_CONFLICT))
+        return STRONG_SCORE_IN_CONFLICT;
+    bool is_doubted = span != NULL;
+    for (size_t i = 0; i < verdict->words.count; i++) {
+        const Word *word = &verdict->words.items[i];
+        is_doubted |= range_overlaps(word->range, range) && word->support.is_set && word->support.value < 0.5;
+    }
+    return is_doubted ? STRONG_SCORE_IN_DOUBT : STRONG_SCORE;
+}
+
+size_t item_panes_weigh_evidence(ItemPanes *panes, const Verdict *verdict, Range range,
+                                 const EvidenceList *evidence) {
+    EvidenceList strong = {.items = evidence->items};
+    const double least = evidence->count ? least_strong_score(verdict, range) : 0;
+    for (size_t i = 0; i < MIN(evidence->count, EVIDENCE_MARKS); i++) {
+        const Evidence place = evidence->items[i];
+        if (strong.count == i && (!place.score.is_set || place.score.value >= least))
+            strong.count++;
+        else
+            pane_highlight(&panes->input, place.range, STYLE_DIM | STYLE_UNDERLINE);
+    }
+    item_panes_mark_evidence(panes, &strong);
+    return strong.count;
 }
 
 /* The words from `first` to `last`, both included. */

@@ -11,7 +11,9 @@ void pane_set_text(Pane *pane, const char *text, const char *lang) {
     Pane fresh = {.cursor_style = pane->cursor_style,
                   .selectable = pane->selectable,
                   .rect = pane->rect,
-                  .options = pane->options};
+                  .options = pane->options,
+                  .reading = pane->reading,
+                  .is_unfolded = pane->reading.unfolds};
     fresh.text = arena_string(&fresh.text_arena, string_or(text, ""));
     fresh.lang = arena_string(&fresh.text_arena, lang);
     pane_free(pane);
@@ -38,6 +40,33 @@ void pane_add_heading(Pane *pane, int32_t offset_char, const char *text, Style s
     pane->layout_col = 0;
 }
 
+void pane_read_as(Pane *pane, PaneForm form) {
+    if (form == PANE_PLAIN)
+        return;
+    IntList starts_char = {0};
+    for (size_t i = 0; i < pane->headings.count; i++)
+        LIST_PUSH(&pane->text_arena, &starts_char, pane->headings.items[i].offset_char);
+    pane->sections = document_sections(&pane->text_arena, pane->text, &starts_char, form == PANE_ANSWER);
+    pane->layout_col = 0;
+    const SegmentList *words = pane_words(pane);
+    for (size_t i = 0; i < pane->sections.count; i++) {
+        const Range range = pane->sections.items[i].place.range;
+        const size_t word = segments_find(words, range.start_char);
+        if (!pane->sections.items[i].is_thought && word < words->count &&
+            range_holds(range, words->items[word].range.start_char)) {
+            pane->cursor = words->items[word].range;
+            break;
+        }
+    }
+}
+
+static bool has_thought_in(const Pane *pane, Range range) {
+    for (size_t i = 0; i < pane->sections.count; i++)
+        if (pane->sections.items[i].is_thought && range_overlaps(pane->sections.items[i].place.range, range))
+            return true;
+    return false;
+}
+
 void pane_clear_highlights(Pane *pane) {
     arena_clear(&pane->highlight_arena);
     memset(&pane->highlights, 0, sizeof pane->highlights);
@@ -57,31 +86,50 @@ static void build_rows(Pane *pane) {
     const LayoutOptions options = pane->options;
     arena_clear(arena);
     memset(&pane->rows, 0, sizeof pane->rows);
-    pane->layout = text_layout(arena, pane->text, pane->lang, pane->layout_col, options);
-    pane->row_of_line = ARENA_NEW(arena, int, pane->layout.count);
+    const DocumentOptions form = {options, pane->reading.lacks_colour, .folds = !pane->is_unfolded};
+    const DocumentSections sections = pane->reading.is_raw ? (DocumentSections){0} : pane->sections;
+    pane->document = document_layout(arena, pane->text, pane->lang, &sections, pane->layout_col, form);
+    const Layout *layout = &pane->document.layout;
+    pane->row_of_line = ARENA_NEW(arena, int, layout->count);
     size_t next = 0;
-    for (size_t i = 0; i < pane->layout.count; i++) {
+    for (size_t i = 0; i < layout->count; i++) {
         for (; next < pane->headings.count; next++) {
             const PaneHeading *heading = &pane->headings.items[next];
-            if (layout_line_of(&pane->layout, heading->offset_char) > i)
+            if (document_line_of(&pane->document, heading->offset_char) > i)
                 break;
             const Layout lines = text_layout(arena, heading->text, NULL, pane->layout_col, options);
             for (size_t j = 0; j < lines.count; j++)
                 LIST_PUSH(arena, &pane->rows, (PaneRow){&lines.items[j], heading});
         }
         pane->row_of_line[i] = (int)pane->rows.count;
-        LIST_PUSH(arena, &pane->rows, (PaneRow){&pane->layout.items[i], NULL});
+        LIST_PUSH(arena, &pane->rows, (PaneRow){&layout->items[i], NULL});
     }
 }
 
 static int row_of(const Pane *pane, int32_t offset_char) {
-    return pane->row_of_line[layout_line_of(&pane->layout, offset_char)];
+    return pane->row_of_line[document_line_of(&pane->document, offset_char)];
 }
 
-/* After a change of width the same text stays at the top, and a cursor that was in view stays in view. */
+static void scroll_later(Pane *pane, Range range) {
+    pane->to_show = range;
+    pane->must_show = true;
+}
+
+static void follow_reading(Pane *pane, CanvasReading reading) {
+    const CanvasReading before = pane->reading;
+    const bool is_pressed = reading.fold_presses != before.fold_presses;
+    /* A pane that is drawn for the first time keeps what was unfolded for it. */
+    if (is_pressed)
+        pane->is_unfolded = reading.unfolds || (pane->is_unfolded && !before.unfolds && !pane->rect.cols);
+    pane->is_stale |= pane->sections.count && (is_pressed || reading.is_raw != before.is_raw ||
+                                               reading.lacks_colour != before.lacks_colour);
+    pane->reading = reading;
+}
+
+/* After a change of width or form the same text stays at the top, and a cursor that was in view stays in view. */
 static void lay_out(Pane *pane, int cols, LayoutOptions options) {
     const int width_col = MAX(cols - 2, 1);
-    if (pane->layout_col == width_col && pane->options.bidi == options.bidi &&
+    if (!pane->is_stale && pane->layout_col == width_col && pane->options.bidi == options.bidi &&
         pane->options.wide_spacing == options.wide_spacing)
         return;
     int32_t top_char = 0;
@@ -89,10 +137,11 @@ static void lay_out(Pane *pane, int cols, LayoutOptions options) {
         const PaneRow *top = &pane->rows.items[pane->top];
         top_char = top->heading ? top->heading->offset_char : top->line->range.start_char;
         if (pane->cursor_style && !pane->must_show && pane_locate(pane, pane->cursor) == 0)
-            pane_show(pane, pane->cursor);
+            scroll_later(pane, pane->cursor);
     }
     pane->layout_col = width_col;
     pane->options = options;
+    pane->is_stale = false;
     build_rows(pane);
     pane->top = top_char ? row_of(pane, top_char) : 0;
 }
@@ -102,6 +151,7 @@ void pane_lay_out(Pane *pane) {
 }
 
 int pane_measure(Pane *pane, const Canvas *canvas, int cols) {
+    follow_reading(pane, canvas->reading);
     lay_out(pane, cols, canvas_layout(canvas));
     return (int)pane->rows.count;
 }
@@ -113,8 +163,9 @@ void pane_scroll(Pane *pane, int rows) {
 }
 
 void pane_show(Pane *pane, Range range) {
-    pane->to_show = range;
-    pane->must_show = true;
+    if (!pane->is_unfolded && has_thought_in(pane, range))
+        pane->is_unfolded = pane->is_stale = true;
+    scroll_later(pane, range);
 }
 
 int pane_locate(const Pane *pane, Range range) {
@@ -129,7 +180,7 @@ static void scroll_to_range(Pane *pane) {
     const int rows = pane->rect.rows, context = rows > 4 ? CONTEXT_ROWS : 0;
     const Range range = pane->to_show;
     int first = row_of(pane, range.start_char);
-    const int last = MIN(row_of(pane, MAX(range.end_char - 1, range.start_char)), first + rows - 1);
+    const int last = CLAMP(row_of(pane, MAX(range.end_char - 1, range.start_char)), first, first + rows - 1);
     while (first > 0 && pane->rows.items[first - 1].heading && last - first + 1 < rows)
         first--;
     const int spare = MAX(rows - (last - first + 1), 0), margin = MIN(context, spare / 2);
@@ -139,49 +190,10 @@ static void scroll_to_range(Pane *pane) {
         pane->top = CLAMP(pane->top, last + margin - rows + 1, first - margin);
 }
 
-static void draw_text_row(Canvas *canvas, Rect place, const LayoutLine *line, const PaneHighlight *layers,
-                          size_t layer_count) {
-    Style *styles = ARENA_NEW(&canvas->arena, Style, line->count);
-    for (size_t i = 0; i < layer_count; i++) {
-        if (layers[i].mark || !range_overlaps(layers[i].range, line->range))
-            continue;
-        for (size_t j = 0; j < line->count; j++)
-            if (range_overlaps(layers[i].range, line->clusters[j].range))
-                styles[j] |= layers[i].style;
-    }
-    for (size_t i = 0; i < line->count; i++) {
-        /* An underlined space at a wrap looks like a stray stroke. */
-        if (line->clusters[i].is_space && line->clusters[i].range.end_char == line->range.end_char)
-            styles[i] &= STYLE_CURSOR | STYLE_CURSOR_IDLE | STYLE_SELECTION;
-        /* Both are reversed, so the moving end of a selection needs another sign. */
-        const bool at_end = styles[i] & STYLE_SELECTION && styles[i] & STYLE_CURSOR;
-        canvas_cluster(canvas, place, &line->clusters[i],
-                       styles[i] | (at_end ? STYLE_BOLD | STYLE_UNDERLINE : 0));
-    }
-}
-
-static void draw_mark(const Pane *pane, Canvas *canvas, const PaneHighlight *mark) {
-    const Cluster *first = layout_cluster_of(&pane->layout, mark->range.start_char);
-    if (!first || pane_locate(pane, mark->range) != 0)
-        return;
-    const Rect rect = pane->rect;
-    const int row = rect.row + row_of(pane, mark->range.start_char) - pane->top;
-    const int before_col = first->level & 1 ? first->start_col + first->width_col + 1 : first->start_col;
-    const int choices[] = {before_col, 0, rect.cols - 1};
-    for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        const Rect place = {row, rect.col + choices[i], 1, 1};
-        const CanvasCell *cell = canvas_cell(canvas, row, place.col);
-        if (rect_holds(rect, row, place.col) && cell && string_equal(cell->text, " ")) {
-            canvas_text(canvas, place, mark->mark, mark->style);
-            return;
-        }
-    }
-}
-
 /* A cursor on a line break or a hanging space has no cell of its own. */
 static void draw_empty_cursor(const Pane *pane, Canvas *canvas) {
-    const Cluster *cluster = layout_cluster_of(&pane->layout, pane->cursor.start_char);
-    if (!cluster || cluster->width_col || pane_locate(pane, pane->cursor) != 0)
+    const Cluster *cluster = document_cluster_of(&pane->document, pane->cursor.start_char, true);
+    if (!cluster || cluster->width_col || !range_overlaps(cluster->range, pane->cursor) || pane_locate(pane, pane->cursor) != 0)
         return;
     const int row = pane->rect.row + row_of(pane, pane->cursor.start_char) - pane->top;
     canvas_tint(canvas, (Rect){row, pane->rect.col + 1 + cluster->start_col, 1, 1}, pane->cursor_style);
@@ -192,30 +204,26 @@ void pane_draw(Pane *pane, Canvas *canvas, Rect rect) {
         pane->rect.rows = 0;
         return;
     }
-    lay_out(pane, rect.cols, canvas_layout(canvas));
+    pane_measure(pane, canvas, rect.cols);
+    canvas->reading.has_unfolded |= pane->is_unfolded && has_thought_in(pane, (Range){0, INT32_MAX});
     if (rect.rows < pane->rect.rows && pane->cursor_style && !pane->must_show &&
         !pane_locate(pane, pane->cursor))
-        pane_show(pane, pane->cursor);
+        scroll_later(pane, pane->cursor);
     pane->rect = rect;
     if (pane->must_show)
         scroll_to_range(pane);
     pane_scroll(pane, 0);
 
-    const size_t own_count = pane->highlights.count;
-    pane_highlight(pane, pane->cursor, pane->cursor_style);
-    pane_highlight(pane, pane_selection(pane), pane->selecting ? STYLE_SELECTION : STYLE_PLAIN);
+    const CanvasCell *border = canvas_cell(canvas, rect.row, rect.col + rect.cols);
+    pane->has_bar_inside = (int)pane->rows.count > rect.rows && !(border && border->lines);
     for (int i = 0; i < rect.rows && pane->top + i < (int)pane->rows.count; i++) {
         const PaneRow *row = &pane->rows.items[pane->top + i];
         const Rect place = rect_inset(rect_row(rect, i), 0, 1);
         if (row->heading)
             canvas_line(canvas, place, row->line, row->heading->style);
         else
-            draw_text_row(canvas, place, row->line, pane->highlights.items, pane->highlights.count);
+            pane_draw_line(pane, canvas, place, row->line);
     }
-    pane->highlights.count = own_count;
     draw_empty_cursor(pane, canvas);
-    for (size_t i = 0; i < own_count; i++)
-        if (pane->highlights.items[i].mark)
-            draw_mark(pane, canvas, &pane->highlights.items[i]);
     canvas_scroll_bar(canvas, rect, pane->top, (int64_t)pane->rows.count);
 }

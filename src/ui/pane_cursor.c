@@ -55,7 +55,9 @@ static void step_word(Pane *pane, bool forward) {
  * selection it moves the end by one letter. */
 static void step_cluster(Pane *pane, bool forward) {
     const Range cursor = pane->cursor;
-    const Cluster *from = layout_cluster_of(&pane->layout, cursor.start_char);
+    pane_show(pane, cursor); /* a fold has no letters to step through */
+    pane_lay_out(pane);
+    const Cluster *from = document_cluster_of(&pane->document, cursor.start_char, true);
     if (!from)
         return;
     if (pane->selecting) {
@@ -63,13 +65,19 @@ static void step_cluster(Pane *pane, bool forward) {
         if (range_equal(pane->anchor, cursor))
             pane->anchor = from->range;
         if (cursor.start_char >= pane->anchor.start_char)
-            from = layout_cluster_of(&pane->layout, cursor.end_char - 1);
+            from = document_cluster_of(&pane->document, cursor.end_char - 1, false);
     } else if (forward && from->range.end_char < cursor.end_char) {
         pane_set_cursor(pane, from->range);
         return;
     }
     const int32_t offset_char = forward ? from->range.end_char : from->range.start_char - 1;
-    pane_set_cursor(pane, layout_cluster_of(&pane->layout, offset_char)->range);
+    const Cluster *to = document_cluster_of(&pane->document, offset_char, forward);
+    if (to->role & ROLE_FOLD) {
+        pane_show(pane, to->range);
+        pane_lay_out(pane);
+        to = document_cluster_of(&pane->document, offset_char, forward);
+    }
+    pane_set_cursor(pane, to->range);
 }
 
 /* The word on the line that is nearest to the column; false if it has none. */
@@ -79,7 +87,7 @@ static bool word_near(Pane *pane, const LayoutLine *line, int col, Range *word) 
     for (size_t i = 0; i < line->count; i++) {
         const Cluster *cluster = &line->clusters[i];
         const size_t index = segments_find(words, cluster->range.start_char);
-        if (index == words->count || !range_overlaps(words->items[index].range, cluster->range))
+        if (cluster->role & ROLE_ADDED || index == words->count || !range_overlaps(words->items[index].range, cluster->range))
             continue;
         const int distance =
             abs(CLAMP(col, cluster->start_col, cluster->start_col + cluster->width_col - 1) - col);
@@ -92,15 +100,15 @@ static bool word_near(Pane *pane, const LayoutLine *line, int col, Range *word) 
 }
 
 static void step_lines(Pane *pane, int lines) {
-    const Cluster *from = layout_cluster_of(&pane->layout, pane->cursor.start_char);
+    const Cluster *from = document_cluster_of(&pane->document, pane->cursor.start_char, true);
     if (!from)
         return;
     const int goal_col = pane->has_goal ? pane->goal_col : from->start_col;
-    const int count = (int)pane->layout.count, step = lines < 0 ? -1 : 1;
-    const int here = (int)layout_line_of(&pane->layout, pane->cursor.start_char);
+    const int count = (int)pane->document.layout.count, step = lines < 0 ? -1 : 1;
+    const int here = (int)document_line_of(&pane->document, pane->cursor.start_char);
     for (int line = CLAMP(here + lines, 0, count - 1); line >= 0 && line < count; line += step) {
         Range word;
-        if (line != here && word_near(pane, &pane->layout.items[line], goal_col, &word) &&
+        if (line != here && word_near(pane, &pane->document.layout.items[line], goal_col, &word) &&
             !range_equal(word, pane->cursor)) {
             pane_set_cursor(pane, word);
             pane->goal_col = goal_col;
@@ -118,7 +126,7 @@ void pane_move(Pane *pane, Motion motion) {
     const int lines[] = {[MOTION_UP] = -1,          [MOTION_DOWN] = 1,     [MOTION_PAGE_UP] = -page,
                          [MOTION_PAGE_DOWN] = page, [MOTION_FIRST] = -all, [MOTION_LAST] = all};
     const bool vertical = motion < COUNT_OF(lines);
-    const LayoutLine *line = &pane->layout.items[layout_line_of(&pane->layout, pane->cursor.start_char)];
+    const LayoutLine *line = &pane->document.layout.items[document_line_of(&pane->document, pane->cursor.start_char)];
     const bool forward =
         (motion == MOTION_WORD_RIGHT || motion == MOTION_CLUSTER_RIGHT) != line->is_right_to_left;
     if (!pane->cursor_style)
@@ -155,12 +163,14 @@ static const LayoutLine *line_at(const Pane *pane, int row) {
 
 static bool cluster_at(const Pane *pane, int row, int col, Range *range) {
     const LayoutLine *line = line_at(pane, row);
-    const Cluster *cluster =
-        line ? layout_cluster_at(&pane->layout, (size_t)(line - pane->layout.items), col - pane->rect.col - 1)
-             : NULL;
-    if (cluster)
-        *range = cluster->range;
-    return cluster != NULL;
+    Cluster cluster;
+    if (!line || !pane_cluster_at(pane, line, col - pane->rect.col - 1, &cluster))
+        return false;
+    *range = cluster.range;
+    /* The whole of a fold is too much for a cursor, or for the end of a selection. */
+    if (cluster.role & ROLE_FOLD)
+        range->end_char = range->start_char + 1;
+    return true;
 }
 
 bool pane_hit(const Pane *pane, int row, int col, Range *cluster) {
@@ -171,7 +181,9 @@ static void press(Pane *pane, const Event *event) {
     if (!pane_hit(pane, event->row, event->col, &pane->pressed))
         return;
     Range word = pane->pressed;
-    word_near(pane, line_at(pane, event->row), event->col - pane->rect.col - 1, &word);
+    /* Marks may have moved the letters, so the column is that of the layout. */
+    word_near(pane, line_at(pane, event->row),
+              document_cluster_of(&pane->document, word.start_char, true)->start_col, &word);
     pane_set_cursor(pane, word);
     pane->must_show = false; /* the text must not move under the pointer */
     pane->is_pressed = pane->selectable;

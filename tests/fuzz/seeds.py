@@ -72,6 +72,7 @@ def write_seeds(target, folder):
 def dictionary(target):
     """The short strings in the parser's sources, which are its keywords, and those of words.txt."""
     sources = {
+        "document": ["text/document/*.c", "text/thoughts.c"],
         "layout": ["text/*.c"],
         "queries": ["core/query.c"],
         "readers": ["formats/*.c", "core/*json.c", "core/verdict*.c", "tasks/*.c"],

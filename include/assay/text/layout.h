@@ -13,6 +13,8 @@ typedef struct {
     BidiMode bidi;
     bool single_line;  /* one line of any width, in which tabs and line breaks are spaces */
     bool wide_spacing; /* Indic letters stand apart, for terminals that print them over each other */
+    bool is_among_right_to_left; /* it is part of such a text, so it follows `lang` whatever its letters */
+    int32_t hang_col;            /* the indent of a paragraph's later lines, where that leaves room */
 } LayoutOptions;
 
 /* What a reader takes for one letter. Every cluster of the source has exactly one. */
@@ -27,11 +29,12 @@ typedef struct {
     bool is_complex;     /* a terminal may draw it narrower, so what follows needs a cursor address */
     bool is_space;       /* white space or a line break */
     bool is_placeholder; /* stands for something that cannot be shown */
+    uint8_t role;        /* in a document: see document.h */
 } Cluster;
 
 typedef struct {
     Range range;             /* in the source; the lines follow each other and cover it */
-    const Cluster *clusters; /* from left to right, without gaps */
+    Cluster *clusters; /* from left to right, without gaps */
     size_t count;
     int32_t indent_col;     /* blank cells before the first cluster, when the line is aligned right */
     int32_t width_col;      /* of the clusters, without the indent */

@@ -39,12 +39,22 @@ typedef struct {
     int row, col;
 } CanvasCursor;
 
+/* How all panes show Markdown and thoughts. */
+typedef struct {
+    bool is_raw;
+    bool lacks_colour; /* bold and italics are then all that tells highlights apart */
+    bool unfolds;
+    unsigned fold_presses; /* at each, panes forget what the cursor has unfolded */
+    bool has_unfolded;     /* some pane of this frame */
+} CanvasReading;
+
 typedef struct {
     Arena arena; /* cleared before each frame; views may use it while they draw */
     int rows, cols;
     CanvasCell *cells;
     BidiMode bidi;
     bool wide_spacing, has_graphics;
+    CanvasReading reading;
     LIST(const CanvasPicture *) pictures;
     CanvasCursor cursor; /* the terminal's own, for typing */
 } Canvas;

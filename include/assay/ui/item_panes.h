@@ -23,6 +23,8 @@ typedef struct {
 
 /* Copies the item's texts. It shows candidates' models if they are there, so blind the item first. */
 void item_panes_set(ItemPanes *panes, const Item *item);
+/* How the item's own text is read: only an output has Markdown. */
+PaneForm item_panes_form(const Item *item);
 /* "2" or "B", for an index from 0. */
 const char *item_panes_candidate_name(const ItemPanes *panes, Arena *arena, size_t index);
 void item_panes_free(ItemPanes *panes);
@@ -41,5 +43,9 @@ bool item_panes_mouse(ItemPanes *panes, const Event *event);
 const char *evidence_mark(size_t index);
 /* Highlights and numbers the first EVIDENCE_MARKS places in the input. */
 void item_panes_mark_evidence(ItemPanes *panes, const EvidenceList *evidence);
+/* The same for the verdict's evidence, best first, on that range of the output. But weak places, which are
+ * the scorer's guesses, are only underlined faintly and get no number. Returns how many are not weak. */
+size_t item_panes_weigh_evidence(ItemPanes *panes, const Verdict *verdict, Range range,
+                                 const EvidenceList *evidence);
 /* Draws a place in the input on one line, with as many of the words around it as fit. */
 void item_panes_quote(ItemPanes *panes, Canvas *canvas, Rect line, Range place, Style style);

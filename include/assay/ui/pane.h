@@ -1,7 +1,7 @@
 /* A scrolling text with headings, highlights, marks, a cursor and a selection, all by source offsets. */
 #pragma once
 
-#include "assay/text/segment.h"
+#include "assay/text/document.h"
 #include "assay/ui/canvas.h"
 #include "assay/ui/event.h"
 #include "assay/ui/motion.h"
@@ -23,6 +23,12 @@ typedef struct {
     const PaneHeading *heading; /* NULL for a line of the text */
 } PaneRow;
 
+typedef enum {
+    PANE_PLAIN,
+    PANE_SOURCE, /* its Markdown is styled */
+    PANE_ANSWER  /* and its thinking is folded */
+} PaneForm;
+
 /* `(Pane){0}` is an empty text. */
 typedef struct {
     /* For screens to set. */
@@ -42,13 +48,17 @@ typedef struct {
     bool has_words;
     LIST(PaneHeading) headings;
     LIST(PaneHighlight) highlights;
-    Layout layout;
+    DocumentSections sections; /* none in a plain text */
+    Document document;
     LIST(PaneRow) rows;
     int *row_of_line;
     int layout_col; /* 0 when there is no layout */
     LayoutOptions options;
+    CanvasReading reading;
+    bool is_unfolded, is_stale;
     int top, goal_col;
     Range to_show, pressed;
+    bool has_bar_inside; /* the scroll bar takes the right gutter */
     bool must_show, has_goal, is_pressed;
 } Pane;
 
@@ -58,6 +68,9 @@ void pane_set_text(Pane *pane, const char *text, const char *lang);
 void pane_free(Pane *pane);
 /* Wrapped lines above the line that holds the offset, such as a question or a passage's title. */
 void pane_add_heading(Pane *pane, int32_t offset_char, const char *text, Style style);
+/* A text is plain until this is called. Call it after the headings, which part passages and candidates, and
+ * before placing the cursor, which it moves past a fold. Offsets stay those of the text. */
+void pane_read_as(Pane *pane, PaneForm form);
 /* The words that the cursor stops at: ICU's, unless others are set (in order, and without overlaps). */
 const SegmentList *pane_words(Pane *pane);
 void pane_set_words(Pane *pane, const Range *words, size_t count);
@@ -66,7 +79,8 @@ void pane_set_words(Pane *pane, const Range *words, size_t count);
  * highlights overlap, their styles are layered. */
 void pane_clear_highlights(Pane *pane);
 void pane_highlight(Pane *pane, Range range, Style style);
-/* One cell, such as "¹", in the space before the range or else in the gutter, so that nothing reflows. */
+/* One cell, such as "¹", just before the range. Its row makes room, and no line wraps anew; where a row
+ * has none left, the later marks are left out. */
 void pane_mark(Pane *pane, Range range, const char *mark, Style style);
 
 /* Keeps a gutter on each side. */
@@ -74,7 +88,7 @@ void pane_draw(Pane *pane, Canvas *canvas, Rect rect);
 /* The rows that the text and its headings take in a rectangle of that width. */
 int pane_measure(Pane *pane, const Canvas *canvas, int cols);
 
-/* Scrolls at the next frame, if the range is out of view. */
+/* Scrolls at the next frame, if the range is out of view, and unfolds it. */
 void pane_show(Pane *pane, Range range);
 /* Below 0 if the range starts above what was last drawn, above 0 if below, and 0 if it is in view. */
 int pane_locate(const Pane *pane, Range range);

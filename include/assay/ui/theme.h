@@ -40,6 +40,8 @@ enum {
     STYLE_SELECTION = 1 << 28,     /* reversed */
     STYLE_CURSOR = 1 << 29         /* reversed, in the colours of what it is on */
 };
+/* Markdown's code, under all of those. An enumerator cannot hold this bit. */
+#define STYLE_CODE ((Style)1 << 31)
 
 typedef enum {
     THEME_DARK,

@@ -3,6 +3,7 @@
 #include "assay/base/utf8.h"
 #include "assay/text/markdown.h"
 #include "assay/text/normalize.h"
+#include "assay/text/thoughts.h"
 #include "cues.h"
 #include "parts.h"
 #include "scorers/premises/fields.h"
@@ -325,21 +326,6 @@ static bool add_json(Reading *reading, size_t start_byte) {
     return fields.count > 0;
 }
 
-/* Where the answer starts, after any thinking. A server may have taken the opening tag away. */
-static size_t pass_thinking(const char *output) {
-    static const char *const tags[][2] = {{"<think>", "</think>"},
-                                          {"<thinking>", "</thinking>"},
-                                          {"<reasoning>", "</reasoning>"},
-                                          {"[THINK]", "[/THINK]"}};
-    const char *start = output;
-    for (size_t i = 0; i < COUNT_OF(tags); i++) {
-        const char *opening = strstr(start, tags[i][0]), *closing = strstr(start, tags[i][1]);
-        if (opening == start + strspn(start, " \t\r\n") || (closing && !opening))
-            start = closing ? closing + strlen(tags[i][1]) : start + strlen(start);
-    }
-    return (size_t)(start - output);
-}
-
 static void index_output(Reading *reading) {
     const char *output = reading->output;
     const size_t size = strlen(output);
@@ -362,7 +348,7 @@ AssertionList assertions_read(Arena *arena, const char *output, const char *ques
     Reading reading = {
         .arena = arena, .output = string_or(output, ""), .question = short_context(question), .lang = lang};
     index_output(&reading);
-    const size_t start_byte = pass_thinking(reading.output);
+    const size_t start_byte = thoughts_leading(reading.output).end_byte;
     take_markers(&reading, reading.chars[start_byte]);
     if (!add_json(&reading, start_byte)) {
         MarkdownLines lines = {0};

@@ -4,6 +4,7 @@
 #include "assay/study/jobs/background.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
+#include "assay/ui/item_panes.h"
 #include "browse.h"
 
 #include <string.h>
@@ -269,6 +270,7 @@ static void draw_text(Browse *browse, Canvas *canvas, Rect place, const Item *it
         pane_set_text(pane, *item_target(item) ? item_target(item) : item_headline(item), item->lang);
         if (item->question && *item_target(item))
             pane_add_heading(pane, 0, arena_printf(&canvas->arena, "Q  %s", item->question), STYLE_DIM);
+        pane_read_as(pane, item_panes_form(item));
         if (reference && reference->spans.count)
             pane_show(pane, reference->spans.items[0].range);
     }

@@ -14,6 +14,7 @@ typedef struct {
     EvidenceList evidence; /* from the output */
     RangeList leaning;     /* from the input */
     const Verdict *whose;
+    size_t strong_count; /* of the evidence; the rest is weak */
 } Links;
 
 /* With as many short metadata values as fit. */
@@ -90,7 +91,7 @@ static Links link_panes(Arena *arena, Inspector *inspector, const ShownRaters *l
             follow(inspector, chosen, &panes->output, links.leaning.items[0]);
     } else {
         links.evidence = inspect_evidence(arena, lineup, chosen, &links.whose);
-        item_panes_mark_evidence(panes, &links.evidence);
+        links.strong_count = item_panes_weigh_evidence(panes, links.whose, chosen, &links.evidence);
         if (links.evidence.count && !is_reading_question(inspector))
             follow(inspector, chosen, &panes->input, links.evidence.items[0].range);
     }
@@ -115,8 +116,10 @@ static void draw_links(Inspector *inspector, const Links *links, Canvas *canvas,
         /* Whole sentences share what is left, so that the last keeps its score. */
         const int share_col = line.cols / (int)(links->evidence.count - i) - BESIDE_EXCERPT_COLS;
         rect_cut_left(&line, 3);
-        canvas_put(canvas, &line, evidence_mark(i), STYLE_EVIDENCE_INK);
-        put_excerpt(canvas, &line, &panes->input, place.range, MAX(share_col, 1), STYLE_EVIDENCE_INK);
+        const Style style = i < links->strong_count ? STYLE_EVIDENCE_INK : STYLE_DIM;
+        canvas_put(canvas, &line, i < links->strong_count ? evidence_mark(i) : NULL, style);
+        canvas_put(canvas, &line, i == links->strong_count ? "weak: " : NULL, style);
+        put_excerpt(canvas, &line, &panes->input, place.range, MAX(share_col, 1), style);
         if (place.score.is_set)
             canvas_put(canvas, &line, arena_printf(&canvas->arena, " %.2f", place.score.value), STYLE_DIM);
         canvas_put(canvas, &line, side < 0 ? " ↑" : side > 0 ? " ↓" : NULL, STYLE_DIM);

@@ -73,6 +73,7 @@ void answers_set(Answers *answers, const Work *work, const AnswerCards *cards) {
         answers_set_claims(&answers->texts[i], cards, i, current->item.lang);
     for (size_t i = 0; !has_facts && has_spans(cards) && i < cards->count; i++) {
         pane_set_text(&answers->texts[i], item_target(&current->item), current->item.lang);
+        pane_read_as(&answers->texts[i], item_panes_form(&current->item));
         pane_show(&answers->texts[i], first_difference(cards));
     }
     answers->focus = has_facts || has_spans(cards) ? 0 : cards->count;

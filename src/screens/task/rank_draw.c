@@ -58,11 +58,13 @@ void rank_set_texts(Rank *rank) {
         if (item->passages.items[i].title)
             pane_add_heading(evidence, item->passages.items[i].range.start_char,
                              item->passages.items[i].title, STYLE_BOLD);
+    pane_read_as(evidence, PANE_SOURCE);
 
     const RangeList *differences = rank->showing.count ? ranking_differences(arena, item) : NULL;
     for (int i = 0; i < rank->showing.count; i++) {
         const int candidate = rank->showing.candidate[i];
         pane_set_text(&rank->answers[i], item->candidates.items[candidate].text, item->lang);
+        pane_read_as(&rank->answers[i], PANE_ANSWER);
         for (size_t j = 0; j < differences[candidate].count; j++)
             pane_highlight(&rank->answers[i], differences[candidate].items[j], DIFFERENCE);
     }
