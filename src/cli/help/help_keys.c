@@ -30,7 +30,7 @@ static const Action *write_row(Arena *arena, Buffer *text, const Action *action)
     const Action *next = action + 1;
     for (; shared_help && string_equal(shared_help, help_for_any_digit(arena, next)); next++)
         keys = arena_printf(arena, "%s %s", keys, next->keys);
-    buffer_printf(text, "| `%s` | %s |\n",
+    buffer_printf(text, string_equal(keys, "`") ? "| `` %s `` | %s |\n" : "| `%s` | %s |\n",
                   string_replace(arena, string_replace(arena, keys, " ", "` `"), "|", "\\|"),
                   next > action + 1 ? shared_help : action->help);
     return next;

@@ -9,7 +9,7 @@
 #include <strings.h>
 #include <unicode/uchar.h>
 
-/* md4c takes quadratic time over the columns of a table, the depth of lists and some runs of brackets. */
+/* Time would be quadratic in the columns of a table, the depth of lists and some runs of brackets. */
 enum { MOST_BARS = 64, LONGEST_PREFIX = 64, MOST_BRACKETS = 400 };
 enum { LETTER = 'x' };
 

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     Markup *markup;
-    const char *masked;
+    char *masked;
     size_t at_byte; /* after the last text or closing sign */
     OpenSpan spans[DEEPEST];
     size_t depth, placed; /* the first `placed` spans have met their text */
@@ -73,7 +73,10 @@ static void place_spans(SpanReader *reader, size_t at_byte) {
 static bool is_emphasis(const char *text, const OpenSpan *span, size_t close_byte, size_t end_byte) {
     const char *inner = text + span->inner_byte;
     const size_t size = close_byte - span->inner_byte;
-    const uint32_t before = char_before(text, span->start_byte);
+    size_t run_byte = span->start_byte;
+    while (run_byte && span->start_byte - run_byte < DEEPEST && text[run_byte - 1] == inner[-1])
+        run_byte--;
+    const uint32_t before = char_before(text, run_byte);
     if (before < 0x80 && (is_alphanumeric((char)before) || is_among((char)before, ")]^")))
         return false;
     if (span->type == MD_SPAN_STRONG && inner[-1] == '_')
@@ -213,7 +216,6 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *context) {
     reader->heading_byte = SIZE_MAX;
     reader->list_depth += type == MD_BLOCK_LI;
     reader->is_fenced = type == MD_BLOCK_CODE;
-    reader->is_in_table = type == MD_BLOCK_TH || type == MD_BLOCK_TD;
     return 0;
 }
 
@@ -226,22 +228,62 @@ static int leave_block(MD_BLOCKTYPE type, void *detail, void *context) {
         !memchr(reader->masked + start_byte, '\n', reader->at_byte - start_byte))
         markup_flag(reader->markup, start_byte, reader->at_byte, ROLE_STRONG);
     reader->list_depth -= type == MD_BLOCK_LI;
-    reader->is_fenced = reader->is_in_table = false;
+    reader->is_fenced = false;
     return 0;
 }
 
-void markup_read_spans(Arena *arena, Markup *markup) {
-    static const MD_PARSER parser = {.flags = MD_FLAG_TABLES | MD_FLAG_NOHTML | MD_FLAG_NOINDENTEDCODEBLOCKS,
+static void parse(SpanReader *reader, size_t start_byte, size_t end_byte) {
+    static const MD_PARSER parser = {.flags = MD_FLAG_NOHTML | MD_FLAG_NOINDENTEDCODEBLOCKS,
                                      .enter_block = enter_block,
                                      .leave_block = leave_block,
                                      .enter_span = enter_span,
                                      .leave_span = leave_span,
                                      .text = add_text};
+    md_parse(reader->masked + start_byte, (MD_SIZE)(end_byte - start_byte), &parser, reader);
+}
+
+/* To the next bar that is neither escaped nor in code, or to the end of the line. */
+static size_t pass_cell(const char *text, size_t at_byte) {
+    for (; !is_among(text[at_byte], "|\n") && text[at_byte]; at_byte++) {
+        const size_t size = text[at_byte] == '`' ? strcspn(text + at_byte + 1, "`\n") : 0;
+        if (size && text[at_byte + 1 + size] == '`')
+            at_byte += size + 1;
+        else
+            at_byte += text[at_byte] == '\\' && is_among(text[at_byte + 1], "|`");
+    }
+    return at_byte;
+}
+
+/* md4c's own tables need three dashes to a column and drop a row's extra cells, so it gets one cell at a
+ * time. The bar goes along as a comma, which keeps the cell from being a list or a heading. */
+static void parse_table(SpanReader *reader, MarkdownRun table, size_t rule_byte) {
+    char *text = reader->masked;
+    for (size_t at_byte = table.start_byte; at_byte < table.end_byte;) {
+        const bool has_bar = text[at_byte] == '|';
+        const size_t end_byte =
+            at_byte == rule_byte ? at_byte + strcspn(text + at_byte, "\n") : pass_cell(text, at_byte + has_bar);
+        if (has_bar)
+            text[at_byte] = ',';
+        if (at_byte != rule_byte)
+            parse(reader, at_byte, end_byte);
+        if (has_bar)
+            reader->markup->flags[at_byte] = 0;
+        at_byte = end_byte + (text[end_byte] != '|');
+    }
+}
+
+void markup_read_spans(Arena *arena, Markup *markup) {
     SpanReader reader = {.markup = markup, .masked = markup_mask(arena, markup->text)};
     const MarkdownParts parts = markdown_parts(arena, reader.masked, (MarkdownRun){0, markup->size});
     for (size_t i = 0; i < parts.count; i++) {
         const MarkdownRun part = parts.items[i];
-        md_parse(reader.masked + part.start_byte, (MD_SIZE)(part.end_byte - part.start_byte), &parser,
-                 &reader);
+        const char *header = reader.masked + part.start_byte;
+        const size_t size = strcspn(header, "\n"), rule_byte = part.start_byte + size + 1;
+        reader.is_in_table = rule_byte < part.end_byte && memchr(header, '|', size) &&
+                             markdown_is_table_rule(reader.masked + rule_byte);
+        if (reader.is_in_table)
+            parse_table(&reader, part, rule_byte);
+        else
+            parse(&reader, part.start_byte, part.end_byte);
     }
 }

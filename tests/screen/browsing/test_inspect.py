@@ -112,12 +112,12 @@ def test_the_strip_gives_each_raters_view_of_the_cursor(inspect):
 def test_evidence_follows_the_cursor(inspect):
     screen = inspect()
     screen.press("Right", "Right", "Right")
-    screen.wait_for("The³bridge²opened in¹1932")
+    screen.wait_for("The ³bridge ²opened in ¹1932")
     assert "evidence: mine" in screen.text
     screen.press("]")
-    screen.wait_for("carries¹four")
+    screen.wait_for("carries ¹four")
     screen.press("Right")
-    screen.wait_for("four¹lanes")
+    screen.wait_for("four ¹lanes")
     assert "evidence: lexical" in screen.text
 
 
@@ -133,7 +133,7 @@ def test_the_input_lights_up_the_words_that_lean_on_it(inspect):
     screen.press("]", "]", "Tab")
     screen.wait_for("four   is evidence for eight")
     screen.press("Home", "Right")
-    screen.wait_for("in›1923")
+    screen.wait_for("in ›1923")
     assert screen.runs(reverse=True) == ["bridge"]
 
 
@@ -213,7 +213,7 @@ def test_the_mouse_moves_the_cursor_and_the_focus(inspect):
     screen.click(*screen.find("1932"))
     screen.wait_for("1932   is evidence for 1923")
     screen.click(*screen.find("eight"))
-    screen.wait_for("carries¹four")
+    screen.wait_for("carries ¹four")
 
 
 def test_other_kinds_show_their_texts_and_verdicts(inspect):

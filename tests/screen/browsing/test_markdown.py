@@ -44,7 +44,7 @@ def test_the_raw_form_keeps_the_cursor(inspect):
 def test_without_colour_bold_and_italics_are_left_to_spans(inspect):
     screen = inspect(item(OUTPUT), env={"NO_COLOR": "1"})
     screen.press("End")
-    screen.wait_runs(["custom"], reverse=True)
+    screen.wait_for("custom   weak")
     assert "**Pro** costs *about*" in screen.text and "Enterprise │ custom" in screen.text
     assert not screen.cell_of("Pro** costs").bold and not screen.cell_of("about").italic
 
@@ -94,5 +94,7 @@ def test_a_span_dragged_over_markup_has_the_offsets_of_the_source(assay, launch)
     row, col = screen.find("about $59")
     screen.drag((row, col), (row, col + 8))
     screen.press("1", "Enter")
-    screen.wait_until(lambda: assay.verdicts(study, "ann"))
-    assert [OUTPUT[span["start"] : span["end"]] for span in assay.verdicts(study, "ann")["o1"]["spans"]] == ["about* `$59"]
+    screen.press("Ctrl-C")
+    screen.wait_exit()
+    (span,) = assay.verdicts(study, "ann")[0]["spans"]
+    assert OUTPUT[span["start"] : span["end"]] == "about* `$59"

@@ -224,11 +224,13 @@ def test_frames_join(reader):
     assert reader.lines[19][0] + reader.lines[19][39] + reader.lines[19][79] == "├┴┤"
 
 
-def test_marks_move_no_text(reader):
-    before = reader.find("1932")
+def test_marks_keep_the_spaces_and_wrap_no_line_anew(reader):
+    before = [line.rstrip("│┃ ") for line in reader.lines[2:10]]
     reader.press(*["Right"] * 4)
-    reader.wait_for("in¹1932")
-    assert reader.find("1932") == before and reader.find("│²The bridge")
+    reader.wait_for("in ¹1932")
+    assert reader.find("│²The bridge")
+    unmarked = [line.replace("│²", "│ ").replace("¹", "").replace("³", "") for line in reader.lines[2:10]]
+    assert [line.rstrip("│┃ ") for line in unmarked] == before
     assert reader.runs(reverse=True) == ["1923"]
 
 
