@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { MOST_PRINTED = 6 };
+
 size_t confusion_count(const Table *table) {
     size_t count = 0;
     for (size_t i = 0; i < table->rows.count; i++)
@@ -12,7 +14,7 @@ size_t confusion_count(const Table *table) {
     return count;
 }
 
-Table confusion_matrix_table(Arena *arena, const Confusion *confusion) {
+static Table matrix_table(Arena *arena, const Confusion *confusion) {
     const size_t count = confusion->classes.count;
     Table table = {.caption = arena_printf(arena, "Confusion matrix of %s", confusion->rater)};
     table_add_column(arena, &table,
@@ -33,7 +35,7 @@ Table confusion_matrix_table(Arena *arena, const Confusion *confusion) {
     return table;
 }
 
-Table confusion_bin_table(Arena *arena, const Confusion *confusion) {
+static Table bin_table(Arena *arena, const Confusion *confusion) {
     Table table = {.caption = arena_printf(arena,
                                            "Calibration of %s, as the probability of a hallucination", confusion->rater)};
     table_add_column(arena, &table, (Column){.key = "cell", .heading = "Probability"});
@@ -54,16 +56,16 @@ Table confusion_bin_table(Arena *arena, const Confusion *confusion) {
 }
 
 Tables confusion_tables(Arena *arena, const Table *table) {
-    const bool is_alone = confusion_count(table) == 1;
+    const size_t count = confusion_count(table);
     Tables tables = {0};
-    for (size_t i = 0; i < table->rows.count; i++) {
+    for (size_t i = 0; count <= MOST_PRINTED && i < table->rows.count; i++) {
         const Confusion *confusion = table->rows.items[i].confusion;
         if (!confusion || !confusion->is_of_all)
             continue;
         if (confusion->classes.count)
-            LIST_PUSH(arena, &tables, confusion_matrix_table(arena, confusion));
-        if (confusion->bins.count && is_alone)
-            LIST_PUSH(arena, &tables, confusion_bin_table(arena, confusion));
+            LIST_PUSH(arena, &tables, matrix_table(arena, confusion));
+        if (confusion->bins.count && count == 1)
+            LIST_PUSH(arena, &tables, bin_table(arena, confusion));
     }
     return tables;
 }

@@ -59,9 +59,10 @@ static void trace_curve(Arena *arena, const ScoredCases *cases, Confusion *confu
 }
 
 static const char *say_share(Arena *arena, size_t part, size_t whole) {
-    const char *counts = arena_printf(arena, "%s of %s", string_count(arena, (int64_t)part),
-                                      string_count(arena, (int64_t)whole));
-    return whole ? arena_printf(arena, "%s (%.0f%%)", counts, 100.0 * (double)part / (double)whole) : counts;
+    /* One miss in a thousand is not 100%. */
+    const double percent = 100.0 * (double)part / (double)MAX(whole, 1);
+    return arena_printf(arena, "%.0f%% of %s", part == 0 || part == whole ? percent : CLAMP(percent, 1.0, 99.0),
+                        string_count(arena, (int64_t)whole));
 }
 
 static const char *summarise(Arena *arena, const JudgeUnderTest *judge, const Confusion *confusion,

@@ -8,17 +8,17 @@
 
 #include <stdlib.h>
 
-enum { ALL_TOKENS, ALL_FLAGGED, FAULTY_ITEMS, SAMPLE_ITEMS, STAT_COUNT };
+enum { ALL_TOKENS, ALL_FLAGGED, FAULTY_ITEMS, SPANLESS_ITEMS, SAMPLE_ITEMS, STAT_COUNT };
 /* After those, for each stratum of the sample. */
 enum { STRATUM_TOKENS, SAMPLE_TOKENS, SAMPLE_SHORTFALL, STRATUM_STAT_COUNT };
 
 enum { TOKENS, FLAGGED, RATE, SAMPLE, CORRECTED, FAULTY, FIGURE_COUNT };
 
 static const Figure figure_table[FIGURE_COUNT] = {
-    [TOKENS] = {{"tokens", "Tokens", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
-    [FLAGGED] = {{"flagged", "Flagged", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
+    [TOKENS] = {{"tokens", "Tokens", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, ""},
+    [FLAGGED] = {{"flagged", "Flagged", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, ""},
     [RATE] = {{"rate", "Rate", NULL, COLUMN_SHARE, BOUND_NONE, true}, true, "where there is no token"},
-    [SAMPLE] = {{"sample", "Sample", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, NULL},
+    [SAMPLE] = {{"sample", "Sample", NULL, COLUMN_COUNT, BOUND_NONE, false}, false, ""},
     [CORRECTED] = {{"corrected", "Corrected", NULL, COLUMN_SHARE, BOUND_NONE, true},
                    true,
                    "where the reference has judged none of the rater's tokens, or none in one of the plan's "
@@ -207,6 +207,7 @@ static const char *compare(ReportRun *run, const ReportItem *item, const Verdict
     *map_put_string(run->arena, &state->counted, verdict->rater) = 1;
     double of_stratum[STRATUM_STAT_COUNT] = {0};
     stats[FAULTY_ITEMS] = outcome.call == OUTCOME_FAULTY;
+    stats[SPANLESS_ITEMS] = !verdict->has_spans;
     if (verdict_unplaced_count(verdict))
         report_leave_out(
             run, verdict->rater, "item",
@@ -233,12 +234,27 @@ static const char *unfit(ReportRun *run, const char *rater) {
     return state->takes_own_tokens ? "lists no tokens of its own" : NULL;
 }
 
+/* Where nobody gave spans, people are shown the share of outputs alone. */
+static void leave_out_tokens(ReportRun *run) {
+    Report *report = arena_copy(run->arena, run->report, sizeof *report);
+    Figure *figures = arena_copy(run->arena, figure_table, sizeof figure_table);
+    for (size_t i = 0; i < FAULTY; i++)
+        figures[i] = (Figure){{figures[i].column.key, .kind = figures[i].column.kind}, figures[i].has_interval, ""};
+    figures[FAULTY].column.is_headline = true;
+    report->figures = figures;
+    report->caption = "Outputs flagged by each rater";
+    report->headline.key = figures[FAULTY].column.key;
+    run->report = report;
+}
+
 static void finish(ReportRun *run) {
     const State *state = run->state;
+    if (state->counted.count && !state->marking.count)
+        leave_out_tokens(run);
     if (state->counted.count > state->marking.count)
         report_note(run, "A rater who gives labels or scores marks no tokens, and has only the share of outputs "
                          "flagged (faulty).");
-    report_note(run, "rate is what the rater flagged, its misses and false alarms included.");
+    report_note(run, "%s is what the rater flagged, its misses and false alarms included.", run->report->headline.key);
     if (state->repeated_count)
         report_note(run,
                     "%s came in several sets or runs of one row, where each counts once. For the rate of "
@@ -270,6 +286,8 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
             corrected += stratum[STRATUM_TOKENS] / sums[ALL_TOKENS] *
                          ratio_of(stratum[SAMPLE_SHORTFALL], stratum[SAMPLE_TOKENS]);
     figures[CORRECTED] = corrected;
+    if (sums[SPANLESS_ITEMS] == n)
+        figures[TOKENS] = figures[FLAGGED] = figures[SAMPLE] = NAN;
 }
 
 const Report report_rate = {

@@ -41,6 +41,8 @@ CASES = [
             "progress",
         ]
     ],
+    ["judge", "--task=spans"],
+    ["judge", "--task=tone", "--ref=a1"],
     ["agreement", "--task=spans"],
     ["agreement", "--task=tone", "--option=level=ordinal"],
     ["rank", "--task=claims"],

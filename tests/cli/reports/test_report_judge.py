@@ -131,7 +131,7 @@ def test_a_scale_of_its_own_has_no_default_threshold(assay):
     assert [row[key] for key in ("n", "auroc", "best_threshold", "tp", "brier")] == [2, 1, 3, None, None]
     assert "--option threshold=N" in notes(assay, report="rate")
     (row,) = assay.report(S, "rate", "--rater=m", "--option=threshold=3")["rows"]
-    assert (row["n"], row["faulty"], row["rate"]) == (2, 0.5, None)
+    assert (row["n"], row["faulty"], row["rate"], row["flagged"]) == (2, 0.5, None, None)
 
 
 def test_every_shape_of_verdict_is_read(assay):
@@ -180,7 +180,7 @@ def test_the_text_fits_80_columns_and_the_page_has_the_curves(assay):
     assay.study(scored([1, 1, 0, 0, 0], [0.95, 0.2, 0.91, 0.6, 0.1], higher_is="worse", rater="<j>"))
     lines = assay.run("report", S, "judge").stdout.splitlines()
     assert max(map(len, lines)) <= 80
-    assert lines[2].startswith("<j> catches 1 of 2 (50%) faulty outputs, and flags 2 of 3 (67%) clean")
+    assert lines[2].startswith("<j> catches 50% of 2 faulty outputs, and flags 67% of 3 clean")
     assert ["clean", "2", "1", "0.333"] in [line.split() for line in lines]
     page = assay.run("report", S, "judge", "--format=html").stdout
     assert "<b>2</b>false alarms" in page and "<j>" not in page

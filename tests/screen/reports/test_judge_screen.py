@@ -33,6 +33,6 @@ def test_a_cell_and_a_bin_open_into_their_items(screen):
 
 def test_another_threshold_moves_the_items(screen):
     screen.type("=threshold=0.8\r")
-    screen.wait_for("flags 1 of 4")
+    screen.wait_for("25% of 4")
     screen.press("Tab", "Enter")
     screen.wait_for("6 outputs · m · all")

@@ -30,8 +30,5 @@ typedef LIST(Table) Tables;
 
 /* Of the rows that are of all items. */
 size_t confusion_count(const Table *table);
-/* Each has a caption. The first needs classes, and the second bins. */
-Table confusion_matrix_table(Arena *arena, const Confusion *confusion);
-Table confusion_bin_table(Arena *arena, const Confusion *confusion);
-/* What is printed under the table: each rater's matrix, and the bins too if there is one rater. */
+/* What is printed under the table: each rater's matrix if they are few, and the bins too if there is one. */
 Tables confusion_tables(Arena *arena, const Table *table);
