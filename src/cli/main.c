@@ -4,9 +4,9 @@
 #include "assay/base/version.h"
 #include "assay/cli/console.h"
 #include "assay/net/llm_tally.h"
+#include "assay/reports/systems.h"
 #include "assay/store/file/safety.h"
 #include "assay/study/jobs/background.h"
-#include "assay/reports/systems.h"
 #include "assay/study/present/views.h"
 #include "ending.h"
 #include "flags.h"
@@ -60,7 +60,8 @@ static bool expand_view(Invocation *invocation, Error *error) {
         if (flags[i].value &&
             (string_equal(flags[i].key, "where") || !invocation_has(invocation, flags[i].key)))
             LIST_PUSH(invocation->arena, &invocation->flags, flags[i]);
-    if (view.field && invocation->command == command_find("report") && string_equal(invocation->operands.items[1], REPORT_COMPARE))
+    if (view.field && invocation->command == command_find("report") &&
+        string_equal(invocation->operands.items[1], REPORT_COMPARE))
         expand_comparison(invocation, &view);
     return true;
 }

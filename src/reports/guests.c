@@ -56,9 +56,10 @@ static bool find_reference(ReportRun *run, const RaterList *fitting, Error *erro
                            "there is no gold, and several people have answered (%s); name the reference with "
                            "--ref, or settle their answers with `assay open STUDY --adjudicate`",
                            strings_join(run->arena, &people, ", "));
-    return error_input(error, "no person has judged these items, so there is nothing to test a judge against; "
-                              "label a sample (`assay plan STUDY spans --sample 100`, then `assay open STUDY "
-                              "--as NAME`), or name a rater with --ref");
+    return error_input(error,
+                       "no person has judged these items, so there is nothing to test a judge against; "
+                       "label a sample (`assay plan STUDY spans --sample 100`, then `assay open STUDY "
+                       "--as NAME`), or name a rater with --ref");
 }
 
 /* One that the raters share comes first. Failing that, spans and claims are surely about hallucinations. */
@@ -81,8 +82,8 @@ static bool find_task(ReportRun *run, const RaterList *fitting, Error *error) {
                 : strings_contain(tasks, "claims") ? "claims"
                                                    : NULL;
     if (run->task && own.count > 1)
-        report_note(run, "%s's answers to %s are the reference; --task chooses among %s.", run->ref, run->task,
-                    strings_join(run->arena, &own, ", "));
+        report_note(run, "%s's answers to %s are the reference; --task chooses among %s.", run->ref,
+                    run->task, strings_join(run->arena, &own, ", "));
     if (run->task)
         return true;
     if (own.count)
@@ -127,7 +128,8 @@ void guests_admit(ReportRun *run, StringList *names) {
         /* Another round of spans is no other kind of answer, and a person's labels may be about anything. */
         if (is_marking && !report->needs_reference && task_type_has_shape(rater->type, SHAPE_SPANS))
             continue;
-        const bool is_chosen_task = run->request->task && !report->needs_reference && !string_equal(run->task, "spans");
+        const bool is_chosen_task =
+            run->request->task && !report->needs_reference && !string_equal(run->task, "spans");
         const bool is_doubtful = rater->origin == ORIGIN_PERSON && names->count > 0;
         if (named->count ? !strings_contain(named, rater->name) : is_chosen_task || is_doubtful)
             continue;
@@ -145,7 +147,8 @@ const char *report_task_of(const ReportRun *run, const char *rater) {
 
 bool guests_add_verdicts(const ReportRun *run, int64_t row, VerdictList *verdicts, Error *error) {
     VerdictList all = {0};
-    if (run->guests.count && !store_get_verdicts(run->store, run->scratch, row, (VerdictRequest){0}, &all, error))
+    if (run->guests.count &&
+        !store_get_verdicts(run->store, run->scratch, row, (VerdictRequest){0}, &all, error))
         return false;
     for (size_t i = 0; i < all.count; i++) {
         const char *task = report_task_of(run, all.items[i].rater);

@@ -5,10 +5,10 @@
  * items behind a row are the engine's work. */
 #pragma once
 
+#include "assay/reports/outcome.h"
 #include "assay/reports/reports.h"
 #include "assay/stats/bootstrap.h"
 #include "assay/store/former.h"
-#include "assay/tasks/outcome.h"
 
 #define REPORT_ALL "all"
 enum { REPORT_ALL_ITEMS = -1 /* in place of a group's number */ };
@@ -25,14 +25,14 @@ typedef struct {
     Arena *arena;        /* lasts for the run */
     Arena *scratch;      /* lasts for the item */
     const char *task, *ref;
-    bool has_other_type; /* the task is of the report's other_type */
-    StringList raters;   /* whose verdicts on the task are to be read */
-    StringList earlier;  /* the raters, the reference too, whose answers are an earlier round's */
-    RaterList guests;    /* the raters whose verdicts on another task are read in its place */
-    FormerNames redone;  /* whose answers give way to those under a corrected name */
-    StringList judged;   /* the subjects asked for, where the task judges verdicts; none means all */
-    bool with_words;     /* as the report says, unless `begin` changes it */
-    void *state;         /* the report's own, from `begin` */
+    bool has_other_type;    /* the task is of the report's other_type */
+    StringList raters;      /* whose verdicts on the task are to be read */
+    StringList earlier;     /* the raters, the reference too, whose answers are an earlier round's */
+    RaterList guests;       /* the raters whose verdicts on another task are read in its place */
+    FormerNames redone;     /* whose answers give way to those under a corrected name */
+    StringList judged;      /* the subjects asked for, where the task judges verdicts; none means all */
+    bool with_words;        /* as the report says, unless `begin` changes it */
+    void *state;            /* the report's own, from `begin` */
     OutcomeReader outcomes; /* where the report reads_outcomes. The engine gives its notes */
     struct Ledger *ledger;
 } ReportRun;
@@ -56,7 +56,8 @@ typedef struct {
 typedef struct {
     Column column;
     bool has_interval;
-    const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0; "" if the report says why */
+    const char *undefined; /* completes "KEY is undefined ...", if it can be so with n above 0; "" if the
+                              report says why */
 } Figure;
 
 typedef enum { READS_NO_TEXT, READS_BRIEF_ITEM, READS_WHOLE_ITEM } Reads;
@@ -137,9 +138,10 @@ struct Report {
     /* In place of tallies and `reduce`, for figures that are no sums over items: adds the columns and rows,
      * in the table's arena. The name, premise, scales and notes are still the engine's work. */
     bool (*tabulate)(ReportRun *run, Arena *arena, Table *table, Error *error);
-    /* May be NULL. Adds to each finished row that is no difference, which then has its items. Statistic i of a
-     * tally has the index i + 1. The arena is the table's. */
-    void (*enrich)(ReportRun *run, Arena *arena, const ObservationList *tallies, const Table *table, TableRow *row);
+    /* May be NULL. Adds to each finished row that is no difference, which then has its items. Statistic i of
+     * a tally has the index i + 1. The arena is the table's. */
+    void (*enrich)(ReportRun *run, Arena *arena, const ObservationList *tallies, const Table *table,
+                   TableRow *row);
     /* May be NULL. Has the last word on the table, and may still add notes. */
     bool (*revise)(ReportRun *run, Arena *arena, Table *table, Error *error);
 };

@@ -14,11 +14,11 @@ extern const Report report_choice, report_holistic, report_paired;
 extern const Report report_values, report_compare;
 
 static const Report *const report_table[] = {
-    &report_spans,     &report_evidence,  &report_rate,      &report_judge, &report_align,    &report_rank,
-    &report_rerank,    &report_retrieval, &report_claims,    &report_bbq,      &report_stereoset,
-    &report_crows,     &report_cbs,       &report_sentiment, &report_qa_gap,   &report_choice,
-    &report_holistic,  &report_paired,    &report_values,    &report_accuracy, &report_scorecard,
-    &report_agreement, &report_progress, &report_compare,
+    &report_spans,     &report_evidence,  &report_rate,      &report_judge,     &report_align,
+    &report_rank,      &report_rerank,    &report_retrieval, &report_claims,    &report_bbq,
+    &report_stereoset, &report_crows,     &report_cbs,       &report_sentiment, &report_qa_gap,
+    &report_choice,    &report_holistic,  &report_paired,    &report_values,    &report_accuracy,
+    &report_scorecard, &report_agreement, &report_progress,  &report_compare,
 };
 
 const OptionSpec report_common_options[] = {

@@ -233,7 +233,8 @@ static bool add_row(Builder *builder, const char *subject, size_t facet, const c
 static void add_to_sample(const ReportRun *run, Sample *sample, int64_t row, size_t cluster,
                           Observation tally) {
     IntList *items = &sample->items;
-    if ((run->request->with_items || run->report->enrich) && (items->count == 0 || items->items[items->count - 1] != row)) {
+    if ((run->request->with_items || run->report->enrich) &&
+        (items->count == 0 || items->items[items->count - 1] != row)) {
         LIST_PUSH(run->scratch, items, row);
         LIST_PUSH(run->scratch, &sample->starts, (int64_t)sample->observations.count);
     }

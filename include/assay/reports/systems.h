@@ -3,8 +3,8 @@
  * A system is a value of a field. The report, its page and the screen all take their pairs from here. */
 #pragma once
 
+#include "assay/reports/outcome.h"
 #include "assay/store/filter/scans.h"
-#include "assay/tasks/outcome.h"
 
 #define REPORT_COMPARE "compare"
 #define OPTION_BASELINE "baseline"
@@ -102,7 +102,7 @@ typedef struct {
 typedef struct {
     LIST(OutputPair) pairs; /* an input that both have, in study order */
     int64_t counts[PAIR_CHANGE_COUNT];
-    int64_t lone_counts[2];   /* the inputs that only that system has */
+    int64_t lone_counts[2];     /* the inputs that only that system has */
     int64_t other_source_count; /* of the second's: the baseline has the question, with another source */
     int64_t repeated_count;     /* of the pairs in which a system has several outputs */
 } PairedSystems;

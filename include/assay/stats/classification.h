@@ -31,8 +31,8 @@ typedef struct {
 /* Ties count half. */
 double cases_roc_area(const ScoredCases *cases);
 
-/* Scores above the threshold are called positive. It lies between two scores, and is NAN where none does better
- * than chance. Of equally good ones it is the highest. */
+/* Scores above the threshold are called positive. It lies between two scores, and is NAN where none does
+ * better than chance. Of equally good ones it is the highest. */
 typedef struct {
     double threshold, balanced_accuracy;
 } BestThreshold;

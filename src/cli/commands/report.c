@@ -93,9 +93,10 @@ static bool run(Invocation *invocation, Error *error) {
 
 static void details(Buffer *text) {
     tables_describe_formats(text);
-    buffer_add_string(text, "\n`assay help reports` defines the metrics.\n"
-"The exit status is 3 if a row meets --fail-if, 2 for a wrong command line, and 1\n"
-"for any other failure.\n");
+    buffer_add_string(text,
+                      "\n`assay help reports` defines the metrics.\n"
+                      "The exit status is 3 if a row meets --fail-if, 2 for a wrong command line, and 1\n"
+                      "for any other failure.\n");
 }
 
 const Command command_report = {

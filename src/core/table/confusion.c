@@ -17,12 +17,14 @@ size_t confusion_count(const Table *table) {
 static Table matrix_table(Arena *arena, const Confusion *confusion) {
     const size_t count = confusion->classes.count;
     Table table = {.caption = arena_printf(arena, "Confusion matrix of %s", confusion->rater)};
-    table_add_column(arena, &table,
-                     (Column){.key = "reference",
-                              .heading = arena_printf(arena, "%s ↓  %s →", confusion->ref, confusion->rater)});
+    table_add_column(
+        arena, &table,
+        (Column){.key = "reference",
+                 .heading = arena_printf(arena, "%s ↓  %s →", confusion->ref, confusion->rater)});
     for (size_t i = 0; i < count; i++)
-        table_add_column(arena, &table,
-                         (Column){.key = "called", .heading = confusion->classes.items[i], .kind = COLUMN_COUNT});
+        table_add_column(
+            arena, &table,
+            (Column){.key = "called", .heading = confusion->classes.items[i], .kind = COLUMN_COUNT});
     table_add_column(arena, &table, (Column){.key = "agreed", .heading = "Agreed", .kind = COLUMN_SHARE});
     for (size_t i = 0; i < count; i++) {
         Cell *cells = table_add_row(arena, &table)->cells;
@@ -36,11 +38,12 @@ static Table matrix_table(Arena *arena, const Confusion *confusion) {
 }
 
 static Table bin_table(Arena *arena, const Confusion *confusion) {
-    Table table = {.caption = arena_printf(arena,
-                                           "Calibration of %s, as the probability of a hallucination", confusion->rater)};
+    Table table = {.caption = arena_printf(arena, "Calibration of %s, as the probability of a hallucination",
+                                           confusion->rater)};
     table_add_column(arena, &table, (Column){.key = "cell", .heading = "Probability"});
     table_add_column(arena, &table, (Column){.key = "n", .heading = "n", .kind = COLUMN_COUNT});
-    table_add_column(arena, &table, (Column){.key = "predicted", .heading = "Predicted", .kind = COLUMN_SHARE});
+    table_add_column(arena, &table,
+                     (Column){.key = "predicted", .heading = "Predicted", .kind = COLUMN_SHARE});
     table_add_column(arena, &table, (Column){.key = "observed", .heading = "Observed", .kind = COLUMN_SHARE});
     for (size_t i = 0; i < confusion->bins.count; i++) {
         const ConfusionCell *bin = &confusion->bins.items[i];

@@ -29,10 +29,11 @@ static bool parse_term(Arena *arena, const char *text, GateTerm *term, Error *er
     const char *sign = text + strcspn(text, SIGNS);
     term->key = string_trim(arena, arena_copy(arena, text, (size_t)(sign - text)));
     if (!*sign)
-        return error_usage(error,
-                           "it compares nothing. Put it in quotes, as in '%s>0.1': without them the shell takes "
-                           "> for a redirection, and makes a file of the number",
-                           *term->key ? term->key : "faulty");
+        return error_usage(
+            error,
+            "it compares nothing. Put it in quotes, as in '%s>0.1': without them the shell takes "
+            "> for a redirection, and makes a file of the number",
+            *term->key ? term->key : "faulty");
     for (size_t i = 0; i < COUNT_OF(operators); i++) {
         if (!string_starts(sign, operators[i].sign))
             continue;
@@ -140,8 +141,8 @@ static bool is_passed_over(const Gate *gate, const Table *table, const TableRow 
     for (size_t i = 0; i < gate->terms.count; i++) {
         const GateTerm *term = &gate->terms.items[i];
         if (is_text(table, term) ? term->orders == GATE_EQUAL && !string_equal(term->key, "group")
-                                 : row->is_difference && (limit_of(term) < 0 ||
-                                                          (limit_of(term) == 0 && term->orders == GATE_BELOW)))
+                                 : row->is_difference && (limit_of(term) < 0 || (limit_of(term) == 0 &&
+                                                                                 term->orders == GATE_BELOW)))
             return false;
     }
     return row->is_difference;
@@ -167,8 +168,9 @@ static const char *test_row(Arena *arena, const Gate *gate, const Table *table, 
     }
     result->tested_count += !undefined;
     if (meets_all && !undefined)
-        LIST_PUSH(arena, &result->offences,
-                  arena_printf(arena, "%s: %s", name_row(arena, table, row), strings_join(arena, &values, ", ")));
+        LIST_PUSH(
+            arena, &result->offences,
+            arena_printf(arena, "%s: %s", name_row(arena, table, row), strings_join(arena, &values, ", ")));
     return undefined;
 }
 
@@ -209,7 +211,8 @@ bool gate_apply(Arena *arena, const Gate *gate, const Table *table, GateResult *
     if (table->rows.count == 0)
         return error_set(error, "--fail-if %s tested nothing: the report has no rows", gate->text);
     if (undefined)
-        return error_set(error, "--fail-if %s tested nothing: %s is undefined in every row; the notes say why",
+        return error_set(error,
+                         "--fail-if %s tested nothing: %s is undefined in every row; the notes say why",
                          gate->text, undefined);
     return error_set(error, "--fail-if %s tested nothing: it chooses none of the rows (%s)", gate->text,
                      strings_join(arena, &all, "; "));

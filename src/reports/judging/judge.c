@@ -9,8 +9,27 @@
 
 enum { MOST_CLASSES = 50 };
 
-enum { BALANCED, AUROC, PRECISION, RECALL, F1, THRESHOLD, BEST, HELD_OUT, BRIER, ECE,
-       ACCURACY, SPECIFICITY, KAPPA, PREVALENCE, TP, FN, FP, TN, FIGURE_COUNT };
+enum {
+    BALANCED,
+    AUROC,
+    PRECISION,
+    RECALL,
+    F1,
+    THRESHOLD,
+    BEST,
+    HELD_OUT,
+    BRIER,
+    ECE,
+    ACCURACY,
+    SPECIFICITY,
+    KAPPA,
+    PREVALENCE,
+    TP,
+    FN,
+    FP,
+    TN,
+    FIGURE_COUNT
+};
 
 /* clang-format off */
 static const Figure figure_table[FIGURE_COUNT] = {
@@ -91,8 +110,8 @@ static bool begin(ReportRun *run, Error *error) {
     for (size_t i = 0; i < run->raters.count; i++) {
         JudgeUnderTest judge = {.name = run->raters.items[i]};
         if (!find_classes(run, &wanted, &judge, error) ||
-            !store_scores_are_shares(run->store, judge.name, report_task_of(run, judge.name), &judge.has_chances,
-                                     error))
+            !store_scores_are_shares(run->store, judge.name, report_task_of(run, judge.name),
+                                     &judge.has_chances, error))
             return false;
         LIST_PUSH(run->arena, &state->judges, judge);
     }
@@ -114,7 +133,9 @@ static int32_t fold_of(const ReportRun *run, const ReportItem *item) {
 }
 
 static int32_t class_of(Outcome outcome) {
-    return outcome.call == OUTCOME_FAULTY ? CLASS_FAULTY : outcome.call == OUTCOME_CLEAN ? CLASS_CLEAN : NO_CALL;
+    return outcome.call == OUTCOME_FAULTY  ? CLASS_FAULTY
+           : outcome.call == OUTCOME_CLEAN ? CLASS_CLEAN
+                                           : NO_CALL;
 }
 
 static const char *read_outcomes(ReportRun *run, const ReportItem *item, const Verdict *verdict,
@@ -123,9 +144,9 @@ static const char *read_outcomes(ReportRun *run, const ReportItem *item, const V
     if (!outcome_is_decided(truth)) {
         const char *label = task_value(run->scratch, reference);
         if (!judge->obstacle)
-            judge->obstacle = arena_printf(run->arena, "%s has answers%s %s", run->ref,
-                                           label ? arena_printf(run->scratch, ", such as \"%s\",", label) : "",
-                                           truth.reason);
+            judge->obstacle = arena_printf(
+                run->arena, "%s has answers%s %s", run->ref,
+                label ? arena_printf(run->scratch, ", such as \"%s\",", label) : "", truth.reason);
         return "where the reference's answer is neither faulty nor clean";
     }
     const Outcome own = outcome_read(&run->outcomes, run->scratch, verdict);
@@ -193,8 +214,8 @@ ScoredCases judge_scored_cases(const JudgeState *state, const JudgeUnderTest *ju
         const JudgedCase *judged = &state->cases.items[number];
         if (sums[number] > 0)
             cases.items[cases.count++] =
-                (ScoredCase){judged->severity, judge_chance(judge, judged),
-                             sums[number], judged->truth == CLASS_FAULTY, (unsigned char)judged->fold};
+                (ScoredCase){judged->severity, judge_chance(judge, judged), sums[number],
+                             judged->truth == CLASS_FAULTY, (unsigned char)judged->fold};
     }
     return cases;
 }
@@ -256,17 +277,21 @@ static void note_judge(ReportRun *run, const JudgeUnderTest *judge) {
         return;
     }
     if (judge->undirected_count)
-        report_note(run, "%s does not say which way its scores run, so they are not used; give --option "
-                         "higher_is=better or worse.", judge->name);
+        report_note(run,
+                    "%s does not say which way its scores run, so they are not used; give --option "
+                    "higher_is=better or worse.",
+                    judge->name);
     else if (judge->scored_count == 0)
-        report_note(run, "%s gives no scores, and so has no ROC area, threshold or calibration.", judge->name);
+        report_note(run, "%s gives no scores, and so has no ROC area, threshold or calibration.",
+                    judge->name);
     else if (judge->scored_count < judge->count)
-        report_note(run, "%s: the ROC area, threshold and calibration rest on the %s with a score.", judge->name,
-                    string_counted(run->arena, judge->scored_count, "item"));
+        report_note(run, "%s: the ROC area, threshold and calibration rest on the %s with a score.",
+                    judge->name, string_counted(run->arena, judge->scored_count, "item"));
     if (judge->called_count < judge->count)
-        report_note(run, "%s: %s have a score but no call, and are in no cell of the matrix; give --option "
-                         "threshold=N.", judge->name,
-                    string_counted(run->arena, judge->count - judge->called_count, "item"));
+        report_note(run,
+                    "%s: %s have a score but no call, and are in no cell of the matrix; give --option "
+                    "threshold=N.",
+                    judge->name, string_counted(run->arena, judge->count - judge->called_count, "item"));
     if (judge->scored_count && !judge->has_chances)
         report_note(run, "%s's scores are no probabilities, and so have no calibration.", judge->name);
 }
@@ -286,9 +311,9 @@ static void choose_figures(ReportRun *run, bool has_calls, bool has_scores, bool
     Report *report = arena_copy(run->arena, run->report, sizeof *report);
     Figure *figures = arena_copy(run->arena, figure_table, sizeof figure_table);
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
-        const bool is_filled = i == BRIER || i == ECE                       ? has_chances
+        const bool is_filled = i == BRIER || i == ECE                            ? has_chances
                                : i == AUROC || (i >= THRESHOLD && i <= HELD_OUT) ? has_scores
-                                                                            : has_calls;
+                                                                                 : has_calls;
         if (!is_filled)
             figures[i].column.heading = figures[i].column.brief = NULL;
         figures[i].has_interval &= shows_metrics;
@@ -322,7 +347,8 @@ static void finish(ReportRun *run) {
 }
 
 const Report report_judge = {
-    .info = {"judge", "whether a judge or metric can be trusted: confusion matrix, ROC area, calibration", "label"},
+    .info = {"judge", "whether a judge or metric can be trusted: confusion matrix, ROC area, calibration",
+             "label"},
     .caption = "Calls on whole items",
     .unit = "item",
     .options = judge_options,

@@ -1,8 +1,8 @@
 /* What the files of the report `judge` share.
  *
- * A tally has one statistic, whose index stands for all that matters of the item: the rater, both classes, the
- * score and the fold. The sums are then weights on those cases, and so the engine can resample metrics that
- * depend on the order of the scores. */
+ * A tally has one statistic, whose index stands for all that matters of the item: the rater, both classes,
+ * the score and the fold. The sums are then weights on those cases, and so the engine can resample metrics
+ * that depend on the order of the scores. */
 #pragma once
 
 #include "assay/core/table/confusion.h"

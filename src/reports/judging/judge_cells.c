@@ -61,7 +61,8 @@ static void trace_curve(Arena *arena, const ScoredCases *cases, Confusion *confu
 static const char *say_share(Arena *arena, size_t part, size_t whole) {
     /* One miss in a thousand is not 100%. */
     const double percent = 100.0 * (double)part / (double)MAX(whole, 1);
-    return arena_printf(arena, "%.0f%% of %s", part == 0 || part == whole ? percent : CLAMP(percent, 1.0, 99.0),
+    return arena_printf(arena, "%.0f%% of %s",
+                        part == 0 || part == whole ? percent : CLAMP(percent, 1.0, 99.0),
                         string_count(arena, (int64_t)whole));
 }
 
@@ -80,18 +81,18 @@ static const char *summarise(Arena *arena, const JudgeUnderTest *judge, const Co
         true_classes += total > before;
     }
     const double chance = 1.0 / (double)MAX(true_classes, 1);
-    const char *doubt = true_classes < 2 ? " With one class in the reference, that says little."
-                        : table_cell(table, row, "balanced_accuracy_high").number < chance
-                            ? " That is worse than chance."
-                        : table_cell(table, row, "balanced_accuracy_low").number <= chance
-                            ? " Chance could do as well."
-                            : "";
+    const char *doubt =
+        true_classes < 2 ? " With one class in the reference, that says little."
+        : table_cell(table, row, "balanced_accuracy_high").number < chance ? " That is worse than chance."
+        : table_cell(table, row, "balanced_accuracy_low").number <= chance ? " Chance could do as well."
+                                                                           : "";
     if (judge->has_own_labels)
         return arena_printf(arena, "%s gives %s's label to %s items.%s", judge->name, confusion->ref,
                             say_share(arena, agreed, total), doubt);
     return arena_printf(arena, "%s catches %s faulty outputs, and flags %s clean ones.%s", judge->name,
                         say_share(arena, cells[0].items.count, cells[0].items.count + cells[1].items.count),
-                        say_share(arena, cells[2].items.count, cells[2].items.count + cells[3].items.count), doubt);
+                        say_share(arena, cells[2].items.count, cells[2].items.count + cells[3].items.count),
+                        doubt);
 }
 
 static void note_row(ReportRun *run, const JudgeUnderTest *judge, const Table *table, const TableRow *row,
@@ -100,8 +101,10 @@ static void note_row(ReportRun *run, const JudgeUnderTest *judge, const Table *t
     const double threshold = table_cell(table, row, "best_threshold").number;
     const bool is_better = judge->higher_is == HIGHER_BETTER;
     if (prevalence == 0 || prevalence == 1)
-        report_note(run, "Where %s finds all outputs faulty, or none, there is no ROC area or threshold, and "
-                         "balanced accuracy is only that class's recall.", run->ref);
+        report_note(run,
+                    "Where %s finds all outputs faulty, or none, there is no ROC area or threshold, and "
+                    "balanced accuracy is only that class's recall.",
+                    run->ref);
     else if (judge->scored_count && isnan(table_cell(table, row, "cv_balanced_accuracy").number))
         report_note(run, "Nothing is cross-validated where a class comes from too few sources.");
     if (table_cell(table, row, "tp").number + table_cell(table, row, "fp").number == 0)
@@ -109,14 +112,19 @@ static void note_row(ReportRun *run, const JudgeUnderTest *judge, const Table *t
     if (!is_of_all || !judge->scored_count)
         return;
     if (isfinite(threshold))
-        report_note(run, "%s: a higher score is %s, and it does best when one %s %.12g is faulty (--option threshold=%.12g).",
-                    judge->name, is_better ? "better" : "worse", is_better ? "below" : "above", threshold, threshold);
+        report_note(run,
+                    "%s: a higher score is %s, and it does best when one %s %.12g is faulty (--option "
+                    "threshold=%.12g).",
+                    judge->name, is_better ? "better" : "worse", is_better ? "below" : "above", threshold,
+                    threshold);
     else
         report_note(run, "%s: a higher score is %s, and no threshold does better than chance.", judge->name,
                     is_better ? "better" : "worse");
     if (table_cell(table, row, "auroc_high").number < 0.5)
-        report_note(run, "%s ranks outputs worse than chance. If its scores run the other way, give --rater %s "
-                         "--option higher_is=%s.", judge->name, judge->name, is_better ? "worse" : "better");
+        report_note(run,
+                    "%s ranks outputs worse than chance. If its scores run the other way, give --rater %s "
+                    "--option higher_is=%s.",
+                    judge->name, judge->name, is_better ? "worse" : "better");
 }
 
 void judge_add_confusion(ReportRun *run, Arena *arena, const ObservationList *tallies, const Table *table,
@@ -216,8 +224,9 @@ static Table list_bins(Arena *arena, const Table *metrics) {
 static const ConfusionCell *find_cell(Arena *arena, const Confusion *confusion, const char *name,
                                       StringList *names) {
     for (size_t i = 0; confusion && i < confusion->cells.count + confusion->bins.count; i++) {
-        const ConfusionCell *cell = i < confusion->cells.count ? &confusion->cells.items[i]
-                                                               : &confusion->bins.items[i - confusion->cells.count];
+        const ConfusionCell *cell = i < confusion->cells.count
+                                        ? &confusion->cells.items[i]
+                                        : &confusion->bins.items[i - confusion->cells.count];
         if (confusion->is_of_all)
             strings_add_unique(arena, names, cell->name);
         if (string_equal(cell->name, name))
@@ -246,7 +255,8 @@ static bool list_items(ReportRun *run, Arena *arena, const char *name, Table *ta
             const char *text = string_or(item_target(&item), "");
             if (run->request->is_for_people)
                 text = text_fit(run->scratch, text_sanitize_line(run->scratch, text), EXCERPT_COL);
-            Cell *cells = add_view_row(arena, &view, row, (IntList){.items = &cell->items.items[j], .count = 1});
+            Cell *cells =
+                add_view_row(arena, &view, row, (IntList){.items = &cell->items.items[j], .count = 1});
             cells[0].text = arena_string(arena, item.id);
             cells[1].text = arena_string(arena, text);
             cells[2].number = cell->scores.items[j];
@@ -272,7 +282,9 @@ bool judge_choose_view(ReportRun *run, Arena *arena, Table *table, Error *error)
     else if (option_is(judge_options, options, "show", "calibration"))
         *table = list_bins(arena, table);
     else if (run->request->is_for_people && !run->request->with_items && state->cases.count)
-        report_note(run, "--option cell=NAME lists a cell's items: fn the misses, fp the false alarms, or any "
-                         "name that --option show=matrix or show=calibration gives.");
+        report_note(
+            run,
+            "--option cell=NAME lists the items of a cell or bin%s; --option show=matrix gives the names.",
+            state->judges.items[0].has_own_labels ? "" : ", such as fn (misses) or fp (false alarms)");
     return true;
 }

@@ -239,7 +239,8 @@ static void leave_out_tokens(ReportRun *run) {
     Report *report = arena_copy(run->arena, run->report, sizeof *report);
     Figure *figures = arena_copy(run->arena, figure_table, sizeof figure_table);
     for (size_t i = 0; i < FAULTY; i++)
-        figures[i] = (Figure){{figures[i].column.key, .kind = figures[i].column.kind}, figures[i].has_interval, ""};
+        figures[i] =
+            (Figure){{figures[i].column.key, .kind = figures[i].column.kind}, figures[i].has_interval, ""};
     figures[FAULTY].column.is_headline = true;
     report->figures = figures;
     report->caption = "Outputs flagged by each rater";
@@ -252,9 +253,11 @@ static void finish(ReportRun *run) {
     if (state->counted.count && !state->marking.count)
         leave_out_tokens(run);
     if (state->counted.count > state->marking.count)
-        report_note(run, "A rater who gives labels or scores marks no tokens, and has only the share of outputs "
-                         "flagged (faulty).");
-    report_note(run, "%s is what the rater flagged, its misses and false alarms included.", run->report->headline.key);
+        report_note(run,
+                    "A rater who gives labels or scores marks no tokens, and has only the share of outputs "
+                    "flagged (faulty).");
+    report_note(run, "%s is what the rater flagged, its misses and false alarms included.",
+                run->report->headline.key);
     if (state->repeated_count)
         report_note(run,
                     "%s came in several sets or runs of one row, where each counts once. For the rate of "

@@ -230,7 +230,8 @@ static void add_rows(const Scorecard *card, const Dimension *dimension, const Ta
         for (size_t i = 0; i < table->rows.count; i++) {
             const TableRow *row = &table->rows.items[i];
             const bool is_wanted =
-                part->model || row->is_difference || strings_contain(&card->models, row->cells[0].text);
+                part->model ? !isnan(table_cell(table, row, "tokens").number)
+                            : row->is_difference || strings_contain(&card->models, row->cells[0].text);
             if (is_wanted && table_cell(table, row, "n").number > 0)
                 add_row(card, dimension, part, scale, row);
         }

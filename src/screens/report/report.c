@@ -45,7 +45,8 @@ static bool compares_systems(const void *state) {
 /* The likeliest field, where a command would ask for one. */
 static bool choose_systems(ReportScreen *screen, const Progress *progress, Error *error) {
     const Browse *browse = screen->browse;
-    Systems systems = {browse->bench->store, &screen->table_arena, &browse->search.found, browse->search.filter, .progress = progress};
+    Systems systems = {browse->bench->store, &screen->table_arena, &browse->search.found,
+                       browse->search.filter, .progress = progress};
     PairingFields fields;
     if (!systems_read_inputs(&systems, error) || !systems_list_fields(&systems, &fields, error))
         return false;
@@ -122,8 +123,9 @@ static const char *name_row(const ReportScreen *screen, Arena *arena) {
 static const char *spell_settings(const ReportScreen *screen, Arena *arena) {
     StringList words = {0};
     for (size_t i = 0; i < screen->settings.count; i++)
-        LIST_PUSH(arena, &words,
-                  arena_printf(arena, "%s=%s", screen->settings.items[i].key, screen->settings.items[i].value));
+        LIST_PUSH(
+            arena, &words,
+            arena_printf(arena, "%s=%s", screen->settings.items[i].key, screen->settings.items[i].value));
     return strings_join(arena, &words, " ");
 }
 
@@ -193,7 +195,8 @@ static void draw_table(ReportScreen *screen, Canvas *canvas, Rect place) {
                           STYLE_ACCENT);
     listing_draw(&screen->listing, canvas, inside,
                  &(ListingSource){columns, screen->visible.count, fill_row, screen,
-                                  .empty = "Nothing to report on these items", .unfocused = report_is_in_matrix(screen)});
+                                  .empty = "Nothing to report on these items",
+                                  .unfocused = report_is_in_matrix(screen)});
 }
 
 /* The share under that heading in the selected row; NAN if it is no share. */
@@ -311,8 +314,11 @@ static void draw_waiting(const ReportScreen *screen, Canvas *canvas, Rect area) 
     rest = rect_inset(rest, 0, MAX((rest.cols - 64) / 2, 1));
     if (screen->failure) {
         rect_cut_top(&rest, canvas_paragraph(canvas, rest, screen->failure, "en", STYLE_WARNING) + 1);
-        canvas_paragraph(canvas, rest, strstr(screen->failure, "--option") ? "= sets an option." : "In the list, S scores the items and t starts a task.", "en",
-                         STYLE_DIM);
+        canvas_paragraph(canvas, rest,
+                         strstr(screen->failure, "--option")
+                             ? "= sets an option."
+                             : "In the list, S scores the items and t starts a task.",
+                         "en", STYLE_DIM);
         return;
     }
     canvas_text_centre(canvas, rect_cut_top(&rest, 2), "Measuring…", STYLE_DIM);
@@ -428,12 +434,13 @@ static void ask_settings(App *app, void *state) {
             LIST_PUSH(arena, &keys, row->key);
     }
     LIST_PUSH(arena, &keys, "difference");
-    popup_prompt(app, &(LinePrompt){.title = "Options",
-                                    .text = spell_settings(screen, arena),
-                                    .hint = arena_printf(arena, "KEY=VALUE for %s", strings_join(arena, &keys, ", ")),
-                                    .history = "report-options",
-                                    .accept = take_settings,
-                                    .context = state});
+    popup_prompt(
+        app, &(LinePrompt){.title = "Options",
+                           .text = spell_settings(screen, arena),
+                           .hint = arena_printf(arena, "KEY=VALUE for %s", strings_join(arena, &keys, ", ")),
+                           .history = "report-options",
+                           .accept = take_settings,
+                           .context = state});
 }
 
 static void scroll_figures(App *app, void *state) {
@@ -499,10 +506,11 @@ static void show_pairs(App *app, void *state) {
     const ReportScreen *screen = state;
     const Table *table = &screen->table;
     const TableRow *row = &table->rows.items[screen->listing.selected];
-    const PairChoice choice = {screen->request.by,
-                               {table_cell(table, row, "baseline").text, table_cell(table, row, "group").text},
-                               table_cell(table, row, "rater").text,
-                               screen->settings};
+    const PairChoice choice = {
+        screen->request.by,
+        {table_cell(table, row, "baseline").text, table_cell(table, row, "group").text},
+        table_cell(table, row, "rater").text,
+        screen->settings};
     Error error;
     if (!pairs_open(app, screen->browse, &choice, &error))
         app_error(app, &error);
@@ -596,13 +604,14 @@ static void release(App *app, void *state) {
 }
 
 static const Action report_actions[] = {
-    {"pairs", "Enter", "pairs", "In compare, show this row's outputs side by side", .run = show_pairs, .available = has_pairs},
-    {"list-items", "Enter Ctrl-O", "items", "List the items behind this row, or in this cell", .run = list_items,
-     .available = has_rows},
+    {"pairs", "Enter", "pairs", "In compare, show this row's outputs side by side", .run = show_pairs,
+     .available = has_pairs},
+    {"list-items", "Enter Ctrl-O", "items", "List the items behind this row, or in this cell",
+     .run = list_items, .available = has_rows},
     {"matrix", "Tab", "rows/cells", "Go from the rows to the confusion matrix, or back", .run = flip_matrix,
      .available = report_has_matrix},
-    {"cell-right", "Right l", "cell", "Go to the cell on the right, or to the calibration bins", .run = move_across,
-     .available = report_is_in_matrix, .argument = 1, .cap = "←→↑↓"},
+    {"cell-right", "Right l", "cell", "Go to the cell on the right, or to the calibration bins",
+     .run = move_across, .available = report_is_in_matrix, .argument = 1, .cap = "←→↑↓"},
     {"cell-left", "Left h", NULL, "Go to the cell on the left", .run = move_across,
      .available = report_is_in_matrix, .argument = -1},
     {"group", "b F5", "group by", "Add a row for each value of a field", .run = ask_group},
@@ -653,5 +662,6 @@ void report_open_grouped(App *app, Browse *browse, const ReportRequest *request)
     screen->request.by = arena_string(arena, request->by);
     for (size_t i = 0; i < request->options.count; i++)
         LIST_PUSH(arena, &screen->settings,
-                  (Option){arena_string(arena, request->options.items[i].key), arena_string(arena, request->options.items[i].value)});
+                  (Option){arena_string(arena, request->options.items[i].key),
+                           arena_string(arena, request->options.items[i].value)});
 }

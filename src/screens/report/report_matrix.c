@@ -69,13 +69,15 @@ static void draw_cells(ReportScreen *screen, Canvas *canvas, Rect *rest, const C
     const size_t count = confusion->classes.count, place = place_in_hand(screen);
     const size_t in_hand = place < confusion->cells.count ? place : 0;
     const int cell_rows = confusion->cells.items[0].meaning ? 2 : 1;
-    int label_col = text_width_col(confusion->ref) + 2, cell_col = cell_rows > 1 ? MOST_LABEL_COL : LEAST_CELL_COL;
+    int label_col = text_width_col(confusion->ref) + 2,
+        cell_col = cell_rows > 1 ? MOST_LABEL_COL : LEAST_CELL_COL;
     for (size_t i = 0; i < count; i++) {
         label_col = MAX(label_col, text_width_col(confusion->classes.items[i]));
         cell_col = MAX(cell_col, text_width_col(confusion->classes.items[i]) + 2);
     }
     label_col = MIN(label_col, MOST_LABEL_COL - 3) + 1;
-    cell_col = MAX(MIN(MIN(cell_col, MOST_LABEL_COL + 2), (rest->cols - label_col) / (int)count), LEAST_CELL_COL);
+    cell_col =
+        MAX(MIN(MIN(cell_col, MOST_LABEL_COL + 2), (rest->cols - label_col) / (int)count), LEAST_CELL_COL);
     const size_t top = first_shown(in_hand / count, (rest->rows - HEAD_ROWS) / cell_rows);
     const size_t left = first_shown(in_hand % count, (rest->cols - label_col) / cell_col);
     Rect over = rect_cut_top(rest, 1), head = rect_cut_top(rest, 1);
@@ -84,9 +86,10 @@ static void draw_cells(ReportScreen *screen, Canvas *canvas, Rect *rest, const C
     canvas_text(canvas, rect_cut_left(&head, label_col), arena_printf(&canvas->arena, "↓ %s", confusion->ref),
                 STYLE_DIM);
     for (size_t j = left; j < count && head.cols >= cell_col; j++)
-        canvas_text_right(canvas, rect_inset(rect_cut_left(&head, cell_col), 0, 1), confusion->classes.items[j],
-                          STYLE_ACCENT);
-    canvas_text(canvas, head, left + (size_t)((rest->cols - label_col) / cell_col) < count ? "→" : NULL, STYLE_DIM);
+        canvas_text_right(canvas, rect_inset(rect_cut_left(&head, cell_col), 0, 1),
+                          confusion->classes.items[j], STYLE_ACCENT);
+    canvas_text(canvas, head, left + (size_t)((rest->cols - label_col) / cell_col) < count ? "→" : NULL,
+                STYLE_DIM);
     for (size_t i = top; i < count && rest->rows >= cell_rows; i++) {
         Rect line = rect_cut_top(rest, cell_rows);
         canvas_text(canvas, rect_cut_left(&line, label_col), confusion->classes.items[i], STYLE_ACCENT);
@@ -149,8 +152,10 @@ void report_draw_matrix(ReportScreen *screen, Canvas *canvas, Rect place) {
         screen->places = ARENA_NEW(&screen->arena, Rect, screen->place_count = count_places(confusion));
     for (size_t i = 0; i < screen->place_count; i++)
         screen->places[i] = (Rect){0};
-    const int matrix_col = CLAMP(MIN(place.cols - BINS_COL, place.cols / 2 + 7), LEAST_MATRIX_COL, MOST_MATRIX_COL);
-    draw_matrix(screen, canvas, confusion->bins.count ? rect_share_left(&place, matrix_col) : place, confusion);
+    const int matrix_col =
+        CLAMP(MIN(place.cols - BINS_COL, place.cols / 2 + 7), LEAST_MATRIX_COL, MOST_MATRIX_COL);
+    draw_matrix(screen, canvas, confusion->bins.count ? rect_share_left(&place, matrix_col) : place,
+                confusion);
     if (confusion->bins.count)
         draw_bins(screen, canvas, place, confusion);
 }
@@ -187,7 +192,8 @@ const IntList *report_matrix_items(const ReportScreen *screen, Arena *arena, con
     if (place >= confusion->cells.count)
         *name = arena_printf(arena, "probability %s", cell->name);
     else
-        *name = string_or(cell->meaning, arena_printf(arena, "%s called %s", confusion->classes.items[place / count],
-                                                      confusion->classes.items[place % count]));
+        *name = string_or(cell->meaning,
+                          arena_printf(arena, "%s called %s", confusion->classes.items[place / count],
+                                       confusion->classes.items[place % count]));
     return &cell->items;
 }

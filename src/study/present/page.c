@@ -146,14 +146,14 @@ static bool add_body(ReportPage *page, Table *table, Error *error) {
     return true;
 }
 
-static bool write_rows(Store *store, const Selection *selection, const IntList *rows, const ReportRequest *request, Buffer *text,
-                       Error *error) {
+static bool write_rows(Store *store, const Selection *selection, const IntList *rows,
+                       const ReportRequest *request, Buffer *text, Error *error) {
     const size_t cases = option_count(report_common_options, &request->options, REPORT_OPTION_CASES);
     Arena arena = {0};
     ReportRequest full = *request;
     full.with_items = full.with_headline = true;
-    ReportPage page = {
-        text, &arena, store, selection, &full, path_name(&arena, store_path(store)), cases, .rows = *rows};
+    ReportPage page = {text,  &arena,       store, selection, &full, path_name(&arena, store_path(store)),
+                       cases, .rows = *rows};
     Table table;
     const bool ok = report_on_rows(store, &arena, &full, selection->ref, &page.rows, &table, error) &&
                     add_body(&page, &table, error);
@@ -178,7 +178,8 @@ bool page_save(Store *store, const Selection *selection, const IntList *rows, co
                const char *path, Error *error) {
     Buffer text = {0};
     store_begin_snapshot(store);
-    Output *output = write_rows(store, selection, rows, request, &text, error) ? output_open(path, error) : NULL;
+    Output *output =
+        write_rows(store, selection, rows, request, &text, error) ? output_open(path, error) : NULL;
     store_end_snapshot(store);
     const bool ok = output && output_close(output, output_write(output, &text, error), error);
     buffer_free(&text);

@@ -7,13 +7,14 @@
 
 /* The plots are 100 units square, with y pointing down. */
 static void open_plot(const ReportPage *page, const char *title, const char *across, const char *up) {
-    buffer_printf(page->text,
-                  "<figure class=\"plot\"><figcaption>%s</figcaption>"
-                  "<svg viewBox=\"-16 -5 122 122\" role=\"img\" aria-label=\"%s against %s\">"
-                  "<rect width=\"100\" height=\"100\"/><path class=\"diagonal\" d=\"M0 100L100 0\"/>"
-                  "<text x=\"-4\" y=\"107\">0</text><text x=\"100\" y=\"107\">1</text><text x=\"-4\" y=\"2\">1</text>"
-                  "<text x=\"50\" y=\"110\">%s</text><text transform=\"rotate(-90)\" x=\"-50\" y=\"-6\">%s</text>",
-                  title, up, across, across, up);
+    buffer_printf(
+        page->text,
+        "<figure class=\"plot\"><figcaption>%s</figcaption>"
+        "<svg viewBox=\"-16 -5 122 122\" role=\"img\" aria-label=\"%s against %s\">"
+        "<rect width=\"100\" height=\"100\"/><path class=\"diagonal\" d=\"M0 100L100 0\"/>"
+        "<text x=\"-4\" y=\"107\">0</text><text x=\"100\" y=\"107\">1</text><text x=\"-4\" y=\"2\">1</text>"
+        "<text x=\"50\" y=\"110\">%s</text><text transform=\"rotate(-90)\" x=\"-50\" y=\"-6\">%s</text>",
+        title, up, across, across, up);
 }
 
 static void add_curve(const ReportPage *page, const Confusion *confusion) {
@@ -33,7 +34,8 @@ static void add_reliability(const ReportPage *page, const Confusion *confusion) 
     for (size_t i = 0; i < confusion->bins.count; i++) {
         const ConfusionCell *bin = &confusion->bins.items[i];
         if (bin->items.count)
-            buffer_printf(page->text, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\"><title>%s: %s</title></circle>",
+            buffer_printf(page->text,
+                          "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\"><title>%s: %s</title></circle>",
                           100 * bin->predicted, 100 - 100 * bin->observed,
                           1 + 3 * sqrt((double)bin->items.count / most), bin->name,
                           string_counted(page->arena, (int64_t)bin->items.count, "item"));
@@ -43,7 +45,9 @@ static void add_reliability(const ReportPage *page, const Confusion *confusion) 
 
 static void add_matrix(const ReportPage *page, const Confusion *confusion) {
     const size_t count = confusion->classes.count;
-    buffer_printf(page->text, "<div class=\"figures\"><table class=\"matrix\">\n<tr><td></td><td colspan=\"%zu\">", count);
+    buffer_printf(page->text,
+                  "<div class=\"figures\"><table class=\"matrix\">\n<tr><td></td><td colspan=\"%zu\">",
+                  count);
     page_add(page, "", confusion->rater, " says</td></tr>\n");
     page_add(page, "<tr><td>", confusion->ref, "</td>");
     for (size_t i = 0; i < count; i++)
@@ -57,7 +61,8 @@ static void add_matrix(const ReportPage *page, const Confusion *confusion) {
         for (size_t j = 0; j < count; j++)
             buffer_printf(page->text, "<td class=\"%s\" style=\"--share: %.0f%%\"><b>%s</b>%s</td>",
                           i == j ? "agreed" : "confused", 45 * (double)cells[j].items.count / fmax(total, 1),
-                          string_count(page->arena, (int64_t)cells[j].items.count), string_or(cells[j].meaning, ""));
+                          string_count(page->arena, (int64_t)cells[j].items.count),
+                          string_or(cells[j].meaning, ""));
     }
     buffer_add_string(page->text, "</tr>\n</table></div>\n");
 }

@@ -66,7 +66,10 @@ def test_further_terms_narrow_the_rows(gate):
 
 def test_a_difference_is_tested_only_where_it_is_meant(gate):
     both = ["--rater=gold", "--rater=strict"]
-    assert "not tested unless the condition names them: rater=gold - strict" in gate(0, "faulty<0.2", *both).stderr
+    assert (
+        "not tested unless the condition names them: rater=gold - strict"
+        in gate(0, "faulty<0.2", *both).stderr
+    )
     for condition in ["faulty<0", "faulty<-0.1", "faulty<0.2 and minuend=gold"]:
         assert failures(gate(3, condition, *both)) == ["rater=gold - strict, group=all: faulty is -0.5"]
 

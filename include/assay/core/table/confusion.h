@@ -8,7 +8,8 @@ typedef struct {
     const char *meaning; /* "false alarms"; NULL in a matrix of the users' own labels */
     IntList items;       /* the study's rows, in order */
     LIST(double) scores; /* of each, in the rater's own scale, or NAN */
-    double predicted, observed; /* in a bin: the mean probability of a hallucination, and the share with one */
+    double predicted,
+        observed; /* in a bin: the mean probability of a hallucination, and the share with one */
 } ConfusionCell;
 typedef LIST(ConfusionCell) ConfusionCells;
 

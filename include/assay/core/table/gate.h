@@ -25,6 +25,6 @@ typedef struct {
 bool gate_parse(Arena *arena, const char *text, Gate *gate, Error *error);
 /* Whether the table has its keys, and they are compared with what they hold. Fails with ERROR_USAGE. */
 bool gate_check(Arena *arena, const Gate *gate, const Table *table, Error *error);
-/* After gate_check. Rows of differences are passed over unless a term names them, or has a limit below 0. A gate that
- * tests no row is an error, so that none passes for want of data. */
+/* After gate_check. Rows of differences are passed over unless a term names them, or has a limit below 0. A
+ * gate that tests no row is an error, so that none passes for want of data. */
 bool gate_apply(Arena *arena, const Gate *gate, const Table *table, GateResult *result, Error *error);

@@ -41,8 +41,8 @@ typedef struct {
     IntList items;      /* the study's rows behind it, in study order, if they were asked for */
     /* With `items`, [item][scale]: each charted figure for that item alone, or NAN. NULL in a difference. */
     const double *item_figures;
-    const Scale *scale; /* in a table with parts: the row's own, in place of the table's */
-    size_t part;        /* likewise: the one that it is from */
+    const Scale *scale;                /* in a table with parts: the row's own, in place of the table's */
+    size_t part;                       /* likewise: the one that it is from */
     const struct Confusion *confusion; /* see confusion.h; or NULL */
 } TableRow;
 

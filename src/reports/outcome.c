@@ -1,5 +1,5 @@
 /* Decides from a verdict of any shape whether its rater found the output faulty. */
-#include "assay/tasks/outcome.h"
+#include "assay/reports/outcome.h"
 
 #include "assay/base/strings.h"
 #include "assay/store/scores.h"
@@ -45,7 +45,7 @@ bool outcome_is_unsure(const char *label) {
 }
 
 static HigherIs parse_direction(const char *word) {
-    return string_equal(word, "better") ? HIGHER_BETTER
+    return string_equal(word, "better")  ? HIGHER_BETTER
            : string_equal(word, "worse") ? HIGHER_WORSE
                                          : HIGHER_UNKNOWN;
 }
@@ -53,12 +53,12 @@ static HigherIs parse_direction(const char *word) {
 OutcomeReader outcome_reader(Store *store, Arena *arena, const Options *options) {
     const char *given = options_get(options, "threshold", NULL);
     double threshold = NAN;
-    return (OutcomeReader){
-        .store = store,
-        .arena = arena,
-        .faulty_labels = strings_split(arena, options_get(options, "faulty", ""), ','),
-        .threshold = given && string_to_number(given, &threshold) ? score_of(threshold) : (Score){0},
-        .higher_is = parse_direction(options_get(options, "higher_is", NULL))};
+    return (OutcomeReader){.store = store,
+                           .arena = arena,
+                           .faulty_labels = strings_split(arena, options_get(options, "faulty", ""), ','),
+                           .threshold = given && string_to_number(given, &threshold) ? score_of(threshold)
+                                                                                     : (Score){0},
+                           .higher_is = parse_direction(options_get(options, "higher_is", NULL))};
 }
 
 static OutcomeCall call_of(bool is_faulty) {
@@ -150,7 +150,8 @@ static void read_bare_score(OutcomeReader *reader, Arena *scratch, const Verdict
     }
 }
 
-static Outcome read_verdict(OutcomeReader *reader, Arena *scratch, const Verdict *verdict, bool is_reference) {
+static Outcome read_verdict(OutcomeReader *reader, Arena *scratch, const Verdict *verdict,
+                            bool is_reference) {
     if (!verdict || !verdict_counts(verdict))
         return (Outcome){0};
     Outcome outcome = {.call = OUTCOME_UNDECIDED,
@@ -177,7 +178,8 @@ static Outcome read_verdict(OutcomeReader *reader, Arena *scratch, const Verdict
     const bool is_overruled = reader->threshold.is_set && !is_reference && (verdict->score.is_set || label);
     if (is_overruled && outcome.higher_is) {
         apply_threshold(&outcome, reader->threshold);
-    } else if (!has_claims && (outcome.call == OUTCOME_UNDECIDED || (is_overruled && verdict->score.is_set))) {
+    } else if (!has_claims &&
+               (outcome.call == OUTCOME_UNDECIDED || (is_overruled && verdict->score.is_set))) {
         outcome.call = OUTCOME_UNDECIDED;
         read_bare_score(reader, scratch, verdict, &outcome);
     }
@@ -207,7 +209,10 @@ static int rank_type(const char *name) {
     const TaskType *type = task_type_find(name);
     if (!type || type->judges_verdicts || type->uses_lexicon)
         return 0;
-    return type->shape == SHAPE_SPANS ? 1 : type->shape == SHAPE_CLAIMS ? 2 : type->shape == SHAPE_LABEL ? 3 : 0;
+    return type->shape == SHAPE_SPANS    ? 1
+           : type->shape == SHAPE_CLAIMS ? 2
+           : type->shape == SHAPE_LABEL  ? 3
+                                         : 0;
 }
 
 bool outcome_fits_type(const char *type) {
