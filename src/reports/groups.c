@@ -3,6 +3,7 @@
  * A group's row must be what --where gives for its value. So an item counts under every value that it has,
  * and a group is clustered on its own. */
 #include "assay/base/strings.h"
+#include "assay/store/tags.h"
 #include "ledger.h"
 
 #include <string.h>
@@ -14,8 +15,9 @@ typedef struct {
 } Combination;
 typedef LIST(Combination) Combinations;
 
-static Combinations combine(Arena *arena, const Combinations *before, const Item *member, const char *field) {
-    StringList values = item_field_values(arena, member, field);
+static Combinations combine(const ReportRun *run, const Combinations *before, const Item *member, const char *field) {
+    Arena *arena = run->scratch;
+    StringList values = store_field_values(run->store, arena, member, field);
     if (values.count == 0)
         LIST_PUSH(arena, &values, "");
     Combinations after = {0};
@@ -41,7 +43,7 @@ IntList report_groups_of(const ReportRun *run, const Item *item) {
         const Item member = item_as_member(item, &memberships.items[i]);
         Combinations found = {.items = &(Combination){.key = ""}, .count = 1};
         for (size_t j = 0; j < fields.count; j++)
-            found = combine(run->scratch, &found, &member, fields.items[j]);
+            found = combine(run, &found, &member, fields.items[j]);
         for (size_t j = 0; j < found.count; j++) {
             const Combination *next = &found.items[j];
             const size_t number =

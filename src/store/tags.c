@@ -130,6 +130,22 @@ bool store_field_is_tags(Store *store, const char *field) {
            !db_integer(store, "SELECT 1 FROM facet WHERE field = 'meta.' || ?1 AND" VISIBLE("facet"), VALUES(TEXT(field)));
 }
 
+StringList store_field_values(Store *store, Arena *arena, const Item *item, const char *field) {
+    if (!store_field_is_tags(store, field))
+        return item_field_values(arena, item, field);
+    const Renames renames = tags_renames(store, arena);
+    StringList names;
+    Error error;
+    if (!store_get_tag_names(store, arena, &renames, item->row, &names, &error))
+        db_fail(store, &error);
+    return names;
+}
+
+const char *store_field_text(Store *store, Arena *arena, const Item *item, const char *field) {
+    const StringList values = store_field_values(store, arena, item, field);
+    return values.count ? strings_join(arena, &values, ", ") : NULL;
+}
+
 /* A step is undone whole, so one of its verdicts tells. */
 bool store_last_tag_step(Store *store, Arena *arena, const char *person, bool undoable, const char **step,
                          Error *error) {

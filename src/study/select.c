@@ -3,6 +3,7 @@
 
 #include "assay/base/sort.h"
 #include "assay/base/strings.h"
+#include "assay/store/tags.h"
 #include "assay/text/normalize.h"
 
 #include <string.h>
@@ -112,7 +113,7 @@ static bool read_field_key(Store *store, const Filter *filter, Arena *arena, Are
         return false;
     if (key->place == 0)
         *lang = arena_string(arena, item.lang);
-    const char *value = item_field(scratch, &item, field);
+    const char *value = store_field_text(store, scratch, &item, field);
     if (value && string_to_number(value, &key->number)) {
         key->kind = KEY_NUMBER;
     } else if (value) {

@@ -27,6 +27,11 @@ bool store_has_tags(Store *store);
 /* Whether a field, as a user writes it, means the tags: `tag` and `tagged` do, unless metadata has the name. */
 bool store_field_is_tags(Store *store, const char *field);
 
+/* item_field_values, or the item's tags for a field that means them. A failure shows at the store's next call. */
+StringList store_field_values(Store *store, Arena *arena, const Item *item, const char *field);
+/* Likewise for item_field. */
+const char *store_field_text(Store *store, Arena *arena, const Item *item, const char *field);
+
 /* The person's latest step of tagging, or with `undoable` the latest that is not undone; NULL if none. */
 bool store_last_tag_step(Store *store, Arena *arena, const char *person, bool undoable, const char **step,
                          Error *error);

@@ -8,6 +8,7 @@
 #include "assay/core/metric.h"
 #include "assay/core/verdict_fields.h"
 #include "assay/study/present/card.h"
+#include "assay/study/tags/tags.h"
 #include "assay/study/work/validity.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
@@ -320,11 +321,24 @@ static void print_item(Arena *arena, const Item *item, const VerdictList *verdic
     }
 }
 
+static void print_tags(Arena *arena, const Item *item, const Taggings *taggings) {
+    if (taggings->count == 0)
+        return;
+    (void)putchar('\n');
+    print_heading(arena, "Tags");
+    for (size_t i = 0; i < taggings->count; i++) {
+        const char *person = text_sanitize_line(arena, taggings->items[i].person);
+        print_labelled(arena, arena_printf(arena, "  %s", person), tagging_describe_in(arena, item, &taggings->items[i]),
+                       NULL, &(Marks){0}, text_width_col(person) + 4);
+    }
+}
+
 bool show_item(Store *store, int64_t row, const char *rater, Error *error) {
     Arena arena = {0};
     Item item;
     VerdictList verdicts = {0};
-    const bool ok =
+    Taggings taggings;
+    const bool ok = taggings_load(store, &arena, row, &taggings, error) &&
         store_get_item(store, &arena, row, ITEM_WHOLE, &item, error) &&
         store_get_verdicts(store, &arena, row, (VerdictRequest){.with_words = true}, &verdicts, error);
     const Verdict *shown = NULL;
@@ -332,8 +346,10 @@ bool show_item(Store *store, int64_t row, const char *rater, Error *error) {
         if (verdicts.items[i].has_spans && verdict_counts(&verdicts.items[i]) && !verdicts.items[i].part &&
             (!shown || string_equal(verdicts.items[i].rater, rater)))
             shown = &verdicts.items[i];
-    if (ok)
+    if (ok) {
         print_item(&arena, &item, &verdicts, shown);
+        print_tags(&arena, &item, &taggings);
+    }
     arena_free(&arena);
     return ok;
 }

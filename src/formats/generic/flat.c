@@ -1,6 +1,7 @@
 /* One CSV table for pandas and R: a row for each span, each ranked candidate and each other verdict. */
 #include "assay/base/strings.h"
 #include "assay/core/table/table.h"
+#include "assay/core/tags.h"
 #include "assay/formats/format.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/slicer.h"
@@ -117,6 +118,14 @@ static void write_places(const Writing *writing, const Item *item, const Verdict
     }
 }
 
+static void write_tags(const Writing *writing, const Item *item, const Verdict *verdict, Line line) {
+    const WrittenNames tags = verdict_tags(writing->arena, verdict);
+    for (size_t i = 0; i < MAX(tags.count, 1); i++) {
+        line.cells[CELL_VALUE] = tags.count ? tags.items[i].text : NULL;
+        write_line(writing, item, &line);
+    }
+}
+
 static void write_verdict(Writing *writing, const Item *item, const Verdict *verdict, Line line) {
     static const char *const statuses[] = {
         [STATUS_ANSWERED] = "answered", [STATUS_SKIPPED] = "skipped", [STATUS_UNJUDGED] = "unjudged"};
@@ -133,6 +142,10 @@ static void write_verdict(Writing *writing, const Item *item, const Verdict *ver
     line.cells[CELL_SECONDS] = json_scalar(arena, json_get(verdict->fields, "seconds"));
     line.cells[CELL_FLAGGED] = verdict->flagged ? "1" : "0";
     line.cells[CELL_NOTE] = verdict->note;
+    if (verdict_is_tags(verdict)) {
+        write_tags(writing, item, verdict, line);
+        return;
+    }
     line.cells[CELL_SPANS] =
         is_answered && verdict->has_spans ? number(arena, (double)verdict_finding_count(verdict)) : NULL;
     const IntList places = is_answered ? verdict_places(arena, verdict) : (IntList){0};

@@ -1,6 +1,7 @@
 /* A page to read in a browser, which shapes the scripts that a grid of cells cannot. */
 #include "assay/base/assets.h"
 #include "assay/base/strings.h"
+#include "assay/core/tags.h"
 #include "assay/core/verdict_fields.h"
 #include "assay/formats/format.h"
 #include "assay/formats/generic/html_pair.h"
@@ -67,7 +68,7 @@ static void add_title(const Card *card) {
 }
 
 static bool is_shown(const Verdict *verdict) {
-    return verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT;
+    return !verdict_is_tags(verdict) && (verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT);
 }
 
 /* The judged text with one rater's spans, and a list of them. */
@@ -154,6 +155,31 @@ static void add_verdict(const Card *card, const Verdict *verdict) {
     buffer_add_string(card->page, "</li>\n");
 }
 
+static void add_tags(const Card *card, const VerdictList *verdicts) {
+    size_t listed = 0;
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        if (!verdict_is_tags(verdict))
+            continue;
+        buffer_add_string(card->page, listed++ ? "" : "<h3>Tags</h3>\n<ul>\n");
+        add_words(card, "<li>", verdict->rater);
+        Range span;
+        if (part_to_range(verdict->part, &span)) {
+            buffer_add_string(card->page, " · “");
+            html_add_phrase(card->page, text_slice(card->arena, item_target(card->item), span), card->item->lang);
+            buffer_add_string(card->page, "”");
+        }
+        const WrittenNames tags = verdict_tags(card->arena, verdict);
+        for (size_t j = 0; j < tags.count; j++) {
+            add_words(card, " · <b>#", tags.items[j].text);
+            buffer_add_string(card->page, "</b>");
+        }
+        add_words(card, " — ", verdict->note);
+        buffer_add_string(card->page, "</li>\n");
+    }
+    buffer_add_string(card->page, listed ? "</ul>\n" : "");
+}
+
 static void write_item(Buffer *page, const Item *item, const VerdictList *verdicts) {
     Arena arena = {0};
     Card card = {.page = page, .arena = &arena, .item = item};
@@ -172,6 +198,7 @@ static void write_item(Buffer *page, const Item *item, const VerdictList *verdic
     buffer_add_string(page, item->source ? "</div>\n<div class=\"side\">\n" : "");
     add_section(&card, "Source", item->source, item->lang, &card.evidence);
     buffer_add_string(page, "</div>\n");
+    add_tags(&card, verdicts);
     size_t listed = 0;
     for (size_t i = 0; i < verdicts->count; i++) {
         if (!is_shown(&verdicts->items[i]))

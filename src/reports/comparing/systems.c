@@ -2,6 +2,7 @@
 #include "assay/reports/systems.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/tags.h"
 
 #include <string.h>
 
@@ -111,6 +112,8 @@ bool systems_list_fields(const Systems *systems, PairingFields *fields, Error *e
     *fields = (PairingFields){0};
     bool ok = store_list_fields(systems->store, systems->arena, &names, error);
     for (size_t i = 0; ok && i < names.count; i++, arena_clear(&scratch)) {
+        if (store_field_is_tags(systems->store, names.items[i]))
+            continue;
         FieldScan scan;
         bool has_many = false;
         ok = scan_field(systems, &scratch, names.items[i], &scan, &has_many, error);

@@ -216,6 +216,8 @@ static void release(App *app, void *state) {
 }
 
 static const Action browse_actions[] = {
+    {"tag-selection", "#", "tag them", "Tag the selected items", .run = browse_tag, .available = browse_has_selection},
+    {"unselect-rows", "Esc", "unselect", "Drop the selection", .run = browse_unselect, .available = browse_has_selection},
     {"inspect", "Enter", "open", "Open the item beside its input", .run = browse_inspect,
      .available = has_items},
     {"filter", "/", "filter", "Filter the items with a query", .run = ask_filter},
@@ -227,6 +229,7 @@ static const Action browse_actions[] = {
     {"compare-systems", "=", "compare", "Compare two systems side by side, regressions first", .run = pairs_open_from_list, .available = has_items},
     {"reports", "r F3", "reports", "Measure the raters on these items", .run = browse_ask_report},
     {"task", "t F4", "task", "Start or resume a task", .run = browse_ask_task},
+    {"tag", "#", "tag", "Add, edit or remove the item's tags and note", .run = browse_tag, .available = has_items},
     {"views", "v *", "views", "Save this view under a name, or open or delete a saved one",
      .run = browse_ask_views, .available = browse_has_views},
     {"counts", "c F5", "counts", "Count these items by a field", .run = counts_open, .available = has_items},
@@ -240,6 +243,12 @@ static const Action browse_actions[] = {
     {"learn", "L +", NULL, "Train verifier on this study's labels, in the background", .run = browse_learn},
     {"web-page", "w F9", NULL, "Write these items as a web page, with every script properly shaped",
      .run = browse_write_page, .available = has_items},
+    {"select-row", "Space", "select", "Select the item for tagging, or unselect it", .run = browse_toggle_row, .available = has_items},
+    {"select-down", "Shift-Down J", NULL, "Extend the selection down", .run = browse_extend_selection, .available = has_items, .argument = 1},
+    {"select-up", "Shift-Up K", NULL, "Extend the selection up", .run = browse_extend_selection, .available = has_items, .argument = -1},
+    {"select-all", "A Ctrl-A", NULL, "Select all the listed items, or none", .run = browse_select_all, .available = has_items},
+    {"undo-tags", "U Ctrl-U", NULL, "Take back your last tagging, from any session", .run = browse_undo_tags},
+    {"tags", "T @", NULL, "Count the tags of these items, and rename or merge them", .run = browse_count_tags, .available = has_items},
     VERTICAL_ACTIONS(move, NULL),
     {"next", "n >", NULL, "Go to the next item", .run = move, .argument = MOTION_DOWN},
     {"previous", "p <", NULL, "Go to the previous item", .run = move, .argument = MOTION_UP},

@@ -6,6 +6,7 @@
 #include "assay/study/jobs/stepper.h"
 #include "assay/ui/listing.h"
 #include "assay/ui/pane.h"
+#include "browse_tags.h"
 #include "screens/probe/probe.h"
 
 /* A small study is settled within the key that asked, so that the keys typed after it act on the result. */
@@ -29,6 +30,7 @@ typedef struct {
     RaterList raters;          /* those who judge whole items, the reference first */
     RaterList all_raters;
     const char *kind; /* of every item, or NULL if they differ */
+    const char *tag_field; /* the one of the fields that means the tags, or NULL */
 } Catalog;
 
 /* On failure the catalog is as it was. */
@@ -70,7 +72,8 @@ typedef struct {
     double looked_seconds, next_look_seconds;
 
     Listing listing;
-    int id_col;
+    RowMarks marks;
+    int id_col, tags_col;
     uint64_t
         answered; /* a bit for each of the catalog's raters, set once a row that was drawn has its verdict */
     Pane preview;
@@ -177,6 +180,8 @@ void browse_ask_probe(App *app, void *state);
 /* --- counts.c, report.c and tour.c --- */
 
 void counts_open(App *app, void *state);
+/* NULL for the first field. */
+void counts_open_on(App *app, Browse *browse, const char *first_field);
 /* On the list's rows. */
 void report_open(App *app, Browse *browse, const char *name, const char *task);
 /* The same with the request's name, field and options, which are copied. */

@@ -1,5 +1,6 @@
 /* The study's fields and raters as the list needs them: for its columns, its menus and completion. */
 #include "assay/base/strings.h"
+#include "assay/store/tags.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 #include "browse.h"
@@ -37,7 +38,10 @@ static bool load_fields(Catalog *catalog, Store *store, Error *error) {
         CatalogField field = {.name = names.items[i], .value_count = values.count};
         for (size_t j = 0; j < values.count; j++)
             field.width_col = MAX(field.width_col, text_width_col(values.items[j]));
-        field.merit = merit_of(&field, &values);
+        if (store_field_is_tags(store, field.name))
+            catalog->tag_field = field.name;
+        else
+            field.merit = merit_of(&field, &values);
         LIST_PUSH(arena, &catalog->fields, field);
         if (string_equal(field.name, "kind") && values.count == 1)
             catalog->kind = values.items[0];
@@ -75,7 +79,8 @@ static StringList complete_name(const Catalog *catalog, Arena *arena) {
     StringList names = query_keywords(arena), words = {0};
     LIST_PUSH(arena, &names, "id");
     for (size_t i = 0; i < catalog->fields.count; i++)
-        LIST_PUSH(arena, &names, catalog->fields.items[i].name);
+        if (catalog->fields.items[i].name != catalog->tag_field)
+            LIST_PUSH(arena, &names, catalog->fields.items[i].name);
     for (size_t i = 0; i < names.count; i++)
         LIST_PUSH(arena, &words, arena_printf(arena, "%s:", names.items[i]));
     return words;
@@ -87,6 +92,8 @@ static StringList complete_value(const Catalog *catalog, Store *store, Arena *ar
     Error ignored;
     if (string_equal(name, "is"))
         values = strings_split(arena, "todo skipped flagged conflict", ' ');
+    else if (string_equal(name, "tagged"))
+        (void)store_list_tags(store, arena, &values, &ignored);
     else if (strings_contain(&keywords, name))
         values = raters_names(arena, &catalog->all_raters, NULL);
     else

@@ -6,10 +6,11 @@
 #include "assay/text/display.h"
 #include "assay/ui/item_panes.h"
 #include "browse.h"
+#include "screens/tags/tag_prompt.h"
 
 #include <string.h>
 
-enum { MOST_FIELDS = 3, MOST_RATERS = 8, MOST_COLUMNS = MOST_FIELDS + MOST_RATERS + 4 };
+enum { MOST_FIELDS = 3, MOST_RATERS = 8, MOST_COLUMNS = MOST_FIELDS + MOST_RATERS + 5 };
 enum { WATCHED_RATERS = 64 };
 enum { TALL_ROWS = 30, WIDE_COL = 130, TWO_PANES_COL = 110, WIDEST_CELL_COL = 22, ANSWER_COL = 10 };
 
@@ -17,6 +18,7 @@ enum { TALL_ROWS = 30, WIDE_COL = 130, TWO_PANES_COL = 110, WIDEST_CELL_COL = 22
 typedef struct {
     const char *field, *scorer;
     const Rater *rater;
+    bool is_tags;
 } Content;
 
 typedef struct {
@@ -24,7 +26,7 @@ typedef struct {
     ListingColumn columns[MOST_COLUMNS];
     Content contents[MOST_COLUMNS];
     size_t count;
-    int id_col;        /* the widest that was drawn */
+    int id_col, tags_col; /* the widest that were drawn */
     uint64_t answered; /* as in Browse, of the rows that were drawn */
 } Columns;
 
@@ -56,6 +58,8 @@ static void add_fields(Columns *columns, const char *order) {
     for (size_t i = 0; i < catalog->fields.count; i++) {
         const CatalogField *field = &catalog->fields.items[i];
         const bool is_order = string_equal(field->name, order);
+        if (field->name == catalog->tag_field)
+            continue;
         if (is_order || (i < MOST_FIELDS && field->merit > 0))
             add_column(
                 columns,
@@ -127,6 +131,10 @@ static Columns choose_columns(Browse *browse, Arena *arena, int width_col) {
                (Content){.field = "id"});
     add_fields(&columns, order);
     add_raters(&columns, arena, order, width_col);
+    if (browse->tags_col) {
+        add_column(&columns, (ListingColumn){.title = "tags"}, (Content){.is_tags = true});
+        columns.columns[columns.count - 1].width_col = CLAMP(browse->tags_col, 4, width_col / 4);
+    }
     add_column(&columns,
                (ListingColumn){string_or(browse->catalog.kind, "text"), width_col / 3, .grows = true},
                (Content){0});
@@ -183,6 +191,8 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
         return;
     }
     columns->id_col = MAX(columns->id_col, text_width_col(item.id));
+    const char *tags = tag_line(columns->browse->bench->store, arena, item.row);
+    columns->tags_col = MAX(columns->tags_col, text_width_col(tags));
     const RaterList *raters = &columns->browse->catalog.raters;
     for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++)
         if (verdicts_find(&verdicts, raters->items[i].task, raters->items[i].name))
@@ -192,6 +202,8 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
         if (i == 0)
             cells[i] =
                 (ListingCell){text_fit_name(arena, item.id, columns->columns[i].width_col), STYLE_ACCENT};
+        else if (content->is_tags)
+            cells[i] = (ListingCell){tags, STYLE_ACCENT};
         else if (content->field)
             cells[i] = (ListingCell){item_field(arena, &item, content->field), STYLE_DIM};
         else if (content->rater)
@@ -221,6 +233,19 @@ static size_t count_hidden_raters(const Columns *columns) {
     return hidden;
 }
 
+/* The tick goes in the gap after the id, since the gutter has the cursor. */
+static void draw_marks(const Browse *browse, Canvas *canvas, int id_col) {
+    const Listing *listing = &browse->listing;
+    for (int i = 0; browse->marks.count && i < listing->rows.rows && listing->top + i < listing->count; i++) {
+        if (!row_marks_have(&browse->marks, browse->listed.rows.items[listing->top + i]))
+            continue;
+        Rect line = rect_row(listing->rows, i);
+        rect_cut_left(&line, 1);
+        canvas_tint(canvas, rect_cut_left(&line, id_col), STYLE_SELECTION);
+        canvas_text(canvas, rect_cut_left(&line, 1), "✓", STYLE_ACCENT | STYLE_BOLD);
+    }
+}
+
 static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
     Arena *arena = &canvas->arena;
     const Rect inside = canvas_frame(canvas, place, BROWSE_TITLE, true);
@@ -233,6 +258,7 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
     if (browse->sorter)
         note = arena_printf(arena, "sorting %s %.0f%%", note, 100 * stepper_share(browse->sorter));
     size_t hidden = 0;
+    int id_col = 0;
     /* The ids' width and who has answered are learnt from the rows in view, and only ever grow. */
     for (bool is_first = true;; is_first = false) {
         Columns columns = choose_columns(browse, arena, inside.cols);
@@ -241,11 +267,19 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
             &(ListingSource){columns.columns, columns.count, fill_row, &columns,
                              .empty = browse->listed.rows.count ? NULL : describe_emptiness(browse, arena)});
         hidden = count_hidden_raters(&columns);
-        if (!is_first || (columns.id_col <= browse->id_col && !(columns.answered & ~browse->answered)))
+        id_col = columns.columns[0].width_col;
+        if (!is_first || (columns.id_col <= browse->id_col && columns.tags_col <= browse->tags_col && !(columns.answered & ~browse->answered)))
             break;
         browse->id_col = MAX(browse->id_col, columns.id_col);
+        browse->tags_col = MAX(browse->tags_col, columns.tags_col);
         browse->answered |= columns.answered;
         canvas_fill(canvas, inside, STYLE_PLAIN);
+    }
+    draw_marks(browse, canvas, id_col);
+    if (browse->marks.count) {
+        canvas_frame_note(canvas, inside, arena_printf(arena, "%s selected · A selects all", string_count(arena, browse->marks.count)),
+                          STYLE_ACCENT | STYLE_BOLD);
+        return;
     }
     if (browse->is_filter_restored)
         note = arena_printf(arena, "your last filter is on: Esc drops it%s%s", note ? " · " : "",
@@ -298,6 +332,9 @@ static void draw_details(const Browse *browse, Canvas *canvas, Rect place, const
     const Catalog *catalog = &browse->catalog;
     Rect rest = rect_inset(canvas_frame(canvas, place, "Details", false), 0, 1);
     const int rows = rest.rows;
+    const char *tags = tag_line(browse->bench->store, &canvas->arena, item->row);
+    if (*tags)
+        draw_pair(canvas, &rest, "tags", tags, STYLE_ACCENT);
     for (size_t i = 0; i < catalog->raters.count; i++) {
         const Rater *rater = &catalog->raters.items[i];
         const Verdict *verdict = verdicts_find(verdicts, rater->task, rater->name);

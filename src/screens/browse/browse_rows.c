@@ -150,7 +150,7 @@ bool rows_filter(Browse *browse, const char *where, bool needs_match, Error *err
     listed->rater = NULL;
     browse->is_filter_restored = false;
     browse->answered = 0;
-    browse->id_col = 0;
+    browse->id_col = browse->tags_col = 0;
     listed->label = browse->origin && browse->where
                         ? arena_printf(&browse->arena, "%s · %s", browse->origin, where)
                         : string_or(browse->where, browse->origin);
@@ -181,6 +181,7 @@ bool rows_refresh(Browse *browse, Error *error) {
 }
 
 void rows_free(Browse *browse) {
+    row_marks_clear(&browse->marks);
     stop_sorting(browse);
     search_free(&browse->search);
     search_free(&browse->next_search);

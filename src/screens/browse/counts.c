@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/text/display.h"
 #include "browse.h"
+#include "screens/tags/tag_rename.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     Listing listing;
     int rows; /* enough for the field with the most values, so that the pop-up keeps its size */
     Rect inside;
+    TagRenamer renamer;
 } Counts;
 
 static bool count_values(void *context, const Progress *progress, Error *error) {
@@ -130,6 +132,31 @@ static void change_field(App *app, void *state) {
     count(app, counts);
 }
 
+static bool shows_tags(const void *state) {
+    const Counts *counts = state;
+    return counts->counts.count &&
+           string_equal(counts->fields.items[counts->field], counts->browse->catalog.tag_field);
+}
+
+static void rename_tag(App *app, void *state) {
+    Counts *counts = state;
+    tag_rename_ask(app, &counts->renamer, counts->counts.items[counts->listing.selected].value);
+}
+
+static bool has_renamed(const void *state) {
+    return ((const Counts *)state)->renamer.renamed.count > 0;
+}
+
+static void undo_rename(App *app, void *state) {
+    tag_rename_undo(app, &((Counts *)state)->renamer);
+}
+
+static void count_renamed(App *app, void *state) {
+    Counts *counts = state;
+    browse_tags_changed(app, counts->browse);
+    count(app, counts);
+}
+
 static void narrow(App *app, void *state) {
     Counts *counts = state;
     if (!counts->counts.count)
@@ -138,7 +165,7 @@ static void narrow(App *app, void *state) {
     app_pop(app);
     browse_narrow(app, counts->browse,
                   arena_printf(&counts->arena, "%s:%s",
-                               query_quote(&counts->arena, counts->fields.items[counts->field]), value));
+                               shows_tags(counts) ? "tagged" : query_quote(&counts->arena, counts->fields.items[counts->field]), value));
 }
 
 static bool handle(App *app, void *state, const Event *event) {
@@ -160,6 +187,7 @@ static void release(App *app, void *state) {
     (void)app;
     Counts *counts = state;
     stop_counting(counts);
+    arena_free(&counts->renamer.arena);
     arena_free(&counts->counts_arena);
     arena_free(&counts->arena);
     free(counts);
@@ -172,6 +200,8 @@ static const Action counts_actions[] = {
      .argument = -1},
     VERTICAL_ACTIONS(move, "value"),
     {"narrow", "Enter", "list these", "Narrow the list to this value", .run = narrow},
+    {"rename-tag", "r F2", "rename/merge", "Rename the tag, or merge it into another", .run = rename_tag, .available = shows_tags},
+    {"undo-rename", "u Backspace", "undo", "Take back the rename", .run = undo_rename, .available = has_renamed},
     {"counts-close", "q c F5 F10", NULL, "Close the counts", .run = app_leave},
     {0},
 };
@@ -180,16 +210,21 @@ const ViewType counts_view = {"Counts",         counts_actions,  draw, handle, i
                               .close = release, .is_popup = true};
 
 void counts_open(App *app, void *state) {
-    Browse *browse = state;
+    counts_open_on(app, state, NULL);
+}
+
+void counts_open_on(App *app, Browse *browse, const char *first_field) {
     if (!browse->catalog.fields.count) {
         app_warn(app, "These items have no field to count by");
         return;
     }
     Counts *counts = memory_new(1, sizeof *counts);
     counts->browse = browse;
+    counts->renamer = (TagRenamer){.changed = count_renamed, .context = counts};
     for (size_t i = 0; i < browse->catalog.fields.count; i++) {
         const CatalogField *field = &browse->catalog.fields.items[i];
         LIST_PUSH(&counts->arena, &counts->fields, arena_string(&counts->arena, field->name));
+        counts->field = string_equal(field->name, first_field) ? i : counts->field;
         counts->rows = MAX(counts->rows, (int)MIN(field->value_count, MOST_ROWS));
     }
     count(app, counts);

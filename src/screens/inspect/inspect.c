@@ -304,6 +304,8 @@ static const Action inspect_actions[] = {
     {"rater", "1 2 3 4 5 6 7 8 9", NULL, "Compare the rater with that number", .run = choose_by_number},
     {"next", "n >", "next", "Go to the next item", .run = move_item, .argument = 1},
     {"previous", "p <", NULL, "Go to the previous item", .run = move_item, .argument = -1},
+    {"tag", "#", "tag", "Tag the item, or the span or selection at the cursor, and add a note", .run = inspect_tag},
+    {"undo-tags", "U Ctrl-U", NULL, "Take back your last tagging, from any session", .run = inspect_undo_tags},
     {"filter", "/", "filter", "Filter the items", .run = ask_filter, .available = can_filter},
     FIND_ACTION(find),
     {"select", "v F3", "select", "Select a phrase, to see the evidence for all of it",

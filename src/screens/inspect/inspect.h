@@ -45,6 +45,7 @@ typedef struct {
     double rested_seconds;
     CurveProgress survey; /* of the compared rater, while the curve shows */
     Range edited;         /* what the open prompt replaces */
+    Range tagging; /* the span that the open prompt tags */
 
     char *wanted; /* the line that the user chose to compare, which later items may lack */
     ItemPanes panes;
@@ -117,6 +118,13 @@ bool compare_is_edited(const void *state);
 void compare_undo_edit(App *app, void *state);
 /* The sentence that holds the pane's cursor; empty if there is none. */
 Range inspect_sentence(Arena *arena, const Pane *pane);
+
+/* inspect_tags.c */
+void inspect_tag(App *app, void *state);
+void inspect_undo_tags(App *app, void *state);
+/* Cuts its place off the bottom of the area, if the item has any. */
+void inspect_draw_tags(const Inspector *inspector, Canvas *canvas, Rect *area);
+void inspect_mark_tags(Arena *arena, Inspector *inspector);
 
 /* compare_queue.c */
 void compare_ask_queue(App *app, void *state);

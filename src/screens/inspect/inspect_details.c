@@ -2,6 +2,7 @@
 #include "inspect.h"
 
 #include "assay/base/strings.h"
+#include "assay/study/tags/tags.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 #include "assay/text/slicer.h"
@@ -53,6 +54,11 @@ void item_details_open(App *app, const Item *item, const VerdictList *verdicts) 
             add_field(&page, arena, member->string,
                       string_or(json_scalar(arena, member), json_text(arena, member)));
     }
+    Taggings taggings = {0};
+    if (taggings_load(app_workbench(app)->store, arena, item->row, &taggings, &(Error){0}) && taggings.count)
+        buffer_add_string(&page, "\n# Tags\n");
+    for (size_t i = 0; i < taggings.count; i++)
+        add_field(&page, arena, taggings.items[i].person, tagging_describe_in(arena, item, &taggings.items[i]));
     if (verdicts->count)
         buffer_add_string(&page, "\n# Verdicts\n");
     for (size_t i = 0; i < verdicts->count; i++)

@@ -207,6 +207,7 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     if (inspector->comparison->shows_curve && area.rows >= SHORT_ROWS)
         compare_draw_curves(inspector, &lineup, canvas,
                             rect_share_bottom(&area, area.rows >= TALL_ROWS ? TALL_CURVE_ROWS : CURVE_ROWS));
+    inspect_draw_tags(inspector, canvas, &area);
     const int detail_rows = !has_detail ? 0 : area.rows >= TALL_ROWS ? 4 : area.rows >= SHORT_ROWS ? 3 : 1;
     const bool is_apart = has_detail && area.rows >= TALL_ROWS;
     Rect bottom = rect_share_bottom(&area, strip_rows + detail_rows + 2 + is_apart), detail = {0};
@@ -228,6 +229,7 @@ void inspect_draw(App *app, void *state, Canvas *canvas, Rect area) {
     Links links = {0};
     if (panes->shows_target) {
         highlight_spans(&panes->output, &lineup);
+        inspect_mark_tags(arena, inspector);
         links = link_panes(arena, inspector, &lineup);
     }
     item_panes_draw(panes, canvas, area,

@@ -278,7 +278,7 @@ static void save(App *app, void *context) {
             app_notice(app, "Nothing changed; only your own tags can be removed");
         return;
     }
-    app_notice(app, "Tagged %s: %s",
+    app_notice(app, "Tagged %s: %s · Ctrl-U undoes",
                state->prompt.count > 1 ? string_counted(arena, changed, "item") : name_target(arena, state),
                describe_change(arena, &change));
     app_announce(app, "tagged");

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
+#include "assay/store/tags.h"
 #include "terms.h"
 
 #include <string.h>
@@ -150,6 +151,26 @@ static void read_field(FieldReader *reader, Arena *scratch, const Filter *filter
     }
 }
 
+static bool scan_tags(FieldReader *reader, const IntList *rows, const Progress *progress, Error *error) {
+    Store *store = reader->store;
+    Arena scratch = {0};
+    Renames renames;
+    StringList names = {0};
+    bool ok = store_get_renames(store, reader->arena, RENAME_TAG, &renames, error) &&
+              store_list_tags(store, reader->arena, &names, error);
+    for (size_t i = 0; i < names.count; i++)
+        number_value(reader, names.items[i]);
+    for (size_t place = 0; ok && place < rows->count; place++, arena_clear(&scratch)) {
+        ok = store_get_tag_names(store, &scratch, &renames, rows->items[place], &names, error) &&
+             progress_advance(progress, "Reading fields", (int64_t)place, (int64_t)rows->count, error);
+        for (size_t i = 0; i < names.count; i++)
+            LIST_PUSH(reader->arena, &reader->scan->entries, (FieldEntry){place, number_value(reader, names.items[i])});
+        reader->scan->has_lists |= names.count > 1;
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
 bool store_scan_field(Store *store, Arena *arena, const char *field, const Filter *filter,
                       const IntList *rows, const Progress *progress, FieldScan *scan, Error *error) {
     *scan = (FieldScan){0};
@@ -157,6 +178,8 @@ bool store_scan_field(Store *store, Arena *arena, const char *field, const Filte
         return false;
     backlog_write(store);
     FieldReader reader = {.store = store, .arena = arena, .field = facet_field(arena, field), .scan = scan};
+    if (store_field_is_tags(store, field))
+        return scan_tags(&reader, rows, progress, error);
     list_facets(&reader);
     Arena scratch = {0};
     bool ok = db_check(store, error);

@@ -7,8 +7,8 @@
 #include "assay/formats/format.h"
 #include "assay/formats/io/output.h"
 #include "assay/probes/answers/values.h"
-#include "assay/store/tags.h"
 #include "assay/study/runs/score.h"
+#include "assay/study/tags/tags.h"
 #include "export_pages.h"
 #include "pseudonyms.h"
 #include "sheet_export.h"
@@ -166,6 +166,14 @@ static bool write_view(Export *export, Arena *arena, const Item *item, VerdictLi
     return ok && (export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error));
 }
 
+/* Other tools' layouts have no place for tags but among the judgments. */
+static bool add_tags(const Export *export, Arena *arena, int64_t row, VerdictList *verdicts, Error *error) {
+    if (export->format == &format_native)
+        return store_get_tag_verdicts(export->store, arena, row, NULL, verdicts, error);
+    return (export->format != &format_html && export->format != &format_flat) ||
+           tags_for_reading(export->store, arena, row, verdicts, error);
+}
+
 static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
     const StringList *raters = &export->request->raters;
     const VerdictRequest request = {
@@ -176,8 +184,7 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     VerdictList verdicts = {0};
     if (!filter_get_item(export->store, export->filter, arena, row, ITEM_WHOLE, &item, error) ||
         !store_get_verdicts(export->store, arena, row, request, &verdicts, error) ||
-        (export->format->write_item && !export->sheets &&
-         !store_get_tag_verdicts(export->store, arena, row, request.rater, &verdicts, error)))
+        !add_tags(export, arena, row, &verdicts, error))
         return false;
     const bool takes_all = export->format->write_view && !export->format->names_raters;
     size_t kept = 0;

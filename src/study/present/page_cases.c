@@ -5,6 +5,7 @@
 #include "assay/formats/io/html_text.h"
 #include "assay/probes/answers/probing.h"
 #include "assay/study/present/card.h"
+#include "assay/study/tags/tags.h"
 #include "assay/study/work/validity.h"
 #include "page_parts.h"
 
@@ -107,7 +108,8 @@ static bool add_cases(const ReportPage *page, const Table *table, const ChartBar
     for (size_t i = 0; i < worst->count; i++) {
         Item item;
         VerdictList verdicts;
-        if (!read_case(page, table, bar, worst->items[i].row, &item, &verdicts, error))
+        if (!read_case(page, table, bar, worst->items[i].row, &item, &verdicts, error) ||
+ (!table->premise && !tags_for_reading(page->store, page->arena, item.row, &verdicts, error)))
             return false;
         page_add(page, "<div class=\"case\">\n<p class=\"own\">", bar->subject, " · ");
         page_add(page, "", axis->has_fair ? table->columns.items[axis->column].heading : "Gap", "");

@@ -102,3 +102,27 @@ bool tags_in_common(Store *store, Arena *arena, const TagTarget *target, Tagging
     arena_free(&scratch);
     return ok;
 }
+
+bool tags_for_reading(Store *store, Arena *arena, int64_t row, VerdictList *verdicts, Error *error) {
+    Taggings taggings;
+    if (!taggings_load(store, arena, row, &taggings, error))
+        return false;
+    for (size_t i = 0; i < taggings.count; i++) {
+        const Tagging *tagging = &taggings.items[i];
+        WrittenNames names = {0};
+        for (size_t j = 0; j < tagging->tags.count; j++)
+            LIST_PUSH(arena, &names, (WrittenName){tagging->tags.items[j], 0});
+        LIST_PUSH(arena, verdicts,
+                  tags_verdict(arena, tagging->person, tagging->span.end_char ? part_of_range(arena, tagging->span) : NULL,
+                               &names, tagging->notes.count ? strings_join(arena, &tagging->notes, " · ") : NULL, NULL));
+    }
+    return true;
+}
+
+const char *tagging_describe_in(Arena *arena, const Item *item, const Tagging *tagging) {
+    const char *text = tagging_describe(arena, tagging);
+    return tagging->span.end_char == 0
+               ? text
+               : arena_printf(arena, "%d-%d “%s” %s", tagging->span.start_char, tagging->span.end_char,
+                              text_slice(arena, item_target(item), tagging->span), text);
+}

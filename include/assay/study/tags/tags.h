@@ -16,8 +16,13 @@ Taggings taggings_of(Arena *arena, const Renames *renames, const VerdictList *ve
 bool taggings_load(Store *store, Arena *arena, int64_t row, Taggings *taggings, Error *error);
 /* "#date #wrong name · a note". */
 const char *tagging_describe(Arena *arena, const Tagging *tagging);
+/* The same after the span, if it is on one. */
+const char *tagging_describe_in(Arena *arena, const Item *item, const Tagging *tagging);
 /* The same for all of them, with each tag and note once. "" if there are none. */
 const char *taggings_describe(Arena *arena, const Taggings *taggings);
+
+/* For pages and tables, which know no renames: appends each of the item's taggings as one verdict. */
+bool tags_for_reading(Store *store, Arena *arena, int64_t row, VerdictList *verdicts, Error *error);
 
 /* Where a person tags. */
 typedef struct {
