@@ -77,6 +77,7 @@ def dictionary(target):
         "queries": ["core/query.c"],
         "readers": ["formats/*.c", "core/*json.c", "core/verdict*.c", "tasks/*.c"],
         "safetensors": ["models/transformer/*.c"],
+        "tags": ["core/tags.c"],
         "tokenizers": ["models/tokenizer/*.c"],
     }[target]
     code = "".join(path.read_text() for pattern in sources for path in (ROOT / "src").glob(pattern))

@@ -39,6 +39,7 @@ CASES = [
             "accuracy",
             "scorecard",
             "progress",
+            "tags",
         ]
     ],
     ["judge", "--task=spans"],
@@ -136,6 +137,7 @@ def mixed(tmp_path_factory):
             files[name].append(item | {"set": name, "meta": item.get("meta", {}) | meta})
     records = [line for line in lines if "record" in line]
     assay.run("import", "s.assay", assay.write("all.jsonl", records + sum(files.values(), [])))
+    assay.run("tag", "s.assay", "odd", "--where=kind:output")
     return assay
 
 
