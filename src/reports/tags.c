@@ -193,7 +193,7 @@ static bool compose(ReportRun *run, Arena *arena, Table *table, Error *error) {
 
 const Report report_tags = {
     .info = {"tags", "how many items and spans have each tag", NULL},
-    .caption = "Tags",
+    .caption = "Items and spans by tag",
     .unit = "item",
     .compose = compose,
 };

@@ -108,20 +108,35 @@ static const char *common_start(Arena *arena, const StringList *words) {
     return arena_copy(arena, first, size);
 }
 
+/* What follows the last space outside quotes. */
+static const char *last_word(const char *line) {
+    const char *word = line;
+    bool is_quoted = false;
+    for (const char *at = line; *at; at++) {
+        is_quoted ^= *at == '"' && (at == line || at[-1] != '\\');
+        word = *at == ' ' && !is_quoted ? at + 1 : word;
+    }
+    return word;
+}
+
 /* Returns what all the choices begin with, or NULL if there is none. */
 static const char *find_choices(PromptState *state) {
     Arena *arena = &state->arena;
     const char *before =
         text_slice(arena, buffer_string(&state->editor.text), (Range){0, state->editor.cursor_char});
-    const char *space = strrchr(before, ' '), *word = space ? space + 1 : before;
+    const char *word = last_word(before), *bare = string_replace(arena, word, "\"", "");
     const StringList offered = state->prompt.complete(state->prompt.context, arena, word);
     forget_remarks(state);
     state->word_char = text_char_of_byte(before, (size_t)(word - before));
     state->next_choice = 0;
     for (size_t i = 0; i < offered.count; i++)
-        if (string_starts(offered.items[i], word))
+        if (string_starts(string_replace(arena, offered.items[i], "\"", ""), bare))
             LIST_PUSH(arena, &state->choices, arena_string(arena, offered.items[i]));
-    return state->choices.count ? common_start(arena, &state->choices) : NULL;
+    if (state->choices.count == 0)
+        return NULL;
+    /* Where only some of the choices have quotes, they share less than what was typed. */
+    const char *common = common_start(arena, &state->choices);
+    return string_starts(string_replace(arena, common, "\"", ""), bare) ? common : word;
 }
 
 /* The first Tab fills in what is certain and lists the choices; the next ones step through them. */

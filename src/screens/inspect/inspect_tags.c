@@ -5,7 +5,7 @@
 #include "assay/text/display.h"
 #include "screens/tags/tag_prompt.h"
 
-enum { MOST_ROWS = 2, MOST_TALL_ROWS = 4, TALL_ROWS = 36, SHORT_ROWS = 14, QUOTE_COL = 24 };
+enum { MOST_ROWS = 2, MOST_TALL_ROWS = 4, TALL_ROWS = 36, SHORT_ROWS = 18, QUOTE_COL = 24 };
 
 static Taggings load(Arena *arena, const Inspector *inspector) {
     Taggings taggings = {0};

@@ -279,7 +279,7 @@ static void save(App *app, void *context) {
         return;
     }
     app_notice(app, "Tagged %s: %s · Ctrl-U undoes",
-               state->prompt.count > 1 ? string_counted(arena, changed, "item") : name_target(arena, state),
+               state->prompt.count > 1 ? string_counted(arena, changed, "item") : is_on_span(state) ? "the span" : name_items(arena, state),
                describe_change(arena, &change));
     app_announce(app, "tagged");
     if (state->prompt.changed)

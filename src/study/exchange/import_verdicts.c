@@ -203,7 +203,7 @@ static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, 
         place_without_id(work, &entry);
     }
     LIST_PUSH(work->arena, work->incoming, entry);
-    return entry.is_known || !is_current || import_check_run(import, verdict, error);
+    return entry.is_known || !is_current || verdict_is_tags(verdict) || import_check_run(import, verdict, error);
 }
 
 /* The rater of a row whose verdicts name no other verdict, or NULL. Reading only theirs keeps a long table
@@ -261,6 +261,8 @@ static bool write_verdict(Import *import, const Item *item, const Incoming *entr
     import->summary->spans += (int64_t)verdict->spans.count;
     import->replaced += entry->replaces_old;
     import->conflicts += entry->conflicts;
+    if (verdict_is_tags(verdict))
+        return true;
     if (entry->is_current && !uid_is_set(verdict->run))
         rater->has_verdict_without_run = true;
     else if (entry->is_current && !uids_contain(&rater->runs, verdict->run))

@@ -60,7 +60,17 @@ static bool find_people(Store *store, Arena *arena, StringList *people, Error *e
         if (string_equal(record->kind, RECORD_PLAN))
             add_names(arena, json_get(record->body, "annotators"), people);
     }
-    return store_list_taggers(store, arena, people, error) && find_in_verdicts(store, arena, RATER_ADJUDICATED, people, error);
+    StringList taggers = {0};
+    if (!store_list_taggers(store, arena, &taggers, error))
+        return false;
+    for (size_t i = 0; i < taggers.count; i++) {
+        Record run;
+        if (!store_get_record(store, arena, RECORD_RUN, taggers.items[i], &run, error))
+            return false;
+        if (!run.body && verdict_is_personal(&(Verdict){.rater = taggers.items[i]}))
+            strings_add_unique(arena, people, taggers.items[i]);
+    }
+    return find_in_verdicts(store, arena, RATER_ADJUDICATED, people, error);
 }
 
 static bool extend(Store *store, Arena *arena, const StringList *people, Pseudonyms *pseudonyms,

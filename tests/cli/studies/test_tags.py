@@ -117,6 +117,25 @@ def test_tags_are_no_judgment_and_stay_out_of_packs(assay, study):
     assert not [word for word in (b"ztag", b"zother", b"zrenamed", b"znote", b"zperson") if word in content]
 
 
+def test_tags_made_in_a_pack_come_back_with_it(assay, study):
+    assay.run("plan", study, "spans", "--annotators", "a1")
+    pack = packs.pack(assay, study)
+    tag(assay, pack, "id:clean", "own", "--as", "a1")
+    tag(assay, pack, "id:clean", "forged", "--as", "a2")
+    assay.run("merge", study, pack)
+    assert counts(assay, study) == {"own": 1}
+
+
+def test_tags_under_a_scorers_name_leave_its_run_alone(assay, study):
+    assay.run("score", study, "lexical")
+    for name in "lexical", "gold":
+        tag(assay, study, "id:clean", "odd", "--as", name)
+    assay.run("export", study, "--pseudonymise", "-o", "all.jsonl")
+    assay.run("import", "copy.assay", "all.jsonl")
+    assert assay.count("copy.assay", "rater:lexical rater:gold") == len(MILLS)
+    assert counts(assay, "copy.assay") == {"odd": 1}
+
+
 def test_search_finds_the_notes_that_stand(assay):
     rows = [mill(name, "m1", ana=[{"start": 0, "end": 3}]) for name in "abc"]
     rows[0]["verdicts"][0]["note"] = "Unsure about 北京市"
@@ -265,7 +284,9 @@ def test_pseudonyms_cover_taggers_notes_and_renames(assay, study):
     assert "priya" not in exported
     (assay.folder / "public.jsonl").write_text(exported)
     assay.run("import", "public.assay", "public.jsonl")
-    assert counts(assay, "public.assay", "--rater", "p1") == {"for p1": 1}
+    (name,) = counts(assay, "public.assay")
+    assert name in ("for p1", "for p2")
+    assert counts(assay, "public.assay", "--rater", name.split()[1]) == {name: 1}
 
 
 @pytest.mark.parametrize(

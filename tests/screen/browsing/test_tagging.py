@@ -1,7 +1,10 @@
 """Tagging in the list and the inspector."""
 
+import os
+
 import pytest
 from support import packs
+from support.assay import BINARY
 from support.mills import MILLS, NAMES, wait_listed
 
 
@@ -82,13 +85,13 @@ def test_the_inspector_tags_the_item_or_the_span_with_the_text_in_view(assay, st
     screen.press("#")
     screen.wait_for("Tag the span “1923”")
     screen.type("year, C#\r")
-    screen.wait_for("Tagged the span")
+    screen.wait_for("Tagged the span: +year, +C#")
     screen.type("#whole\r")
     screen.wait_for("Tagged this item")
     screen.press("v", "Right", "#")
     screen.wait_for("Tag the span “1923 near”")
     screen.type("ye\t\r")
-    screen.wait_for("Tagged the span “1923 near”")
+    screen.wait_for("Tagged the span: +year")
     given = {(verdict.get("part"), *verdict["tags"]) for verdict in assay.verdicts(study, "tester")}
     assert given == {("19-23", "year"), ("19-23", "C#"), (None, "whole"), ("19-28", "year")}
     screen.press("Enter")
@@ -114,6 +117,25 @@ def test_tags_are_counted_merged_and_opened(assay, study, browse):
     screen.wait_for("0.600")
     screen.press("Enter")
     wait_listed(screen, ["agreed", "invented", "clean"])
+
+
+def test_the_filter_completes_tags_that_need_quotes(assay, study, browse):
+    assay.run("tag", study, "wrong date", "--where", "id:clean")
+    assay.run("tag", study, "wrong place", "--where", "id:unrated")
+    screen = browse()
+    screen.type("/tagged:wr\tp\t")
+    screen.wait_for('› tagged:"wrong place"')
+    screen.press("Enter")
+    wait_listed(screen, ["unrated"])
+
+
+def test_a_read_only_study_says_so(assay, study, launch):
+    (assay.folder / study).chmod(0o444)
+    command = ["setpriv", "--bounding-set=-dac_override", BINARY] if os.geteuid() == 0 else [BINARY]
+    screen = launch(*command[1:], "open", study, program=command[0])
+    screen.wait_for("read-only")
+    screen.press("#")
+    screen.wait_for("its tags cannot be changed")
 
 
 @pytest.mark.parametrize("where", ["tagged:ztag", "tag:z*", "znote"])
