@@ -31,7 +31,9 @@ def test_a_cited_passage_is_linked_as_evidence(assay, launch):
 
 @pytest.mark.parametrize("flags", [["claims"], ["tone"], ["spans", "--adjudicate"]])
 def test_a_click_leads_there_on_screens_without_a_cursor(assay, launch, flags):
-    given = [{"rater": name, "origin": "person", "spans": spans} for name, spans in (("x", [CARS]), ("y", []))]
+    given = [
+        {"rater": name, "origin": "person", "spans": spans} for name, spans in (("x", [CARS]), ("y", []))
+    ]
     study = assay.study([ITEM | {"verdicts": given}])
     assay.run("plan", study, "tone", "--option=labels=warm,cold")
     screen = launch("open", study, "--as", "a1", "--task", *flags)
@@ -44,7 +46,9 @@ def test_a_click_leads_there_on_screens_without_a_cursor(assay, launch, flags):
 
 def test_a_candidate_leads_to_the_evidence_that_it_cites(assay, launch):
     candidates = [{"text": "Free [4]."}, {"text": "Gratis [4]."}]
-    study = assay.study([{"kind": "question", "question": "Dogs?", "source": SOURCE, "candidates": candidates}])
+    study = assay.study(
+        [{"kind": "question", "question": "Dogs?", "source": SOURCE, "candidates": candidates}]
+    )
     screen = launch("open", study, "--as", "a1", "--task", "rank")
     screen.wait_for("Gratis")
     screen.press("@")

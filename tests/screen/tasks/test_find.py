@@ -3,7 +3,11 @@
 import pytest
 from support.trades import PAIRS
 
-SOURCE = "The ferry sails at nine.\n" + "Gulls circle the pier.\n" * 60 + "Captain Jo\nStraße planned it. Ann rows."
+SOURCE = (
+    "The ferry sails at nine.\n"
+    + "Gulls circle the pier.\n" * 60
+    + "Captain Jo\nStraße planned it. Ann rows."
+)
 OUTPUT = "Ann says the FERRY leaves at noon."
 NOON = {"start": 29, "end": 33, "label": "conflict"}
 ITEM = {"id": "one", "lang": "en", "question": "Which ferry?", "source": SOURCE, "output": OUTPUT}
