@@ -10,3 +10,5 @@ void pane_lay_out(Pane *pane);
 void pane_draw_line(Pane *pane, Canvas *canvas, Rect place, const LayoutLine *line);
 /* The cluster of the text that is drawn in that column of the line, or the nearest. False if it has none. */
 bool pane_cluster_at(const Pane *pane, const LayoutLine *line, int col, Cluster *cluster);
+/* The line's letters where they are drawn, since marks move them; without folds and what the layout adds. */
+LayoutLine pane_drawn_letters(Arena *arena, const Pane *pane, const LayoutLine *line);

@@ -221,6 +221,15 @@ void pane_draw_line(Pane *pane, Canvas *canvas, Rect place, const LayoutLine *li
         describe_fold(pane, canvas, place, line->clusters[0].range);
 }
 
+LayoutLine pane_drawn_letters(Arena *arena, const Pane *pane, const LayoutLine *line) {
+    const DrawnRow row = arrange(arena, pane, line);
+    LIST(Cluster) letters = {0};
+    for (size_t i = 0; i < row.cells.count; i++)
+        if (is_text(&row.cells.items[i]) && !(row.cells.items[i].cluster.role & ROLE_FOLD))
+            LIST_PUSH(arena, &letters, row.cells.items[i].cluster);
+    return (LayoutLine){.range = line->range, .clusters = letters.items, .count = letters.count};
+}
+
 bool pane_cluster_at(const Pane *pane, const LayoutLine *line, int col, Cluster *cluster) {
     Arena arena = {0};
     const DrawnRow row = arrange(&arena, pane, line);

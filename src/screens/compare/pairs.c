@@ -65,6 +65,11 @@ static void move_cursor(App *app, void *state) {
 static void switch_pane(App *app, void *state) {
     (void)app;
     PairScreen *screen = state;
+    ItemPanes *own = &screen->sides[screen->side].panes;
+    if (!screen->input_has_focus && citing_land(&own->citing, &own->output, &pairs_input(screen)->input)) {
+        focus(screen, screen->side, true);
+        return;
+    }
     const bool goes_to_input = !screen->input_has_focus && screen->side == 0;
     focus(screen, screen->input_has_focus || goes_to_input, goes_to_input);
     Pane *pane = focused_pane(screen);
@@ -136,11 +141,20 @@ static void list_texts(void *state, FindScope *scope) {
                                .has_focus = screen->input_has_focus});
     find_keep(scope, &screen->side, sizeof screen->side);
     find_keep(scope, &screen->input_has_focus, sizeof screen->input_has_focus);
+    find_keep(scope, &screen->followed, sizeof screen->followed);
     scope->focus = focus_text;
 }
 
 static void find(App *app, void *state) {
     find_in_texts(app, list_texts, state);
+}
+
+static void next_citation(App *app, void *state) {
+    PairScreen *screen = state;
+    if (item_panes_next_citation(&screen->sides[screen->side].panes))
+        focus(screen, screen->side, false);
+    else
+        app_notice(app, "This output cites nothing");
 }
 
 static void inspect(App *app, void *state) {
@@ -225,6 +239,7 @@ static const Action pair_actions[] = {
     {"report", "r F3", "report", "Measure the difference, with its interval", .run = pairs_open_report, .available = has_rater},
     {"views", "v F4", "views", "Save this comparison under a name, or open a saved view", .run = pairs_ask_views, .available = has_views},
     {"systems", "=", "systems", "Choose other systems", .run = pairs_ask_systems},
+    {CITATION_KEYS, .run = next_citation, .available = has_pair},
     {FIND_KEYS, .run = find, .available = has_pair},
     {"undo", "u F8", NULL, "Take back the last tagging", .run = undo_tagging},
     {"swap", "x ~", NULL, "Make the other system the baseline", .run = pairs_swap, .available = has_systems},

@@ -130,7 +130,14 @@ static void draw_input(PairScreen *screen, Canvas *canvas, Rect place) {
         pane_show(&panes->input, screen->followed);
     }
     const char *note = whose ? arena_printf(arena, "evidence: %s", whose) : "";
+    ItemPanes *own = &screen->sides[screen->side].panes;
+    if (!screen->input_has_focus)
+        citing_follow(&own->citing, &own->output, &panes->input);
     pane_draw(&panes->input, canvas, canvas_frame(canvas, place, NULL, false));
+    if (citing_draw(&own->citing, &own->output, &panes->input, canvas)) {
+        canvas_frame(canvas, place, "Input", screen->input_has_focus);
+        return;
+    }
     const Rect inside = canvas_frame(canvas, place, title_input(arena, screen, place.cols - text_width_col(note) - BESIDE_TITLE_COLS),
                                      screen->input_has_focus);
     canvas_frame_note(canvas, inside, note, STYLE_EVIDENCE_INK);

@@ -62,7 +62,7 @@ bool citing_step(Citing *citing, Pane *output) {
 bool citing_land(const Citing *citing, const Pane *output, Pane *input) {
     const OutputCitation *citation = citation_at(citing, output);
     const Range place = citation ? place_at(citation, output) : (Range){0};
-    if (place.end_char && pane_has_cursor(input) &&
+    if (place.end_char && pane_has_cursor(output) &&
         (!range_overlaps(place, input->cursor) || pane_locate(input, input->cursor)))
         pane_go_to(input, place.start_char);
     return place.end_char > 0;
@@ -95,14 +95,18 @@ static void mark_passage(const Pane *input, Range place, Canvas *canvas) {
 
 static void mark_marker(const Pane *output, Range marker, Canvas *canvas) {
     const PaneRow *row;
-    for (int i = 0; (row = pane_row_in_view(output, i)); i++)
-        for (size_t j = 0; !row->heading && j < row->line->count; j++) {
-            const Cluster *cluster = &row->line->clusters[j];
-            const Rect line = pane_row_place(output, i);
+    for (int i = 0; (row = pane_row_in_view(output, i)); i++) {
+        if (row->heading || !range_overlaps(row->line->range, marker))
+            continue;
+        const LayoutLine letters = pane_row_letters(&canvas->arena, output, row);
+        const Rect line = pane_row_place(output, i);
+        for (size_t j = 0; j < letters.count; j++) {
+            const Cluster *cluster = &letters.clusters[j];
             if (range_overlaps(cluster->range, marker))
                 canvas_tint(canvas, (Rect){line.row, line.col + cluster->start_col, 1, cluster->width_col},
                             STYLE_KEY);
         }
+    }
 }
 
 /* What is missing comes first, since the end may be cut off. */

@@ -16,7 +16,7 @@ enum { LEAST_PHRASE_COLS = 16, MOST_NAMES_WITH_NONE = 3 };
 
 typedef struct {
     Range cursor, anchor, to_show;
-    bool selecting, must_show;
+    bool selecting, must_show, is_unfolded;
     int top;
 } PanePlace;
 
@@ -53,7 +53,7 @@ static void remember(Finding *finding) {
         const Pane *pane = scope->texts.items[i].pane;
         LIST_PUSH(&finding->arena, &finding->places,
                   pane ? (PanePlace){pane->cursor, pane->anchor, pane->to_show, pane->selecting,
-                                     pane->must_show, pane->top}
+                                     pane->must_show, pane->is_unfolded, pane->top}
                        : (PanePlace){0});
         if (scope->texts.items[i].has_focus) {
             finding->owner = i;
@@ -78,6 +78,9 @@ static void go_back(const Finding *finding, bool scrolls) {
         pane->selecting = place->selecting;
         if (!scrolls)
             continue;
+        pane->is_stale |= pane->is_unfolded != place->is_unfolded;
+        pane->is_unfolded = place->is_unfolded;
+        pane_lay_out(pane);
         pane_scroll(pane, place->top - pane->top);
         if (place->must_show)
             pane_show(pane, place->to_show);

@@ -126,18 +126,14 @@ static void show_heading(Pane *pane, const PaneHeading *heading, Range range) {
 }
 
 void finder_show(const FinderHit *hit, Pane *pane) {
-    const bool is_heading = hit->part->heading != NO_HEADING;
-    if (pane_has_cursor(pane)) {
-        pane->selecting = false;
-        if (is_heading)
-            pane_go_to(pane, hit->part->offset_char);
-        else
-            pane_set_cursor(pane, hit->match->words);
-    }
-    if (is_heading)
-        show_heading(pane, &pane->headings.items[hit->part->heading], hit->match->range);
-    else
+    pane->selecting = false;
+    if (hit->part->heading == NO_HEADING) {
+        pane_set_cursor(pane, hit->match->words);
         pane_show(pane, hit->match->range);
+    } else {
+        pane_go_to(pane, hit->part->offset_char);
+        show_heading(pane, &pane->headings.items[hit->part->heading], hit->match->range);
+    }
 }
 
 static const TextMatch *match_over(const TextMatches *matches, Range range) {
@@ -154,11 +150,11 @@ static const TextMatch *match_over(const TextMatches *matches, Range range) {
 }
 
 static void mark_line(const FinderPart *part, const FinderHit *current, Canvas *canvas, Rect place,
-                      const LayoutLine *line) {
-    for (size_t i = 0; i < line->count; i++) {
-        const Cluster *cluster = &line->clusters[i];
+                      LayoutLine line) {
+    for (size_t i = 0; i < line.count; i++) {
+        const Cluster *cluster = &line.clusters[i];
         const TextMatch *match = match_over(&part->matches, cluster->range);
-        const int end_col = MIN(cluster->start_col + cluster->width_col, place.cols);
+        const int end_col = cluster->start_col + cluster->width_col;
         for (int col = cluster->start_col; match && col < end_col; col++) {
             CanvasCell *cell = canvas_cell(canvas, place.row, place.col + col);
             if (cell)
@@ -175,10 +171,11 @@ void finder_mark(const Finder *finder, const FindScope *scope, const FinderHit *
         const PaneRow *row;
         for (int j = 0; pane && part->matches.count && (row = pane_row_in_view(pane, j)); j++)
             if (row->heading == (part->heading == NO_HEADING ? NULL : &pane->headings.items[part->heading]))
-                mark_line(part, current, canvas, pane_row_place(pane, j), row->line);
+                mark_line(part, current, canvas, pane_row_place(pane, j),
+                          pane_row_letters(&canvas->arena, pane, row));
         for (size_t j = 0; !pane && j < scope->rows.count; j++)
             if (scope->rows.items[j].id == text->id)
-                mark_line(part, current, canvas, scope->rows.items[j].place, scope->rows.items[j].line);
+                mark_line(part, current, canvas, scope->rows.items[j].place, *scope->rows.items[j].line);
     }
 }
 

@@ -32,7 +32,7 @@ bool finder_read(Finder *finder, const FindScope *scope);
 void finder_search(Finder *finder, const char *phrase, bool whole_words);
 /* The first hit from that place on, round the end. There must be one. */
 size_t finder_next(const Finder *finder, size_t owner, int32_t offset_char);
-/* Scrolls the hit's pane to it, and moves its cursor there if it has one. */
+/* Scrolls the hit's pane to it, and moves its cursor there. */
 void finder_show(const FinderHit *hit, Pane *pane);
 /* Marks the hits on the screen that has just been drawn. `current` may be NULL. */
 void finder_mark(const Finder *finder, const FindScope *scope, const FinderHit *current, Canvas *canvas);

@@ -1,13 +1,17 @@
 /* The rows of a pane as they were last drawn, for what is drawn over them. */
 #pragma once
 
-#include "assay/ui/pane.h"
+#include "ui/pane_layout.h"
 
 /* NULL past the last one in view. */
 static inline const PaneRow *pane_row_in_view(const Pane *pane, int index) {
     return pane->layout_col && index < pane->rect.rows && pane->top + index < (int)pane->rows.count
                ? &pane->rows.items[pane->top + index]
                : NULL;
+}
+
+static inline LayoutLine pane_row_letters(Arena *arena, const Pane *pane, const PaneRow *row) {
+    return row->heading ? *row->line : pane_drawn_letters(arena, pane, row->line);
 }
 
 /* Without the gutters. */

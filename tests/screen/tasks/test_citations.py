@@ -54,3 +54,19 @@ def test_a_candidate_leads_to_the_evidence_that_it_cites(assay, launch):
     screen.press("@")
     screen.wait_for("▌Dogs ride free.")
     assert screen.find("cites passage 4")
+
+
+def test_two_systems_side_by_side_follow_citations_and_matches(assay, launch):
+    rows = [
+        {"source": SOURCE, "question": "Who pays?", "output": output, "meta": {"model": model}}
+        | {"verdicts": [{"rater": "gold", "spans": spans}]}
+        for model, output, spans in (("a", "Dogs never pay [4].", []), ("b", OUTPUT, [CARS]))
+    ]
+    screen = launch("open", assay.study(rows), "--compare", "model=a,b")
+    screen.wait_for("cats too")
+    screen.press("@")
+    screen.wait_for("cites passages 2, 4")
+    screen.press("Tab")
+    screen.wait_runs(["Cars"], reverse=True)
+    screen.type("*never\t")
+    screen.wait_until(lambda s: not s.find("Find ›") and s.runs(reverse=True) == ["never"])

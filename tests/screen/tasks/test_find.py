@@ -122,3 +122,18 @@ def test_the_inspector_and_a_probe_item_have_it_too(assay, launch):
     screen.type("\r*BAKER")
     screen.wait_for("in the item")
     current(screen, "baker")
+
+
+def test_matches_keep_to_their_letters_in_markdown_and_beside_marks(start):
+    output = "<think>A zebra?</think>\n# Boats\nThe **ferry** *sails* at noon.\n\n"
+    output += "| a | b |\n|---|---|\n| x | sails |"
+    screen = start("spans", ITEM | {"output": output})
+    screen.type("*ferry\t1\t*the ferry\t\r")
+    screen.wait_for("→The ferry")
+    screen.type("*sails")
+    screen.wait_for("of 3")
+    assert screen.runs(reverse=True).count("sails") == 3
+    screen.type("\x15zebra")
+    current(screen, "zebra")
+    screen.press("Esc")
+    screen.wait_for("Thinking, ")
