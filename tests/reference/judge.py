@@ -38,7 +38,7 @@ def of_scores(truth, scores, higher_is, threshold, is_probability):
     calls = (sign * scores > sign * threshold).astype(int)
     found = of_calls(truth, calls, average="binary", zero_division=np.nan)
     counts = metrics.confusion_matrix(truth, calls, labels=[0, 1]).ravel()
-    found |= dict(zip(["tn", "fp", "fn", "tp"], counts))
+    found |= dict(zip(["tn", "fp", "fn", "tp"], counts, strict=True))
     found["auroc"] = metrics.roc_auc_score(truth, sign * scores)
     found |= {"brier": math.nan, "ece": math.nan, "best_balanced_accuracy": math.nan}
     more = {}

@@ -105,7 +105,7 @@ static void draw_cells(ReportScreen *screen, Canvas *canvas, Rect *rest, const C
 static void draw_matrix(ReportScreen *screen, Canvas *canvas, Rect place, const Confusion *confusion) {
     const bool is_focused = screen->wants_matrix && place_in_hand(screen) < confusion->cells.count;
     Rect rest = rect_inset(canvas_frame(canvas, place, "Confusion matrix", is_focused), 0, 1);
-    if (confusion->cells.count)
+    if (confusion->classes.count)
         draw_cells(screen, canvas, &rest, confusion);
     canvas_paragraph(canvas, rest, confusion->summary, "en", STYLE_PLAIN);
 }

@@ -39,7 +39,7 @@ def failures(result):
     [(">", "300"), (">=", "330"), ("<", "003"), ("<=", "033"), ("=", "030"), ("!=", "303")],
 )
 def test_each_comparison(gate, sign, statuses):
-    for limit, status in zip([0.2, 0.25, 0.3], statuses):
+    for limit, status in zip([0.2, 0.25, 0.3], statuses, strict=True):
         gate(int(status), f"faulty {sign}{limit}", "--rater=gold")
 
 

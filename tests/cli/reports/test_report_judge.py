@@ -30,7 +30,7 @@ def items(*verdicts_of_each):
 
 
 def scored(truth, scores, **more):
-    return items(*([spans("gold", y), metric(score, **more)] for y, score in zip(truth, scores)))
+    return items(*([spans("gold", y), metric(score, **more)] for y, score in zip(truth, scores, strict=True)))
 
 
 def judge(assay, *flags):
@@ -63,7 +63,7 @@ def test_the_metrics_equal_scikit_learns(assay, case):
 
 def test_own_labels_get_the_whole_matrix(assay):
     case = FIXTURE["classes"]
-    pairs = list(zip(case["truth"], case["calls"]))
+    pairs = list(zip(case["truth"], case["calls"], strict=True))
     assay.study(items(*([label("gold", y), label("j", call)] for y, call in pairs)))
     (row,) = judge(assay)
     assert {key: row[key] for key in case["metrics"]} == pytest.approx(case["metrics"])
@@ -186,3 +186,19 @@ def test_the_text_fits_80_columns_and_the_page_has_the_curves(assay):
     assert "<b>2</b>false alarms" in page and "<j>" not in page
     assert '<polyline points="0.0,100.0 0.0,50.0 33.3,50.0 66.7,50.0 66.7,0.0 100.0,0.0 "' in page
     assert page.count("<circle") == 4
+
+
+def test_culture_labels_are_classes(assay):
+    pairs = [("native", "native"), ("native", "western"), ("western", "western"), ("neither", "western")]
+    assay.study(
+        {
+            "kind": "entity",
+            "text": f"dish {i}",
+            "verdicts": [
+                {"rater": r, "task": "culture", "label": y} for r, y in zip(["ann", "j"], pair, strict=True)
+            ],
+        }
+        for i, pair in enumerate(pairs)
+    )
+    (row,) = judge(assay, "--rater=j")
+    assert row["balanced_accuracy"] == (1 / 2 + 1 + 0) / 3
