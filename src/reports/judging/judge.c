@@ -172,7 +172,7 @@ static const char *read_outcomes(ReportRun *run, const ReportItem *item, const V
 
 static const char *compare(ReportRun *run, const ReportItem *item, const Verdict *verdict,
                            const Verdict *reference,
-                           double *stats) { // NOLINT(readability-non-const-parameter)
+                           double *stats) { /* NOLINT(readability-non-const-parameter) */
     (void)stats;
     JudgeState *state = run->state;
     JudgeUnderTest *judge = find_judge(state, verdict->rater);

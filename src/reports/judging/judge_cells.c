@@ -150,9 +150,9 @@ void judge_add_confusion(ReportRun *run, Arena *arena, const ObservationList *ta
     for (size_t i = 0; i < tallies->count; i++) {
         const JudgedCase *judged = &state->cases.items[tallies->items[i].terms[1].index - 1];
         const size_t cell = (size_t)judged->truth * judge->classes.count + (size_t)judged->call;
-        if (judged->call != NO_CALL && cell < confusion->cells.count)
+        if (judged->call != NO_CALL && confusion->cells.items)
             add_item(arena, &confusion->cells.items[cell], row->items.items[i], judged->score);
-        if (confusion->bins.count && isfinite(judged->score))
+        if (confusion->bins.items && isfinite(judged->score))
             add_item(arena, &confusion->bins.items[calibration_bin(judge_chance(judge, judged))],
                      row->items.items[i], judged->score);
     }
