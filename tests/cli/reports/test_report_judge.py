@@ -189,7 +189,7 @@ def test_the_text_fits_80_columns_and_the_page_has_the_curves(assay):
 
 
 def test_culture_labels_are_classes(assay):
-    pairs = [("native", "native"), ("native", "western"), ("western", "western"), ("neither", "western")]
+    pairs = [("native", "native"), ("native", "western"), ("western", "western"), ("irrelevant", "western")]
     assay.study(
         {
             "kind": "entity",
