@@ -32,7 +32,7 @@ static const char *describe_keys(Arena *arena, const cJSON *row) {
     }
     return arena_printf(arena,
                         "its first row has no text under a key that is known, such as \"output\" (it has: "
-                        "%s); --map output=KEY names one",
+                        "%s); --map output=KEY names one, and --rows PATH a list of rows inside it",
                         keys.count ? strings_join(arena, &keys, ", ") : "none");
 }
 
@@ -233,6 +233,8 @@ bool format_choose(Arena *arena, const Source *source, const FormatRequest *requ
     const Options *options = request->options, *map = request->map;
     const Format *only = request->named;
     bool is_json = false;
+    if ((!only || only == &format_rows) && (options_get(map, "rows", NULL) || options_get(map, "join", NULL)))
+        only = &format_results;
     if (!only && !format_is_json(source, options, &is_json, error))
         return false;
     if (!only && !is_json &&
@@ -243,7 +245,7 @@ bool format_choose(Arena *arena, const Source *source, const FormatRequest *requ
         if (!detect(arena, source, NULL, options, map, detection, error))
             return false;
         const Format *found = detection->format;
-        if (found && ((found->takes_map && maps_plain_names(map)) ||
+        if (found && ((found == &format_results && !ratings_are_wanted(options, map)) || (found->takes_map && found != &format_results && maps_plain_names(map)) ||
                       (found == &format_camellia && options_get(map, "label", NULL))))
             return true;
     }

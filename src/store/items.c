@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/item_json.h"
 #include "assay/store/filter/filter.h"
+#include "assay/store/sets.h"
 #include "memberships.h"
 
 #include <assert.h>
@@ -166,6 +167,11 @@ bool store_find_items(Store *store, Arena *arena, const char *set, const char *i
                                        "item") "AND (?2 IS NULL OR " IN_SET("?2") ") ORDER BY id", VALUES(TEXT(id), TEXT(set)));
     while (db_next(store, found))
         LIST_PUSH(arena, rows, sqlite3_column_int64(found, 0));
+    return db_check(store, error);
+}
+
+bool store_count_set(Store *store, const char *set, int64_t *count, Error *error) {
+    *count = db_integer(store, "SELECT count(*) FROM item WHERE" VISIBLE("item") "AND " IN_SET("?1"), VALUES(TEXT(set)));
     return db_check(store, error);
 }
 

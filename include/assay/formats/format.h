@@ -67,7 +67,7 @@ extern const Format format_argilla, format_brat, format_doccano, format_flat, fo
 extern const Format format_bbq, format_crows, format_stereoset;
 extern const Format format_factscore, format_gradedveribench, format_ratings;
 extern const Format format_evialign, format_faithbench, format_lettucedetect, format_mushroom, format_rows,
-    format_labels, format_native, format_predictions, format_ragtruth;
+    format_labels, format_native, format_predictions, format_ragtruth, format_results;
 
 /* NULL with a usage error if no format of that name can be read, or written. */
 const Format *format_require(const char *name, bool for_writing, Error *error);

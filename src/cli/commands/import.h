@@ -3,7 +3,7 @@
 
 #include "assay/cli/command.h"
 
-#define IMPORT_FLAGS "format set as kind lang meta map replace skip-bad dry-run option"
+#define IMPORT_FLAGS "format set as kind lang meta map rows join replace skip-bad dry-run option"
 
 extern const Command command_import;
 

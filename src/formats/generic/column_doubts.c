@@ -70,7 +70,7 @@ static bool holds_prose(const cJSON *value) {
     return json_first(value) || (cJSON_IsString(value) && column_is_prose(value->valuestring));
 }
 
-static bool is_address(const char *text) {
+bool column_is_address(const char *text) {
     const char *dot = strrchr(text, '.');
     return !strpbrk(text, " \n") &&
            (string_starts(text, "http://") || string_starts(text, "https://") ||
@@ -127,7 +127,7 @@ static bool check_source(const Reading *reading, Arena *arena, const Columns *co
         return true;
     const char *text = string_or(cJSON_GetStringValue(cJSON_IsArray(value) ? value->child : value), "");
     const bool is_vague = strcasecmp(path, "source") == 0 || strcasecmp(path, "sources") == 0;
-    const bool is_origin = is_address(text) || is_name(text), is_word = is_origin && !strchr(text, ' ');
+    const bool is_origin = column_is_address(text) || is_name(text), is_word = is_origin && !strchr(text, ' ');
     JSON_EACH(member, is_vague || is_origin ? columns->rest : NULL) {
         const bool is_usual = field_of_column(arena, member->string) == FIELD_SOURCE;
         const bool is_likely = is_usual || column_hint(arena, member->string) == FIELD_SOURCE ||
@@ -143,7 +143,7 @@ static bool check_source(const Reading *reading, Arena *arena, const Columns *co
                                   "one word; --map source= keeps it as metadata",
                                   path));
     static const char origins[] = " wikipedia wiki web internet arxiv pubmed reddit twitter news synthetic ";
-    return !(is_address(text) ||
+    return !(column_is_address(text) ||
              (is_vague && is_word && column_word_is(sheet_name_key(arena, text), origins))) ||
            error_set(error,
                      "%s:%" PRId64

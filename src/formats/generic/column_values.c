@@ -59,6 +59,7 @@ static cJSON *as_passage(Arena *arena, const cJSON *entry, cJSON *more) {
     const char *text = json_scalar(arena, entry);
     for (size_t i = 0; !text && i < COUNT_OF(keys); i++)
         text = json_get_string(entry, keys[i]);
+    text = text ? text : json_get_string(entry, "pageContent");
     cJSON *passage = cJSON_CreateObject();
     json_set(passage, "text", cJSON_CreateString(text ? text : outline_text(arena, entry)));
     const char *title =

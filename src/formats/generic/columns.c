@@ -1,12 +1,13 @@
-/* The usual names of columns, and the paths of --map. */
+/* The usual names of columns, and what --map says of them. */
 #include "columns.h"
 
 #include "assay/base/hash.h"
 #include "assay/base/strings.h"
 #include "assay/formats/io/sheet.h"
-#include "formats/io/literal.h"
+#include "formats/results/conversation.h"
+#include "formats/results/metrics.h"
+#include "path.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { RANKS = 3 };
@@ -86,93 +87,65 @@ ColumnField field_of_column(Arena *arena, const char *name) {
     return look_up(arena, name).field;
 }
 
-bool columns_check_map(const Options *map, Error *error) {
-    const char *names[FIELD_COUNT + 1] = {[FIELD_COUNT] = "meta.KEY"};
+/* "source" as often says where a row came from. */
+static bool is_origin(Arena *arena, const cJSON *column) {
+    const cJSON *value = cJSON_IsArray(column) ? column->child : column;
+    return column_word_is(sheet_name_key(arena, column->string), " source sources ") && cJSON_IsString(value) &&
+           (column_is_address(value->valuestring) || !column_is_prose(value->valuestring));
+}
+
+cJSON *column_find_usual(Arena *arena, const cJSON *object, const char *usual) {
+    int field = 0, best_rank = RANKS;
+    while (field < FIELD_COUNT && !string_equal(fields[field].name, usual))
+        field++;
+    cJSON *best = NULL;
+    for (cJSON *column = object->child; column; column = column->next) {
+        if (field == FIELD_COUNT) {
+            if (string_equal(usual, "metric") ? metric_is_named(arena, column->string)
+                                              : conversation_is_part(arena, usual, column))
+                return column;
+            continue;
+        }
+        const Meaning meaning = look_up(arena, column->string);
+        if ((int)meaning.field != field || is_origin(arena, column))
+            continue;
+        const int rank = cJSON_IsNull(column) ? RANKS : meaning.rank;
+        if (!best || rank < best_rank) {
+            best = column;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+bool columns_check_map(const Options *map, const char *others, Error *error) {
+    Arena arena = {0};
+    StringList known = {0};
     for (int field = 0; field < FIELD_COUNT; field++)
-        names[field] = fields[field].name;
-    const StringList known = {.items = names, .count = COUNT_OF(names)};
-    for (size_t i = 0; i < map->count; i++)
-        if (!strings_contain(&known, map->items[i].key) && !string_starts(map->items[i].key, "meta."))
-            return strings_unknown(error, ERROR_USAGE, "field of --map", map->items[i].key, &known);
-    return true;
+        LIST_PUSH(&arena, &known, fields[field].name);
+    const StringList more = strings_split(&arena, arena_printf(&arena, "meta.KEY %s", others), ' ');
+    for (size_t i = 0; i < more.count; i++)
+        LIST_PUSH(&arena, &known, more.items[i]);
+    bool ok = true;
+    for (size_t i = 0; ok && i < map->count; i++) {
+        const char *key = map->items[i].key, *dot = strchr(key, '.');
+        bool is_known = !dot && strings_contain(&known, key);
+        for (size_t j = 0; dot && j < more.count; j++)
+            is_known |= strncmp(key, more.items[j], (size_t)(dot + 1 - key)) == 0;
+        ok = is_known || strings_unknown(error, ERROR_USAGE, "field of --map", key, &known);
+    }
+    arena_free(&arena);
+    return ok;
 }
 
 /* --- Paths --- */
 
-static cJSON *find_member(Arena *arena, const cJSON *object, const char *name) {
-    if (!cJSON_IsObject(object))
-        return NULL;
-    cJSON *member = cJSON_GetObjectItemCaseSensitive(object, name);
-    const char *key = member ? "" : sheet_name_key(arena, name);
-    for (cJSON *each = object->child; *key && each && !member; each = each->next)
-        member = string_equal(sheet_name_key(arena, each->string), key) ? each : NULL;
-    return member;
-}
-
-bool path_starts_at(Arena *arena, const char *path, const char *column) {
-    const char *key = sheet_name_key(arena, column), *first = arena_copy(arena, path, strcspn(path, ".["));
-    return string_equal(path, column) || (*key && (string_equal(key, sheet_name_key(arena, path)) ||
-                                                   string_equal(key, sheet_name_key(arena, first))));
-}
-
-typedef struct {
-    cJSON *parent, *value;
-} Place;
-
-typedef struct {
-    Arena *arena;
-    LIST(Place) places;
-    bool is_list; /* the path went through a [] */
-} Walk;
-
-static void walk_path(Walk *walk, cJSON *parent, cJSON *value, const char *path) {
-    path += *path == '.';
-    if (!value || !*path) {
-        if (value)
-            LIST_PUSH(walk->arena, &walk->places, (Place){parent, value});
-        return;
-    }
-    /* A table's cell holds its list or record as text. */
-    if (cJSON_IsString(value))
-        value = literal_parse(walk->arena, value->valuestring);
-    if (string_starts(path, "[]") && cJSON_IsArray(value)) {
-        walk->is_list = true;
-        for (cJSON *entry = value->child; entry; entry = entry->next)
-            walk_path(walk, value, entry, path + 2);
-    } else if (*path == '[' && cJSON_IsArray(value)) {
-        char *end = NULL;
-        const long size = cJSON_GetArraySize(value), index = strtol(path + 1, &end, 10);
-        if (*end == ']' && index >= -size && index < size)
-            walk_path(walk, value, cJSON_GetArrayItem(value, (int)(index < 0 ? index + size : index)),
-                      end + 1);
-    } else if (cJSON_IsObject(value)) {
-        /* A column's own name may have dots or brackets in it. */
-        const size_t size =
-            cJSON_GetObjectItemCaseSensitive(value, path) ? strlen(path) : strcspn(path, ".[");
-        walk_path(walk, value, find_member(walk->arena, value, arena_copy(walk->arena, path, size)),
-                  path + size);
-    }
-}
-
-/* A copy of what the path leads to, or NULL. The places that it was in join `taken`. */
-static cJSON *follow(Arena *arena, cJSON *row, const char *path, Walk *taken) {
-    Walk walk = {.arena = arena};
-    if (*path)
-        walk_path(&walk, NULL, row, path);
-    cJSON *list = json_new_array(arena);
-    for (size_t i = 0; i < walk.places.count; i++) {
-        LIST_PUSH(arena, &taken->places, walk.places.items[i]);
-        cJSON_AddItemToArray(list, cJSON_Duplicate(walk.places.items[i].value, true));
-    }
-    return walk.is_list ? list : list->child;
-}
-
 /* What a field took is not kept again as metadata. Places may lie inside each other, so all are detached
  * before any is freed. */
-static void remove_taken(Arena *arena, const Walk *taken) {
+static void remove_taken(Arena *arena, const PathPlaces *taken) {
     cJSON *removed = json_new_array(arena);
-    for (size_t i = 0; i < taken->places.count; i++) {
-        const Place place = taken->places.items[i];
+    for (size_t i = 0; i < taken->count; i++) {
+        const PathPlace place = taken->items[i];
         bool is_there = false;
         JSON_EACH(child, place.parent) {
             is_there |= child == place.value;
@@ -190,30 +163,54 @@ static bool is_hollow(const cJSON *value) {
     return cJSON_IsArray(value) || cJSON_IsObject(value);
 }
 
-static void apply_map(const Options *map, Arena *arena, Columns *columns) {
-    Walk taken = {.arena = arena};
-    cJSON *meta = json_new_object(arena);
+typedef struct {
+    Arena *arena;
+    Columns *columns;
+    const cJSON *document;
+    cJSON *meta;
+    PathPlaces taken;
+    StringList paths;
+} Mapping;
+
+static void apply_pair(Mapping *mapping, Option pair, bool is_default) {
+    Arena *arena = mapping->arena;
+    Columns *columns = mapping->columns;
+    if (string_equal(pair.key, "rows") || string_equal(pair.key, "join") || string_starts(pair.key, "output."))
+        return;
+    const PathMatch match = path_find(arena, columns->rest, mapping->document, pair.value);
+    for (size_t i = 0; i < match.places.count; i++)
+        LIST_PUSH(arena, &mapping->taken, match.places.items[i]);
+    LIST_PUSH(arena, &mapping->paths, string_or(match.taken, pair.value));
     for (int field = 0; field < FIELD_COUNT; field++) {
-        const char *path = options_get(map, fields[field].name, NULL);
-        columns->is_mapped[field] = path != NULL;
-        columns->value[field] = path ? follow(arena, columns->rest, path, &taken) : NULL;
-        columns->path[field] = columns->value[field] ? path : NULL;
+        if (!string_equal(pair.key, fields[field].name))
+            continue;
+        columns->is_mapped[field] |= match.value || !is_default;
+        columns->value[field] = json_copy(arena, match.value);
+        columns->path[field] = !match.value ? NULL : is_default ? match.taken : pair.value;
+        return;
     }
-    for (size_t i = 0; i < map->count; i++) {
-        const Option pair = map->items[i];
-        const cJSON *value =
-            string_starts(pair.key, "meta.") ? follow(arena, columns->rest, pair.value, &taken) : NULL;
-        if (value)
-            json_set_copy(meta, pair.key + strlen("meta."), value);
-    }
-    remove_taken(arena, &taken);
-    for (size_t i = 0; i < map->count; i++) {
-        const char *path = map->items[i].value;
-        cJSON *root = find_member(arena, columns->rest, arena_copy(arena, path, strcspn(path, ".[")));
+    const bool is_meta = string_starts(pair.key, "meta.");
+    if (match.value && (!is_default || path_is_filled(match.value)))
+        json_set_copy(is_meta ? mapping->meta : columns->extra, pair.key + (is_meta ? strlen("meta.") : 0),
+                      match.value);
+}
+
+static void apply_map(const Options *map, const ColumnDefaults *defaults, Arena *arena, Columns *columns) {
+    Mapping mapping = {arena, columns, defaults->document, .meta = json_new_object(arena)};
+    for (size_t i = 0; i < defaults->map.count; i++)
+        if (!options_get(map, defaults->map.items[i].key, NULL))
+            apply_pair(&mapping, defaults->map.items[i], true);
+    for (size_t i = 0; i < map->count; i++)
+        if (options_get(map, map->items[i].key, NULL) == map->items[i].value)
+            apply_pair(&mapping, map->items[i], false);
+    remove_taken(arena, &mapping.taken);
+    for (size_t i = 0; i < mapping.paths.count; i++) {
+        const char *path = mapping.paths.items[i];
+        cJSON *root = path_member(arena, columns->rest, arena_copy(arena, path, strcspn(path, ".[")));
         if (root && is_hollow(root))
             cJSON_Delete(cJSON_DetachItemViaPointer(columns->rest, root));
     }
-    JSON_EACH(member, meta) {
+    JSON_EACH(member, mapping.meta) {
         json_set_copy(columns->rest, member->string, member);
     }
 }
@@ -251,10 +248,28 @@ static bool settle(const Reading *reading, Arena *arena, const Claims *claims, C
 }
 
 bool columns_assign(const Reading *reading, Arena *arena, const cJSON *row, Columns *columns, Error *error) {
-    *columns = (Columns){.rest = json_copy(arena, row)};
-    apply_map(reading->map, arena, columns);
+    return columns_assign_with(reading, arena, row, &(ColumnDefaults){0}, columns, error);
+}
+
+/* Beside the passages, a "source" that names a file is the file that they came from. */
+static void prefer_passages(Arena *arena, Claims *claims) {
+    if (!claims->next || !cJSON_IsString(claims->best) || !is_origin(arena, claims->best))
+        return;
+    const bool is_list = cJSON_IsArray(claims->next) ||
+                         (cJSON_IsString(claims->next) && string_starts(claims->next->valuestring, "["));
+    if (is_list || (column_is_address(claims->best->valuestring) && path_is_filled(claims->next)))
+        *claims = (Claims){claims->next, claims->best, claims->next_rank, RANKS};
+}
+
+bool columns_assign_with(const Reading *reading, Arena *arena, const cJSON *row, const ColumnDefaults *defaults,
+                         Columns *columns, Error *error) {
+    *columns = (Columns){
+        .rest = json_copy(arena, row), .extra = json_new_object(arena), .is_complete = defaults->is_complete};
+    for (int field = 0; field < FIELD_COUNT; field++)
+        columns->is_mapped[field] = defaults->is_complete && field != FIELD_SPANS;
+    apply_map(reading->map, defaults, arena, columns);
     Claims claims[FIELD_COUNT + 1] = {0};
-    for (cJSON *column = columns->rest->child; column; column = column->next) {
+    for (cJSON *column = defaults->is_complete ? NULL : columns->rest->child; column; column = column->next) {
         const Meaning meaning = look_up(arena, column->string);
         ColumnField field = field_of_column(arena, column->string);
         int rank = meaning.field == field ? meaning.rank : claims[field].best_rank;
@@ -271,6 +286,7 @@ bool columns_assign(const Reading *reading, Arena *arena, const cJSON *row, Colu
         if (field != FIELD_COUNT && cJSON_GetObjectItemCaseSensitive(row, column->string))
             add_claim(&claims[field], column, rank);
     }
+    prefer_passages(arena, &claims[FIELD_SOURCE]);
     cJSON *taken = json_new_array(arena);
     for (int field = 0; field < FIELD_COUNT; field++) {
         cJSON *column = claims[field].best;

@@ -34,24 +34,39 @@ StringList column_words(Arena *arena, const char *name);
 bool column_word_is(const char *word, const char *among);
 /* Whether a cell is running text, and so no name or label. */
 bool column_is_prose(const char *text);
+/* Whether it is a file's name or a URL. */
+bool column_is_address(const char *text);
 
 typedef struct {
     const char *path[FIELD_COUNT];   /* NULL where the row has no such column */
     const cJSON *value[FIELD_COUNT]; /* NULL also where it is null */
     bool is_mapped[FIELD_COUNT];
     cJSON *rest; /* an object with what no field took, and what was mapped to meta.KEY */
+    cJSON *extra;     /* an object with what the map's other keys found, such as "messages" and "score.NAME" */
+    bool is_complete; /* the names of the columns were not asked */
 } Columns;
 
-/* Usage error for a field that is none. */
-bool columns_check_map(const Options *map, Error *error);
+/* A layout's paths, for the fields that --map leaves open. */
+typedef struct {
+    Options map;
+    bool is_complete;      /* what they do not find is absent, whatever the columns are called */
+    const cJSON *document; /* where $ starts; or NULL */
+} ColumnDefaults;
+
+/* The member that `@usual` stands for in a path, or NULL. */
+cJSON *column_find_usual(Arena *arena, const cJSON *object, const char *usual);
+
+/* Usage error for a field that is none. `others` are further keys, with spaces between; in one such as
+ * "score.NAME", any name may follow the dot. */
+bool columns_check_map(const Options *map, const char *others, Error *error);
 /* Two columns with an equal claim to a field are a failure that asks for --map. */
 bool columns_assign(const Reading *reading, Arena *arena, const cJSON *row, Columns *columns, Error *error);
+bool columns_assign_with(const Reading *reading, Arena *arena, const cJSON *row, const ColumnDefaults *defaults,
+                         Columns *columns, Error *error);
 /* Fails, with the --map for each reading, where the other columns or the values make another one likely. */
 bool columns_check_doubts(const Reading *reading, Arena *arena, const Columns *columns, Error *error);
 /* That failure, for two columns. */
 bool columns_ask(const Reading *reading, ColumnField field, const char *one, const char *other, Error *error);
-/* Whether a path starts at the column of this name. */
-bool path_starts_at(Arena *arena, const char *path, const char *column);
 
 /* In these two, `sheet` is NULL for a row of JSON. */
 /* The list that is written into a cell, or else the value as it is, which may be NULL. */

@@ -65,6 +65,12 @@ static bool opens_rows(Scanner *scanner) {
     return first == '{' || first == ']' || first == END;
 }
 
+/* As a list of conversations does. */
+static bool opens_lists(Scanner *scanner) {
+    const size_t inner = after_spaces(scanner, 1);
+    return peek(scanner, inner) == '[' && peek(scanner, after_spaces(scanner, inner + 1)) == '{';
+}
+
 /* Passes what stands between rows. Files that were joined with cat have byte order marks there, and old
  * Windows programs end a file with Ctrl-Z. */
 static int skip_to_row(Scanner *scanner) {
@@ -81,6 +87,10 @@ static int skip_to_row(Scanner *scanner) {
             consume(scanner, 1);
         } else if (rows->in_array ? byte == ']' : byte == '[' && opens_rows(scanner)) {
             rows->in_array = !rows->in_array;
+            rows->list_number += rows->in_array;
+            consume(scanner, 1);
+        } else if (!rows->in_array && (rows->in_outer_array ? byte == ']' : byte == '[' && opens_lists(scanner))) {
+            rows->in_outer_array = !rows->in_outer_array;
             consume(scanner, 1);
         } else {
             return byte;
@@ -215,6 +225,19 @@ static void make_room_for_export(Scanner *scanner) {
     }
 }
 
+/* An evaluation tool saves a whole run as one object, and each starts it in its own way. */
+static void make_room_for_run(Scanner *scanner) {
+    enum { HEAD_SIZE = 128 };
+    static const char *const keys[] = {"\"evalId\"", "\"eval\"", "\"testRunData\"", "\"testFile\"", "\"testCases\""};
+    const size_t size = MIN(scanner->window->size, (size_t)HEAD_SIZE);
+    for (size_t i = 0; scanner->rows->line == 0 && i < COUNT_OF(keys); i++) {
+        if (memmem(scanner->window->data, size, keys[i], strlen(keys[i]))) {
+            scanner->limits.values = SIZE_MAX;
+            input_limit_rows(scanner->rows->input, INPUT_EXPORTED_ROW_LIMIT_BYTE);
+        }
+    }
+}
+
 bool json_rows_next(JsonRows *rows, Arena *arena, const cJSON **row, Error *error) {
     Scanner scanner = {
         .rows = rows, .window = input_window(rows->input), .error = error, .limits = JSON_ROW_LIMITS};
@@ -224,11 +247,13 @@ bool json_rows_next(JsonRows *rows, Arena *arena, const cJSON **row, Error *erro
     if (scanner.failed)
         return false;
     if (first == END)
-        return !rows->in_array ||
+        return !(rows->in_array || rows->in_outer_array) ||
                error_set(error, "%s:%" PRId64 ": the array has no closing ]; check that the file is complete",
                          rows->name, scanner.window->line);
-    if (!rows->in_array && !rows->is_mid_line)
+    if (!rows->in_array && !rows->is_mid_line) {
         make_room_for_export(&scanner);
+        make_room_for_run(&scanner);
+    }
     *row = rows->in_array ? read_element(&scanner, arena) : read_loose_row(&scanner, arena);
     if (*row && scanner.limits.values != SIZE_MAX && cJSON_GetArraySize(*row) > GRID_COLUMN_LIMIT) {
         *row = NULL;

@@ -33,6 +33,7 @@ bool reading_each_json(Reading *reading, const Source *source, JsonRowReader *re
         if (is_read && !json)
             break;
         reading->line = rows.line;
+        reading->list_number = rows.list_number;
         const bool is_taken = is_read && read_row(reading, &arena, json, state, error);
         ok = reading_settle(reading, source, rows.line, is_taken, error) &&
              reading->pace(reading, is_main ? input_offset_byte(rows.input) : 0, error);
@@ -86,6 +87,13 @@ void reading_note(const Reading *reading, const char *message) {
     if (notes && !count_again(notes, message))
         notes_add(notes, message,
                   arena_printf(notes->arena, "%s:%" PRId64, reading->source->name, reading->line));
+}
+
+void reading_leave_out(Reading *reading, const char *why) {
+    Arena arena = {0};
+    reading->rows_without_output++;
+    reading_note(reading, arena_printf(&arena, "%s, so the row is left out", why));
+    arena_free(&arena);
 }
 
 void reading_note_all(const Reading *reading, StringList messages) {

@@ -87,7 +87,7 @@ bool annotated_read_item(const Reading *reading, Arena *arena, const cJSON *fiel
     Reading mapped = *reading;
     mapped.map = &map;
     Columns columns;
-    if (!columns_check_map(&map, error) || !columns_assign(&mapped, arena, fields, &columns, error) ||
+    if (!columns_check_map(&map, "", error) || !columns_assign(&mapped, arena, fields, &columns, error) ||
         !columns_read_item(NULL, arena, &columns, item, error))
         return false;
     if (keys)

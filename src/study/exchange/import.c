@@ -33,6 +33,14 @@ typedef struct {
 
 /* --- Items --- */
 
+void import_identify(Arena *lasting, Map *occurrences, Arena *arena, Item *item) {
+    if (string_empty(item->id)) {
+        const Uid content = item_content_hash(item);
+        item->occurrence = (int32_t)++ * map_put(lasting, occurrences, &content, sizeof content);
+    }
+    item_identify(arena, item);
+}
+
 static void fill_in(FileState *state, Arena *arena, Item *item) {
     const ImportRequest *request = state->import->request;
     item->set = string_or(request->set, string_empty(item->set) ? NULL : item->set);
@@ -47,12 +55,7 @@ static void fill_in(FileState *state, Arena *arena, Item *item) {
             state->kept_meta +=
                 !string_equal(json_scalar(arena, own), options_get(&request->meta, pair.key, NULL));
     }
-    if (string_empty(item->id)) {
-        const Uid content = item_content_hash(item);
-        item->occurrence =
-            (int32_t)++ * map_put(&state->arena, &state->occurrences, &content, sizeof content);
-    }
-    item_identify(arena, item);
+    import_identify(&state->arena, &state->occurrences, arena, item);
 }
 
 /* Finds whether the study has the known item with all that metadata and that prompt, in any set. */
@@ -296,7 +299,7 @@ static void warn_of_metadata(FileState *state) {
 
 static bool read_file(Import *import, const ImportFiles *files, int64_t done_byte, int64_t total_byte,
                       Error *error) {
-    const ImportFile *file = import->file;
+    ImportFile *file = import->file;
     const ImportRequest *request = import->request;
     if (file->format->holds_predictions && !request->rater && !file->stem)
         return error_usage(error, "%s holds predictions; name their rater with --as", file->source->name);
@@ -326,7 +329,15 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
     for (size_t i = 0; i < files->count && files->items[i].role == FILE_COMPANION; i++)
         if (files->items[i].format == file->format)
             LIST_PUSH(&state.arena, &reading.companions, files->items[i].source);
+    if (file->format == &format_results && !request->set) {
+        if (!import_choose_set(import, &reading, file, error)) {
+            arena_free(&state.arena);
+            return false;
+        }
+        reading.set = file->set;
+    }
     const bool ok = file->format->read(&reading, error) && join_waiting_items(&state, error);
+    state.report.format = string_or(reading.layout, state.report.format);
     if (ok)
         warn_of_metadata(&state);
     for (size_t i = 0; i < reading.columns.count; i++)
@@ -335,6 +346,7 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
     state.report.encoding = arena_string(import->arena, reading.encoding);
     LIST_PUSH(import->arena, &import->summary->files, state.report);
     import->summary->bad_rows += reading.bad_rows;
+    import->summary->rows_without_output += reading.rows_without_output;
     arena_free(&state.arena);
     return ok;
 }
@@ -352,6 +364,9 @@ static bool read_files(Import *import, const ImportFiles *files, Error *error) {
         done_byte += import->file->source->size_byte;
         rows += import->summary->files.items[import->summary->files.count - 1].rows;
     }
+    if (rows == 0 && import->summary->rows_without_output)
+        return error_set(error, "nothing was imported, since no row has an output (%s: %s); --map output=PATH names one",
+                         import->notes.list.items[0].first_place, import->notes.list.items[0].message);
     return rows > 0 || error_set(error, "nothing was imported: %s",
                                  import->summary->bad_rows ? "every row is bad" : "there are no rows");
 }
@@ -384,6 +399,8 @@ const OptionSpec import_options[] = {
     {"case", TAKES_CHOICE("keep"), NULL, "keep ratings and raters apart that differ only in case"},
     {"offsets", TAKES_CHOICE("chars|utf16"), NULL, "how another tool counted, where no quote tells"},
     {"buckets", TAKES_TEXT("A,B"), NULL, "Label Studio's buckets, best first"},
+    {"better", TAKES_TEXT("A,B"), NULL, "the metrics for which a higher score is better"},
+    {"worse", TAKES_TEXT("A,B"), NULL, "those for which it is worse"},
     {"origin", TAKES_CHOICE("machine"), NULL, "the verdicts are a model's, not a person's"},
     {0},
 };

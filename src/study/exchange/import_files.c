@@ -76,6 +76,7 @@ static bool add_source(Search *search, const Source *source, const char *folder_
                        .format = found.format ? found.format : found.asked,
                        .role = found.format ? found.role : FILE_ITEMS,
                        .stem = source->path ? stem_of(search->arena, source) : NULL,
+                       .folder_set = folder_set,
                        .place = search->files->count};
     file.set = string_or(file.format->has_set_per_file ? file.stem : folder_set,
                          string_or(file.format->set, string_or(file.stem, "input")));
@@ -118,6 +119,22 @@ static const char *folder_name(Arena *arena, const char *folder) {
         free(resolved);
     }
     return as_text(arena, string_empty(name) ? "input" : name);
+}
+
+/* Tools give every run's file the same name, and the directory tells them apart. */
+static void name_parents(Arena *arena, ImportFiles *files) {
+    for (size_t i = 0; i < files->count; i++) {
+        ImportFile *file = &files->items[i];
+        if (file->format != &format_results || !file->stem)
+            continue;
+        const char *name = file->source->name, *slash = strrchr(name, '/');
+        file->parent = folder_name(arena, slash ? arena_copy(arena, name, (size_t)(slash - name + 1)) : ".");
+        for (size_t j = 0; j < files->count; j++)
+            if (j != i && string_equal(files->items[j].stem, file->stem) && !string_starts(name, "/dev/") &&
+                files->items[j].role == file->role &&
+                strncmp(name, files->items[j].source->name, slash ? (size_t)(slash - name + 1) : 0) != 0)
+                file->set = arena_printf(arena, "%s-%s", file->parent, file->stem);
+    }
 }
 
 static bool add_folder(Search *search, const char *folder, Error *error) {
@@ -204,6 +221,7 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
                              path);
     }
     note_passed_over(&search);
+    name_parents(arena, files);
     LIST_SORT(files, compare_files);
     /* A main file that is broken passes for no format's, and the reading will name its fault. */
     return (search.has_bad_json && !request->skip_bad) || check_companions(files, error);

@@ -10,6 +10,8 @@ typedef struct {
     const Format *format;
     FileRole role;
     const char *set;  /* for items that name none */
+    const char *folder_set; /* that of the directory that it was found in, or NULL */
+    const char *parent;     /* the name of the directory that holds it; NULL for a pipe */
     const char *stem; /* NULL for a pipe */
     size_t place;     /* among all the files, as they were given */
 } ImportFile;
@@ -33,7 +35,7 @@ typedef struct {
     const ImportRequest *request;
     const Progress *progress;
     ImportSummary *summary;
-    const ImportFile *file; /* the one being read */
+    ImportFile *file; /* the one being read */
 
     Notes notes;
     int64_t first_new_row; /* 0 until an item has been added */
@@ -88,3 +90,8 @@ bool import_check_lineage(Import *import, const VerdictList *stored, const Incom
 
 /* Unless the item is in the study, puts in its place the question that has its texts, if there is one. */
 bool import_find_twin(Import *import, Arena *arena, Item *item, Error *error);
+
+/* Gives the item its uid, and an id if it has none. `occurrences` counts a file's contents, in `lasting`. */
+void import_identify(Arena *lasting, Map *occurrences, Arena *arena, Item *item);
+/* Sets file->set for a tool's results, so that two runs never share one. It may read the file. */
+bool import_choose_set(Import *import, const Reading *reading, ImportFile *file, Error *error);

@@ -2,6 +2,7 @@
 #include "import_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/metric.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 
@@ -25,7 +26,8 @@ StringList import_preview(Arena *arena, const ImportRow *row) {
     const struct {
         const char *field;
         size_t count;
-    } lists[] = {{"passages", item->passages.count},
+    } lists[] = {{"earlier turns", item->earlier_turns.count},
+                 {"passages", item->passages.count},
                  {"references", item->references.count},
                  {"candidates", item->candidates.count}};
     StringList lines = {0};
@@ -57,6 +59,7 @@ const char *import_name_parts(Arena *arena, const ImportRow *row) {
         bool is_there;
     } fields[] = {{"question", item->question},
                   {"source", item->source},
+                  {"earlier turns", item->earlier_turns.count > 0},
                   {"prompt", item->prompt},
                   {"english", item->english},
                   {"references", item->references.count > 0},
@@ -69,7 +72,7 @@ const char *import_name_parts(Arena *arena, const ImportRow *row) {
         LIST_PUSH(arena, &keys, member->string);
     }
     for (size_t i = 0; i < row->verdicts.count; i++)
-        strings_add_unique(arena, &tasks, row->verdicts.items[i].task);
+        strings_add_unique(arena, &tasks, verdict_is_metric(&row->verdicts.items[i]) ? "metrics" : row->verdicts.items[i].task);
     LIST_PUSH(arena, &parts,
               row->kind == ROW_VERDICTS
                   ? "the first row joins a known item"
@@ -162,6 +165,10 @@ const char *import_describe(Arena *arena, const ImportSummary *summary) {
     if (summary->records_added)
         LIST_PUSH(arena, &parts,
                   arena_printf(arena, "%s added", string_counted(arena, summary->records_added, "record")));
+    if (summary->rows_without_output)
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, "%s without an output left out",
+                               string_counted(arena, summary->rows_without_output, "row")));
     if (summary->bad_rows)
         LIST_PUSH(arena, &parts,
                   arena_printf(arena, "%s skipped", string_counted(arena, summary->bad_rows, "bad row")));

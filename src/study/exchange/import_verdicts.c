@@ -2,6 +2,7 @@
 #include "import_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/metric.h"
 #include "assay/probes/answers/probing.h"
 #include "assay/store/tags.h"
 #include "assay/tasks/tasks.h"
@@ -141,6 +142,9 @@ static bool is_prediction(const Import *import, const Verdict *verdict) {
 static void place_without_id(const Preparation *work, Incoming *entry) {
     Verdict *verdict = entry->verdict;
     const bool replaces = work->import->request->replace || is_prediction(work->import, verdict);
+    /* Two runs may write the same output, and a judge scores it anew in each. That is no conflict. */
+    const bool is_metric = verdict->origin == ORIGIN_MACHINE && verdict_is_metric(verdict) &&
+                           work->import->file->format != &format_native;
     const Verdict *twin = find_twin(work, verdict, replaces);
     if (twin) {
         verdict->uid = twin->uid;
@@ -152,7 +156,7 @@ static void place_without_id(const Preparation *work, Incoming *entry) {
         if (!is_rival(verdict, stored))
             continue;
         const bool is_empty = stored->standing == STANDING_CLEARED;
-        const bool gives_way = is_empty || (replaces && predates_import(work, stored));
+        const bool gives_way = is_empty || is_metric || (replaces && predates_import(work, stored));
         if (gives_way)
             LIST_PUSH(work->arena, &verdict->replaces, stored->uid);
         entry->replaces_old |= gives_way && !is_empty;

@@ -11,8 +11,9 @@ typedef struct {
     int64_t line; /* where the last row starts, or where its fault is */
     size_t lone_surrogates;
     int64_t first_surrogate_line;
+    int64_t list_number; /* how many arrays of rows have begun */
 
-    bool in_array, is_mid_line;
+    bool in_array, in_outer_array, is_mid_line;
     size_t indent; /* of the line that the next row starts on */
 } JsonRows;
 

@@ -63,7 +63,9 @@ typedef struct Reading {
     const char *encoding;
     int64_t line;         /* where the row that is being read starts */
     IntList number_cells; /* in a workbook: which of that row's cells are numbers, from 0 */
-    int64_t bad_rows;
+    int64_t list_number;  /* in JSON: how many arrays of rows have begun */
+    int64_t bad_rows, rows_without_output;
+    const char *layout;   /* what to call the file's format, where that has several; or NULL */
     StringList columns; /* how the first row's columns were understood, a line for each field; in `arena` */
 } Reading;
 
@@ -73,6 +75,8 @@ bool reading_settle(Reading *reading, const Source *source, int64_t line, bool o
 
 /* Counts one more case of this, at the row being read. */
 void reading_note(const Reading *reading, const char *message);
+/* Counts a row that is sound but holds no output, and notes why. */
+void reading_leave_out(Reading *reading, const char *why);
 void reading_note_all(const Reading *reading, StringList messages);
 void notes_add(Notes *notes, const char *message, const char *place);
 /* One warning for each message, with its first place and its count. */

@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     int64_t items_added, items_known, verdicts_added, verdicts_known, records_added;
     int64_t spans; /* in the verdicts that were added */
-    int64_t bad_rows;
+    int64_t bad_rows, rows_without_output;
     StringList raters; /* of all the verdicts read, in order of appearance */
     LIST(ImportedFile) files;
     const char *unmade_set; /* the default set of a file that brought nothing new; or NULL */

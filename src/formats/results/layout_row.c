@@ -1,0 +1,154 @@
+/* Brings what a layout's paths found into the shapes of a user's own row. */
+#include "layout_row.h"
+
+#include "assay/base/map.h"
+#include "assay/base/strings.h"
+#include "assay/formats/io/outline.h"
+#include "formats/generic/path.h"
+#include "formats/io/literal.h"
+
+#include <string.h>
+
+static void resolve(cJSON *value, const cJSON *attachments) {
+    static const char scheme[] = "attachment://";
+    for (cJSON *child = value->child; child; child = child->next) {
+        const char *text = cJSON_IsString(child) && string_starts(child->valuestring, scheme)
+                               ? json_get_string(attachments, child->valuestring + strlen(scheme))
+                               : NULL;
+        if (text)
+            cJSON_SetValuestring(child, text);
+        resolve(child, attachments);
+    }
+}
+
+static const cJSON *add_likeliest(const ResultLayout *layout, Arena *arena, const cJSON *row) {
+    const PathPlaces numbers = path_find(arena, row, NULL, layout->likelihoods).places;
+    const PathPlaces choices = path_find(arena, row, NULL, numbers.count > 1 ? layout->choices : NULL).places;
+    const char *best = NULL;
+    double highest = -INFINITY, number = 0;
+    for (size_t i = 0; i < numbers.count && choices.count == numbers.count; i++) {
+        if (string_to_number(string_or(json_scalar(arena, numbers.items[i].value), ""), &number) && number > highest) {
+            highest = number;
+            best = cJSON_GetStringValue(choices.items[i].value);
+        }
+    }
+    if (!best)
+        return row;
+    /* The harness puts a space before each. */
+    cJSON *copy = json_copy(arena, row);
+    json_set_string(copy, KEY_LIKELIEST, best + (*best == ' '));
+    return copy;
+}
+
+const cJSON *layout_prepare_row(const ResultLayout *layout, Arena *arena, const cJSON *row) {
+    const cJSON *attachments = path_value(arena, row, layout->attachments);
+    if (!attachments)
+        return add_likeliest(layout, arena, row);
+    /* A log's events are most of it, and would grow by every attachment. */
+    cJSON *copy = json_new_object(arena);
+    JSON_EACH(member, row) {
+        if (member != attachments && !string_starts(member->string, "events"))
+            cJSON_AddItemToObject(copy, member->string, cJSON_Duplicate(member, true));
+    }
+    resolve(copy, attachments);
+    return copy;
+}
+
+static void add_passages(Arena *arena, const cJSON *value, bool opens_texts, Map *seen, cJSON *passages) {
+    const cJSON *opened = opens_texts && cJSON_IsString(value) ? literal_parse(arena, value->valuestring) : NULL;
+    value = opened && !cJSON_IsNumber(json_first(opened)) ? opened : value;
+    const cJSON *inner = cJSON_IsObject(value) ? path_value(arena, value, "@source|results|document") : NULL;
+    if (cJSON_IsArray(value)) {
+        JSON_EACH(entry, value) {
+            add_passages(arena, entry, opens_texts && !opened, seen, passages);
+        }
+    } else if (json_first(inner)) {
+        add_passages(arena, inner, false, seen, passages);
+    } else if (!cJSON_IsNull(value) && (*map_put_string(arena, seen, json_text(arena, value)))++ == 0) {
+        cJSON_AddItemToArray(passages, cJSON_Duplicate(value, true));
+    }
+}
+
+const cJSON *layout_flatten_passages(Arena *arena, const cJSON *source, bool opens_texts) {
+    if (!cJSON_IsArray(source) || !path_is_filled(source))
+        return source;
+    cJSON *passages = json_new_array(arena);
+    add_passages(arena, source, opens_texts, &(Map){0}, passages);
+    return passages;
+}
+
+static void drop(Arena *arena, cJSON *rest, cJSON *member) {
+    if (member)
+        cJSON_AddItemToArray(json_new_array(arena), cJSON_DetachItemViaPointer(rest, member));
+}
+
+/* Langfuse's tables write a text as JSON does, in quotes. */
+static const cJSON *unquote(Arena *arena, const cJSON *value) {
+    const char *text = string_or(cJSON_GetStringValue(value), "");
+    const cJSON *inner = *text == '"' ? json_parse(arena, text, strlen(text), NULL, &(Error){0}) : NULL;
+    return inner ? inner : value;
+}
+
+/* The variables that no field took, as text; or else the prompt. */
+static void ask_with_inputs(const ResultLayout *layout, Arena *arena, Columns *columns) {
+    const cJSON *inputs = path_value(arena, columns->rest, layout->inputs);
+    const cJSON *question = inputs                         ? cJSON_GetArraySize(inputs) == 1 ? inputs->child : inputs
+                            : columns->value[FIELD_SOURCE] ? NULL
+                                                           : columns->value[FIELD_PROMPT];
+    columns->value[FIELD_QUESTION] = json_copy(arena, question);
+    columns->path[FIELD_QUESTION] = question ? layout->inputs : NULL;
+}
+
+void layout_tidy_columns(const ResultLayout *layout, Arena *arena, Columns *columns) {
+    cJSON *rest = columns->rest;
+    if (layout->inputs && !columns->value[FIELD_QUESTION])
+        ask_with_inputs(layout, arena, columns);
+    const StringList dropped = strings_split(arena, string_or(layout->dropped, ""), ' '),
+                     lifted = strings_split(arena, string_or(layout->lifted, ""), ' ');
+    for (size_t i = 0; i < dropped.count; i++)
+        drop(arena, rest, path_member(arena, rest, dropped.items[i]));
+    if (layout->join)
+        drop(arena, rest, cJSON_GetObjectItemCaseSensitive(rest, KEY_JOINED));
+    for (size_t i = 0; i < lifted.count; i++) {
+        cJSON *member = path_member(arena, rest, lifted.items[i]);
+        const cJSON *record = cJSON_IsString(member) ? literal_parse(arena, member->valuestring) : member;
+        if (!cJSON_IsObject(record))
+            continue;
+        drop(arena, rest, member);
+        JSON_EACH(each, record) {
+            const bool is_taken = cJSON_GetObjectItemCaseSensitive(rest, each->string) ||
+                                  string_equal(each->string, "verdicts");
+            json_set_copy(rest, is_taken ? arena_printf(arena, "%s.%s", lifted.items[i], each->string) : each->string,
+                          each);
+        }
+    }
+    for (cJSON *member = rest->child, *next = NULL; columns->is_complete && member; member = next) {
+        next = member->next;
+        if (!path_is_filled(member))
+            drop(arena, rest, member);
+    }
+    /* What the passages have besides their texts is kept under this name. */
+    if (columns->is_complete && columns->path[FIELD_SOURCE])
+        columns->path[FIELD_SOURCE] = "passages";
+    if (!layout->has_encoded_cells)
+        return;
+    columns->value[FIELD_QUESTION] = unquote(arena, columns->value[FIELD_QUESTION]);
+    columns->value[FIELD_OUTPUT] = unquote(arena, columns->value[FIELD_OUTPUT]);
+    columns->value[FIELD_SOURCE] = layout_flatten_passages(arena, columns->value[FIELD_SOURCE], true);
+}
+
+void layout_settle_texts(const ResultLayout *layout, Arena *arena, Columns *columns) {
+    const cJSON *question = columns->value[FIELD_QUESTION], *output = columns->value[FIELD_OUTPUT],
+                *references = columns->value[FIELD_REFERENCES];
+    if (layout->takes_usual_names)
+        return;
+    while (json_first(question) && !question->child->next)
+        question = question->child;
+    columns->value[FIELD_QUESTION] = !path_is_filled(question) ? NULL
+                                     : json_first(question)    ? path_text_value(arena, outline_text(arena, question))
+                                                               : question;
+    if (cJSON_IsObject(output) || cJSON_IsArray(output))
+        columns->value[FIELD_OUTPUT] = path_text_value(arena, json_text(arena, output));
+    if (cJSON_IsObject(references) || json_first(json_first(references)))
+        columns->value[FIELD_REFERENCES] = path_text_value(arena, json_text(arena, references));
+}

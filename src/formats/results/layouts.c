@@ -1,0 +1,190 @@
+/* The table of layouts. */
+#include "layout.h"
+
+/* The layouts of a tool differ in little more than where the rows are. */
+
+/* clang-format off */
+#define PROMPTFOO                                                                                            \
+    .name = "promptfoo",                                                                                     \
+    .fields = {{"id", "id"},                                                                                 \
+               {"output", "response.output"},                                                                \
+               {"question", "vars.@question|vars.message|vars.inquiry|vars.prompt|testCase.vars.@question"}, \
+               {"source", "vars.@source|testCase.vars.@source|response.metadata.@source"},                   \
+               {"references", "vars.@references|vars.expected"},                                             \
+               {"prompt", "prompt.raw"},                                                                     \
+               {"meta.model", "provider.label|provider.id|provider"},                                        \
+               {"meta.prompt_label", "prompt.label|prompt.display"},                                         \
+               {"meta.system", "provider.label|provider.id+prompt.label|prompt.display"},                    \
+               {"meta.description", "testCase.description"}},                                                \
+    .inputs = "vars", .error = "error|response.error",                                                       \
+    .metrics = {{"gradingResult.componentResults[]", "assertion.metric|assertion.type", "score", "pass",     \
+                 "reason", "assertion[type!=cost,latency,levenshtein,perplexity].threshold",                 \
+                 "metadata[graderError=true]", .is_always_better = true},                                    \
+                {"namedScores[]", .is_fallback = true, .is_always_better = true},                            \
+                {"gradingResult[reason!=No assertions]", NULL, "score", "pass", "reason",                    \
+                 .fixed_name = "promptfoo"}},                                                                \
+    .lifted = "vars metadata",                                                                               \
+    .dropped = "gradingResult namedScores testCase provider prompt response score success error"
+
+#define DEEPEVAL                                                                                             \
+    .name = "deepeval",                                                                                      \
+    .fields = {{"id", "[name~test_case_].name"},                                                                  \
+               {"output", "actualOutput"},                                                                   \
+               {"question", "input"},                                                                        \
+               {"messages", "turns"},                                                                        \
+               {"source", "retrievalContext|context|toolsCalled[output].output"},                            \
+               {"references", "expectedOutput"},                                                             \
+               {"meta.model", "$.hyperparameters.model|$.testRunData.hyperparameters.model"}},               \
+    .metrics = {{"metricsData[]|metricsMetadata[]", "name|metric", "score", "success", "reason",             \
+                 "threshold", "error"}},                                                                     \
+    .lifted = "additionalMetadata metadata", .dropped = "metricsData metricsMetadata trace"
+
+#define LM_EVAL                                                                                              \
+    .name = "lm-evaluation-harness",                                                                         \
+    .fields = {{"id", "doc_id"},                                                                             \
+               {"output", KEY_LIKELIEST "|resps[0][0]|filtered_resps[0]"},                                                  \
+               {"question", "doc.@question|doc.problem|doc.prompt|arguments.gen_args_0.arg_0|arguments[0][0]"}, \
+               {"source", "doc.@source|doc.story"},                                                          \
+               {"references", "target"},                                                                     \
+               {"prompt", "arguments.gen_args_0.arg_0|arguments[0][0]"},                                     \
+               {"meta.model", "$.model_name"}},                                                              \
+    .likelihoods = "filtered_resps[[1]=true,false].[0]", .choices = "arguments[].arg_1|arguments[][1]",                                                           \
+    .metrics = {{"metrics[]", .suffix = "[filter!=none].filter", .lists_columns = true},                     \
+                {"[!metrics][]", .suffix = "[filter!=none].filter", .is_by_name = true}},                    \
+    .lifted = "doc", .dropped = "arguments resps filtered_resps filter metrics doc_hash prompt_hash target_hash"
+
+/* A call's arguments, and what it returned, in a traced function `call`; `steps` are the calls inside it. */
+#define LANGFUSE(steps)                                                                                      \
+    .name = "langfuse",                                                                                      \
+    .fields = {{"id", "traceId|id"},                                                                         \
+               {"output", "output.@output|output.result|output|" steps "[type=GENERATION][output][-1].output"}, \
+               {"question", "input.kwargs.@question|input.@question|input.args[0]|input.kwargs|input"},      \
+               {"messages", steps "[type=GENERATION][input][-1].input"},                                     \
+               {"history", "input.kwargs.@history|input.@history"},                                          \
+               {"source", "@source|output.@source|input.kwargs.@source|input.@source|"                       \
+                          steps "[type=RETRIEVER].output|" steps "[name~retriev,search][type!=GENERATION].output|" \
+                          steps "[type=TOOL].output|metadata.@source"},                                      \
+               {"references", "@references"},                                                                \
+               {"meta.model", "model|providedModelName|" steps "[model][-1].model|"                          \
+                              steps "[providedModelName][-1].providedModelName|metadata.model"}},            \
+    .has_encoded_cells = true, .error = "[level=ERROR].level",                                               \
+    .metrics = {{"scores[]|$.scores[]", "name", "stringValue|value", .reason = "comment", .may_be_any = true}, \
+                {"[]", .is_by_name = true, .is_fallback = true, .may_be_any = true}},                        \
+    .lifted = "metadata", .dropped = "input output observations scores"
+/* clang-format on */
+
+#define LAST_LLM KEY_JOINED "[attributes.llm.input_messages][-1].attributes.llm."
+#define LAST_REPLY KEY_JOINED "[attributes.llm.output_messages][-1].attributes.llm."
+
+const ResultLayout result_layouts[] = {
+    {PROMPTFOO, .signs = {"results.results[0].provider|results[0].gradingResult|results.outputs[0].provider"},
+     .rows = {"results.results|results.outputs|results"}},
+    {PROMPTFOO, .signs = {"provider", "prompt.raw", "gradingResult|promptIdx|namedScores"}},
+
+    {DEEPEVAL, .signs = {"testRunData|testCases", "testRunData|conversationalTestCases|metricsScores|testPassed"},
+     .rows = {"testRunData.testCases|testCases", "testRunData.conversationalTestCases|conversationalTestCases"}},
+    {DEEPEVAL, .signs = {"metricsData", "actualOutput|turns"}},
+
+    {.name = "inspect",
+     .signs = {"eval.task", "samples|status"},
+     .rows = {"samples"},
+     .fields = {{"id", "id+[epoch!=1].epoch"},
+                {"output", "output[!choices[0].message.tool_calls].completion|output.choices[0].message|output.completion"},
+                {"question", "input[role=user][-1].content|input"},
+                {"messages", "messages"},
+                {"source", "metadata.@source"},
+                {"references", "target"},
+                {"meta.model", "$.eval.model|output.model"},
+                {"meta.task", "$.eval.task"}},
+     .attachments = "attachments",
+     .error = "error",
+     .metrics = {{"scores[]", NULL, "value", .reason = "explanation"}},
+     .lifted = "metadata",
+     .dropped = "id input output scores events events_data timelines attachments store model_usage role_usage "
+                "error_retries transcript"},
+
+    {LM_EVAL, .signs = {"doc_id", "filtered_resps|resps"}},
+    {LM_EVAL, .signs = {"results", "samples[][0].doc_id"}, .rows = {"samples[]"}},
+
+    {.name = "batch",
+     .signs = {"custom_id", "body|params|response.body|result.type|error"},
+     .join = "custom_id",
+     .head = KEY_JOINED "[!body][!params][0]",
+     .companion = "body|params",
+     .fields = {{"id", "custom_id"},
+                {"output", "[response.status_code!~4,5].response.body|result.message"},
+                {"messages", KEY_JOINED "[body][0].body|" KEY_JOINED "[params][0].params"},
+                {"meta.model", "response.body.model|result.message.model|" KEY_JOINED "[body][0].body.model"}},
+     .error = "error|response.body.error|result.error",
+     .dropped = "id response result"},
+
+    {LANGFUSE(KEY_JOINED), .signs = {"traceId", "type", "parentObservationId|startTime", "input"}, .join = "traceId",
+     .order = "startTime",
+     .head = KEY_JOINED "[!parentObservationId][type!=RETRIEVER,TOOL,EMBEDDING,EVENT][name!~retriev,search][-1]|" KEY_JOINED
+                        "[type=GENERATION][-1]"},
+    {LANGFUSE("$.observations"), .signs = {"trace.input", "observations"}, .rows = {"trace"}},
+    {LANGFUSE("observations"),
+     .signs = {"timestamp", "input", "sessionId", "release|htmlPath|bookmarked|projectId|observations"}},
+
+    {.name = "phoenix",
+     .signs = {"context.trace_id", "span_kind|attributes.openinference.span.kind",
+               "attributes.input.value|attributes.llm.input_messages|parent_id"},
+     .join = "context.trace_id",
+     .order = "start_time",
+     .head = KEY_JOINED "[!parent_id][span_kind!=RETRIEVER,TOOL,EMBEDDING,RERANKER,EVALUATOR][0]|" KEY_JOINED
+                        "[span_kind=LLM][-1]",
+     .fields = {{"id", "context.trace_id"},
+                {"output", "attributes.llm.output_messages|attributes.output.value.@output|"
+                           "attributes.output.value.result|attributes.output.value|" LAST_REPLY "output_messages"},
+                {"question", "attributes.llm.input_messages|attributes.input.value.@question|attributes.input.value"},
+                {"messages", LAST_LLM "input_messages"},
+                {"source", KEY_JOINED "[span_kind=RERANKER].attributes.reranker.output_documents|" KEY_JOINED
+                                      "[span_kind=RETRIEVER].attributes.retrieval.documents|" KEY_JOINED
+                                      "[span_kind=TOOL].attributes.output.value"},
+                {"meta.model", KEY_JOINED "[attributes.llm.model_name][-1].attributes.llm.model_name"}},
+     .has_encoded_cells = true,
+     .error = "[status_code=ERROR].status_code",
+     .metrics = {{"annotations[]", "name", "result.score|score", "result.label|label",
+                  "result.explanation|explanation", .may_be_any = true}},
+     .lifted = "attributes.metadata",
+     .dropped = "attributes context events annotations attributes.input.value attributes.output.value "
+                "attributes.llm.input_messages attributes.llm.output_messages attributes.retrieval.documents"},
+
+    {.name = "ragas",
+     .signs = {"user_input|retrieved_contexts|contexts", "@metric", "@output|user_input"},
+     .takes_usual_names = true,
+     .metrics = {{"[]", .is_by_name = true}}},
+
+    {.name = "langchain",
+     .signs = {"query", "result", "!@output"},
+     .fields = {{"output", "result"}},
+     .takes_usual_names = true},
+    {.name = "langchain",
+     .signs = {"inputs.@question|inputs.@messages", "outputs", "!@output"},
+     .fields = {{"output", "outputs.@output|outputs.result|outputs"},
+                {"question", "inputs.@question"},
+                {"messages", "inputs.@messages"},
+                {"history", "inputs.@history"},
+                {"source", "outputs.@source|inputs.@source"}},
+     .takes_usual_names = true,
+     .error = "error",
+     .lifted = "inputs"},
+
+    {.name = "chat",
+     .signs = {"@messages|@reply|choices[0].message|input[role=user]|prompt[role=user]|user_input[type=human]"},
+     .fields = {{"output", "choices[0].message"},
+                {"meta.model", "[!model].response.model|[!model].response.body.model|[!model].request.model"}},
+     .takes_usual_names = true,
+     .error = "error|response.error",
+     .dropped = "choices"},
+    {.name = "chat",
+     .signs = {"[role=system,developer,user,assistant].content|[from=system,human].value|[type=system,human].content|"
+               "[type=system,human].data",
+               "!@output"},
+     .join = "conversation_id|session_id|thread_id|chat_id",
+     .joins_lists = true,
+     .head = KEY_JOINED "[role=assistant][-1]",
+     .fields = {{"id", "conversation_id|session_id|thread_id|chat_id"}, {"messages", KEY_JOINED}},
+     .dropped = "role content from value type data tool_calls"},
+    {0},
+};
