@@ -215,10 +215,20 @@ static void keep_prompt(const Unfolding *work, bool is_needed) {
         set_text(work, FIELD_PROMPT, prompt);
 }
 
+/* The user's turn that is the row's question, or has it in a template, or else the last. A solver's later
+ * turns, such as a critique, may quote it. */
+static size_t find_question(const Unfolding *work) {
+    const ChatMessages *all = &work->all;
+    for (size_t i = all->count; work->columns->is_complete && i-- > 0;)
+        if (all->items[i].speaker == SPEAKER_USER && string_equal(all->items[i].text, work->question))
+            return i;
+    const size_t place = find_last(all, all->count, SPEAKER_USER, string_or(work->question, ""));
+    return place < all->count ? place : find_last(all, all->count, SPEAKER_USER, "");
+}
+
 static void take_input(const Unfolding *work, EarlierTurns *turns) {
     const ChatMessages *all = &work->all;
-    size_t place = find_last(all, all->count, SPEAKER_USER, string_or(work->question, ""));
-    place = place < all->count ? place : find_last(all, all->count, SPEAKER_USER, "");
+    const size_t place = find_question(work);
     const char *turn = place < all->count ? all->items[place].text : NULL, *context = NULL, *asked = NULL;
     const bool wants_source = !options_get(work->reading->map, "source", NULL);
     if (!turn || !wants_source || path_is_filled(work->columns->value[FIELD_SOURCE]) ||
@@ -239,7 +249,7 @@ static void take_input(const Unfolding *work, EarlierTurns *turns) {
             LIST_PUSH(work->arena, turns, (EarlierTurn){speaker_name(all->items[i].speaker), all->items[i].text});
     if (wants_source)
         take_source(work, context);
-    keep_prompt(work, !string_equal(question, turn));
+    keep_prompt(work, !string_equal(question, turn) || place + 1 < all->count);
 }
 
 bool conversation_unfold(const Reading *reading, Arena *arena, Columns *columns, bool opens_texts,

@@ -28,6 +28,7 @@ typedef struct {
     const char *error;            /* what a failed call leaves */
     /* Where the model wrote nothing: a log-likelihood for each choice. The best is put under KEY_LIKELIEST. */
     const char *likelihoods, *choices;
+    const char *right_choice; /* the member with its number, which gives way to its text */
     MetricSource metrics[LAYOUT_METRICS];
 
     const char *lifted;  /* the records whose members are metadata, with spaces between */

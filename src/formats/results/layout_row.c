@@ -34,9 +34,12 @@ static const cJSON *add_likeliest(const ResultLayout *layout, Arena *arena, cons
     }
     if (!best)
         return row;
-    /* The harness puts a space before each. */
     cJSON *copy = json_copy(arena, row);
-    json_set_string(copy, KEY_LIKELIEST, best + (*best == ' '));
+    json_set_string(copy, KEY_LIKELIEST, string_trim(arena, best));
+    int64_t right = 0;
+    if (string_to_integer(string_or(path_text(arena, row, layout->right_choice), ""), &right) && right >= 0 &&
+        (size_t)right < choices.count && cJSON_IsString(choices.items[right].value))
+        json_set_string(copy, layout->right_choice, string_trim(arena, choices.items[right].value->valuestring));
     return copy;
 }
 

@@ -48,7 +48,7 @@
                {"references", "target"},                                                                     \
                {"prompt", "arguments.gen_args_0.arg_0|arguments[0][0]"},                                     \
                {"meta.model", "$.model_name"}},                                                              \
-    .likelihoods = "filtered_resps[[1]=true,false].[0]", .choices = "arguments[].arg_1|arguments[][1]",                                                           \
+    .likelihoods = "filtered_resps[[1]=true,false].[0]", .choices = "arguments[].arg_1|arguments[][1]", .right_choice = "target",                                                           \
     .metrics = {{"metrics[]", .suffix = "[filter!=none].filter", .lists_columns = true},                     \
                 {"[!metrics][]", .suffix = "[filter!=none].filter", .is_by_name = true}},                    \
     .lifted = "doc", .dropped = "arguments resps filtered_resps filter metrics doc_hash prompt_hash target_hash"
@@ -89,7 +89,7 @@ const ResultLayout result_layouts[] = {
      .signs = {"eval.task", "samples|status"},
      .rows = {"samples"},
      .fields = {{"id", "id+[epoch!=1].epoch"},
-                {"output", "output[!choices[0].message.tool_calls].completion|output.choices[0].message|output.completion"},
+                {"output", "output.completion|output.choices[0].message"},
                 {"question", "input[role=user][-1].content|input"},
                 {"messages", "messages"},
                 {"source", "metadata.@source"},

@@ -12,7 +12,6 @@ from support.results import RESULTS
 
 REAL = RESULTS / "inspect-plain-A.eval"
 HEADER = {"version": 2, "status": "success", "eval": {"task": "t", "model": "m"}}
-MAP = ["--map", "output=samples[0].output.completion"]
 
 
 def sample(id, text, epoch=1, **more):
@@ -39,7 +38,7 @@ def claim_sizes(path, size):
 
 
 def outputs(assay, *arguments):
-    assay.run("import", "s.assay", *arguments, *MAP)
+    assay.run("import", "s.assay", *arguments)
     return [item["output"] for item in assay.items("s.assay")]
 
 
@@ -106,7 +105,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(assay):
         damaged = bytearray(data)
         damaged[chance.randrange(4, len(data))] ^= 0x10
         (assay.folder / "a.eval").write_bytes(damaged)
-        status = assay.start("import", f"{number}.assay", "a.eval", *MAP).wait()
+        status = assay.start("import", f"{number}.assay", "a.eval").wait()
         refused += status == 1
         assert status == 1 or [item["output"] for item in assay.items(f"{number}.assay")] == expected
     assert refused

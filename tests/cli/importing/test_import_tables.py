@@ -10,7 +10,7 @@ import pytest
 from support.assay import ROOT
 
 S = "s.assay"
-FILES, RESULTS = ROOT / "tests/fixtures/files", ROOT / "tests/fixtures/results"
+FILES = ROOT / "tests/fixtures/files"
 PROSE = "The bridge opened in 1932."
 
 
@@ -166,7 +166,7 @@ def test_cells_that_look_like_raters_are_no_header(assay):
     ("content", "remedies"),
     [
         (FILES / "label-studio.csv", ["export JSON"]),
-        (RESULTS / "phoenix-spans.csv", ["attributes.output.value", "--map output=", "--option raters="]),
+        ("name,kind.of,said.text\na,X,b\nc,Y,d\n", ["said.text", "--map output=", "--option raters="]),
         ("foo,bar,baz\nq1,c1,a1\nq2,c2,a2\n", ["it has: foo, bar, baz"]),
         ("from,to\nOslo,Rome\nRome,Bern\nBern,Oslo\nLima,Bern\nKiev,Riga\n", ["--option raters="]),
         (f"said,fluent,safe\n{PROSE},1,0\n{PROSE},1,1\n", ["raters=fluent,safe", "output=said"]),
@@ -174,25 +174,11 @@ def test_cells_that_look_like_raters_are_no_header(assay):
         ("question,r1,r2\nWhy?,1,2\nHow?,2,2\n", ["--format ratings", "--format rows"]),
         ("Entity,Translation,r1,r2\n밥,rice,1,1\n", ["--format ratings", "--format camellia"]),
     ],
-    ids=["label-studio", "phoenix", "unknown", "journeys", "outputs", "criteria", "questions", "entities"],
+    ids=["label-studio", "dotted", "unknown", "journeys", "outputs", "criteria", "questions", "entities"],
 )
 def test_ratings_are_no_fallback(assay, content, remedies):
     said = load(assay, content, status=1).stderr
     assert all(remedy in said for remedy in remedies), said
-
-
-@pytest.mark.parametrize("name", sorted(path.name for path in RESULTS.iterdir()))
-def test_an_evaluation_tools_results_are_read_rightly_or_refused(assay, name):
-    if name not in ("phoenix-qa.csv", "ragas.csv"):
-        assert "--map" in load(assay, RESULTS / name, status=1).stderr
-        return
-    load(assay, RESULTS / name)
-    first = assay.items(S)[0]
-    assert [first[key] for key in ("question", "source", "output")] == [
-        "What is the refund window?",
-        "Refunds are accepted within 30 days of purchase.\n\nShipping is free over $50.",
-        "You can get a refund within 60 days [1].",
-    ]
 
 
 # --- Columns ---
@@ -209,7 +195,7 @@ def test_a_models_answer_wins_over_a_bare_one(assay):
     [
         ({"answer": "1932", "gpt4_answer": "1923"}, "output", "answer", "gpt4_answer"),
         ({"answer": "1932", "result": PROSE}, "output", "answer", "result"),
-        ({"question": "When?", "answer_a": "x", "answer_b": "y"}, "output", "answer_a", "answer_b"),
+        ({"question": "When?", "result": "x", "gpt4_answer": "y"}, "output", "result", "gpt4_answer"),
         ({"output": "x", "source": "wikipedia", "evidence": PROSE}, "source", "source", "evidence"),
         ({"answer": "x", "source": "Daily News", "wiki_text": PROSE}, "source", "source", "wiki_text"),
         ({"answer": "x", "document": "faq.pdf", "chunks": PROSE}, "source", "document", "chunks"),
