@@ -15,7 +15,8 @@ typedef struct {
 } Combination;
 typedef LIST(Combination) Combinations;
 
-static Combinations combine(const ReportRun *run, const Combinations *before, const Item *member, const char *field) {
+static Combinations combine(const ReportRun *run, const Combinations *before, const Item *member,
+                            const char *field) {
     Arena *arena = run->scratch;
     StringList values = store_field_values(run->store, arena, member, field);
     if (values.count == 0)

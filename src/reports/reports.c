@@ -19,7 +19,7 @@ static const Report *const report_table[] = {
     &report_rank,      &report_rerank,    &report_retrieval, &report_claims,    &report_bbq,
     &report_stereoset, &report_crows,     &report_cbs,       &report_sentiment, &report_qa_gap,
     &report_choice,    &report_holistic,  &report_paired,    &report_values,    &report_accuracy,
-    &report_scorecard, &report_agreement, &report_progress,  &report_compare, &report_tags,
+    &report_scorecard, &report_agreement, &report_progress,  &report_compare,   &report_tags,
 };
 
 const OptionSpec report_common_options[] = {

@@ -32,11 +32,13 @@ static TagTally *tally_of(TagCounts *counts, const char *tag, size_t slot) {
     const Uid key = uid_add_integer(uid_add_string((Uid){0}, tag), (int64_t)slot);
     const size_t number = map_number(counts->run->arena, &counts->numbers, &key, sizeof key);
     if (number == counts->tallies.count)
-        LIST_PUSH(counts->run->arena, &counts->tallies, (TagTally){.tag = arena_string(counts->arena, tag), .slot = slot});
+        LIST_PUSH(counts->run->arena, &counts->tallies,
+                  (TagTally){.tag = arena_string(counts->arena, tag), .slot = slot});
     return &counts->tallies.items[number];
 }
 
-static void count_tag(TagCounts *counts, const IntList *slots, int64_t row, const char *tag, bool is_on_span) {
+static void count_tag(TagCounts *counts, const IntList *slots, int64_t row, const char *tag,
+                      bool is_on_span) {
     for (size_t i = 0; i < slots->count; i++) {
         TagTally *tally = tally_of(counts, tag, (size_t)slots->items[i]);
         tally->span_count += is_on_span;
@@ -106,20 +108,24 @@ static int compare_tallies(const void *a, const void *b) {
     return order ? order : strcmp(first->group_key, second->group_key);
 }
 
-/* That a system never has a failure is a finding, so each tag gets a row in every group, unless they are many. */
+/* That a system never has a failure is a finding, so each tag gets a row in every group, unless they are
+ * many. */
 static void put_in_order(TagCounts *counts) {
     enum { MOST_EMPTY_GROUPS = 100 };
     const ReportRun *run = counts->run;
     for (size_t i = 0; i < counts->tallies.count; i++) {
         const TagTally tally = counts->tallies.items[i];
-        for (size_t slot = 1; tally.slot == 0 && counts->sizes.count <= MOST_EMPTY_GROUPS && slot < counts->sizes.count; slot++)
+        for (size_t slot = 1;
+             tally.slot == 0 && counts->sizes.count <= MOST_EMPTY_GROUPS && slot < counts->sizes.count;
+             slot++)
             tally_of(counts, tally.tag, slot);
         const char *value = tally.slot ? run->ledger->groups.items[tally.slot - 1].value : NULL;
         const size_t total = tally_of(counts, tally.tag, 0)->rows.count;
         counts->tallies.items[i].tag_total = total;
         counts->tallies.items[i].group_key =
-            value ? arena_printf(run->arena, "1%s %s", text_sort_key(run->arena, value, "en"), value)
-            : tally.slot ? "2" : "0";
+            value        ? arena_printf(run->arena, "1%s %s", text_sort_key(run->arena, value, "en"), value)
+            : tally.slot ? "2"
+                         : "0";
     }
     LIST_SORT(&counts->tallies, compare_tallies);
 }
@@ -142,20 +148,21 @@ static void fill_table(const TagCounts *counts, Table *table) {
         const TagTally *tally = &counts->tallies.items[i];
         const double n = (double)counts->sizes.items[tally->slot], items = (double)tally->rows.count;
         const Cell cells[COUNT_OF(columns)] = {
-            {.text = tally->tag}, {.text = group_name(counts, tally->slot)}, {.number = n}, {.number = items},
-            {.number = (double)tally->span_count}, {.number = ratio_of(items, n)}};
+            {.text = tally->tag}, {.text = group_name(counts, tally->slot)}, {.number = n},
+            {.number = items},    {.number = (double)tally->span_count},     {.number = ratio_of(items, n)}};
         TableRow *row = table_add_row(arena, table);
         memcpy(row->cells, cells, sizeof cells);
         row->items = run->request->with_items ? tally->rows : (IntList){0};
     }
-    LIST_PUSH(arena, &table->notes,
-              counts->tagged_count == 0
-                  ? "None of these items has a tag; # in the list or the inspector adds one."
-                  : arena_printf(arena,
-                                 "Tagged: %s of %s. An item counts once under each tag on it or on its spans, "
-                                 "and the share is of all n items, tagged or not.",
-                                 string_count(arena, counts->tagged_count),
-                                 string_counted(arena, (int64_t)run->rows->count, "item")));
+    LIST_PUSH(
+        arena, &table->notes,
+        counts->tagged_count == 0
+            ? "None of these items has a tag; # in the list or the inspector adds one."
+            : arena_printf(arena,
+                           "Tagged: %s of %s. An item counts once under each tag on it or on its spans, "
+                           "and the share is of all n items, tagged or not.",
+                           string_count(arena, counts->tagged_count),
+                           string_counted(arena, (int64_t)run->rows->count, "item")));
 }
 
 static bool check_request(const ReportRun *run, Error *error) {
@@ -181,7 +188,8 @@ static bool compose(ReportRun *run, Arena *arena, Table *table, Error *error) {
     bool ok = check_request(run, error) &&
               store_get_renames(run->store, run->arena, RENAME_TAG, &counts.renames, error);
     for (size_t i = 0; ok && i < rows->count; i++, arena_clear(run->scratch))
-        ok = progress_advance(run->request->progress, "Counting tags", (int64_t)i, (int64_t)rows->count, error) &&
+        ok = progress_advance(run->request->progress, "Counting tags", (int64_t)i, (int64_t)rows->count,
+                              error) &&
              count_item(&counts, rows->items[i], error);
     if (!ok)
         return false;

@@ -36,7 +36,8 @@ void notes_tokenize(sqlite3_context *context, int count, sqlite3_value **bodies)
     const char *text = string_or((const char *)sqlite3_value_text(bodies[0]), "");
     const cJSON *json = json_parse_within(&arena, text, (size_t)sqlite3_value_bytes(bodies[0]),
                                           JSON_STORED_LIMITS, NULL, &ignored);
-    Buffer tokens = json && verdict_read(&arena, json, &verdict, &ignored) ? tokens_of(&verdict) : (Buffer){0};
+    Buffer tokens =
+        json && verdict_read(&arena, json, &verdict, &ignored) ? tokens_of(&verdict) : (Buffer){0};
     if (tokens.size)
         sqlite3_result_text(context, tokens.data, -1, SQLITE_TRANSIENT);
     buffer_free(&tokens);

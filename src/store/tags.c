@@ -60,8 +60,8 @@ WrittenNames tags_written(Store *store, Arena *arena) {
 bool store_get_tag_names(Store *store, Arena *arena, const Renames *renames, int64_t row, StringList *names,
                          Error *error) {
     *names = (StringList){0};
-    sqlite3_stmt *found =
-        db_query(store, "SELECT name, generation FROM tag t WHERE item = ?1 AND" TAG_IS_LIVE("t"), VALUES(INT(row)));
+    sqlite3_stmt *found = db_query(
+        store, "SELECT name, generation FROM tag t WHERE item = ?1 AND" TAG_IS_LIVE("t"), VALUES(INT(row)));
     while (db_next(store, found)) {
         const WrittenName name = {string_or(column_text(arena, found, 0), ""), sqlite3_column_int(found, 1)};
         strings_add_unique(arena, names, renames_resolve(renames, name));
@@ -82,7 +82,9 @@ static int compare_uses(const void *a, const void *b) {
 }
 
 bool store_list_tags(Store *store, Arena *arena, StringList *names, Error *error) {
-    static const char count_uses[] = "SELECT count(*) FROM (SELECT 1 FROM tag t WHERE name = ?1 AND generation = ?2 AND" TAG_IS_LIVE("t") "LIMIT ?3)";
+    static const char count_uses[] =
+        "SELECT count(*) FROM (SELECT 1 FROM tag t WHERE name = ?1 AND generation = ?2 AND" TAG_IS_LIVE(
+            "t") "LIMIT ?3)";
     const Renames renames = tags_renames(store, arena);
     const WrittenNames written = tags_written(store, arena);
     LIST(TagUse) used = {0};
@@ -168,7 +170,8 @@ bool store_last_tag_step(Store *store, Arena *arena, const char *person, bool un
 
 bool store_list_tag_step(Store *store, Arena *arena, const char *person, const char *step, IntList *rows,
                          Error *error) {
-    static const char sql[] = "SELECT DISTINCT item FROM verdict v INDEXED BY verdict_by_step WHERE rater = ?1 AND step = ?2 AND" VISIBLE("v") "ORDER BY item";
+    static const char sql[] = "SELECT DISTINCT item FROM verdict v INDEXED BY verdict_by_step WHERE rater = "
+                              "?1 AND step = ?2 AND" VISIBLE("v") "ORDER BY item";
     db_gather(store, arena, db_query(store, sql, VALUES(TEXT(person), TEXT(step))), rows);
     return db_check(store, error);
 }

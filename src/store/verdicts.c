@@ -21,14 +21,16 @@ static int64_t insert_row(Store *store, int64_t row, const Verdict *verdict) {
         store,
         "INSERT INTO verdict (batch, item, uid, task, rater, of_uid, part, repeat, origin, run, undoes, "
         "status, flagged,"
-        " span_count, value, score, body, step) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, "
+        " span_count, value, score, body, step) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, "
+        "?13, "
         "?14, ?15, ?16, ?17, ?18)",
-        VALUES(INT(store->batch), INT(row), UID(verdict->uid), TEXT(indexed_task(verdict)), TEXT(verdict->rater),
-               UID(verdict->of), TEXT(verdict->part), INT(verdict->repeat), INT(verdict->origin),
-               UID(verdict->run), UID(verdict->undoes), INT(is_tags ? STATUS_UNJUDGED : verdict->status), INT(verdict->flagged),
+        VALUES(INT(store->batch), INT(row), UID(verdict->uid), TEXT(indexed_task(verdict)),
+               TEXT(verdict->rater), UID(verdict->of), TEXT(verdict->part), INT(verdict->repeat),
+               INT(verdict->origin), UID(verdict->run), UID(verdict->undoes),
+               INT(is_tags ? STATUS_UNJUDGED : verdict->status), INT(verdict->flagged),
                verdict->has_spans ? INT(verdict->spans.count) : NONE, TEXT(value),
                verdict->score.is_set ? REAL(verdict->score.value) : NONE, TEXT(store->scratch.data),
- TEXT(verdict_tag_step(verdict))));
+               TEXT(verdict_tag_step(verdict))));
     arena_free(&arena);
     return id;
 }
@@ -39,8 +41,8 @@ static void insert_rater(Store *store, const Verdict *verdict) {
     if (store->batch && (*batch_recall(store, uid_add_integer(named, 2 * origin + has_words)))++)
         return;
     db_run(store, "INSERT OR IGNORE INTO rater VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-           VALUES(TEXT(verdict->rater), TEXT(indexed_task(verdict)), UID(verdict->run), INT(origin), INT(has_words),
-                  INT(store->batch), TEXT(verdict->type)));
+           VALUES(TEXT(verdict->rater), TEXT(indexed_task(verdict)), UID(verdict->run), INT(origin),
+                  INT(has_words), INT(store->batch), TEXT(verdict->type)));
 }
 
 static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
@@ -200,8 +202,8 @@ bool store_get_verdicts(Store *store, Arena *arena, int64_t row, VerdictRequest 
     return db_check(store, error);
 }
 
-bool store_get_tag_verdicts(Store *store, Arena *arena, int64_t row, const char *person, VerdictList *verdicts,
-                            Error *error) {
+bool store_get_tag_verdicts(Store *store, Arena *arena, int64_t row, const char *person,
+                            VerdictList *verdicts, Error *error) {
     /* clang-format off */
     static const char sql[] =
         "SELECT body, " REPLACED("v") ", 1, NULL FROM verdict v INDEXED BY verdict_by_item"
@@ -209,7 +211,8 @@ bool store_get_tag_verdicts(Store *store, Arena *arena, int64_t row, const char 
     /* clang-format on */
     sqlite3_stmt *found = db_query(store, sql, VALUES(INT(row), TEXT(person)));
     Uid last = {0};
-    for (Verdict verdict; db_next(store, found) && read_verdict(store, arena, found, &verdict); last = verdict.uid)
+    for (Verdict verdict; db_next(store, found) && read_verdict(store, arena, found, &verdict);
+         last = verdict.uid)
         if (!uid_equal(verdict.uid, last))
             LIST_PUSH(arena, verdicts, verdict);
     return db_check(store, error);
@@ -246,8 +249,8 @@ bool store_last_action(Store *store, const char *task, const char *person, int64
 }
 
 bool store_list_steps(Store *store, Arena *arena, StoredSteps *steps, Error *error) {
-    sqlite3_stmt *found = db_query(
-        store, "SELECT item, uid FROM verdict v WHERE origin = 1 AND task != '' AND" VISIBLE("v") "ORDER BY id", NO_VALUES);
+    sqlite3_stmt *found =
+        db_query(store, "SELECT item, uid FROM verdict v WHERE origin = 1 AND task != '' AND" VISIBLE("v") "ORDER BY id", NO_VALUES);
     while (db_next(store, found))
         LIST_PUSH(arena, steps, (StoredStep){sqlite3_column_int64(found, 0), column_uid(found, 1)});
     return db_check(store, error);
@@ -261,10 +264,12 @@ bool store_find_step(Store *store, int64_t row, Uid uid, int64_t *place, Error *
 
 bool store_list_raters(Store *store, Arena *arena, RaterList *raters, Error *error) {
     *raters = (RaterList){0};
-    sqlite3_stmt *found = db_query(
-        store, "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE task != '' AND" VISIBLE(
-            "rater") "AND" OF_LATEST_RUN("rater", "name") "GROUP BY name, task ORDER BY name, task",
-                   NO_VALUES);
+    sqlite3_stmt *found =
+        db_query(store, "SELECT name, task, min(type), max(origin), run, max(has_words) FROM rater WHERE "
+                        "task != '' AND" VISIBLE(
+            "rater") "AND" OF_LATEST_RUN(
+                            "rater", "name") "GROUP BY name, task ORDER BY name, task",
+                                                  NO_VALUES);
     while (db_next(store, found)) {
         const Rater rater = {.name = string_or(column_text(arena, found, 0), ""),
                              .task = string_or(column_text(arena, found, 1), ""),

@@ -12,7 +12,15 @@ from support.assay import BUILD
 
 from fuzz.seeds import TARGETS, dictionary, write_seeds
 
-LONGEST_INPUT = {"document": 512, "layout": 512, "queries": 512, "readers": 3072, "safetensors": 12288, "tags": 512, "tokenizers": 4096}
+LONGEST_INPUT = {
+    "document": 512,
+    "layout": 512,
+    "queries": 512,
+    "readers": 3072,
+    "safetensors": 12288,
+    "tags": 512,
+    "tokenizers": 4096,
+}
 FLAGS = ["-dict=dictionary", "-entropic=0", "-timeout=60", "-malloc_limit_mb=512", "-print_final_stats=1"]
 
 

@@ -1,8 +1,8 @@
 /* Renames, which are records: what a name that was written earlier is called now.
  *
- * Version N of a name's record ends the name's generation N - 1, and leads to a generation of another name. So
- * what an old copy wrote under the old name follows the rename, while whoever has seen the rename may use that
- * name afresh. The result depends only on the set of records. */
+ * Version N of a name's record ends the name's generation N - 1, and leads to a generation of another name.
+ * So what an old copy wrote under the old name follows the rename, while whoever has seen the rename may use
+ * that name afresh. The result depends only on the set of records. */
 #pragma once
 
 #include "assay/base/map.h"

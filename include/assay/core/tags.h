@@ -1,7 +1,8 @@
 /* Free tags and notes, kept as verdicts that judge nothing.
  *
- * Such a verdict is on the item, or on the span that is its `part`. Those in one slot are no rivals: each adds
- * its tags and its note until another replaces it. So two copies merge without losing an addition or a removal. */
+ * Such a verdict is on the item, or on the span that is its `part`. Those in one slot are no rivals: each
+ * adds its tags and its note until another replaces it. So two copies merge without losing an addition or a
+ * removal. */
 #pragma once
 
 #include "assay/core/verdict.h"
@@ -11,7 +12,8 @@
 /* The keys that such a verdict has in its fields, with commas between. */
 #define TAGS_KEYS "tags,generations,step"
 
-/* A name as it was written. One that was renamed away is free again, in its next generation: see renames.h. */
+/* A name as it was written. One that was renamed away is free again, in its next generation: see renames.h.
+ */
 typedef struct {
     const char *text;
     int32_t generation;
@@ -21,7 +23,8 @@ typedef LIST(WrittenName) WrittenNames;
 bool verdict_is_tags(const Verdict *verdict);
 /* Empty unless it is answered. */
 WrittenNames verdict_tags(Arena *arena, const Verdict *verdict);
-/* What the verdicts that are undone together share, or NULL. A later step sorts after those that it has seen. */
+/* What the verdicts that are undone together share, or NULL. A later step sorts after those that it has seen.
+ */
 const char *verdict_tag_step(const Verdict *verdict);
 /* The step after `latest`, which may be NULL. */
 const char *tag_step_after(Arena *arena, const char *latest);

@@ -40,8 +40,10 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 static void details(Buffer *text) {
-    buffer_add_string(text, "Renaming onto a name in use merges the two. A rename is a record: nothing is overwritten, and what\n"
-                            "an old copy brings under the old name follows it. --undo in place of --to takes it back.\n");
+    buffer_add_string(
+        text,
+        "Renaming onto a name in use merges the two. A rename is a record: nothing is overwritten, and what\n"
+        "an old copy brings under the old name follows it. --undo in place of --to takes it back.\n");
 }
 
 const Command command_rename = {

@@ -198,7 +198,8 @@ static void print_texts(Arena *arena, const Item *item, const Verdict *shown) {
     const char *whose = spans.count ? arena_printf(arena, ", with %s's spans", shown->rater) : "";
     for (size_t i = 0; i < item->earlier_turns.count; i++) {
         const EarlierTurn *turn = &item->earlier_turns.items[i];
-        print_section(arena, arena_printf(arena, "Earlier, the %s", turn->role), turn->text, item->lang, NULL);
+        print_section(arena, arena_printf(arena, "Earlier, the %s", turn->role), turn->text, item->lang,
+                      NULL);
     }
     print_section(arena, "Question", item->question, item->lang, NULL);
     print_section(arena, arena_printf(arena, "Output%s", whose), item->output, item->lang, &spans);
@@ -328,8 +329,9 @@ static void print_tags(Arena *arena, const Item *item, const Taggings *taggings)
     print_heading(arena, "Tags");
     for (size_t i = 0; i < taggings->count; i++) {
         const char *person = text_sanitize_line(arena, taggings->items[i].person);
-        print_labelled(arena, arena_printf(arena, "  %s", person), tagging_describe_in(arena, item, &taggings->items[i]),
-                       NULL, &(Marks){0}, text_width_col(person) + 4);
+        print_labelled(arena, arena_printf(arena, "  %s", person),
+                       tagging_describe_in(arena, item, &taggings->items[i]), NULL, &(Marks){0},
+                       text_width_col(person) + 4);
     }
 }
 
@@ -338,7 +340,8 @@ bool show_item(Store *store, int64_t row, const char *rater, Error *error) {
     Item item;
     VerdictList verdicts = {0};
     Taggings taggings;
-    const bool ok = taggings_load(store, &arena, row, &taggings, error) &&
+    const bool ok =
+        taggings_load(store, &arena, row, &taggings, error) &&
         store_get_item(store, &arena, row, ITEM_WHOLE, &item, error) &&
         store_get_verdicts(store, &arena, row, (VerdictRequest){.with_words = true}, &verdicts, error);
     const Verdict *shown = NULL;

@@ -23,7 +23,8 @@ static bool undo(Invocation *invocation, const char *person, Error *error) {
 
 static bool run(Invocation *invocation, Error *error) {
     Arena *arena = invocation->arena;
-    const StringList given = {.items = invocation->operands.items + 1, .count = invocation->operands.count - 1};
+    const StringList given = {.items = invocation->operands.items + 1,
+                              .count = invocation->operands.count - 1};
     const TagChange change = {.added = read_names(arena, given),
                               .removed = read_names(arena, invocation_values(invocation, "remove")),
                               .note = invocation_flag(invocation, "note", NULL),
@@ -51,8 +52,9 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 static void details(Buffer *text) {
-    buffer_add_string(text, "Tags are yours, or those of --as; nobody removes another's. `tagged:NAME` in a query finds\n"
-                            "them, `assay report STUDY tags` counts them, and `assay rename` renames or merges them.\n");
+    buffer_add_string(
+        text, "Tags are yours, or those of --as; nobody removes another's. `tagged:NAME` in a query finds\n"
+              "them, `assay report STUDY tags` counts them, and `assay rename` renames or merges them.\n");
 }
 
 const Command command_tag = {

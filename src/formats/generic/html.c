@@ -68,7 +68,8 @@ static void add_title(const Card *card) {
 }
 
 static bool is_shown(const Verdict *verdict) {
-    return !verdict_is_tags(verdict) && (verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT);
+    return !verdict_is_tags(verdict) &&
+           (verdict->standing == STANDING_CURRENT || verdict->standing == STANDING_CONFLICT);
 }
 
 /* The judged text with one rater's spans, and a list of them. */
@@ -166,7 +167,8 @@ static void add_tags(const Card *card, const VerdictList *verdicts) {
         Range span;
         if (part_to_range(verdict->part, &span)) {
             buffer_add_string(card->page, " · “");
-            html_add_phrase(card->page, text_slice(card->arena, item_target(card->item), span), card->item->lang);
+            html_add_phrase(card->page, text_slice(card->arena, item_target(card->item), span),
+                            card->item->lang);
             buffer_add_string(card->page, "”");
         }
         const WrittenNames tags = verdict_tags(card->arena, verdict);

@@ -10,7 +10,8 @@
 enum { MOST_SYSTEMS = 200, NAMED_VALUES = 3 };
 
 const OptionSpec systems_options[] = {
-    {OPTION_BASELINE, TAKES_TEXT("VALUE"), NULL, "the system to compare with; else the first that was imported"},
+    {OPTION_BASELINE, TAKES_TEXT("VALUE"), NULL,
+     "the system to compare with; else the first that was imported"},
     {OPTION_OTHER, TAKES_TEXT("VALUE"), NULL, "compare only this system with the baseline"},
     {OPTION_PAIR, TAKES_CHOICE("input|" PAIR_BY_QUESTION), "input",
      "pair by question alone where the systems retrieve different sources"},
@@ -130,18 +131,19 @@ bool systems_list_fields(const Systems *systems, PairingFields *fields, Error *e
     /* A latency or a length pairs a few outputs by chance. */
     while (fields->count && fields->items[fields->count - 1].pair_count * 2 < fields->items[0].pair_count)
         fields->count--;
-    return ok && (fields->count ||
-                  error_input(error,
-                              "there are no systems to compare: no field has two values whose outputs share "
-                              "a question and a source. Import each system's file with --meta system=NAME, "
-                              "or give --option pair=question if they retrieve different sources"));
+    return ok &&
+           (fields->count ||
+            error_input(error, "there are no systems to compare: no field has two values whose outputs share "
+                               "a question and a source. Import each system's file with --meta system=NAME, "
+                               "or give --option pair=question if they retrieve different sources"));
 }
 
 static const char *describe_fields(Arena *arena, const PairingFields *fields) {
     StringList texts = {0};
     for (size_t i = 0; i < fields->count; i++) {
         const PairingField *field = &fields->items[i];
-        const StringList first = {.items = field->values.items, .count = MIN(field->values.count, NAMED_VALUES)};
+        const StringList first = {.items = field->values.items,
+                                  .count = MIN(field->values.count, NAMED_VALUES)};
         LIST_PUSH(arena, &texts,
                   arena_printf(arena, "%s (%s%s)", field->name, strings_join(arena, &first, ", "),
                                first.count < field->values.count ? ", …" : ""));

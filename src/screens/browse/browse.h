@@ -29,7 +29,7 @@ typedef struct {
     LIST(CatalogField) fields; /* without `id`; those that tell items apart best come first */
     RaterList raters;          /* those who judge whole items, the reference first */
     RaterList all_raters;
-    const char *kind; /* of every item, or NULL if they differ */
+    const char *kind;      /* of every item, or NULL if they differ */
     const char *tag_field; /* the one of the fields that means the tags, or NULL */
 } Catalog;
 

@@ -27,7 +27,7 @@ typedef struct {
     Content contents[MOST_COLUMNS];
     size_t count;
     int id_col, tags_col; /* the widest that were drawn */
-    uint64_t answered; /* as in Browse, of the rows that were drawn */
+    uint64_t answered;    /* as in Browse, of the rows that were drawn */
 } Columns;
 
 static void add_column(Columns *columns, ListingColumn column, Content content) {
@@ -268,7 +268,8 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
                              .empty = browse->listed.rows.count ? NULL : describe_emptiness(browse, arena)});
         hidden = count_hidden_raters(&columns);
         id_col = columns.columns[0].width_col;
-        if (!is_first || (columns.id_col <= browse->id_col && columns.tags_col <= browse->tags_col && !(columns.answered & ~browse->answered)))
+        if (!is_first || (columns.id_col <= browse->id_col && columns.tags_col <= browse->tags_col &&
+                          !(columns.answered & ~browse->answered)))
             break;
         browse->id_col = MAX(browse->id_col, columns.id_col);
         browse->tags_col = MAX(browse->tags_col, columns.tags_col);
@@ -277,8 +278,10 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
     }
     draw_marks(browse, canvas, id_col);
     if (browse->marks.count) {
-        canvas_frame_note(canvas, inside, arena_printf(arena, "%s selected · A selects all", string_count(arena, browse->marks.count)),
-                          STYLE_ACCENT | STYLE_BOLD);
+        canvas_frame_note(
+            canvas, inside,
+            arena_printf(arena, "%s selected · A selects all", string_count(arena, browse->marks.count)),
+            STYLE_ACCENT | STYLE_BOLD);
         return;
     }
     if (browse->is_filter_restored)

@@ -81,7 +81,8 @@ void browse_tags_changed(App *app, void *state) {
     Browse *browse = state;
     Error error;
     browse->tags_col = 0;
-    if (!(browse->where ? rows_refresh(browse, &error) : catalog_load(&browse->catalog, browse->bench, &error)))
+    if (!(browse->where ? rows_refresh(browse, &error)
+                        : catalog_load(&browse->catalog, browse->bench, &error)))
         app_error(app, &error);
 }
 
@@ -107,12 +108,13 @@ void browse_tag(App *app, void *state) {
         app_error(app, &error);
         return;
     }
-    tag_prompt_open(app, &(TagPrompt){.rows = rows.items,
-                                      .count = rows.count,
-                                      .name = rows.count > 1 ? string_counted(arena, (int64_t)rows.count, "selected item")
-                                                             : arena_printf(arena, "item %s", item.id),
-                                      .changed = after_tagging,
-                                      .context = browse});
+    tag_prompt_open(
+        app, &(TagPrompt){.rows = rows.items,
+                          .count = rows.count,
+                          .name = rows.count > 1 ? string_counted(arena, (int64_t)rows.count, "selected item")
+                                                 : arena_printf(arena, "item %s", item.id),
+                          .changed = after_tagging,
+                          .context = browse});
 }
 
 void browse_undo_tags(App *app, void *state) {

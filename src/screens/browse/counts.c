@@ -165,7 +165,10 @@ static void narrow(App *app, void *state) {
     app_pop(app);
     browse_narrow(app, counts->browse,
                   arena_printf(&counts->arena, "%s:%s",
-                               shows_tags(counts) ? "tagged" : query_quote(&counts->arena, counts->fields.items[counts->field]), value));
+                               shows_tags(counts)
+                                   ? "tagged"
+                                   : query_quote(&counts->arena, counts->fields.items[counts->field]),
+                               value));
 }
 
 static bool handle(App *app, void *state, const Event *event) {
@@ -200,8 +203,10 @@ static const Action counts_actions[] = {
      .argument = -1},
     VERTICAL_ACTIONS(move, "value"),
     {"narrow", "Enter", "list these", "Narrow the list to this value", .run = narrow},
-    {"rename-tag", "r F2", "rename/merge", "Rename the tag, or merge it into another", .run = rename_tag, .available = shows_tags},
-    {"undo-rename", "u Backspace", "undo", "Take back the rename", .run = undo_rename, .available = has_renamed},
+    {"rename-tag", "r F2", "rename/merge", "Rename the tag, or merge it into another", .run = rename_tag,
+     .available = shows_tags},
+    {"undo-rename", "u Backspace", "undo", "Take back the rename", .run = undo_rename,
+     .available = has_renamed},
     {"counts-close", "q c F5 F10", NULL, "Close the counts", .run = app_leave},
     {0},
 };

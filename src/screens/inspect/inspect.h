@@ -45,7 +45,7 @@ typedef struct {
     double rested_seconds;
     CurveProgress survey; /* of the compared rater, while the curve shows */
     Range edited;         /* what the open prompt replaces */
-    Range tagging; /* the span that the open prompt tags */
+    Range tagging;        /* the span that the open prompt tags */
 
     char *wanted; /* the line that the user chose to compare, which later items may lack */
     ItemPanes panes;

@@ -58,7 +58,8 @@ void item_details_open(App *app, const Item *item, const VerdictList *verdicts) 
     if (taggings_load(app_workbench(app)->store, arena, item->row, &taggings, &(Error){0}) && taggings.count)
         buffer_add_string(&page, "\n# Tags\n");
     for (size_t i = 0; i < taggings.count; i++)
-        add_field(&page, arena, taggings.items[i].person, tagging_describe_in(arena, item, &taggings.items[i]));
+        add_field(&page, arena, taggings.items[i].person,
+                  tagging_describe_in(arena, item, &taggings.items[i]));
     if (verdicts->count)
         buffer_add_string(&page, "\n# Verdicts\n");
     for (size_t i = 0; i < verdicts->count; i++)

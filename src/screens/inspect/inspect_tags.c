@@ -62,7 +62,8 @@ static const char *describe(Arena *arena, const Inspector *inspector, const Tagg
     const char *text = tagging_describe(arena, tagging);
     if (tagging->span.end_char > 0)
         text = arena_printf(arena, "“%s” %s",
-                            text_fit(arena, text_slice(arena, item_target(stored), tagging->span), QUOTE_COL), text);
+                            text_fit(arena, text_slice(arena, item_target(stored), tagging->span), QUOTE_COL),
+                            text);
     if (!string_equal(tagging->person, inspector->bench->person))
         text = arena_printf(arena, "%s (%s)", text, tagging->person);
     return text_sanitize_line(arena, text);
@@ -78,11 +79,13 @@ void inspect_draw_tags(const Inspector *inspector, Canvas *canvas, Rect *area) {
     StringList parts = {0};
     for (int is_here = 1; is_here >= 0; is_here--)
         for (size_t i = 0; i < taggings.count; i++)
-            if ((!has_line_each && range_overlaps(taggings.items[i].span, inspector->panes.output.cursor)) == is_here)
+            if ((!has_line_each && range_overlaps(taggings.items[i].span, inspector->panes.output.cursor)) ==
+                is_here)
                 LIST_PUSH(arena, &parts, describe(arena, inspector, &taggings.items[i]));
     const char *text = strings_join(arena, &parts, has_line_each ? "\n" : "  │  ");
     const int rows = canvas_paragraph(canvas, (Rect){.cols = area->cols - 4}, text, "en", STYLE_PLAIN);
-    const Rect inside = canvas_frame(canvas, rect_share_bottom(area, MIN(rows, most_rows) + 2), "Tags", false);
+    const Rect inside =
+        canvas_frame(canvas, rect_share_bottom(area, MIN(rows, most_rows) + 2), "Tags", false);
     if (rows > most_rows)
         canvas_frame_note(canvas, inside, "Enter shows all", STYLE_DIM);
     canvas_paragraph(canvas, rect_inset(inside, 0, 1), text, "en", STYLE_ACCENT);

@@ -552,7 +552,8 @@ static const Map *gather_values(const ReportScreen *screen, Arena *arena) {
         ok = store_get_item(screen->browse->bench->store, &scratch, rows.items[i], ITEM_BRIEF, &item,
                             &(Error){0});
         for (size_t j = 0; ok && j < catalog->fields.count; j++) {
-            const char *value = store_field_text(screen->browse->bench->store, &scratch, &item, catalog->fields.items[j].name);
+            const char *value = store_field_text(screen->browse->bench->store, &scratch, &item,
+                                                 catalog->fields.items[j].name);
             if (value && values[j].count <= FEW_VALUES)
                 map_put_string(arena, &values[j], value);
         }

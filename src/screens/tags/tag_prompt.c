@@ -17,8 +17,8 @@ typedef struct {
     Workbench *bench;
     TagPrompt prompt;
     TagTarget target;
-    const char *quote; /* of prompt.span */
-    Tagging before;    /* the person's own, on the target */
+    const char *quote;  /* of prompt.span */
+    Tagging before;     /* the person's own, on the target */
     const char *others; /* what other people have put there, or NULL */
     StringList known;
     Editor tags, note;
@@ -36,7 +36,8 @@ bool tag_may_write(App *app) {
 
 const char *tag_line(Store *store, Arena *arena, int64_t row) {
     Taggings taggings;
-    return taggings_load(store, arena, row, &taggings, &(Error){0}) ? taggings_describe(arena, &taggings) : "";
+    return taggings_load(store, arena, row, &taggings, &(Error){0}) ? taggings_describe(arena, &taggings)
+                                                                    : "";
 }
 
 static bool is_on_span(const TagPromptState *state) {
@@ -95,8 +96,9 @@ static bool describe_others(TagPromptState *state, Error *error) {
     for (size_t i = 0; i < all.count; i++)
         if (range_equal(all.items[i].span, state->target.span) &&
             !string_equal(all.items[i].person, state->target.person))
-            LIST_PUSH(arena, &parts,
-                      arena_printf(arena, "%s: %s", all.items[i].person, tagging_describe(arena, &all.items[i])));
+            LIST_PUSH(
+                arena, &parts,
+                arena_printf(arena, "%s: %s", all.items[i].person, tagging_describe(arena, &all.items[i])));
     state->others = parts.count ? strings_join(arena, &parts, "  ") : NULL;
     return true;
 }
@@ -179,7 +181,8 @@ static void complete(App *app, void *context) {
     }
     int32_t start_char = 0;
     const char *name = typed_name(app_scratch(app), state, &start_char);
-    if (state->choices.count == 0 || (state->choices.count == 1 && string_equal(name, state->choices.items[0])))
+    if (state->choices.count == 0 ||
+        (state->choices.count == 1 && string_equal(name, state->choices.items[0])))
         switch_line(app, state);
     else
         editor_replace(&state->tags, (Range){start_char, state->tags.cursor_char},
@@ -202,7 +205,8 @@ static void draw_remark(const TagPromptState *state, Canvas *canvas, Rect line) 
     Arena *arena = &canvas->arena;
     int32_t start_char = 0;
     const char *name = state->is_on_note ? "" : typed_name(arena, state, &start_char);
-    const StringList choices = state->is_on_note || state->choices.count ? state->choices : find_choices(arena, state);
+    const StringList choices =
+        state->is_on_note || state->choices.count ? state->choices : find_choices(arena, state);
     if (state->error)
         canvas_text(canvas, line, arena_printf(arena, "✗ %s", state->error), STYLE_ERROR);
     else if (state->others && !*name)
@@ -234,7 +238,8 @@ static void draw(App *app, void *context, Canvas *canvas, Rect area) {
     (void)app;
     TagPromptState *state = context;
     Arena *arena = &canvas->arena;
-    const Rect inside = canvas_frame(canvas, area, arena_printf(arena, "Tag %s", name_target(arena, state)), true);
+    const Rect inside =
+        canvas_frame(canvas, area, arena_printf(arena, "Tag %s", name_target(arena, state)), true);
     const char *aside = state->prompt.count > 1 ? "-NAME removes a tag from all"
                         : !has_span(state)      ? NULL
                         : is_on_span(state)     ? "# the whole item"
@@ -279,7 +284,9 @@ static void save(App *app, void *context) {
         return;
     }
     app_notice(app, "Tagged %s: %s · Ctrl-U undoes",
-               state->prompt.count > 1 ? string_counted(arena, changed, "item") : is_on_span(state) ? "the span" : name_items(arena, state),
+               state->prompt.count > 1 ? string_counted(arena, changed, "item")
+               : is_on_span(state)     ? "the span"
+                                       : name_items(arena, state),
                describe_change(arena, &change));
     app_announce(app, "tagged");
     if (state->prompt.changed)
@@ -321,7 +328,8 @@ static void release(App *app, void *context) {
 static const Action tag_actions[] = {
     {"save-tags", "Enter", "save", "Save the tags and the note", .run = save},
     {"complete-tag", "Tab", "complete", "Complete the tag, and again for the next choice", .run = complete},
-    {"tags-or-note", "Down Up", "tags/note", "Go between the tags and the note", .run = switch_line, .cap = "↑↓"},
+    {"tags-or-note", "Down Up", "tags/note", "Go between the tags and the note", .run = switch_line,
+     .cap = "↑↓"},
     {"item-or-span", "# Shift-Tab", "item/span", "Tag the span in place of the item, or back",
      .run = switch_target, .available = has_span},
     {0},
@@ -331,7 +339,8 @@ const ViewType tag_prompt_view = {"Tagging", tag_actions, draw, handle, .close =
 
 static bool quote_span(TagPromptState *state, Error *error) {
     Item item;
-    if (!store_get_item(state->bench->store, &state->arena, state->target.rows.items[0], ITEM_BRIEF, &item, error))
+    if (!store_get_item(state->bench->store, &state->arena, state->target.rows.items[0], ITEM_BRIEF, &item,
+                        error))
         return false;
     Range *span = &state->prompt.span;
     if (span->start_char < 0 || span->end_char <= span->start_char ||
@@ -351,9 +360,10 @@ void tag_prompt_open(App *app, const TagPrompt *prompt) {
     state->bench = app_workbench(app);
     state->prompt = *prompt;
     state->prompt.name = arena_string(arena, prompt->name);
-    state->target = (TagTarget){.person = state->bench->person,
-                                .rows = {.items = arena_copy(arena, prompt->rows, prompt->count * sizeof(int64_t)),
-                                         .count = prompt->count}};
+    state->target =
+        (TagTarget){.person = state->bench->person,
+                    .rows = {.items = arena_copy(arena, prompt->rows, prompt->count * sizeof(int64_t)),
+                             .count = prompt->count}};
     Error error;
     if (!quote_span(state, &error) || !store_list_tags(state->bench->store, arena, &state->known, &error) ||
         !aim(state, prompt->starts_on_span && has_span(state), &error)) {
@@ -374,7 +384,8 @@ bool tag_undo(App *app) {
     if (!tag_may_write(app))
         return false;
     if (!tags_undo(bench->store, arena, bench->person, &undo, &error) ||
-        (undo.rows.count == 1 && !store_get_item(bench->store, arena, undo.rows.items[0], ITEM_BRIEF, &item, &error))) {
+        (undo.rows.count == 1 &&
+         !store_get_item(bench->store, arena, undo.rows.items[0], ITEM_BRIEF, &item, &error))) {
         app_error(app, &error);
         return false;
     }
@@ -383,7 +394,8 @@ bool tag_undo(App *app) {
         app_notice(app, "You have no tagging to undo");
     else
         app_notice(app, "Undone on %s: %s",
-                   item.id ? arena_printf(arena, "item %s", item.id) : string_counted(arena, (int64_t)undo.rows.count, "item"),
+                   item.id ? arena_printf(arena, "item %s", item.id)
+                           : string_counted(arena, (int64_t)undo.rows.count, "item"),
                    *what ? what : "a note");
     return undo.rows.count > 0;
 }

@@ -12,7 +12,8 @@ typedef struct {
     /* A span of the one item's item_target that the user may switch to, or {0}. */
     Range span;
     bool starts_on_span;
-    /* While the prompt is open, it keeps here the span that it is on, or {0}, for highlighting. May be NULL. */
+    /* While the prompt is open, it keeps here the span that it is on, or {0}, for highlighting. May be NULL.
+     */
     Range *highlight;
     /* After a change, which is on disk by then. May be NULL. */
     void (*changed)(App *app, void *context);

@@ -29,11 +29,12 @@ void tag_rename_ask(App *app, TagRenamer *renamer, const char *tag) {
         return;
     renamer->app = app;
     renamer->tag = arena_string(&renamer->arena, tag);
-    popup_prompt(app, &(LinePrompt){.title = arena_printf(app_scratch(app), "Rename the tag “%s” to", tag),
-                                    .hint = "For everyone, in the whole study. The name of another tag merges the two.",
-                                    .accept = accept_name,
-                                    .complete = complete_name,
-                                    .context = renamer});
+    popup_prompt(app, &(LinePrompt){
+                          .title = arena_printf(app_scratch(app), "Rename the tag “%s” to", tag),
+                          .hint = "For everyone, in the whole study. The name of another tag merges the two.",
+                          .accept = accept_name,
+                          .complete = complete_name,
+                          .context = renamer});
 }
 
 void tag_rename_undo(App *app, TagRenamer *renamer) {

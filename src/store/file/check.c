@@ -211,34 +211,38 @@ static const struct {
          false, 1},
         {"the index of tags",
          "SELECT DISTINCT " UID_OF_ITEM("t.item") ", uid, name, generation FROM tag t WHERE" VISIBLE("t"), false, MEMBERSHIP_VERSION},
-        {"the index of tagging steps", "SELECT uid, step FROM verdict v WHERE step IS NOT NULL AND" FIRST_OF_ITS_UID, false, MEMBERSHIP_VERSION},
-        {"the index of notes",
-         "SELECT DISTINCT v.uid, n.item = v.item, tokens FROM note n LEFT JOIN verdict v ON v.id = n.verdict WHERE" VISIBLE("n"), false, MEMBERSHIP_VERSION},
-        {"the index of replaced verdicts",
-         "SELECT DISTINCT " UID_OF_ITEM("r.item") ", replaced FROM replacement r WHERE" VISIBLE("r"), false,
-                                                                                                1},
-         {"the index of raters",
-          "SELECT DISTINCT name, task, run, origin, has_words FROM rater WHERE" VISIBLE("rater"), false, 1},
-          {"the index of fields",
-           "SELECT " UID_OF_ITEM(
-               "f.item") ", field, value, number FROM item_facet f LEFT JOIN facet ON facet.id = f.facet"
-                         " WHERE f.item < " FIRST_HIDDEN("first_item"),
-           false, 1},
-          {"the index of sets",
-           "SELECT " UID_OF_ITEM("m.item") ", m.number, covers, field, facet.value FROM membership m LEFT "
-                                           "JOIN json_each(facets) e"
-                                           " LEFT JOIN facet ON facet.id = e.value WHERE" VISIBLE("m"), false, MEMBERSHIP_VERSION},
-           {"the search index of items",
-            "SELECT uid, term, offset FROM temp.item_tokens CROSS JOIN item ON id = doc WHERE" VISIBLE("item"), false, 1},
-            {"the search index of sources",
-             "SELECT hash, term, offset FROM temp.source_tokens CROSS JOIN shared_text ON id = doc WHERE id "
-             "< " FIRST_HIDDEN("first_text"),
+         {"the index of tagging steps",
+          "SELECT uid, step FROM verdict v WHERE step IS NOT NULL AND" FIRST_OF_ITS_UID, false,
+          MEMBERSHIP_VERSION},
+         {"the index of notes",
+          "SELECT DISTINCT v.uid, n.item = v.item, tokens FROM note n LEFT JOIN verdict v ON v.id = "
+          "n.verdict WHERE" VISIBLE("n"), false, MEMBERSHIP_VERSION},
+          {"the index of replaced verdicts",
+           "SELECT DISTINCT " UID_OF_ITEM("r.item") ", replaced FROM replacement r WHERE" VISIBLE("r"), false,
+                                                                                                  1},
+           {"the index of raters",
+            "SELECT DISTINCT name, task, run, origin, has_words FROM rater WHERE" VISIBLE("rater"), false, 1},
+            {"the index of fields",
+             "SELECT " UID_OF_ITEM(
+                 "f.item") ", field, value, number FROM item_facet f LEFT JOIN facet ON facet.id = f.facet"
+                           " WHERE f.item < " FIRST_HIDDEN("first_item"),
              false, 1},
-            {"the corpus's lengths",
-             "SELECT last_passage, lengths FROM segment WHERE" VISIBLE("segment"), false, CORPUS_VERSION},
-             {"the corpus's index",
-              "SELECT after_passage, term, count, list FROM posting WHERE after_passage < (SELECT "
-              "max(last_passage) FROM segment WHERE" VISIBLE("segment") ")", false, CORPUS_VERSION},
+            {"the index of sets",
+             "SELECT " UID_OF_ITEM("m.item") ", m.number, covers, field, facet.value FROM membership m LEFT "
+                                             "JOIN json_each(facets) e"
+                                             " LEFT JOIN facet ON facet.id = e.value WHERE" VISIBLE("m"), false, MEMBERSHIP_VERSION},
+             {"the search index of items",
+              "SELECT uid, term, offset FROM temp.item_tokens CROSS JOIN item ON id = doc WHERE" VISIBLE("item"), false, 1},
+              {"the search index of sources",
+               "SELECT hash, term, offset FROM temp.source_tokens CROSS JOIN shared_text ON id = doc WHERE "
+               "id "
+               "< " FIRST_HIDDEN("first_text"),
+               false, 1},
+              {"the corpus's lengths",
+               "SELECT last_passage, lengths FROM segment WHERE" VISIBLE("segment"), false, CORPUS_VERSION},
+               {"the corpus's index",
+                "SELECT after_passage, term, count, list FROM posting WHERE after_passage < (SELECT "
+                "max(last_passage) FROM segment WHERE" VISIBLE("segment") ")", false, CORPUS_VERSION},
 };
 
 static uint64_t hash_column(sqlite3_stmt *row, int column, uint64_t seed) {

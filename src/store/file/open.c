@@ -126,8 +126,8 @@ static void configure(Store *store) {
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_create_function(store->db, "same_answer", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
                             verdicts_compare_answers, NULL, NULL);
-    sqlite3_create_function(store->db, "note_tokens", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, notes_tokenize,
-                            NULL, NULL);
+    sqlite3_create_function(store->db, "note_tokens", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
+                            notes_tokenize, NULL, NULL);
     sqlite3_create_function(store->db, "own_batch", 0, SQLITE_UTF8 | SQLITE_DIRECTONLY, store, give_own_batch,
                             NULL, NULL);
 }

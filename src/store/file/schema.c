@@ -106,14 +106,15 @@ static bool migrate(Store *store, StoreMode mode, Error *error) {
 
 void schema_adapt(Store *store) {
     if (store->version < MEMBERSHIP_VERSION)
-        db_script(store,
-                  "CREATE TEMP VIEW membership AS SELECT item, (SELECT count(*) FROM other_set p WHERE "
-                  "p.item = o.item AND (p.batch, p.set_name) <= (o.batch, o.set_name)) AS number, batch, "
-                  "set_name, NULL AS prompt, NULL AS facets, NULL AS covers, NULL AS meta FROM other_set o;"
-                  "CREATE TEMP VIEW span AS SELECT s.*, rater, item FROM verdict CROSS JOIN main.span s ON "
-                  "s.verdict = id;"
-                  "CREATE TEMP VIEW tag (item, uid, name, generation, batch) AS SELECT 0, x'', '', 0, 0 WHERE 0;"
-                  "CREATE TEMP VIEW note AS " NOTES_OF_VERDICTS);
+        db_script(
+            store,
+            "CREATE TEMP VIEW membership AS SELECT item, (SELECT count(*) FROM other_set p WHERE "
+            "p.item = o.item AND (p.batch, p.set_name) <= (o.batch, o.set_name)) AS number, batch, "
+            "set_name, NULL AS prompt, NULL AS facets, NULL AS covers, NULL AS meta FROM other_set o;"
+            "CREATE TEMP VIEW span AS SELECT s.*, rater, item FROM verdict CROSS JOIN main.span s ON "
+            "s.verdict = id;"
+            "CREATE TEMP VIEW tag (item, uid, name, generation, batch) AS SELECT 0, x'', '', 0, 0 WHERE 0;"
+            "CREATE TEMP VIEW note AS " NOTES_OF_VERDICTS);
 }
 
 bool schema_prepare(Store *store, StoreMode mode, Error *error) {

@@ -114,8 +114,10 @@ bool store_count_values(Store *store, Arena *arena, const char *field, const Fil
         counting.is_wanted[rows->items[i]] = true;
     counting.counted_under = ARENA_NEW(&counting.scratch, size_t, (size_t)counting.last_row + 1);
     const bool ok =
-        store_field_is_tags(store, field) ? tags_count(store, arena, counting.is_wanted, counting.last_row, progress, counts, error) :
-        count_shared_items(&counting, filter, progress, error) && count_entries(&counting, progress, error);
+        store_field_is_tags(store, field)
+            ? tags_count(store, arena, counting.is_wanted, counting.last_row, progress, counts, error)
+            : count_shared_items(&counting, filter, progress, error) &&
+                  count_entries(&counting, progress, error);
     if (ok)
         sort_with_progress(counts->items, counts->count, sizeof(ValueCount), compare_counts, progress);
     arena_free(&counting.scratch);

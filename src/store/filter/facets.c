@@ -108,8 +108,8 @@ bool store_list_fields(Store *store, Arena *arena, StringList *fields, Error *er
 bool store_check_field(Store *store, const char *field, Error *error) {
     Arena arena = {0};
     StringList fields = {0};
-    const bool is_known =
-        is_own_field(field) || store_field_is_tags(store, field) || db_integer(store, "SELECT 1 FROM facet WHERE field = ?1 AND" VISIBLE("facet"), VALUES(TEXT(facet_field(&arena, field))));
+    const bool is_known = is_own_field(field) || store_field_is_tags(store, field) ||
+                          db_integer(store, "SELECT 1 FROM facet WHERE field = ?1 AND" VISIBLE("facet"), VALUES(TEXT(facet_field(&arena, field))));
     if (!is_known && store_list_fields(store, &arena, &fields, error))
         strings_unknown(error, ERROR_FAILURE, "field",
                         field + (string_starts(field, "meta.") ? strlen("meta.") : 0), &fields);

@@ -82,8 +82,7 @@ static size_t number_value(FieldReader *reader, const char *value) {
 
 static void list_facets(FieldReader *reader) {
     sqlite3_stmt *found =
-        db_query(reader->store, "SELECT id, value FROM facet WHERE field = ?1 AND value != '' AND" VISIBLE("facet") "ORDER BY id",
-                 VALUES(TEXT(reader->field)));
+        db_query(reader->store, "SELECT id, value FROM facet WHERE field = ?1 AND value != '' AND" VISIBLE("facet") "ORDER BY id", VALUES(TEXT(reader->field)));
     while (db_next(reader->store, found)) {
         const int64_t facet = sqlite3_column_int64(found, 0);
         const size_t value = number_value(reader, string_or((const char *)sqlite3_column_text(found, 1), ""));
@@ -164,7 +163,8 @@ static bool scan_tags(FieldReader *reader, const IntList *rows, const Progress *
         ok = store_get_tag_names(store, &scratch, &renames, rows->items[place], &names, error) &&
              progress_advance(progress, "Reading fields", (int64_t)place, (int64_t)rows->count, error);
         for (size_t i = 0; i < names.count; i++)
-            LIST_PUSH(reader->arena, &reader->scan->entries, (FieldEntry){place, number_value(reader, names.items[i])});
+            LIST_PUSH(reader->arena, &reader->scan->entries,
+                      (FieldEntry){place, number_value(reader, names.items[i])});
         reader->scan->has_lists |= names.count > 1;
     }
     arena_free(&scratch);
@@ -206,15 +206,20 @@ static const char heads_in_window[] =
 /* clang-format on */
 
 /* Parsing every body would take most of the time, and the columns say all about most answers with spans. */
-static const Verdict *read_answer(Store *store, Arena *arena, const AnswerScan *scan, sqlite3_stmt *row, Span *blanks) {
+static const Verdict *read_answer(Store *store, Arena *arena, const AnswerScan *scan, sqlite3_stmt *row,
+                                  Span *blanks) {
     if (sqlite3_column_int(row, ANSWER_STATUS) != STATUS_ANSWERED)
         return NULL;
     Verdict *verdict = ARENA_NEW(arena, Verdict, 1);
     const char *body = string_or((const char *)sqlite3_column_text(row, ANSWER_BODY), "");
     const uint64_t span_count = (uint64_t)sqlite3_column_int64(row, ANSWER_SPAN_COUNT);
-    if (scan->counts_spans && sqlite3_column_type(row, ANSWER_SPAN_COUNT) != SQLITE_NULL && span_count <= MOST_BLANK_SPANS &&
-        !strstr(body, "\"" LABEL_CITATION "\"") && !strstr(body, "\"unplaced\"") && !strstr(body, "\"higher_is\"")) {
-        *verdict = (Verdict){.task = scan->task, .rater = scan->rater, .has_spans = true, .spans = {.items = blanks, .count = span_count}};
+    if (scan->counts_spans && sqlite3_column_type(row, ANSWER_SPAN_COUNT) != SQLITE_NULL &&
+        span_count <= MOST_BLANK_SPANS && !strstr(body, "\"" LABEL_CITATION "\"") &&
+        !strstr(body, "\"unplaced\"") && !strstr(body, "\"higher_is\"")) {
+        *verdict = (Verdict){.task = scan->task,
+                             .rater = scan->rater,
+                             .has_spans = true,
+                             .spans = {.items = blanks, .count = span_count}};
         if (sqlite3_column_type(row, ANSWER_SCORE) != SQLITE_NULL)
             verdict->score = score_of(sqlite3_column_double(row, ANSWER_SCORE));
     } else if (!verdict_read(arena, column_object(store, arena, row, ANSWER_BODY), verdict, &(Error){0})) {
@@ -224,7 +229,8 @@ static const Verdict *read_answer(Store *store, Arena *arena, const AnswerScan *
     return verdict;
 }
 
-static bool read_answers(Store *store, Arena *arena, const AnswerScan *scan, const RowRun *run, Error *error) {
+static bool read_answers(Store *store, Arena *arena, const AnswerScan *scan, const RowRun *run,
+                         Error *error) {
     Span *blanks = ARENA_NEW(arena, Span, MOST_BLANK_SPANS);
     const Verdict **answers = ARENA_NEW(arena, const Verdict *, run->end - run->first);
     size_t *head_counts = ARENA_NEW(arena, size_t, run->end - run->first);

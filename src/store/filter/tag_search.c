@@ -44,7 +44,8 @@ TagSearch *tag_search_open(Store *store, Arena *arena, const Query *leaf) {
     return search;
 }
 
-#define TAGS_BETWEEN "SELECT item, name, generation FROM tag t WHERE item BETWEEN ?1 AND ?2 AND" TAG_IS_LIVE("t")
+#define TAGS_BETWEEN                                                                                         \
+    "SELECT item, name, generation FROM tag t WHERE item BETWEEN ?1 AND ?2 AND" TAG_IS_LIVE("t")
 
 static WrittenName column_name(sqlite3_stmt *found) {
     return (WrittenName){string_or((const char *)sqlite3_column_text(found, 1), ""),
@@ -106,7 +107,8 @@ struct NoteSearch {
     const char *phrase, *person, *task;
 };
 
-NoteSearch *note_search_open(Arena *arena, const StringList *tokens, bool is_prefix, const FilterScope *scope) {
+NoteSearch *note_search_open(Arena *arena, const StringList *tokens, bool is_prefix,
+                             const FilterScope *scope) {
     NoteSearch *search = ARENA_NEW(arena, NoteSearch, 1);
     search->phrase = arena_printf(arena, " %s%s", strings_join(arena, tokens, " "), is_prefix ? "" : " ");
     if (scope->shown_meta) {

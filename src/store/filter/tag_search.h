@@ -12,7 +12,8 @@ void tag_search_mark(Store *store, const TagSearch *search, const RowWindow *win
 typedef struct NoteSearch NoteSearch;
 
 /* For the notes with those tokens in a row. A blind scope finds only its person's, on its task. */
-NoteSearch *note_search_open(Arena *arena, const StringList *tokens, bool is_prefix, const FilterScope *scope);
+NoteSearch *note_search_open(Arena *arena, const StringList *tokens, bool is_prefix,
+                             const FilterScope *scope);
 void note_search_mark(Store *store, const NoteSearch *search, const RowWindow *window, bool *marks);
 
 /* store_count_values for the tags, in no order. `is_wanted` is [last_row + 1]. */

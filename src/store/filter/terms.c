@@ -329,8 +329,8 @@ void term_mark(Store *store, const FilterTerm *term, const RowWindow *window, bo
 }
 
 const char *term_membership_field(const FilterTerm *term) {
-    const bool varies = term->field &&
-                        (string_equal(term->first, "set") || string_starts(term->first, "meta."));
+    const bool varies =
+        term->field && (string_equal(term->first, "set") || string_starts(term->first, "meta."));
     return varies ? term->first : NULL;
 }
 

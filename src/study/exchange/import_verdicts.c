@@ -101,8 +101,9 @@ static bool place_with_id(const Preparation *work, Incoming *entry, Error *error
 }
 
 static bool is_rival(const Verdict *verdict, const Verdict *stored) {
-    return verdict_is_head(stored) && verdict_same_slot(verdict, stored) && verdict_is_tags(verdict) == verdict_is_tags(stored) &&
-           uid_equal(verdict->run, stored->run) && !uids_contain(&verdict->replaces, stored->uid);
+    return verdict_is_head(stored) && verdict_same_slot(verdict, stored) &&
+           verdict_is_tags(verdict) == verdict_is_tags(stored) && uid_equal(verdict->run, stored->run) &&
+           !uids_contain(&verdict->replaces, stored->uid);
 }
 
 /* The stored verdict that makes this one needless, or NULL. Where verdicts replace, going back to an earlier
@@ -124,8 +125,8 @@ static const Verdict *find_twin(const Preparation *work, const Verdict *verdict,
 
 /* A flag or a note that waits for an answer contradicts none. */
 static bool contradicts(const Verdict *verdict, const Verdict *rival) {
-    return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED && !verdict_is_tags(verdict) &&
-           !verdict_same_answer(verdict, rival);
+    return verdict->status != STATUS_UNJUDGED && rival->status != STATUS_UNJUDGED &&
+           !verdict_is_tags(verdict) && !verdict_same_answer(verdict, rival);
 }
 
 /* Spans alone do not tell a detector from a person, so the user may say. */
@@ -207,7 +208,8 @@ static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, 
         place_without_id(work, &entry);
     }
     LIST_PUSH(work->arena, work->incoming, entry);
-    return entry.is_known || !is_current || verdict_is_tags(verdict) || import_check_run(import, verdict, error);
+    return entry.is_known || !is_current || verdict_is_tags(verdict) ||
+           import_check_run(import, verdict, error);
 }
 
 /* The rater of a row whose verdicts name no other verdict, or NULL. Reading only theirs keeps a long table
@@ -229,8 +231,8 @@ bool import_prepare_verdicts(Import *import, Arena *arena, ImportRow *row, Incom
     Preparation work = {.import = import, .arena = arena, .item = &row->item, .incoming = incoming};
     if (row->item.row && (row->verdicts.count || row->history.count) &&
         !store_get_verdicts_and_tags(import->store, arena, row->item.row,
-                            (VerdictRequest){.rater = lone_rater(row), .with_history = true}, &work.stored,
-                            error))
+                                     (VerdictRequest){.rater = lone_rater(row), .with_history = true},
+                                     &work.stored, error))
         return false;
     for (size_t i = 0; i < row->history.count; i++)
         if (!prepare(&work, &row->history.items[i], false, error))

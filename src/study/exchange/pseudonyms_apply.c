@@ -127,7 +127,9 @@ static void clean_answer(const Pseudonyms *pseudonyms, Arena *arena, Verdict *ve
     const TaskType *type = task_type_find(verdict->type);
     const bool is_peoples = strings_contain(&pseudonyms->people, verdict->rater) ||
                             string_equal(verdict->rater, RATER_ADJUDICATED);
-    const char *kept = arena_printf(arena, WORK_KEYS "%s,", verdict_is_tags(verdict) ? TAGS_KEYS : string_or(type ? type->answer_keys : NULL, ""));
+    const char *kept =
+        arena_printf(arena, WORK_KEYS "%s,",
+                     verdict_is_tags(verdict) ? TAGS_KEYS : string_or(type ? type->answer_keys : NULL, ""));
     verdict->fields = clean_members(pseudonyms, arena, verdict->fields, SEEN_KEYS, is_peoples ? kept : NULL);
     cJSON_DeleteItemFromObjectCaseSensitive(verdict->fields, "time");
     cJSON_DeleteItemFromObjectCaseSensitive(verdict->fields, "seconds");

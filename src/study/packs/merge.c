@@ -56,8 +56,8 @@ static bool load_item(Merging *merging, Arena *arena, int64_t row, MergeItem *it
         return false;
     merging->shared_items += our_row != 0;
     return !our_row || (store_get_item(merging->store, arena, our_row, ITEM_WHOLE, &item->ours, error) &&
-                        (item->given.count == 0 ||
-                         store_get_verdicts_and_tags(merging->store, arena, our_row, all, &item->stored, error)));
+                        (item->given.count == 0 || store_get_verdicts_and_tags(merging->store, arena, our_row,
+                                                                               all, &item->stored, error)));
 }
 
 static bool check_undo(const MergeItem *item, const Verdict *verdict, Error *error) {

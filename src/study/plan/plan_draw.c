@@ -375,7 +375,9 @@ static bool settle(Draw *draw, Error *error) {
     plan->ref = string_or(request->selection.ref, plan->ref);
     plan->repeat_share = option_number_or(plan_options, request->options, "repeats", plan->repeat_share);
     if (store_field_is_tags(draw->store, request->stratify))
-        return error_usage(error, "tags can change, so a plan is not stratified by them; draw from each with --where tagged:NAME");
+        return error_usage(
+            error,
+            "tags can change, so a plan is not stratified by them; draw from each with --where tagged:NAME");
     return choose_judged(draw, error) && choose_people(draw, error) &&
            (!request->stratify || draw->by_part || store_check_field(draw->store, request->stratify, error));
 }

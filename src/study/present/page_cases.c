@@ -109,7 +109,7 @@ static bool add_cases(const ReportPage *page, const Table *table, const ChartBar
         Item item;
         VerdictList verdicts;
         if (!read_case(page, table, bar, worst->items[i].row, &item, &verdicts, error) ||
- (!table->premise && !tags_for_reading(page->store, page->arena, item.row, &verdicts, error)))
+            (!table->premise && !tags_for_reading(page->store, page->arena, item.row, &verdicts, error)))
             return false;
         page_add(page, "<div class=\"case\">\n<p class=\"own\">", bar->subject, " · ");
         page_add(page, "", axis->has_fair ? table->columns.items[axis->column].heading : "Gap", "");

@@ -41,10 +41,10 @@ static bool add_rename(Store *store, Arena *arena, const char *from, const char 
 
 bool tags_rename(Store *store, const char *from, const char *to, bool *merged, Error *error) {
     Arena arena = {0};
-    const bool ok =
-        store_begin(store, error) &&
-        store_end(store, add_rename(store, &arena, tag_tidy(&arena, from), tag_tidy(&arena, to), merged, error),
-                  error);
+    const bool ok = store_begin(store, error) && store_end(store,
+                                                           add_rename(store, &arena, tag_tidy(&arena, from),
+                                                                      tag_tidy(&arena, to), merged, error),
+                                                           error);
     arena_free(&arena);
     return ok;
 }
@@ -55,8 +55,10 @@ bool tags_undo_rename(Store *store, Arena *arena, const char *from, const char *
         return false;
     const Rename *latest = renames_latest(&renames, tag_tidy(arena, from));
     if (!latest)
-        return error_set(error, "the tag \"%s\" has not been renamed; give the name that it had before", from);
+        return error_set(error, "the tag \"%s\" has not been renamed; give the name that it had before",
+                         from);
     *to = renames_resolve(&renames, latest->to);
-    const Record record = rename_record(arena, RENAME_TAG, &(Rename){.from = latest->from, .is_undone = true});
+    const Record record =
+        rename_record(arena, RENAME_TAG, &(Rename){.from = latest->from, .is_undone = true});
     return store_add_record(store, &record, NULL, error);
 }

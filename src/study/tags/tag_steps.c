@@ -57,7 +57,8 @@ static bool remove_from(TagStep *step, Arena *scratch, int64_t row, const Verdic
         LIST_PUSH(scratch, &kept, tags.items[i]);
         LIST_PUSH(scratch, &left->tags, name);
     }
-    const char *note = old->note && !strings_contain(&step->change.removed_notes, old->note) ? old->note : NULL;
+    const char *note =
+        old->note && !strings_contain(&step->change.removed_notes, old->note) ? old->note : NULL;
     if (note)
         LIST_PUSH(scratch, &left->notes, note);
     if (kept.count == tags.count && note == old->note)
@@ -81,7 +82,8 @@ static bool change_row(TagStep *step, Arena *scratch, int64_t row, const Verdict
     for (size_t i = 0; i < change->added.count; i++) {
         if (strings_contain(&here.tags, change->added.items[i]))
             continue;
-        WrittenName name = {change->added.items[i], renames_generation(&step->renames, change->added.items[i])};
+        WrittenName name = {change->added.items[i],
+                            renames_generation(&step->renames, change->added.items[i])};
         const Verdict verdict = tags_verdict(scratch, step->person, step->part,
                                              &(WrittenNames){.items = &name, .count = 1}, NULL, step->step);
         if (!append(step, row, &verdict, error))
@@ -119,9 +121,10 @@ bool tags_change(Store *store, const TagTarget *target, const TagChange *change,
     TagStep step = {.store = store, .arena = &arena, .person = target->person};
     step.part = target->span.end_char > 0 ? part_of_range(&arena, target->span) : NULL;
     const char *latest = NULL;
-    bool ok = (!string_empty(target->person) || error_usage(error, "tags need a person; name one with --as")) &&
-              spell_as_in_use(&step, change, error) &&
-              store_last_tag_step(store, &arena, target->person, false, &latest, error);
+    bool ok =
+        (!string_empty(target->person) || error_usage(error, "tags need a person; name one with --as")) &&
+        spell_as_in_use(&step, change, error) &&
+        store_last_tag_step(store, &arena, target->person, false, &latest, error);
     step.step = tag_step_after(&arena, latest);
     ok = ok && write_rows(&step, &target->rows, change_row, progress, changed, error);
     arena_free(&arena);
@@ -159,10 +162,12 @@ static bool undo_row(TagStep *step, Arena *scratch, int64_t row, const VerdictLi
         const Verdict *done = &history->items[i];
         if (!string_equal(verdict_tag_step(done), step->step))
             continue;
-        const Verdict *before = done->replaces.count ? verdicts_find_uid(history, done->replaces.items[0]) : NULL;
+        const Verdict *before =
+            done->replaces.count ? verdicts_find_uid(history, done->replaces.items[0]) : NULL;
         const WrittenNames now = verdict_tags(scratch, done),
                            then = before ? verdict_tags(scratch, before) : (WrittenNames){0};
-        Verdict back = tags_verdict(scratch, step->person, done->part, &then, before ? before->note : NULL, NULL);
+        Verdict back =
+            tags_verdict(scratch, step->person, done->part, &then, before ? before->note : NULL, NULL);
         back.undoes = done->uid;
         back.replaces = heads_from(scratch, history, done);
         note_difference(step, &now, &then, &step->undo->removed);

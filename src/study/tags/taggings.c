@@ -6,9 +6,10 @@
 
 static int compare_taggings(const void *a, const void *b) {
     const Tagging *first = a, *second = b;
-    return first->span.start_char != second->span.start_char ? first->span.start_char - second->span.start_char
-           : first->span.end_char != second->span.end_char   ? first->span.end_char - second->span.end_char
-                                                             : strcmp(first->person, second->person);
+    return first->span.start_char != second->span.start_char
+               ? first->span.start_char - second->span.start_char
+           : first->span.end_char != second->span.end_char ? first->span.end_char - second->span.end_char
+                                                           : strcmp(first->person, second->person);
 }
 
 Taggings taggings_of(Arena *arena, const Renames *renames, const VerdictList *verdicts) {
@@ -113,8 +114,10 @@ bool tags_for_reading(Store *store, Arena *arena, int64_t row, VerdictList *verd
         for (size_t j = 0; j < tagging->tags.count; j++)
             LIST_PUSH(arena, &names, (WrittenName){tagging->tags.items[j], 0});
         LIST_PUSH(arena, verdicts,
-                  tags_verdict(arena, tagging->person, tagging->span.end_char ? part_of_range(arena, tagging->span) : NULL,
-                               &names, tagging->notes.count ? strings_join(arena, &tagging->notes, " · ") : NULL, NULL));
+                  tags_verdict(arena, tagging->person,
+                               tagging->span.end_char ? part_of_range(arena, tagging->span) : NULL, &names,
+                               tagging->notes.count ? strings_join(arena, &tagging->notes, " · ") : NULL,
+                               NULL));
     }
     return true;
 }

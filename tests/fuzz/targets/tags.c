@@ -33,7 +33,8 @@ bool fuzz_target(Arena *arena, const FuzzInput *input, Error *error) {
     for (size_t i = 0; i < all.count; i++) {
         const char *name = all.items[i];
         assert_true(strings_contain(&all, renames_resolve(&renames, (WrittenName){name, 0})));
-        assert_true(string_equal(name, renames_resolve(&renames, (WrittenName){name, renames_generation(&renames, name)})));
+        assert_true(string_equal(
+            name, renames_resolve(&renames, (WrittenName){name, renames_generation(&renames, name)})));
     }
     return true;
 }

@@ -11,7 +11,8 @@ typedef struct {
 } Tagging;
 typedef LIST(Tagging) Taggings;
 
-/* From an item's verdicts, of any kind and standing: the item's own first, then its spans' in reading order. */
+/* From an item's verdicts, of any kind and standing: the item's own first, then its spans' in reading order.
+ */
 Taggings taggings_of(Arena *arena, const Renames *renames, const VerdictList *verdicts);
 bool taggings_load(Store *store, Arena *arena, int64_t row, Taggings *taggings, Error *error);
 /* "#date #wrong name · a note". */
@@ -37,7 +38,7 @@ bool tags_in_common(Store *store, Arena *arena, const TagTarget *target, Tagging
 /* Names are tidy. One that differs from a tag in use only by its case means that tag. */
 typedef struct {
     StringList added, removed, removed_notes;
-    const char *note; /* to add, or NULL */
+    const char *note;   /* to add, or NULL */
     bool reaches_spans; /* what is removed from an item goes from its spans too */
 } TagChange;
 
@@ -46,7 +47,7 @@ bool tags_change(Store *store, const TagTarget *target, const TagChange *change,
                  int64_t *changed, Error *error);
 
 typedef struct {
-    IntList rows;                /* empty if there was nothing to undo */
+    IntList rows;                 /* empty if there was nothing to undo */
     StringList removed, restored; /* tags */
 } TagUndo;
 /* Takes back the person's latest step that still stands, from any session. */
@@ -54,5 +55,6 @@ bool tags_undo(Store *store, Arena *arena, const char *person, TagUndo *undo, Er
 
 /* Renames a tag in use, for everyone. `merged` says whether the new name was in use too. */
 bool tags_rename(Store *store, const char *from, const char *to, bool *merged, Error *error);
-/* Cancels the latest rename of that name, and so parts the tags that it merged. `to` is what it was called. */
+/* Cancels the latest rename of that name, and so parts the tags that it merged. `to` is what it was called.
+ */
 bool tags_undo_rename(Store *store, Arena *arena, const char *from, const char **to, Error *error);
