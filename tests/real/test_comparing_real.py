@@ -51,7 +51,7 @@ def test_import_score_compare_tag_count_save_and_send(assay, data):
     assert len(set(shown) & worse) == 3
     assert {item["id"] for item in assay.items(STUDY, "--where", "tagged:*")} == set(shown)
     counted = assay.report(STUDY, "tags")["rows"]
-    assert {row["tag"]: row["tagged"] for row in counted} == {"invented detail": 2, "wrong number": 1}
+    assert {row["tag"]: row["items"] for row in counted} == {"invented detail": 2, "wrong number": 1}
 
     page = (assay.folder / "two-compare.html").read_text()
     assert (page.count("#invented detail"), page.count("#wrong number")) == (2, 1)

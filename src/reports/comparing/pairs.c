@@ -9,11 +9,13 @@ static const double SCORE_ROUNDING = 1e-12;
 
 /* --- The rater --- */
 
-static bool is_of_spans(const RaterList *known, const char *name, const char *task) {
+static AnswerDetail detail_of(const RaterList *known, const char *name, const char *task) {
     for (size_t i = 0; i < known->count; i++)
         if (string_equal(known->items[i].name, name) && string_equal(known->items[i].task, task))
-            return task_type_has_shape(known->items[i].type, SHAPE_SPANS);
-    return false;
+            return task_type_has_shape(known->items[i].type, SHAPE_SPANS) ? DETAIL_SPAN_COUNT
+                   : string_equal(known->items[i].type, "label")          ? DETAIL_VALUE
+                                                                          : DETAIL_WHOLE;
+    return DETAIL_WHOLE;
 }
 
 StringList systems_list_raters(Arena *arena, const RaterList *known, const char *task, const char *ref) {
@@ -24,7 +26,7 @@ StringList systems_list_raters(Arena *arena, const RaterList *known, const char 
         for (size_t i = 0; i < all.count; i++) {
             const char *name = all.items[i], *own = outcome_task_of(known, name, task);
             const int own_rank = string_equal(name, string_or(ref, RATER_GOLD)) ? REFERENCE
-                                 : is_of_spans(known, name, own)                ? OF_SPANS
+                                 : detail_of(known, name, own) == DETAIL_SPAN_COUNT                ? OF_SPANS
                                                                                 : OTHER;
             if (own && own_rank == rank && (!task || string_equal(own, task)))
                 LIST_PUSH(arena, &names, name);
@@ -68,7 +70,7 @@ bool systems_read_rater(const Systems *systems, const RaterList *known, const ch
                            .outputs = ARENA_NEW(arena, RatedOutput, systems->rows->count)};
     RaterReading reading = {systems, outcome_reader(systems->store, arena, systems->options), .rater = rater};
     reading.reader.overrules = true;
-    const AnswerScan scan = {rater->task, name, is_of_spans(known, name, rater->task), take_answer, &reading};
+    const AnswerScan scan = {rater->task, name, detail_of(known, name, rater->task), take_answer, &reading};
     const bool ok = store_scan_answers(systems->store, systems->rows, &scan, systems->progress, error);
     arena_free(&reading.scratch);
     rater->goes_by_score = reading.has_scores && !reading.has_calls;

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/store/tags.h"
+#include "assay/store/tags.h"
 
 #include <string.h>
 
@@ -117,6 +118,8 @@ bool systems_list_fields(const Systems *systems, PairingFields *fields, Error *e
             continue;
         FieldScan scan;
         bool has_many = false;
+        if (store_field_is_tags(systems->store, names.items[i]))
+            continue;
         ok = scan_field(systems, &scratch, names.items[i], &scan, &has_many, error);
         if (!ok || scan.values.count < 2 || scan.has_lists)
             continue;

@@ -88,7 +88,7 @@ static void draw_output(PairScreen *screen, size_t number, Canvas *canvas, Rect 
 }
 
 /* The rater's own, or else the first other verdict's, or else the live scorer's. */
-static EvidenceList find_evidence(Arena *arena, const PairScreen *screen, const char **whose) {
+static EvidenceList find_evidence(Arena *arena, const PairScreen *screen, const Verdict **whose) {
     const ShownSide *side = &screen->sides[screen->side];
     LIST(const Verdict *) sources = {0};
     LIST_PUSH(arena, &sources, side->verdict);
@@ -101,7 +101,7 @@ static EvidenceList find_evidence(Arena *arena, const PairScreen *screen, const 
     for (size_t i = 0; i < sources.count && !evidence.count; i++)
         if (sources.items[i]) {
             evidence = verdict_evidence(arena, sources.items[i], side->panes.output.cursor, EVIDENCE_MARKS);
-            *whose = evidence.count ? sources.items[i]->rater : NULL;
+            *whose = evidence.count ? sources.items[i] : NULL;
         }
     return evidence;
 }
@@ -118,18 +118,18 @@ static void draw_input(PairScreen *screen, Canvas *canvas, Rect place) {
     enum { BESIDE_TITLE_COLS = 9 };
     Arena *arena = &canvas->arena;
     ItemPanes *panes = pairs_input(screen);
-    const char *whose = NULL;
+    const Verdict *whose = NULL;
     const EvidenceList evidence = find_evidence(arena, screen, &whose);
     panes->input.cursor_style = screen->input_has_focus ? STYLE_CURSOR : STYLE_PLAIN;
     pane_clear_highlights(&panes->input);
-    item_panes_mark_evidence(panes, &evidence);
+    const size_t strong_count = item_panes_weigh_evidence(panes, whose, screen->sides[screen->side].panes.output.cursor, &evidence);
     /* Only a change scrolls, so that the wheel can still move the input. */
     if (evidence.count && !screen->input_has_focus && !range_equal(evidence.items[0].range, screen->followed)) {
         screen->followed = evidence.items[0].range;
         pane_go_to(&panes->input, screen->followed.start_char);
         pane_show(&panes->input, screen->followed);
     }
-    const char *note = whose ? arena_printf(arena, "evidence: %s", whose) : "";
+    const char *note = whose ? arena_printf(arena, "%sevidence: %s", strong_count ? "" : "weak ", whose->rater) : "";
     ItemPanes *own = &screen->sides[screen->side].panes;
     if (!screen->input_has_focus)
         citing_follow(&own->citing, &own->output, &panes->input);

@@ -193,54 +193,87 @@ bool store_scan_field(Store *store, Arena *arena, const char *field, const Filte
 
 /* --- Answers --- */
 
-enum { ANSWER_ITEM, ANSWER_STATUS, ANSWER_SPAN_COUNT, ANSWER_SCORE, ANSWER_BODY };
+enum { ANSWER_ITEM, ANSWER_STATUS, ANSWER_SPAN_COUNT, ANSWER_SCORE, ANSWER_BODY, ANSWER_GIST };
 
-/* HEAD, with the latest runs looked up once and not for each row. */
+/* HEAD, with what is the same for all rows looked up once. */
 /* clang-format off */
 static const char heads_in_window[] =
-    "SELECT item, status, span_count, score, body FROM verdict v INDEXED BY verdict_by_rater"
+    "SELECT item, status, span_count, score, body,"
+    " iif(?5 AND span_count IS NULL, json_extract(body, '$.higher_is', '$.threshold') || coalesce(value, ''), NULL)"
+    " FROM verdict v INDEXED BY verdict_by_rater"
     " WHERE rater = ?1 AND item BETWEEN ?3 AND ?4 AND task = ?2 AND of_uid = x'' AND part IS NULL"
     " AND repeat = 0 AND status != 2 AND" VISIBLE("v")
     "AND (run = " LATEST_RUN("?1") " OR run != x'' AND run = " LATEST_RUN("?1 || '#' || ?2") ")"
-    " AND NOT " REPLACED("v") " ORDER BY item";
+    " AND (NOT EXISTS (SELECT 1 FROM replacement WHERE item BETWEEN ?3 AND ?4) OR NOT " REPLACED("v") ")"
+    " ORDER BY item";
 /* clang-format on */
 
-/* Parsing every body would take most of the time, and the columns say all about most answers with spans. */
-static const Verdict *read_answer(Store *store, Arena *arena, const AnswerScan *scan, sqlite3_stmt *row,
-                                  Span *blanks) {
+/* Parsing every body would take most of the time, and the columns say all about most answers. */
+typedef struct {
+    Store *store;
+    Arena *arena;
+    const AnswerScan *scan;
+    Span *blanks;
+    Map model_numbers; /* by ANSWER_GIST */
+    LIST(const Verdict *) models;
+} AnswerReader;
+
+static const Verdict *parse_answer(const AnswerReader *reader, sqlite3_stmt *row) {
+    Verdict *verdict = ARENA_NEW(reader->arena, Verdict, 1);
+    const cJSON *body = column_object(reader->store, reader->arena, row, ANSWER_BODY);
+    if (verdict_read(reader->arena, body, verdict, &(Error){0}))
+        return verdict;
+    db_damaged(reader->store, "a verdict cannot be read");
+    return NULL;
+}
+
+/* The first answer with the same gist. */
+static const Verdict *find_model(AnswerReader *reader, sqlite3_stmt *row, const char *gist) {
+    const size_t number = map_number(reader->arena, &reader->model_numbers, gist, strlen(gist));
+    if (number == reader->models.count)
+        LIST_PUSH(reader->arena, &reader->models, parse_answer(reader, row));
+    return reader->models.items[number];
+}
+
+static bool has_plain_spans(sqlite3_stmt *row) {
+    const char *body = string_or((const char *)sqlite3_column_text(row, ANSWER_BODY), "");
+    return sqlite3_column_type(row, ANSWER_SPAN_COUNT) != SQLITE_NULL &&
+           (uint64_t)sqlite3_column_int64(row, ANSWER_SPAN_COUNT) <= MOST_BLANK_SPANS &&
+           !strstr(body, "\"" LABEL_CITATION "\"") && !strstr(body, "\"unplaced\"") &&
+           !strstr(body, "\"higher_is\"");
+}
+
+static const Verdict *read_answer(AnswerReader *reader, sqlite3_stmt *row) {
+    const AnswerScan *scan = reader->scan;
+    const char *gist = (const char *)sqlite3_column_text(row, ANSWER_GIST);
     if (sqlite3_column_int(row, ANSWER_STATUS) != STATUS_ANSWERED)
         return NULL;
-    Verdict *verdict = ARENA_NEW(arena, Verdict, 1);
-    const char *body = string_or((const char *)sqlite3_column_text(row, ANSWER_BODY), "");
-    const uint64_t span_count = (uint64_t)sqlite3_column_int64(row, ANSWER_SPAN_COUNT);
-    if (scan->counts_spans && sqlite3_column_type(row, ANSWER_SPAN_COUNT) != SQLITE_NULL &&
-        span_count <= MOST_BLANK_SPANS && !strstr(body, "\"" LABEL_CITATION "\"") &&
-        !strstr(body, "\"unplaced\"") && !strstr(body, "\"higher_is\"")) {
-        *verdict = (Verdict){.task = scan->task,
+    if (!gist && !(scan->detail == DETAIL_SPAN_COUNT && has_plain_spans(row)))
+        return parse_answer(reader, row);
+    const Verdict counted = {.task = scan->task,
                              .rater = scan->rater,
                              .has_spans = true,
-                             .spans = {.items = blanks, .count = span_count}};
-        if (sqlite3_column_type(row, ANSWER_SCORE) != SQLITE_NULL)
-            verdict->score = score_of(sqlite3_column_double(row, ANSWER_SCORE));
-    } else if (!verdict_read(arena, column_object(store, arena, row, ANSWER_BODY), verdict, &(Error){0})) {
-        db_damaged(store, "a verdict cannot be read");
+                             .spans = {reader->blanks, .count = (size_t)sqlite3_column_int64(row, ANSWER_SPAN_COUNT)}};
+    const Verdict *model = gist ? find_model(reader, row, gist) : &counted;
+    if (!model)
         return NULL;
-    }
+    Verdict *verdict = arena_copy(reader->arena, model, sizeof *model);
+    const bool has_score = sqlite3_column_type(row, ANSWER_SCORE) != SQLITE_NULL;
+    verdict->score = score_of(has_score ? sqlite3_column_double(row, ANSWER_SCORE) : NAN);
     return verdict;
 }
 
-static bool read_answers(Store *store, Arena *arena, const AnswerScan *scan, const RowRun *run,
-                         Error *error) {
-    Span *blanks = ARENA_NEW(arena, Span, MOST_BLANK_SPANS);
+static bool read_answers(Store *store, Arena *arena, const AnswerScan *scan, const RowRun *run, Error *error) {
+    AnswerReader reader = {store, arena, scan, .blanks = ARENA_NEW(arena, Span, MOST_BLANK_SPANS)};
     const Verdict **answers = ARENA_NEW(arena, const Verdict *, run->end - run->first);
     size_t *head_counts = ARENA_NEW(arena, size_t, run->end - run->first);
     sqlite3_stmt *found = db_query(store, heads_in_window,
                                    VALUES(TEXT(scan->rater), TEXT(scan->task), INT(run->window.first_row),
-                                          INT(window_last_row(&run->window))));
+                                          INT(window_last_row(&run->window)), INT(scan->detail == DETAIL_VALUE)));
     for (size_t place = run->first; db_next(store, found);)
         if (seek_row(run, sqlite3_column_int64(found, ANSWER_ITEM), &place) &&
             head_counts[place - run->first]++ == 0)
-            answers[place - run->first] = read_answer(store, arena, scan, found, blanks);
+            answers[place - run->first] = read_answer(&reader, found);
     for (size_t i = 0; i < run->end - run->first; i++) {
         /* Several heads are duplicates or a conflict, which only loading them can tell. */
         if (head_counts[i] > 1) {

@@ -28,10 +28,17 @@ typedef struct {
 bool store_scan_field(Store *store, Arena *arena, const char *field, const Filter *filter,
                       const IntList *rows, const Progress *progress, FieldScan *scan, Error *error);
 
+/* What the caller needs of an answer beyond its score. Less is quicker. */
+typedef enum {
+    DETAIL_WHOLE,
+    DETAIL_SPAN_COUNT, /* a blank span for each hallucination will do */
+    DETAIL_VALUE       /* its verdict_value, "higher_is" and "threshold"; all else may be another answer's */
+} AnswerDetail;
+
 /* Calls `take` with the verdicts_find of each row that has one. */
 typedef struct {
     const char *task, *rater;
-    bool counts_spans; /* for a task of spans: the score and a blank span for each hallucination will do */
+    AnswerDetail detail;
     void (*take)(void *context, size_t place, const Verdict *verdict);
     void *context;
 } AnswerScan;
