@@ -58,7 +58,8 @@ static bool open_view(App *app, Browse *browse, const WorkbenchRequest *request,
 }
 
 static bool open_comparison(App *app, Browse *browse, const WorkbenchRequest *request, Error *error) {
-    PairChoice choice = {.rater = request->raters.count ? request->raters.items[0] : NULL, .options = *request->options};
+    PairChoice choice = {.rater = request->raters.count ? request->raters.items[0] : NULL,
+                         .options = *request->options};
     return pairs_parse(browse->bench->store, &browse->arena, request->compare, &choice, error) &&
            pairs_open(app, browse, &choice, error);
 }

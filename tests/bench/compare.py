@@ -30,7 +30,9 @@ def make_row(system, number):
 
 
 def open_first_pair(assay, rater):
-    with TimedSession(assay, "s.assay", "--compare", "model=a,b", "--rater", rater, text="worse 1 of 3") as screen:
+    with TimedSession(
+        assay, "s.assay", "--compare", "model=a,b", "--rater", rater, text="worse 1 of 3"
+    ) as screen:
         assert screen.shows(f"Reply {PAIRS - 1} by b."), screen.text
         return screen.opening
 
@@ -44,4 +46,6 @@ def run(assay):
     for rater in ("gold", "faithfulness"):
         cost = median([open_first_pair(assay, rater) for _ in range(ROUNDS)])
         print(f"  the first of {PAIRS:,} pairs, by {rater}: {cost}, {cost.megabytes:.0f} MB")
-    print(f"  the report, for both raters: {run_command(assay, BINARY, 'report', 's.assay', 'compare', '--by', 'model')}")
+    print(
+        f"  the report, for both raters: {run_command(assay, BINARY, 'report', 's.assay', 'compare', '--by', 'model')}"
+    )

@@ -55,9 +55,9 @@ typedef struct {
     StringList raters;
     bool adjudicates, is_unblinded;
     bool is_read_only, with_tour;
-    const char *view; /* a saved view's name; `where` narrows it, and `ref` and `sort` replace its own */
+    const char *view;    /* a saved view's name; `where` narrows it, and `ref` and `sort` replace its own */
     const char *compare; /* "FIELD=A,B" or "FIELD": starts on those systems, with `raters` and `options` */
-    bool resumes;     /* starts where the person left the study */
+    bool resumes;        /* starts where the person left the study */
 } WorkbenchRequest;
 
 /* The person at the screen, where the request names none. */

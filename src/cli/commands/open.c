@@ -64,7 +64,10 @@ static bool keep_blind(Invocation *invocation, WorkbenchRequest *request, Error 
             "every answer",
             store_path(invocation->store), work.person);
     if (work.task && request->compare)
-        return error_usage(error, "a comparison shows every answer, and %s is an annotator; leave --compare out, or add --unblind", work.person);
+        return error_usage(
+            error,
+            "a comparison shows every answer, and %s is an annotator; leave --compare out, or add --unblind",
+            work.person);
     if (work.task && request->view)
         return error_usage(
             error, "a view shows every answer, and %s is an annotator; leave --view out, or add --unblind",
@@ -96,11 +99,13 @@ static bool choose_work(Invocation *invocation, WorkbenchRequest *request, Error
     if (work.verify && work.adjudicates)
         return error_usage(error, "--verify and --adjudicate are different jobs; leave one out");
     if (request->compare && (work.task || work.verify || work.adjudicates || request->view))
-        return error_usage(error, "--compare opens a screen of its own, so it goes with no task or view; leave one out");
+        return error_usage(
+            error, "--compare opens a screen of its own, so it goes with no task or view; leave one out");
     if (request->compare && work.raters.count > 1)
         return error_usage(error, "--compare shows one --rater at a time; c on its screen chooses another");
     if (work.raters.count && !work.adjudicates && !request->compare)
-        return error_usage(error, "--rater names those whose disagreements are settled, or who judges a comparison; add --adjudicate or --compare");
+        return error_usage(error, "--rater names those whose disagreements are settled, or who judges a "
+                                  "comparison; add --adjudicate or --compare");
     if (!invocation_open(invocation, STORE_WRITE, error)) {
         if (work.task || work.verify || work.adjudicates ||
             !invocation_open(invocation, STORE_READ, &(Error){0}))
@@ -147,7 +152,8 @@ static bool run_open(Invocation *invocation, Error *error) {
                                 .sort = invocation_flag(invocation, "sort", NULL),
                                 .where = selection.where,
                                 .ref = selection.ref,
-                                .view = invocation_flag(invocation, "view", NULL), .compare = invocation_flag(invocation, "compare", NULL)};
+                                .view = invocation_flag(invocation, "view", NULL),
+                                .compare = invocation_flag(invocation, "compare", NULL)};
     request.resumes = !request.where && !request.sort && !request.view && !request.compare;
     const StringList scorers = invocation_values(invocation, "scorer");
     for (size_t i = 0; i < scorers.count; i++)
@@ -160,7 +166,8 @@ static bool run_open(Invocation *invocation, Error *error) {
     if (request.task && request.view)
         return error_usage(error, "--view opens the list, and a task is blind to it; leave one out");
     if (request.task && request.compare)
-        return error_usage(error, "a pack is blind to other answers, so it has no comparison; leave --compare out");
+        return error_usage(error,
+                           "a pack is blind to other answers, so it has no comparison; leave --compare out");
     bool has_work = true;
     if (request.adjudicates && !check_disputes(invocation, &request, &has_work, error))
         return false;

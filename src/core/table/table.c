@@ -81,8 +81,8 @@ static void show_figures(Arena *arena, const Table *table, size_t column, bool w
     int32_t interval_col = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
         const TableRow *row = &table->rows.items[i];
-        cells[i] =
-            show_number(arena, row->cells[column].number, places, is_change || (row->is_difference && !is_size), true);
+        cells[i] = show_number(arena, row->cells[column].number, places,
+                               is_change || (row->is_difference && !is_size), true);
         intervals[i] = with_interval ? show_interval(arena, &row->cells[column + 1], places) : "";
         interval_col = MAX(interval_col, (int32_t)strlen(intervals[i]));
     }

@@ -67,7 +67,8 @@ static void estimate(const ReportRun *run, ComparedRow *row) {
     ObservationList observations = {0};
     for (size_t i = 0; i < count; i++)
         if (pairs[i].change != PAIR_UNJUDGED)
-            LIST_PUSH(run->scratch, &observations, observe(run->scratch, &row->rater, &pairs[i], clusters[i]));
+            LIST_PUSH(run->scratch, &observations,
+                      observe(run->scratch, &row->rater, &pairs[i], clusters[i]));
     row->n = (int64_t)observations.count;
     bootstrap_estimate(&observations, &(Estimator){SUM_COUNT, FIGURE_COUNT, .reduce = reduce},
                        run->request->seed, row->estimates);
@@ -108,7 +109,8 @@ static bool measure_rater(ReportRun *run, Arena *arena, const char *name, Error 
         if (!progress_advance(run->request->progress, "Drawing intervals", (int64_t)i,
                               (int64_t)systems->scan.values.count, error))
             return false;
-        ComparedRow row = {rater, i, .paired = systems_pair(systems, run->scratch, &rater, state->baseline, i)};
+        ComparedRow row = {rater, i,
+                           .paired = systems_pair(systems, run->scratch, &rater, state->baseline, i)};
         estimate(run, &row);
         if (run->request->with_items)
             row.items = list_items(run, arena, &row);
@@ -139,7 +141,8 @@ static const char *conclude(Arena *arena, const ComparedRow *row, const char *na
     if (!(change.low > 0 || change.high < 0) || change_count < LEAST_TELLING_CHANGES)
         return arena_printf(arena, "no clear difference between %s and %s", name, baseline);
     if (!has_direction)
-        return arena_printf(arena, "that %s scores %s than %s", name, change.value > 0 ? "higher" : "lower", baseline);
+        return arena_printf(arena, "that %s scores %s than %s", name, change.value > 0 ? "higher" : "lower",
+                            baseline);
     const bool is_worse = (change.value > 0) != (rater->goes_by_score && rater->higher_is == HIGHER_BETTER);
     return arena_printf(arena, "that %s is %s than %s", name, is_worse ? "worse" : "better", baseline);
 }
@@ -149,11 +152,12 @@ static void note_answer(ReportRun *run, const ComparedRow *row) {
     Arena *arena = run->scratch;
     const char *const *names = state->systems.scan.values.items;
     const Estimate *figures = row->estimates;
-    const char *levels = row->rater.goes_by_score
-                             ? arena_printf(arena, "a mean score of %.3g against %.3g", figures[OTHER_MEAN].value,
-                                            figures[BASELINE_MEAN].value)
-                             : arena_printf(arena, "%.1f%% of outputs faulty against %.1f%%",
-                                            100 * figures[OTHER_SHARE].value, 100 * figures[BASELINE_SHARE].value);
+    const char *levels =
+        row->rater.goes_by_score
+            ? arena_printf(arena, "a mean score of %.3g against %.3g", figures[OTHER_MEAN].value,
+                           figures[BASELINE_MEAN].value)
+            : arena_printf(arena, "%.1f%% of outputs faulty against %.1f%%", 100 * figures[OTHER_SHARE].value,
+                           100 * figures[BASELINE_SHARE].value);
     const char *changes = row->rater.goes_by_score && !row->rater.higher_is
                               ? ""
                               : arena_printf(arena, "; of %s, %s got worse and %s better",
@@ -173,8 +177,10 @@ static void note_pairing(ReportRun *run, const ComparedRow *row) {
     StringList lone = {0};
     for (size_t side = 2; side-- > 0;)
         if (paired->lone_counts[side])
-            LIST_PUSH(arena, &lone, arena_printf(arena, "%s that only %s answered",
-                        string_counted(arena, paired->lone_counts[side], "input"), side ? "it" : names[0]));
+            LIST_PUSH(arena, &lone,
+                      arena_printf(arena, "%s that only %s answered",
+                                   string_counted(arena, paired->lone_counts[side], "input"),
+                                   side ? "it" : names[0]));
     if (lone.count)
         report_note(run, "%s: left out %s.", names[1], strings_join(arena, &lone, ", and "));
     if (paired->other_source_count)
@@ -193,7 +199,8 @@ static void note_pairing(ReportRun *run, const ComparedRow *row) {
 static void note_rater(ReportRun *run, const SystemRater *rater) {
     if (rater->goes_by_score)
         report_note(run, "%s has only scores%s. faulty is undefined for outputs %s.", rater->name,
-                    rater->higher_is ? ", so worse and better count any change of score" : "", rater->undecided);
+                    rater->higher_is ? ", so worse and better count any change of score" : "",
+                    rater->undecided);
     else if (rater->undecided)
         report_note(run, "%s: taken as not judged are outputs %s.", rater->name, rater->undecided);
     for (size_t i = 0; i < rater->notes.count; i++)
@@ -221,7 +228,8 @@ static void add_notes(ReportRun *run) {
         if (state->rows.items[i].n)
             note_answer(run, &state->rows.items[i]);
     if (!options_get(&run->request->options, OPTION_BASELINE, NULL))
-        report_note(run, "The baseline is %s, which was imported first; --option baseline=VALUE names another.",
+        report_note(run,
+                    "The baseline is %s, which was imported first; --option baseline=VALUE names another.",
                     systems->scan.values.items[state->baseline]);
     note_directions(run);
     for (size_t i = 0; i < state->rows.count; i++) {
@@ -229,7 +237,8 @@ static void add_notes(ReportRun *run) {
         note_pairing(run, row);
         note_rater(run, &row->rater);
         if (row->n)
-            report_note_interval(run, row->estimates[row->rater.goes_by_score ? SCORE_DIFFERENCE : DIFFERENCE]);
+            report_note_interval(run,
+                                 row->estimates[row->rater.goes_by_score ? SCORE_DIFFERENCE : DIFFERENCE]);
         else
             report_note(run, "Metrics are undefined where n is 0: no pair counts there.");
     }
@@ -240,7 +249,8 @@ static void add_notes(ReportRun *run) {
         report_note(run, "Left out %s with no %s.",
                     string_counted(run->scratch, systems->valueless_count, "output"), systems->field);
     if (state->idle.count)
-        report_note(run, "No pair counts for %s; --rater says why.", strings_join(run->scratch, &state->idle, ", "));
+        report_note(run, "No pair counts for %s; --rater says why.",
+                    strings_join(run->scratch, &state->idle, ", "));
 }
 
 /* --- The table --- */
@@ -253,15 +263,24 @@ static void add_columns(const State *state, Arena *arena, Table *table) {
         {.key = "field"},
         {.key = "baseline"},
         {.key = "n", .heading = "n", .kind = COLUMN_COUNT},
-        {.key = "baseline_faulty", .heading = shows_calls ? "Baseline" : NULL, .brief = "", .kind = COLUMN_SHARE},
+        {.key = "baseline_faulty",
+         .heading = shows_calls ? "Baseline" : NULL,
+         .brief = "",
+         .kind = COLUMN_SHARE},
         {.key = "faulty", .heading = shows_calls ? "Faulty" : NULL, .kind = COLUMN_SHARE},
-        {.key = "difference", .heading = shows_calls ? "Difference" : NULL, .kind = COLUMN_SHARE, .is_headline = true},
+        {.key = "difference",
+         .heading = shows_calls ? "Difference" : NULL,
+         .kind = COLUMN_SHARE,
+         .is_headline = true},
         {.key = "worse", .heading = "Worse", .kind = COLUMN_COUNT},
         {.key = "better", .heading = "Better", .kind = COLUMN_COUNT},
         {.key = "baseline_score", .heading = shows_calls ? NULL : "Baseline", .kind = COLUMN_SHARE},
         {.key = "score", .heading = shows_calls ? NULL : "Score", .kind = COLUMN_SHARE},
-        {.key = "score_difference", .heading = state->has_scores ? "Score difference" : NULL, .brief = state->needs_scores ? "Score diff." : "",
-         .kind = COLUMN_SHARE, .is_headline = !shows_calls},
+        {.key = "score_difference",
+         .heading = state->has_scores ? "Score difference" : NULL,
+         .brief = state->needs_scores ? "Score diff." : "",
+         .kind = COLUMN_SHARE,
+         .is_headline = !shows_calls},
     };
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         table_add_column(arena, table, columns[i]);
@@ -302,8 +321,9 @@ static bool tabulate(ReportRun *run, Arena *arena, Table *table, Error *error) {
     for (size_t i = 0; i < run->raters.count; i++)
         if (!measure_rater(run, arena, run->raters.items[i], error))
             return false;
-    table->caption = arena_printf(arena, "Each %s against %s, on the inputs that both answered, with 95%% intervals",
-                                  state->systems.field, state->systems.scan.values.items[state->baseline]);
+    table->caption =
+        arena_printf(arena, "Each %s against %s, on the inputs that both answered, with 95%% intervals",
+                     state->systems.field, state->systems.scan.values.items[state->baseline]);
     add_columns(state, arena, table);
     for (size_t i = 0; i < state->rows.count; i++)
         add_row(state, arena, table, &state->rows.items[i]);
@@ -320,7 +340,8 @@ static bool choose_raters(ReportRun *run, Error *error) {
     if (run->raters.count == 0)
         run->raters = systems_list_raters(run->arena, &run->known, request->task, run->ref);
     if (run->raters.count == 0 && request->task)
-        return error_input(error, "nobody has judged outputs on the task \"%s\"; leave --task out", request->task);
+        return error_input(error, "nobody has judged outputs on the task \"%s\"; leave --task out",
+                           request->task);
     return run->raters.count ||
            error_input(error, "nobody has judged these outputs yet; `assay score %s lexical` does it",
                        store_path(run->store));
@@ -336,7 +357,8 @@ static bool choose_systems(ReportRun *run, Error *error) {
     state->baseline = state->other == 0;
     if (baseline && !systems_find(&state->systems, baseline, &state->baseline, error))
         return false;
-    return state->baseline != state->other || error_usage(error, "baseline and other are both %s; name two different values", other);
+    return state->baseline != state->other ||
+           error_usage(error, "baseline and other are both %s; name two different values", other);
 }
 
 /* Its unit is a pair of items, and its raters may each have a task of their own. */
@@ -346,11 +368,14 @@ static bool compose(ReportRun *run, Arena *arena, Table *table, Error *error) {
     state->systems = (Systems){run->store,      run->arena,        run->rows,
                                request->filter, &request->options, .progress = request->progress};
     if (options_get(&request->options, OPTION_DIFFERENCE, NULL))
-        return error_usage(error, "compare gives differences between systems; name one with --option baseline=VALUE");
+        return error_usage(
+            error, "compare gives differences between systems; name one with --option baseline=VALUE");
     if (strings_split(run->arena, request->by, ',').count > 1)
-        return error_usage(error, "--by names the one field that tells the systems apart; narrow the outputs with --where");
-    return systems_read_inputs(&state->systems, error) && systems_read_field(&state->systems, request->by, error) &&
-           choose_systems(run, error) && choose_raters(run, error) && rows_build(run, arena, table, error);
+        return error_usage(
+            error, "--by names the one field that tells the systems apart; narrow the outputs with --where");
+    return systems_read_inputs(&state->systems, error) &&
+           systems_read_field(&state->systems, request->by, error) && choose_systems(run, error) &&
+           choose_raters(run, error) && rows_build(run, arena, table, error);
 }
 
 const Report report_compare = {

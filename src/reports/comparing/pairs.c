@@ -25,9 +25,9 @@ StringList systems_list_raters(Arena *arena, const RaterList *known, const char 
     for (int rank = 0; rank < RANK_COUNT; rank++)
         for (size_t i = 0; i < all.count; i++) {
             const char *name = all.items[i], *own = outcome_task_of(known, name, task);
-            const int own_rank = string_equal(name, string_or(ref, RATER_GOLD)) ? REFERENCE
-                                 : detail_of(known, name, own) == DETAIL_SPAN_COUNT                ? OF_SPANS
-                                                                                : OTHER;
+            const int own_rank = string_equal(name, string_or(ref, RATER_GOLD))     ? REFERENCE
+                                 : detail_of(known, name, own) == DETAIL_SPAN_COUNT ? OF_SPANS
+                                                                                    : OTHER;
             if (own && own_rank == rank && (!task || string_equal(own, task)))
                 LIST_PUSH(arena, &names, name);
         }
@@ -206,8 +206,9 @@ static PairRank rank_pair(const SystemRater *rater, const OutputPair *pair, size
     const double sign = pair->change == PAIR_BETTER ? -1 : 1;
     const double findings = (double)sides[1].finding_count / sides[1].judged_count -
                             (double)sides[0].finding_count / sides[0].judged_count;
-    return (PairRank){
-        pair->change, {sign * faulty_worsening(pair), sign * score_worsening(rater, pair), sign * findings}, index};
+    return (PairRank){pair->change,
+                      {sign * faulty_worsening(pair), sign * score_worsening(rater, pair), sign * findings},
+                      index};
 }
 
 IntList pairs_order(Arena *arena, const PairedSystems *paired, const SystemRater *rater,
@@ -236,7 +237,8 @@ const char *pair_describe_side(Arena *arena, const SystemRater *rater, const Out
         return "not judged";
     const char *score = all->scored_count ? arena_printf(arena, " %.2f", pair_side_score(all)) : "";
     if (rater->goes_by_score)
-        return all->judged_count > 1 ? arena_printf(arena, "mean of %d:%s", all->judged_count, score) : score + 1;
+        return all->judged_count > 1 ? arena_printf(arena, "mean of %d:%s", all->judged_count, score)
+                                     : score + 1;
     if (all->judged_count > 1)
         return arena_printf(arena, "%d of %d faulty", all->faulty_count, all->judged_count);
     return arena_printf(arena, "%s%s", all->faulty_count ? "faulty" : "clean", score);

@@ -3,7 +3,6 @@
 
 #include "assay/base/strings.h"
 #include "assay/store/tags.h"
-#include "assay/store/tags.h"
 
 #include <string.h>
 

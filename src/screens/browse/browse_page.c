@@ -5,7 +5,8 @@
 #include "browse.h"
 
 const char *browse_name_page(Arena *arena, const Store *store, const char *suffix) {
-    const char *stem = arena_printf(arena, "%s%s", path_stem(arena, store_path(store)), suffix), *name = arena_printf(arena, "%s.html", stem);
+    const char *stem = arena_printf(arena, "%s%s", path_stem(arena, store_path(store)), suffix),
+               *name = arena_printf(arena, "%s.html", stem);
     for (int number = 2; file_exists(name); number++)
         name = arena_printf(arena, "%s-%d.html", stem, number);
     return name;

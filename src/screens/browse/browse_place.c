@@ -24,7 +24,9 @@ static bool show_rows(App *app, Browse *browse, const SavedView *view, Error *er
 
 bool browse_show_view(App *app, Browse *browse, const SavedView *view, Error *error) {
     const PairChoice choice = {view->field, {view->baseline, view->other}, view->rater, view->options};
-    return (show_rows(app, browse, view, error) && (!view->field || pairs_open(app, browse, &choice, error))) || error_prefix(error, "the view \"%s\"", view->name);
+    return (show_rows(app, browse, view, error) &&
+            (!view->field || pairs_open(app, browse, &choice, error))) ||
+           error_prefix(error, "the view \"%s\"", view->name);
 }
 
 /* With row 0, any row will do. True if it is now the one in hand. */

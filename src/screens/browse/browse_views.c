@@ -138,7 +138,8 @@ static void choose_view(App *app, void *context, size_t index, const char *label
 void browse_ask_views_of(App *app, Browse *browse, const SavedView *present) {
     Arena *arena = app_scratch(app);
     ViewMenu *menu = ARENA_NEW(&browse->arena, ViewMenu, 1);
-    *menu = (ViewMenu){.browse = browse, .present = view_read(&browse->arena, view_write(&browse->arena, present))};
+    *menu = (ViewMenu){.browse = browse,
+                       .present = view_read(&browse->arena, view_write(&browse->arena, present))};
     Error error;
     if (!views_list(browse->bench->store, &browse->arena, &menu->saved, &error)) {
         app_error(app, &error);

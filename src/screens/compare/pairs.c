@@ -79,7 +79,8 @@ static void switch_pane(App *app, void *state) {
 /* Through both outputs' spans, and round the ends. */
 static void move_span(App *app, void *state) {
     PairScreen *screen = state;
-    const int64_t here = (int64_t)screen->side << 32 | screen->sides[screen->side].panes.output.cursor.start_char;
+    const int64_t here =
+        (int64_t)screen->side << 32 | screen->sides[screen->side].panes.output.cursor.start_char;
     uint64_t least = UINT64_MAX;
     size_t nearest_side = 0;
     const Range *nearest = NULL;
@@ -90,7 +91,8 @@ static void move_span(App *app, void *state) {
             const size_t word = segments_find(words, verdict->spans.items[i].range.start_char);
             const Range *stop = &words->items[MIN(word, words->count - 1)].range;
             /* Unsigned, so that what lies behind the cursor is farthest. */
-            const uint64_t distance = (uint64_t)((((int64_t)side << 32 | stop->start_char) - here) * app_argument(app) - 1);
+            const uint64_t distance =
+                (uint64_t)((((int64_t)side << 32 | stop->start_char) - here) * app_argument(app) - 1);
             if (distance <= least) {
                 least = distance;
                 nearest = stop;
@@ -114,7 +116,8 @@ static void tag(App *app, void *state) {
     const Span *span = side->verdict ? verdict_mark_at(side->verdict, side->panes.output.cursor) : NULL;
     tag_prompt_open(app, &(TagPrompt){.rows = &side->item.row,
                                       .count = 1,
-                                      .name = arena_printf(app_scratch(app), "%s's output", screen->choice.values[screen->side]),
+                                      .name = arena_printf(app_scratch(app), "%s's output",
+                                                           screen->choice.values[screen->side]),
                                       .span = span ? span->range : (Range){0},
                                       .highlight = &screen->tagged_span});
 }
@@ -193,7 +196,8 @@ static void ask_for_evidence(App *app, PairScreen *screen) {
     if (screen->scored_side != screen->side)
         screen->scoring = NULL;
     screen->scored_side = screen->side;
-    if (!screen->scoring && !string_empty(side->item.source) && !(side->verdict && side->verdict->words.count)) {
+    if (!screen->scoring && !string_empty(side->item.source) &&
+        !(side->verdict && side->verdict->words.count)) {
         if (!screen->live)
             screen->live = live_open(NULL, &(ScorerSpec){.name = scorer_lexical.name}, &(Error){0});
         screen->scoring = screen->live ? live_ask(screen->live, &side->item) : NULL;
@@ -227,24 +231,37 @@ static void release(App *app, void *state) {
 
 static const Action pair_actions[] = {
     {"next", "n >", "next", "Go to the next pair", .run = move_pair, .available = has_pair, .argument = 1},
-    {"previous", "p <", NULL, "Go to the previous pair", .run = move_pair, .available = has_pair, .argument = -1},
-    {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .available = has_pair, .argument = 1, .cap = "[]"},
-    {"previous-span", "[ Backspace", NULL, "Go to the previous span", .run = move_span, .available = has_pair, .argument = -1},
-    {"tag", "#", "tag", "Tag the output that has the cursor, or its span, and add a note", .run = tag, .available = has_pair},
+    {"previous", "p <", NULL, "Go to the previous pair", .run = move_pair, .available = has_pair,
+     .argument = -1},
+    {"next-span", "] Space", "span", "Go to the next span", .run = move_span, .available = has_pair,
+     .argument = 1, .cap = "[]"},
+    {"previous-span", "[ Backspace", NULL, "Go to the previous span", .run = move_span, .available = has_pair,
+     .argument = -1},
+    {"tag", "#", "tag", "Tag the output that has the cursor, or its span, and add a note", .run = tag,
+     .available = has_pair},
     {"other-pane", "Tab", "pane", "Go to the next pane", .run = switch_pane, .available = has_pair},
-    {"rater", "c F6", "rater", "Choose the rater who judges both", .run = pairs_ask_rater, .available = has_systems},
-    {"web-page", "w F9", "page", "Write the table and the regressions as a web page", .run = pairs_write_page, .available = has_rater},
-    {"next-group", "N }", "group", "Go to the next group: worse, better, still faulty, the rest", .run = move_group, .available = has_pair, .argument = 1},
-    {"previous-group", "P {", NULL, "Go to the previous group", .run = move_group, .available = has_pair, .argument = -1},
-    {"report", "r F3", "report", "Measure the difference, with its interval", .run = pairs_open_report, .available = has_rater},
-    {"views", "v F4", "views", "Save this comparison under a name, or open a saved view", .run = pairs_ask_views, .available = has_views},
+    {"rater", "c F6", "rater", "Choose the rater who judges both", .run = pairs_ask_rater,
+     .available = has_systems},
+    {"web-page", "w F9", "page", "Write the table and the regressions as a web page", .run = pairs_write_page,
+     .available = has_rater},
+    {"next-group", "N }", "group", "Go to the next group: worse, better, still faulty, the rest",
+     .run = move_group, .available = has_pair, .argument = 1},
+    {"previous-group", "P {", NULL, "Go to the previous group", .run = move_group, .available = has_pair,
+     .argument = -1},
+    {"report", "r F3", "report", "Measure the difference, with its interval", .run = pairs_open_report,
+     .available = has_rater},
+    {"views", "v F4", "views", "Save this comparison under a name, or open a saved view",
+     .run = pairs_ask_views, .available = has_views},
     {"systems", "=", "systems", "Choose other systems", .run = pairs_ask_systems},
     {CITATION_KEYS, .run = next_citation, .available = has_pair},
     {FIND_KEYS, .run = find, .available = has_pair},
     {"undo-tags", "U u Ctrl-U", NULL, "Take back your last tagging, from any session", .run = undo_tagging},
-    {"swap", "x Ctrl-X", NULL, "Make the other system the baseline", .run = pairs_swap, .available = has_systems},
-    {"pair-by", "o F7", NULL, "Pair by question alone, or by question and source again", .run = pairs_flip_pairing},
-    {"inspect", "Enter", "inspect", "Open the output with all its raters", .run = inspect, .available = has_pair},
+    {"swap", "x Ctrl-X", NULL, "Make the other system the baseline", .run = pairs_swap,
+     .available = has_systems},
+    {"pair-by", "o F7", NULL, "Pair by question alone, or by question and source again",
+     .run = pairs_flip_pairing},
+    {"inspect", "Enter", "inspect", "Open the output with all its raters", .run = inspect,
+     .available = has_pair},
     TEXT_ACTIONS(move_cursor, NULL),
     {0},
 };
@@ -256,14 +273,16 @@ static bool check_value(Store *store, Arena *arena, const char *field, const cha
     if (!store_list_values(store, arena, field, MOST_CHECKED_VALUES, &values, error))
         return false;
     for (size_t i = 0; i < values.count; i++)
-        if (string_equal(field_value_key(arena, field, values.items[i]), field_value_key(arena, field, value)))
+        if (string_equal(field_value_key(arena, field, values.items[i]),
+                         field_value_key(arena, field, value)))
             return true;
     return values.count == MOST_CHECKED_VALUES || strings_unknown(error, ERROR_INPUT, field, value, &values);
 }
 
 static bool check_choice(Store *store, Arena *arena, const PairChoice *choice, Error *error) {
     RaterList known;
-    if (!options_check(systems_options, &choice->options, error) || !store_list_raters(store, arena, &known, error) ||
+    if (!options_check(systems_options, &choice->options, error) ||
+        !store_list_raters(store, arena, &known, error) ||
         (choice->field && !store_check_field(store, choice->field, error)))
         return false;
     for (size_t side = 0; side < 2; side++)
@@ -283,9 +302,10 @@ bool pairs_open(App *app, Browse *browse, const PairChoice *choice, Error *error
     PairScreen *screen = memory_new(1, sizeof *screen);
     Arena *arena = &screen->arena;
     screen->browse = browse;
-    screen->choice = (PairChoice){arena_string(arena, choice->field),
-                                  {arena_string(arena, choice->values[0]), arena_string(arena, choice->values[1])},
-                                  .rater = arena_string(arena, choice->rater)};
+    screen->choice =
+        (PairChoice){arena_string(arena, choice->field),
+                     {arena_string(arena, choice->values[0]), arena_string(arena, choice->values[1])},
+                     .rater = arena_string(arena, choice->rater)};
     for (size_t i = 0; i < choice->options.count; i++) {
         const Option option = choice->options.items[i];
         if (!string_equal(option.key, OPTION_BASELINE) && !string_equal(option.key, OPTION_OTHER))

@@ -1,4 +1,5 @@
-/* The screen that sets two systems side by side: the way in, its state, and the parts that its files share. */
+/* The screen that sets two systems side by side: the way in, its state, and the parts that its files share.
+ */
 #pragma once
 
 #include "assay/reports/systems.h"
@@ -59,7 +60,7 @@ typedef struct {
     size_t side; /* the output with the cursor, or that had it last */
     bool has_pair, shares_source, input_has_focus;
     Range tagged_span; /* while the prompt for tags is on one */
-    Range followed; /* the evidence that the input was last scrolled to */
+    Range followed;    /* the evidence that the input was last scrolled to */
 
     Live *live; /* for evidence, where no verdict has any; or NULL */
     LiveWatch watch;

@@ -58,15 +58,17 @@ void pairs_ask_missing(App *app, PairScreen *screen) {
     const StringList *values = &screen->pairing.systems.scan.values;
     MenuItems items = {0};
     for (size_t i = 0; !choice->field && i < fields->count; i++)
-        LIST_PUSH(arena, &items,
-                  (MenuItem){fields->items[i].name, strings_join(arena, &fields->items[i].values, ", "), NULL});
+        LIST_PUSH(
+            arena, &items,
+            (MenuItem){fields->items[i].name, strings_join(arena, &fields->items[i].values, ", "), NULL});
     for (size_t i = 0; choice->field && i < values->count; i++)
         if (!string_equal(values->items[i], choice->values[0]))
             LIST_PUSH(arena, &items, (MenuItem){.label = values->items[i]});
     const char *title = !choice->field      ? "Which field names the systems?"
                         : choice->values[0] ? arena_printf(arena, "Compare with %s", choice->values[0])
                                             : arena_printf(arena, "Which %s is the baseline?", choice->field);
-    popup_menu(app, &(Menu){title, items.items, items.count, 0, choice->field ? choose_value : choose_field, screen});
+    popup_menu(app, &(Menu){title, items.items, items.count, 0, choice->field ? choose_value : choose_field,
+                            screen});
 }
 
 void pairs_ask_systems(App *app, void *state) {

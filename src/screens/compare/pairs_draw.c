@@ -28,17 +28,21 @@ static void draw_header(App *app, const PairScreen *screen, Canvas *canvas) {
     Arena *arena = &canvas->arena;
     const PairChoice *choice = &screen->choice;
     const Browse *browse = screen->browse;
-    const char *title = choice->values[1] ? arena_printf(arena, "%s → %s", text_fit_name(arena, choice->values[0], canvas->cols / 4),
-                                                         text_fit_name(arena, choice->values[1], canvas->cols / 4))
-                                          : "compare";
+    const char *title =
+        choice->values[1]
+            ? arena_printf(arena, "%s → %s", text_fit_name(arena, choice->values[0], canvas->cols / 4),
+                           text_fit_name(arena, choice->values[1], canvas->cols / 4))
+            : "compare";
     const char *position = NULL;
     if (screen->has_pair) {
         const PairChange change = pairs_in_hand(screen)->change;
-        position = arena_printf(arena, "%s %s of %s", name_change(screen, change),
-                                string_count(arena, (int64_t)(screen->index - pairs_first_with(screen, change)) + 1),
-                                string_count(arena, screen->pairing.paired.counts[change]));
+        position =
+            arena_printf(arena, "%s %s of %s", name_change(screen, change),
+                         string_count(arena, (int64_t)(screen->index - pairs_first_with(screen, change)) + 1),
+                         string_count(arena, screen->pairing.paired.counts[change]));
     }
-    app_header(app, arena_printf(arena, "%s · %s", browse->bench->name, title), browse->listed.label, position);
+    app_header(app, arena_printf(arena, "%s · %s", browse->bench->name, title), browse->listed.label,
+               position);
 }
 
 /* The group in hand stands between brackets. */
@@ -50,13 +54,14 @@ static void draw_counts(const PairScreen *screen, Canvas *canvas, Rect line) {
         const bool is_in_hand = change == pairs_in_hand(screen)->change;
         if (paired->counts[change] || (rater && change <= PAIR_BETTER))
             canvas_put(canvas, &line,
-                       arena_printf(arena, is_in_hand ? "[%s %s] " : " %s %s  ", string_count(arena, paired->counts[change]),
-                                    name_change(screen, change)),
+                       arena_printf(arena, is_in_hand ? "[%s %s] " : " %s %s  ",
+                                    string_count(arena, paired->counts[change]), name_change(screen, change)),
                        changes[change].style | (is_in_hand ? STYLE_BOLD : STYLE_PLAIN));
     }
     const int64_t lone_count = paired->lone_counts[0] + paired->lone_counts[1];
     if (lone_count)
-        canvas_put(canvas, &line, arena_printf(arena, " %s unpaired  ", string_count(arena, lone_count)), STYLE_DIM);
+        canvas_put(canvas, &line, arena_printf(arena, " %s unpaired  ", string_count(arena, lone_count)),
+                   STYLE_DIM);
     rect_cut_right(&line, 1);
     canvas_text_right(canvas, line,
                       screen->awaits_scores ? "lexical is scoring…"
@@ -76,14 +81,17 @@ static void draw_output(PairScreen *screen, size_t number, Canvas *canvas, Rect 
     pane->cursor_style = has_focus ? STYLE_CURSOR : number == screen->side ? STYLE_CURSOR_IDLE : STYLE_PLAIN;
     pane_clear_highlights(pane);
     for (size_t i = 0; side->verdict && i < side->verdict->spans.count; i++)
-        pane_highlight(pane, side->verdict->spans.items[i].range, style_of_span(side->verdict->spans.items[i].label));
+        pane_highlight(pane, side->verdict->spans.items[i].range,
+                       style_of_span(side->verdict->spans.items[i].label));
     if (number == screen->side && screen->tagged_span.end_char)
         pane_highlight(pane, screen->tagged_span, STYLE_SELECTION);
     const char *note = pair_describe_side(arena, &screen->pairing.rater, pairs_in_hand(screen), number);
-    const char *title = text_fit_name(arena, screen->choice.values[number],
-                                      MAX(place.cols - text_width_col(note) - BESIDE_TITLE_COLS, place.cols / 3));
+    const char *title =
+        text_fit_name(arena, screen->choice.values[number],
+                      MAX(place.cols - text_width_col(note) - BESIDE_TITLE_COLS, place.cols / 3));
     const Rect inside = canvas_frame(canvas, place, title, has_focus);
-    canvas_frame_note(canvas, inside, note, pairs_in_hand(screen)->sides[number].faulty_count ? STYLE_ERROR : STYLE_DIM);
+    canvas_frame_note(canvas, inside, note,
+                      pairs_in_hand(screen)->sides[number].faulty_count ? STYLE_ERROR : STYLE_DIM);
     pane_draw(pane, canvas, inside);
 }
 
@@ -109,9 +117,12 @@ static EvidenceList find_evidence(Arena *arena, const PairScreen *screen, const 
 /* Evidence scrolls the question away, so the title repeats it. */
 static const char *title_input(Arena *arena, PairScreen *screen, int cols) {
     const Item *item = &screen->sides[screen->side].item;
-    const char *title = screen->shares_source ? "Input" : arena_printf(arena, "Input of %s", screen->choice.values[screen->side]);
+    const char *title = screen->shares_source
+                            ? "Input"
+                            : arena_printf(arena, "Input of %s", screen->choice.values[screen->side]);
     const bool repeats = item->question && pairs_input(screen)->input.top > 0;
-    return text_fit(arena, repeats ? arena_printf(arena, "%s · %s", title, item->question) : title, MAX(cols, 8));
+    return text_fit(arena, repeats ? arena_printf(arena, "%s · %s", title, item->question) : title,
+                    MAX(cols, 8));
 }
 
 static void draw_input(PairScreen *screen, Canvas *canvas, Rect place) {
@@ -122,14 +133,17 @@ static void draw_input(PairScreen *screen, Canvas *canvas, Rect place) {
     const EvidenceList evidence = find_evidence(arena, screen, &whose);
     panes->input.cursor_style = screen->input_has_focus ? STYLE_CURSOR : STYLE_PLAIN;
     pane_clear_highlights(&panes->input);
-    const size_t strong_count = item_panes_weigh_evidence(panes, whose, screen->sides[screen->side].panes.output.cursor, &evidence);
+    const size_t strong_count =
+        item_panes_weigh_evidence(panes, whose, screen->sides[screen->side].panes.output.cursor, &evidence);
     /* Only a change scrolls, so that the wheel can still move the input. */
-    if (evidence.count && !screen->input_has_focus && !range_equal(evidence.items[0].range, screen->followed)) {
+    if (evidence.count && !screen->input_has_focus &&
+        !range_equal(evidence.items[0].range, screen->followed)) {
         screen->followed = evidence.items[0].range;
         pane_go_to(&panes->input, screen->followed.start_char);
         pane_show(&panes->input, screen->followed);
     }
-    const char *note = whose ? arena_printf(arena, "%sevidence: %s", strong_count ? "" : "weak ", whose->rater) : "";
+    const char *note =
+        whose ? arena_printf(arena, "%sevidence: %s", strong_count ? "" : "weak ", whose->rater) : "";
     ItemPanes *own = &screen->sides[screen->side].panes;
     if (!screen->input_has_focus)
         citing_follow(&own->citing, &own->output, &panes->input);
@@ -138,8 +152,9 @@ static void draw_input(PairScreen *screen, Canvas *canvas, Rect place) {
         canvas_frame(canvas, place, "Input", screen->input_has_focus);
         return;
     }
-    const Rect inside = canvas_frame(canvas, place, title_input(arena, screen, place.cols - text_width_col(note) - BESIDE_TITLE_COLS),
-                                     screen->input_has_focus);
+    const Rect inside = canvas_frame(
+        canvas, place, title_input(arena, screen, place.cols - text_width_col(note) - BESIDE_TITLE_COLS),
+        screen->input_has_focus);
     canvas_frame_note(canvas, inside, note, STYLE_EVIDENCE_INK);
 }
 
@@ -153,7 +168,9 @@ static void draw_reason(const PairScreen *screen, Canvas *canvas, Rect place) {
     const Span *span = verdict ? verdict_mark_at(verdict, side->panes.output.cursor) : NULL;
     const char *const given[] = {span ? span->fine_label : NULL,
                                  span ? span->reason : verdict_text(verdict, VERDICT_REASON),
-                                 span ? span->note : verdict ? verdict->note : NULL};
+                                 span      ? span->note
+                                 : verdict ? verdict->note
+                                           : NULL};
     StringList parts = {0};
     for (size_t i = 0; i < COUNT_OF(given); i++)
         if (!string_empty(given[i]))
@@ -162,7 +179,8 @@ static void draw_reason(const PairScreen *screen, Canvas *canvas, Rect place) {
                        : verdict && verdict->has_spans ? verdict_describe_findings(arena, verdict)
                                                        : verdict_text(verdict, VERDICT_LABEL);
     if (lead)
-        rect_cut_left(&place, 2 + canvas_text(canvas, place, lead, span ? style_of_span_ink(span->label) : STYLE_DIM));
+        rect_cut_left(
+            &place, 2 + canvas_text(canvas, place, lead, span ? style_of_span_ink(span->label) : STYLE_DIM));
     if (place.rows == 1)
         canvas_text(canvas, place, strings_join(arena, &parts, " · "), STYLE_PLAIN);
     else
@@ -179,13 +197,16 @@ static void draw_pair(PairScreen *screen, Canvas *canvas, Rect area) {
     } else {
         int needed_rows = 0;
         for (size_t side = 0; side < 2; side++)
-            needed_rows = MAX(needed_rows, pane_measure(&screen->sides[side].panes.output, canvas, area.cols / 2 - 2));
-        outputs = rect_share_top(&area, MIN(needed_rows + 2, MAX(area.rows - MAX(LEAST_INPUT_ROWS, area.rows / 3), 3)));
+            needed_rows =
+                MAX(needed_rows, pane_measure(&screen->sides[side].panes.output, canvas, area.cols / 2 - 2));
+        outputs = rect_share_top(
+            &area, MIN(needed_rows + 2, MAX(area.rows - MAX(LEAST_INPUT_ROWS, area.rows / 3), 3)));
     }
     draw_output(screen, 0, canvas, rect_share_left(&outputs, outputs.cols / 2));
     draw_output(screen, 1, canvas, outputs);
     const Item *item = &screen->sides[screen->side].item;
-    const char *title = arena_printf(&canvas->arena, "%s · %s", screen->choice.values[screen->side], item->id);
+    const char *title =
+        arena_printf(&canvas->arena, "%s · %s", screen->choice.values[screen->side], item->id);
     Rect inside = rect_inset(canvas_frame(canvas, detail, title, false), 0, 1);
     draw_input(screen, canvas, area);
     const char *tags = tag_line(screen->browse->bench->store, &canvas->arena, item->row);
@@ -200,11 +221,12 @@ static const char *explain_no_pair(Arena *arena, const PairScreen *screen) {
     const PairChoice *choice = &screen->choice;
     if (!choice->values[1])
         return "= chooses the two systems.";
-    return arena_printf(arena, "No input has an output of both %s and %s. %s", choice->values[0], choice->values[1],
-                        screen->pairing.paired.other_source_count
-                            ? "They were given different sources; o pairs them by question alone."
-                        : screen->browse->listed.label ? "The list's filter must select both outputs of a pair."
-                                                       : "Outputs pair when their question and source are the same.");
+    return arena_printf(
+        arena, "No input has an output of both %s and %s. %s", choice->values[0], choice->values[1],
+        screen->pairing.paired.other_source_count
+            ? "They were given different sources; o pairs them by question alone."
+        : screen->browse->listed.label ? "The list's filter must select both outputs of a pair."
+                                       : "Outputs pair when their question and source are the same.");
 }
 
 void pairs_draw(App *app, void *state, Canvas *canvas, Rect area) {

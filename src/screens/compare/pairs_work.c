@@ -16,8 +16,8 @@ static bool pair_by_best_rater(Pairing *pairing, const char *named, Error *error
         SystemRater rater;
         if (!systems_read_rater(&pairing->systems, &pairing->known, names.items[i], NULL, &rater, error))
             return false;
-        const PairedSystems paired =
-            systems_pair(&pairing->systems, &pairing->arena, &rater, pairing->numbers[0], pairing->numbers[1]);
+        const PairedSystems paired = systems_pair(&pairing->systems, &pairing->arena, &rater,
+                                                  pairing->numbers[0], pairing->numbers[1]);
         if (named || count_judged(&paired) > count_judged(&pairing->paired)) {
             pairing->rater = rater;
             pairing->paired = paired;
@@ -51,7 +51,8 @@ static bool compute(void *context, const Progress *progress, Error *error) {
         return false;
     const StringList *values = &systems->scan.values;
     for (size_t side = 0; side < 2; side++) {
-        if (choice->values[side] && !systems_find(systems, choice->values[side], &pairing->numbers[side], error))
+        if (choice->values[side] &&
+            !systems_find(systems, choice->values[side], &pairing->numbers[side], error))
             return false;
         if (!choice->values[side] && values->count > 2)
             return true;

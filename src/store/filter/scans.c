@@ -250,10 +250,11 @@ static const Verdict *read_answer(AnswerReader *reader, sqlite3_stmt *row) {
         return NULL;
     if (!gist && !(scan->detail == DETAIL_SPAN_COUNT && has_plain_spans(row)))
         return parse_answer(reader, row);
-    const Verdict counted = {.task = scan->task,
-                             .rater = scan->rater,
-                             .has_spans = true,
-                             .spans = {reader->blanks, .count = (size_t)sqlite3_column_int64(row, ANSWER_SPAN_COUNT)}};
+    const Verdict counted = {
+        .task = scan->task,
+        .rater = scan->rater,
+        .has_spans = true,
+        .spans = {reader->blanks, .count = (size_t)sqlite3_column_int64(row, ANSWER_SPAN_COUNT)}};
     const Verdict *model = gist ? find_model(reader, row, gist) : &counted;
     if (!model)
         return NULL;
@@ -263,13 +264,15 @@ static const Verdict *read_answer(AnswerReader *reader, sqlite3_stmt *row) {
     return verdict;
 }
 
-static bool read_answers(Store *store, Arena *arena, const AnswerScan *scan, const RowRun *run, Error *error) {
+static bool read_answers(Store *store, Arena *arena, const AnswerScan *scan, const RowRun *run,
+                         Error *error) {
     AnswerReader reader = {store, arena, scan, .blanks = ARENA_NEW(arena, Span, MOST_BLANK_SPANS)};
     const Verdict **answers = ARENA_NEW(arena, const Verdict *, run->end - run->first);
     size_t *head_counts = ARENA_NEW(arena, size_t, run->end - run->first);
-    sqlite3_stmt *found = db_query(store, heads_in_window,
-                                   VALUES(TEXT(scan->rater), TEXT(scan->task), INT(run->window.first_row),
-                                          INT(window_last_row(&run->window)), INT(scan->detail == DETAIL_VALUE)));
+    sqlite3_stmt *found =
+        db_query(store, heads_in_window,
+                 VALUES(TEXT(scan->rater), TEXT(scan->task), INT(run->window.first_row),
+                        INT(window_last_row(&run->window)), INT(scan->detail == DETAIL_VALUE)));
     for (size_t place = run->first; db_next(store, found);)
         if (seek_row(run, sqlite3_column_int64(found, ANSWER_ITEM), &place) &&
             head_counts[place - run->first]++ == 0)

@@ -18,7 +18,8 @@ static inline int64_t window_last_row(const RowWindow *window) {
 void window_mark_found(Store *store, const RowWindow *window, sqlite3_stmt *found, bool *marks);
 /* [size]: each row's shared text; 0 for an item without one, and -1 for a row that is no item. */
 const int64_t *window_sources(Store *store, Arena *arena, const RowWindow *window);
-/* memberships_list, with only those of an item's that the filter matches, unless none does. It may be NULL. */
+/* memberships_list, with only those of an item's that the filter matches, unless none does. It may be NULL.
+ */
 MembershipEntries filter_list_memberships(Store *store, const Filter *filter, Arena *arena,
                                           const RowWindow *window);
 

@@ -27,8 +27,9 @@ static bool read_side(const PairWriter *writer, const OutputPair *pair, size_t n
     Taggings taggings;
     *side = (HtmlSide){.name = systems->scan.values.items[writer->numbers[number]]};
     if (!store_get_item(systems->store, arena, row, ITEM_WHOLE, &side->item, error) ||
-        !store_get_verdicts(systems->store, arena, row, (VerdictRequest){rater->task, rater->name, .with_words = true},
-                            &verdicts, error) ||
+        !store_get_verdicts(systems->store, arena, row,
+                            (VerdictRequest){rater->task, rater->name, .with_words = true}, &verdicts,
+                            error) ||
         !taggings_load(systems->store, arena, row, &taggings, error))
         return false;
     side->verdict = verdicts_find(&verdicts, rater->task, rater->name);
@@ -38,7 +39,8 @@ static bool read_side(const PairWriter *writer, const OutputPair *pair, size_t n
         const char *text = tagging_describe(arena, tagging);
         LIST_PUSH(arena, &side->remarks,
                   tagging->span.end_char
-                      ? arena_printf(arena, "“%s” %s", text_slice(arena, item_target(&side->item), tagging->span), text)
+                      ? arena_printf(arena, "“%s” %s",
+                                     text_slice(arena, item_target(&side->item), tagging->span), text)
                       : text);
     }
     return true;
@@ -48,8 +50,8 @@ static bool is_tagged(const PairWriter *writer, const OutputPair *pair) {
     const Systems *systems = &writer->systems;
     Taggings taggings = {0};
     for (size_t side = 0; side < 2 && !taggings.count; side++)
-        if (!taggings_load(systems->store, writer->scratch, systems->rows->items[pair_shown_place(pair, side)],
-                           &taggings, &(Error){0}))
+        if (!taggings_load(systems->store, writer->scratch,
+                           systems->rows->items[pair_shown_place(pair, side)], &taggings, &(Error){0}))
             return false;
     return taggings.count > 0;
 }
@@ -76,11 +78,13 @@ static bool add_regressions(const PairWriter *writer, size_t most, Error *error)
         HtmlSide sides[2];
         if (i >= most && !(has_tags && is_tagged(writer, pair)))
             left_count++;
-        else if ((ok = read_side(writer, pair, 0, &sides[0], error) && read_side(writer, pair, 1, &sides[1], error)))
+        else if ((ok = read_side(writer, pair, 0, &sides[0], error) &&
+                       read_side(writer, pair, 1, &sides[1], error)))
             html_add_pair(page->text, writer->scratch, sides);
     }
     if (left_count)
-        buffer_printf(page->text, "<p class=\"notes\">And %s more, which <code>--option cases=N</code> adds.</p>\n",
+        buffer_printf(page->text,
+                      "<p class=\"notes\">And %s more, which <code>--option cases=N</code> adds.</p>\n",
                       string_count(&arena, (int64_t)left_count));
     buffer_add_string(page->text, "</details>\n");
     arena_free(&arena);
@@ -89,22 +93,28 @@ static bool add_regressions(const PairWriter *writer, size_t most, Error *error)
 
 bool page_add_pairs(ReportPage *page, const Table *table, Error *error) {
     const ReportRequest *request = page->request;
-    const size_t most = options_get(&request->options, REPORT_OPTION_CASES, NULL) ? page->case_count : DEFAULT_REGRESSIONS;
+    const size_t most =
+        options_get(&request->options, REPORT_OPTION_CASES, NULL) ? page->case_count : DEFAULT_REGRESSIONS;
     if (most == 0 || table->rows.count == 0)
         return true;
     Arena scratch = {0};
-    PairWriter writer = {page, &scratch, .systems = {page->store, page->arena, &page->rows, request->filter, .options = &request->options}};
+    PairWriter writer = {
+        page, &scratch,
+        .systems = {page->store, page->arena, &page->rows, request->filter, .options = &request->options}};
     const TableRow *rows = table->rows.items;
     RaterList known;
-    bool ok = store_list_raters(page->store, page->arena, &known, error) && systems_read_inputs(&writer.systems, error) &&
-              systems_read_field(&writer.systems, table_cell(table, rows, "field").text, error) &&
-              systems_find(&writer.systems, table_cell(table, rows, "baseline").text, &writer.numbers[0], error);
+    bool ok =
+        store_list_raters(page->store, page->arena, &known, error) &&
+        systems_read_inputs(&writer.systems, error) &&
+        systems_read_field(&writer.systems, table_cell(table, rows, "field").text, error) &&
+        systems_find(&writer.systems, table_cell(table, rows, "baseline").text, &writer.numbers[0], error);
     for (size_t i = 0; ok && i < table->rows.count; i++) {
         const char *rater = table_cell(table, &rows[i], "rater").text;
         if (table_cell(table, &rows[i], "worse").number > 0)
             ok = (string_equal(rater, writer.rater.name) ||
                   systems_read_rater(&writer.systems, &known, rater, request->task, &writer.rater, error)) &&
-                 systems_find(&writer.systems, table_cell(table, &rows[i], "group").text, &writer.numbers[1], error) &&
+                 systems_find(&writer.systems, table_cell(table, &rows[i], "group").text, &writer.numbers[1],
+                              error) &&
                  add_regressions(&writer, most, error);
     }
     arena_free(&scratch);

@@ -69,7 +69,9 @@ def test_random_studies_agree_with_a_plain_count(assay, where):
         name, number, wording, day = rng.choice("abc"), rng.randrange(120), rng.randrange(4), rng.randrange(2)
         faults = random.Random(number * 4 + wording).choice([0, 0, 1, 2, None])
         meta = {"model": name, "day": day, "epoch": epoch}
-        rows.append(answer(name, number, faults, id=f"{number}-{wording}", output=f"Wording {wording}.", meta=meta))
+        rows.append(
+            answer(name, number, faults, id=f"{number}-{wording}", output=f"Wording {wording}.", meta=meta)
+        )
         if faults is not None and (day or not where):
             faulty[name, number].append(faults > 0)
     found, notes = compare(assay, assay.study(rows), "--where", where)
@@ -113,12 +115,21 @@ def test_replaced_verdicts_do_not_count(assay):
 
 def test_metrics_go_by_their_threshold_or_else_by_their_scores(assay):
     def scored(name, number, share, stars):
-        verdicts = [metric("faith", share, higher_is="better", threshold=0.7), metric("stars", stars, higher_is="better")]
+        verdicts = [
+            metric("faith", share, higher_is="better", threshold=0.7),
+            metric("stars", stars, higher_is="better"),
+        ]
         return answer(name, number, verdicts=[*verdicts, metric("mystery", stars)])
 
-    study = assay.study([scored("a", 0, 0.9, 5), scored("b", 0, 0.6, 2), scored("a", 1, 0.8, 3), scored("b", 1, 0.9, 4)])
+    study = assay.study(
+        [scored("a", 0, 0.9, 5), scored("b", 0, 0.6, 2), scored("a", 1, 0.8, 3), scored("b", 1, 0.9, 4)]
+    )
     (faith, mystery, stars), notes = compare(assay, study)
-    assert (counts(faith), faith["faulty"], faith["score_difference"]) == ((2, 1, 0), 0.5, pytest.approx(-0.1))
+    assert (counts(faith), faith["faulty"], faith["score_difference"]) == (
+        (2, 1, 0),
+        0.5,
+        pytest.approx(-0.1),
+    )
     assert (counts(stars), stars["faulty"], stars["score_difference"]) == ((2, 1, 1), None, -1)
     assert (counts(mystery), mystery["score_difference"]) == ((2, None, None), -1)
     assert "higher_is" in notes
@@ -127,9 +138,13 @@ def test_metrics_go_by_their_threshold_or_else_by_their_scores(assay):
 
 
 def test_defaults_are_the_only_pairing_field_and_the_first_value(assay):
-    study = assay.study([answer(name, n, 0, meta={"model": name, "topic": n}) for name in ("old", "new") for n in range(3)])
+    study = assay.study(
+        [answer(name, n, 0, meta={"model": name, "topic": n}) for name in ("old", "new") for n in range(3)]
+    )
     report = assay.report(study, "compare")
-    assert [(row["field"], row["baseline"], row["group"]) for row in report["rows"]] == [("model", "old", "new")]
+    assert [(row["field"], row["baseline"], row["group"]) for row in report["rows"]] == [
+        ("model", "old", "new")
+    ]
     assert any("The baseline is old" in note for note in report["notes"])
 
 

@@ -10,11 +10,15 @@ FAULTS = [(0, 0), (1, 0), (0, 1), (1, 1), (0, 3), (0, None)]
 
 @pytest.fixture
 def study(assay):
-    return assay.study([answer(name, n, pair[side]) for side, name in enumerate("ab") for n, pair in enumerate(FAULTS)])
+    return assay.study(
+        [answer(name, n, pair[side]) for side, name in enumerate("ab") for n, pair in enumerate(FAULTS)]
+    )
 
 
 def wait_pair(screen, position, number):
-    screen.wait_until(lambda _: position in screen.lines[0] and f"Question {number}?" in screen.text, position)
+    screen.wait_until(
+        lambda _: position in screen.lines[0] and f"Question {number}?" in screen.text, position
+    )
 
 
 def test_regressions_come_worst_first_and_then_the_rest(launch, study):
@@ -23,7 +27,13 @@ def test_regressions_come_worst_first_and_then_the_rest(launch, study):
     assert " ".join(screen.lines[1].split()) == "[2 worse] 1 better 1 still faulty 1 clean 1 unjudged by gold"
     assert screen.find("Reply 4 by a.")[0] == screen.find("Reply 4 by b.")[0]
     screen.wait_runs(["R", "p", "y"], underline=True)
-    for position, number in (("worse 2 of 2", 2), ("better 1", 1), ("still faulty 1", 3), ("clean 1", 0), ("unjudged 1", 5)):
+    for position, number in (
+        ("worse 2 of 2", 2),
+        ("better 1", 1),
+        ("still faulty 1", 3),
+        ("clean 1", 0),
+        ("unjudged 1", 5),
+    ):
         screen.press("n")
         wait_pair(screen, position, number)
     screen.press("N")
@@ -96,7 +106,10 @@ def test_tags_go_on_the_output_with_the_cursor_and_onto_the_page(launch, assay, 
         screen.wait_for(f"#{name}")
     screen.press("w")
     screen.wait_for("s-compare.html")
-    assert [assay.count(study, query) for query in ("tagged:invented id:b-4", "tagged:terse id:a-4")] == [1, 1]
+    assert [assay.count(study, query) for query in ("tagged:invented id:b-4", "tagged:terse id:a-4")] == [
+        1,
+        1,
+    ]
     page = (assay.folder / "s-compare.html").read_text()
     assert page.index("#terse") < page.index("#invented") < page.index("Question 2?")
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     ClusterKeys keys; /* of what the output answers */
-    bool is_output; /* false for an item of any other kind */
+    bool is_output;   /* false for an item of any other kind */
 } InputKeys;
 /* Fills in one for each row. */
 bool store_scan_inputs(Store *store, const IntList *rows, const Progress *progress, InputKeys *inputs,
