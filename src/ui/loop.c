@@ -29,7 +29,7 @@ static void draw(App *app) {
     app->canvas.bidi = app->terminal->reorders ? BIDI_BY_TERMINAL : BIDI_BY_APP;
     app->canvas.wide_spacing = settings_say(&app->terminal->settings, SETTING_SPACING, "wide");
     app->canvas.has_graphics = app->terminal->graphics != GRAPHICS_NONE;
-    app->canvas.reading.lacks_colour = app->terminal->theme >= THEME_BASIC;
+    app->canvas.reading.lacks_colour = app->terminal->theme == THEME_MONO;
     chrome_draw(app, rows, cols);
     app->needs_layout = false;
 }

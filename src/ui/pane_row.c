@@ -176,6 +176,20 @@ static DrawnRow arrange(Arena *arena, const Pane *pane, const LayoutLine *line) 
     return row;
 }
 
+static bool is_tag(const Pane *pane, Segment word) {
+    return word.start_byte > 0 && strchr("<[/", pane->text[word.start_byte - 1]) && pane->text[word.end_byte] &&
+           strchr(">]", pane->text[word.end_byte]);
+}
+
+/* Without the tags at its ends. */
+static size_t count_words(Pane *pane, Range fold) {
+    const SegmentList *words = pane_words(pane);
+    size_t first = segments_find(words, fold.start_char), end = segments_find(words, fold.end_char);
+    first += first < end && is_tag(pane, words->items[first]);
+    end -= first < end && is_tag(pane, words->items[end - 1]);
+    return end - first;
+}
+
 static void describe_fold(Pane *pane, Canvas *canvas, Rect place, Range fold) {
     Arena *arena = &canvas->arena;
     RangeList spans = {0};
@@ -189,8 +203,7 @@ static void describe_fold(Pane *pane, Canvas *canvas, Rect place, Range fold) {
             LIST_PUSH(arena, &spans, layer->range);
     }
     ranges_merge(&spans);
-    const SegmentList *words = pane_words(pane);
-    const size_t count = segments_find(words, fold.end_char) - segments_find(words, fold.start_char);
+    const size_t count = count_words(pane, fold);
     bool is_cut = false;
     for (size_t i = 0; i < pane->sections.count; i++)
         is_cut |= pane->sections.items[i].is_cut && range_equal(pane->sections.items[i].place.range, fold);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { B = LOOK_BOLD, I = LOOK_ITALIC, U = LOOK_UNDERLINE, R = LOOK_REVERSE, F = LOOK_FAINT };
+enum { WASHES = STYLE_OTHER_WASH | STYLE_BASELESS_WASH | STYLE_CONFLICT_WASH };
 enum { RED = 1, GREEN, YELLOW, BLUE, MAGENTA, CYAN };
 
 /* On an unknown background an ink is of middle brightness, and a paper never comes without an ink. */
@@ -21,7 +22,7 @@ static const struct {
     {STYLE_BOLD,         {{0, 0, B},         {0, 0, B},         {0, 0, B},         {0, 0, B},         {0, 0, B}}},
     {STYLE_ITALIC,       {{0, 0, I},         {0, 0, I},         {0, 0, I},         {0, 0, I},         {0, 0, I}}},
     {STYLE_UNDERLINE,    {{0, 0, U},         {0, 0, U},         {0, 0, U},         {0, 0, U},         {0, 0, U}}},
-    {STYLE_CODE,         {{252, 236, 0},     {236, 254, 0},     {252, 238, 0},     {0, 0, 0},         {0, 0, 0}}},
+    {STYLE_CODE,         {{252, 236, 0},     {236, 254, 0},     {252, 238, 0},     {GREEN, 0, 0},     {0, 0, 0}}},
     {STYLE_BORDER,       {{240, 0, 0},       {249, 0, 0},       {244, 0, 0},       {0, 0, F},         {0, 0, F}}},
     {STYLE_DIM,          {{246, 0, 0},       {242, 0, 0},       {244, 0, 0},       {0, 0, F},         {0, 0, F}}},
     {STYLE_ACCENT,       {{110, 0, 0},       {25, 0, 0},        {32, 0, 0},        {CYAN, 0, 0},      {0, 0, 0}}},
@@ -37,9 +38,9 @@ static const struct {
     {STYLE_EVIDENCE_3,   {{109, 0, U},       {30, 0, U},        {30, 0, U},        {CYAN, 0, U},      {0, 0, U}}},
     {STYLE_EVIDENCE_2,   {{116, 237, U},     {23, 195, U},      {23, 195, U},      {CYAN, 0, U},      {0, 0, U}}},
     {STYLE_EVIDENCE_1,   {{195, 23, B | U},  {23, 152, B | U},  {23, 152, B | U},  {CYAN, 0, B | U},  {0, 0, B | U}}},
-    {STYLE_OTHER_WASH,   {{0, 53, B},        {0, 225, B},       {53, 225, B},      {0, 0, B},         {0, 0, B}}},
-    {STYLE_BASELESS_WASH, {{0, 58, B | I},   {0, 229, B | I},   {94, 229, B | I},  {0, 0, B | I},     {0, 0, B | I}}},
-    {STYLE_CONFLICT_WASH, {{0, 52, B},       {0, 224, B},       {124, 224, B},     {0, 0, B},         {0, 0, B}}},
+    {STYLE_OTHER_WASH,   {{0, 53, B},        {0, 225, B},       {53, 225, B},      {MAGENTA, 0, B},   {0, 0, B}}},
+    {STYLE_BASELESS_WASH, {{0, 58, B | I},   {0, 229, B | I},   {94, 229, B | I},  {YELLOW, 0, B | I}, {0, 0, B | I}}},
+    {STYLE_CONFLICT_WASH, {{0, 52, B},       {0, 224, B},       {124, 224, B},     {RED, 0, B},       {0, 0, B}}},
     {STYLE_OTHER,        {{183, 0, U},       {91, 225, U},      {134, 0, U},       {MAGENTA, 0, U},   {0, 0, U}}},
     {STYLE_BASELESS,     {{179, 0, I | U},   {94, 230, I | U},  {136, 0, I | U},   {YELLOW, 0, I | U}, {0, 0, I | U}}},
     {STYLE_CONFLICT,     {{210, 0, B | U},   {124, 224, B | U}, {167, 0, B | U},   {RED, 0, B | U},   {0, 0, B | U}}},
@@ -59,7 +60,9 @@ Look theme_look(Theme theme, Style style) {
         if (!(style & palette[i].style))
             continue;
         const Look layer = palette[i].looks[theme];
-        look.ink = layer.ink ? layer.ink : look.ink;
+        /* With few colours a wash has an ink, to tell it from Markdown's bold; another rater's goes first. */
+        const bool yields = theme == THEME_BASIC && look.ink && palette[i].style & WASHES;
+        look.ink = layer.ink && !yields ? layer.ink : look.ink;
         look.paper = layer.paper ? layer.paper : look.paper;
         look.attributes |= layer.attributes;
     }

@@ -98,13 +98,13 @@ static void a_table_is_aligned_then_wrapped_then_listed(void **state) {
 }
 
 static void thinking_is_folded_to_a_line(void **state) {
-    assert_shown("<think>a b</think>\nYes", 22, "▸ Thinking, 4 words\nYes");
-    assert_shown("a b</thinking>Yes", 22, "▸ Thinking, 3 words\nYes");
-    assert_shown("<think>a b", 30, "▸ Thinking, 3 words, cut off");
-    assert_shown("Yes\n<think>a</think>\nNo", 22, "Yes\n▸ Thinking, 3 words\nNo");
+    assert_shown("<think>a b</think>\nYes", 22, "▸ Thinking, 2 words\nYes");
+    assert_shown("a b</thinking>Yes", 22, "▸ Thinking, 2 words\nYes");
+    assert_shown("<think>a b", 30, "▸ Thinking, 2 words, cut off");
+    assert_shown("Yes\n<think>a</think>\nNo", 22, "Yes\n▸ Thinking, 1 word\nNo");
     assert_shown("End with `</think>`.", 22, "End with </think>.");
     const PaneHighlight span = {{7, 8}, .style = STYLE_CONFLICT};
-    assert_string_equal(shown(*state, "<think>a</think>b", PANE_ANSWER, 30, span), "▸ Thinking, 3 words, 1 span\nb");
+    assert_string_equal(shown(*state, "<think>a</think>b", PANE_ANSWER, 30, span), "▸ Thinking, 1 word, 1 span\nb");
 }
 
 static void marks_and_spans_on_markup_take_a_cell_of_their_own(void **state) {

@@ -52,12 +52,12 @@ def test_without_colour_bold_and_italics_are_left_to_spans(inspect):
 def test_thinking_unfolds_by_key_and_by_moving_into_it(inspect):
     text = THOUGHT + OUTPUT
     screen = inspect(item(text))
-    screen.wait_for("Thinking, 6 words")
+    screen.wait_for("Thinking, 4 words")
     assert "ninety" not in screen.text
     screen.press("~")
     screen.wait_for("It may cost ninety.")
     screen.press("~")
-    screen.wait_for("Thinking, 6 words")
+    screen.wait_for("Thinking, 4 words")
     screen.press("Up")
     screen.wait_for("It may cost ninety.")
     screen.press("~")
@@ -70,7 +70,7 @@ def test_a_span_in_the_thinking_is_reached_and_counted(inspect):
     screen.press("End", "]")
     screen.wait_runs(["ninety"], reverse=True)
     screen.press("End", "~")
-    screen.wait_for("Thinking, 6 words, 1 span")
+    screen.wait_for("Thinking, 4 words, 1 span")
 
 
 def test_weak_evidence_gets_no_number(inspect):
