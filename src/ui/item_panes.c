@@ -91,7 +91,8 @@ void item_panes_set(ItemPanes *panes, const Item *item) {
     panes->shows_target = item->candidates.count == 0;
     citing_set(&panes->citing, panes->shows_target ? item : &(Item){0});
     set_input(&panes->input, &arena, item);
-    pane_read_as(&panes->input, item->kind == ITEM_OUTPUT || item->candidates.count ? PANE_SOURCE : PANE_PLAIN);
+    pane_read_as(&panes->input,
+                 item->kind == ITEM_OUTPUT || item->candidates.count ? PANE_SOURCE : PANE_PLAIN);
     if (panes->shows_target) {
         pane_set_text(&panes->output, item_target(item), item->lang);
         if (panes->shows_meta)
@@ -190,16 +191,18 @@ static double least_strong_score(const Verdict *verdict, Range range) {
     return is_doubted ? STRONG_SCORE_IN_DOUBT : STRONG_SCORE;
 }
 
+bool evidence_is_weak(const Verdict *verdict, Range range, Evidence place) {
+    return place.score.is_set && place.score.value < least_strong_score(verdict, range);
+}
+
 size_t item_panes_weigh_evidence(ItemPanes *panes, const Verdict *verdict, Range range,
                                  const EvidenceList *evidence) {
     EvidenceList strong = {.items = evidence->items};
-    const double least = evidence->count ? least_strong_score(verdict, range) : 0;
     for (size_t i = 0; i < MIN(evidence->count, EVIDENCE_MARKS); i++) {
-        const Evidence place = evidence->items[i];
-        if (strong.count == i && (!place.score.is_set || place.score.value >= least))
+        if (strong.count == i && !evidence_is_weak(verdict, range, evidence->items[i]))
             strong.count++;
         else
-            pane_highlight(&panes->input, place.range, STYLE_DIM | STYLE_UNDERLINE);
+            pane_highlight(&panes->input, evidence->items[i].range, STYLE_DIM | STYLE_UNDERLINE);
     }
     item_panes_mark_evidence(panes, &strong);
     return strong.count;

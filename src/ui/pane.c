@@ -126,7 +126,8 @@ static void follow_reading(Pane *pane, CanvasReading reading) {
     pane->reading = reading;
 }
 
-/* After a change of width or form the same text stays at the top, and a cursor that was in view stays in view. */
+/* After a change of width or form the same text stays at the top, and a cursor that was in view stays in
+ * view. */
 static void lay_out(Pane *pane, int cols, LayoutOptions options) {
     const int width_col = MAX(cols - 2, 1);
     if (!pane->is_stale && pane->layout_col == width_col && pane->options.bidi == options.bidi &&
@@ -193,7 +194,8 @@ static void scroll_to_range(Pane *pane) {
 /* A cursor on a line break or a hanging space has no cell of its own. */
 static void draw_empty_cursor(const Pane *pane, Canvas *canvas) {
     const Cluster *cluster = document_cluster_of(&pane->document, pane->cursor.start_char, true);
-    if (!cluster || cluster->width_col || !range_overlaps(cluster->range, pane->cursor) || pane_locate(pane, pane->cursor) != 0)
+    if (!cluster || cluster->width_col || !range_overlaps(cluster->range, pane->cursor) ||
+        pane_locate(pane, pane->cursor) != 0)
         return;
     const int row = pane->rect.row + row_of(pane, pane->cursor.start_char) - pane->top;
     canvas_tint(canvas, (Rect){row, pane->rect.col + 1 + cluster->start_col, 1, 1}, pane->cursor_style);

@@ -87,7 +87,8 @@ static bool word_near(Pane *pane, const LayoutLine *line, int col, Range *word) 
     for (size_t i = 0; i < line->count; i++) {
         const Cluster *cluster = &line->clusters[i];
         const size_t index = segments_find(words, cluster->range.start_char);
-        if (cluster->role & ROLE_ADDED || index == words->count || !range_overlaps(words->items[index].range, cluster->range))
+        if (cluster->role & ROLE_ADDED || index == words->count ||
+            !range_overlaps(words->items[index].range, cluster->range))
             continue;
         const int distance =
             abs(CLAMP(col, cluster->start_col, cluster->start_col + cluster->width_col - 1) - col);
@@ -126,7 +127,8 @@ void pane_move(Pane *pane, Motion motion) {
     const int lines[] = {[MOTION_UP] = -1,          [MOTION_DOWN] = 1,     [MOTION_PAGE_UP] = -page,
                          [MOTION_PAGE_DOWN] = page, [MOTION_FIRST] = -all, [MOTION_LAST] = all};
     const bool vertical = motion < COUNT_OF(lines);
-    const LayoutLine *line = &pane->document.layout.items[document_line_of(&pane->document, pane->cursor.start_char)];
+    const LayoutLine *line =
+        &pane->document.layout.items[document_line_of(&pane->document, pane->cursor.start_char)];
     const bool forward =
         (motion == MOTION_WORD_RIGHT || motion == MOTION_CLUSTER_RIGHT) != line->is_right_to_left;
     if (!pane->cursor_style)

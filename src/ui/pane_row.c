@@ -58,7 +58,8 @@ static void style_cells(DrawnRow *row) {
         if (layer.mark || !range_overlaps(layer.range, row->line->range))
             continue;
         for (size_t k = 0; k < row->cells.count; k++)
-            if (is_text(&row->cells.items[k]) && range_overlaps(layer.range, row->cells.items[k].cluster.range))
+            if (is_text(&row->cells.items[k]) &&
+                range_overlaps(layer.range, row->cells.items[k].cluster.range))
                 row->cells.items[k].style |= layer.style;
     }
     for (size_t i = 0; i < row->cells.count; i++) {
@@ -106,7 +107,8 @@ static bool insert_cell(DrawnRow *row, size_t beside, bool on_right, RowCell cel
         row->cells.items[(int)index - (step < 0) + i * step].cluster.start_col += step;
     cell.cluster.start_col = col - (step < 0);
     LIST_PUSH(row->arena, &row->cells, cell);
-    memmove(&row->cells.items[index + 1], &row->cells.items[index], (row->cells.count - 1 - index) * sizeof cell);
+    memmove(&row->cells.items[index + 1], &row->cells.items[index],
+            (row->cells.count - 1 - index) * sizeof cell);
     row->cells.items[index] = cell;
     return true;
 }
@@ -127,7 +129,8 @@ static size_t nearest_cell(const DrawnRow *row, int32_t offset_char) {
     int32_t least_char = INT32_MAX;
     for (size_t i = 0; i < row->cells.count; i++) {
         const Range range = row->cells.items[i].cluster.range;
-        const int32_t apart_char = abs(CLAMP(offset_char, range.start_char, range.end_char - 1) - offset_char);
+        const int32_t apart_char =
+            abs(CLAMP(offset_char, range.start_char, range.end_char - 1) - offset_char);
         if (is_text(&row->cells.items[i]) && apart_char < least_char) {
             least_char = apart_char;
             nearest = i;
@@ -136,18 +139,29 @@ static size_t nearest_cell(const DrawnRow *row, int32_t offset_char) {
     return nearest;
 }
 
+/* "$¹49" would read as another amount. */
+static size_t with_currency(const DrawnRow *row, size_t index) {
+    const RowCell *cells = row->cells.items;
+    if (index == 0 || index == row->cells.count || !is_text(&cells[index - 1]) ||
+        cells[index].cluster.level & 1)
+        return index;
+    return index - (strstr("$£€¥₹₩", cells[index - 1].cluster.display) != NULL);
+}
+
 static void add_sign(DrawnRow *row, PaneHighlight layer, const char *sign) {
     drop_last_space(row);
     const int32_t at = layer.range.start_char;
     const RowCell cell = {{.display = sign, .width_col = 1, .role = ROLE_ADDED}, layer.style};
-    const size_t beside = nearest_cell(row, at);
+    const size_t nearest = nearest_cell(row, at), beside = layer.mark ? with_currency(row, nearest) : nearest;
     if (row->cells.count == 0) {
         LIST_PUSH(row->arena, &row->cells, cell);
     } else if (beside == row->cells.count) {
         row->cells.items[0].style |= layer.style;
     } else {
         const Cluster *anchor = &row->cells.items[beside].cluster;
-        if (!insert_cell(row, beside, (anchor->range.end_char <= at) != (anchor->level & 1), cell) && !layer.mark)
+        if (!insert_cell(row, beside,
+                         beside == nearest && (anchor->range.end_char <= at) != (anchor->level & 1), cell) &&
+            !layer.mark)
             row->cells.items[beside].style |= layer.style;
     }
 }
@@ -177,8 +191,8 @@ static DrawnRow arrange(Arena *arena, const Pane *pane, const LayoutLine *line) 
 }
 
 static bool is_tag(const Pane *pane, Segment word) {
-    return word.start_byte > 0 && strchr("<[/", pane->text[word.start_byte - 1]) && pane->text[word.end_byte] &&
-           strchr(">]", pane->text[word.end_byte]);
+    return word.start_byte > 0 && strchr("<[/", pane->text[word.start_byte - 1]) &&
+           pane->text[word.end_byte] && strchr(">]", pane->text[word.end_byte]);
 }
 
 /* Without the tags at its ends. */
@@ -208,12 +222,12 @@ static void describe_fold(Pane *pane, Canvas *canvas, Rect place, Range fold) {
     for (size_t i = 0; i < pane->sections.count; i++)
         is_cut |= pane->sections.items[i].is_cut && range_equal(pane->sections.items[i].place.range, fold);
     rect_cut_left(&place, 2);
-    canvas_put(canvas, &place, arena_printf(arena, "Thinking, %s", string_counted(arena, (int64_t)count, "word")),
-               STYLE_DIM);
+    canvas_put(canvas, &place,
+               arena_printf(arena, "Thinking, %s", string_counted(arena, (int64_t)count, "word")), STYLE_DIM);
     canvas_put(canvas, &place, style ? ", " : NULL, STYLE_DIM);
     if (style)
-        canvas_put(canvas, &place, spans.count ? string_counted(arena, (int64_t)spans.count, "span") : "marked",
-                   style);
+        canvas_put(canvas, &place,
+                   spans.count ? string_counted(arena, (int64_t)spans.count, "span") : "marked", style);
     canvas_put(canvas, &place, is_cut ? ", cut off" : NULL, STYLE_DIM);
     static const char hint[] = "  ~ unfolds";
     canvas_put(canvas, &place, place.cols >= (int)strlen(hint) ? hint : NULL, STYLE_BORDER);
@@ -249,7 +263,8 @@ bool pane_cluster_at(const Pane *pane, const LayoutLine *line, int col, Cluster 
     int least_col = -1;
     for (size_t i = 0; i < row.cells.count; i++) {
         const Cluster *drawn = &row.cells.items[i].cluster;
-        const int apart_col = abs(CLAMP(col, drawn->start_col, drawn->start_col + drawn->width_col - 1) - col);
+        const int apart_col =
+            abs(CLAMP(col, drawn->start_col, drawn->start_col + drawn->width_col - 1) - col);
         /* A mark is as near to the space before it as to its word, which is the one meant. */
         if (is_text(&row.cells.items[i]) &&
             (least_col < 0 || apart_col < least_col || (apart_col == least_col && cluster->is_space))) {

@@ -35,6 +35,7 @@ void documents_check(Arena *arena, const char *text, const char *lang, int32_t w
         check_line(&document, i, width_col, uses);
     for (int32_t at = 0; *text; at++) {
         const uint32_t code_point = utf8_next(&text);
-        assert_true(uses[at] || (code_point && code_point < 0x80 && strchr(" \t\r*_`~#[\\|:=-", (int)code_point)));
+        assert_true(uses[at] ||
+                    (code_point && code_point < 0x80 && strchr(" \t\r*_`~#[\\|:=-", (int)code_point)));
     }
 }

@@ -74,7 +74,8 @@ static void what_is_not_markdown_looks_as_in_a_plain_pane(void **state) {
 }
 
 static void a_table_is_aligned_then_wrapped_then_listed(void **state) {
-    const char *table = "Plans:\n|Plan|Price|Notes|\n|-|-:|-|\n|专业版|**$49**|billed each month|\n|Free|$0|a\\|b|";
+    const char *table =
+        "Plans:\n|Plan|Price|Notes|\n|-|-:|-|\n|专业版|**$49**|billed each month|\n|Free|$0|a\\|b|";
     assert_shown(table, 38,
                  "Plans:\n"
                  "Plan   │ Price │ Notes\n"
@@ -104,7 +105,8 @@ static void thinking_is_folded_to_a_line(void **state) {
     assert_shown("Yes\n<think>a</think>\nNo", 22, "Yes\n▸ Thinking, 1 word\nNo");
     assert_shown("End with `</think>`.", 22, "End with </think>.");
     const PaneHighlight span = {{7, 8}, .style = STYLE_CONFLICT};
-    assert_string_equal(shown(*state, "<think>a</think>b", PANE_ANSWER, 30, span), "▸ Thinking, 1 word, 1 span\nb");
+    assert_string_equal(shown(*state, "<think>a</think>b", PANE_ANSWER, 30, span),
+                        "▸ Thinking, 1 word, 1 span\nb");
 }
 
 static void marks_and_spans_on_markup_take_a_cell_of_their_own(void **state) {
@@ -113,6 +115,7 @@ static void marks_and_spans_on_markup_take_a_cell_of_their_own(void **state) {
         PaneHighlight layer;
         const char *expected;
     } cases[] = {{"in 1932 it", {{3, 7}, .mark = "¹"}, "in ¹1932 it"},
+                 {"is $49", {{4, 6}, .mark = "¹"}, "is ¹$49"},
                  {"桥于一九三二年", {{2, 6}, .mark = "¹"}, "桥于¹一九三二年"},
                  {"אב גד", {{3, 5}, .mark = "¹"}, "        דג¹ בא"},
                  {"aa (bbbb) cccc d", {{4, 8}, .mark = "¹"}, "aa (¹bbbb) cccc\nd"},
@@ -133,7 +136,7 @@ typedef struct {
 
 static const struct {
     uint32_t first, count;
-} scripts[] = {{'a', 26},  {0x3B1, 17}, {0x430, 32},   {0x5D0, 27},    {0x62A, 17},
+} scripts[] = {{'a', 26},   {0x3B1, 17}, {0x430, 32},   {0x5D0, 27},    {0x62A, 17},
                {0x915, 20}, {0xE01, 40}, {0xAC00, 400}, {0x4E00, 20000}};
 
 typedef struct {
@@ -153,16 +156,18 @@ static void write_word(Author *author) {
         const size_t start_byte = author->text.size;
         const int32_t offset_char = text_length_char(buffer_string(&author->text));
         utf8_add(&author->text, scripts[script].first + author->used[script]++);
-        const char *letter = text_fold(author->arena, author->text.data + start_byte, author->text.size - start_byte);
-        LIST_PUSH(author->arena, &author->letters, (UniqueLetter){letter, offset_char, author->is_in_header, 0});
+        const char *letter =
+            text_fold(author->arena, author->text.data + start_byte, author->text.size - start_byte);
+        LIST_PUSH(author->arena, &author->letters,
+                  (UniqueLetter){letter, offset_char, author->is_in_header, 0});
     }
 }
 
 /* W is a word, P a phrase, N a line break, and H starts or ends a table's header. */
 static void write_pattern(Author *author, const char *pattern) { // NOLINT(misc-no-recursion)
-    static const char *const spans[] = {"W",         "W W",     "**W**", "*W W*",      "***W***", "__W W__",
-                                        "**W *W***", "`W`",     "[W](W)", "**[W](W)**", "\\*W",    "W&#38;W",
-                                        "**`W`**",   "`` W ``", "W, 12"};
+    static const char *const spans[] = {"W",       "W W",       "**W**",   "*W W*",   "***W***",
+                                        "__W W__", "**W *W***", "`W`",     "[W](W)",  "**[W](W)**",
+                                        "\\*W",    "W&#38;W",   "**`W`**", "`` W ``", "W, 12"};
     for (; *pattern; pattern++) {
         for (size_t left = *pattern == 'P' ? 1 + random_below(&author->random, 4) : 0; left > 0; left--) {
             write_pattern(author, spans[random_below(&author->random, COUNT_OF(spans))]);
@@ -234,7 +239,8 @@ static void highlights_and_the_pointer_stay_on_their_letters(void **state) {
         const char *text = buffer_finish(&author.text, *state);
         const size_t length_char = (size_t)text_length_char(text);
         Pane pane = {0};
-        Canvas canvas = {.bidi = seed % 7 ? BIDI_BY_APP : BIDI_BY_TERMINAL, .reading.lacks_colour = seed % 5 == 0};
+        Canvas canvas = {.bidi = seed % 7 ? BIDI_BY_APP : BIDI_BY_TERMINAL,
+                         .reading.lacks_colour = seed % 5 == 0};
         pane_set_text(&pane, text, languages[random_below(random, COUNT_OF(languages))]);
         pane_read_as(&pane, PANE_ANSWER);
         const int32_t start_char = (int32_t)random_below(random, length_char);
@@ -251,14 +257,15 @@ static void highlights_and_the_pointer_stay_on_their_letters(void **state) {
 }
 
 static void any_heap_of_markup_loses_no_letter(void **state) {
-    static const char *const pieces[] = {"*",  "**", "_",   "`",     "```",  "\n",  "\r\n",    "\r",      " ",
-                                         "\t", "|",  "-|-", "\n-|-\n", "- ",   "> ",  "# ",      "1. ",     "[",
-                                         "](", ")",  "\\",  "&lt;",  "<br>", "---", "<think>", "</think>", "word",
-                                         "中", "א",  "\u0301", "\"",  "~~~"};
+    static const char *const pieces[] = {
+        "*",    "**",      "_",       "`",        "```",  "\n",  "\r\n", "\r",     " ",  "\t", "|",
+        "-|-",  "\n-|-\n", "- ",      "> ",       "# ",   "1. ", "[",    "](",     ")",  "\\", "&lt;",
+        "<br>", "---",     "<think>", "</think>", "word", "中",  "א",    "\u0301", "\"", "~~~"};
     Random random = {1};
     for (int i = 0; i < 3000; i++) {
-        documents_check(*state, texts_random(*state, &random, pieces, COUNT_OF(pieces), 40), i % 3 ? NULL : "he",
-                        1 + (int32_t)random_below(&random, 40), (DocumentOptions){.keeps_signs = i % 4 == 0, .folds = i % 2});
+        documents_check(*state, texts_random(*state, &random, pieces, COUNT_OF(pieces), 40),
+                        i % 3 ? NULL : "he", 1 + (int32_t)random_below(&random, 40),
+                        (DocumentOptions){.keeps_signs = i % 4 == 0, .folds = i % 2});
         arena_clear(*state);
     }
 }

@@ -53,7 +53,8 @@ Document document_layout(Arena *arena, const char *text, const char *lang, const
 
 /* The index of the line that holds the offset; the first or last line for an offset outside the text. */
 size_t document_line_of(const Document *document, int32_t offset_char);
-/* The cluster that holds the offset, else the next one that way, else the other way. NULL if there is none. */
+/* The cluster that holds the offset, else the next one that way, else the other way. NULL if there is none.
+ */
 const Cluster *document_cluster_of(const Document *document, int32_t offset_char, bool forward);
 /* If the range holds hidden markup and no letter that shows, the markup's first character; else 0. */
 char document_hidden_sign(const Document *document, Range range);

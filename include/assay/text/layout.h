@@ -33,7 +33,7 @@ typedef struct {
 } Cluster;
 
 typedef struct {
-    Range range;             /* in the source; the lines follow each other and cover it */
+    Range range;       /* in the source; the lines follow each other and cover it */
     Cluster *clusters; /* from left to right, without gaps */
     size_t count;
     int32_t indent_col;     /* blank cells before the first cluster, when the line is aligned right */

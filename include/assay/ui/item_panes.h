@@ -43,8 +43,10 @@ bool item_panes_mouse(ItemPanes *panes, const Event *event);
 const char *evidence_mark(size_t index);
 /* Highlights and numbers the first EVIDENCE_MARKS places in the input. */
 void item_panes_mark_evidence(ItemPanes *panes, const EvidenceList *evidence);
-/* The same for the verdict's evidence, best first, on that range of the output. But weak places, which are
- * the scorer's guesses, are only underlined faintly and get no number. Returns how many are not weak. */
+/* Whether a place that the verdict gives for that range of the output is no more than a guess. */
+bool evidence_is_weak(const Verdict *verdict, Range range, Evidence place);
+/* As item_panes_mark_evidence, but weak places get a faint underline and no number. Returns how many, from
+ * the first on, are not weak. */
 size_t item_panes_weigh_evidence(ItemPanes *panes, const Verdict *verdict, Range range,
                                  const EvidenceList *evidence);
 /* Draws a place in the input on one line, with as many of the words around it as fit. */

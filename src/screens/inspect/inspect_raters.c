@@ -210,11 +210,12 @@ EvidenceList inspect_evidence(Arena *arena, const ShownRaters *lineup, Range ran
     return evidence;
 }
 
-static bool leans_on(Arena *arena, Word word, Range place) {
+static bool leans_on(Arena *arena, const Verdict *verdict, Word word, Range place) {
     const Verdict alone = {.words = {.items = &word, .count = 1}};
     const EvidenceList best = verdict_evidence(arena, &alone, word.range, EVIDENCE_MARKS);
     for (size_t i = 0; i < best.count; i++)
-        if (range_overlaps(best.items[i].range, place))
+        if (range_overlaps(best.items[i].range, place) &&
+            !evidence_is_weak(verdict, word.range, best.items[i]))
             return true;
     return false;
 }
@@ -222,11 +223,11 @@ static bool leans_on(Arena *arena, Word word, Range place) {
 static RangeList leaning_in(Arena *arena, const Verdict *verdict, Range place) {
     RangeList ranges = {0};
     for (size_t i = 0; i < verdict->words.count; i++)
-        if (leans_on(arena, verdict->words.items[i], place))
+        if (leans_on(arena, verdict, verdict->words.items[i], place))
             LIST_PUSH(arena, &ranges, verdict->words.items[i].range);
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
-        if (leans_on(arena, (Word){.range = span->range, .evidence = span->evidence}, place))
+        if (leans_on(arena, verdict, (Word){.range = span->range, .evidence = span->evidence}, place))
             LIST_PUSH(arena, &ranges, span->range);
     }
     ranges_merge(&ranges);

@@ -1,4 +1,5 @@
-/* What each byte and each line of a Markdown text is. A byte shows as written unless it is known as markup. */
+/* What each byte and each line of a Markdown text is. A byte shows as written unless it is known as markup.
+ */
 #pragma once
 
 #include "assay/base/buffer.h"

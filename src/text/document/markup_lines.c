@@ -162,7 +162,8 @@ Markup markup_read(Arena *arena, const char *text) {
         const size_t break_byte = start_byte + strcspn(text + start_byte, "\n");
         const bool has_return = break_byte > start_byte && text[break_byte - 1] == '\r';
         const size_t next_byte = MIN(break_byte + 1, markup.size);
-        LIST_PUSH(arena, &markup.lines, (MarkupLine){LINE_TEXT, start_byte, break_byte - has_return, next_byte, 0});
+        LIST_PUSH(arena, &markup.lines,
+                  (MarkupLine){LINE_TEXT, start_byte, break_byte - has_return, next_byte, 0});
         start_byte = next_byte;
     }
     for (size_t i = 0; i < markup.lines.count;) {

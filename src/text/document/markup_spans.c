@@ -260,8 +260,8 @@ static void parse_table(SpanReader *reader, MarkdownRun table, size_t rule_byte)
     char *text = reader->masked;
     for (size_t at_byte = table.start_byte; at_byte < table.end_byte;) {
         const bool has_bar = text[at_byte] == '|';
-        const size_t end_byte =
-            at_byte == rule_byte ? at_byte + strcspn(text + at_byte, "\n") : pass_cell(text, at_byte + has_bar);
+        const size_t end_byte = at_byte == rule_byte ? at_byte + strcspn(text + at_byte, "\n")
+                                                     : pass_cell(text, at_byte + has_bar);
         if (has_bar)
             text[at_byte] = ',';
         if (at_byte != rule_byte)

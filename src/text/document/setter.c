@@ -10,7 +10,8 @@ typedef struct {
 } ShownChar;
 
 static uint8_t role_of(const Setter *setter, uint16_t flags) {
-    const uint8_t role = (uint8_t)((flags & BYTE_ROLES) | setter->role | (flags & BYTE_SIGN ? ROLE_QUIET : 0));
+    const uint8_t role =
+        (uint8_t)((flags & BYTE_ROLES) | setter->role | (flags & BYTE_SIGN ? ROLE_QUIET : 0));
     return setter->options.keeps_signs ? role & (uint8_t) ~(ROLE_STRONG | ROLE_EMPHASIS | ROLE_CODE) : role;
 }
 
@@ -48,9 +49,8 @@ Layout setter_wrap(Setter *setter, Arena *arena, size_t start_byte, size_t end_b
 
 void setter_add_line(Setter *setter, ClusterList clusters, bool is_right_to_left) {
     LIST_PUSH(setter->arena, &setter->document->layout,
-              (LayoutLine){.clusters = clusters.items,
-                           .count = clusters.count,
-                           .is_right_to_left = is_right_to_left});
+              (LayoutLine){
+                  .clusters = clusters.items, .count = clusters.count, .is_right_to_left = is_right_to_left});
 }
 
 void setter_copy(Setter *setter, ClusterList *clusters, const LayoutLine *line, int32_t shift_col) {
@@ -61,7 +61,8 @@ void setter_copy(Setter *setter, ClusterList *clusters, const LayoutLine *line, 
 }
 
 /* A rule is one cluster, however long, or a text of many would take far more memory than it has bytes. */
-void setter_draw(Setter *setter, ClusterList *clusters, const char *sign, int32_t start_col, int32_t end_col) {
+void setter_draw(Setter *setter, ClusterList *clusters, const char *sign, int32_t start_col,
+                 int32_t end_col) {
     if (start_col < end_col)
         LIST_PUSH(setter->arena, clusters,
                   (Cluster){.display = sign,

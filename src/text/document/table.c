@@ -6,7 +6,13 @@
 
 #include <string.h>
 
-enum { GAP_COL = 3, LONGEST_WORD_COL = 14, LEAST_WRAPPED_COL = 8, UNLIMITED_COL = 1 << 28, LABEL_GAP_COL = 2 };
+enum {
+    GAP_COL = 3,
+    LONGEST_WORD_COL = 14,
+    LEAST_WRAPPED_COL = 8,
+    UNLIMITED_COL = 1 << 28,
+    LABEL_GAP_COL = 2
+};
 
 typedef enum { ALIGN_START, ALIGN_CENTRE, ALIGN_END } ColumnAlign;
 
@@ -39,8 +45,8 @@ static GridRow split_row(const Setter *setter, const MarkupLine *line) {
         GridCell cell = {start_byte, i};
         while (cell.start_byte < i && strchr(" \t", markup->text[cell.start_byte]))
             cell.start_byte++;
-        while (cell.end_byte > cell.start_byte &&
-               (strchr(" \t", markup->text[cell.end_byte - 1]) || markup->flags[cell.end_byte - 1] & BYTE_HIDDEN))
+        while (cell.end_byte > cell.start_byte && (strchr(" \t", markup->text[cell.end_byte - 1]) ||
+                                                   markup->flags[cell.end_byte - 1] & BYTE_HIDDEN))
             cell.end_byte--;
         LIST_PUSH(setter->scratch, &row, cell);
         start_byte = i + 1;
@@ -76,7 +82,8 @@ static void measure(Grid *grid) {
         grid->rows[i] = i == 1 ? (GridRow){0} : split_row(grid->setter, &grid->lines[i]);
         for (size_t k = 0; k < grid->rows[i].count; k++) {
             if (k == grid->columns.count)
-                LIST_PUSH(grid->setter->scratch, &grid->columns, (GridColumn){.whole_col = 1, .least_col = 1});
+                LIST_PUSH(grid->setter->scratch, &grid->columns,
+                          (GridColumn){.whole_col = 1, .least_col = 1});
             measure_cell(grid, &arena, grid->rows[i].items[k], &grid->columns.items[k]);
             arena_clear(&arena);
         }
@@ -106,7 +113,8 @@ static bool share_width(Grid *grid) {
     for (; spare_col >= 0; spare_col--) {
         GridColumn *needy = NULL;
         for (size_t i = 0; i < grid->columns.count; i++)
-            if (columns[i].width_col < columns[i].whole_col && (!needy || columns[i].width_col < needy->width_col))
+            if (columns[i].width_col < columns[i].whole_col &&
+                (!needy || columns[i].width_col < needy->width_col))
                 needy = &columns[i];
         grid->wraps = needy != NULL;
         if (!needy || !spare_col)

@@ -75,7 +75,10 @@ def test_a_span_in_the_thinking_is_reached_and_counted(inspect):
 
 def test_weak_evidence_gets_no_number(inspect):
     places = [at(SOURCE, "$49", score=0.5), at(SOURCE, "harbour", score=0.1)]
-    words = [at(OUTPUT, "Pro", support=0.9, evidence=places), at(OUTPUT, "costs", support=0.2, evidence=places)]
+    words = [
+        at(OUTPUT, "Pro", support=0.9, evidence=places),
+        at(OUTPUT, "costs", support=0.2, evidence=places),
+    ]
     row = item(OUTPUT)
     row["verdicts"].append({"rater": "mine", "task": "spans", "spans": [], "words": words})
     screen = inspect(row)
@@ -85,6 +88,9 @@ def test_weak_evidence_gets_no_number(inspect):
     screen.press("Right")
     screen.wait_for("weak: $49 0.50")
     assert "¹" not in screen.text and not screen.cell_of("$49 at").bold
+    screen.press("Tab")
+    screen.wait_for("49   is evidence for Pro")
+    assert "Pro, costs" not in screen.text
 
 
 def test_a_span_dragged_over_markup_has_the_offsets_of_the_source(assay, launch):
