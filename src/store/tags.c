@@ -97,7 +97,7 @@ bool store_list_tags(Store *store, Arena *arena, StringList *names, Error *error
             continue;
         const char *name = renames_resolve(&renames, tag);
         const size_t number = map_number(arena, &numbers, name, strlen(name));
-        if (number == used.count)
+        if (number >= used.count)
             LIST_PUSH(arena, &used, (TagUse){name, 0});
         used.items[number].uses += uses;
     }

@@ -51,6 +51,7 @@ def test_tags_of_any_script_are_found_by_name_and_prefix(assay, study):
     assert found(assay, study, "tag:تاریخ model:m1") == ["clean"]
     tag(assay, study, "id:agreed", *(f"t{number}" for number in range(20)))
     assert found(assay, study, "tagged:t*") == ["agreed"]
+    assert assay.run("list", study, "--sort", "tag").stdout.splitlines()[-1].startswith("invented")
 
 
 def test_the_report_and_by_count_items_and_spans(assay):

@@ -145,3 +145,23 @@ def test_a_blind_task_cannot_be_filtered_by_tags_or_their_notes(assay, launch, w
         assay.run("tag", study, "ztag", "--note", "znote", "--where", "", "--as", person)
     screen = launch("open", study, "--task", "spans", "--as", "a1", "--where", where)
     screen.wait_for("matches the filter" if where == "znote" else "this task is blind")
+
+
+def test_a_blind_filter_finds_only_ones_own_notes(assay, launch):
+    rows = [packs.output(1), packs.output(2)]
+    for row, person in zip(rows, ["a1", "a2"], strict=True):
+        row["verdicts"].append(
+            {"rater": person, "task": "spans", "status": "unjudged", "note": f"by{person}"}
+        )
+    study = assay.study(rows)
+    launch("open", study, "--task", "spans", "--as", "a1", "--where", "bya1").wait_for(packs.OUTPUT)
+    launch("open", study, "--task", "spans", "--as", "a1", "--where", "bya2").wait_for("matches the filter")
+
+
+def test_the_prompt_survives_any_size(browse):
+    screen = browse()
+    screen.type("#a\r\r#b")
+    screen.wait_for("Tag this item")
+    for size in (1, 1), (3, 10), (8, 30), (24, 80):
+        screen.resize(*size)
+    screen.wait_for("Tags › a, b")
