@@ -25,10 +25,17 @@ def duckdb(assay):
     return write
 
 
-@pytest.mark.parametrize("name", ["datasets-A", "datasets-nested-A", "datasets-types-A", "ragas-A"])
+@pytest.mark.parametrize(
+    "name", ["datasets-A", "datasets-nested-A", "datasets-chat-A", "datasets-types-A", "ragas-A"]
+)
 def test_a_file_gives_its_texts(assay, name):
     assay.run("import", "s.assay", RESULTS / f"{name}.parquet")
     assert texts(assay.items("s.assay")) == expected("A")
+
+
+def test_a_wide_table_gives_both_systems(assay):
+    assay.run("import", "s.assay", RESULTS / "datasets-wide.parquet")
+    assert sorted(texts(assay.items("s.assay"))) == sorted(expected("A") + expected("B"))
 
 
 def test_shards_are_one_set_as_a_directory_or_by_name(assay):

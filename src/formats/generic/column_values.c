@@ -23,6 +23,48 @@ static bool is_gap(const char *text, ColumnField field) {
                           field == FIELD_SOURCE ? " nan NaN <NA> NA N/A None null NULL " : " nan NaN <NA> ");
 }
 
+static const char *const passage_keys[] = {"text",        "page_content", "content", "contents",
+                                           "passage",     "snippet",      "body",    "document.content",
+                                           "pageContent", "passage_text"};
+
+/* HotpotQA has each passage as a list of sentences. */
+static cJSON *join_sentences(const cJSON *sentences) {
+    Buffer text = {0};
+    JSON_EACH(sentence, sentences) {
+        const char *words = string_or(cJSON_GetStringValue(sentence), "");
+        buffer_printf(&text, "%s%s", text.size && *words != ' ' ? " " : "", words);
+    }
+    cJSON *joined = cJSON_CreateString(buffer_string(&text));
+    buffer_free(&text);
+    return joined;
+}
+
+/* Hugging Face's datasets turns a list of records into a record of lists. NULL for any other value. */
+static const cJSON *transpose_passages(Arena *arena, const cJSON *record) {
+    const cJSON *texts = NULL, *sentences = json_get(record, "sentences");
+    for (size_t i = 0; !texts && i < COUNT_OF(passage_keys); i++)
+        texts = json_get(record, passage_keys[i]);
+    texts = texts ? texts : sentences;
+    const int count = cJSON_GetArraySize(texts);
+    JSON_EACH(column, record) {
+        if (!texts || !cJSON_IsArray(column) || cJSON_GetArraySize(column) != count)
+            return NULL;
+    }
+    if (!texts || (count && !cJSON_IsString(texts == sentences ? json_first(texts->child) : texts->child)))
+        return NULL;
+    cJSON *passages = json_new_array(arena);
+    for (int i = 0; i < count; i++)
+        json_append_object(passages);
+    JSON_EACH(column, record) {
+        cJSON *passage = passages->child;
+        for (const cJSON *cell = column->child; cell; cell = cell->next, passage = passage->next)
+            cJSON_AddItemToObject(passage, column == texts ? "text" : column->string,
+                                  column == texts && texts == sentences ? join_sentences(cell)
+                                                                        : cJSON_Duplicate(cell, true));
+    }
+    return passages;
+}
+
 bool columns_unpack_lists(const Sheet *sheet, Arena *arena, Columns *columns, Error *error) {
     static const ColumnField fields[] = {FIELD_SOURCE, FIELD_REFERENCES, FIELD_CANDIDATES};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
@@ -37,6 +79,8 @@ bool columns_unpack_lists(const Sheet *sheet, Arena *arena, Columns *columns, Er
         if (sheet && is_gap(text, field)) {
             columns->value[field] = NULL;
         } else if (is_passages && !cJSON_IsNumber(first)) {
+            columns->value[field] = value;
+        } else if (field == FIELD_SOURCE && transpose_passages(arena, value)) {
             columns->value[field] = value;
         } else if (json_get(value, "page_content")) {
             cJSON *list = json_new_array(arena);
@@ -54,12 +98,9 @@ bool columns_unpack_lists(const Sheet *sheet, Arena *arena, Columns *columns, Er
 
 /* The entry's other keys, such as its rank or address, go to `more`. */
 static cJSON *as_passage(Arena *arena, const cJSON *entry, cJSON *more) {
-    static const char *const keys[] = {"text",    "page_content", "content", "contents",
-                                       "passage", "snippet",      "body",    "document.content"};
     const char *text = json_scalar(arena, entry);
-    for (size_t i = 0; !text && i < COUNT_OF(keys); i++)
-        text = json_get_string(entry, keys[i]);
-    text = text ? text : json_get_string(entry, "pageContent");
+    for (size_t i = 0; !text && i < COUNT_OF(passage_keys); i++)
+        text = json_get_string(entry, passage_keys[i]);
     cJSON *passage = cJSON_CreateObject();
     json_set(passage, "text", cJSON_CreateString(text ? text : outline_text(arena, entry)));
     const char *title =
@@ -74,6 +115,8 @@ static cJSON *as_passage(Arena *arena, const cJSON *entry, cJSON *more) {
 }
 
 static void set_source(Arena *arena, const cJSON *value, const char *column, cJSON *json, cJSON *rest) {
+    const cJSON *transposed = transpose_passages(arena, value);
+    value = transposed ? transposed : value;
     if (!cJSON_IsArray(value)) {
         const char *text = json_first(value) ? outline_text(arena, value) : json_scalar(arena, value);
         json_set(json, "source", cJSON_CreateString(string_or(text, "")));

@@ -226,11 +226,27 @@ static size_t find_question(const Unfolding *work) {
     return place < all->count ? place : find_last(all, all->count, SPEAKER_USER, "");
 }
 
+/* In a data set of conversations, "source" is where each came from, such as "airoboros". */
+static void leave_origin(const Unfolding *work) {
+    enum { NAME_WORDS = 3 };
+    Columns *columns = work->columns;
+    const char *path = columns->path[FIELD_SOURCE], *text = cJSON_GetStringValue(columns->value[FIELD_SOURCE]);
+    if (columns->is_mapped[FIELD_SOURCE] || !string_equal(path, "source") || string_empty(text) ||
+        (unsigned char)*text >= 0x80)
+        return;
+    const size_t words = strings_split(work->arena, text, ' ').count;
+    if (words > NAME_WORDS || (words > 1 && column_is_prose(text)))
+        return;
+    json_set_string(columns->rest, path, text);
+    set_field(work, FIELD_SOURCE, NULL);
+}
+
 static void take_input(const Unfolding *work, EarlierTurns *turns) {
     const ChatMessages *all = &work->all;
     const size_t place = find_question(work);
     const char *turn = place < all->count ? all->items[place].text : NULL, *context = NULL, *asked = NULL;
     const bool wants_source = !options_get(work->reading->map, "source", NULL);
+    leave_origin(work);
     if (!turn || !wants_source || path_is_filled(work->columns->value[FIELD_SOURCE]) ||
         !prompt_split(work->arena, turn, &context, &asked)) {
         asked = turn;

@@ -5,6 +5,7 @@
 #include "formats/generic/path.h"
 #include "frames.h"
 #include "join.h"
+#include "promptfoo_table.h"
 
 #include <string.h>
 
@@ -41,6 +42,7 @@ static bool is_row(Arena *arena, const cJSON *value) {
 /* The rows of a data frame, or of a record such as {"data": [...]} that is no row itself. NULL otherwise. */
 static const cJSON *unwrap(Arena *arena, const cJSON *record) {
     const cJSON *rows = frame_rows(arena, record);
+    rows = rows ? rows : promptfoo_table_rows(arena, record);
     if (rows || is_row(arena, record) || json_get(record, "question") || json_get(record, "kind"))
         return rows;
     JSON_EACH(member, record) {
@@ -178,7 +180,7 @@ static FileRole detect(const Sample *sample) {
     const cJSON *record = sample->is_json ? sample->row : first_table_row(&arena, sample);
     const ResultLayout *layout = record ? layout_of(&arena, record) : NULL;
     const bool is_asked = options_get(sample->map, "rows", NULL) || options_get(sample->map, "join", NULL);
-    FileRole role = record && (layout || is_asked || (sample->is_json && unwrap(&arena, record))) ? FILE_ITEMS
+    FileRole role = record && (layout || is_asked || unwrap(&arena, record)) ? FILE_ITEMS
                                                                                                   : FILE_UNCLAIMED;
     /* A pipe may bring the requests and then the results. */
     if (layout && sample->source->path && path_value(&arena, record, layout->companion) &&

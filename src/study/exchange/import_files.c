@@ -20,6 +20,8 @@ typedef struct {
     const Progress *progress;
     ImportFiles *files;
     StringList passed_over;
+    const char *why_not; /* of the largest of those, or NULL */
+    int64_t largest_byte;
     bool has_bad_json;
     Error unable; /* why a folder's file was passed over, if a program would have read it */
 } Search;
@@ -65,6 +67,10 @@ static bool add_source(Search *search, const Source *source, const char *folder_
     if (!format_choose(search->arena, source, &search->wanted, &found, error))
         return false;
     if (!found.format && folder_set && !found.is_doubtful) {
+        if (found.why_not && source->size_byte > search->largest_byte) {
+            search->largest_byte = source->size_byte;
+            search->why_not = arena_printf(search->arena, "%s: %s", source->name, found.why_not);
+        }
         LIST_PUSH(search->arena, &search->passed_over, source->name);
         return true;
     }
@@ -208,6 +214,8 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
     for (size_t i = 0; i < request->paths.count; i++) {
         const char *path = request->paths.items[i];
         const size_t before = files->count;
+        search.why_not = NULL;
+        search.largest_byte = 0;
         if (!(request->from_assets   ? add_assets(&search, path, error)
               : file_is_folder(path) ? add_folder(&search, path, error)
                                      : add_file(&search, path, NULL, error)))
@@ -215,10 +223,8 @@ bool import_find_files(Arena *arena, const ImportRequest *request, const char *s
         if (files->count == before && *search.unable.message)
             return error_set(error, "%s", search.unable.message);
         if (files->count == before)
-            return error_set(error,
-                             "%s holds no file that can be imported; name a file to learn why, or see "
-                             "`assay help formats`",
-                             path);
+            return error_set(error, "%s holds no file that can be imported; %s%ssee `assay help formats`",
+                             path, string_or(search.why_not, ""), search.why_not ? "; " : "");
     }
     note_passed_over(&search);
     name_parents(arena, files);

@@ -57,7 +57,9 @@ def test_a_text_may_start_as_parquet_does(assay, duckdb):
 
 def test_an_arrow_file_is_refused_with_the_remedy(assay):
     (assay.folder / "a.arrow").write_bytes(b"\xff\xff\xff\xff\x38\x02\0\0\x10\0\0\0\0\0\x0a\0\x0e\0")
-    assert "to_parquet()" in assay.run("import", "s.assay", "a.arrow", status=1).stderr
+    (assay.folder / "state.json").write_text('{"_split": null}')
+    for path in ("a.arrow", "."):
+        assert "to_parquet()" in assay.run("import", "s.assay", path, status=1).stderr
 
 
 def test_duckdb_gets_the_bytes_and_never_the_name(assay, duckdb):
