@@ -46,6 +46,5 @@ def run(assay):
     for rater in ("gold", "faithfulness"):
         cost = median([open_first_pair(assay, rater) for _ in range(ROUNDS)])
         print(f"  the first of {PAIRS:,} pairs, by {rater}: {cost}, {cost.megabytes:.0f} MB")
-    print(
-        f"  the report, for both raters: {run_command(assay, BINARY, 'report', 's.assay', 'compare', '--by', 'model')}"
-    )
+    cost = run_command(assay, BINARY, "report", "s.assay", "compare", "--by", "model")
+    print(f"  the report, for both raters: {cost}")

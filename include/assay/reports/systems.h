@@ -45,6 +45,7 @@ typedef struct {
     const char *name;
     StringList values;
     int64_t pair_count; /* between its two commonest values */
+    uint64_t division;  /* a hash of which outputs share a value */
 } PairingField;
 typedef LIST(PairingField) PairingFields;
 /* The fields under whose values the same inputs were answered, the likeliest first. Fails if there is none.

@@ -99,12 +99,31 @@ static int64_t count_commonest_pairs(const Systems *systems, Arena *arena, const
 }
 
 /* A set is named for a file, which says less than the user's own field. */
+static int rank_name(const char *name) {
+    return string_equal(name, "system") ? 0 : string_equal(name, "model") ? 1 : 2 + string_equal(name, "set");
+}
+
 static int compare_fields(const void *a, const void *b) {
     const PairingField *first = a, *second = b;
     if (first->pair_count != second->pair_count)
         return first->pair_count > second->pair_count ? -1 : 1;
-    const int order = string_equal(first->name, "set") - string_equal(second->name, "set");
+    const int order = rank_name(first->name) - rank_name(second->name);
     return order ? order : strcmp(first->name, second->name);
+}
+
+/* A latency or a length pairs a few outputs by chance, and a second name for the same systems is no choice.
+ */
+static void keep_choices(PairingFields *fields) {
+    LIST_SORT(fields, compare_fields);
+    size_t kept = 0;
+    for (size_t i = 0; i < fields->count; i++) {
+        bool is_choice = fields->items[i].pair_count * 2 >= fields->items[0].pair_count;
+        for (size_t j = 0; j < kept; j++)
+            is_choice &= fields->items[j].division != fields->items[i].division;
+        if (is_choice)
+            fields->items[kept++] = fields->items[i];
+    }
+    fields->count = kept;
 }
 
 bool systems_list_fields(const Systems *systems, PairingFields *fields, Error *error) {
@@ -123,16 +142,16 @@ bool systems_list_fields(const Systems *systems, PairingFields *fields, Error *e
         if (!ok || scan.values.count < 2 || scan.has_lists)
             continue;
         PairingField field = {names.items[i], .pair_count = count_commonest_pairs(systems, &scratch, &scan)};
+        field.division = hash_bytes(scan.entries.items, scan.entries.count * sizeof(FieldEntry), 0);
         for (size_t j = 0; j < scan.values.count; j++)
             LIST_PUSH(systems->arena, &field.values, arena_string(systems->arena, scan.values.items[j]));
         if (field.pair_count)
             LIST_PUSH(systems->arena, fields, field);
     }
     arena_free(&scratch);
-    LIST_SORT(fields, compare_fields);
-    /* A latency or a length pairs a few outputs by chance. */
-    while (fields->count && fields->items[fields->count - 1].pair_count * 2 < fields->items[0].pair_count)
-        fields->count--;
+    keep_choices(fields);
+    if (ok && systems->rows->count == 0)
+        return error_input(error, "no item is selected, so there is nothing to compare");
     return ok &&
            (fields->count ||
             error_input(error, "there are no systems to compare: no field has two values whose outputs share "

@@ -139,7 +139,11 @@ def test_metrics_go_by_their_threshold_or_else_by_their_scores(assay):
 
 def test_defaults_are_the_only_pairing_field_and_the_first_value(assay):
     study = assay.study(
-        [answer(name, n, 0, meta={"model": name, "topic": n}) for name in ("old", "new") for n in range(3)]
+        [
+            answer(name, n, 0, meta={"model": name, "topic": n, "alias": name[0]})
+            for name in ("old", "new")
+            for n in range(3)
+        ]
     )
     report = assay.report(study, "compare")
     assert [(row["field"], row["baseline"], row["group"]) for row in report["rows"]] == [
@@ -152,7 +156,8 @@ def test_mistakes_name_their_remedy(assay):
     def refusal(study, *arguments, status=1):
         return assay.run("report", study, "compare", *arguments, status=status).stderr
 
-    study = assay.study([answer(name, 0, 0, meta={"model": name, "prompt_name": name * 2}) for name in "ab"])
+    metas = [{"model": name, "prompt_name": prompt} for name in "ab" for prompt in ("aa", "bb")]
+    study = assay.study([answer(str(meta), 0, 0, meta=meta) for meta in metas])
     assert "model (a, b), prompt_name (aa, bb)" in refusal(study, status=2)
     assert "these fields pair them: model" in refusal(study, "--by", "set")
     assert 'unknown model "c"' in refusal(study, "--by", "model", "--option", "baseline=c")
