@@ -168,7 +168,8 @@ static void add_sentence(Reading *reading, const PlainLine *line, PlainClause se
     const bool is_short = !reading->assertions.count && sentence.end - sentence.first <= LONGEST_FRAGMENT;
     if (first->is_reply || (is_short && !context))
         context = reading->question;
-    for (const PlainClause *clause = first; clause <= last; clause++) {
+    for (size_t i = 0; i < clauses.count; i++) {
+        const PlainClause *clause = &clauses.items[i];
         const CleanText clean = word_clause(arena, clause == first ? context : NULL, line, *clause);
         LIST_PUSH(arena, &assertion.clauses, (AssertionClause){origin_of(&clean), clean, clause->is_reply});
     }

@@ -124,7 +124,7 @@ static size_t pass_address(const char *text, size_t at_byte) {
         if (byte == '\\' && is_among(text[at_byte + 1], "\\()\"'"))
             at_byte++;
         else if (quote)
-            quote = byte == quote ? '\0' : quote;
+            quote = (char)(byte == quote ? 0 : quote);
         else if (is_among(byte, "\"'") && text[at_byte - 1] == ' ')
             quote = byte;
         else if (byte == '(')
@@ -144,7 +144,7 @@ static void close_link(SpanReader *reader, const OpenSpan *span) {
         return;
     reader->at_byte = pass_address(text, close_byte + 1);
     markup_flag(markup, close_byte + 1, reader->at_byte, BYTE_TEXT);
-    const char before = span->start_byte ? text[span->start_byte - 1] : ' ';
+    const char before = (char)(span->start_byte ? text[span->start_byte - 1] : ' ');
     const bool is_citation = span->inner_byte + strspn(text + span->inner_byte, "^0123456789") == close_byte;
     if (is_alphanumeric(before) && !is_citation)
         return;
@@ -180,7 +180,7 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context) {
 /* Other backslashes are more often those of LaTeX, a path or a regular expression. */
 static bool is_escape(const SpanReader *reader, size_t slash_byte) {
     const char *slash = reader->markup->text + slash_byte;
-    const char before = slash_byte ? slash[-1] : ' ';
+    const char before = (char)(slash_byte ? slash[-1] : ' ');
     if (slash[1] == '|')
         return reader->is_in_table;
     if (is_among(slash[1], ".-+>"))
