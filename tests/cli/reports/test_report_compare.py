@@ -196,4 +196,4 @@ def test_the_guide_shows_what_the_sample_gives(assay):
     printed = assay.run("report", "shop.assay", "compare", "--by", "set", "--option", "baseline=v1").stdout
     assert "lexical finds that v2 is better than v1" in printed
     [row] = [line for line in printed.splitlines() if line.startswith("lexical ")]
-    assert row[:70] in (ROOT / "docs/comparing.md").read_text()
+    assert row[:70] in (ROOT / "docs/systems.md").read_text()
