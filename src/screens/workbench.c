@@ -74,6 +74,8 @@ static bool open_list(App *app, const WorkbenchRequest *request, Error *error) {
         return false;
     if (request->resumes)
         browse_restore_place(app, browse);
+    if (request->with_tour && browse->listed.rows.count)
+        browse_inspect(app, browse);
     app_workbench(app)->keeps_bookmark = !request->with_tour;
     return true;
 }

@@ -123,10 +123,17 @@ static Graphics choose_graphics(const Terminal *terminal) {
 
 void terminal_decide(Terminal *terminal) {
     const TerminalSettings *settings = &terminal->settings;
-    terminal->theme = theme_choose(terminal->colour_count, settings_value(settings, SETTING_THEME),
-                                   &terminal->follows_background);
+    const char *wanted = settings_value(settings, SETTING_THEME);
+    terminal->theme = theme_choose(terminal->colour_count, wanted, &terminal->follows_background);
+    terminal->shade = terminal->theme == THEME_BASIC
+                          ? theme_choose(256, wanted, &terminal->follows_background)
+                          : terminal->theme;
     if (terminal->follows_background && terminal->knows_background)
-        terminal->theme = theme_of_background(terminal->background);
+        terminal->shade = theme_of_background(terminal->background);
+    if (terminal->theme != THEME_BASIC)
+        terminal->theme = terminal->shade;
+    /* A terminal with more colours says so in COLORTERM, which the multiplexer passes on. */
+    terminal->may_round_colours = terminal->in_multiplexer && string_empty(getenv("COLORTERM"));
     terminal->reorders = settings_say(settings, SETTING_BIDI, "auto")
                              ? getenv("KONSOLE_VERSION") || getenv("MLTERM")
                              : settings_say(settings, SETTING_BIDI, "terminal");

@@ -84,7 +84,7 @@ static void pen_set_style(Pen *pen, Style style) {
     if (style == pen->style)
         return;
     pen->style = style;
-    const Look look = theme_look(pen->terminal->theme, style);
+    const Look look = terminal_look(pen->terminal, style);
     emit(painter.reset);
     for (size_t i = 0; i < COUNT_OF(attributes); i++)
         if (look.attributes & attributes[i].attribute)

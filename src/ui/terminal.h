@@ -26,8 +26,10 @@ typedef struct Terminal {
 
     /* What terminal_decide makes of all that. */
     Theme theme;
+    Theme shade; /* of the background, whatever the number of colours: dark, light or either */
     bool follows_background;
-    bool reorders; /* it lays out right-to-left text itself, and needs logical order */
+    bool may_round_colours; /* to eight, behind our back */
+    bool reorders;          /* it lays out right-to-left text itself, and needs logical order */
     Graphics graphics;
     int cell_width_px, cell_height_px; /* 0 if unknown, and then there are no graphics */
     bool has_news;                     /* a frame is due */
@@ -41,6 +43,9 @@ typedef struct {
 typedef LIST(PlacedPicture) PlacedPictures;
 
 enum { SIGNALLED_REPAINT = 1, SIGNALLED_SUSPEND = 2, SIGNALLED_END = 4 };
+
+/* The theme's look, with any colour replaced that this terminal might make unreadable. */
+Look terminal_look(const Terminal *terminal, Style style);
 
 /* Takes over the terminal, by its settings. It is given back by terminal_stop, at exit and on a fatal signal.
  */

@@ -107,7 +107,7 @@ static bool run(Invocation *invocation, Error *error) {
 
 static void details(Buffer *text) {
     buffer_add_string(text,
-                      "The samples are model-written and model-labelled. They and your grades are kept in\n"
+                      "The samples are model-written and model-labelled. They and your answers are kept in\n"
                       "~/.local/share/assay/" STUDY_NAME "; remove that file to start again.\n"
                       "Without a terminal, this prints an item and a report.\n");
 }

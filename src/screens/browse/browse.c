@@ -187,6 +187,10 @@ static bool idle(App *app, void *state) {
         app_error(app, &error);
     if (is_stale)
         probe_notice_if_due(app);
+    if (!browse->has_sought_systems && browse->search.is_complete && !browse->where && !browse->within) {
+        browse->has_sought_systems = true;
+        browse->pairing_hint = pairs_hint(browse);
+    }
     app_wake(app, LOOK_SECONDS);
     return !rows_are_settled(browse);
 }
@@ -196,6 +200,7 @@ static void resume(App *app, void *state) {
     Browse *browse = state;
     Error error;
     browse->is_inspecting = false;
+    browse->comparison = (SavedView){0};
     if (!(browse->where ? rows_refresh(browse, &error)
                         : catalog_load(&browse->catalog, browse->bench, &error)))
         app_error(app, &error);

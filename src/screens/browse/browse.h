@@ -4,6 +4,7 @@
 #include "assay/reports/reports.h"
 #include "assay/screens/workbench.h"
 #include "assay/study/jobs/stepper.h"
+#include "assay/study/present/views.h"
 #include "assay/ui/listing.h"
 #include "assay/ui/pane.h"
 #include "browse_tags.h"
@@ -50,6 +51,20 @@ typedef struct {
     bool is_complete;
 } Search;
 
+/* What the rows that were drawn under this filter had in a column. It only ever grows. */
+typedef struct {
+    int width_col; /* 0 while all were empty */
+    bool has_rows, varies;
+    uint64_t first_hash;
+} ColumnSeen;
+enum { WATCHED_FIELDS = 8, WATCHED_RATERS = 64 };
+
+/* In the catalog's order. */
+typedef struct {
+    ColumnSeen id, tags, fields[WATCHED_FIELDS], raters[WATCHED_RATERS];
+    size_t field_count, rater_count; /* of that catalog */
+} ColumnsSeen;
+
 typedef struct {
     Arena arena;
     Workbench *bench;
@@ -60,7 +75,12 @@ typedef struct {
     StringList earlier_filters;
     ListedItems listed;
     bool is_filter_restored; /* from the last session, and not changed since */
-    bool is_inspecting;      /* the screen above it shows the item in hand */
+    SavedView
+        comparison; /* that the screen above it showed, once that has closed and until the list resumes */
+    int64_t compared_row;
+    const char *pairing_hint; /* if the study has systems to compare; or NULL */
+    bool has_sought_systems;
+    bool is_inspecting; /* the screen above it shows the item in hand */
 
     /* A new order, or a second look at a study that has changed, replaces the rows only when it is ready. */
     Search search, next_search;
@@ -73,9 +93,7 @@ typedef struct {
 
     Listing listing;
     RowMarks marks;
-    int id_col, tags_col;
-    uint64_t
-        answered; /* a bit for each of the catalog's raters, set once a row that was drawn has its verdict */
+    ColumnsSeen seen;
     Pane preview;
     int64_t preview_row;
     ProbeCard card;       /* the preview of a probe's item */

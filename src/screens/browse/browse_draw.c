@@ -11,8 +11,8 @@
 #include <string.h>
 
 enum { MOST_FIELDS = 3, MOST_RATERS = 8, MOST_COLUMNS = MOST_FIELDS + MOST_RATERS + 5 };
-enum { WATCHED_RATERS = 64 };
 enum { TALL_ROWS = 30, WIDE_COL = 130, TWO_PANES_COL = 110, WIDEST_CELL_COL = 22, ANSWER_COL = 10 };
+enum { NARROW_TITLE_COL = 9, WIDE_TITLE_COL = 18, CROWDED_TITLE_COL = 6, CUT_ID_COL = 12 };
 
 /* The id, the text, a field, a rater's answer or a rater's score. */
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
     ListingColumn columns[MOST_COLUMNS];
     Content contents[MOST_COLUMNS];
     size_t count;
-    int id_col, tags_col; /* the widest that were drawn */
-    uint64_t answered;    /* as in Browse, of the rows that were drawn */
+    bool is_narrow;
+    bool has_learnt; /* from the rows that were drawn, something that may change the columns */
 } Columns;
 
 static void add_column(Columns *columns, ListingColumn column, Content content) {
@@ -38,38 +38,62 @@ static void add_column(Columns *columns, ListingColumn column, Content content) 
 }
 
 /* Long names tend to differ at their ends: "…base" and "…large". */
-static const char *rater_title(Arena *arena, const RaterList *raters, const Rater *rater, int most_col) {
-    for (size_t i = 0; i < raters->count; i++)
-        if (&raters->items[i] != rater && string_equal(raters->items[i].name, rater->name))
+static const char *rater_title(Arena *arena, const Browse *browse, const Rater *rater, int most_col) {
+    const RaterList *raters = &browse->catalog.raters;
+    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++)
+        if (&raters->items[i] != rater && browse->seen.raters[i].width_col &&
+            string_equal(raters->items[i].name, rater->name))
             return arena_printf(arena, "%s %s", rater->name, rater->task);
     const char *end = rater->name;
-    while (text_width_col(end) > most_col && strpbrk(end, "-_:/."))
-        end = strpbrk(end, "-_:/.") + 1;
+    while (text_width_col(end) > most_col && strpbrk(end, "-_:/. "))
+        end = strpbrk(end, "-_:/. ") + 1;
     for (size_t i = 0; i < raters->count; i++)
-        if (&raters->items[i] != rater && string_ends(raters->items[i].name, end))
+        if (&raters->items[i] != rater && string_ends(raters->items[i].name, end) &&
+            !string_equal(raters->items[i].name, rater->name))
             return rater->name;
+    if (text_width_col(end) >= most_col)
+        return text_fit(arena, end, most_col);
     return end == rater->name ? end : arena_printf(arena, "…%s", end);
 }
 
-/* What the list is sorted by is always shown. */
+/* How readily a column gives way. */
+enum {
+    RATER_NAMED = 1,
+    RATER_MAIN,
+    FIRST_FIELD,
+    RATER_EARLY,
+    SECOND_FIELD,
+    RATER_LATE,
+    THIRD_FIELD,
+    DULL_COLUMN
+};
+
+/* One that tells no rows apart is shown only where there is room to spare, but what the list is sorted by
+ * always is. */
 static void add_fields(Columns *columns, const char *order) {
-    const Catalog *catalog = &columns->browse->catalog;
-    static const int expendable[MOST_FIELDS] = {3, 5, 20};
-    for (size_t i = 0; i < catalog->fields.count; i++) {
-        const CatalogField *field = &catalog->fields.items[i];
+    const Browse *browse = columns->browse;
+    static const int expendable[MOST_FIELDS] = {FIRST_FIELD, SECOND_FIELD, THIRD_FIELD};
+    size_t shown = 0;
+    for (size_t i = 0; i < browse->catalog.fields.count; i++) {
+        const CatalogField *field = &browse->catalog.fields.items[i];
+        const ColumnSeen seen = i < WATCHED_FIELDS ? browse->seen.fields[i] : (ColumnSeen){0};
         const bool is_order = string_equal(field->name, order);
-        if (field->name == catalog->tag_field)
+        if (field->name == browse->catalog.tag_field)
             continue;
-        if (is_order || (i < MOST_FIELDS && field->merit > 0))
-            add_column(
-                columns,
-                (ListingColumn){field->name, field->width_col, .expendable = is_order ? 0 : expendable[i]},
-                (Content){.field = field->name});
+        const bool is_dull = !seen.varies && browse->listed.rows.count > 1;
+        if (!is_order && (shown == MOST_FIELDS || !field->merit || !seen.width_col ||
+                          (is_dull && (columns->is_narrow || i >= MOST_FIELDS))))
+            continue;
+        add_column(columns,
+                   (ListingColumn){field->name, is_order ? field->width_col : seen.width_col,
+                                   .expendable = is_order  ? 0
+                                                 : is_dull ? DULL_COLUMN
+                                                           : expendable[shown]},
+                   (Content){.field = field->name});
+        shown += !is_order;
     }
 }
 
-/* How readily a rater's column gives way. The fields' columns lie between these. */
-enum { RATER_NAMED = 1, RATER_MAIN = 2, RATER_EARLY = 4, RATER_LATE = 6, RATER_ABSENT = 7 };
 enum { MAIN_PEOPLE = 3, EARLY_RATERS = 4 };
 
 static void rank_raters(const Browse *browse, const char *order, size_t count, int *ranks) {
@@ -78,29 +102,32 @@ static void rank_raters(const Browse *browse, const char *order, size_t count, i
     bool has_main = false;
     for (size_t i = 0; i < count; i++) {
         const Rater *rater = &browse->catalog.raters.items[i];
-        const bool has_answered = browse->answered >> i & 1;
+        const bool has_answered = browse->seen.raters[i].width_col > 0;
+        const bool is_dull =
+            !has_answered || (!browse->seen.raters[i].varies && browse->listed.rows.count > 1);
         const bool is_main =
             has_answered && (rater_is_personal(rater) ? ++people <= MAIN_PEOPLE
                                                       : string_equal(rater->name, RATER_GOLD) ||
                                                             string_equal(rater->name, scorer_verifier.name) ||
                                                             string_equal(rater->name, scorer_lexical.name));
-        const bool is_named = string_equal(rater->name, browse->bench->ref) ||
+        const bool is_named = (has_answered && string_equal(rater->name, browse->bench->ref)) ||
                               query_mentions(order, rater->name) ||
                               query_mentions(browse->listed.label, rater->name);
-        active += has_answered;
+        active += !is_dull;
         ranks[i] = is_named                                             ? RATER_NAMED
                    : is_main                                            ? RATER_MAIN
-                   : !has_answered                                      ? RATER_ABSENT
+                   : !has_answered                                      ? DULL_COLUMN
+                   : is_dull                                            ? THIRD_FIELD
                    : active <= EARLY_RATERS || rater_is_personal(rater) ? RATER_EARLY
                                                                         : RATER_LATE;
         has_main |= is_main;
-        first = first || !has_answered ? first : &ranks[i];
+        first = has_answered && (!first || ranks[i] < *first) ? &ranks[i] : first;
     }
     if (first && !has_main)
         *first = RATER_NAMED;
 }
 
-static void add_raters(Columns *columns, Arena *arena, const char *order, int width_col) {
+static void add_raters(Columns *columns, Arena *arena, const char *order) {
     const RaterList *raters = &columns->browse->catalog.raters;
     const size_t count = MIN(raters->count, WATCHED_RATERS);
     int ranks[WATCHED_RATERS];
@@ -109,14 +136,19 @@ static void add_raters(Columns *columns, Arena *arena, const char *order, int wi
         size_t ahead = 0;
         for (size_t k = 0; k < count; k++)
             ahead += ranks[k] < ranks[i] || (ranks[k] == ranks[i] && k < i);
-        if (ahead >= MOST_RATERS)
+        if (ahead >= MOST_RATERS || (ranks[i] == DULL_COLUMN && (columns->is_narrow || count > MAIN_PEOPLE)))
             continue;
         const Rater *rater = &raters->items[i];
         const bool is_spans = task_type_has_shape(rater->type, SHAPE_SPANS);
+        /* A tool's many metrics have long names and short values. */
+        const bool is_crowded = !is_spans && count > MAIN_PEOPLE;
+        const int title_col = !is_crowded          ? columns->is_narrow ? NARROW_TITLE_COL : WIDE_TITLE_COL
+                              : columns->is_narrow ? CROWDED_TITLE_COL
+                                                   : 2 * CROWDED_TITLE_COL;
         add_column(columns,
-                   (ListingColumn){rater_title(arena, raters, rater, width_col < WIDE_COL ? 9 : 18),
-                                   is_spans ? 2 : ANSWER_COL, .align_right = is_spans,
-                                   .expendable = ranks[i]},
+                   (ListingColumn){rater_title(arena, columns->browse, rater, title_col),
+                                   is_spans ? 2 : MIN(columns->browse->seen.raters[i].width_col, ANSWER_COL),
+                                   .align_right = is_spans, .expendable = ranks[i]},
                    (Content){.rater = rater});
     }
     if (string_starts(order, "score:"))
@@ -124,20 +156,47 @@ static void add_raters(Columns *columns, Arena *arena, const char *order, int wi
                    (Content){.scorer = order + strlen("score:")});
 }
 
+/* A wide column that cannot fit must not take narrower, lesser ones out with it. The id's keeps its place. */
+static void keep_what_fits(Columns *columns, int room_col) {
+    enum { GAP_COL = 2 };
+    bool is_kept[MOST_COLUMNS] = {0};
+    for (int rank = 0; rank <= DULL_COLUMN; rank++)
+        for (size_t i = 0; i < columns->count; i++) {
+            const ListingColumn *column = &columns->columns[i];
+            if (column->expendable != rank || (rank && column->width_col > room_col))
+                continue;
+            is_kept[i] = true;
+            room_col -= column->width_col + GAP_COL;
+        }
+    size_t kept = 1;
+    for (size_t i = 1; i < columns->count; i++)
+        if (is_kept[i]) {
+            columns->columns[kept] = columns->columns[i];
+            columns->contents[kept++] = columns->contents[i];
+        }
+    columns->count = kept;
+    columns->columns[0].expendable = is_kept[0] ? 0 : DULL_COLUMN + 1;
+}
+
 static Columns choose_columns(Browse *browse, Arena *arena, int width_col) {
-    Columns columns = {.browse = browse};
+    Columns columns = {.browse = browse, .is_narrow = width_col < WIDE_COL};
     const char *order = browse->order ? browse->order + (browse->order[0] == '-') : "";
-    add_column(&columns, (ListingColumn){"id", .width_col = MIN(browse->id_col, width_col / 4)},
+    const bool has_long_ids = browse->seen.id.width_col > width_col / 5;
+    add_column(&columns,
+               (ListingColumn){"id", has_long_ids ? CUT_ID_COL : browse->seen.id.width_col,
+                               .expendable = has_long_ids && !browse->marks.count ? SECOND_FIELD : 0},
                (Content){.field = "id"});
     add_fields(&columns, order);
-    add_raters(&columns, arena, order, width_col);
-    if (browse->tags_col) {
+    add_raters(&columns, arena, order);
+    if (browse->seen.tags.width_col) {
         add_column(&columns, (ListingColumn){.title = "tags"}, (Content){.is_tags = true});
-        columns.columns[columns.count - 1].width_col = CLAMP(browse->tags_col, 4, width_col / 4);
+        columns.columns[columns.count - 1].width_col = CLAMP(browse->seen.tags.width_col, 4, width_col / 5);
     }
     add_column(&columns,
-               (ListingColumn){string_or(browse->catalog.kind, "text"), width_col / 3, .grows = true},
+               (ListingColumn){string_or(browse->catalog.kind, "text"),
+                               columns.is_narrow ? width_col / 2 : width_col * 2 / 5, .grows = true},
                (Content){0});
+    keep_what_fits(&columns, width_col - 2 /* the gutters */);
     return columns;
 }
 
@@ -180,6 +239,26 @@ static bool load(const Browse *browse, Arena *arena, size_t index, Item *item, V
            store_get_verdicts(store, arena, row, (VerdictRequest){0}, verdicts, error);
 }
 
+static void see(Columns *columns, ColumnSeen *seen, const char *cell) {
+    const ColumnSeen before = *seen;
+    const uint64_t hash = hash_string(string_or(cell, ""), 0);
+    seen->first_hash = seen->has_rows ? seen->first_hash : hash;
+    seen->has_rows = true;
+    seen->varies |= hash != seen->first_hash;
+    seen->width_col = MAX(seen->width_col, text_width_col(string_or(cell, "")));
+    columns->has_learnt |= seen->varies != before.varies || seen->width_col != before.width_col;
+}
+
+static void see_row(Columns *columns, Arena *arena, const Item *item, const VerdictList *verdicts) {
+    const Catalog *catalog = &columns->browse->catalog;
+    ColumnsSeen *seen = &columns->browse->seen;
+    see(columns, &seen->id, item->id);
+    for (size_t i = 0; i < MIN(catalog->fields.count, WATCHED_FIELDS) && catalog->fields.items[i].merit; i++)
+        see(columns, &seen->fields[i], item_field(arena, item, catalog->fields.items[i].name));
+    for (size_t i = 0; i < MIN(catalog->raters.count, WATCHED_RATERS); i++)
+        see(columns, &seen->raters[i], answer_cell(arena, item, verdicts, &catalog->raters.items[i]).text);
+}
+
 static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *cells) {
     enum { HEADLINE_CHAR = 500 };
     Columns *columns = context;
@@ -190,13 +269,9 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
         cells[columns->count - 1] = (ListingCell){arena_string(arena, error.message), STYLE_ERROR};
         return;
     }
-    columns->id_col = MAX(columns->id_col, text_width_col(item.id));
     const char *tags = tag_line(columns->browse->bench->store, arena, item.row);
-    columns->tags_col = MAX(columns->tags_col, text_width_col(tags));
-    const RaterList *raters = &columns->browse->catalog.raters;
-    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++)
-        if (verdicts_find(&verdicts, raters->items[i].task, raters->items[i].name))
-            columns->answered |= (uint64_t)1 << i;
+    see(columns, &columns->browse->seen.tags, tags);
+    see_row(columns, arena, &item, &verdicts);
     for (size_t i = 0; i < columns->count; i++) {
         const Content *content = &columns->contents[i];
         if (i == 0)
@@ -227,9 +302,13 @@ static const char *describe_emptiness(const Browse *browse, Arena *arena) {
 }
 
 static size_t count_hidden_raters(const Columns *columns) {
-    size_t hidden = columns->browse->catalog.raters.count;
+    const RaterList *raters = &columns->browse->catalog.raters;
+    size_t hidden = raters->count;
+    /* Nobody misses the reference's answers to a task that these items do not have. */
+    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++)
+        hidden -= !columns->browse->seen.raters[i].width_col && string_equal(raters->items[i].name, columns->browse->bench->ref);
     for (size_t i = 0; i < columns->count; i++)
-        hidden -= columns->contents[i].rater && !(columns->browse->listing.left_out >> i & 1);
+        hidden -= hidden && columns->contents[i].rater;
     return hidden;
 }
 
@@ -259,7 +338,10 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
         note = arena_printf(arena, "sorting %s %.0f%%", note, 100 * stepper_share(browse->sorter));
     size_t hidden = 0;
     int id_col = 0;
-    /* The ids' width and who has answered are learnt from the rows in view, and only ever grow. */
+    const size_t field_count = browse->catalog.fields.count, rater_count = browse->catalog.raters.count;
+    if (browse->seen.field_count != field_count || browse->seen.rater_count != rater_count)
+        browse->seen = (ColumnsSeen){.field_count = field_count, .rater_count = rater_count};
+    /* The columns suit the rows in view, which are known only once they have been drawn. */
     for (bool is_first = true;; is_first = false) {
         Columns columns = choose_columns(browse, arena, inside.cols);
         listing_draw(
@@ -268,12 +350,8 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
                              .empty = browse->listed.rows.count ? NULL : describe_emptiness(browse, arena)});
         hidden = count_hidden_raters(&columns);
         id_col = columns.columns[0].width_col;
-        if (!is_first || (columns.id_col <= browse->id_col && columns.tags_col <= browse->tags_col &&
-                          !(columns.answered & ~browse->answered)))
+        if (!is_first || !columns.has_learnt)
             break;
-        browse->id_col = MAX(browse->id_col, columns.id_col);
-        browse->tags_col = MAX(browse->tags_col, columns.tags_col);
-        browse->answered |= columns.answered;
         canvas_fill(canvas, inside, STYLE_PLAIN);
     }
     draw_marks(browse, canvas, id_col);
@@ -290,6 +368,8 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
     else if (hidden)
         note = arena_printf(arena, "%s not shown%s%s", string_counted(arena, (int64_t)hidden, "rater"),
                             note ? " · " : "", string_or(note, ""));
+    if (browse->pairing_hint && !browse->where)
+        note = arena_printf(arena, "%s%s%s", browse->pairing_hint, note ? " · " : "", string_or(note, ""));
     if (note)
         canvas_frame_note(canvas, inside, note,
                           browse->is_filter_restored ? STYLE_WARNING | STYLE_BOLD

@@ -22,10 +22,15 @@ static bool show_rows(App *app, Browse *browse, const SavedView *view, Error *er
     return catalog_load(&browse->catalog, bench, error) && rows_sort(browse, view->order, error);
 }
 
+static bool show_comparison(App *app, Browse *browse, const SavedView *view, int64_t row, Error *error) {
+    const PairChoice choice = {view->field,   {view->baseline, view->other}, view->rater,
+                               view->options, .is_recalled = true,           .first_row = row};
+    return pairs_open(app, browse, &choice, error);
+}
+
 bool browse_show_view(App *app, Browse *browse, const SavedView *view, Error *error) {
-    const PairChoice choice = {view->field, {view->baseline, view->other}, view->rater, view->options};
     return (show_rows(app, browse, view, error) &&
-            (!view->field || pairs_open(app, browse, &choice, error))) ||
+            (!view->field || show_comparison(app, browse, view, 0, error))) ||
            error_prefix(error, "the view \"%s\"", view->name);
 }
 
@@ -53,7 +58,7 @@ void browse_restore_place(App *app, Browse *browse) {
     if (!bookmark.row && !json_first(view_write(app_scratch(app), &bookmark.view)))
         return;
     /* The scorer that a flag names is the one to compare. */
-    bookmark.view.rater = bench->comparison.favourite ? NULL : bookmark.view.rater;
+    bookmark.view.rater = bench->comparison.favourite && !bookmark.view.field ? NULL : bookmark.view.rater;
     if (!show_rows(app, browse, &bookmark.view, &(Error){0}))
         return;
     if (browse->where && !seek(browse, 0) && rows_are_settled(browse)) {
@@ -62,9 +67,15 @@ void browse_restore_place(App *app, Browse *browse) {
         return;
     }
     browse->is_filter_restored = browse->where != NULL;
-    if (!bookmark.row || !seek(browse, bookmark.row) || !bookmark.is_inspecting)
+    if (bookmark.view.field) {
+        browse->listed.rater = NULL;
+        if (!show_comparison(app, browse, &bookmark.view, bookmark.row, &(Error){0}))
+            return;
+    } else if (bookmark.row && seek(browse, bookmark.row) && bookmark.is_inspecting) {
+        browse_inspect(app, browse);
+    } else {
         return;
-    browse_inspect(app, browse);
+    }
     app_notice(app, browse->where ? "Back where you left off, with your filter; q and then Esc drops it"
                                   : "Back where you left off; q goes to the list");
 }
@@ -72,8 +83,10 @@ void browse_restore_place(App *app, Browse *browse) {
 void browse_save_place(const Browse *browse) {
     const ListedItems *listed = &browse->listed;
     const bool has_item = listed->index < listed->rows.count && (listed->index > 0 || browse->is_inspecting);
-    bookmark_save(browse->bench->store, browse->bench->person,
-                  &(Bookmark){.view = browse_present_view(browse),
-                              .row = has_item ? listed->rows.items[listed->index] : 0,
-                              .is_inspecting = browse->is_inspecting});
+    const Bookmark bookmark =
+        browse->comparison.field
+            ? (Bookmark){.view = browse->comparison, .row = browse->compared_row}
+            : (Bookmark){browse_present_view(browse), has_item ? listed->rows.items[listed->index] : 0,
+                         browse->is_inspecting};
+    bookmark_save(browse->bench->store, browse->bench->person, &bookmark);
 }

@@ -149,8 +149,7 @@ bool rows_filter(Browse *browse, const char *where, bool needs_match, Error *err
     listed->index = 0;
     listed->rater = NULL;
     browse->is_filter_restored = false;
-    browse->answered = 0;
-    browse->id_col = browse->tags_col = 0;
+    browse->seen = (ColumnsSeen){0};
     listed->label = browse->origin && browse->where
                         ? arena_printf(&browse->arena, "%s · %s", browse->origin, where)
                         : string_or(browse->where, browse->origin);

@@ -80,7 +80,7 @@ void browse_select_all(App *app, void *state) {
 void browse_tags_changed(App *app, void *state) {
     Browse *browse = state;
     Error error;
-    browse->tags_col = 0;
+    browse->seen.tags = (ColumnSeen){0};
     if (!(browse->where ? rows_refresh(browse, &error)
                         : catalog_load(&browse->catalog, browse->bench, &error)))
         app_error(app, &error);

@@ -219,6 +219,10 @@ static bool idle(App *app, void *state) {
 static void release(App *app, void *state) {
     (void)app;
     PairScreen *screen = state;
+    Browse *browse = screen->browse;
+    const SavedView view = pairs_present_view(screen);
+    browse->comparison = view_read(&browse->arena, view_write(&browse->arena, &view));
+    browse->compared_row = screen->has_pair ? screen->sides[1].item.row : 0;
     pairs_restart(screen);
     live_watch_stop(&screen->watch);
     live_close(screen->live);
@@ -305,7 +309,9 @@ bool pairs_open(App *app, Browse *browse, const PairChoice *choice, Error *error
     screen->choice =
         (PairChoice){arena_string(arena, choice->field),
                      {arena_string(arena, choice->values[0]), arena_string(arena, choice->values[1])},
-                     .rater = arena_string(arena, choice->rater)};
+                     .rater = arena_string(arena, choice->rater),
+                     .first_row = choice->first_row};
+    screen->has_scored = choice->is_recalled;
     for (size_t i = 0; i < choice->options.count; i++) {
         const Option option = choice->options.items[i];
         if (!string_equal(option.key, OPTION_BASELINE) && !string_equal(option.key, OPTION_OTHER))

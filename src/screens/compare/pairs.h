@@ -12,7 +12,9 @@ typedef struct {
     const char *field;
     const char *values[2]; /* the baseline's first */
     const char *rater;
-    Options options; /* of systems_options, but for those that name systems */
+    Options options;   /* of systems_options, but for those that name systems */
+    bool is_recalled;  /* from a view or a bookmark, which never starts a scorer */
+    int64_t first_row; /* the second system's output to start on, or 0 */
 } PairChoice;
 
 /* Pushes the screen on the list's items. It copies the choice, and fails on a name that the study lacks. */
@@ -21,6 +23,9 @@ bool pairs_open(App *app, Browse *browse, const PairChoice *choice, Error *error
 bool pairs_parse(Store *store, Arena *arena, const char *text, PairChoice *choice, Error *error);
 /* As a handler of the list's. */
 void pairs_open_from_list(App *app, void *state);
+/* A few words on what the list's items could be compared by, in its arena. NULL if there is nothing, or if
+ * there are too many to tell at once. */
+const char *pairs_hint(Browse *browse);
 
 /* One output of the pair in hand. */
 typedef struct {
@@ -91,6 +96,8 @@ void pairs_ask_systems(App *app, void *state);
 void pairs_ask_rater(App *app, void *state);
 void pairs_swap(App *app, void *state);
 void pairs_flip_pairing(App *app, void *state);
+/* It borrows from the screen. */
+SavedView pairs_present_view(const PairScreen *screen);
 void pairs_ask_views(App *app, void *state);
 void pairs_write_page(App *app, void *state);
 void pairs_open_report(App *app, void *state);

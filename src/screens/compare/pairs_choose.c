@@ -133,14 +133,19 @@ void pairs_flip_pairing(App *app, void *state) {
 
 /* --- Elsewhere --- */
 
-void pairs_ask_views(App *app, void *state) {
-    const PairScreen *screen = state;
+SavedView pairs_present_view(const PairScreen *screen) {
     SavedView view = browse_present_view(screen->browse);
     view.field = screen->choice.field;
     view.baseline = screen->choice.values[0];
     view.other = screen->choice.values[1];
     view.rater = screen->pairing.rater.name;
     view.options = screen->choice.options;
+    return view;
+}
+
+void pairs_ask_views(App *app, void *state) {
+    const PairScreen *screen = state;
+    const SavedView view = pairs_present_view(screen);
     browse_ask_views_of(app, screen->browse, &view);
 }
 

@@ -1,5 +1,6 @@
 /* Pairs and orders the list's outputs a slice at a time, and loads the pair in hand. */
 #include "assay/base/strings.h"
+#include "assay/text/display.h"
 #include "pairs.h"
 
 /* Nothing can be shown until it is done, so it gives way to keys less often than a list does. */
@@ -87,12 +88,25 @@ static void score_if_unjudged(App *app, PairScreen *screen) {
     screen->awaits_scores = screen->has_scored = bench->background != NULL;
 }
 
+/* Only once: another choice of systems or rater starts on its own worst pair. */
+static size_t take_first_index(PairScreen *screen) {
+    const Pairing *pairing = &screen->pairing;
+    const int64_t row = screen->choice.first_row;
+    screen->choice.first_row = 0;
+    for (size_t i = 0; row && i < pairing->order.count; i++) {
+        const OutputPair *pair = &pairing->paired.pairs.items[pairing->order.items[i]];
+        if (pairing->systems.rows->items[pair_shown_place(pair, 1)] == row)
+            return i;
+    }
+    return 0;
+}
+
 static void finish(App *app, PairScreen *screen) {
     screen->is_ready = true;
     if (!screen->choice.values[1]) {
         pairs_ask_missing(app, screen);
     } else if (screen->pairing.order.count) {
-        pairs_load(app, screen, 0);
+        pairs_load(app, screen, take_first_index(screen));
         score_if_unjudged(app, screen);
         app_announce(app, "paired");
     }
@@ -119,6 +133,24 @@ bool pairs_work(App *app, PairScreen *screen) {
     else if (screen->stepper && stepper_is_done(screen->stepper))
         finish(app, screen);
     return ok && !screen->is_ready;
+}
+
+const char *pairs_hint(Browse *browse) {
+    enum { MOST_ROWS = 10000, NAME_COL = 16 };
+    Arena arena = {0};
+    Systems systems = {browse->bench->store, &arena, &browse->search.found, .filter = browse->search.filter};
+    PairingFields fields = {0};
+    const char *hint = NULL;
+    if (browse->search.found.count <= MOST_ROWS && systems_read_inputs(&systems, &(Error){0}) &&
+        systems_list_fields(&systems, &fields, &(Error){0})) {
+        const StringList *values = &fields.items[0].values;
+        hint = values->count == 2 ? arena_printf(&browse->arena, "= compares %s with %s",
+                                                 text_fit_name(&arena, values->items[0], NAME_COL),
+                                                 text_fit_name(&arena, values->items[1], NAME_COL))
+                                  : arena_printf(&browse->arena, "= compares by %s", fields.items[0].name);
+    }
+    arena_free(&arena);
+    return hint;
 }
 
 /* --- The pair in hand --- */

@@ -9,28 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Under a filter for misses or false alarms, an item opens on the first of them, which may be far down. */
-static void go_to_failure(Arena *arena, Inspector *inspector) {
-    const char *label = string_or(inspector->listed->label, "");
-    const bool seeks_misses = strstr(label, "missed:") != NULL;
-    if (!seeks_misses && !strstr(label, "spurious:"))
-        return;
-    const ShownRaters lineup = inspect_line_up(arena, inspector);
-    const Verdict *marker = seeks_misses ? lineup.reference : lineup.chosen;
-    const Verdict *other = seeks_misses ? lineup.chosen : lineup.reference;
-    const Span *first = NULL;
-    for (size_t i = 0; marker && other && i < marker->spans.count; i++) {
-        const Span *span = &marker->spans.items[i];
-        if (!span_is_citation(span) && !verdict_span_at(other, span->range) &&
-            (!first || span->range.start_char < first->range.start_char))
-            first = span;
-    }
-    if (!first)
-        return;
-    pane_go_to(&inspector->panes.output, first->range.start_char);
-    pane_show(&inspector->panes.output, first->range);
-}
-
 /* On failure the item in hand stays. */
 static bool load(App *app, Inspector *inspector, size_t index) {
     Store *store = inspector->bench->store;
@@ -57,7 +35,7 @@ static bool load(App *app, Inspector *inspector, size_t index) {
     item_panes_set(&inspector->panes, &item);
     inspector->followed_cursor = inspector->followed_place = (Range){0};
     inspect_ask_live(app, inspector);
-    go_to_failure(app_scratch(app), inspector);
+    inspect_go_to_start(app_scratch(app), inspector);
     return true;
 }
 
@@ -212,6 +190,9 @@ static void choose_next(App *app, void *state) {
 
 static bool handle(App *app, void *state, const Event *event) {
     Inspector *inspector = state;
+    /* A key may come between a scorer's answer and the next idle moment. */
+    inspect_seek_span(app_scratch(app), inspector);
+    inspector->awaits_span &= event->kind != EVENT_KEY && !event_is_mouse(event);
     if (event->kind != EVENT_CLICK || !rect_holds(inspector->strip, event->row, event->col))
         return item_panes_mouse(&inspector->panes, event);
     choose_line(app, inspector, inspector->strip_top + (size_t)(event->row - inspector->strip.row));
@@ -222,6 +203,7 @@ static bool idle(App *app, void *state) {
     Inspector *inspector = state;
     const bool has_grown = !inspector->listed->is_complete && grow_trail(app, inspector->listed);
     const bool has_more = inspect_tend_live(app, inspector);
+    inspect_seek_span(app_scratch(app), inspector);
     return compare_gather(app, inspector) || has_more || has_grown;
 }
 

@@ -49,8 +49,10 @@ typedef struct {
 
     char *wanted; /* the line that the user chose to compare, which later items may lack */
     ItemPanes panes;
-    bool shows_trail, is_trail_set;        /* on a question, in place of its source */
-    const Verdict *explained;              /* whose trail was last set; only for comparing */
+    bool awaits_span;               /* the item had none to open on, and the user has done nothing since */
+    Range opening_word;             /* that it opened on instead; else empty */
+    bool shows_trail, is_trail_set; /* on a question, in place of its source */
+    const Verdict *explained;       /* whose trail was last set; only for comparing */
     Range followed_cursor, followed_place; /* what the other pane was last scrolled for */
     Rect strip;
     size_t strip_top;
@@ -75,6 +77,12 @@ ShownRaters inspect_line_up(Arena *arena, const Inspector *inspector);
 EvidenceList inspect_evidence(Arena *arena, const ShownRaters *lineup, Range range, const Verdict **whose);
 /* The ranges of the output whose best evidence overlaps a place in the input, and likewise whose they are. */
 RangeList inspect_leaning(Arena *arena, const ShownRaters *lineup, Range place, const Verdict **whose);
+
+/* inspect_start.c */
+/* Puts the cursor on the first span, or else on the first content word. */
+void inspect_go_to_start(Arena *arena, Inspector *inspector);
+/* Moves it to a span that has arrived since, if the inspector still awaits one. */
+void inspect_seek_span(Arena *arena, Inspector *inspector);
 
 /* inspect_question.c */
 RaterLine inspect_ranking_line(Arena *arena, const Verdict *verdict);

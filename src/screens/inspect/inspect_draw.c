@@ -70,11 +70,9 @@ static void follow(Inspector *inspector, Range cursor, Pane *other, Range place)
 }
 
 /* The question heads the input, and stays in view until the cursor has moved. */
-static bool is_reading_question(Inspector *inspector) {
-    Pane *output = &inspector->panes.output;
-    const SegmentList *words = pane_words(output);
-    return inspector->item.question && inspector->followed_cursor.end_char == 0 && words->count &&
-           range_equal(output->cursor, words->items[0].range);
+static bool is_reading_question(const Inspector *inspector) {
+    return inspector->item.question && inspector->followed_cursor.end_char == 0 &&
+           range_equal(inspector->panes.output.cursor, inspector->opening_word);
 }
 
 static Links link_panes(Arena *arena, Inspector *inspector, const ShownRaters *lineup) {

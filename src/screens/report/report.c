@@ -511,7 +511,7 @@ static void show_pairs(App *app, void *state) {
         screen->request.by,
         {table_cell(table, row, "baseline").text, table_cell(table, row, "group").text},
         table_cell(table, row, "rater").text,
-        screen->settings};
+        .options = screen->settings};
     Error error;
     if (!pairs_open(app, screen->browse, &choice, &error))
         app_error(app, &error);

@@ -207,7 +207,7 @@ def test_a_narrow_list_keeps_the_ends_of_ids_and_the_raters_who_answered(assay, 
 
     rows = [row(1000, "zeta"), *(row(1001 + n, f"absent{n}") for n in range(9))]
     screen = launch("open", assay.study(rows), "--where", "id:Disability_status-1000")
-    assert "said-1000" in row_of(screen, "▸Disabilit…atus-1000")
+    assert "said-1000" in row_of(screen, "▸Disab…s-1000")
 
 
 def test_a_phrase_that_ends_in_a_words_start_is_found_in_outputs_and_sources(browse):
@@ -223,3 +223,20 @@ def test_a_phrase_that_ends_in_a_words_start_is_found_in_outputs_and_sources(bro
     enter(screen, "/", '"red k"*')
     screen.wait_for("2 outputs")
     assert [n for n in range(4) if f"o{n} " in screen.text] == [0, 1]
+
+
+def test_the_text_gets_most_of_a_narrow_list(assay, launch):
+    def row(number):
+        scores = {"always_one": 1, "faithfulness": number / 4, "answer_relevancy": number / 8}
+        scores |= {f"other_metric_{name}": number for name in "abc"}
+        return {
+            "id": f"{number}f3a9c2e-77b1-4c55-9d10-5b1e0c6a8f42",
+            "output": f"Mill {number} " + "turns " * 30,
+            "meta": {"model": "same" if number < 3 else "other"},
+            "verdicts": [{"rater": r, "task": "label", "origin": "machine", "score": s} for r, s in scores.items()],
+        }
+
+    screen = launch("open", assay.study([row(number) for number in range(4)]), "--where", "model:same")
+    _, col = screen.wait_for("Mill 2")
+    assert col <= 40
+    assert row_of(screen, "Mill 2")[:2] == ["0.25", "0.50"]

@@ -166,6 +166,7 @@ def test_resting_on_a_word_gives_its_exact_support(assay, inspect):
     words = json.loads(reply.stdout)["words"]
     assert len(words) == len(SUPPORTS)
     screen = inspect([item], "masked:tiny", flags=AS_IS)
+    screen.press("Home")
     for word in words[:3]:
         screen.wait_runs([item["output"][word["start"] : word["end"]]], reverse=True)
         label = "exact ◆" if word["support"] < 0.68 else "exact"

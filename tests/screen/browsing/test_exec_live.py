@@ -21,7 +21,7 @@ def test_its_spans_are_shown_and_not_stored(assay, launch):
     (assay.folder / "d").symlink_to(ROOT / "docs/examples/detector.py")
     screen = inspect(launch, study, "--scorer=exec:./d", "--option", "label=odd")
     wait_for_line(screen, "exec:./d")
-    screen.press("Right", "Right")
+    screen.press("Home", "Right", "Right")
     wait_for_line(screen, "exec:./d", "odd")
     assert "lexical" not in screen.text
     assert assay.verdicts(study, "exec:./d") == []

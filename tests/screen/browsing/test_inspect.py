@@ -101,7 +101,6 @@ def test_the_reference_is_bold_and_the_compared_rater_underlined(inspect, env):
 
 def test_the_strip_gives_each_raters_view_of_the_cursor(inspect):
     screen = inspect()
-    screen.press("]")
     screen.wait_for("Two digits are swapped.")
     assert "conflict 0.12" in line_of(screen, "2 mine")
     # Four characters are shared, of nine and eight marked.
@@ -111,7 +110,6 @@ def test_the_strip_gives_each_raters_view_of_the_cursor(inspect):
 
 def test_evidence_follows_the_cursor(inspect):
     screen = inspect()
-    screen.press("Right", "Right", "Right")
     screen.wait_for("The ³bridge ²opened in ¹1932")
     assert "evidence: mine" in screen.text
     screen.press("]")
@@ -130,7 +128,7 @@ def test_span_keys_go_round(inspect):
 
 def test_the_input_lights_up_the_words_that_lean_on_it(inspect):
     screen = inspect()
-    screen.press("]", "]", "Tab")
+    screen.press("]", "Tab")
     screen.wait_for("four   is evidence for eight")
     screen.press("Home", "Right")
     screen.wait_for("in ›1923")
@@ -139,7 +137,7 @@ def test_the_input_lights_up_the_words_that_lean_on_it(inspect):
 
 def test_a_selection_gathers_the_evidence_of_its_words(inspect):
     screen = inspect()
-    screen.press("]", "v", "Right", "Right")
+    screen.press("v", "Right", "Right")
     assert "²four" in line_of(screen, "1923 with eight   ¹1932")
     screen.press("Esc")
     screen.wait_runs(["eight"], reverse=True)
@@ -171,7 +169,7 @@ def test_keys_do_not_wait_for_the_scorer_and_its_failure_shows(inspect):
     parent = screen.process.pid
     (worker,) = map(int, Path(f"/proc/{parent}/task/{parent}/children").read_text().split())
     os.kill(worker, signal.SIGSTOP)
-    screen.press("p", "Right")
+    screen.press("p")
     screen.wait_runs(["ferry"], reverse=True)
     assert "scoring…" in line_of(screen, "1 lexical")
     os.kill(worker, signal.SIGKILL)
@@ -180,9 +178,31 @@ def test_keys_do_not_wait_for_the_scorer_and_its_failure_shows(inspect):
     screen.wait_for("¹ferry")
 
 
+def test_an_item_opens_on_its_first_span_or_else_on_a_content_word(inspect):
+    screen = inspect(BRIDGE, FERRY, FERRY | {"id": "o3", "output": FERRY["source"]})
+    screen.wait_runs(["1923"], reverse=True)
+    screen.press("n")
+    screen.wait_runs(["11"], reverse=True)
+    screen.press("n")
+    screen.wait_runs(["ferry"], reverse=True)
+
+
+@pytest.mark.parametrize(("keys", "expected"), [([], "11"), (["Right"], "sails")])
+def test_a_late_span_takes_the_cursor_unless_the_user_has_moved(inspect, keys, expected):
+    screen = inspect(BRIDGE, FERRY, FERRY | {"id": "o3", "output": "Nine."}, first="End")
+    parent = screen.process.pid
+    (worker,) = map(int, Path(f"/proc/{parent}/task/{parent}/children").read_text().split())
+    os.kill(worker, signal.SIGSTOP)
+    screen.press("p", *keys)
+    screen.wait_runs(["sails" if keys else "ferry"], reverse=True)
+    os.kill(worker, signal.SIGCONT)
+    screen.wait_until(lambda s: in_output(s, underline=True) == ["11"], "the scorer's span")
+    screen.wait_runs([expected], reverse=True)
+
+
 def test_a_source_larger_than_a_pipe_is_scored(inspect):
     screen = inspect(FERRY | {"source": "Gulls circle the pier. " * 20000 + FERRY["source"]})
-    screen.press("Right")
+    screen.press("Home", "Right")
     screen.wait_for("¹ferry")
 
 

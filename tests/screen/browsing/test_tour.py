@@ -3,33 +3,44 @@
 STUDY = "home/.local/share/assay/sample.assay"
 
 
-def test_the_tour_from_start_to_end_keeps_the_grades(assay, launch):
+def test_the_tour_from_start_to_end_keeps_the_answers(assay, launch):
     screen = launch("demo")
+    screen.wait_runs(["1923"], reverse=True)
+    screen.wait_for("¹1932")
     for prompt, keys in [
-        ("model-written and model-labelled", ["Down", "Down"]),
-        ("Tour 2/5", ["f", "Enter"]),
-        ("Tour 3/5", ["Enter"]),
-        ("watch the input", ["Right"] * 4),
-        ("goes back to the list", ["q"]),
-        ("How good are the raters?", ["r", "Enter"]),
-        ("measured against gold", ["Enter"]),
-        ("Tour 5/5", ["t", "Enter"]),
-        ("Grade three words", ["3", "2", "1"]),
+        ("Tour 1/7", ["]", "Right"]),
+        ("go back to the list", ["q"]),
+        ("model-written and model-labelled", ["="]),
+        ("is the baseline?", ["Enter"]),
+        ("Compare with m1", ["Enter"]),
+        ("What kind of failure", ["#", *"date", "Enter"]),
+        ("counts the tags", ["q"]),
+        ("Tour 4/7  For evaluators", ["r", "Enter"]),
+        ("measured against gold", ["q"]),
+        ("Tour 5/7", ["f", "Enter"]),
+        ("For benchmark builders", ["t", *"rank", "Enter"]),
+        ("the best first", ["2", "3", "1", "Enter"]),
+        ("Next: For native speakers", ["q", "t", *"culture", "Enter"]),
+        ("Label two", ["1", "2"]),
         ("That is the tour", ["Ctrl-C"]),
     ]:
         screen.wait_for(prompt)
+        assert "…" not in "".join(screen.lines[-4:-1])
         screen.press(*keys)
     assert screen.wait_exit() == 0
-    again = launch("demo")
-    again.wait_for("Tour 1/5")
-    assert sorted(verdict["grade"] for verdict in assay.verdicts(STUDY, "tester")) == [1, 2, 3]
+    launch("demo").wait_for("Tour 1/7")
+    assert {verdict["task"] for verdict in assay.verdicts(STUDY, "tester")} >= {"rank", "culture"}
+    assert assay.count(STUDY, "tagged:date") == 1
 
 
-def test_steps_can_be_skipped_and_the_tour_ended(launch):
+def test_running_ahead_never_turns_the_counter_back(launch):
     screen = launch("demo")
-    screen.wait_for("Tour 1/5")
-    screen.press("Ctrl-T")
-    screen.wait_for("Tour 2/5")
+    screen.wait_for("Tour 1/7")
+    screen.press("q", "t", *"rank", "Enter")
+    screen.wait_for("Best first")
+    assert screen.find("Tour 2/7")
+    screen.press("2", "3", "1", "Enter", "q", *["Ctrl-T"] * 4)
+    screen.wait_for("Tour 7/7")
     screen.press("Ctrl-X")
     screen.wait_gone("Tour")
     assert screen.find("bridge-1")
@@ -40,6 +51,6 @@ def test_without_a_data_folder_the_study_is_temporary(assay, launch):
     (assay.folder / "tmp").mkdir()
     screen = launch("demo", env={"TMPDIR": str(assay.folder / "tmp")})
     screen.wait_for("will not be kept")
-    screen.press("q")
+    screen.press("q", "q")
     assert screen.wait_exit() == 0
     assert not list((assay.folder / "tmp").iterdir())

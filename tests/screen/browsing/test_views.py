@@ -146,3 +146,43 @@ def test_someone_who_is_planned_later_gets_their_task_and_not_their_place(assay,
     screen = browse()
     assert "gold" not in screen.text
     assert "of 5" in screen.lines[0]
+
+
+def two_systems(assay, name, *, judged):
+    def row(number, model):
+        spans = [{"start": 0, "end": 4}] if model == "new" else []
+        return {
+            "id": f"{model}-{number}",
+            "source": f"Mill {number} opened.",
+            "output": f"Barn {number} of {model} opened.",
+            "meta": {"model": model},
+            "verdicts": [{"rater": "gold", "task": "spans", "spans": spans}] if judged else [],
+        }
+
+    view = {"record": "view", "name": "ab", "version": 1, "field": "model", "baseline": "old", "other": "new"}
+    return assay.study([*(row(n, model) for n in range(3) for model in ("old", "new")), view], name)
+
+
+def test_the_list_hints_at_a_comparison_which_reopens_on_its_pair(assay, launch):
+    study = two_systems(assay, "ab.assay", judged=True)
+    screen = launch("open", study)
+    screen.wait_for("= compares old with new")
+    screen.press("=")
+    screen.wait_for("Barn 0 of new")
+    screen.press("n")
+    screen.wait_for("Barn 1 of new")
+    leave(screen)
+    screen = launch("open", study)
+    screen.wait_for("Mill 1 opened")
+    screen.press("q", "q")
+    screen.wait_exit()
+    launch("open", study).wait_for("▸old-0")
+
+
+def test_a_saved_comparison_scores_nothing(assay, launch):
+    study = two_systems(assay, "ab.assay", judged=False)
+    screen = launch("open", study, "--view", "ab")
+    screen.wait_for("Mill 0 opened")
+    assert "scoring" not in screen.text.lower()
+    leave(screen)
+    assert assay.verdicts(study, "lexical") == []

@@ -63,7 +63,7 @@ def tmux(assay):
                 Screen(
                     [*command, "new-session", BINARY, *arguments],
                     cwd=assay.folder,
-                    env=assay.env | {"ASSAY_THEME": "dark"},
+                    env=assay.env | {"ASSAY_THEME": "dark", "COLORTERM": "truecolor"},
                 )
             )
             stack.callback(subprocess.run, [*command, "kill-server"], check=False)
