@@ -301,14 +301,18 @@ static const char *describe_emptiness(const Browse *browse, Arena *arena) {
     return "This study is empty. `assay import STUDY FILE` adds items.";
 }
 
+/* Nobody misses the reference's answers to a task that these items do not have. */
 static size_t count_hidden_raters(const Columns *columns) {
-    const RaterList *raters = &columns->browse->catalog.raters;
-    size_t hidden = raters->count;
-    /* Nobody misses the reference's answers to a task that these items do not have. */
-    for (size_t i = 0; i < MIN(raters->count, WATCHED_RATERS); i++)
-        hidden -= !columns->browse->seen.raters[i].width_col && string_equal(raters->items[i].name, columns->browse->bench->ref);
-    for (size_t i = 0; i < columns->count; i++)
-        hidden -= hidden && columns->contents[i].rater;
+    const Browse *browse = columns->browse;
+    size_t hidden = 0;
+    for (size_t i = 0; i < browse->catalog.raters.count; i++) {
+        const Rater *rater = &browse->catalog.raters.items[i];
+        bool is_missed = i >= WATCHED_RATERS || browse->seen.raters[i].width_col ||
+                         !string_equal(rater->name, browse->bench->ref);
+        for (size_t k = 0; k < columns->count; k++)
+            is_missed &= columns->contents[k].rater != rater;
+        hidden += is_missed;
+    }
     return hidden;
 }
 

@@ -28,7 +28,7 @@ def enter(screen, key, text):
 
 def leave(screen):
     screen.press("Ctrl-C")
-    screen.wait_exit()
+    assert screen.wait_exit() == 0
 
 
 def bodies(assay, study):
@@ -168,9 +168,9 @@ def test_the_list_hints_at_a_comparison_which_reopens_on_its_pair(assay, launch)
     screen = launch("open", study)
     screen.wait_for("= compares old with new")
     screen.press("=")
-    screen.wait_for("Barn 0 of new")
+    screen.wait_for("Mill 0 opened")
     screen.press("n")
-    screen.wait_for("Barn 1 of new")
+    screen.wait_for("Mill 1 opened")
     leave(screen)
     screen = launch("open", study)
     screen.wait_for("Mill 1 opened")
