@@ -33,6 +33,11 @@ def test_a_file_gives_its_texts(assay, name):
     assert texts(assay.items("s.assay")) == expected("A")
 
 
+def test_phoenixs_spans_are_joined(assay):
+    assay.run("import", "s.assay", RESULTS / "phoenix-A.parquet")
+    assert sorted(texts(assay.items("s.assay"))) == sorted(expected("A"))
+
+
 def test_a_wide_table_gives_both_systems(assay):
     assay.run("import", "s.assay", RESULTS / "datasets-wide.parquet")
     assert sorted(texts(assay.items("s.assay"))) == sorted(expected("A") + expected("B"))

@@ -2,6 +2,7 @@
 
 pip install inspect-ai deepeval ragas 'langchain-community<0.4.2' datasets lm-eval
 python3 tests/reference/results.py tests/fixtures/results [inspect deepeval ragas datasets lm_eval]
+Add `phoenix` in an environment with arize-phoenix and 'opentelemetry-sdk<1.45'; it starts a server on loopback.
 
 The questions, passages and answers are in cases.json there, which the tests compare imports with.
 """
@@ -13,8 +14,10 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+LOOPBACK = "127.0.0.1"
 SYSTEMS = ["A", "B"]
 BRIDGE = (
     "The Sydney Harbour Bridge opened on 19 March 1932. It carries rail, road, bicycle and foot traffic "
@@ -49,9 +52,12 @@ GREETING = [("user", "Hello, can you help me?"), ("assistant", "Of course. What 
 
 
 def stay_offline(event, arguments):
-    if event in ("socket.getaddrinfo", "socket.gethostbyname") or (
-        event == "socket.connect" and not isinstance(arguments[1], str)
-    ):
+    host = None
+    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = arguments[0]
+    elif event == "socket.connect" and not isinstance(arguments[1], str):
+        host = arguments[1][0]
+    if host not in (None, LOOPBACK):
         raise OSError("this script stays offline")
 
 
@@ -372,6 +378,41 @@ def write_lm_eval(folder):
         shutil.copy(next(Path(name).rglob("samples_*")), folder / f"lm-eval-{name}-A.jsonl")
 
 
+def write_phoenix(folder):
+    import phoenix
+    from openinference.instrumentation import get_llm_attributes, get_retriever_attributes
+    from phoenix.client import Client
+    from phoenix.otel import register
+
+    address = f"http://{LOOPBACK}:{phoenix.launch_app().port}"
+    start = register(endpoint=f"{address}/v1/traces", verbose=False).get_tracer("rag").start_as_current_span
+    for case in CASES:
+        with start("rag", openinference_span_kind="chain") as chain:
+            chain.set_input(case["question"])
+            with start("retrieve", openinference_span_kind="retriever") as span:
+                span.set_input(case["question"])
+                span.set_attributes(
+                    get_retriever_attributes(documents=[{"content": text} for text in case["contexts"]])
+                )
+            with start("llm", openinference_span_kind="llm") as span:
+                sent = [
+                    {"role": "system", "content": "\n".join(["Context:", *case["contexts"]])},
+                    {"role": "user", "content": case["question"]},
+                ]
+                reply = [{"role": "assistant", "content": case["A"]}]
+                span.set_attributes(
+                    get_llm_attributes(model_name="A", input_messages=sent, output_messages=reply)
+                )
+            chain.set_output(case["A"])
+    spans = Client(base_url=address).spans
+    while len(table := spans.get_spans_dataframe(project_identifier="default", timeout=60)) < 3 * len(CASES):
+        time.sleep(1)
+    table.to_csv(folder / "phoenix-A.csv")
+    table.to_json(folder / "phoenix-A.jsonl", orient="records", lines=True, date_format="iso")
+    table.to_parquet(folder / "phoenix-A.parquet")
+    (folder / "phoenix-api-A.json").write_text(json.dumps(spans.get_spans(project_identifier="default")))
+
+
 def main():
     folder = Path(sys.argv[1]).resolve()
     folder.mkdir(parents=True, exist_ok=True)
@@ -380,6 +421,9 @@ def main():
         DEEPEVAL_TELEMETRY_OPT_OUT="1",
         DEEPEVAL_UPDATE_WARNING_OPT_IN="0",
         RAGAS_DO_NOT_TRACK="true",
+        PHOENIX_TELEMETRY_ENABLED="false",
+        PHOENIX_ALLOW_EXTERNAL_RESOURCES="false",
+        PHOENIX_HOST=LOOPBACK,
         HF_HUB_OFFLINE="1",
         HF_HUB_DISABLE_TELEMETRY="1",
     )
