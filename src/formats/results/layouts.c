@@ -101,7 +101,7 @@ const ResultLayout result_layouts[] = {
      .metrics = {{"scores[]", NULL, "value", .reason = "explanation"}},
      .lifted = "metadata",
      .dropped = "id input output scores events events_data timelines attachments store model_usage role_usage "
-                "error_retries transcript"},
+                "error_retries transcript uuid"},
 
     {LM_EVAL, .signs = {"doc_id", "filtered_resps|resps"}},
     {LM_EVAL, .signs = {"results", "samples[][0].doc_id"}, .rows = {"samples[]"}},

@@ -2,6 +2,7 @@
 #include "promptfoo_table.h"
 
 #include "assay/base/strings.h"
+#include "assay/formats/io/sheet.h"
 
 #include <string.h>
 
@@ -82,13 +83,14 @@ static void add_result(Arena *arena, const cJSON *column, const cJSON *inputs, c
     cJSON_AddNullToObject(prompt, "raw");
     json_set_string(prompt, "label", end + strlen("] "));
     cJSON *grade = cJSON_AddObjectToObject(result, "gradingResult");
-    if (string_equal(graded.status, "ERROR")) {
+    const char *status = sheet_name_key(arena, string_or(graded.status, ""));
+    if (string_equal(status, "error")) {
         json_set_string(result, "error", graded.status);
     } else {
         json_set_string(cJSON_AddObjectToObject(result, "response"), "output",
                         string_or(graded.output, graded.status ? "" : NULL));
-        if (graded.status)
-            cJSON_AddBoolToObject(grade, "pass", string_equal(graded.status, "PASS"));
+        if (string_equal(status, "pass") || string_equal(status, "fail"))
+            cJSON_AddBoolToObject(grade, "pass", string_equal(status, "pass"));
         json_set_string(grade, "score", graded.score);
         json_set_string(grade, "reason", graded.reason);
         if (graded.named_scores)

@@ -121,7 +121,7 @@ GRADE = ["Status", "Score", "Named Scores", "Grader Reason", "Comment"]
     [
         [
             ["Description", "context", "query", "[a] Say {{query}}", *GRADE, "[b] Say {{query}}", *GRADE],
-            ["", "Facts.", "When?", "Now.\n\nYes.", "PASS", "1.00", '{"tone":0.75}', "Good", ""]
+            ["", "Facts.", "When?", "Now.\n\nYes.", "Pass", "1.00", '{"tone":0.75}', "Good", ""]
             + ["Never.", "FAIL", "0.25", "", "Bad", ""],
             ["", "Facts.", "Why?", *["Timed out", "ERROR", "0.00", "", "", ""] * 2],
         ],
