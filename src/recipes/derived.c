@@ -19,6 +19,11 @@ Item derived_item(Arena *arena, const Item *origin) {
         const SourcePassage passage = origin->passages.items[i];
         LIST_PUSH(arena, &item.passages, (SourcePassage){passage.range, arena_string(arena, passage.title)});
     }
+    for (size_t i = 0; i < origin->earlier_turns.count; i++) {
+        const EarlierTurn turn = origin->earlier_turns.items[i];
+        LIST_PUSH(arena, &item.earlier_turns,
+                  (EarlierTurn){arena_string(arena, turn.role), arena_string(arena, turn.text)});
+    }
     for (size_t i = 0; i < origin->references.count; i++)
         strings_add_unique(arena, &item.references, origin->references.items[i]);
     for (size_t i = 0; i < COUNT_OF(input_keys); i++)

@@ -267,7 +267,7 @@ static bool read_metrics(const Reading *reading, Arena *arena, const cJSON *json
             !metrics_add_column(&metrics, member->string + strlen("score."), member, error))
             return false;
     }
-    cJSON *own = json_new_object(arena);
+    cJSON *own = system ? json_new_object(arena) : NULL;
     for (size_t i = 0; system && i < system->own.count; i++) {
         const cJSON *value = cJSON_GetObjectItemCaseSensitive(columns->rest, system->own.items[i]);
         if (value)
@@ -299,21 +299,6 @@ static bool assign(const Reading *reading, Arena *arena, const cJSON *json, OwnR
     return true;
 }
 
-/* Why a tool's row is no item, or NULL. An empty answer is one, unless the call failed. */
-static const char *explain_absence(const Reading *reading, Arena *arena, const cJSON *json,
-                                   const ResultLayout *layout, const Columns *columns, const char *why) {
-    if (!layout || options_get(reading->map, "output", NULL))
-        return why;
-    const cJSON *output = why ? NULL : columns->value[FIELD_OUTPUT];
-    if (path_value(arena, json, layout->likelihoods) && !json_get(json, KEY_LIKELIEST))
-        return "the model gave one text's log-likelihood and wrote no answer";
-    if (json_get(json, KEY_LIKELIEST) && layout->likelihoods)
-        reading_note(reading, "the model gave log-likelihoods, so its likeliest choice is taken as the output");
-    if (!path_is_filled(output) && path_value(arena, json, layout->error))
-        return "the call to the model failed";
-    return why || output || layout->takes_usual_names ? why : "the output is missing";
-}
-
 /* `system` is NULL unless the row is one system's part of a wide one. */
 static bool read_item(Reading *reading, Arena *arena, const cJSON *json, OwnRows *rows, const SystemRow *system,
                       Error *error) {
@@ -329,7 +314,7 @@ static bool read_item(Reading *reading, Arena *arena, const cJSON *json, OwnRows
         return false;
     const char *absence = system && !columns.value[FIELD_OUTPUT]
                               ? arena_printf(arena, "the output of %s is missing", system->system)
-                              : explain_absence(reading, arena, json, layout, &columns, conversation.why_no_output);
+                              : layout_explain_absence(reading, arena, json, layout, &columns, conversation.why_no_output);
     if (absence) {
         reading_leave_out(reading, absence);
         return true;

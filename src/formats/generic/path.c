@@ -172,8 +172,9 @@ static void walk_members(Walk *walk, cJSON *object, const char *path, int steps)
     if (whole)
         walk_path(walk, object, whole, "", steps);
     for (cJSON *member = object->child; member && walk->places.count == before; member = member->next) {
-        const size_t size = *member->string == *path ? strlen(member->string) : 0;
-        if (size && strncmp(path, member->string, size) == 0 && strchr(".[", path[size])) {
+        const size_t size = strlen(member->string);
+        const bool is_dotted = strchr(member->string, '.') != NULL;
+        if (size && (is_dotted ? strncasecmp : strncmp)(path, member->string, size) == 0 && strchr(".[", path[size])) {
             is_named = true;
             walk_path(walk, object, member, path + size, steps + 1);
         }

@@ -21,7 +21,9 @@ typedef struct {
 /* --- Finding the messages --- */
 
 bool conversation_is_part(Arena *arena, const char *usual, const cJSON *column) {
-    if (!cJSON_IsString(column) && !json_first(column))
+    /* Every row of every table is asked, and few cells could hold a list. */
+    const char *text = cJSON_GetStringValue(column);
+    if (text ? !string_equal(usual, "system") && !strchr("[{(a", text[strspn(text, " \n")]) : !json_first(column))
         return false;
     const char *key = sheet_name_key(arena, column->string);
     if (string_equal(usual, "history"))

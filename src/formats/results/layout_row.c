@@ -137,7 +137,17 @@ void layout_tidy_columns(const ResultLayout *layout, Arena *arena, Columns *colu
         return;
     columns->value[FIELD_QUESTION] = unquote(arena, columns->value[FIELD_QUESTION]);
     columns->value[FIELD_OUTPUT] = unquote(arena, columns->value[FIELD_OUTPUT]);
-    columns->value[FIELD_SOURCE] = layout_flatten_passages(arena, columns->value[FIELD_SOURCE], true);
+    const cJSON *source = columns->value[FIELD_SOURCE];
+    if (cJSON_IsArray(source)) {
+        /* A step that passes the answer on is no evidence for it. */
+        cJSON *others = json_new_array(arena);
+        JSON_EACH(entry, source) {
+            if (!cJSON_Compare(unquote(arena, entry), columns->value[FIELD_OUTPUT], true))
+                cJSON_AddItemToArray(others, cJSON_Duplicate(unquote(arena, entry), true));
+        }
+        source = json_first(others) || !json_first(source) ? others : NULL;
+    }
+    columns->value[FIELD_SOURCE] = layout_flatten_passages(arena, source, true);
 }
 
 void layout_settle_texts(const ResultLayout *layout, Arena *arena, Columns *columns) {
@@ -145,6 +155,10 @@ void layout_settle_texts(const ResultLayout *layout, Arena *arena, Columns *colu
                 *references = columns->value[FIELD_REFERENCES];
     if (layout->takes_usual_names)
         return;
+    const cJSON *opened = layout->has_encoded_cells && cJSON_IsString(question)
+                              ? literal_parse(arena, question->valuestring)
+                              : NULL;
+    question = cJSON_IsObject(opened) ? opened : question;
     while (json_first(question) && !question->child->next)
         question = question->child;
     columns->value[FIELD_QUESTION] = !path_is_filled(question) ? NULL
@@ -154,4 +168,18 @@ void layout_settle_texts(const ResultLayout *layout, Arena *arena, Columns *colu
         columns->value[FIELD_OUTPUT] = path_text_value(arena, json_text(arena, output));
     if (cJSON_IsObject(references) || json_first(json_first(references)))
         columns->value[FIELD_REFERENCES] = path_text_value(arena, json_text(arena, references));
+}
+
+const char *layout_explain_absence(const Reading *reading, Arena *arena, const cJSON *json,
+                                   const ResultLayout *layout, const Columns *columns, const char *why) {
+    if (!layout || options_get(reading->map, "output", NULL))
+        return why;
+    const cJSON *output = why ? NULL : columns->value[FIELD_OUTPUT];
+    if (path_value(arena, json, layout->likelihoods) && !json_get(json, KEY_LIKELIEST))
+        return "the model gave one text's log-likelihood and wrote no answer";
+    if (json_get(json, KEY_LIKELIEST) && layout->likelihoods)
+        reading_note(reading, "the model gave log-likelihoods, so its likeliest choice is taken as the output");
+    if (!path_is_filled(output) && path_value(arena, json, layout->error))
+        return "the call to the model failed";
+    return why || output || layout->takes_usual_names ? why : "the output is missing";
 }

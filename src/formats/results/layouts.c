@@ -53,7 +53,7 @@
                 {"[!metrics][]", .suffix = "[filter!=none].filter", .is_by_name = true}},                    \
     .lifted = "doc", .dropped = "arguments resps filtered_resps filter metrics doc_hash prompt_hash target_hash"
 
-/* A call's arguments, and what it returned, in a traced function `call`; `steps` are the calls inside it. */
+/* `steps` is the path to the trace's observations. A span may be named for retrieval and be the whole chain. */
 #define LANGFUSE(steps)                                                                                      \
     .name = "langfuse",                                                                                      \
     .fields = {{"id", "traceId|id"},                                                                         \
@@ -62,7 +62,8 @@
                {"messages", steps "[type=GENERATION][input][-1].input"},                                     \
                {"history", "input.kwargs.@history|input.@history"},                                          \
                {"source", "@source|output.@source|input.kwargs.@source|input.@source|"                       \
-                          steps "[type=RETRIEVER].output|" steps "[name~retriev,search][type!=GENERATION].output|" \
+                          steps "[type=RETRIEVER].output|"                                    \
+                          steps "[name~retriev,search][type=SPAN][!output.@output][!output.result].output|" \
                           steps "[type=TOOL].output|metadata.@source"},                                      \
                {"references", "@references"},                                                                \
                {"meta.model", "model|providedModelName|" steps "[model][-1].model|"                          \
@@ -120,7 +121,7 @@ const ResultLayout result_layouts[] = {
 
     {LANGFUSE(KEY_JOINED), .signs = {"traceId", "type", "parentObservationId|startTime", "input"}, .join = "traceId",
      .order = "startTime",
-     .head = KEY_JOINED "[!parentObservationId][type!=RETRIEVER,TOOL,EMBEDDING,EVENT][name!~retriev,search][-1]|" KEY_JOINED
+     .head = KEY_JOINED "[!parentObservationId][type!=RETRIEVER,TOOL,EMBEDDING,EVENT][name!~retriev,search][-1]|" KEY_JOINED "[!parentObservationId][output.@output][-1]|" KEY_JOINED "[!parentObservationId][output.result][-1]|" KEY_JOINED
                         "[type=GENERATION][-1]"},
     {LANGFUSE("$.observations"), .signs = {"trace.input", "observations"}, .rows = {"trace"}},
     {LANGFUSE("observations"),

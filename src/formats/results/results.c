@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* For rows that only --rows, --join or their wrapping sets apart from a user's own. */
-static const ResultLayout plain_layout = {.name = "rows", .takes_usual_names = true};
+static const ResultLayout plain_layout = {.name = "rows", .fields = {{"meta.model", "model|$.model"}}, .takes_usual_names = true};
 
 /* --- Telling the layout --- */
 
@@ -151,10 +151,15 @@ static bool read_joined(Reading *reading, Results *results, Error *error) {
 
 /* --- Tables --- */
 
-/* A tool writes its header first. */
+/* A tool writes its header first, and a title may have been put above one that has usual names. */
 static int score_header(const StringList *cells, bool is_first, const void *context) {
     (void)context;
-    return is_first ? (int)cells->count : 0;
+    Arena arena = {0};
+    int known = 0;
+    for (size_t i = 0; i < cells->count; i++)
+        known += field_of_column(&arena, cells->items[i]) != FIELD_COUNT;
+    arena_free(&arena);
+    return known > 1 ? 10 * known : is_first ? (int)MIN(cells->count, (size_t)9) : 0;
 }
 
 static bool keep_first(Reading *reading, Arena *arena, const cJSON *json, void *state, Error *error) {

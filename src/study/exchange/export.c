@@ -157,6 +157,8 @@ static bool write_view(Export *export, Arena *arena, const Item *item, VerdictLi
                      "chooses another");
         memberships.count = 1;
     }
+    if (item->earlier_turns.count && export->format != &format_html)
+        writing_note(&export->writing, item, "the format has no place for a conversation's earlier turns");
     bool ok = true;
     for (size_t i = 0; ok && i < memberships.count; i++) {
         const Item member = item_as_member(item, &memberships.items[i]);

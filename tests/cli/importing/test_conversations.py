@@ -108,6 +108,7 @@ def test_earlier_turns_tell_items_apart_and_are_shown_exported_and_merged(assay)
     assert not any(item.get("occurrence", 1) > 1 for item in items)
     shown = assay.run("show", S, items[0]["id"]).stdout
     assert "Earlier, the user\n  Hi\n\nEarlier, the assistant\n  Hello\n\nQuestion\n  When?" in shown
+    assert "no place for a conversation's earlier turns" in assay.run("export", S, "-o", "out.csv").stderr
     assay.run("export", S, "-o", "out.jsonl")
     assay.run("import", "again.assay", "out.jsonl")
     assay.run("import", "merged.assay", assay.write("f", [{"messages": [ASK, REPLY]}]))

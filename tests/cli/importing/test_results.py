@@ -282,6 +282,17 @@ def test_langfuses_observations_are_joined(assay, content):
     assert (item["id"], item["meta"]["model"], texts([item])) == ("t", "m", TWO_PASSAGES[:1])
 
 
+def test_a_chain_that_is_named_for_retrieval_is_no_source(assay):
+    root = OBSERVATIONS[2] | {"name": "RetrievalQA", "input": {"query": REFUND}, "output": {"result": SIXTY}}
+    agent = OBSERVATIONS[1] | {"name": "research", "output": SIXTY}
+    assert texts(read(assay, [root, agent, *OBSERVATIONS[:2]])) == TWO_PASSAGES[:1]
+
+
+def test_a_title_does_not_hide_ragas_metrics(assay):
+    items = read(assay, "March\n\n" + (RESULTS / "ragas.csv").read_text())
+    assert [metrics(item) for item in items] == RAGAS
+
+
 def test_phoenixs_numbered_attributes(assay):
     def span(kind, parent, **attributes):
         return {"context": {"trace_id": "t"}, "span_kind": kind, "parent_id": parent, "attributes": attributes}
