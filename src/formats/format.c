@@ -11,14 +11,35 @@ const OptionSpec format_file_options[] = {
 };
 
 /* The most particular first: nearly any row could pass for a native one. */
-const Format *const format_table[] = {
-    &format_brat, &format_label_studio, &format_argilla, &format_prodigy,
-    &format_evialign, &format_predictions,  &format_ragtruth,      &format_faithbench,
-    &format_mushroom, &format_factscore,    &format_lettucedetect, &format_gradedveribench,
-    &format_bbq,      &format_stereoset,    &format_crows,         &format_holisticbias,
-    &format_valeu,    &format_results, &format_doccano,      &format_camellia,      &format_ratings,
-    &format_rows,     &format_labels,       &format_native,        &format_xlsx,
-    &format_csv,      &format_flat,         &format_html,          NULL};
+const Format *const format_table[] = {&format_brat,
+                                      &format_label_studio,
+                                      &format_argilla,
+                                      &format_prodigy,
+                                      &format_evialign,
+                                      &format_predictions,
+                                      &format_ragtruth,
+                                      &format_faithbench,
+                                      &format_mushroom,
+                                      &format_factscore,
+                                      &format_lettucedetect,
+                                      &format_gradedveribench,
+                                      &format_bbq,
+                                      &format_stereoset,
+                                      &format_crows,
+                                      &format_holisticbias,
+                                      &format_valeu,
+                                      &format_results,
+                                      &format_doccano,
+                                      &format_camellia,
+                                      &format_ratings,
+                                      &format_rows,
+                                      &format_labels,
+                                      &format_native,
+                                      &format_xlsx,
+                                      &format_csv,
+                                      &format_flat,
+                                      &format_html,
+                                      NULL};
 
 const Format *format_require(const char *name, bool for_writing, Error *error) {
     const char *names[COUNT_OF(format_table)];

@@ -245,7 +245,8 @@ bool format_choose(Arena *arena, const Source *source, const FormatRequest *requ
         if (!detect(arena, source, NULL, options, map, detection, error))
             return false;
         const Format *found = detection->format;
-        if (found && ((found == &format_results && !ratings_are_wanted(options, map)) || (found->takes_map && found != &format_results && maps_plain_names(map)) ||
+        if (found && ((found == &format_results && !ratings_are_wanted(options, map)) ||
+                      (found->takes_map && found != &format_results && maps_plain_names(map)) ||
                       (found == &format_camellia && options_get(map, "label", NULL))))
             return true;
     }

@@ -90,7 +90,8 @@ ColumnField field_of_column(Arena *arena, const char *name) {
 /* "source" as often says where a row came from. */
 static bool is_origin(Arena *arena, const cJSON *column) {
     const cJSON *value = cJSON_IsArray(column) ? column->child : column;
-    return column_word_is(sheet_name_key(arena, column->string), " source sources ") && cJSON_IsString(value) &&
+    return column_word_is(sheet_name_key(arena, column->string), " source sources ") &&
+           cJSON_IsString(value) &&
            (column_is_address(value->valuestring) || !column_is_prose(value->valuestring));
 }
 
@@ -175,7 +176,8 @@ typedef struct {
 static void apply_pair(Mapping *mapping, Option pair, bool is_default) {
     Arena *arena = mapping->arena;
     Columns *columns = mapping->columns;
-    if (string_equal(pair.key, "rows") || string_equal(pair.key, "join") || string_starts(pair.key, "output."))
+    if (string_equal(pair.key, "rows") || string_equal(pair.key, "join") ||
+        string_starts(pair.key, "output."))
         return;
     const PathMatch match = path_find(arena, columns->rest, mapping->document, pair.value);
     for (size_t i = 0; i < match.places.count; i++)
@@ -261,8 +263,8 @@ static void prefer_passages(Arena *arena, Claims *claims) {
         *claims = (Claims){claims->next, claims->best, claims->next_rank, RANKS};
 }
 
-bool columns_assign_with(const Reading *reading, Arena *arena, const cJSON *row, const ColumnDefaults *defaults,
-                         Columns *columns, Error *error) {
+bool columns_assign_with(const Reading *reading, Arena *arena, const cJSON *row,
+                         const ColumnDefaults *defaults, Columns *columns, Error *error) {
     *columns = (Columns){
         .rest = json_copy(arena, row), .extra = json_new_object(arena), .is_complete = defaults->is_complete};
     for (int field = 0; field < FIELD_COUNT; field++)

@@ -41,8 +41,8 @@ typedef struct {
     const char *path[FIELD_COUNT];   /* NULL where the row has no such column */
     const cJSON *value[FIELD_COUNT]; /* NULL also where it is null */
     bool is_mapped[FIELD_COUNT];
-    cJSON *rest; /* an object with what no field took, and what was mapped to meta.KEY */
-    cJSON *extra;     /* an object with what the map's other keys found, such as "messages" and "score.NAME" */
+    cJSON *rest;  /* an object with what no field took, and what was mapped to meta.KEY */
+    cJSON *extra; /* an object with what the map's other keys found, such as "messages" and "score.NAME" */
     bool is_complete; /* the names of the columns were not asked */
 } Columns;
 
@@ -61,8 +61,8 @@ cJSON *column_find_usual(Arena *arena, const cJSON *object, const char *usual);
 bool columns_check_map(const Options *map, const char *others, Error *error);
 /* Two columns with an equal claim to a field are a failure that asks for --map. */
 bool columns_assign(const Reading *reading, Arena *arena, const cJSON *row, Columns *columns, Error *error);
-bool columns_assign_with(const Reading *reading, Arena *arena, const cJSON *row, const ColumnDefaults *defaults,
-                         Columns *columns, Error *error);
+bool columns_assign_with(const Reading *reading, Arena *arena, const cJSON *row,
+                         const ColumnDefaults *defaults, Columns *columns, Error *error);
 /* Fails, with the --map for each reading, where the other columns or the values make another one likely. */
 bool columns_check_doubts(const Reading *reading, Arena *arena, const Columns *columns, Error *error);
 /* That failure, for two columns. */

@@ -222,7 +222,8 @@ static void describe(Reading *reading, const Columns *columns, const VerdictList
         LIST_PUSH(arena, &reading->columns,
                   arena_printf(arena, "%s -> raters", strings_join(arena, &metrics, ", ")));
     JSON_EACH(member, columns->rest) {
-        if (!string_equal(member->string, columns->path[FIELD_SOURCE]) && !strings_contain(&metrics, member->string))
+        if (!string_equal(member->string, columns->path[FIELD_SOURCE]) &&
+            !strings_contain(&metrics, member->string))
             LIST_PUSH(arena, &others, member->string);
     }
     if (others.count)
@@ -273,7 +274,8 @@ static bool read_metrics(const Reading *reading, Arena *arena, const cJSON *json
         if (value)
             json_set_copy(own, value->string, value);
     }
-    metrics_find(&metrics, own, NULL, &(MetricSource){"[]", .is_by_name = true, .is_fallback = true, .may_be_any = true});
+    metrics_find(&metrics, own, NULL,
+                 &(MetricSource){"[]", .is_by_name = true, .is_fallback = true, .may_be_any = true});
     for (size_t i = 0; rows->layout && i < LAYOUT_METRICS; i++)
         metrics_find(&metrics, json, rows->document, &rows->layout->metrics[i]);
     if (row->item.output)
@@ -284,7 +286,8 @@ static bool read_metrics(const Reading *reading, Arena *arena, const cJSON *json
 static bool assign(const Reading *reading, Arena *arena, const cJSON *json, OwnRows *rows, Columns *columns,
                    Error *error) {
     const ResultLayout *layout = rows->layout;
-    ColumnDefaults defaults = {.is_complete = layout && !layout->takes_usual_names, .document = rows->document};
+    ColumnDefaults defaults = {.is_complete = layout && !layout->takes_usual_names,
+                               .document = rows->document};
     for (size_t i = 0; layout && i < LAYOUT_FIELDS && layout->fields[i].key; i++)
         LIST_PUSH(arena, &defaults.map, layout->fields[i]);
     if (!columns_assign_with(reading, arena, json, &defaults, columns, error))
@@ -300,8 +303,8 @@ static bool assign(const Reading *reading, Arena *arena, const cJSON *json, OwnR
 }
 
 /* `system` is NULL unless the row is one system's part of a wide one. */
-static bool read_item(Reading *reading, Arena *arena, const cJSON *json, OwnRows *rows, const SystemRow *system,
-                      Error *error) {
+static bool read_item(Reading *reading, Arena *arena, const cJSON *json, OwnRows *rows,
+                      const SystemRow *system, Error *error) {
     const ResultLayout *layout = rows->layout;
     Columns columns;
     Conversation conversation;
@@ -312,9 +315,10 @@ static bool read_item(Reading *reading, Arena *arena, const cJSON *json, OwnRows
     if (!conversation_unfold(reading, arena, &columns, !columns.is_complete || layout->has_encoded_cells,
                              &conversation, error))
         return false;
-    const char *absence = system && !columns.value[FIELD_OUTPUT]
-                              ? arena_printf(arena, "the output of %s is missing", system->system)
-                              : layout_explain_absence(reading, arena, json, layout, &columns, conversation.why_no_output);
+    const char *absence =
+        system && !columns.value[FIELD_OUTPUT]
+            ? arena_printf(arena, "the output of %s is missing", system->system)
+            : layout_explain_absence(reading, arena, json, layout, &columns, conversation.why_no_output);
     if (absence) {
         reading_leave_out(reading, absence);
         return true;
@@ -375,8 +379,9 @@ bool own_rows_check_map(const Options *map, Error *error) {
 bool own_rows_check_found(const Reading *reading, const OwnRows *rows, Error *error) {
     for (size_t i = 0; rows->is_described && i < reading->map->count; i++) {
         const Option pair = reading->map->items[i];
-        bool is_found = !(string_starts(pair.key, "score.") || column_word_is(pair.key, " messages history system ")) ||
-                        map_find_string(&rows->found_keys, pair.key);
+        bool is_found =
+            !(string_starts(pair.key, "score.") || column_word_is(pair.key, " messages history system ")) ||
+            map_find_string(&rows->found_keys, pair.key);
         for (int field = 0; field < FIELD_COUNT; field++)
             is_found &= rows->was_found[field] || !string_equal(pair.key, field_name((ColumnField)field));
         if (!is_found && *options_get(reading->map, pair.key, ""))

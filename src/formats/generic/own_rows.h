@@ -8,10 +8,10 @@
 
 /* The state of one file. {0} starts one of JSON. */
 typedef struct {
-    const Sheet *sheet; /* NULL for JSON */
+    const Sheet *sheet;         /* NULL for JSON */
     const ResultLayout *layout; /* or NULL */
     const cJSON *document;      /* that the rows were taken from, or NULL */
-    Map found_keys; /* of --map, that are no ColumnField */
+    Map found_keys;             /* of --map, that are no ColumnField */
     bool is_described;
     bool was_found[FIELD_COUNT];
     /* "labels" holds spans in some files and tags in others, and only the whole file tells which. */

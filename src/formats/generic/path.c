@@ -138,7 +138,8 @@ static void walk_brackets(Walk *walk, cJSON *parent, cJSON *value, const char *p
     }
     const size_t before = walk->places.count;
     for (size_t i = 0; !rest && i < entries.count; i++)
-        walk_path(walk, entries.items[i].parent, entries.items[i].value, wants_all ? path + 2 : path, steps + 1);
+        walk_path(walk, entries.items[i].parent, entries.items[i].value, wants_all ? path + 2 : path,
+                  steps + 1);
     walk->is_list |= wants_all || (!rest && has_entries && walk->places.count > before);
 }
 
@@ -174,7 +175,8 @@ static void walk_members(Walk *walk, cJSON *object, const char *path, int steps)
     for (cJSON *member = object->child; member && walk->places.count == before; member = member->next) {
         const size_t size = strlen(member->string);
         const bool is_dotted = strchr(member->string, '.') != NULL;
-        if (size && (is_dotted ? strncasecmp : strncmp)(path, member->string, size) == 0 && strchr(".[", path[size])) {
+        if (size && (is_dotted ? strncasecmp : strncmp)(path, member->string, size) == 0 &&
+            strchr(".[", path[size])) {
             is_named = true;
             walk_path(walk, object, member, path + size, steps + 1);
         }
@@ -222,7 +224,10 @@ static PathMatch find_one(Arena *arena, const cJSON *row, const cJSON *document,
         if (list)
             cJSON_AddItemReferenceToArray(list, walk.places.items[i].value);
     }
-    return (PathMatch){list ? list : walk.places.count ? walk.places.items[0].value : NULL, walk.places, path};
+    return (PathMatch){list                ? list
+                       : walk.places.count ? walk.places.items[0].value
+                                           : NULL,
+                       walk.places, path};
 }
 
 static PathMatch find_first(Arena *arena, const cJSON *row, const cJSON *document, const char *path) {

@@ -23,7 +23,8 @@ typedef struct {
 bool conversation_is_part(Arena *arena, const char *usual, const cJSON *column) {
     /* Every row of every table is asked, and few cells could hold a list. */
     const char *text = cJSON_GetStringValue(column);
-    if (text ? !string_equal(usual, "system") && !strchr("[{(a", text[strspn(text, " \n")]) : !json_first(column))
+    if (text ? !string_equal(usual, "system") && !strchr("[{(a", text[strspn(text, " \n")])
+             : !json_first(column))
         return false;
     const char *key = sheet_name_key(arena, column->string);
     if (string_equal(usual, "history"))
@@ -87,7 +88,7 @@ static bool gather(Unfolding *work) {
                        reply = read_field(work, FIELD_OUTPUT, SPEAKER_ASSISTANT);
     ChatMessages sent = messages_read(arena, take_part(work, "messages"), SPEAKER_USER);
     const size_t last = find_last(&asked, asked.count, SPEAKER_USER, "");
-    work->question = !asked.count                      ? own_text(arena, columns->value[FIELD_QUESTION])
+    work->question = !asked.count                       ? own_text(arena, columns->value[FIELD_QUESTION])
                      : sent.count && last < asked.count ? asked.items[last].text
                                                         : NULL;
     work->output = reply.count ? NULL : own_text(arena, columns->value[FIELD_OUTPUT]);
@@ -161,11 +162,13 @@ static bool repeats_source(Arena *arena, const cJSON *source, const char *result
     while (text && size < COMPARED_BYTE && (unsigned char)text[size] >= ' ' &&
            (unsigned char)text[size] < 0x80 && !strchr("\"'\\", text[size]))
         size++;
-    if (text && *text && (strstr(result, text) || strstr(text, result) ||
-                          (size >= COMPARED_BYTE / 2 && strstr(result, arena_copy(arena, text, size)))))
+    if (text && *text &&
+        (strstr(result, text) || strstr(text, result) ||
+         (size >= COMPARED_BYTE / 2 && strstr(result, arena_copy(arena, text, size)))))
         return true;
     JSON_EACH(part, source) {
-        if ((cJSON_IsArray(source) || json_first(part) || column_is_prose(string_or(part->valuestring, ""))) &&
+        if ((cJSON_IsArray(source) || json_first(part) ||
+             column_is_prose(string_or(part->valuestring, ""))) &&
             repeats_source(arena, part, result))
             return true;
     }
@@ -188,9 +191,9 @@ static void take_source(const Unfolding *work, const char *from_question) {
                                !repeats_source(arena, own, text) &&
                                !(i + 1 == all->count && i > 0 && string_equal(text, work->output) &&
                                  strstr(string_or(all->items[i - 1].calls, ""), "submit"));
-        const bool is_context = all->items[i].speaker == SPEAKER_SYSTEM && !given &&
-                                (has_tools || from_question ? prompt_announces_context(text)
-                                                            : prompt_states_facts(arena, text));
+        const bool is_context =
+            all->items[i].speaker == SPEAKER_SYSTEM && !given &&
+            (has_tools || from_question ? prompt_announces_context(text) : prompt_states_facts(arena, text));
         if (is_result || is_context)
             cJSON_AddItemToArray(passages, cJSON_CreateString(text));
     }
@@ -253,7 +256,8 @@ static void take_input(const Unfolding *work, EarlierTurns *turns) {
         !prompt_split(work->arena, turn, &context, &asked)) {
         asked = turn;
         context = turn && work->question && !string_equal(turn, work->question) &&
-                          !path_is_filled(work->columns->value[FIELD_SOURCE]) && prompt_announces_context(turn)
+                          !path_is_filled(work->columns->value[FIELD_SOURCE]) &&
+                          prompt_announces_context(turn)
                       ? turn
                       : NULL;
     }
@@ -264,7 +268,8 @@ static void take_input(const Unfolding *work, EarlierTurns *turns) {
     for (size_t i = 0; turn && i < place; i++)
         if (*all->items[i].text &&
             (all->items[i].speaker == SPEAKER_USER || all->items[i].speaker == SPEAKER_ASSISTANT))
-            LIST_PUSH(work->arena, turns, (EarlierTurn){speaker_name(all->items[i].speaker), all->items[i].text});
+            LIST_PUSH(work->arena, turns,
+                      (EarlierTurn){speaker_name(all->items[i].speaker), all->items[i].text});
     if (wants_source)
         take_source(work, context);
     keep_prompt(work, !string_equal(question, turn) || place + 1 < all->count);
@@ -277,11 +282,13 @@ bool conversation_unfold(const Reading *reading, Arena *arena, Columns *columns,
     if (!conversation->is_found)
         return true;
     const ChatMessage *last = &work.all.items[work.all.count - 1];
-    if (work.output && !columns->is_mapped[FIELD_OUTPUT] && last->speaker == SPEAKER_ASSISTANT && *last->text &&
-        !last->calls && !string_equal(string_trim(arena, last->text), string_trim(arena, work.output)))
+    if (work.output && !columns->is_mapped[FIELD_OUTPUT] && last->speaker == SPEAKER_ASSISTANT &&
+        *last->text && !last->calls &&
+        !string_equal(string_trim(arena, last->text), string_trim(arena, work.output)))
         return columns_ask(reading, FIELD_OUTPUT, columns->path[FIELD_OUTPUT], "messages[-1]", error);
     /* `--map output=` asks for the questions alone. */
-    if (!string_equal(options_get(reading->map, "output", NULL), "") && !string_equal(reading->kind, "question"))
+    if (!string_equal(options_get(reading->map, "output", NULL), "") &&
+        !string_equal(reading->kind, "question"))
         conversation->why_no_output = take_output(&work);
     if (!conversation->why_no_output)
         take_input(&work, &conversation->turns);

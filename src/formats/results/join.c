@@ -8,9 +8,10 @@
 #include <string.h>
 
 static void add_row(Join *join, JoinGroup *group, Arena *scratch, const cJSON *row, const Source *source) {
-    const JoinedRow joined = {json_text(join->arena, row),
-                              arena_string(join->arena, string_or(path_text(scratch, row, join->layout->order), "")),
-                              group->rows.count, source};
+    const JoinedRow joined = {
+        json_text(join->arena, row),
+        arena_string(join->arena, string_or(path_text(scratch, row, join->layout->order), "")),
+        group->rows.count, source};
     LIST_PUSH(join->arena, &group->rows, joined);
 }
 
@@ -20,7 +21,8 @@ void join_add(Join *join, const Reading *reading, Arena *scratch, const cJSON *r
         key = arena_printf(scratch, "\n%" PRId64, reading->list_number);
     int64_t *place = key ? map_put_string(join->arena, &join->places, key) : &(int64_t){0};
     if (!*place) {
-        LIST_PUSH(join->arena, &join->groups, (JoinGroup){arena_string(join->arena, key), .line = reading->line});
+        LIST_PUSH(join->arena, &join->groups,
+                  (JoinGroup){arena_string(join->arena, key), .line = reading->line});
         *place = (int64_t)join->groups.count;
     }
     add_row(join, &join->groups.items[*place - 1], scratch, row, reading->source);
@@ -52,9 +54,11 @@ static bool add_companion_row(Reading *reading, Arena *arena, const cJSON *row, 
     JoinGroup *group = &join->groups.items[*place - 1];
     const JoinedRow *rival = &group->rows.items[group->rows.count - 1];
     if (rival->source != reading->source) {
-        const size_t own = likeness(main, companion->source->name), other = likeness(main, rival->source->name);
+        const size_t own = likeness(main, companion->source->name),
+                     other = likeness(main, rival->source->name);
         if (own == other && !string_equal(rival->json, json_text(arena, row)))
-            return error_set(error, "both %s and %s have a request \"%s\"; import %s with its own requests alone",
+            return error_set(error,
+                             "both %s and %s have a request \"%s\"; import %s with its own requests alone",
                              rival->source->name, companion->source->name, key, main);
         if (own <= other)
             return true;

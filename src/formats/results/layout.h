@@ -26,7 +26,8 @@ typedef struct {
     const char *inputs;           /* a record of variables; where none is named as a question, they are it */
     const char *attachments;      /* a record of the texts that attachment://KEY stands for */
     const char *error;            /* what a failed call leaves */
-    /* Where the model wrote nothing: a log-likelihood for each choice. The best is put under KEY_LIKELIEST. */
+    /* Where the model wrote nothing: a log-likelihood for each choice. The best is put under KEY_LIKELIEST.
+     */
     const char *likelihoods, *choices;
     const char *right_choice; /* the member with its number, which gives way to its text */
     MetricSource metrics[LAYOUT_METRICS];

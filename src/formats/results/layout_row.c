@@ -27,7 +27,8 @@ static const cJSON *add_likeliest(const ResultLayout *layout, Arena *arena, cons
     const char *best = NULL;
     double highest = -INFINITY, number = 0;
     for (size_t i = 0; i < numbers.count && choices.count == numbers.count; i++) {
-        if (string_to_number(string_or(json_scalar(arena, numbers.items[i].value), ""), &number) && number > highest) {
+        if (string_to_number(string_or(json_scalar(arena, numbers.items[i].value), ""), &number) &&
+            number > highest) {
             highest = number;
             best = cJSON_GetStringValue(choices.items[i].value);
         }
@@ -39,7 +40,8 @@ static const cJSON *add_likeliest(const ResultLayout *layout, Arena *arena, cons
     int64_t right = 0;
     if (string_to_integer(string_or(path_text(arena, row, layout->right_choice), ""), &right) && right >= 0 &&
         (size_t)right < choices.count && cJSON_IsString(choices.items[right].value))
-        json_set_string(copy, layout->right_choice, string_trim(arena, choices.items[right].value->valuestring));
+        json_set_string(copy, layout->right_choice,
+                        string_trim(arena, choices.items[right].value->valuestring));
     return copy;
 }
 
@@ -58,7 +60,8 @@ const cJSON *layout_prepare_row(const ResultLayout *layout, Arena *arena, const 
 }
 
 static void add_passages(Arena *arena, const cJSON *value, bool opens_texts, Map *seen, cJSON *passages) {
-    const cJSON *opened = opens_texts && cJSON_IsString(value) ? literal_parse(arena, value->valuestring) : NULL;
+    const cJSON *opened =
+        opens_texts && cJSON_IsString(value) ? literal_parse(arena, value->valuestring) : NULL;
     value = opened && !cJSON_IsNumber(json_first(opened)) ? opened : value;
     const cJSON *inner = cJSON_IsObject(value) ? path_value(arena, value, "@source|results|document") : NULL;
     if (cJSON_IsArray(value)) {
@@ -95,7 +98,7 @@ static const cJSON *unquote(Arena *arena, const cJSON *value) {
 /* The variables that no field took, as text; or else the prompt. */
 static void ask_with_inputs(const ResultLayout *layout, Arena *arena, Columns *columns) {
     const cJSON *inputs = path_value(arena, columns->rest, layout->inputs);
-    const cJSON *question = inputs                         ? cJSON_GetArraySize(inputs) == 1 ? inputs->child : inputs
+    const cJSON *question = inputs ? cJSON_GetArraySize(inputs) == 1 ? inputs->child : inputs
                             : columns->value[FIELD_SOURCE] ? NULL
                                                            : columns->value[FIELD_PROMPT];
     columns->value[FIELD_QUESTION] = json_copy(arena, question);
@@ -121,8 +124,9 @@ void layout_tidy_columns(const ResultLayout *layout, Arena *arena, Columns *colu
         JSON_EACH(each, record) {
             const bool is_taken = cJSON_GetObjectItemCaseSensitive(rest, each->string) ||
                                   string_equal(each->string, "verdicts");
-            json_set_copy(rest, is_taken ? arena_printf(arena, "%s.%s", lifted.items[i], each->string) : each->string,
-                          each);
+            json_set_copy(
+                rest, is_taken ? arena_printf(arena, "%s.%s", lifted.items[i], each->string) : each->string,
+                each);
         }
     }
     for (cJSON *member = rest->child, *next = NULL; columns->is_complete && member; member = next) {
@@ -162,8 +166,9 @@ void layout_settle_texts(const ResultLayout *layout, Arena *arena, Columns *colu
     while (json_first(question) && !question->child->next)
         question = question->child;
     columns->value[FIELD_QUESTION] = !path_is_filled(question) ? NULL
-                                     : json_first(question)    ? path_text_value(arena, outline_text(arena, question))
-                                                               : question;
+                                     : json_first(question)
+                                         ? path_text_value(arena, outline_text(arena, question))
+                                         : question;
     if (cJSON_IsObject(output) || cJSON_IsArray(output))
         columns->value[FIELD_OUTPUT] = path_text_value(arena, json_text(arena, output));
     if (cJSON_IsObject(references) || json_first(json_first(references)))
@@ -178,7 +183,8 @@ const char *layout_explain_absence(const Reading *reading, Arena *arena, const c
     if (path_value(arena, json, layout->likelihoods) && !json_get(json, KEY_LIKELIEST))
         return "the model gave one text's log-likelihood and wrote no answer";
     if (json_get(json, KEY_LIKELIEST) && layout->likelihoods)
-        reading_note(reading, "the model gave log-likelihoods, so its likeliest choice is taken as the output");
+        reading_note(reading,
+                     "the model gave log-likelihoods, so its likeliest choice is taken as the output");
     if (!path_is_filled(output) && path_value(arena, json, layout->error))
         return "the call to the model failed";
     return why || output || layout->takes_usual_names ? why : "the output is missing";

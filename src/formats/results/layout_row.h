@@ -15,4 +15,5 @@ void layout_settle_texts(const ResultLayout *layout, Arena *arena, Columns *colu
 const cJSON *layout_flatten_passages(Arena *arena, const cJSON *source, bool opens_texts);
 /* Why the row is no item, or NULL; an empty answer is one, unless the call failed. `why` is what its messages
  * say of that, and `layout` may be NULL. */
-const char *layout_explain_absence(const Reading *reading, Arena *arena, const cJSON *json, const ResultLayout *layout, const Columns *columns, const char *why);
+const char *layout_explain_absence(const Reading *reading, Arena *arena, const cJSON *json,
+                                   const ResultLayout *layout, const Columns *columns, const char *why);

@@ -16,7 +16,8 @@ static const struct {
 } speakers[SPEAKER_COUNT] = {
     [SPEAKER_SYSTEM] = {"system", " system developer systemmessage "},
     [SPEAKER_USER] = {"user", " user human humanmessage prompter "},
-    [SPEAKER_ASSISTANT] = {"assistant", " assistant ai gpt chatgpt model bot chatbot aimessage aimessagechunk "},
+    [SPEAKER_ASSISTANT] = {"assistant",
+                           " assistant ai gpt chatgpt model bot chatbot aimessage aimessagechunk "},
     [SPEAKER_TOOL] = {"tool", " tool function observation ipython toolmessage functionresponse toolresponse "
                               "functioncalloutput customtoolcalloutput "},
 };
@@ -47,8 +48,8 @@ static const cJSON *first_of(const cJSON *object, const char *keys) {
 
 static void add_call(Arena *arena, ChatMessage *message, const cJSON *call) {
     if (path_is_filled(call))
-        message->calls = arena_printf(arena, "%s%s%s", string_or(message->calls, ""), message->calls ? "\n" : "",
-                                      json_text(arena, call));
+        message->calls = arena_printf(arena, "%s%s%s", string_or(message->calls, ""),
+                                      message->calls ? "\n" : "", json_text(arena, call));
 }
 
 /* --- Content --- */
@@ -68,7 +69,8 @@ static void add_results(Arena *arena, const cJSON *result, ChatMessages *message
         add_results(arena, inner, messages);
     } else if (path_is_filled(result)) {
         LIST_PUSH(arena, messages,
-                  (ChatMessage){SPEAKER_TOOL, string_or(json_scalar(arena, result), json_text(arena, result)), .calls = NULL});
+                  (ChatMessage){SPEAKER_TOOL, string_or(json_scalar(arena, result), json_text(arena, result)),
+                                .calls = NULL});
     }
 }
 
@@ -133,8 +135,10 @@ static bool add_step(Arena *arena, const cJSON *entry, const char *kind, ChatMes
 }
 
 static bool add_message(Arena *arena, const cJSON *entry, ChatMessages *messages) {
-    static const char contents[] = "content message.content message.contents contents value text parts output";
-    const cJSON *inner = first_of(entry, "message kwargs data"), *body = cJSON_IsObject(inner) ? inner : entry;
+    static const char contents[] =
+        "content message.content message.contents contents value text parts output";
+    const cJSON *inner = first_of(entry, "message kwargs data"),
+                *body = cJSON_IsObject(inner) ? inner : entry;
     const cJSON *role = first_of(body, "role message.role from speaker type");
     role = role ? role : path_value(arena, entry, "role|type|id[-1]");
     const cJSON *content = first_of(body, contents);

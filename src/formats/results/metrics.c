@@ -12,10 +12,12 @@
 /* --- Names --- */
 
 /* The starts of words. */
-static const char worse_stems[] = "halluc toxic bias harm malic noise misuse unfaithful unsupported incorrect "
-                                  "contradict perplex error wrong loss";
-static const char better_stems[] = "faithful relevan precision recall correct similar accura grounded adheren "
-                                   "coheren concis helpful bleu rouge chrf match pass success quality";
+static const char worse_stems[] =
+    "halluc toxic bias harm malic noise misuse unfaithful unsupported incorrect "
+    "contradict perplex error wrong loss";
+static const char better_stems[] =
+    "faithful relevan precision recall correct similar accura grounded adheren "
+    "coheren concis helpful bleu rouge chrf match pass success quality";
 
 static bool has_stem(Arena *arena, const char *name, const char *stems) {
     const StringList words = column_words(arena, name), known = strings_split(arena, stems, ' ');
@@ -33,15 +35,17 @@ static bool is_short_name(Arena *arena, const char *name) {
 
 bool metric_is_named(Arena *arena, const char *name) {
     const StringList words = column_words(arena, name);
-    if (words.count == 0 || column_word_is(words.items[words.count - 1],
-                                           " answer reason explanation id index count ms tokens option error "))
+    if (words.count == 0 ||
+        column_word_is(words.items[words.count - 1],
+                       " answer reason explanation id index count ms tokens option error "))
         return false;
     return has_stem(arena, name, worse_stems) || has_stem(arena, name, better_stems) ||
            has_stem(arena, name, "score") || is_short_name(arena, name);
 }
 
 static bool is_listed(const RowMetrics *metrics, const char *option, const char *name) {
-    const StringList names = strings_split(metrics->arena, options_get(metrics->reading->options, option, ""), ',');
+    const StringList names =
+        strings_split(metrics->arena, options_get(metrics->reading->options, option, ""), ',');
     return strings_contain(&names, name);
 }
 
@@ -115,20 +119,23 @@ static void add(RowMetrics *metrics, MetricResult result, bool is_fallback) {
         return;
     }
     if (!result.score.is_set && !result.label) {
-        reading_note(metrics->reading, arena_printf(arena, "\"%s\" has no score, so the output is not judged by it",
-                                                    result.name));
+        reading_note(
+            metrics->reading,
+            arena_printf(arena, "\"%s\" has no score, so the output is not judged by it", result.name));
         return;
     }
     if (!result.label && !result.direction)
         reading_note(metrics->reading,
-                     arena_printf(arena, "is a high \"%s\" good or bad? Say so with --option better=%s or worse=%s",
+                     arena_printf(arena,
+                                  "is a high \"%s\" good or bad? Say so with --option better=%s or worse=%s",
                                   result.name, result.name, result.name));
     LIST_PUSH(arena, &metrics->found, (FoundMetric){result, 1});
 }
 
 static MetricResult start(const RowMetrics *metrics, const char *name, MetricDirection fallback) {
     const MetricDirection given = direction_given(metrics, name);
-    return (MetricResult){name, .direction = given ? given : direction_of_name(metrics->arena, name, fallback)};
+    return (MetricResult){name,
+                          .direction = given ? given : direction_of_name(metrics->arena, name, fallback)};
 }
 
 bool metrics_add_column(RowMetrics *metrics, const char *name, const cJSON *value, Error *error) {
@@ -181,7 +188,8 @@ void metrics_find(RowMetrics *metrics, const cJSON *row, const cJSON *document, 
     const char *suffix = path_text(arena, row, source->suffix);
     for (size_t i = 0; i < entries.count; i++) {
         const cJSON *entry = entries.items[i].value;
-        entry = source->lists_columns ? path_member(arena, row, string_or(cJSON_GetStringValue(entry), "")) : entry;
+        entry = source->lists_columns ? path_member(arena, row, string_or(cJSON_GetStringValue(entry), ""))
+                                      : entry;
         const char *name = source->fixed_name ? source->fixed_name
                            : source->name     ? path_text(arena, entry, source->name)
                            : entry            ? entry->string

@@ -42,7 +42,8 @@ bool prompt_announces_context(const char *text) {
 
 bool prompt_states_facts(Arena *arena, const char *text) {
     static const char openings[] =
-        " you your answer be do don never always use respond reply keep if please act help think only say write "
+        " you your answer be do don never always use respond reply keep if please act help think only say "
+        "write "
         "cite summarize summarise follow provide give make avoid when explain stay search call return output "
         "translate speak ask refuse include format given based using ";
     if (prompt_announces_context(text))
@@ -73,7 +74,8 @@ static const char *cut(Arena *arena, const char *start, const char *end) {
 }
 
 bool prompt_split(Arena *arena, const char *text, const char **context, const char **question) {
-    const Label given = find_label(text, context_labels, false), asked = find_label(text, question_labels, true);
+    const Label given = find_label(text, context_labels, false),
+                asked = find_label(text, question_labels, true);
     if (!given.start || !asked.start)
         return false;
     const char *end = text + strlen(text);

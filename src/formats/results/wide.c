@@ -46,8 +46,10 @@ static const char *without(Arena *arena, const char *column, const char *part) {
 static bool may_name_system(Arena *arena, const char *name) {
     static const char others[] =
         " gold golden true right expected reference ref target ideal human truth is has judge grader eval "
-        "evaluator user raw tool id ids ok ms short long type length len start end index idx time date tokens "
-        "count words chars cost latency format language lang status code label rating rank reason explanation "
+        "evaluator user raw tool id ids ok ms short long type length len start end index idx time date "
+        "tokens "
+        "count words chars cost latency format language lang status code label rating rank reason "
+        "explanation "
         "key url text source context category prompt input file path dir name aliases choices options ";
     const StringList words = column_words(arena, name);
     for (size_t i = 0; i < words.count; i++)
@@ -59,14 +61,16 @@ static bool may_name_system(Arena *arena, const char *name) {
 static bool is_model_name(Arena *arena, const char *name) {
     const StringList words = column_words(arena, name);
     return words.count && may_name_system(arena, name) &&
-           column_word_is(words.items[0], " gpt chatgpt claude llama gemini gemma mistral mixtral qwen deepseek ");
+           column_word_is(words.items[0],
+                          " gpt chatgpt claude llama gemini gemma mistral mixtral qwen deepseek ");
 }
 
 /* `word` is what the columns' names share, or NULL where they are bare names of models. */
 static Systems find_systems(Arena *arena, const cJSON *row, const char *word) {
     Systems systems = {0};
     JSON_EACH(column, row) {
-        if (cJSON_IsBool(column) || (word ? !strcasestr(column->string, word) : !strchr("gGcClLmMqQdD", *column->string)))
+        if (cJSON_IsBool(column) ||
+            (word ? !strcasestr(column->string, word) : !strchr("gGcClLmMqQdD", *column->string)))
             continue;
         const char *name = word ? without(arena, column->string, word) : column->string;
         if (name && (word ? may_name_system(arena, name) : is_model_name(arena, name)))
@@ -103,7 +107,8 @@ static const System *owner_of(Arena *arena, const Systems *systems, const cJSON 
         const System *system = &systems->items[i];
         if (column == system->output)
             return system;
-        if (without(arena, column->string, system->name) && (!owner || strlen(system->name) > strlen(owner->name)))
+        if (without(arena, column->string, system->name) &&
+            (!owner || strlen(system->name) > strlen(owner->name)))
             owner = system;
     }
     return owner;

@@ -365,8 +365,9 @@ static bool read_files(Import *import, const ImportFiles *files, Error *error) {
         rows += import->summary->files.items[import->summary->files.count - 1].rows;
     }
     if (rows == 0 && import->summary->rows_without_output)
-        return error_set(error, "nothing was imported, since no row has an output (%s: %s); --map output=PATH names one",
-                         import->notes.list.items[0].first_place, import->notes.list.items[0].message);
+        return error_set(
+            error, "nothing was imported, since no row has an output (%s: %s); --map output=PATH names one",
+            import->notes.list.items[0].first_place, import->notes.list.items[0].message);
     return rows > 0 || error_set(error, "nothing was imported: %s",
                                  import->summary->bad_rows ? "every row is bad" : "there are no rows");
 }

@@ -9,11 +9,11 @@ typedef struct {
     const Source *source;
     const Format *format;
     FileRole role;
-    const char *set;  /* for items that name none */
+    const char *set;        /* for items that name none */
     const char *folder_set; /* that of the directory that it was found in, or NULL */
     const char *parent;     /* the name of the directory that holds it; NULL for a pipe */
-    const char *stem; /* NULL for a pipe */
-    size_t place;     /* among all the files, as they were given */
+    const char *stem;       /* NULL for a pipe */
+    size_t place;           /* among all the files, as they were given */
 } ImportFile;
 typedef LIST(ImportFile) ImportFiles;
 

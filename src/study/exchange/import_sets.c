@@ -47,14 +47,16 @@ static bool count_item(Reading *reading, Arena *arena, ImportRow *row, Error *er
 
 static bool pace(Reading *reading, int64_t offset_byte, Error *error) {
     const RunSurvey *survey = reading->context;
-    return store_yield(survey->import->store, error) && progress_advance(NULL, "Reading", offset_byte, 0, error);
+    return store_yield(survey->import->store, error) &&
+           progress_advance(NULL, "Reading", offset_byte, 0, error);
 }
 
 /* The first name that is free, or whose set is this run: the file again, a part of it, or a log that grew. */
 static bool find_name(const RunSurvey *survey, ImportFile *file, Error *error) {
     Import *import = survey->import;
     const char *first = file->set;
-    const bool tries_parent = file->parent && string_equal(first, file->stem) && strchr(file->source->name, '/');
+    const bool tries_parent =
+        file->parent && string_equal(first, file->stem) && strchr(file->source->name, '/');
     for (int attempt = 0;; attempt++) {
         if (attempt > 0)
             file->set = attempt == 1 && tries_parent
@@ -67,8 +69,9 @@ static bool find_name(const RunSurvey *survey, ImportFile *file, Error *error) {
         if (shared != size && shared != survey->items)
             continue;
         if (attempt > 0 && size == 0)
-            progress_warn(import->progress, "the set \"%s\" holds another run, so %s is the set \"%s\"; --set names one",
-                          first, file->source->name, file->set);
+            progress_warn(import->progress,
+                          "the set \"%s\" holds another run, so %s is the set \"%s\"; --set names one", first,
+                          file->source->name, file->set);
         return true;
     }
 }
@@ -92,7 +95,8 @@ bool import_choose_set(Import *import, const Reading *reading, ImportFile *file,
     first.context = &survey;
     bool ok = file->format->read(&first, error) || survey.is_cut_short;
     /* A directory with a file for each conversation is one run. */
-    if (ok && file->folder_set && survey.items == 1 && !survey.clashes_in_folder && string_equal(first.layout, "chat"))
+    if (ok && file->folder_set && survey.items == 1 && !survey.clashes_in_folder &&
+        string_equal(first.layout, "chat"))
         file->set = file->folder_set;
     else if (ok && size > 0)
         ok = find_name(&survey, file, error);

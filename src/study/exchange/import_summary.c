@@ -72,7 +72,9 @@ const char *import_name_parts(Arena *arena, const ImportRow *row) {
         LIST_PUSH(arena, &keys, member->string);
     }
     for (size_t i = 0; i < row->verdicts.count; i++)
-        strings_add_unique(arena, &tasks, verdict_is_metric(&row->verdicts.items[i]) ? "metrics" : row->verdicts.items[i].task);
+        strings_add_unique(arena, &tasks,
+                           verdict_is_metric(&row->verdicts.items[i]) ? "metrics"
+                                                                      : row->verdicts.items[i].task);
     LIST_PUSH(arena, &parts,
               row->kind == ROW_VERDICTS
                   ? "the first row joins a known item"
