@@ -10,7 +10,8 @@
 #include <string.h>
 
 /* For rows that only --rows, --join or their wrapping sets apart from a user's own. */
-static const ResultLayout plain_layout = {.name = "rows", .fields = {{"meta.model", "model|$.model"}}, .takes_usual_names = true};
+static const ResultLayout plain_layout = {
+    .name = "rows", .fields = {{"meta.model", "model|$.model"}}, .takes_usual_names = true};
 
 /* --- Telling the layout --- */
 
@@ -25,7 +26,8 @@ static bool shows_signs(Arena *arena, const ResultLayout *layout, const cJSON *r
 }
 
 static const ResultLayout *layout_of(Arena *arena, const cJSON *record) {
-    const bool is_native = json_get(record, "uid") || json_get(record, "verdicts") || json_get(record, "record") ||
+    const bool is_native = json_get(record, "uid") || json_get(record, "verdicts") ||
+                           json_get(record, "record") ||
                            (json_get_string(record, "output") && json_get_string(record, "question") &&
                             !json_get(record, "contexts"));
     for (const ResultLayout *layout = result_layouts; layout->name; layout++)
@@ -99,7 +101,8 @@ static bool take_rows(Reading *reading, const cJSON *rows, Results *results, Err
         ok = take_row(reading, &arena, row, results, error);
         if (!ok && error->kind == ERROR_INPUT)
             error_format_prefix(error, "row %zu", number);
-        ok = reading_settle(reading, reading->source, reading->line, ok, error) && reading->pace(reading, 0, error);
+        ok = reading_settle(reading, reading->source, reading->line, ok, error) &&
+             reading->pace(reading, 0, error);
         arena_clear(&arena);
     }
     arena_free(&arena);
@@ -113,7 +116,7 @@ static bool read_record(Reading *reading, Arena *arena, const cJSON *record, voi
     const bool has_rows = layout && layout->rows[0];
     const cJSON *rows = path ? path_find(arena, record, NULL, path).value
                         : !has_rows && (results->is_wrapped || !results->has_layout) ? unwrap(arena, record)
-                                                                                    : NULL;
+                                                                                     : NULL;
     if (path && !json_first(rows))
         return error_input(error, "there are no rows at --rows %s (the record has: %s)", path,
                            own_rows_list_columns(arena, record));
@@ -140,9 +143,11 @@ static bool read_joined(Reading *reading, Results *results, Error *error) {
         reading->line = group->line;
         const cJSON *row = join_row(&results->join, &arena, group, error);
         if (results->layout.companion && group->rows.count == 1 && row && row->child->next)
-            reading_note(reading, "a result has no request, and so no question; import the file of requests with it");
+            reading_note(reading,
+                         "a result has no request, and so no question; import the file of requests with it");
         ok = row && own_rows_read(reading, &arena, row, &results->rows, error);
-        ok = reading_settle(reading, reading->source, group->line, ok, error) && reading->pace(reading, 0, error);
+        ok = reading_settle(reading, reading->source, group->line, ok, error) &&
+             reading->pace(reading, 0, error);
         arena_clear(&arena);
     }
     arena_free(&arena);
@@ -172,7 +177,8 @@ static bool keep_first(Reading *reading, Arena *arena, const cJSON *json, void *
 static const cJSON *first_table_row(Arena *arena, const Sample *sample) {
     Sheet sheet;
     const cJSON *row = NULL;
-    Reading reading = reading_quiet(&(Reading){.arena = arena, .source = sample->source, .options = sample->options});
+    Reading reading =
+        reading_quiet(&(Reading){.arena = arena, .source = sample->source, .options = sample->options});
     if (sheet_find(arena, sample->source, sample->options, score_header, NULL, &sheet))
         (void)own_rows_each(&reading, &sheet, keep_first, (void *)&row, &(Error){0});
     return row;
@@ -185,8 +191,7 @@ static FileRole detect(const Sample *sample) {
     const cJSON *record = sample->is_json ? sample->row : first_table_row(&arena, sample);
     const ResultLayout *layout = record ? layout_of(&arena, record) : NULL;
     const bool is_asked = options_get(sample->map, "rows", NULL) || options_get(sample->map, "join", NULL);
-    FileRole role = record && (layout || is_asked || unwrap(&arena, record)) ? FILE_ITEMS
-                                                                                                  : FILE_UNCLAIMED;
+    FileRole role = record && (layout || is_asked || unwrap(&arena, record)) ? FILE_ITEMS : FILE_UNCLAIMED;
     /* A pipe may bring the requests and then the results. */
     if (layout && sample->source->path && path_value(&arena, record, layout->companion) &&
         !path_value(&arena, record, "response"))
@@ -202,7 +207,8 @@ static bool read_file(Reading *reading, Error *error) {
     if (!own_rows_check_map(reading->map, error) ||
         !format_is_json(reading->source, reading->options, &is_json, error))
         return false;
-    if (!is_json && !sheet_find(reading->arena, reading->source, reading->options, score_header, NULL, &sheet))
+    if (!is_json &&
+        !sheet_find(reading->arena, reading->source, reading->options, score_header, NULL, &sheet))
         return sheet_check(reading->source, reading->options, error) &&
                error_set(error, "%s is neither JSON nor a table", reading->source->name);
     results.rows = (OwnRows){.sheet = is_json ? NULL : &sheet, .layout = &results.layout};

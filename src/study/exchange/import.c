@@ -297,6 +297,28 @@ static void warn_of_metadata(FileState *state) {
                       state->report.name, string_counted(&state->arena, state->kept_meta, "time"));
 }
 
+Reading import_start_reading(Import *import, Arena *arena, const ImportFile *file) {
+    const ImportRequest *request = import->request;
+    return (Reading){.arena = arena,
+                     .source = file->source,
+                     .kind = request->kind,
+                     .lang = request->lang,
+                     .rater = request->rater,
+                     .set = string_or(request->set, file->set),
+                     .stem = file->stem,
+                     .options = &request->options,
+                     .progress = import->progress,
+                     .skip_bad = request->skip_bad,
+                     .is_format_named = request->format != NULL,
+                     .map = &request->map,
+                     .meta = &request->meta,
+                     .notes = &import->notes,
+                     .take = take_row,
+                     .find = find,
+                     .list_probe = list_probe,
+                     .pace = pace};
+}
+
 static bool read_file(Import *import, const ImportFiles *files, int64_t done_byte, int64_t total_byte,
                       Error *error) {
     ImportFile *file = import->file;
@@ -307,25 +329,8 @@ static bool read_file(Import *import, const ImportFiles *files, int64_t done_byt
                        .report = {.name = file->source->name, .format = file->format->name},
                        .done_byte = done_byte,
                        .total_byte = total_byte};
-    Reading reading = {.arena = &state.arena,
-                       .source = file->source,
-                       .kind = request->kind,
-                       .lang = request->lang,
-                       .rater = request->rater,
-                       .set = string_or(request->set, file->set),
-                       .stem = file->stem,
-                       .options = &request->options,
-                       .progress = import->progress,
-                       .skip_bad = request->skip_bad,
-                       .is_format_named = request->format != NULL,
-                       .map = &request->map,
-                       .meta = &request->meta,
-                       .notes = &import->notes,
-                       .take = take_row,
-                       .find = find,
-                       .list_probe = list_probe,
-                       .pace = pace,
-                       .context = &state};
+    Reading reading = import_start_reading(import, &state.arena, file);
+    reading.context = &state;
     for (size_t i = 0; i < files->count && files->items[i].role == FILE_COMPANION; i++)
         if (files->items[i].format == file->format)
             LIST_PUSH(&state.arena, &reading.companions, files->items[i].source);
@@ -427,6 +432,7 @@ bool import_files(Store *store, Arena *arena, const ImportRequest *request, cons
                      .progress = progress,
                      .summary = summary,
                      .notes = {.arena = arena}};
+    import_part_versions(&import, &files);
     const bool is_read = read_files(&import, &files, error) && import_settle_runs(&import, error) &&
                          adjudication_review(store, progress, error);
     const bool is_published = store_end_batch(store, is_read && !request->dry_run, error);

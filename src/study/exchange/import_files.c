@@ -131,11 +131,11 @@ static const char *folder_name(Arena *arena, const char *folder) {
 static void name_parents(Arena *arena, ImportFiles *files) {
     for (size_t i = 0; i < files->count; i++) {
         ImportFile *file = &files->items[i];
-        if (file->format != &format_results || !file->stem)
+        if (!file->stem || file->source->data)
             continue;
         const char *name = file->source->name, *slash = strrchr(name, '/');
         file->parent = folder_name(arena, slash ? arena_copy(arena, name, (size_t)(slash - name + 1)) : ".");
-        for (size_t j = 0; j < files->count; j++)
+        for (size_t j = 0; file->format == &format_results && j < files->count; j++)
             if (j != i && string_equal(files->items[j].stem, file->stem) && !string_starts(name, "/dev/") &&
                 files->items[j].role == file->role &&
                 strncmp(name, files->items[j].source->name, slash ? (size_t)(slash - name + 1) : 0) != 0)

@@ -95,3 +95,7 @@ bool import_find_twin(Import *import, Arena *arena, Item *item, Error *error);
 void import_identify(Arena *lasting, Map *occurrences, Arena *arena, Item *item);
 /* Sets file->set for a tool's results, so that two runs never share one. It may read the file. */
 bool import_choose_set(Import *import, const Reading *reading, ImportFile *file, Error *error);
+/* Gives a set of its own to each of a user's files that would clash with another in the default one. */
+void import_part_versions(Import *import, ImportFiles *files);
+/* Without its `context` and companions. */
+Reading import_start_reading(Import *import, Arena *arena, const ImportFile *file);

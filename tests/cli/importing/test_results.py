@@ -55,7 +55,9 @@ def load(assay, content, *flags, name="f", status=0):
     if isinstance(content, list):
         assay.write(name, content)
     else:
-        (assay.folder / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
+        (assay.folder / name).write_text(
+            content if isinstance(content, str) else json.dumps(content, indent=1)
+        )
     return assay.run("import", S, name, *flags, status=status)
 
 
@@ -97,16 +99,25 @@ def test_a_result_finds_the_requests_of_its_own_batch(assay):
     for version in "ab":
         body = {"messages": [{"role": "user", "content": f"Why {version}?"}]}
         assay.write(f"{version}/in.jsonl", [{"custom_id": key, "body": body} for key in "123"])
-        reply = {"status_code": 200, "body": {"choices": [{"message": {"role": "assistant", "content": "So."}}]}}
+        reply = {
+            "status_code": 200,
+            "body": {"choices": [{"message": {"role": "assistant", "content": "So."}}]},
+        }
         rows = [
             {"custom_id": "3", "response": None, "error": {"code": "batch_expired"}},
-            {"custom_id": "2", "response": {"status_code": 429, "body": {"error": {"message": "Slow down."}}}},
+            {
+                "custom_id": "2",
+                "response": {"status_code": 429, "body": {"error": {"message": "Slow down."}}},
+            },
             {"custom_id": "1", "response": reply, "error": None},
         ]
         assay.write(f"{version}/out.jsonl", rows)
     done = assay.run("import", S, "a/in.jsonl", "b/in.jsonl", "b/out.jsonl", "a/out.jsonl")
     assert "4 rows without an output left out" in done.stdout and "call to the model failed" in done.stderr
-    assert [(item["set"], item["question"]) for item in assay.items(S)] == [("b-out", "Why b?"), ("a-out", "Why a?")]
+    assert [(item["set"], item["question"]) for item in assay.items(S)] == [
+        ("b-out", "Why b?"),
+        ("a-out", "Why a?"),
+    ]
     assert "together with" in assay.run("import", "t.assay", "a/in.jsonl", status=1).stderr
 
 
@@ -140,6 +151,21 @@ def test_two_runs_with_the_same_ids_are_two_sets(assay, commands, first, second)
     assert [len(item["verdicts"]) + len(item.get("history", [])) for item in assay.items(S)] == [2, 1, 1]
 
 
+@pytest.mark.parametrize(
+    ("names", "last", "wanted"),
+    [
+        (["d/v1", "d/v2"], "new", [["v1", "v2"], ["v1"], ["v2"]]),
+        (["d/a/out", "d/b/out"], "new", [["a-out", "b-out"], ["a-out"], ["b-out"]]),
+        (["d/v1", "d/v2"], "old", [["d"], ["d"]]),
+    ],
+)
+def test_own_files_of_a_directory_are_versions_only_if_they_clash(assay, names, last, wanted):
+    for name, answer in zip(names, ["old", last], strict=True):
+        assay.write(f"{name}.jsonl", [{"id": 1, "answer": "same"}, {"id": 2, "answer": answer}])
+    assay.run("import", S, "d")
+    assert sets(assay) == wanted
+
+
 def test_an_overwritten_file_is_a_new_run_and_a_longer_one_is_not(assay):
     load(assay, run_of("a"))
     load(assay, run_of("a", "b"))
@@ -150,7 +176,9 @@ def test_an_overwritten_file_is_a_new_run_and_a_longer_one_is_not(assay):
 def test_a_directory_of_conversations_is_one_set(assay):
     (assay.folder / "chats").mkdir()
     shutil.copy(RESULTS / "chat-single.json", assay.folder / "chats/1.json")
-    assay.write("chats/2.json", [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}])
+    assay.write(
+        "chats/2.json", [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    )
     assay.run("import", S, "chats")
     assert sets(assay) == [["chats"], ["chats"]]
 
@@ -165,7 +193,9 @@ def test_a_metric_keeps_its_number_and_says_which_way_it_runs(assay):
         {"name": "Answer Relevancy", "score": 0.5, "threshold": 0.5, "success": True},
         {"name": "Faithfulness", "score": None, "threshold": 0.5, "success": False, "error": "Timeout"},
     ]
-    (item,) = read(assay, {"testRunData": {"testCases": [{"input": "Q", "actualOutput": "A", "metricsData": checks}]}})
+    (item,) = read(
+        assay, {"testRunData": {"testCases": [{"input": "Q", "actualOutput": "A", "metricsData": checks}]}}
+    )
     keys = ("score", "label", "higher_is", "threshold", "origin")
     assert {each["rater"]: [each[key] for key in keys] for each in item["verdicts"]} == {
         "Hallucination": [0.75, "fail", "worse", 0.5, "machine"],
@@ -198,8 +228,12 @@ def test_promptfoos_assertions_errors_and_systems(assay):
 def test_inspects_attachments_epochs_and_scores(assay):
     sample = {"id": "a", "input": "attachment://k", "output": {"completion": "attachment://r"}}
     sample |= {"attachments": {"k": "Why?", "r": "Since."}}
-    samples = [sample | {"epoch": i + 1, "scores": {"fact": {"value": value}}} for i, value in enumerate("CP")]
-    items = read(assay, {"version": 2, "status": "success", "eval": {"task": "t", "model": "m"}, "samples": samples})
+    samples = [
+        sample | {"epoch": i + 1, "scores": {"fact": {"value": value}}} for i, value in enumerate("CP")
+    ]
+    items = read(
+        assay, {"version": 2, "status": "success", "eval": {"task": "t", "model": "m"}, "samples": samples}
+    )
     assert texts(items) == [("Why?", None, "Since.")] * 2
     assert [(item["id"], item["meta"]["model"], metrics(item)) for item in items] == [
         ("a", "m", {"fact": (1, "pass")}),
@@ -224,7 +258,12 @@ def test_own_columns_become_raters(assay):
 
 def test_a_systems_columns_follow_it(assay):
     row = {"id": 7, "question": "Q", "answer_length": 3, "gpt4_answer": "x", "gpt4_mini_answer": "y"}
-    row |= {"context_gpt4": "One.", "context_gpt4_mini": "Two.", "gpt4_faithfulness": 1, "gpt4_mini_faithfulness": 0}
+    row |= {
+        "context_gpt4": "One.",
+        "context_gpt4_mini": "Two.",
+        "gpt4_faithfulness": 1,
+        "gpt4_mini_faithfulness": 0,
+    }
     items = read(assay, table([row, row | {"id": 8, "gpt4_answer": ""}]))
     assert [(i["id"], i["meta"]["model"], i["source"], i["output"], metrics(i)) for i in items] == [
         ("7-gpt4", "gpt4", "One.", "x", {"faithfulness": (1, None)}),
@@ -243,7 +282,10 @@ def test_a_systems_columns_follow_it(assay):
 )
 def test_other_wide_tables(assay, header, flags):
     items = read(assay, f"{header}\nWhy is that so?,x,y\n", *flags)
-    assert [(item["meta"], item["output"]) for item in items] == [({"model": "old"}, "x"), ({"model": "new"}, "y")]
+    assert [(item["meta"], item["output"]) for item in items] == [
+        ({"model": "old"}, "x"),
+        ({"model": "new"}, "y"),
+    ]
 
 
 @pytest.mark.parametrize("header", ["short_answer,long_answer", "right_answer,hallucinated_answer"])
@@ -253,14 +295,23 @@ def test_kinds_of_answer_are_no_systems(assay, header):
 
 # --- Traces ---
 
-ASKED = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": f"Context: {DAYS}\n\nQ: {REFUND}"}]
+ASKED = [
+    {"role": "system", "content": "Be brief."},
+    {"role": "user", "content": f"Context: {DAYS}\n\nQ: {REFUND}"},
+]
 STEPS = [
     {"id": "g", "type": "GENERATION", "name": "llm", "model": "m", "input": ASKED, "startTime": "3"}
     | {"output": {"role": "assistant", "content": SIXTY}},
     {"id": "s", "type": "SPAN", "name": "retrieve_docs", "input": REFUND, "startTime": "2"}
     | {"output": {"documents": [{"page_content": DAYS}, {"page_content": FREE}]}},
 ]
-ROOT_STEP = {"id": "r", "type": "SPAN", "name": "rag", "input": {"args": [REFUND], "kwargs": {}}, "output": SIXTY}
+ROOT_STEP = {
+    "id": "r",
+    "type": "SPAN",
+    "name": "rag",
+    "input": {"args": [REFUND], "kwargs": {}},
+    "output": SIXTY,
+}
 OBSERVATIONS = [step | {"traceId": "t", "parentObservationId": "r"} for step in STEPS]
 OBSERVATIONS += [ROOT_STEP | {"traceId": "t", "parentObservationId": None, "startTime": "1"}]
 TRACE = {"id": "t", "timestamp": "1", "sessionId": None, "input": REFUND, "output": None}
@@ -295,7 +346,12 @@ def test_a_title_does_not_hide_ragas_metrics(assay):
 
 def test_phoenixs_numbered_attributes(assay):
     def span(kind, parent, **attributes):
-        return {"context": {"trace_id": "t"}, "span_kind": kind, "parent_id": parent, "attributes": attributes}
+        return {
+            "context": {"trace_id": "t"},
+            "span_kind": kind,
+            "parent_id": parent,
+            "attributes": attributes,
+        }
 
     found = {f"retrieval.documents.{i}.document.content": text for i, text in enumerate([DAYS, FREE])}
     said = {"llm.model_name": "m"}
@@ -325,8 +381,17 @@ def test_flags_name_any_other_layout(assay):
     log = [{"who": "me", "said": "Q1"}, {"who": "db", "said": "P1"}, {"who": "me", "said": "Q2"}]
     log += [{"who": "web", "said": "P2"}, {"who": "it", "said": "", "draft": "A"}]
     document = {"run": {"llm": "m", "cases": [{"log": log, "n": 1, "try": 2}, {"log": []}]}}
-    paths = ["question=log[who=me][-1].said", "source=log[who=db,web].said", "id=n+try", "meta.model=$.run.llm"]
-    flags = ["--rows", "run.cases", *(f"--map={path}" for path in [*paths, "output=log[-1].said|log[draft].draft"])]
+    paths = [
+        "question=log[who=me][-1].said",
+        "source=log[who=db,web].said",
+        "id=n+try",
+        "meta.model=$.run.llm",
+    ]
+    flags = [
+        "--rows",
+        "run.cases",
+        *(f"--map={path}" for path in [*paths, "output=log[-1].said|log[draft].draft"]),
+    ]
     assert "f:1: row 2: the row has no" in load(assay, document, *flags, status=1).stderr
     (item,) = read(assay, document, *flags, "--skip-bad")
     assert (item["id"], item["meta"]["model"], texts([item])) == ("1-2", "m", [("Q2", "P1\n\nP2", "A")])
