@@ -235,7 +235,8 @@ static size_t find_question(const Unfolding *work) {
 static void leave_origin(const Unfolding *work) {
     enum { NAME_WORDS = 3 };
     Columns *columns = work->columns;
-    const char *path = columns->path[FIELD_SOURCE], *text = cJSON_GetStringValue(columns->value[FIELD_SOURCE]);
+    const char *path = columns->path[FIELD_SOURCE],
+               *text = cJSON_GetStringValue(columns->value[FIELD_SOURCE]);
     if (columns->is_mapped[FIELD_SOURCE] || !string_equal(path, "source") || string_empty(text) ||
         (unsigned char)*text >= 0x80)
         return;

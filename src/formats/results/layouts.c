@@ -82,8 +82,10 @@ const ResultLayout result_layouts[] = {
      .rows = {"results.results|results.outputs|results"}},
     {PROMPTFOO, .signs = {"provider", "prompt.raw", "gradingResult|promptIdx|namedScores"}},
 
-    {DEEPEVAL, .signs = {"testRunData|testCases", "testRunData|conversationalTestCases|metricsScores|testPassed"},
-     .rows = {"testRunData.testCases|testCases", "testRunData.conversationalTestCases|conversationalTestCases"}},
+    {DEEPEVAL,
+     .signs = {"testRunData|testCases", "testRunData|conversationalTestCases|metricsScores|testPassed"},
+     .rows = {"testRunData.testCases|testCases",
+              "testRunData.conversationalTestCases|conversationalTestCases"}},
     {DEEPEVAL, .signs = {"metricsData", "actualOutput|turns"}},
 
     {.name = "inspect",
@@ -101,8 +103,9 @@ const ResultLayout result_layouts[] = {
      .error = "error",
      .metrics = {{"scores[]", NULL, "value", .reason = "explanation"}},
      .lifted = "metadata",
-     .dropped = "id input output scores events events_data timelines attachments store model_usage role_usage "
-                "error_retries transcript uuid"},
+     .dropped =
+         "id input output scores events events_data timelines attachments store model_usage role_usage "
+         "error_retries transcript uuid"},
 
     {LM_EVAL, .signs = {"doc_id", "filtered_resps|resps"}},
     {LM_EVAL, .signs = {"results", "samples[][0].doc_id"}, .rows = {"samples[]"}},
@@ -115,14 +118,17 @@ const ResultLayout result_layouts[] = {
      .fields = {{"id", "custom_id"},
                 {"output", "[response.status_code!~4,5].response.body|result.message"},
                 {"messages", KEY_JOINED "[body][0].body|" KEY_JOINED "[params][0].params"},
-                {"meta.model", "response.body.model|result.message.model|" KEY_JOINED "[body][0].body.model"}},
+                {"meta.model",
+                 "response.body.model|result.message.model|" KEY_JOINED "[body][0].body.model"}},
      .error = "error|response.body.error|result.error",
      .dropped = "id response result"},
 
-    {LANGFUSE(KEY_JOINED), .signs = {"traceId", "type", "parentObservationId|startTime", "input"}, .join = "traceId",
-     .order = "startTime",
-     .head = KEY_JOINED "[!parentObservationId][type!=RETRIEVER,TOOL,EMBEDDING,EVENT][name!~retriev,search][-1]|" KEY_JOINED "[!parentObservationId][output.@output][-1]|" KEY_JOINED "[!parentObservationId][output.result][-1]|" KEY_JOINED
-                        "[type=GENERATION][-1]"},
+    {LANGFUSE(KEY_JOINED), .signs = {"traceId", "type", "parentObservationId|startTime", "input"},
+     .join = "traceId", .order = "startTime",
+     .head = KEY_JOINED
+     "[!parentObservationId][type!=RETRIEVER,TOOL,EMBEDDING,EVENT][name!~retriev,search][-1]|" KEY_JOINED
+     "[!parentObservationId][output.@output][-1]|" KEY_JOINED
+     "[!parentObservationId][output.result][-1]|" KEY_JOINED "[type=GENERATION][-1]"},
     {LANGFUSE("$.observations"), .signs = {"trace.input", "observations"}, .rows = {"trace"}},
     {LANGFUSE("observations"),
      .signs = {"timestamp", "input", "sessionId", "release|htmlPath|bookmarked|projectId|observations"}},
@@ -135,9 +141,11 @@ const ResultLayout result_layouts[] = {
      .head = KEY_JOINED "[!parent_id][span_kind!=RETRIEVER,TOOL,EMBEDDING,RERANKER,EVALUATOR][0]|" KEY_JOINED
                         "[span_kind=LLM][-1]",
      .fields = {{"id", "context.trace_id"},
-                {"output", "attributes.llm.output_messages|attributes.output.value.@output|"
-                           "attributes.output.value.result|attributes.output.value|" LAST_REPLY "output_messages"},
-                {"question", "attributes.llm.input_messages|attributes.input.value.@question|attributes.input.value"},
+                {"output",
+                 "attributes.llm.output_messages|attributes.output.value.@output|"
+                 "attributes.output.value.result|attributes.output.value|" LAST_REPLY "output_messages"},
+                {"question",
+                 "attributes.llm.input_messages|attributes.input.value.@question|attributes.input.value"},
                 {"messages", LAST_LLM "input_messages"},
                 {"source", KEY_JOINED "[span_kind=RERANKER].attributes.reranker.output_documents|" KEY_JOINED
                                       "[span_kind=RETRIEVER].attributes.retrieval.documents|" KEY_JOINED
@@ -148,8 +156,9 @@ const ResultLayout result_layouts[] = {
      .metrics = {{"annotations[]", "name", "result.score|score", "result.label|label",
                   "result.explanation|explanation", .may_be_any = true}},
      .lifted = "attributes.metadata",
-     .dropped = "attributes context events annotations attributes.input.value attributes.output.value "
-                "attributes.llm.input_messages attributes.llm.output_messages attributes.retrieval.documents"},
+     .dropped =
+         "attributes context events annotations attributes.input.value attributes.output.value "
+         "attributes.llm.input_messages attributes.llm.output_messages attributes.retrieval.documents"},
 
     {.name = "ragas",
      .signs = {"user_input|retrieved_contexts|contexts", "@metric", "@output|user_input"},
@@ -172,14 +181,17 @@ const ResultLayout result_layouts[] = {
      .lifted = "inputs"},
 
     {.name = "chat",
-     .signs = {"@messages|@reply|choices[0].message|input[role=user]|prompt[role=user]|user_input[type=human]"},
+     .signs =
+         {"@messages|@reply|choices[0].message|input[role=user]|prompt[role=user]|user_input[type=human]"},
      .fields = {{"output", "choices[0].message"},
-                {"meta.model", "[!model].response.model|[!model].response.body.model|[!model].request.model"}},
+                {"meta.model",
+                 "[!model].response.model|[!model].response.body.model|[!model].request.model"}},
      .takes_usual_names = true,
      .error = "error|response.error",
      .dropped = "choices"},
     {.name = "chat",
-     .signs = {"[role=system,developer,user,assistant].content|[from=system,human].value|[type=system,human].content|"
+     .signs = {"[role=system,developer,user,assistant].content|[from=system,human].value|[type=system,human]."
+               "content|"
                "[type=system,human].data",
                "!@output"},
      .join = "conversation_id|session_id|thread_id|chat_id",
