@@ -2,7 +2,7 @@
 
 pip install inspect-ai deepeval ragas 'langchain-community<0.4.2' datasets lm-eval
 python3 tests/reference/results.py tests/fixtures/results [inspect deepeval ragas datasets lm_eval]
-Add `phoenix` in an environment with arize-phoenix and 'opentelemetry-sdk<1.45'; it starts a server on loopback.
+`phoenix` needs arize-phoenix and 'opentelemetry-sdk<1.45', and starts a server on loopback.
 
 The questions, passages and answers are in cases.json there, which the tests compare imports with.
 """
@@ -247,7 +247,7 @@ def write_ragas(folder):
         ]
         scores = [
             {"faithfulness": float(case["reference"] in case[system]), "answer_relevancy": relevancy}
-            for case, relevancy in zip(CASES, [0.75, float("nan"), 0.5])
+            for case, relevancy in zip(CASES, [0.75, float("nan"), 0.5], strict=True)
         ]
         write(system, samples, scores)
     chats = [
