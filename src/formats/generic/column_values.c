@@ -78,9 +78,8 @@ bool columns_unpack_lists(const Sheet *sheet, Arena *arena, Columns *columns, Er
             cJSON_IsArray(value) && (!cJSON_IsObject(first) || json_get(first, "page_content"));
         if (sheet && is_gap(text, field)) {
             columns->value[field] = NULL;
-        } else if (is_passages && !cJSON_IsNumber(first)) {
-            columns->value[field] = value;
-        } else if (field == FIELD_SOURCE && transpose_passages(arena, value)) {
+        } else if ((is_passages && !cJSON_IsNumber(first)) ||
+                   (field == FIELD_SOURCE && transpose_passages(arena, value))) {
             columns->value[field] = value;
         } else if (json_get(value, "page_content")) {
             cJSON *list = json_new_array(arena);
