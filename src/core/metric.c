@@ -55,5 +55,6 @@ const char *metric_describe(Arena *arena, const Verdict *verdict) {
     if (!isnan(threshold))
         LIST_PUSH(arena, &remarks, arena_printf(arena, "threshold %g", threshold));
     return arena_printf(arena, "%s%s%.4g%s", string_or(label, ""), label ? ", " : "", verdict->score.value,
-                        remarks.count ? arena_printf(arena, " (%s)", strings_join(arena, &remarks, "; ")) : "");
+                        remarks.count ? arena_printf(arena, " (%s)", strings_join(arena, &remarks, "; "))
+                                      : "");
 }

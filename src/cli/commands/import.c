@@ -83,7 +83,8 @@ static bool run(Invocation *invocation, Error *error) {
     static const char *const paths[] = {"rows", "join"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (invocation_has(invocation, paths[i]))
-            LIST_PUSH(invocation->arena, &request.map, (Option){paths[i], invocation_flag(invocation, paths[i], "")});
+            LIST_PUSH(invocation->arena, &request.map,
+                      (Option){paths[i], invocation_flag(invocation, paths[i], "")});
     if (!import_files(invocation->store, invocation->arena, &request, invocation->progress, &summary,
                       error)) {
         if (error->kind == ERROR_INTERRUPTED)

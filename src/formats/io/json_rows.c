@@ -89,7 +89,8 @@ static int skip_to_row(Scanner *scanner) {
             rows->in_array = !rows->in_array;
             rows->list_number += rows->in_array;
             consume(scanner, 1);
-        } else if (!rows->in_array && (rows->in_outer_array ? byte == ']' : byte == '[' && opens_lists(scanner))) {
+        } else if (!rows->in_array &&
+                   (rows->in_outer_array ? byte == ']' : byte == '[' && opens_lists(scanner))) {
             rows->in_outer_array = !rows->in_outer_array;
             consume(scanner, 1);
         } else {
@@ -228,7 +229,8 @@ static void make_room_for_export(Scanner *scanner) {
 /* An evaluation tool saves a whole run as one object, and each starts it in its own way. */
 static void make_room_for_run(Scanner *scanner) {
     enum { HEAD_SIZE = 128 };
-    static const char *const keys[] = {"\"evalId\"", "\"eval\"", "\"testRunData\"", "\"testFile\"", "\"testCases\""};
+    static const char *const keys[] = {"\"evalId\"", "\"eval\"", "\"testRunData\"", "\"testFile\"",
+                                       "\"testCases\""};
     const size_t size = MIN(scanner->window->size, (size_t)HEAD_SIZE);
     for (size_t i = 0; scanner->rows->line == 0 && i < COUNT_OF(keys); i++) {
         if (memmem(scanner->window->data, size, keys[i], strlen(keys[i]))) {

@@ -18,7 +18,11 @@ def text(words, kind="text"):
     return {"type": kind, "text": words}
 
 
-GREETING, ASK, REPLY = [say("user", "Hi"), say("assistant", "Hello")], say("user", "When?"), say("assistant", "In 1923.")
+GREETING, ASK, REPLY = (
+    [say("user", "Hi"), say("assistant", "Hello")],
+    say("user", "When?"),
+    say("assistant", "In 1923."),
+)
 CALL = say("assistant", None, tool_calls=[{"function": {"name": "find", "arguments": "{}"}}])
 OPENAI = [say("system", RULES), *GREETING, ASK, CALL, say("tool", FACT)]
 ANTHROPIC = [
@@ -27,12 +31,20 @@ ANTHROPIC = [
     say("assistant", [text("Let me look."), {"type": "tool_use", "name": "find", "input": {}}]),
     say("user", [{"type": "tool_result", "tool_use_id": "1", "content": [text(FACT)]}]),
 ]
-THOUGHT = say("assistant", [{"type": "thinking", "thinking": "Hm."}, text("In "), text("1923.")], type="message")
+THOUGHT = say(
+    "assistant", [{"type": "thinking", "thinking": "Hm."}, text("In "), text("1923.")], type="message"
+)
 ITEMS = [{"type": "function_call", "name": "find"}, {"type": "function_call_output", "output": FACT}]
 ANSWER = say("assistant", [text("In 1923.", "output_text")], type="message")
 SEARCH = {"type": "file_search_call", "results": [{"file_id": "f", "text": FACT}]}
 PAIRS = [("human", "Hi"), ("ai", "Hello"), ("human", "When?"), ("tool", FACT), ("ai", "In 1923.")]
-SHARED = [("human", "Hi"), ("gpt", "Hello"), ("human", "When?"), ("function_call", "{}"), ("observation", FACT)]
+SHARED = [
+    ("human", "Hi"),
+    ("gpt", "Hello"),
+    ("human", "When?"),
+    ("function_call", "{}"),
+    ("observation", FACT),
+]
 DOCUMENT = {"type": "document", "source": {"type": "text", "data": FACT}}
 SHAPES = {
     "openai": {"messages": [*OPENAI, REPLY]},
@@ -44,20 +56,38 @@ SHAPES = {
     "anthropic": {"system": RULES, "messages": [*ANTHROPIC, THOUGHT]},
     "anthropic call": {"request": {"system": [text(RULES)], "messages": ANTHROPIC}, "response": THOUGHT},
     "document": {"messages": [*GREETING, say("user", [DOCUMENT, text("When?")]), REPLY]},
-    "responses": {"input": [*GREETING, ASK, *ITEMS], "output": [{"type": "reasoning", "summary": []}, ANSWER]},
-    "file search": {"input": [*GREETING, ASK], "response": {"object": "response", "output": [SEARCH, ANSWER]}},
+    "responses": {
+        "input": [*GREETING, ASK, *ITEMS],
+        "output": [{"type": "reasoning", "summary": []}, ANSWER],
+    },
+    "file search": {
+        "input": [*GREETING, ASK],
+        "response": {"object": "response", "output": [SEARCH, ANSWER]},
+    },
     "langchain": {"messages": [{"type": kind, "data": {"content": words}} for kind, words in PAIRS]},
-    "dumpd": {"messages": [{"lc": 1, "type": "constructor", "kwargs": {"type": k, "content": w}} for k, w in PAIRS]},
+    "dumpd": {
+        "messages": [{"lc": 1, "type": "constructor", "kwargs": {"type": k, "content": w}} for k, w in PAIRS]
+    },
     "sharegpt": {"conversations": [{"from": k, "value": w} for k, w in [*SHARED, ("gpt", "In 1923.")]]},
     "gemini": {
         "contents": [
-            {"role": {"human": "user", "ai": "model", "tool": "function"}[k], "parts": [{"text": w}]} for k, w in PAIRS
+            {"role": {"human": "user", "ai": "model", "tool": "function"}[k], "parts": [{"text": w}]}
+            for k, w in PAIRS
         ]
     },
-    "history": {"chat_history": [["Hi", "Hello"]], "question": "When?", "context": FACT, "answer": "In 1923."},
+    "history": {
+        "chat_history": [["Hi", "Hello"]],
+        "question": "When?",
+        "context": FACT,
+        "answer": "In 1923.",
+    },
     "system prompt": {"messages": [say("system", FACT), *GREETING, ASK, REPLY]},
-    "template": {"messages": [*GREETING, say("user", f"Context:\n{FACT}\n\nQuestion: When?\nAnswer:"), REPLY]},
-    "tags": {"messages": [*GREETING, say("user", f"<context>{FACT}</context><question>When?</question>"), REPLY]},
+    "template": {
+        "messages": [*GREETING, say("user", f"Context:\n{FACT}\n\nQuestion: When?\nAnswer:"), REPLY]
+    },
+    "tags": {
+        "messages": [*GREETING, say("user", f"<context>{FACT}</context><question>When?</question>"), REPLY]
+    },
 }
 
 
@@ -80,11 +110,24 @@ def test_instructions_are_no_source_and_are_kept(assay):
 
 
 def test_what_is_no_answer_is_counted_and_left_out(assay):
-    endings = [[CALL], [CALL, say("tool", FACT)], ANTHROPIC[3:4], [say("assistant", "")], [REPLY, say("user", "Ta")]]
-    done = load(assay, [{"messages": [*GREETING, ASK, *ending]} for ending in endings] + [{"messages": [ASK]}])
+    endings = [
+        [CALL],
+        [CALL, say("tool", FACT)],
+        ANTHROPIC[3:4],
+        [say("assistant", "")],
+        [REPLY, say("user", "Ta")],
+    ]
+    done = load(
+        assay, [{"messages": [*GREETING, ASK, *ending]} for ending in endings] + [{"messages": [ASK]}]
+    )
     assert [item["output"] for item in assay.items(S)] == ["", "In 1923."]
     assert "4 rows without an output left out" in done.stdout
-    for remark in ("ends with a tool call", "has no answer", "an output is empty", "after the assistant's last"):
+    for remark in (
+        "ends with a tool call",
+        "has no answer",
+        "an output is empty",
+        "after the assistant's last",
+    ):
         assert remark in done.stderr
     assert "no row has an output" in load(assay, [{"messages": [ASK]}], status=1).stderr
 
