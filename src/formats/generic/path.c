@@ -63,6 +63,8 @@ static size_t outer_span(const char *text, const char *stops) {
 }
 
 bool path_is_filled(const cJSON *value) {
+    if (!value)
+        return false;
     JSON_EACH(child, value) {
         if (path_is_filled(child))
             return true;

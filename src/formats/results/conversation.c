@@ -280,7 +280,7 @@ bool conversation_unfold(const Reading *reading, Arena *arena, Columns *columns,
                          Conversation *conversation, Error *error) {
     Unfolding work = {reading, arena, columns, .opens_texts = opens_texts};
     *conversation = (Conversation){.is_found = gather(&work)};
-    if (!conversation->is_found)
+    if (work.all.count == 0)
         return true;
     const ChatMessage *last = &work.all.items[work.all.count - 1];
     if (work.output && !columns->is_mapped[FIELD_OUTPUT] && last->speaker == SPEAKER_ASSISTANT &&

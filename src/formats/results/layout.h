@@ -17,15 +17,15 @@ typedef struct {
 
     /* Rows with the same key are one. That is their `head`, with all of them in `order` under KEY_JOINED. */
     const char *join, *order, *head;
-    bool joins_lists;      /* the rows of one JSON array are joined too, and need no key */
     const char *companion; /* a file of such rows holds no outputs, and is joined to another */
 
     Option fields[LAYOUT_FIELDS]; /* as for --map, which overrides them */
     bool takes_usual_names;       /* for the fields that those do not find */
     bool has_encoded_cells;       /* a text may be JSON that the tool wrote, and not the model */
-    const char *inputs;           /* a record of variables; where none is named as a question, they are it */
-    const char *attachments;      /* a record of the texts that attachment://KEY stands for */
-    const char *error;            /* what a failed call leaves */
+    bool joins_lists;        /* with `join`: the rows of one JSON array belong together, and need no key */
+    const char *inputs;      /* a record of variables; where none is named as a question, they are it */
+    const char *attachments; /* a record of the texts that attachment://KEY stands for */
+    const char *error;       /* what a failed call leaves */
     /* Where the model wrote nothing: a log-likelihood for each choice. The best is put under KEY_LIKELIEST.
      */
     const char *likelihoods, *choices;

@@ -61,7 +61,7 @@ const cJSON *layout_prepare_row(const ResultLayout *layout, Arena *arena, const 
 
 static void add_passages(Arena *arena, const cJSON *value, bool opens_texts, Map *seen, cJSON *passages) {
     const cJSON *opened =
-        opens_texts && cJSON_IsString(value) ? literal_parse(arena, value->valuestring) : NULL;
+        opens_texts && value && cJSON_IsString(value) ? literal_parse(arena, value->valuestring) : NULL;
     value = opened && !cJSON_IsNumber(json_first(opened)) ? opened : value;
     const cJSON *inner = cJSON_IsObject(value) ? path_value(arena, value, "@source|results|document") : NULL;
     if (cJSON_IsArray(value)) {
@@ -159,11 +159,11 @@ void layout_settle_texts(const ResultLayout *layout, Arena *arena, Columns *colu
                 *references = columns->value[FIELD_REFERENCES];
     if (layout->takes_usual_names)
         return;
-    const cJSON *opened = layout->has_encoded_cells && cJSON_IsString(question)
+    const cJSON *opened = layout->has_encoded_cells && question && cJSON_IsString(question)
                               ? literal_parse(arena, question->valuestring)
                               : NULL;
     question = cJSON_IsObject(opened) ? opened : question;
-    while (json_first(question) && !question->child->next)
+    while (question && question->child && !question->child->next)
         question = question->child;
     columns->value[FIELD_QUESTION] = !path_is_filled(question) ? NULL
                                      : json_first(question)

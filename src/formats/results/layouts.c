@@ -111,7 +111,7 @@ const ResultLayout result_layouts[] = {
     {LM_EVAL, .signs = {"results", "samples[][0].doc_id"}, .rows = {"samples[]"}},
 
     {.name = "batch",
-     .signs = {"custom_id", "body|params|response.body|result.type|error"},
+     .signs = {"custom_id", "body|params|response.body|result.type|error", "!@question"},
      .join = "custom_id",
      .head = KEY_JOINED "[!body][!params][0]",
      .companion = "body|params",

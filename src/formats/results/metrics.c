@@ -70,8 +70,10 @@ static MetricDirection direction_of_name(Arena *arena, const char *name, MetricD
 /* Sets the score, the label or both. False for a value that is neither, nor missing. */
 static bool read_value(const RowMetrics *metrics, const cJSON *value, MetricResult *result) {
     Arena *arena = metrics->arena;
+    if (!value)
+        return true;
     const cJSON *list = cJSON_IsString(value) ? literal_parse(arena, value->valuestring) : value;
-    if (cJSON_IsArray(list) && cJSON_GetArraySize(list) <= 1)
+    if (list && cJSON_IsArray(list) && cJSON_GetArraySize(list) <= 1)
         value = list->child;
     const char *text = json_scalar(arena, value);
     double number = 0;
