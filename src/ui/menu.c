@@ -19,6 +19,7 @@ typedef enum { MATCH_EXACT, MATCH_START, MATCH_LABEL, MATCH_DETAIL, MATCH_NONE }
 typedef struct {
     Arena arena;
     Menu menu;
+    const char *offer; /* or NULL */
     Editor filter;
     size_t *shown; /* indexes of the items that match */
     Listing listing;
@@ -81,17 +82,19 @@ static void draw(App *app, void *context, Canvas *canvas, Rect area) {
         [DETAIL] = {.grows = true},
         [NOTE] = {.width_col = widths[NOTE], .align_right = true},
     };
-    const ListingSource source = {columns, COLUMN_COUNT, fill_row, state, .empty = "Nothing matches"};
+    const ListingSource source = {columns, COLUMN_COUNT, fill_row, state,
+                                  .empty = string_or(state->offer, "Nothing matches")};
     listing_draw(&state->listing, canvas, rect, &source);
 }
 
 static void choose(App *app, void *context) {
     const MenuState *state = context;
-    if (!state->listing.count)
+    if (!state->listing.count && !state->offer)
         return;
-    const size_t index = state->shown[state->listing.selected];
+    const size_t index = state->listing.count ? state->shown[state->listing.selected] : state->menu.count;
     app_pop(app);
-    state->menu.choose(app, state->menu.context, index, state->menu.items[index].label);
+    state->menu.choose(app, state->menu.context, index,
+                       state->listing.count ? state->menu.items[index].label : state->filter.text.data);
 }
 
 static void move(App *app, void *context) {
@@ -135,7 +138,12 @@ static const ViewType menu_view = {
     .actions = menu_actions, .draw = draw, .event = handle, .close = release, .is_popup = true};
 
 void popup_menu(App *app, const Menu *menu) {
+    popup_menu_or_text(app, menu, NULL);
+}
+
+void popup_menu_or_text(App *app, const Menu *menu, const char *offer) {
     MenuState *state = memory_new(1, sizeof *state);
+    state->offer = offer;
     Arena *arena = &state->arena;
     MenuItem *items = ARENA_NEW(arena, MenuItem, menu->count);
     for (size_t i = 0; i < menu->count; i++) {

@@ -37,6 +37,9 @@ typedef struct {
 } Menu;
 
 void popup_menu(App *app, const Menu *menu);
+/* Where nothing matches what is typed it shows the offer, which must last, and Enter then chooses the index
+ * `count` with that text as its label. */
+void popup_menu_or_text(App *app, const Menu *menu, const char *offer);
 
 /* Scrollable text, in which a line that starts with "# " is a heading. */
 void popup_page(App *app, const char *title, const char *text);

@@ -10,3 +10,5 @@ extern const Command command_import;
 /* Opens or creates the study. A dry run for one that is not there yet gets an empty one, which goes when it
  * is closed. */
 bool import_open_study(Invocation *invocation, bool dry_run, Error *error);
+/* The directory's result files, if they answer the same inputs and so should each be a set; else none. */
+StringList import_list_versions(Arena *arena, const char *folder);

@@ -205,8 +205,16 @@ static bool run_file(Invocation *invocation, Error *error) {
     StringList operands = {0};
     if (!store_is_study(paths.items[0]))
         LIST_PUSH(arena, &operands, name_study(arena, paths.items[0]));
-    for (size_t i = 0; i < paths.count; i++)
-        LIST_PUSH(arena, &operands, paths.items[i]);
+    const bool is_lone_folder =
+        paths.count == 1 && file_is_folder(paths.items[0]) && !invocation->flags.count;
+    const StringList versions =
+        is_lone_folder ? import_list_versions(arena, paths.items[0]) : (StringList){0};
+    const StringList *files = versions.count ? &versions : &paths;
+    if (versions.count)
+        console_note("The files answer the same inputs, so each is a set of its own: %s",
+                     strings_join(arena, &versions, ", "));
+    for (size_t i = 0; i < files->count; i++)
+        LIST_PUSH(arena, &operands, files->items[i]);
     invocation->operands = operands;
     if (!command_import.run(invocation, error))
         return false;

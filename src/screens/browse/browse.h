@@ -59,9 +59,10 @@ typedef struct {
 } ColumnSeen;
 enum { WATCHED_FIELDS = 8, WATCHED_RATERS = 64 };
 
-/* In the catalog's order. */
+/* `values` are those of the catalog's fields, and both arrays are in its order. */
 typedef struct {
-    ColumnSeen id, tags, fields[WATCHED_FIELDS], raters[WATCHED_RATERS];
+    ColumnSeen id, tags, values[WATCHED_FIELDS], raters[WATCHED_RATERS];
+    bool has_given_ids;
     size_t field_count, rater_count; /* of that catalog */
 } ColumnsSeen;
 

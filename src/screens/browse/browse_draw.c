@@ -76,7 +76,7 @@ static void add_fields(Columns *columns, const char *order) {
     size_t shown = 0;
     for (size_t i = 0; i < browse->catalog.fields.count; i++) {
         const CatalogField *field = &browse->catalog.fields.items[i];
-        const ColumnSeen seen = i < WATCHED_FIELDS ? browse->seen.fields[i] : (ColumnSeen){0};
+        const ColumnSeen seen = i < WATCHED_FIELDS ? browse->seen.values[i] : (ColumnSeen){0};
         const bool is_order = string_equal(field->name, order);
         if (field->name == browse->catalog.tag_field)
             continue;
@@ -182,9 +182,11 @@ static Columns choose_columns(Browse *browse, Arena *arena, int width_col) {
     Columns columns = {.browse = browse, .is_narrow = width_col < WIDE_COL};
     const char *order = browse->order ? browse->order + (browse->order[0] == '-') : "";
     const bool has_long_ids = browse->seen.id.width_col > width_col / 5;
+    /* An id that the import made up means nothing to the user. */
+    const int id_rank = !browse->seen.has_given_ids ? THIRD_FIELD : has_long_ids ? SECOND_FIELD : 0;
     add_column(&columns,
                (ListingColumn){"id", has_long_ids ? CUT_ID_COL : browse->seen.id.width_col,
-                               .expendable = has_long_ids && !browse->marks.count ? SECOND_FIELD : 0},
+                               .expendable = browse->marks.count ? 0 : id_rank},
                (Content){.field = "id"});
     add_fields(&columns, order);
     add_raters(&columns, arena, order);
@@ -253,8 +255,10 @@ static void see_row(Columns *columns, Arena *arena, const Item *item, const Verd
     const Catalog *catalog = &columns->browse->catalog;
     ColumnsSeen *seen = &columns->browse->seen;
     see(columns, &seen->id, item->id);
+    columns->has_learnt |= !item->occurrence && !seen->has_given_ids;
+    seen->has_given_ids |= !item->occurrence;
     for (size_t i = 0; i < MIN(catalog->fields.count, WATCHED_FIELDS) && catalog->fields.items[i].merit; i++)
-        see(columns, &seen->fields[i], item_field(arena, item, catalog->fields.items[i].name));
+        see(columns, &seen->values[i], item_field(arena, item, catalog->fields.items[i].name));
     for (size_t i = 0; i < MIN(catalog->raters.count, WATCHED_RATERS); i++)
         see(columns, &seen->raters[i], answer_cell(arena, item, verdicts, &catalog->raters.items[i]).text);
 }

@@ -123,10 +123,13 @@ static void open_view(App *app, const ViewMenu *menu, const SavedView *view) {
 }
 
 static void choose_view(App *app, void *context, size_t index, const char *label) {
-    (void)label;
     ViewMenu *menu = context;
+    Error error;
     if (index == 0) {
         ask_name(app, menu);
+    } else if (index > menu->saved.count + 1) {
+        if (may_write(app, menu) && !accept_name(app, menu, label, &error))
+            app_error(app, &error);
     } else if (index <= menu->saved.count) {
         open_view(app, menu, &menu->saved.items[index - 1]);
     } else if (may_write(app, menu)) {
@@ -155,7 +158,8 @@ void browse_ask_views_of(App *app, Browse *browse, const SavedView *present) {
     for (size_t i = 0; i < saved.count; i++)
         LIST_PUSH(arena, &rows, saved.items[i]);
     LIST_PUSH(arena, &rows, (MenuItem){"Delete a view…", NULL, NULL});
-    popup_menu(app, &(Menu){"Views", rows.items, rows.count, 0, choose_view, menu});
+    popup_menu_or_text(app, &(Menu){"Views", rows.items, rows.count, 0, choose_view, menu},
+                       "Enter saves it under this name");
 }
 
 void browse_ask_views(App *app, void *state) {

@@ -1,5 +1,7 @@
 """`assay open`, `assay FILE` and `assay demo` without a terminal."""
 
+import pytest
+
 ROWS = [{"id": "o1", "output": "One."}, {"id": "o2", "output": "Two."}]
 
 
@@ -52,3 +54,16 @@ def test_the_demo_prints_an_item_and_a_report_and_leaves_nothing(assay):
         assert part in text
     assert any(line.split()[:3] == ["lexical", "all", "36"] for line in text.splitlines())
     assert not list(assay.folder.iterdir())
+
+
+@pytest.mark.parametrize(("shared", "sets"), [(True, ["new", "old"]), (False, ["runs"])])
+def test_a_directory_of_versions_gives_a_set_for_each_and_one_of_parts_does_not(assay, shared, sets):
+    (assay.folder / "tmp").mkdir()
+    assay.env["TMPDIR"] = str(assay.folder / "tmp")
+    for name in "old", "new":
+        questions = [f"Question {n}{'' if shared else name}?" for n in range(3)]
+        assay.write(f"runs/{name}.jsonl", [{"question": q, "answer": f"Yes, says {name}."} for q in questions])
+    (assay.folder / "runs/README.md").write_text("Two runs.")
+    assay.run("runs")
+    assert sorted({item["set"] for item in assay.items("runs.assay")}) == sets
+    assert not list((assay.folder / "tmp").iterdir())

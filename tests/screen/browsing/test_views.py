@@ -60,6 +60,14 @@ def test_a_view_is_saved_opened_replaced_and_deleted(assay, study, browse):
     assert "no saved view" in assay.run("list", study, "--view", "first model", status=1).stderr
 
 
+def test_a_new_name_typed_in_the_menu_saves_a_view(assay, study, browse):
+    screen = browse()
+    for name in "one", "another":
+        enter(screen, "v", name)
+        screen.wait_for(f'Saved the view "{name}"')
+    assert [view["name"] for view in bodies(assay, study)] == ["another", "one"]
+
+
 def test_a_view_keeps_the_reference_and_the_compared_rater(assay, study, browse):
     screen = browse("--ref", "det")
     screen.press("Enter")
