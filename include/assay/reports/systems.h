@@ -104,8 +104,10 @@ typedef struct {
     LIST(OutputPair) pairs; /* an input that both have, in study order */
     int64_t counts[PAIR_CHANGE_COUNT];
     int64_t lone_counts[2];     /* the inputs that only that system has */
-    int64_t other_source_count; /* of the second's: the baseline has the question, with another source */
-    int64_t repeated_count;     /* of the pairs in which a system has several outputs */
+    int64_t other_source_count; /* of the pairs, those that share only the question */
+    int64_t
+        ambiguous_count; /* of the baseline's lone inputs: both have the question, one with several sources */
+    int64_t repeated_count; /* of the pairs in which a system has several outputs */
 } PairedSystems;
 
 /* `rater` may be NULL, and every pair is then unjudged. */

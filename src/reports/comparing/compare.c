@@ -184,8 +184,12 @@ static void note_pairing(ReportRun *run, const ComparedRow *row) {
     if (lone.count)
         report_note(run, "%s: left out %s.", names[1], strings_join(arena, &lone, ", and "));
     if (paired->other_source_count)
-        report_note(run, "%s and %s had different sources for %s; --option pair=question pairs those too.",
+        report_note(run, "%s and %s had different sources for %s; each output is judged against its own.",
                     names[0], names[1], string_counted(arena, paired->other_source_count, "question"));
+    if (paired->ambiguous_count)
+        report_note(run,
+                    "%s or %s got one question with several sources; --option pair=question pools those.",
+                    names[0], names[1]);
     if (paired->repeated_count)
         report_note(run,
                     "%s or %s has several outputs for %s. Each input counts once, with the mean over a "

@@ -137,23 +137,43 @@ static PairChange judge_pair(const SystemRater *rater, const OutputPair *pair) {
     return pair->sides[1].faulty_count ? PAIR_STILL_FAULTY : PAIR_SAME;
 }
 
-static void count_lone_inputs(const Systems *systems, const OutputPair *of_input, PairedSystems *paired) {
+/* A new retriever gives a question another source, and leaving those out would hide what it changed. One
+ * that a system got with several sources may be an instruction, which would pair unrelated outputs. */
+static void join_by_question(const Systems *systems, OutputPair *of_input, PairedSystems *paired) {
+    enum { SEVERAL = -1 };
     Arena arena = {0};
-    Map questions = {0};
+    Map asked[2] = {0}; /* from a question to its input's number, or SEVERAL */
     for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < systems->input_count; i++) {
-            const PairSide *sides = of_input[i].sides;
-            if (!sides[side].output_count || sides[!side].output_count)
-                continue;
-            const uint64_t question = systems->keys[sides[side].best].keys.question;
-            paired->lone_counts[side]++;
-            if (side == 0 && question)
-                ++*map_put(&arena, &questions, &question, sizeof question);
-            const int64_t *asked = side ? map_find(&questions, &question, sizeof question) : NULL;
-            /* One that is put to many sources is an instruction, which would pair unrelated outputs. */
-            paired->other_source_count += asked && *asked == 1;
+            const PairSide *own = &of_input[i].sides[side];
+            const uint64_t question = own->output_count ? systems->keys[own->best].keys.question : 0;
+            int64_t *input = question ? map_put(&arena, &asked[side], &question, sizeof question) : NULL;
+            if (input)
+                *input = *input ? SEVERAL : (int64_t)i + 1;
         }
+    for (size_t i = 0; i < systems->input_count; i++) {
+        PairSide *sides = of_input[i].sides;
+        if (!sides[0].output_count || sides[1].output_count)
+            continue;
+        const uint64_t question = systems->keys[sides[0].best].keys.question;
+        const int64_t *own = map_find(&asked[0], &question, sizeof question),
+                      *other = map_find(&asked[1], &question, sizeof question);
+        if (other && (*own == SEVERAL || *other == SEVERAL)) {
+            paired->ambiguous_count++;
+        } else if (other) {
+            sides[1] = of_input[*other - 1].sides[1];
+            of_input[*other - 1].sides[1] = (PairSide){0};
+            paired->other_source_count++;
+        }
+    }
     arena_free(&arena);
+}
+
+static bool has_lone_input(const Systems *systems, const OutputPair *of_input) {
+    for (size_t i = 0; i < systems->input_count; i++)
+        if (of_input[i].sides[0].output_count && !of_input[i].sides[1].output_count)
+            return true;
+    return false;
 }
 
 PairedSystems systems_pair(const Systems *systems, Arena *arena, const SystemRater *rater, size_t baseline,
@@ -166,9 +186,12 @@ PairedSystems systems_pair(const Systems *systems, Arena *arena, const SystemRat
             add_output(&of_input[input - 1].sides[entry.value == other], rater, entry.place);
     }
     PairedSystems paired = {.pairs.items = of_input};
-    count_lone_inputs(systems, of_input, &paired);
+    if (has_lone_input(systems, of_input))
+        join_by_question(systems, of_input, &paired);
     for (size_t i = 0; i < systems->input_count; i++) {
         OutputPair pair = of_input[i];
+        for (size_t side = 0; side < 2; side++)
+            paired.lone_counts[side] += pair.sides[side].output_count && !pair.sides[!side].output_count;
         if (!pair.sides[0].output_count || !pair.sides[1].output_count)
             continue;
         pair.change = judge_pair(rater, &pair);

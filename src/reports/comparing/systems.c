@@ -14,7 +14,7 @@ const OptionSpec systems_options[] = {
      "the system to compare with; else the first that was imported"},
     {OPTION_OTHER, TAKES_TEXT("VALUE"), NULL, "compare only this system with the baseline"},
     {OPTION_PAIR, TAKES_CHOICE("input|" PAIR_BY_QUESTION), "input",
-     "pair by question alone where the systems retrieve different sources"},
+     "question also pools a question that a system got with several sources"},
     OUTCOME_OPTIONS,
     {0},
 };
@@ -85,17 +85,9 @@ static int64_t count_commonest_pairs(const Systems *systems, Arena *arena, const
         size_t *rarer = &commonest[counts[commonest[1]] <= counts[commonest[0]]];
         *rarer = counts[value] > counts[*rarer] ? value : *rarer;
     }
-    enum { BOTH = 3 };
-    uint8_t *sides = ARENA_NEW(arena, uint8_t, systems->input_count + 1);
-    for (size_t i = 0; i < scan->entries.count; i++) {
-        const FieldEntry entry = scan->entries.items[i];
-        sides[systems->input_of[entry.place]] |=
-            (uint8_t)((entry.value == commonest[0]) + 2 * (entry.value == commonest[1]));
-    }
-    int64_t pair_count = 0;
-    for (size_t input = 1; input <= systems->input_count; input++)
-        pair_count += sides[input] == BOTH;
-    return pair_count;
+    Systems tried = *systems;
+    tried.scan = *scan;
+    return (int64_t)systems_pair(&tried, arena, NULL, commonest[0], commonest[1]).pairs.count;
 }
 
 /* A set is named for a file, which says less than the user's own field. */
@@ -136,8 +128,6 @@ bool systems_list_fields(const Systems *systems, PairingFields *fields, Error *e
             continue;
         FieldScan scan;
         bool has_many = false;
-        if (store_field_is_tags(systems->store, names.items[i]))
-            continue;
         ok = scan_field(systems, &scratch, names.items[i], &scan, &has_many, error);
         if (!ok || scan.values.count < 2 || scan.has_lists)
             continue;
@@ -155,8 +145,7 @@ bool systems_list_fields(const Systems *systems, PairingFields *fields, Error *e
     return ok &&
            (fields->count ||
             error_input(error, "there are no systems to compare: no field has two values whose outputs share "
-                               "a question and a source. Import each system's file with --meta system=NAME, "
-                               "or give --option pair=question if they retrieve different sources"));
+                               "an input. Import each system's file with --meta system=NAME"));
 }
 
 static const char *describe_fields(Arena *arena, const PairingFields *fields) {

@@ -128,7 +128,7 @@ void pairs_flip_pairing(App *app, void *state) {
     const bool was_by_question = option_is(systems_options, options, OPTION_PAIR, PAIR_BY_QUESTION);
     pairs_restart(screen);
     LIST_PUSH(&screen->arena, options, (Option){OPTION_PAIR, was_by_question ? "input" : PAIR_BY_QUESTION});
-    app_notice(app, "Pairing by %s", was_by_question ? "question and source" : "question alone");
+    app_notice(app, "Pairing by %s", was_by_question ? "input" : "question alone");
 }
 
 /* --- Elsewhere --- */

@@ -223,7 +223,7 @@ static const char *explain_no_pair(Arena *arena, const PairScreen *screen) {
         return "= chooses the two systems.";
     return arena_printf(
         arena, "No input has an output of both %s and %s. %s", choice->values[0], choice->values[1],
-        screen->pairing.paired.other_source_count
+        screen->pairing.paired.ambiguous_count
             ? "They were given different sources; o pairs them by question alone."
         : screen->browse->listed.label ? "The list's filter must select both outputs of a pair."
                                        : "Outputs pair when their question and source are the same.");

@@ -53,10 +53,25 @@ def test_what_cannot_be_paired_is_counted_in_the_notes(assay):
         assert note in notes
 
 
-def test_other_sources_pair_only_when_asked(assay):
-    study = assay.study([answer("a", 0, 0), answer("b", 0, 1, source="Another passage.")])
+def test_a_new_retriever_is_compared_on_every_question(assay):
+    rows = [
+        answer("a", 0, 0),
+        answer("b", 0, 1, source="Another passage."),
+        answer("a", 1, 1),
+        answer("b", 1, 1),
+    ]
+    [row], notes = compare(assay, assay.study(rows))
+    assert counts(row) == (2, 1, 0)
+    assert "different sources for 1 question" in notes
+
+
+def test_an_instruction_pairs_no_unrelated_sources(assay):
+    rows = [
+        answer(name, n, n == 3, question="Summarise.") for name, n in [("a", 1), ("b", 1), ("a", 2), ("b", 3)]
+    ]
+    study = assay.study(rows)
     [row], notes = compare(assay, study)
-    assert (row["n"], row["difference"]) == (0, None)
+    assert counts(row) == (1, 0, 0)
     assert "--option pair=question" in notes
     assert counts(compare(assay, study, "--option", "pair=question")[0][0]) == (1, 1, 0)
 
