@@ -91,6 +91,7 @@ class TimedSession(Screen):
 
     def __init__(self, assay, *arguments, text):
         self.frame_count, self.arrived = 0, 0.0
+        assay.forget_places()
         started = time.perf_counter()
         super().__init__([BINARY, "open", *arguments], cwd=assay.folder, env=assay.env, rows=40, cols=120)
         self.opening = self._cost_until([text], started, 0)

@@ -106,6 +106,7 @@ def describe(times):
 
 def measure(assay, study, scorers):
     flags = [f"--scorer={scorer}" for scorer in scorers]
+    assay.forget_places()
     with TimedScreen(
         [BINARY, "open", study, *flags], cwd=assay.folder, env=assay.env, rows=42, cols=140
     ) as screen:

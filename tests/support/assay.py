@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -50,6 +51,10 @@ class Assay:
         return subprocess.Popen(
             [self.program, *map(str, arguments)], cwd=self.folder, env=self.env, **options
         )
+
+    def forget_places(self):
+        """Makes every study open at the top of its list again."""
+        shutil.rmtree(Path(self.env["HOME"]) / ".local/share/assay/bookmarks", ignore_errors=True)
 
     def write(self, name, rows):
         """Writes rows as JSON Lines and returns the file's name."""

@@ -130,7 +130,8 @@ static void save(App *app, void *state) {
     Verdict answer = ranking_write(app_scratch(app), &rank->ranking, &rank->showing);
     if (rank_is_verifying(rank))
         verdict_set_accepted(app_scratch(app), &answer, would_accept(rank));
-    task_frame_answer(app, &rank->frame, &answer, NULL);
+    if (task_frame_answer(app, &rank->frame, &answer, NULL))
+        app_announce(app, "ranked");
 }
 
 static bool accept_reason(App *app, void *context, const char *text, Error *error) {

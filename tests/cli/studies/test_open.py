@@ -62,7 +62,9 @@ def test_a_directory_of_versions_gives_a_set_for_each_and_one_of_parts_does_not(
     assay.env["TMPDIR"] = str(assay.folder / "tmp")
     for name in "old", "new":
         questions = [f"Question {n}{'' if shared else name}?" for n in range(3)]
-        assay.write(f"runs/{name}.jsonl", [{"question": q, "answer": f"Yes, says {name}."} for q in questions])
+        assay.write(
+            f"runs/{name}.jsonl", [{"question": q, "answer": f"Yes, says {name}."} for q in questions]
+        )
     (assay.folder / "runs/README.md").write_text("Two runs.")
     assay.run("runs")
     assert sorted({item["set"] for item in assay.items("runs.assay")}) == sets

@@ -233,7 +233,9 @@ def test_the_text_gets_most_of_a_narrow_list(assay, launch):
             "id": f"{number}f3a9c2e-77b1-4c55-9d10-5b1e0c6a8f42",
             "output": f"Mill {number} " + "turns " * 30,
             "meta": {"model": "same" if number < 3 else "other"},
-            "verdicts": [{"rater": r, "task": "label", "origin": "machine", "score": s} for r, s in scores.items()],
+            "verdicts": [
+                {"rater": r, "task": "label", "origin": "machine", "score": s} for r, s in scores.items()
+            ],
         }
 
     screen = launch("open", assay.study([row(number) for number in range(4)]), "--where", "model:same")

@@ -1,4 +1,4 @@
-"""Text stays readable on a terminal with eight colours, directly and behind tmux, which rounds 256 to them."""
+"""Text stays readable in eight colours, directly and behind tmux, which rounds 256 to them."""
 
 import subprocess
 import tempfile
@@ -28,7 +28,9 @@ def contrast(cell, background):
 
 def unreadable(screen, theme):
     cells = {cell for row in screen.cells for cell in row if cell.text.strip()}
-    return {(c.fg, c.bg) for c in cells for paper in BACKGROUNDS[theme] if contrast(c, paper) < LEAST_CONTRAST}
+    return {
+        (c.fg, c.bg) for c in cells for paper in BACKGROUNDS[theme] if contrast(c, paper) < LEAST_CONTRAST
+    }
 
 
 @pytest.mark.parametrize("theme", BACKGROUNDS)
