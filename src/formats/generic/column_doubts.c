@@ -29,6 +29,17 @@ StringList column_words(Arena *arena, const char *name) {
     return strings_split(arena, buffer_finish(&spaced, arena), ' ');
 }
 
+bool column_names_language(Arena *arena, const char *name) {
+    static const char languages[] =
+        " ar bn cs da de el en es fa fi fr gu he hi hu it ja jp kn ko ml mr nl pl pt ro ru sv sw ta te th tr "
+        "uk "
+        "ur vi zh eng arabic chinese english french german hindi italian japanese korean portuguese russian "
+        "spanish urdu vietnamese translated translation ";
+    const StringList words = column_words(arena, name);
+    return words.count && (column_word_is(words.items[0], languages) ||
+                           column_word_is(words.items[words.count - 1], languages));
+}
+
 static const char output_words[] = " answer response output completion generation prediction summary reply ";
 static const char vague_outputs[] = " result reply generated predicted pred hypothesis outputs responses ";
 
@@ -100,7 +111,7 @@ static bool check_output(const Reading *reading, Arena *arena, const Columns *co
     StringList rivals = {0};
     JSON_EACH(member, columns->rest) {
         if (column_hint(arena, member->string) == FIELD_OUTPUT && !cJSON_IsNull(member) &&
-            !cJSON_IsBool(member) &&
+            !cJSON_IsBool(member) && !(path && column_names_language(arena, member->string)) &&
             (!path || holds_prose(member) ||
              !column_word_is(sheet_name_key(arena, member->string), vague_outputs)))
             LIST_PUSH(arena, &rivals, member->string);
@@ -114,9 +125,11 @@ static bool check_output(const Reading *reading, Arena *arena, const Columns *co
     return string_equal(reading->kind, "question") ||
            error_set(error,
                      "%s:%" PRId64 ": \"%s\" may hold the outputs (--map output=%s), or the rows may be "
-                     "questions alone (--map output=); say which",
+                     "questions alone (--map output=)%s; say which",
                      reading->source->name, reading->line, strings_join(arena, &rivals, "\" or \""),
-                     strings_join(arena, &rivals, " or --map output="));
+                     strings_join(arena, &rivals, " or --map output="),
+                     rivals.count > 1 ? ", or each may be a system's (--map output.NAME=COLUMN for each)"
+                                      : "");
 }
 
 /* "source" as often says where a row came from. */
@@ -127,7 +140,8 @@ static bool check_source(const Reading *reading, Arena *arena, const Columns *co
         return true;
     const char *text = string_or(cJSON_GetStringValue(cJSON_IsArray(value) ? value->child : value), "");
     const bool is_vague = strcasecmp(path, "source") == 0 || strcasecmp(path, "sources") == 0;
-    const bool is_origin = column_is_address(text) || is_name(text), is_word = is_origin && !strchr(text, ' ');
+    const bool is_origin = column_is_address(text) || is_name(text),
+               is_word = is_origin && !strchr(text, ' ');
     JSON_EACH(member, is_vague || is_origin ? columns->rest : NULL) {
         const bool is_usual = field_of_column(arena, member->string) == FIELD_SOURCE;
         const bool is_likely = is_usual || column_hint(arena, member->string) == FIELD_SOURCE ||

@@ -32,6 +32,8 @@ ColumnField column_search_hint(Arena *arena, const char *name);
 StringList column_words(Arena *arena, const char *name);
 /* `among` has a space on each side of each word. */
 bool column_word_is(const char *word, const char *among);
+/* Whether a name ends or starts with a language, as "answer_ja" does. */
+bool column_names_language(Arena *arena, const char *name);
 /* Whether a cell is running text, and so no name or label. */
 bool column_is_prose(const char *text);
 /* Whether it is a file's name or a URL. */

@@ -40,7 +40,7 @@ bool conversation_is_part(Arena *arena, const char *usual, const cJSON *column) 
                messages_read(arena, column, SPEAKER_ASSISTANT).count;
     return string_equal(usual, "messages") &&
            column_word_is(key, " messages conversation conversations chat turns dialog dialogue transcript "
-                               "contents request ") &&
+                               "contents request requestbody modelinput ") &&
            messages_read(arena, column, SPEAKER_USER).count;
 }
 

@@ -18,6 +18,9 @@ typedef struct {
     /* Rows with the same key are one. That is their `head`, with all of them in `order` under KEY_JOINED. */
     const char *join, *order, *head;
     const char *companion; /* a file of such rows holds no outputs, and is joined to another */
+    bool only_judges;      /* the rows hold metrics alone, and `join` is the id of an item that is there */
+    bool yields_to_map;    /* it is only the likeliest reading, and any --map sets it aside */
+    const char *nested;    /* the records that a table spreads over columns such as inputs.question */
 
     Option fields[LAYOUT_FIELDS]; /* as for --map, which overrides them */
     bool takes_usual_names;       /* for the fields that those do not find */
@@ -25,7 +28,8 @@ typedef struct {
     bool joins_lists;        /* with `join`: the rows of one JSON array belong together, and need no key */
     const char *inputs;      /* a record of variables; where none is named as a question, they are it */
     const char *attachments; /* a record of the texts that attachment://KEY stands for */
-    const char *error;       /* what a failed call leaves */
+    const char *further_outputs; /* what a call that asked for several answers leaves */
+    const char *error;           /* what a failed call leaves */
     /* Where the model wrote nothing: a log-likelihood for each choice. The best is put under KEY_LIKELIEST.
      */
     const char *likelihoods, *choices;

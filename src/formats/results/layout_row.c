@@ -45,7 +45,25 @@ static const cJSON *add_likeliest(const ResultLayout *layout, Arena *arena, cons
     return copy;
 }
 
+const cJSON *layout_nest_row(const ResultLayout *layout, Arena *arena, const cJSON *row) {
+    if (!layout->nested || !cJSON_IsObject(row))
+        return row;
+    cJSON *copy = json_new_object(arena);
+    JSON_EACH(member, row) {
+        const char *dot = strchr(member->string, '.'),
+                   *name = dot ? arena_copy(arena, member->string, (size_t)(dot - member->string)) : "";
+        if (!column_word_is(name, layout->nested) || cJSON_GetObjectItemCaseSensitive(row, name)) {
+            cJSON_AddItemToObject(copy, member->string, cJSON_Duplicate(member, true));
+            continue;
+        }
+        cJSON *record = cJSON_GetObjectItemCaseSensitive(copy, name);
+        json_set_copy(record ? record : cJSON_AddObjectToObject(copy, name), dot + 1, member);
+    }
+    return copy;
+}
+
 const cJSON *layout_prepare_row(const ResultLayout *layout, Arena *arena, const cJSON *row) {
+    row = layout_nest_row(layout, arena, row);
     const cJSON *attachments = path_value(arena, row, layout->attachments);
     if (!attachments)
         return add_likeliest(layout, arena, row);
@@ -185,6 +203,9 @@ const char *layout_explain_absence(const Reading *reading, Arena *arena, const c
     if (json_get(json, KEY_LIKELIEST) && layout->likelihoods)
         reading_note(reading,
                      "the model gave log-likelihoods, so its likeliest choice is taken as the output");
+    if (path_value(arena, json, layout->further_outputs))
+        reading_note(reading, "the model gave several answers and the first is taken; --map output=PATH "
+                              "takes another, such as a path that ends in choices[1].message.content");
     if (!path_is_filled(output) && path_value(arena, json, layout->error))
         return "the call to the model failed";
     return why || output || layout->takes_usual_names ? why : "the output is missing";

@@ -17,3 +17,5 @@ const cJSON *layout_flatten_passages(Arena *arena, const cJSON *source, bool ope
  * say of that, and `layout` may be NULL. */
 const char *layout_explain_absence(const Reading *reading, Arena *arena, const cJSON *json,
                                    const ResultLayout *layout, const Columns *columns, const char *why);
+/* The row with the layout's `nested` records put together again. */
+const cJSON *layout_nest_row(const ResultLayout *layout, Arena *arena, const cJSON *row);

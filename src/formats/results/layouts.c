@@ -7,9 +7,11 @@
 #define PROMPTFOO                                                                                            \
     .name = "promptfoo",                                                                                     \
     .fields = {{"id", "id"},                                                                                 \
-               {"output", "response.output"},                                                                \
-               {"question", "vars.@question|vars.message|vars.inquiry|vars.prompt|testCase.vars.@question"}, \
-               {"source", "vars.@source|testCase.vars.@source|response.metadata.@source"},                   \
+               {"output", "response.output[context].@output|response.output"},                                                              \
+               {"question", "vars.@question|vars.message|vars.user_message|"  \
+                            "vars.inquiry|vars.prompt|testCase.vars.@question"}, \
+               {"source", "vars.@source|testCase.vars.@source|response.metadata.@source|"                     \
+                          "response.output[@output].context"},                   \
                {"references", "vars.@references|vars.expected"},                                             \
                {"prompt", "prompt.raw"},                                                                     \
                {"meta.model", "provider.label|provider.id|provider"},                                        \
@@ -57,8 +59,10 @@
 #define LANGFUSE(steps)                                                                                      \
     .name = "langfuse",                                                                                      \
     .fields = {{"id", "traceId|id"},                                                                         \
-               {"output", "output.@output|output.result|output|" steps "[type=GENERATION][output][-1].output"}, \
-               {"question", "input.kwargs.@question|input.@question|input.args[0]|input.kwargs|input"},      \
+               {"output", "output.@output|output.result|output[!role][!type].content|output[!type].text|"    \
+                          "output|" steps "[type=GENERATION][output][-1].output"}, \
+               {"question", "input.kwargs.@question|input.@question|input.args[0]|input.user_message|"  \
+                            "input[!role][!type].message|input.kwargs|input"}, \
                {"messages", steps "[type=GENERATION][input][-1].input"},                                     \
                {"history", "input.kwargs.@history|input.@history"},                                          \
                {"source", "@source|output.@source|input.kwargs.@source|input.@source|"                       \
@@ -70,12 +74,13 @@
                               steps "[providedModelName][-1].providedModelName|metadata.model"}},            \
     .has_encoded_cells = true, .error = "[level=ERROR].level",                                               \
     .metrics = {{"scores[]|$.scores[]", "name", "stringValue|value", .reason = "comment", .may_be_any = true}, \
-                {"[]", .is_by_name = true, .is_fallback = true, .may_be_any = true}},                        \
+                {"[]", .is_by_name = true, .takes_lists = true, .is_fallback = true, .may_be_any = true}},                     \
     .lifted = "metadata", .dropped = "input output observations scores"
 /* clang-format on */
 
 #define LAST_LLM KEY_JOINED "[attributes.llm.input_messages][-1].attributes.llm."
 #define LAST_REPLY KEY_JOINED "[attributes.llm.output_messages][-1].attributes.llm."
+#define LAST_GEN_AI(key) KEY_JOINED "[attributes.gen_ai." key "][-1].attributes.gen_ai." key
 
 const ResultLayout result_layouts[] = {
     {PROMPTFOO, .signs = {"results.results[0].provider|results[0].gradingResult|results.outputs[0].provider"},
@@ -120,6 +125,7 @@ const ResultLayout result_layouts[] = {
                 {"messages", KEY_JOINED "[body][0].body|" KEY_JOINED "[params][0].params"},
                 {"meta.model",
                  "response.body.model|result.message.model|" KEY_JOINED "[body][0].body.model"}},
+     .further_outputs = "response.body.choices[1]",
      .error = "error|response.body.error|result.error",
      .dropped = "id response result"},
 
@@ -129,6 +135,12 @@ const ResultLayout result_layouts[] = {
      "[!parentObservationId][type!=RETRIEVER,TOOL,EMBEDDING,EVENT][name!~retriev,search][-1]|" KEY_JOINED
      "[!parentObservationId][output.@output][-1]|" KEY_JOINED
      "[!parentObservationId][output.result][-1]|" KEY_JOINED "[type=GENERATION][-1]"},
+    {.name = "langfuse",
+     .signs = {"[!@output].traceId", "name", "value|stringValue", "dataType|source"},
+     .join = "traceId",
+     .only_judges = true,
+     .metrics = {{KEY_JOINED "[]", "name", "stringValue|value", .reason = "comment", .may_be_any = true}}},
+    {LANGFUSE("observations"), .signs = {"datasetItemId", "traceId", "input", "output"}},
     {LANGFUSE("$.observations"), .signs = {"trace.input", "observations"}, .rows = {"trace"}},
     {LANGFUSE("observations"),
      .signs = {"timestamp", "input", "sessionId", "release|htmlPath|bookmarked|projectId|observations"}},
@@ -141,12 +153,13 @@ const ResultLayout result_layouts[] = {
      .head = KEY_JOINED "[!parent_id][span_kind!=RETRIEVER,TOOL,EMBEDDING,RERANKER,EVALUATOR][0]|" KEY_JOINED
                         "[span_kind=LLM][-1]",
      .fields = {{"id", "context.trace_id"},
-                {"output",
-                 "attributes.llm.output_messages|attributes.output.value.@output|"
-                 "attributes.output.value.result|attributes.output.value|" LAST_REPLY "output_messages"},
+                {"output", "attributes.llm.output_messages|attributes.output.value.@output|"
+                           "attributes.output.value.result|attributes.output.value|" LAST_REPLY
+                           "output_messages|" LAST_GEN_AI("completion") "|" LAST_GEN_AI("output.messages")},
                 {"question",
                  "attributes.llm.input_messages|attributes.input.value.@question|attributes.input.value"},
-                {"messages", LAST_LLM "input_messages"},
+                {"messages",
+                 LAST_LLM "input_messages|" LAST_GEN_AI("prompt") "|" LAST_GEN_AI("input.messages")},
                 {"source", KEY_JOINED "[span_kind=RERANKER].attributes.reranker.output_documents|" KEY_JOINED
                                       "[span_kind=RETRIEVER].attributes.retrieval.documents|" KEY_JOINED
                                       "[span_kind=TOOL].attributes.output.value"},
@@ -169,23 +182,67 @@ const ResultLayout result_layouts[] = {
      .signs = {"query", "result", "!@output"},
      .fields = {{"output", "result"}},
      .takes_usual_names = true},
+    {.name = "langsmith",
+     .signs = {"run_type", "trace_id", "inputs", "outputs"},
+     .join = "trace_id",
+     .order = "start_time",
+     .head = KEY_JOINED "[!parent_run_id][0]|" KEY_JOINED "[run_type=llm][-1]",
+     .fields = {{"id", "trace_id"},
+                {"output", "outputs.@output|outputs.result|outputs.text|outputs"},
+                {"question", "inputs.@question|inputs"},
+                {"history", "inputs.@history"},
+                {"source", "outputs.@source|inputs.@source|" KEY_JOINED
+                           "[run_type=retriever].outputs[]|" KEY_JOINED "[run_type=tool].outputs.output"},
+                {"meta.model", KEY_JOINED "[run_type=llm][-1].extra.metadata.ls_model_name"}},
+     .has_encoded_cells = true,
+     .error = "error",
+     .metrics = {{"feedback_stats[]", NULL, "avg", .may_be_any = true}},
+     .lifted = "extra.metadata",
+     .dropped = "inputs outputs events serialized feedback_stats child_runs child_run_ids dotted_order"},
+    {.name = "mlflow",
+     .signs = {"inputs", "!inputs[]", "outputs", "!@output"},
+     .fields = {{"output", "outputs"}, {"question", "[!@question].inputs"}, {"references", "targets"}},
+     .takes_usual_names = true,
+     .metrics = {{"[]", .is_by_name = true, .may_be_any = true}}},
+    {.name = "mlflow",
+     .signs = {"request", "response", "retrieved_context|expected_response|expected_facts", "!@question"},
+     .fields = {{"question", "request"}, {"references", "[!@references].expected_response"}},
+     .takes_usual_names = true},
+    {.name = "llamaindex",
+     .signs = {"source_nodes", "@output", "!@source"},
+     .fields = {{"source", "source_nodes[].node.text|source_nodes[].text"}},
+     .takes_usual_names = true},
+    /* Also the tables of LangSmith's and Azure's evaluations. */
     {.name = "langchain",
      .signs = {"inputs.@question|inputs.@messages", "outputs", "!@output"},
-     .fields = {{"output", "outputs.@output|outputs.result|outputs"},
+     .nested = " inputs outputs reference feedback ",
+     .fields = {{"output", "outputs.@output|outputs.result|outputs.text|"
+                           "[line_number].inputs.@output|inputs.response|outputs"},
+                {"references", "reference.@output|reference[]|reference_outputs.@output|inputs.@references"},
                 {"question", "inputs.@question"},
                 {"messages", "inputs.@messages"},
                 {"history", "inputs.@history"},
                 {"source", "outputs.@source|inputs.@source"}},
      .takes_usual_names = true,
      .error = "error",
+     .metrics = {{"feedback[]", .may_be_any = true},
+                 {"feedback_stats[]", NULL, "avg", .may_be_any = true},
+                 {"outputs[]", .is_by_name = true, .may_be_any = true}},
      .lifted = "inputs"},
+
+    {.name = "alpaca",
+     .signs = {"instruction", "input", "output", "!@source|question|query|user_input"},
+     .fields = {{"question", "instruction"}, {"source", "[input].input"}},
+     .takes_usual_names = true,
+     .yields_to_map = true},
 
     {.name = "chat",
      .signs =
          {"@messages|@reply|choices[0].message|input[role=user]|prompt[role=user]|user_input[type=human]"},
-     .fields = {{"output", "choices[0].message"},
-                {"meta.model",
-                 "[!model].response.model|[!model].response.body.model|[!model].request.model"}},
+     .fields = {{"output", "choices[0].message|[!@output].response_body"},
+                {"meta.model", "$.model|response.model|response.body.model|$.request.model|response."
+                               "modelVersion|modelOutput.model"}},
+     .further_outputs = "choices[1]|response.choices[1]|response.candidates[1]",
      .takes_usual_names = true,
      .error = "error|response.error",
      .dropped = "choices"},

@@ -56,8 +56,12 @@ static void add_call(Arena *arena, ChatMessage *message, const cJSON *call) {
 
 /* A result is a text, a record, or a list of blocks, each of which is a passage. */
 static void add_results(Arena *arena, const cJSON *result, ChatMessages *messages) {
-    const cJSON *inner = first_of(result, "text content data source response json");
+    const cJSON *inner =
+        first_of(result, (json_first(result) && !result->child->next) || json_get(result, "toolName")
+                             ? "text content data source response json result output"
+                             : "text content data source response json");
     const char *type = string_or(json_get_string(result, "type"), "");
+    inner = !inner && column_word_is(type, " text json ") ? json_get(result, "value") : inner;
     if (cJSON_IsArray(result)) {
         JSON_EACH(entry, result) {
             add_results(arena, entry, messages);
@@ -65,7 +69,8 @@ static void add_results(Arena *arena, const cJSON *result, ChatMessages *message
     } else if (string_starts(type, "image") || string_equal(type, "base64")) {
         LIST_PUSH(arena, messages, (ChatMessage){SPEAKER_TOOL, "", .has_media = true});
     } else if (inner && (*type || cJSON_GetArraySize(result) == 1 || json_get(result, "file_id") ||
-                         json_get(result, "toolUseId") || json_get(result, "name"))) {
+                         json_get(result, "toolUseId") ||
+                         (json_get(result, "name") && first_of(result, "response content")))) {
         add_results(arena, inner, messages);
     } else if (path_is_filled(result)) {
         LIST_PUSH(arena, messages,
@@ -84,6 +89,7 @@ static void add_blocks(Arena *arena, const cJSON *blocks, ChatMessage message, C
         const char *type = string_or(json_get_string(block, "type"), ""),
                    *words = cJSON_GetStringValue(
                        cJSON_IsObject(block) ? first_of(block, "text refusal message_content.text") : block);
+        words = !words && string_equal(type, "text") ? json_get_string(block, "content") : words;
         if (strstr(type, "thinking") || strstr(type, "reasoning") || cJSON_IsTrue(json_get(block, "thought")))
             continue;
         /* A reply with citations is cut into blocks in the middle of its sentences. */
@@ -209,7 +215,7 @@ static bool add_value(Arena *arena, const cJSON *value, Speaker speaker, int dep
                               : NULL;
     const cJSON *inner = path_value(arena, value,
                                     "choices[0].message|candidates[0].content|generations[0][0].message|"
-                                    "messages|contents|message|body");
+                                    "messages|contents|message|body|inputBodyJson|outputBodyJson");
     inner = inner ? inner : json_get(value, speaker == SPEAKER_USER ? "input" : "output");
     if (!cJSON_IsString(inner) && add_value(arena, inner, speaker, depth + 1, messages))
         return true;

@@ -36,8 +36,9 @@ static bool is_short_name(Arena *arena, const char *name) {
 bool metric_is_named(Arena *arena, const char *name) {
     const StringList words = column_words(arena, name);
     if (words.count == 0 ||
-        column_word_is(words.items[words.count - 1],
-                       " answer reason explanation id index count ms tokens option error "))
+        column_word_is(
+            words.items[words.count - 1],
+            " answer reason explanation justification threshold id index count ms tokens option error "))
         return false;
     return has_stem(arena, name, worse_stems) || has_stem(arena, name, better_stems) ||
            has_stem(arena, name, "score") || is_short_name(arena, name);
@@ -184,6 +185,20 @@ static void add_entry(RowMetrics *metrics, const MetricSource *source, const cha
     add(metrics, result, source->is_fallback);
 }
 
+/* NULL unless the column is a list of numbers, and no text's. */
+static const cJSON *mean_of(Arena *arena, const cJSON *column) {
+    const cJSON *list = cJSON_IsString(column) ? literal_parse(arena, column->valuestring) : column;
+    if (!cJSON_IsArray(list) || !list->child || field_of_column(arena, column->string) != FIELD_COUNT)
+        return NULL;
+    double sum = 0;
+    JSON_EACH(number, list) {
+        if (!cJSON_IsNumber(number))
+            return NULL;
+        sum += number->valuedouble;
+    }
+    return cJSON_AddNumberToObject(json_new_object(arena), column->string, sum / cJSON_GetArraySize(list));
+}
+
 void metrics_find(RowMetrics *metrics, const cJSON *row, const cJSON *document, const MetricSource *source) {
     Arena *arena = metrics->arena;
     const PathPlaces entries = path_find(arena, row, document, source->each).places;
@@ -196,8 +211,10 @@ void metrics_find(RowMetrics *metrics, const cJSON *row, const cJSON *document, 
                            : source->name     ? path_text(arena, entry, source->name)
                            : entry            ? entry->string
                                               : NULL;
-        if (string_empty(name) || (source->is_by_name && !metric_is_named(arena, name)))
+        const cJSON *mean = name && source->takes_lists ? mean_of(arena, entry) : NULL;
+        if (string_empty(name) || (source->is_by_name && !mean && !metric_is_named(arena, name)))
             continue;
+        entry = mean ? mean : entry;
         if ((source->lists_columns || source->is_by_name) && !cJSON_IsObject(entry) &&
             read_value(metrics, entry, &(MetricResult){0}))
             cJSON_DeleteItemFromObjectCaseSensitive(metrics->meta, name);

@@ -13,6 +13,7 @@ typedef struct {
     const char *suffix;     /* from the row: what tells two readings of one metric apart */
     bool lists_columns;     /* `each` gives the names of the row's members that hold the scores */
     bool is_by_name;        /* only members that are named like metrics count */
+    bool takes_lists;       /* and so do lists of numbers under any name, as their mean */
     bool is_fallback;       /* it gives way to an earlier metric of the same name */
     bool is_always_better;  /* whatever the metric is called, a higher score is better */
     bool may_be_any;        /* the tool has no convention that higher is better */

@@ -5,6 +5,8 @@
 #include "formats/generic/path.h"
 #include "frames.h"
 #include "join.h"
+#include "layout_row.h"
+#include "otlp.h"
 #include "promptfoo_table.h"
 
 #include <string.h>
@@ -16,6 +18,7 @@ static const ResultLayout plain_layout = {
 /* --- Telling the layout --- */
 
 static bool shows_signs(Arena *arena, const ResultLayout *layout, const cJSON *record) {
+    record = layout_nest_row(layout, arena, record);
     for (size_t i = 0; i < LAYOUT_SIGNS && layout->signs[i]; i++) {
         const bool wants_none = *layout->signs[i] == '!';
         const PathMatch match = path_find(arena, record, NULL, layout->signs[i] + wants_none);
@@ -45,12 +48,14 @@ static bool is_row(Arena *arena, const cJSON *value) {
 static const cJSON *unwrap(Arena *arena, const cJSON *record) {
     const cJSON *rows = frame_rows(arena, record);
     rows = rows ? rows : promptfoo_table_rows(arena, record);
+    rows = rows ? rows : otlp_rows(arena, record);
     if (rows || is_row(arena, record) || json_get(record, "question") || json_get(record, "kind"))
         return rows;
     JSON_EACH(member, record) {
         if (cJSON_IsArray(member) && is_row(arena, member->child) &&
-            column_word_is(member->string, " data results rows records samples examples items outputs traces "
-                                           "spans observations runs "))
+            column_word_is(member->string,
+                           " data results rows records samples examples items outputs traces "
+                           "spans observations runs scores logs test_results testResults test_cases "))
             return member;
     }
     return NULL;
@@ -76,7 +81,7 @@ static bool take_row(Reading *reading, Arena *arena, const cJSON *row, Results *
 
 static void adopt(Reading *reading, Results *results, const ResultLayout *layout) {
     const char *key = options_get(reading->map, "join", NULL);
-    results->layout = layout ? *layout : plain_layout;
+    results->layout = layout && !(layout->yields_to_map && reading->map->count) ? *layout : plain_layout;
     results->layout.join = key ? *key ? key : NULL : results->layout.join;
     results->has_layout = true;
     reading->layout = results->layout.name;
@@ -135,7 +140,49 @@ static bool read_record(Reading *reading, Arena *arena, const cJSON *record, voi
     return take_row(reading, arena, record, results, error);
 }
 
+static bool take_scores(Reading *reading, Arena *arena, const Results *results, JoinGroup *group,
+                        Error *error) {
+    const cJSON *json = join_row(&results->join, arena, group, error);
+    if (!json)
+        return false;
+    ImportRow row = {.kind = ROW_VERDICTS, .item = {.id = group->key}};
+    RowMetrics metrics = {reading, arena, .sheet = results->rows.sheet};
+    metrics_find(&metrics, json, NULL, results->layout.metrics);
+    metrics_add_verdicts(&metrics, &row);
+    return !row.verdicts.count || reading->take(reading, arena, &row, error);
+}
+
+/* An export of scores may cover more traces than were exported, but not only others. */
+static bool read_scores(Reading *reading, Results *results, Error *error) {
+    Arena arena = {0};
+    Error absence = {0};
+    bool ok = true, has_found = false;
+    for (size_t i = 0; ok && i < results->join.groups.count; i++) {
+        JoinGroup *group = &results->join.groups.items[i];
+        reading->line = group->line;
+        if (group->key && reading->find(reading, &arena, &(Item){.id = group->key}, &absence)) {
+            has_found = true;
+            ok = take_scores(reading, &arena, results, group, error);
+        } else if (group->key && absence.kind != ERROR_INPUT) {
+            *error = absence;
+            ok = false;
+        } else {
+            reading_note(reading, "a score is left out, since no single item has the id of its trace");
+        }
+        ok = reading_settle(reading, reading->source, group->line, ok, error) &&
+             reading->pace(reading, 0, error);
+        arena_clear(&arena);
+    }
+    arena_free(&arena);
+    return ok &&
+           (has_found ||
+            error_set(error, "%s holds scores alone; import it with its traces, or after them (%s)",
+                      reading->source->name, *absence.message ? absence.message : "none names a trace"));
+}
+
 static bool read_joined(Reading *reading, Results *results, Error *error) {
+    if (results->layout.only_judges)
+        return read_scores(reading, results, error);
     Arena arena = {0};
     bool ok = join_add_companions(&results->join, reading, error);
     for (size_t i = 0; ok && i < results->join.groups.count; i++) {
@@ -191,7 +238,11 @@ static FileRole detect(const Sample *sample) {
     const cJSON *record = sample->is_json ? sample->row : first_table_row(&arena, sample);
     const ResultLayout *layout = record ? layout_of(&arena, record) : NULL;
     const bool is_asked = options_get(sample->map, "rows", NULL) || options_get(sample->map, "join", NULL);
-    FileRole role = record && (layout || is_asked || unwrap(&arena, record)) ? FILE_ITEMS : FILE_UNCLAIMED;
+    const cJSON *rows = record && !layout ? unwrap(&arena, record) : NULL;
+    const ResultLayout *inner = json_first(rows) ? layout_of(&arena, rows->child) : layout;
+    FileRole role = inner && inner->only_judges              ? FILE_VERDICTS
+                    : record && (layout || is_asked || rows) ? FILE_ITEMS
+                                                             : FILE_UNCLAIMED;
     /* A pipe may bring the requests and then the results. */
     if (layout && sample->source->path && path_value(&arena, record, layout->companion) &&
         !path_value(&arena, record, "response"))

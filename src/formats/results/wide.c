@@ -6,6 +6,7 @@
 #include "formats/generic/path.h"
 #include "metrics.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -50,12 +51,14 @@ static bool may_name_system(Arena *arena, const char *name) {
         "tokens "
         "count words chars cost latency format language lang status code label rating rank reason "
         "explanation "
-        "key url text source context category prompt input file path dir name aliases choices options ";
+        "key url text source context category prompt input file path dir name aliases choices options "
+        "header headers body title meta metadata size version comment notes template schema ";
     const StringList words = column_words(arena, name);
     for (size_t i = 0; i < words.count; i++)
         if (column_word_is(words.items[i], others))
             return false;
-    return words.count > 0 && !metric_is_named(arena, name);
+    return words.count > 0 && !(words.count == 1 && column_names_language(arena, name)) &&
+           !string_equal(sheet_name_key(arena, name), "model") && !metric_is_named(arena, name);
 }
 
 static bool is_model_name(Arena *arena, const char *name) {
@@ -63,6 +66,21 @@ static bool is_model_name(Arena *arena, const char *name) {
     return words.count && may_name_system(arena, name) &&
            column_word_is(words.items[0],
                           " gpt chatgpt claude llama gemini gemma mistral mixtral qwen deepseek ");
+}
+
+/* answer_1 and answer_2, or answer_a to answer_d, are as often right answers or choices. A column such as
+ * score_1 or winner shows that they compete. */
+static bool may_be_choices(Arena *arena, const cJSON *row, const Systems *systems) {
+    const System *first = systems->items;
+    if (first->name[1] || (!isdigit((unsigned char)*first->name) && systems->count == 2))
+        return false;
+    JSON_EACH(column, row) {
+        if ((column != first->output && without(arena, column->string, first->name) &&
+             !strcasestr(column->string, "correct")) ||
+            column_word_is(sheet_name_key(arena, column->string), " winner preference preferred better "))
+            return false;
+    }
+    return true;
 }
 
 /* `word` is what the columns' names share, or NULL where they are bare names of models. */
@@ -76,7 +94,9 @@ static Systems find_systems(Arena *arena, const cJSON *row, const char *word) {
         if (name && (word ? may_name_system(arena, name) : is_model_name(arena, name)))
             LIST_PUSH(arena, &systems, (System){name, column});
     }
-    return systems.count >= 2 && systems.count <= MOST_SYSTEMS ? systems : (Systems){0};
+    const bool is_wide = systems.count >= 2 && systems.count <= MOST_SYSTEMS &&
+                         !(string_equal(word, "answer") && may_be_choices(arena, row, &systems));
+    return is_wide ? systems : (Systems){0};
 }
 
 static Systems name_systems(Arena *arena, const cJSON *row, const Options *map) {
