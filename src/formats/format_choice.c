@@ -132,7 +132,9 @@ static bool opens_object(const char *text) {
 static bool starts_as_json(const char *text) {
     text += strspn(text, " \t\r\n");
     const char *second = text + strcspn(text, "\n");
-    return opens_object(text + strspn(text, " \t\r\n[")) || (*second && opens_object(second + 1));
+    /* An empty record needs no quotes in a table's first cell. */
+    return opens_object(text + strspn(text, " \t\r\n[")) ||
+           (*second && opens_object(second + 1) && !string_starts(second + 1, "{},"));
 }
 
 static bool offer_rows(Arena *arena, JsonRows *rows, Sample *sample, const Format *only, Detection *detection,

@@ -276,8 +276,8 @@ bool columns_assign_with(const Reading *reading, Arena *arena, const cJSON *row,
         ColumnField field = field_of_column(arena, column->string);
         int rank = meaning.field == field ? meaning.rank : claims[field].best_rank;
         /* In Phoenix's tables, "reference" is what was retrieved. */
-        if (field == FIELD_REFERENCES && string_equal(column->string, "reference") &&
-            (json_get(row, "context.span_id") || json_get(row, "context.trace_id")) &&
+        if (field == FIELD_REFERENCES && string_equal(sheet_name_key(arena, column->string), "reference") &&
+            (path_member(arena, row, "context.span_id") || path_member(arena, row, "context.trace_id")) &&
             !columns->is_mapped[FIELD_SOURCE]) {
             field = FIELD_SOURCE;
             rank = RANKS;

@@ -208,5 +208,8 @@ const char *layout_explain_absence(const Reading *reading, Arena *arena, const c
                               "takes another, such as a path that ends in choices[1].message.content");
     if (!path_is_filled(output) && path_value(arena, json, layout->error))
         return "the call to the model failed";
+    if (output && !path_is_filled(output) && !layout->takes_usual_names && !columns->value[FIELD_QUESTION] &&
+        !columns->value[FIELD_SOURCE] && !columns->value[FIELD_PROMPT])
+        return "the output is empty and its input is missing";
     return why || output || layout->takes_usual_names ? why : "the output is missing";
 }

@@ -239,7 +239,7 @@ static FileRole detect(const Sample *sample) {
     const ResultLayout *layout = record ? layout_of(&arena, record) : NULL;
     const bool is_asked = options_get(sample->map, "rows", NULL) || options_get(sample->map, "join", NULL);
     const cJSON *rows = record && !layout ? unwrap(&arena, record) : NULL;
-    const ResultLayout *inner = json_first(rows) ? layout_of(&arena, rows->child) : layout;
+    const ResultLayout *inner = json_first(rows) ? layout_of(&arena, json_first(rows)) : layout;
     FileRole role = inner && inner->only_judges              ? FILE_VERDICTS
                     : record && (layout || is_asked || rows) ? FILE_ITEMS
                                                              : FILE_UNCLAIMED;

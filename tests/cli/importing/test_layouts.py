@@ -148,3 +148,20 @@ def test_further_choices_are_not_dropped_silently(assay):
 def test_a_map_decides_between_instruction_and_input(assay):
     load(assay, "--map", "question=input", f={"instruction": "Answer.", "input": Q, "output": A})
     assert texts(assay.items(S)) == [(Q, None, A)]
+
+
+def test_an_empty_reply_with_no_request_does_not_stop_a_batch(assay):
+    rows = [
+        {"custom_id": name, "response": {"body": {"choices": [{"message": {**REPLY, "content": text}}]}}}
+        for name, text in (("a", ""), ("b", A))
+    ]
+    assert "left out" in load(assay, f=rows).stderr
+    assert texts(assay.items(S)) == [(None, None, A)]
+
+
+def test_a_phoenix_table_may_start_with_an_empty_record_and_have_capitals(assay):
+    (assay.folder / "t.csv").write_text(
+        f"Metadata,Context.Span_Id,Input,Output,Reference\n{{}},s,{Q},{A},{C}\n"
+    )
+    assay.run("import", S, "t.csv")
+    assert texts(assay.items(S)) == [(Q, C, A)]
