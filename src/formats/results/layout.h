@@ -18,13 +18,13 @@ typedef struct {
     /* Rows with the same key are one. That is their `head`, with all of them in `order` under KEY_JOINED. */
     const char *join, *order, *head;
     const char *companion; /* a file of such rows holds no outputs, and is joined to another */
-    bool only_judges;      /* the rows hold metrics alone, and `join` is the id of an item that is there */
-    bool yields_to_map;    /* it is only the likeliest reading, and any --map sets it aside */
     const char *nested;    /* the records that a table spreads over columns such as inputs.question */
 
     Option fields[LAYOUT_FIELDS]; /* as for --map, which overrides them */
-    bool takes_usual_names;       /* for the fields that those do not find */
-    bool has_encoded_cells;       /* a text may be JSON that the tool wrote, and not the model */
+    bool only_judges;        /* the rows hold metrics alone, and `join` is the id of an item that is there */
+    bool yields_to_map;      /* it is only the likeliest reading, and any --map sets it aside */
+    bool takes_usual_names;  /* for the fields that those do not find */
+    bool has_encoded_cells;  /* a text may be JSON that the tool wrote, and not the model */
     bool joins_lists;        /* with `join`: the rows of one JSON array belong together, and need no key */
     const char *inputs;      /* a record of variables; where none is named as a question, they are it */
     const char *attachments; /* a record of the texts that attachment://KEY stands for */
