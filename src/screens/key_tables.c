@@ -21,6 +21,7 @@ KeyTables screens_key_tables(Arena *arena) {
     for (size_t i = 0; i < COUNT_OF(views); i++)
         LIST_PUSH(arena, &tables, (KeyTable){views[i]->title, views[i]->actions});
     LIST_PUSH(arena, &tables, (KeyTable){"All tasks", task_frame_actions});
+    LIST_PUSH(arena, &tables, (KeyTable){own_table_view.title, own_table_view.actions});
     for (const TaskType *const *type = task_types; *type; type++) {
         const TaskScreen *screen = task_screen_find((*type)->name);
         if (screen)

@@ -35,6 +35,8 @@ static void catch_up(TaskFrame *frame) {
     const bool is_new = !uid_equal(item, frame->shown_item);
     frame->shown_item = item;
     frame->screen->changed(frame, is_new ? TASK_NEW_ITEM : TASK_NEW_UNIT);
+    if (current->is_finished)
+        task_find_loose_ends(frame);
 }
 
 void task_frame_select(TaskFrame *frame, size_t unit) {
@@ -56,6 +58,7 @@ static bool check_saved(App *app, TaskFrame *frame, bool ok, const Error *error)
 
 static void advance(App *app, TaskFrame *frame) {
     Error error;
+    frame->own->last_changed = 0;
     if (!work_advance(frame->work, &error))
         app_error(app, &error);
     catch_up(frame);
@@ -75,6 +78,15 @@ void task_frame_move_on(App *app, TaskFrame *frame) {
 
 static void resume(App *app, void *state) {
     TaskFrame *frame = state;
+    if (frame->own->is_away) {
+        if (task_visit_return(app, frame))
+            catch_up(frame);
+        return;
+    }
+    if (frame->outer && frame->must_advance) {
+        task_frame_move_on(app, frame);
+        return;
+    }
     const bool was_practice = work_current(frame->work)->is_practice;
     if (frame->must_advance)
         advance(app, frame);
@@ -244,11 +256,21 @@ static void next_citation(App *app, void *state) {
         app_notice(app, "This output cites nothing");
 }
 
+static void pass_over(App *app, void *state) {
+    task_frame_move_on(app, state);
+}
+
 const Action task_frame_actions[] = {
+    {"loose-ends", "Tab", "skipped, flagged", "On the last screen: go through what you skipped or flagged",
+     .run = task_start_round, .available = task_has_loose_ends},
+    {"pass-over", "n >", "leave as is", "Going through those: leave this one as it is", .run = pass_over,
+     .available = task_is_in_round},
     {"review", "Enter Left", "look back", "Look through your answers", .run = review,
      .available = is_finished},
     {"undo", "u F9", "undo", "Take back your last step, from an earlier session too", .run = undo},
     {"skip", "s F5", "skip", "Skip this one, and move on", .run = skip, .available = task_frame_is_open},
+    {"own-answers", OWN_ANSWERS_KEYS, "answers", "List your answers, to change one", .run = own_table_open,
+     .available = can_leave_item},
     {"guideline", "i F2", "guide", "Read the guideline", .run = task_frame_show_guideline},
     {FIND_KEYS, .run = find, .available = has_texts},
     {CITATION_KEYS, .run = next_citation, .available = has_texts},
@@ -302,6 +324,7 @@ static void release(App *app, void *state) {
         frame->screen->release(frame);
     if (!frame->outer)
         work_close(frame->work);
+    arena_free(&frame->own->arena);
     arena_free(&frame->arena);
     free(frame);
 }
@@ -322,6 +345,7 @@ static bool push(App *app, const TaskScreen *screen, Work *work, TaskFrame *oute
     TaskFrame *frame = memory_new(1, screen->state_size);
     frame->work = work;
     frame->outer = outer;
+    frame->own = ARENA_NEW(&frame->arena, OwnWork, 1);
     frame->screen = screen;
     frame->view = (ViewType){
         screen->title,   join_actions(&frame->arena, screen->actions), task_frame_draw, handle, idle, resume,

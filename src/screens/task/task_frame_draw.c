@@ -77,7 +77,8 @@ void task_frame_draw_header(App *app, const TaskFrame *frame, Canvas *canvas) {
 static void draw_finished(const TaskFrame *frame, Canvas *canvas, Rect area) {
     const WorkTally tally = work_tally(frame->work);
     const Rect inside = canvas_frame(canvas, area, frame->screen->title, true);
-    const int row = MAX(inside.rows / 2 - 3, 0);
+    const int end_rows = task_loose_end_rows(frame);
+    int row = MAX((inside.rows - end_rows) / 2 - 3, 0);
     const char *summary =
         work_request(frame->work)->where ? "Nothing that matches the filter is left to judge."
         : tally.units                    ? arena_printf(&canvas->arena, "%s judged or skipped, and saved.",
@@ -95,7 +96,11 @@ static void draw_finished(const TaskFrame *frame, Canvas *canvas, Rect area) {
                                    : "✓ All done",
                        STYLE_SUCCESS | STYLE_BOLD);
     canvas_text_centre(canvas, rect_row(inside, row + 2), summary, STYLE_PLAIN);
-    canvas_text_centre(canvas, rect_row(inside, row + 4), "Enter looks back over your answers, and q leaves.",
+    Rect rest = inside;
+    rect_cut_top(&rest, row + 4);
+    task_draw_loose_ends(frame, canvas, rect_cut_top(&rest, end_rows));
+    row += end_rows;
+    canvas_text_centre(canvas, rect_row(inside, row + 4), "% lists your answers, Enter looks back, and q leaves.",
                        STYLE_DIM);
     if (pack)
         canvas_text_centre(
@@ -119,5 +124,7 @@ void task_frame_draw(App *app, void *state, Canvas *canvas, Rect area) {
         canvas_put(canvas, &line, "This one does not count. You see the right answer after yours.",
                    STYLE_DIM);
     }
+    if (task_is_visit(frame))
+        task_draw_visit(frame, canvas, rect_cut_top(&area, 1));
     frame->screen->draw(frame, canvas, area);
 }

@@ -18,6 +18,7 @@ typedef struct TaskFrame {
     Arena arena;
     Uid shown_item;
     struct TaskFrame *outer; /* whose work this frame borrows, for one answer; or NULL */
+    struct OwnWork *own;
     bool must_advance;       /* once the screen above has closed */
     bool is_unsaved;
     Key failed_key; /* until the keys typed ahead of a failure have been dropped */
@@ -59,6 +60,7 @@ struct TaskScreen {
 
 /* What every task screen has after its own. */
 extern const Action task_frame_actions[];
+extern const ViewType own_table_view;
 
 extern const TaskScreen align_screen, mark_screen, rank_screen;
 extern const TaskScreen label_screen, culture_screen, claims_screen;

@@ -1,0 +1,208 @@
+/* Lists a person's own answers without giving away a hidden repeat, and goes to one and back. */
+#include "assay/study/work/own_answers.h"
+
+#include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
+#include "assay/text/display.h"
+#include "work_state.h"
+
+#include <string.h>
+
+/* A first turn leaves the list from 1 to this many items before its repeat. */
+enum { MOST_LEAD = 3 };
+
+/* Without a plan the queue may be the whole of a large study, of which the person has touched little. */
+static bool find_touched(Work *work, Arena *arena, Map *touched, Error *error) {
+    StoredSteps steps = {0};
+    IntList rows = {0};
+    bool has_answered = false;
+    for (size_t i = 0; i < work->raters.count; i++)
+        has_answered |= string_equal(work->raters.items[i].name, work->rater);
+    const Selection theirs = {.where = arena_printf(arena, "rater:%s", query_quote(arena, work->rater))};
+    if (!store_list_steps(work->store, arena, &steps, error) ||
+        (has_answered && !selection_rows(work->store, arena, &theirs, &rows, error)))
+        return false;
+    for (size_t i = 0; i < steps.count; i++)
+        LIST_PUSH(arena, &rows, steps.items[i].row);
+    for (size_t i = 0; i < rows.count; i++)
+        map_put(arena, touched, &rows.items[i], sizeof(int64_t));
+    while (touched->count && !work_tally(work).is_counted)
+        if (!work_count_more(work, error))
+            return false;
+    return true;
+}
+
+/* A plan has a word's alignments in the order of their scorers, which must not show. */
+static int compare_units(const void *a, const void *b) {
+    const Unit *first = a, *second = b;
+    const int order = strverscmp(string_or(first->part.name, ""), string_or(second->part.name, ""));
+    return order ? order : uid_compare(&first->of, &second->of);
+}
+
+static UnitList list_units(const Work *work, Arena *arena, size_t number, const VerdictList *mine) {
+    UnitList units = {0};
+    if (work->plan.exists) {
+        const UnitList *planned = &work->entries.items[number].units;
+        for (size_t i = 0; i < planned->count; i++)
+            LIST_PUSH(arena, &units, planned->items[i]);
+    }
+    for (size_t i = 0; !work->plan.exists && i < mine->count; i++) {
+        const Verdict *verdict = &mine->items[i];
+        const Unit unit = {{verdict->part, NULL}, verdict->of};
+        if (uid_is_set(verdict->of) == work->plan.type->judges_verdicts &&
+            unit_find_verdict(&unit, 0, work->rater, mine) == verdict)
+            LIST_PUSH(arena, &units, unit);
+    }
+    LIST_SORT(&units, compare_units);
+    return units;
+}
+
+static bool add_item(const Work *work, Arena *arena, Arena *scratch, size_t number, OwnAnswers *answers,
+                     Error *error) {
+    const int32_t repeat = work_repeat_at(work, number);
+    VerdictList mine;
+    if (!work_get_mine(work, scratch, work_row_at(work, number), &mine, error))
+        return false;
+    const UnitList units = list_units(work, scratch, number, &mine);
+    for (size_t i = 0; i < units.count; i++) {
+        const Verdict *verdict = unit_find_verdict(&units.items[i], repeat, work->rater, &mine);
+        if (!verdict)
+            continue;
+        const unsigned marks = (verdict->status == STATUS_SKIPPED ? OWN_SKIPPED : 0U) |
+                               (verdict->flagged ? OWN_FLAGGED : 0U) | (verdict->note ? OWN_NOTED : 0U);
+        LIST_PUSH(arena, answers,
+                  (OwnAnswer){.number = number,
+                              .unit = {{arena_string(arena, verdict->part), NULL}, verdict->of},
+                              .marks = marks,
+                              .is_practice = repeat == REPEAT_PRACTICE});
+    }
+    return true;
+}
+
+/* For each place in the queue, whether it is the turn of a repeated item that stays out of the list. */
+static const bool *choose_held(const Work *work, Arena *arena, const OwnAnswers *answers) {
+    const size_t count = work_queue_size(work);
+    bool *is_held = ARENA_NEW(arena, bool, count + 1), *is_given = ARENA_NEW(arena, bool, count + 1);
+    size_t furthest = work->furthest;
+    for (size_t i = 0; i < answers->count; i++) {
+        furthest = MAX(furthest, answers->items[i].number + 1);
+        is_given[answers->items[i].number] |= !(answers->items[i].marks & OWN_SKIPPED);
+    }
+    Map firsts = {0};
+    for (size_t number = 0; work->plan.exists && number < count; number++) {
+        const PlanEntry *entry = &work->entries.items[number];
+        if (entry->repeat == 0)
+            *map_put(arena, &firsts, &entry->row, sizeof entry->row) = (int64_t)number;
+        const int64_t *first = map_find(&firsts, &entry->row, sizeof entry->row);
+        if (!first || entry->repeat == 0 || entry->repeat == REPEAT_PRACTICE)
+            continue;
+        const size_t lead = 1 + hash_bytes(&entry->uid, sizeof entry->uid, work->plan.seed) % MOST_LEAD;
+        /* Going back over a skip at the end must give the answer that counts. */
+        if (work->done >= work->units && !is_given[number])
+            is_held[number] = true;
+        else if (furthest + lead >= number)
+            is_held[*first] = true;
+    }
+    return is_held;
+}
+
+bool work_list_own(Work *work, Arena *arena, OwnAnswers *answers, Error *error) {
+    Arena lists = {0}, scratch = {0};
+    Map touched = {0};
+    OwnAnswers all = {0};
+    *answers = (OwnAnswers){0};
+    store_begin_snapshot(work->store);
+    bool ok = work->plan.exists || find_touched(work, &lists, &touched, error);
+    for (size_t number = 0; ok && number < work_queue_size(work); number++, arena_clear(&scratch)) {
+        const int64_t row = work_row_at(work, number);
+        if (work->plan.exists || map_find(&touched, &row, sizeof row))
+            ok = add_item(work, arena, &scratch, number, &all, error);
+    }
+    store_end_snapshot(work->store);
+    const bool *is_held = choose_held(work, &lists, &all);
+    for (size_t i = 0, number = 0, position = 0; ok && i < all.count; i++) {
+        for (; number <= all.items[i].number; number++)
+            position += !is_held[number];
+        all.items[i].position = position;
+        if (!is_held[all.items[i].number])
+            LIST_PUSH(arena, answers, all.items[i]);
+    }
+    arena_free(&scratch);
+    arena_free(&lists);
+    return ok;
+}
+
+/* The candidates themselves, best first: their numbers mean nothing away from the question. */
+static const char *describe_ranking(Arena *arena, const Item *item, const Verdict *verdict,
+                                    int32_t part_col) {
+    const IntList places = verdict_places(arena, verdict);
+    const IntList shown = verdict_shown(arena, verdict, item->candidates.count);
+    StringList ranks = {0};
+    for (int64_t place = 1; places.count == shown.count && place <= (int64_t)places.count; place++) {
+        StringList tied = {0};
+        for (size_t i = 0; i < shown.count; i++)
+            if (places.items[shown.items[i]] == place)
+                LIST_PUSH(arena, &tied,
+                          text_fit(arena, item->candidates.items[shown.items[i]].text, part_col));
+        if (tied.count)
+            LIST_PUSH(arena, &ranks, strings_join(arena, &tied, " = "));
+    }
+    return strings_join(arena, &ranks, " > ");
+}
+
+static const char *describe(const Work *work, Arena *arena, const Item *item, const Verdict *mine,
+                            int32_t part_col) {
+    if (mine && mine->standing == STANDING_CONFLICT)
+        return "two answers";
+    if (!mine || mine->status == STATUS_UNJUDGED)
+        return mine && mine->has_spans ? "not finished" : "not answered";
+    if (mine->status == STATUS_ANSWERED && work->plan.type->shape == SHAPE_RANKING)
+        return describe_ranking(arena, item, mine, part_col);
+    return task_describe(arena, mine);
+}
+
+bool work_describe_own(const Work *work, Arena *arena, const OwnAnswer *own, int32_t part_col,
+                       OwnWords *words, Error *error) {
+    WorkRow row;
+    VerdictList verdicts;
+    if (!work_peek(work, arena, own->number, &row, error) ||
+        !work_get_mine(work, arena, row.item.row, &verdicts, error))
+        return false;
+    const Verdict *mine =
+        unit_find_verdict(&own->unit, work_repeat_at(work, own->number), work->rater, &verdicts);
+    *words = (OwnWords){item_headline(&row.item), describe(work, arena, &row.item, mine, part_col),
+                        mine ? mine->note : NULL};
+    Range word;
+    if (own->unit.part.name && part_to_range(own->unit.part.name, &word))
+        words->text =
+            arena_printf(arena, "“%s” in %s", text_slice(arena, item_target(&row.item), word), words->text);
+    return true;
+}
+
+WorkPlace work_place(const Work *work) {
+    const Assignment *current = &work->current;
+    return (WorkPlace){current->number, current->unit, current->is_finished,
+                       clock_seconds() - work->shown_seconds, work->done};
+}
+
+bool work_visit(Work *work, const OwnAnswer *own, Error *error) {
+    if (own->is_practice)
+        return error_set(error, "A practice answer does not count, and stays as you gave it");
+    if (!work_jump(work, own->number, error))
+        return false;
+    for (size_t i = 0; work->current.number == own->number && i < work->current.units.count; i++)
+        if (compare_units(&work->current.units.items[i].unit, &own->unit) == 0) {
+            work_select_unit(work, i);
+            return true;
+        }
+    return error_set(error, "The task no longer asks this, so the answer stays as you gave it");
+}
+
+bool work_return(Work *work, const WorkPlace *place, Error *error) {
+    if (!work_jump(work, place->number, error))
+        return false;
+    work_select_unit(work, place->unit);
+    work->shown_seconds = clock_seconds() - place->seconds;
+    work->current.is_finished = place->is_finished;
+    return !place->is_finished || work->done >= place->done || work_advance(work, error);
+}
