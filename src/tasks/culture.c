@@ -2,6 +2,7 @@
 #include "assay/tasks/culture.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/additions.h"
 #include "assay/core/verdict_fields.h"
 #include "assay/tasks/tasks.h"
 
@@ -40,6 +41,8 @@ static bool validate(const Verdict *verdict, const Item *item, Error *error) {
         if (json_get(verdict->fields, corrections[i].key) &&
             string_empty(json_get_string(verdict->fields, corrections[i].key)))
             return error_input(error, "\"%s\" must be a text that is not empty", corrections[i].key);
+    if (verdict_is_addition(verdict) && !string_starts(item->id, ADDITION_ID_PREFIX))
+        return error_input(error, "it says \"" FIELD_ADDED "\" of an item that no annotator added");
     if (!check_choice(verdict, "label", culture_labels(item->kind), error))
         return false;
     if (!json_get(verdict->fields, "sentiment"))
@@ -76,7 +79,7 @@ static const char *describe(Arena *arena, const Verdict *verdict) {
         if (value)
             text = arena_printf(arena, "%s; %s → %s", text, corrections[i].noun, value);
     }
-    return text;
+    return verdict_is_addition(verdict) ? arena_printf(arena, "%s; added this item", text) : text;
 }
 
 static const char *describe_step(Arena *arena, const Verdict *before, const Verdict *after) {

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
+#include "assay/text/compose.h"
 #include "icu.h"
 #include "text/find/folding.h"
 
@@ -263,4 +264,17 @@ const char *text_sort_key(Arena *arena, const char *text, const char *lang) {
     buffer_free(&units);
     buffer_free(&key);
     return hex;
+}
+
+const char *text_compose(Arena *arena, const char *text) {
+    UErrorCode status = U_ZERO_ERROR;
+    const UNormalizer2 *form = unorm2_getNFCInstance(&status);
+    icu_require(status);
+    Buffer units = {0}, composed = {0};
+    units_set(&units, text, strlen(text));
+    units_normalize(&units, form);
+    for (int32_t i = 0; i < units_count(&units);)
+        utf8_add(&composed, (uint32_t)units_next(units_data(&units), &i));
+    buffer_free(&units);
+    return buffer_finish(&composed, arena);
 }

@@ -14,6 +14,10 @@ static void print_file(Arena *arena, const MergedFile *file) {
     LIST_PUSH(arena, &parts,
               arena_printf(arena, "%s%s%s", string_counted(arena, file->verdicts, "new verdict"),
                            file->raters.count ? " by " : "", strings_join(arena, &file->raters, " and ")));
+    if (file->additions)
+        LIST_PUSH(arena, &parts, string_counted(arena, file->additions, "added item"));
+    if (file->withdrawals)
+        LIST_PUSH(arena, &parts, string_counted(arena, file->withdrawals, "withdrawn addition"));
     if (file->passages)
         LIST_PUSH(arena, &parts, string_counted(arena, file->passages, "new passage"));
     if (file->known_verdicts)

@@ -1,6 +1,7 @@
 /* The `progress` report: how far each person is with each task, how fast, how right and how steady. */
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/core/additions.h"
 #include "assay/store/rounds.h"
 #include "reports/report.h"
 
@@ -292,7 +293,7 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
             count_entry(&visit, &task->plan->entries.items[i - 1]);
         for (size_t i = 0; i < item->verdicts.count; i++) {
             const Verdict *verdict = &item->verdicts.items[i];
-            if (is_theirs(task, verdict))
+            if (is_theirs(task, verdict) && !verdict_is_addition(verdict))
                 count_unit(&visit, verdict->rater, &(Unit){.part.name = verdict->part, .of = verdict->of},
                            verdict->repeat, NULL);
         }

@@ -3,6 +3,7 @@
 #include "terms.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/additions.h"
 
 #include <string.h>
 
@@ -25,6 +26,7 @@ struct Filter {
     int64_t done_row, last_row;
     size_t window_size, term_count;
     bool tells_memberships_apart;
+    AddedRows added;
 };
 
 /* The field that the node holds to one value or to some alternatives; else NULL. */
@@ -125,6 +127,8 @@ Filter *filter_open(Store *store, Arena *arena, const Query *query, const Filter
                    " WHERE id != own_batch()), 1 << 62)",
                    NO_VALUES);
     *filter = (Filter){.store = store, .last_row = last_row, .window_size = SMALLEST_WINDOW};
+    if (!store_list_additions(store, arena, NULL, &filter->added, error))
+        return NULL;
     return db_check(store, error) && (filter->root = build(filter, arena, query, scope, error)) ? filter
                                                                                                 : NULL;
 }
@@ -270,7 +274,7 @@ static void scan_window(Filter *filter, Arena *arena, IntList *rows) {
     const bool *marks = mark_window(filter, &scratch, &window);
     const int64_t *sources = memchr(marks, true, size) ? window_sources(store, &scratch, &window) : NULL;
     for (size_t i = 0; sources && i < size; i++)
-        if (marks[i] && sources[i] >= 0)
+        if (marks[i] && !added_rows_contain(&filter->added.withdrawn, first_row + (int64_t)i) && sources[i] >= 0)
             LIST_PUSH(arena, rows, first_row + (int64_t)i);
     arena_free(&scratch);
 }

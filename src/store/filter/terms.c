@@ -2,6 +2,7 @@
 #include "terms.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/additions.h"
 #include "assay/store/tags.h"
 #include "assay/text/normalize.h"
 #include "store/plan_reader.h"
@@ -130,6 +131,16 @@ static void prepare_id(Store *store, Arena *arena, FilterTerm *term) {
         LIST_PUSH(arena, &term->rows, row);
 }
 
+/* Who added an item is in their verdict, and not in its metadata. */
+static bool prepare_adder(Store *store, Arena *arena, FilterTerm *term, Error *error) {
+    AddedRows added = {0};
+    const bool ok = store_check_rater(store, term->leaf->value, error) &&
+                    store_list_additions(store, arena, term->leaf->value, &added, error);
+    term->first = NULL;
+    term->rows = added.standing;
+    return ok;
+}
+
 static bool prepare_field(Store *store, Arena *arena, FilterTerm *term, const FilterScope *scope,
                           Error *error) {
     const Query *leaf = term->leaf;
@@ -149,6 +160,8 @@ static bool prepare_field(Store *store, Arena *arena, FilterTerm *term, const Fi
     if (string_equal(leaf->name, "tagged") && leaf->comparison == COMPARE_EQUAL && !scope->shown_meta)
         term->tags = tag_search_open(store, arena, leaf);
     if (!store_check_field(store, leaf->name, error)) {
+        if (string_equal(leaf->name, "added_by"))
+            return prepare_adder(store, arena, term, error);
         const StringList keywords = query_keywords(arena);
         const char *nearest = strings_nearest(&keywords, leaf->name);
         if (nearest && strncmp(nearest, leaf->name, 3) == 0)

@@ -20,7 +20,7 @@
 #define TITLE_KEYS ",set,file,table,"
 /* What a person's verdict keeps besides its answer, and what its spans keep. */
 #define WORK_KEYS                                                                                            \
-    SEEN_KEYS "shown,accepted,problem,guideline,suggestions,together,agreed,scores," FIELD_OVERRULED ","
+    SEEN_KEYS "shown,accepted,problem,guideline,suggestions,together,agreed,scores,added," FIELD_OVERRULED ","
 #define SPAN_KEYS ",text,relations,attributes,group,annotator,"
 
 static bool has_key(Arena *arena, const char *keys, const char *key) {

@@ -1,6 +1,7 @@
 /* Merges files into a study in one batch, with the checks that packs, shards and copies share. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
+#include "assay/store/additions.h"
 #include "assay/store/tags.h"
 #include "assay/study/plan/plan.h"
 #include "assay/study/select.h"
@@ -127,6 +128,18 @@ static bool check_direction(const Merging *merging, Error *error) {
                       store_path(merging->store), packs.items[0].name));
 }
 
+/* No selection has them, and the study may not know yet that they were withdrawn. */
+static bool list_withdrawn(Merging *merging, Error *error) {
+    AddedRows added;
+    if (!store_list_additions(merging->from, merging->arena, NULL, &added, error))
+        return false;
+    const IntList listed = merging->rows;
+    for (size_t i = 0; i < added.withdrawn.count; i++)
+        if (!added_rows_contain(&listed, added.withdrawn.items[i]))
+            LIST_PUSH(merging->arena, &merging->rows, added.withdrawn.items[i]);
+    return true;
+}
+
 static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
     if (!store_list_records(merging->from, merging->arena, NULL, &merging->records, error) ||
         !store_list_raters(merging->store, merging->arena, &merging->raters, error) ||
@@ -141,6 +154,8 @@ static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
             merging->file->shard = merging->records.items[i].name;
         }
     merging->moves.from = merging->from;
+    if (!list_withdrawn(merging, error))
+        return false;
     return check_direction(merging, error) && steps_for(merging->file).begin(merging, error) &&
            merge_items(merging, judged, error) && moves_write(&merging->moves, merging->store, error);
 }

@@ -1,9 +1,10 @@
 /* Chooses what to take from a pack: its person's own verdicts on what they were asked, under real names. */
 #include "assay/base/strings.h"
+#include "assay/core/additions.h"
 #include "assay/core/tags.h"
 #include "assay/study/plan/plan.h"
 #include "assay/tasks/tasks.h"
-#include "merge_state.h"
+#include "merge_addition.h"
 #include "study/plan/judged.h"
 
 /* The plan that the pack was made from, which need not be the one in force any more. */
@@ -203,7 +204,9 @@ static bool take_own(Merging *merging, Arena *arena, MergeItem *item, const Verd
     const AskedTask *task = find_task(merging, given->task, error);
     if (!task)
         return false;
-    if (!is_asked(arena, task, item, given)) {
+    if (item->is_addition && !given->repeat
+            ? !merge_addition_allows(merging, arena, task, item, given)
+            : verdict_is_addition(given) || !is_asked(arena, task, item, given)) {
         merge_omit(merging,
                    arena_printf(arena, "%s verdicts that %s was not asked for", given->task, given->rater));
         return true;
@@ -219,9 +222,13 @@ static bool take_own(Merging *merging, Arena *arena, MergeItem *item, const Verd
 }
 
 bool merge_pack_item(Merging *merging, Arena *arena, MergeItem *item, Error *error) {
-    if (!item->ours.row)
+    const Verdict *adding = merge_find_adding(merging, item);
+    const AskedTask *task = adding ? find_task(merging, adding->task, error) : NULL;
+    if (adding && !(task && merge_addition_admit(merging, arena, task, item, error)))
+        return false;
+    if (!item->ours.row && !adding)
         merge_omit(merging, "items that the study does not have");
-    for (size_t i = 0; item->ours.row && i < item->given.count; i++) {
+    for (size_t i = 0; (item->ours.row || item->is_addition) && i < item->given.count; i++) {
         const Verdict *given = &item->given.items[i];
         if (string_equal(given->rater, merging->file->person)) {
             if (!take_own(merging, arena, item, given, error))
@@ -232,5 +239,5 @@ bool merge_pack_item(Merging *merging, Arena *arena, MergeItem *item, Error *err
             merge_omit(merging, arena_printf(arena, "verdicts by %s, whose pack it is not", given->rater));
         }
     }
-    return true;
+    return !item->is_addition || merge_addition_store(merging, item, error);
 }

@@ -29,6 +29,8 @@ typedef struct {
     LIST(AskedTask) tasks;
     LIST(MergeOmission) omissions;
     int64_t shared_items;
+    Headwords headwords; /* the study's, once an addition has needed them */
+    bool adds_too_many;
     Moves moves;
     ShardedRuns *runs; /* of all the files */
     Map checked_runs;  /* of a shard: the names that were found to be free for a run */
@@ -38,6 +40,7 @@ typedef struct {
 typedef struct {
     Item theirs, ours;         /* ours has row 0 if the study lacks it */
     VerdictList given, stored; /* with words and history */
+    bool is_addition;          /* of a pack: its person added it, and was allowed to */
     VerdictList taken;         /* those given that are new to the study and are to be added */
 } MergeItem;
 

@@ -5,6 +5,7 @@
 #include "assay/base/strings.h"
 #include "assay/tasks/culture.h"
 #include "assay/tasks/tasks.h"
+#include "assay/text/normalize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,25 @@ const Headword *lexicon_find(const Headwords *words, int64_t row) {
 
 uint64_t lexicon_group(const Headword *word) {
     return hash_string(word->lang, hash_string(word->target_culture, hash_string(word->type, word->kind)));
+}
+
+static const char *fold(Arena *arena, const char *text) {
+    text = string_trim(arena, text);
+    return text_fold(arena, text, strlen(text));
+}
+
+IntList lexicon_find_twins(Arena *arena, const Headwords *words, const Addition *addition) {
+    const char *folded = fold(arena, addition->text);
+    IntList rows = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        const Headword *word = &words->items[i];
+        if (word->kind == addition->kind && string_equal(word->lang, string_or(addition->lang, "")) &&
+            string_equal(word->type, string_or(addition->type, "")) &&
+            string_equal(word->target_culture, string_or(addition->target_culture, "")) &&
+            string_equal(fold(arena, word->text), folded))
+            LIST_PUSH(arena, &rows, word->row);
+    }
+    return rows;
 }
 
 typedef struct {
@@ -81,6 +101,9 @@ static bool add_if_neutral(Store *store, Arena *arena, int64_t row, bool is_to_l
     if (!store_get_item(store, arena, row, ITEM_BRIEF, &item, error) ||
         !store_get_verdicts(store, arena, row, (VerdictRequest){0}, &verdicts, error))
         return false;
+    /* An added one may be grounded, or withdrawn. */
+    if (string_starts(item.id, ADDITION_ID_PREFIX))
+        return true;
     const char *known = json_get_string(item.meta, "context");
     bool is_grounded = string_equal(known, "grounded");
     for (size_t i = 0; i < verdicts.count; i++) {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "assay/study/work/work.h"
+#include "assay/tasks/additions.h"
 #include "withheld.h"
 
 /* Entities and contexts in the order of their rows. NULL if that row holds neither. */
 const Headword *lexicon_find(const Headwords *words, int64_t row);
 /* Equal for those of one kind, language, target culture and type. */
 uint64_t lexicon_group(const Headword *word);
+/* The rows of its group that differ from it by no more than text_fold removes. */
+IntList lexicon_find_twins(Arena *arena, const Headwords *words, const Addition *addition);
 /* Data with its own labels is often sorted by them. If the study has such labels, this brings each group's
  * rows together and shuffles them, the same way each time for that person. */
 void lexicon_shuffle(const Headwords *words, const RaterList *raters, const char *person, IntList *rows);

@@ -3,7 +3,7 @@
 #include "assay/text/characters.h"
 #include "assay/text/normalize.h"
 #include "lexicon.h"
-#include "work_state.h"
+#include "work_additions.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ bool work_load_lexicon(Work *work, Error *error) {
             *map_put(&work->arena, &work->initials, &group, sizeof group) |=
                 characters_initials(work->headwords.items[i].text);
     }
-    return true;
+    return work_queue_additions(work, error);
 }
 
 void work_level_case(const Work *work, Arena *arena, Item *item) {

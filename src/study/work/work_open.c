@@ -1,5 +1,6 @@
 /* Opens a person's work on a task: checks the request, and builds their queue with or without a plan. */
 #include "assay/base/strings.h"
+#include "assay/store/additions.h"
 #include "assay/tasks/tasks.h"
 #include "study/plan/judged.h"
 #include "work_state.h"
@@ -31,13 +32,16 @@ static bool queue_planned(Work *work, const Selection *selection, Error *error) 
     Arena arena = {0}, scratch = {0};
     IntList rows = {0};
     Map selected = {0};
-    bool ok = !selection->where || selection_rows(work->store, &arena, selection, &rows, error);
+    AddedRows added;
+    bool ok = store_list_additions(work->store, &arena, NULL, &added, error) &&
+              (!selection->where || selection_rows(work->store, &arena, selection, &rows, error));
     for (size_t i = 0; i < rows.count; i++)
         map_put(&arena, &selected, &rows.items[i], sizeof(int64_t));
     for (size_t i = 0; ok && i < work->plan.entries.count; i++) {
         const PlanEntry *entry = &work->plan.entries.items[i];
         map_number(&work->arena, &work->turns, &entry->row, sizeof entry->row);
-        if (!entry->row || (selection->where && !map_find(&selected, &entry->row, sizeof entry->row)))
+        if (!entry->row || added_rows_contain(&added.withdrawn, entry->row) ||
+            (selection->where && !map_find(&selected, &entry->row, sizeof entry->row)))
             continue;
         if ((work->request.adjudicates || entry_shows_answers(entry)) && work_withholds(work, entry->row))
             continue;

@@ -1,9 +1,10 @@
 /* Writes a person's verdicts: answers, drafts, skips, flags, notes, and undoing any of them. */
 #include "adjudication.h"
 #include "assay/base/strings.h"
+#include "assay/core/additions.h"
 #include "assay/tasks/marks.h"
 #include "assay/tasks/tasks.h"
-#include "work_state.h"
+#include "work_additions.h"
 
 #include <time.h>
 
@@ -57,6 +58,14 @@ static void keep_what_was_seen(Arena *arena, Verdict *verdict, const Verdict *ea
     }
 }
 
+/* Whoever answers again on what they added is still its adder. */
+static void keep_adder(Arena *arena, Verdict *verdict, const Verdict *earlier) {
+    if (!verdict_is_addition(earlier) || verdict->status == STATUS_UNJUDGED || uid_is_set(verdict->undoes))
+        return;
+    verdict->fields = verdict->fields ? json_copy(arena, verdict->fields) : json_new_object(arena);
+    json_set(verdict->fields, FIELD_ADDED, cJSON_CreateTrue());
+}
+
 /* Appends the verdict in place of its slot's heads. Call it inside a transaction, so that they are the heads
  * still when it is written. *gain is what it adds to the count of finished units. */
 static bool append(const Work *work, Arena *arena, int64_t row, Verdict verdict, int *gain, Error *error) {
@@ -66,12 +75,16 @@ static bool append(const Work *work, Arena *arena, int64_t row, Verdict verdict,
     verdict.origin = ORIGIN_PERSON;
     verdict.replaces = (UidList){0};
     *gain = verdict.status != STATUS_UNJUDGED;
+    bool is_addition = verdict_is_addition(&verdict);
     for (size_t i = 0; i < history.count; i++)
         if (verdict_is_head(&history.items[i]) && verdict_same_slot(&history.items[i], &verdict)) {
             LIST_PUSH(arena, &verdict.replaces, history.items[i].uid);
             *gain -= unit_is_done(&history.items[i]);
             keep_what_was_seen(arena, &verdict, &history.items[i]);
+            keep_adder(arena, &verdict, &history.items[i]);
+            is_addition |= verdict_is_addition(&history.items[i]);
         }
+    *gain = is_addition ? 0 : *gain;
     int64_t withdrawn = 0;
     return store_add_verdict(work->store, row, &verdict, NULL, error) &&
            (work->request.adjudicates ||
@@ -237,6 +250,23 @@ bool work_set_field(Work *work, const IntList *numbers, VerdictText field, const
     return work_refresh(work, error);
 }
 
+bool work_append_step(Work *work, Arena *arena, const RowVerdict *step, size_t count, Error *error) {
+    Uid uid = uid_random();
+    for (size_t i = 0; i < count; i++) {
+        Verdict verdict = step[i].verdict;
+        int gain = 0;
+        stamp(work, &verdict, verdict.fields);
+        /* That is the time on the item in hand. */
+        cJSON_DeleteItemFromObjectCaseSensitive(verdict.fields, "seconds");
+        if (count > 1)
+            json_set(verdict.fields, "together", cJSON_CreateNumber((double)count));
+        verdict.uid = uid = next_in_step(uid);
+        if (!append(work, arena, step[i].row, verdict, &gain, error))
+            return false;
+    }
+    return true;
+}
+
 bool work_skip(Work *work, Error *error) {
     Verdict verdict = draft(work);
     const cJSON *kept = verdict.has_spans ? verdict.fields : keep_corrections(work, &verdict);
@@ -299,6 +329,10 @@ bool work_note(Work *work, const char *note, Error *error) {
 
 static const char *describe_step(Arena *arena, const TaskType *type, const Verdict *before,
                                  const Verdict *after) {
+    if (verdict_is_addition(before) != verdict_is_addition(after))
+        return verdict_is_addition(after)          ? "the addition"
+               : json_get(after->fields, "together") ? "the correction"
+                                                     : "withdrawing the addition";
     if (before->flagged != after->flagged)
         return after->flagged ? "the flag" : "removing the flag";
     if (!string_equal(before->note, after->note))
@@ -381,7 +415,7 @@ static bool restore_company(Work *work, Arena *arena, Undoing *undoing, Error *e
             ok = restore(work, arena, undoing, error);
             count++;
         }
-    if (count > 1)
+    if (count > 1 && !verdict_is_addition(&undoing->restored))
         work->undone_step =
             arena_printf(&work->arena, "%s, on %s", work->undone_step, string_counted(arena, count, "item"));
     return ok;
@@ -404,7 +438,8 @@ bool work_undo(Work *work, bool *undone, Error *error) {
     *undone = ok && undoing.step.row;
     if (*undone) {
         work->done = MAX(work->done + undoing.gain, 0);
-        ok = work_go_to(work, undoing.step.row, &undoing.restored, error);
+        ok = work_follow_additions(work, undoing.step.row, error) &&
+             work_go_to(work, undoing.step.row, &undoing.restored, error);
     }
     arena_free(&arena);
     return ok;
