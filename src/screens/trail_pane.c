@@ -79,33 +79,42 @@ static void number_all_passages(Writer *writer, const TrailList *trails) {
             number_passage(writer, &trails->items[i].passages.items[j]);
 }
 
-void trail_pane_set(Pane *pane, const Item *item, const Verdict *verdict, const Showing *showing) {
-    Arena arena = {0};
-    Writer writer = {.arena = &arena};
-    const TrailList trails = trails_read(&arena, verdict);
+RangeList trail_pane_set_parted(Pane *pane, Arena *arena, const Item *item, const Verdict *verdict,
+                                const Showing *showing) {
+    Writer writer = {.arena = arena};
+    const TrailList trails = trails_read(arena, verdict);
     for (size_t i = 0; i < (showing ? (size_t)showing->count : item->candidates.count); i++) {
         const size_t index = showing ? (size_t)showing->candidate[i] : i;
         if (index >= trails.count)
             continue;
         const Trail *trail = &trails.items[index];
-        put(&writer, arena_printf(&arena, "%sAnswer %zu", writer.length_char ? "\n\n" : "", i + 1),
+        put(&writer, arena_printf(arena, "%sAnswer %zu", writer.length_char ? "\n\n" : "", i + 1),
             STYLE_BOLD);
         if (trail->score.is_set)
-            put(&writer, arena_printf(&arena, " · %.2f", trail->score.value), STYLE_BOLD | STYLE_ACCENT);
+            put(&writer, arena_printf(arena, " · %.2f", trail->score.value), STYLE_BOLD | STYLE_ACCENT);
         put_trail(&writer, trail);
     }
     number_all_passages(&writer, &trails);
     for (size_t i = 0; i < writer.passages.count; i++) {
         const TrailPassage *passage = &writer.passages.items[i];
-        put(&writer, arena_printf(&arena, "\n\n[%zu] ", i + 1), STYLE_EVIDENCE_INK);
-        put(&writer, text_sanitize_line(&arena, string_or(passage->title, "")), STYLE_BOLD);
+        put(&writer, arena_printf(arena, "\n\n[%zu] ", i + 1), STYLE_EVIDENCE_INK);
+        put(&writer, text_sanitize_line(arena, string_or(passage->title, "")), STYLE_BOLD);
         put_line(&writer, "", passage->url, STYLE_DIM);
-        put(&writer, arena_printf(&arena, "%s%s", passage->title || passage->url ? "\n" : "", passage->text),
+        put(&writer, arena_printf(arena, "%s%s", passage->title || passage->url ? "\n" : "", passage->text),
             STYLE_PLAIN);
     }
-    pane_set_text(pane, buffer_finish(&writer.text, &arena), item->lang);
-    for (size_t i = 0; i < writer.highlights.count; i++)
+    pane_set_text(pane, buffer_finish(&writer.text, arena), item->lang);
+    RangeList styled = {0};
+    for (size_t i = 0; i < writer.highlights.count; i++) {
         pane_highlight(pane, writer.highlights.items[i].range, writer.highlights.items[i].style);
+        LIST_PUSH(arena, &styled, writer.highlights.items[i].range);
+    }
+    return styled;
+}
+
+void trail_pane_set(Pane *pane, const Item *item, const Verdict *verdict, const Showing *showing) {
+    Arena arena = {0};
+    trail_pane_set_parted(pane, &arena, item, verdict, showing);
     arena_free(&arena);
 }
 

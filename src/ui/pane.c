@@ -129,7 +129,7 @@ static void follow_reading(Pane *pane, CanvasReading reading) {
 /* After a change of width or form the same text stays at the top, and a cursor that was in view stays in
  * view. */
 static void lay_out(Pane *pane, int cols, LayoutOptions options) {
-    const int width_col = MAX(cols - 2, 1);
+    const int width_col = MAX(cols - 2 - pane->mark_room_col, 1);
     if (!pane->is_stale && pane->layout_col == width_col && pane->options.bidi == options.bidi &&
         pane->options.wide_spacing == options.wide_spacing)
         return;

@@ -89,7 +89,8 @@ static int cells_to_move(const DrawnRow *row, size_t index, int col, int step) {
             return -1;
         col += step * cluster->width_col;
     }
-    return (step < 0 ? col >= 0 : col < row->pane->layout_col + !row->pane->has_bar_inside) ? moved : -1;
+    const int end_col = row->pane->layout_col + row->pane->mark_room_col + !row->pane->has_bar_inside;
+    return (step < 0 ? col >= 0 : col < end_col) ? moved : -1;
 }
 
 /* Puts the cell on that side of cells[beside]. It takes a free column if there is one, and otherwise the rest

@@ -36,6 +36,7 @@ typedef struct {
     bool selectable;    /* dragging selects */
     bool selecting;     /* the selection runs from `anchor` to `cursor`, both included */
     Range anchor;
+    int mark_room_col; /* lines wrap this much sooner, to leave room for marks; until the text changes */
 
     /* For screens to read. */
     const char *text, *lang;

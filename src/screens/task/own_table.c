@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DETAIL_ROWS = 4 };
+enum { DETAIL_ROWS = 4, LEAST_PART_COL = 18 };
 
 static const struct {
     const char *title, *empty;
@@ -107,7 +107,7 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     const Rect below = table->shown.count ? rect_share_bottom(&area, DETAIL_ROWS + 2) : (Rect){0};
     Rect inside = canvas_frame(canvas, area, "Your answers", true);
     const Rect detail = table->shown.count ? canvas_frame(canvas, below, NULL, false) : below;
-    table->part_col = MAX(inside.cols / 6 - 5, 1);
+    table->part_col = MAX(inside.cols / 6 - 5, LEAST_PART_COL);
     draw_tabs(table, canvas, rect_inset(rect_cut_top(&inside, 1), 0, 1));
     listing_draw(&table->listing, canvas, inside,
                  &(ListingSource){columns, COUNT_OF(columns), fill_row, table,

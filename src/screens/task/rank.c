@@ -6,7 +6,6 @@
 #include "assay/tasks/tasks.h"
 #include "assay/ui/find/find.h"
 #include "assay/ui/popup.h"
-#include "screens/trail_pane.h"
 
 #include <string.h>
 
@@ -32,7 +31,7 @@ static Showing choose_showing(const Assignment *current, const Verdict *mine) {
 static void catch_up(void *state, TaskChange change) {
     Rank *rank = state;
     if (change == TASK_NEW_ITEM)
-        pane_set_text(&rank->panels[RANK_TRAIL], NULL, NULL);
+        rank_evidence_restart(rank);
     const WorkUnit *unit = task_frame_unit(&rank->frame);
     arena_clear(&rank->arena);
     memset(&rank->earlier, 0, sizeof rank->earlier);
@@ -158,37 +157,27 @@ static void set_aside(App *app, void *state) {
                                     .context = rank});
 }
 
-static void toggle_trail(App *app, void *state) {
-    Rank *rank = state;
-    Work *work = rank->frame.work;
-    Pane *pane = &rank->panels[RANK_TRAIL];
-    const Verdict *trails = NULL;
-    Error error;
-    if (rank_has_panel(rank, RANK_TRAIL)) {
-        pane_set_text(pane, NULL, NULL);
-        rank->focus = rank->focus == RANK_TRAIL ? RANK_ANSWERS : rank->focus;
-    } else if (!work_trails(work, app_scratch(app), rank->searcher, &trails, &error) ||
-               (trails && !work_see(work, trails->rater, &error))) {
-        app_error(app, &error);
-    } else if (trails) {
-        trail_pane_set(pane, &work_current(work)->item, trails, &rank->showing);
-        rank->focus = rank->focus == RANK_EVIDENCE ? RANK_TRAIL : rank->focus;
-    } else {
-        app_warn(app, "This question has no trail; `assay score STUDY %s` leaves one",
-                 string_or(rank->searcher, "graded"));
-    }
-}
-
 static bool configure(void *state, const Options *options, Error *error) {
     (void)error;
-    ((Rank *)state)->searcher = options_get(options, "trail", NULL);
+    Rank *rank = state;
+    const TaskFrame *outer = rank->frame.outer;
+    rank->searcher = options_get(options, "trail", NULL);
+    if (outer && outer->screen == &rank_screen) {
+        rank->lookup.is_open = ((const Rank *)outer)->lookup.is_open;
+        rank->lookup.wants_trail = ((const Rank *)outer)->lookup.wants_trail;
+    }
     return true;
 }
 
-/* Up and down read through a long answer before they leave it. */
+/* Up and down read through a long answer before they leave it. Pages turn the open evidence. */
 static void move(App *app, void *state) {
     Rank *rank = state;
     const Motion motion = (Motion)app_argument(app);
+    if (rank->focus == RANK_ANSWERS && rank->lookup.is_open &&
+        (motion == MOTION_PAGE_DOWN || motion == MOTION_PAGE_UP)) {
+        pane_move(&rank->panels[RANK_TRAIL], motion);
+        return;
+    }
     Pane *pane = rank->focus == RANK_ANSWERS ? &rank->answers[rank->cursor] : &rank->panels[rank->focus];
     const int top = pane->top;
     if (pane->rect.rows > 0)
@@ -286,6 +275,7 @@ static void release(void *state) {
         pane_free(&rank->answers[i]);
     for (size_t i = 0; i < COUNT_OF(rank->panels); i++)
         pane_free(&rank->panels[i]);
+    arena_free(&rank->lookup.arena);
     arena_free(&rank->citing.arena);
     arena_free(&rank->arena);
 }
@@ -310,8 +300,12 @@ static const Action rank_actions[] = {
     CHOICE(9),
     {"save-ranking", "Enter", "save", "Save your ranking, and move on", .run = save, .available = would_save},
     {"tie", "= F6", "tie", "Tie the next choice with the previous", .run = tie, .available = can_rank},
-    {"trail", "t Ctrl-T", "trail", "Show or hide what the scorer searched for and found", .run = toggle_trail,
+    {"evidence", "e Ctrl-E", "evidence", "Show or hide the corpus's passages on each question",
+     .run = rank_evidence_toggle, .available = can_rank},
+    {"search", "f Ctrl-R", "search", "Search the corpus with a query of your own", .run = rank_evidence_ask,
      .available = can_rank},
+    {"trail", "t Ctrl-T", NULL, "Show or hide what the scorer searched for and found",
+     .run = rank_evidence_toggle, .available = can_rank, .argument = true},
     {"unrankable", "x F3", "can't rank", "Say why the answers cannot be ranked", .run = set_aside},
     {"wrong-reference", "w F4", "wrong ref", "Say why the reference is wrong", .run = set_aside,
      .argument = 1},
@@ -339,5 +333,6 @@ const TaskScreen rank_screen = {
     .texts = list_texts,
     .options = "trail",
     .configure = configure,
+    .idle = rank_evidence_idle,
     .describe = describe,
 };

@@ -2,21 +2,33 @@
 #pragma once
 
 #include "assay/screens/task/task_frame.h"
+#include "assay/study/work/passages.h"
 #include "assay/tasks/ranking.h"
 #include "assay/ui/find/citing.h"
 
 #define PROBLEM_UNRANKABLE "unrankable"
 #define PROBLEM_WRONG_REFERENCE "wrong_reference"
+#define RANK_DIFFERENCE (STYLE_BOLD | STYLE_ACCENT)
 
 /* In the order in which Tab visits them. */
 typedef enum {
     RANK_ANSWERS,
-    RANK_TRAIL,
+    RANK_TRAIL, /* or the passages found */
     RANK_REASONS,
     RANK_EVIDENCE,
     RANK_QUESTION,
     RANK_PANEL_COUNT
 } RankPanel;
+
+/* What fills RANK_TRAIL. Where the question lacks the one of trail and passages, the other stands in. */
+typedef struct {
+    bool is_open, wants_trail; /* both outlive the question */
+    bool is_due, shows_trail;
+    Arena arena;
+    const char *query;  /* the person's own, or NULL */
+    const char *remark; /* shown while the pane is empty */
+    PassageSearch search;
+} Lookup;
 
 typedef struct {
     TaskFrame frame;
@@ -33,6 +45,7 @@ typedef struct {
     RankPanel focus;
     int cursor;                      /* the answer that arrows move and scroll */
     Rect answer_rects[RANKING_MOST]; /* where each was last drawn, with its number */
+    Lookup lookup;
     Citing citing;
     const Pane *citer; /* the answer whose markers `citing` holds, or NULL */
 } Rank;
@@ -46,3 +59,9 @@ bool rank_is_citing(const Rank *rank);
 /* Fills the panes from the unit in hand, in the order of `showing`. */
 void rank_set_texts(Rank *rank);
 void rank_draw(void *state, Canvas *canvas, Rect area);
+
+/* rank_evidence.c. The toggle's argument says whether it is for the trail. */
+void rank_evidence_restart(Rank *rank);
+void rank_evidence_toggle(App *app, void *state);
+void rank_evidence_ask(App *app, void *state);
+void rank_evidence_idle(App *app, void *state);

@@ -1,24 +1,24 @@
 /* Draws the `rank` screen: the question, the answers, reasons and evidence beside them, and the ranking. */
 #include "assay/base/strings.h"
+#include "assay/text/display.h"
 #include "rank.h"
 
 enum {
     BESIDE_COLS = 120,
-    TRAIL_BESIDE_COLS = 100,
     NUMBER_COLS = 9, /* "▸=1st  2 " */
     PLACE_COLS = 4,
     RANKING_ROWS = 2,
-    ROOMY_ROWS = 30
+    ROOMY_ROWS = 30,
+    EVIDENCE_ROWS = 8 /* of the 18 that 80x24 has for texts */
 };
 
-static const Style DIFFERENCE = STYLE_BOLD | STYLE_ACCENT;
-const char *const rank_panel_titles[RANK_PANEL_COUNT] = {"Answers", "Trail", "Reasons given", "Evidence",
+const char *const rank_panel_titles[RANK_PANEL_COUNT] = {"Answers", "Evidence", "Reasons given", "Evidence",
                                                          "Question"};
 
 bool rank_has_panel(const Rank *rank, RankPanel panel) {
     /* The trail takes the evidence's place, or a small screen would leave each a line or two. */
-    if (panel == RANK_EVIDENCE && !string_empty(rank->panels[RANK_TRAIL].text))
-        return false;
+    if (panel == RANK_TRAIL || (panel == RANK_EVIDENCE && rank->lookup.is_open))
+        return panel == RANK_TRAIL && rank->lookup.is_open && rank->showing.count;
     return panel == RANK_ANSWERS || !string_empty(rank->panels[panel].text);
 }
 
@@ -66,7 +66,7 @@ void rank_set_texts(Rank *rank) {
         pane_set_text(&rank->answers[i], item->candidates.items[candidate].text, item->lang);
         pane_read_as(&rank->answers[i], PANE_ANSWER);
         for (size_t j = 0; j < differences[candidate].count; j++)
-            pane_highlight(&rank->answers[i], differences[candidate].items[j], DIFFERENCE);
+            pane_highlight(&rank->answers[i], differences[candidate].items[j], RANK_DIFFERENCE);
     }
 }
 
@@ -131,7 +131,7 @@ static void draw_answers(Rank *rank, Canvas *canvas, Rect inside) {
     }
     int needs[RANKING_MOST] = {0}, shares[RANKING_MOST] = {0};
     const int total = measure_answers(rank, canvas, inside.cols, needs);
-    const int gap = inside.rows >= MIN(total, 2 * count) + count - 1;
+    const int gap = inside.rows >= (rank->lookup.is_open ? total : MIN(total, 2 * count)) + count - 1;
     /* With fewer rows than answers, those around the cursor get them. */
     const int first = CLAMP(rank->cursor - inside.rows + 1, 0, count - 1);
     if (deal_rows(needs + first, shares + first, count - first, inside.rows - gap * (count - 1)) >= 2)
@@ -154,8 +154,13 @@ static void draw_panel(Rank *rank, Canvas *canvas, Rect inside, RankPanel panel)
     pane_draw(pane, canvas, inside);
     if (is_cited && citing_draw(&rank->citing, rank->citer, pane, canvas))
         return;
-    if (rank->focus != panel && pane_measure(pane, canvas, inside.cols) > inside.rows)
-        canvas_frame_note(canvas, inside, "Tab to scroll", STYLE_DIM);
+    if (panel == RANK_TRAIL && string_empty(pane->text))
+        canvas_paragraph(canvas, rect_inset(inside, 0, 1), rank->lookup.remark, "en", STYLE_DIM);
+    else if (rank->focus != panel && pane_measure(pane, canvas, inside.cols) > inside.rows)
+        canvas_frame_note(canvas, inside,
+                          panel == RANK_TRAIL && rank->focus == RANK_ANSWERS ? "PgDn to scroll"
+                                                                             : "Tab to scroll",
+                          STYLE_DIM);
 }
 
 static const char *advise(const Rank *rank) {
@@ -179,14 +184,14 @@ static void draw_order(const Rank *rank, Canvas *canvas, Rect line) {
         const bool is_kept = ranking_equal(&rank->ranking, &rank->proposed);
         canvas_put(canvas, &line, "Proposed: ", STYLE_DIM);
         canvas_put(canvas, &line, ranking_describe(arena, &rank->proposed),
-                   is_kept ? DIFFERENCE : STYLE_PLAIN);
+                   is_kept ? RANK_DIFFERENCE : STYLE_PLAIN);
         if (is_kept)
             return;
         rect_cut_left(&line, 4);
     }
     canvas_put(canvas, &line, is_verifying ? "Yours: " : "Best first: ", STYLE_DIM);
     canvas_put(canvas, &line, rank->ranking.chosen ? ranking_describe(arena, &rank->ranking) : "…",
-               DIFFERENCE);
+               RANK_DIFFERENCE);
 }
 
 /* The answers once more, in the order given, to check it at a glance. */
@@ -223,6 +228,19 @@ static void draw_ranking(Rank *rank, Canvas *canvas, Rect inside) {
         draw_standings(rank, canvas, rest);
 }
 
+static Rect frame_panel(const Rank *rank, Canvas *canvas, Rect place, RankPanel panel) {
+    const Lookup *lookup = &rank->lookup;
+    const char *title = rank_panel_titles[panel];
+    if (panel == RANK_TRAIL && lookup->shows_trail)
+        title = "Trail";
+    else if (panel == RANK_TRAIL && lookup->query)
+        title = arena_printf(&canvas->arena, "%s: %s", title,
+                             text_fit_name(&canvas->arena, lookup->query, MAX(place.cols - 36, 8)));
+    else if (panel == RANK_TRAIL && !string_empty(rank->panels[panel].text))
+        title = "Evidence · ² marks answer 2's words";
+    return canvas_frame(canvas, place, title, rank->focus == panel);
+}
+
 static int measure_panel(Rank *rank, const Canvas *canvas, RankPanel panel, int cols) {
     if (panel != RANK_ANSWERS)
         return pane_measure(&rank->panels[panel], canvas, cols);
@@ -254,7 +272,7 @@ static void draw_column(Rank *rank, Canvas *canvas, Rect area, const RankPanel *
     Rect insides[RANK_PANEL_COUNT];
     for (int i = 0; i < used; i++) {
         const Rect place = with_ranking || i + 1 < used ? rect_share_top(&area, shares[i] + 2) : area;
-        insides[i] = canvas_frame(canvas, place, rank_panel_titles[present[i]], rank->focus == present[i]);
+        insides[i] = frame_panel(rank, canvas, place, present[i]);
     }
     if (with_ranking)
         draw_ranking(rank, canvas, canvas_frame(canvas, area, "Ranking", false));
@@ -262,12 +280,44 @@ static void draw_column(Rank *rank, Canvas *canvas, Rect area, const RankPanel *
         draw_panel(rank, canvas, insides[i], present[i]);
 }
 
+/* With the evidence open on a narrow screen, the ranking moves into the answers' border, and the reasons
+ * share the evidence's place. */
+static void draw_stacked(Rank *rank, Canvas *canvas, Rect area) {
+    const RankPanel panels[] = {RANK_QUESTION, RANK_ANSWERS,
+                                rank->focus == RANK_REASONS ? RANK_REASONS : RANK_TRAIL};
+    const Verdict *mine = task_frame_unit(&rank->frame)->mine;
+    if (mine && (mine->status != STATUS_UNJUDGED || mine->flagged || mine->note))
+        task_frame_draw_mine(&rank->frame, canvas, rect_inset(rect_cut_bottom(&area, 1), 0, 1));
+    const int rows = area.rows - (int)COUNT_OF(panels) - 1;
+    /* The question and then each answer, so that a long question gets no more than a long answer. */
+    int needs[1 + RANKING_MOST] = {measure_panel(rank, canvas, RANK_QUESTION, area.cols - 2)};
+    int shares[1 + RANKING_MOST] = {0};
+    measure_answers(rank, canvas, area.cols - 2, needs + 1);
+    const int upper = MIN(MAX(rows - MAX(EVIDENCE_ROWS, rows / 3), rank->showing.count + 2), rows - 1);
+    shares[0] = CLAMP(upper - rank->showing.count - 1, 0, MIN(needs[0], 2));
+    const int spare = deal_rows(needs, shares, 1 + rank->showing.count, upper - shares[0]);
+    const int heights[] = {shares[0], upper - spare - shares[0]};
+    Rect insides[COUNT_OF(panels)];
+    for (size_t i = 0; i < COUNT_OF(panels); i++)
+        insides[i] = frame_panel(
+            rank, canvas, i < COUNT_OF(heights) ? rect_share_top(&area, heights[i] + 2) : area, panels[i]);
+    for (size_t i = 0; i < COUNT_OF(panels); i++)
+        draw_panel(rank, canvas, insides[i], panels[i]);
+    const bool is_proposed = rank_is_verifying(rank) && ranking_equal(&rank->ranking, &rank->proposed);
+    canvas_frame_note(
+        canvas, insides[1],
+        arena_printf(&canvas->arena, "%s: %s", is_proposed ? "Proposed" : "Best first",
+                     rank->ranking.chosen ? ranking_describe(&canvas->arena, &rank->ranking) : "…"),
+        RANK_DIFFERENCE);
+}
+
 void rank_draw(void *state, Canvas *canvas, Rect area) {
     static const RankPanel panels[] = {RANK_QUESTION, RANK_ANSWERS, RANK_TRAIL, RANK_REASONS, RANK_EVIDENCE};
     Rank *rank = state;
     const bool has_more = rank_has_panel(rank, RANK_REASONS) || rank_has_panel(rank, RANK_EVIDENCE);
-    if (rank_has_panel(rank, RANK_TRAIL) ? area.cols >= TRAIL_BESIDE_COLS
-                                         : has_more && area.cols >= BESIDE_COLS) {
+    if (rank_has_panel(rank, RANK_TRAIL) && area.cols < BESIDE_COLS) {
+        draw_stacked(rank, canvas, area);
+    } else if ((has_more || rank_has_panel(rank, RANK_TRAIL)) && area.cols >= BESIDE_COLS) {
         const Rect left = rect_share_left(&area, area.cols * 11 / 20);
         draw_column(rank, canvas, area, panels + 2, COUNT_OF(panels) - 2, false);
         draw_column(rank, canvas, left, panels, 2, true);

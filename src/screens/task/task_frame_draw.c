@@ -100,8 +100,8 @@ static void draw_finished(const TaskFrame *frame, Canvas *canvas, Rect area) {
     rect_cut_top(&rest, row + 4);
     task_draw_loose_ends(frame, canvas, rect_cut_top(&rest, end_rows));
     row += end_rows;
-    canvas_text_centre(canvas, rect_row(inside, row + 4), "% lists your answers, Enter looks back, and q leaves.",
-                       STYLE_DIM);
+    canvas_text_centre(canvas, rect_row(inside, row + 4),
+                       "% lists your answers, Enter looks back, and q leaves.", STYLE_DIM);
     if (pack)
         canvas_text_centre(
             canvas, rect_row(inside, row + 6),

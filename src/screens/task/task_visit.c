@@ -80,8 +80,9 @@ void task_find_loose_ends(TaskFrame *frame) {
     Error error;
     arena_clear(&own->arena);
     own->loose_ends = (OwnAnswers){0};
-    own->failure =
-        work_list_own(frame->work, &own->arena, &all, &error) ? NULL : arena_string(&own->arena, error.message);
+    own->failure = work_list_own(frame->work, &own->arena, &all, &error)
+                       ? NULL
+                       : arena_string(&own->arena, error.message);
     for (size_t i = 0; i < all.count; i++)
         if (own_is_marked(&all.items[i], OWN_SKIPPED | OWN_FLAGGED))
             LIST_PUSH(&own->arena, &own->loose_ends, all.items[i]);
@@ -119,8 +120,8 @@ void task_draw_loose_ends(const TaskFrame *frame, Canvas *canvas, Rect place) {
     if (flagged)
         LIST_PUSH(arena, &counts, arena_printf(arena, "flagged %s", string_count(arena, flagged)));
     canvas_text_centre(canvas, rect_cut_top(&place, 1),
-                       arena_printf(arena, "You %s. Tab goes through %s.", strings_join(arena, &counts, " and "),
-                                    ends->count > 1 ? "them" : "it"),
+                       arena_printf(arena, "You %s. Tab goes through %s.",
+                                    strings_join(arena, &counts, " and "), ends->count > 1 ? "them" : "it"),
                        STYLE_WARNING);
     place = rect_inset(place, 0, MAX((place.cols - 72) / 2, 1));
     for (size_t i = 0; i < MIN(ends->count, MOST_NAMED); i++) {
@@ -133,7 +134,8 @@ void task_draw_loose_ends(const TaskFrame *frame, Canvas *canvas, Rect place) {
         canvas_text_centre(canvas, rect_cut_left(&line, 11), own->marks & OWN_SKIPPED ? "skipped" : "flagged",
                            STYLE_DIM);
         canvas_text(canvas, line,
-                    work_describe_own(frame->work, arena, own, 1, &words, &error) ? words.text : error.message,
+                    work_describe_own(frame->work, arena, own, 1, &words, &error) ? words.text
+                                                                                  : error.message,
                     STYLE_PLAIN);
     }
     if (ends->count > MOST_NAMED)

@@ -239,7 +239,7 @@ static bool fill(Packing *packing, Error *error) {
     arena_free(&scratch);
     for (size_t i = 0; ok && i < packing->tasks.count; i++)
         ok = write_task(packing, &packing->tasks.items[i], origins, error);
-    return ok && moves_write(&packing->own, packing->pack, error) &&
+    return ok && pack_passages(packing, error) && moves_write(&packing->own, packing->pack, error) &&
            store_revise_record(packing->pack, RECORD_PACK, packing->request->person, body, error);
 }
 

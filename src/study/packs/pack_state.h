@@ -30,3 +30,5 @@ typedef struct {
 
 /* Writes the item, blinded, with the verdicts that its turns show, and gathers the person's own. */
 bool pack_item(Packing *packing, Arena *arena, const PackItem *item, Error *error);
+/* Writes the corpus's passages on the questions that are to be ranked. */
+bool pack_passages(const Packing *packing, Error *error);

@@ -2,6 +2,7 @@
 #include "assay/study/work/own_answers.h"
 
 #include "assay/base/strings.h"
+#include "assay/tasks/ranking.h"
 #include "assay/tasks/tasks.h"
 #include "assay/text/display.h"
 #include "work_state.h"
@@ -132,18 +133,31 @@ bool work_list_own(Work *work, Arena *arena, OwnAnswers *answers, Error *error) 
     return ok;
 }
 
+/* Long candidates tend to start alike, so they go by the words that set them apart. */
+static const char *name_candidate(Arena *arena, const char *text, const RangeList *telling,
+                                  int32_t width_col) {
+    if (text_width_col(text) <= width_col || telling->count == 0)
+        return text_fit(arena, text, width_col);
+    const Range rest = {telling->items[0].start_char, text_length_char(text)};
+    return text_fit(arena,
+                    arena_printf(arena, "%s%s", rest.start_char ? "…" : "", text_slice(arena, text, rest)),
+                    width_col);
+}
+
 /* The candidates themselves, best first: their numbers mean nothing away from the question. */
 static const char *describe_ranking(Arena *arena, const Item *item, const Verdict *verdict,
                                     int32_t part_col) {
     const IntList places = verdict_places(arena, verdict);
     const IntList shown = verdict_shown(arena, verdict, item->candidates.count);
+    const RangeList *telling = ranking_differences(arena, item);
     StringList ranks = {0};
     for (int64_t place = 1; places.count == shown.count && place <= (int64_t)places.count; place++) {
         StringList tied = {0};
         for (size_t i = 0; i < shown.count; i++)
             if (places.items[shown.items[i]] == place)
                 LIST_PUSH(arena, &tied,
-                          text_fit(arena, item->candidates.items[shown.items[i]].text, part_col));
+                          name_candidate(arena, item->candidates.items[shown.items[i]].text,
+                                         &telling[shown.items[i]], part_col));
         if (tied.count)
             LIST_PUSH(arena, &ranks, strings_join(arena, &tied, " = "));
     }

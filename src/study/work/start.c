@@ -4,8 +4,8 @@
 #include "assay/base/strings.h"
 #include "assay/scorers/claims/facts.h"
 #include "assay/scorers/premises/premises.h"
-#include "assay/store/corpus.h"
 #include "assay/store/rounds.h"
+#include "assay/study/work/passages.h"
 #include "assay/tasks/tasks.h"
 #include "work_state.h"
 
@@ -64,20 +64,16 @@ bool work_facts(const Work *work, Arena *arena, ClaimList *facts, Error *error) 
 
 static bool search_corpus(Work *work, Arena *arena, Claim *fact, Error *error) {
     const Item *item = &work->current.item;
-    CorpusState corpus;
-    if (!work->searcher && !store_corpus_state(work->store, &corpus, error))
+    const Searcher *corpus = NULL;
+    if (!work_searcher(work, &corpus, error))
         return false;
-    if (!work->searcher && corpus.passage_count == 0)
+    if (!corpus)
         return true;
-    if (!work->searcher &&
-        !(work->searcher = store_open_searcher(work->store, &work->arena, corpus.passage_count, error)))
-        return false;
     const char *about =
         string_or(facts_subject(arena, item->question, item_target(item), item->lang), item->question);
     HitList hits = {0};
-    if (!work->searcher->search(work->searcher->context, arena,
-                                arena_printf(arena, "%s %s", string_or(about, ""), fact->text), PLACES, &hits,
-                                error))
+    if (!corpus->search(corpus->context, arena,
+                        arena_printf(arena, "%s %s", string_or(about, ""), fact->text), PLACES, &hits, error))
         return false;
     for (size_t i = 0; i < hits.count; i++)
         LIST_PUSH(

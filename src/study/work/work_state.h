@@ -47,7 +47,7 @@ struct Work {
     Map initials; /* for each group, the cases that its words start in */
     LIST(const cJSON *) examples;
 
-    const Searcher *searcher; /* for `claims`, once the corpus has been needed */
+    const Searcher *searcher; /* once the corpus has been needed */
 
     /* The item in hand, from its own arena. */
     Arena item_arena;

@@ -19,7 +19,7 @@ typedef struct TaskFrame {
     Uid shown_item;
     struct TaskFrame *outer; /* whose work this frame borrows, for one answer; or NULL */
     struct OwnWork *own;
-    bool must_advance;       /* once the screen above has closed */
+    bool must_advance; /* once the screen above has closed */
     bool is_unsaved;
     Key failed_key; /* until the keys typed ahead of a failure have been dropped */
 } TaskFrame;
