@@ -9,7 +9,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
-enum { TAB_COL = 4, LEAST_HUNG_COL = 12 };
+enum { TAB_COL = 4, LEAST_HUNG_COL = 12, LONGEST_SPELLING_BYTE = 64 };
 
 /* What wrapping needs to know of a cluster. A tab or a space takes what room it finds, so its own width is
  * kept here. */
@@ -35,12 +35,27 @@ static bool is_hangul(UChar32 code_point) {
     return code_point >= 0x1100 && uscript_getScript(code_point, &status) == USCRIPT_HANGUL;
 }
 
+static bool needs_shaping(UChar32 code_point) {
+    return (code_point >= 0x0900 && code_point <= 0x0DFF) || (code_point >= 0x0600 && code_point <= 0x06FF) ||
+           (code_point >= 0x0750 && code_point <= 0x077F);
+}
+
+/* Joiners choose between a script's shapes, so they are part of how a word is spelt. */
+static const char *spelling_of(const Typesetter *setter, Segment segment, Glyph glyph) {
+    const char *source = setter->text + segment.start_byte;
+    const size_t size = (size_t)(segment.end_byte - segment.start_byte);
+    if (glyph.kind != GLYPH_TEXT || size > LONGEST_SPELLING_BYTE || utf8_valid_size(source, size) < size)
+        return glyph.display;
+    return arena_copy(setter->arena, source, size);
+}
+
 static void describe_cluster(Typesetter *setter, size_t index, Segment segment) {
     Glyph glyph = glyph_of(setter->arena, setter->text, segment);
     const bool wraps = !setter->options.single_line;
     const char *rest = glyph.display;
     const UChar32 first = *rest ? (UChar32)utf8_next(&rest) : 0;
     const bool is_space = !*rest && u_isUWhiteSpace(first);
+    const char *spelling = needs_shaping(first) ? spelling_of(setter, segment, glyph) : glyph.display;
     if (setter->options.wide_spacing) {
         const Glyph spread = glyph_spread(setter->arena, glyph);
         glyph = !wraps || spread.width_col <= setter->width_col ? spread : glyph;
@@ -49,6 +64,8 @@ static void describe_cluster(Typesetter *setter, size_t index, Segment segment) 
         glyph = (Glyph){.display = "…", .width_col = 1, .kind = GLYPH_PLACEHOLDER};
     setter->clusters[index] = (Cluster){.range = segment.range,
                                         .display = glyph.display,
+                                        .spelling = is_space ? NULL : spelling,
+                                        .needs_shaping = needs_shaping(first),
                                         .width_col = glyph.width_col,
                                         .is_complex = glyph.is_complex,
                                         .is_space = is_space,

@@ -38,7 +38,8 @@ static bool may_be_kitty(const Terminal *terminal) {
 
 void terminal_ask(Terminal *terminal) {
     Buffer questions = {0};
-    buffer_printf(&questions, "%s%s" ASK_CELL_SIZE, terminal->colour_count >= 256 ? ASK_BACKGROUND : "",
+    terminal->asked_background = terminal->colour_count >= 256;
+    buffer_printf(&questions, "%s%s" ASK_CELL_SIZE, terminal->asked_background ? ASK_BACKGROUND : "",
                   may_be_kitty(terminal) ? ASK_KITTY : "");
     ask(terminal, &questions);
 }
@@ -75,6 +76,13 @@ bool terminal_hear_sequence(Terminal *terminal, const char *body, const int numb
             return true;
         terminal->answers_due = MAX(terminal->answers_due - 1, 0);
         terminal->has_sixel = lists_sixel(body);
+        /* Pictures are blended with the background, however few colours the text has. */
+        if (terminal->has_sixel && !terminal->asked_background && !terminal->in_multiplexer) {
+            Buffer questions = {0};
+            buffer_add_string(&questions, ASK_BACKGROUND);
+            terminal->asked_background = true;
+            ask(terminal, &questions);
+        }
     } else if (string_ends(body, "t") && numbers[0] == CELL_SIZE_ANSWER) {
         terminal->told_cell_height_px = numbers[1];
         terminal->told_cell_width_px = numbers[2];

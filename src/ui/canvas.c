@@ -1,12 +1,15 @@
 /* Puts text, borders and bars into the grid of cells. */
 #include "assay/ui/canvas.h"
 
+#include "assay/base/buffer.h"
+#include "assay/base/strings.h"
 #include "assay/text/display.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8 };
+enum { MOST_CHARS_IN_CELL = 8 };
 static const char *const line_glyphs[] = {" ", "│", "│", "│", "─", "┘", "┐", "┤",
                                           "─", "└", "┌", "├", "─", "┴", "┬", "┼"};
 
@@ -76,6 +79,19 @@ void canvas_tint(Canvas *canvas, Rect rect, Style style) {
     }
 }
 
+void canvas_heighten(Canvas *canvas, Rect rect) {
+    for (int col = rect.col; col < rect.col + rect.cols && rect.rows > 0; col++) {
+        CanvasCell *cell = canvas_cell(canvas, rect.row, col);
+        if (cell)
+            cell->rows_below = (uint8_t)(rect.rows - 1);
+    }
+}
+
+int canvas_line_rows(const Canvas *canvas, const char *text) {
+    /* In UTF-8 these bytes begin the letters from U+0600 to U+06FF. */
+    return 1 + (canvas->has_graphics && text && strpbrk(text, "\xD8\xD9\xDA\xDB"));
+}
+
 void canvas_cluster(Canvas *canvas, Rect line, const Cluster *cluster, Style style) {
     const int end_col = cluster->start_col + cluster->width_col;
     if (line.rows < 1 || cluster->width_col < 1 || cluster->start_col < 0 || end_col > line.cols)
@@ -86,6 +102,12 @@ void canvas_cluster(Canvas *canvas, Rect line, const Cluster *cluster, Style sty
     if (cell) {
         cell->is_complex = cluster->is_complex || cluster->width_col > 1;
         cell->right_to_left = cluster->level & 1;
+        cell->needs_shaping = cluster->needs_shaping;
+        cell->spelling = canvas->has_graphics && cluster->spelling
+                             ? arena_string(&canvas->arena, cluster->spelling)
+                             : cell->text;
+        cell->line_col = (int16_t)line.col;
+        cell->line_cols = (int16_t)line.cols;
     }
 }
 
@@ -103,16 +125,57 @@ static int plain_width(const char *text, int limit_col) {
     return width_col <= limit_col ? width_col : -1;
 }
 
+/* text_fit, but where a picture may be made the joiners stay, since they decide its shapes. */
+static const char *cut_to_fit(Canvas *canvas, const char *text, int width_col) {
+    Arena *arena = &canvas->arena;
+    const char *fitted = text_fit(arena, text, width_col);
+    if (!canvas->has_graphics || !(strstr(text, "\u200C") || strstr(text, "\u200D")))
+        return fitted;
+    if (text_width_col(text) <= width_col)
+        return text;
+    const char *start = text_slice(arena, text, (Range){0, width_col * MOST_CHARS_IN_CELL});
+    const LayoutOptions logical = {.bidi = BIDI_BY_TERMINAL, .single_line = true};
+    const Layout layout = text_layout(arena, start, NULL, 1, logical);
+    const Range kept = {0, layout_cluster_at(&layout, 0, width_col - 1)->range.start_char};
+    return arena_printf(arena, "%s…", text_slice(arena, start, kept));
+}
+
 /* text_fit knows nothing of wide spacing, so the text is cut further until it fits. */
 static const LayoutLine *fit_line(Canvas *canvas, const char *text, int width_col) {
     LayoutOptions options = canvas_layout(canvas);
     options.single_line = true;
     for (int kept_col = width_col;;) {
         const LayoutLine *line =
-            text_layout(&canvas->arena, text_fit(&canvas->arena, text, kept_col), NULL, 1, options).items;
+            text_layout(&canvas->arena, cut_to_fit(canvas, text, kept_col), NULL, 1, options).items;
         if (line->width_col <= width_col || kept_col <= 1)
             return line;
         kept_col = MAX(kept_col - (line->width_col - width_col + 1) / 2, 1);
+    }
+}
+
+/* Safe text in logical order, with its joiners. */
+static const char *spell_out(Canvas *canvas, const char *text) {
+    const LayoutOptions logical = {.bidi = BIDI_BY_TERMINAL, .single_line = true};
+    const LayoutLine *line = text_layout(&canvas->arena, text, NULL, 1, logical).items;
+    Buffer spelt = {0};
+    for (size_t i = 0; i < line->count; i++)
+        buffer_add_string(&spelt, string_or(line->clusters[i].spelling, line->clusters[i].display));
+    return buffer_finish(&spelt, &canvas->arena);
+}
+
+static void prepare_picture(Canvas *canvas, Rect rect, const LayoutLine *line, const char *text, int halves) {
+    bool needs_shaping = false, is_cut = false;
+    for (size_t i = 0; i < line->count; i++) {
+        needs_shaping |= line->clusters[i].needs_shaping;
+        is_cut |= string_equal(line->clusters[i].display, "…");
+    }
+    const char *uncut = needs_shaping && is_cut ? spell_out(canvas, cut_to_fit(canvas, text, 2 * rect.cols)) : NULL;
+    for (int col = rect.col; needs_shaping && col < rect.col + line->width_col; col++) {
+        CanvasCell *cell = canvas_cell(canvas, rect.row, col);
+        if (cell) {
+            cell->uncut = uncut;
+            cell->keeps_left = halves == 0;
+        }
     }
 }
 
@@ -130,6 +193,8 @@ static int draw_aligned(Canvas *canvas, Rect rect, const char *text, Style style
     const LayoutLine *line = fit_line(canvas, text, rect.cols);
     rect_cut_left(&rect, (rect.cols - line->width_col) * halves / 2);
     canvas_line(canvas, rect, line, style);
+    if (canvas->has_graphics)
+        prepare_picture(canvas, rect, line, text, halves);
     return line->width_col;
 }
 

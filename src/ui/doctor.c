@@ -136,6 +136,15 @@ static void draw_widths(Canvas *canvas, Rect place, Widths widths) {
                     widths.is_measured ? STYLE_SUCCESS : STYLE_DIM);
 }
 
+/* The card shows what the terminal itself makes of each script. */
+static void keep_in_cells(Canvas *canvas, Rect line) {
+    for (int col = line.col; col < line.col + line.cols; col++) {
+        CanvasCell *cell = canvas_cell(canvas, line.row, col);
+        if (cell)
+            cell->needs_shaping = false;
+    }
+}
+
 static void draw_card(const Doctor *doctor, const Terminal *terminal, Canvas *canvas, Rect inside) {
     for (int i = 0; i < SCRIPT_COUNT; i++) {
         Rect line = rect_row(inside, i);
@@ -143,7 +152,9 @@ static void draw_card(const Doctor *doctor, const Terminal *terminal, Canvas *ca
         canvas_text(canvas, rect_cut_left(&line, 2), chosen ? "›" : "", STYLE_ACCENT);
         canvas_text(canvas, rect_cut_left(&line, NAME_COL - 1), scripts[i].name,
                     chosen ? STYLE_KEY : STYLE_PLAIN);
-        canvas_text(canvas, rect_cut_left(&line, SAMPLE_COL), scripts[i].sample, STYLE_PLAIN);
+        const Rect sample = rect_cut_left(&line, SAMPLE_COL);
+        canvas_text(canvas, sample, scripts[i].sample, STYLE_PLAIN);
+        keep_in_cells(canvas, sample);
         draw_widths(canvas, rect_cut_left(&line, WIDTHS_COL + 1), widths_of(doctor, terminal, i));
         canvas_text(canvas, line, describe_font(&canvas->arena, doctor, i, false),
                     doctor->has_font[i] ? STYLE_DIM : STYLE_WARNING);

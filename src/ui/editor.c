@@ -103,6 +103,24 @@ static int cursor_col(const LayoutLine *line, int32_t cursor_char, BidiMode bidi
     return col;
 }
 
+/* For a picture of the line, which has a caret between letters: it follows the letter before the cursor. */
+static void mark_caret(const LayoutLine *line, int32_t cursor_char, Canvas *canvas, Rect rect, int scroll_col) {
+    CanvasCell *marked = NULL;
+    for (size_t i = 0; i < line->count; i++) {
+        const Cluster *cluster = &line->clusters[i];
+        const bool is_before = cluster->range.end_char == cursor_char;
+        const int col = cluster->start_col - scroll_col;
+        if (!(is_before || (!marked && range_holds(cluster->range, cursor_char))) || !cluster->width_col ||
+            col < 0 || col + cluster->width_col > rect.cols)
+            continue;
+        if (marked)
+            marked->caret = CARET_NONE;
+        marked = canvas_cell(canvas, rect.row, rect.col + col);
+        if (marked)
+            marked->caret = is_before == (cluster->level & 1) ? CARET_LEFT : CARET_RIGHT;
+    }
+}
+
 void editor_draw(Editor *editor, Canvas *canvas, Rect rect) {
     if (rect.rows < 1 || rect.cols < 1)
         return;
@@ -115,5 +133,7 @@ void editor_draw(Editor *editor, Canvas *canvas, Rect rect) {
         cluster.start_col -= editor->scroll_col;
         canvas_cluster(canvas, rect, &cluster, STYLE_PLAIN);
     }
+    canvas_heighten(canvas, rect);
+    mark_caret(&line, editor->cursor_char, canvas, rect, editor->scroll_col);
     canvas->cursor = (CanvasCursor){true, rect.row, rect.col + col - editor->scroll_col};
 }

@@ -63,8 +63,24 @@ static void draw_titles(Canvas *canvas, Rect *rect, const ListingSource *source,
         draw_cells(canvas, rect_cut_top(rect, 1), source, widths, cells);
 }
 
+int64_t listing_page(const Listing *listing) {
+    return MAX(listing->rows.rows >> listing->is_tall, 1);
+}
+
+Rect listing_place(const Listing *listing, int64_t index) {
+    if (index < listing->top || index >= MIN(listing->top + listing_page(listing), listing->count))
+        return (Rect){0};
+    Rect rest = listing->rows;
+    rect_cut_top(&rest, (int)(index - listing->top) << listing->is_tall);
+    return rect_cut_top(&rest, 1 + listing->is_tall);
+}
+
+int64_t listing_index_at(const Listing *listing, int row) {
+    return listing->top + (row - listing->rows.row) / (1 + listing->is_tall);
+}
+
 static void keep_in_view(Listing *listing) {
-    const int64_t rows = MAX(listing->rows.rows, 1);
+    const int64_t rows = listing_page(listing);
     listing->selected = CLAMP(listing->selected, 0, listing->count - 1);
     listing->top = CLAMP(listing->top, listing->selected - rows + 1, listing->selected);
     listing->top = CLAMP(listing->top, 0, listing->count - rows);
@@ -80,8 +96,8 @@ void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSour
     keep_in_view(listing);
     if (listing->count == 0)
         canvas_text_centre(canvas, rect_row(rect, rect.rows / 3), source->empty, STYLE_DIM);
-    for (int row = 0; row < rect.rows && listing->top + row < listing->count; row++) {
-        const Rect line = rect_row(rect, row);
+    for (int row = 0; listing_place(listing, listing->top + row).rows; row++) {
+        const Rect line = listing_place(listing, listing->top + row);
         ListingCell *cells = ARENA_NEW(&canvas->arena, ListingCell, source->column_count);
         source->row(source->context, &canvas->arena, listing->top + row, cells);
         if (listing->top + row == listing->selected) {
@@ -89,8 +105,9 @@ void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSour
             canvas_text(canvas, line, "▸", source->unfocused ? STYLE_DIM : STYLE_ACCENT);
         }
         draw_cells(canvas, line, source, widths, cells);
+        canvas_heighten(canvas, line);
     }
-    canvas_scroll_bar(canvas, rect, listing->top, listing->count);
+    canvas_scroll_bar(canvas, rect, listing->top << listing->is_tall, listing->count << listing->is_tall);
 }
 
 void listing_select(Listing *listing, int64_t index) {
@@ -98,7 +115,7 @@ void listing_select(Listing *listing, int64_t index) {
 }
 
 void listing_move(Listing *listing, Motion motion) {
-    const int64_t page = MAX(listing->rows.rows, 1);
+    const int64_t page = listing_page(listing);
     const int64_t steps[] = {[MOTION_UP] = -1,
                              [MOTION_DOWN] = 1,
                              [MOTION_PAGE_UP] = -page,
@@ -117,12 +134,12 @@ bool listing_mouse(Listing *listing, const Event *event) {
     if (!event_is_mouse(event) || !rect_holds(listing->rows, event->row, event->col))
         return false;
     if (event->kind == EVENT_WHEEL) {
-        listing->top = CLAMP(listing->top + event->wheel_rows, 0, listing->count - listing->rows.rows);
+        listing->top = CLAMP(listing->top + event->wheel_rows, 0, listing->count - listing_page(listing));
         listing_select(listing,
-                       CLAMP(listing->selected, listing->top, listing->top + listing->rows.rows - 1));
+                       CLAMP(listing->selected, listing->top, listing->top + listing_page(listing) - 1));
         return true;
     }
-    const int64_t index = listing->top + event->row - listing->rows.row;
+    const int64_t index = listing_index_at(listing, event->row);
     if (event->kind != EVENT_CLICK || index >= listing->count)
         return false;
     listing->selected = index;

@@ -16,7 +16,7 @@ typedef struct {
     App *app;
     Terminal terminal;
     double painted_at;
-    bool idle_frame_is_due, ended;
+    bool idle_frame_is_due, ended, has_advised;
 } Loop;
 
 bool app_has_terminal(void) {
@@ -69,6 +69,8 @@ static bool handle_input(Loop *loop) {
     const double until = clock_seconds() + FLOOD_SECONDS;
     Event event;
     while (loop->app->views.count && input_next(&loop->terminal, &event)) {
+        if (event_is_mouse(&event))
+            event.col = paint_col_of_letter(event.row, event.col);
         dispatch(loop->app, &event);
         if (clock_seconds() > until)
             return true;
@@ -112,6 +114,13 @@ static void show_frame(Loop *loop) {
     if (!app->needs_frame && !idle_frame)
         return;
     draw(app);
+    const char *news = pictures_lack();
+    if (!news && !loop->has_advised)
+        news = advice_on_scripts(app, &loop->has_advised);
+    if (news) {
+        app_warn(app, "%s", news);
+        draw(app);
+    }
     app->needs_frame = loop->idle_frame_is_due = false;
     const PlacedPictures pictures = pictures_place(&loop->terminal, &app->canvas);
     paint_canvas(&loop->terminal, &app->canvas, &pictures);
@@ -153,13 +162,6 @@ static void notify_watch(App *app, int descriptor) {
     }
 }
 
-static void take_picture(App *app) {
-    const char *lack = pictures_collect();
-    if (lack)
-        app_warn(app, "%s", lack);
-    app->needs_frame = true;
-}
-
 /* True if input is waiting. */
 static bool wait_for_work(Loop *loop, bool busy) {
     enum { INPUT, SIGNALS, PICTURES, OWN_COUNT };
@@ -175,8 +177,10 @@ static bool wait_for_work(Loop *loop, bool busy) {
     if (poll(polled, count, busy ? 0 : wait_ms(app)) <= 0)
         return false;
     loop->ended |= (polled[INPUT].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
-    if (polled[PICTURES].revents)
-        take_picture(app);
+    if (polled[PICTURES].revents) {
+        pictures_collect();
+        app->needs_frame = true;
+    }
     for (size_t i = OWN_COUNT; i < count; i++) {
         if (polled[i].revents & POLLNVAL) {
             app_unwatch(app, polled[i].fd);

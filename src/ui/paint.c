@@ -19,6 +19,7 @@
 #define FRAME_BEGIN "\033[?2026h"
 #define FRAME_END "\033[?2026l"
 #define KITTY_REMOVE_ALL "\033_Ga=d,d=A,q=2\033\\"
+#define KITTY_REMOVE_AT "\033_Ga=d,d=P,x=%d,y=%d,q=2\033\\"
 /* tmux drops the request not to reorder, but passes on a left-to-right override. */
 enum { LEFT_TO_RIGHT_OVERRIDE = 0x202D, UNKNOWN_COL = -1 };
 
@@ -37,7 +38,8 @@ static struct {
     int rows, cols;
     CanvasCursor cursor;
     volatile sig_atomic_t shows_kitty_pictures;
-    uint64_t pictures_hash;
+    Arena arena;
+    PlacedPictures shown; /* without their bytes */
 } painter;
 
 /* Where the terminal's cursor is within a row, and what it would draw in. */
@@ -62,6 +64,8 @@ void paint_forget(void) {
 void paint_stop(void) {
     paint_forget();
     buffer_free(&painter.output);
+    arena_free(&painter.arena);
+    painter.shown = (PlacedPictures){0};
 }
 
 static int add_byte(int byte) {
@@ -125,30 +129,65 @@ static void paint_row(const Terminal *terminal, const CanvasCell *cells, int row
     pen_set_style(&pen, STYLE_PLAIN);
 }
 
-/* Of the pictures that cross the rows, so that a row is written anew when its picture changes or goes. */
-static uint64_t hash_pictures(const PlacedPictures *pictures, int first_row, int rows) {
+/* Of the pictures that cross the row, so that it is written anew when its picture changes or goes. */
+static uint64_t hash_pictures(const PlacedPictures *pictures, int row) {
     uint64_t hash = 0;
     for (size_t i = 0; i < pictures->count; i++) {
         const PlacedPicture *picture = &pictures->items[i];
-        if (picture->rect.row < first_row + rows && first_row < picture->rect.row + picture->rect.rows)
+        if (picture->rect.row <= row && row < picture->rect.row + picture->rect.rows)
             hash = hash_bytes(&picture->rect, sizeof picture->rect, hash ^ picture->key);
     }
     return hash;
 }
 
+static bool is_among(const PlacedPictures *pictures, const PlacedPicture *picture) {
+    for (size_t i = 0; i < pictures->count; i++)
+        if (pictures->items[i].key == picture->key &&
+            memcmp(&pictures->items[i].rect, &picture->rect, sizeof picture->rect) == 0)
+            return true;
+    return false;
+}
+
+static void remember_pictures(const PlacedPictures *pictures) {
+    arena_clear(&painter.arena);
+    painter.shown = (PlacedPictures){0};
+    for (size_t i = 0; i < pictures->count; i++) {
+        const PlacedPicture *picture = &pictures->items[i];
+        const size_t cols = (size_t)picture->rect.cols;
+        int16_t *cell_at = picture->cell_at ? ARENA_NEW(&painter.arena, int16_t, cols) : NULL;
+        if (cell_at)
+            memcpy(cell_at, picture->cell_at, cols * sizeof *cell_at);
+        LIST_PUSH(&painter.arena, &painter.shown, (PlacedPicture){picture->rect, picture->key, NULL, cell_at});
+    }
+}
+
 /* Text erases sixels, which must then be sent again; kitty's pictures lie over it until they are removed. */
-static void paint_pictures(const Terminal *terminal, const PlacedPictures *pictures, bool overwritten) {
-    const uint64_t hash = hash_pictures(pictures, 0, painter.rows);
-    if (hash == painter.pictures_hash && !(overwritten && terminal->graphics == GRAPHICS_SIXEL))
-        return;
-    painter.pictures_hash = hash;
-    if (painter.shows_kitty_pictures)
-        buffer_add_string(&painter.output, KITTY_REMOVE_ALL);
+static void paint_pictures(const Terminal *terminal, const PlacedPictures *pictures, const bool *is_written) {
+    for (size_t i = 0; i < painter.shown.count && painter.shows_kitty_pictures; i++) {
+        const PlacedPicture *old = &painter.shown.items[i];
+        if (!is_among(pictures, old))
+            buffer_printf(&painter.output, KITTY_REMOVE_AT, old->rect.col + 1, old->rect.row + 1);
+    }
     painter.shows_kitty_pictures = pictures->count && terminal->graphics == GRAPHICS_KITTY;
     for (size_t i = 0; i < pictures->count; i++) {
-        emit(tiparm(painter.address, pictures->items[i].rect.row, pictures->items[i].rect.col));
-        buffer_add_string(&painter.output, pictures->items[i].bytes);
+        const PlacedPicture *picture = &pictures->items[i];
+        const Rect rect = picture->rect;
+        if (terminal->graphics == GRAPHICS_SIXEL ? !memchr(is_written + rect.row, true, (size_t)rect.rows)
+                                                 : is_among(&painter.shown, picture))
+            continue;
+        emit(tiparm(painter.address, rect.row, rect.col));
+        buffer_add_string(&painter.output, picture->bytes);
     }
+    remember_pictures(pictures);
+}
+
+int paint_col_of_letter(int row, int col) {
+    for (size_t i = 0; i < painter.shown.count; i++) {
+        const PlacedPicture *picture = &painter.shown.items[i];
+        if (picture->cell_at && rect_holds(picture->rect, row, col))
+            return CLAMP(picture->rect.col + picture->cell_at[col - picture->rect.col], 0, painter.cols - 1);
+    }
+    return col;
 }
 
 void paint_remove_pictures(void) {
@@ -169,21 +208,22 @@ void paint_canvas(const Terminal *terminal, const Canvas *canvas, const PlacedPi
         painter.cols = canvas->cols;
         emit(painter.reset);
         emit(terminal_capability("clear"));
-        painter.pictures_hash = UINT64_MAX;
+        buffer_add_string(output, painter.shows_kitty_pictures ? KITTY_REMOVE_ALL : "");
+        painter.shown.count = 0;
     }
-    bool overwritten = false;
+    bool *is_written = memory_new((size_t)canvas->rows + 1, sizeof *is_written);
     for (int row = 0; row < canvas->rows; row++) {
         const size_t start = output->size;
         paint_row(terminal, &canvas->cells[(size_t)row * (size_t)canvas->cols], row, canvas->cols);
-        const uint64_t seed = hash_pictures(pictures, row, 1);
+        const uint64_t seed = terminal->graphics == GRAPHICS_SIXEL ? hash_pictures(pictures, row) : 0;
         const uint64_t hash = hash_bytes(output->data + start, output->size - start, seed);
-        if (hash == painter.row_hashes[row])
+        is_written[row] = hash != painter.row_hashes[row];
+        if (!is_written[row])
             buffer_set_size(output, start);
-        else
-            overwritten |= seed != 0;
         painter.row_hashes[row] = hash;
     }
-    paint_pictures(terminal, pictures, overwritten);
+    paint_pictures(terminal, pictures, is_written);
+    free(is_written);
     const CanvasCursor cursor = canvas->cursor, before = painter.cursor;
     const bool changed = output->size > empty_size || cursor.shown != before.shown ||
                          cursor.row != before.row || cursor.col != before.col;

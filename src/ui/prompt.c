@@ -50,11 +50,12 @@ static void draw(App *app, void *context, Canvas *canvas, Rect area) {
     }
     const int needed =
         remark ? canvas_paragraph(canvas, (Rect){.cols = area.cols - 4}, remark, "en", style) : 0;
-    const int rows = 1 + MIN(needed, REMARK_ROWS);
+    const int line_rows = canvas_line_rows(canvas, state->editor.text.data);
+    const int rows = line_rows + MIN(needed, REMARK_ROWS);
     /* At the bottom, where it hides least of what it is about. */
     const Rect place = rect_cut_bottom(&area, rows + 2);
     Rect rect = rect_inset(canvas_popup(canvas, place, rows, place.cols, state->prompt.title), 0, 1);
-    Rect line = rect_cut_top(&rect, 1);
+    Rect line = rect_cut_top(&rect, line_rows);
     canvas_put(canvas, &line, "› ", STYLE_KEY);
     editor_draw(&state->editor, canvas, line);
     canvas_paragraph(canvas, rect, remark, "en", style);

@@ -18,7 +18,7 @@ typedef struct Terminal {
     /* What it has answered. */
     int answers_due;
     double asked_at;
-    bool has_sixel, has_kitty, knows_background;
+    bool has_sixel, has_kitty, asked_background, knows_background;
     uint32_t background; /* 0xRRGGBB */
     int told_cell_width_px, told_cell_height_px;
     int measured_col[MOST_MEASURED];
@@ -39,6 +39,7 @@ typedef struct {
     Rect rect;
     uint64_t key;
     const char *bytes;
+    const int16_t *cell_at; /* for each column, that of the letter which shows there; NULL for a block */
 } PlacedPicture;
 typedef LIST(PlacedPicture) PlacedPictures;
 
@@ -84,5 +85,7 @@ void paint_stop(void);
 void paint_forget(void);
 /* Sends the rows that changed, as one frame. */
 void paint_canvas(const Terminal *terminal, const Canvas *canvas, const PlacedPictures *pictures);
+/* The column of the cell whose letter shows at that place, which in a picture may be another. */
+int paint_col_of_letter(int row, int col);
 /* Removes the pictures that text does not erase. Safe in a signal handler. */
 void paint_remove_pictures(void);

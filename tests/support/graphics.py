@@ -11,7 +11,8 @@ CELL_WIDTH, CELL_HEIGHT = 10, 20
 MARK = "▚"  # stands in a cell for the sixels there, which text erases
 ASK_KITTY = rb"\x1b_Gi=1,[^\x1b]*a=q[^\x1b]*\x1b\\"
 COMMAND = re.compile(
-    rb"\x1b\[(\d+);(\d+)H(\x1bP[^\x1b]*\x1b\\|(?:\x1b_Ga=T[^\x1b]*\x1b\\)(?:\x1b_Gm=[^\x1b]*\x1b\\)*)|\x1b_Ga=d,d=A,q=2\x1b\\"
+    rb"\x1b\[(\d+);(\d+)H(\x1bP[^\x1b]*\x1b\\|(?:\x1b_Ga=T[^\x1b]*\x1b\\)(?:\x1b_Gm=[^\x1b]*\x1b\\)*)"
+    rb"|\x1b_Ga=d,d=(?:A|P,x=(\d+),y=(\d+)),q=2\x1b\\"
 )
 
 
@@ -46,8 +47,8 @@ def decode_sixel(data):
             x += count
         else:
             x, top = 0, top + 6 * (token[0] == b"-")
-    assert top + 6 == int(height)
-    assert all(x < int(width) for x, _ in pixels)
+    assert top < int(height) <= top + 6
+    assert all(x < int(width) and y < int(height) for x, y in pixels)
     return int(width), int(height), pixels
 
 
@@ -96,7 +97,8 @@ class GraphicsScreen(Screen):
 
     def _run(self, command):
         if not command[3]:
-            self._placed.clear()
+            cell = command[4] and (int(command[5]) - 1, int(command[4]) - 1)
+            self._placed = [picture for picture in self._placed if cell and cell not in picture.cells]
             return b""
         decode = decode_sixel if self.protocol == "sixel" else decode_kitty
         picture = Picture(int(command[1]) - 1, int(command[2]) - 1, *decode(command[3]))

@@ -21,12 +21,14 @@ typedef struct {
 typedef struct {
     Range range;         /* in the source */
     const char *display; /* safe to draw; "" when width_col is 0 */
+    const char *spelling; /* for a typesetter: unshaped, unmirrored, with its joiners; NULL means `display` */
     int32_t start_col;   /* from the left edge, the line's indent included */
     /* 0 for a line break, an invisible joiner, or a space that hangs over the edge at a wrap. A cursor on
      * such a cluster belongs at start_col, which may equal the layout's width: leave a gutter. */
     int32_t width_col;
     uint8_t level;       /* of bidi embedding; odd is right to left */
     bool is_complex;     /* a terminal may draw it narrower, so what follows needs a cursor address */
+    bool needs_shaping;  /* of an Indic or the Arabic script, which cells cannot draw properly */
     bool is_space;       /* white space or a line break */
     bool is_placeholder; /* stands for something that cannot be shown */
     uint8_t role;        /* in a document: see document.h */

@@ -25,13 +25,22 @@ Rect rect_share_left(Rect *rest, int cols);
 
 typedef struct CanvasPicture CanvasPicture;
 
+typedef enum { CARET_NONE, CARET_LEFT, CARET_RIGHT } CaretSide;
+
+/* Where the terminal has graphics, a line with a cell that needs shaping becomes a picture by itself. */
 typedef struct {
     const CanvasPicture *picture; /* that may take the cell's place: see typeset.h */
     const char *text;             /* NULL in the later cells of a wide cluster */
     Style style;
     uint8_t lines;  /* the directions in which a border leaves the cell */
     bool on_border; /* a title or a scroll bar, which later frames leave alone */
-    bool is_complex, right_to_left;
+    bool is_complex, right_to_left, needs_shaping;
+    const char *spelling;        /* of a cluster; NULL for all else */
+    const char *uncut;           /* more of a line that ends in an ellipsis, since type takes other room */
+    bool keeps_left;             /* whichever way the line runs */
+    int16_t line_col, line_cols; /* the room that the cluster's line was given */
+    uint8_t rows_below;          /* that its picture may take as well */
+    uint8_t caret;               /* a CaretSide: the edge at which typing goes on */
 } CanvasCell;
 
 typedef struct {
@@ -69,6 +78,10 @@ CanvasCell *canvas_cell(Canvas *canvas, int row, int col);
 void canvas_fill(Canvas *canvas, Rect rect, Style style);
 /* Adds a style to what is there. */
 void canvas_tint(Canvas *canvas, Rect rect, Style style);
+/* Lets the pictures of what was drawn in the first row take the other rows too, where they are blank. */
+void canvas_heighten(Canvas *canvas, Rect rect);
+/* The rows that one line of the text is best given: two for Nastaliq as a picture, else one. */
+int canvas_line_rows(const Canvas *canvas, const char *text);
 
 /* One line in the first row, ended with an ellipsis if it is too wide. NULL is empty. Returns its width. */
 int canvas_text(Canvas *canvas, Rect rect, const char *text, Style style);

@@ -31,6 +31,7 @@ typedef struct {
 /* `(Listing){0}` is empty. Set `count` at any time. */
 typedef struct {
     int64_t count, selected;
+    bool is_tall;      /* each row takes two of the screen's: see canvas_line_rows */
     int64_t top;       /* the first visible row */
     Rect rows;         /* where the rows were last drawn */
     uint64_t left_out; /* a bit for each of the first 64 columns that then had no room */
@@ -38,6 +39,10 @@ typedef struct {
 
 /* Keeps a gutter on each side, and scrolls to the selected row. */
 void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSource *source);
+/* As it was last drawn: how many rows fit, where one is (empty if out of view), and which is on a screen row. */
+int64_t listing_page(const Listing *listing);
+Rect listing_place(const Listing *listing, int64_t index);
+int64_t listing_index_at(const Listing *listing, int row);
 void listing_select(Listing *listing, int64_t index);
 void listing_move(Listing *listing, Motion motion);
 /* The wheel scrolls and a click selects; true if the event was one of those, on a row. Open the row when

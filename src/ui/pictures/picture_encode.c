@@ -6,7 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { COLOURS = 2 * SHADES, BAND_PX = 6, KITTY_CHUNK_BYTE = 3072 };
+enum { COLOURS = 16, BAND_PX = 6, KITTY_CHUNK_BYTE = 3072 };
 enum { PALE_INK = 0xE4E4E4, DARK_INK = 0x1C1C1C, DARK_PAPER = 0x1C1C1C, PALE_PAPER = 0xFFFFFF };
 
 /* One of xterm's colours from 16 on. */
@@ -21,46 +21,55 @@ static uint32_t colour_of(uint8_t number, uint32_t fallback) {
 }
 
 /* On a background that is not known, the picture brings its own. */
-Palette picture_palette(const Terminal *terminal, const Typeset *typeset) {
+Palette picture_palette(const Terminal *terminal, const Style *styles, int count) {
     const bool is_known = terminal->knows_background || terminal->theme <= THEME_LIGHT;
     const bool is_dark = terminal->knows_background ? theme_of_background(terminal->background) == THEME_DARK
                                                     : terminal->theme == THEME_DARK;
     const uint32_t usual_paper = is_dark ? DARK_PAPER : PALE_PAPER;
     const Theme coloured = is_dark ? THEME_DARK : THEME_LIGHT;
-    Palette palette = {0};
-    for (int lit = 0; lit < 2; lit++) {
-        const Look look = theme_look(terminal->theme == THEME_MONO ? THEME_MONO : coloured,
-                                     typeset->style | (lit ? typeset->highlight_style : 0));
+    /* On a bar, the colours must be those that the theme has for it. */
+    const bool on_bar = styles[0] & (STYLE_HEADER | STYLE_ROW | STYLE_SELECTION);
+    const Theme theme = terminal->theme == THEME_MONO || on_bar ? terminal->theme : coloured;
+    Palette palette = {.pen_count = count, .is_clear = is_known};
+    for (int pen = 0; pen < count; pen++) {
+        const Look look = theme_look(theme, styles[pen]);
         const uint32_t ink = colour_of(look.ink, is_dark ? PALE_INK : DARK_INK);
         const uint32_t paper =
             colour_of(look.paper, terminal->knows_background ? terminal->background : usual_paper);
         const bool reversed = look.attributes & LOOK_REVERSE;
-        palette.ink[lit] = reversed ? paper : ink;
-        palette.paper[lit] = reversed ? ink : paper;
-        if (!lit)
-            palette.is_clear = is_known && !look.paper && !reversed;
+        palette.ink[pen] = reversed ? paper : ink;
+        palette.paper[pen] = reversed ? ink : paper;
+        if (!pen && !on_bar)
+            palette.is_clear &= !look.paper && !reversed;
     }
     return palette;
 }
 
+/* Every sixel terminal has sixteen colours, which the pens share. */
+static int shades_of(const Palette *palette) {
+    return MIN(COLOURS / palette->pen_count, SHADES);
+}
+
 /* Red, green, blue and opacity. */
 static void mix(const Palette *palette, int index, uint8_t colour[4]) {
-    const int lit = index / SHADES;
-    const uint32_t shade = (uint32_t)(index % SHADES);
+    const int shades = shades_of(palette), pen = MIN(index / shades, palette->pen_count - 1);
+    const uint32_t shade = (uint32_t)(index % shades), full = (uint32_t)shades - 1;
     for (int i = 0; i < 3; i++) {
-        const uint32_t ink = palette->ink[lit] >> (16 - 8 * i) & 0xFF,
-                       paper = palette->paper[lit] >> (16 - 8 * i) & 0xFF;
-        colour[i] = (uint8_t)((ink * shade + paper * (SHADES - 1 - shade)) / (SHADES - 1));
+        const uint32_t ink = palette->ink[pen] >> (16 - 8 * i) & 0xFF,
+                       paper = palette->paper[pen] >> (16 - 8 * i) & 0xFF;
+        colour[i] = (uint8_t)((ink * shade + paper * (full - shade)) / full);
     }
-    colour[3] = palette->is_clear && !shade && palette->paper[lit] == palette->paper[0] ? 0 : 0xFF;
+    colour[3] = palette->is_clear && !shade && palette->paper[pen] == palette->paper[0] ? 0 : 0xFF;
 }
 
 static void add_sixel_runs(Buffer *output, const uint8_t *sixels, int count) {
     for (int start = 0, end = 0; start < count; start = end) {
         while (end < count && sixels[end] == sixels[start])
             end++;
-        if (end - start > 1)
+        if (end - start > 2)
             buffer_printf(output, "!%d", end - start);
+        else if (end - start == 2)
+            buffer_add_byte(output, (char)('?' + sixels[start]));
         buffer_add_byte(output, (char)('?' + sixels[start]));
     }
 }
@@ -68,7 +77,11 @@ static void add_sixel_runs(Buffer *output, const uint8_t *sixels, int count) {
 static void encode_sixel(Buffer *output, const uint8_t *pixels, int width_px, int height_px,
                          uint8_t colours[COLOURS][4]) {
     buffer_printf(output, "\033P0;1q\"1;1;%d;%d", width_px, height_px);
+    bool is_used[COLOURS] = {0};
+    for (int i = 0; i < width_px * height_px; i++)
+        is_used[pixels[i]] = true;
     for (int i = 0; i < COLOURS; i++)
+        if (is_used[i] && colours[i][3])
         buffer_printf(output, "#%d;2;%d;%d;%d", i, (colours[i][0] * 100 + 127) / 255,
                       (colours[i][1] * 100 + 127) / 255, (colours[i][2] * 100 + 127) / 255);
     const size_t width = (size_t)width_px;
@@ -134,5 +147,12 @@ void picture_encode(Buffer *output, Graphics graphics, const uint8_t *pixels, in
     uint8_t colours[COLOURS][4];
     for (int i = 0; i < COLOURS; i++)
         mix(palette, i, colours[i]);
-    (graphics == GRAPHICS_SIXEL ? encode_sixel : encode_kitty)(output, pixels, width_px, height_px, colours);
+    const size_t count = (size_t)width_px * (size_t)height_px;
+    const int shades = shades_of(palette);
+    uint8_t *indexes = memory_new(count, 1);
+    for (size_t i = 0; i < count; i++)
+        indexes[i] = (uint8_t)(pixels[i] / SHADES * shades +
+                               (pixels[i] % SHADES * (shades - 1) + SHADES / 2) / (SHADES - 1));
+    (graphics == GRAPHICS_SIXEL ? encode_sixel : encode_kitty)(output, indexes, width_px, height_px, colours);
+    free(indexes);
 }

@@ -1,92 +1,25 @@
-/* Has pictures made by a thread of their own, one at a time, and keeps the latest. Loading Pango and a font
- * takes longer than a key may wait. */
+/* Puts pictures in the place of the canvas's cells, and orders those that are not made yet. */
 #include "picture.h"
 
 #include "assay/base/hash.h"
 #include "assay/base/strings.h"
 #include "assay/base/utf8.h"
 
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
+#include <string.h>
 
 enum {
-    KEPT = 32,
     SIXEL_MOST_PX = 1000 /* xterm cuts off the rest */,
     MOST_PX = 4000,
-    LONGEST_CLUSTER_BYTE = 64
+    LONGEST_CLUSTER_BYTE = 64,
+    MOST_ON_SCREEN = PICTURES_KEPT / 2
 };
 
 typedef struct {
-    uint64_t key, used_at;
-    Buffer bytes; /* empty if the text cannot be typeset there */
-} Picture;
-
-/* The thread's from `begun` until `finished`. */
-typedef struct {
-    Arena arena;
-    TypesetRequest proof;
-    Palette palette;
-    Graphics graphics;
-    Picture picture;
-    const char *lack;
-} Job;
-
-static struct {
-    pthread_t thread;
-    sem_t begun;
-    int finished;
-    bool has_thread, is_busy, is_warm;
-    Job job; /* without a text, it ends the thread */
-    Picture kept[KEPT];
-    uint64_t clock;
-    Arena arena;
-    StringList told;
-} studio;
-
-static void make_picture(Job *job) {
-    Error error;
-    if (!pango_ready(&error)) {
-        job->lack = arena_printf(&job->arena, "No typeset text: %s", error.message);
-        return;
-    }
-    const TypesetRequest *proof = &job->proof;
-    const Script *script = script_of(proof->lang);
-    if (script && !pango_has_font(script->font))
-        job->lack =
-            arena_printf(&job->arena, "The font %s is missing; install %s", script->font, script->package);
-    uint8_t *pixels = arena_alloc(&job->arena, (size_t)proof->width_px, (size_t)proof->height_px);
-    if (pango_typeset(proof, pixels))
-        picture_encode(&job->picture.bytes, job->graphics, pixels, proof->width_px, proof->height_px,
-                       &job->palette);
-}
-
-static void *work(void *unused) {
-    while (sem_wait(&studio.begun) == 0 && studio.job.proof.text) {
-        make_picture(&studio.job);
-        eventfd_write(studio.finished, 1);
-    }
-    return unused;
-}
-
-/* Signals stay with the thread that owns the terminal. */
-static bool start_thread(void) {
-    studio.finished = eventfd(0, EFD_CLOEXEC);
-    if (studio.finished < 0)
-        return false;
-    sigset_t all, before;
-    sigfillset(&all);
-    sem_init(&studio.begun, 0, 0);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    studio.has_thread = pthread_create(&studio.thread, NULL, work, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!studio.has_thread)
-        close(studio.finished);
-    return studio.has_thread;
-}
+    const Terminal *terminal;
+    Canvas *canvas;
+    PlacedPictures placed;
+    bool is_final; /* else pictures are only ordered, and the cells stay as they are */
+} Placing;
 
 /* Placeholders are as in the cells, but joiners stay, since they choose between a script's shapes. */
 static void set_text(Arena *arena, TypesetRequest *proof, const Typeset *typeset) {
@@ -112,53 +45,59 @@ static void set_text(Arena *arena, TypesetRequest *proof, const Typeset *typeset
     proof->text = buffer_finish(&text, arena);
 }
 
-static void begin(const Terminal *terminal, const CanvasPicture *wanted, PlacedPicture place) {
-    const Typeset *typeset = &wanted->typeset;
-    const int height_px = place.rect.rows * terminal->cell_height_px;
-    Job *job = &studio.job;
-    arena_free(&job->arena);
-    *job = (Job){.palette = picture_palette(terminal, typeset),
-                 .graphics = terminal->graphics,
-                 .picture.key = place.key};
-    job->proof =
-        (TypesetRequest){.lang = arena_string(&job->arena, typeset->lang),
-                         .right_to_left = wanted->right_to_left,
-                         .centred = typeset->centred,
-                         .underlines_highlight = job->palette.paper[0] == job->palette.paper[1],
-                         .width_px = place.rect.cols * terminal->cell_width_px,
-                         /* Sixels come in bands of six, and a last part of one could reach the row below. */
-                         .height_px = height_px - height_px % 6,
-                         .cell_height_px = terminal->cell_height_px};
-    set_text(&job->arena, &job->proof, typeset);
-    studio.is_busy = true;
-    sem_post(&studio.begun);
+/* Sixels come in bands of six, and a last part of one must not scroll the screen. */
+static int height_px_of(const Placing *placing, Rect rect) {
+    const int height_px = rect.rows * placing->terminal->cell_height_px;
+    return height_px - (rect.row + rect.rows + 1 < placing->canvas->rows ? 0 : height_px % 6);
 }
 
-/* As much of the rectangle as one picture may cover, and a key for all that decides its bytes. */
-static PlacedPicture place_of(const Terminal *terminal, const CanvasPicture *wanted) {
-    const Typeset *typeset = &wanted->typeset;
+/* Cuts the rectangle to what one picture may cover, of which `halves` halves go from its left. The key is for
+ * all that decides the picture's bytes, given one for its text. */
+static PlacedPicture place_of(const Placing *placing, Rect rect, int halves, const Palette *palette,
+                              uint64_t key) {
+    const Terminal *terminal = placing->terminal;
     const int most_px = terminal->graphics == GRAPHICS_SIXEL ? SIXEL_MOST_PX : MOST_PX;
-    Rect rect = wanted->rect;
+    const int spare_col = MAX(rect.cols - most_px / terminal->cell_width_px, 0);
     rect.rows = MIN(rect.rows, most_px / terminal->cell_height_px);
-    rect.cols = MIN(rect.cols, most_px / terminal->cell_width_px);
-    const int spare_col = wanted->rect.cols - rect.cols;
-    rect.col += typeset->centred ? spare_col / 2 : spare_col * wanted->right_to_left;
-    const Palette palette = picture_palette(terminal, typeset);
-    const int64_t facts[] = {rect.rows,
+    rect.cols -= spare_col;
+    rect.col += spare_col * halves / 2;
+    const int64_t facts[] = {height_px_of(placing, rect),
                              rect.cols,
+                             halves,
                              terminal->cell_width_px,
                              terminal->cell_height_px,
                              terminal->graphics,
-                             typeset->highlight.start_char,
-                             typeset->highlight.end_char,
-                             typeset->centred,
-                             palette.ink[0],
-                             palette.ink[1],
-                             palette.paper[0],
-                             palette.paper[1],
-                             palette.is_clear};
-    const uint64_t seed = hash_string(string_or(typeset->lang, ""), hash_bytes(facts, sizeof facts, 0));
-    return (PlacedPicture){.rect = rect, .key = hash_string(typeset->text, seed)};
+                             palette->is_clear};
+    key = hash_bytes(palette->ink, sizeof palette->ink, hash_bytes(palette->paper, sizeof palette->paper, key));
+    return (PlacedPicture){.rect = rect, .key = hash_bytes(facts, sizeof facts, key)};
+}
+
+/* NULL if it is made already, or must wait its turn. */
+static Order *order(const Placing *placing, PlacedPicture place, const Palette *palette, const char *lang) {
+    Order *made = placing->is_final ? NULL : studio_order(place.key);
+    if (!made)
+        return NULL;
+    const Terminal *terminal = placing->terminal;
+    made->palette = *palette;
+    made->graphics = terminal->graphics;
+    made->proof = (TypesetRequest){.lang = arena_string(studio_arena(), lang),
+                                   .width_px = place.rect.cols * terminal->cell_width_px,
+                                   .height_px = height_px_of(placing, place.rect),
+                                   .cell_width_px = terminal->cell_width_px,
+                                   .cell_height_px = terminal->cell_height_px};
+    return made;
+}
+
+/* Whether the cells give way. Once Pango is loaded the wait is so short that they would only flicker. */
+static bool show(Placing *placing, PlacedPicture place) {
+    const Picture *picture = studio_find(place.key);
+    if (!placing->is_final || !picture)
+        return placing->is_final && studio_is_warm();
+    place.bytes = picture->bytes.data;
+    place.cell_at = picture->cell_at;
+    if (picture->bytes.size)
+        LIST_PUSH(&placing->canvas->arena, &placing->placed, place);
+    return picture->bytes.size > 0;
 }
 
 static bool is_uncovered(Canvas *canvas, const CanvasPicture *wanted) {
@@ -174,73 +113,70 @@ static bool is_uncovered(Canvas *canvas, const CanvasPicture *wanted) {
     return rect.row + rect.rows < canvas->rows;
 }
 
-static const Picture *find(uint64_t key) {
-    for (size_t i = 0; i < KEPT; i++) {
-        if (studio.kept[i].used_at && studio.kept[i].key == key) {
-            studio.kept[i].used_at = ++studio.clock;
-            return &studio.kept[i];
-        }
+static void place_block(Placing *placing, const CanvasPicture *wanted) {
+    const Typeset *typeset = &wanted->typeset;
+    const Style styles[] = {typeset->style, typeset->style | typeset->highlight_style};
+    const Palette palette = picture_palette(placing->terminal, styles, COUNT_OF(styles));
+    const uint64_t seed = hash_bytes(&typeset->highlight, sizeof typeset->highlight, 0);
+    const PlacedPicture place =
+        place_of(placing, wanted->rect, typeset->centred ? 1 : 2 * wanted->right_to_left, &palette,
+                 hash_string(typeset->text, hash_string(string_or(typeset->lang, ""), seed)));
+    Order *made = order(placing, place, &palette, typeset->lang);
+    if (made) {
+        made->proof.right_to_left = wanted->right_to_left;
+        made->proof.centred = typeset->centred;
+        made->proof.underlines_highlight = palette.paper[0] == palette.paper[1];
+        set_text(studio_arena(), &made->proof, typeset);
     }
-    return NULL;
+    if (show(placing, place))
+        canvas_fill(placing->canvas, wanted->rect, STYLE_PLAIN);
+}
+
+static void place_run(Placing *placing, const Run *run) {
+    Canvas *canvas = placing->canvas;
+    const Palette palette = picture_palette(placing->terminal, run->styles, run->style_count);
+    const size_t size = run->letters.count * sizeof(RunLetter);
+    const PlacedPicture place = place_of(placing, run->rect, 2 * run->keeps_right, &palette,
+                                         hash_string(run->text, hash_bytes(run->letters.items, size, run->is_cut)));
+    Order *made = order(placing, place, &palette, run->lang);
+    if (made) {
+        made->proof.text = arena_string(studio_arena(), run->text);
+        made->proof.right_to_left = run->right_to_left && run->is_logical;
+        made->proof.keeps_right = run->keeps_right;
+        made->proof.is_cut = run->is_cut;
+        made->proof.letter_count = run->letters.count;
+        RunLetter *letters = ARENA_NEW(studio_arena(), RunLetter, run->letters.count);
+        for (size_t i = 0; i < run->letters.count; i++) {
+            letters[i] = run->letters.items[i];
+            letters[i].col = (int16_t)(letters[i].col + run->rect.col - place.rect.col);
+        }
+        made->proof.letters = letters;
+    }
+    if (show(placing, place)) {
+        canvas_fill(canvas, (Rect){run->rect.row, run->first_col, 1, run->cols}, run->styles[0]);
+        canvas->cursor.shown &= !run->has_caret;
+    }
+}
+
+/* A block that shows has blanked its cells; one that is partly covered shows as its lines. */
+static void place_all(Placing *placing, const RunList *runs) {
+    Canvas *canvas = placing->canvas;
+    for (size_t i = 0; i < MIN(canvas->pictures.count, (size_t)MOST_ON_SCREEN / 2); i++)
+        if (is_uncovered(canvas, canvas->pictures.items[i]))
+            place_block(placing, canvas->pictures.items[i]);
+    for (size_t i = 0; i < MIN(runs->count, (size_t)MOST_ON_SCREEN / 2); i++)
+        if (canvas_cell(canvas, runs->items[i].rect.row, runs->items[i].first_col)->spelling)
+            place_run(placing, &runs->items[i]);
 }
 
 PlacedPictures pictures_place(const Terminal *terminal, Canvas *canvas) {
-    PlacedPictures placed = {0};
-    for (size_t i = 0; i < MIN(canvas->pictures.count, (size_t)KEPT / 2); i++) {
-        const CanvasPicture *wanted = canvas->pictures.items[i];
-        if (!is_uncovered(canvas, wanted))
-            continue;
-        PlacedPicture place = place_of(terminal, wanted);
-        const Picture *picture = find(place.key);
-        if (!picture && !studio.is_busy && (studio.has_thread || start_thread()))
-            begin(terminal, wanted, place);
-        /* Once Pango is loaded the wait is so short that the cells would only flicker. */
-        if (picture ? picture->bytes.size > 0 : studio.is_warm)
-            canvas_fill(canvas, wanted->rect, STYLE_PLAIN);
-        if (picture && picture->bytes.size) {
-            place.bytes = picture->bytes.data;
-            LIST_PUSH(&canvas->arena, &placed, place);
-        }
-    }
-    return placed;
-}
-
-int pictures_descriptor(void) {
-    return studio.has_thread ? studio.finished : -1;
-}
-
-const char *pictures_collect(void) {
-    eventfd_t count;
-    if (!studio.is_busy || eventfd_read(studio.finished, &count) != 0)
-        return NULL;
-    studio.is_busy = false;
-    Picture *oldest = studio.kept;
-    for (size_t i = 1; i < KEPT; i++)
-        if (studio.kept[i].used_at < oldest->used_at)
-            oldest = &studio.kept[i];
-    buffer_free(&oldest->bytes);
-    *oldest = studio.job.picture;
-    oldest->used_at = ++studio.clock;
-    studio.is_warm = oldest->bytes.size > 0;
-    const char *lack = studio.job.lack;
-    if (!lack || strings_contain(&studio.told, lack))
-        return NULL;
-    strings_add_unique(&studio.arena, &studio.told, lack);
-    return lack;
-}
-
-void pictures_stop(void) {
-    if (!studio.has_thread)
-        return;
-    pictures_collect();
-    studio.job.proof.text = NULL;
-    sem_post(&studio.begun);
-    pthread_join(studio.thread, NULL);
-    sem_destroy(&studio.begun);
-    close(studio.finished);
-    for (size_t i = 0; i < KEPT; i++)
-        buffer_free(&studio.kept[i].bytes);
-    arena_free(&studio.job.arena);
-    arena_free(&studio.arena);
-    studio = (__typeof__(studio)){0};
+    Placing placing = {terminal, canvas, .is_final = false};
+    if (!terminal->graphics)
+        return placing.placed;
+    const RunList runs = runs_find(terminal, canvas);
+    place_all(&placing, &runs);
+    studio_begin();
+    placing.is_final = true;
+    place_all(&placing, &runs);
+    return placing.placed;
 }

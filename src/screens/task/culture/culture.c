@@ -217,7 +217,7 @@ static bool handle(App *app, void *state, const Event *event) {
                                                    ? culture->is_dragging
                                                    : event->kind == EVENT_CLICK && (event->key & WITH_SHIFT));
     if (extends) {
-        listing_select(listing, listing->top + event->row - listing->rows.row);
+        listing_select(listing, listing_index_at(listing, event->row));
         if (!culture->is_selecting && (size_t)listing->selected != number_in_hand(culture))
             toggle_selection(app, culture);
     } else {

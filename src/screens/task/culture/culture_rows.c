@@ -118,26 +118,30 @@ static void tint_run(const Culture *culture, Canvas *canvas) {
     const Listing *listing = &culture->listing;
     const int64_t first = MIN((int64_t)culture->anchor, listing->selected),
                   last = MAX((int64_t)culture->anchor, listing->selected);
-    for (int row = 0; culture->is_selecting && row < listing->rows.rows; row++)
-        if (listing->top + row >= first && listing->top + row <= last)
-            canvas_tint(canvas, rect_row(listing->rows, row), STYLE_SELECTION);
+    for (int64_t index = listing->top; index < listing->top + listing_page(listing); index++)
+        if (culture->is_selecting && index >= first && index <= last)
+            canvas_tint(canvas, listing_place(listing, index), STYLE_SELECTION);
 }
 
 void culture_draw_rows(Culture *culture, Canvas *canvas, Rect inside) {
     Listing *listing = &culture->listing;
     Rows rows = {.culture = culture, .duplicates = culture_duplicates(culture, &canvas->arena)};
+    /* Rows that moved under a held button would be selected in its place. */
+    if (!culture->is_dragging)
+        listing->is_tall = canvas_line_rows(canvas, culture_item(culture)->text) > 1;
+    const int page = inside.rows >> listing->is_tall;
     if (culture->mode == CULTURE_TABLE) {
         add_table_columns(&rows, &canvas->arena);
         if (!culture->is_dragging)
             listing->top =
-                MAX(listing->top, listing->selected + MIN(ROWS_AHEAD, inside.rows / 4) + 2 - inside.rows);
+                MAX(listing->top, listing->selected + MIN(ROWS_AHEAD, page / 4) + 2 - page);
     } else {
         add_column(&rows, CELL_TEXT, (ListingColumn){.width_col = TEXT_COLS - 2, .grows = true});
         if (culture_item(culture)->kind == ITEM_ENTITY)
             add_column(&rows, CELL_ENGLISH,
                        (ListingColumn){.width_col = TEXT_COLS, .grows = true, .expendable = 1});
         add_column(&rows, CELL_LABEL, (ListingColumn){.width_col = LABEL_COLS, .align_right = true});
-        listing->top = listing->selected - inside.rows / ROWS_BEHIND_SHARE;
+        listing->top = listing->selected - page / ROWS_BEHIND_SHARE;
     }
     listing_draw(listing, canvas, inside,
                  &(ListingSource){rows.columns, rows.count, fill_row, .context = &rows});

@@ -1,0 +1,62 @@
+/* Says once that the terminal cannot shape a script, and which key writes a page that a browser can. */
+#include "app_state.h"
+#include "terminal.h"
+
+#include "assay/base/files.h"
+#include "assay/base/strings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const struct {
+    const char *action, *offer;
+} offers[] = {
+    {"browser-pack", "writes your task as a page for a browser, which can"},
+    {"web-page", "writes a web page, which can"},
+};
+
+static bool shows_unshaped_text(const Canvas *canvas) {
+    for (int i = 0; i < canvas->rows * canvas->cols; i++)
+        if (canvas->cells[i].needs_shaping)
+            return true;
+    return false;
+}
+
+/* An empty file remembers it. Where none can be made, it is said in each session. */
+static bool is_first_time(Arena *arena, const char *action) {
+    const char *folder = path_user_folder(arena, USER_DATA);
+    Error error;
+    if (!folder || !folder_create(folder, &error))
+        return true;
+    const char *path = arena_printf(arena, "%s/offered-%s", folder, action);
+    if (file_exists(path))
+        return false;
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor >= 0)
+        close(descriptor);
+    return true;
+}
+
+const char *advice_on_scripts(App *app, bool *is_settled) {
+    const Terminal *terminal = app->terminal;
+    /* mlterm shapes these scripts itself. */
+    if (terminal->graphics || terminal->answers_due || getenv("MLTERM") || app->message.text.size ||
+        !shows_unshaped_text(&app->canvas))
+        return NULL;
+    Arena *arena = &app->scratch;
+    const ActionList actions = actions_available(arena, app);
+    for (size_t i = 0; i < actions.count; i++) {
+        for (size_t k = 0; k < COUNT_OF(offers); k++) {
+            if (!string_equal(actions.items[i]->name, offers[k].action))
+                continue;
+            const IntList keys = action_own_keys(arena, &actions, actions.items[i]);
+            if (!keys.count || !is_first_time(arena, offers[k].action))
+                return NULL;
+            *is_settled = true;
+            return arena_printf(arena, "This terminal cannot draw this script properly. %s %s.",
+                                key_label(arena, (Key)keys.items[0]), offers[k].offer);
+        }
+    }
+    return NULL;
+}
