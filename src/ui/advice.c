@@ -12,8 +12,8 @@
 static const struct {
     const char *action, *offer;
 } offers[] = {
-    {"browser-pack", "writes your task as a page for a browser, which can"},
-    {"web-page", "writes a web page, which can"},
+    {"browser-pack", "moves your task to a browser"},
+    {"web-page", "writes a page for a browser"},
 };
 
 static bool shows_unshaped_text(const Canvas *canvas) {
@@ -54,7 +54,7 @@ const char *advice_on_scripts(App *app, bool *is_settled) {
             if (!keys.count || !is_first_time(arena, offers[k].action))
                 return NULL;
             *is_settled = true;
-            return arena_printf(arena, "This terminal cannot draw this script properly. %s %s.",
+            return arena_printf(arena, "This terminal misdraws this script: %s %s",
                                 key_label(arena, (Key)keys.items[0]), offers[k].offer);
         }
     }

@@ -86,6 +86,18 @@ static void keep_in_view(Listing *listing) {
     listing->top = CLAMP(listing->top, 0, listing->count - rows);
 }
 
+static bool wants_height(Canvas *canvas, const ListingSource *source, int64_t count) {
+    bool all = canvas->has_graphics && count > 0;
+    for (int half = 0; all && half <= 2; half++) {
+        ListingCell *cells = ARENA_NEW(&canvas->arena, ListingCell, source->column_count);
+        source->row(source->context, &canvas->arena, (count - 1) * half / 2, cells);
+        all = false;
+        for (size_t i = 0; i < source->column_count; i++)
+            all |= canvas_line_rows(canvas, cells[i].text) > 1;
+    }
+    return all;
+}
+
 void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSource *source) {
     const int *widths = fit_columns(&canvas->arena, source, rect.cols - 2);
     listing->left_out = 0;
@@ -93,6 +105,8 @@ void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSour
         listing->left_out |= (uint64_t)(widths[i] == LEFT_OUT) << i;
     draw_titles(canvas, &rect, source, widths);
     listing->rows = rect;
+    if (source->may_be_tall)
+        listing->is_tall = wants_height(canvas, source, listing->count);
     keep_in_view(listing);
     if (listing->count == 0)
         canvas_text_centre(canvas, rect_row(rect, rect.rows / 3), source->empty, STYLE_DIM);

@@ -81,6 +81,14 @@ void pane_mark(Pane *pane, Range range, const char *mark, Style style) {
               (PaneHighlight){range, style, arena_string(&pane->highlight_arena, mark)});
 }
 
+/* It passes for an empty heading, which cursors and searches know to pass over. */
+static void add_blank_row(Pane *pane, const LayoutLine *above) {
+    static const LayoutLine empty = {0};
+    PaneHeading *blank = ARENA_NEW(&pane->layout_arena, PaneHeading, 1);
+    *blank = (PaneHeading){.offset_char = above->range.start_char, .text = ""};
+    LIST_PUSH(&pane->layout_arena, &pane->rows, (PaneRow){&empty, blank, true});
+}
+
 static void build_rows(Pane *pane) {
     Arena *arena = &pane->layout_arena;
     const LayoutOptions options = pane->options;
@@ -99,10 +107,12 @@ static void build_rows(Pane *pane) {
                 break;
             const Layout lines = text_layout(arena, heading->text, NULL, pane->layout_col, options);
             for (size_t j = 0; j < lines.count; j++)
-                LIST_PUSH(arena, &pane->rows, (PaneRow){&lines.items[j], heading});
+                LIST_PUSH(arena, &pane->rows, (PaneRow){&lines.items[j], heading, false});
         }
         pane->row_of_line[i] = (int)pane->rows.count;
-        LIST_PUSH(arena, &pane->rows, (PaneRow){&layout->items[i], NULL});
+        LIST_PUSH(arena, &pane->rows, (PaneRow){&layout->items[i], NULL, false});
+        if (pane->is_tall && layout->items[i].has_right_to_left)
+            add_blank_row(pane, &layout->items[i]);
     }
 }
 
@@ -153,6 +163,11 @@ void pane_lay_out(Pane *pane) {
 
 int pane_measure(Pane *pane, const Canvas *canvas, int cols) {
     follow_reading(pane, canvas->reading);
+    if (pane->has_graphics != canvas->has_graphics) {
+        pane->has_graphics = canvas->has_graphics;
+        pane->is_tall = canvas_line_rows(canvas, pane->text) > 1;
+        pane->is_stale = true;
+    }
     lay_out(pane, cols, canvas_layout(canvas));
     return (int)pane->rows.count;
 }
@@ -225,6 +240,8 @@ void pane_draw(Pane *pane, Canvas *canvas, Rect rect) {
             canvas_line(canvas, place, row->line, row->heading->style);
         else
             pane_draw_line(pane, canvas, place, row->line);
+        if (pane->is_tall && !row->heading && row->line->has_right_to_left && i + 1 < rect.rows)
+            canvas_heighten(canvas, (Rect){place.row, rect.col, 2, rect.cols});
     }
     draw_empty_cursor(pane, canvas);
     canvas_scroll_bar(canvas, rect, pane->top, (int64_t)pane->rows.count);

@@ -158,9 +158,11 @@ Range pane_selection(const Pane *pane) {
 /* `row` may lie outside the pane. NULL where there is no line of the text. */
 static const LayoutLine *line_at(const Pane *pane, int row) {
     const int index = pane->top + row - pane->rect.row;
-    if (!pane->layout_col || index < 0 || index >= (int)pane->rows.count || pane->rows.items[index].heading)
+    if (!pane->layout_col || index < 0 || index >= (int)pane->rows.count)
         return NULL;
-    return pane->rows.items[index].line;
+    const PaneRow *found = &pane->rows.items[index];
+    found -= found->is_lower_half;
+    return found->heading ? NULL : found->line;
 }
 
 static bool cluster_at(const Pane *pane, int row, int col, Range *range) {

@@ -79,6 +79,16 @@ class GraphicsScreen(Screen):
         }
         return marked.union(*(picture.cells for picture in self._placed))
 
+    @property
+    def shown(self):
+        """The pictures that show whole, from the top left."""
+        whole, free = [], self.covered
+        for picture in self._placed if self.protocol == "kitty" else reversed(self.sent):
+            if picture.cells <= free:
+                whole.append(picture)
+                free -= picture.cells
+        return sorted(whole, key=lambda picture: (picture.row, picture.col))
+
     def wait_picture(self, seen=0):
         """The latest picture, once more than `seen` have come and it alone shows, all of it."""
         self.wait_until(lambda s: len(s.sent) > seen and s.covered == s.sent[-1].cells, "a picture")

@@ -26,6 +26,7 @@ typedef struct {
     void *context;
     const char *empty; /* shown when there is no row; may be NULL */
     bool unfocused;
+    bool may_be_tall; /* listing_draw sets is_tall, by a few rows that do not change with scrolling */
 } ListingSource;
 
 /* `(Listing){0}` is empty. Set `count` at any time. */

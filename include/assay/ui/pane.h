@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const LayoutLine *line;
     const PaneHeading *heading; /* NULL for a line of the text */
+    bool is_lower_half;         /* of the line above */
 } PaneRow;
 
 typedef enum {
@@ -56,7 +57,8 @@ typedef struct {
     int layout_col; /* 0 when there is no layout */
     LayoutOptions options;
     CanvasReading reading;
-    bool is_unfolded, is_stale;
+    bool is_unfolded, is_stale, has_graphics;
+    bool is_tall; /* a blank row follows each line, for its picture: see canvas_line_rows */
     int top, goal_col;
     Range to_show, pressed;
     bool has_bar_inside; /* the scroll bar takes the right gutter */

@@ -323,10 +323,10 @@ static size_t count_hidden_raters(const Columns *columns) {
 /* The tick goes in the gap after the id, since the gutter has the cursor. */
 static void draw_marks(const Browse *browse, Canvas *canvas, int id_col) {
     const Listing *listing = &browse->listing;
-    for (int i = 0; browse->marks.count && i < listing->rows.rows && listing->top + i < listing->count; i++) {
+    for (int i = 0; browse->marks.count && listing_place(listing, listing->top + i).rows; i++) {
         if (!row_marks_have(&browse->marks, browse->listed.rows.items[listing->top + i]))
             continue;
-        Rect line = rect_row(listing->rows, i);
+        Rect line = listing_place(listing, listing->top + i);
         rect_cut_left(&line, 1);
         canvas_tint(canvas, rect_cut_left(&line, id_col), STYLE_SELECTION);
         canvas_text(canvas, rect_cut_left(&line, 1), "✓", STYLE_ACCENT | STYLE_BOLD);
@@ -354,7 +354,7 @@ static void draw_list(Browse *browse, Canvas *canvas, Rect place) {
         Columns columns = choose_columns(browse, arena, inside.cols);
         listing_draw(
             &browse->listing, canvas, inside,
-            &(ListingSource){columns.columns, columns.count, fill_row, &columns,
+            &(ListingSource){columns.columns, columns.count, fill_row, &columns, .may_be_tall = true,
                              .empty = browse->listed.rows.count ? NULL : describe_emptiness(browse, arena)});
         hidden = count_hidden_raters(&columns);
         id_col = columns.columns[0].width_col;

@@ -208,7 +208,8 @@ static bool fit(PangoLayout *layout, const TypesetRequest *proof, int *left_px, 
     for (int step = 0; step < SIZE_COUNT; step++) {
         const double size = LARGEST * pow(STEP, step);
         const double size_px = size * proof->cell_height_px;
-        *left_px = (int)(size_px / 4);
+        /* The stroke of a Nastaliq kaf reaches far back over the start of its line. */
+        *left_px = (int)(size_px / (proof->right_to_left ? 2 : 4));
         set_font(layout, proof->lang, size_px);
         lib.pango_layout_set_width(layout, MAX(proof->width_px - 2 * *left_px, 1) * PANGO_SCALE);
         PangoRectangle ink, lines;
@@ -304,6 +305,13 @@ static Extent extent_of(PangoLayout *layout, const TypesetRequest *proof, Fittin
         most = MAX(most, place.x + MAX(place.width, 0));
     }
     const double scale = fitted.across / PANGO_SCALE;
+    /* It gives a spacing vowel sign no width, so the letter reaches to where the next begins. */
+    PangoRectangle next;
+    lib.pango_layout_index_to_pos(layout, letter.end_byte, &next);
+    if (MAX(least - next.x, next.x - most) * scale < proof->cell_height_px) {
+        least = MIN(least, next.x);
+        most = MAX(most, next.x);
+    }
     return (Extent){CLAMP((int)lround(fitted.left_px + least * scale), 0, proof->width_px),
                     CLAMP((int)lround(fitted.left_px + most * scale), 0, proof->width_px)};
 }

@@ -175,11 +175,12 @@ static void lengthen(const Stretch *stretch, Run *run) {
 
 static Run describe(const Terminal *terminal, const Stretch *stretch) {
     Run run = {.styles = {BARS}, .style_count = 1};
-    for (int col = stretch->start; col < stretch->end; col++) {
-        run.styles[0] &= stretch->cells[col].style;
+    for (int col = stretch->start; col < stretch->end; col++)
         run.right_to_left |= stretch->cells[col].right_to_left;
-    }
     find_room(stretch, &run);
+    for (int row = run.rect.row; row < run.rect.row + run.rect.rows; row++)
+        for (int col = run.rect.col; col < run.rect.col + run.rect.cols; col++)
+            run.styles[0] &= canvas_cell(stretch->canvas, row, col)->style;
     spell(terminal, stretch, &run);
     lengthen(stretch, &run);
     run.lang = script_guess(run.text);

@@ -100,8 +100,10 @@ def test_the_ink_suits_the_background(start, background, is_pale):
 )
 def test_the_first_word_is_lit_on_the_side_where_the_language_starts(start, assay, text, lang, on_right):
     screen = typeset(start, assay, text, lang)
-    picture = screen.wait_picture()
-    assert picture.cells <= frame_inside(screen, "Sentence")
+    inside = frame_inside(screen, "Sentence")
+    screen.wait_until(lambda s: any(p.cells <= inside and p.height > 3 * CELL_HEIGHT for p in s.shown), "it")
+    (picture,) = (picture for picture in screen.shown if picture.cells & inside)
+    assert picture.cells <= inside
     lit = {
         x
         for (x, _), colour in picture.pixels.items()

@@ -1,0 +1,124 @@
+"""Indic and Nastaliq text in lists, fields and panes: pictures where there are graphics, else advice."""
+
+import re
+from contextlib import ExitStack
+
+import pytest
+from support.assay import BINARY
+from support.graphics import CELL_HEIGHT, CELL_WIDTH, GraphicsScreen
+from support.screen import Screen
+
+UNSHAPED = re.compile("[\u0600-\u0dff\ufb50-\ufeff]")
+HINDI = ["कुज़ीमंडी", "रसगुल्ला", "पनीर भुर्जी", "खिचड़ी"]
+URDU = ["بریانی", "نہاری", "گول گپے", "قلفی"]
+ADVICE = "This terminal misdraws this script"
+
+
+def entities(assay, texts, lang):
+    return assay.study(
+        [{"id": f"e{i}", "kind": "entity", "lang": lang, "text": text} for i, text in enumerate(texts)]
+    )
+
+
+@pytest.fixture(params=["sixel", "kitty"])
+def start(request, assay):
+    if "built without Pango" in assay.run("doctor").stdout:
+        pytest.skip("built without Pango")
+    with ExitStack() as screens:
+        yield lambda *arguments: screens.enter_context(
+            GraphicsScreen([BINARY, "open", *arguments], request.param, cwd=assay.folder, env=assay.env)
+        )
+
+
+def wait_typeset(screen, count):
+    screen.wait_until(
+        lambda s: len(s.shown) == count and not UNSHAPED.search("".join(s.lines)), f"{count} pictures"
+    )
+    return screen.shown
+
+
+def table(start, assay, texts, lang):
+    screen = start(entities(assay, texts, lang), "--as", "a1", "--task", "culture")
+    screen.wait_for("Queue")
+    screen.press("Tab")
+    screen.wait_gone("Queue")
+    return screen, wait_typeset(screen, len(texts))
+
+
+def caret(screen):
+    """The left edge of the bar in the lowest picture, and the first and last columns with other ink."""
+    picture = screen.shown[-1]
+    bar = {x for x, _ in picture.pixels if all((x, y) in picture.pixels for y in range(picture.height))}
+    ink = {x for x, _ in picture.pixels} - bar
+    return (min(bar), min(ink), max(ink)) if bar else None
+
+
+@pytest.mark.parametrize(("texts", "lang", "rows"), [(HINDI, "hi", 1), (URDU, "ur", 2)])
+def test_a_table_is_typeset_and_a_key_sends_only_the_rows_that_change(start, assay, texts, lang, rows):
+    screen, pictures = table(start, assay, texts, lang)
+    assert [picture.row - pictures[0].row for picture in pictures] == [0, rows, 2 * rows, 3 * rows]
+    assert {picture.height for picture in pictures} == {rows * CELL_HEIGHT}
+    seen = len(screen.sent)
+    screen.press("Down")
+    screen.wait_for("item 2 of 4")
+    screen.wait_until(lambda s: len(s.sent) >= seen + 2, "two rows")
+    assert {picture.row for picture in screen.sent[seen:]} == {pictures[0].row, pictures[1].row}
+    screen.click(pictures[3].row + rows - 1, pictures[3].col)
+    screen.wait_for("item 4 of 4")
+
+
+def test_a_pop_up_hides_the_rows_under_it(start, assay):
+    screen, pictures = table(start, assay, HINDI, "hi")
+    screen.press("?")
+    screen.wait_for("Keys")
+    assert not screen.covered
+    screen.press("Esc")
+    screen.wait_until(lambda s: s.shown == pictures, "the same pictures")
+
+
+@pytest.mark.parametrize(("texts", "lang"), [(HINDI, "hi"), (URDU, "ur")])
+def test_the_caret_is_at_the_end_and_then_the_start_of_the_typeset_word(start, assay, texts, lang):
+    screen, pictures = table(start, assay, texts, lang)
+    screen.press("7")
+    screen.wait_for("Correct the text")
+    wait_typeset(screen, len(pictures) + 1)
+    at_end = caret(screen)
+    screen.press("Home")
+    screen.wait_until(lambda s: len(s.shown) > len(pictures) and caret(s) != at_end, "the caret to move")
+    left, right = (at_end, caret(screen)) if lang == "ur" else (caret(screen), at_end)
+    assert abs(left[0] - left[1]) < CELL_WIDTH
+    assert abs(right[0] - right[2]) < CELL_WIDTH
+
+
+def test_a_joiner_keeps_its_effect_and_a_long_text_its_column(start, assay):
+    texts = ["क्ष", "क्\u200dष", "क्\u200cष", "रसगुल्ला " * 40, "पनीर"]
+    screen = start(entities(assay, texts, "hi"))
+    screen.wait_for("Items")
+    screen.press("End")
+    *spellings, long, _ = wait_typeset(screen, len(texts))
+    assert len({frozenset(picture.pixels) for picture in spellings}) == 3
+    assert long.col + long.width // CELL_WIDTH < screen.cols
+    assert max(x for x, _ in long.pixels) > long.width - 4 * CELL_WIDTH
+
+
+def test_without_graphics_the_page_is_offered_in_one_session_only(assay):
+    study = entities(assay, HINDI, "hi")
+    for is_first in True, False:
+        with Screen([BINARY, "open", study], cwd=assay.folder, env=assay.env) as screen:
+            screen.wait_for(f"{ADVICE}: w writes a page" if is_first else "e3")
+            screen.press("/")  # the key is not swallowed
+            screen.wait_for("Filter")
+            screen.press("Ctrl-c")
+            screen.wait_exit()
+            assert (ADVICE.encode() in screen.output) == is_first
+
+
+@pytest.mark.parametrize(
+    ("texts", "lang", "env"), [(["寿司", "한글", "Phở"], "ja", {}), (HINDI, "hi", {"MLTERM": "3.9"})]
+)
+def test_no_advice_where_the_script_is_drawn_well(assay, texts, lang, env):
+    with Screen([BINARY, "open", entities(assay, texts, lang)], cwd=assay.folder, env=assay.env | env) as screen:
+        screen.wait_for("e2")
+        screen.press("Down", "q")
+        screen.wait_exit()
+        assert ADVICE.encode() not in screen.output
