@@ -78,8 +78,9 @@ void chrome_draw(App *app, int rows, int cols);
 /* prompt.c. The lines that were typed under that name, oldest first. */
 StringList *app_history(App *app, const char *name);
 
-/* advice.c. What to say if the frame has a script that this terminal draws wrong, and the view can write a web
- * page; else NULL. A user hears of each view's key once. *is_settled is set when this session need not ask again. */
+/* advice.c. What to say if the frame has a script that this terminal draws wrong, and the view can write a
+ * web page; else NULL. A user hears of each view's key once. *is_settled is set when this session need not
+ * ask again. */
 const char *advice_on_scripts(App *app, bool *is_settled);
 
 /* help.c */

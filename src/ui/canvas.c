@@ -169,7 +169,8 @@ static void prepare_picture(Canvas *canvas, Rect rect, const LayoutLine *line, c
         needs_shaping |= line->clusters[i].needs_shaping;
         is_cut |= string_equal(line->clusters[i].display, "…");
     }
-    const char *uncut = needs_shaping && is_cut ? spell_out(canvas, cut_to_fit(canvas, text, 2 * rect.cols)) : NULL;
+    const char *uncut =
+        needs_shaping && is_cut ? spell_out(canvas, cut_to_fit(canvas, text, 2 * rect.cols)) : NULL;
     for (int col = rect.col; needs_shaping && col < rect.col + line->width_col; col++) {
         CanvasCell *cell = canvas_cell(canvas, rect.row, col);
         if (cell) {

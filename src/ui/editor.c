@@ -104,7 +104,8 @@ static int cursor_col(const LayoutLine *line, int32_t cursor_char, BidiMode bidi
 }
 
 /* For a picture of the line, which has a caret between letters: it follows the letter before the cursor. */
-static void mark_caret(const LayoutLine *line, int32_t cursor_char, Canvas *canvas, Rect rect, int scroll_col) {
+static void mark_caret(const LayoutLine *line, int32_t cursor_char, Canvas *canvas, Rect rect,
+                       int scroll_col) {
     CanvasCell *marked = NULL;
     for (size_t i = 0; i < line->count; i++) {
         const Cluster *cluster = &line->clusters[i];

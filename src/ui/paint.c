@@ -157,7 +157,8 @@ static void remember_pictures(const PlacedPictures *pictures) {
         int16_t *cell_at = picture->cell_at ? ARENA_NEW(&painter.arena, int16_t, cols) : NULL;
         if (cell_at)
             memcpy(cell_at, picture->cell_at, cols * sizeof *cell_at);
-        LIST_PUSH(&painter.arena, &painter.shown, (PlacedPicture){picture->rect, picture->key, NULL, cell_at});
+        LIST_PUSH(&painter.arena, &painter.shown,
+                  (PlacedPicture){picture->rect, picture->key, NULL, cell_at});
     }
 }
 

@@ -19,10 +19,10 @@ typedef struct {
 
 /* What a reader takes for one letter. Every cluster of the source has exactly one. */
 typedef struct {
-    Range range;         /* in the source */
-    const char *display; /* safe to draw; "" when width_col is 0 */
+    Range range;          /* in the source */
+    const char *display;  /* safe to draw; "" when width_col is 0 */
     const char *spelling; /* for a typesetter: unshaped, unmirrored, with its joiners; NULL means `display` */
-    int32_t start_col;   /* from the left edge, the line's indent included */
+    int32_t start_col;    /* from the left edge, the line's indent included */
     /* 0 for a line break, an invisible joiner, or a space that hangs over the edge at a wrap. A cursor on
      * such a cluster belongs at start_col, which may equal the layout's width: leave a gutter. */
     int32_t width_col;

@@ -40,7 +40,8 @@ typedef struct {
 
 /* Keeps a gutter on each side, and scrolls to the selected row. */
 void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSource *source);
-/* As it was last drawn: how many rows fit, where one is (empty if out of view), and which is on a screen row. */
+/* As it was last drawn: how many rows fit, where one is (empty if out of view), and which is on a screen row.
+ */
 int64_t listing_page(const Listing *listing);
 Rect listing_place(const Listing *listing, int64_t index);
 int64_t listing_index_at(const Listing *listing, int row);

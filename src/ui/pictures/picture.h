@@ -1,5 +1,6 @@
-/* Pictures of text: where they go (pictures.c, runs.c), the fonts (scripts.c), typesetting (picture_pango.c), the
- * terminals' formats (picture_encode.c), and the thread and cache that keep them out of a key's way (studio.c). */
+/* Pictures of text: where they go (pictures.c, runs.c), the fonts (scripts.c), typesetting (picture_pango.c),
+ * the terminals' formats (picture_encode.c), and the thread and cache that keep them out of a key's way
+ * (studio.c). */
 #pragma once
 
 #include "assay/base/buffer.h"
@@ -62,7 +63,7 @@ bool pango_typeset_run(const TypesetRequest *proof, uint8_t *pixels, int16_t *ce
 typedef struct {
     uint32_t ink[MOST_PENS], paper[MOST_PENS]; /* 0xRRGGBB */
     int pen_count;
-    bool is_clear;             /* paper[0] is what the cells show, and is left unpainted */
+    bool is_clear; /* paper[0] is what the cells show, and is left unpainted */
 } Palette;
 
 Palette picture_palette(const Terminal *terminal, const Style *styles, int count);
@@ -80,11 +81,11 @@ typedef struct {
     int style_count;
     bool right_to_left, keeps_right, has_caret, is_cut;
     bool is_logical; /* else overrides in the text give the order */
-} Run;
-typedef LIST(Run) RunList;
+} TextRun;
+typedef LIST(TextRun) TextRunList;
 
 /* In the canvas's arena. */
-RunList runs_find(const Terminal *terminal, Canvas *canvas);
+TextRunList runs_find(const Terminal *terminal, Canvas *canvas);
 
 enum { PICTURES_KEPT = 1024 };
 

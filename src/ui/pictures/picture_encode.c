@@ -82,8 +82,8 @@ static void encode_sixel(Buffer *output, const uint8_t *pixels, int width_px, in
         is_used[pixels[i]] = true;
     for (int i = 0; i < COLOURS; i++)
         if (is_used[i] && colours[i][3])
-        buffer_printf(output, "#%d;2;%d;%d;%d", i, (colours[i][0] * 100 + 127) / 255,
-                      (colours[i][1] * 100 + 127) / 255, (colours[i][2] * 100 + 127) / 255);
+            buffer_printf(output, "#%d;2;%d;%d;%d", i, (colours[i][0] * 100 + 127) / 255,
+                          (colours[i][1] * 100 + 127) / 255, (colours[i][2] * 100 + 127) / 255);
     const size_t width = (size_t)width_px;
     uint8_t *band = memory_new(COLOURS, width); /* [COLOURS][width_px] */
     for (int top = 0; top < height_px; top += BAND_PX) {

@@ -141,7 +141,8 @@ bool pango_has_font(const char *family) {
     return lib.pango_font_map_get_family(lib.pango_cairo_font_map_get_default(), family) != NULL;
 }
 
-static void add_attribute(PangoAttrList *list, PangoAttribute *attribute, size_t start_byte, size_t end_byte) {
+static void add_attribute(PangoAttrList *list, PangoAttribute *attribute, size_t start_byte,
+                          size_t end_byte) {
     attribute->start_index = (guint)start_byte;
     attribute->end_index = (guint)end_byte;
     lib.pango_attr_list_insert(list, attribute);
@@ -157,7 +158,8 @@ static void add_looks(PangoAttrList *list, const TypesetRequest *proof) {
     for (size_t start = 0, end = 0; start < proof->letter_count; start = end) {
         while (end < proof->letter_count && letters[end].attributes == letters[start].attributes)
             end++;
-        const size_t start_byte = (size_t)letters[start].start_byte, end_byte = (size_t)letters[end - 1].end_byte;
+        const size_t start_byte = (size_t)letters[start].start_byte,
+                     end_byte = (size_t)letters[end - 1].end_byte;
         if (letters[start].attributes & LOOK_BOLD)
             add_attribute(list, lib.pango_attr_weight_new(PANGO_WEIGHT_BOLD), start_byte, end_byte);
         if (letters[start].attributes & LOOK_ITALIC)
@@ -282,10 +284,10 @@ static Fitting set_run(PangoLayout *layout, const TypesetRequest *proof) {
     Fitting fitted = {.down = squeeze(proof->height_px, ink.height)};
     fitted.across = MIN(squeeze(MAX(proof->width_px - CARET_PX, 1), needed_px), fitted.down + 0.25);
     fitted.left_px = round((proof->keeps_right ? proof->width_px - needed_px * fitted.across - 1 : 1) -
-                            left_px * fitted.across);
+                           left_px * fitted.across);
     const double baseline_px = (double)lib.pango_layout_get_baseline(layout) / PANGO_SCALE;
     fitted.top_px = CLAMP(round(RUN_BASELINE[is_tall] * proof->height_px) - baseline_px * fitted.down,
-                           -ink.y * fitted.down, proof->height_px - (ink.y + ink.height) * fitted.down);
+                          -ink.y * fitted.down, proof->height_px - (ink.y + ink.height) * fitted.down);
     return fitted;
 }
 
@@ -335,12 +337,14 @@ static void finish_run(PangoLayout *layout, const TypesetRequest *proof, Fitting
                        int16_t *cell_at) {
     Extent *extents = memory_new(proof->letter_count, sizeof *extents);
     for (size_t i = 0; i < proof->letter_count; i++) {
-        extents[i] = proof->is_cut ? (Extent){0, proof->width_px} : extent_of(layout, proof, fitted, proof->letters[i]);
+        extents[i] = proof->is_cut ? (Extent){0, proof->width_px}
+                                   : extent_of(layout, proof, fitted, proof->letters[i]);
         colour_columns(proof, extents[i], proof->letters[i], pixels);
     }
     for (size_t i = 0; i < proof->letter_count; i++)
         if (proof->letters[i].caret)
-            draw_caret(proof, proof->letters[i].caret == CARET_LEFT ? extents[i].left_px : extents[i].right_px,
+            draw_caret(proof,
+                       proof->letters[i].caret == CARET_LEFT ? extents[i].left_px : extents[i].right_px,
                        pixels);
     for (int col = 0; col < proof->width_px / proof->cell_width_px; col++) {
         const int middle_px = col * proof->cell_width_px + proof->cell_width_px / 2;

@@ -61,14 +61,11 @@ static PlacedPicture place_of(const Placing *placing, Rect rect, int halves, con
     rect.rows = MIN(rect.rows, most_px / terminal->cell_height_px);
     rect.cols -= spare_col;
     rect.col += spare_col * halves / 2;
-    const int64_t facts[] = {height_px_of(placing, rect),
-                             rect.cols,
-                             halves,
-                             terminal->cell_width_px,
-                             terminal->cell_height_px,
-                             terminal->graphics,
-                             palette->is_clear};
-    key = hash_bytes(palette->ink, sizeof palette->ink, hash_bytes(palette->paper, sizeof palette->paper, key));
+    const int64_t facts[] = {
+        height_px_of(placing, rect), rect.cols,          halves,           terminal->cell_width_px,
+        terminal->cell_height_px,    terminal->graphics, palette->is_clear};
+    key =
+        hash_bytes(palette->ink, sizeof palette->ink, hash_bytes(palette->paper, sizeof palette->paper, key));
     return (PlacedPicture){.rect = rect, .key = hash_bytes(facts, sizeof facts, key)};
 }
 
@@ -132,12 +129,13 @@ static void place_block(Placing *placing, const CanvasPicture *wanted) {
         canvas_fill(placing->canvas, wanted->rect, STYLE_PLAIN);
 }
 
-static void place_run(Placing *placing, const Run *run) {
+static void place_run(Placing *placing, const TextRun *run) {
     Canvas *canvas = placing->canvas;
     const Palette palette = picture_palette(placing->terminal, run->styles, run->style_count);
     const size_t size = run->letters.count * sizeof(RunLetter);
-    const PlacedPicture place = place_of(placing, run->rect, 2 * run->keeps_right, &palette,
-                                         hash_string(run->text, hash_bytes(run->letters.items, size, run->is_cut)));
+    const PlacedPicture place =
+        place_of(placing, run->rect, 2 * run->keeps_right, &palette,
+                 hash_string(run->text, hash_bytes(run->letters.items, size, run->is_cut)));
     Order *made = order(placing, place, &palette, run->lang);
     if (made) {
         made->proof.text = arena_string(studio_arena(), run->text);
@@ -159,7 +157,7 @@ static void place_run(Placing *placing, const Run *run) {
 }
 
 /* A block that shows has blanked its cells; one that is partly covered shows as its lines. */
-static void place_all(Placing *placing, const RunList *runs) {
+static void place_all(Placing *placing, const TextRunList *runs) {
     Canvas *canvas = placing->canvas;
     for (size_t i = 0; i < MIN(canvas->pictures.count, (size_t)MOST_ON_SCREEN / 2); i++)
         if (is_uncovered(canvas, canvas->pictures.items[i]))
@@ -173,7 +171,7 @@ PlacedPictures pictures_place(const Terminal *terminal, Canvas *canvas) {
     Placing placing = {terminal, canvas, .is_final = false};
     if (!terminal->graphics)
         return placing.placed;
-    const RunList runs = runs_find(terminal, canvas);
+    const TextRunList runs = runs_find(terminal, canvas);
     place_all(&placing, &runs);
     studio_begin();
     placing.is_final = true;

@@ -43,7 +43,8 @@ static bool continues(const Stretch *stretch, const CanvasCell *first, int col) 
     const bool is_typed = stretch->canvas->cursor.shown && stretch->canvas->cursor.row == stretch->row;
     return cell->spelling && cell->line_col == first->line_col && cell->line_cols == first->line_cols &&
            !(cell->style & STYLE_BORDER) &&
-           (is_typed || cell->uncut || !is_blank(cell) || (col + 1 < stretch->canvas->cols && !is_blank(cell + 1)));
+           (is_typed || cell->uncut || !is_blank(cell) ||
+            (col + 1 < stretch->canvas->cols && !is_blank(cell + 1)));
 }
 
 /* A phrase that is mostly of such letters is typeset whole; in any other, only the words that have them. */
@@ -98,7 +99,7 @@ static int free_rows_below(Canvas *canvas, Rect rect, int most) {
     return most;
 }
 
-static void find_room(const Stretch *stretch, Run *run) {
+static void find_room(const Stretch *stretch, TextRun *run) {
     const CanvasCell *first = &stretch->cells[stretch->start];
     const int before_col = stretch->start - first->line_col,
               after_col = first->line_col + first->line_cols - stretch->end;
@@ -110,7 +111,7 @@ static void find_room(const Stretch *stretch, Run *run) {
     run->rect.rows += free_rows_below(stretch->canvas, run->rect, first->rows_below);
 }
 
-static uint8_t pen_of(Run *run, Style style) {
+static uint8_t pen_of(TextRun *run, Style style) {
     style &= ~(Style)(STYLE_BOLD | STYLE_ITALIC | STYLE_UNDERLINE);
     int pen = 0;
     while (pen < run->style_count && run->styles[pen] != style)
@@ -122,7 +123,8 @@ static uint8_t pen_of(Run *run, Style style) {
     return (uint8_t)pen;
 }
 
-static void add_letter(const Terminal *terminal, const Stretch *stretch, int col, Buffer *text, Run *run) {
+static void add_letter(const Terminal *terminal, const Stretch *stretch, int col, Buffer *text,
+                       TextRun *run) {
     const CanvasCell *cell = &stretch->cells[col];
     RunLetter letter = {.start_byte = (int32_t)text->size,
                         .col = (int16_t)(col - run->rect.col),
@@ -137,7 +139,7 @@ static void add_letter(const Terminal *terminal, const Stretch *stretch, int col
 }
 
 /* The cells are in the order in which they are shown, which overrides make the typesetter keep. */
-static void spell(const Terminal *terminal, const Stretch *stretch, Run *run) {
+static void spell(const Terminal *terminal, const Stretch *stretch, TextRun *run) {
     static const char overrides[2][4] = {{'\xE2', '\x80', '\xAD'}, {'\xE2', '\x80', '\xAE'}};
     const bool is_reordered = stretch->canvas->bidi == BIDI_BY_APP && run->right_to_left;
     Buffer text = {0};
@@ -158,7 +160,7 @@ static void spell(const Terminal *terminal, const Stretch *stretch, Run *run) {
 }
 
 /* A line that was cut to its cells, and shows whole in one style, is cut anew by the width of its type. */
-static void lengthen(const Stretch *stretch, Run *run) {
+static void lengthen(const Stretch *stretch, TextRun *run) {
     const CanvasCell *first = &stretch->cells[stretch->start];
     if (!first->uncut || stretch->start != first->line_col || run->rect.cols + 1 < first->line_cols)
         return;
@@ -173,8 +175,8 @@ static void lengthen(const Stretch *stretch, Run *run) {
     run->letters.items[0].end_byte = (int32_t)strlen(run->text);
 }
 
-static Run describe(const Terminal *terminal, const Stretch *stretch) {
-    Run run = {.styles = {BARS}, .style_count = 1};
+static TextRun describe(const Terminal *terminal, const Stretch *stretch) {
+    TextRun run = {.styles = {BARS}, .style_count = 1};
     for (int col = stretch->start; col < stretch->end; col++)
         run.right_to_left |= stretch->cells[col].right_to_left;
     find_room(stretch, &run);
@@ -189,13 +191,13 @@ static Run describe(const Terminal *terminal, const Stretch *stretch) {
     return run;
 }
 
-RunList runs_find(const Terminal *terminal, Canvas *canvas) {
-    RunList runs = {0};
+TextRunList runs_find(const Terminal *terminal, Canvas *canvas) {
+    TextRunList runs = {0};
     /* A sixel picture on the last row would scroll the screen. */
     for (int row = 0; row + 1 < canvas->rows; row++) {
         Stretch stretch = {canvas, canvas_cell(canvas, row, 0), .row = row};
         while (find_stretch(&stretch, stretch.end)) {
-            const Run run = describe(terminal, &stretch);
+            const TextRun run = describe(terminal, &stretch);
             LIST_PUSH(&canvas->arena, &runs, run);
         }
     }

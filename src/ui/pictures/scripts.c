@@ -46,7 +46,8 @@ const char *script_guess(const char *text) {
     static const struct {
         uint32_t first, last;
         const char *lang;
-    } blocks[] = {{0x0600, 0x077F, "ur"}, {0x0900, 0x097F, "hi"}, {0x0A80, 0x0AFF, "gu"}, {0x0D00, 0x0D7F, "ml"}};
+    } blocks[] = {
+        {0x0600, 0x077F, "ur"}, {0x0900, 0x097F, "hi"}, {0x0A80, 0x0AFF, "gu"}, {0x0D00, 0x0D7F, "ml"}};
     for (const char *rest = text; *rest;) {
         const uint32_t letter = utf8_next(&rest);
         for (size_t i = 0; i < COUNT_OF(blocks); i++)

@@ -108,7 +108,7 @@ def test_without_graphics_the_page_is_offered_in_one_session_only(assay):
             screen.wait_for(f"{ADVICE}: w writes a page" if is_first else "e3")
             screen.press("/")  # the key is not swallowed
             screen.wait_for("Filter")
-            screen.press("Ctrl-c")
+            screen.press("Ctrl-c", "q")
             screen.wait_exit()
             assert (ADVICE.encode() in screen.output) == is_first
 
@@ -117,7 +117,9 @@ def test_without_graphics_the_page_is_offered_in_one_session_only(assay):
     ("texts", "lang", "env"), [(["寿司", "한글", "Phở"], "ja", {}), (HINDI, "hi", {"MLTERM": "3.9"})]
 )
 def test_no_advice_where_the_script_is_drawn_well(assay, texts, lang, env):
-    with Screen([BINARY, "open", entities(assay, texts, lang)], cwd=assay.folder, env=assay.env | env) as screen:
+    with Screen(
+        [BINARY, "open", entities(assay, texts, lang)], cwd=assay.folder, env=assay.env | env
+    ) as screen:
         screen.wait_for("e2")
         screen.press("Down", "q")
         screen.wait_exit()

@@ -133,8 +133,7 @@ void culture_draw_rows(Culture *culture, Canvas *canvas, Rect inside) {
     if (culture->mode == CULTURE_TABLE) {
         add_table_columns(&rows, &canvas->arena);
         if (!culture->is_dragging)
-            listing->top =
-                MAX(listing->top, listing->selected + MIN(ROWS_AHEAD, page / 4) + 2 - page);
+            listing->top = MAX(listing->top, listing->selected + MIN(ROWS_AHEAD, page / 4) + 2 - page);
     } else {
         add_column(&rows, CELL_TEXT, (ListingColumn){.width_col = TEXT_COLS - 2, .grows = true});
         if (culture_item(culture)->kind == ITEM_ENTITY)
