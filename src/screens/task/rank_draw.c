@@ -16,9 +16,8 @@ const char *const rank_panel_titles[RANK_PANEL_COUNT] = {"Answers", "Evidence", 
                                                          "Question"};
 
 bool rank_has_panel(const Rank *rank, RankPanel panel) {
-    /* The trail takes the evidence's place, or a small screen would leave each a line or two. */
-    if (panel == RANK_TRAIL || (panel == RANK_EVIDENCE && rank->lookup.is_open))
-        return panel == RANK_TRAIL && rank->lookup.is_open && rank->showing.count;
+    if (panel == RANK_TRAIL)
+        return rank->lookup.is_open && rank->showing.count;
     return panel == RANK_ANSWERS || !string_empty(rank->panels[panel].text);
 }
 
@@ -280,11 +279,16 @@ static void draw_column(Rank *rank, Canvas *canvas, Rect area, const RankPanel *
         draw_panel(rank, canvas, insides[i], present[i]);
 }
 
-/* With the evidence open on a narrow screen, the ranking moves into the answers' border, and the reasons
- * share the evidence's place. */
+/* The reasons and the item's own source take the place of what was found while they are being read. */
+static RankPanel choose_lower(const Rank *rank) {
+    if (rank->focus == RANK_REASONS || rank->focus == RANK_EVIDENCE)
+        return rank->focus;
+    return rank->focus == RANK_ANSWERS && rank_is_citing(rank) ? RANK_EVIDENCE : RANK_TRAIL;
+}
+
+/* With the evidence open on a narrow screen, the ranking moves into the answers' border. */
 static void draw_stacked(Rank *rank, Canvas *canvas, Rect area) {
-    const RankPanel panels[] = {RANK_QUESTION, RANK_ANSWERS,
-                                rank->focus == RANK_REASONS ? RANK_REASONS : RANK_TRAIL};
+    const RankPanel panels[] = {RANK_QUESTION, RANK_ANSWERS, choose_lower(rank)};
     const Verdict *mine = task_frame_unit(&rank->frame)->mine;
     if (mine && (mine->status != STATUS_UNJUDGED || mine->flagged || mine->note))
         task_frame_draw_mine(&rank->frame, canvas, rect_inset(rect_cut_bottom(&area, 1), 0, 1));

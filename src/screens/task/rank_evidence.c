@@ -110,6 +110,7 @@ static void restart(Rank *rank, const char *query) {
     arena_clear(&lookup->arena);
     lookup->query = arena_string(&lookup->arena, query);
     lookup->search = (PassageSearch){0};
+    rank->citer = NULL; /* a cited passage would cover what is found */
     lookup->is_due = lookup->is_open;
     lookup->shows_trail = false;
     lookup->remark = "Searching…";
@@ -188,22 +189,22 @@ void rank_evidence_toggle(App *app, void *state) {
     const bool wants_trail = app_argument(app);
     lookup->is_open = !lookup->is_open || lookup->query || lookup->wants_trail != wants_trail;
     lookup->wants_trail = wants_trail;
-    if (!rank_has_panel(rank, rank->focus))
-        rank->focus = RANK_ANSWERS;
+    rank->focus = RANK_ANSWERS;
     restart(rank, NULL);
 }
 
-/* With the answer at the cursor, and alone. */
+static const char *offer_query(const Rank *rank, Arena *arena, bool with_answer) {
+    const char *question = string_or(work_current(rank->frame.work)->item.question, "");
+    const char *answer = string_or(rank->answers[rank->cursor].text, "");
+    return text_sanitize_line(arena, with_answer ? arena_printf(arena, "%s %s", question, answer) : question);
+}
+
+/* The first Tab fills in what the two have in common, which is the question. */
 static StringList offer_queries(void *context, Arena *arena, const char *word) {
-    const Rank *rank = context;
-    const char *question =
-        text_sanitize_line(arena, string_or(work_current(rank->frame.work)->item.question, ""));
     StringList offers = {0};
     if (string_empty(word)) {
-        LIST_PUSH(arena, &offers,
-                  arena_printf(arena, "%s %s", question,
-                               text_sanitize_line(arena, string_or(rank->answers[rank->cursor].text, ""))));
-        LIST_PUSH(arena, &offers, question);
+        LIST_PUSH(arena, &offers, offer_query(context, arena, true));
+        LIST_PUSH(arena, &offers, offer_query(context, arena, false));
     }
     return offers;
 }
@@ -213,9 +214,8 @@ static bool accept_query(App *app, void *context, const char *text, Error *error
     Rank *rank = context;
     const char *query = string_trim(app_scratch(app), text);
     rank->lookup.is_open = true;
-    if (!rank_has_panel(rank, rank->focus))
-        rank->focus = RANK_ANSWERS;
-    restart(rank, *query ? query : offer_queries(rank, app_scratch(app), NULL).items[0]);
+    rank->focus = RANK_ANSWERS;
+    restart(rank, *query ? query : offer_query(rank, app_scratch(app), true));
     return true;
 }
 

@@ -19,7 +19,11 @@ static bool find_touched(Work *work, Arena *arena, Map *touched, Error *error) {
     bool has_answered = false;
     for (size_t i = 0; i < work->raters.count; i++)
         has_answered |= string_equal(work->raters.items[i].name, work->rater);
-    const Selection theirs = {.where = arena_printf(arena, "rater:%s", query_quote(arena, work->rater))};
+    /* What was imported under their name is no step. */
+    const Selection theirs = {
+        .where = arena_printf(arena, "rater:%s OR is:skipped OR is:flagged", query_quote(arena, work->rater)),
+        .person = work->rater,
+        .task = work->request.task};
     if (!store_list_steps(work->store, arena, &steps, error) ||
         (has_answered && !selection_rows(work->store, arena, &theirs, &rows, error)))
         return false;

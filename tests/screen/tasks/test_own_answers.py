@@ -131,3 +131,11 @@ def test_an_adjudicator_writes_a_new_answer_and_returns(assay, launch):
     screen.wait_for("back where you were")
     assert "item 2 of 3" in screen.text
     assert [sorted(verdict["ranks"]) for verdict in assay.verdicts(study, "adjudicated")] == [[1, 1, 3]]
+
+
+def test_imported_skips_are_named_without_a_plan(assay, launch):
+    skip = {"verdicts": [{"rater": "a1", "task": "rank", "status": "skipped"}]}
+    screen = launch(
+        "open", assay.study([item | skip for item in questions()]), "--as", "a1", "--task", "rank"
+    )
+    screen.wait_for("You skipped 3.")

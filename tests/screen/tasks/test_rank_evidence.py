@@ -86,3 +86,16 @@ def test_a_pack_has_its_questions_passages_alone(assay, launch, study):
     screen.wait_for("Gannet sail?")
     assay.run("merge", study, "a1.assay")
     assert assay.verdicts(study, "a1")[0]["visible"] == ["corpus"]
+
+
+def test_tab_still_reaches_the_items_own_source(assay, launch):
+    candidates = [{"text": "Nine."}, {"text": "Noon."}]
+    study = assay.study(
+        [{"kind": "question", "question": "When?", "source": "By tide.", "candidates": candidates}]
+    )
+    screen = launch("open", study, "--as", "a1", "--task", "rank")
+    screen.wait_for("By tide")
+    screen.press("e")
+    screen.wait_for("has no corpus")
+    screen.press("Tab", "Tab")
+    screen.wait_for("By tide")
