@@ -57,9 +57,9 @@ Uid item_content_hash(const Item *item) {
 }
 
 void item_identify(Arena *arena, Item *item) {
-    const Uid named = uid_add_string(item_content_hash(item), item->occurrence ? NULL : item->id);
+    const Uid named = uid_add_string(item_content_hash(item), item->occurrence > 0 ? NULL : item->id);
     item->uid = uid_add_integer(named, item->occurrence);
-    if (item->occurrence)
+    if (item->occurrence > 0)
         item->id = arena_copy(arena, uid_text(item->uid).text, GENERATED_ID_DIGITS);
 }
 

@@ -112,7 +112,8 @@ static void write_memberships(Buffer *buffer, const MembershipList *others) {
 void item_write_members(Buffer *buffer, const Item *item) {
     json_write_member(buffer, "id", item->id);
     member_write_uid(buffer, "uid", item->uid);
-    member_write_count(buffer, "occurrence", item->occurrence);
+    member_write_count(buffer, "occurrence", MAX(item->occurrence, 0));
+    member_write_count(buffer, "metrics_hash", MAX(-item->occurrence, 0));
     json_write_member(buffer, "set", item->set);
     write_other_sets(buffer, item);
     json_write_member(buffer, "kind", item_kind_name(item->kind));
@@ -194,7 +195,7 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
 }
 
 static bool read_meta(Arena *arena, const cJSON *json, Item *item, Error *error) {
-    static const char known[] = " id uid occurrence set other_sets other_memberships kind lang question "
+    static const char known[] = " id uid occurrence metrics_hash set other_sets other_memberships kind lang question "
                                 "source output text english prompt"
                                 " earlier_turns source_passages references candidates meta verdicts history ";
     const cJSON *meta = json_get(json, "meta");
@@ -264,6 +265,13 @@ bool item_read(Arena *arena, const cJSON *json, Item *item, Error *error) {
         item->meta = item->meta ? item->meta : json_new_object(arena);
         json_set(item->meta, "occurrence", cJSON_CreateNumber(item->occurrence));
         item->occurrence = 0;
+    }
+    int32_t metrics_hash = 0;
+    if (uid_is_set(item->uid) && json_integer(json_get(json, "metrics_hash"), 1, INT32_MAX, &metrics_hash)) {
+        item->occurrence = -metrics_hash;
+    } else if (json_get(json, "metrics_hash")) {
+        item->meta = item->meta ? item->meta : json_new_object(arena);
+        json_set_copy(item->meta, "metrics_hash", json_get(json, "metrics_hash"));
     }
     if (json_get(json, "uid") && !uid_is_set(item->uid)) {
         item->meta = item->meta ? item->meta : json_new_object(arena);

@@ -57,7 +57,7 @@ typedef struct {
     const char *set;
     MembershipList others; /* beyond the one that `set`, `meta` and `prompt` make */
     const char *id;
-    int32_t occurrence; /* 0 if the id was given; else the item is the nth of identical rows without one */
+    int32_t occurrence; /* tells identical rows apart. Above 0 if no id was given; below, by their metrics */
     const char *lang;
     const char *question, *source, *output;
     const char *text, *english; /* of an entity, a context, a probe or a unit */

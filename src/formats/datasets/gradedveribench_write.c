@@ -167,7 +167,7 @@ static void write_line(const Line *line) {
     const Item *item = line->item;
     const StringList *references = &item->references;
     cJSON *json = json_new_object(line->writing->arena);
-    if (item->occurrence == 0)
+    if (item->occurrence <= 0)
         json_set(json, "id", cJSON_CreateString(item->id));
     json_set(json, "question", cJSON_CreateString(string_or(item->question, "")));
     if (references->count == 1 && !json_get(item->meta, META_REFERENCE_IS_LIST))

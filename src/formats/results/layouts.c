@@ -38,8 +38,9 @@
                {"references", "expectedOutput"},                                                             \
                {"meta.model", "$.hyperparameters.model|$.testRunData.hyperparameters.model"}},               \
     .metrics = {{"metricsData[]|metricsMetadata[]", "name|metric", "score", "success", "reason",             \
-                 "threshold", "error"}},                                                                     \
-    .lifted = "additionalMetadata metadata", .dropped = "metricsData metricsMetadata trace"
+                 "threshold", "error"},                                                                      \
+                {"[metricsData]|[metricsMetadata]", NULL, "score", "success", .fixed_name = "deepeval"}},                                                                     \
+    .lifted = "additionalMetadata metadata", .dropped = "metricsData metricsMetadata success trace"
 
 #define LM_EVAL                                                                                              \
     .name = "lm-evaluation-harness",                                                                         \

@@ -75,7 +75,7 @@ bool tools_choose_spans(Writing *writing, const Item *item, const VerdictList *v
 cJSON *tools_item_fields(Arena *arena, const Item *item, const char *target_key) {
     cJSON *fields = json_new_object(arena);
     /* A made id would make another item if it came back as a given one; null keeps the tool's own out too. */
-    json_set(fields, "id", item->occurrence ? cJSON_CreateNull() : cJSON_CreateString(item->id));
+    json_set(fields, "id", item->occurrence > 0 ? cJSON_CreateNull() : cJSON_CreateString(item->id));
     json_set_string(fields, "set", item->set);
     json_set_string(fields, "lang", item->lang);
     json_set_string(fields, target_key, item->output ? item->output : item->text);

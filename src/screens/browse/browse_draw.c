@@ -255,8 +255,8 @@ static void see_row(Columns *columns, Arena *arena, const Item *item, const Verd
     const Catalog *catalog = &columns->browse->catalog;
     ColumnsSeen *seen = &columns->browse->seen;
     see(columns, &seen->id, item->id);
-    columns->has_learnt |= !item->occurrence && !seen->has_given_ids;
-    seen->has_given_ids |= !item->occurrence;
+    columns->has_learnt |= item->occurrence <= 0 && !seen->has_given_ids;
+    seen->has_given_ids |= item->occurrence <= 0;
     for (size_t i = 0; i < MIN(catalog->fields.count, WATCHED_FIELDS) && catalog->fields.items[i].merit; i++)
         see(columns, &seen->values[i], item_field(arena, item, catalog->fields.items[i].name));
     for (size_t i = 0; i < MIN(catalog->raters.count, WATCHED_RATERS); i++)

@@ -90,7 +90,7 @@ static bool take_repeat(FileState *state, Arena *arena, const Item *item, Error 
         return false;
     if (!item_is_in_set(&known, import->file->set))
         state->has_added = true;
-    else if (item->occurrence && item->kind == ITEM_OUTPUT)
+    else if (item->occurrence > 0 && item->kind == ITEM_OUTPUT)
         return error_set(error,
                          "%s repeats an output of an earlier file, and both would be the set \"%s\". If they "
                          "are versions, "
@@ -213,7 +213,7 @@ static bool take_item_row(FileState *state, Arena *arena, ImportRow *row, Error 
     if (is_whole)
         fill_in(state, arena, item);
     const bool is_found = is_whole
-                              ? item_validate(item, error) &&
+                              ? item_validate(item, error) && import_part_by_metrics(import, arena, row, false, error) &&
                                     store_find_item(import->store, item->id, item->uid, &item->row, error)
                               : load_joined_item(import, arena, item, error);
     IncomingList incoming = {0};

@@ -93,6 +93,9 @@ bool import_find_twin(Import *import, Arena *arena, Item *item, Error *error);
 
 /* Gives the item its uid, and an id if it has none. `occurrences` counts a file's contents, in `lasting`. */
 void import_identify(Arena *lasting, Map *occurrences, Arena *arena, Item *item);
+/* Then makes the row's metrics a part of that, unless its set has the output already. ERROR_INPUT where they
+ * would change another run's; a survey only asks which item the row is, and is never refused. */
+bool import_part_by_metrics(const Import *import, Arena *arena, ImportRow *row, bool is_survey, Error *error);
 /* Sets file->set for a tool's results, so that two runs never share one. It may read the file. */
 bool import_choose_set(Import *import, const Reading *reading, ImportFile *file, Error *error);
 /* Gives a set of its own to each of a user's files that would clash with another in the default one. */

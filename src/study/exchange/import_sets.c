@@ -25,6 +25,8 @@ static bool count_item(Reading *reading, Arena *arena, ImportRow *row, Error *er
     Item *item = &row->item, known;
     item->lang = string_empty(item->lang) ? reading->lang : item->lang;
     import_identify(&survey->arena, &survey->occurrences, arena, item);
+    if (!import_part_by_metrics(survey->import, arena, row, true, error))
+        return false;
     if ((*map_put(&survey->arena, &survey->seen, &item->uid, sizeof item->uid))++)
         return true;
     survey->is_cut_short = ++survey->items > 1 && !survey->needs_all;

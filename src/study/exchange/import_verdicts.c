@@ -143,7 +143,7 @@ static bool is_prediction(const Import *import, const Verdict *verdict) {
 static void place_without_id(const Preparation *work, Incoming *entry) {
     Verdict *verdict = entry->verdict;
     const bool replaces = work->import->request->replace || is_prediction(work->import, verdict);
-    /* Two runs may write the same output, and a judge scores it anew in each. That is no conflict. */
+    /* A run's file may be scored anew, or read with other options. That is no conflict. */
     const bool is_metric = verdict->origin == ORIGIN_MACHINE && verdict_is_metric(verdict) &&
                            work->import->file->format != &format_native;
     const Verdict *twin = find_twin(work, verdict, replaces);

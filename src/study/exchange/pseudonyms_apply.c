@@ -192,7 +192,7 @@ void pseudonyms_apply_to_item(const Pseudonyms *pseudonyms, Arena *arena, Item *
                   (Candidate){item->candidates.items[i].text,
                               clean_meta(pseudonyms, arena, item->candidates.items[i].meta)});
     item->candidates = candidates;
-    const char *id = item->occurrence ? item->id : clean_text(pseudonyms, arena, item->id),
+    const char *id = item->occurrence > 0 ? item->id : clean_text(pseudonyms, arena, item->id),
                *text = item->text;
     if (has_made_up_text(item)) {
         const char *table = strstr(text, " of ");
