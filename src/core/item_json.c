@@ -195,9 +195,10 @@ static bool read_source(Arena *arena, const cJSON *json, Item *item, Error *erro
 }
 
 static bool read_meta(Arena *arena, const cJSON *json, Item *item, Error *error) {
-    static const char known[] = " id uid occurrence metrics_hash set other_sets other_memberships kind lang question "
-                                "source output text english prompt"
-                                " earlier_turns source_passages references candidates meta verdicts history ";
+    static const char known[] =
+        " id uid occurrence metrics_hash set other_sets other_memberships kind lang question "
+        "source output text english prompt"
+        " earlier_turns source_passages references candidates meta verdicts history ";
     const cJSON *meta = json_get(json, "meta");
     if (meta && !cJSON_IsObject(meta))
         return error_input(error, "\"meta\" must be an object");

@@ -127,7 +127,8 @@ StringList query_keywords(Arena *arena) {
     StringList names = {0};
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         LIST_PUSH(arena, &names, keywords[i].name);
-    /* It is parsed as a field, and the store gives it its meaning. */
+    /* These are parsed as fields, and the store gives them their meaning. */
+    LIST_PUSH(arena, &names, "faulty");
     LIST_PUSH(arena, &names, "tagged");
     return names;
 }

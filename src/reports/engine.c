@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/fitted.h"
 #include "assay/probes/answers/probing.h"
+#include "assay/reports/faulty.h"
 #include "assay/tasks/tasks.h"
 #include "ledger.h"
 
@@ -119,7 +120,8 @@ static bool read_item(ReportRun *run, ReportItem *item, bool *is_omitted, Error 
 
 bool report_find_rows(const ReportRun *run, const Query *query, const char *ref, IntList *rows,
                       Error *error) {
-    Filter *filter = filter_open(run->store, run->arena, query, &(FilterScope){.ref = ref}, error);
+    Filter *filter = filter_open(run->store, run->arena, query,
+                                 &(FilterScope){.ref = ref, .find_faulty = faulty_find_rows}, error);
     bool ok = filter != NULL;
     while (ok && !filter_is_done(filter))
         ok = filter_step(filter, run->arena, rows, error);

@@ -157,7 +157,12 @@ static void fill_table(const TagCounts *counts, Table *table) {
     LIST_PUSH(
         arena, &table->notes,
         counts->tagged_count == 0
-            ? "None of these items has a tag; # in the list or the inspector adds one."
+            ? arena_printf(
+                  arena,
+                  "None of these items has a tag yet. To sort the failures, run `assay open %s`: f lists "
+                  "those that a rater calls "
+                  "faulty, # tags one, and T counts the tags. --by set then counts them for each system.",
+                  store_path(run->store))
             : arena_printf(arena,
                            "Tagged: %s of %s. An item counts once under each tag on it or on its spans, "
                            "and the share is of all n items, tagged or not.",

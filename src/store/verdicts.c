@@ -308,10 +308,13 @@ bool store_check_rater(Store *store, const char *name, Error *error) {
     return ok;
 }
 
+/* A tool's metrics are no choices that anyone was given. */
 bool store_list_answers(Store *store, Arena *arena, const char *task, StringList *values, Error *error) {
     sqlite3_stmt *found = db_query(
         store, "SELECT DISTINCT value FROM verdict v WHERE rater IN (SELECT name FROM rater WHERE task = ?1)"
-               " AND task = ?1 AND value IS NOT NULL AND" HEAD("v") "LIMIT 100", VALUES(TEXT(task)));
+               " AND task = ?1 AND value IS NOT NULL AND NOT (origin = 2 AND task = 'label'"
+               " AND (value IN ('pass', 'fail') OR score IS NOT NULL)) AND" HEAD("v") "LIMIT 100",
+                                                                                 VALUES(TEXT(task)));
     while (db_next(store, found))
         LIST_PUSH(arena, values, column_text(arena, found, 0));
     return db_check(store, error);

@@ -3,6 +3,7 @@
 
 #include "assay/base/sort.h"
 #include "assay/base/strings.h"
+#include "assay/reports/faulty.h"
 #include "assay/store/tags.h"
 #include "assay/text/normalize.h"
 
@@ -19,7 +20,8 @@ static Filter *open_filter(Store *store, Arena *arena, const Selection *selectio
                                .task = selection->task,
                                .follows_plans = true,
                                .shown_meta = selection->shown_meta ? &shown_meta : NULL,
-                               .is_interactive = is_interactive};
+                               .is_interactive = is_interactive,
+                               .find_faulty = faulty_find_rows};
     const Query *query = query_parse(arena, selection->where, error);
     return query ? filter_open(store, arena, query, &scope, error) : NULL;
 }

@@ -2,6 +2,7 @@
 #include "app_state.h"
 
 #include "assay/base/strings.h"
+#include "assay/text/normalize.h"
 #include "assay/ui/editor.h"
 #include "assay/ui/popup.h"
 
@@ -125,19 +126,24 @@ static const char *find_choices(PromptState *state) {
     Arena *arena = &state->arena;
     const char *before =
         text_slice(arena, buffer_string(&state->editor.text), (Range){0, state->editor.cursor_char});
-    const char *word = last_word(before), *bare = string_replace(arena, word, "\"", "");
+    const char *word = state->prompt.is_one_name ? before : last_word(before),
+               *bare = string_replace(arena, word, "\"", "");
     const StringList offered = state->prompt.complete(state->prompt.context, arena, word);
     forget_remarks(state);
     state->word_char = text_char_of_byte(before, (size_t)(word - before));
     state->next_choice = 0;
     for (size_t i = 0; i < offered.count; i++)
-        if (string_starts(string_replace(arena, offered.items[i], "\"", ""), bare))
+        if (state->prompt.is_one_name
+                ? string_starts(text_fold_accents(arena, offered.items[i], strlen(offered.items[i])),
+                                text_fold_accents(arena, word, strlen(word)))
+                : string_starts(string_replace(arena, offered.items[i], "\"", ""), bare))
             LIST_PUSH(arena, &state->choices, arena_string(arena, offered.items[i]));
     if (state->choices.count == 0)
         return NULL;
     /* Where only some of the choices have quotes, they share less than what was typed. */
     const char *common = common_start(arena, &state->choices);
-    return string_starts(string_replace(arena, common, "\"", ""), bare) ? common : word;
+    return state->choices.count == 1 || string_starts(string_replace(arena, common, "\"", ""), bare) ? common
+                                                                                                     : word;
 }
 
 /* The first Tab fills in what is certain and lists the choices; the next ones step through them. */

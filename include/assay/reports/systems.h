@@ -10,6 +10,8 @@
 #define OPTION_BASELINE "baseline"
 #define OPTION_OTHER "other"
 #define OPTION_PAIR "pair"
+#define KEY_WITHIN "within" /* in the report's table, if it has a second field: that one's value, or "all"   \
+                             */
 #define PAIR_BY_QUESTION "question"
 
 extern const OptionSpec systems_options[];
@@ -38,6 +40,10 @@ typedef struct {
 bool systems_read_inputs(Systems *systems, Error *error);
 /* Fails, with the fields that would do, unless it has several values. NULL takes the only such field. */
 bool systems_read_field(Systems *systems, const char *field, Error *error);
+/* Whether any two values of the field answered one input, or one question. */
+bool systems_share_inputs(const Systems *systems);
+/* The outputs' values of another field. Fails if it has none, or too many. */
+bool systems_read_slices(const Systems *systems, const char *field, FieldScan *scan, Error *error);
 /* The number of a value. An unknown one is an error that suggests the nearest. */
 bool systems_find(const Systems *systems, const char *value, size_t *number, Error *error);
 
@@ -65,12 +71,17 @@ typedef struct {
     RatedOutput *outputs; /* [place] */
     HigherIs higher_is;
     bool goes_by_score;    /* it calls nothing faulty or clean, so a change of score is all there is */
+    bool is_metric;        /* a tool's, which outputs pass or fail: that does not make them clean */
     const char *undecided; /* the first Outcome.reason, or NULL */
     StringList notes;      /* on what was assumed */
 } SystemRater;
 
-/* The names of those who judge outputs, on that task if it is not NULL: the reference, then other raters of
- * spans, then the rest. */
+/* The least that a scan must give of the rater's answers for their outcomes to be read. */
+AnswerDetail systems_detail_of(const RaterList *known, const char *name, const char *task);
+/* Whether it judges an output as a whole: the reference, a tool's overall result, or a rater of spans. */
+bool systems_is_overall(const RaterList *known, const char *name, const char *ref);
+/* The names of those who judge outputs, on that task if it is not NULL: those three in that order, then the
+ * rest. */
 StringList systems_list_raters(Arena *arena, const RaterList *known, const char *task, const char *ref);
 /* A name that is not among those is an error that suggests the nearest. */
 bool systems_read_rater(const Systems *systems, const RaterList *known, const char *name, const char *task,
@@ -121,6 +132,10 @@ size_t pair_shown_place(const OutputPair *pair, size_t side);
 
 /* What the rater found there: "faulty 0.91", "2 of 3 faulty" or "not judged". */
 const char *pair_describe_side(Arena *arena, const SystemRater *rater, const OutputPair *pair, size_t side);
+
+/* What the item's other raters found on each side, those that changed first: "Faithfulness pass → fail". */
+StringList pair_describe_others(const Systems *systems, Arena *arena, const RaterList *known, const char *but,
+                                const VerdictList sides[2]);
 
 /* Both are NAN where there is nothing to count. */
 static inline double pair_side_faulty(const PairSide *side) {

@@ -16,6 +16,7 @@ typedef struct {
      * the start, to the cursor. Those that do not begin with it are ignored. */
     StringList (*complete)(void *context, Arena *arena, const char *word);
     void *context;
+    bool is_one_name; /* so `word` runs from the start, spaces and all, and its case does not count */
 } LinePrompt;
 
 void popup_prompt(App *app, const LinePrompt *prompt);

@@ -148,6 +148,14 @@ static bool is_passed_over(const Gate *gate, const Table *table, const TableRow 
     return row->is_difference;
 }
 
+static bool is_mostly_left_out(const Gate *gate, const Table *table, const TableRow *row) {
+    for (size_t i = 0; i < gate->terms.count; i++)
+        if (string_equal(gate->terms.items[i].key, GATE_LEFT_OUT) ||
+            string_equal(gate->terms.items[i].key, "n"))
+            return false;
+    return table_cell(table, row, GATE_LEFT_OUT).number > table_cell(table, row, "n").number;
+}
+
 /* Returns the key of a metric that the row lacks, or NULL. */
 static const char *test_row(Arena *arena, const Gate *gate, const Table *table, const TableRow *row,
                             GateResult *result) {
@@ -166,7 +174,7 @@ static const char *test_row(Arena *arena, const Gate *gate, const Table *table, 
         meets_all &= (term->orders & order) != 0;
         LIST_PUSH(arena, &values, arena_printf(arena, "%s is %.6g", term->key, number));
     }
-    result->tested_count += !undefined;
+    result->tested_count += !undefined && (meets_all || !is_mostly_left_out(gate, table, row));
     if (meets_all && !undefined)
         LIST_PUSH(
             arena, &result->offences,
@@ -186,7 +194,7 @@ static void remark(Arena *arena, GateResult *result, const StringList *rows, con
 }
 
 bool gate_apply(Arena *arena, const Gate *gate, const Table *table, GateResult *result, Error *error) {
-    StringList all = {0}, lacking = {0}, passed_over = {0};
+    StringList all = {0}, lacking = {0}, passed_over = {0}, thin = {0};
     const char *undefined = NULL;
     *result = (GateResult){0};
     for (size_t i = 0; i < table->rows.count; i++) {
@@ -202,14 +210,23 @@ bool gate_apply(Arena *arena, const Gate *gate, const Table *table, GateResult *
         const char *key = test_row(arena, gate, table, row, result);
         if (key)
             LIST_PUSH(arena, &lacking, name);
+        else if (is_mostly_left_out(gate, table, row))
+            LIST_PUSH(arena, &thin, name);
         undefined = string_or(key, undefined);
     }
     remark(arena, result, &lacking, arena_printf(arena, "%s is undefined", string_or(undefined, "")));
     remark(arena, result, &passed_over, "not tested unless the condition names them");
+    remark(arena, result, &thin, "most inputs were left out");
     if (result->tested_count)
         return true;
     if (table->rows.count == 0)
         return error_set(error, "--fail-if %s tested nothing: the report has no rows", gate->text);
+    if (thin.count)
+        return error_set(
+            error,
+            "--fail-if %s cannot pass: most inputs were left out (%s), and the notes say why. To "
+            "accept a sample, write '%s and " GATE_LEFT_OUT ">=0'",
+            gate->text, thin.items[0], gate->text);
     if (undefined)
         return error_set(error,
                          "--fail-if %s tested nothing: %s is undefined in every row; the notes say why",

@@ -86,7 +86,8 @@ static void add_spans(Card *card, const Verdict *verdict) {
             LIST_PUSH(card->arena, &card->evidence,
                       (Highlight){best.items[j].range, HIGHLIGHT_EVIDENCE, card->spans});
     }
-    html_add_text(card->page, card->arena, item_target(item), item->lang, &spans);
+    (item->output ? html_add_answer : html_add_text)(card->page, card->arena, item_target(item), item->lang,
+                                                     &spans);
     buffer_add_string(card->page, "<ol>\n");
     Slicer target = {.text = item_target(item)};
     for (size_t i = 0; i < spans.count; i++) {
@@ -110,8 +111,12 @@ static void add_target(Card *card, const VerdictList *verdicts) {
             add_heading(card, heading, verdicts->items[i].rater);
             add_spans(card, &verdicts->items[i]);
         }
-    if (card->spans == 0)
-        add_section(card, heading, item->output ? item->output : item->text, item->lang, NULL);
+    if (card->spans == 0 && item->output) {
+        add_heading(card, heading, NULL);
+        html_add_answer(card->page, card->arena, item->output, item->lang, NULL);
+    } else if (card->spans == 0) {
+        add_section(card, heading, item->text, item->lang, NULL);
+    }
     if (item->output)
         add_section(card, "Text", item->text, item->lang, NULL);
 }
@@ -198,7 +203,10 @@ static void write_item(Buffer *page, const Item *item, const VerdictList *verdic
     for (size_t i = 0; i < item->references.count; i++)
         add_section(&card, "Reference", item->references.items[i], item->lang, NULL);
     buffer_add_string(page, item->source ? "</div>\n<div class=\"side\">\n" : "");
-    add_section(&card, "Source", item->source, item->lang, &card.evidence);
+    if (item->source) {
+        add_heading(&card, "Source", NULL);
+        html_add_source(page, &arena, item, &card.evidence);
+    }
     buffer_add_string(page, "</div>\n");
     add_tags(&card, verdicts);
     size_t listed = 0;
@@ -222,6 +230,10 @@ static void add_side(Card *card, const HtmlSide *side) {
     const char *reason = verdict_text(side->verdict, VERDICT_REASON);
     add_words(card, "<p class=\"meta\">", reason);
     buffer_add_string(card->page, reason ? "</p>\n" : "");
+    for (size_t i = 0; i < side->reasons.count; i++) {
+        add_words(card, "<p class=\"meta\">", side->reasons.items[i]);
+        buffer_add_string(card->page, "</p>\n");
+    }
     for (size_t i = 0; i < side->remarks.count; i++) {
         add_words(card, "<p class=\"tags\">", side->remarks.items[i]);
         buffer_add_string(card->page, "</p>\n");
@@ -250,7 +262,7 @@ void html_add_pair(Buffer *page, Arena *arena, const HtmlSide sides[2]) {
         buffer_add_string(page, "<details><summary>Source");
         add_words(&card, " · ", is_shared ? NULL : sides[i].name);
         buffer_add_string(page, "</summary>\n");
-        html_add_text(page, arena, sides[i].item.source, first->lang, &evidence[i]);
+        html_add_source(page, arena, &sides[i].item, &evidence[i]);
         buffer_add_string(page, "</details>\n");
     }
     buffer_add_string(page, "</article>\n</div>\n");

@@ -1,31 +1,10 @@
 /* The `compare` report: each system against a baseline, on the inputs that both answered. */
+#include "compare.h"
+
 #include "assay/base/strings.h"
-#include "assay/reports/systems.h"
-#include "reports/ledger.h"
+#include "assay/core/table/gate.h"
 
 enum { PAIRS, BASELINE_FAULTY, OTHER_FAULTY, SCORED_PAIRS, BASELINE_SCORE, OTHER_SCORE, SUM_COUNT };
-enum { BASELINE_SHARE, OTHER_SHARE, DIFFERENCE, BASELINE_MEAN, OTHER_MEAN, SCORE_DIFFERENCE, FIGURE_COUNT };
-
-/* With fewer, even changes that all go one way happen by chance more than 5 times in 100. */
-enum { LEAST_TELLING_CHANGES = 6 };
-
-typedef struct {
-    SystemRater rater;
-    size_t system;
-    PairedSystems paired; /* without its pairs */
-    int64_t n;
-    Estimate estimates[FIGURE_COUNT];
-    IntList items;
-} ComparedRow;
-
-typedef struct {
-    Systems systems;
-    size_t baseline, other; /* the second is SIZE_MAX for all */
-    LIST(ComparedRow) rows;
-    StringList idle; /* the raters who have no pair */
-    bool has_scores, has_calls;
-    bool needs_scores; /* some row has nothing else */
-} State;
 
 /* --- Figures --- */
 
@@ -55,8 +34,13 @@ static Observation observe(Arena *arena, const SystemRater *rater, const OutputP
     return (Observation){cluster, terms, count};
 }
 
+static bool is_identical(const OutputPair *pair) {
+    const PairSide *sides = pair->sides;
+    return sides[0].judged_count == 1 && sides[1].judged_count == 1 && sides[0].best == sides[1].best;
+}
+
 static void estimate(const ReportRun *run, ComparedRow *row) {
-    const State *state = run->state;
+    const Comparing *state = run->state;
     const size_t count = row->paired.pairs.count;
     const OutputPair *pairs = row->paired.pairs.items;
     ClusterKeys *keys = ARENA_NEW(run->scratch, ClusterKeys, count);
@@ -66,22 +50,29 @@ static void estimate(const ReportRun *run, ComparedRow *row) {
     clusters_assign(keys, count, clusters);
     ObservationList observations = {0};
     for (size_t i = 0; i < count; i++)
-        if (pairs[i].change != PAIR_UNJUDGED)
+        if (pairs[i].change != PAIR_UNJUDGED) {
             LIST_PUSH(run->scratch, &observations,
                       observe(run->scratch, &row->rater, &pairs[i], clusters[i]));
+            row->identical_count += is_identical(&pairs[i]);
+        }
     row->n = (int64_t)observations.count;
     bootstrap_estimate(&observations, &(Estimator){SUM_COUNT, FIGURE_COUNT, .reduce = reduce},
                        run->request->seed, row->estimates);
+    /* Pairs that cannot differ say nothing of those that were not judged. */
+    if (row->identical_count == row->n && row->paired.counts[PAIR_UNJUDGED])
+        row->estimates[DIFFERENCE] = row->estimates[SCORE_DIFFERENCE] =
+            (Estimate){.value = NAN, .low = NAN, .high = NAN};
 }
 
 /* Both systems' outputs for the inputs that count. */
 static IntList list_items(const ReportRun *run, Arena *arena, const ComparedRow *row) {
-    const State *state = run->state;
+    const Comparing *state = run->state;
     const Systems *systems = &state->systems;
     bool *counts = ARENA_NEW(run->scratch, bool, systems->input_count + 1);
     for (size_t i = 0; i < row->paired.pairs.count; i++) {
         const OutputPair *pair = &row->paired.pairs.items[i];
-        counts[systems->input_of[pair->sides[0].best]] = pair->change != PAIR_UNJUDGED;
+        for (size_t side = 0; side < 2; side++)
+            counts[systems->input_of[pair->sides[side].best]] = pair->change != PAIR_UNJUDGED;
     }
     IntList items = {0};
     for (size_t i = 0; i < systems->scan.entries.count; i++) {
@@ -95,8 +86,64 @@ static IntList list_items(const ReportRun *run, Arena *arena, const ComparedRow 
     return items;
 }
 
+static void measure_row(ReportRun *run, Arena *arena, ComparedRow row) {
+    Comparing *state = run->state;
+    estimate(run, &row);
+    if (run->request->with_items)
+        row.items = list_items(run, arena, &row);
+    state->has_calls |= !isnan(row.estimates[OTHER_SHARE].value);
+    state->has_scores |= !isnan(row.estimates[OTHER_MEAN].value);
+    state->needs_scores |= row.n && row.rater.goes_by_score;
+    row.paired.pairs.items = NULL;
+    LIST_PUSH(run->arena, &state->rows, row);
+}
+
+/* The pairs in which either output has that value of the second field. */
+static PairedSystems cut_slice(const Comparing *state, Arena *arena, const ComparedRow *whole, size_t value) {
+    const Systems *systems = &state->systems;
+    bool *has_value = ARENA_NEW(arena, bool, systems->rows->count);
+    bool *is_counted = ARENA_NEW(arena, bool, systems->input_count + 1);
+    for (size_t i = 0; i < state->slices.entries.count; i++)
+        has_value[state->slices.entries.items[i].place] |= state->slices.entries.items[i].value == value;
+    PairedSystems slice = {0};
+    for (size_t i = 0; i < whole->paired.pairs.count; i++) {
+        const OutputPair *pair = &whole->paired.pairs.items[i];
+        bool is_inside = false;
+        for (size_t side = 0; side < 2; side++) {
+            is_inside |= has_value[pair->sides[side].best] || has_value[pair->sides[side].worst];
+            is_counted[systems->input_of[pair->sides[side].best]] = true;
+        }
+        if (is_inside) {
+            LIST_PUSH(arena, &slice.pairs, *pair);
+            slice.counts[pair->change]++;
+        }
+    }
+    for (size_t i = 0; i < systems->scan.entries.count; i++) {
+        const FieldEntry entry = systems->scan.entries.items[i];
+        const size_t input = systems->input_of[entry.place];
+        if (input && has_value[entry.place] && !is_counted[input] &&
+            (entry.value == state->baseline || entry.value == whole->system)) {
+            is_counted[input] = true;
+            slice.lone_counts[entry.value == whole->system]++;
+        }
+    }
+    return slice;
+}
+
+static void measure_slices(ReportRun *run, Arena *arena, const ComparedRow *whole) {
+    const Comparing *state = run->state;
+    Arena scratch = {0};
+    for (size_t i = 0; i < state->slices.values.count; i++, arena_clear(&scratch)) {
+        const ComparedRow row = {whole->rater, whole->system, state->slices.values.items[i],
+                                 .paired = cut_slice(state, &scratch, whole, i)};
+        if ((int64_t)row.paired.pairs.count > row.paired.counts[PAIR_UNJUDGED])
+            measure_row(run, arena, row);
+    }
+    arena_free(&scratch);
+}
+
 static bool measure_rater(ReportRun *run, Arena *arena, const char *name, Error *error) {
-    State *state = run->state;
+    Comparing *state = run->state;
     const Systems *systems = &state->systems;
     SystemRater rater;
     if (!systems_read_rater(systems, &run->known, name, run->request->task, &rater, error))
@@ -109,18 +156,12 @@ static bool measure_rater(ReportRun *run, Arena *arena, const char *name, Error 
         if (!progress_advance(run->request->progress, "Drawing intervals", (int64_t)i,
                               (int64_t)systems->scan.values.count, error))
             return false;
-        ComparedRow row = {rater, i,
-                           .paired = systems_pair(systems, run->scratch, &rater, state->baseline, i)};
-        estimate(run, &row);
-        if (run->request->with_items)
-            row.items = list_items(run, arena, &row);
+        const ComparedRow row = {rater, i,
+                                 .paired = systems_pair(systems, run->scratch, &rater, state->baseline, i)};
         has_pairs |= row.paired.pairs.count > 0;
-        is_judged |= row.n > 0;
-        state->has_calls |= !isnan(row.estimates[DIFFERENCE].value);
-        state->has_scores |= !isnan(row.estimates[SCORE_DIFFERENCE].value);
-        state->needs_scores |= row.n && rater.goes_by_score;
-        row.paired.pairs.items = NULL;
-        LIST_PUSH(run->arena, &state->rows, row);
+        is_judged |= (int64_t)row.paired.pairs.count > row.paired.counts[PAIR_UNJUDGED];
+        measure_row(run, arena, row);
+        measure_slices(run, arena, &row);
     }
     /* A study gathers raters, and most have nothing to do with a given selection. */
     if (has_pairs && !is_judged && run->request->raters.count == 0 && run->raters.count > 1) {
@@ -130,142 +171,17 @@ static bool measure_rater(ReportRun *run, Arena *arena, const char *name, Error 
     return true;
 }
 
-/* --- Notes --- */
-
-static const char *conclude(Arena *arena, const ComparedRow *row, const char *name, const char *baseline) {
-    const SystemRater *rater = &row->rater;
-    const Estimate change = row->estimates[rater->goes_by_score ? SCORE_DIFFERENCE : DIFFERENCE];
-    const bool has_direction = !rater->goes_by_score || rater->higher_is;
-    const int64_t change_count =
-        has_direction ? row->paired.counts[PAIR_WORSE] + row->paired.counts[PAIR_BETTER] : row->n;
-    if (!(change.low > 0 || change.high < 0) || change_count < LEAST_TELLING_CHANGES)
-        return arena_printf(arena, "no clear difference between %s and %s", name, baseline);
-    if (!has_direction)
-        return arena_printf(arena, "that %s scores %s than %s", name, change.value > 0 ? "higher" : "lower",
-                            baseline);
-    const bool is_worse = (change.value > 0) != (rater->goes_by_score && rater->higher_is == HIGHER_BETTER);
-    return arena_printf(arena, "that %s is %s than %s", name, is_worse ? "worse" : "better", baseline);
-}
-
-static void note_answer(ReportRun *run, const ComparedRow *row) {
-    const State *state = run->state;
-    Arena *arena = run->scratch;
-    const char *const *names = state->systems.scan.values.items;
-    const Estimate *figures = row->estimates;
-    const char *levels =
-        row->rater.goes_by_score
-            ? arena_printf(arena, "a mean score of %.3g against %.3g", figures[OTHER_MEAN].value,
-                           figures[BASELINE_MEAN].value)
-            : arena_printf(arena, "%.1f%% of outputs faulty against %.1f%%", 100 * figures[OTHER_SHARE].value,
-                           100 * figures[BASELINE_SHARE].value);
-    const char *changes = row->rater.goes_by_score && !row->rater.higher_is
-                              ? ""
-                              : arena_printf(arena, "; of %s, %s got worse and %s better",
-                                             string_counted(arena, row->n, "input"),
-                                             string_count(arena, row->paired.counts[PAIR_WORSE]),
-                                             string_count(arena, row->paired.counts[PAIR_BETTER]));
-    report_note(run, "%s finds %s: %s%s.", row->rater.name,
-                conclude(arena, row, names[row->system], names[state->baseline]), levels, changes);
-}
-
-static void note_pairing(ReportRun *run, const ComparedRow *row) {
-    const State *state = run->state;
-    const PairedSystems *paired = &row->paired;
-    Arena *arena = run->scratch;
-    const char *names[] = {state->systems.scan.values.items[state->baseline],
-                           state->systems.scan.values.items[row->system]};
-    StringList lone = {0};
-    for (size_t side = 2; side-- > 0;)
-        if (paired->lone_counts[side])
-            LIST_PUSH(arena, &lone,
-                      arena_printf(arena, "%s that only %s answered",
-                                   string_counted(arena, paired->lone_counts[side], "input"),
-                                   side ? "it" : names[0]));
-    if (lone.count)
-        report_note(run, "%s: left out %s.", names[1], strings_join(arena, &lone, ", and "));
-    if (paired->other_source_count)
-        report_note(run, "%s and %s had different sources for %s; each output is judged against its own.",
-                    names[0], names[1], string_counted(arena, paired->other_source_count, "question"));
-    if (paired->ambiguous_count)
-        report_note(run,
-                    "%s or %s got one question with several sources; --option pair=question pools those.",
-                    names[0], names[1]);
-    if (paired->repeated_count)
-        report_note(run,
-                    "%s or %s has several outputs for %s. Each input counts once, with the mean over a "
-                    "system's judged outputs.",
-                    names[0], names[1], string_counted(arena, paired->repeated_count, "input"));
-    if (paired->counts[PAIR_UNJUDGED])
-        report_note(run, "%s: left out %s where it has not judged both %s and %s.", row->rater.name,
-                    string_counted(arena, paired->counts[PAIR_UNJUDGED], "input"), names[0], names[1]);
-}
-
-static void note_rater(ReportRun *run, const SystemRater *rater) {
-    if (rater->goes_by_score)
-        report_note(run, "%s has only scores%s. faulty is undefined for outputs %s.", rater->name,
-                    rater->higher_is ? ", so worse and better count any change of score" : "",
-                    rater->undecided);
-    else if (rater->undecided)
-        report_note(run, "%s: taken as not judged are outputs %s.", rater->name, rater->undecided);
-    for (size_t i = 0; i < rater->notes.count; i++)
-        report_note(run, "%s", rater->notes.items[i]);
-}
-
-static void note_directions(ReportRun *run) {
-    const State *state = run->state;
-    StringList names[HIGHER_WORSE + 1] = {0};
-    for (size_t i = 0; i < state->rows.count; i++) {
-        const ComparedRow *row = &state->rows.items[i];
-        if (!isnan(row->estimates[SCORE_DIFFERENCE].value))
-            strings_add_unique(run->scratch, &names[row->rater.higher_is], row->rater.name);
-    }
-    for (HigherIs way = HIGHER_BETTER; way <= HIGHER_WORSE; way++)
-        if (names[way].count)
-            report_note(run, "A higher score is %s for %s.", way == HIGHER_BETTER ? "better" : "worse",
-                        strings_join(run->scratch, &names[way], ", "));
-}
-
-static void add_notes(ReportRun *run) {
-    const State *state = run->state;
-    const Systems *systems = &state->systems;
-    for (size_t i = 0; i < state->rows.count; i++)
-        if (state->rows.items[i].n)
-            note_answer(run, &state->rows.items[i]);
-    if (!options_get(&run->request->options, OPTION_BASELINE, NULL))
-        report_note(run,
-                    "The baseline is %s, which was imported first; --option baseline=VALUE names another.",
-                    systems->scan.values.items[state->baseline]);
-    note_directions(run);
-    for (size_t i = 0; i < state->rows.count; i++) {
-        const ComparedRow *row = &state->rows.items[i];
-        note_pairing(run, row);
-        note_rater(run, &row->rater);
-        if (row->n)
-            report_note_interval(run,
-                                 row->estimates[row->rater.goes_by_score ? SCORE_DIFFERENCE : DIFFERENCE]);
-        else
-            report_note(run, "Metrics are undefined where n is 0: no pair counts there.");
-    }
-    if (systems->inputless_count)
-        report_note(run, "Left out %s with neither a question nor a source to pair by.",
-                    string_counted(run->scratch, systems->inputless_count, "output"));
-    if (systems->valueless_count)
-        report_note(run, "Left out %s with no %s.",
-                    string_counted(run->scratch, systems->valueless_count, "output"), systems->field);
-    if (state->idle.count)
-        report_note(run, "No pair counts for %s; --rater says why.",
-                    strings_join(run->scratch, &state->idle, ", "));
-}
-
 /* --- The table --- */
 
-static void add_columns(const State *state, Arena *arena, Table *table) {
+static void add_columns(const Comparing *state, Arena *arena, Table *table) {
     const bool shows_calls = state->has_calls || !state->has_scores;
     const Column columns[] = {
         {.key = "rater", .heading = "Rater"},
         {.key = "group", .heading = arena_string(arena, state->systems.field)},
         {.key = "field"},
         {.key = "baseline"},
+        {.key = KEY_WITHIN, .heading = arena_string(arena, state->slice_field)},
+        {.key = "within_field"},
         {.key = "n", .heading = "n", .kind = COLUMN_COUNT},
         {.key = "baseline_faulty",
          .heading = shows_calls ? "Baseline" : NULL,
@@ -285,43 +201,54 @@ static void add_columns(const State *state, Arena *arena, Table *table) {
          .brief = state->needs_scores ? "Score diff." : "",
          .kind = COLUMN_SHARE,
          .is_headline = !shows_calls},
+        {.key = GATE_LEFT_OUT, .kind = COLUMN_COUNT},
     };
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (!state->slice_field && string_starts(columns[i].key, KEY_WITHIN))
+            continue;
         table_add_column(arena, table, columns[i]);
         if (string_ends(columns[i].key, "difference"))
             table_add_interval(arena, table);
     }
 }
 
-static void add_row(const State *state, Arena *arena, Table *table, const ComparedRow *compared) {
+static void add_row(const Comparing *state, Arena *arena, Table *table, const ComparedRow *compared) {
     const char *const *names = state->systems.scan.values.items;
     const Estimate *figures = compared->estimates;
     const bool has_direction = !compared->rater.goes_by_score || compared->rater.higher_is;
-    const char *const texts[] = {compared->rater.name, names[compared->system], state->systems.field,
-                                 names[state->baseline]};
-    const double numbers[] = {(double)compared->n,
-                              figures[BASELINE_SHARE].value,
-                              figures[OTHER_SHARE].value,
-                              figures[DIFFERENCE].value,
-                              figures[DIFFERENCE].low,
-                              figures[DIFFERENCE].high,
-                              has_direction ? (double)compared->paired.counts[PAIR_WORSE] : NAN,
-                              has_direction ? (double)compared->paired.counts[PAIR_BETTER] : NAN,
-                              figures[BASELINE_MEAN].value,
-                              figures[OTHER_MEAN].value,
-                              figures[SCORE_DIFFERENCE].value,
-                              figures[SCORE_DIFFERENCE].low,
-                              figures[SCORE_DIFFERENCE].high};
+    const char *const texts[] = {compared->rater.name,
+                                 names[compared->system],
+                                 state->systems.field,
+                                 names[state->baseline],
+                                 string_or(compared->slice, GROUP_ALL),
+                                 state->slice_field};
+    const size_t text_count = COUNT_OF(texts) - (state->slice_field ? 0 : 2);
+    const PairedSystems *paired = &compared->paired;
+    const double numbers[] = {
+        (double)compared->n,
+        figures[BASELINE_SHARE].value,
+        figures[OTHER_SHARE].value,
+        figures[DIFFERENCE].value,
+        figures[DIFFERENCE].low,
+        figures[DIFFERENCE].high,
+        has_direction ? (double)compared->paired.counts[PAIR_WORSE] : NAN,
+        has_direction ? (double)compared->paired.counts[PAIR_BETTER] : NAN,
+        figures[BASELINE_MEAN].value,
+        figures[OTHER_MEAN].value,
+        figures[SCORE_DIFFERENCE].value,
+        figures[SCORE_DIFFERENCE].low,
+        figures[SCORE_DIFFERENCE].high,
+        (double)(paired->lone_counts[0] + paired->lone_counts[1] + paired->counts[PAIR_UNJUDGED])};
     TableRow *row = table_add_row(arena, table);
     row->items = compared->items;
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
+    for (size_t i = 0; i < text_count; i++)
         row->cells[i].text = arena_string(arena, texts[i]);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        row->cells[COUNT_OF(texts) + i].number = numbers[i];
+        row->cells[text_count + i].number = numbers[i];
 }
 
 static bool tabulate(ReportRun *run, Arena *arena, Table *table, Error *error) {
-    State *state = run->state;
+    Comparing *state = run->state;
     for (size_t i = 0; i < run->raters.count; i++)
         if (!measure_rater(run, arena, run->raters.items[i], error))
             return false;
@@ -331,7 +258,7 @@ static bool tabulate(ReportRun *run, Arena *arena, Table *table, Error *error) {
     add_columns(state, arena, table);
     for (size_t i = 0; i < state->rows.count; i++)
         add_row(state, arena, table, &state->rows.items[i]);
-    add_notes(run);
+    compare_add_notes(run);
     return report_note_unblinded(run, error);
 }
 
@@ -352,7 +279,7 @@ static bool choose_raters(ReportRun *run, Error *error) {
 }
 
 static bool choose_systems(ReportRun *run, Error *error) {
-    State *state = run->state;
+    Comparing *state = run->state;
     const char *baseline = options_get(&run->request->options, OPTION_BASELINE, NULL),
                *other = options_get(&run->request->options, OPTION_OTHER, NULL);
     state->other = SIZE_MAX;
@@ -365,21 +292,47 @@ static bool choose_systems(ReportRun *run, Error *error) {
            error_usage(error, "baseline and other are both %s; name two different values", other);
 }
 
+/* --by names the systems, what to break the comparison down by, or both in either order. */
+static bool read_fields(ReportRun *run, Error *error) {
+    Comparing *state = run->state;
+    Systems *systems = &state->systems;
+    const StringList fields = strings_split(run->arena, run->request->by, ',');
+    if (fields.count > 2)
+        return error_usage(error,
+                           "--by names the field that tells the systems apart, and at most one more to "
+                           "break the comparison down by, as in --by set,topic");
+    const char *field = fields.count ? fields.items[0] : NULL;
+    state->slice_field = fields.count == 2 ? fields.items[1] : NULL;
+    if (!systems_read_field(systems, field, error))
+        return false;
+    PairingFields others = {0};
+    if (field && !systems_share_inputs(systems) &&
+        (state->slice_field || systems_list_fields(systems, &others, &(Error){0}))) {
+        const char *pairing = string_or(state->slice_field, others.count ? others.items[0].name : NULL);
+        if (others.count > 1)
+            return error_usage(
+                error,
+                "no two values of %s share an input, so it names no systems. To compare systems "
+                "for each %s, name both fields, as in --by %s,%s",
+                field, field, pairing, field);
+        state->slice_field = field;
+        if (!systems_read_field(systems, pairing, error))
+            return false;
+    }
+    return !state->slice_field || systems_read_slices(systems, state->slice_field, &state->slices, error);
+}
+
 /* Its unit is a pair of items, and its raters may each have a task of their own. */
 static bool compose(ReportRun *run, Arena *arena, Table *table, Error *error) {
     const ReportRequest *request = run->request;
-    State *state = run->state = ARENA_NEW(run->arena, State, 1);
+    Comparing *state = run->state = ARENA_NEW(run->arena, Comparing, 1);
     state->systems = (Systems){run->store,      run->arena,        run->rows,
                                request->filter, &request->options, .progress = request->progress};
     if (options_get(&request->options, OPTION_DIFFERENCE, NULL))
         return error_usage(
             error, "compare gives differences between systems; name one with --option baseline=VALUE");
-    if (strings_split(run->arena, request->by, ',').count > 1)
-        return error_usage(
-            error, "--by names the one field that tells the systems apart; narrow the outputs with --where");
-    return systems_read_inputs(&state->systems, error) &&
-           systems_read_field(&state->systems, request->by, error) && choose_systems(run, error) &&
-           choose_raters(run, error) && rows_build(run, arena, table, error);
+    return systems_read_inputs(&state->systems, error) && read_fields(run, error) &&
+           choose_systems(run, error) && choose_raters(run, error) && rows_build(run, arena, table, error);
 }
 
 const Report report_compare = {

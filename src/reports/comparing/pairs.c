@@ -9,7 +9,7 @@ static const double SCORE_ROUNDING = 1e-12;
 
 /* --- The rater --- */
 
-static AnswerDetail detail_of(const RaterList *known, const char *name, const char *task) {
+AnswerDetail systems_detail_of(const RaterList *known, const char *name, const char *task) {
     for (size_t i = 0; i < known->count; i++)
         if (string_equal(known->items[i].name, name) && string_equal(known->items[i].task, task))
             return task_type_has_shape(known->items[i].type, SHAPE_SPANS) ? DETAIL_SPAN_COUNT
@@ -18,17 +18,34 @@ static AnswerDetail detail_of(const RaterList *known, const char *name, const ch
     return DETAIL_WHOLE;
 }
 
+static bool is_metric(const RaterList *known, const char *name, const char *task) {
+    for (size_t i = 0; i < known->count; i++)
+        if (string_equal(known->items[i].name, name) && string_equal(known->items[i].task, task))
+            return known->items[i].origin == ORIGIN_MACHINE && string_equal(known->items[i].type, "label");
+    return false;
+}
+
+enum { RANK_REFERENCE, RANK_OF_TOOL, RANK_OF_SPANS, RANK_OTHER, RANK_COUNT };
+
+static int rank_rater(const RaterList *known, const char *name, const char *task, const char *ref) {
+    if (string_equal(name, string_or(ref, RATER_GOLD)))
+        return RANK_REFERENCE;
+    if (string_equal(name, "deepeval") || string_equal(name, "promptfoo"))
+        return RANK_OF_TOOL;
+    return systems_detail_of(known, name, task) == DETAIL_SPAN_COUNT ? RANK_OF_SPANS : RANK_OTHER;
+}
+
+bool systems_is_overall(const RaterList *known, const char *name, const char *ref) {
+    return rank_rater(known, name, outcome_task_of(known, name, NULL), ref) != RANK_OTHER;
+}
+
 StringList systems_list_raters(Arena *arena, const RaterList *known, const char *task, const char *ref) {
-    enum { REFERENCE, OF_SPANS, OTHER, RANK_COUNT };
     const StringList all = raters_names(arena, known, task);
     StringList names = {0};
     for (int rank = 0; rank < RANK_COUNT; rank++)
         for (size_t i = 0; i < all.count; i++) {
             const char *name = all.items[i], *own = outcome_task_of(known, name, task);
-            const int own_rank = string_equal(name, string_or(ref, RATER_GOLD))     ? REFERENCE
-                                 : detail_of(known, name, own) == DETAIL_SPAN_COUNT ? OF_SPANS
-                                                                                    : OTHER;
-            if (own && own_rank == rank && (!task || string_equal(own, task)))
+            if (own && rank_rater(known, name, own, ref) == rank && (!task || string_equal(own, task)))
                 LIST_PUSH(arena, &names, name);
         }
     return names;
@@ -70,10 +87,12 @@ bool systems_read_rater(const Systems *systems, const RaterList *known, const ch
                            .outputs = ARENA_NEW(arena, RatedOutput, systems->rows->count)};
     RaterReading reading = {systems, outcome_reader(systems->store, arena, systems->options), .rater = rater};
     reading.reader.overrules = true;
-    const AnswerScan scan = {rater->task, name, detail_of(known, name, rater->task), take_answer, &reading};
+    const AnswerScan scan = {rater->task, name, systems_detail_of(known, name, rater->task), take_answer,
+                             &reading};
     const bool ok = store_scan_answers(systems->store, systems->rows, &scan, systems->progress, error);
     arena_free(&reading.scratch);
     rater->goes_by_score = reading.has_scores && !reading.has_calls;
+    rater->is_metric = is_metric(known, name, rater->task);
     rater->notes = outcome_notes(&reading.reader);
     return ok;
 }
@@ -254,6 +273,10 @@ size_t pair_shown_place(const OutputPair *pair, size_t side) {
     return shows_best ? pair->sides[side].best : pair->sides[side].worst;
 }
 
+static const char *name_call(bool by_metric, bool is_faulty) {
+    return by_metric ? is_faulty ? "fail" : "pass" : is_faulty ? "faulty" : "clean";
+}
+
 const char *pair_describe_side(Arena *arena, const SystemRater *rater, const OutputPair *pair, size_t side) {
     const PairSide *all = &pair->sides[side];
     if (all->judged_count == 0)
@@ -263,6 +286,35 @@ const char *pair_describe_side(Arena *arena, const SystemRater *rater, const Out
         return all->judged_count > 1 ? arena_printf(arena, "mean of %d:%s", all->judged_count, score)
                                      : score + 1;
     if (all->judged_count > 1)
-        return arena_printf(arena, "%d of %d faulty", all->faulty_count, all->judged_count);
-    return arena_printf(arena, "%s%s", all->faulty_count ? "faulty" : "clean", score);
+        return arena_printf(arena, "%d of %d %s", all->faulty_count, all->judged_count,
+                            name_call(rater->is_metric, true));
+    return arena_printf(arena, "%s%s", name_call(rater->is_metric, all->faulty_count > 0), score);
+}
+
+StringList pair_describe_others(const Systems *systems, Arena *arena, const RaterList *known, const char *but,
+                                const VerdictList sides[2]) {
+    const StringList names = systems_list_raters(arena, known, NULL, NULL);
+    OutcomeReader reader = outcome_reader(systems->store, arena, systems->options);
+    StringList changed = {0}, same = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i], *task = outcome_task_of(known, name, NULL), *calls[2];
+        for (size_t side = 0; side < 2; side++) {
+            const Outcome outcome = outcome_read(&reader, arena, verdicts_find(&sides[side], task, name));
+            calls[side] = outcome_is_decided(outcome)
+                              ? name_call(is_metric(known, name, task), outcome.call == OUTCOME_FAULTY)
+                          : outcome.score.is_set ? arena_printf(arena, "%.2f", outcome.score.value)
+                                                 : NULL;
+        }
+        if (string_equal(name, but) || (!calls[0] && !calls[1]))
+            continue;
+        if (string_equal(calls[0], calls[1]))
+            LIST_PUSH(arena, &same, arena_printf(arena, "%s both %s", name, calls[0]));
+        else
+            LIST_PUSH(arena, &changed,
+                      arena_printf(arena, "%s %s → %s", name, string_or(calls[0], "unjudged"),
+                                   string_or(calls[1], "unjudged")));
+    }
+    for (size_t i = 0; i < same.count; i++)
+        LIST_PUSH(arena, &changed, same.items[i]);
+    return changed;
 }

@@ -199,6 +199,30 @@ bool systems_read_field(Systems *systems, const char *field, Error *error) {
     return true;
 }
 
+bool systems_share_inputs(const Systems *systems) {
+    Arena arena = {0};
+    Map askers = {0}; /* from a question, or else a source, to the first value that had it */
+    bool is_shared = false;
+    for (size_t i = 0; !is_shared && i < systems->scan.entries.count; i++) {
+        const FieldEntry entry = systems->scan.entries.items[i];
+        const ClusterKeys keys = systems->keys[entry.place].keys;
+        const uint64_t key = keys.question ? keys.question : keys.source;
+        int64_t *first = map_put(&arena, &askers, &key, sizeof key);
+        *first = *first ? *first : (int64_t)entry.value + 1;
+        is_shared = key && *first != (int64_t)entry.value + 1;
+    }
+    arena_free(&arena);
+    return is_shared;
+}
+
+bool systems_read_slices(const Systems *systems, const char *field, FieldScan *scan, Error *error) {
+    bool has_many = false;
+    return scan_field(systems, systems->arena, field, scan, &has_many, error) &&
+           (scan->values.count ||
+            error_input(error, "%s has %s among the selected outputs, so it cannot break a comparison down",
+                        field, has_many ? "too many values" : "no value"));
+}
+
 bool systems_find(const Systems *systems, const char *value, size_t *number, Error *error) {
     Arena *arena = systems->arena;
     const StringList *values = &systems->scan.values;

@@ -92,7 +92,7 @@ static void refilter(App *app, void *list, void (*changed)(App *app, void *conte
     popup_prompt(app,
                  &(LinePrompt){"Filter", text,
                                "words  \"a phrase\"  FIELD:VALUE  missed:RATER  spans:RATER>0  -not  OR  ( )",
-                               "filter", accept_filter, complete_filter, browse});
+                               "filter", accept_filter, complete_filter, .context = browse});
 }
 
 static void ask_filter(App *app, void *state) {
@@ -231,7 +231,7 @@ static const Action browse_actions[] = {
     {"clear-filter", "Esc", "all", "Drop the filter", .run = clear_filter, .available = has_filter},
     {"bars", "b |", "bars", "Show a probe's metrics for these items as bars", .run = browse_ask_probe,
      .available = browse_has_probes},
-    {"failures", "f F2", "failures", "List what a rater missed, made up or disputes",
+    {"failures", "f F2", "failures", "List what a rater calls faulty, missed, made up or disputes",
      .run = browse_ask_failures},
     {"compare-systems", "=", "compare", "Compare two systems side by side, regressions first",
      .run = pairs_open_from_list, .available = has_items},
@@ -239,7 +239,7 @@ static const Action browse_actions[] = {
     {"task", "t F4", "task", "Start or resume a task", .run = browse_ask_task},
     {"tag", "#", "tag", "Add, edit or remove the item's tags and note", .run = browse_tag,
      .available = has_items},
-    {"views", "v *", "views", "Save this view under a name, or open or delete a saved one",
+    {"views", "v '", "views", "Save this view under a name, or open or delete a saved one",
      .run = browse_ask_views, .available = browse_has_views},
     {"counts", "c F5", "counts", "Count these items by a field", .run = counts_open, .available = has_items},
     {"sort", "s F6", "sort", "Choose the order", .run = browse_ask_order},
@@ -261,7 +261,7 @@ static const Action browse_actions[] = {
     {"select-all", "A Ctrl-A", NULL, "Select all the listed items, or none", .run = browse_select_all,
      .available = has_items},
     {"undo-tags", "U Ctrl-U", NULL, "Take back your last tagging, from any session", .run = browse_undo_tags},
-    {"tags", "T @", NULL, "Count the tags of these items, and rename or merge them", .run = browse_count_tags,
+    {"tags", "T %", NULL, "Count the tags of these items, and rename or merge them", .run = browse_count_tags,
      .available = has_items},
     VERTICAL_ACTIONS(move, NULL),
     {"next", "n >", NULL, "Go to the next item", .run = move, .argument = MOTION_DOWN},

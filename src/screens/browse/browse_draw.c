@@ -80,7 +80,10 @@ static void add_fields(Columns *columns, const char *order) {
         const bool is_order = string_equal(field->name, order);
         if (field->name == browse->catalog.tag_field)
             continue;
-        const bool is_dull = !seen.varies && browse->listed.rows.count > 1;
+        /* Systems repeat each other's ids, further down than the rows in view. */
+        const bool parts_namesakes =
+            browse->pairing_hint && !browse->where && string_equal(field->name, "set");
+        const bool is_dull = !seen.varies && browse->listed.rows.count > 1 && !parts_namesakes;
         if (!is_order && (shown == MOST_FIELDS || !field->merit || !seen.width_col ||
                           (is_dull && (columns->is_narrow || i >= MOST_FIELDS))))
             continue;
@@ -141,7 +144,8 @@ static void add_raters(Columns *columns, Arena *arena, const char *order) {
         const Rater *rater = &raters->items[i];
         const bool is_spans = task_type_has_shape(rater->type, SHAPE_SPANS);
         /* A tool's many metrics have long names and short values. */
-        const bool is_crowded = !is_spans && count > MAIN_PEOPLE;
+        const bool is_crowded =
+            !is_spans && count + (columns->is_narrow && rater->origin == ORIGIN_MACHINE) > MAIN_PEOPLE;
         const int title_col = !is_crowded          ? columns->is_narrow ? NARROW_TITLE_COL : WIDE_TITLE_COL
                               : columns->is_narrow ? CROWDED_TITLE_COL
                                                    : 2 * CROWDED_TITLE_COL;

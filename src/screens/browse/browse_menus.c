@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/probes/answers/probing.h"
 #include "assay/reports/reports.h"
+#include "assay/reports/systems.h"
 #include "assay/study/plan/plan.h"
 #include "assay/tasks/tasks.h"
 #include "assay/ui/popup.h"
@@ -50,6 +51,15 @@ static void offer_filter(Offer *offer, const char *where, const char *detail) {
     offer_add(offer, where, detail, where, string_equal(where, offer->browse->where));
 }
 
+static bool is_metric(const Rater *rater) {
+    return rater->origin == ORIGIN_MACHINE && string_equal(rater->type, task_label.name);
+}
+
+static void offer_faulty(Offer *offer, const Rater *rater) {
+    offer_filter(offer, arena_printf(offer->arena, "faulty:%s", query_quote(offer->arena, rater->name)),
+                 is_metric(rater) ? "fails this metric" : "is called faulty");
+}
+
 static void offer_pair(Offer *offer, const Rater *first, const Rater *second) {
     Arena *arena = offer->arena;
     const char *a = query_quote(arena, first->name), *b = query_quote(arena, second->name);
@@ -77,11 +87,19 @@ void browse_ask_failures(App *app, void *state) {
     Browse *browse = state;
     const RaterList *raters = &browse->catalog.raters;
     Offer offer = offer_new(app, browse);
+    const StringList judges = systems_list_raters(offer.arena, raters, NULL, browse->bench->ref);
+    /* A tool's metrics measure different things, so their failures say more than their disagreements. */
+    for (size_t i = 0; i < judges.count; i++)
+        for (size_t j = 0; j < raters->count; j++)
+            if (string_equal(raters->items[j].name, judges.items[i]) && is_metric(&raters->items[j]))
+                offer_faulty(&offer, &raters->items[j]);
+    const size_t metric_count = offer.items.count;
     for (size_t i = 0; i < MIN(raters->count, MOST_PAIRED_RATERS); i++)
         for (size_t j = i + 1; j < raters->count && (i == 0 || j < MOST_PAIRED_RATERS); j++)
-            if (string_equal(raters->items[i].task, raters->items[j].task))
+            if (string_equal(raters->items[i].task, raters->items[j].task) &&
+                !(is_metric(&raters->items[i]) && is_metric(&raters->items[j])))
                 offer_pair(&offer, &raters->items[i], &raters->items[j]);
-    const bool has_pairs = offer.items.count > 0;
+    const bool has_pairs = offer.items.count > metric_count;
     if (!has_pairs)
         offer_add(&offer, "Score with lexical", "in the background, to have a rater to compare", NULL, false);
     for (size_t i = 0; i < raters->count; i++)
@@ -90,6 +108,8 @@ void browse_ask_failures(App *app, void *state) {
                 &offer,
                 arena_printf(offer.arena, "spans:%s>0", query_quote(offer.arena, raters->items[i].name)),
                 "marks a hallucination");
+        else if (outcome_fits_type(raters->items[i].type))
+            offer_faulty(&offer, &raters->items[i]);
     const StringList names = raters_names(offer.arena, raters, NULL);
     if (has_pairs && !strings_contain(&names, "lexical"))
         offer_add(&offer, "Score with lexical", "in the background", NULL, false);

@@ -61,7 +61,7 @@ static void move_cursor(App *app, void *state) {
         pane_move(focused_pane(state), (Motion)app_argument(app));
 }
 
-/* From the second output to the baseline's, and then to the input. */
+/* From the second output to the baseline's, and then to the input, or each one's. */
 static void switch_pane(App *app, void *state) {
     (void)app;
     PairScreen *screen = state;
@@ -71,7 +71,10 @@ static void switch_pane(App *app, void *state) {
         return;
     }
     const bool goes_to_input = !screen->input_has_focus && screen->side == 0;
-    focus(screen, screen->input_has_focus || goes_to_input, goes_to_input);
+    if (screen->input_has_focus && screen->side == 1 && !screen->shares_source)
+        focus(screen, 0, true);
+    else
+        focus(screen, screen->input_has_focus || goes_to_input, goes_to_input);
     Pane *pane = focused_pane(screen);
     pane_show(pane, pane->cursor);
 }
@@ -127,12 +130,12 @@ static void undo_tagging(App *app, void *state) {
     (void)tag_undo(app);
 }
 
-enum { INPUT_TEXT = 2 /* after the two outputs */ };
+enum { INPUT_TEXT = 2 /* after the two outputs; plus its side */ };
 
 static void focus_text(void *state, size_t id, Range match) {
     (void)match;
     PairScreen *screen = state;
-    focus(screen, id == INPUT_TEXT ? screen->side : id, id == INPUT_TEXT);
+    focus(screen, id >= INPUT_TEXT && screen->shares_source ? screen->side : id % 2, id >= INPUT_TEXT);
 }
 
 static void list_texts(void *state, FindScope *scope) {
@@ -140,8 +143,10 @@ static void list_texts(void *state, FindScope *scope) {
     for (size_t side = 0; side < 2; side++)
         find_add(scope, (FindText){screen->choice.values[side], &screen->sides[side].panes.output, .id = side,
                                    .has_focus = side == screen->side && !screen->input_has_focus});
-    find_add(scope, (FindText){"Input", &pairs_input(screen)->input, .id = INPUT_TEXT,
-                               .has_focus = screen->input_has_focus});
+    for (size_t side = screen->shares_source; side < 2; side++)
+        find_add(scope, (FindText){"Input", &screen->sides[side].panes.input, .id = INPUT_TEXT + side,
+                                   .has_focus = screen->input_has_focus &&
+                                                (screen->shares_source || side == screen->side)});
     find_keep(scope, &screen->side, sizeof screen->side);
     find_keep(scope, &screen->input_has_focus, sizeof screen->input_has_focus);
     find_keep(scope, &screen->followed, sizeof screen->followed);
@@ -179,13 +184,15 @@ static bool handle(App *app, void *state, const Event *event) {
     PairScreen *screen = state;
     if (!screen->has_pair)
         return false;
-    const bool on_input = pane_mouse(&pairs_input(screen)->input, event);
-    for (size_t side = 0; side < 2; side++)
-        if (on_input ? side == screen->side : pane_mouse(&screen->sides[side].panes.output, event)) {
-            if (event->kind == EVENT_CLICK)
-                focus(screen, side, on_input);
-            return true;
-        }
+    for (size_t side = 0; side < 2; side++) {
+        ItemPanes *panes = &screen->sides[side].panes;
+        const bool on_input = (side == 1 || !screen->shares_source) && pane_mouse(&panes->input, event);
+        if (!on_input && !pane_mouse(&panes->output, event))
+            continue;
+        if (event->kind == EVENT_CLICK)
+            focus(screen, on_input && screen->shares_source ? screen->side : side, on_input);
+        return true;
+    }
     return false;
 }
 
@@ -254,7 +261,7 @@ static const Action pair_actions[] = {
      .argument = -1},
     {"report", "r F3", "report", "Measure the difference, with its interval", .run = pairs_open_report,
      .available = has_rater},
-    {"views", "v F4", "views", "Save this comparison under a name, or open a saved view",
+    {"views", "v ' F4", "views", "Save this comparison under a name, or open a saved view",
      .run = pairs_ask_views, .available = has_views},
     {"systems", "=", "systems", "Choose other systems", .run = pairs_ask_systems},
     {CITATION_KEYS, .run = next_citation, .available = has_pair},

@@ -35,6 +35,13 @@ typedef struct {
     ItemPanes panes;
 } ShownSide;
 
+/* How the pairs changed by one rater. */
+typedef struct {
+    const char *name;
+    int64_t judged_count, worse_count, better_count;
+    bool goes_by_score;
+} RaterTally;
+
 /* All that is worked out for a choice. */
 typedef struct {
     Arena arena;
@@ -42,7 +49,8 @@ typedef struct {
     PairingFields candidates; /* while no field is chosen */
     RaterList known;
     StringList raters;
-    SystemRater rater; /* its name is NULL if there is none */
+    LIST(RaterTally) tallies; /* of the first so many of those */
+    SystemRater rater;        /* its name is NULL if there is none */
     size_t numbers[2];
     PairedSystems paired;
     IntList order;
@@ -62,7 +70,8 @@ typedef struct {
     size_t index; /* in the order */
     Arena pair_arena;
     ShownSide sides[2];
-    size_t side; /* the output with the cursor, or that had it last */
+    const char *other_calls; /* the other raters' on this pair; may be empty */
+    size_t side;             /* the output with the cursor, or that had it last */
     bool has_pair, shares_source, input_has_focus;
     Range tagged_span; /* while the prompt for tags is on one */
     Range followed;    /* the evidence that the input was last scrolled to */
@@ -81,6 +90,8 @@ typedef struct {
 void pairs_restart(PairScreen *screen);
 /* A slice of that; true if more is left. */
 bool pairs_work(App *app, PairScreen *screen);
+/* Completes the tallies, which a large study leaves until they are asked for. */
+bool pairs_tally(Pairing *pairing, Error *error);
 /* On failure the pair in hand stays. */
 void pairs_load(App *app, PairScreen *screen, size_t index);
 const OutputPair *pairs_in_hand(const PairScreen *screen);

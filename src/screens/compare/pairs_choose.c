@@ -95,18 +95,34 @@ static void choose_rater(App *app, void *context, size_t index, const char *labe
     screen->choice.rater = screen->awaits_scores ? scorer_lexical.name : screen->choice.rater;
 }
 
+static const char *describe_tally(Arena *arena, const Pairing *pairing, const RaterTally *tally) {
+    if (tally->judged_count == 0)
+        return "has judged no pair";
+    return arena_printf(arena, "%s worse, %s better%s%s", string_count(arena, tally->worse_count),
+                        string_count(arena, tally->better_count), tally->goes_by_score ? " by score" : "",
+                        tally->judged_count < (int64_t)pairing->paired.pairs.count
+                            ? arena_printf(arena, ", of %s", string_count(arena, tally->judged_count))
+                            : "");
+}
+
 void pairs_ask_rater(App *app, void *state) {
     PairScreen *screen = state;
-    const Pairing *pairing = &screen->pairing;
+    Pairing *pairing = &screen->pairing;
     Arena *arena = app_scratch(app);
     MenuItems items = {0};
     size_t selected = 0;
+    Error error;
+    if (!pairs_tally(pairing, &error)) {
+        app_error(app, &error);
+        return;
+    }
     for (size_t i = 0; i < pairing->raters.count; i++) {
         const char *name = pairing->raters.items[i];
         const bool is_current = string_equal(name, pairing->rater.name);
         selected = is_current ? i : selected;
         LIST_PUSH(arena, &items,
-                  (MenuItem){name, outcome_task_of(&pairing->known, name, NULL), is_current ? "✓" : NULL});
+                  (MenuItem){name, describe_tally(arena, pairing, &pairing->tallies.items[i]),
+                             is_current ? "✓" : NULL});
     }
     if (!strings_contain(&pairing->raters, scorer_lexical.name))
         LIST_PUSH(arena, &items, (MenuItem){scorer_lexical.name, "scores the study first", NULL});
@@ -168,7 +184,7 @@ void pairs_open_report(App *app, void *state) {
 }
 
 void pairs_write_page(App *app, void *state) {
-    const PairScreen *screen = state;
+    PairScreen *screen = state;
     const Browse *browse = screen->browse;
     Store *store = browse->bench->store;
     Arena *arena = app_scratch(app);
@@ -177,7 +193,12 @@ void pairs_write_page(App *app, void *state) {
     LIST_PUSH(arena, &request.raters, screen->pairing.rater.name);
     const char *path = browse_name_page(arena, store, "-compare");
     Error error;
-    if (page_save(store, &(Selection){.where = browse->where}, &browse->search.found, &request, path, &error))
+    const bool is_tallied = pairs_tally(&screen->pairing, &error);
+    for (size_t i = 0; i < screen->pairing.tallies.count; i++)
+        if (screen->pairing.tallies.items[i].judged_count)
+            strings_add_unique(arena, &request.raters, screen->pairing.tallies.items[i].name);
+    if (is_tallied &&
+        page_save(store, &(Selection){.where = browse->where}, &browse->search.found, &request, path, &error))
         app_notice(app, "Wrote the comparison to ./%s; open it in a browser", path);
     else
         app_error(app, &error);

@@ -1,5 +1,6 @@
 /* Draws a pair: the counts, both outputs with their highlights, the input, and what is said at the cursor. */
 #include "assay/base/strings.h"
+#include "assay/core/metric.h"
 #include "assay/core/verdict_fields.h"
 #include "assay/text/display.h"
 #include "pairs.h"
@@ -8,18 +9,21 @@
 enum { THREE_ABREAST_COLS = 140, TALL_ROWS = 36, SHORT_ROWS = 14, LEAST_INPUT_ROWS = 6, MESSAGE_COLS = 64 };
 
 static const struct {
-    const char *name, *by_score;
+    const char *name, *by_score, *by_metric;
     Style style;
 } changes[PAIR_CHANGE_COUNT] = {
-    [PAIR_WORSE] = {"worse", "worse", STYLE_ERROR},
-    [PAIR_BETTER] = {"better", "better", STYLE_SUCCESS},
-    [PAIR_STILL_FAULTY] = {"still faulty", "", STYLE_WARNING},
-    [PAIR_SAME] = {"clean", "others", STYLE_PLAIN},
-    [PAIR_UNJUDGED] = {"unjudged", "unjudged", STYLE_PLAIN},
+    [PAIR_WORSE] = {"worse", "worse", "worse", STYLE_ERROR},
+    [PAIR_BETTER] = {"better", "better", "better", STYLE_SUCCESS},
+    [PAIR_STILL_FAULTY] = {"still faulty", "", "still fail", STYLE_WARNING},
+    [PAIR_SAME] = {"clean", "others", "pass", STYLE_PLAIN},
+    [PAIR_UNJUDGED] = {"unjudged", "unjudged", "unjudged", STYLE_PLAIN},
 };
 
 static const char *name_change(const PairScreen *screen, PairChange change) {
-    return screen->pairing.rater.goes_by_score ? changes[change].by_score : changes[change].name;
+    const SystemRater *rater = &screen->pairing.rater;
+    return rater->goes_by_score ? changes[change].by_score
+           : rater->is_metric   ? changes[change].by_metric
+                                : changes[change].name;
 }
 
 /* --- Above the panes --- */
@@ -45,6 +49,25 @@ static void draw_header(App *app, const PairScreen *screen, Canvas *canvas) {
                position);
 }
 
+/* With a word on the other raters' regressions, as far as there is room. */
+static const char *name_rater(Arena *arena, const Pairing *pairing, int cols) {
+    const RaterTally *worst = NULL;
+    for (size_t i = 0; i < pairing->tallies.count; i++) {
+        const RaterTally *tally = &pairing->tallies.items[i];
+        if (!string_equal(tally->name, pairing->rater.name) && !tally->goes_by_score &&
+            tally->worse_count > (worst ? worst->worse_count : 0))
+            worst = tally;
+    }
+    const char *plain = arena_printf(arena, "by %s", pairing->rater.name);
+    if (pairing->raters.count < 2)
+        return plain;
+    const char *full = worst ? arena_printf(arena, "%s · c: %s finds %s worse", plain, worst->name,
+                                            string_count(arena, worst->worse_count))
+                             : NULL,
+               *brief = arena_printf(arena, "%s · c: %zu more", plain, pairing->raters.count - 1);
+    return full && text_width_col(full) <= cols ? full : text_width_col(brief) <= cols ? brief : plain;
+}
+
 /* The group in hand stands between brackets. */
 static void draw_counts(const PairScreen *screen, Canvas *canvas, Rect line) {
     Arena *arena = &canvas->arena;
@@ -65,7 +88,7 @@ static void draw_counts(const PairScreen *screen, Canvas *canvas, Rect line) {
     rect_cut_right(&line, 1);
     canvas_text_right(canvas, line,
                       screen->awaits_scores ? "lexical is scoring…"
-                      : rater               ? arena_printf(arena, "by %s", rater)
+                      : rater               ? name_rater(arena, &screen->pairing, line.cols)
                                             : "no rater",
                       STYLE_ACCENT);
 }
@@ -114,12 +137,15 @@ static EvidenceList find_evidence(Arena *arena, const PairScreen *screen, const 
     return evidence;
 }
 
+static const char *name_input(Arena *arena, const PairScreen *screen) {
+    return screen->shares_source ? "Input"
+                                 : arena_printf(arena, "Input of %s", screen->choice.values[screen->side]);
+}
+
 /* Evidence scrolls the question away, so the title repeats it. */
 static const char *title_input(Arena *arena, PairScreen *screen, int cols) {
     const Item *item = &screen->sides[screen->side].item;
-    const char *title = screen->shares_source
-                            ? "Input"
-                            : arena_printf(arena, "Input of %s", screen->choice.values[screen->side]);
+    const char *title = name_input(arena, screen);
     const bool repeats = item->question && pairs_input(screen)->input.top > 0;
     return text_fit(arena, repeats ? arena_printf(arena, "%s · %s", title, item->question) : title,
                     MAX(cols, 8));
@@ -142,14 +168,16 @@ static void draw_input(PairScreen *screen, Canvas *canvas, Rect place) {
         pane_go_to(&panes->input, screen->followed.start_char);
         pane_show(&panes->input, screen->followed);
     }
-    const char *note =
-        whose ? arena_printf(arena, "%sevidence: %s", strong_count ? "" : "weak ", whose->rater) : "";
+    const char *note = !whose ? ""
+                       : !screen->shares_source && place.cols < MESSAGE_COLS
+                           ? strong_count ? "evidence" : "weak evidence"
+                           : arena_printf(arena, "%sevidence: %s", strong_count ? "" : "weak ", whose->rater);
     ItemPanes *own = &screen->sides[screen->side].panes;
     if (!screen->input_has_focus)
         citing_follow(&own->citing, &own->output, &panes->input);
     pane_draw(&panes->input, canvas, canvas_frame(canvas, place, NULL, false));
     if (citing_draw(&own->citing, &own->output, &panes->input, canvas)) {
-        canvas_frame(canvas, place, "Input", screen->input_has_focus);
+        canvas_frame(canvas, place, name_input(arena, screen), screen->input_has_focus);
         return;
     }
     const Rect inside = canvas_frame(
@@ -158,7 +186,38 @@ static void draw_input(PairScreen *screen, Canvas *canvas, Rect place) {
     canvas_frame_note(canvas, inside, note, STYLE_EVIDENCE_INK);
 }
 
+/* Where the sources differ, each stands under its output. */
+static void draw_inputs(PairScreen *screen, Canvas *canvas, Rect place) {
+    if (screen->shares_source) {
+        draw_input(screen, canvas, place);
+        return;
+    }
+    const Rect left = rect_share_left(&place, place.cols / 2);
+    Pane *other = &screen->sides[!screen->side].panes.input;
+    other->cursor_style = STYLE_PLAIN;
+    pane_clear_highlights(other);
+    const char *title =
+        arena_printf(&canvas->arena, "Input of %s",
+                     text_fit_name(&canvas->arena, screen->choice.values[!screen->side], place.cols / 3));
+    const Rect inside = canvas_frame(canvas, screen->side ? left : place, title, false);
+    canvas_frame_note(canvas, inside, "sources differ", STYLE_WARNING);
+    pane_draw(other, canvas, inside);
+    draw_input(screen, canvas, screen->side ? place : left);
+}
+
 /* --- Below them --- */
+
+/* A tool's overall result has no reason but those of the metrics that failed. */
+static const char *find_reason(Arena *arena, const ShownSide *side) {
+    const char *own = verdict_text(side->verdict, VERDICT_REASON);
+    for (size_t i = 0; !own && side->verdict && metric_has_failed(side->verdict) && i < side->verdicts.count;
+         i++) {
+        const Verdict *other = &side->verdicts.items[i];
+        if (verdict_counts(other) && metric_has_failed(other) && verdict_text(other, VERDICT_REASON))
+            return arena_printf(arena, "%s: %s", other->rater, verdict_text(other, VERDICT_REASON));
+    }
+    return own;
+}
 
 /* The span at the cursor, or else the verdict's own words. */
 static void draw_reason(const PairScreen *screen, Canvas *canvas, Rect place) {
@@ -167,7 +226,7 @@ static void draw_reason(const PairScreen *screen, Canvas *canvas, Rect place) {
     const Verdict *verdict = side->verdict;
     const Span *span = verdict ? verdict_mark_at(verdict, side->panes.output.cursor) : NULL;
     const char *const given[] = {span ? span->fine_label : NULL,
-                                 span ? span->reason : verdict_text(verdict, VERDICT_REASON),
+                                 span ? span->reason : find_reason(arena, side),
                                  span      ? span->note
                                  : verdict ? verdict->note
                                            : NULL};
@@ -190,9 +249,10 @@ static void draw_reason(const PairScreen *screen, Canvas *canvas, Rect place) {
 static void draw_pair(PairScreen *screen, Canvas *canvas, Rect area) {
     draw_counts(screen, canvas, rect_cut_top(&area, 1));
     const int detail_rows = area.rows >= TALL_ROWS ? 3 : area.rows >= SHORT_ROWS ? 2 : 1;
-    const Rect detail = rect_share_bottom(&area, detail_rows + 2);
+    const bool shows_others = *screen->other_calls && area.rows >= SHORT_ROWS;
+    const Rect detail = rect_share_bottom(&area, detail_rows + shows_others + 2);
     Rect outputs;
-    if (area.cols >= THREE_ABREAST_COLS) {
+    if (area.cols >= THREE_ABREAST_COLS && screen->shares_source) {
         outputs = rect_share_left(&area, area.cols * 2 / 3);
     } else {
         int needed_rows = 0;
@@ -208,7 +268,9 @@ static void draw_pair(PairScreen *screen, Canvas *canvas, Rect area) {
     const char *title =
         arena_printf(&canvas->arena, "%s · %s", screen->choice.values[screen->side], item->id);
     Rect inside = rect_inset(canvas_frame(canvas, detail, title, false), 0, 1);
-    draw_input(screen, canvas, area);
+    draw_inputs(screen, canvas, area);
+    if (shows_others)
+        canvas_text(canvas, rect_cut_bottom(&inside, 1), screen->other_calls, STYLE_DIM);
     const char *tags = tag_line(screen->browse->bench->store, &canvas->arena, item->row);
     if (*tags)
         canvas_text(canvas, rect_cut_bottom(&inside, 1), tags, STYLE_ACCENT);

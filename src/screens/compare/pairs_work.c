@@ -10,26 +10,70 @@ static int64_t count_judged(const PairedSystems *paired) {
     return (int64_t)paired->pairs.count - paired->counts[PAIR_UNJUDGED];
 }
 
-/* Unless one is named: the first who has judged most of the pairs, or else whoever has judged the most. */
-static bool pair_by_best_rater(Pairing *pairing, const char *named, Error *error) {
-    const StringList names = named ? (StringList){.items = &named, .count = 1} : pairing->raters;
-    for (size_t i = 0; i < names.count; i++) {
-        SystemRater rater;
-        if (!systems_read_rater(&pairing->systems, &pairing->known, names.items[i], NULL, &rater, error))
-            return false;
-        const PairedSystems paired = systems_pair(&pairing->systems, &pairing->arena, &rater,
-                                                  pairing->numbers[0], pairing->numbers[1]);
-        if (named || count_judged(&paired) > count_judged(&pairing->paired)) {
-            pairing->rater = rater;
-            pairing->paired = paired;
-        }
-        if (2 * count_judged(&paired) >= (int64_t)paired.pairs.count)
-            break;
+static bool tally_next(Pairing *pairing, Error *error) {
+    Arena arena = {0};
+    Systems systems = pairing->systems;
+    systems.arena = &arena;
+    const char *name = pairing->raters.items[pairing->tallies.count];
+    SystemRater rater;
+    const bool ok = systems_read_rater(&systems, &pairing->known, name, NULL, &rater, error);
+    if (ok) {
+        const PairedSystems paired =
+            systems_pair(&systems, &arena, &rater, pairing->numbers[0], pairing->numbers[1]);
+        LIST_PUSH(&pairing->arena, &pairing->tallies,
+                  (RaterTally){name, count_judged(&paired), paired.counts[PAIR_WORSE],
+                               paired.counts[PAIR_BETTER], rater.goes_by_score});
     }
-    if (!pairing->rater.name)
-        pairing->paired =
-            systems_pair(&pairing->systems, &pairing->arena, NULL, pairing->numbers[0], pairing->numbers[1]);
+    arena_free(&arena);
+    return ok;
+}
+
+bool pairs_tally(Pairing *pairing, Error *error) {
+    while (pairing->tallies.count < pairing->raters.count)
+        if (!tally_next(pairing, error))
+            return false;
     return true;
+}
+
+static bool pair_by(Pairing *pairing, const char *name, Error *error) {
+    pairing->rater = (SystemRater){0};
+    if (name && !systems_read_rater(&pairing->systems, &pairing->known, name, NULL, &pairing->rater, error))
+        return false;
+    pairing->paired = systems_pair(&pairing->systems, &pairing->arena, name ? &pairing->rater : NULL,
+                                   pairing->numbers[0], pairing->numbers[1]);
+    return true;
+}
+
+/* Of two who have judged most pairs, an overall rater tells more than a metric, a pass or fail more than a
+ * bare score, and then whoever finds more regressions. */
+static bool tells_more(const Pairing *pairing, const char *ref, const RaterTally *tally,
+                       const RaterTally *than) {
+    const int64_t pair_count = (int64_t)pairing->paired.pairs.count;
+    if (2 * MIN(tally->judged_count, than->judged_count) < pair_count)
+        return tally->judged_count > than->judged_count;
+    if (!than->name || systems_is_overall(&pairing->known, than->name, ref))
+        return false;
+    return tally->goes_by_score != than->goes_by_score ? than->goes_by_score
+                                                       : tally->worse_count > than->worse_count;
+}
+
+static bool pair_by_best_rater(Pairing *pairing, const char *named, const char *ref, Error *error) {
+    enum { MOST_EAGER_ROWS = 20000 };
+    const char *first = string_or(named, pairing->raters.count ? pairing->raters.items[0] : NULL);
+    if (!pair_by(pairing, first, error))
+        return false;
+    const bool is_settled = !first || named ||
+                            (systems_is_overall(&pairing->known, first, ref) &&
+                             2 * count_judged(&pairing->paired) >= (int64_t)pairing->paired.pairs.count);
+    if (is_settled)
+        return pairing->systems.rows->count > MOST_EAGER_ROWS || pairs_tally(pairing, error);
+    if (!pairs_tally(pairing, error))
+        return false;
+    RaterTally best = {0};
+    for (size_t i = 0; i < pairing->tallies.count; i++)
+        if (tells_more(pairing, ref, &pairing->tallies.items[i], &best))
+            best = pairing->tallies.items[i];
+    return best.name == first || pair_by(pairing, best.name, error);
 }
 
 /* Stops early, with success, where the user has to choose. */
@@ -64,7 +108,7 @@ static bool compute(void *context, const Progress *progress, Error *error) {
     if (!store_list_raters(systems->store, &pairing->arena, &pairing->known, error))
         return false;
     pairing->raters = systems_list_raters(&pairing->arena, &pairing->known, NULL, browse->bench->ref);
-    if (!pair_by_best_rater(pairing, choice->rater, error))
+    if (!pair_by_best_rater(pairing, choice->rater, browse->bench->ref, error))
         return false;
     pairing->order = pairs_order(&pairing->arena, &pairing->paired, &pairing->rater, progress);
     return true;
@@ -103,6 +147,8 @@ static size_t take_first_index(PairScreen *screen) {
 
 static void finish(App *app, PairScreen *screen) {
     screen->is_ready = true;
+    /* That was the stepper's, and later work is done at once. */
+    screen->pairing.systems.progress = NULL;
     if (!screen->choice.values[1]) {
         pairs_ask_missing(app, screen);
     } else if (screen->pairing.order.count) {
@@ -216,6 +262,11 @@ void pairs_load(App *app, PairScreen *screen, size_t index) {
         screen->sides[i] = sides[i];
         show_side(&screen->sides[i]);
     }
+    const StringList calls = pair_describe_others(&screen->pairing.systems, &screen->pair_arena,
+                                                  &screen->pairing.known, screen->pairing.rater.name,
+                                                  (VerdictList[]){sides[0].verdicts, sides[1].verdicts});
+    screen->other_calls =
+        text_sanitize_line(&screen->pair_arena, strings_join(&screen->pair_arena, &calls, " · "));
     screen->index = index;
     screen->side = 1;
     screen->has_pair = true;

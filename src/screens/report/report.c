@@ -508,7 +508,7 @@ static void show_pairs(App *app, void *state) {
     const Table *table = &screen->table;
     const TableRow *row = &table->rows.items[screen->listing.selected];
     const PairChoice choice = {
-        screen->request.by,
+        table_cell(table, row, "field").text,
         {table_cell(table, row, "baseline").text, table_cell(table, row, "group").text},
         table_cell(table, row, "rater").text,
         .options = screen->settings};

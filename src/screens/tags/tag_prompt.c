@@ -2,6 +2,7 @@
 #include "tag_prompt.h"
 
 #include "assay/base/strings.h"
+#include "assay/study/jobs/stepper.h"
 #include "assay/text/normalize.h"
 #include "assay/ui/dock.h"
 #include "assay/ui/editor.h"
@@ -10,6 +11,7 @@
 #include <string.h>
 
 enum { PROMPT_ROWS = 5, QUOTED_CHAR = 32, MOST_OFFERED = 40 };
+static const double SLICE_SECONDS = 0.1;
 #define BETWEEN_NOTES " · "
 
 typedef struct {
@@ -26,6 +28,9 @@ typedef struct {
     StringList choices; /* that Tab is stepping through, until the next edit */
     size_t chosen;
     const char *error; /* until the next edit */
+    TagChange change;  /* being saved, while there is a stepper */
+    int64_t changed;
+    Stepper *stepper;
 } TagPromptState;
 
 bool tag_may_write(App *app) {
@@ -207,7 +212,12 @@ static void draw_remark(const TagPromptState *state, Canvas *canvas, Rect line) 
     const char *name = state->is_on_note ? "" : typed_name(arena, state, &start_char);
     const StringList choices =
         state->is_on_note || state->choices.count ? state->choices : find_choices(arena, state);
-    if (state->error)
+    if (state->stepper)
+        canvas_text(canvas, line,
+                    arena_printf(arena, "Tagging… %.0f%% · Esc stops, and tags none",
+                                 100 * stepper_share(state->stepper)),
+                    STYLE_ACCENT);
+    else if (state->error)
         canvas_text(canvas, line, arena_printf(arena, "✗ %s", state->error), STYLE_ERROR);
     else if (state->others && !*name)
         canvas_text(canvas, line, state->others, STYLE_DIM);
@@ -265,32 +275,61 @@ static const char *describe_change(Arena *arena, const TagChange *change) {
     return strings_join(arena, &parts, ", ");
 }
 
-static void save(App *app, void *context) {
-    TagPromptState *state = context;
+static void close_saved(App *app, TagPromptState *state) {
     Arena *arena = app_scratch(app);
-    TagChange change = read_change(arena, state);
-    change.reaches_spans = state->prompt.count > 1;
-    const bool is_asked = change.added.count || change.removed.count || change.note;
-    int64_t changed = 0;
-    Error error;
-    if (is_asked && !tags_change(state->bench->store, &state->target, &change, NULL, &changed, &error)) {
-        state->error = arena_string(&state->arena, error.message);
-        return;
-    }
     app_pop(app);
-    if (changed == 0) {
-        if (is_asked)
-            app_notice(app, "Nothing changed; only your own tags can be removed");
+    if (state->changed == 0) {
+        app_notice(app, "Nothing changed; only your own tags can be removed");
         return;
     }
     app_notice(app, "Tagged %s: %s · Ctrl-U undoes",
-               state->prompt.count > 1 ? string_counted(arena, changed, "item")
+               state->prompt.count > 1 ? string_counted(arena, state->changed, "item")
                : is_on_span(state)     ? "the span"
                                        : name_items(arena, state),
-               describe_change(arena, &change));
+               describe_change(arena, &state->change));
     app_announce(app, "tagged");
     if (state->prompt.changed)
         state->prompt.changed(app, state->prompt.context);
+}
+
+static bool write_change(void *context, const Progress *progress, Error *error) {
+    TagPromptState *state = context;
+    return tags_change(state->bench->store, &state->target, &state->change, progress, &state->changed, error);
+}
+
+/* A huge selection pauses within its batch, for a frame at a time; no other key reaches the study meanwhile.
+ */
+static bool go_on_saving(App *app, void *context) {
+    TagPromptState *state = context;
+    Error error;
+    if (!state->stepper)
+        return false;
+    const bool ok = stepper_step(state->stepper, SLICE_SECONDS, &error);
+    if (ok && !stepper_is_done(state->stepper))
+        return true;
+    stepper_close(state->stepper);
+    state->stepper = NULL;
+    if (ok)
+        close_saved(app, state);
+    else
+        state->error = arena_string(&state->arena, error.message);
+    return false;
+}
+
+static void save(App *app, void *context) {
+    enum { MOST_UNWATCHED_ROWS = 2000 };
+    TagPromptState *state = context;
+    Error error;
+    state->change = read_change(&state->arena, state);
+    state->change.reaches_spans = state->prompt.count > 1;
+    if (!state->change.added.count && !state->change.removed.count && !state->change.note)
+        app_pop(app);
+    else if (state->prompt.count > MOST_UNWATCHED_ROWS
+                 ? !(state->stepper = stepper_open(write_change, state, &error))
+                 : !write_change(state, NULL, &error))
+        state->error = arena_string(&state->arena, error.message);
+    else if (!state->stepper)
+        close_saved(app, state);
 }
 
 static void switch_target(App *app, void *context) {
@@ -303,6 +342,8 @@ static void switch_target(App *app, void *context) {
 static bool handle(App *app, void *context, const Event *event) {
     TagPromptState *state = context;
     int32_t start_char = 0;
+    if (state->stepper)
+        return event->kind != EVENT_KEY || (event->key != PRESS_ESCAPE && event->key != (WITH_CTRL | 'c'));
     /* Within a name, as in C#, and in a note, it is a character like any other. */
     if (event->kind == EVENT_KEY && event->key == '#' && !state->is_on_note &&
         !*typed_name(app_scratch(app), state, &start_char))
@@ -317,6 +358,7 @@ static bool handle(App *app, void *context, const Event *event) {
 static void release(App *app, void *context) {
     (void)app;
     TagPromptState *state = context;
+    stepper_close(state->stepper);
     buffer_free(&state->tags.text);
     buffer_free(&state->note.text);
     if (state->prompt.highlight)
@@ -335,7 +377,8 @@ static const Action tag_actions[] = {
     {0},
 };
 
-const ViewType tag_prompt_view = {"Tagging", tag_actions, draw, handle, .close = release, .is_popup = true};
+const ViewType tag_prompt_view = {"Tagging",        tag_actions,     draw, handle, go_on_saving,
+                                  .close = release, .is_popup = true};
 
 static bool quote_span(TagPromptState *state, Error *error) {
     Item item;

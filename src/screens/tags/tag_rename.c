@@ -34,7 +34,8 @@ void tag_rename_ask(App *app, TagRenamer *renamer, const char *tag) {
                           .hint = "For everyone, in the whole study. The name of another tag merges the two.",
                           .accept = accept_name,
                           .complete = complete_name,
-                          .context = renamer});
+                          .context = renamer,
+                          .is_one_name = true});
 }
 
 void tag_rename_undo(App *app, TagRenamer *renamer) {

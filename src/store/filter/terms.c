@@ -217,8 +217,19 @@ static bool prepare_text(Store *store, Arena *arena, FilterTerm *term, const Fil
     return db_check(store, error);
 }
 
+/* Metadata of that name keeps its matches. */
+static bool asks_for_faulty(Store *store, const Query *leaf, const FilterScope *scope) {
+    return leaf->kind == QUERY_FIELD && scope->find_faulty && string_equal(leaf->name, "faulty") &&
+           leaf->comparison == COMPARE_EQUAL && !leaf->is_prefix &&
+           (store_check_rater(store, leaf->value, &(Error){0}) ||
+            !store_check_field(store, leaf->name, &(Error){0}));
+}
+
 static bool prepare(Store *store, Arena *arena, FilterTerm *term, const FilterScope *scope, Error *error) {
     const Query *leaf = term->leaf;
+    if (asks_for_faulty(store, leaf, scope))
+        return check_rater(store, leaf->value, scope, error) &&
+               scope->find_faulty(store, arena, leaf->value, &term->rows, error);
     if (leaf->kind == QUERY_FIELD)
         return prepare_field(store, arena, term, scope, error);
     if (leaf->kind == QUERY_TEXT)

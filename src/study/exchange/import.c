@@ -212,10 +212,10 @@ static bool take_item_row(FileState *state, Arena *arena, ImportRow *row, Error 
     cJSON *given_meta = item->meta;
     if (is_whole)
         fill_in(state, arena, item);
-    const bool is_found = is_whole
-                              ? item_validate(item, error) && import_part_by_metrics(import, arena, row, false, error) &&
-                                    store_find_item(import->store, item->id, item->uid, &item->row, error)
-                              : load_joined_item(import, arena, item, error);
+    const bool is_found =
+        is_whole ? item_validate(item, error) && import_part_by_metrics(import, arena, row, false, error) &&
+                       store_find_item(import->store, item->id, item->uid, &item->row, error)
+                 : load_joined_item(import, arena, item, error);
     IncomingList incoming = {0};
     return is_found && (!row->joins_by_text || import_find_twin(import, arena, item, error)) &&
            import_prepare_verdicts(import, arena, row, &incoming, error) &&

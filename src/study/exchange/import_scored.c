@@ -53,7 +53,8 @@ static Sharing find_sharing(Arena *arena, const Item *known, const Item *item, c
     const MembershipList all = item_memberships(arena, known);
     Sharing sharing = {0};
     for (size_t i = 0; i < all.count; i++) {
-        const bool is_own = string_equal(all.items[i].set, set) && is_same_system(all.items[i].meta, item->meta);
+        const bool is_own =
+            string_equal(all.items[i].set, set) && is_same_system(all.items[i].meta, item->meta);
         sharing.has_own |= is_own;
         sharing.has_other |= !is_own;
     }
@@ -63,14 +64,16 @@ static Sharing find_sharing(Arena *arena, const Item *known, const Item *item, c
 static bool would_replace(const VerdictList *given, const VerdictList *stored) {
     for (size_t i = 0; i < given->count; i++) {
         const Verdict *verdict = &given->items[i],
-                      *old = is_tool_verdict(verdict) ? verdicts_find(stored, verdict->task, verdict->rater) : NULL;
+                      *old = is_tool_verdict(verdict) ? verdicts_find(stored, verdict->task, verdict->rater)
+                                                      : NULL;
         if (old && hash_metric(old) != hash_metric(verdict))
             return true;
     }
     return false;
 }
 
-bool import_part_by_metrics(const Import *import, Arena *arena, ImportRow *row, bool is_survey, Error *error) {
+bool import_part_by_metrics(const Import *import, Arena *arena, ImportRow *row, bool is_survey,
+                            Error *error) {
     Item *item = &row->item, known;
     const uint64_t hash = import->file->format == &format_native ? 0 : hash_metrics(&row->verdicts);
     if (hash == 0)

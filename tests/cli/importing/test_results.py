@@ -21,7 +21,7 @@ TWO_PASSAGES = [(REFUND, f"{DAYS}\n\n{FREE}", SIXTY), (SHIPPING, f"{FREE}\n\n{BO
 BY_TOOL = [(REFUND, f"{DAYS} {FREE}", SIXTY), (SHIPPING, f"{FREE} {BOXES}", YES)]
 TWO_PROMPTS = [ONE_PASSAGE[0]] * 2 + [ONE_PASSAGE[1]] * 2
 WIDE = [ONE_PASSAGE[0], (REFUND, DAYS, "30 days"), ONE_PASSAGE[1], (SHIPPING, FREE, "Over $50")]
-DEEPEVAL = [{"Faithfulness": (0, "fail")}, {"Faithfulness": (1, "pass")}]
+DEEPEVAL = [{"Faithfulness": (score, call), "deepeval": (None, call)} for score, call in ((0, "fail"), (1, "pass"))]
 PROMPTFOO = [{"promptfoo": (0, "fail")}] * 2 + [{"promptfoo": (1, "pass")}] * 2
 RAGAS = [{"faithfulness": (0, None), "answer_relevancy": (0.91, None)}, {"faithfulness": (1, None)}]
 SAMPLES = {
@@ -142,13 +142,22 @@ def run_of(*outputs, reason="because"):
     ],
 )
 def test_two_runs_with_the_same_ids_are_two_sets(assay, commands, first, second):
-    for name, run in ("a", run_of("same", "old")), ("b", run_of("same", "new", reason="reworded")):
+    for name, run in ("a", run_of("same", "old")), ("b", run_of("same", "new")):
         assay.write(f"{name}/run.json", [run])
         assay.write(f"logs/{name}.json", [run])
     for command in commands * 2:
         assert "conflict" not in assay.run("import", S, *command.split()).stderr
     assert [sorted(each) for each in sets(assay)] == [sorted([first, second]), [first], [second]]
-    assert [len(item["verdicts"]) + len(item.get("history", [])) for item in assay.items(S)] == [2, 1, 1]
+    assert [len(item["verdicts"]) + len(item.get("history", [])) for item in assay.items(S)] == [1, 1, 1]
+
+
+def test_an_output_that_two_runs_judged_differently_has_each_ones_reason(assay):
+    for name, reason in ("a", "because"), ("b", "reworded"):
+        assay.run("import", S, assay.write(f"{name}/run.json", [run_of("same", reason=reason)]))
+    assert [(item["set"], item["verdicts"][0]["reason"]) for item in assay.items(S)] == [
+        ("run", "because"),
+        ("b-run", "reworded"),
+    ]
 
 
 @pytest.mark.parametrize(

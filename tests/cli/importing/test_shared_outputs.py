@@ -18,7 +18,7 @@ def draw(seed):
 def deepeval(rows):
     cases = [
         {
-            "name": f"case-{number}",
+            "name": f"test_case_{number}",
             "input": f"Question {number}?",
             "actualOutput": answer,
             "success": score > 0.5,
@@ -26,7 +26,7 @@ def deepeval(rows):
         }
         for number, (answer, score) in enumerate(rows)
     ]
-    return [{"testCases": cases}]
+    return [{"testCases": cases, "conversationalTestCases": []}]
 
 
 def ragas(rows):
@@ -88,6 +88,7 @@ def test_each_run_keeps_its_own_verdicts(assay, layout, seed):
     check(assay, "again.assay", "set", runs)
 
     assay.run("import", "one.assay", files[2], files[1])
+    assay.run("backup", "one.assay", "two.assay")
     assay.run("import", "two.assay", files[0])
     assay.run("merge", "one.assay", "two.assay")
     assay.run("check", "one.assay")
@@ -113,7 +114,7 @@ def test_a_score_column_that_is_mapped_later_joins_its_items(assay):
 
 def test_a_rescored_run_cannot_change_the_run_that_shares_its_output(assay):
     for run in "ab":
-        assay.run("import", "s.assay", assay.write(f"{run}.json", deepeval([("So.", 0.9)])))
+        assay.run("import", "s.assay", assay.write(f"{run}.json", deepeval([("So.", 0.9), (run, 0.9)])))
     before = assay.export("s.assay")
     result = assay.run("import", "s.assay", assay.write("new.json", deepeval([("So.", 0.2)])), "--set", "b", status=1)
     assert "a --set of its own" in result.stderr

@@ -212,3 +212,58 @@ def test_the_guide_shows_what_the_sample_gives(assay):
     assert "lexical finds that v2 is better than v1" in printed
     [row] = [line for line in printed.splitlines() if line.startswith("lexical ")]
     assert row[:70] in (ROOT / "docs/systems.md").read_text()
+
+
+def test_identical_answers_that_were_judged_for_one_system_give_no_conclusion(assay):
+    same = [answer(name, n, n % 2, id=f"same-{n}", output="The same.") for name in "ab" for n in range(9)]
+    others = [answer(name, n, 1 if name == "b" else None) for name in "ab" for n in range(9, 14)]
+    [row], notes = compare(assay, assay.study(same + others))
+    assert (row["n"], row["left_out"], row["difference"], row["difference_low"]) == (9, 5, None, None)
+    assert notes.startswith("No conclusion from gold: in 9 of the 9 pairs judged, both systems gave the same")
+
+
+@pytest.mark.parametrize("by", ["model,topic", "topic,model", "topic"])
+def test_a_second_field_breaks_the_comparison_down(assay, by):
+    faults = {"a": [0, 0, 1, 1, 0, 0], "b": [1, 1, 0, 1, 0]}
+    rows = [
+        answer(name, n, count, meta={"model": name, "topic": "x" if n < 2 else "y"})
+        for name, own in faults.items()
+        for n, count in enumerate(own)
+    ]
+    rows, _ = compare(assay, assay.study(rows), by=by)
+    assert [(row["group"], row["within"], *counts(row), row["left_out"]) for row in rows] == [
+        ("b", "all", 5, 2, 1, 1),
+        ("b", "x", 2, 2, 0, 0),
+        ("b", "y", 3, 0, 1, 1),
+    ]
+
+
+def test_a_gate_does_not_pass_on_a_few_of_the_inputs(assay):
+    study = assay.study([answer("a", n, 1) for n in range(9)] + [answer("b", n, 0) for n in range(3)])
+    gate = ("report", study, "compare", "--fail-if")
+    assert "most inputs were left out" in assay.run(*gate, "worse>0", status=1).stderr
+    assert "passed" in assay.run(*gate, "worse>0 and left_out>=0").stderr
+    assay.run(*gate, "better>0", status=3)
+
+
+def test_faulty_selects_what_a_rater_or_a_metric_calls_so(assay):
+    scores = [metric("truth", score, higher_is="better") for score in (0.1, 0.9, 0.3)]
+    rows = [answer("a", n, faults) for n, faults in enumerate([0, 2, 1])]
+    study = assay.study([row | {"verdicts": [*row["verdicts"], score]} for row, score in zip(rows, scores)])
+    for where, wanted in ("faulty:gold", [1, 2]), ("faulty:truth", [0, 2]), ("faulty:gold -faulty:truth", [1]):
+        assert [item["id"] for item in assay.items(study, "--where", where)] == [f"a-{n}" for n in wanted]
+
+
+def test_the_page_styles_markdown_folds_thoughts_and_numbers_passages(assay):
+    output = "<think>Hm.</think>\n\nIt is **7** by `x<y` [2], and 2 * 3."
+    spans = [{"start": output.index("**"), "end": output.index(" by"), "label": "conflict"}]
+    verdicts = [{"rater": "gold", "task": "spans", "spans": spans}]
+    passages = ["First.", "Second."]
+    study = assay.study(
+        [answer("a", 0, 0, source=passages), answer("b", 0, source=passages, output=output, verdicts=verdicts)]
+    )
+    assay.run("report", study, "compare", "-o", "page.html")
+    page = (assay.folder / "page.html").read_text()
+    assert '>It is <mark class="conflict" data-ends="1"><b>7</b></mark> by <code>x&lt;y</code> [2], and 2 * 3.<' in page
+    assert page.index("<summary>Thinking") < page.index(">Hm.</p>\n</details>")
+    assert page.index("<h3>[1]") < page.index("First.") < page.index("<h3>[2]") < page.index("Second.")

@@ -89,7 +89,7 @@ def test_a_metric_judges_with_its_reason_and_another_rater_is_one_key_away(launc
     study = assay.study([scored("a", 0, 0.9, "Fine"), scored("b", 0, 0.25, "Invents a date")])
     screen = launch("open", study, "--compare", "model=a,b", "--rater", "faith")
     screen.wait_for("Invents a date")
-    assert "faulty 0.25" in screen.text and "clean 0.90" in screen.text
+    assert "fail 0.25" in screen.text and "pass 0.90" in screen.text
     screen.press("c")
     screen.type("gold")
     screen.press("Enter")
@@ -115,7 +115,8 @@ def test_tags_go_on_the_output_with_the_cursor_and_onto_the_page(launch, assay, 
 
 
 def test_a_saved_view_keeps_the_systems_and_how_they_pair(launch, assay):
-    study = assay.study([answer("a", 0, 0), answer("b", 0, 1, source="Another passage.")])
+    others = [{**answer("b", 0, 1, source=f"Passage {name}."), "id": name} for name in ("one", "two")]
+    study = assay.study([answer("a", 0, 0), *others])
     screen = launch("open", study, "--compare", "model=a,b")
     screen.wait_for("No input has an output of both")
     screen.press("o")
@@ -158,3 +159,53 @@ def test_a_mistake_is_named_before_any_screen(launch, study, arguments, message)
 def test_an_annotator_is_not_shown_a_comparison(assay, study):
     assay.run("plan", study, "spans", "--annotators", "ana")
     assert "--unblind" in assay.run("open", study, "--as", "ana", "--compare", "model=a,b", status=2).stderr
+
+
+def test_every_metric_has_its_say_on_the_screen_and_the_page(launch, assay):
+    failures = {"relevancy": [2], "truth": [0, 1]}
+    rows = [
+        answer(
+            name,
+            n,
+            source=f"Found by {name}.",
+            verdicts=[
+                metric(rater, 0.5, label="fail" if name == "b" and n in own else "pass")
+                for rater, own in failures.items()
+            ],
+        )
+        for name in "ab"
+        for n in range(4)
+    ]
+    screen = launch("open", assay.study(rows), "--compare", "model=a,b")
+    wait_pair(screen, "worse 1 of 2", 0)
+    for text in "by truth", "relevancy both pass", "sources differ", "Found by a.", "Found by b.":
+        assert text in screen.text
+    screen.press("w")
+    screen.wait_for("Wrote the comparison")
+    assert "Question 2?" in next(assay.folder.glob("*.html")).read_text()
+    screen.press("c")
+    screen.wait_for("1 worse, 0 better")
+
+
+def test_renaming_a_tag_completes_a_name_with_spaces(launch, assay, study):
+    assay.run("tag", study, "Wrong num", "--where", "model:a")
+    assay.run("tag", study, "wrong number", "--where", "id:b-0")
+    screen = launch("open", study)
+    screen.wait_for("12 outputs")
+    screen.press("%")
+    screen.wait_for("wrong number")
+    screen.press("r")
+    screen.type("Wrong numb")
+    screen.press("Tab", "Enter")
+    screen.wait_for("Merged “Wrong num” into “wrong number”")
+
+
+def test_a_large_selection_is_tagged_whole(launch, assay):
+    study = assay.study([{"output": f"Answer {n}."} for n in range(2100)])
+    screen = launch("open", study)
+    screen.wait_for("2,100 outputs")
+    screen.press("A", "#")
+    screen.type("bulk")
+    screen.press("Enter")
+    screen.wait_for("Tagged 2,100 items")
+    assert assay.count(study, "tagged:bulk") == 2100

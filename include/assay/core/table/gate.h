@@ -3,6 +3,10 @@
 
 #include "assay/core/table/table.h"
 
+/* The key of a count of what `n` lacks. A row where it is the greater may fail a gate, but passes none that
+ * does not name it. */
+#define GATE_LEFT_OUT "left_out"
+
 typedef enum { GATE_BELOW = 1, GATE_EQUAL = 2, GATE_ABOVE = 4 } GateOrder;
 
 typedef struct {

@@ -9,6 +9,7 @@ typedef struct {
     Item item;
     const Verdict *verdict; /* or NULL */
     StringList remarks;     /* tags and notes */
+    StringList reasons;     /* what other raters say */
 } HtmlSide;
 
 /* The question, the outputs side by side with their spans, and the source with the evidence. */

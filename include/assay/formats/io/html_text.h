@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assay/base/buffer.h"
-#include "assay/text/offsets.h"
+#include "assay/core/item.h"
 
 typedef enum { HIGHLIGHT_OTHER, HIGHLIGHT_CONFLICT, HIGHLIGHT_EVIDENCE, HIGHLIGHT_KINDS } HighlightKind;
 
@@ -22,3 +22,9 @@ void html_add_phrase(Buffer *page, const char *text, const char *lang);
 /* A paragraph. Highlights, which may be NULL and may overlap, grow to whole clusters. */
 void html_add_text(Buffer *page, Arena *arena, const char *text, const char *lang,
                    const Highlights *highlights);
+/* The same, with Markdown's emphasis, code and headings styled, and the thoughts before the answer folded. */
+void html_add_answer(Buffer *page, Arena *arena, const char *text, const char *lang,
+                     const Highlights *highlights);
+/* The item's source, which must be there: a paragraph for each passage, under the number that citations give
+ * it. */
+void html_add_source(Buffer *page, Arena *arena, const Item *item, const Highlights *highlights);

@@ -12,6 +12,8 @@ typedef struct {
     /* For a blind task: the only metadata keys allowed. Raters other than `person` are then refused too. */
     const StringList *shown_meta;
     bool is_interactive; /* no step may be long, even where that makes the whole search longer */
+    /* For faulty:RATER, since it takes the reports to read a verdict so. Without it there is no such term. */
+    bool (*find_faulty)(Store *store, Arena *arena, const char *rater, IntList *rows, Error *error);
 } FilterScope;
 
 typedef struct Filter Filter;
