@@ -41,7 +41,7 @@ def test_a_view_is_saved_opened_replaced_and_deleted(assay, study, browse):
     screen.wait_for('Saved the view "first model"')
     screen.press("Esc", "-")
     wait_listed(screen, sorted(NAMES))
-    enter(screen, "*", "first")
+    enter(screen, "'", "first")
     wait_listed(screen, ["invented", "clean", "agreed"])
     assert assay.run("list", study, "--view", "first model").stdout.split()[0] == "invented"
 
