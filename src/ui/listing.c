@@ -82,6 +82,8 @@ int64_t listing_index_at(const Listing *listing, int row) {
 static void keep_in_view(Listing *listing) {
     const int64_t rows = listing_page(listing);
     listing->selected = CLAMP(listing->selected, 0, listing->count - 1);
+    if (listing->leaps && (listing->selected < listing->top || listing->selected >= listing->top + rows))
+        listing->top = listing->selected - rows / 2;
     listing->top = CLAMP(listing->top, listing->selected - rows + 1, listing->selected);
     listing->top = CLAMP(listing->top, 0, listing->count - rows);
 }
@@ -96,6 +98,15 @@ static bool wants_height(Canvas *canvas, const ListingSource *source, int64_t co
             all |= canvas_line_rows(canvas, cells[i].text) > 1;
     }
     return all;
+}
+
+static bool has_pictures(Canvas *canvas, Rect rect) {
+    for (int i = 0; canvas->has_graphics && i < rect.rows * rect.cols; i++) {
+        const CanvasCell *cell = canvas_cell(canvas, rect.row + i / rect.cols, rect.col + i % rect.cols);
+        if (cell && cell->needs_shaping)
+            return true;
+    }
+    return false;
 }
 
 void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSource *source) {
@@ -121,6 +132,7 @@ void listing_draw(Listing *listing, Canvas *canvas, Rect rect, const ListingSour
         draw_cells(canvas, line, source, widths, cells);
         canvas_heighten(canvas, line);
     }
+    listing->leaps = has_pictures(canvas, rect);
     canvas_scroll_bar(canvas, rect, listing->top << listing->is_tall, listing->count << listing->is_tall);
 }
 

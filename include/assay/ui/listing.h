@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     int64_t count, selected;
     bool is_tall;      /* each row takes two of the screen's: see canvas_line_rows */
+    bool leaps;        /* it shows pictures, which scrolling sends anew, so it scrolls seldom and far */
     int64_t top;       /* the first visible row */
     Rect rows;         /* where the rows were last drawn */
     uint64_t left_out; /* a bit for each of the first 64 columns that then had no room */

@@ -67,6 +67,17 @@ def test_a_table_is_typeset_and_a_key_sends_only_the_rows_that_change(start, ass
     screen.wait_for("item 4 of 4")
 
 
+def test_a_queue_of_pictures_stays_still_for_most_keys(start, assay):
+    screen = start(entities(assay, [f"पनीर {i}" for i in range(40)], "hi"), "--as", "a1", "--task", "culture")
+    screen.wait_until(lambda s: len(s.shown) > 10, "the queue")
+    rows = []
+    for number in range(2, 11):
+        screen.press("Down")
+        screen.wait_for(f"item {number} of 40")
+        rows.append(screen.find("▸")[0])
+    assert rows == list(range(3, 12))
+
+
 def test_a_pop_up_hides_the_rows_under_it(start, assay):
     screen, pictures = table(start, assay, HINDI, "hi")
     screen.press("?")

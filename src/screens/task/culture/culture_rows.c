@@ -130,17 +130,20 @@ void culture_draw_rows(Culture *culture, Canvas *canvas, Rect inside) {
     if (!culture->is_dragging)
         listing->is_tall = canvas_line_rows(canvas, culture_item(culture)->text) > 1;
     const int page = inside.rows >> listing->is_tall;
+    const int64_t least_top = listing->selected + MIN(ROWS_AHEAD, page / 4) + 2 - page,
+                  settled_top = listing->selected - page / ROWS_BEHIND_SHARE;
     if (culture->mode == CULTURE_TABLE) {
         add_table_columns(&rows, &canvas->arena);
-        if (!culture->is_dragging)
-            listing->top = MAX(listing->top, listing->selected + MIN(ROWS_AHEAD, page / 4) + 2 - page);
+        if (!culture->is_dragging && listing->top < least_top)
+            listing->top = listing->leaps ? settled_top : least_top;
     } else {
         add_column(&rows, CELL_TEXT, (ListingColumn){.width_col = TEXT_COLS - 2, .grows = true});
         if (culture_item(culture)->kind == ITEM_ENTITY)
             add_column(&rows, CELL_ENGLISH,
                        (ListingColumn){.width_col = TEXT_COLS, .grows = true, .expendable = 1});
         add_column(&rows, CELL_LABEL, (ListingColumn){.width_col = LABEL_COLS, .align_right = true});
-        listing->top = listing->selected - page / ROWS_BEHIND_SHARE;
+        if (!listing->leaps || listing->top < least_top)
+            listing->top = settled_top;
     }
     listing_draw(listing, canvas, inside,
                  &(ListingSource){rows.columns, rows.count, fill_row, .context = &rows});
