@@ -38,6 +38,13 @@ static bool is_first_time(Arena *arena, const char *action) {
     return true;
 }
 
+static const Action *find_action(const ActionList *actions, const char *name) {
+    for (size_t i = 0; i < actions->count; i++)
+        if (string_equal(actions->items[i]->name, name))
+            return actions->items[i];
+    return NULL;
+}
+
 const char *advice_on_scripts(App *app, bool *is_settled) {
     const Terminal *terminal = app->terminal;
     /* mlterm shapes these scripts itself. */
@@ -46,17 +53,15 @@ const char *advice_on_scripts(App *app, bool *is_settled) {
         return NULL;
     Arena *arena = &app->scratch;
     const ActionList actions = actions_available(arena, app);
-    for (size_t i = 0; i < actions.count; i++) {
-        for (size_t k = 0; k < COUNT_OF(offers); k++) {
-            if (!string_equal(actions.items[i]->name, offers[k].action))
-                continue;
-            const IntList keys = action_own_keys(arena, &actions, actions.items[i]);
-            if (!keys.count || !is_first_time(arena, offers[k].action))
-                return NULL;
-            *is_settled = true;
-            return arena_printf(arena, "This terminal misdraws this script: %s %s",
-                                key_label(arena, (Key)keys.items[0]), offers[k].offer);
-        }
+    for (size_t k = 0; k < COUNT_OF(offers); k++) {
+        const Action *action = find_action(&actions, offers[k].action);
+        const IntList keys = action ? action_own_keys(arena, &actions, action) : (IntList){0};
+        if (!keys.count)
+            continue;
+        *is_settled = is_first_time(arena, offers[k].action);
+        return *is_settled ? arena_printf(arena, "This terminal misdraws this script: %s %s",
+                                          key_label(arena, (Key)keys.items[0]), offers[k].offer)
+                           : NULL;
     }
     return NULL;
 }

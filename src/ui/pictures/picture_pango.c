@@ -351,7 +351,8 @@ static void finish_run(PangoLayout *layout, const TypesetRequest *proof, Fitting
         int least_px = INT_MAX;
         for (size_t i = 0; i < proof->letter_count; i++) {
             const int apart_px = MAX(extents[i].left_px - middle_px, middle_px + 1 - extents[i].right_px);
-            cell_at[col] = apart_px < least_px ? proof->letters[i].col : cell_at[col];
+            if (apart_px < least_px)
+                cell_at[col] = proof->letters[i].col;
             least_px = MIN(least_px, apart_px);
         }
     }

@@ -162,7 +162,8 @@ static void spell(const Terminal *terminal, const Stretch *stretch, TextRun *run
 /* A line that was cut to its cells, and shows whole in one style, is cut anew by the width of its type. */
 static void lengthen(const Stretch *stretch, TextRun *run) {
     const CanvasCell *first = &stretch->cells[stretch->start];
-    if (!first->uncut || stretch->start != first->line_col || run->rect.cols + 1 < first->line_cols)
+    if (!first->uncut || !run->letters.items || stretch->start != first->line_col ||
+        run->rect.cols + 1 < first->line_cols)
         return;
     for (int col = stretch->start; col < stretch->end; col++)
         if (stretch->cells[col].style != first->style)
