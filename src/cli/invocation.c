@@ -2,6 +2,8 @@
 #include "assay/cli/command.h"
 
 #include "assay/base/strings.h"
+#include "assay/study/runs/likeliest.h"
+#include "assay/tasks/votes.h"
 
 #include <inttypes.h>
 
@@ -60,11 +62,50 @@ Selection invocation_selection(const Invocation *invocation) {
     return (Selection){.where = where, .ref = invocation_flag(invocation, "ref", NULL)};
 }
 
+static bool names_likeliest(const Invocation *invocation) {
+    const Selection selection = invocation_selection(invocation);
+    const StringList raters = invocation_values(invocation, "rater"),
+                     sides = strings_split(invocation->arena,
+                                           options_get(&invocation->options, "difference", NULL), ',');
+    return string_equal(selection.ref, RATER_LIKELIEST) || strings_contain(&raters, RATER_LIKELIEST) ||
+           strings_contain(&sides, RATER_LIKELIEST) ||
+           string_equal(options_get(&invocation->options, "corrections", NULL), RATER_LIKELIEST) ||
+           likeliest_is_in_query(selection.where) ||
+           likeliest_is_in_query(invocation_flag(invocation, "sort", NULL));
+}
+
+static bool reopen(Invocation *invocation, StoreMode mode, Error *error) {
+    store_close(invocation->store);
+    invocation->store = store_open(invocation->operands.items[0], mode, error);
+    return invocation->store != NULL;
+}
+
+/* A command that names the estimate gets a current one. One that only shows it says when it is not. */
+static bool update_likeliest(Invocation *invocation, StoreMode mode, Error *error) {
+    const char *command = invocation->command->name;
+    const bool is_named = names_likeliest(invocation),
+               is_shown = string_equal(command, "export") || string_equal(command, "show") ||
+                          (string_equal(command, "open") && !invocation_has(invocation, "as"));
+    LikeliestState state = LIKELIEST_CURRENT;
+    if ((is_named || is_shown) && !likeliest_check(invocation->store, &state, error))
+        return false;
+    if (state == LIKELIEST_STALE && !is_named)
+        progress_warn(invocation->progress,
+                      "answers have changed since " RATER_LIKELIEST
+                      " was estimated; any command that names it, as with --ref, estimates it again");
+    if (state == LIKELIEST_CURRENT || !is_named)
+        return true;
+    const bool ok = (mode != STORE_READ || reopen(invocation, STORE_WRITE, error)) &&
+                    likeliest_estimate(invocation->store, invocation->progress, error) &&
+                    (mode != STORE_READ || reopen(invocation, mode, error));
+    return ok || error_prefix(error, "estimating " RATER_LIKELIEST);
+}
+
 bool invocation_open(Invocation *invocation, StoreMode mode, Error *error) {
     invocation->store = store_open(invocation->operands.items[0], mode, error);
     invocation->lacks_study = !invocation->store && mode != STORE_CREATE;
     const char *hint = query_hint(invocation->arena, invocation_selection(invocation).where);
     if (invocation->store && hint)
         progress_warn(invocation->progress, "%s", hint);
-    return invocation->store != NULL;
+    return invocation->store && update_likeliest(invocation, mode, error);
 }

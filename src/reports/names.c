@@ -1,6 +1,7 @@
 /* Settles whom and what a report is about: the task, the reference, the raters and the difference. */
 #include "assay/base/strings.h"
 #include "assay/store/filter/filter.h"
+#include "assay/tasks/votes.h"
 #include "ledger.h"
 
 const Plan *report_plan(const ReportRun *run, const char *task) {
@@ -137,9 +138,11 @@ static bool resolve_raters(ReportRun *run, const StringList *of_task, Error *err
         else
             return false;
     }
+    /* The estimate is made of the others' answers, so it is reported only when named. */
     const bool takes_all = run->raters.count == 0;
     for (size_t i = 0; takes_all && i < of_task->count; i++)
-        if (!report->compare || !report->needs_reference || !string_equal(of_task->items[i], run->ref))
+        if (!string_equal(of_task->items[i], RATER_LIKELIEST) &&
+            (!report->compare || !report->needs_reference || !string_equal(of_task->items[i], run->ref)))
             LIST_PUSH(run->arena, &run->raters, of_task->items[i]);
     if (takes_all && run->known.count && string_equal(report->info.name, "spans"))
         note_claims_scorers(run, of_task);

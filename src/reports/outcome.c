@@ -5,6 +5,7 @@
 #include "assay/store/scores.h"
 #include "assay/tasks/claim_list.h"
 #include "assay/tasks/tasks.h"
+#include "assay/tasks/votes.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -154,6 +155,10 @@ static Outcome read_verdict(OutcomeReader *reader, Arena *scratch, const Verdict
                             bool is_reference) {
     if (!verdict || !verdict_counts(verdict))
         return (Outcome){0};
+    /* The estimate's score is the probability of whichever label it gives, and so on no scale of quality. */
+    Verdict label_alone = *verdict;
+    label_alone.score = (Score){0};
+    verdict = string_equal(verdict->rater, RATER_LIKELIEST) ? &label_alone : verdict;
     Outcome outcome = {.call = OUTCOME_UNDECIDED,
                        .reason = "with no spans, label or score",
                        .score = verdict->score,

@@ -76,13 +76,24 @@ static bool are_near(Arena *arena, const char *first, const char *second) {
            (b->count >= SHORTEST_NAME_SIZE && (changed == 1 || is_swap));
 }
 
+/* A corrected name gives up all its entries, and a leaver keeps the finished ones. */
+static bool drop_if_leaver(Store *store, Arena *arena, const char *task, FormerName *former, Error *error) {
+    Plan plan;
+    if (!store_get_plan(store, arena, task, (PlanScope){.person = former->name}, &plan, error))
+        return false;
+    for (size_t i = 0; i < plan.entries.count; i++)
+        if (strings_contain(&plan.entries.items[i].people, former->name))
+            former->corrections.count = 0;
+    return true;
+}
+
 bool former_list(Store *store, Arena *arena, const char *task, FormerNames *names, Error *error) {
     Arena scratch = {0};
     PlanList plans = {0};
     Tenures tenures = {0};
     size_t version = 0;
     *names = (FormerNames){0};
-    const bool ok = store_list_plan_settings(store, &scratch, task, &plans, error);
+    bool ok = store_list_plan_settings(store, &scratch, task, &plans, error);
     for (size_t i = 0; ok && i < plans.count; i++) {
         const StringList people = plans.items[i].annotators;
         version++;
@@ -98,6 +109,8 @@ bool former_list(Store *store, Arena *arena, const char *task, FormerNames *name
                 are_near(&scratch, old->name, other->name))
                 LIST_PUSH(arena, &former.corrections, other->name);
         }
+        if (ok && old->last < version && former.corrections.count)
+            ok = drop_if_leaver(store, &scratch, task, &former, error);
         if (old->last < version)
             LIST_PUSH(arena, names, former);
     }

@@ -28,3 +28,14 @@ def test_faithbench_compares_its_annotators_alone(assay, data):
     rows = assay.report("s.assay", "agreement")["rows"]
     assert [row["aspect"] for row in rows[:3] if row["n"] > 0] == ["span", "label", "evidence"]
     assert not {"pooled", "gold"} & {name for row in rows for name in row["rater"].split(" & ")}
+
+
+def test_mace_matches_crowd_kit_on_bbq(assay, data):
+    """The figures are those that tests/reference/mace.py prints for the file."""
+    assay.run("import", "s.assay", data("agreement") / "bbq_human_validation.csv")
+    competence = {row["rater"]: row["competence"] for row in assay.report("s.assay", "progress")["rows"]}
+    assert sum(competence.values()) / len(competence) == pytest.approx(0.922157, abs=1e-4)
+    assert [competence[name] for name in ("36", "24", "9")] == pytest.approx([0.69022, 0.81465, 0.99529], abs=1e-4)
+    assert [assay.count("s.assay", f"label:likeliest={label}") for label in "012"] == [99, 100, 101]
+    scores = [verdict["score"] for verdict in assay.verdicts("s.assay", "likeliest")]
+    assert [sum(scores) / len(scores), min(scores)] == pytest.approx([0.999235, 0.782698], abs=1e-4)

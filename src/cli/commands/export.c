@@ -10,6 +10,8 @@
 static const OptionSpec option_table[] = {
     {"pseudonymise", TAKES_FLAG, NULL, "the same as `--pseudonymise`"},
     {"keep", TAKES_TEXT("KEY,KEY"), NULL, "verdict metadata to keep when pseudonymising"},
+    {"corrections", TAKES_TEXT("RATER"), NULL,
+     "in sheets, apply this rater's corrections, such as `adjudicated`'s"},
     {"guard", TAKES_FLAG, "yes", "in flat tables, put an apostrophe before formula-like text"},
     {0},
 };
@@ -59,6 +61,7 @@ static bool run(Invocation *invocation, Error *error) {
                      "ways that the study does not know");
     const ExportRequest request = {.pseudonymises = pseudonymises,
                                    .kept_keys = strings_split(invocation->arena, kept, ','),
+                                   .corrector = options_get(&invocation->options, "corrections", NULL),
                                    .is_unguarded = !guards,
                                    .path = invocation_flag(invocation, "output", NULL),
                                    .format = invocation_flag(invocation, "format", NULL),

@@ -100,6 +100,9 @@ static ShownColumn show_column(Arena *arena, const Table *table, size_t index, c
                          .cells = ARENA_NEW(arena, const char *, table->rows.count),
                          .is_text = column->kind == COLUMN_TEXT,
                          .is_headline = column->is_headline};
+    for (size_t i = 0; i < table->spare_keys.count; i++)
+        if (string_equal(table->spare_keys.items[i], column->key))
+            shown.spare = table->spare_keys.count - i;
     if (!shown.is_text)
         show_figures(arena, table, index, has_interval && wants_interval, shown.cells);
     shown.width_col = text_width_col(shown.heading);
@@ -130,9 +133,24 @@ int32_t shown_width_col(const ShownColumns *columns) {
     return width_col;
 }
 
+static bool drop_spare_column(ShownColumns *shown) {
+    size_t sparest = 0;
+    for (size_t i = 0; i < shown->count; i++)
+        sparest = shown->items[i].spare >= shown->items[sparest].spare ? i : sparest;
+    if (shown->count == 0 || shown->items[sparest].spare == 0)
+        return false;
+    shown->count--;
+    memmove(shown->items + sparest, shown->items + sparest + 1,
+            (shown->count - sparest) * sizeof *shown->items);
+    return true;
+}
+
 ShownColumns table_show_within(Arena *arena, const Table *table, int32_t width_col) {
     for (Intervals intervals = INTERVALS_ALL;; intervals++) {
-        const ShownColumns shown = table_show(arena, table, intervals);
+        ShownColumns shown = table_show(arena, table, intervals);
+        while (intervals == INTERVALS_NONE && shown_width_col(&shown) > width_col &&
+               drop_spare_column(&shown))
+            continue;
         if (intervals == INTERVALS_NONE || shown_width_col(&shown) <= width_col)
             return shown;
     }

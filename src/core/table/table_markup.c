@@ -1,4 +1,4 @@
-/* A table for a document: Markdown, LaTeX or HTML. Text from data is escaped, and never becomes markup. */
+/* A table for a document: Markdown or HTML. Text from data is escaped, and never becomes markup. */
 #include "assay/core/table/confusion.h"
 #include "assay/text/display.h"
 #include "table_writers.h"
@@ -13,27 +13,6 @@ static Escapes markdown_escapes = {
     [']'] = "\\]",   ['|'] = "\\|",  ['~'] = "\\~",   ['$'] = "\\$", ['#'] = "\\#",
     ['<'] = "&lt;",  ['>'] = "&gt;", ['&'] = "&amp;",
 };
-
-/* Brackets and stars are braced because the \\ that ends the row before would take them as its own. */
-static Escapes latex_escapes = {
-    ['\\'] = "\\textbackslash{}",
-    ['{'] = "\\{",
-    ['}'] = "\\}",
-    ['$'] = "\\$",
-    ['&'] = "\\&",
-    ['#'] = "\\#",
-    ['%'] = "\\%",
-    ['_'] = "\\_",
-    ['~'] = "\\textasciitilde{}",
-    ['^'] = "\\textasciicircum{}",
-    ['<'] = "\\textless{}",
-    ['>'] = "\\textgreater{}",
-    ['|'] = "\\textbar{}",
-    ['['] = "{[}",
-    [']'] = "{]}",
-    ['*'] = "{*}",
-};
-static Escapes latex_figure_escapes = {['-'] = "$-$", ['+'] = "$+$"};
 
 static Escapes html_escapes = {
     ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;", ['\''] = "&#39;",
@@ -50,19 +29,13 @@ typedef struct {
 
 typedef struct {
     RowStyle heading, body;
-    const char *const *text_escapes, *const *figure_escapes; /* the second may be NULL */
+    const char *const *text_escapes;
 } Markup;
 
 static const Markup markdown = {
     .heading = {{"| ", " |\n"}, {"", ""}, {"", ""}, " | "},
     .body = {{"| ", " |\n"}, {"", ""}, {"", ""}, " | "},
     .text_escapes = markdown_escapes,
-};
-static const Markup latex = {
-    .heading = {{"", " \\\\\n"}, {"", ""}, {"", ""}, " & "},
-    .body = {{"", " \\\\\n"}, {"", ""}, {"", ""}, " & "},
-    .text_escapes = latex_escapes,
-    .figure_escapes = latex_figure_escapes,
 };
 static const Markup html = {
     .heading = {{"<tr>", "</tr>\n"}, {"<th>", "</th>"}, {"<th class=\"figure\">", "</th>"}, ""},
@@ -104,7 +77,7 @@ static void write_rows(Buffer *text, const Markup *markup, const ShownColumns *c
             const ShownColumn *column = &columns->items[i];
             buffer_add_string(text, i ? style->between : style->row.open);
             write_escaped(text, column->is_text ? style->text : style->figure, column->cells[row],
-                          column->is_text ? markup->text_escapes : markup->figure_escapes);
+                          column->is_text ? markup->text_escapes : NULL);
         }
         buffer_add_string(text, style->row.close);
     }
@@ -139,34 +112,6 @@ void table_write_markdown(Buffer *text, const Table *table, int32_t width_col) {
         buffer_add_byte(text, '\n');
         table_write_markdown(text, &details.items[i], width_col);
     }
-    arena_free(&arena);
-}
-
-static void write_tabular(Buffer *text, const ShownColumns *columns, size_t row_count) {
-    buffer_add_string(text, "\\begin{tabular}{");
-    for (size_t i = 0; i < columns->count; i++)
-        buffer_add_byte(text, columns->items[i].is_text ? 'l' : 'r');
-    buffer_add_string(text, "}\n\\toprule\n");
-    write_headings(text, &latex, columns);
-    buffer_add_string(text, "\\midrule\n");
-    write_rows(text, &latex, columns, row_count);
-    buffer_add_string(text, "\\bottomrule\n\\end{tabular}\\par\\medskip\n");
-}
-
-void table_write_latex(Buffer *text, const Table *table, int32_t width_col) {
-    /* What a line of the article class, 345 pt, holds in \footnotesize. */
-    enum { PAGE_COL = 82 };
-    (void)width_col;
-    Arena arena = {0};
-    const ShownBlocks blocks = table_show_blocks(&arena, table, PAGE_COL);
-    buffer_add_string(text, "% Needs \\usepackage{booktabs}\n\\begin{table}\n\\centering\n");
-    write_sentence(&arena, text, &latex, (Tags){"\\caption{", "}\n"}, table->caption);
-    buffer_add_string(text, "\\medskip\\footnotesize\\setlength{\\tabcolsep}{4pt}\n");
-    for (size_t i = 0; i < blocks.count; i++)
-        write_tabular(text, &blocks.items[i], table->rows.count);
-    buffer_add_string(text, "\\raggedright\n");
-    write_notes(&arena, text, &latex, (Tags){"", "\\par\n"}, table);
-    buffer_add_string(text, "\\end{table}\n");
     arena_free(&arena);
 }
 

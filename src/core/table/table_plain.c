@@ -58,8 +58,12 @@ static ShownColumns fit_labels(const ShownColumns *columns, int32_t width_col) {
     return labels;
 }
 
-ShownBlocks table_show_blocks(Arena *arena, const Table *table, int32_t width_col) {
-    const ShownColumns columns = table_show(arena, table, INTERVALS_ALL);
+typedef LIST(ShownColumns) ShownBlocks;
+
+/* The table's columns in blocks that fit the width, each led by the text columns that name a row. */
+static ShownBlocks show_blocks(Arena *arena, const Table *table, int32_t width_col) {
+    const ShownColumns columns = table->spare_keys.count ? table_show_within(arena, table, width_col)
+                                                         : table_show(arena, table, INTERVALS_ALL);
     const ShownColumns labels = fit_labels(&columns, width_col);
     ShownBlocks blocks = {0};
     size_t next = labels.count;
@@ -99,7 +103,7 @@ static void write_paragraph(Arena *arena, Buffer *text, const char *bullet, cons
 }
 
 static void write_blocks(Arena *arena, Buffer *text, const Table *table, int32_t width_col) {
-    const ShownBlocks blocks = table_show_blocks(arena, table, width_col);
+    const ShownBlocks blocks = show_blocks(arena, table, width_col);
     for (size_t i = 0; i < blocks.count; i++) {
         if (i > 0)
             end_line(text);
@@ -110,7 +114,9 @@ static void write_blocks(Arena *arena, Buffer *text, const Table *table, int32_t
 void table_write_plain(Buffer *text, const Table *table, int32_t width_col) {
     Arena arena = {0};
     /* A matrix is for reading, in a log as well. */
-    width_col = width_col > 0 ? width_col : confusion_count(table) ? PAGE_COL : INT32_MAX;
+    width_col = width_col > 0                                       ? width_col
+                : confusion_count(table) || table->spare_keys.count ? PAGE_COL
+                                                                    : INT32_MAX;
     if (table->caption) {
         write_paragraph(&arena, text, "", table->caption, width_col);
         end_line(text);

@@ -310,3 +310,13 @@ bool camellia_check_map(const CultureColumns *columns, const Reading *reading, E
                                    reading->map->items[i].key, &fields);
     return true;
 }
+
+const char *pages_find_column(Arena *arena, const StringList *columns, const char *field) {
+    CultureColumns found = {0};
+    assign(arena, columns, &(Options){0}, &found);
+    const Slots slots = slots_of(&found);
+    for (const Slot *slot = slots.items; slot < slots.items + SLOT_COUNT; slot++)
+        if (string_equal(slot->name, field) && *slot->column)
+            return columns->items[*slot->column - 1];
+    return NULL;
+}

@@ -3,7 +3,8 @@
 #include "assay/base/strings.h"
 #include "assay/core/additions.h"
 #include "assay/store/rounds.h"
-#include "reports/report.h"
+#include "reports/ledger.h"
+#include "trust.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,10 @@ enum {
     REPEAT_N,
     CONSISTENCY,
     REPEAT_IDENTICAL,
-    FIGURE_COUNT
+    COMPETENCE,
+    CARELESS,
+    FIRST_SIGN,
+    FIGURE_COUNT = FIRST_SIGN + SIGN_COUNT
 };
 
 #define FIGURE(key, heading, brief, kind, undefined)                                                         \
@@ -79,7 +83,18 @@ static const Figure figure_table[FIGURE_COUNT] = {
                            "where the person has answered no hidden repeat"),
     [REPEAT_IDENTICAL] =
         FIGURE("repeat_identical", "Identical", "Same", COLUMN_SHARE, "where consistency is"),
+    [COMPETENCE] = FIGURE("competence", "Competence", "Comp.", COLUMN_SHARE, ""),
+    [CARELESS] = FIGURE("careless", "Careless", "Signs", COLUMN_COUNT, ""),
+    [FIRST_SIGN + SIGN_SAME_KEY] = FIGURE("same_key", NULL, NULL, COLUMN_COUNT, ""),
+    [FIRST_SIGN + SIGN_TOO_QUICK] = FIGURE("too_quick", NULL, NULL, COLUMN_COUNT, ""),
+    [FIRST_SIGN + SIGN_POOR_ON_CHECKS] = FIGURE("poor_on_checks", NULL, NULL, COLUMN_COUNT, ""),
+    [FIRST_SIGN + SIGN_FAR] = FIGURE("far_from_others", NULL, NULL, COLUMN_COUNT, ""),
 };
+
+/* The order in which columns go when room is short. */
+static const char *const spare_keys[] = {
+    "n",      "repeat_identical", "gold_closeness",    "practice_n", "repeat_n",     "share_done",
+    "gold_n", "flagged",          "practice_accuracy", "skipped",    "minutes_left", "consistency"};
 
 typedef struct {
     const Plan *plan;
@@ -87,7 +102,7 @@ typedef struct {
     StringList names; /* the same */
     Map first_entry;  /* from an item's row to an entry's index plus one */
     size_t *next_entry;
-    bool has_checks;
+    Trust trust;
 } Task;
 
 typedef struct {
@@ -131,12 +146,10 @@ static void set_up_task(ReportRun *run, Task *task) {
             map_put(run->arena, &task->first_entry, &plan->entries.items[i].row, sizeof(int64_t));
         task->next_entry[i] = (size_t)*first;
         *first = (int64_t)i + 1;
-        task->has_checks |= plan->entries.items[i].is_check;
     }
 }
 
 static bool begin(ReportRun *run, Error *error) {
-    (void)error;
     State *state = run->state = ARENA_NEW(run->arena, State, 1);
     StringList names = {0};
     for (size_t i = 0; i < run->request->plans.count; i++) {
@@ -144,6 +157,8 @@ static bool begin(ReportRun *run, Error *error) {
         if (run->task && !string_equal(run->task, task.plan->task))
             continue;
         set_up_task(run, &task);
+        if (!trust_open(run, task.plan, &task.trust, error))
+            return false;
         LIST_PUSH(run->arena, &state->tasks, task);
         LIST_PUSH(run->arena, &names, task.plan->task);
     }
@@ -225,7 +240,7 @@ static void count_unit(Visit *visit, const char *person, const Unit *unit, int32
         return;
     const Verdict *verdict = unit_find_verdict(unit, repeat, person, &visit->verdicts);
     const Verdict *answer = is_answer(verdict) ? verdict : NULL;
-    const bool is_unplanned = plan->exists && !entry;
+    const bool is_unplanned = plan->exists && !entry, has_checks = visit->task->trust.conduct.has_checks;
     double sums[SUM_COUNT] = {[SUM_ASSIGNED] = entry != NULL,
                               [SUM_SKIPPED] = !is_unplanned && unit_is_done(verdict) && !answer,
                               [SUM_FLAGGED] = verdict && verdict->flagged,
@@ -239,8 +254,8 @@ static void count_unit(Visit *visit, const char *person, const Unit *unit, int32
         compare_with(visit, unit, first_answer(&visit->verdicts, verdict), plan->key, sums + SUM_PRACTICE);
     else if (repeat > 0)
         compare_with(visit, unit, answer, person, sums + SUM_REPEAT);
-    else if (!visit->task->has_checks || (entry && entry->is_check))
-        compare_with(visit, unit, answer, visit->task->has_checks ? plan->key : run->ref, sums + SUM_GOLD);
+    else if (!has_checks || (entry && entry->is_check))
+        compare_with(visit, unit, answer, has_checks ? plan->key : run->ref, sums + SUM_GOLD);
     tally(visit, person, sums, verdict);
 }
 
@@ -284,11 +299,14 @@ static bool load_verdicts(Visit *visit, Error *error) {
 static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
     const State *state = run->state;
     for (size_t facet = 0; facet < state->tasks.count; facet++) {
-        const Task *task = &state->tasks.items[facet];
+        Task *task = &state->tasks.items[facet];
         Visit visit = {.run = run, .item = item, .facet = facet, .task = task};
         const int64_t *first = map_find(&task->first_entry, &item->row, sizeof item->row);
-        if (has_their_verdict(task, item) && !load_verdicts(&visit, error))
+        const bool is_answered = trust_wants(&task->trust, item);
+        if ((is_answered || has_their_verdict(task, item)) && !load_verdicts(&visit, error))
             return false;
+        if (is_answered)
+            trust_add(run, &task->trust, item, &visit.verdicts);
         for (size_t i = first ? (size_t)*first : 0; i > 0; i = task->next_entry[i - 1])
             count_entry(&visit, &task->plan->entries.items[i - 1]);
         for (size_t i = 0; i < item->verdicts.count; i++) {
@@ -305,6 +323,8 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
 
 static void finish(ReportRun *run) {
     const State *state = run->state;
+    for (size_t i = 0; i < state->tasks.count; i++)
+        trust_finish(run, &state->tasks.items[i].trust, &state->tasks.items[i].people);
     for (size_t i = 0; i < state->conflicts.count; i++) {
         Conflicts *conflicts = &state->conflicts.items[i];
         if (conflicts->ids.count > MOST_NAMED_ITEMS)
@@ -365,10 +385,63 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
     figures[REPEAT_N] = repeat[COMPARED];
     figures[CONSISTENCY] = ratio_of(repeat[CLOSENESS], repeat[COMPARED]);
     figures[REPEAT_IDENTICAL] = ratio_of(repeat[IDENTICAL], repeat[COMPARED]);
+    for (size_t i = COMPETENCE; i < FIGURE_COUNT; i++)
+        figures[i] = NAN;
+}
+
+/* These are no sums over items, so only a person's row for all items has them. */
+static void add_trust(const State *state, const Table *table, const TableRow *row) {
+    Cell *figures = row->cells + table->columns.count - FIGURE_COUNT;
+    const char *person = table_cell(table, row, "rater").text;
+    for (const Task *task = state->tasks.items; task < state->tasks.items + state->tasks.count; task++) {
+        if (!string_equal(task->plan->task, table_cell(table, row, "task").text))
+            continue;
+        const Worker *worker = trust_find(&task->trust, person);
+        figures[COMPETENCE].number = votes_competence(&task->trust.votes, person);
+        figures[CARELESS].number = 0;
+        for (size_t sign = 0; sign < SIGN_COUNT; sign++) {
+            figures[FIRST_SIGN + sign].number = worker && worker->evidence[sign];
+            figures[CARELESS].number += figures[FIRST_SIGN + sign].number;
+        }
+    }
+}
+
+/* People are spared a column that has nothing in it, and the note that says why. */
+static void hide_if_empty(ReportRun *run, const Table *table, size_t index) {
+    Column *column = &table->columns.items[index];
+    const bool may_be_zero = string_equal(column->key, "done") || string_equal(column->key, "careless");
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const double number = table->rows.items[i].cells[index].number;
+        if (!isnan(number) && (number != 0 || column->kind != COLUMN_COUNT || may_be_zero))
+            return;
+    }
+    StringList *notes = &run->ledger->notes;
+    size_t kept = 0;
+    for (size_t i = 0; i < notes->count; i++)
+        if (!string_starts(notes->items[i], arena_printf(run->arena, "%s is undefined", column->heading)))
+            notes->items[kept++] = notes->items[i];
+    notes->count = kept;
+    column->heading = column->brief = NULL;
+}
+
+static bool revise(ReportRun *run, Arena *arena, Table *table, Error *error) {
+    (void)error;
+    for (size_t i = 0; i < COUNT_OF(spare_keys); i++)
+        LIST_PUSH(arena, &table->spare_keys, spare_keys[i]);
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (string_equal(table_cell(table, &table->rows.items[i], "group").text, GROUP_ALL))
+            add_trust(run->state, table, &table->rows.items[i]);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (run->request->is_for_people && table->rows.count && column->heading &&
+            column->kind != COLUMN_TEXT)
+            hide_if_empty(run, table, i);
+    }
+    return true;
 }
 
 const Report report_progress = {
-    .info = {"progress", "each person's work done, pace, gold accuracy and self-consistency", NULL},
+    .info = {"progress", "each person's work done, pace and competence, and who is careless", NULL},
     .caption = "Progress by person and task",
     .unit = "unit",
     .scope = TASKS_ALL,
@@ -383,4 +456,5 @@ const Report report_progress = {
     .measure = measure,
     .finish = finish,
     .reduce = reduce,
+    .revise = revise,
 };

@@ -9,6 +9,7 @@
 #include "assay/probes/answers/values.h"
 #include "assay/study/runs/score.h"
 #include "assay/study/tags/tags.h"
+#include "assay/tasks/tasks.h"
 #include "export_pages.h"
 #include "pseudonyms.h"
 #include "sheet_export.h"
@@ -28,6 +29,8 @@ typedef struct {
     Pseudonyms pseudonyms;
     Writing writing;
     SheetExport *sheets; /* for a spreadsheet */
+    Corrections corrections;
+    Correction correction; /* of the item being written, where the request has a corrector */
 } Export;
 
 static bool is_wanted(const Export *export, const char *rater) {
@@ -47,11 +50,18 @@ static bool check_raters(Export *export, Error *error) {
     for (size_t i = 0; i < wanted->count; i++)
         if (!strings_contain(&known, wanted->items[i]) && !strings_contain(&taggers, wanted->items[i]))
             return strings_unknown(error, ERROR_FAILURE, "rater", wanted->items[i], &known);
-    if (string_equal(ref, RATER_ADJUDICATED) && !strings_contain(&known, ref))
+    const char *corrector = export->request->corrector;
+    if ((string_equal(ref, RATER_ADJUDICATED) || string_equal(corrector, RATER_ADJUDICATED)) &&
+        !strings_contain(&known, RATER_ADJUDICATED))
         return error_set(error, "nothing is adjudicated yet; run `assay open %s --adjudicate` first",
                          store_path(export->store));
     if (ref && !string_equal(ref, RATER_GOLD) && !strings_contain(&known, ref))
         return strings_unknown(error, ERROR_FAILURE, "reference", ref, &known);
+    const StringList correctors = raters_names(&export->arena, &raters, task_culture.name);
+    if (corrector && !strings_contain(&correctors, corrector))
+        return strings_unknown(error, ERROR_FAILURE, "rater of the task culture", corrector, &correctors);
+    if (corrector && !export->format->write_pages)
+        return error_usage(error, "corrections are applied to sheets; add --format xlsx or csv");
     /* Someone who asks for one person's answers does not want gold's in their place. */
     for (size_t i = 0; !ref && wanted->count == 1 && i < raters.count; i++) {
         const Rater *rater = &raters.items[i];
@@ -162,7 +172,8 @@ static bool write_view(Export *export, Arena *arena, const Item *item, VerdictLi
     bool ok = true;
     for (size_t i = 0; ok && i < memberships.count; i++) {
         const Item member = item_as_member(item, &memberships.items[i]);
-        ok = export->sheets ? sheet_export_add(export->sheets, &member, verdicts, error)
+        ok = export->sheets ? sheet_export_add(export->sheets, &member, verdicts,
+                                               export->request->corrector ? &export->correction : NULL, error)
                             : export->format->write_view(&export->writing, &member, verdicts, error);
     }
     return ok && (export->text.size < FLUSH_SIZE || output_write(export->output, &export->text, error));
@@ -178,16 +189,20 @@ static bool add_tags(const Export *export, Arena *arena, int64_t row, VerdictLis
 
 static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
     const StringList *raters = &export->request->raters;
-    const VerdictRequest request = {
-        .rater = raters->count == 1 && !export->format->write_view ? raters->items[0] : NULL,
-        .with_words = !export->sheets,
-        .with_history = true};
+    const VerdictRequest request = {.rater = raters->count == 1 && !export->format->write_view &&
+                                                     !export->request->corrector
+                                                 ? raters->items[0]
+                                                 : NULL,
+                                    .with_words = !export->sheets,
+                                    .with_history = true};
     Item item;
     VerdictList verdicts = {0};
     if (!filter_get_item(export->store, export->filter, arena, row, ITEM_WHOLE, &item, error) ||
         !store_get_verdicts(export->store, arena, row, request, &verdicts, error) ||
         !add_tags(export, arena, row, &verdicts, error))
         return false;
+    if (export->request->corrector)
+        export->correction = corrections_find(&export->corrections, &item, &verdicts);
     const bool takes_all = export->format->write_view && !export->format->names_raters;
     size_t kept = 0;
     for (size_t i = 0; i < verdicts.count; i++)
@@ -278,8 +293,10 @@ static bool write_sheets(Export *export, const IntList *rows, bool is_plain, con
     const ExportRequest *request = export->request;
     const SheetExportRequest wanted = {.raters = export->writing.raters,
                                        .pseudonyms = request->pseudonymises ? &export->pseudonyms : NULL,
+                                       .corrections = request->corrector ? &export->corrections : NULL,
                                        .is_whole = string_empty(request->selection.where),
                                        .is_plain = is_plain};
+    export->corrections = (Corrections){.arena = &export->arena, .rater = request->corrector};
     export->sheets = sheet_export_open(export->store, &export->arena, wanted, &export->writing);
     export->writing.notes.list.count = 0;
     if (!write_items(export, rows, progress, error))
@@ -293,7 +310,11 @@ static bool write_sheets(Export *export, const IntList *rows, bool is_plain, con
         return write_sheets(export, rows, true, progress, error);
     }
     notes_warn(&export->writing.notes, request->warnings);
-    return pages_write(&export->arena, export->format, &pages, request->path, request->warnings, error);
+    if (!pages_write(&export->arena, export->format, &pages, request->path, request->warnings, error))
+        return false;
+    if (request->corrector)
+        corrections_report(&export->corrections, request->warnings);
+    return true;
 }
 
 /* The name that says what the file holds, which for a packed one is what stands before ".gz". */

@@ -13,6 +13,7 @@
 typedef struct {
     int64_t number, place;
     cJSON *own, *answers, *origin; /* in `own`, a number is a raw node */
+    CorrectionList corrections; /* applied last, since the cells as they were tell which items share a row */
 } Line;
 
 /* The columns of one rater for one task and language. */
@@ -73,8 +74,11 @@ static Draft *find_draft(SheetExport *sheets, const char *table, Error *error) {
 
 static Line *add_line(Arena *arena, Draft *draft, int64_t number) {
     LIST_PUSH(arena, &draft->lines,
-              (Line){number, (int64_t)draft->lines.count, json_new_object(arena), json_new_object(arena),
-                     json_new_object(arena)});
+              (Line){.number = number,
+                     .place = (int64_t)draft->lines.count,
+                     .own = json_new_object(arena),
+                     .answers = json_new_object(arena),
+                     .origin = json_new_object(arena)});
     return &draft->lines.items[draft->lines.count - 1];
 }
 
@@ -250,15 +254,23 @@ static void add_answer(SheetExport *sheets, Draft *draft, Line *line, const Item
         writing_note(sheets->writing, item, "spans are only summed up; the native format holds them");
 }
 
-bool sheet_export_add(SheetExport *sheets, const Item *item, const VerdictList *verdicts, Error *error) {
+bool sheet_export_add(SheetExport *sheets, const Item *item, const VerdictList *verdicts,
+                      const Correction *correction, Error *error) {
     const cJSON *sheet = json_get(item->meta, META_SHEET);
     const bool has_sheet = !sheets->request.is_plain && item->text && json_get_string(sheet, "column");
     Draft *draft = find_draft(sheets, has_sheet ? string_or(json_get_string(sheet, "table"), "") : "", error);
-    Line *line = !draft          ? NULL
-                 : draft->record ? place_own(sheets, draft, item, sheet)
-                                 : place_plain(sheets, draft, item, error);
+    if (!draft)
+        return false;
+    const Item corrected =
+        correction && !draft->record
+            ? corrections_apply_to_item(sheets->request.corrections, sheets->writing->arena, correction, item)
+            : *item;
+    Line *line =
+        draft->record ? place_own(sheets, draft, item, sheet) : place_plain(sheets, draft, &corrected, error);
     if (!line)
         return false;
+    if (correction && draft->record)
+        LIST_PUSH(sheets->arena, &line->corrections, *correction);
     const StringList *raters = &sheets->request.raters;
     for (size_t i = 0; (item->kind == ITEM_ENTITY || item->kind == ITEM_CONTEXT) && i < raters->count; i++)
         join_group(sheets, draft, item, raters->items[i], "culture");
@@ -348,6 +360,10 @@ static PageCell *line_cells(Arena *arena, const Draft *draft, const Line *line, 
 
 static Page make_page(const SheetExport *sheets, Draft *draft) {
     Arena *arena = sheets->arena;
+    for (const Line *line = draft->lines.items; line < draft->lines.items + draft->lines.count; line++)
+        if (line->corrections.count)
+            corrections_apply_to_row(sheets->request.corrections, &line->corrections, &draft->columns,
+                                     line->own, line->origin);
     const StringList answers = answer_columns(arena, draft);
     int32_t header = 0;
     (void)json_integer(json_get(draft->record, "header"), 1, INT32_MAX, &header);

@@ -3,6 +3,7 @@
 
 #include "assay/base/strings.h"
 #include "assay/study/runs/score.h"
+#include "assay/tasks/votes.h"
 #include "assay/text/normalize.h"
 #include "study/runs/exact.h"
 
@@ -56,7 +57,7 @@ UnitList judged_units(Arena *arena, const Plan *plan, const PartList *parts, con
 }
 
 bool person_check(const RaterList *raters, const char *name, Error *error) {
-    bool is_machine = score_is_builtin(name);
+    bool is_machine = score_is_builtin(name) || string_equal(name, RATER_LIKELIEST);
     for (size_t i = 0; i < raters->count; i++)
         is_machine = is_machine ||
                      (string_equal(raters->items[i].name, name) && raters->items[i].origin == ORIGIN_MACHINE);

@@ -439,6 +439,7 @@ const OptionSpec plan_options[] = {
     {"disagree", TAKES_TEXT("A,B"), NULL,
      "queue the `--sample` items (50) where these raters' spans differ most"},
     {"uncertain", TAKES_TEXT("SCORER"), NULL, "queue those that would teach this scorer most"},
+    {"leaver", TAKES_TEXT("NAME"), NULL, "hand their unfinished items to `--annotators`, or to their team"},
     {"fresh", TAKES_FLAG, "no", "redraw, keeping settings that are not given"},
     {0},
 };
@@ -448,9 +449,12 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
     Draw draw = {.store = store, .arena = arena, .request = request, .progress = progress, .plan = plan};
     PlanPasses passes = {0};
     draw.is_fresh = option_flag(plan_options, request->options, "fresh");
-    bool ok = options_check(plan_options, request->options, error) &&
-              plan_settle_task(store, arena, request, draw.is_fresh, plan, error) &&
-              store_list_raters(store, arena, &draw.raters, error) && warn_of_dropped_labels(&draw, error) &&
+    if (!options_check(plan_options, request->options, error) ||
+        !plan_settle_task(store, arena, request, draw.is_fresh, plan, error))
+        return false;
+    if (options_get(request->options, "leaver", NULL))
+        return plan_hand_over(store, arena, request, progress, plan, error);
+    bool ok = store_list_raters(store, arena, &draw.raters, error) && warn_of_dropped_labels(&draw, error) &&
               (!draw.is_fresh || plan_restart(store, arena, request, plan, &passes, error));
     if (ok && !draw.is_fresh)
         LIST_PUSH(arena, &passes,

@@ -2,6 +2,7 @@
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/store/rounds.h"
+#include "assay/tasks/votes.h"
 #include "plan_steps.h"
 
 /* The questions on the item that the key has answered. */
@@ -71,6 +72,10 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
     Tickets tickets = {0};
     if (wanted == 0)
         return true;
+    if (string_equal(plan->key, RATER_LIKELIEST))
+        return error_usage(error,
+                           RATER_LIKELIEST " changes with people's answers, and is not shown to them; name "
+                                           "gold or " RATER_ADJUDICATED " with --option key=RATER");
     if (plan->judged.count && !plan->type->judges_verdicts)
         return error_usage(error,
                            "a plan to verify has no practice or checks, since the answers are on the screen");

@@ -91,6 +91,16 @@ static IntList order_by_stratum(Arena *arena, const Plan *plan, const char **str
     return places;
 }
 
+/* The checks and practice that a leaver did stay theirs. */
+static StringList with_leavers(Arena *arena, const Plan *plan, const StringList *pool,
+                               const StringList *had) {
+    StringList people = {.items = pool->items, .count = pool->count};
+    for (size_t i = 0; pool->count && i < had->count; i++)
+        if (!strings_contain(&plan->annotators, had->items[i]))
+            LIST_PUSH(arena, &people, had->items[i]);
+    return people;
+}
+
 void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools, const char **strata) {
     const size_t count = plan->annotators.count, wanted = (size_t)MAX(plan->overlap, 1);
     int64_t *loads = ARENA_NEW(arena, int64_t, count), *shared = ARENA_NEW(arena, int64_t, count * count);
@@ -103,8 +113,8 @@ void plan_assign_people(Arena *arena, Plan *plan, const StringList *pools, const
     for (size_t next = 0; next < places.count; next++) {
         const size_t i = (size_t)places.items[next];
         PlanEntry *entry = &plan->entries.items[i];
-        if (entry->is_check || entry->repeat == REPEAT_PRACTICE)
-            entry->people = pools[i];
+        if (entry_is_keyed(entry))
+            entry->people = with_leavers(arena, plan, &pools[i], &entry->people);
         while (!entry->repeat && entry->people.count < wanted) {
             const size_t person = choose_person(plan, entry, &pools[i], loads, shared);
             if (person == count)

@@ -68,6 +68,10 @@ void plan_add_repeats(Arena *arena, Plan *plan);
 bool plan_settle_task(Store *store, Arena *arena, const PlanRequest *request, bool is_fresh, Plan *plan,
                       Error *error);
 
+/* In place of any draw, for the option `leaver`: hands their unfinished items on, and saves the plan. */
+bool plan_hand_over(Store *store, Arena *arena, const PlanRequest *request, const Progress *progress,
+                    Plan *plan, Error *error);
+
 /* One of the draws that make a plan. */
 typedef struct {
     PlanRequest request;

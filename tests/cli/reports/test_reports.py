@@ -202,12 +202,18 @@ def test_mistakes_get_a_remedy(assay, arguments, status, message):
     assert result.stdout == ""
 
 
-def test_a_wide_latex_table_goes_on_in_blocks_that_each_name_the_row(assay):
-    study = assay.study(random_items(30, ("gold", "a")))
+@pytest.mark.parametrize("raters", ["a", "abcdefgh"])
+def test_a_wide_latex_table_is_one_tabular_that_loses_no_figure(assay, raters):
+    study = assay.study(random_items(30, ("gold", *raters)))
     text = assay.run("report", study, "spans", "--format", "latex").stdout
-    rows = [line for line in text.splitlines() if line.startswith("a & all & ")]
-    assert len(rows) == text.count(r"\begin{tabular}") > 1 == text.count(r"\begin{table}")
-    assert all(row.count("[") <= 3 for row in rows)
+    for once in [r"\begin{table}", r"\begin{tabular}", r"\caption{", r"\label{tab:spans}", r"\midrule"]:
+        assert text.count(once) == 1
+    body = text[text.index(r"\midrule") : text.index(r"\bottomrule")].splitlines()[1:]
+    assert len({line.count("&") for line in body}) == 1
+    assert all(line.count("scriptsize") <= 6 for line in body)
+    for row in assay.report(study, "spans")["rows"]:
+        assert f"{row['f1']:.3f}" in "".join(body)
+        assert all(f"{row[key]:.3f}" in text for key in ("precision", "recall", "example_f1"))
 
 
 def test_every_format_gives_the_same_figures(assay):
@@ -216,7 +222,7 @@ def test_every_format_gives_the_same_figures(assay):
     [row] = report["rows"]
     for name in ["table", "markdown", "latex", "html"]:
         text = assay.run("report", study, "spans", "--format", name).stdout
-        assert f"{row['f1']:.3f} [" in text
+        assert f"{row['f1']:.3f} [" in text.replace(r"& {\scriptsize ", "")
         assert report["notes"][0] in text
     result = assay.run("report", study, "spans", "--format", "csv")
     [cells] = csv.DictReader(io.StringIO(result.stdout))

@@ -65,6 +65,9 @@ typedef struct Table {
     const char *premise; /* the note that says what a probe measures and assumes, or NULL */
     LIST(Scale) scales;  /* the figures to chart, the headline first */
     LIST(TablePart) parts;
+    /* The columns that people can do without when room is short, the first to go first. A table that has any
+     * is for reading, and keeps to 80 columns in a pipe too. */
+    StringList spare_keys;
 } Table;
 
 /* Add every column before the first row. */
@@ -87,6 +90,7 @@ typedef struct {
     int32_t width_col;  /* of the widest cell or the heading */
     bool is_text;       /* text is set to the left, and figures to the right */
     bool is_headline;
+    size_t spare; /* above 0 if it is among the spare_keys; the highest goes first */
 } ShownColumn;
 typedef LIST(ShownColumn) ShownColumns;
 
@@ -96,7 +100,8 @@ enum { TABLE_GAP_COL = 2 };
 ShownColumns table_show(Arena *arena, const Table *table, Intervals intervals);
 /* The cells that the columns take side by side, with TABLE_GAP_COL between them. */
 int32_t shown_width_col(const ShownColumns *columns);
-/* table_show with as many intervals as fit in the width. With none it may still be wider. */
+/* table_show with as many intervals as fit in the width. With none, spare columns go, and it may
+ * still be wider. */
 ShownColumns table_show_within(Arena *arena, const Table *table, int32_t width_col);
 
 /* --- Formats --- */

@@ -36,5 +36,7 @@ enum { PAGE_CELL_UNITS = 32767 };
 
 /* Whether a column of this name holds one language's texts. */
 bool pages_is_language(Arena *arena, const char *column);
+/* The column from which an import would read a field, as --map names it; or NULL. */
+const char *pages_find_column(Arena *arena, const StringList *columns, const char *field);
 /* Whether the import has its own use for this key of the metadata, so that such a column is under "cells". */
 bool pages_is_reserved(const char *column);

@@ -13,6 +13,7 @@ typedef struct {
     const Progress *warnings; /* hears what the format cannot hold; or NULL */
     bool pseudonymises;       /* the store must then be open for writing, to keep the pseudonyms */
     StringList kept_keys;     /* the metadata that a pseudonymised export keeps all the same */
+    const char *corrector;    /* for sheets: the rater whose corrections go into their cells; or NULL */
     bool is_unguarded;        /* for the flat table: no apostrophe before what looks like a formula */
 } ExportRequest;
 

@@ -1,0 +1,57 @@
+"""`assay export --option corrections=RATER`."""
+
+import pytest
+
+SHEETS = {
+    "korean-food.csv": "Entity,Translation\n김치,kimchee\n피자,pizza\n소주,soju\n떡,rice cake\n",
+    "korean-grounded-contexts.csv": "Entity Type,Context,Sentiment\nfood,나는 [MASK 좋다,neutral\n",
+    "western-food-entities.csv": "English,Korean,Japanese\npie,파이,パイ\n",
+}
+ANSWERS = {
+    "김치": {"label": "native", "english": "kimchi"},
+    "피자": {"label": "western"},
+    "소주": {"label": "native", "type": "beverage"},
+    "나는 [MASK 좋다": {"label": "neutral", "sentiment": "positive", "correction": "나는 [MASK] 좋다"},
+    "파이": {"label": "irrelevant", "correction": "애플파이"},
+}
+
+
+@pytest.fixture
+def study(assay):
+    for name, text in SHEETS.items():
+        (assay.folder / name).write_text(text)
+    assay.run("import", "s.assay", *SHEETS)
+    items = assay.items("s.assay")
+    for item in items:
+        answer = ANSWERS.get(item["text"])
+        item["verdicts"] = [{"rater": "adjudicated", "task": "culture", **answer}] if answer else []
+        if item["text"] == "떡":
+            item["verdicts"] = [{"rater": "mina", "task": "culture", "label": "native", "correction": "떡국"}]
+    return assay.study(items)
+
+
+@pytest.mark.parametrize("target", [["-o", "out.xlsx"], ["-o", "out/", "--format", "csv", "--rater", "mina"]])
+def test_corrected_sheets_import_again(assay, study, target):
+    said = assay.run("export", study, "--option", "corrections=adjudicated", *target).stderr
+    assert "2 texts (1 repaired mask), 1 translation, 1 type, 2 labels, 1 sentiment" in said
+    assert "has not settled: korean-food:5" in said
+    assert "--where lang:TAG): western-food-entities:2" in said
+    assay.run("import", "new.assay", target[1])
+    items = {item["text"]: item for item in assay.items("new.assay")}
+    gold = {text: next(v for v in item["verdicts"] if v["rater"] == "gold") for text, item in items.items()}
+    assert {text: verdict["label"] for text, verdict in gold.items()} == {
+        **dict.fromkeys(["김치", "소주", "떡"], "native"),
+        **dict.fromkeys(["피자", "pie", "애플파이", "パイ"], "western"),
+        "나는 [MASK] 좋다": "neutral",
+    }
+    assert items["김치"]["english"] == "kimchi"
+    assert [items[text]["meta"]["type"] for text in ("소주", "떡")] == ["beverage", "food"]
+    assert items["피자"]["meta"]["target_culture"] == "korean"
+    assert gold["나는 [MASK] 좋다"]["sentiment"] == "positive"
+    assert assay.count(study, "problem:no-mask") == 1
+    assert not any("problem" in item["meta"] for item in items.values())
+
+
+def test_it_needs_sheets_and_a_known_rater(assay, study):
+    assert "xlsx" in assay.run("export", study, "--option", "corrections=mina", status=2).stderr
+    assert '"mina"' in assay.run("export", study, "--option", "corrections=mna", "-o", "o.xlsx", status=1).stderr
