@@ -99,3 +99,10 @@ void groups_assign_clusters(ReportRun *run) {
             clusters_assign(group->keys.items, group->keys.count, group->clusters);
     }
 }
+
+const char *groups_name(const ReportRun *run, Arena *arena, size_t number) {
+    const char *value = run->ledger->groups.items[number].value;
+    const bool is_taken = string_equal(value, GROUP_ALL) || string_equal(value, GROUP_NONE);
+    return is_taken ? arena_printf(arena, "%s=%s", run->request->by, value)
+                    : arena_string(arena, string_or(value, GROUP_NONE));
+}

@@ -118,6 +118,8 @@ void ledger_note_omissions(ReportRun *run);
 /* Counts the current item among its groups, and has the tallies that follow count in them. */
 void groups_enter_item(ReportRun *run, const IntList *groups, bool is_judged);
 void groups_assign_clusters(ReportRun *run);
+/* What its rows have under `group`. */
+const char *groups_name(const ReportRun *run, Arena *arena, size_t number);
 
 /* Makes the table in the arena. */
 bool rows_build(ReportRun *run, Arena *arena, Table *table, Error *error);

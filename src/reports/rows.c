@@ -291,13 +291,8 @@ static void list_groups(Builder *builder) {
         if (!run->ledger->groups.items[i].has_row)
             continue;
         const char *value = run->ledger->groups.items[i].value;
-        Group group = {GROUP_NONE, NULL, i};
-        if (value) {
-            const bool is_taken = string_equal(value, GROUP_ALL) || string_equal(value, GROUP_NONE);
-            group.name = is_taken ? arena_printf(builder->arena, "%s=%s", run->request->by, value)
-                                  : arena_string(builder->arena, value);
-            group.sort_key = text_sort_key(run->arena, value, "en");
-        }
+        const Group group = {groups_name(run, builder->arena, i),
+                             value ? text_sort_key(run->arena, value, "en") : NULL, i};
         LIST_PUSH(run->arena, &builder->groups, group);
     }
     LIST_SORT(&builder->groups, compare_groups);

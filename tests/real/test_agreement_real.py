@@ -35,7 +35,9 @@ def test_mace_matches_crowd_kit_on_bbq(assay, data):
     assay.run("import", "s.assay", data("agreement") / "bbq_human_validation.csv")
     competence = {row["rater"]: row["competence"] for row in assay.report("s.assay", "progress")["rows"]}
     assert sum(competence.values()) / len(competence) == pytest.approx(0.922157, abs=1e-4)
-    assert [competence[name] for name in ("36", "24", "9")] == pytest.approx([0.69022, 0.81465, 0.99529], abs=1e-4)
+    assert [competence[name] for name in ("36", "24", "9")] == pytest.approx(
+        [0.69022, 0.81465, 0.99529], abs=1e-4
+    )
     assert [assay.count("s.assay", f"label:likeliest={label}") for label in "012"] == [99, 100, 101]
     scores = [verdict["score"] for verdict in assay.verdicts("s.assay", "likeliest")]
     assert [sum(scores) / len(scores), min(scores)] == pytest.approx([0.999235, 0.782698], abs=1e-4)

@@ -26,14 +26,22 @@ if len(sys.argv) > 1:
     table = pd.read_csv(sys.argv[1], dtype=str)
     names = {"item": "task", "rater": "worker", "answer": "label"}
     competence, probabilities = fit(table[list(names)].rename(columns=names))
-    print("competence", sum(competence.values()) / len(competence), sorted(competence.items(), key=lambda p: p[1]))
+    print(
+        "competence",
+        sum(competence.values()) / len(competence),
+        sorted(competence.items(), key=lambda p: p[1]),
+    )
     print("labels", probabilities.idxmax(axis=1).value_counts().to_dict())
     print("probability", probabilities.max(axis=1).mean(), probabilities.max(axis=1).min())
 else:
     draw = random.Random(1)
     skills = {"p0": 0.95, "p1": 0.85, "p2": 0.75, "p3": 0.6, "p4": 0}
     rows = [
-        (f"u{n}", name, "abc"[n % 3] if draw.random() < skills[name] else draw.choice("abc" if skills[name] else "a"))
+        (
+            f"u{n}",
+            name,
+            "abc"[n % 3] if draw.random() < skills[name] else draw.choice("abc" if skills[name] else "a"),
+        )
         for n in range(60)
         for name in draw.sample(list(skills), 3)
     ]

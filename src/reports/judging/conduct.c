@@ -64,10 +64,11 @@ static double luck_of(const Conduct *conduct, Arena *scratch, const Verdict *ver
     return conduct->type->shape == SHAPE_LABEL ? NAN : 0;
 }
 
-static size_t find_worker(Conduct *conduct, const char *name) {
-    const size_t number = number_of(conduct->arena, &conduct->worker_numbers, name);
-    if (number == conduct->workers.count)
-        LIST_PUSH(conduct->arena, &conduct->workers, (Worker){.name = arena_string(conduct->arena, name)});
+static size_t find_annotator(Conduct *conduct, const char *name) {
+    const size_t number = number_of(conduct->arena, &conduct->annotator_numbers, name);
+    if (number == conduct->annotators.count)
+        LIST_PUSH(conduct->arena, &conduct->annotators,
+                  (Annotator){.name = arena_string(conduct->arena, name)});
     return number;
 }
 
@@ -94,12 +95,12 @@ void conduct_add(Conduct *conduct, Arena *scratch, const Item *item, const Condu
             const Verdict *other = answers->items[(i + step) % answers->count].verdict;
             if (uid_equal(other->of, own->of) && string_equal(other->part, own->part))
                 LIST_PUSH(arena, &deed.witnesses,
-                          (Witness){find_worker(conduct, other->rater),
+                          (Witness){find_annotator(conduct, other->rater),
                                     find_key(conduct, scratch, other, own),
                                     agree(conduct, scratch, own, other)});
         }
-        const size_t person = find_worker(conduct, own->rater);
-        LIST_PUSH(arena, &conduct->workers.items[person].deeds, deed);
+        const size_t person = find_annotator(conduct, own->rater);
+        LIST_PUSH(arena, &conduct->annotators.items[person].deeds, deed);
     }
 }
 
@@ -109,10 +110,10 @@ static int compare_deeds(const void *a, const void *b) {
     return order ? order : (first->place > second->place) - (first->place < second->place);
 }
 
-size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Worker *worker, size_t *count) {
+size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Annotator *annotator, size_t *count) {
     size_t *counts = ARENA_NEW(scratch, size_t, conduct->keys.count + 1), usual = KEY_NONE;
-    for (size_t i = 0; i < worker->deeds.count; i++) {
-        const size_t key = worker->deeds.items[i].key;
+    for (size_t i = 0; i < annotator->deeds.count; i++) {
+        const size_t key = annotator->deeds.items[i].key;
         if (key != KEY_NONE && ++counts[key] > counts[usual])
             usual = key;
     }
@@ -121,11 +122,11 @@ size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Worker *w
 }
 
 /* The words of one output are no independent trials; this takes their correlation to be 0.2. */
-static double design_effect(const Worker *worker) {
+static double design_effect(const Annotator *annotator) {
     double items = 0;
-    for (size_t i = 0; i < worker->deeds.count; i++)
-        items += i == 0 || worker->deeds.items[i].row != worker->deeds.items[i - 1].row;
-    return 1 + 0.2 * ((double)worker->deeds.count / MAX(items, 1.0) - 1);
+    for (size_t i = 0; i < annotator->deeds.count; i++)
+        items += i == 0 || annotator->deeds.items[i].row != annotator->deeds.items[i - 1].row;
+    return 1 + 0.2 * ((double)annotator->deeds.count / MAX(items, 1.0) - 1);
 }
 
 typedef Suspicion (*ConductTest)(const Conduct *conduct, Arena *scratch, size_t person);
@@ -134,7 +135,7 @@ typedef Suspicion (*ConductTest)(const Conduct *conduct, Arena *scratch, size_t 
  * rest are tested again without that one's answers. */
 static void name_suspects(Conduct *conduct, Sign sign, ConductTest test) {
     Arena scratch = {0};
-    const size_t count = conduct->workers.count;
+    const size_t count = conduct->annotators.count;
     const double limit = log(false_alarm_rate / (double)(SIGN_COUNT * count));
     bool *is_settled = ARENA_NEW(conduct->arena, bool, count);
     for (size_t plainest = 0; plainest < count;) {
@@ -142,7 +143,7 @@ static void name_suspects(Conduct *conduct, Sign sign, ConductTest test) {
         plainest = count;
         for (size_t i = 0; i < count; i++, arena_clear(&scratch)) {
             Suspicion found = is_settled[i] ? (Suspicion){0} : test(conduct, &scratch, i);
-            found.log_p /= design_effect(&conduct->workers.items[i]);
+            found.log_p /= design_effect(&conduct->annotators.items[i]);
             is_settled[i] = found.log_p >= limit;
             if (found.log_p < worst.log_p) {
                 worst = (Suspicion){found.log_p, arena_string(conduct->arena, found.evidence)};
@@ -150,7 +151,7 @@ static void name_suspects(Conduct *conduct, Sign sign, ConductTest test) {
             }
         }
         if (plainest < count) {
-            conduct->workers.items[plainest].evidence[sign] = worst.evidence;
+            conduct->annotators.items[plainest].evidence[sign] = worst.evidence;
             is_settled[plainest] = true;
         }
     }
@@ -158,15 +159,15 @@ static void name_suspects(Conduct *conduct, Sign sign, ConductTest test) {
 }
 
 void conduct_judge(Conduct *conduct) {
-    if (conduct->workers.count == 0)
+    if (conduct->annotators.count == 0)
         return;
-    for (size_t i = 0; i < conduct->workers.count; i++) {
-        Worker *worker = &conduct->workers.items[i];
+    for (size_t i = 0; i < conduct->annotators.count; i++) {
+        Annotator *annotator = &conduct->annotators.items[i];
         size_t usual = 0;
-        LIST_SORT(&worker->deeds, compare_deeds);
-        conduct_usual_key(conduct, conduct->arena, worker, &usual);
-        worker->is_constant =
-            usual >= LEAST_CONSTANT && (double)usual >= constant_share * (double)worker->deeds.count;
+        LIST_SORT(&annotator->deeds, compare_deeds);
+        conduct_usual_key(conduct, conduct->arena, annotator, &usual);
+        annotator->is_constant =
+            usual >= LEAST_CONSTANT && (double)usual >= constant_share * (double)annotator->deeds.count;
     }
     name_suspects(conduct, SIGN_SAME_KEY, conduct_test_keys);
     name_suspects(conduct, SIGN_FAR, conduct_test_distance);

@@ -31,16 +31,16 @@ typedef struct {
     LIST(Deed) deeds;                 /* after conduct_judge, in the order that they were done */
     const char *evidence[SIGN_COUNT]; /* completes "NAME ...", or NULL */
     bool is_constant; /* whether or not that is careless, their keys tell nothing of an item */
-} Worker;
+} Annotator;
 
 /* {0} with an arena and a type is empty. */
 typedef struct {
     Arena *arena;
     const TaskType *type;
     bool has_checks; /* else answers are checked against the reference wherever it has one */
-    LIST(Worker) workers;
+    LIST(Annotator) annotators;
     StringList keys; /* [key - 1]: completes "answered ..." */
-    Map worker_numbers, key_numbers, team_numbers, stratum_numbers;
+    Map annotator_numbers, key_numbers, team_numbers, stratum_numbers;
 } Conduct;
 
 /* A person's answer, which verdict_counts. */
@@ -63,8 +63,8 @@ typedef struct {
     const char *evidence;
 } Suspicion;
 
-static inline bool worker_is_named(const Worker *worker) {
-    return worker->evidence[SIGN_SAME_KEY] || worker->evidence[SIGN_FAR];
+static inline bool annotator_is_named(const Annotator *annotator) {
+    return annotator->evidence[SIGN_SAME_KEY] || annotator->evidence[SIGN_FAR];
 }
 
 /* Each compares one person with the others who are not named. The evidence is in the scratch arena. */
@@ -73,4 +73,4 @@ Suspicion conduct_test_pace(const Conduct *conduct, Arena *scratch, size_t perso
 Suspicion conduct_test_checks(const Conduct *conduct, Arena *scratch, size_t person);
 Suspicion conduct_test_distance(const Conduct *conduct, Arena *scratch, size_t person);
 /* The key that the person pressed most, or KEY_NONE, and how often. */
-size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Worker *worker, size_t *count);
+size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Annotator *annotator, size_t *count);

@@ -18,7 +18,7 @@ typedef struct {
 /* One person and one key. */
 typedef struct {
     const Conduct *conduct;
-    const Worker *worker;
+    const Annotator *annotator;
     size_t key;
     double confirmation;
     /* [deed]: the share of colleagues who strayed on that unit, or else on such items; NAN if unknown. */
@@ -27,25 +27,25 @@ typedef struct {
     bool *is_shared;
 } Habit;
 
-static bool is_witness(const Conduct *conduct, const Worker *suspect, size_t person) {
-    const Worker *worker = &conduct->workers.items[person];
-    return worker != suspect && !worker->is_constant && !worker_is_named(worker);
+static bool is_witness(const Conduct *conduct, const Annotator *suspect, size_t person) {
+    const Annotator *annotator = &conduct->annotators.items[person];
+    return annotator != suspect && !annotator->is_constant && !annotator_is_named(annotator);
 }
 
 static Strays ask_witnesses(const Habit *habit, const Deed *deed) {
     Strays said = {0};
     for (size_t i = 0; i < deed->witnesses.count; i++)
-        if (is_witness(habit->conduct, habit->worker, deed->witnesses.items[i].person)) {
+        if (is_witness(habit->conduct, habit->annotator, deed->witnesses.items[i].person)) {
             said.strays += deed->witnesses.items[i].key != habit->key;
             said.all++;
         }
     return said;
 }
 
-static Habit study_habit(const Conduct *conduct, Arena *scratch, const Worker *worker, size_t key) {
-    const size_t count = worker->deeds.count;
+static Habit study_habit(const Conduct *conduct, Arena *scratch, const Annotator *annotator, size_t key) {
+    const size_t count = annotator->deeds.count;
     Habit habit = {.conduct = conduct,
-                   .worker = worker,
+                   .annotator = annotator,
                    .key = key,
                    .cause = ARENA_NEW(scratch, double, count),
                    .mix = ARENA_NEW(scratch, double, count),
@@ -53,23 +53,23 @@ static Habit study_habit(const Conduct *conduct, Arena *scratch, const Worker *w
     Strays *others = ARENA_NEW(scratch, Strays, conduct->stratum_numbers.count),
            *own = ARENA_NEW(scratch, Strays, conduct->stratum_numbers.count);
     Strays confirmed = {usual_confirmation * confirmation_weight, confirmation_weight};
-    for (size_t i = 0; i < conduct->workers.count; i++) {
-        const Worker *other = &conduct->workers.items[i];
-        for (size_t j = 0; (other == worker || is_witness(conduct, worker, i)) && j < other->deeds.count;
-             j++) {
+    for (size_t i = 0; i < conduct->annotators.count; i++) {
+        const Annotator *other = &conduct->annotators.items[i];
+        for (size_t j = 0;
+             (other == annotator || is_witness(conduct, annotator, i)) && j < other->deeds.count; j++) {
             const Deed *deed = &other->deeds.items[j];
-            Strays *stratum = &(other == worker ? own : others)[deed->stratum];
+            Strays *stratum = &(other == annotator ? own : others)[deed->stratum];
             stratum->strays += deed->key != key;
             stratum->all++;
             const Strays said =
-                other != worker && deed->key != key ? ask_witnesses(&habit, deed) : (Strays){0};
+                other != annotator && deed->key != key ? ask_witnesses(&habit, deed) : (Strays){0};
             confirmed.strays += said.all > 0 ? said.strays / said.all : 0;
             confirmed.all += said.all > 0;
         }
     }
     habit.confirmation = confirmed.strays / confirmed.all;
     for (size_t i = 0; i < count; i++) {
-        const Deed *deed = &worker->deeds.items[i];
+        const Deed *deed = &annotator->deeds.items[i];
         const Strays said = ask_witnesses(&habit, deed), like = others[deed->stratum],
                      mine = own[deed->stratum];
         habit.is_shared[i] = said.all > 0;
@@ -83,11 +83,11 @@ static Habit study_habit(const Conduct *conduct, Arena *scratch, const Worker *w
 
 /* Against colleagues. A binomial tail at the mean probability bounds that of the unequal ones (Hoeffding). */
 static Suspicion test_throughout(const Habit *habit, Arena *scratch) {
-    const size_t count = habit->worker->deeds.count;
+    const size_t count = habit->annotator->deeds.count;
     size_t strays = 0, all_strays = 0, occasions = 0;
     double expected = 0, known = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool has_strayed = habit->worker->deeds.items[i].key != habit->key;
+        const bool has_strayed = habit->annotator->deeds.items[i].key != habit->key;
         all_strays += has_strayed;
         if (isnan(habit->cause[i]))
             continue;
@@ -115,9 +115,9 @@ typedef struct {
 } Totals;
 
 static Totals *add_up(const Habit *habit, Arena *scratch) {
-    Totals *totals = ARENA_NEW(scratch, Totals, habit->worker->deeds.count + 1);
-    for (size_t i = 0; i < habit->worker->deeds.count; i++) {
-        const Deed *deed = &habit->worker->deeds.items[i];
+    Totals *totals = ARENA_NEW(scratch, Totals, habit->annotator->deeds.count + 1);
+    for (size_t i = 0; i < habit->annotator->deeds.count; i++) {
+        const Deed *deed = &habit->annotator->deeds.items[i];
         const bool counts[] = {habit->is_shared[i] && habit->cause[i] >= 0.5,
                                habit->is_shared[i] || deed->is_planned};
         Totals next = totals[i];
@@ -150,12 +150,12 @@ static double test_stretch(const Totals *start, const Totals *end, const Totals 
 /* Tries every stretch between two strays that has a few more inside. The weights of those tried add up to 1,
  * with most on the ones that last to the end. */
 static Suspicion test_stretches(const Habit *habit, Arena *scratch) {
-    const size_t count = habit->worker->deeds.count;
+    const size_t count = habit->annotator->deeds.count;
     const Totals *totals = add_up(habit, scratch);
     IntList bounds = {0};
     LIST_PUSH(scratch, &bounds, -1);
     for (size_t i = 0; i <= count; i++)
-        if (i == count || habit->worker->deeds.items[i].key != habit->key)
+        if (i == count || habit->annotator->deeds.items[i].key != habit->key)
             LIST_PUSH(scratch, &bounds, (int64_t)i);
     Suspicion worst = {0};
     for (size_t first = 0; first + 1 < bounds.count; first++)
@@ -184,20 +184,20 @@ static Suspicion test_stretches(const Habit *habit, Arena *scratch) {
 }
 
 /* A key that fills no stretch is not worth the counting. */
-static bool has_run(const Worker *worker, size_t key) {
+static bool has_run(const Annotator *annotator, size_t key) {
     size_t run = 0;
-    for (size_t i = 0; i < worker->deeds.count && 2 * run < LEAST_STRETCH; i++)
-        run = worker->deeds.items[i].key == key ? run + 1 : 0;
+    for (size_t i = 0; i < annotator->deeds.count && 2 * run < LEAST_STRETCH; i++)
+        run = annotator->deeds.items[i].key == key ? run + 1 : 0;
     return 2 * run >= LEAST_STRETCH;
 }
 
 Suspicion conduct_test_keys(const Conduct *conduct, Arena *scratch, size_t person) {
-    const Worker *worker = &conduct->workers.items[person];
+    const Annotator *annotator = &conduct->annotators.items[person];
     Suspicion worst = {0};
     for (size_t key = 1; key <= conduct->keys.count; key++) {
-        if (!has_run(worker, key))
+        if (!has_run(annotator, key))
             continue;
-        const Habit habit = study_habit(conduct, scratch, worker, key);
+        const Habit habit = study_habit(conduct, scratch, annotator, key);
         const Suspicion found[] = {test_throughout(&habit, scratch), test_stretches(&habit, scratch)};
         /* A stretch is held to more: its test is exact, and leaves no margin for a person who drifts. */
         const double penalties[] = {0, log(10)};

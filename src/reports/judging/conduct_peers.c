@@ -10,7 +10,7 @@ static const double quicker_than_many = 5, quicker_than_one = 8, quicker_in_a_bl
 static const double honest_level = 0.5, careless_level = 0.3;
 
 static bool is_peer(const Conduct *conduct, size_t person, size_t other) {
-    return other != person && !worker_is_named(&conduct->workers.items[other]);
+    return other != person && !annotator_is_named(&conduct->annotators.items[other]);
 }
 
 /* --- Pace --- */
@@ -33,8 +33,8 @@ static double median_of(Seconds *seconds) {
 static Seconds *list_paces(const Conduct *conduct, Arena *scratch, size_t person) {
     const size_t teams = conduct->team_numbers.count;
     Seconds *paces = ARENA_NEW(scratch, Seconds, teams), *own = ARENA_NEW(scratch, Seconds, teams);
-    for (size_t i = 0; i < conduct->workers.count; i++) {
-        const Worker *other = &conduct->workers.items[i];
+    for (size_t i = 0; i < conduct->annotators.count; i++) {
+        const Annotator *other = &conduct->annotators.items[i];
         for (size_t j = 0; is_peer(conduct, person, i) && j < other->deeds.count; j++)
             if (!isnan(other->deeds.items[j].seconds))
                 LIST_PUSH(scratch, &own[other->deeds.items[j].team], other->deeds.items[j].seconds);
@@ -49,14 +49,14 @@ static Seconds *list_paces(const Conduct *conduct, Arena *scratch, size_t person
  * taken, so someone who only hurried at the end is found at no further cost. */
 Suspicion conduct_test_pace(const Conduct *conduct, Arena *scratch, size_t person) {
     static const double hurried_share = 0.9;
-    const Worker *worker = &conduct->workers.items[person];
+    const Annotator *annotator = &conduct->annotators.items[person];
     Seconds *paces = list_paces(conduct, scratch, person), own = {0}, theirs = {0};
     double *usual = ARENA_NEW(scratch, double, conduct->team_numbers.count), ratio = 0, most = 0;
     for (size_t team = 0; team < conduct->team_numbers.count; team++)
         usual[team] = median_of(&paces[team]);
     size_t length = 0;
-    for (size_t i = worker->deeds.count; i-- > 0;) {
-        const Deed *deed = &worker->deeds.items[i];
+    for (size_t i = annotator->deeds.count; i-- > 0;) {
+        const Deed *deed = &annotator->deeds.items[i];
         const double pace = usual[deed->team];
         if (isnan(deed->seconds) || !(pace > 0))
             continue;
@@ -88,9 +88,9 @@ static double *find_luck(const Conduct *conduct, Arena *scratch) {
     const size_t teams = conduct->team_numbers.count, keys = conduct->keys.count + 1, cells = teams * keys;
     double *luck = ARENA_NEW(scratch, double, teams);
     bool *is_used = ARENA_NEW(scratch, bool, cells);
-    for (size_t i = 0; i < conduct->workers.count; i++)
-        for (size_t j = 0; j < conduct->workers.items[i].deeds.count; j++) {
-            const Deed *deed = &conduct->workers.items[i].deeds.items[j];
+    for (size_t i = 0; i < conduct->annotators.count; i++)
+        for (size_t j = 0; j < conduct->annotators.items[i].deeds.count; j++) {
+            const Deed *deed = &conduct->annotators.items[i].deeds.items[j];
             luck[deed->team] += !is_used[deed->team * keys + deed->key];
             is_used[deed->team * keys + deed->key] = true;
         }
@@ -122,18 +122,19 @@ static double test_showing(const Showing *showing) {
 
 Suspicion conduct_test_checks(const Conduct *conduct, Arena *scratch, size_t person) {
     static const double lone_accuracy = 0.8;
-    const Worker *worker = &conduct->workers.items[person];
+    const Annotator *annotator = &conduct->annotators.items[person];
     const double *luck = find_luck(conduct, scratch);
     Hits *peers = ARENA_NEW(scratch, Hits, conduct->team_numbers.count);
-    for (size_t i = 0; i < conduct->workers.count; i++)
-        for (size_t j = 0; is_peer(conduct, person, i) && j < conduct->workers.items[i].deeds.count; j++) {
-            const Deed *deed = &conduct->workers.items[i].deeds.items[j];
+    for (size_t i = 0; i < conduct->annotators.count; i++)
+        for (size_t j = 0; is_peer(conduct, person, i) && j < conduct->annotators.items[i].deeds.count; j++) {
+            const Deed *deed = &conduct->annotators.items[i].deeds.items[j];
             peers[deed->team].hits += deed->is_checked && deed->is_right;
             peers[deed->team].trials += deed->is_checked;
         }
     Showing showing = {0};
     bool is_alone = false;
-    for (const Deed *deed = worker->deeds.items; deed < worker->deeds.items + worker->deeds.count; deed++) {
+    for (const Deed *deed = annotator->deeds.items; deed < annotator->deeds.items + annotator->deeds.count;
+         deed++) {
         const Hits *like = &peers[deed->team];
         if (deed->is_checked && like->trials >= LEAST_CHECKED) {
             add_trial(&showing, deed, luck, deed->is_right, like->hits / like->trials);
@@ -170,19 +171,20 @@ static Hits compare_with_peers(const Conduct *conduct, size_t person, const Deed
 
 Suspicion conduct_test_distance(const Conduct *conduct, Arena *scratch, size_t person) {
     static const double most_with_one = 0.8;
-    const Worker *worker = &conduct->workers.items[person];
+    const Annotator *annotator = &conduct->annotators.items[person];
     const double *luck = find_luck(conduct, scratch);
     Hits *peers = ARENA_NEW(scratch, Hits, conduct->team_numbers.count);
-    for (size_t i = 0; i < conduct->workers.count; i++)
-        for (size_t j = 0; is_peer(conduct, person, i) && j < conduct->workers.items[i].deeds.count; j++) {
-            const Deed *deed = &conduct->workers.items[i].deeds.items[j];
+    for (size_t i = 0; i < conduct->annotators.count; i++)
+        for (size_t j = 0; is_peer(conduct, person, i) && j < conduct->annotators.items[i].deeds.count; j++) {
+            const Deed *deed = &conduct->annotators.items[i].deeds.items[j];
             const Hits said = compare_with_peers(conduct, person, deed, NULL);
             peers[deed->team].hits += said.trials > 0 ? said.hits / said.trials : 0;
             peers[deed->team].trials += said.trials > 0;
         }
     Showing showing = {0};
-    double *partners = ARENA_NEW(scratch, double, conduct->workers.count), comparisons = 0;
-    for (const Deed *deed = worker->deeds.items; deed < worker->deeds.items + worker->deeds.count; deed++) {
+    double *partners = ARENA_NEW(scratch, double, conduct->annotators.count), comparisons = 0;
+    for (const Deed *deed = annotator->deeds.items; deed < annotator->deeds.items + annotator->deeds.count;
+         deed++) {
         const Hits *like = &peers[deed->team];
         const Hits said = like->trials >= 2 * LEAST_COMPARED
                               ? compare_with_peers(conduct, person, deed, partners)
@@ -192,7 +194,7 @@ Suspicion conduct_test_distance(const Conduct *conduct, Arena *scratch, size_t p
         comparisons += said.trials;
     }
     /* Of two who differ, either may be the careless one. */
-    for (size_t i = 0; i < conduct->workers.count; i++)
+    for (size_t i = 0; i < conduct->annotators.count; i++)
         if (partners[i] > most_with_one * comparisons)
             return (Suspicion){0};
     const double log_p = test_showing(&showing);

@@ -240,7 +240,7 @@ static void count_unit(Visit *visit, const char *person, const Unit *unit, int32
         return;
     const Verdict *verdict = unit_find_verdict(unit, repeat, person, &visit->verdicts);
     const Verdict *answer = is_answer(verdict) ? verdict : NULL;
-    const bool is_unplanned = plan->exists && !entry, has_checks = visit->task->trust.conduct.has_checks;
+    const bool is_unplanned = plan->exists && !entry, has_checks = visit->task->trust.has_checks;
     double sums[SUM_COUNT] = {[SUM_ASSIGNED] = entry != NULL,
                               [SUM_SKIPPED] = !is_unplanned && unit_is_done(verdict) && !answer,
                               [SUM_FLAGGED] = verdict && verdict->flagged,
@@ -389,18 +389,19 @@ static void reduce(const ReportRun *run, const double *sums, size_t sum_count, d
         figures[i] = NAN;
 }
 
-/* These are no sums over items, so only a person's row for all items has them. */
-static void add_trust(const State *state, const Table *table, const TableRow *row) {
+/* These are no sums over items, so they are filled in afterwards. */
+static void add_trust(const ReportRun *run, const Table *table, const TableRow *row) {
+    const State *state = run->state;
     Cell *figures = row->cells + table->columns.count - FIGURE_COUNT;
     const char *person = table_cell(table, row, "rater").text;
     for (const Task *task = state->tasks.items; task < state->tasks.items + state->tasks.count; task++) {
         if (!string_equal(task->plan->task, table_cell(table, row, "task").text))
             continue;
-        const Worker *worker = trust_find(&task->trust, person);
-        figures[COMPETENCE].number = votes_competence(&task->trust.votes, person);
+        const Annotator *annotator = trust_find(run, &task->trust, table_cell(table, row, "group").text,
+                                                person, &figures[COMPETENCE].number);
         figures[CARELESS].number = 0;
         for (size_t sign = 0; sign < SIGN_COUNT; sign++) {
-            figures[FIRST_SIGN + sign].number = worker && worker->evidence[sign];
+            figures[FIRST_SIGN + sign].number = annotator && annotator->evidence[sign];
             figures[CARELESS].number += figures[FIRST_SIGN + sign].number;
         }
     }
@@ -429,8 +430,7 @@ static bool revise(ReportRun *run, Arena *arena, Table *table, Error *error) {
     for (size_t i = 0; i < COUNT_OF(spare_keys); i++)
         LIST_PUSH(arena, &table->spare_keys, spare_keys[i]);
     for (size_t i = 0; i < table->rows.count; i++)
-        if (string_equal(table_cell(table, &table->rows.items[i], "group").text, GROUP_ALL))
-            add_trust(run->state, table, &table->rows.items[i]);
+        add_trust(run, table, &table->rows.items[i]);
     for (size_t i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
         if (run->request->is_for_people && table->rows.count && column->heading &&

@@ -2,11 +2,12 @@
 #include "trust.h"
 
 #include "assay/base/strings.h"
+#include "reports/ledger.h"
+
+#include <string.h>
 
 bool trust_open(ReportRun *run, const Plan *plan, Trust *trust, Error *error) {
-    *trust = (Trust){.plan = plan,
-                     .conduct = {.arena = run->arena, .type = plan->type},
-                     .votes = {.arena = run->arena, .type = plan->type}};
+    *trust = (Trust){.plan = plan};
     for (const Rater *rater = run->known.items; rater < run->known.items + run->known.count; rater++)
         if (string_equal(rater->task, plan->task) && rater_is_annotator(rater, &plan->annotators))
             map_put_string(run->arena, &trust->people, rater->name);
@@ -14,7 +15,7 @@ bool trust_open(ReportRun *run, const Plan *plan, Trust *trust, Error *error) {
         const PlanEntry *entry = &plan->entries.items[i];
         if (!entry->repeat)
             *map_put(run->arena, &trust->entries, &entry->row, sizeof entry->row) = (int64_t)i + 1;
-        trust->conduct.has_checks |= entry->is_check;
+        trust->has_checks |= entry->is_check;
     }
     return former_list(run->store, run->arena, plan->task, &trust->former, error);
 }
@@ -33,11 +34,24 @@ bool trust_wants(const Trust *trust, const ReportItem *item) {
     return false;
 }
 
+static void add_to_sample(const ReportRun *run, Trust *trust, size_t number, const Item *item,
+                          const ConductAnswers *answers) {
+    const TaskType *type = trust->plan->type;
+    while (trust->samples.count <= number)
+        LIST_PUSH(run->arena, &trust->samples,
+                  (TrustSample){{.arena = run->arena, .type = type, .has_checks = trust->has_checks},
+                                {.arena = run->arena, .type = type}});
+    TrustSample *sample = &trust->samples.items[number];
+    conduct_add(&sample->conduct, run->scratch, item, answers);
+    for (size_t i = 0; votes_suit(type) && i < answers->count; i++)
+        votes_add(&sample->votes, item, answers->items[i].verdict);
+}
+
 void trust_add(const ReportRun *run, Trust *trust, const ReportItem *item, const VerdictList *verdicts) {
     const Plan *plan = trust->plan;
     const int64_t *place = map_find(&trust->entries, &item->row, sizeof item->row);
     const PlanEntry *entry = place ? &plan->entries.items[*place - 1] : NULL;
-    const char *key = !trust->conduct.has_checks ? run->ref : entry && entry->is_check ? plan->key : NULL;
+    const char *key = !trust->has_checks ? run->ref : entry && entry->is_check ? plan->key : NULL;
     ConductAnswers answers = {0};
     for (const Verdict *own = item->verdicts.items; own < item->verdicts.items + item->verdicts.count;
          own++) {
@@ -49,30 +63,40 @@ void trust_add(const ReportRun *run, Trust *trust, const ReportItem *item, const
         LIST_PUSH(run->scratch, &answers,
                   (ConductAnswer){own, right && verdict_counts(right) ? right : NULL,
                                   place ? *place : item->row, entry && !entry->is_queued});
-        if (votes_suit(plan->type))
-            votes_add(&trust->votes, &item->item, own);
     }
-    conduct_add(&trust->conduct, run->scratch, &item->item, &answers);
+    add_to_sample(run, trust, 0, &item->item, &answers);
+    for (size_t i = 0; i < item->groups.count; i++)
+        add_to_sample(run, trust, (size_t)item->groups.items[i] + 1, &item->item, &answers);
 }
 
 void trust_finish(ReportRun *run, Trust *trust, const Map *reported) {
     static const char *const signs[SIGN_COUNT] = {"keeps pressing the same key", "is too quick",
                                                   "is poor on checks", "is far from the others"};
-    conduct_judge(&trust->conduct);
-    if (votes_suit(trust->plan->type))
-        (void)votes_fit(&trust->votes);
-    for (size_t i = 0; i < trust->conduct.workers.count; i++) {
-        const Worker *worker = &trust->conduct.workers.items[i];
-        for (size_t sign = 0; map_find_string(reported, worker->name) && sign < SIGN_COUNT; sign++)
-            if (worker->evidence[sign])
-                report_note(run, "%s %s in %s: %s.", worker->name, signs[sign], trust->plan->task,
-                            worker->evidence[sign]);
+    for (size_t i = 0; i < trust->samples.count; i++) {
+        conduct_judge(&trust->samples.items[i].conduct);
+        (void)votes_fit(&trust->samples.items[i].votes);
+    }
+    for (size_t i = 0; trust->samples.count && i < trust->samples.items[0].conduct.annotators.count; i++) {
+        const Annotator *annotator = &trust->samples.items[0].conduct.annotators.items[i];
+        for (size_t sign = 0; map_find_string(reported, annotator->name) && sign < SIGN_COUNT; sign++)
+            if (annotator->evidence[sign])
+                report_note(run, "%s %s in %s: %s.", annotator->name, signs[sign], trust->plan->task,
+                            annotator->evidence[sign]);
     }
 }
 
-const Worker *trust_find(const Trust *trust, const char *person) {
-    for (size_t i = 0; i < trust->conduct.workers.count; i++)
-        if (string_equal(trust->conduct.workers.items[i].name, person))
-            return &trust->conduct.workers.items[i];
+static const TrustSample *find_sample(const ReportRun *run, const Trust *trust, const char *group) {
+    for (size_t i = 0; i < trust->samples.count; i++)
+        if (string_equal(group, i ? groups_name(run, run->scratch, i - 1) : GROUP_ALL))
+            return &trust->samples.items[i];
     return NULL;
+}
+
+const Annotator *trust_find(const ReportRun *run, const Trust *trust, const char *group, const char *person,
+                            double *competence) {
+    const TrustSample *sample = find_sample(run, trust, group);
+    *competence = sample ? votes_competence(&sample->votes, person) : NAN;
+    const int64_t *number =
+        sample ? map_find(&sample->conduct.annotator_numbers, person, strlen(person)) : NULL;
+    return number ? &sample->conduct.annotators.items[*number] : NULL;
 }

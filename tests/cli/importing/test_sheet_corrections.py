@@ -54,4 +54,6 @@ def test_corrected_sheets_import_again(assay, study, target):
 
 def test_it_needs_sheets_and_a_known_rater(assay, study):
     assert "xlsx" in assay.run("export", study, "--option", "corrections=mina", status=2).stderr
-    assert '"mina"' in assay.run("export", study, "--option", "corrections=mna", "-o", "o.xlsx", status=1).stderr
+    assert (
+        '"mina"' in assay.run("export", study, "--option", "corrections=mna", "-o", "o.xlsx", status=1).stderr
+    )

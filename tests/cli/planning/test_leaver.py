@@ -26,7 +26,9 @@ def study(assay):
     )
     options = [f"--option={o}" for o in ("labels=x,y", "practice=1", "checks=2", "repeats=0.2")]
     for lang, team in [("ko", "anna,bo,cy"), ("hi", "dev,esha")]:
-        assay.run("plan", name, "label", "--where", f"lang:{lang}", "--annotators", team, "--overlap", 2, *options)
+        assay.run(
+            "plan", name, "label", "--where", f"lang:{lang}", "--annotators", team, "--overlap", 2, *options
+        )
     return name
 
 

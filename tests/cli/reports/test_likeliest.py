@@ -58,7 +58,9 @@ def test_it_follows_new_answers_and_is_no_person(assay):
     assert "answers have changed" not in assay.run("export", study).stderr
     rows = assay.report(study, "progress", "--ref", "likeliest")["rows"]
     assert [row["gold_accuracy"] for row in rows] == pytest.approx([12 / 13, 1, 1])
-    assert "name of a scorer" in assay.run("plan", study, "label", "--annotators", "likeliest", status=1).stderr
+    assert (
+        "name of a scorer" in assay.run("plan", study, "label", "--annotators", "likeliest", status=1).stderr
+    )
     assay.run("plan", study, "label", "--ref", "likeliest", "--option", "practice=1", status=2)
     assay.run("pack", study, "--for", "p", "--task", "label", "-o", "p.assay")
     assert b"likeliest" not in (assay.folder / "p.assay").read_bytes()
@@ -71,7 +73,10 @@ def test_entities_and_contexts_have_labels_of_their_own(assay):
 
     glad, sad = ({"label": "grounded", "sentiment": mood} for mood in ("positive", "negative"))
     rows = [item("entity", "tea", *({"label": label} for label in ("western", "native", "native")))]
-    rows += [item("context", "I love [MASK]", sad, glad, glad), item("context", "I hate [MASK]", sad, sad, sad)]
+    rows += [
+        item("context", "I love [MASK]", sad, glad, glad),
+        item("context", "I hate [MASK]", sad, sad, sad),
+    ]
     found = likeliest(assay, assay.study(rows))
     assert found["tea"]["label"] == "native"
     assert glad.items() <= found["I love [MASK]"].items()

@@ -21,7 +21,10 @@ def rows_of(assay, team):
         (Team(people=3, each=250, shares=(0.9, 0.1), vice="same-key"), "same_key"),
         (Team("rank", 3, 2, 30, vice="same-key"), "same_key"),
         (Team("spans", 3, 3, 60, (0.6, 0.4), "same-key"), "same_key"),
-        (Team(people=3, each=50, shares=(0.6, 0.3, 0.1), languages=("ko", "hi"), vice="same-key"), "same_key"),
+        (
+            Team(people=3, each=50, shares=(0.6, 0.3, 0.1), languages=("ko", "hi"), vice="same-key"),
+            "same_key",
+        ),
         (Team(people=3, each=80, vice="gives-up"), "same_key"),
         (Team(people=3, each=30, vice="quick"), "too_quick"),
         (Team("rank", 3, 3, 60, vice="random", checks=60), "poor_on_checks"),
