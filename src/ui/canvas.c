@@ -171,9 +171,11 @@ static void prepare_picture(Canvas *canvas, Rect rect, const LayoutLine *line, c
     }
     const char *uncut =
         needs_shaping && is_cut ? spell_out(canvas, cut_to_fit(canvas, text, 2 * rect.cols)) : NULL;
-    for (int col = rect.col; needs_shaping && col < rect.col + line->width_col; col++) {
+    for (int col = rect.col; needs_shaping && col < rect.col + rect.cols; col++) {
         CanvasCell *cell = canvas_cell(canvas, rect.row, col);
         if (cell) {
+            cell->line_col = (int16_t)rect.col;
+            cell->line_cols = (int16_t)rect.cols;
             cell->uncut = uncut;
             cell->keeps_left = halves == 0;
         }
@@ -192,8 +194,9 @@ static int draw_aligned(Canvas *canvas, Rect rect, const char *text, Style style
         return width_col;
     }
     const LayoutLine *line = fit_line(canvas, text, rect.cols);
-    rect_cut_left(&rect, (rect.cols - line->width_col) * halves / 2);
-    canvas_line(canvas, rect, line, style);
+    Rect shifted = rect;
+    rect_cut_left(&shifted, (rect.cols - line->width_col) * halves / 2);
+    canvas_line(canvas, shifted, line, style);
     if (canvas->has_graphics)
         prepare_picture(canvas, rect, line, text, halves);
     return line->width_col;

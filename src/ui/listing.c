@@ -46,8 +46,9 @@ static void draw_cells(Canvas *canvas, Rect line, const ListingSource *source, c
         if (widths[i] == LEFT_OUT)
             continue;
         const Rect cell = rect_cut_left(&line, widths[i]);
-        (source->columns[i].align_right ? canvas_text_right : canvas_text)(canvas, cell, cells[i].text,
-                                                                           cells[i].style);
+        const bool is_nastaliq = line.rows > 1 && canvas_line_rows(canvas, cells[i].text) > 1;
+        (source->columns[i].align_right || is_nastaliq ? canvas_text_right : canvas_text)(
+            canvas, cell, cells[i].text, cells[i].style);
         rect_cut_left(&line, GAP_COL);
     }
 }

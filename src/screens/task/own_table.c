@@ -110,7 +110,7 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     table->part_col = MAX(inside.cols / 6 - 5, LEAST_PART_COL);
     draw_tabs(table, canvas, rect_inset(rect_cut_top(&inside, 1), 0, 1));
     listing_draw(&table->listing, canvas, inside,
-                 &(ListingSource){columns, COUNT_OF(columns), fill_row, table,
+                 &(ListingSource){columns, COUNT_OF(columns), fill_row, table, .may_be_tall = true,
                                   .empty = tabs[table->frame->own->tab].empty});
     if (table->shown.count)
         draw_detail(table, canvas, rect_inset(detail, 0, 1));

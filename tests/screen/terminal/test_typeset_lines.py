@@ -101,6 +101,22 @@ def test_the_caret_is_at_the_end_and_then_the_start_of_the_typeset_word(start, a
     assert abs(right[0] - right[2]) < CELL_WIDTH
 
 
+def test_a_click_takes_the_word_that_the_picture_shows_there(start, assay):
+    """Hindi is far narrower as type than in cells, so another word's cells lie under the last."""
+    text = "स्त्री " * 12 + "किताब"
+    screen = start(assay.study([{"id": "c1", "kind": "context", "lang": "hi", "text": text}]))
+    screen.wait_for("c1")
+    screen.press("Enter")
+    screen.wait_for("Raters")
+    (line,) = wait_typeset(screen, 1)
+    end = max(x for x, _ in line.pixels)
+    assert end < line.width - 15 * CELL_WIDTH
+    screen.click(line.row, line.col + end // CELL_WIDTH - 1)
+    screen.wait_until(lambda s: s.shown and s.shown[0] != line, "the cursor to move")
+    cursor = {x for x, y in screen.shown[0].pixels if y == 0}
+    assert end - CELL_WIDTH in cursor
+
+
 def test_a_joiner_keeps_its_effect_and_a_long_text_its_column(start, assay):
     texts = ["क्ष", "क्\u200dष", "क्\u200cष", "रसगुल्ला " * 40, "पनीर"]
     screen = start(entities(assay, texts, "hi"))
