@@ -7,15 +7,16 @@
 static const char *const word_types[] = {ALIGN_FAITHFUL, LABEL_CONFLICT, LABEL_BASELESS};
 
 const char *align_type(const Align *align) {
-    const Part part = task_frame_unit(&align->frame)->unit.part;
-    const char *type = string_or(part.stratum, align->given_type);
+    const WorkUnit *unit = task_frame_unit(&align->frame);
+    const Part part = unit->unit.part;
+    const char *type = string_or(align->given_type, verdict_text(unit->mine, VERDICT_TYPE));
     const Assignment *current = work_current(align->frame.work);
     for (size_t i = 0; !type && i < current->units.count; i++) {
         const WorkUnit *other = &current->units.items[i];
         if (other->mine && string_equal(other->unit.part.name, part.name))
             type = verdict_text(other->mine, VERDICT_TYPE);
     }
-    return type;
+    return string_or(type, part.stratum);
 }
 
 EvidenceList align_evidence(Arena *arena, const Align *align) {
@@ -58,8 +59,13 @@ static bool can_grade(const void *state) {
 
 static void give_type(App *app, void *state) {
     Align *align = state;
+    const char *before = align_type(align);
+    if (string_equal(before, word_types[app_argument(app)]))
+        return;
     align->given_type = word_types[app_argument(app)];
     show_place(align, 0);
+    if (before)
+        app_notice(app, "Now grade it as %s; the grade saves the type", align->given_type);
 }
 
 static const char *take_back_type(void *state) {
@@ -149,6 +155,12 @@ static const Action align_actions[] = {
     {"conflict", "c 8", NULL, "The input says otherwise", .run = give_type, .available = needs_type,
      .argument = 1},
     {"baseless", "b 9", NULL, "The input does not say", .run = give_type, .available = needs_type,
+     .argument = 2},
+    {"dispute-faithful", "f 7", "dispute type", "Dispute the word's type: it is faithful", .run = give_type,
+     .available = can_grade, .argument = 0, .cap = "f c b"},
+    {"dispute-conflict", "c 8", NULL, "Dispute it: it is a conflict", .run = give_type, .available = can_grade,
+     .argument = 1},
+    {"dispute-baseless", "b 9", NULL, "Dispute it: it is baseless", .run = give_type, .available = can_grade,
      .argument = 2},
     {"grade", "0 1 2 3", NULL, "Grade, once the word has a type", .run = ask_for_type,
      .available = needs_type},

@@ -14,7 +14,7 @@ typedef struct {
     Rect quotes;            /* where the places were last listed */
 } Align;
 
-/* The reference's, or else the grader's own; NULL while it is still to be given. */
+/* The grader's own, or else the reference's; NULL while it is still to be given. */
 const char *align_type(const Align *align);
 /* Empty until the type is known. */
 EvidenceList align_evidence(Arena *arena, const Align *align);

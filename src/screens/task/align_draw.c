@@ -80,7 +80,8 @@ static void draw_call(const Align *align, Canvas *canvas, Rect line) {
     canvas_put(canvas, &line, "predicted: ", STYLE_DIM);
     canvas_put(canvas, &line, is_flagged ? "hallucinated" : "faithful",
                STYLE_BOLD | (is_flagged ? STYLE_CONFLICT_INK : STYLE_SUCCESS));
-    canvas_put(canvas, &line, unit->unit.part.stratum ? "  reference: " : "  your type: ", STYLE_DIM);
+    canvas_put(canvas, &line, string_equal(unit->unit.part.stratum, type) ? "  reference: " : "  your type: ",
+               STYLE_DIM);
     canvas_put(canvas, &line, type,
                STYLE_BOLD | (string_equal(type, ALIGN_FAITHFUL) ? STYLE_SUCCESS : style_of_span_ink(type)));
     if (call_is_wrong(align))
@@ -124,6 +125,11 @@ void align_draw(void *state, Canvas *canvas, Rect area) {
     }
     const char *position = describe_position(&canvas->arena, work_current(align->frame.work));
     Rect inside = rect_inset(canvas_frame(canvas, alignment, position, false), 0, 1);
+    const char *reference = task_frame_unit(&align->frame)->unit.part.stratum;
+    if (reference && !string_equal(reference, align_type(align)))
+        canvas_frame_note(canvas, rect_inset(inside, 0, -1),
+                          arena_printf(&canvas->arena, "you dispute the reference: %s", reference),
+                          STYLE_WARNING);
     const EvidenceList evidence = align_evidence(&canvas->arena, align);
     draw_rubric(align, canvas, rubric);
     draw_item(align, canvas, area, &evidence);

@@ -7,8 +7,12 @@
 #include "assay/core/item_json.h"
 #include "assay/formats/io/sheet.h"
 #include "assay/tasks/tasks.h"
+#include "sheet_additions.h"
 
 #include <string.h>
+
+/* The number of a line that had no row. */
+#define AFTER_ALL_ROWS INT64_MAX
 
 typedef struct {
     int64_t number, place;
@@ -39,6 +43,7 @@ struct SheetExport {
     Writing *writing;
     LIST(Draft) drafts;
     Map draft_of;
+    SheetKin kin;
 };
 
 static const char *const plain_texts[] = {"question", "source", "output", "text", "english", "prompt"};
@@ -46,6 +51,7 @@ static const char *const plain_texts[] = {"question", "source", "output", "text"
 SheetExport *sheet_export_open(Store *store, Arena *arena, SheetExportRequest request, Writing *writing) {
     SheetExport *sheets = ARENA_NEW(arena, SheetExport, 1);
     *sheets = (SheetExport){.store = store, .arena = arena, .request = request, .writing = writing};
+    sheets->kin = (SheetKin){.store = store, .arena = arena};
     return sheets;
 }
 
@@ -165,16 +171,33 @@ static void set_plain(SheetExport *sheets, Draft *draft, Line *line, const char 
     json_set(line->own, name, cJSON_IsNumber(value) ? cJSON_CreateRaw(text) : cJSON_CreateString(text));
 }
 
-static Line *place_plain(SheetExport *sheets, Draft *draft, const Item *item, Error *error) {
-    static const char *const shown[] = {"id", "set", "kind", "lang", "references", "candidates"};
-    enum { LEADING = 4 };
-    Arena *scratch = sheets->writing->arena;
+static cJSON *item_as_json(Arena *arena, const Item *item, Error *error) {
     Buffer text = {0};
     buffer_add_byte(&text, '{');
     item_write_members(&text, item);
     buffer_add_byte(&text, '}');
-    cJSON *json = json_parse(scratch, text.data, text.size, NULL, error);
+    cJSON *json = json_parse(arena, text.data, text.size, NULL, error);
     buffer_free(&text);
+    return json;
+}
+
+/* Its origin is the whole item, so that on import the sheet's own label does not become its gold. */
+static Line *place_addition(SheetExport *sheets, Draft *draft, const Item *item, const VerdictList *verdicts,
+                            const cJSON *sheet, Error *error) {
+    const cJSON *json = item_as_json(sheets->writing->arena, item, error);
+    if (!json)
+        return NULL;
+    Line *line = add_line(sheets->arena, draft, AFTER_ALL_ROWS);
+    line->own = sheet_addition_cells(sheets->arena, item, verdicts, sheet);
+    json_set_copy(line->origin, "item", json);
+    return line;
+}
+
+static Line *place_plain(SheetExport *sheets, Draft *draft, const Item *item, Error *error) {
+    static const char *const shown[] = {"id", "set", "kind", "lang", "references", "candidates"};
+    enum { LEADING = 4 };
+    Arena *scratch = sheets->writing->arena;
+    cJSON *json = item_as_json(scratch, item, error);
     if (!json)
         return NULL;
     Line *line = add_line(sheets->arena, draft, 0);
@@ -256,7 +279,15 @@ static void add_answer(SheetExport *sheets, Draft *draft, Line *line, const Item
 
 bool sheet_export_add(SheetExport *sheets, const Item *item, const VerdictList *verdicts,
                       const Correction *correction, Error *error) {
-    const cJSON *sheet = json_get(item->meta, META_SHEET);
+    /* An addition goes into the sheet of an item like it. */
+    Item kin = *item;
+    int64_t kin_row = 0;
+    if (!sheet_kin_find(&sheets->kin, item, verdicts, &kin_row, error) ||
+        (kin_row && !store_get_item(sheets->store, sheets->writing->arena, kin_row, ITEM_BRIEF, &kin, error)))
+        return false;
+    if (kin_row && sheets->request.pseudonyms)
+        pseudonyms_apply_to_item(sheets->request.pseudonyms, sheets->writing->arena, &kin);
+    const cJSON *sheet = json_get(kin.meta, META_SHEET);
     const bool has_sheet = !sheets->request.is_plain && item->text && json_get_string(sheet, "column");
     Draft *draft = find_draft(sheets, has_sheet ? string_or(json_get_string(sheet, "table"), "") : "", error);
     if (!draft)
@@ -266,7 +297,7 @@ bool sheet_export_add(SheetExport *sheets, const Item *item, const VerdictList *
             ? corrections_apply_to_item(sheets->request.corrections, sheets->writing->arena, correction, item)
             : *item;
     Line *line =
-        draft->record ? place_own(sheets, draft, item, sheet) : place_plain(sheets, draft, &corrected, error);
+        !draft->record ? place_plain(sheets, draft, &corrected, error) : kin_row ? place_addition(sheets, draft, item, verdicts, sheet, error) : place_own(sheets, draft, item, sheet);
     if (!line)
         return false;
     if (correction && draft->record)
@@ -375,7 +406,8 @@ static Page make_page(const SheetExport *sheets, Draft *draft) {
     int64_t last = 0;
     for (size_t i = 0; i < draft->lines.count; i++) {
         const Line *line = &draft->lines.items[i];
-        last = MAX(last + 1, sheets->request.is_whole || line->number <= header ? line->number : 0);
+        const bool keeps_row = sheets->request.is_whole ? line->number != AFTER_ALL_ROWS : line->number <= header;
+        last = MAX(last + 1, keeps_row ? line->number : 0);
         page.header_line = line->place < 0 ? last : page.header_line;
         LIST_PUSH(arena, &page.rows, (PageRow){last, line_cells(arena, draft, line, &answers)});
     }

@@ -4,6 +4,7 @@
 #include "assay/store/file/safety.h"
 #include "assay/tasks/tasks.h"
 #include "pack_state.h"
+#include "study/plan/asked_parts.h"
 #include "study/plan/judged.h"
 #include "study/work/lexicon.h"
 #include "study/work/withheld.h"
@@ -34,7 +35,7 @@ static bool list_unplanned(const Packing *packing, const RaterList *raters, cons
         PlanEntry entry = {.id = arena_string(arena, item.id), .uid = item.uid, .row = item.row};
         if (plan->type->list_parts) {
             const PartList parts =
-                plan->type->list_parts(arena, &item, verdicts_find(&spans, JUDGED_TASK, plan->ref));
+                asked_parts(arena, plan->type, &item, verdicts_find(&spans, JUDGED_TASK, plan->ref));
             entry.units = judged_units(arena, plan, &parts, &spans);
         } else {
             LIST_PUSH(arena, &entry.units, (Unit){0});

@@ -1,4 +1,5 @@
 /* Draws a plan's items and their parts. A second draw extends the first, so finished work stays in it. */
+#include "asked_parts.h"
 #include "assay/base/files.h"
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
@@ -48,7 +49,7 @@ static bool load_subject(Draw *draw, int64_t row, Subject *subject, Error *error
                                 draw->plan->judged.items[i], &subject->verdicts, error))
             return false;
     if (type->list_parts)
-        subject->parts = type->list_parts(&draw->scratch, &subject->item,
+        subject->parts = asked_parts(&draw->scratch, type, &subject->item,
                                           verdicts_find(&subject->verdicts, JUDGED_TASK, draw->plan->ref));
     return true;
 }

@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/store/rounds.h"
 #include "assay/tasks/tasks.h"
+#include "study/plan/asked_parts.h"
 #include "study/plan/judged.h"
 #include "work_state.h"
 
@@ -67,7 +68,7 @@ static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail
     } else if (type->list_parts) {
         if (work_withholds(work, row))
             return true;
-        const PartList parts = type->list_parts(arena, &turn->item,
+        const PartList parts = asked_parts(arena, type, &turn->item,
                                                 verdicts_find(&turn->judged, JUDGED_TASK, work->request.ref));
         turn->units = judged_units(arena, &work->plan, &parts, &turn->judged);
     } else {

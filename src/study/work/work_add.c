@@ -209,6 +209,9 @@ static bool check_own(const Work *work, Error *error) {
 
 bool work_replace_addition(Work *work, Addition addition, Error *error) {
     Arena arena = {0};
+    /* The screen may show it with capitals that it does not have. */
+    if (string_equal(addition.text, work->current.item.text))
+        addition.text = work->whole_item.text;
     const bool ok = check_own(work, error) && save(work, &arena, addition, true, error);
     arena_free(&arena);
     return ok;

@@ -1,5 +1,7 @@
 """Grading alignments, and the frame that all task screens share."""
 
+import json
+import re
 import sqlite3
 
 import pytest
@@ -279,3 +281,45 @@ def test_exact_calls_are_graded_in_a_pack_and_reported(assay, start):
     [row] = [row for row in assay.report(study, "align")["rows"] if row["type"] == "all"]
     assert (row["of"], row["grade_0"], row["grade_2"]) == (masked, 2, 1)
     assert {verdict["of"] for verdict in assay.verdicts(study, "a1")} == exact
+
+
+def test_a_grader_disputes_the_references_type(assay, study, start):
+    screen = start(study)
+    screen.press("Right", "Right")
+    screen.wait_for("0 suggested")
+    screen.press("7")
+    screen.wait_for("you dispute the reference: conflict")
+    assert "your type: faithful" in screen.text
+    assert "0 suggested" not in screen.text
+    screen.press("3")
+    screen.wait_for("Word 1 of 3")
+
+    def report(*options):
+        return json.loads(assay.run("report", study, "align", "--format", "json", *options).stdout)
+
+    def disputed(table):
+        return {row["type"]: row["disputed"] for row in table["rows"] if row["n"]}
+
+    assert disputed(report()) == {"faithful": 1, "all": 1}
+    assert any("go by the type that most graders gave" in note for note in report()["notes"])
+    assert disputed(report("--option", "types=reference")) == {"conflict": 1, "all": 1}
+    [row] = report("--option", "disputes=true")["rows"]
+    assert [row[key] for key in ("id", "word", "reference", "rater", "type")] == [
+        "one",
+        "noon",
+        "conflict",
+        "a1",
+        "faithful",
+    ]
+
+
+def test_words_that_claim_nothing_are_not_drawn(assay):
+    output = (
+        "<think>Gulls matter.</think>\nHere is an overview:\n\n## Timetable\n\n"
+        "1. Based on the passages, the **ferry** sails [1].\n"
+        "2. It takes cars according to passage 2.\n\nLet me know if you need more details!"
+    )
+    study = assay.study([{"id": "one", "lang": "en", "source": SOURCE, "output": output}])
+    assay.run("plan", study, "align", "--words", "50")
+    parts = re.findall(r'"part": ?"(\d+)-(\d+)"', assay.run("export", study).stdout)
+    assert [output[int(a) : int(b)] for a, b in parts] == ["ferry", "sails", "takes", "cars"]

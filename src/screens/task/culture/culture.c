@@ -2,6 +2,7 @@
 #include "culture.h"
 
 #include "assay/base/strings.h"
+#include "assay/study/work/work_add.h"
 
 const Item *culture_item(const Culture *culture) {
     return &work_current(culture->frame.work)->item;
@@ -71,6 +72,15 @@ static bool can_roam(const void *state) {
 
 static bool can_open_table(const void *state) {
     return can_roam(state) && !is_table(state);
+}
+
+static bool can_add(const void *state) {
+    const Culture *culture = state;
+    return !is_masking(state) && !culture->frame.outer && work_can_add(culture->frame.work);
+}
+
+static bool can_withdraw(const void *state) {
+    return can_roam(state) && verdict_is_addition(task_frame_unit(state)->mine);
 }
 
 /* The items that a key is for, or none if they would not all take it. */
@@ -270,7 +280,8 @@ static const char *describe(void *state, Arena *arena, const Verdict *verdict) {
     (void)state;
     const char *label = string_or(verdict_text(verdict, VERDICT_LABEL), ""),
                *sentiment = verdict_text(verdict, VERDICT_SENTIMENT);
-    return sentiment ? arena_printf(arena, "%s, %s sentiment", label, sentiment) : label;
+    label = sentiment ? arena_printf(arena, "%s, %s sentiment", label, sentiment) : label;
+    return verdict_is_addition(verdict) ? arena_printf(arena, "%s · you added this", label) : label;
 }
 
 #define MASK_MOTION(name, keys, label, help, motion)                                                         \
@@ -329,6 +340,10 @@ static const Action culture_actions[] = {
     {"english", "8 E", NULL, "Correct the English translation", .run = culture_ask_english,
      .available = is_labelling},
     {"type", "9 t", NULL, "Correct the type", .run = culture_ask_type, .available = is_labelling},
+    {"withdraw", "Delete -", "withdraw", "Withdraw what you added", .run = culture_withdraw,
+     .available = can_withdraw},
+    {"add", "+ a", "add", "Add a missing entity, or write a new context", .run = culture_ask_addition,
+     .available = can_add},
     {"romanise", "0 r", "Latin", "Show or hide the romanisation", .run = toggle_latin,
      .available = is_labelling},
     {"order", "o F6", NULL, "Show or hide how a model orders entities in the context",

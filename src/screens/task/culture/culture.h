@@ -60,6 +60,10 @@ void culture_start_masking(App *app, void *state);
 /* Its argument is 0 to replace the selection, -1 to go before it, and 1 after it. */
 void culture_put_mask(App *app, void *state);
 
+/* culture_add.c: handlers. */
+void culture_ask_addition(App *app, void *state);
+void culture_withdraw(App *app, void *state);
+
 /* culture_order.c */
 void culture_toggle_order(App *app, void *state);
 void culture_ask_model(App *app, void *state);

@@ -2,6 +2,7 @@
 #include "culture.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/additions.h"
 #include "assay/text/display.h"
 #include "assay/ui/pictures/typeset.h"
 
@@ -195,7 +196,7 @@ static Remarks list_remarks(Culture *culture, Arena *arena) {
                                 {"English", now.english, given.english},
                                 {"type", now.type, given.type}};
     for (size_t i = 0; i < COUNT_OF(changes); i++)
-        if (!string_equal(changes[i][1], changes[i][2]))
+        if (!string_equal(changes[i][1], changes[i][2]) && !verdict_is_addition(mine(culture)))
             LIST_PUSH(arena, &remarks,
                       (Remark){arena_printf(arena, "* %s corrected from: %s", changes[i][0],
                                             string_or(changes[i][2], "none")),

@@ -2,15 +2,36 @@
 #include "culture.h"
 
 #include "assay/base/strings.h"
+#include "assay/study/work/work_add.h"
 #include "assay/ui/popup.h"
 
 static CorrectedItem mended(const Culture *culture) {
     return culture_mended(culture_item(culture), task_frame_unit(&culture->frame)->mine);
 }
 
+/* What the person added is replaced, so that colleagues and exports get it as it was meant. */
+static bool correct_addition(App *app, Culture *culture, VerdictText field, const char *value, Error *error) {
+    TaskFrame *frame = &culture->frame;
+    Addition addition = addition_read(culture_item(culture), task_frame_unit(frame)->mine);
+    *(field == VERDICT_TYPE ? &addition.type : &addition.text) = value;
+    Error own;
+    const bool ok = work_replace_addition(frame->work, addition, error ? error : &own);
+    if (ok)
+        task_frame_jump(app, frame, work_current(frame->work)->number);
+    else if (!error)
+        app_error(app, &own);
+    return ok;
+}
+
 /* Going back to what the item says, or to nothing, removes the correction. */
 static bool correct(App *app, Culture *culture, VerdictText field, const char *value, Error *error) {
     TaskFrame *frame = &culture->frame;
+    const bool is_added = work_can_add(frame->work) && verdict_is_addition(task_frame_unit(frame)->mine);
+    if (is_added && field != VERDICT_ENGLISH)
+        return string_empty(value) || correct_addition(app, culture, field, value, error);
+    if (is_added && !string_empty(value) &&
+        !(value = addition_tidy_text(app_scratch(app), culture_item(culture)->kind, value, error)))
+        return false;
     const CorrectedItem given = culture_mended(culture_item(culture), NULL);
     const char *original = field == VERDICT_TYPE      ? given.type
                            : field == VERDICT_ENGLISH ? given.english

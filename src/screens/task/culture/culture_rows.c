@@ -2,6 +2,7 @@
 #include "culture.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/additions.h"
 
 #include <ctype.h>
 
@@ -56,7 +57,7 @@ static const char *list_marks(const Rows *rows, Arena *arena, int64_t number, co
         is_duplicate |= rows->duplicates.items[i] == number;
     const Verdict *mine = row->mine;
     const bool is_mended = mine && verdict_has_corrections(mine);
-    return arena_printf(arena, "%s%s%s", is_duplicate ? "=" : "", is_mended ? "*" : "",
+    return arena_printf(arena, "%s%s%s", is_duplicate ? "=" : "", verdict_is_addition(mine) ? "+" : is_mended ? "*" : "",
                         mine && mine->flagged ? "!" : "");
 }
 
