@@ -32,6 +32,8 @@ static void draw_rubric(const Align *align, Canvas *canvas, Rect place) {
     const Choice *choices = grading ? grades : types;
     const int count = grading ? COUNT_OF(grades) : COUNT_OF(types);
     const Rect inside = rect_inset(canvas_frame(canvas, place, grading ? "Grade" : "Type", false), 0, 1);
+    if (grading)
+        canvas_frame_note(canvas, rect_inset(inside, 0, -1), "f c b: another type", STYLE_DIM);
     const Verdict *mine = task_frame_unit(&align->frame)->mine;
     const char *given = mine ? verdict_value(&canvas->arena, mine) : NULL;
     for (int i = 0; i < count && inside.rows > 0; i++) {

@@ -420,6 +420,7 @@ static bool make_pass(Draw *draw, PlanPass *pass, Error *error) {
         return false;
     plan_place_keyed(draw->arena, plan, &draw->keyed);
     const StringList *pools = plan_find_pools(draw->store, draw->arena, plan, error);
+    pools = pools ? plan_spare_adders(draw->store, draw->arena, plan, pools, error) : NULL;
     const char **strata = pools ? plan_find_strata(draw->store, draw->arena, plan, error) : NULL;
     if (strata)
         plan_assign_people(draw->arena, plan, pools, strata);

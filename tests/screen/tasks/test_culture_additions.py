@@ -145,14 +145,16 @@ def test_a_colleague_confirms_an_addition_blind(assay, start):
     study = assay.study(ROWS)
     screen = start(study)
     add(screen, "そば")
+    add(screen, "餅")
     leave(screen)
-    assay.run("plan", study, "culture", "--annotators", "ren", "--where", "added_by:yuki")
+    assay.run("plan", study, "culture", "--annotators", "yuki,ren", "--where", "added_by:yuki")
     screen = start(study, "ren")
     assert "そば" in screen.text
     assert not any(word in screen.text for word in ("yuki", "✓", "you added"))
-    screen.press("1")
+    screen.press("1", "1")
     screen.wait_for("All done")
-    assert added(assay, study) == {"そば": {"yuki": "native", "ren": "native"}}
+    both = {"yuki": "native", "ren": "native"}
+    assert added(assay, study) == {"そば": both, "餅": both}
 
 
 def test_a_pack_adds_only_what_it_was_given_and_chooses_no_metadata(assay, start, packed):

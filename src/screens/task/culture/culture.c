@@ -79,6 +79,10 @@ static bool can_add(const void *state) {
     return !is_masking(state) && !culture->frame.outer && work_can_add(culture->frame.work);
 }
 
+bool culture_can_add(const void *state) {
+    return task_frame_is_open(state) && can_add(state);
+}
+
 static bool can_withdraw(const void *state) {
     return can_roam(state) && verdict_is_addition(task_frame_unit(state)->mine);
 }
@@ -342,7 +346,9 @@ static const Action culture_actions[] = {
     {"type", "9 t", NULL, "Correct the type", .run = culture_ask_type, .available = is_labelling},
     {"withdraw", "Delete -", "withdraw", "Withdraw what you added", .run = culture_withdraw,
      .available = can_withdraw},
-    {"add", "+ a", "add", "Add a missing entity, or write a new context", .run = culture_ask_addition,
+    {"add", "+ a", NULL, "Add a missing entity, or write a new context", .run = culture_ask_addition,
+     .available = culture_can_add},
+    {"add-more", "+ a", "add", "On the last screen: add an entity or a context", .run = culture_ask_addition,
      .available = can_add},
     {"romanise", "0 r", "Latin", "Show or hide the romanisation", .run = toggle_latin,
      .available = is_labelling},

@@ -48,6 +48,7 @@ CorrectedItem culture_mended(const Item *item, const Verdict *mine);
 const char *culture_name_subject(Arena *arena, const Item *item, const Verdict *verdict);
 /* False where the item in hand must be answered alone: in practice, and for an adjudicator. */
 bool culture_has_queue(const Culture *culture);
+bool culture_can_add(const void *state);
 IntList culture_duplicates(const Culture *culture, Arena *arena);
 /* The selected places in the queue, from the first; without a selection, the one in hand. */
 IntList culture_run(const Culture *culture, Arena *arena);

@@ -208,7 +208,7 @@ static const char *hint_of(const AddForm *form) {
 
 static int rows_of(AddForm *form, const Canvas *canvas, FormRow row) {
     const Editor *editor = editor_of(form, row);
-    return (void)canvas, (void)editor, 1;
+    return editor ? canvas_line_rows(canvas, editor->text.data) : 1;
 }
 
 static void draw(App *app, void *state, Canvas *canvas, Rect area) {

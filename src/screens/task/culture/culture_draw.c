@@ -59,6 +59,8 @@ static void draw_choices(Culture *culture, Canvas *canvas, Rect *area) {
         count > 1 ? arena_printf(arena, "Label %s", string_counted(arena, (int64_t)count, "row")) : "Label";
     const Rect inside =
         rect_inset(canvas_frame(canvas, rect_share_bottom(area, is_context ? 5 : 4), title, false), 0, 1);
+    if (culture_can_add(culture))
+        canvas_frame_note(canvas, rect_inset(inside, 0, -1), "+ adds a missing one", STYLE_DIM);
     const char *glosses[][3] = {
         {target ? arena_printf(arena, "(%s)", target) : NULL, NULL, "(or another culture)"},
         {arena_printf(arena, "(only %s entities fit)", string_or(target, "native")), "(any entity fits)"}};
