@@ -171,6 +171,7 @@ static bool begin(ReportRun *run, Error *error) {
         Report *listing = arena_copy(run->arena, run->report, sizeof(Report));
         listing->caption = "Words whose type a grader disputes";
         listing->tabulate = list_disputes;
+        listing->figure_count = 0;
         run->report = listing;
     }
     return true;
