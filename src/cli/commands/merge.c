@@ -88,9 +88,9 @@ static bool run(Invocation *invocation, Error *error) {
 
 static void details(Buffer *text) {
     buffer_add_string(
-        text, "From a pack it takes that person's own verdicts; from a shard's pack, the verdicts of its\n"
-              "run; from a whole copy of the study, all that is new. The order does not matter, and merging\n"
-              "again changes nothing. See `assay help packs` and `assay help clusters`.\n");
+        text, "From a pack, or the file that a page sent back, it takes that person's own verdicts; from a\n"
+              "shard's pack, the verdicts of its run; from a whole copy of the study, all that is new. The\n"
+              "order does not matter, and merging again changes nothing.\nSee `assay help packs` and `assay help clusters`.\n");
 }
 
 const Command command_merge = {

@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/store/additions.h"
 #include "assay/store/tags.h"
+#include "assay/study/page_packs/answer_file.h"
 #include "assay/study/plan/plan.h"
 #include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
@@ -166,9 +167,13 @@ static bool merge_file(Merging *merging, IntList *judged, Error *error) {
         return error_set(error, "%s is the study itself", path);
     if (!file_exists(path))
         return error_set(error, "there is no pack at %s", path);
-    merging->from = store_open(path, STORE_READ, error);
+    int64_t strays = 0;
+    merging->from = answer_file_is_meant(path) ? answer_file_open(merging->store, path, &strays, error)
+                                               : store_open(path, STORE_READ, error);
     if (!merging->from)
         return false;
+    while (strays-- > 0)
+        merge_omit(merging, "items that the study does not have");
     store_begin_snapshot(merging->from);
     const bool ok = merge_open_file(merging, judged, error) || error_prefix(error, "%s", path);
     store_end_snapshot(merging->from);

@@ -244,25 +244,14 @@ static bool fill(Packing *packing, Error *error) {
            store_revise_record(packing->pack, RECORD_PACK, packing->request->person, body, error);
 }
 
-static bool build(Packing *packing, const char *path, Error *error) {
-    packing->pack = store_open(path, STORE_CREATE, error);
-    const bool ok = packing->pack && store_drop_log(packing->pack, error) &&
-                    store_begin_batch(packing->pack, packing->progress, error) &&
-                    store_end_batch(packing->pack, fill(packing, error), error);
-    store_close(packing->pack);
-    return ok;
-}
-
-bool pack_make(Store *store, Arena *arena, const PackRequest *request, const Progress *progress,
+bool pack_fill(Store *store, Store *pack, Arena *arena, const PackRequest *request, const Progress *progress,
                PackSummary *summary, Error *error) {
-    Packing packing = {.store = store, .arena = arena, .request = request, .progress = progress};
-    const char *draft = store_name_draft(arena, request->path, "pack", error);
-    if (!draft)
-        return false;
+    Packing packing = {
+        .store = store, .pack = pack, .arena = arena, .request = request, .progress = progress};
     store_begin_snapshot(store);
     bool ok = choose_tasks(&packing, error);
     list_items(&packing);
-    ok = store_end_draft(draft, request->path, "pack", ok && build(&packing, draft, error), error);
+    ok = ok && store_begin_batch(pack, progress, error) && store_end_batch(pack, fill(&packing, error), error);
     store_end_snapshot(store);
     *summary =
         (PackSummary){.items = (int64_t)packing.items.count, .own_verdicts = (int64_t)packing.own.list.count};
@@ -270,4 +259,16 @@ bool pack_make(Store *store, Arena *arena, const PackRequest *request, const Pro
         LIST_PUSH(arena, &summary->tasks, packing.tasks.items[i].task);
     arena_free(&packing.own.arena);
     return ok;
+}
+
+bool pack_make(Store *store, Arena *arena, const PackRequest *request, const Progress *progress,
+               PackSummary *summary, Error *error) {
+    const char *draft = store_name_draft(arena, request->path, "pack", error);
+    if (!draft)
+        return false;
+    Store *pack = store_open(draft, STORE_CREATE, error);
+    const bool ok = pack && store_drop_log(pack, error) &&
+                    pack_fill(store, pack, arena, request, progress, summary, error);
+    store_close(pack);
+    return store_end_draft(draft, request->path, "pack", ok, error);
 }

@@ -6,6 +6,7 @@
 #include "assay/tasks/tasks.h"
 #include "study/plan/asked_parts.h"
 #include "study/plan/judged.h"
+#include "work_blank.h"
 #include "work_state.h"
 
 #include <stdlib.h>
@@ -112,6 +113,13 @@ static void attach_mine(Work *work, const VerdictList *mine) {
                                           unit_find_verdict(&unit->unit, 0, work->plan.key, &work->others))
                                 : NULL;
     }
+}
+
+const Verdict *work_solution(Work *work) {
+    const Unit *unit = &work->current.units.items[work->current.unit].unit;
+    return work->current.is_practice
+               ? unnamed(&work->item_arena, unit_find_verdict(unit, 0, work->plan.key, &work->others))
+               : NULL;
 }
 
 static VerdictList list_rivals(Work *work, const Unit *unit) {

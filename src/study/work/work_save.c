@@ -5,6 +5,8 @@
 #include "assay/tasks/marks.h"
 #include "assay/tasks/tasks.h"
 #include "work_additions.h"
+#include "work_blank.h"
+#include "work_state.h"
 
 #include <time.h>
 
@@ -158,6 +160,23 @@ static void note_what_was_shown(Work *work, Verdict *verdict, const StringList *
     json_set(verdict->fields, "visible",
              visible.count ? cJSON_CreateStringArray(visible.items, (int)visible.count)
                            : cJSON_CreateArray());
+}
+
+Verdict work_blank(Work *work) {
+    const Verdict now = draft(work);
+    Verdict verdict = {.task = now.task,
+                       .type = now.type,
+                       .rater = now.rater,
+                       .of = now.of,
+                       .of_rater = now.of_rater,
+                       .part = now.part,
+                       .repeat = now.repeat,
+                       .status = STATUS_UNJUDGED,
+                       .fields = json_new_object(&work->item_arena)};
+    if (work->guideline.version)
+        json_set(verdict.fields, "guideline", cJSON_CreateNumber(work->guideline.version));
+    note_what_was_shown(work, &verdict, NULL);
+    return verdict;
 }
 
 bool work_answer(Work *work, const Verdict *answer, const StringList *visible, Error *error) {

@@ -17,3 +17,6 @@ typedef struct {
 /* Only reads the study. The file appears whole or not at all, and never in place of another. */
 bool pack_make(Store *store, Arena *arena, const PackRequest *request, const Progress *progress,
                PackSummary *summary, Error *error);
+/* The same into an empty study that is open, whatever the request's path. */
+bool pack_fill(Store *store, Store *pack, Arena *arena, const PackRequest *request, const Progress *progress,
+               PackSummary *summary, Error *error);

@@ -1,0 +1,8 @@
+/* A study that needs no name in any directory. */
+#pragma once
+
+#include "assay/store/store.h"
+
+/* An empty study in the folder for temporary files, gone when it is closed or the process dies. `name` is
+ * what messages call it. NULL on failure. */
+Store *store_open_scratch(const char *name, Error *error);

@@ -1,0 +1,19 @@
+/* The file that a page sends back: every step that its person took there, in order.
+ *
+ *   {"assay_answers":1,"crc32":"1c291ca3","body":{
+ *       "page": "...", "person": "a1", "plans": {TASK: as in RECORD_PACK},
+ *       "lent": {ITEM: {ALIAS: VERDICT}},          uids: which verdict the page showed under each alias
+ *       "steps": [{"item": ITEM, "at": 1700000000000, "verdict": {...}}]}}
+ *
+ * The checksum is of the body's bytes. It finds accidents, and is no signature. */
+#pragma once
+
+#include "assay/store/store.h"
+
+/* The ordinary pack that holds those steps, in memory, with its items from the study. It is as untrusted as
+ * any. *strays counts the items that the study lacks. NULL on failure. */
+Store *answer_file_read(Store *study, const char *text, size_t size, int64_t *strays, Error *error);
+/* Whether the file starts as JSON or a web page does, and so is meant for answer_file_open. */
+bool answer_file_is_meant(const char *path);
+/* answer_file_read for a file, which the error names. */
+Store *answer_file_open(Store *study, const char *path, int64_t *strays, Error *error);
