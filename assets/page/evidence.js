@@ -61,7 +61,8 @@ function drawPassages(passages) {
 /** @param {Turn} turn */
 function drawTrails({ search, shown = [] }) {
   return shown.map((candidate, position) => {
-    const { queries = [], evidence: statements = [] } = search?.trails[candidate] ?? {};
+    const queries = search?.trails[candidate]?.queries ?? [];
+const statements = search?.trails[candidate]?.evidence ?? [];
     return element(
       "div.passage",
       {},

@@ -1,6 +1,6 @@
 // The frame around every task: its header, its common buttons and keys, and drawing it all.
 
-const TABLE_KEYS = "A F10";
+const TABLE_KEYS = "% Ctrl-O";
 
 function isInsideItem() {
   return view.mode === "card" && (view.slot.task.type === "spans" || view.slot.task.type === "rank");
@@ -144,7 +144,7 @@ function drawMode() {
   if (view.mode === "table") return [drawTable(), labelsInTable() && drawCultureChoices()];
   if (view.mode === "feedback")
     return [screen.drawSolution?.(view.slot.unit.solution ?? {}) ?? screen.draw(), drawFeedback()];
-  return [screen.draw(), [screen.drawChoices(), drawTools()]];
+  return [screen.draw(), element("div.controls", {}, screen.drawChoices(), drawTools())];
 }
 
 /** @param {...(string | Node)} parts */

@@ -1,8 +1,10 @@
 // Where the person is in their queue, and moving on.
 
+/** @typedef {"card" | "table" | "feedback" | "finished"} ViewMode */
+
 const view = {
   slot: /** @type {Slot} */ ({}),
-  /** @type {"card" | "table" | "feedback" | "finished"} */
+  /** @type {ViewMode} */
   mode: "card",
   /** @type {Slot | undefined} Where to return after changing an earlier answer. */
   origin: undefined,
@@ -27,7 +29,7 @@ function screenOf(task) {
 
 /**
  * @param {Slot} slot
- * @param {typeof view.mode} [mode]
+ * @param {ViewMode} [mode]
  */
 function goTo(slot, mode = "card") {
   const isNewTurn = slot.turn !== view.slot.turn;

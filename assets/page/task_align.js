@@ -25,9 +25,8 @@ function slotsOfWord() {
 }
 
 function wordType() {
-  return (
-    view.slot.unit.stratum ?? aligning.givenType ?? slotsOfWord().find((slot) => slot.mine?.type)?.mine?.type
-  );
+  const given = [view.slot, ...slotsOfWord()].find((slot) => slot.mine?.type)?.mine?.type;
+ return aligning.givenType ?? given ?? view.slot.unit.stratum;
 }
 
 function predictionIsWrong() {
@@ -40,7 +39,16 @@ function shownPlaces() {
 
 /** @param {string} type */
 function giveWordType(type) {
-  aligning.givenType = type;
+  if (type === wordType()) return;
+ if (wordType()) notify(`Now grade it as ${type}; the grade saves the type`);
+ aligning.givenType = type;
+ view.isNewSlot = true;
+}
+
+function askWordType() {
+  const choices = WORD_TYPES.map(({ type, gloss }) => `${capitalised(type)}: ${gloss}`);
+  const now = WORD_TYPES.findIndex(({ type }) => type === wordType());
+  askChoice("What type is this word?", choices, now, (index) => giveWordType(WORD_TYPES[index].type));
 }
 
 /** @param {number} grade */
@@ -95,9 +103,10 @@ function describePrediction() {
   return [
     "Predicted: ",
     element("b", {}, unit.isHallucinated ? "hallucinated" : "faithful"),
-    unit.stratum ? " · Reference: " : " · Your type: ",
+    wordType() === unit.stratum ? " · Reference: " : " · Your type: ",
     element("b", {}, wordType()),
-    predictionIsWrong() && element("b.warning", {}, " → 0 suggested"),
+    unit.stratum && wordType() !== unit.stratum && ` (the reference says ${unit.stratum})`,
+ predictionIsWrong() && element("b.warning", {}, " → 0 suggested"),
   ];
 }
 
@@ -127,6 +136,7 @@ function drawAlignChoices() {
       element("mark.word", {}, drawHeadline(view.slot)),
       " ",
       describePrediction(),
+ wordType() && button("Dispute the type", "f c b", askWordType, { kind: "plain" }),
     ),
     element(
       "div.row.quotes",
@@ -149,7 +159,7 @@ const alignScreen = {
   },
   actions: () => [
     ...[3, 2, 1, 0].map((grade) => action(String(grade), ALIGN_GRADES[grade], () => giveGrade(grade))),
-    ...(wordType() ? [] : WORD_TYPES).map(({ type, keys, gloss }) =>
+    ...WORD_TYPES.map(({ type, keys, gloss }) =>
       action(keys, `${capitalised(type)}: ${gloss}`, () => giveWordType(type)),
     ),
     action("e Space", "Scroll the input to the next of the places", () => showPlace(aligning.place + 1)),

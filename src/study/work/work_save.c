@@ -6,7 +6,6 @@
 #include "assay/tasks/tasks.h"
 #include "work_additions.h"
 #include "work_blank.h"
-#include "work_state.h"
 
 #include <time.h>
 
