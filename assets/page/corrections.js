@@ -27,7 +27,10 @@ function corrected(turn, verdict) {
 function correct(field, typed) {
   const { turn, mine } = view.slot;
   const value = typed && typed !== corrected(turn)[field] ? typed : undefined;
-  if (value !== mine?.[field]) saveField([view.slot], field, value);
+  if (value === mine?.[field]) return;
+  if (!mine?.added || field === "english") saveField([view.slot], field, value);
+  else if (field === "type") replaceAddition(corrected(turn).correction, typed);
+  else replaceAddition(typed, turn.type);
 }
 
 function askSpelling() {
@@ -36,6 +39,7 @@ function askSpelling() {
     title: "Correct the text",
     text: corrected(turn, mine).correction,
     lang: pack.texts[turn.text].lang,
+    takesMask: isContext(),
   };
   askText({ ...field, hint: CORRECTION_HINT }, (text) => correct("correction", text));
 }
@@ -52,7 +56,7 @@ function askType() {
   const title = "Correct the type";
   askChoice(
     title,
-    [...task.types, "another type…"],
+    mine?.added ? task.types : [...task.types, "another type…"],
     task.types.indexOf(corrected(turn, mine).type ?? ""),
     (index) => {
       if (index < task.types.length) correct("type", task.types[index]);
@@ -64,7 +68,7 @@ function askType() {
 /** Only the packed text has its words' boundaries, so one that was corrected is repaired by typing. */
 function startMasking() {
   const text = pack.texts[view.slot.turn.text];
-  if (view.slot.mine?.correction) return askSpelling();
+  if (view.slot.mine?.correction || !text.boundaries) return askSpelling();
   const masks = text.masks ?? [];
   const words = segmentsOf(text, "words").filter((word) => !masks.some((mask) => overlaps(mask, word)));
   view.mode = "card";

@@ -27,30 +27,39 @@ function slotsOf(task) {
   return slotsByTask.get(task) ?? [];
 }
 
-function listSlots() {
-  for (const task of pack.tasks) {
-    /** @type {Slot[]} */
-    const slots = [];
-    task.turns.forEach((turn, number) => {
-      for (const unit of turn.units) {
-        /** @type {Slot} */
-        const slot = {
-          task,
-          turn,
-          unit,
-          number,
-          index: slots.length,
-          history: [],
-          heads: [],
-          hasRival: false,
-        };
-        for (const verdict of unit.earlier ?? []) addToSlot(slot, verdict);
-        slots.push(slot);
-        slotsByName.set(slotName(turn.item, unit.slot), slot);
-      }
-    });
-    slotsByTask.set(task, slots);
+/**
+ * @param {Task} task
+ * @param {Turn} turn
+ */
+function addTurn(task, turn) {
+  for (const unit of turn.units) {
+    /** @type {Slot} */
+    const slot = { task, turn, unit, number: 0, index: 0, history: [], heads: [], hasRival: false };
+    for (const verdict of unit.earlier ?? []) addToSlot(slot, verdict);
+    slotsByName.set(slotName(turn.item, unit.slot), slot);
   }
+}
+
+/** Numbers each task's slots, without the additions that were withdrawn. */
+function numberSlots() {
+  for (const task of pack.tasks) slotsByTask.set(task, []);
+  for (const slot of slotsByName.values()) {
+    if (isAddition(slot) && !slot.heads.some((head) => head.added)) continue;
+    const slots = slotsOf(slot.task);
+    const last = slots[slots.length - 1];
+    slot.number = last ? last.number + Number(last.turn !== slot.turn) : 0;
+    slot.index = slots.push(slot) - 1;
+  }
+}
+
+function listSlots() {
+  for (const task of pack.tasks) for (const turn of task.turns) addTurn(task, turn);
+  numberSlots();
+}
+
+/** @param {Slot} slot */
+function isAddition(slot) {
+  return slot.turn.added !== undefined || slot.unit.earlier?.some((verdict) => verdict.added) === true;
 }
 
 /**

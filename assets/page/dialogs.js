@@ -1,4 +1,4 @@
-// What opens over the page: a text to type, a list to choose from, a sheet to read; and notices.
+// What opens over the page: a list to choose from, a sheet to read; and notices.
 
 function dialogElement() {
   return /** @type {HTMLDialogElement} */ (elementById("dialog"));
@@ -44,60 +44,6 @@ function showSheet(title, content, more = {}) {
     event.preventDefault();
     perform(leave);
   });
-}
-
-/** @typedef {{title: string, text?: string, lang?: string, hint?: string}} Field */
-
-/**
- * `accept` may refuse, and the dialog then stays with what was typed.
- * @param {string} title
- * @param {Field[]} fields
- * @param {(texts: string[]) => void} accept
- */
-function askTexts(title, fields, accept) {
-  const inputs = fields.map((field) => {
-    const dir = field.text ? directionOf({ text: field.text, lang: field.lang }) : "auto";
-    const input = element("textarea", { rows: 2, lang: field.lang, dir, spellcheck: "false" }, field.text);
-    return /** @type {HTMLTextAreaElement} */ (input);
-  });
-  const complaint = element("p.warning", { role: "alert" });
-  const save = () =>
-    perform(() => {
-      try {
-        accept(inputs.map((input) => input.value.trim()));
-        closeDialog();
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        complaint.textContent = error.message;
-      }
-    });
-  const labels = fields.map((field, i) =>
-    element(
-      "label",
-      {},
-      element("span", { class: field.title === title && "unseen" }, field.title),
-      inputs[i],
-      field.hint && element("small", {}, field.hint),
-    ),
-  );
-  const buttons = [button("Cancel", "Esc", closeDialog), button("Save", "Enter", save, { kind: "primary" })];
-  openDialog(title, [labels, complaint], buttons, (event) => {
-    // An input method's Enter only settles its letters. Safari tells that by the code 229 alone.
-    if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
-    if (event.target instanceof HTMLButtonElement || event.shiftKey) return;
-    event.preventDefault();
-    save();
-  });
-  inputs[0].focus();
-  inputs[0].setSelectionRange(inputs[0].value.length, inputs[0].value.length);
-}
-
-/**
- * @param {Field} field
- * @param {(text: string) => void} accept
- */
-function askText(field, accept) {
-  askTexts(field.title, [field], ([text]) => accept(text));
 }
 
 /**

@@ -62,7 +62,7 @@ function drawPassages(passages) {
 function drawTrails({ search, shown = [] }) {
   return shown.map((candidate, position) => {
     const queries = search?.trails[candidate]?.queries ?? [];
-const statements = search?.trails[candidate]?.evidence ?? [];
+    const statements = search?.trails[candidate]?.evidence ?? [];
     return element(
       "div.passage",
       {},

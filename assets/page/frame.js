@@ -27,11 +27,13 @@ function currentActions() {
     feedback: () => [action("Enter Space Right n", "Continue to the next one", advance), ...scrollActions()],
     finished: () => [
       action("Enter", "Go on to the next task, or send back", goOnFromFinish),
+      action("Tab", "List what you skipped", () => openTable("Skipped")),
       action("Left p <", "Look back over your answers", () => goTo(view.slot)),
     ],
   };
   return [
     ...own[view.mode](),
+    ...(maskCursor ? [] : additionActions()),
     action("u F9 Ctrl-Z", "Take back your last step", undo),
     action(TABLE_KEYS, "Show a table of your answers", () =>
       view.mode === "table" ? leaveTable() : openTable(),
@@ -43,7 +45,7 @@ function currentActions() {
 }
 
 function drawHeader() {
-  const slots = slotsOf(view.slot.task);
+  const slots = slotsOf(view.slot.task).filter((slot) => !isAddition(slot));
   const done = slots.filter(isDone).length;
   const unsent = countUnsent();
   const tabs = pack.tasks.map((task) =>

@@ -46,7 +46,9 @@ function keepSteps(steps) {
  */
 function isOwnStep(step) {
   return (
-    typeof step?.at === "number" && typeof step.verdict?.id === "string" && slotOfStep(step) !== undefined
+    typeof step?.at === "number" &&
+    typeof step.verdict?.id === "string" &&
+    (slotOfStep(step) !== undefined || typeof step.added?.text === "string")
   );
 }
 
@@ -57,6 +59,7 @@ function isOwnStep(step) {
 function learnSteps(steps) {
   const fresh = [];
   for (const step of steps.sort((a, b) => a.at - b.at)) {
+    if (step.added) learnAddition(step);
     const slot = slotOfStep(step);
     if (!slot || log.ids.has(step.verdict.id)) continue;
     log.ids.add(step.verdict.id);
@@ -65,11 +68,16 @@ function learnSteps(steps) {
     fresh.push(step);
   }
   log.steps.sort((a, b) => a.at - b.at);
+  if (fresh.some((step) => isAddition(/** @type {Slot} */ (slotOfStep(step))))) numberSlots();
   return fresh;
 }
 
 function latestAt() {
   return log.steps[log.steps.length - 1]?.at ?? 0;
+}
+
+function nextAt() {
+  return Math.max(Date.now(), latestAt() + 1);
 }
 
 /** @param {string} key */

@@ -75,7 +75,7 @@ function advance() {
   const slots = slotsOf(slot.task);
   const own = slotsOfTurn().filter(isOpen);
   const next =
-    (origin && origin !== slot && isOpen(origin) ? origin : undefined) ??
+    (origin && origin !== slot && slots.includes(origin) && isOpen(origin) ? origin : undefined) ??
     own.find((other) => other.index > slot.index) ??
     own[0] ??
     slots.find((other) => other.index > slot.index && isOpen(other)) ??
@@ -84,6 +84,15 @@ function advance() {
   goTo(next ?? slot, next ? "card" : "finished");
   if (slot.turn.isPractice && next && !next.turn.isPractice)
     notify("Practice is over: from here on your answers count");
+}
+
+/** Leaves an addition that has just been withdrawn. */
+function stayInQueue() {
+  const { task, index } = view.slot;
+  const slots = slotsOf(task);
+  if (slots[index] === view.slot) return;
+  if (view.mode === "table") goTo(slots[Math.min(index, slots.length - 1)], "table");
+  else openTask(task);
 }
 
 /** After an answer or a skip. */
@@ -151,6 +160,7 @@ function askNote() {
  */
 function describeUndone(slot, undone) {
   const now = slot.mine ?? {};
+  if (!now.added !== !undone.added) return undone.added ? "the addition" : "withdrawing the addition";
   if (!now.flagged !== !undone.flagged) return undone.flagged ? "the flag" : "removing the flag";
   if (now.note !== undone.note) return undone.note ? "the note" : "removing the note";
   if (undone.status === "skipped" && !isSkipped(slot)) return "the skip";
@@ -163,6 +173,7 @@ function undo() {
   const undone = unsaved ? undefined : undoLastStep(view.slot.task);
   table.anchor = undefined;
   if (undone) goTo(undone.slot, view.mode === "table" ? "table" : "card");
+  stayInQueue();
   if (!undone && !unsaved) throw new Refusal("Nothing to undo");
   notify(`Undone: ${undone ? describeUndone(undone.slot, undone.verdict) : unsaved}`);
 }

@@ -25,7 +25,10 @@ function unionOf(lists) {
  */
 function append(slot, content, how = {}) {
   const id = randomId();
-  const all = [content, ...slot.heads];
+  const seen = (/** @type {"visible" | "offered"} */ key) =>
+    unionOf([content[key], ...slot.heads.map((head) => (head[key]?.length ? head[key] : undefined))]);
+  // Whoever answers again on what they added is still its adder.
+  const staysAdder = content.status !== "unjudged" && !how.undoes && slot.heads.some((head) => head.added);
   /** @type {Verdict} */
   const verdict = {
     ...content,
@@ -33,10 +36,11 @@ function append(slot, content, how = {}) {
     id,
     undoes: how.isNoStep ? id : how.undoes,
     replaces: slot.heads.length ? slot.heads.map((head) => head.id ?? "") : undefined,
-    visible: unionOf(all.map((one) => one.visible)),
-    offered: unionOf(all.map((one) => one.offered)),
+    visible: seen("visible"),
+    offered: seen("offered"),
+    added: content.added || staysAdder || undefined,
   };
-  const step = { item: slot.turn.item, at: Math.max(Date.now(), latestAt() + 1), group: how.group, verdict };
+  const step = { item: slot.turn.item, at: nextAt(), added: slot.turn.added, group: how.group, verdict };
   keepSteps(learnSteps([JSON.parse(JSON.stringify(step))]));
 }
 
@@ -115,7 +119,7 @@ function saveField(slots, field, value) {
       throw new Refusal(`Item ${slot.number + 1} needs a label before a sentiment`);
     if (field !== "label") currentVerdict(slot);
   }
-  const group = slots.length > 1 ? Math.max(Date.now(), latestAt() + 1) : undefined;
+  const group = slots.length > 1 ? nextAt() : undefined;
   for (const slot of slots) {
     const status = field === "label" ? undefined : currentVerdict(slot).status;
     const content = {

@@ -144,8 +144,10 @@ function drawFinished() {
         kind: "choice primary",
       }),
       button("Look over my answers", TABLE_KEYS[0], () => openTable(), { kind: "choice" }),
+      canAdd() && button("Add your own", "+", askAddition, { kind: "choice" }),
     ),
     drawLeftovers("Skipped", real.filter(isSkipped), "Skipped"),
+    drawLeftovers("Flagged", real.filter(TABLE_FILTERS.Flagged), "Flagged"),
     drawLeftovers("Without a sentiment", real.filter(awaitsSentiment), "To do"),
   );
 }

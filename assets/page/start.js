@@ -40,6 +40,7 @@ function handleClick(event) {
 
 function catchUp() {
   syncStorage();
+  stayInQueue();
   if (view.mode === "finished" && slotsOf(view.slot.task).some(isOpen)) openTask(view.slot.task);
   draw();
 }

@@ -8,10 +8,13 @@ const TABLE_FILTERS = {
   "To do": (slot) => isOpen(slot) || awaitsSentiment(slot),
   Skipped: isSkipped,
   Flagged: (slot) => slot.mine?.flagged === true,
+  Noted: (slot) => slot.mine?.note !== undefined,
 };
 
 const table = {
   filter: "All",
+  /** False for the table that Tab opens in `culture`, and closes again. */
+  listsAnswers: false,
   /** @type {Slot | undefined} The other end of a run of rows. */
   anchor: undefined,
 };
@@ -36,23 +39,30 @@ function selectedSlots() {
 
 function openTable(filter = "All") {
   if (view.mode === "card") view.origin ??= view.slot;
-  Object.assign(table, { filter, anchor: undefined });
+  Object.assign(table, { filter, anchor: undefined, listsAnswers: true });
   const rows = tableRows();
   goTo(rows.includes(view.slot) ? view.slot : (rows[0] ?? view.slot), "table");
 }
 
+/** @param {number} direction */
+function stepFilter(direction) {
+  const names = Object.keys(TABLE_FILTERS);
+  openTable(names[(names.indexOf(table.filter) + direction + names.length) % names.length]);
+}
+
 /** @param {Slot} slot */
 function openRow(slot) {
-  Object.assign(table, { filter: "All", anchor: undefined });
+  Object.assign(table, { filter: "All", anchor: undefined, listsAnswers: false });
   goTo(slot);
 }
 
 function leaveTable() {
   const { origin, slot } = view;
   if (table.anchor) return toggleRun();
+  const wasListing = table.listsAnswers;
   view.origin = undefined;
-  openRow(origin ?? slot);
-  if (!origin && !slotsOf(slot.task).some(isOpen)) goTo(slot, "finished");
+  openRow(origin && slotsOf(slot.task).includes(origin) ? origin : slot);
+  if (wasListing && !origin && !slotsOf(slot.task).some(isOpen)) goTo(slot, "finished");
 }
 
 /** @param {number} count */
@@ -84,7 +94,11 @@ function tableActions() {
     motion("Shift-Up", "Select up to the previous row", () => extendRun(-1)),
   ];
   return [
-    action("Enter Tab", "Open this one", () => openRow(view.slot)),
+    action(table.listsAnswers ? "Enter" : "Enter Tab", "Open this one", () => openRow(view.slot)),
+    action(table.listsAnswers ? "Tab Right l" : "Right l", "Show the next kind of answers", () =>
+      stepFilter(1),
+    ),
+    action("Left h", "Show the kind before", () => stepFilter(-1)),
     action("Esc", "Drop the selection, or go back to where you were", leaveTable),
     motion("Down j", "Move down", () => moveInTable(1)),
     motion("Up k", "Move up", () => moveInTable(-1)),
@@ -107,7 +121,7 @@ function drawRow(slot, isSelected) {
   const isCorrected = slot.task.type === "culture" && (mine?.correction || mine?.english || mine?.type);
   const remarks = [
     turn.isPractice && "practice",
-    isCorrected && "corrected",
+    mine?.added ? "added by you" : isCorrected && "corrected",
     mine?.flagged && "⚑ flagged",
     mine?.note,
   ];

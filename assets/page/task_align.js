@@ -26,7 +26,7 @@ function slotsOfWord() {
 
 function wordType() {
   const given = [view.slot, ...slotsOfWord()].find((slot) => slot.mine?.type)?.mine?.type;
- return aligning.givenType ?? given ?? view.slot.unit.stratum;
+  return aligning.givenType ?? given ?? view.slot.unit.stratum;
 }
 
 function predictionIsWrong() {
@@ -40,9 +40,9 @@ function shownPlaces() {
 /** @param {string} type */
 function giveWordType(type) {
   if (type === wordType()) return;
- if (wordType()) notify(`Now grade it as ${type}; the grade saves the type`);
- aligning.givenType = type;
- view.isNewSlot = true;
+  if (wordType()) notify(`Now grade it as ${type}; the grade saves the type`);
+  aligning.givenType = type;
+  view.isNewSlot = true;
 }
 
 function askWordType() {
@@ -106,7 +106,7 @@ function describePrediction() {
     wordType() === unit.stratum ? " · Reference: " : " · Your type: ",
     element("b", {}, wordType()),
     unit.stratum && wordType() !== unit.stratum && ` (the reference says ${unit.stratum})`,
- predictionIsWrong() && element("b.warning", {}, " → 0 suggested"),
+    predictionIsWrong() && element("b.warning", {}, " → 0 suggested"),
   ];
 }
 
@@ -136,7 +136,7 @@ function drawAlignChoices() {
       element("mark.word", {}, drawHeadline(view.slot)),
       " ",
       describePrediction(),
- wordType() && button("Dispute the type", "f c b", askWordType, { kind: "plain" }),
+      wordType() && button("Dispute the type", "f c b", askWordType, { kind: "plain" }),
     ),
     element(
       "div.row.quotes",

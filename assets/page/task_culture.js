@@ -144,12 +144,13 @@ function drawCultureCard() {
     turn.culture && `${capitalised(turn.culture)} culture`,
     turn.language && `in ${turn.language}`,
     now.type,
+    mine?.added && "added by you",
   ];
   const changes = [
     ["Text", now.correction, given.correction],
     ["English", now.english, given.english],
     ["Type", now.type, given.type],
-  ].filter(([, after, before]) => after !== before);
+  ].filter(([, after, before]) => after !== before && !mine?.added);
   const headline = { text: now.correction, lang: text.lang };
   return element(
     "div.card",
@@ -174,6 +175,8 @@ function drawCultureCard() {
       button("Fix English", "8", askEnglish, { kind: "plain" }),
       button("Fix type", "9", askType, { kind: "plain" }),
       button("Latin letters", "0", toggleLatin, { kind: "plain", isOn: culture.showsLatin }),
+      canAdd() && button("Add your own", "+", askAddition, { kind: "plain" }),
+      mine?.added && button("Withdraw", "-", withdrawAddition, { kind: "plain" }),
     ),
     drawDuplicates(),
     drawExample(),

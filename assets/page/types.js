@@ -45,6 +45,7 @@
  * @property {number} [grade]
  * @property {number[]} [ranks]
  * @property {boolean} [accepted]
+ * @property {boolean} [added] The person added its item.
  * @property {string} [problem]
  * @property {MarkedSpan[]} [spans]
  * @property {string} [evidence_by]
@@ -100,6 +101,7 @@
  * @property {string} [type]
  * @property {string} [culture]
  * @property {string} [language]
+ * @property {Addition} [added] If it was added in this page.
  * @property {number} [spelling] Equal among duplicates.
  * @property {[TextNumber, TextNumber][]} [examples] Contexts, each with its English.
  */
@@ -138,9 +140,20 @@
  */
 
 /**
+ * @typedef {object} Addition
+ * @property {string} kind
+ * @property {string} text
+ * @property {string} [lang]
+ * @property {string} [culture]
+ * @property {string} [type]
+ * @property {string} beside An item of that language and culture which the person was given.
+ */
+
+/**
  * @typedef {object} Step
  * @property {string} item
  * @property {number} at Milliseconds, and later than every step before it.
+ * @property {Addition} [added] What its item is, if the study may not know it.
  * @property {number} [group] Equal for steps that one undo takes back.
  * @property {Verdict} verdict
  */

@@ -16,6 +16,9 @@ FLAGS = [
     # Containers seldom allow the sandbox, and only the tests' own files are opened.
     "--no-sandbox",
     "--disable-gpu",
+    "--in-process-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
     "--disable-dev-shm-usage",
     "--no-first-run",
     "--no-startup-window",

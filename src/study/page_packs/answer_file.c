@@ -4,8 +4,10 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
+#include "assay/store/additions.h"
 #include "assay/store/file/scratch_study.h"
 #include "assay/study/select.h"
+#include "assay/tasks/additions.h"
 #include "assay/tasks/tasks.h"
 #include "study/packs/pack_parts.h"
 
@@ -34,8 +36,9 @@ static bool refuse_damage(const char *what, Error *error) {
 static bool read_body(AnswerReading *reading, const char *text, size_t size, Error *error) {
     static const char body_key[] = ",\"body\":";
     if (size < strlen(OPENING) || memcmp(text, OPENING, strlen(OPENING)) != 0)
-        return error_set(error, size && *text == '<' ? "it is a page, and a page holds no answers; " REMEDY
-                                                     : "it is no pack, and no answer file as a page saves it");
+        return error_set(error, size && *text == '<'
+                                    ? "it is a page, and a page holds no answers; " REMEDY
+                                    : "it is no pack, and no answer file as a page saves it");
     Error ignored;
     const cJSON *file = json_parse_within(&reading->arena, text, size, JSON_ROW_LIMITS, NULL, &ignored);
     if (!file)
@@ -45,9 +48,9 @@ static bool read_body(AnswerReading *reading, const char *text, size_t size, Err
     const char *key = memmem(text, size, body_key, strlen(body_key)), *end = memrchr(text, '}', size);
     const char *start = key ? key + strlen(body_key) : NULL;
     if (!start || start > end ||
-        !string_equal(json_get_string(file, "crc32"),
-                      arena_printf(&reading->arena, "%08lx",
-                                   crc32_z(0, (const Bytef *)start, (size_t)(end - start)))))
+        !string_equal(
+            json_get_string(file, "crc32"),
+            arena_printf(&reading->arena, "%08lx", crc32_z(0, (const Bytef *)start, (size_t)(end - start)))))
         return refuse_damage("it has changed since it was saved", error);
     reading->body = json_get(file, "body");
     reading->person = json_get_string(reading->body, "person");
@@ -57,13 +60,41 @@ static bool read_body(AnswerReading *reading, const char *text, size_t size, Err
            refuse_damage("it lacks its person, plans or steps", error);
 }
 
+static Item *note_item(AnswerReading *reading, const char *name) {
+    Uid uid;
+    if (!uid_parse(name, &uid))
+        return NULL;
+    const size_t place = map_number(&reading->arena, &reading->places, &uid, sizeof uid);
+    if (place == reading->items.count)
+        LIST_PUSH(&reading->arena, &reading->items, (Item){0});
+    return &reading->items.items[place];
+}
+
+/* One that cannot be tidied goes in as it is, for merging to pass over with a warning. */
+static bool add_addition(AnswerReading *reading, const cJSON *json, Item *item, Error *error) {
+    const char *kind = json_get_string(json, "kind");
+    const Addition given = {.kind = string_equal(kind, "context") ? ITEM_CONTEXT : ITEM_ENTITY,
+                            .lang = json_get_string(json, "lang"),
+                            .target_culture = json_get_string(json, "culture"),
+                            .type = json_get_string(json, "type"),
+                            .text = string_or(json_get_string(json, "text"), "")};
+    Addition tidy = given;
+    *item =
+        addition_item(&reading->arena, addition_tidy(&reading->arena, &tidy, &(Error){0}) ? &tidy : &given);
+    return store_add_item(reading->pack, item, &(bool){false}, error);
+}
+
 static bool list_items(AnswerReading *reading, Error *error) {
     JSON_EACH(step, json_get(reading->body, "steps")) {
-        Uid uid;
-        if (!uid_parse(json_get_string(step, "item"), &uid))
+        const cJSON *added = json_get(step, "added");
+        /* It shows that the person was given the addition's language. */
+        if (added)
+            note_item(reading, json_get_string(added, "beside"));
+        Item *item = note_item(reading, json_get_string(step, "item"));
+        if (!item)
             return refuse_damage("a step names no item", error);
-        if (map_number(&reading->arena, &reading->places, &uid, sizeof uid) == reading->items.count)
-            LIST_PUSH(&reading->arena, &reading->items, (Item){0});
+        if (added && !item->row && !add_addition(reading, added, item, error))
+            return false;
     }
     return reading->items.count || error_set(error, "it holds no answers yet");
 }
@@ -78,8 +109,14 @@ static Item *find_item(const AnswerReading *reading, const char *name) {
 static bool copy_items(AnswerReading *reading, int64_t *strays, Error *error) {
     Arena scratch = {0};
     IntList rows = {0};
-    bool ok = selection_rows(reading->study, &reading->arena, &(Selection){0}, &rows, error);
-    *strays = (int64_t)reading->items.count;
+    AddedRows added = {0};
+    bool ok = selection_rows(reading->study, &reading->arena, &(Selection){0}, &rows, error) &&
+              store_list_additions(reading->study, &reading->arena, NULL, &added, error);
+    for (size_t i = 0; i < added.withdrawn.count; i++)
+        LIST_PUSH(&reading->arena, &rows, added.withdrawn.items[i]);
+    *strays = 0;
+    for (size_t i = 0; i < reading->items.count; i++)
+        *strays += !reading->items.items[i].row;
     for (size_t i = 0; ok && *strays && i < rows.count; i++, arena_clear(&scratch)) {
         Item brief;
         ok = store_get_item(reading->study, &scratch, rows.items[i], ITEM_BRIEF, &brief, error) &&

@@ -30,8 +30,9 @@ static const char *find_obstacle(Arena *arena, const Work *work) {
                             task, work_type(work)->name, task);
     if (work_type(work)->takes_labels && work_labels(work)->count == 0)
         return arena_printf(
-            arena, "the task %s has no labels; give them with `assay plan STUDY %s --option labels=good,poor`",
-            task, task);
+            arena,
+            "the task %s has no labels; give them with `assay plan STUDY %s --option labels=good,poor`", task,
+            task);
     return NULL;
 }
 
@@ -74,10 +75,12 @@ static const char *write_html(Arena *arena, const cJSON *page) {
     const char *json = string_replace(arena, json_text(arena, page), "<", "\\u003c");
     const UidText id = uid_text(uid_add_string((Uid){0}, json));
     Buffer html = {0};
-    buffer_add_string(&html, string_replace(arena, asset_find(PAGE_ASSETS "page.html")->data, "PAGE_ID", id.text));
+    buffer_add_string(&html,
+                      string_replace(arena, asset_find(PAGE_ASSETS "page.html")->data, "PAGE_ID", id.text));
     buffer_printf(&html, "<style nonce=\"%s\">\n", id.text);
     add_assets(&html, ".css");
-    buffer_printf(&html, "</style>\n<script type=\"application/json\" id=\"data\" data-page=\"%s\">", id.text);
+    buffer_printf(&html, "</style>\n<script type=\"application/json\" id=\"data\" data-page=\"%s\">",
+                  id.text);
     buffer_add_string(&html, json);
     buffer_printf(&html, "</script>\n<script nonce=\"%s\">\n\"use strict\";\n", id.text);
     add_assets(&html, ".js");

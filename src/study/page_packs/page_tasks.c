@@ -32,7 +32,8 @@ static cJSON *text_of(Walk *walk, const char *text, unsigned needs) {
 }
 
 static cJSON *strings_json(const StringList *strings) {
-    return strings->count ? cJSON_CreateStringArray(strings->items, (int)strings->count) : cJSON_CreateArray();
+    return strings->count ? cJSON_CreateStringArray(strings->items, (int)strings->count)
+                          : cJSON_CreateArray();
 }
 
 static cJSON *verdict_json(Verdict verdict) {
@@ -99,7 +100,8 @@ static void add_preambles(Walk *walk) {
 }
 
 static void add_trail(Walk *walk, const Trail *trail, cJSON *to) {
-    cJSON *queries = cJSON_AddArrayToObject(to, "queries"), *evidence = cJSON_AddArrayToObject(to, "evidence"),
+    cJSON *queries = cJSON_AddArrayToObject(to, "queries"),
+          *evidence = cJSON_AddArrayToObject(to, "evidence"),
           *passages = cJSON_AddArrayToObject(to, "passages");
     for (size_t i = 0; i < trail->steps.count; i++)
         if (!string_empty(trail->steps.items[i].query))
@@ -221,8 +223,10 @@ static bool add_culture_turn(Walk *walk, Error *error) {
 }
 
 static const PageTask page_tasks[] = {
-    {&task_culture, TEXT_LATIN, add_culture_turn, NULL}, {&task_rank, 0, add_rank_turn, add_rank_unit},
-    {&task_align, 0, NULL, add_align_unit},              {&task_spans, TEXT_BOUNDARIES, NULL, NULL},
+    {&task_culture, TEXT_LATIN, add_culture_turn, NULL},
+    {&task_rank, 0, add_rank_turn, add_rank_unit},
+    {&task_align, 0, NULL, add_align_unit},
+    {&task_spans, TEXT_BOUNDARIES, NULL, NULL},
     {&task_label, 0, add_label_turn, NULL},
 };
 

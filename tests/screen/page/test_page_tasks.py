@@ -1,5 +1,7 @@
 """Each task in a page gives the verdicts that the same keys give in the terminal."""
 
+import json
+
 import pytest
 from support import packs
 
@@ -13,15 +15,14 @@ class Typed(str):
 
 
 def history(assay, study):
-    """Every step of a1's on each item, in order."""
-    return {
-        item["id"]: [
-            {key: value for key, value in verdict.items() if key not in UNLIKE}
-            for verdict in item.get("history", []) + item.get("verdicts", [])
-            if verdict["rater"] == "a1"
-        ]
+    """Every step of a1's, with its item and whether it still stands."""
+    return sorted(
+        (item["id"], standing, json.dumps({key: verdict[key] for key in verdict.keys() - UNLIKE}, sort_keys=True))
         for item in assay.items(study)
-    }
+        for standing in ("verdicts", "history")
+        for verdict in item.get(standing, [])
+        if verdict["rater"] == "a1"
+    )
 
 
 def entity(number, text):
@@ -73,12 +74,12 @@ CASES = {
         [searched(n) for n in range(6)],
         ["rank"],
         [*"21", "Enter", *"3=1", "Enter", RELOAD, *"12", "Backspace", "3", "Right", "Enter", "x", Typed("unclear"), "Enter"]
-        + ["u", *"132", "Enter", "t", "t", *"31", "Enter"],
+        + ["u", *"132", "Enter", *"31", "Enter"],
     ),
     "verify": ([packs.question(n) for n in range(3)], ["rank", "--of", "gold"], ["Enter", RELOAD, *"1=2", "Enter", "!", "s"]),
     "align": (
         [packs.output(n) for n in range(2)],
-        ["align", "--of", "zscorer1,zscorer2"],
+        ["align", "--of", "zscorer1", "--of", "zscorer2"],
         ["3", "2", "s", RELOAD, "b", "0", "u", "1", *NOTE, "3", "Right", "2"],
     ),
     "spans": (
@@ -123,5 +124,5 @@ def test_the_same_keys_give_the_same_verdicts(assay, visit, launch, case):
     assay.run("merge", twin, pack)
 
     expected = history(assay, twin)
-    assert sum(map(len, expected.values())) >= 4
+    assert len(expected) >= 4
     assert history(assay, study) == expected

@@ -5,6 +5,9 @@
  *       "lent": {ITEM: {ALIAS: VERDICT}},          uids: which verdict the page showed under each alias
  *       "steps": [{"item": ITEM, "at": 1700000000000, "verdict": {...}}]}}
  *
+ * A step on what the person added in the page has a made-up ITEM, and beside it "added": {"kind", "text",
+ * "lang", "culture", "type", "beside": an ITEM of that language and culture}.
+ *
  * The checksum is of the body's bytes. It finds accidents, and is no signature. */
 #pragma once
 
