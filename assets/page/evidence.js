@@ -1,17 +1,28 @@
-// The evidence that the pack holds for a question: its source, and what a scorer searched for and found.
+// The evidence that the pack holds for a question: its source, passages of the corpus, and a scorer's trail.
 
-const evidence = { showsTrail: false, query: "" };
+const CORPUS = "corpus";
+const MOST_MATCHES = 30;
+
+const evidence = {
+  /** @type {"corpus" | "trail" | undefined} It stays open from question to question. */
+  wanted: undefined,
+  query: "",
+};
 
 /** @typedef {{title?: string, text: PageText}} Passage */
 
 /**
- * Each once, since the answers' searches overlap.
- * @param {Turn} turn
+ * Each once, since searches overlap.
+ * @param {PackedPassage[]} packed
  * @returns {Passage[]}
  */
-function foundPassages(turn) {
-  const all = (turn.search?.trails ?? []).flatMap((trail) => trail.passages);
-  return [...new Map(all.map(({ title, text }) => [text, { title, text: pack.texts[text] }])).values()];
+function distinctPassages(packed) {
+  return [...new Map(packed.map(({ title, text }) => [text, { title, text: pack.texts[text] }])).values()];
+}
+
+/** @param {Turn} turn */
+function trailPassages(turn) {
+  return distinctPassages((turn.search?.trails ?? []).flatMap((trail) => trail.passages));
 }
 
 /**
@@ -21,40 +32,46 @@ function foundPassages(turn) {
 function sourcePassages({ source, passages }) {
   if (source === undefined) return [];
   const whole = pack.texts[source];
-  const parts = passages?.map(({ range, title }) => ({
-    title,
-    text: { text: sliceOf(whole, range), lang: whole.lang },
-  }));
+  const parts = passages?.map(({ range, title }) => ({ title, text: { text: sliceOf(whole, range), lang: whole.lang } }));
   return parts ?? [{ text: whole }];
 }
 
 /**
- * Where the words of the filter stand.
  * @param {PageText} text
+ * @param {string[]} words
+ * @param {string} [tag]
  * @returns {TextMark[]}
  */
-function matchesIn({ text }) {
-  const words = evidence.query.split(/\s+/).filter(Boolean);
-  if (words.length === 0) return [];
-  const pattern = new RegExp(
-    words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|"),
-    "giu",
-  );
-  return [...text.matchAll(pattern)].map((match) => {
+function matchesIn({ text }, words, tag) {
+  // A word of a script with spaces must not be found inside another.
+  const patterns = words.map((word) => (/^\w/.test(word) ? "\\b" : "") + word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  return (words.length ? [...text.matchAll(new RegExp(patterns.join("|"), "giu"))] : []).map((match) => {
     const start = Array.from(text.slice(0, match.index)).length;
-    return { range: [start, start + Array.from(match[0]).length], kind: "match" };
+    return { range: [start, start + Array.from(match[0]).length], kind: "match", tag };
+  });
+}
+
+function queryWords() {
+  return evidence.query.toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+/**
+ * The query's words; or else those that set an answer apart, with its number.
+ * @param {PageText} text
+ */
+function evidenceMarks(text) {
+  const { shown = [], differences = [], candidates = [] } = view.slot.turn;
+  if (evidence.query) return matchesIn(text, queryWords());
+  return shown.flatMap((one, position) => {
+    const words = differences[one].map((range) => sliceOf(pack.texts[candidates[one]], range));
+    return matchesIn(text, words, String(position + 1));
   });
 }
 
 /** @param {Passage[]} passages */
 function drawPassages(passages) {
   return passages.map(({ title, text }) =>
-    element(
-      "div.passage",
-      {},
-      title && element("h3", { dir: "auto" }, title),
-      drawText(text, matchesIn(text)),
-    ),
+    element("div.passage", {}, title && element("h3", { dir: "auto" }, title), drawText(text, evidenceMarks(text))),
   );
 }
 
@@ -67,48 +84,76 @@ function drawTrails({ search, shown = [] }) {
       "div.passage",
       {},
       element("h3", {}, `Answer ${position + 1}`),
-      statements.map((text) => drawText(pack.texts[text])),
+      statements.map((text) => drawText(pack.texts[text], evidenceMarks(pack.texts[text]))),
       statements.length === 0 && element("p.quiet", {}, "No evidence."),
       queries.map((text) => element("p.quiet", {}, "Searched: ", drawInline(pack.texts[text]))),
     );
   });
 }
 
-/** Seeing a scorer's trail is kept with the answer. */
-function noteTrailSeen() {
-  const { turn, hasRival } = view.slot;
-  if (evidence.showsTrail && turn.search && view.mode === "card" && !hasRival) saveSeeing(turn.search.by);
+/** Where the question lacks what is wanted, the other stands in. */
+function shownEvidence() {
+  const { search, found } = view.slot.turn;
+  if (!evidence.wanted || !(search || found)) return undefined;
+  return search && (evidence.wanted === "trail" || !found) ? "trail" : CORPUS;
 }
 
-function toggleTrail() {
-  if (!view.slot.turn.search && !evidence.showsTrail) throw new Refusal("This question has no trail");
-  evidence.showsTrail = !evidence.showsTrail;
-  noteTrailSeen();
+/** @type {Passage[]} */
+let queryMatches = [];
+
+/** That the person saw it is kept with their answer. */
+function noteEvidenceSeen() {
+  const shown = shownEvidence();
+  if (shown && view.mode === "card" && !view.slot.hasRival) saveSeeing(shown === CORPUS ? CORPUS : (view.slot.turn.search?.by ?? ""));
 }
 
-function askEvidenceFilter() {
-  const hint = "Shows the passages that hold any of these words. An empty filter shows them all.";
-  askText({ title: "Filter the evidence", text: evidence.query, hint }, (query) => {
-    evidence.query = query;
-  });
+/** @param {"corpus" | "trail"} wanted */
+function toggleEvidence(wanted) {
+  evidence.wanted = evidence.wanted === wanted && !evidence.query ? undefined : wanted;
+  evidence.query = "";
+  if (evidence.wanted && !shownEvidence()) notify("The page has no more evidence on this question");
+  noteEvidenceSeen();
+}
+
+/**
+ * Among the question's own passages and all that the page has of the corpus, those with most of the words.
+ * @param {string} query
+ */
+function searchEvidence(query) {
+  const { task, turn } = view.slot;
+  const corpus = distinctPassages(task.turns.flatMap((other) => other.found ?? []));
+  evidence.query = query;
+  const words = queryWords();
+  queryMatches = [...sourcePassages(turn), ...(shownEvidence() === "trail" ? trailPassages(turn) : []), ...corpus]
+    .map((passage) => {
+      const text = `${passage.title ?? ""} ${passage.text.text}`.toLowerCase();
+      return { passage, count: words.filter((word) => text.includes(word)).length };
+    })
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => b.count - a.count)
+    .slice(0, MOST_MATCHES)
+    .map(({ passage }) => passage);
+  if (queryMatches.some((passage) => corpus.includes(passage))) saveSeeing(CORPUS);
+}
+
+function askEvidenceQuery() {
+  const hint = "Finds these words in the passages that came with this page.";
+  askText({ title: "Search the evidence", text: evidence.query, hint }, searchEvidence);
 }
 
 /** @param {Turn} turn */
 function drawEvidence(turn) {
-  const hasTrail = evidence.showsTrail && turn.search !== undefined;
-  const all = [...(hasTrail ? foundPassages(turn) : []), ...sourcePassages(turn)];
-  if (!hasTrail && all.length === 0) return undefined;
-  const passages = all.filter(({ text }) => !evidence.query || matchesIn(text).length);
-  const count = `${passages.length} of ${counted(all.length, "passage")} match “${evidence.query}”`;
+  const shown = shownEvidence();
+  if (!shown && !evidence.query && turn.source === undefined) return undefined;
+  const found = shown === "trail" ? trailPassages(turn) : distinctPassages((shown && turn.found) || []);
+  const outcome = evidence.query && [
+    element("bdi.quiet", {}, `${counted(queryMatches.length, "passage")} with “${evidence.query}”`),
+    button("Clear", "", () => searchEvidence(""), { kind: "plain" }),
+  ];
   return pane(
     "Evidence",
-    element(
-      "div.row.start",
-      {},
-      button("Filter", "f", askEvidenceFilter, { kind: "plain" }),
-      evidence.query && element("span.quiet", {}, count),
-    ),
-    hasTrail && !evidence.query && drawTrails(turn),
-    drawPassages(passages),
+    element("div.row.start", {}, button("Search", "f", askEvidenceQuery, { kind: "plain" }), outcome),
+    shown === "trail" && !evidence.query && drawTrails(turn),
+    drawPassages(evidence.query ? queryMatches : [...found, ...sourcePassages(turn)]),
   );
 }

@@ -137,7 +137,8 @@ function saveSkip() {
   const { mine, task } = view.slot;
   const { correction, english, type } = task.type === "culture" && mine ? mine : answerOf();
   const spans = mine?.spans?.length ? mine.spans : undefined;
-  append(view.slot, { correction, english, type, spans, ...stamped(view.slot), status: "skipped" });
+ const visible = mine?.spans && mine.visible;
+  append(view.slot, { correction, english, type, spans, visible, ...stamped(view.slot), status: "skipped" });
 }
 
 /**

@@ -148,6 +148,6 @@ function drawFinished() {
     ),
     drawLeftovers("Skipped", real.filter(isSkipped), "Skipped"),
     drawLeftovers("Flagged", real.filter(TABLE_FILTERS.Flagged), "Flagged"),
-    drawLeftovers("Without a sentiment", real.filter(awaitsSentiment), "To do"),
+    drawLeftovers("Without a sentiment", real.filter(awaitsSentiment), "Unfinished"),
   );
 }

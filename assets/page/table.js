@@ -1,11 +1,12 @@
 // The table of one's own answers: look through them, change one, and in `culture` label many at once.
 
 const ROWS_AT_ONCE = 25;
+const REPEAT_LEAD = 3;
 
 /** @type {Record<string, (slot: Slot) => boolean>} */
 const TABLE_FILTERS = {
   All: () => true,
-  "To do": (slot) => isOpen(slot) || awaitsSentiment(slot),
+  Unfinished: (slot) => isOpen(slot) || awaitsSentiment(slot),
   Skipped: isSkipped,
   Flagged: (slot) => slot.mine?.flagged === true,
   Noted: (slot) => slot.mine?.note !== undefined,
@@ -20,7 +21,18 @@ const table = {
 };
 
 function tableRows() {
-  return slotsOf(view.slot.task).filter((slot) => TABLE_FILTERS[table.filter](slot));
+  return listedSlots().filter((slot) => TABLE_FILTERS[table.filter](slot));
+}
+
+/** An item that is asked twice leaves one's answers shortly before its second turn, so that none is copied. */
+function listedSlots() {
+  const slots = slotsOf(view.slot.task);
+  if (!table.listsAnswers) return slots;
+  const own = slots.filter(({ mine }) => mine && (mine.status !== "unjudged" || mine.spans || mine.flagged || mine.note));
+  const reached = own.filter((slot) => !isAddition(slot)).pop()?.number ?? 0;
+  const near = slots.filter(({ turn, unit, number }) => unit.slot.repeat && !turn.isPractice && number <= reached + REPEAT_LEAD);
+  const repeated = new Set(near.map((slot) => slot.turn.item));
+  return own.filter((slot) => slot.unit.slot.repeat || !repeated.has(slot.turn.item));
 }
 
 /** @param {Slot} slot */
@@ -32,16 +44,15 @@ function selectedSlots() {
   const { slot } = view;
   if (view.mode !== "table" || !table.anchor) return [slot];
   const ends = [slot.index, table.anchor.index];
-  return slotsOf(slot.task)
-    .slice(Math.min(...ends), Math.max(...ends) + 1)
-    .filter((row) => row === slot || TABLE_FILTERS[table.filter](row));
+  const run = tableRows().filter((row) => Math.min(...ends) <= row.index && row.index <= Math.max(...ends));
+ return run.length ? run : [slot];
 }
 
 function openTable(filter = "All") {
   if (view.mode === "card") view.origin ??= view.slot;
   Object.assign(table, { filter, anchor: undefined, listsAnswers: true });
   const rows = tableRows();
-  goTo(rows.includes(view.slot) ? view.slot : (rows[0] ?? view.slot), "table");
+  goTo(rows.includes(view.slot) ? view.slot : (rows[filter === "All" ? rows.length - 1 : 0] ?? view.slot), "table");
 }
 
 /** @param {number} direction */
@@ -50,18 +61,14 @@ function stepFilter(direction) {
   openTable(names[(names.indexOf(table.filter) + direction + names.length) % names.length]);
 }
 
-/** @param {Slot} slot */
-function openRow(slot) {
-  Object.assign(table, { filter: "All", anchor: undefined, listsAnswers: false });
-  goTo(slot);
-}
+
 
 function leaveTable() {
   const { origin, slot } = view;
   if (table.anchor) return toggleRun();
   const wasListing = table.listsAnswers;
   view.origin = undefined;
-  openRow(origin && slotsOf(slot.task).includes(origin) ? origin : slot);
+  goTo(origin && slotsOf(slot.task).includes(origin) ? origin : slot);
   if (wasListing && !origin && !slotsOf(slot.task).some(isOpen)) goTo(slot, "finished");
 }
 
@@ -94,7 +101,7 @@ function tableActions() {
     motion("Shift-Up", "Select up to the previous row", () => extendRun(-1)),
   ];
   return [
-    action(table.listsAnswers ? "Enter" : "Enter Tab", "Open this one", () => openRow(view.slot)),
+    action(table.listsAnswers ? "Enter" : "Enter Tab", "Open this one", () => goTo(view.slot)),
     action(table.listsAnswers ? "Tab Right l" : "Right l", "Show the next kind of answers", () =>
       stepFilter(1),
     ),
@@ -113,8 +120,9 @@ function tableActions() {
 /**
  * @param {Slot} slot
  * @param {boolean} isSelected
+ * @param {number} position It leaves no gap where a row is held back.
  */
-function drawRow(slot, isSelected) {
+function drawRow(slot, isSelected, position) {
   const { turn, mine } = slot;
   const isInHand = slot === view.slot;
   const gloss = culture.showsLatin ? pack.texts[turn.text].latin : corrected(turn, mine).english;
@@ -130,15 +138,15 @@ function drawRow(slot, isSelected) {
     {
       class: `${isInHand ? "current follow" : ""} ${isSelected ? "selected" : ""}`,
       "data-speak": isInHand,
-      onclick: () => openRow(slot),
+      onclick: () => goTo(slot),
     },
     element(
       "td",
       {},
       element(
         "button.plain",
-        { type: "button", "aria-label": `Open item ${slot.number + 1}` },
-        String(slot.number + 1),
+        { type: "button", "aria-label": `Open row ${position}` },
+        String(position),
       ),
     ),
     element("td", {}, drawHeadline(slot), gloss && element("bdi.quiet", {}, ` ${gloss}`)),
@@ -148,7 +156,7 @@ function drawRow(slot, isSelected) {
 }
 
 function drawTable() {
-  const all = slotsOf(view.slot.task);
+  const all = listedSlots();
   const rows = tableRows();
   const index = Math.min(
     rows.filter((row) => row.index < view.slot.index).length,
@@ -194,7 +202,7 @@ function drawTable() {
         element(
           "tbody",
           {},
-          page.map((slot) => drawRow(slot, selected.has(slot))),
+          page.map((slot, i) => drawRow(slot, selected.has(slot), first + i + 1)),
         ),
       ),
       rows.length === 0 && element("p.quiet", {}, "There are none."),

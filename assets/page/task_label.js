@@ -31,7 +31,7 @@ function drawLabelItem() {
     element("h3", {}, `Answer ${i + 1}`),
     drawText(pack.texts[text]),
   ]);
-  const found = turn.search && drawPassages(foundPassages(turn));
+  const found = turn.search && drawPassages(trailPassages(turn));
   return element(
     "div.panes",
     {},

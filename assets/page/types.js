@@ -74,11 +74,13 @@
  * @property {string} [reason]
  */
 
+/** @typedef {{title?: string, text: TextNumber}} PackedPassage */
+
 /**
  * @typedef {object} Trail
  * @property {TextNumber[]} queries
  * @property {TextNumber[]} evidence
- * @property {{title?: string, text: TextNumber}[]} passages
+ * @property {PackedPassage[]} passages
  */
 
 /**
@@ -96,6 +98,7 @@
  * @property {number[]} [shown] Which candidate stands at each position.
  * @property {Stretch[][]} [differences]
  * @property {{by: string, hash: string, trails: Trail[]}} [search]
+ * @property {PackedPassage[]} [found] In the corpus.
  * @property {Record<string, string>} [lent]
  * @property {string} [english]
  * @property {string} [type]

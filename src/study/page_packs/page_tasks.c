@@ -2,6 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
 #include "assay/scorers/trail.h"
+#include "assay/study/work/passages.h"
 #include "assay/tasks/align.h"
 #include "assay/tasks/ranking.h"
 #include "assay/tasks/tasks.h"
@@ -136,6 +137,21 @@ static bool add_trails(Walk *walk, Error *error) {
     return true;
 }
 
+static bool add_found(Walk *walk, Error *error) {
+    const Searcher *corpus = NULL;
+    PassageSearch search = passages_of_question(&walk->scratch, item_in_hand(walk));
+    bool ok = work_searcher(walk->work, &corpus, error);
+    while (ok && corpus && search.asked < search.queries.count)
+        ok = passages_step(corpus, &walk->scratch, &search, error);
+    cJSON *found = search.found.count ? cJSON_AddArrayToObject(walk->turn, "found") : NULL;
+    for (size_t i = 0; i < search.found.count; i++) {
+        cJSON *passage = json_append_object(found);
+        json_set_string(passage, "title", search.found.items[i].title);
+        json_set(passage, "text", text_of(walk, search.found.items[i].text, 0));
+    }
+    return ok;
+}
+
 static bool add_label_turn(Walk *walk, Error *error) {
     return !string_equal(work_request(walk->work)->task, TASK_RELEVANCE) ||
            item_in_hand(walk)->kind != ITEM_QUESTION || add_trails(walk, error);
@@ -166,7 +182,7 @@ static bool add_rank_turn(Walk *walk, Error *error) {
             cJSON_AddItemToArray(ranges, page_range(differences[i].items[j]));
         cJSON_AddItemToArray(all, ranges);
     }
-    return add_trails(walk, error);
+    return add_trails(walk, error) && add_found(walk, error);
 }
 
 static void add_rank_unit(Walk *walk, const WorkUnit *unit, cJSON *to) {

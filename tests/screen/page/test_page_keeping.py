@@ -1,0 +1,109 @@
+"""A page loses no answer: in the browser's storage, in the file that it sends back, and in merging."""
+
+import itertools
+
+from support import packs, pages
+
+FULL_STORAGE = """
+const store = Storage.prototype.setItem;
+Storage.prototype.setItem = function (key, value) {
+  if (key.includes("/step/") && !window.hasRoom) throw new DOMException("full", "QuotaExceededError");
+  store.call(this, key, value);
+};"""
+NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException('denied'); }})"
+
+
+def test_older_and_newer_files_merge_in_any_order(assay, visit):
+    study = pages.labelling(assay)
+    tab = visit(packs.pack(assay, study, name="a1.html"))
+    files = []
+    for keys in "123", "u1ppp3", "uus":
+        tab.press(*keys)
+        assert "not sent yet" in tab.text("header")
+        files.append(tab.send_back())
+        assert "not sent yet" not in tab.text("header")
+    for number, order in enumerate(itertools.permutations(files)):
+        copy = packs.copy(assay, study, f"{number}.assay")
+        assert "conflict" not in assay.run("merge", copy, *order, order[0]).stdout
+        assert sorted(pages.answers(assay, copy).values()) == ["fair", "poor", "skipped"]
+        assert packs.text(assay, copy) == packs.text(assay, "0.assay")
+
+
+def test_two_tabs_share_their_work_and_other_pages_do_not(assay, visit):
+    study = pages.labelling(assay, people="a1,a2")
+    first = visit(packs.pack(assay, study, name="a1.html"))
+    second = visit("a1.html", beside=first)
+    first.press("1", "1")
+    second.wait_for("2 of 4 done")
+    second.press("3")
+    first.press("p", "p")
+    first.wait_for("✓ good")
+    assert "conflict" not in assay.run("merge", study, first.send_back()).stdout
+    assert sorted(pages.answers(assay, study).values()) == ["good", "poor"]
+    assert "0 of 4 done" in visit(packs.pack(assay, study, "a2", name="a2.html"), beside=first).text()
+
+
+def test_a_page_says_when_it_cannot_keep_answers(assay, visit):
+    study = pages.labelling(assay)
+    tab = visit(packs.pack(assay, study, name="a1.html"), before=FULL_STORAGE)
+    assert "cannot keep" not in tab.text()
+    tab.press("1")
+    assert "cannot keep your answers" in tab.text("[role=alert]")
+    tab.evaluate("window.hasRoom = true")
+    tab.press("2")
+    assert "cannot keep" not in tab.text()
+    tab.load()
+    assert "2 of 4 done" in tab.text()
+
+    tab.call("Page.addScriptToEvaluateOnNewDocument", source=NO_STORAGE)
+    tab.load()
+    tab.press("Enter", "3")
+    assert "cannot keep your answers" in tab.text("[role=alert]")
+    assay.run("merge", study, tab.send_back())
+    assert list(pages.answers(assay, study).values()) == ["good"]
+
+
+def test_another_computer_resumes_only_from_a_whole_file_of_its_page(assay, visit):
+    study = pages.labelling(assay, people="a1,a2")
+    home = visit(packs.pack(assay, study, name="a1.html"))
+    home.press("1", "2")
+    sent = home.send_back()
+    work = visit("a1.html", starts=False)
+    text = sent.read_text()
+    for name, content, refusal in [
+        ("changed", text.replace("poor", "good"), "is damaged"),
+        ("foreign", pages.answer_file(pages.body(text) | {"page": "0" * 32, "person": "a2"}), "someone else"),
+        ("cut", text[:-20], "is damaged"),
+        ("other", "{}", "no answer file"),
+    ]:
+        (assay.folder / name).write_text(content)
+        work.resume(assay.folder / name)
+        work.wait_for(refusal)
+        assert "0 of 4 done" in work.text()
+    work.resume(sent)
+    work.wait_for("Brought back 2 answers")
+    work.press("u", "3", "3")
+    assert "conflict" not in assay.run("merge", study, work.send_back(), sent).stdout
+    assert sorted(pages.answers(assay, study).values()) == ["good", "good", "poor"]
+
+
+def test_a_second_page_and_the_terminal_go_on_from_the_first(assay, visit):
+    study = pages.labelling(assay, count=6, sample=3)
+    first = visit(packs.pack(assay, study, name="first.html"))
+    first.press("1", "1")
+    assay.run("merge", study, first.send_back())
+    assay.run("plan", study, "clarity", "--sample", "6")
+    second = visit(packs.pack(assay, study, name="second.html"), beside=first)
+    assert "2 of 6 done" in second.text()
+    second.press("p", "3", "2")
+    first.press("2")
+    packs.work(assay, study, "a1", "clarity", {"label": "fair"})
+    assert "conflict" not in assay.run("merge", study, second.send_back(), first.send_back()).stdout
+    assert sorted(pages.answers(assay, study).values()) == ["fair", "good", "poor"]
+
+    first.press("Left", "3")
+    assert "1 conflict" in assay.run("merge", study, first.send_back()).stdout
+    third = visit(packs.pack(assay, study, name="third.html"), beside=first)
+    assert "two answers" in third.text()
+    third.press("1")
+    assert "conflict" not in assay.run("merge", study, third.send_back()).stdout
