@@ -32,7 +32,10 @@ function trailPassages(turn) {
 function sourcePassages({ source, passages }) {
   if (source === undefined) return [];
   const whole = pack.texts[source];
-  const parts = passages?.map(({ range, title }) => ({ title, text: { text: sliceOf(whole, range), lang: whole.lang } }));
+  const parts = passages?.map(({ range, title }) => ({
+    title,
+    text: { text: sliceOf(whole, range), lang: whole.lang },
+  }));
   return parts ?? [{ text: whole }];
 }
 
@@ -44,7 +47,9 @@ function sourcePassages({ source, passages }) {
  */
 function matchesIn({ text }, words, tag) {
   // A word of a script with spaces must not be found inside another.
-  const patterns = words.map((word) => (/^\w/.test(word) ? "\\b" : "") + word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const patterns = words.map(
+    (word) => (/^\w/.test(word) ? "\\b" : "") + word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"),
+  );
   return (words.length ? [...text.matchAll(new RegExp(patterns.join("|"), "giu"))] : []).map((match) => {
     const start = Array.from(text.slice(0, match.index)).length;
     return { range: [start, start + Array.from(match[0]).length], kind: "match", tag };
@@ -71,7 +76,12 @@ function evidenceMarks(text) {
 /** @param {Passage[]} passages */
 function drawPassages(passages) {
   return passages.map(({ title, text }) =>
-    element("div.passage", {}, title && element("h3", { dir: "auto" }, title), drawText(text, evidenceMarks(text))),
+    element(
+      "div.passage",
+      {},
+      title && element("h3", { dir: "auto" }, title),
+      drawText(text, evidenceMarks(text)),
+    ),
   );
 }
 
@@ -104,7 +114,8 @@ let queryMatches = [];
 /** That the person saw it is kept with their answer. */
 function noteEvidenceSeen() {
   const shown = shownEvidence();
-  if (shown && view.mode === "card" && !view.slot.hasRival) saveSeeing(shown === CORPUS ? CORPUS : (view.slot.turn.search?.by ?? ""));
+  if (shown && view.mode === "card" && !view.slot.hasRival)
+    saveSeeing(shown === CORPUS ? CORPUS : (view.slot.turn.search?.by ?? ""));
 }
 
 /** @param {"corpus" | "trail"} wanted */
@@ -124,7 +135,11 @@ function searchEvidence(query) {
   const corpus = distinctPassages(task.turns.flatMap((other) => other.found ?? []));
   evidence.query = query;
   const words = queryWords();
-  queryMatches = [...sourcePassages(turn), ...(shownEvidence() === "trail" ? trailPassages(turn) : []), ...corpus]
+  queryMatches = [
+    ...sourcePassages(turn),
+    ...(shownEvidence() === "trail" ? trailPassages(turn) : []),
+    ...corpus,
+  ]
     .map((passage) => {
       const text = `${passage.title ?? ""} ${passage.text.text}`.toLowerCase();
       return { passage, count: words.filter((word) => text.includes(word)).length };

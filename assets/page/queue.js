@@ -37,7 +37,7 @@ function goTo(slot, mode = "card") {
   view.isNewSlot = true;
   view.slot = slot;
   view.mode = mode;
- if (mode !== "table") Object.assign(table, { filter: "All", anchor: undefined, listsAnswers: false });
+  if (mode !== "table") Object.assign(table, { filter: "All", anchor: undefined, listsAnswers: false });
   // Spans are marked over several visits, whose times add up.
   view.shownAt = performance.now() - 1000 * ((slot.mine?.spans && slot.mine.seconds) || 0);
   screenOf(slot.task).enter(isNewTurn);

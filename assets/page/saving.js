@@ -137,7 +137,7 @@ function saveSkip() {
   const { mine, task } = view.slot;
   const { correction, english, type } = task.type === "culture" && mine ? mine : answerOf();
   const spans = mine?.spans?.length ? mine.spans : undefined;
- const visible = mine?.spans && mine.visible;
+  const visible = mine?.spans && mine.visible;
   append(view.slot, { correction, english, type, spans, visible, ...stamped(view.slot), status: "skipped" });
 }
 

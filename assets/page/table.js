@@ -28,9 +28,13 @@ function tableRows() {
 function listedSlots() {
   const slots = slotsOf(view.slot.task);
   if (!table.listsAnswers) return slots;
-  const own = slots.filter(({ mine }) => mine && (mine.status !== "unjudged" || mine.spans || mine.flagged || mine.note));
+  const own = slots.filter(
+    ({ mine }) => mine && (mine.status !== "unjudged" || mine.spans || mine.flagged || mine.note),
+  );
   const reached = own.filter((slot) => !isAddition(slot)).pop()?.number ?? 0;
-  const near = slots.filter(({ turn, unit, number }) => unit.slot.repeat && !turn.isPractice && number <= reached + REPEAT_LEAD);
+  const near = slots.filter(
+    ({ turn, unit, number }) => unit.slot.repeat && !turn.isPractice && number <= reached + REPEAT_LEAD,
+  );
   const repeated = new Set(near.map((slot) => slot.turn.item));
   return own.filter((slot) => slot.unit.slot.repeat || !repeated.has(slot.turn.item));
 }
@@ -45,14 +49,17 @@ function selectedSlots() {
   if (view.mode !== "table" || !table.anchor) return [slot];
   const ends = [slot.index, table.anchor.index];
   const run = tableRows().filter((row) => Math.min(...ends) <= row.index && row.index <= Math.max(...ends));
- return run.length ? run : [slot];
+  return run.length ? run : [slot];
 }
 
 function openTable(filter = "All") {
   if (view.mode === "card") view.origin ??= view.slot;
   Object.assign(table, { filter, anchor: undefined, listsAnswers: true });
   const rows = tableRows();
-  goTo(rows.includes(view.slot) ? view.slot : (rows[filter === "All" ? rows.length - 1 : 0] ?? view.slot), "table");
+  goTo(
+    rows.includes(view.slot) ? view.slot : (rows[filter === "All" ? rows.length - 1 : 0] ?? view.slot),
+    "table",
+  );
 }
 
 /** @param {number} direction */
@@ -60,8 +67,6 @@ function stepFilter(direction) {
   const names = Object.keys(TABLE_FILTERS);
   openTable(names[(names.indexOf(table.filter) + direction + names.length) % names.length]);
 }
-
-
 
 function leaveTable() {
   const { origin, slot } = view;
@@ -143,11 +148,7 @@ function drawRow(slot, isSelected, position) {
     element(
       "td",
       {},
-      element(
-        "button.plain",
-        { type: "button", "aria-label": `Open row ${position}` },
-        String(position),
-      ),
+      element("button.plain", { type: "button", "aria-label": `Open row ${position}` }, String(position)),
     ),
     element("td", {}, drawHeadline(slot), gloss && element("bdi.quiet", {}, ` ${gloss}`)),
     element("td", { class: isAnswered(slot) ? "good" : "warning" }, element("bdi", {}, describeSlot(slot))),

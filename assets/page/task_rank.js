@@ -163,8 +163,10 @@ function drawRankChoices() {
       }),
       button("Tie", "=", toggleTie, { isOn: ranking.isTied[ranking.chosen] ?? false }),
       button("Take back", "⌫", takeBackChoice, { isOff: earlier.length === 0 }),
-      view.slot.turn.search && button("Trail", "t", () => toggleEvidence("trail"), { isOn: shownEvidence() === "trail" }),
- view.slot.turn.found && button("Evidence", "e", () => toggleEvidence(CORPUS), { isOn: shownEvidence() === CORPUS }),
+      view.slot.turn.search &&
+        button("Trail", "t", () => toggleEvidence("trail"), { isOn: shownEvidence() === "trail" }),
+      view.slot.turn.found &&
+        button("Evidence", "e", () => toggleEvidence(CORPUS), { isOn: shownEvidence() === CORPUS }),
       button("Can’t rank", "x", askUnrankable),
       button("Wrong reference", "w", askWrongReference),
     ),
@@ -200,12 +202,12 @@ const rankScreen = {
     Object.assign(ranker, { ranking: own.chosen ? own : proposedRanking(), earlier: [], cursor: 0 });
     scrolledPane = 0;
     evidence.query = "";
- noteEvidenceSeen();
+    noteEvidenceSeen();
   },
   actions: () => [
     ...(view.slot.turn.shown ? rankingActions() : []),
     action("t", "Show or hide what the scorer searched for and found", () => toggleEvidence("trail")),
- action("e Ctrl-E", "Show or hide the passages on each question", () => toggleEvidence(CORPUS)),
+    action("e Ctrl-E", "Show or hide the passages on each question", () => toggleEvidence(CORPUS)),
     action("f /", "Search the evidence", askEvidenceQuery),
     action("x F3", "Say why the answers cannot be ranked", askUnrankable),
     action("w F4", "Say why the reference is wrong", askWrongReference),

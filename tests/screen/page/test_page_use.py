@@ -141,7 +141,7 @@ def test_additions_can_be_corrected_and_withdrawn(assay, visit):
     add("お好み", "okonomiyaki")
     add("昨日［mask］を食べた。", "", kind=["Down"])
     add("たこ焼き", "")
-    assert "3 additions" in assay.run("merge", "s.assay", first := tab.send_back()).stdout
+    assert "3 added items" in assay.run("merge", "s.assay", first := tab.send_back()).stdout
     tab.load()
     tab.press("%", "Enter", "-", "%", "Home", "Enter", "7")
     tab.type("焼き")
@@ -172,5 +172,5 @@ def test_evidence_stays_open_and_seeing_it_is_recorded(assay, visit):
     assert "A found passage" in tab.text("main")
     tab.press("1", "2", "Enter")
     assay.run("merge", study, tab.send_back())
-    assert [verdict["visible"] for verdict in assay.verdicts(study, "a1")] == [[], ["corpus"], ["corpus", "zscorer"]]
+    assert [verdict["visible"] for verdict in assay.verdicts(study, "a1")] == [[], ["corpus"], ["zscorer", "corpus"]]
     assert packs.leaks(json.dumps(pages.data(assay.folder / "a1.html"))) == []
