@@ -313,8 +313,7 @@ bool store_list_answers(Store *store, Arena *arena, const char *task, StringList
     sqlite3_stmt *found = db_query(
         store, "SELECT DISTINCT value FROM verdict v WHERE rater IN (SELECT name FROM rater WHERE task = ?1)"
                " AND task = ?1 AND value IS NOT NULL AND NOT (origin = 2 AND task = 'label'"
-               " AND value IN ('pass', 'fail')) AND" HEAD("v") "LIMIT 100",
-                                                                                 VALUES(TEXT(task)));
+               " AND value IN ('pass', 'fail')) AND" HEAD("v") "LIMIT 100", VALUES(TEXT(task)));
     while (db_next(store, found))
         LIST_PUSH(arena, values, column_text(arena, found, 0));
     return db_check(store, error);

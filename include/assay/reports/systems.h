@@ -10,8 +10,9 @@
 #define OPTION_BASELINE "baseline"
 #define OPTION_OTHER "other"
 #define OPTION_PAIR "pair"
-#define KEY_WITHIN "within" /* in the report's table, if it has a second field: that one's value, or "all"   \
-                             */
+#define KEY_WITHIN                                                                                           \
+    "within" /* in the report's table, if it has a second field: that one's value, or "all"                  \
+              */
 #define PAIR_BY_QUESTION "question"
 
 extern const OptionSpec systems_options[];

@@ -499,8 +499,14 @@ static void list_items(App *app, void *state) {
         app_error(app, &error);
 }
 
+/* A row for one value of a second field lists its items instead. */
 static bool has_pairs(const void *state) {
-    return has_rows(state) && compares_systems(state);
+    const ReportScreen *screen = state;
+    if (!has_rows(state) || !compares_systems(state))
+        return false;
+    const Cell within =
+        table_cell(&screen->table, &screen->table.rows.items[screen->listing.selected], KEY_WITHIN);
+    return !within.text || string_equal(within.text, "all");
 }
 
 static void show_pairs(App *app, void *state) {

@@ -21,7 +21,9 @@ TWO_PASSAGES = [(REFUND, f"{DAYS}\n\n{FREE}", SIXTY), (SHIPPING, f"{FREE}\n\n{BO
 BY_TOOL = [(REFUND, f"{DAYS} {FREE}", SIXTY), (SHIPPING, f"{FREE} {BOXES}", YES)]
 TWO_PROMPTS = [ONE_PASSAGE[0]] * 2 + [ONE_PASSAGE[1]] * 2
 WIDE = [ONE_PASSAGE[0], (REFUND, DAYS, "30 days"), ONE_PASSAGE[1], (SHIPPING, FREE, "Over $50")]
-DEEPEVAL = [{"Faithfulness": (score, call), "deepeval": (None, call)} for score, call in ((0, "fail"), (1, "pass"))]
+DEEPEVAL = [
+    {"Faithfulness": (score, call), "deepeval": (None, call)} for score, call in ((0, "fail"), (1, "pass"))
+]
 PROMPTFOO = [{"promptfoo": (0, "fail")}] * 2 + [{"promptfoo": (1, "pass")}] * 2
 RAGAS = [{"faithfulness": (0, None), "answer_relevancy": (0.91, None)}, {"faithfulness": (1, None)}]
 SAMPLES = {

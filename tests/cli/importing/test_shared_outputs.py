@@ -11,7 +11,8 @@ def draw(seed):
     """For each run, an answer and a score for each question. Both are often another run's too."""
     chance = random.Random(seed)
     return {
-        run: [(f"Answer {chance.randrange(2)}.", chance.choice((0.2, 0.4, 0.9))) for _ in range(8)] for run in RUNS
+        run: [(f"Answer {chance.randrange(2)}.", chance.choice((0.2, 0.4, 0.9))) for _ in range(8)]
+        for run in RUNS
     }
 
 
@@ -66,7 +67,9 @@ def check(assay, study, field, runs):
     assert {row["group"]: row["faulty"] for row in rows if row["group"] != "all"} == {
         run: sum(calls) / 8 for run, calls in failed.items()
     }
-    rows = assay.report(study, "compare", "--rater", "accuracy", "--by", field, "--option", "baseline=a")["rows"]
+    rows = assay.report(study, "compare", "--rater", "accuracy", "--by", field, "--option", "baseline=a")[
+        "rows"
+    ]
     assert {row["group"]: row["worse"] for row in rows} == {
         run: sum(now and not before for before, now in zip(failed["a"], failed[run])) for run in RUNS[1:]
     }
@@ -93,7 +96,9 @@ def test_each_run_keeps_its_own_verdicts(assay, layout, seed):
     assay.run("merge", "one.assay", "two.assay")
     assay.run("check", "one.assay")
     check(assay, "one.assay", "set", runs)
-    assert {item["uid"] for item in assay.items("one.assay")} == {item["uid"] for item in assay.items("s.assay")}
+    assert {item["uid"] for item in assay.items("one.assay")} == {
+        item["uid"] for item in assay.items("s.assay")
+    }
 
 
 @pytest.mark.parametrize("layout", [wide, promptfoo])
@@ -101,7 +106,11 @@ def test_systems_within_a_file_keep_their_own_verdicts(assay, layout):
     days = {"monday": draw(3), "tuesday": draw(4)}
     assay.run("import", "s.assay", *(assay.write(f"{day}.json", layout(runs)) for day, runs in days.items()))
     for day, runs in days.items():
-        assay.run("import", f"{day}.assay", assay.write("export.jsonl", assay.export("s.assay", "--where", f"set:{day}")))
+        assay.run(
+            "import",
+            f"{day}.assay",
+            assay.write("export.jsonl", assay.export("s.assay", "--where", f"set:{day}")),
+        )
         check(assay, f"{day}.assay", "model", runs)
 
 
@@ -116,6 +125,8 @@ def test_a_rescored_run_cannot_change_the_run_that_shares_its_output(assay):
     for run in "ab":
         assay.run("import", "s.assay", assay.write(f"{run}.json", deepeval([("So.", 0.9), (run, 0.9)])))
     before = assay.export("s.assay")
-    result = assay.run("import", "s.assay", assay.write("new.json", deepeval([("So.", 0.2)])), "--set", "b", status=1)
+    result = assay.run(
+        "import", "s.assay", assay.write("new.json", deepeval([("So.", 0.2)])), "--set", "b", status=1
+    )
     assert "a --set of its own" in result.stderr
     assert assay.export("s.assay") == before

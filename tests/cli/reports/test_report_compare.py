@@ -250,7 +250,11 @@ def test_faulty_selects_what_a_rater_or_a_metric_calls_so(assay):
     scores = [metric("truth", score, higher_is="better") for score in (0.1, 0.9, 0.3)]
     rows = [answer("a", n, faults) for n, faults in enumerate([0, 2, 1])]
     study = assay.study([row | {"verdicts": [*row["verdicts"], score]} for row, score in zip(rows, scores)])
-    for where, wanted in ("faulty:gold", [1, 2]), ("faulty:truth", [0, 2]), ("faulty:gold -faulty:truth", [1]):
+    for where, wanted in (
+        ("faulty:gold", [1, 2]),
+        ("faulty:truth", [0, 2]),
+        ("faulty:gold -faulty:truth", [1]),
+    ):
         assert [item["id"] for item in assay.items(study, "--where", where)] == [f"a-{n}" for n in wanted]
 
 
@@ -260,10 +264,16 @@ def test_the_page_styles_markdown_folds_thoughts_and_numbers_passages(assay):
     verdicts = [{"rater": "gold", "task": "spans", "spans": spans}]
     passages = ["First.", "Second."]
     study = assay.study(
-        [answer("a", 0, 0, source=passages), answer("b", 0, source=passages, output=output, verdicts=verdicts)]
+        [
+            answer("a", 0, 0, source=passages),
+            answer("b", 0, source=passages, output=output, verdicts=verdicts),
+        ]
     )
     assay.run("report", study, "compare", "-o", "page.html")
     page = (assay.folder / "page.html").read_text()
-    assert '>It is <mark class="conflict" data-ends="1"><b>7</b></mark> by <code>x&lt;y</code> [2], and 2 * 3.<' in page
+    assert (
+        '>It is <mark class="conflict" data-ends="1"><b>7</b></mark> by <code>x&lt;y</code> [2], and 2 * 3.<'
+        in page
+    )
     assert page.index("<summary>Thinking") < page.index(">Hm.</p>\n</details>")
     assert page.index("<h3>[1]") < page.index("First.") < page.index("<h3>[2]") < page.index("Second.")
