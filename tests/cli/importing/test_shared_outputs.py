@@ -40,7 +40,7 @@ def ragas(rows):
 def wide(runs):
     rows = [{"question": f"Question {number}?"} for number in range(8)]
     for run, results in runs.items():
-        for row, (answer, score) in zip(rows, results):
+        for row, (answer, score) in zip(rows, results, strict=True):
             row.update({f"answer_{run}": answer, f"accuracy_{run}": score})
     return rows
 
@@ -71,7 +71,8 @@ def check(assay, study, field, runs):
         "rows"
     ]
     assert {row["group"]: row["worse"] for row in rows} == {
-        run: sum(now and not before for before, now in zip(failed["a"], failed[run])) for run in RUNS[1:]
+        run: sum(now and not before for before, now in zip(failed["a"], failed[run], strict=True))
+        for run in RUNS[1:]
     }
 
 

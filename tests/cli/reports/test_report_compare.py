@@ -249,7 +249,9 @@ def test_a_gate_does_not_pass_on_a_few_of_the_inputs(assay):
 def test_faulty_selects_what_a_rater_or_a_metric_calls_so(assay):
     scores = [metric("truth", score, higher_is="better") for score in (0.1, 0.9, 0.3)]
     rows = [answer("a", n, faults) for n, faults in enumerate([0, 2, 1])]
-    study = assay.study([row | {"verdicts": [*row["verdicts"], score]} for row, score in zip(rows, scores)])
+    study = assay.study(
+        [row | {"verdicts": [*row["verdicts"], score]} for row, score in zip(rows, scores, strict=True)]
+    )
     for where, wanted in (
         ("faulty:gold", [1, 2]),
         ("faulty:truth", [0, 2]),
