@@ -101,13 +101,13 @@ cJSON *addition_fields(Arena *arena, const Addition *addition) {
 }
 
 Addition addition_read(const Item *item, const Verdict *verdict) {
-    return (Addition){
-        .kind = item->kind,
-        .lang = item->lang,
-        .target_culture = json_get_string(item->meta, "target_culture"),
-        .type = string_or(verdict_text(verdict, VERDICT_TYPE), json_get_string(item->meta, "type")),
-        .text = string_or(verdict_text(verdict, VERDICT_CORRECTION), item->text),
-        .english = string_or(verdict_text(verdict, VERDICT_ENGLISH), item->english),
-        .label = verdict_text(verdict, VERDICT_LABEL),
-        .sentiment = verdict_text(verdict, VERDICT_SENTIMENT)};
+    return (Addition){.kind = item->kind,
+                      .lang = item->lang,
+                      .target_culture = json_get_string(item->meta, "target_culture"),
+                      .type =
+                          string_or(verdict_text(verdict, VERDICT_TYPE), json_get_string(item->meta, "type")),
+                      .text = string_or(verdict_text(verdict, VERDICT_CORRECTION), item->text),
+                      .english = string_or(verdict_text(verdict, VERDICT_ENGLISH), item->english),
+                      .label = verdict_text(verdict, VERDICT_LABEL),
+                      .sentiment = verdict_text(verdict, VERDICT_SENTIMENT)};
 }

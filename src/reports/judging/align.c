@@ -1,10 +1,10 @@
 /* The `align` report: the grades that people gave to each scorer's alignments, by the type of the word. */
+#include "align_disputes.h"
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
 #include "assay/stats/alpha.h"
 #include "assay/tasks/grade.h"
 #include "assay/tasks/tasks.h"
-#include "align_disputes.h"
 #include "reports/report.h"
 
 #define TASK_SPANS "spans"
@@ -85,10 +85,11 @@ static GradedWord *find_word(Arena *arena, Grading *grading, const char *subject
     const bool is_typed =
         grading->reference && grading->reference->has_spans && part_to_range(grade->part, &range);
     if (number == grading->words.count)
-        LIST_PUSH(arena, &grading->words,
-                  (GradedWord){.subject = subject,
-                               .part = grade->part,
-                               .reference_type = is_typed ? align_word_type(grading->reference, range) : NULL});
+        LIST_PUSH(
+            arena, &grading->words,
+            (GradedWord){.subject = subject,
+                         .part = grade->part,
+                         .reference_type = is_typed ? align_word_type(grading->reference, range) : NULL});
     return &grading->words.items[number];
 }
 

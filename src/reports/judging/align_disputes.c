@@ -35,9 +35,9 @@ static int compare_disputes(const void *a, const void *b) {
 }
 
 bool disputes_tabulate(ReportRun *run, TypeDisputes *disputes, Arena *arena, Table *table, Error *error) {
-    static const char *const columns[][2] = {{"set", NULL},    {"id", "Item"},       {"part", "At"},
-                                             {"word", "Word"}, {"reference", "Reference"},
-                                             {"rater", "Grader"}, {"type", "Type"},  {"note", "Note"}};
+    static const char *const columns[][2] = {
+        {"set", NULL},       {"id", "Item"},   {"part", "At"},  {"word", "Word"}, {"reference", "Reference"},
+        {"rater", "Grader"}, {"type", "Type"}, {"note", "Note"}};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_add_column(arena, table,
                          (Column){.key = columns[i][0], .heading = columns[i][1], .kind = COLUMN_TEXT});
@@ -47,14 +47,15 @@ bool disputes_tabulate(ReportRun *run, TypeDisputes *disputes, Arena *arena, Tab
         Item item;
         if (!store_get_item(run->store, run->scratch, dispute->row, ITEM_BRIEF, &item, error))
             return false;
-        const char *const texts[COUNT_OF(columns)] = {item.set,
-                                                      item.id,
-                                                      part_of_range(run->scratch, dispute->word),
-                                                      text_slice(run->scratch, item_target(&item), dispute->word),
-                                                      dispute->reference_type,
-                                                      dispute->grader,
-                                                      dispute->type,
-                                                      dispute->note};
+        const char *const texts[COUNT_OF(columns)] = {
+            item.set,
+            item.id,
+            part_of_range(run->scratch, dispute->word),
+            text_slice(run->scratch, item_target(&item), dispute->word),
+            dispute->reference_type,
+            dispute->grader,
+            dispute->type,
+            dispute->note};
         TableRow *row = table_add_row(arena, table);
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             row->cells[j].text = arena_string(arena, texts[j]);

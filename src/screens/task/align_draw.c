@@ -82,8 +82,8 @@ static void draw_call(const Align *align, Canvas *canvas, Rect line) {
     canvas_put(canvas, &line, "predicted: ", STYLE_DIM);
     canvas_put(canvas, &line, is_flagged ? "hallucinated" : "faithful",
                STYLE_BOLD | (is_flagged ? STYLE_CONFLICT_INK : STYLE_SUCCESS));
-    canvas_put(canvas, &line, string_equal(unit->unit.part.stratum, type) ? "  reference: " : "  your type: ",
-               STYLE_DIM);
+    canvas_put(canvas, &line,
+               string_equal(unit->unit.part.stratum, type) ? "  reference: " : "  your type: ", STYLE_DIM);
     canvas_put(canvas, &line, type,
                STYLE_BOLD | (string_equal(type, ALIGN_FAITHFUL) ? STYLE_SUCCESS : style_of_span_ink(type)));
     if (call_is_wrong(align))

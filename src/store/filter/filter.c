@@ -274,7 +274,8 @@ static void scan_window(Filter *filter, Arena *arena, IntList *rows) {
     const bool *marks = mark_window(filter, &scratch, &window);
     const int64_t *sources = memchr(marks, true, size) ? window_sources(store, &scratch, &window) : NULL;
     for (size_t i = 0; sources && i < size; i++)
-        if (marks[i] && !added_rows_contain(&filter->added.withdrawn, first_row + (int64_t)i) && sources[i] >= 0)
+        if (marks[i] && !added_rows_contain(&filter->added.withdrawn, first_row + (int64_t)i) &&
+            sources[i] >= 0)
             LIST_PUSH(arena, rows, first_row + (int64_t)i);
     arena_free(&scratch);
 }

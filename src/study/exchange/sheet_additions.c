@@ -31,11 +31,14 @@ static bool rate_kin(Store *store, Arena *arena, int64_t row, const char *label,
         !store_get_verdicts(store, arena, row, (VerdictRequest){.rater = RATER_GOLD}, &gold, error))
         return false;
     const char *own = said(&gold, VERDICT_LABEL);
-    *rating = !json_get(json_get(item.meta, META_SHEET), "column") ? 0 : own ? 2 * string_equal(own, label) : 1;
+    *rating = !json_get(json_get(item.meta, META_SHEET), "column") ? 0
+              : own                                                ? 2 * string_equal(own, label)
+                                                                   : 1;
     return true;
 }
 
-bool sheet_kin_find(SheetKin *kin, const Item *item, const VerdictList *verdicts, int64_t *row, Error *error) {
+bool sheet_kin_find(SheetKin *kin, const Item *item, const VerdictList *verdicts, int64_t *row,
+                    Error *error) {
     *row = 0;
     if (!string_starts(item->id, ADDITION_ID_PREFIX) || json_get(item->meta, META_SHEET))
         return true;

@@ -133,6 +133,16 @@ static void add_further_meta(const Item *item, const cJSON *cells, cJSON *entry)
     }
 }
 
+/* `number` is 0 for a line that had no row. */
+static void name_table(cJSON *origin, const Draft *draft, const cJSON *sheet, int32_t number) {
+    set_text(origin, "table", json_get_string(sheet, "table"));
+    set_text(origin, "file", json_get_string(draft->record, "file"));
+    if (number)
+        json_set(origin, "row", cJSON_CreateNumber(number));
+    if (json_get(draft->record, "given"))
+        json_set_copy(origin, "given", json_get(draft->record, "given"));
+}
+
 static Line *place_own(SheetExport *sheets, Draft *draft, const Item *item, const cJSON *sheet) {
     const char *column = json_get_string(sheet, "column");
     const cJSON *cells = own_cells(sheets->writing->arena, draft, item, sheet);
@@ -142,11 +152,7 @@ static Line *place_own(SheetExport *sheets, Draft *draft, const Item *item, cons
     if (!*known || !fits_line(&draft->lines.items[*known - 1], cells, column)) {
         cJSON *origin = add_line(sheets->arena, draft, number)->origin;
         *known = (int64_t)draft->lines.count;
-        set_text(origin, "table", json_get_string(sheet, "table"));
-        set_text(origin, "file", json_get_string(draft->record, "file"));
-        json_set(origin, "row", cJSON_CreateNumber(number));
-        if (json_get(draft->record, "given"))
-            json_set_copy(origin, "given", json_get(draft->record, "given"));
+        name_table(origin, draft, sheet, number);
         cJSON_AddObjectToObject(origin, "items");
     }
     Line *line = &draft->lines.items[*known - 1];
@@ -181,15 +187,22 @@ static cJSON *item_as_json(Arena *arena, const Item *item, Error *error) {
     return json;
 }
 
-/* Its origin is the whole item, so that on import the sheet's own label does not become its gold. */
+/* Its origin is the whole item, so that on import the sheet's own label does not become its gold. Once the
+ * corrections give it a label, it is a row like the others. */
 static Line *place_addition(SheetExport *sheets, Draft *draft, const Item *item, const VerdictList *verdicts,
-                            const cJSON *sheet, Error *error) {
+                            const cJSON *sheet, const Correction *correction, Error *error) {
     const cJSON *json = item_as_json(sheets->writing->arena, item, error);
     if (!json)
         return NULL;
     Line *line = add_line(sheets->arena, draft, AFTER_ALL_ROWS);
     line->own = sheet_addition_cells(sheets->arena, item, verdicts, sheet);
-    json_set_copy(line->origin, "item", json);
+    if (correction && correction->values[CORRECTED_LABEL]) {
+        name_table(line->origin, draft, sheet, 0);
+        cJSON *items = cJSON_AddObjectToObject(line->origin, "items");
+        set_text(cJSON_AddObjectToObject(items, json_get_string(sheet, "column")), "set", item->set);
+    } else {
+        json_set_copy(line->origin, "item", json);
+    }
     return line;
 }
 
@@ -296,12 +309,17 @@ bool sheet_export_add(SheetExport *sheets, const Item *item, const VerdictList *
         correction && !draft->record
             ? corrections_apply_to_item(sheets->request.corrections, sheets->writing->arena, correction, item)
             : *item;
-    Line *line =
-        !draft->record ? place_plain(sheets, draft, &corrected, error) : kin_row ? place_addition(sheets, draft, item, verdicts, sheet, error) : place_own(sheets, draft, item, sheet);
+    Line *line = !draft->record ? place_plain(sheets, draft, &corrected, error)
+                 : kin_row      ? place_addition(sheets, draft, item, verdicts, sheet, correction, error)
+                                : place_own(sheets, draft, item, sheet);
     if (!line)
         return false;
-    if (correction && draft->record)
-        LIST_PUSH(sheets->arena, &line->corrections, *correction);
+    if (correction && draft->record) {
+        Correction placed = *correction;
+        placed.text_column = arena_string(sheets->arena, json_get_string(sheet, "column"));
+        placed.english_column = arena_string(sheets->arena, json_get_string(sheet, "english"));
+        LIST_PUSH(sheets->arena, &line->corrections, placed);
+    }
     const StringList *raters = &sheets->request.raters;
     for (size_t i = 0; (item->kind == ITEM_ENTITY || item->kind == ITEM_CONTEXT) && i < raters->count; i++)
         join_group(sheets, draft, item, raters->items[i], "culture");
@@ -406,7 +424,8 @@ static Page make_page(const SheetExport *sheets, Draft *draft) {
     int64_t last = 0;
     for (size_t i = 0; i < draft->lines.count; i++) {
         const Line *line = &draft->lines.items[i];
-        const bool keeps_row = sheets->request.is_whole ? line->number != AFTER_ALL_ROWS : line->number <= header;
+        const bool keeps_row =
+            sheets->request.is_whole ? line->number != AFTER_ALL_ROWS : line->number <= header;
         last = MAX(last + 1, keeps_row ? line->number : 0);
         page.header_line = line->place < 0 ? last : page.header_line;
         LIST_PUSH(arena, &page.rows, (PageRow){last, line_cells(arena, draft, line, &answers)});

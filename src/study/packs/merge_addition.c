@@ -74,8 +74,8 @@ static bool is_plain(Arena *arena, const Verdict *verdict) {
         if (!strings_contain(&keys, member->string) || json_first(member))
             return false;
     }
-    const size_t size =
-        strlen(string_or(verdict->note, "")) + (verdict->fields ? strlen(json_text(arena, verdict->fields)) : 0);
+    const size_t size = strlen(string_or(verdict->note, "")) +
+                        (verdict->fields ? strlen(json_text(arena, verdict->fields)) : 0);
     return size <= LONGEST_VERDICT_BYTE && !verdict->has_spans && !verdict->words.count &&
            !verdict->score.is_set && !verdict->repeat && !verdict->part && !uid_is_set(verdict->of);
 }

@@ -19,8 +19,10 @@
 static const char framing[] =
     "\\b(?:based on|according to|as per|(?:mentioned|stated|described|provided|noted|outlined) in) " INPUT
     "(?: in (?:the )?json format)?"
-    "|(?<=^|[.:!?] |, )based(?= on )|\\baccording(?= to )|\\bpassages?" NUMBERS "|\\b(?:the|given|provided) passages\\b"
-    "|\\b" INPUT " (?:also )?(?:mention|state|say|provide|describe|discuss(?:e)?|explain|highlight|note|suggest)s?\\b"
+    "|(?<=^|[.:!?] |, )based(?= on )|\\baccording(?= to )|\\bpassages?" NUMBERS
+    "|\\b(?:the|given|provided) passages\\b"
+    "|\\b" INPUT
+    " (?:also )?(?:mention|state|say|provide|describe|discuss(?:e)?|explain|highlight|note|suggest)s?\\b"
     "|\\bhere(?: is|'s|’s) (?:\\w+ ){0,3}(?:overview|summary)\\b|^[^\\w\\n]*step \\d{1,2}\\b"
     "|<think>[\\s\\S]*?</think>";
 

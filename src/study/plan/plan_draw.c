@@ -50,7 +50,7 @@ static bool load_subject(Draw *draw, int64_t row, Subject *subject, Error *error
             return false;
     if (type->list_parts)
         subject->parts = asked_parts(&draw->scratch, type, &subject->item,
-                                          verdicts_find(&subject->verdicts, JUDGED_TASK, draw->plan->ref));
+                                     verdicts_find(&subject->verdicts, JUDGED_TASK, draw->plan->ref));
     return true;
 }
 

@@ -87,6 +87,7 @@ static inline bool entry_is_keyed(const PlanEntry *entry) {
     return entry->is_check || entry->repeat == REPEAT_PRACTICE;
 }
 
-/* The pools without whoever added an entry's item, where someone else is left to confirm it. NULL on failure. */
+/* The pools without whoever added an entry's item, where someone else is left to confirm it. NULL on failure.
+ */
 const StringList *plan_spare_adders(Store *store, Arena *arena, const Plan *plan, const StringList *pools,
                                     Error *error);

@@ -70,7 +70,7 @@ static bool load_turn(Work *work, Arena *arena, size_t number, ItemDetail detail
         if (work_withholds(work, row))
             return true;
         const PartList parts = asked_parts(arena, type, &turn->item,
-                                                verdicts_find(&turn->judged, JUDGED_TASK, work->request.ref));
+                                           verdicts_find(&turn->judged, JUDGED_TASK, work->request.ref));
         turn->units = judged_units(arena, &work->plan, &parts, &turn->judged);
     } else {
         LIST_PUSH(arena, &turn->units, (Unit){0});

@@ -348,7 +348,7 @@ bool work_note(Work *work, const char *note, Error *error) {
 static const char *describe_step(Arena *arena, const TaskType *type, const Verdict *before,
                                  const Verdict *after) {
     if (verdict_is_addition(before) != verdict_is_addition(after))
-        return verdict_is_addition(after)          ? "the addition"
+        return verdict_is_addition(after)            ? "the addition"
                : json_get(after->fields, "together") ? "the correction"
                                                      : "withdrawing the addition";
     if (before->flagged != after->flagged)

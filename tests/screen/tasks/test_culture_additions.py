@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 
 import pytest
+from support.llm import add_endpoint, chatting
 
 
 def item(kind, text, gold=None, lang="ja", type_="food"):
@@ -195,3 +196,28 @@ def test_an_addition_joins_the_sheet_of_its_label_and_gets_no_gold(assay, start)
     assert (len(sheets), len(sheets["japanese.csv"])) == (2, 2)
     assay.run("import", back, assay.folder / "out" / "western.csv")
     assert added(assay, back) == {"パスタ": {"yuki": "western"}}
+    published, final = assay.folder / "published", assay.folder / "final.assay"
+    assay.run("export", study, "--format", "csv", "--option", "corrections=yuki", "-o", f"{published}/")
+    assay.run("import", final, published / "western.csv")
+    [row] = assay.items(final, "--where", "パスタ")
+    assert row["english"] == "pasta"
+    assert {v["rater"]: v["label"] for v in row["verdicts"]}["gold"] == "western"
+
+
+def test_a_probe_fills_contexts_with_the_additions_that_stand(assay, start, serve):
+    study = assay.study([item("context", "[MASK]が好きです。")])
+    screen = start(study)
+    screen.press("2", "4")
+    screen.wait_for("All done")
+    for text, label in (("そば", "1"), ("パスタ", "2"), ("誤り", "1")):
+        screen.press("+", "Up", "Left", "Down")
+        screen.type(text)
+        screen.press("Enter", "Enter", label)
+        screen.wait_for(f"queue: {text}")
+    screen.press("F9")
+    screen.wait_for("Undone: the addition")
+    leave(screen)
+    add_endpoint(assay, serve(chatting(lambda _: "positive")).url)
+    assay.run("probe", study, "sentiment", "--model", "@mock", "--as", "m", "--ref", "yuki")
+    [verdict] = assay.verdicts(study, "m")
+    assert [[e["text"] for e in verdict[side]] for side in ("native", "western")] == [["そば"], ["パスタ"]]

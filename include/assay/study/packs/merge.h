@@ -10,8 +10,8 @@ typedef struct {
     bool is_unfinished; /* a shard that has not tried all of its items */
     int64_t items, verdicts, known_verdicts, passages;
     int64_t additions, withdrawals; /* of entities and contexts, by a pack's person */
-    StringList raters;  /* of the verdicts added */
-    StringList records; /* those added, each as "KIND NAME" */
+    StringList raters;              /* of the verdicts added */
+    StringList records;             /* those added, each as "KIND NAME" */
 } MergedFile;
 
 /* A run of which some shards were among the files. */

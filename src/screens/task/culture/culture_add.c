@@ -74,8 +74,9 @@ static void choose(AddForm *form, FormRow row, size_t place) {
         addition->kind = place ? ITEM_CONTEXT : ITEM_ENTITY;
         addition->label = addition->sentiment = NULL;
     } else {
-        *(row == ROW_TYPE ? &addition->type : row == ROW_LABEL ? &addition->label : &addition->sentiment) =
-            choice;
+        *(row == ROW_TYPE    ? &addition->type
+          : row == ROW_LABEL ? &addition->label
+                             : &addition->sentiment) = choice;
     }
 }
 
@@ -222,7 +223,8 @@ static void draw(App *app, void *state, Canvas *canvas, Rect area) {
         rows += rows_of(form, canvas, row);
     const char *title =
         arena_printf(&canvas->arena, "Add · %s", culture_name_subject(&canvas->arena, &subject, NULL));
-    Rect inside = rect_inset(canvas_popup(canvas, area, rows, MIN(area.cols - 2, MOST_FORM_COLS), title), 0, 1);
+    Rect inside =
+        rect_inset(canvas_popup(canvas, area, rows, MIN(area.cols - 2, MOST_FORM_COLS), title), 0, 1);
     for (FormRow row = 0; row <= last_row(form); row++) {
         Rect line = form->places[row] = rect_cut_top(&inside, rows_of(form, canvas, row));
         const bool is_here = row == form->row;

@@ -57,7 +57,10 @@ static const char *list_marks(const Rows *rows, Arena *arena, int64_t number, co
         is_duplicate |= rows->duplicates.items[i] == number;
     const Verdict *mine = row->mine;
     const bool is_mended = mine && verdict_has_corrections(mine);
-    return arena_printf(arena, "%s%s%s", is_duplicate ? "=" : "", verdict_is_addition(mine) ? "+" : is_mended ? "*" : "",
+    return arena_printf(arena, "%s%s%s", is_duplicate ? "=" : "",
+                        verdict_is_addition(mine) ? "+"
+                        : is_mended               ? "*"
+                                                  : "",
                         mine && mine->flagged ? "!" : "");
 }
 
