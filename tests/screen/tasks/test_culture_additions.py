@@ -219,5 +219,5 @@ def test_a_probe_fills_contexts_with_the_additions_that_stand(assay, start, serv
     leave(screen)
     add_endpoint(assay, serve(chatting(lambda _: "positive")).url)
     assay.run("probe", study, "sentiment", "--model", "@mock", "--as", "m", "--ref", "yuki")
-    [verdict] = assay.verdicts(study, "m")
+    [verdict] = (v for v in assay.verdicts(study, "m") if v["part"] == "own")
     assert [[e["text"] for e in verdict[side]] for side in ("native", "western")] == [["そば"], ["パスタ"]]
