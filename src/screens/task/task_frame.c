@@ -283,6 +283,8 @@ const Action task_frame_actions[] = {
      .argument = -1},
     {"filter", "/", "filter", "Work on the items that match a filter", .run = ask_filter,
      .available = can_leave_item},
+    {"browser-pack", "W @", NULL, "Write this task as a page, to do it in a web browser",
+     .run = task_page_write, .available = task_page_is_possible},
     {0},
 };
 

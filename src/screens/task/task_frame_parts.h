@@ -47,3 +47,7 @@ void task_frame_show_guideline(App *app, void *state);
 
 /* task_practice.c: pushes the feedback on the unit in hand, which has a solution. */
 void task_practice_push(App *app, TaskFrame *frame);
+
+/* task_page.c: an action, and whether it is available. */
+void task_page_write(App *app, void *state);
+bool task_page_is_possible(const void *state);

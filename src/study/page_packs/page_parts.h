@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/base/map.h"
+#include "assay/study/page_packs/page_pack.h"
 #include "assay/study/work/work.h"
 #include "assay/text/language.h"
 
@@ -22,6 +23,5 @@ cJSON *page_text(PageData *data, const char *text, const char *lang, unsigned ne
 /* As [start, end]. */
 cJSON *page_range(Range range);
 
-bool page_serves(const TaskType *type);
 /* Fills in the person's whole queue. */
 bool page_add_task(PageData *data, Work *work, cJSON *task, Error *error);

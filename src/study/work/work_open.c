@@ -1,6 +1,7 @@
 /* Opens a person's work on a task: checks the request, and builds their queue with or without a plan. */
 #include "assay/base/strings.h"
 #include "assay/store/additions.h"
+#include "assay/study/work/work_selection.h"
 #include "assay/tasks/tasks.h"
 #include "study/plan/judged.h"
 #include "work_state.h"
@@ -92,6 +93,15 @@ static bool resume_draft(Work *work, Error *error) {
     return true;
 }
 
+Selection work_selection(const Work *work) {
+    const WorkRequest *request = &work->request;
+    return (Selection){.where = request->where,
+                       .ref = request->ref,
+                       .person = work->rater,
+                       .task = request->task,
+                       .shown_meta = work->shown_meta};
+}
+
 static bool queue(Work *work, Error *error) {
     WorkRequest *request = &work->request;
     const PlanScope scope = {.person = request->person, .omits_entries = request->adjudicates};
@@ -116,11 +126,7 @@ static bool queue(Work *work, Error *error) {
         (request->adjudicates || plan_shows_answers(&work->plan, request->person)) &&
         !withheld_find(work->store, &work->arena, &work->plan, request->person, mode, &work->withheld, error))
         return false;
-    const Selection selection = {.where = request->where,
-                                 .ref = request->ref,
-                                 .person = work->rater,
-                                 .task = request->task,
-                                 .shown_meta = work->shown_meta};
+    const Selection selection = work_selection(work);
     return work->plan.exists ? queue_planned(work, &selection, error)
                              : queue_unplanned(work, selection, error);
 }

@@ -151,3 +151,25 @@ def test_no_advice_where_the_script_is_drawn_well(assay, texts, lang, env):
         screen.press("Down", "q")
         screen.wait_exit()
         assert ADVICE.encode() not in screen.output
+
+
+@pytest.mark.parametrize("in_pack", [False, True])
+def test_a_task_offers_its_page_and_takes_the_answer_that_was_typed(assay, in_pack):
+    study = entities(assay, HINDI, "hi")
+    if in_pack:
+        assay.run("pack", study, "--for", "a1", "--task", "culture", "-o", "a1.assay")
+        study = "a1.assay"
+    command = [BINARY, "open", study, "--as", "a1", "--task", "culture"]
+    with Screen(command, cwd=assay.folder, env=assay.env) as screen:
+        screen.wait_for(f"{ADVICE}: W moves your task to a browser")
+        screen.press("1")
+        screen.wait_for("item 2 of 4")
+        screen.press("W")
+        screen.wait_for("assay merge")
+        screen.press("Esc")
+        screen.wait_gone("assay merge")
+        screen.press("@")
+        screen.wait_for("-culture-2.html")
+    pages = [path.read_text() for path in assay.folder.glob("*-culture*.html")]
+    assert len(pages) == 2
+    assert all(text in page for text in HINDI for page in pages)
