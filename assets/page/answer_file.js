@@ -23,6 +23,7 @@ function writeAnswerFile() {
     page: pageId,
     person: pack.person,
     plans: pack.plans,
+    after: pack.after,
     lent,
     steps: log.steps,
   });

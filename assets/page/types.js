@@ -124,6 +124,7 @@
  * @typedef {object} PagePack
  * @property {string} person
  * @property {Record<string, string>} plans
+ * @property {string[]} [after] ids of the renames that the study had when the page was made
  * @property {PageText[]} texts
  * @property {Task[]} tasks
  */

@@ -68,3 +68,44 @@ CREATE TABLE note (
     tokens TEXT NOT NULL,
     PRIMARY KEY (item, verdict)
 ) STRICT, WITHOUT ROWID;
+
+-- Removals and renames are records. They are applied to the tables above, so that a reader needs to know nothing
+-- of them, and what was written is set aside here for as long as it differs.
+
+-- All the memberships of an item as they were written. `item`, `item_text` and `membership` have the present ones.
+CREATE TABLE written_membership (
+    item INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    set_name TEXT NOT NULL,
+    prompt INTEGER,
+    meta TEXT,
+    PRIMARY KEY (item, number)
+) STRICT, WITHOUT ROWID;
+
+-- `record` has its present form under the same uid, or nothing.
+CREATE TABLE written_record (
+    uid BLOB PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    body TEXT NOT NULL
+) STRICT;
+
+-- The rest are indexes. A removed verdict keeps its row and `body`, with its `item` negated and no rater, and a
+-- facet that only removed memberships have keeps its row, with a minus before its field.
+
+CREATE TABLE removed_item (item INTEGER PRIMARY KEY) STRICT;
+
+-- A verdict's JSON under the present names, where those differ.
+CREATE TABLE renamed_verdict (
+    verdict INTEGER PRIMARY KEY,
+    body TEXT NOT NULL
+) STRICT;
+
+-- The keys of the memberships and verdicts that the record `removal` lists.
+CREATE TABLE removed_key (
+    key BLOB NOT NULL,
+    removal TEXT NOT NULL,
+    batch INTEGER NOT NULL,
+    PRIMARY KEY (key, removal)
+) STRICT, WITHOUT ROWID;

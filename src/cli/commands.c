@@ -11,41 +11,17 @@ extern const Command command_plan, command_list, command_show;
 extern const Command command_pack, command_merge;
 extern const Command command_check, command_backup;
 extern const Command command_report;
-extern const Command command_tag, command_rename;
+extern const Command command_tag, command_remove, command_rename;
 extern const Command command_corpus;
 extern const Command command_ordering, command_ending;
 extern const Command command_doctor, command_model;
 
 const Command *const command_table[] = {
-    &command_demo,
-    &command_import,
-    &command_build,
-    &command_open,
-    &command_list,
-    &command_show,
-    &command_tag,
-    &command_rename,
-    &command_export,
-    &command_corpus,
-    &command_score,
-    &command_probe,
-    &command_train,
-    &command_worker,
-    &command_report,
-    &command_plan,
-    &command_guideline,
-    &command_pack,
-    &command_merge,
-    &command_check,
-    &command_backup,
-    &command_file,
-    &command_continue,
-    &command_ordering,
-    &command_model,
-    &command_ending,
-    &command_doctor,
-    &command_help,
-    NULL,
+    &command_demo,     &command_import, &command_build,  &command_open,   &command_list,   &command_show,
+    &command_tag,      &command_remove, &command_rename, &command_export, &command_corpus, &command_score,
+    &command_probe,    &command_train,  &command_worker, &command_report, &command_plan,   &command_guideline,
+    &command_pack,     &command_merge,  &command_check,  &command_backup, &command_file,   &command_continue,
+    &command_ordering, &command_model,  &command_ending, &command_doctor, &command_help,   NULL,
 };
 
 const Command *command_find(const char *name) {

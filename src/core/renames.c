@@ -11,7 +11,7 @@ static WrittenName next_generation(WrittenName name) {
 
 /* The first rename that the name has not seen, or NULL. */
 static Rename *rename_of(const Renames *renames, WrittenName name) {
-    const int64_t *first = map_find_string(&renames->firsts, name.text);
+    const int64_t *first = name.text ? map_find_string(&renames->firsts, name.text) : NULL;
     for (size_t i = first ? (size_t)*first : renames->list.count;
          i < renames->list.count && string_equal(renames->list.items[i].from.text, name.text); i++)
         if (renames->list.items[i].from.generation >= name.generation)
@@ -43,6 +43,11 @@ static void cancel(Rename *rename) {
     rename->to = next_generation(rename->from);
 }
 
+/* Among the records of one version. Undoing a rename does not undo another copy's removal. */
+static int precedence(const Rename *rename) {
+    return 2 * rename->is_removal + rename->is_undone;
+}
+
 Renames renames_read(Arena *arena, const RecordList *records, const char *subject) {
     const char *prefix = arena_printf(arena, "%s:", subject);
     Renames renames = {0};
@@ -54,15 +59,20 @@ Renames renames_read(Arena *arena, const RecordList *records, const char *subjec
                          .to.text = json_get_string(record->body, "to")};
         if (!json_integer(json_get(record->body, "generation"), 0, INT32_MAX - 2, &rename.to.generation))
             rename.to.generation = 0;
+        if (!json_integer(json_get(record->body, "step"), 0, INT32_MAX - 2, &rename.step))
+            rename.step = 0;
+        rename.is_removal = json_get(record->body, "removed") && !string_equal(subject, RENAME_TAG);
         if (json_get(record->body, "undone"))
             cancel(&rename);
+        else if (rename.is_removal)
+            rename.to = (WrittenName){0};
         else if (string_empty(rename.to.text))
             continue;
         Rename *last = renames.list.count ? &renames.list.items[renames.list.count - 1] : NULL;
         if (!last || !string_equal(last->from.text, rename.from.text))
             *map_put_string(arena, &renames.firsts, rename.from.text) = (int64_t)renames.list.count;
         else if (last->from.generation == rename.from.generation) {
-            *last = last->is_undone ? *last : rename;
+            *last = precedence(last) > precedence(&rename) ? *last : rename;
             continue;
         }
         LIST_PUSH(arena, &renames.list, rename);
@@ -96,9 +106,13 @@ const Rename *renames_latest(const Renames *renames, const char *name) {
 
 Record rename_record(Arena *arena, const char *subject, const Rename *rename) {
     cJSON *body = json_new_object(arena);
+    if (rename->is_removal)
+        cJSON_AddTrueToObject(body, "removed");
+    if (rename->step)
+        cJSON_AddNumberToObject(body, "step", rename->step);
     if (rename->is_undone) {
         cJSON_AddTrueToObject(body, "undone");
-    } else {
+    } else if (!rename->is_removal) {
         json_set_string(body, "to", rename->to.text);
         cJSON_AddNumberToObject(body, "generation", rename->to.generation);
     }

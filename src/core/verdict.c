@@ -2,6 +2,7 @@
 #include "assay/core/verdict.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/amendments.h"
 #include "assay/core/verdict_json.h"
 
 #include <stdlib.h>
@@ -33,9 +34,9 @@ static int compare_places(const void *a, const void *b) {
 }
 
 static Verdict bare_answer(Arena *arena, const Verdict *verdict) {
-    static const char *const circumstances[] = {"seconds", "time",         "guideline",   "shown",
-                                                "visible", "offered",      "suggestions", "together",
-                                                "by",      FIELD_OVERRULED};
+    static const char *const circumstances[] = {"seconds", "time",          "guideline",   "shown",
+                                                "visible", "offered",       "suggestions", "together",
+                                                "by",      FIELD_OVERRULED, AMEND_STAMP};
     Verdict bare = {.task = "", .type = "", .rater = "", .status = verdict->status};
     if (verdict->status != STATUS_ANSWERED)
         return bare;

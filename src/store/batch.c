@@ -1,5 +1,5 @@
 /* Batches: long work that is written in slices and published by one small commit. */
-#include "db.h"
+#include "store/amend/amending.h"
 
 #include <assert.h>
 #include <fcntl.h>
@@ -38,7 +38,8 @@ static bool may_go_on(Store *store, double now, double age) {
 
 static void next_slice_if_due(Store *store) {
     const double now = clock_seconds(), age = now - store->slice_started_seconds;
-    if (age < SHORTEST_SLICE_SECONDS || now - store->slice_checked_seconds < LOOK_SECONDS)
+    if (store->holds_slice || age < SHORTEST_SLICE_SECONDS ||
+        now - store->slice_checked_seconds < LOOK_SECONDS)
         return;
     store->slice_checked_seconds = now;
     if (may_go_on(store, now, age))
@@ -59,11 +60,14 @@ static void next_slice_if_due(Store *store) {
     "(SELECT id FROM item WHERE id >= (SELECT first_item FROM batch) ORDER BY id DESC LIMIT 200)"
 #define PUBLISHED_PASSAGES                                                                                   \
     "coalesce((SELECT last_passage FROM segment WHERE NOT" OF_BATCH "ORDER BY 1 DESC LIMIT 1), 0)"
-static const char *const sweeps[][3] = {
+static const char *const sweeps[][4] = {
     {"DELETE FROM span WHERE verdict IN " SOME_VERDICTS,
      "DELETE FROM verdict_words WHERE verdict IN " SOME_VERDICTS,
+     "DELETE FROM renamed_verdict WHERE verdict IN " SOME_VERDICTS,
      "DELETE FROM verdict WHERE id IN " SOME_VERDICTS},
-    {"DELETE FROM item_text WHERE item IN " SOME_ITEMS, "DELETE FROM item WHERE id IN " SOME_ITEMS},
+    {"DELETE FROM written_membership WHERE item IN " SOME_ITEMS,
+     "DELETE FROM removed_item WHERE item IN " SOME_ITEMS, "DELETE FROM item_text WHERE item IN " SOME_ITEMS,
+     "DELETE FROM item WHERE id IN " SOME_ITEMS},
     {"DELETE FROM shared_text WHERE id IN (SELECT id FROM shared_text WHERE id >= (SELECT first_text FROM "
      "batch) LIMIT 100)"},
     {"DELETE FROM posting WHERE id IN (SELECT id FROM posting ORDER BY id DESC LIMIT 500) AND after_passage "
@@ -74,6 +78,7 @@ static const char *const sweeps[][3] = {
     {"DELETE FROM membership WHERE" OF_BATCH},
     {"DELETE FROM tag WHERE" OF_BATCH},
     {"DELETE FROM note WHERE" OF_BATCH},
+    {"DELETE FROM removed_key WHERE" OF_BATCH},
     {"DELETE FROM rater WHERE" OF_BATCH},
     {"DELETE FROM record WHERE" OF_BATCH},
 };
@@ -120,7 +125,7 @@ static void sweep(Store *store) {
     transaction_end(store, true);
 }
 
-static void forget(Store *store) {
+void batch_forget(Store *store) {
     store->known = (Map){0};
     arena_free(&store->known_arena);
 }
@@ -129,13 +134,14 @@ int64_t *batch_recall(Store *store, Uid key) {
     enum { MOST_KNOWN = 20000 };
     assert(store->batch);
     if (store->known.count > MOST_KNOWN)
-        forget(store);
+        batch_forget(store);
     return map_put(&store->known_arena, &store->known, &key, sizeof key);
 }
 
 static void release(Store *store) {
     store->batch = 0;
-    forget(store);
+    amending_reset(store);
+    batch_forget(store);
     lock_set(store, LOCK_BATCH, F_UNLCK);
 }
 
@@ -155,6 +161,7 @@ bool store_begin_batch(Store *store, const Progress *progress, Error *error) {
     sweep(store);
     begin_slice(store);
     store->has_committed_slice = false;
+    amending_reset(store);
     store->batch = db_insert(
         store,
         "INSERT INTO batch (first_item, first_text, first_verdict) VALUES ("
@@ -176,9 +183,11 @@ bool store_yield(Store *store, Error *error) {
 
 bool store_end_batch(Store *store, bool ok, Error *error) {
     assert(store->batch && store->depth == 0);
+    ok = ok && store_apply_amendments(store, NULL, NULL, error);
     if (ok)
         db_run(store, "DELETE FROM batch", NO_VALUES);
     transaction_end(store, ok);
+    store->holds_slice = false;
     ok = db_check(store, error) && ok;
     store->is_new = store->is_new && !ok;
     if (!ok && store->has_committed_slice) {

@@ -43,6 +43,8 @@ typedef struct {
     RowMark item, verdict;
 } LastRows;
 
+typedef struct Amending Amending;
+
 struct Store {
     Arena arena;
     const char *path;
@@ -72,7 +74,9 @@ struct Store {
     int64_t batch; /* this handle's, or 0 */
     double batch_started_seconds, slice_started_seconds, slice_checked_seconds;
     bool has_committed_slice, has_more_slices;
-    bool is_alone; /* nobody else had the study open when the slice began */
+    bool is_alone;    /* nobody else had the study open when the slice began */
+    bool holds_slice; /* the batch has changed older rows, so the rest of it is one transaction */
+    Amending *amending;
     Backlog backlog;
     Arena known_arena;
     Map known; /* see batch_recall */

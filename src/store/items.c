@@ -3,11 +3,12 @@
 #include "assay/core/item_json.h"
 #include "assay/store/filter/filter.h"
 #include "assay/store/sets.h"
-#include "memberships.h"
+#include "store/amend/amending.h"
 
 #include <assert.h>
 #include <string.h>
 
+#define IS_THERE VISIBLE("item") "AND" IS_PRESENT("item.id")
 #define IN_SET(name)                                                                                         \
     "(item.set_name = " name                                                                                 \
     " OR EXISTS (SELECT 1 FROM membership o WHERE o.item = item.id AND o.set_name = " name                   \
@@ -30,7 +31,7 @@ Value items_share_text(Store *store, const char *text, bool is_source) {
     return INT(*row);
 }
 
-static void insert_item(Store *store, Item *item) {
+void items_insert(Store *store, Item *item) {
     const Value source = items_share_text(store, item->source, true),
                 prompt = items_share_text(store, item->prompt, false);
     const ClusterKeys keys = item_cluster_keys(item);
@@ -60,27 +61,36 @@ static void insert_item(Store *store, Item *item) {
 }
 
 static int64_t find_item(Store *store, const char *id, Uid uid) {
-    return db_integer(store, "SELECT id FROM item WHERE name = ?1 AND uid = ?2 AND" VISIBLE("item"), VALUES(TEXT(id), UID(uid)));
+    return db_integer(store, "SELECT id FROM item WHERE name = ?1 AND uid = ?2 AND" IS_THERE,
+                      VALUES(TEXT(id), UID(uid)));
 }
 
 static const char *set_at(const Item *item, size_t index) {
     return index == 0 ? item->set : item->others.items[index - 1].set;
 }
 
-bool store_add_item(Store *store, Item *item, bool *added, Error *error) {
-    assert(store->batch && item->set && item->id);
-    const bool is_taken = db_integer(store, "SELECT 1 FROM item WHERE name = ?1", VALUES(TEXT(item->id)));
-    for (size_t i = 0; is_taken && i <= item->others.count; i++)
-        if (db_integer(store, "SELECT 1 FROM item WHERE name = ?1 AND uid != ?2 AND " IN_SET("?3"), VALUES(TEXT(item->id), UID(item->uid), TEXT(set_at(item, i)))))
+bool items_check_id(Store *store, const Item *item, Error *error) {
+    for (size_t i = 0; i <= item->others.count; i++)
+        if (db_integer(store, "SELECT 1 FROM item WHERE name = ?1 AND uid != ?2 AND" IS_THERE "AND " IN_SET("?3"), VALUES(TEXT(item->id), UID(item->uid), TEXT(set_at(item, i)))))
             return error_input(
                 error,
                 "the set %s already has an item %s, with other text; give this one another id, or "
                 "another set with --set",
                 set_at(item, i), item->id);
+    return true;
+}
+
+bool store_add_item(Store *store, Item *item, bool *added, Error *error) {
+    assert(store->batch && item->set && item->id);
+    if (amending_get(store))
+        return amended_add_item(store, item, false, added, error);
+    const bool is_taken = db_integer(store, "SELECT 1 FROM item WHERE name = ?1", VALUES(TEXT(item->id)));
+    if (is_taken && !items_check_id(store, item, error))
+        return false;
     item->row = is_taken ? find_item(store, item->id, item->uid) : 0;
     *added = item->row == 0;
     if (*added)
-        insert_item(store, item);
+        items_insert(store, item);
     if (*added && item->others.count == 0)
         return db_check(store, error);
     Arena arena = {0};
@@ -134,10 +144,13 @@ bool store_get_item(Store *store, Arena *arena, int64_t row, ItemDetail detail, 
 }
 
 bool store_list_headwords(Store *store, Arena *arena, Headwords *words, Error *error) {
-    sqlite3_stmt *found = db_query(
-        store, "SELECT id, uid, kind, lang, text, json_extract(meta, '$.type'), json_extract(meta, "
-               "'$.target_culture')"
-               " FROM item JOIN item_text ON item_text.item = item.id WHERE kind IN (?1, ?2) AND" VISIBLE("item") "ORDER BY id", VALUES(INT(ITEM_ENTITY), INT(ITEM_CONTEXT)));
+    sqlite3_stmt *found =
+        db_query(store,
+                 "SELECT id, uid, kind, lang, text, json_extract(meta, '$.type'), json_extract(meta, "
+                 "'$.target_culture')"
+                 " FROM item JOIN item_text ON item_text.item = item.id WHERE kind IN (?1, ?2) AND" IS_THERE
+                 "ORDER BY id",
+                 VALUES(INT(ITEM_ENTITY), INT(ITEM_CONTEXT)));
     while (db_next(store, found)) {
         Headword word = {.row = sqlite3_column_int64(found, 0),
                          .uid = column_uid(found, 1),
@@ -162,16 +175,17 @@ bool store_get_cluster_keys(Store *store, int64_t row, ClusterKeys *keys, Error 
 
 bool store_find_items(Store *store, Arena *arena, const char *set, const char *id, IntList *rows,
                       Error *error) {
-    sqlite3_stmt *found = db_query(
-        store, "SELECT id FROM item WHERE name = ?1 AND" VISIBLE(
-                                       "item") "AND (?2 IS NULL OR " IN_SET("?2") ") ORDER BY id", VALUES(TEXT(id), TEXT(set)));
+    sqlite3_stmt *found =
+        db_query(store, "SELECT id FROM item WHERE name = ?1 AND" IS_THERE
+                        "AND (?2 IS NULL OR " IN_SET("?2") ") ORDER BY id", VALUES(TEXT(id), TEXT(set)));
     while (db_next(store, found))
         LIST_PUSH(arena, rows, sqlite3_column_int64(found, 0));
     return db_check(store, error);
 }
 
 bool store_count_set(Store *store, const char *set, int64_t *count, Error *error) {
-    *count = db_integer(store, "SELECT count(*) FROM item WHERE" VISIBLE("item") "AND " IN_SET("?1"), VALUES(TEXT(set)));
+    *count =
+        db_integer(store, "SELECT count(*) FROM item WHERE" IS_THERE "AND " IN_SET("?1"), VALUES(TEXT(set)));
     return db_check(store, error);
 }
 

@@ -1,6 +1,6 @@
 /* Appends and loads records. */
 #include "assay/base/strings.h"
-#include "db.h"
+#include "store/amend/amending.h"
 
 bool store_add_record(Store *store, const Record *record, bool *added, Error *error) {
     if (!store_begin(store, error))
@@ -8,7 +8,9 @@ bool store_add_record(Store *store, const Record *record, bool *added, Error *er
     const Uid uid = record_uid(record);
     const bool is_new = !db_integer(
         store, "SELECT 1 FROM record WHERE kind = ?1 AND name = ?2 AND version = ?3 AND uid = ?4 AND" VISIBLE(
-            "record"), VALUES(TEXT(record->kind), TEXT(record->name), INT(record->version), UID(uid)));
+            "record"),
+                   VALUES(TEXT(record->kind), TEXT(record->name), INT(record->version), UID(uid))) &&
+        !db_integer(store, "SELECT 1 FROM written_record WHERE uid = ?1", VALUES(UID(uid)));
     Uid run = {0};
     (void)uid_parse(json_get_string(record->body, "run"), &run);
     buffer_set_size(&store->scratch, 0);
@@ -20,9 +22,26 @@ bool store_add_record(Store *store, const Record *record, bool *added, Error *er
                "?3, ?4, ?5, ?6, ?7)",
                VALUES(INT(store->batch), TEXT(record->kind), TEXT(record->name), INT(record->version),
                       UID(uid), UID(run), TEXT(store->scratch.data)));
+    if (is_new && record_is_amendment(record))
+        amending_note_record(store, record);
+    else if (is_new && amending_get(store) && !store->amending->totals_are_stale)
+        amend_records(store, record);
     if (added)
         *added = is_new;
     return store_end(store, true, error);
+}
+
+/* Its version is also above those that went with a removed rater of that name, which may come back. */
+static bool add_version(Store *store, Arena *arena, Record record, Error *error) {
+    const Amending *amending = amending_get(store);
+    if (!amending)
+        return store_add_record(store, &record, NULL, error);
+    const int64_t hidden =
+        db_integer(store, "SELECT max(version) FROM written_record WHERE kind = ?1 AND name = ?2",
+                   VALUES(TEXT(record.kind), TEXT(record.name)));
+    record.version = (int32_t)CLAMP(hidden + 1, record.version, INT32_MAX);
+    stamp_record(&amending->known, arena, &record);
+    return store_add_record(store, &record, NULL, error);
 }
 
 bool store_revise_record(Store *store, const char *kind, const char *name, const cJSON *body, Error *error) {
@@ -32,7 +51,7 @@ bool store_revise_record(Store *store, const char *kind, const char *name, const
     Record latest;
     bool ok = store_get_record(store, &arena, kind, name, &latest, error);
     if (ok && !string_equal(json_text(&arena, latest.body), json_text(&arena, body)))
-        ok = store_add_record(store, &(Record){kind, name, latest.version + 1, body}, NULL, error);
+        ok = add_version(store, &arena, (Record){kind, name, latest.version + 1, body}, error);
     arena_free(&arena);
     return store_end(store, ok, error);
 }

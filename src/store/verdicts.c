@@ -1,6 +1,7 @@
 /* Appends verdicts with their index entries, and loads them with their standing. */
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
+#include "store/amend/amending.h"
 #include "tag_index.h"
 
 #include <assert.h>
@@ -9,9 +10,9 @@ static const char *indexed_task(const Verdict *verdict) {
     return verdict_is_tags(verdict) ? NO_TASK : verdict->task;
 }
 
-static int64_t insert_row(Store *store, int64_t row, const Verdict *verdict) {
+static int64_t insert_row(Store *store, int64_t row, const Verdict *written, const Verdict *verdict) {
     Arena arena = {0};
-    Verdict wordless = *verdict;
+    Verdict wordless = *written;
     wordless.words = (WordList){0};
     buffer_set_size(&store->scratch, 0);
     verdict_write(&store->scratch, &wordless);
@@ -35,7 +36,7 @@ static int64_t insert_row(Store *store, int64_t row, const Verdict *verdict) {
     return id;
 }
 
-static void insert_rater(Store *store, const Verdict *verdict) {
+void verdicts_index_rater(Store *store, const Verdict *verdict) {
     const int64_t origin = verdict_likely_origin(verdict), has_words = verdict->words.count > 0;
     const Uid named = uid_add_string(uid_add_string(verdict->run, verdict->rater), indexed_task(verdict));
     if (store->batch && (*batch_recall(store, uid_add_integer(named, 2 * origin + has_words)))++)
@@ -45,35 +46,43 @@ static void insert_rater(Store *store, const Verdict *verdict) {
                   INT(has_words), INT(store->batch), TEXT(verdict->type)));
 }
 
-static void insert_verdict(Store *store, int64_t row, const Verdict *verdict) {
-    const int64_t id = insert_row(store, row, verdict);
-    if (verdict->words.count) {
-        buffer_set_size(&store->scratch, 0);
-        words_pack(&store->scratch, &verdict->words);
-        db_run(store, "INSERT INTO verdict_words VALUES (?1, ?2)", VALUES(INT(id), BLOB(&store->scratch)));
-    }
+void verdicts_index(Store *store, int64_t row, int64_t id, const Verdict *verdict) {
     for (size_t i = 0; i < verdict->spans.count; i++) {
         const Span *span = &verdict->spans.items[i];
         db_run(store, "INSERT INTO span VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
                VALUES(INT(id), INT(i), INT(span->range.start_char), INT(span->range.end_char),
                       TEXT(span->label), TEXT(span->fine_label), TEXT(verdict->rater), INT(row)));
     }
-    for (size_t i = 0; i < verdict->replaces.count; i++)
-        db_run(store, "INSERT OR IGNORE INTO replacement VALUES (?1, ?2, ?3)",
-               VALUES(INT(row), UID(verdict->replaces.items[i]), INT(store->batch)));
-    insert_rater(store, verdict);
     notes_index(store, row, id, verdict);
     if (verdict_is_tags(verdict))
         tags_index(store, row, verdict);
+}
+
+int64_t verdicts_insert(Store *store, int64_t row, const Verdict *written, const Verdict *verdict) {
+    const int64_t id = insert_row(store, row, written, verdict);
+    if (verdict->words.count) {
+        buffer_set_size(&store->scratch, 0);
+        words_pack(&store->scratch, &verdict->words);
+        db_run(store, "INSERT INTO verdict_words VALUES (?1, ?2)", VALUES(INT(id), BLOB(&store->scratch)));
+    }
+    for (size_t i = 0; i < verdict->replaces.count; i++)
+        db_run(store, "INSERT OR IGNORE INTO replacement VALUES (?1, ?2, ?3)",
+               VALUES(INT(row), UID(verdict->replaces.items[i]), INT(store->batch)));
+    verdicts_index(store, row, id, verdict);
+    return id;
 }
 
 bool store_add_verdict(Store *store, int64_t row, const Verdict *verdict, bool *added, Error *error) {
     assert(uid_is_set(verdict->uid));
     if (!store_begin(store, error))
         return false;
+    if (amending_get(store))
+        return store_end(store, amended_add_verdict(store, row, verdict, false, added, error), error);
     const bool is_new = !db_integer(store, "SELECT 1 FROM verdict v WHERE item = ?1 AND uid = ?2 AND" VISIBLE("v"), VALUES(INT(row), UID(verdict->uid)));
-    if (is_new)
-        insert_verdict(store, row, verdict);
+    if (is_new) {
+        verdicts_insert(store, row, verdict, verdict);
+        verdicts_index_rater(store, verdict);
+    }
     if (added)
         *added = is_new;
     return store_end(store, true, error);
@@ -153,16 +162,21 @@ void verdicts_compare_answers(sqlite3_context *context, int count, sqlite3_value
 
 enum { COLUMN_BODY, COLUMN_IS_REPLACED, COLUMN_IS_LATEST_RUN, COLUMN_WORDS };
 
-static bool read_verdict(Store *store, Arena *arena, sqlite3_stmt *row, Verdict *verdict) {
+bool verdicts_read(Store *store, Arena *arena, sqlite3_stmt *row, int body, int words, Verdict *verdict) {
     Error ignored;
-    const void *packed = sqlite3_column_blob(row, COLUMN_WORDS);
-    if (!verdict_read(arena, column_object(store, arena, row, COLUMN_BODY), verdict, &ignored) ||
-        !verdict->rater || !verdict->task || !uid_is_set(verdict->uid) ||
-        (packed &&
-         !words_unpack(arena, packed, (size_t)sqlite3_column_bytes(row, COLUMN_WORDS), &verdict->words))) {
+    const void *packed = sqlite3_column_blob(row, words);
+    if (!verdict_read(arena, column_object(store, arena, row, body), verdict, &ignored) || !verdict->rater ||
+        !verdict->task || !uid_is_set(verdict->uid) ||
+        (packed && !words_unpack(arena, packed, (size_t)sqlite3_column_bytes(row, words), &verdict->words))) {
         db_damaged(store, "a verdict cannot be read");
         return false;
     }
+    return true;
+}
+
+static bool read_verdict(Store *store, Arena *arena, sqlite3_stmt *row, Verdict *verdict) {
+    if (!verdicts_read(store, arena, row, COLUMN_BODY, COLUMN_WORDS, verdict))
+        return false;
     if (!sqlite3_column_int(row, COLUMN_IS_LATEST_RUN))
         verdict->standing = STANDING_OLD_RUN;
     else if (sqlite3_column_int(row, COLUMN_IS_REPLACED))
@@ -175,7 +189,7 @@ static bool read_verdict(Store *store, Arena *arena, sqlite3_stmt *row, Verdict 
 
 /* A batch and a scorer that run at once may each write the same verdict; the earlier row stands for both. */
 #define SELECT_VERDICTS(condition)                                                                           \
-    "SELECT body, " REPLACED("v") "," OF_LATEST_RUN(                                                         \
+    "SELECT" PRESENT_BODY("v") ", " REPLACED("v") "," OF_LATEST_RUN(                                         \
         "v", "rater") ","                                                                                    \
                       " (SELECT packed FROM verdict_words WHERE ?4 AND verdict = v.id) FROM verdict v"       \
                       " WHERE item = ?1 AND (?2 IS NULL AND task != '' OR task = ?2) AND " condition         \
@@ -206,7 +220,7 @@ bool store_get_tag_verdicts(Store *store, Arena *arena, int64_t row, const char 
                             VerdictList *verdicts, Error *error) {
     /* clang-format off */
     static const char sql[] =
-        "SELECT body, " REPLACED("v") ", 1, NULL FROM verdict v INDEXED BY verdict_by_item"
+        "SELECT" PRESENT_BODY("v") ", " REPLACED("v") ", 1, NULL FROM verdict v INDEXED BY verdict_by_item"
         " WHERE item = ?1 AND task = '" NO_TASK "' AND (?2 IS NULL OR rater = ?2) AND" VISIBLE("v") "ORDER BY uid";
     /* clang-format on */
     sqlite3_stmt *found = db_query(store, sql, VALUES(INT(row), TEXT(person)));

@@ -60,6 +60,7 @@ static bool run(Invocation *invocation, Error *error) {
         console_note("warning: the items' texts are written as they are, and notes may still name people in "
                      "ways that the study does not know");
     const ExportRequest request = {.pseudonymises = pseudonymises,
+                                   .publishes = invocation_has(invocation, "publish"),
                                    .kept_keys = strings_split(invocation->arena, kept, ','),
                                    .corrector = options_get(&invocation->options, "corrections", NULL),
                                    .is_unguarded = !guards,
@@ -81,7 +82,7 @@ const Command command_export = {
     .operands = "STUDY",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = "where view ref rater format output pseudonymise pseudonymize option",
+    .flags = "where view ref rater format output publish pseudonymise pseudonymize option",
     .summary = "write out items, verdicts and their history",
     .details = details,
     .options = list_options,

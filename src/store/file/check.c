@@ -6,7 +6,7 @@
 #include "assay/store/file/safety.h"
 #include "assay/store/tags.h"
 #include "scratch.h"
-#include "store/memberships.h"
+#include "store/amend/amending.h"
 
 #include <string.h>
 
@@ -61,7 +61,7 @@ static void check_links(const Checking *checking) {
         const char *fault, *count;
     } links[] = {
         {"verdicts whose item is missing",
-         "SELECT count(*) FROM verdict v WHERE" VISIBLE("v") "AND item NOT IN (SELECT id FROM item)"},
+         "SELECT count(*) FROM verdict v WHERE" VISIBLE("v") "AND abs(item) NOT IN (SELECT id FROM item)"},
          {"sets whose item is missing",
           "SELECT count(*) FROM membership m WHERE" VISIBLE("m") "AND item NOT IN (SELECT id FROM item)"},
           {"texts whose item is missing",
@@ -89,13 +89,12 @@ static bool verify_item(Arena *arena, const Item *item, Error *fault) {
 }
 
 static bool rebuild_item(const Checking *checking, Arena *arena, int64_t row, Error *error) {
-    const VerdictRequest all = {.with_words = true, .with_history = true};
     Item item;
     VerdictList verdicts;
     Error fault;
-    const bool is_sound = items_get_stored(checking->study, arena, row, ITEM_WHOLE, &item, &fault) &&
+    const bool is_sound = store_get_written_history(checking->study, arena, row, &item, &fault) &&
                           verify_item(arena, &item, &fault) &&
-                          store_get_verdicts_and_tags(checking->study, arena, row, all, &verdicts, &fault);
+                          store_get_written_verdicts(checking->study, arena, row, &verdicts, &fault);
     const char *name = item.set && item.id ? arena_printf(arena, "item %s/%s", item.set, item.id)
                                            : arena_printf(arena, "the item in row %lld", (long long)row);
     if (!is_sound) {
@@ -103,7 +102,7 @@ static bool rebuild_item(const Checking *checking, Arena *arena, int64_t row, Er
         return true;
     }
     bool added = false;
-    if (!store_add_item(checking->rebuilt, &item, &added, error)) {
+    if (!store_add_written_item(checking->rebuilt, &item, &added, error)) {
         if (error->kind == ERROR_INPUT)
             note(checking, name, "its set has another item with that id");
         return error->kind == ERROR_INPUT;
@@ -112,7 +111,7 @@ static bool rebuild_item(const Checking *checking, Arena *arena, int64_t row, Er
     for (size_t i = 0; i < verdicts.count; i++)
         if (!checking->rule(&verdicts.items[i], &item, &fault))
             note(checking, name, fault.message);
-        else if (!store_add_verdict(checking->rebuilt, item.row, &verdicts.items[i], NULL, error))
+        else if (!store_add_written_verdict(checking->rebuilt, item.row, &verdicts.items[i], NULL, error))
             return false;
     return store_yield(checking->rebuilt, error);
 }
@@ -136,7 +135,7 @@ static bool rebuild_items(const Checking *checking, Error *error) {
 static bool rebuild_records(const Checking *checking, Error *error) {
     RecordList records;
     Error fault;
-    if (!store_list_records(checking->study, checking->arena, NULL, &records, &fault)) {
+    if (!store_list_written_records(checking->study, checking->arena, &records, &fault)) {
         note(checking, "the records", fault.message);
         return true;
     }
@@ -192,57 +191,69 @@ static const struct {
     int64_t since_version;
 } comparisons[] = {
     {"the sources and prompts",
-     "SELECT uid, " HASH_OF_TEXT("source") "," HASH_OF_TEXT("prompt") " FROM item WHERE" VISIBLE("item"),
-                                                                                                 true, 1},
+     "SELECT uid, " HASH_OF_TEXT("source") "," HASH_OF_TEXT("prompt") " FROM item WHERE" VISIBLE("item") "AND" IS_PRESENT("id"), true, 1},
      {"the records", "SELECT kind, name, version, uid, run FROM record WHERE" VISIBLE("record"), true, 1},
-      {"the corpus",
-       "SELECT last_passage, digest FROM segment WHERE" VISIBLE("segment"), true, CORPUS_VERSION},
-       {"the index of clusters",
-        "SELECT uid, source_key, question_key FROM item WHERE" VISIBLE("item"), false, 1},
-        {"the index of verdicts",
-         "SELECT " UID_OF_ITEM(
-             "v.item") ", uid, task, rater, of_uid, part, repeat, origin, run, undoes, status, flagged,"
-                       " span_count, value, score FROM verdict v WHERE" FIRST_OF_ITS_UID,
-         false, 1},
-        {"the index of spans",
-         "SELECT v.uid, number, start_char, end_char, label, fine_label, span.rater, span.item = v.item FROM "
-         "span JOIN verdict v ON v.id = "
-         "verdict WHERE" FIRST_OF_ITS_UID,
-         false, 1},
-        {"the index of tags",
-         "SELECT DISTINCT " UID_OF_ITEM("t.item") ", uid, name, generation FROM tag t WHERE" VISIBLE("t"), false, MEMBERSHIP_VERSION},
-         {"the index of tagging steps",
-          "SELECT uid, step FROM verdict v WHERE step IS NOT NULL AND" FIRST_OF_ITS_UID, false,
-          MEMBERSHIP_VERSION},
-         {"the index of notes",
-          "SELECT DISTINCT v.uid, n.item = v.item, tokens FROM note n LEFT JOIN verdict v ON v.id = "
-          "n.verdict WHERE" VISIBLE("n"), false, MEMBERSHIP_VERSION},
-          {"the index of replaced verdicts",
-           "SELECT DISTINCT " UID_OF_ITEM("r.item") ", replaced FROM replacement r WHERE" VISIBLE("r"), false,
-                                                                                                  1},
-           {"the index of raters",
-            "SELECT DISTINCT name, task, run, origin, has_words FROM rater WHERE" VISIBLE("rater"), false, 1},
-            {"the index of fields",
-             "SELECT " UID_OF_ITEM(
-                 "f.item") ", field, value, number FROM item_facet f LEFT JOIN facet ON facet.id = f.facet"
-                           " WHERE f.item < " FIRST_HIDDEN("first_item"),
-             false, 1},
-            {"the index of sets",
-             "SELECT " UID_OF_ITEM("m.item") ", m.number, covers, field, facet.value FROM membership m LEFT "
-                                             "JOIN json_each(facets) e"
-                                             " LEFT JOIN facet ON facet.id = e.value WHERE" VISIBLE("m"), false, MEMBERSHIP_VERSION},
-             {"the search index of items",
-              "SELECT uid, term, offset FROM temp.item_tokens CROSS JOIN item ON id = doc WHERE" VISIBLE("item"), false, 1},
-              {"the search index of sources",
-               "SELECT hash, term, offset FROM temp.source_tokens CROSS JOIN shared_text ON id = doc WHERE "
-               "id "
-               "< " FIRST_HIDDEN("first_text"),
-               false, 1},
-              {"the corpus's lengths",
-               "SELECT last_passage, lengths FROM segment WHERE" VISIBLE("segment"), false, CORPUS_VERSION},
-               {"the corpus's index",
-                "SELECT after_passage, term, count, list FROM posting WHERE after_passage < (SELECT "
-                "max(last_passage) FROM segment WHERE" VISIBLE("segment") ")", false, CORPUS_VERSION},
+      {"the index of removed items",
+       "SELECT " UID_OF_ITEM("item") " FROM removed_item WHERE item < " FIRST_HIDDEN("first_item"), false,
+       MEMBERSHIP_VERSION},
+      {"the index of removals",
+       "SELECT key, removal FROM removed_key k WHERE" VISIBLE("k"), false, MEMBERSHIP_VERSION},
+       {"the index of renamed verdicts",
+        "SELECT v.uid, n.body FROM renamed_verdict n JOIN verdict v ON v.id = verdict WHERE" FIRST_OF_ITS_UID,
+        false, MEMBERSHIP_VERSION},
+       {"the index of amended records",
+        "SELECT uid, body FROM record WHERE uid IN (SELECT uid FROM written_record)", false,
+        MEMBERSHIP_VERSION},
+       {"the corpus",
+        "SELECT last_passage, digest FROM segment WHERE" VISIBLE("segment"), true, CORPUS_VERSION},
+        {"the index of clusters",
+         "SELECT uid, source_key, question_key FROM item WHERE" VISIBLE("item"), false, 1},
+         {"the index of verdicts",
+          "SELECT " UID_OF_ITEM(
+              "v.item") ", uid, task, rater, of_uid, part, repeat, origin, run, undoes, status, flagged,"
+                        " span_count, value, score FROM verdict v WHERE" FIRST_OF_ITS_UID,
+          false, 1},
+         {"the index of spans",
+          "SELECT v.uid, number, start_char, end_char, label, fine_label, span.rater, span.item = v.item "
+          "FROM "
+          "span JOIN verdict v ON v.id = "
+          "verdict WHERE" FIRST_OF_ITS_UID,
+          false, 1},
+         {"the index of tags",
+          "SELECT DISTINCT " UID_OF_ITEM("t.item") ", uid, name, generation FROM tag t WHERE" VISIBLE("t"), false, MEMBERSHIP_VERSION},
+          {"the index of tagging steps",
+           "SELECT uid, step FROM verdict v WHERE step IS NOT NULL AND" FIRST_OF_ITS_UID, false,
+           MEMBERSHIP_VERSION},
+          {"the index of notes",
+           "SELECT DISTINCT v.uid, n.item = v.item, tokens FROM note n LEFT JOIN verdict v ON v.id = "
+           "n.verdict WHERE" VISIBLE("n"), false, MEMBERSHIP_VERSION},
+           {"the index of replaced verdicts",
+            "SELECT DISTINCT " UID_OF_ITEM("r.item") ", replaced FROM replacement r WHERE" VISIBLE("r"),
+                                                                                                   false, 1},
+            {"the index of raters",
+             "SELECT DISTINCT name, task, run, origin, has_words FROM rater WHERE" VISIBLE("rater"), false,
+                                                                                           1},
+             {"the index of fields",
+              "SELECT " UID_OF_ITEM(
+                  "f.item") ", field, value, number FROM item_facet f LEFT JOIN facet ON facet.id = f.facet"
+                            " WHERE f.item < " FIRST_HIDDEN("first_item"),
+              false, 1},
+             {"the index of sets",
+              "SELECT " UID_OF_ITEM("m.item") ", m.number, covers, field, facet.value FROM membership m LEFT "
+                                              "JOIN json_each(facets) e"
+                                              " LEFT JOIN facet ON facet.id = e.value WHERE" VISIBLE("m"), false, MEMBERSHIP_VERSION},
+              {"the search index of items",
+               "SELECT uid, term, offset FROM temp.item_tokens CROSS JOIN item ON id = doc WHERE" VISIBLE("item"), false, 1},
+               {"the search index of sources",
+                "SELECT hash, term, offset FROM temp.source_tokens CROSS JOIN shared_text ON id = doc WHERE "
+                "id "
+                "< " FIRST_HIDDEN("first_text"),
+                false, 1},
+               {"the corpus's lengths",
+                "SELECT last_passage, lengths FROM segment WHERE" VISIBLE("segment"), false, CORPUS_VERSION},
+                {"the corpus's index",
+                 "SELECT after_passage, term, count, list FROM posting WHERE after_passage < (SELECT "
+                 "max(last_passage) FROM segment WHERE" VISIBLE("segment") ")", false, CORPUS_VERSION},
 };
 
 static uint64_t hash_column(sqlite3_stmt *row, int column, uint64_t seed) {
@@ -299,7 +310,7 @@ static bool check_state(Checking *checking, Error *error) {
     checking->rebuilt = store_open_scratch(SCRATCH_NAME, error);
     const bool ok = checking->rebuilt && store_begin_batch(checking->rebuilt, NULL, error) &&
                     store_end_batch(checking->rebuilt,
-                                    rebuild_items(checking, error) && rebuild_records(checking, error) &&
+                                    rebuild_records(checking, error) && rebuild_items(checking, error) &&
                                         rebuild_corpus(checking, error),
                                     error) &&
                     (checkup->fault_count || compare(checking, error));

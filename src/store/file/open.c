@@ -3,6 +3,7 @@
 #include "assay/base/strings.h"
 #include "assay/store/file/safety.h"
 #include "scratch.h"
+#include "store/amend/amending.h"
 #include "store/tag_index.h"
 
 #include <errno.h>
@@ -210,6 +211,7 @@ static bool prepare(Store *store, StoreMode mode, Error *error) {
     if (!schema_prepare(store, mode, error))
         return false;
     store->is_writer = mode != STORE_READ;
+    amending_reset(store);
     if (store->is_writer)
         store->last_rows = place_read_last_rows(store);
     return choose_journal(store, mode, error);
@@ -236,6 +238,7 @@ Store *store_open_scratch(const char *name, Error *error) {
     if (ok) {
         configure(store);
         ok = schema_prepare(store, STORE_CREATE, error);
+        amending_reset(store);
     }
     if (ok)
         return store;
@@ -299,6 +302,7 @@ bool store_finish(Store *store, Error *error) {
     /* Last, because closing any descriptor of a file drops the process's POSIX locks on it. */
     if (store->lock_descriptor >= 0)
         close(store->lock_descriptor);
+    amending_free(store);
     free(store->row_sources);
     buffer_free(&store->scratch);
     arena_free(&store->arena);

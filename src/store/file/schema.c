@@ -114,6 +114,12 @@ void schema_adapt(Store *store) {
             "CREATE TEMP VIEW span AS SELECT s.*, rater, item FROM verdict CROSS JOIN main.span s ON "
             "s.verdict = id;"
             "CREATE TEMP VIEW tag (item, uid, name, generation, batch) AS SELECT 0, x'', '', 0, 0 WHERE 0;"
+            "CREATE TEMP VIEW removed_item (item) AS SELECT 0 WHERE 0;"
+            "CREATE TEMP VIEW renamed_verdict (verdict, body) AS SELECT 0, '' WHERE 0;"
+            "CREATE TEMP VIEW written_membership (item, number, set_name, prompt, meta) AS SELECT 0, 0, '', "
+            "0, '' WHERE 0;"
+            "CREATE TEMP VIEW written_record (uid, kind, name, version, body) AS SELECT x'', '', '', 0, '' "
+            "WHERE 0;"
             "CREATE TEMP VIEW note AS " NOTES_OF_VERDICTS);
 }
 

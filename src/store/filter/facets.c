@@ -3,7 +3,7 @@
 #include "assay/base/utf8.h"
 #include "assay/store/filter/filter.h"
 #include "assay/store/tags.h"
-#include "store/memberships.h"
+#include "store/amend/amending.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -32,9 +32,16 @@ const char *facet_value(Arena *arena, const char *value) {
 }
 
 static int64_t find_or_add_facet(Store *store, const char *field, const char *value) {
-    const int64_t facet = db_integer(
+    int64_t facet = db_integer(
         store, "SELECT id FROM facet WHERE field = ?1 AND value = ?2 COLLATE NOCASE AND value = ?2",
         VALUES(TEXT(field), TEXT(value)));
+    /* One that is out of use comes back when the batch ends: see amend_facets. */
+    if (!facet && amending_get(store) &&
+        (facet = db_integer(
+             store,
+             "SELECT id FROM facet WHERE field = '-' || ?1 AND value = ?2 COLLATE NOCASE AND value = ?2",
+             VALUES(TEXT(field), TEXT(value)))))
+        store->amending->totals_are_stale = true;
     double number = 0;
     const bool is_number = string_to_number(value, &number);
     return facet ? facet
@@ -72,11 +79,16 @@ IntList facets_of_membership(Store *store, Arena *arena, const Membership *membe
     return facets;
 }
 
+IntList facets_of_item(Store *store, Arena *arena, const Item *item) {
+    IntList facets = facets_of_membership(store, arena, &(Membership){.set = item->set, .meta = item->meta});
+    add_value(store, arena, &facets, "kind", item_kind_name(item->kind));
+    add_value(store, arena, &facets, "lang", item->lang);
+    return facets;
+}
+
 void facets_add(Store *store, const Item *item) {
     Arena arena = {0};
-    IntList facets = facets_of_membership(store, &arena, &(Membership){.set = item->set, .meta = item->meta});
-    add_value(store, &arena, &facets, "kind", item_kind_name(item->kind));
-    add_value(store, &arena, &facets, "lang", item->lang);
+    const IntList facets = facets_of_item(store, &arena, item);
     for (size_t i = 0; i < facets.count; i++)
         backlog_add_facet(store, facets.items[i], item->row);
     arena_free(&arena);

@@ -4,6 +4,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
 #include "assay/store/tags.h"
+#include "store/amend/amending.h"
 #include "terms.h"
 
 #include <string.h>
@@ -198,7 +199,7 @@ enum { ANSWER_ITEM, ANSWER_STATUS, ANSWER_SPAN_COUNT, ANSWER_SCORE, ANSWER_BODY,
 /* HEAD, with what is the same for all rows looked up once. */
 /* clang-format off */
 static const char heads_in_window[] =
-    "SELECT item, status, span_count, score, body,"
+    "SELECT item, status, span_count, score," PRESENT_BODY("v") ","
     " iif(?5 AND span_count IS NULL, json_extract(body, '$.higher_is', '$.threshold') || coalesce(value, ''), NULL)"
     " FROM verdict v INDEXED BY verdict_by_rater"
     " WHERE rater = ?1 AND item BETWEEN ?3 AND ?4 AND task = ?2 AND of_uid = x'' AND part IS NULL"

@@ -5,6 +5,7 @@
 #include "assay/store/additions.h"
 #include "assay/store/tags.h"
 #include "assay/text/normalize.h"
+#include "store/amend/amending.h"
 #include "store/plan_reader.h"
 #include "tag_search.h"
 
@@ -42,7 +43,7 @@ struct FilterTerm {
     " EXISTS (SELECT 1 FROM verdict w WHERE w.rater = " v ".rater AND w.item = " v ".item" \
     " AND w.uid != " v ".uid AND w.task = " v ".task AND w.of_uid = " v ".of_uid AND w.part IS " v ".part" \
     " AND w.repeat = " v ".repeat AND w.status != 2 AND" HEAD("w") \
-    " AND NOT same_answer(w.body, " v ".body)) "
+    " AND NOT same_answer(" PRESENT_BODY("w") "," PRESENT_BODY(v) ")) "
 /* The answers of ?3 (a) and of ?4 (b) to the same question. Without the "+", SQLite seeks b in the whole window
  * for each a. */
 #define PAIRS_WHERE(condition) \
@@ -56,7 +57,7 @@ struct FilterTerm {
 #define NO_CITATION(s) " " s ".label IS NOT '" LABEL_CITATION "' "
 /* The spans that are no citations, or NULL without a list. As above, the index is asked about few verdicts. */
 #define PLACED(v) \
-    " (" v ".span_count - iif(" v ".span_count > 0 AND instr(" v ".body, '\"" LABEL_CITATION "\"')," \
+    " (" v ".span_count - iif(" v ".span_count > 0 AND instr(" PRESENT_BODY(v) ", '\"" LABEL_CITATION "\"')," \
     " (SELECT count(*) FROM span c WHERE c.verdict = " v ".id AND NOT" NO_CITATION("c") "), 0)) "
 /* A quote without a place might be any of b's spans, and any of a's spans might be one of b's quotes. */
 #define UNTOUCHED(a, b) \

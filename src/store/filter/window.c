@@ -48,6 +48,12 @@ const int64_t *window_sources(Store *store, Arena *arena, const RowWindow *windo
         memcpy(kept, sources, window->size * sizeof *sources);
     for (size_t i = 0; i < window->size; i++)
         sources[i] -= sources[i] != NO_ITEM;
+    /* Removals can be undone, so they are asked for each time. */
+    sqlite3_stmt *removed = db_query(store, "SELECT item FROM removed_item WHERE item BETWEEN ?1 AND ?2",
+                                     VALUES(INT(window->first_row), INT(window_last_row(window))));
+    while (db_next(store, removed))
+        sources[MIN((size_t)(sqlite3_column_int64(removed, 0) - window->first_row), window->size - 1)] =
+            NO_ITEM;
     return sources;
 }
 

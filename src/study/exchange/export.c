@@ -11,6 +11,7 @@
 #include "assay/study/tags/tags.h"
 #include "assay/tasks/tasks.h"
 #include "export_pages.h"
+#include "export_present.h"
 #include "pseudonyms.h"
 #include "sheet_export.h"
 
@@ -31,6 +32,9 @@ typedef struct {
     SheetExport *sheets; /* for a spreadsheet */
     Corrections corrections;
     Correction correction; /* of the item being written, where the request has a corrector */
+    bool is_written;       /* a whole study with amendments, as it is kept */
+    bool publishes;
+    Renames tags;
 } Export;
 
 static bool is_wanted(const Export *export, const char *rater) {
@@ -125,7 +129,7 @@ static bool wants_selections(Export *export, const RecordList *records, size_t i
 
 /* A survey's licence may forbid passing its respondents' answers on, and pseudonyms are for passing on. */
 static bool wants_fit(const Export *export) {
-    const bool is_wanted = !export->request->pseudonymises;
+    const bool is_wanted = !export->publishes;
     progress_warn(export->request->warnings,
                   "the values fit holds a survey's respondents' answers, and is %s",
                   is_wanted ? "in this export; --pseudonymise leaves it out" : "left out");
@@ -135,7 +139,10 @@ static bool wants_fit(const Export *export) {
 static bool write_records(Export *export, Error *error) {
     RecordList records = {0};
     if (export->format->write_record &&
-        !store_list_records(export->store, &export->arena, NULL, &records, error))
+        !(export->is_written ? store_list_written_records(export->store, &export->arena, &records, error)
+                             : store_list_records(export->store, &export->arena, NULL, &records, error) &&
+                                   export_present_records(export->store, &export->arena, export->publishes,
+                                                          &records, error)))
         return false;
     if (export->request->pseudonymises &&
         !pseudonyms_apply_to_records(&export->pseudonyms, export->store, &export->arena, &records, error))
@@ -187,7 +194,11 @@ static bool add_tags(const Export *export, Arena *arena, int64_t row, VerdictLis
            tags_for_reading(export->store, arena, row, verdicts, error);
 }
 
-static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
+static bool load_item(const Export *export, Arena *arena, int64_t row, Item *item, VerdictList *verdicts,
+                      Error *error) {
+    if (export->is_written)
+        return store_get_written_item(export->store, arena, row, item, error) &&
+               store_get_written_verdicts(export->store, arena, row, verdicts, error);
     const StringList *raters = &export->request->raters;
     const VerdictRequest request = {.rater = raters->count == 1 && !export->format->write_view &&
                                                      !export->request->corrector
@@ -195,11 +206,20 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
                                                  : NULL,
                                     .with_words = !export->sheets,
                                     .with_history = true};
+    if (!filter_get_item(export->store, export->filter, arena, row, ITEM_WHOLE, item, error) ||
+        !store_get_verdicts(export->store, arena, row, request, verdicts, error) ||
+        !add_tags(export, arena, row, verdicts, error))
+        return false;
+    export_present_verdicts(export->store, arena, row,
+                            export->publishes && export->format == &format_native ? &export->tags : NULL,
+                            verdicts);
+    return true;
+}
+
+static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
     Item item;
     VerdictList verdicts = {0};
-    if (!filter_get_item(export->store, export->filter, arena, row, ITEM_WHOLE, &item, error) ||
-        !store_get_verdicts(export->store, arena, row, request, &verdicts, error) ||
-        !add_tags(export, arena, row, &verdicts, error))
+    if (!load_item(export, arena, row, &item, &verdicts, error))
         return false;
     if (export->request->corrector)
         export->correction = corrections_find(&export->corrections, &item, &verdicts);
@@ -364,9 +384,16 @@ bool export_study(Store *store, const ExportRequest *request, const Progress *pr
     bool ok = !request->pseudonymises || pseudonyms_assign(store, &export.arena, &export.pseudonyms, error);
     export.pseudonyms.kept_keys = request->kept_keys;
     store_begin_snapshot(store);
+    export.publishes = request->publishes || request->pseudonymises;
+    export.is_written = export.format == &format_native && !export.publishes && !request->rows &&
+                        request->raters.count == 0 && string_empty(request->selection.where) &&
+                        store_amendments(store);
     ok = ok && check_target(&export, error) && check_raters(&export, error) &&
-         (request->rows ||
-          (export.filter = selection_find(store, &export.arena, &request->selection, &rows, error))) &&
+         store_get_renames(store, &export.arena, RENAME_TAG, &export.tags, error) &&
+         (export.is_written
+              ? store_list_written_rows(store, &export.arena, &rows, error)
+              : request->rows || (export.filter = selection_find(store, &export.arena, &request->selection,
+                                                                 &rows, error))) &&
          (export.format->write_pages ? write_sheets(&export, &rows, false, progress, error)
                                      : write_rows(&export, &rows, progress, error));
     store_end_snapshot(store);

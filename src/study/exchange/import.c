@@ -1,5 +1,5 @@
 /* Reads each file of an import into one batch, a row at a time. */
-#include "import_parts.h"
+#include "import_amend.h"
 #include "study/work/adjudication.h"
 
 #include "assay/base/strings.h"
@@ -210,6 +210,11 @@ static bool take_item_row(FileState *state, Arena *arena, ImportRow *row, Error 
     Item *item = &row->item;
     const bool is_whole = row->kind == ROW_ITEM;
     cJSON *given_meta = item->meta;
+    const bool is_written = is_whole && import_row_is_written(import, item);
+    import->is_restoring = false;
+    if (import->has_unapplied && !store_apply_amendments(import->store, import->progress, NULL, error))
+        return false;
+    import->has_unapplied = false;
     if (is_whole)
         fill_in(state, arena, item);
     const bool is_found =
@@ -217,7 +222,16 @@ static bool take_item_row(FileState *state, Arena *arena, ImportRow *row, Error 
                        store_find_item(import->store, item->id, item->uid, &item->row, error)
                  : load_joined_item(import, arena, item, error);
     IncomingList incoming = {0};
-    return is_found && (!row->joins_by_text || import_find_twin(import, arena, item, error)) &&
+    bool is_left_out = false;
+    const bool may_be_amended = is_whole && (is_written || !item->row);
+    if (!is_found || (may_be_amended && !import_amend_item(import, item, is_written, &is_left_out, error)))
+        return false;
+    if (may_be_amended && item->row) {
+        state->has_added |= import->is_restoring;
+        return is_left_out || (import_prepare_verdicts(import, arena, row, &incoming, error) &&
+                               import_write_verdicts(import, item, &incoming, error));
+    }
+    return (!row->joins_by_text || import_find_twin(import, arena, item, error)) &&
            import_prepare_verdicts(import, arena, row, &incoming, error) &&
            (is_whole
                 ? write_item(state, arena, item, &incoming, error)
@@ -433,13 +447,15 @@ bool import_files(Store *store, Arena *arena, const ImportRequest *request, cons
                      .summary = summary,
                      .notes = {.arena = arena}};
     import_part_versions(&import, &files);
-    const bool is_read = read_files(&import, &files, error) && import_settle_runs(&import, error) &&
-                         adjudication_review(store, progress, error);
+    const bool is_read = read_files(&import, &files, error) &&
+                         store_apply_amendments(store, progress, &import.effect, error) &&
+                         import_settle_runs(&import, error) && adjudication_review(store, progress, error);
     const bool is_published = store_end_batch(store, is_read && !request->dry_run, error);
     const bool ok = request->dry_run ? is_read : is_published;
     if (ok) {
         notes_warn(&import.notes, progress);
         warn_of_verdicts(&import);
+        import_warn_of_amendments(&import);
     }
     return ok;
 }

@@ -8,6 +8,7 @@ typedef struct {
 } Link;
 
 typedef struct {
+    const Import *import;
     Arena arena;
     LIST(Link) links;
     Map places; /* from a verdict's id to its place in `links` */
@@ -29,6 +30,13 @@ static bool add_link(Lineage *lineage, Link link, Error *error) {
     return true;
 }
 
+bool import_same_slot(const Import *import, const Verdict *a, const Verdict *b) {
+    Verdict namesake = *a;
+    namesake.rater = b->rater;
+    return verdict_same_slot(a, b) ||
+           (import->store && store_amendments(import->store) && verdict_same_slot(&namesake, b));
+}
+
 /* A replaced verdict may be absent: it can come with a later file. */
 static bool count_replacers(Lineage *lineage, Error *error) {
     for (size_t i = 0; i < lineage->links.count; i++) {
@@ -37,7 +45,8 @@ static bool count_replacers(Lineage *lineage, Error *error) {
             Link *old = find_link(lineage, link->verdict->replaces.items[j]);
             if (!old)
                 continue;
-            if ((link->is_new || old->is_new) && !verdict_same_slot(link->verdict, old->verdict))
+            if ((link->is_new || old->is_new) &&
+                !import_same_slot(lineage->import, link->verdict, old->verdict))
                 return error_input(error,
                                    "%s's verdict cannot replace %s, which has another rater, task, \"of\", "
                                    "part or repeat",
@@ -93,7 +102,7 @@ static bool check_circles(Lineage *lineage, Error *error) {
 
 bool import_check_lineage(Import *import, const VerdictList *stored, const IncomingList *incoming,
                           Error *error) {
-    Lineage lineage = {0};
+    Lineage lineage = {.import = import};
     bool ok = true;
     for (size_t i = 0; ok && i < stored->count; i++)
         ok = add_link(&lineage, (Link){.verdict = &stored->items[i]}, error);
@@ -107,7 +116,8 @@ bool import_check_lineage(Import *import, const VerdictList *stored, const Incom
     ok = ok && count_replacers(&lineage, error);
     const int64_t strays = count_stray_history(&lineage);
     ok = ok && check_circles(&lineage, error);
-    import->stray_history += ok ? strays : 0;
+    /* An export lists removed verdicts as history. */
+    import->stray_history += ok && !import->has_amendments ? strays : 0;
     arena_free(&lineage.arena);
     return ok;
 }

@@ -3,6 +3,7 @@
 
 #include "assay/base/map.h"
 #include "assay/formats/format.h"
+#include "assay/store/amend.h"
 #include "assay/study/exchange/import.h"
 
 typedef struct {
@@ -48,6 +49,12 @@ typedef struct {
     int64_t stray_history; /* verdicts listed as history that nothing had replaced when they were read */
     Map questions;         /* the study's rows by their texts, once has_questions */
     bool has_questions;
+
+    bool has_amendments,
+        has_unapplied; /* the files brought removals or renames; and they are yet to be applied */
+    bool is_restoring; /* the row's item had been removed */
+    int64_t restored_items, removed_items, removed_verdicts;
+    AmendEffect effect;
 } Import;
 
 /* A verdict that has been checked and has its uid. */
@@ -57,6 +64,7 @@ typedef struct {
     bool is_known;     /* the study or the row has it already */
     bool replaces_old; /* the import made it replace an answer */
     bool conflicts;
+    bool is_written; /* it came with its id, into a study with amendments */
 } Incoming;
 typedef LIST(Incoming) IncomingList;
 
@@ -84,6 +92,8 @@ StringList import_preview(Arena *arena, const ImportRow *row);
 /* The names of the row's parts, in the arena: "outputs with question, source; spans by gold". */
 const char *import_name_parts(Arena *arena, const ImportRow *row);
 
+/* verdict_same_slot, but for the rater if the study has renames. `import` may lack a store. */
+bool import_same_slot(const Import *import, const Verdict *a, const Verdict *b);
 /* Fails, as bad input, if the row's verdicts share an id, or replace across slots or in a circle. */
 bool import_check_lineage(Import *import, const VerdictList *stored, const IncomingList *incoming,
                           Error *error);

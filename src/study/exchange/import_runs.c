@@ -34,6 +34,8 @@ bool import_add_record(Import *import, const Record *record, Error *error) {
     if (!store_add_record(import->store, record, &added, error))
         return false;
     import->summary->records_added += added;
+    import->has_amendments |= record_is_amendment(record);
+    import->has_unapplied |= added && record_is_amendment(record);
     if (!string_equal(record->kind, RECORD_RUN))
         return true;
     ImportRater *rater = import_rater(import, record->name, error);

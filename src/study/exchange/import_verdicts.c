@@ -35,6 +35,9 @@ static bool says_the_same(const Preparation *work, const Verdict *verdict, const
     Verdict twin = *verdict;
     twin.replaces = stored->replaces;
     verdict_identify(&twin, work->item->uid);
+    if (uid_equal(twin.uid, stored->uid))
+        return true;
+    store_identify_verdict(work->import->store, &twin, work->item->uid);
     return uid_equal(twin.uid, stored->uid);
 }
 
@@ -93,7 +96,12 @@ static bool place_with_id(const Preparation *work, Incoming *entry, Error *error
     Verdict brief = *entry->verdict;
     brief.words = (WordList){0};
     entry->is_known = stored != NULL;
+    const Amendments *amendments = store_amendments(work->import->store);
+    Verdict present = brief;
+    entry->is_written = amendments != NULL;
     return !stored || verdict_same_content(&brief, stored) ||
+           (amendments && amend_verdict(amendments, work->arena, &present) != AMEND_SAME &&
+            verdict_same_answer(&present, stored)) ||
            error_input(error,
                        "the study has %s's verdict %s with other content, and a changed verdict needs "
                        "--replace and no \"id\"",
@@ -142,7 +150,8 @@ static bool is_prediction(const Import *import, const Verdict *verdict) {
 
 static void place_without_id(const Preparation *work, Incoming *entry) {
     Verdict *verdict = entry->verdict;
-    const bool replaces = work->import->request->replace || is_prediction(work->import, verdict);
+    const bool replaces =
+        work->import->request->replace || work->import->is_restoring || is_prediction(work->import, verdict);
     /* A run's file may be scored anew, or read with other options. That is no conflict. */
     const bool is_metric = verdict->origin == ORIGIN_MACHINE && verdict_is_metric(verdict) &&
                            work->import->file->format != &format_native;
@@ -164,7 +173,7 @@ static void place_without_id(const Preparation *work, Incoming *entry) {
         entry->conflicts |= !gives_way && contradicts(verdict, stored);
     }
     LIST_SORT(&verdict->replaces, uid_compare);
-    verdict_identify(verdict, work->item->uid);
+    store_identify_verdict(work->import->store, verdict, work->item->uid);
     for (size_t i = 0; i < work->incoming->count; i++) {
         const Incoming *other = &work->incoming->items[i];
         entry->conflicts |=
@@ -208,7 +217,7 @@ static bool prepare(const Preparation *work, Verdict *verdict, bool is_current, 
         place_without_id(work, &entry);
     }
     LIST_PUSH(work->arena, work->incoming, entry);
-    return entry.is_known || !is_current || verdict_is_tags(verdict) ||
+    return entry.is_known || entry.is_written || !is_current || verdict_is_tags(verdict) ||
            import_check_run(import, verdict, error);
 }
 
@@ -249,6 +258,26 @@ bool import_prepare_verdicts(Import *import, Arena *arena, ImportRow *row, Incom
     return import_check_lineage(import, &work.stored, incoming, error);
 }
 
+/* An export has the records of its runs, so there is nothing to keep in step. */
+static bool write_as_written(Import *import, const Item *item, const Incoming *entry, Error *error) {
+    Verdict present = *entry->verdict;
+    bool added = false;
+    if (!entry->is_known && !store_add_written_verdict(import->store, item->row, &present, &added, error))
+        return false;
+    if (store_verdict_is_removed(import->store, item->row, present.uid)) {
+        import->removed_verdicts += !import->has_amendments;
+        return true;
+    }
+    Arena arena = {0};
+    amend_verdict(store_amendments(import->store), &arena, &present);
+    strings_add_unique(import->arena, &import->summary->raters, present.rater);
+    arena_free(&arena);
+    import->summary->verdicts_known += !added;
+    import->summary->verdicts_added += added;
+    import->summary->spans += added ? (int64_t)present.spans.count : 0;
+    return true;
+}
+
 static bool write_verdict(Import *import, const Item *item, const Incoming *entry, Error *error) {
     const Verdict *verdict = entry->verdict;
     bool added = false;
@@ -279,7 +308,8 @@ static bool write_verdict(Import *import, const Item *item, const Incoming *entr
 bool import_write_verdicts(Import *import, const Item *item, const IncomingList *incoming, Error *error) {
     for (size_t i = 0; i < incoming->count; i++) {
         /* Part of the row is written by now, so it can no longer be skipped as a bad one. */
-        if (!write_verdict(import, item, &incoming->items[i], error))
+        if (!(incoming->items[i].is_written ? write_as_written : write_verdict)(import, item,
+                                                                                &incoming->items[i], error))
             return error_set(error, "%s", error->message);
     }
     return true;

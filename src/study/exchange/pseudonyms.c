@@ -3,6 +3,7 @@
 
 #include "assay/base/random.h"
 #include "assay/base/strings.h"
+#include "assay/store/amend.h"
 #include "assay/store/tags.h"
 #include "assay/study/select.h"
 
@@ -73,6 +74,24 @@ static bool find_people(Store *store, Arena *arena, StringList *people, Error *e
     return find_in_verdicts(store, arena, RATER_ADJUDICATED, people, error);
 }
 
+/* Notes and sets may still mention someone by a name that was renamed or removed. */
+static bool add_former_names(Store *store, Arena *arena, StringList *people, Error *error) {
+    RaterList raters;
+    if (!store_list_raters(store, arena, &raters, error))
+        return false;
+    const StringList in_use = raters_names(arena, &raters, NULL);
+    const Amendments *amendments = store_amendments(store);
+    const Renames *renames = amendments ? amendments_of(amendments, RENAME_RATER) : NULL;
+    for (size_t i = 0; renames && i < renames->list.count; i++) {
+        const WrittenName name = renames->list.items[i].from;
+        const char *present = renames_resolve(renames, name);
+        if (verdict_is_personal(&(Verdict){.rater = name.text}) && !strings_contain(&in_use, name.text) &&
+            (!present || strings_contain(people, present)))
+            strings_add_unique(arena, people, name.text);
+    }
+    return true;
+}
+
 static bool extend(Store *store, Arena *arena, const StringList *people, Pseudonyms *pseudonyms,
                    Error *error) {
     Record record;
@@ -97,6 +116,6 @@ bool pseudonyms_assign(Store *store, Arena *arena, Pseudonyms *pseudonyms, Error
         return false;
     Random random = {hash_string(uid_text(uid_random()).text, 0)};
     random_shuffle(&random, people.items, people.count, sizeof *people.items);
-    return store_begin(store, error) &&
+    return add_former_names(store, arena, &people, error) && store_begin(store, error) &&
            store_end(store, extend(store, arena, &people, pseudonyms, error), error);
 }

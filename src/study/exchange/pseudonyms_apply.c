@@ -2,7 +2,7 @@
 #include "assay/base/strings.h"
 #include "assay/core/membership.h"
 #include "assay/core/query.h"
-#include "assay/core/renames.h"
+#include "assay/core/tags.h"
 #include "assay/formats/io/pages.h"
 #include "assay/scorers/trail.h"
 #include "assay/study/present/views.h"
@@ -259,10 +259,6 @@ static void rewrite_record(const Pseudonyms *pseudonyms, Arena *arena, Record *r
         cJSON_DeleteItemFromObjectCaseSensitive(body, "time");
     if (string_equal(record->kind, RECORD_PACK) || string_equal(record->kind, RECORD_UNBLINDING))
         record->name = pseudonyms_rename(pseudonyms, arena, record->name);
-    const char *colon = string_equal(record->kind, RECORD_RENAME) ? strchr(record->name, ':') : NULL;
-    if (colon)
-        record->name = arena_printf(arena, "%.*s:%s", (int)(colon - record->name), record->name,
-                                    clean_text(pseudonyms, arena, colon + 1));
     if (string_equal(record->kind, RECORD_SHEET))
         record->name = clean_title(pseudonyms, arena, record->name);
 }

@@ -1,13 +1,10 @@
 /* Merges files into a study in one batch, with the checks that packs, shards and copies share. */
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
-#include "assay/store/additions.h"
-#include "assay/store/tags.h"
 #include "assay/study/page_packs/answer_file.h"
 #include "assay/study/plan/plan.h"
-#include "assay/study/select.h"
 #include "assay/tasks/tasks.h"
-#include "merge_state.h"
+#include "merge_amend.h"
 #include "shard_parts.h"
 #include "study/exchange/import_parts.h"
 #include "study/work/adjudication.h"
@@ -23,6 +20,10 @@ static MergeSteps steps_for(const MergedFile *file) {
     return file->person  ? (MergeSteps){merge_pack_begin, merge_pack_item}
            : file->shard ? (MergeSteps){merge_shard_begin, merge_shard_item}
                          : (MergeSteps){merge_copy_begin, merge_copy_item};
+}
+
+static bool is_copy(const Merging *merging) {
+    return !merging->file->person && !merging->file->shard;
 }
 
 void merge_omit(Merging *merging, const char *what) {
@@ -45,49 +46,60 @@ bool merge_check_twins(const Verdict *given, const Verdict *stored, Error *error
 }
 
 static bool load_item(Merging *merging, Arena *arena, int64_t row, MergeItem *item, Error *error) {
-    const VerdictRequest all = {.with_words = true, .with_history = true};
-    if (!store_get_item(merging->from, arena, row, ITEM_WHOLE, &item->theirs, error) ||
-        !store_get_verdicts_and_tags(merging->from, arena, row, all, &item->given, error))
+    if (!store_get_written_item(merging->from, arena, row, &item->theirs, error) ||
+        !store_get_written_verdicts(merging->from, arena, row, &item->given, error))
         return false;
     Item rehashed = item->theirs;
     item_identify(arena, &rehashed);
     if (!uid_equal(rehashed.uid, item->theirs.uid) || !string_equal(rehashed.id, item->theirs.id))
         return error_set(error, "its text has been changed");
     int64_t our_row = 0;
-    if (!store_find_item(merging->store, rehashed.id, rehashed.uid, &our_row, error))
+    if (!store_find_written_item(merging->store, rehashed.id, rehashed.uid, &our_row, error))
         return false;
     merging->shared_items += our_row != 0;
-    return !our_row || (store_get_item(merging->store, arena, our_row, ITEM_WHOLE, &item->ours, error) &&
-                        (item->given.count == 0 || store_get_verdicts_and_tags(merging->store, arena, our_row,
-                                                                               all, &item->stored, error)));
+    return !our_row ||
+           ((is_copy(merging)
+                 ? store_get_written_item(merging->store, arena, our_row, &item->ours, error)
+                 : store_get_item(merging->store, arena, our_row, ITEM_WHOLE, &item->ours, error)) &&
+            (item->given.count == 0 ||
+             store_get_written_verdicts(merging->store, arena, our_row, &item->stored, error)));
 }
 
-static bool check_undo(const MergeItem *item, const Verdict *verdict, Error *error) {
+static bool check_undo(const Import *rules, const MergeItem *item, const Verdict *verdict, Error *error) {
     const Verdict *undone = verdicts_find_uid(&item->stored, verdict->undoes);
     undone = undone ? undone : verdicts_find_uid(&item->taken, verdict->undoes);
-    return !uid_is_set(verdict->undoes) || (undone && verdict_same_slot(undone, verdict)) ||
+    return !uid_is_set(verdict->undoes) || (undone && import_same_slot(rules, undone, verdict)) ||
            error_set(error, "%s's verdict cannot undo %s, which is no answer of theirs to the same question",
                      verdict->rater, uid_text(verdict->undoes).text);
 }
 
-static bool check_taken(Arena *arena, const MergeItem *item, Error *error) {
+static bool check_taken(const Merging *merging, Arena *arena, const MergeItem *item, Error *error) {
+    Import rules = {.store = is_copy(merging) ? merging->store : NULL};
     IncomingList incoming = {0};
     for (size_t i = 0; i < item->taken.count; i++) {
         Verdict *verdict = &item->taken.items[i];
-        if (!task_validate(verdict, &item->ours, error) || !check_undo(item, verdict, error))
+        if (!task_validate(verdict, &item->ours, error) || !check_undo(&rules, item, verdict, error))
             return false;
         LIST_PUSH(arena, &incoming, (Incoming){.verdict = verdict, .is_current = true});
     }
-    return import_check_lineage(&(Import){0}, &item->stored, &incoming, error);
+    return import_check_lineage(&rules, &item->stored, &incoming, error);
 }
 
-static bool add_taken(Merging *merging, const MergeItem *item, Error *error) {
+static bool add_taken(Merging *merging, Arena *arena, const MergeItem *item, Error *error) {
     for (size_t i = 0; i < item->taken.count; i++) {
-        const Verdict *verdict = &item->taken.items[i];
+        Verdict present = item->taken.items[i];
+        const Verdict *verdict = &present, written = merge_amend_written(merging, arena, item, verdict);
         if (!(verdict->origin == ORIGIN_PERSON
-                  ? moves_add(&merging->moves, item->theirs.row, item->ours.row, verdict, error)
-                  : store_add_verdict(merging->store, item->ours.row, verdict, NULL, error)))
+                  ? moves_add(&merging->moves, item->theirs.row, item->ours.row, &written, error)
+                  : (merging->file->shard ? store_add_verdict : store_add_written_verdict)(
+                        merging->store, item->ours.row, &written, NULL, error)))
             return false;
+        const Amendments *amendments = is_copy(merging) ? store_amendments(merging->store) : NULL;
+        if (amendments && (amend_verdict(amendments, arena, &present) == AMEND_REMOVED ||
+                           store_item_is_removed(merging->store, item->ours.row))) {
+            merge_omit(merging, "verdicts of removed raters or items, until that removal is undone");
+            continue;
+        }
         merging->file->verdicts++;
         strings_add_unique(merging->arena, &merging->file->raters, verdict->rater);
     }
@@ -102,8 +114,9 @@ static bool merge_items(Merging *merging, IntList *judged, Error *error) {
     for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&arena)) {
         MergeItem item = {0};
         ok = load_item(merging, &arena, rows.items[i], &item, error) &&
-             steps_for(merging->file).choose(merging, &arena, &item, error) &&
-             check_taken(&arena, &item, error) && add_taken(merging, &item, error);
+             ((!is_copy(merging) && !merge_amend_item(merging, &arena, &item)) ||
+              (steps_for(merging->file).choose(merging, &arena, &item, error) &&
+               check_taken(merging, &arena, &item, error) && add_taken(merging, &arena, &item, error)));
         if (!ok && item.theirs.id)
             error_format_prefix(error, "item %s", item.theirs.id);
         if (item.ours.row && item.given.count)
@@ -129,36 +142,30 @@ static bool check_direction(const Merging *merging, Error *error) {
                       store_path(merging->store), packs.items[0].name));
 }
 
-/* No selection has them, and the study may not know yet that they were withdrawn. */
-static bool list_withdrawn(Merging *merging, Error *error) {
-    AddedRows added;
-    if (!store_list_additions(merging->from, merging->arena, NULL, &added, error))
-        return false;
-    const IntList listed = merging->rows;
-    for (size_t i = 0; i < added.withdrawn.count; i++)
-        if (!added_rows_contain(&listed, added.withdrawn.items[i]))
-            LIST_PUSH(merging->arena, &merging->rows, added.withdrawn.items[i]);
-    return true;
-}
-
 static bool merge_open_file(Merging *merging, IntList *judged, Error *error) {
-    if (!store_list_records(merging->from, merging->arena, NULL, &merging->records, error) ||
+    if (!store_list_written_records(merging->from, merging->arena, &merging->records, error) ||
         !store_list_raters(merging->store, merging->arena, &merging->raters, error) ||
-        !selection_rows(merging->from, merging->arena, &(Selection){0}, &merging->rows, error))
+        !store_list_written_rows(merging->from, merging->arena, &merging->rows, error))
         return false;
     for (size_t i = 0; i < merging->records.count; i++)
         if (string_equal(merging->records.items[i].kind, RECORD_PACK)) {
             merging->file->person = merging->records.items[i].name;
             merging->origins = json_get(merging->records.items[i].body, "plans");
+            merging->mark = json_get(merging->records.items[i].body, "after");
         } else if (string_equal(merging->records.items[i].kind, RECORD_SHARD) &&
                    merging->records.items[i].body) {
             merging->file->shard = merging->records.items[i].name;
         }
     merging->moves.from = merging->from;
-    if (!list_withdrawn(merging, error))
+    merging->packed_person = merging->file->person;
+    bool is_removed = false;
+    if (!check_direction(merging, error) ||
+        (merging->file->person && !merge_amend_person(merging, &is_removed, error)))
         return false;
-    return check_direction(merging, error) && steps_for(merging->file).begin(merging, error) &&
-           merge_items(merging, judged, error) && moves_write(&merging->moves, merging->store, error);
+    return is_removed ||
+           (steps_for(merging->file).begin(merging, error) && merge_items(merging, judged, error) &&
+            moves_write(&merging->moves, merging->store, error) &&
+            (!is_copy(merging) || merge_amend_finish(merging, error)));
 }
 
 static bool merge_file(Merging *merging, IntList *judged, Error *error) {
@@ -247,7 +254,9 @@ bool merge_files(Store *store, Arena *arena, const StringList *paths, bool is_dr
     *summary = (MergeSummary){0};
     if (!store_begin_batch(store, progress, error))
         return false;
-    const Merging common = {.store = store, .arena = arena, .progress = progress, .runs = &summary->runs};
+    AmendEffect effect = {0};
+    const Merging common = {
+        .store = store, .arena = arena, .progress = progress, .runs = &summary->runs, .effect = &effect};
     IntList judged = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {

@@ -23,7 +23,7 @@ static bool load_once(Merging *merging, Error *error) {
     AddedRows theirs;
     if (merging->headwords.count)
         return true;
-    if (!store_list_additions(merging->from, merging->arena, merging->file->person, &theirs, error))
+    if (!store_list_additions(merging->from, merging->arena, merging->packed_person, &theirs, error))
         return false;
     merging->adds_too_many = theirs.standing.count + theirs.withdrawn.count > MOST_ADDITIONS;
     return store_list_headwords(merging->store, merging->arena, &merging->headwords, error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/core/plan.h"
+#include "assay/store/amend.h"
 #include "assay/study/packs/merge.h"
 #include "pack_parts.h"
 
@@ -26,6 +27,10 @@ typedef struct {
     IntList our_rows;     /* of a pack: the study's rows for those */
     RaterList raters;     /* the study's */
     const cJSON *origins; /* of a pack: for each task, the uid of the plan that it was made from, or "" */
+    const char *packed_person; /* of a pack: its person's name in it, where the file has the present one */
+    const cJSON *mark;         /* of a pack: the renames that the study had when it was made */
+    Amendments then;           /* the same, read */
+    AmendEffect *effect;       /* of the files before */
     LIST(AskedTask) tasks;
     LIST(MergeOmission) omissions;
     int64_t shared_items;
@@ -40,6 +45,7 @@ typedef struct {
 typedef struct {
     Item theirs, ours;         /* ours has row 0 if the study lacks it */
     VerdictList given, stored; /* with words and history */
+    VerdictList packed;        /* of a pack: `given` as it was written, if the study has amendments */
     bool is_addition;          /* of a pack: its person added it, and was allowed to */
     VerdictList taken;         /* those given that are new to the study and are to be added */
 } MergeItem;

@@ -1,6 +1,7 @@
 /* Makes a pack. It starts as an empty file and gets only what is listed here, so nothing secret is ever in it
  * to be left behind in a free page or an index. */
 #include "assay/base/strings.h"
+#include "assay/store/amend.h"
 #include "assay/store/file/safety.h"
 #include "assay/tasks/tasks.h"
 #include "pack_state.h"
@@ -240,6 +241,9 @@ static bool fill(Packing *packing, Error *error) {
     arena_free(&scratch);
     for (size_t i = 0; ok && i < packing->tasks.count; i++)
         ok = write_task(packing, &packing->tasks.items[i], origins, error);
+    const cJSON *mark = store_mark_amendments(packing->store, packing->arena);
+    if (mark)
+        json_set_copy(body, "after", mark);
     return ok && pack_passages(packing, error) && moves_write(&packing->own, packing->pack, error) &&
            store_revise_record(packing->pack, RECORD_PACK, packing->request->person, body, error);
 }
@@ -251,7 +255,8 @@ bool pack_fill(Store *store, Store *pack, Arena *arena, const PackRequest *reque
     store_begin_snapshot(store);
     bool ok = choose_tasks(&packing, error);
     list_items(&packing);
-    ok = ok && store_begin_batch(pack, progress, error) && store_end_batch(pack, fill(&packing, error), error);
+    ok =
+        ok && store_begin_batch(pack, progress, error) && store_end_batch(pack, fill(&packing, error), error);
     store_end_snapshot(store);
     *summary =
         (PackSummary){.items = (int64_t)packing.items.count, .own_verdicts = (int64_t)packing.own.list.count};

@@ -5,6 +5,7 @@
 #include "assay/core/verdict_fields.h"
 #include "assay/core/verdict_json.h"
 #include "assay/scorers/trail.h"
+#include "assay/store/amend.h"
 
 void seen_rename(Arena *arena, Verdict *verdict, Renamer *rename, void *context) {
     static const char *const keys[] = {"visible", "offered"};
@@ -54,7 +55,7 @@ bool moves_write(Moves *moves, Store *to, Error *error) {
     LIST_SORT(&moves->list, compare_moves);
     for (size_t i = 0; i < moves->list.count; i++) {
         const Move *move = &moves->list.items[i];
-        if (!store_add_verdict(to, move->row, &move->verdict, NULL, error) || !store_yield(to, error))
+        if (!store_add_written_verdict(to, move->row, &move->verdict, NULL, error) || !store_yield(to, error))
             return false;
     }
     return true;

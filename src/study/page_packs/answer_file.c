@@ -4,9 +4,8 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/core/verdict_json.h"
-#include "assay/store/additions.h"
+#include "assay/store/amend.h"
 #include "assay/store/file/scratch_study.h"
-#include "assay/study/select.h"
 #include "assay/tasks/additions.h"
 #include "assay/tasks/tasks.h"
 #include "study/packs/pack_parts.h"
@@ -109,11 +108,7 @@ static Item *find_item(const AnswerReading *reading, const char *name) {
 static bool copy_items(AnswerReading *reading, int64_t *strays, Error *error) {
     Arena scratch = {0};
     IntList rows = {0};
-    AddedRows added = {0};
-    bool ok = selection_rows(reading->study, &reading->arena, &(Selection){0}, &rows, error) &&
-              store_list_additions(reading->study, &reading->arena, NULL, &added, error);
-    for (size_t i = 0; i < added.withdrawn.count; i++)
-        LIST_PUSH(&reading->arena, &rows, added.withdrawn.items[i]);
+    bool ok = store_list_written_rows(reading->study, &reading->arena, &rows, error);
     *strays = 0;
     for (size_t i = 0; i < reading->items.count; i++)
         *strays += !reading->items.items[i].row;
@@ -174,6 +169,8 @@ static bool add_steps(AnswerReading *reading, Error *error) {
 static bool fill(AnswerReading *reading, int64_t *strays, Error *error) {
     cJSON *record = json_new_object(&reading->arena);
     json_set_copy(record, "plans", json_get(reading->body, "plans"));
+    if (json_get(reading->body, "after"))
+        json_set_copy(record, "after", json_get(reading->body, "after"));
     return list_items(reading, error) && copy_items(reading, strays, error) && add_lent(reading, error) &&
            add_steps(reading, error) &&
            store_revise_record(reading->pack, RECORD_PACK, reading->person, record, error);

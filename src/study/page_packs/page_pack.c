@@ -53,6 +53,8 @@ static bool add_tasks(PageData *data, const char *person, cJSON *page, PackSumma
             json_set_copy(plans, task, json_get(json_get(record.body, "plans"), task));
         work_close(work);
     }
+    if (ok && json_get(record.body, "after"))
+        json_set_copy(page, "after", json_get(record.body, "after"));
     if (ok && served.count == 0)
         return error_set(error, "%s", strings_join(data->arena, &obstacles, "; "));
     for (size_t i = 0; ok && i < obstacles.count; i++)

@@ -12,9 +12,10 @@ typedef struct {
     StringList raters;        /* only their verdicts; empty for everyone's */
     const Progress *warnings; /* hears what the format cannot hold; or NULL */
     bool pseudonymises;       /* the store must then be open for writing, to keep the pseudonyms */
-    StringList kept_keys;     /* the metadata that a pseudonymised export keeps all the same */
-    const char *corrector;    /* for sheets: the rater whose corrections go into their cells; or NULL */
-    bool is_unguarded;        /* for the flat table: no apostrophe before what looks like a formula */
+    bool publishes; /* leaves out removed things and old names, as any export but a whole native one does */
+    StringList kept_keys;  /* the metadata that a pseudonymised export keeps all the same */
+    const char *corrector; /* for sheets: the rater whose corrections go into their cells; or NULL */
+    bool is_unguarded;     /* for the flat table: no apostrophe before what looks like a formula */
 } ExportRequest;
 
 /* Streams one state of the study. On failure a file that had the name is untouched. */
