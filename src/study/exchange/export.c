@@ -11,9 +11,9 @@
 #include "assay/study/tags/tags.h"
 #include "assay/tasks/tasks.h"
 #include "export_pages.h"
-#include "export_present.h"
 #include "pseudonyms.h"
 #include "sheet_export.h"
+#include "study/amend/export_present.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Reads each file of an import into one batch, a row at a time. */
-#include "import_amend.h"
+#include "study/amend/import_amend.h"
 #include "study/work/adjudication.h"
 
 #include "assay/base/strings.h"

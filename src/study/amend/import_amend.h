@@ -4,7 +4,7 @@
  * uses the names as they are now, so it brings a removed set or rater back. */
 #pragma once
 
-#include "import_parts.h"
+#include "study/exchange/import_parts.h"
 
 /* Call it before the item is identified. */
 bool import_row_is_written(const Import *import, const Item *item);
