@@ -9,7 +9,7 @@
 
 /* The article class has the narrowest text of the usual ones. Widths are in \footnotesize. */
 static const double page_pt = 345, gap_pt = 8, digit_pt = 4.25, small_ratio = 0.94, least_label_pt = 45;
-enum { PAGE_LINES = 50, MOST_TURNED_ROWS = 6 };
+enum { PAGE_LINES = 46, MOST_TURNED_ROWS = 6 };
 
 /* Brackets and stars are braced because the \\ that ends the row before would take them as its own. */
 static const struct {
@@ -91,10 +91,12 @@ typedef struct {
     LIST(PaperColumn) columns;
     size_t row_count, label_count; /* the second is of the leading text columns */
     bool is_stacked;               /* intervals stand under their values */
+    StringList remarks;            /* for the caption */
 } Paper;
 
 /* --- Choosing what to show --- */
 
+/* What is the same in every row goes to the caption. */
 static void add_column(Paper *paper, const ShownColumn *shown) {
     Arena *arena = paper->arena;
     PaperColumn column = {.heading = shown->heading,
@@ -114,6 +116,13 @@ static void add_column(Paper *paper, const ShownColumn *shown) {
     }
     if (!says_something)
         return;
+    bool is_constant = column.is_text && paper->row_count > 1;
+    for (size_t row = 1; row < paper->row_count; row++)
+        is_constant &= string_equal(column.values[row], column.values[0]);
+    if (is_constant) {
+        LIST_PUSH(arena, &paper->remarks, arena_printf(arena, "%s: %s.", column.heading, column.values[0]));
+        return;
+    }
     paper->label_count += column.is_text && paper->label_count == paper->columns.count;
     LIST_PUSH(arena, &paper->columns, column);
 }
@@ -185,7 +194,7 @@ static bool arrange(Paper *paper) {
 static Paper turn(const Paper *paper) {
     Arena *arena = paper->arena;
     const size_t count = paper->columns.count - paper->label_count;
-    Paper turned = {.arena = arena, .row_count = count, .label_count = 1};
+    Paper turned = {.arena = arena, .row_count = count, .label_count = 1, .remarks = paper->remarks};
     for (size_t i = 0; i <= paper->row_count; i++) {
         StringList names = {0};
         for (size_t j = 0; i > 0 && j < paper->label_count; j++)
@@ -277,13 +286,16 @@ static const char *set_figure(Arena *arena, const char *figure) {
 }
 
 /* A narrow column may break a model's name after its separators. */
-static const char *set_text(Arena *arena, const PaperColumn *column, const char *value) {
+static const char *set_text(const Paper *paper, const PaperColumn *column, const char *value) {
+    Arena *arena = paper->arena;
     const char *text = escape(arena, value);
     if (column->wrap_pt == 0)
         return text;
     text = string_replace(arena, string_replace(arena, text, "/", "/\\allowbreak{}"), "\\_",
                           "\\_\\allowbreak{}");
-    return arena_printf(arena, "\\raggedright\\hspace{0pt}%s", text);
+    /* The figures stand beside its last line where their intervals come next. */
+    return arena_printf(arena, "\\parbox[%c]{%.0fpt}{\\raggedright\\strut\\hspace{0pt}%s\\strut}",
+                        paper->is_stacked ? 'b' : 't', column->wrap_pt, text);
 }
 
 /* A line of headings or cells. Beside its value, an interval has a column of its own, so points line up. */
@@ -306,7 +318,7 @@ static const char *set_cell(const Paper *paper, const PaperColumn *column, Paper
             : "";
     if (line == LINE_INTERVALS)
         return interval;
-    const char *value = column->is_text ? set_text(arena, column, column->values[row])
+    const char *value = column->is_text ? set_text(paper, column, column->values[row])
                                         : set_figure(arena, column->values[row]);
     return is_double ? arena_printf(arena, "%s & %s", value, interval) : value;
 }
@@ -322,18 +334,31 @@ static bool has_line(const Paper *paper, PaperLine line, size_t row) {
 
 static void write_line(Buffer *text, const Paper *paper, PaperLine line, size_t row) {
     const char *between = "";
-    bool is_ragged = false;
     for (const PaperColumn *column = paper->columns.items;
          column < paper->columns.items + paper->columns.count; column++) {
         if (column->is_left_out)
             continue;
         buffer_printf(text, "%s%s", between, set_cell(paper, column, line, row));
         between = " & ";
-        is_ragged = column->wrap_pt > 0;
     }
-    /* \raggedright takes \\ for itself. */
-    buffer_printf(text, " %s%s\n", is_ragged ? "\\tabularnewline" : "\\\\",
-                  line == LINE_INTERVALS ? "[2pt]" : "");
+    buffer_printf(text, " \\\\%s\n", line == LINE_INTERVALS ? "[2pt]" : "");
+}
+
+/* A float cannot break, so the rows that would run off the page are written as comments. */
+static size_t rows_on_page(const Paper *paper) {
+    size_t row = 0;
+    for (double lines = 0; row < paper->row_count; row++) {
+        double wrapped = 1;
+        for (size_t i = 0; i < paper->columns.count; i++) {
+            const PaperColumn *column = &paper->columns.items[i];
+            if (column->wrap_pt > 0 && !column->is_left_out)
+                wrapped = fmax(wrapped, ceil(measure_pt(column->values[row], false) / column->wrap_pt));
+        }
+        lines += wrapped + has_line(paper, LINE_INTERVALS, row);
+        if (lines > PAGE_LINES && row > 0)
+            break;
+    }
+    return row;
 }
 
 static void write_tabular(Buffer *text, const Paper *paper) {
@@ -342,22 +367,23 @@ static void write_tabular(Buffer *text, const Paper *paper) {
          column < paper->columns.items + paper->columns.count; column++) {
         if (column->is_left_out)
             continue;
-        if (column->wrap_pt > 0)
-            buffer_printf(text, "p{%.0fpt}", column->wrap_pt);
-        else
-            buffer_add_string(text, column->is_text                                 ? "l"
-                                    : shows_intervals(column) && !paper->is_stacked ? "r@{\\hspace{3pt}}l"
-                                                                                    : "r");
+        buffer_add_string(text, column->is_text                                 ? "l"
+                                : shows_intervals(column) && !paper->is_stacked ? "r@{\\hspace{3pt}}l"
+                                                                                : "r");
     }
     buffer_add_string(text, "@{}}\n\\toprule\n");
     if (has_line(paper, LINE_UPPER_HEADING, 0))
         write_line(text, paper, LINE_UPPER_HEADING, 0);
     write_line(text, paper, LINE_HEADING, 0);
     buffer_add_string(text, "\\midrule\n");
+    const size_t shown = rows_on_page(paper);
     for (size_t row = 0; row < paper->row_count; row++) {
+        buffer_add_string(text, row < shown ? "" : "% ");
         write_line(text, paper, LINE_VALUES, row);
-        if (has_line(paper, LINE_INTERVALS, row))
-            write_line(text, paper, LINE_INTERVALS, row);
+        if (!has_line(paper, LINE_INTERVALS, row))
+            continue;
+        buffer_add_string(text, row < shown ? "" : "% ");
+        write_line(text, paper, LINE_INTERVALS, row);
     }
     buffer_add_string(text, "\\bottomrule\n\\end{tabular}\n");
 }
@@ -374,8 +400,18 @@ static void write_omissions(Buffer *text, const Paper *paper) {
                           *column->intervals[row] ? " " : "", column->intervals[row]);
         buffer_add_byte(text, '\n');
     }
-    if (paper->row_count > PAGE_LINES)
-        buffer_add_string(text, "% It has more rows than a page holds; --where or --rater selects fewer.\n");
+}
+
+static const char *make_caption(const Paper *paper, const Table *table) {
+    Arena *arena = paper->arena;
+    const char *caption = text_sanitize_line(arena, string_or(table->caption, string_or(table->name, "")));
+    caption = arena_printf(arena, "%s%s", caption, string_ends(caption, ".") ? "" : ".");
+    for (size_t i = 0; i < paper->remarks.count; i++)
+        caption = arena_printf(arena, "%s %s", caption, paper->remarks.items[i]);
+    const size_t shown = rows_on_page(paper);
+    return shown < paper->row_count
+               ? arena_printf(arena, "%s The first %zu of %zu rows.", caption, shown, paper->row_count)
+               : caption;
 }
 
 static void write_label(Buffer *text, const Table *table) {
@@ -399,10 +435,8 @@ void table_write_latex(Buffer *text, const Table *table, int32_t width_col) {
     for (size_t i = 0; i < shown.count; i++)
         add_column(&paper, &shown.items[i]);
     paper = fit(paper);
-    const char *caption = text_sanitize_line(&arena, string_or(table->caption, string_or(table->name, "")));
-    buffer_printf(text,
-                  "%% Needs \\usepackage{booktabs}\n\\begin{table}[tbp]\n\\centering\n\\caption{%s%s}\n",
-                  escape(&arena, caption), string_ends(caption, ".") ? "" : ".");
+    buffer_printf(text, "%% Needs \\usepackage{booktabs}\n\\begin{table}[tbp]\n\\centering\n\\caption{%s}\n",
+                  escape(&arena, make_caption(&paper, table)));
     write_label(text, table);
     buffer_add_string(text, "\\smallskip\\footnotesize\\setlength{\\tabcolsep}{4pt}\n");
     write_tabular(text, &paper);

@@ -147,6 +147,13 @@ static double test_stretch(const Totals *start, const Totals *end, const Totals 
     return log_p + log(2);
 }
 
+/* Where no plan has shuffled them, like items come in runs, such as the summaries of one source; and a file
+ * without times may even be sorted by the answers. */
+static bool is_long_enough(const Deed *first, size_t size, size_t count) {
+    return first->is_planned ? size >= LEAST_STRETCH
+                             : size / 2 >= LEAST_STRETCH && (*first->time || 5 * size >= count);
+}
+
 /* Tries every stretch between two strays that has a few more inside. The weights of those tried add up to 1,
  * with most on the ones that last to the end. */
 static Suspicion test_stretches(const Habit *habit, Arena *scratch) {
@@ -162,7 +169,7 @@ static Suspicion test_stretches(const Habit *habit, Arena *scratch) {
         for (size_t slips = 0; slips <= MOST_SLIPS && first + slips + 1 < bounds.count; slips++) {
             const size_t start = (size_t)(bounds.items[first] + 1),
                          end = (size_t)bounds.items[first + slips + 1], size = end - start;
-            if (size < LEAST_STRETCH)
+            if (!is_long_enough(&habit->annotator->deeds.items[start], size, count))
                 continue;
             const double weight =
                 (end == count ? 0.75 : 0.25 / (double)bounds.count) / (double)((slips + 1) * (slips + 2));

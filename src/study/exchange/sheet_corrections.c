@@ -72,6 +72,7 @@ Correction corrections_find(Corrections *corrections, const Item *item, const Ve
              (verdict->status == STATUS_SKIPPED && verdict_has_corrections(verdict))))
             chosen = verdict;
     }
+    correction.is_labelled = chosen && chosen->status == STATUS_ANSWERED;
     if (!chosen && is_questioned)
         LIST_PUSH(arena, &corrections->disputed, correction.place);
     if (!chosen || !list_changes(chosen, current, is_qa, values))
@@ -108,11 +109,14 @@ static const char *column_of(Arena *arena, const StringList *columns, const Corr
 }
 
 /* A row with a column for each language has one cell for the rest. A translation or a type is right for all
- * unless corrections differ, but a label is one culture's view, and all must share it. */
+ * unless corrections differ, but a label is one culture's view, and must not speak for another's. */
 static bool suits_row(Arena *arena, const StringList *columns, const CorrectionList *row, const char *column,
-                      size_t field, const char *value) {
+                      const Correction *own, size_t field) {
+    const char *value = own->values[field];
     for (const Correction *other = row->items; other < row->items + row->count; other++) {
-        if (field >= CORRECTED_LABEL && !string_equal(other->values[field], value))
+        const bool may_follow =
+            !other->is_labelled && (!other->target || string_equal(other->target, own->target));
+        if (field >= CORRECTED_LABEL && !may_follow && !string_equal(other->values[field], value))
             return false;
         for (size_t i = 0; i < CORRECTED_COUNT; i++)
             if (other->values[i] && !string_equal(other->values[i], value) &&
@@ -150,7 +154,7 @@ void corrections_apply_to_row(Corrections *corrections, const CorrectionList *ro
             const char *column = value ? column_of(arena, columns, correction, field) : NULL;
             if (!column)
                 continue;
-            if (!suits_row(arena, columns, row, column, field, value)) {
+            if (!suits_row(arena, columns, row, column, correction, field)) {
                 strings_add_unique(arena, &corrections->shared, correction->place);
                 continue;
             }

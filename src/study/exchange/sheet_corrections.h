@@ -18,7 +18,7 @@ typedef struct {
     const char *values[CORRECTED_COUNT]; /* NULL where it stays */
     const char *place;                   /* "food:12" */
     const char *text_column, *english_column, *lang, *target;
-    bool is_context, repairs_mask;
+    bool is_context, is_labelled, repairs_mask;
 } Correction;
 typedef LIST(Correction) CorrectionList;
 

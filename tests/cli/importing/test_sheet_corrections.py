@@ -52,6 +52,16 @@ def test_corrected_sheets_import_again(assay, study, target):
     assert not any("problem" in item["meta"] for item in items.values())
 
 
+def test_languages_of_one_culture_share_a_corrected_label(assay):
+    (assay.folder / "indian-food-entities.csv").write_text("English,Hindi,Marathi\npizza,पिज़्ज़ा,पिझ्झा\n")
+    assay.run("import", "s.assay", "indian-food-entities.csv")
+    (hindi,) = assay.items("s.assay", "--where", "lang:hi")
+    assay.study([hindi | {"verdicts": [{"rater": "asha", "task": "culture", "label": "western"}]}])
+    assay.run("export", "s.assay", "--option", "corrections=asha", "-o", "out.csv")
+    assay.run("import", "new.assay", "out.csv")
+    assert assay.count("new.assay", "label:gold=western target_culture:indian") == 3
+
+
 def test_it_needs_sheets_and_a_known_rater(assay, study):
     assert "xlsx" in assay.run("export", study, "--option", "corrections=mina", status=2).stderr
     assert (

@@ -5,6 +5,7 @@ import random
 
 import pytest
 from support.assay import ROOT
+from support.packs import output, work
 
 
 def units(votes):
@@ -80,6 +81,21 @@ def test_entities_and_contexts_have_labels_of_their_own(assay):
     found = likeliest(assay, assay.study(rows))
     assert found["tea"]["label"] == "native"
     assert glad.items() <= found["I love [MASK]"].items()
+
+
+def test_each_graded_word_gets_a_grade_that_align_counts_only_by_name(assay):
+    study = assay.study(map(output, range(2)))
+    assay.run(
+        "plan", study, "align", "--of", "zscorer1", "--words", 2, "--annotators", "p,q,r", "--overlap", 3
+    )
+    for person, grades in {"p": [3, 0, 3, 0], "q": [3, 0, 3, 0], "r": [1, 0, 3, 2]}.items():
+        work(assay, study, person, "align", *({"grade": grade} for grade in grades))
+    before = assay.report(study, "align")["rows"]
+    estimated = assay.report(study, "align", "--rater", "likeliest")["rows"]
+    assert [3 * row["n"] for row in estimated] == [row["n"] for row in before]
+    assert assay.report(study, "align")["rows"] == before
+    given = [{(v["of"], v["part"], v["grade"]) for v in assay.verdicts(study, r)} for r in ("p", "likeliest")]
+    assert given[0] == given[1]
 
 
 def test_without_shared_items_there_is_no_estimate(assay):
