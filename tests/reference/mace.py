@@ -1,5 +1,5 @@
-"""Stores crowd-kit's MACE on a synthetic team with a spammer. Given a CSV of item, rater and answer, prints its
-summary figures instead."""
+"""Stores crowd-kit's MACE on a synthetic team with a spammer. Given a CSV of item, rater and answer, prints
+its summary figures instead."""
 
 import json
 import random
@@ -13,8 +13,8 @@ PATH = Path(__file__).resolve().parents[1] / "fixtures/mace.json"
 
 
 def fit(votes: pd.DataFrame) -> tuple[dict[str, float], pd.DataFrame]:
-    # crowd-kit 1.4.2 numbers workers and labels by first appearance in one place and by sorting in another, so
-    # they get names on which the two agree.
+    # crowd-kit 1.4.2 numbers workers and labels by first appearance in one place and by sorting in another,
+    # so they get names on which the two agree.
     (workers, names), (labels, label_names) = pd.factorize(votes["worker"]), pd.factorize(votes["label"])
     # Its 50 steps stop short of convergence, and its restarts all start alike.
     model = MACE(n_iter=200, n_restarts=1).fit(votes.assign(worker=workers, label=labels))

@@ -92,7 +92,7 @@ def test_each_graded_word_gets_a_grade_that_align_counts_only_by_name(assay):
         work(assay, study, person, "align", *({"grade": grade} for grade in grades))
     before = assay.report(study, "align")["rows"]
     estimated = assay.report(study, "align", "--rater", "likeliest")["rows"]
-    assert [3 * row["n"] for row in estimated] == [row["n"] for row in before]
+    assert [row["n"] for row in estimated] == [row["n"] for row in before]
     assert assay.report(study, "align")["rows"] == before
     given = [{(v["of"], v["part"], v["grade"]) for v in assay.verdicts(study, r)} for r in ("p", "likeliest")]
     assert given[0] == given[1]
