@@ -4,6 +4,7 @@
 #include "assay/text/display.h"
 #include "table_writers.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -419,10 +420,7 @@ static void write_label(Buffer *text, const Table *table) {
     if (table->task && !string_equal(table->task, table->name)) {
         buffer_add_byte(text, '-');
         for (const char *at = table->task; *at; at++)
-            buffer_add_byte(text, (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z') ||
-                                          (*at >= '0' && *at <= '9')
-                                      ? *at
-                                      : (char)'-');
+            buffer_printf(text, "%c", (unsigned char)*at < 128 && isalnum((unsigned char)*at) ? *at : '-');
     }
     buffer_add_string(text, "}\n");
 }

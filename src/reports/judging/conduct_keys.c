@@ -150,8 +150,8 @@ static double test_stretch(const Totals *start, const Totals *end, const Totals 
 /* Where no plan has shuffled them, like items come in runs, such as the summaries of one source; and a file
  * without times may even be sorted by the answers. */
 static bool is_long_enough(const Deed *first, size_t size, size_t count) {
-    return first->is_planned ? size >= LEAST_STRETCH
-                             : size / 2 >= LEAST_STRETCH && (*first->time || 5 * size >= count);
+    return size >= LEAST_STRETCH &&
+           (first->is_planned || 5 * size >= count || (*first->time && size / 2 >= LEAST_STRETCH));
 }
 
 /* Tries every stretch between two strays that has a few more inside. The weights of those tried add up to 1,
