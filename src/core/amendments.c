@@ -75,6 +75,21 @@ static void visit_labels(Naming *naming, Verdict *verdict) {
     verdict->spans = spans;
 }
 
+/* A data set's pooled spans say whose each was. */
+static void visit_span_annotators(Naming *naming, Verdict *verdict) {
+    SpanList spans = {0};
+    for (size_t i = 0; i < verdict->spans.count; i++) {
+        Span span = verdict->spans.items[i];
+        if (json_get(span.extra, "annotator")) {
+            cJSON *extra = json_copy(naming->arena, span.extra);
+            naming_visit_member(naming, RENAME_RATER, extra, "annotator", REMOVED_IS_MASKED);
+            span.extra = extra;
+        }
+        LIST_PUSH(naming->arena, &spans, span);
+    }
+    verdict->spans = spans;
+}
+
 static AmendOutcome visit_verdict(Naming *naming, Verdict *verdict) {
     static const char *const seen_keys[] = {"visible", "offered", "by", "evidence_by"};
     Verdict visited = *verdict;
@@ -85,6 +100,7 @@ static AmendOutcome visit_verdict(Naming *naming, Verdict *verdict) {
     for (size_t i = 0; i < COUNT_OF(seen_keys); i++)
         naming_visit_member(naming, RENAME_RATER, visited.fields, seen_keys[i], REMOVED_IS_MASKED);
     visit_labels(naming, &visited);
+    visit_span_annotators(naming, &visited);
     if (!naming_finish(naming, visited.fields))
         return AMEND_SAME;
     visited.fields = json_first(visited.fields) ? visited.fields : NULL;

@@ -111,6 +111,24 @@ bool amend_run(AmendWork *work, bool (*add)(AmendWork *work, Error *error), cons
     return store_end_batch(work->store, ok && !is_dry_run, error) || (ok && is_dry_run);
 }
 
+bool amend_find_annotator(Store *store, Arena *arena, const char *name, const char **renamed,
+                          bool *was_removed, Error *error) {
+    const Amendments *amendments = store_amendments(store);
+    const Renames *raters = amendments ? amendments_of(amendments, RENAME_RATER) : NULL;
+    const Rename *latest = raters ? renames_latest(raters, name) : NULL;
+    *renamed = latest ? arena_string(arena, renames_resolve(raters, latest->from)) : NULL;
+    *was_removed = false;
+    Arena scratch = {0};
+    RecordList records = {0};
+    const bool ok = !latest || *renamed || store_list_written_records(store, &scratch, &records, error);
+    for (size_t i = 0; i < records.count; i++) {
+        const StringList named = json_strings(&scratch, json_get(records.items[i].body, "annotators"));
+        *was_removed |= string_equal(records.items[i].kind, RECORD_PLAN) && strings_contain(&named, name);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
 static void add_counts(Arena *arena, StringList *parts, int64_t items, int64_t verdicts, const char *verb) {
     if (items || verdicts)
         LIST_PUSH(arena, parts,

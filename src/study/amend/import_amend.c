@@ -32,7 +32,45 @@ bool import_amend_item(Import *import, Item *item, bool is_written, bool *is_lef
     return true;
 }
 
+void import_note_old_names(Import *import, const Verdict *verdict) {
+    const Amendments *amendments = store_amendments(import->store);
+    Arena arena = {0};
+    Verdict written = *verdict;
+    if (amendments && stamp_verdict(amendments, &arena, &written))
+        JSON_EACH(name, json_get(written.fields, AMEND_STAMP)) {
+            strings_add_unique(import->arena, &import->old_names, name->string);
+        }
+    arena_free(&arena);
+}
+
+/* The file may mean someone new, or may only be older than the change. */
+static void warn_of_old_names(const Import *import, const RenamedSubject *subject) {
+    const StringList in_use = raters_names(import->arena, &import->earlier_raters, NULL);
+    for (size_t i = 0; i < subject->renames.list.count; i++) {
+        const Rename *rename = &subject->renames.list.items[i];
+        const char *name = rename->from.text, *noun = subject->task ? RENAME_LABEL : RENAME_RATER;
+        if (rename != renames_latest(&subject->renames, name) ||
+            (!subject->task && strings_contain(&in_use, name)) ||
+            !strings_contain(&import->old_names,
+                             arena_printf(import->arena, "%s:%s", subject->subject, name)))
+            continue;
+        if (rename->is_removal)
+            progress_warn(import->progress,
+                          "the rater \"%s\" had been removed, and is back with only this import's verdicts",
+                          name);
+        else
+            progress_warn(
+                import->progress,
+                "the %s \"%s\" had been renamed to \"%s\", and is now in use again; if they are the same, "
+                "rename it once more",
+                noun, name, rename->to.text);
+    }
+}
+
 void import_warn_of_amendments(const Import *import) {
+    const Amendments *amendments = store_amendments(import->store);
+    for (size_t i = 0; amendments && i < amendments->count; i++)
+        warn_of_old_names(import, &amendments->items[i]);
     const char *study = store_path(import->store);
     const AmendEffect *effect = &import->effect;
     const char *what = import->has_amendments ? amend_describe_effect(import->arena, effect) : NULL;

@@ -447,9 +447,11 @@ bool import_files(Store *store, Arena *arena, const ImportRequest *request, cons
                      .summary = summary,
                      .notes = {.arena = arena}};
     import_part_versions(&import, &files);
-    const bool is_read = read_files(&import, &files, error) &&
-                         store_apply_amendments(store, progress, &import.effect, error) &&
-                         import_settle_runs(&import, error) && adjudication_review(store, progress, error);
+    const bool is_read =
+        (!store_amendments(store) || store_list_raters(store, arena, &import.earlier_raters, error)) &&
+        read_files(&import, &files, error) &&
+        store_apply_amendments(store, progress, &import.effect, error) &&
+        import_settle_runs(&import, error) && adjudication_review(store, progress, error);
     const bool is_published = store_end_batch(store, is_read && !request->dry_run, error);
     const bool ok = request->dry_run ? is_read : is_published;
     if (ok) {

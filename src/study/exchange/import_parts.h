@@ -55,6 +55,8 @@ typedef struct {
     bool is_restoring; /* the row's item had been removed */
     int64_t restored_items, removed_items, removed_verdicts;
     AmendEffect effect;
+    RaterList earlier_raters; /* the study's before the import, if it has amendments */
+    StringList old_names;     /* SUBJECT:NAME of those that were given up, and that the files use afresh */
 } Import;
 
 /* A verdict that has been checked and has its uid. */

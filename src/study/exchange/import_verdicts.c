@@ -1,5 +1,5 @@
 /* Gives a row's verdicts their raters and ids, and settles how each stands to those that the item has. */
-#include "import_parts.h"
+#include "study/amend/import_amend.h"
 
 #include "assay/base/strings.h"
 #include "assay/core/metric.h"
@@ -30,8 +30,11 @@ static bool predates_import(const Preparation *work, const Verdict *stored) {
 
 /* The stored verdict was loaded without its words, but a hashed id vouches for them. */
 static bool says_the_same(const Preparation *work, const Verdict *verdict, const Verdict *stored) {
-    if (verdict->words.count == 0)
-        return verdict_same_content(verdict, stored);
+    if (verdict->words.count == 0 && verdict_same_content(verdict, stored))
+        return true;
+    /* So it does for a label that has been renamed since. */
+    if (verdict->words.count == 0 && !store_amendments(work->import->store))
+        return false;
     Verdict twin = *verdict;
     twin.replaces = stored->replaces;
     verdict_identify(&twin, work->item->uid);
@@ -292,6 +295,7 @@ static bool write_verdict(Import *import, const Item *item, const Incoming *entr
     import->summary->verdicts_known += !added;
     if (!added)
         return true;
+    import_note_old_names(import, verdict);
     import->summary->verdicts_added++;
     import->summary->spans += (int64_t)verdict->spans.count;
     import->replaced += entry->replaces_old;

@@ -1,5 +1,6 @@
 /* Finds the task, and in a pack the person, where a request leaves them out. */
 #include "assay/base/strings.h"
+#include "assay/study/amend/amend.h"
 #include "assay/tasks/tasks.h"
 #include "study/plan/judged.h"
 #include "work_state.h"
@@ -154,7 +155,16 @@ bool work_choose_assigned(Store *store, Arena *arena, WorkRequest *request, bool
         return false;
     if (tasks.count)
         return choose_among(store, arena, &tasks, request, error);
-    if (strings_contain(&people, request->person))
+    const char *renamed = NULL;
+    bool was_removed = false;
+    if (!amend_find_annotator(store, arena, request->person, &renamed, &was_removed, error))
+        return false;
+    if (renamed && strings_contain(&people, renamed))
+        return error_set(
+            error,
+            "%s has been renamed; use --as %s, or --unblind to open the list, which shows every answer",
+            request->person, renamed);
+    if (was_removed || strings_contain(&people, request->person))
         return error_set(
             error,
             "%s was an annotator, and no plan names them now; --task opens a task that is for anyone, "

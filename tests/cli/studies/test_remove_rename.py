@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from support import packs
+from support import packs, pages
 from support.amending import answers, bring, label, marked, rated, row, shown, state
 from support.faults import FIXTURES
 
@@ -200,6 +200,24 @@ def test_labels_are_renamed_in_verdicts_spans_and_plans(assay):
     assert assay.count(study, "label:ana=poor label:gold=poor") == 1
 
 
+def test_importing_a_file_again_after_a_rename_makes_no_conflict_and_names_what_is_back(assay, study):
+    assay.run("rename", study, "--label", "poor", "--to", "bad")
+    before = packs.text(assay, study)
+    assert "renamed" not in bring(assay, study, "first", rated(range(6))).stderr
+    assert packs.text(assay, study) == before
+    assay.run("rename", study, "--rater", "bo", "--to", "cy")
+    assert '"bo" had been renamed to "cy"' in bring(assay, study, "first", rated(range(6))).stderr
+    assert (assay.count(study, "rater:bo"), assay.count(study, "rater:cy")) == (6, 9)
+
+
+def test_an_annotators_old_name_does_not_open_the_list(assay):
+    study = planned(assay)
+    assay.run("rename", study, "--rater", "ana", "--to", "Zoe")
+    assay.run("remove", study, "--rater", "bo")
+    for name, message in ("ana", "use --as Zoe"), ("bo", "bo was an annotator"):
+        assert message in assay.run("open", study, "--as", name, "--sort=id", status=1).stderr
+
+
 def test_a_pack_that_is_out_merges_under_the_new_names(assay):
     study = planned(assay)
     out = packs.pack(assay, study, "ana")
@@ -222,6 +240,25 @@ def test_a_pack_that_is_out_merges_under_the_new_names(assay):
         assay.run("rename", study, "--undo")
     assert {a[1:] for a in answers(assay, study)} >= {("ana", "poor")}
     assay.run("check", study)
+
+
+def test_a_page_knows_which_bearer_of_a_name_it_is_for(assay):
+    study = planned(assay)
+    uid = assay.items(study, "--where", "id:o0")[0]["uid"]
+    files = []
+    for number, value in enumerate(["poor", "good"], 1):
+        page = pages.data(assay.folder / packs.pack(assay, study, "ana", name=f"{number}.html"))
+        steps = [{"item": uid, "verdict": {"id": f"{number:032x}", "task": "clarity", "label": value}}]
+        content = {key: page[key] for key in ("person", "plans", "after") if key in page} | {"steps": steps}
+        files.append(f"{number}.json")
+        (assay.folder / files[-1]).write_text(pages.answer_file(content))
+        if number == 1:
+            assay.run("rename", study, "--rater", "ana", "--to", "cy")
+            assay.run("rename", study, "--rater", "bo", "--to", "ana")
+    assay.run("merge", study, *files)
+    assert answers(assay, study) == [("o0", "ana", "good"), ("o0", "cy", "poor")]
+    assay.run("remove", study, "--where", "id:o0")
+    assert "items that were removed" in assay.run("merge", study, files[0]).stderr
 
 
 def test_an_old_pack_brings_nothing_removed_back(assay):

@@ -1,5 +1,6 @@
 /* Runs each part as a query on the sample questions and outputs. Settings: ref, person, task, blind, sort. */
 #include "assay/base/strings.h"
+#include "assay/core/amendments.h"
 #include "assay/study/select.h"
 #include "fuzz/fuzz.h"
 
@@ -32,6 +33,20 @@ static void check_opposite(Store *store, Arena *arena, Selection selection, cons
     assert_true(in == rows->count && out == others.count);
 }
 
+/* Renaming changes a view's query only in its names, so it parses as before. */
+static void check_renaming(Arena *arena, const char *where) {
+    const Rename rename = {.from.text = "gold", .to.text = "a \"new\" (name)"};
+    Record renaming = rename_record(arena, RENAME_RATER, &rename);
+    const Amendments amendments = amendments_read(arena, &(RecordList){.items = &renaming, .count = 1});
+    cJSON *body = json_new_object(arena);
+    json_set_string(body, "where", where);
+    Record view = {"view", "v", 1, body};
+    amend_record(&amendments, arena, NULL, &view);
+    Error error;
+    if (query_parse(arena, where, &error) && !query_parse(arena, json_get_string(view.body, "where"), &error))
+        assert_contains(error.message, "long");
+}
+
 bool fuzz_target(Arena *arena, const FuzzInput *input, Error *error) {
     static Store *store;
     store = store ? store : fuzz_study("sample-data");
@@ -45,6 +60,7 @@ bool fuzz_target(Arena *arena, const FuzzInput *input, Error *error) {
                                      .shown_meta = options_get(settings, "blind", NULL)};
         IntList rows;
         check_quoting(arena, selection.where);
+        check_renaming(arena, selection.where);
         if (!selection_rows(store, arena, &selection, &rows, error))
             return false;
         if (input->is_thorough)

@@ -39,5 +39,9 @@ typedef LIST(Change) Changes;
 
 /* The study's removals and renames, those of tags too, oldest first. */
 bool amend_list(Store *store, Arena *arena, Changes *changes, Error *error);
+/* For a name that was given up: what its last bearer is called now, or NULL; and whether they were removed
+ * from a plan. */
+bool amend_find_annotator(Store *store, Arena *arena, const char *name, const char **renamed,
+                          bool *was_removed, Error *error);
 /* "3 items and 7 verdicts removed, 2 verdicts changed"; NULL if nothing happened. */
 const char *amend_describe_effect(Arena *arena, const AmendEffect *effect);

@@ -57,8 +57,13 @@ static void print_summary(Arena *arena, const AmendRequest *request, const Amend
             "%s also in another set, or there with other metadata, and %s.",
             arena_printf(arena, "%s %s", string_counted(arena, staying, "item"), staying == 1 ? "is" : "are"),
             staying == 1 ? "stays" : "stay");
-    if (effect.plans)
-        console_print("The plans follow; `assay report STUDY progress` shows what is left to do.");
+    const bool removes_rater = request->rater && string_equal(verb, "Removed");
+    if (effect.plans && removes_rater)
+        console_print(
+            "What was planned for or about them has left the plans; `assay plan STUDY TASK --option "
+            "fresh=true` shares out the work again.");
+    else if (effect.plans)
+        console_print("The plans were changed to match.");
     if (summary->conflicts)
         console_print("%s now with two different answers by %s, and neither counts until they answer again; "
                       "--where is:conflict lists them.",
