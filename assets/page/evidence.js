@@ -47,9 +47,10 @@ function sourcePassages({ source, passages }) {
  */
 function matchesIn({ text }, words, tag) {
   // A word of a script with spaces must not be found inside another.
-  const patterns = words.map(
-    (word) => (/^\w/.test(word) ? "\\b" : "") + word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"),
-  );
+  const patterns = words.map((word) => {
+    const literal = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+    return /^\w/.test(word) ? `\\b${literal}\\w*` : literal;
+  });
   return (words.length ? [...text.matchAll(new RegExp(patterns.join("|"), "giu"))] : []).map((match) => {
     const start = Array.from(text.slice(0, match.index)).length;
     return { range: [start, start + Array.from(match[0]).length], kind: "match", tag };
@@ -65,12 +66,9 @@ function queryWords() {
  * @param {PageText} text
  */
 function evidenceMarks(text) {
-  const { shown = [], differences = [], candidates = [] } = view.slot.turn;
+  const { shown = [], clues = [] } = view.slot.turn;
   if (evidence.query) return matchesIn(text, queryWords());
-  return shown.flatMap((one, position) => {
-    const words = differences[one].map((range) => sliceOf(pack.texts[candidates[one]], range));
-    return matchesIn(text, words, String(position + 1));
-  });
+  return shown.flatMap((one, position) => matchesIn(text, clues[one], String(position + 1)));
 }
 
 /** @param {Passage[]} passages */
@@ -167,7 +165,12 @@ function drawEvidence(turn) {
   ];
   return pane(
     "Evidence",
-    element("div.row.start", {}, button("Search", "f", askEvidenceQuery, { kind: "plain" }), outcome),
+    element(
+      "div.row",
+      { class: evidence.query ? "start" : "search" },
+      button("Search", "f", askEvidenceQuery, { kind: "plain" }),
+      outcome,
+    ),
     shown === "trail" && !evidence.query && drawTrails(turn),
     drawPassages(evidence.query ? queryMatches : [...found, ...sourcePassages(turn)]),
   );

@@ -23,7 +23,7 @@ function itemActions() {
 function currentActions() {
   const own = {
     card: () => [...screenOf(view.slot.task).actions(), ...itemActions()],
-    table: () => [...tableActions(), ...itemActions()],
+    table: () => [...tableActions(), ...(isOnRow() ? itemActions() : [])],
     feedback: () => [action("Enter Space Right n", "Continue to the next one", advance), ...scrollActions()],
     finished: () => [
       action("Enter", "Go on to the next task, or send back", goOnFromFinish),
@@ -54,9 +54,9 @@ function drawHeader() {
       isOn: task === view.slot.task,
     }),
   );
-  const kept = canKeep() ? "Kept in this browser" : "NOT kept";
+  const kept = canKeep() ? "kept in this browser" : "NOT kept";
   const state = unsent
-    ? `${kept} · ${unsent.toLocaleString("en")} not sent yet`
+    ? `${unsent.toLocaleString("en")} not sent yet · ${kept}`
     : log.steps.length
       ? "All in your last file"
       : "";
@@ -82,7 +82,7 @@ function drawHeader() {
       {},
       button("Guideline", "i", () => showGuideline(), { kind: "plain" }),
       button("My answers", TABLE_KEYS[0], () => openTable(), { kind: "plain" }),
-      button("Keys", "?", showKeys, { kind: "plain for-keyboard" }),
+      button("Help", "?", showKeys, { kind: "plain" }),
       button("Send back", "", sendBack, { kind: unsent ? "due" : "" }),
     ),
   );

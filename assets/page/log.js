@@ -65,6 +65,7 @@ function learnSteps(steps) {
     log.ids.add(step.verdict.id);
     log.steps.push(step);
     addToSlot(slot, step.verdict);
+    slot.changedAt = Math.max(slot.changedAt ?? 0, step.at);
     fresh.push(step);
   }
   log.steps.sort((a, b) => a.at - b.at);
@@ -134,8 +135,7 @@ function noteSent() {
 
 /** How many questions have changed since the last file was saved. */
 function countUnsent() {
-  const slots = new Set();
-  for (let i = log.steps.length - 1; i >= 0 && log.steps[i].at > log.sentAt; i--)
-    slots.add(slotOfStep(log.steps[i]));
-  return slots.size;
+  let count = 0;
+  for (const slot of slotsByName.values()) count += Number((slot.changedAt ?? 0) > log.sentAt);
+  return count;
 }

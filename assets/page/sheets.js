@@ -51,9 +51,21 @@ function showKeys() {
   });
   const notes =
     "Keys work in any keyboard layout. Shift+Tab goes to the buttons, and Esc comes back. Ctrl+F finds a word.";
-  showSheet("Keys", [element("p.quiet", {}, notes), element("table.keys", {}, element("tbody", {}, rows))], {
-    others: [button("Resume from a file…", "", askForAnswerFile)],
-  });
+  showSheet(
+    "Help",
+    [
+      element(
+        "p",
+        {},
+        "To go on at another computer, press “Send back” here, and “Resume from a file” there.",
+      ),
+      element("p.quiet", {}, notes),
+      element("table.keys", {}, element("tbody", {}, rows)),
+    ],
+    {
+      others: [button("Resume from a file…", "", askForAnswerFile)],
+    },
+  );
 }
 
 function drawFeedback() {

@@ -95,8 +95,13 @@ function extendRun(direction) {
   moveInTable(direction);
 }
 
+/** A filter may leave no row for the keys to act on. */
+function isOnRow() {
+  return tableRows().includes(view.slot);
+}
+
 function labelsInTable() {
-  return view.slot.task.type === "culture" && tableRows().length > 0;
+  return view.slot.task.type === "culture" && isOnRow();
 }
 
 function tableActions() {

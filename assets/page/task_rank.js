@@ -103,7 +103,8 @@ function drawCandidate(candidate, position) {
   );
   const name = place ? `${isShared ? "=" : ""}${place}${["st", "nd", "rd"][place - 1] ?? "th"}` : "";
   const marks = (turn.differences?.[candidate] ?? []).map((range) => ({ range, kind: "differs" }));
-  const choose = () => getSelection()?.isCollapsed !== false && chooseAnswer(position);
+  const choose = () =>
+    view.mode === "card" && getSelection()?.isCollapsed !== false && chooseAnswer(position);
   return element(
     "li.candidate",
     {

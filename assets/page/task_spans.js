@@ -1,5 +1,7 @@
 // The `spans` task: mark what the input does not support, and link each span to its evidence.
 
+const NO_SCORER = "A page has no scorer to offer places or suggestions: select the evidence in the input";
+
 function focusedCursor() {
   return marking.isInInput ? marking.input : marking.output;
 }
@@ -160,6 +162,7 @@ const spansScreen = {
     action("t )", "Go to the next span", () => stepSpan(1)),
     action("T (", "Go to the previous span", () => stepSpan(-1)),
     ...cursorActions(focusedCursor()),
+    action("3 4 5 S", NO_SCORER, () => notify(NO_SCORER, true)),
   ],
   draw: drawSpansItem,
   drawChoices: drawSpansChoices,

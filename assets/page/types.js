@@ -97,6 +97,7 @@
  * @property {TextNumber[]} [candidates]
  * @property {number[]} [shown] Which candidate stands at each position.
  * @property {Stretch[][]} [differences]
+ * @property {string[][]} [clues] The content words among those, to mark in the evidence.
  * @property {{by: string, hash: string, trails: Trail[]}} [search]
  * @property {PackedPassage[]} [found] In the corpus.
  * @property {Record<string, string>} [lent]
@@ -141,6 +142,7 @@
  * @property {Verdict[]} heads Those that nothing replaces.
  * @property {Verdict} [mine]
  * @property {boolean} hasRival
+ * @property {number} [changedAt] The `at` of its latest step.
  */
 
 /**

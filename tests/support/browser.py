@@ -1,4 +1,4 @@
-"""Drives headless Chromium over its debugging pipe, with the events that a keyboard and a mouse would send."""
+"""Drives headless Chromium over its debugging pipe, with the events of a keyboard and a mouse."""
 
 import base64
 import json
@@ -129,7 +129,9 @@ class Tab:
     def __init__(self, computer, path, size=(1280, 720), before=""):
         """`before` is a script that runs ahead of the page's."""
         self.computer, self.browser, self.url = computer, computer.browser, path.as_uri()
-        target = self.browser.call("Target.createTarget", url="about:blank", browserContextId=computer.context)
+        target = self.browser.call(
+            "Target.createTarget", url="about:blank", browserContextId=computer.context
+        )
         self.session = self.browser.call("Target.attachToTarget", flatten=True, **target)["sessionId"]
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
@@ -147,7 +149,13 @@ class Tab:
         self.browser.wait_for_event("Page.loadEventFired", since)
 
     def resize(self, width, height):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.call(
+            "Emulation.setDeviceMetricsOverride",
+            width=width,
+            height=height,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
 
     def events(self, method):
         mine = [event for event in self.browser.events if event.get("sessionId") == self.session]
@@ -159,7 +167,11 @@ class Tab:
         logged = [event["entry"] for event in self.events("Log.entryAdded")]
         return (
             self.events("Runtime.exceptionThrown")
-            + [entry["text"] for entry in logged if entry["level"] == "error" and entry["source"] != "intervention"]
+            + [
+                entry["text"]
+                for entry in logged
+                if entry["level"] == "error" and entry["source"] != "intervention"
+            ]
             + [url for url in requests if url != self.url]
         )
 
@@ -216,7 +228,14 @@ class Tab:
         )
 
     def mouse(self, kind, place, clicks=1):
-        self.call("Input.dispatchMouseEvent", type=kind, button="left", buttons=int(kind != "mouseReleased"), clickCount=clicks, **place)
+        self.call(
+            "Input.dispatchMouseEvent",
+            type=kind,
+            button="left",
+            buttons=int(kind != "mouseReleased"),
+            clickCount=clicks,
+            **place,
+        )
 
     def click(self, text, selector="button"):
         place = self.locate(text, selector)[0]

@@ -90,7 +90,8 @@ static void details(Buffer *text) {
     buffer_add_string(
         text, "From a pack, or the file that a page sent back, it takes that person's own verdicts; from a\n"
               "shard's pack, the verdicts of its run; from a whole copy of the study, all that is new. The\n"
-              "order does not matter, and merging again changes nothing.\nSee `assay help packs` and `assay help clusters`.\n");
+              "order does not matter, and merging again changes nothing.\nSee `assay help packs` and `assay "
+              "help clusters`.\n");
 }
 
 const Command command_merge = {

@@ -21,15 +21,17 @@ static bool run(Invocation *invocation, Error *error) {
     interrupt_catch();
     PackSummary summary;
     if (!invocation_open(invocation, STORE_READ, error) ||
-        !(is_page ? page_pack_make : pack_make)(invocation->store, arena, &request, invocation->progress, &summary, error))
+        !(is_page ? page_pack_make : pack_make)(invocation->store, arena, &request, invocation->progress,
+                                                &summary, error))
         return false;
-    console_print("Packed %s for %s%s%s.%s", string_counted(arena, summary.items, "item"),
-                  request.person, summary.own_verdicts ? ", with their " : "",
-                  summary.own_verdicts ? string_counted(arena, summary.own_verdicts, "earlier verdict") : "", is_page ? "" : " They start with:");
+    console_print("Packed %s for %s%s%s.%s", string_counted(arena, summary.items, "item"), request.person,
+                  summary.own_verdicts ? ", with their " : "",
+                  summary.own_verdicts ? string_counted(arena, summary.own_verdicts, "earlier verdict") : "",
+                  is_page ? "" : " They start with:");
     if (is_page)
         console_print("They open %s in any web browser, do %s, and press \"Send back\". Then:\n"
                       "  assay merge %s THE-FILE-THEY-SEND.json",
-                      request.path, strings_join(arena, &summary.tasks, " and "), invocation->operands.items[0]);
+                      request.path, strings_join(arena, &summary.tasks, ", "), invocation->operands.items[0]);
     for (size_t i = 0; !is_page && i < summary.tasks.count; i++)
         console_print("  assay open %s --as %s --task %s", request.path, request.person,
                       summary.tasks.items[i]);

@@ -15,6 +15,7 @@
 #include <zlib.h>
 
 #define OPENING "{\"assay_answers\":"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define REMEDY "have its sender press \"Send back\" in the page, and send the file that this saves"
 
 enum { FILE_VERSION = 1 };
@@ -34,6 +35,9 @@ static bool refuse_damage(const char *what, Error *error) {
 
 static bool read_body(AnswerReading *reading, const char *text, size_t size, Error *error) {
     static const char body_key[] = ",\"body\":";
+    const size_t mark_size = string_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    text += mark_size;
+    size -= mark_size;
     if (size < strlen(OPENING) || memcmp(text, OPENING, strlen(OPENING)) != 0)
         return error_set(error, size && *text == '<'
                                     ? "it is a page, and a page holds no answers; " REMEDY
@@ -176,7 +180,8 @@ static bool fill(AnswerReading *reading, int64_t *strays, Error *error) {
            store_revise_record(reading->pack, RECORD_PACK, reading->person, record, error);
 }
 
-Store *answer_file_read(Store *study, const char *text, size_t size, int64_t *strays, Error *error) {
+/* `text` has a zero byte after it. */
+static Store *read_answers(Store *study, const char *text, size_t size, int64_t *strays, Error *error) {
     AnswerReading reading = {.study = study};
     const bool ok = read_body(&reading, text, size, error) &&
                     (reading.pack = store_open_scratch("the answers", error)) &&
@@ -194,13 +199,13 @@ bool answer_file_is_meant(const char *path) {
     const int first = file ? fgetc(file) : EOF;
     if (file)
         (void)fclose(file);
-    return first == '{' || first == '<';
+    return first == '{' || first == '<' || first == (unsigned char)BYTE_ORDER_MARK[0];
 }
 
 Store *answer_file_open(Store *study, const char *path, int64_t *strays, Error *error) {
     Buffer text = {0};
     const bool is_read = file_read(path, &text, error);
-    Store *pack = is_read ? answer_file_read(study, buffer_string(&text), text.size, strays, error) : NULL;
+    Store *pack = is_read ? read_answers(study, buffer_string(&text), text.size, strays, error) : NULL;
     if (is_read && !pack)
         error_format_prefix(error, "%s", path);
     buffer_free(&text);

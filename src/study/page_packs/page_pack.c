@@ -1,4 +1,4 @@
-/* Makes a page from an ordinary pack in memory, so that it can hold nothing that a pack would not. */
+/* Makes a page from an ordinary, temporary pack, so that it can hold nothing that a pack would not. */
 #include "assay/study/page_packs/page_pack.h"
 
 #include "assay/base/assets.h"

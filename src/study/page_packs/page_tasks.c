@@ -6,6 +6,7 @@
 #include "assay/tasks/align.h"
 #include "assay/tasks/ranking.h"
 #include "assay/tasks/tasks.h"
+#include "assay/text/segment.h"
 #include "page_parts.h"
 #include "study/packs/pack_parts.h"
 #include "study/work/work_blank.h"
@@ -167,6 +168,17 @@ static Showing choose_showing(const Assignment *current) {
     return showing_balanced((int)count, current->turn, current->person_seed);
 }
 
+static cJSON *list_clues(Walk *walk, const char *text, const RangeList *differences) {
+    const SegmentList words = text_content_words(&walk->scratch, text, item_in_hand(walk)->lang);
+    StringList clues = {0};
+    for (size_t i = 0; i < words.count; i++)
+        for (size_t j = 0; j < differences->count; j++)
+            if (range_overlaps(words.items[i].range, differences->items[j]))
+                strings_add_unique(&walk->scratch, &clues,
+                                   text_slice(&walk->scratch, text, words.items[i].range));
+    return strings_json(&clues);
+}
+
 static bool add_rank_turn(Walk *walk, Error *error) {
     const Assignment *current = work_current(walk->work);
     const Showing showing = choose_showing(current);
@@ -175,12 +187,15 @@ static bool add_rank_turn(Walk *walk, Error *error) {
         return true;
     json_set(walk->turn, "shown", cJSON_CreateIntArray(showing.candidate, showing.count));
     const RangeList *differences = ranking_differences(&walk->scratch, &current->item);
-    cJSON *all = cJSON_AddArrayToObject(walk->turn, "differences");
+    cJSON *all = cJSON_AddArrayToObject(walk->turn, "differences"),
+          *clues = cJSON_AddArrayToObject(walk->turn, "clues");
     for (size_t i = 0; i < count; i++) {
         cJSON *ranges = cJSON_CreateArray();
         for (size_t j = 0; j < differences[i].count; j++)
             cJSON_AddItemToArray(ranges, page_range(differences[i].items[j]));
         cJSON_AddItemToArray(all, ranges);
+        cJSON_AddItemToArray(clues,
+                             list_clues(walk, current->item.candidates.items[i].text, &differences[i]));
     }
     return add_trails(walk, error) && add_found(walk, error);
 }

@@ -12,7 +12,11 @@ RANKING = {"ranks": [1, 2, 3]}
 def sent(page, *answers, **changes):
     """The file that the page would send after those answers to its first items."""
     steps = [
-        {"item": turn["item"], "at": n, "verdict": turn["units"][0]["slot"] | {"id": f"{n + 1:032x}"} | answer}
+        {
+            "item": turn["item"],
+            "at": n,
+            "verdict": turn["units"][0]["slot"] | {"id": f"{n + 1:032x}"} | answer,
+        }
         for n, (turn, answer) in enumerate(zip(page["tasks"][0]["turns"], answers, strict=False))
     ]
     return pages.answer_file({"person": page["person"], "plans": page["plans"], "steps": steps} | changes)
@@ -53,7 +57,11 @@ def test_an_entity_comes_without_its_label(assay):
     page = make(assay, "s.assay", "--task", "culture")
     assert len(page["tasks"][0]["turns"]) == 82
     shown = json.dumps(page["tasks"][0]["turns"])
-    assert not [word for word in ("native", "western", "irrelevant", "grounded", "neutral", "provenance") if word in shown]
+    assert not [
+        word
+        for word in ("native", "western", "irrelevant", "grounded", "neutral", "provenance")
+        if word in shown
+    ]
 
 
 def test_a_task_that_no_page_serves_is_named(assay):
@@ -65,7 +73,10 @@ def test_a_task_that_no_page_serves_is_named(assay):
     assay.run("plan", study, "spans")
     result = assay.run("pack", study, "--for", "a1", "-o", "a1.html")
     assert "left out: a page cannot serve claims" in result.stderr and "do spans, and" in result.stdout
-    assert "exists and may hold work" in assay.run("pack", study, "--for", "a1", "-o", "a1.html", status=1).stderr
+    assert (
+        "exists and may hold work"
+        in assay.run("pack", study, "--for", "a1", "-o", "a1.html", status=1).stderr
+    )
 
 
 def test_a_damaged_or_foreign_file_changes_nothing(assay):
@@ -79,7 +90,10 @@ def test_a_damaged_or_foreign_file_changes_nothing(assay):
         (good[:-9], "cut short"),
         (good.replace("[1, 2, 3]", "[2, 1, 3]"), "changed since it was saved"),
         (good.replace('answers":1', 'answers":2'), "newer Assay"),
-        ((assay.folder / "a1.html").read_text(), 'a page holds no answers; have its sender press "Send back"'),
+        (
+            (assay.folder / "a1.html").read_text(),
+            'a page holds no answers; have its sender press "Send back"',
+        ),
         ('{"id": 1}', "no answer file"),
         (sent(page, RANKING, {"ranks": [1, 2, 9]}), "a place from 1 to 3"),
         (sent(page, RANKING, RANKING | {"replaces": ["3" * 32]}), "no earlier verdict of theirs"),
@@ -98,8 +112,8 @@ def test_only_the_persons_answers_to_what_they_were_asked_are_taken(assay):
     study = assay.study([packs.question(number) for number in range(3)])
     assay.run("plan", study, "rank", "--annotators", "a1,a2", "--overlap", "2")
     text = sent(make(assay, study), RANKING, RANKING | {"rater": "a2"}, RANKING | {"repeat": 7})
-    # As a mail program may leave it.
-    (assay.folder / "a1.json").write_text(text.replace("\n", "\r\n"))
+    # As a mail program or an editor may leave it.
+    (assay.folder / "a1.json").write_text("\ufeff" + text.replace("\n", "\r\n"))
     result = assay.run("merge", study, "a1.json")
     assert "the pack of a1: 1 new verdict by a1" in result.stdout
     assert "whose pack it is not" in result.stderr and "not asked for" in result.stderr

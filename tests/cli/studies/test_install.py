@@ -47,6 +47,13 @@ def commands(assay):
     return re.findall(r"^  assay ([a-z]+)", assay.run("help").stdout, re.M)
 
 
+def check_page(assay, program):
+    output(assay, program, "import", "w.assay", SAMPLES / "world.jsonl")
+    output(assay, program, "pack", "w.assay", "--for", "a1", "-o", "a1.html")
+    page = (assay.folder / "a1.html").read_text()
+    assert all(path.read_text() in page for path in ROOT.glob("assets/page/*.*s")) and "饺子" in page
+
+
 def test_an_install_works_outside_the_checkout_and_uninstall_leaves_no_file(assay):
     stage = assay.folder / "the stage"
     make(assay, "install", f"DESTDIR={stage}", "PREFIX=/opt/a")
@@ -61,6 +68,7 @@ def test_an_install_works_outside_the_checkout_and_uninstall_leaves_no_file(assa
     assert re.search(
         "lexical: [1-9]", output(assay, stage / "opt/a/bin/assay", "score", "s.assay", "lexical")
     )
+    check_page(assay, stage / "opt/a/bin/assay")
     make(assay, "uninstall", f"DESTDIR={stage}", "PREFIX=/opt/a")
     assert files(stage) == []
 
@@ -75,6 +83,8 @@ def test_the_package_depends_on_linked_and_loaded_libraries(assay):
     contents = output(assay, "dpkg-deb", "--contents", package)
     for path in ("bin/assay", "share/man/man1/assay.1.gz", "share/zsh/vendor-completions/_assay"):
         assert re.search(rf"root/root .* \./usr/{path}$", contents, re.M)
+    output(assay, "dpkg-deb", "--extract", package, "unpacked")
+    check_page(assay, assay.folder / "unpacked/usr/bin/assay")
 
 
 def test_the_man_page_has_every_command_and_flag_of_the_help(assay):

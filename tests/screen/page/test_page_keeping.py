@@ -3,6 +3,7 @@
 import itertools
 
 from support import packs, pages
+from support.assay import SAMPLES
 
 FULL_STORAGE = """
 const store = Storage.prototype.setItem;
@@ -107,3 +108,39 @@ def test_a_second_page_and_the_terminal_go_on_from_the_first(assay, visit):
     assert "two answers" in third.text()
     third.press("1")
     assert "conflict" not in assay.run("merge", study, third.send_back()).stdout
+
+
+# Presses keys and buttons at random, in the page itself, which is many times quicker than sending them.
+MONKEY = """((seed, steps) => {
+  const pick = (list) => list[(seed = (seed * 48271) % 2147483647) % list.length];
+  const keys = [..."0111222333456789=[]{}!%+-suuxvVtaefcbnp ", ..."Enter ".repeat(6).trim().split(" "),
+    "Tab", "Escape", "Backspace", "ArrowLeft", "ArrowRight", "ArrowRight", "ArrowUp", "ArrowDown"];
+  for (let i = 0; i < steps; i++) {
+    const dialog = document.querySelector("dialog[open]");
+    for (const input of dialog?.querySelectorAll("textarea") ?? [])
+      input.value = pick(["", `w${i}`, `${i} [MASK]`]);
+    for (const input of dialog?.querySelectorAll("select") ?? []) input.value = pick(input.options).value;
+    const buttons = [...(dialog ?? document).querySelectorAll("button")];
+    const key = pick(keys);
+    if (dialog || i % 5 === 0)
+      pick(buttons.filter((one) => !/Resume|Send back/.test(one.textContent))).click();
+    else if (key !== "Enter" || !document.querySelector(".finished"))
+      document.activeElement.dispatchEvent(
+        new KeyboardEvent("keydown", {key, shiftKey: key === "V", bubbles: true}));
+  }
+  document.querySelector("dialog").close();
+})"""
+
+
+def test_whatever_is_pressed_merges_without_a_warning(assay, visit):
+    assay.run("import", "s.assay", *(SAMPLES / f"{name}.jsonl" for name in ("world", "questions", "outputs")))
+    for plan in ["culture"], ["rank"], ["spans"]:
+        assay.run(
+            "plan", "s.assay", *plan, "--sample", "5", "--option", "practice=1", "--option", "repeats=0.4"
+        )
+    tab = visit(packs.pack(assay, "s.assay", name="a1.html"))
+    tab.evaluate(f"{MONKEY}(7, 400)")
+    result = assay.run("merge", "s.assay", tab.send_back())
+    assert result.stderr == "" and "conflict" not in result.stdout
+    assert len(assay.verdicts("s.assay", "a1")) > 5
+    assay.run("check", "s.assay")

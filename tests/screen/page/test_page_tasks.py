@@ -17,7 +17,11 @@ class Typed(str):
 def history(assay, study):
     """Every step of a1's, with its item and whether it still stands."""
     return sorted(
-        (item["id"], standing, json.dumps({key: verdict[key] for key in verdict.keys() - UNLIKE}, sort_keys=True))
+        (
+            item["id"],
+            standing,
+            json.dumps({key: verdict[key] for key in verdict.keys() - UNLIKE}, sort_keys=True),
+        )
         for item in assay.items(study)
         for standing in ("verdicts", "history")
         for verdict in item.get(standing, [])
@@ -28,12 +32,26 @@ def history(assay, study):
 def entity(number, text):
     meta = {"type": "food", "target_culture": "japanese"}
     gold = {"rater": "gold", "task": "culture", "label": "native"}
-    return {"id": f"e{number}", "kind": "entity", "lang": "ja", "text": text, "meta": meta, "verdicts": [gold]}
+    return {
+        "id": f"e{number}",
+        "kind": "entity",
+        "lang": "ja",
+        "text": text,
+        "meta": meta,
+        "verdicts": [gold],
+    }
 
 
 def context(number, text):
     meta = {"type": "food", "target_culture": "pakistani"}
-    return {"id": f"c{number}", "kind": "context", "lang": "ur", "text": text, "english": "I ate [MASK].", "meta": meta}
+    return {
+        "id": f"c{number}",
+        "kind": "context",
+        "lang": "ur",
+        "text": text,
+        "english": "I ate [MASK].",
+        "meta": meta,
+    }
 
 
 def long_output(number):
@@ -51,32 +69,100 @@ def searched(number):
     return row
 
 
-ENTITIES = [entity(n, text) for n, text in enumerate(["寿司", "ピザ", "天ぷら", "ﾋﾟｻﾞ", "餃子", "うどん", "そば", "餅"])]
+ENTITIES = [
+    entity(n, text) for n, text in enumerate(["寿司", "ピザ", "天ぷら", "ﾋﾟｻﾞ", "餃子", "うどん", "そば", "餅"])
+]
 CONTEXTS = [context(n, f"میں نے کل {n} بار [MASK بریانی کھائی") for n in range(4)]
 NOTE = ["m", Typed("a note"), "Enter"]
 CASES = {
     "entities": (
         ENTITIES,
         ["culture"],
-        ["=", "1", "!", *NOTE, "2", RELOAD, "u", "3", "7", Typed("x"), "Enter", "s", "v", "Down", "2", "u", "Esc", "1"],
+        [
+            "=",
+            "1",
+            "!",
+            *NOTE,
+            "2",
+            RELOAD,
+            "u",
+            "3",
+            "7",
+            Typed("x"),
+            "Enter",
+            "s",
+            "v",
+            "Down",
+            "2",
+            "u",
+            "Esc",
+            "1",
+        ],
     ),
     "contexts": (
         CONTEXTS,
         ["culture"],
-        ["3", "Enter", "1", RELOAD, "4", "3", "Left", "v", "Left", "Enter", "2", "6", "3", "Right", "2", "1", "Right", "s"],
+        [
+            "3",
+            "Enter",
+            "1",
+            RELOAD,
+            "4",
+            "3",
+            "Left",
+            "v",
+            "Left",
+            "Enter",
+            "2",
+            "6",
+            "3",
+            "Right",
+            "2",
+            "1",
+            "Right",
+            "s",
+        ],
     ),
     "practice": (
         ENTITIES,
-        ["culture", "--sample", "4", "--option", "practice=2", "--option", "checks=1", "--option", "repeats=0.5"],
+        [
+            "culture",
+            "--sample",
+            "4",
+            "--option",
+            "practice=2",
+            "--option",
+            "checks=1",
+            "--option",
+            "repeats=0.5",
+        ],
         ["2", "Enter", "Left", "1", "Enter", "s", "Enter", RELOAD, *"1231231"],
     ),
     "rank": (
         [searched(n) for n in range(6)],
         ["rank"],
-        [*"21", "Enter", *"3=1", "Enter", RELOAD, *"12", "Backspace", "3", "Right", "Enter", "x", Typed("unclear"), "Enter"]
+        [
+            *"21",
+            "Enter",
+            *"3=1",
+            "Enter",
+            RELOAD,
+            *"12",
+            "Backspace",
+            "3",
+            "Right",
+            "Enter",
+            "x",
+            Typed("unclear"),
+            "Enter",
+        ]
         + ["u", *"132", "Enter", *"31", "Enter"],
     ),
-    "verify": ([packs.question(n) for n in range(3)], ["rank", "--of", "gold"], ["Enter", RELOAD, *"1=2", "Enter", "!", "s"]),
+    "verify": (
+        [packs.question(n) for n in range(3)],
+        ["rank", "--of", "gold"],
+        ["Enter", RELOAD, *"1=2", "Enter", "!", "s"],
+    ),
     "align": (
         [packs.output(n) for n in range(2)],
         ["align", "--of", "zscorer1", "--of", "zscorer2"],
@@ -85,8 +171,41 @@ CASES = {
     "spans": (
         [long_output(n) for n in range(4)],
         ["spans"],
-        ["Right", "v", "Right", "1", "]", "Tab", "Right", "v", "Right", "Enter", "a", Typed("why"), "Enter", RELOAD]
-        + ["End", "V", "2", "t", "{", "Enter", "0", "Shift-Right", "v", "Shift-Right", "b", "=", "]", "s", "1", "x", "u"],
+        [
+            "Right",
+            "v",
+            "Right",
+            "1",
+            "]",
+            "Tab",
+            "Right",
+            "v",
+            "Right",
+            "Enter",
+            "a",
+            Typed("why"),
+            "Enter",
+            RELOAD,
+        ]
+        + [
+            "End",
+            "V",
+            "2",
+            "t",
+            "{",
+            "Enter",
+            "0",
+            "Shift-Right",
+            "v",
+            "Shift-Right",
+            "b",
+            "=",
+            "]",
+            "s",
+            "1",
+            "x",
+            "u",
+        ],
     ),
     "label": (
         [packs.output(n) for n in range(5)],

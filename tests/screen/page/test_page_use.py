@@ -11,14 +11,23 @@ OUTPUT, INPUT = "[data-text=output]", "[data-text=input]"
 
 def culture_page(assay, lang):
     assay.run("import", "s.assay", SAMPLES / "world.jsonl")
-    return packs.pack(assay, "s.assay", "a1", "--task", "culture", "--where", f"lang:{lang} kind:entity", name="a1.html")
+    return packs.pack(
+        assay, "s.assay", "a1", "--task", "culture", "--where", f"lang:{lang} kind:entity", name="a1.html"
+    )
 
 
 def test_markup_in_the_data_stays_text(assay, visit):
     rows = [
         {"id": "o", "question": MARKUP, "source": MARKUP, "output": MARKUP + "\u0000\u202e"},
         {"id": "q", "question": MARKUP, "candidates": [MARKUP, "b"]},
-        {"id": "e", "kind": "entity", "lang": MARKUP[:20], "text": MARKUP, "english": MARKUP, "meta": {"type": MARKUP}},
+        {
+            "id": "e",
+            "kind": "entity",
+            "lang": MARKUP[:20],
+            "text": MARKUP,
+            "english": MARKUP,
+            "meta": {"type": MARKUP},
+        },
     ]
     study = assay.study(rows)
     for task in "spans", "rank", "culture":
@@ -65,7 +74,11 @@ def test_a_mouse_and_a_finger_mark_spans_and_evidence(assay, visit):
     assay.run("merge", study, tab.send_back())
     (verdict,) = assay.verdicts(study, "a1")
     assert [
-        (output[span["start"] : span["end"]], span["label"], [source[e["start"] : e["end"]] for e in span.get("evidence", [])])
+        (
+            output[span["start"] : span["end"]],
+            span["label"],
+            [source[e["start"] : e["end"]] for e in span.get("evidence", [])],
+        )
         for span in verdict["spans"]
     ] == [("at ten", "conflict", ["نو بجے"]), ("euros", "baseless", []), ("has a cinema", "baseless", [])]
 
@@ -148,7 +161,10 @@ def test_additions_can_be_corrected_and_withdrawn(assay, visit):
     tab.press("Enter")
     assay.run("merge", "s.assay", tab.send_back(), first)
     added = assay.items("s.assay", "--where", "added_by:a1")
-    assert sorted((item["text"], item["lang"], item["verdicts"][0]["label"], item["verdicts"][0].get("english")) for item in added) == [
+    assert sorted(
+        (item["text"], item["lang"], item["verdicts"][0]["label"], item["verdicts"][0].get("english"))
+        for item in added
+    ) == [
         ("お好み焼き", "ja", "native", "okonomiyaki"),
         ("昨日[MASK]を食べた。", "ja", "grounded", None),
     ]
@@ -157,9 +173,14 @@ def test_additions_can_be_corrected_and_withdrawn(assay, visit):
 def test_evidence_stays_open_and_seeing_it_is_recorded(assay, visit):
     rows = [packs.question(number) for number in range(3)]
     for row in rows:
-        row["verdicts"][1]["trails"] = [{"passages": [{"text": "A found passage."}], "reasoning": "zreason"}] * 3
+        row["verdicts"][1]["trails"] = [
+            {"passages": [{"text": "A found passage."}], "reasoning": "zreason"}
+        ] * 3
     study = assay.study(rows)
-    notes = [{"title": "Tides", "text": "The neap tide is low."}, {"title": "Moon", "text": "A spring tide follows it."}]
+    notes = [
+        {"title": "Tides", "text": "The neap tide is low."},
+        {"title": "Moon", "text": "A spring tide follows it."},
+    ]
     assay.run("corpus", study, "add", assay.write("notes.jsonl", notes))
     tab = visit(packs.pack(assay, study, "a1", "--task", "rank", name="a1.html"))
     tab.press("1", "2", "Enter", "e", "f")
@@ -172,5 +193,9 @@ def test_evidence_stays_open_and_seeing_it_is_recorded(assay, visit):
     assert "A found passage" in tab.text("main")
     tab.press("1", "2", "Enter")
     assay.run("merge", study, tab.send_back())
-    assert [verdict["visible"] for verdict in assay.verdicts(study, "a1")] == [[], ["corpus"], ["zscorer", "corpus"]]
+    assert [verdict["visible"] for verdict in assay.verdicts(study, "a1")] == [
+        [],
+        ["corpus"],
+        ["zscorer", "corpus"],
+    ]
     assert packs.leaks(json.dumps(pages.data(assay.folder / "a1.html"))) == []

@@ -13,10 +13,8 @@
 
 #include "assay/store/store.h"
 
-/* The ordinary pack that holds those steps, in memory, with its items from the study. It is as untrusted as
- * any. *strays counts the items that the study lacks. NULL on failure. */
-Store *answer_file_read(Store *study, const char *text, size_t size, int64_t *strays, Error *error);
 /* Whether the file starts as JSON or a web page does, and so is meant for answer_file_open. */
 bool answer_file_is_meant(const char *path);
-/* answer_file_read for a file, which the error names. */
+/* A scratch study that is the ordinary pack of those steps, with its items from the study. It is as untrusted
+ * as any. *strays counts the items that the study lacks. NULL on failure; the error names the file. */
 Store *answer_file_open(Store *study, const char *path, int64_t *strays, Error *error);
