@@ -73,9 +73,13 @@ static void visit_plan(Naming *naming, const Record *record, cJSON *body) {
         next = entry->next;
         const bool was_assigned = json_get(entry, "for");
         naming_visit_member(naming, RENAME_RATER, entry, "for", REMOVED_GOES);
-        /* Without names it would be anyone's. */
-        if (was_assigned && !json_get(entry, "for"))
+        if (!was_assigned || json_get(entry, "for"))
+            continue;
+        /* The item stays in the sample, for nobody, since without names it would be anyone's. */
+        if (json_get(entry, "repeat"))
             cJSON_Delete(cJSON_DetachItemViaPointer(entries, entry));
+        else
+            json_set(entry, "for", cJSON_CreateStringArray((const char *[]){RATER_REMOVED}, 1));
     }
 }
 

@@ -13,7 +13,7 @@
 #define RECORD_REMOVAL "removal"
 /* The key of the stamp, in a verdict, a record's body or a membership's metadata: {"rater:NAME": 1}. */
 #define AMEND_STAMP "assay_generations"
-/* Stands for a removed rater among those whom a person saw. */
+/* Stands for a removed rater among those whom a person saw, and as the only one on a plan's entry. */
 #define RATER_REMOVED "(removed)"
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "assay/base/files.h"
 #include "assay/base/map.h"
 #include "assay/base/strings.h"
+#include "assay/core/amendments.h"
 #include "assay/store/rounds.h"
 #include "assay/store/tags.h"
 #include "assay/study/plan/guideline.h"
@@ -456,6 +457,10 @@ bool plan_draw(Store *store, Arena *arena, const PlanRequest *request, const Pro
         return false;
     if (options_get(request->options, "leaver", NULL))
         return plan_hand_over(store, arena, request, progress, plan, error);
+    /* What only a removed rater had is dealt out again. */
+    for (size_t i = 0; i < plan->entries.count; i++)
+        if (strings_contain(&plan->entries.items[i].people, RATER_REMOVED))
+            plan->entries.items[i].people = (StringList){0};
     bool ok = store_list_raters(store, arena, &draw.raters, error) && warn_of_dropped_labels(&draw, error) &&
               (!draw.is_fresh || plan_restart(store, arena, request, plan, &passes, error));
     if (ok && !draw.is_fresh)

@@ -261,6 +261,18 @@ def test_a_page_knows_which_bearer_of_a_name_it_is_for(assay):
     assert "items that were removed" in assay.run("merge", study, files[0]).stderr
 
 
+def test_a_removed_raters_items_wait_for_nobody_until_the_next_planning(assay):
+    bring(assay, S, "first", [row(n) for n in range(6)])
+    assay.run("plan", S, "clarity", "--option", "labels=poor,good", "--annotators", "ana,bo,cy")
+    before = {e["id"]: e["for"] for e in plan_of(assay, S)["entries"]}
+    assay.run("remove", S, "--rater", "bo")
+    assert {r["person"]: r["assigned"] for r in assay.report(S, "progress")["rows"]} == {"ana": 2, "cy": 2}
+    assay.run("plan", S, "clarity", "--annotators", "di")
+    assert {e["id"]: e["for"] for e in plan_of(assay, S)["entries"]} == {
+        name: ["di"] if people == ["bo"] else people for name, people in before.items()
+    }
+
+
 def test_an_old_pack_brings_nothing_removed_back(assay):
     study = planned(assay)
     out = packs.pack(assay, study, "ana")

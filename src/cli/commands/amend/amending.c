@@ -60,8 +60,7 @@ static void print_summary(Arena *arena, const AmendRequest *request, const Amend
     const bool removes_rater = request->rater && string_equal(verb, "Removed");
     if (effect.plans && removes_rater)
         console_print(
-            "What was planned for or about them has left the plans; `assay plan STUDY TASK --option "
-            "fresh=true` shares out the work again.");
+            "The plans no longer name them; `assay plan STUDY TASK` deals their items to the others.");
     else if (effect.plans)
         console_print("The plans were changed to match.");
     if (summary->conflicts)
