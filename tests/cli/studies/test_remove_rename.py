@@ -266,7 +266,7 @@ def test_a_removed_raters_items_wait_for_nobody_until_the_next_planning(assay):
     assay.run("plan", S, "clarity", "--option", "labels=poor,good", "--annotators", "ana,bo,cy")
     before = {e["id"]: e["for"] for e in plan_of(assay, S)["entries"]}
     assay.run("remove", S, "--rater", "bo")
-    assert {r["person"]: r["assigned"] for r in assay.report(S, "progress")["rows"]} == {"ana": 2, "cy": 2}
+    assert {r["rater"]: r["assigned"] for r in assay.report(S, "progress")["rows"]} == {"ana": 2, "cy": 2}
     assay.run("plan", S, "clarity", "--annotators", "di")
     assert {e["id"]: e["for"] for e in plan_of(assay, S)["entries"]} == {
         name: ["di"] if people == ["bo"] else people for name, people in before.items()
