@@ -28,7 +28,7 @@ function currentActions() {
     finished: () => [
       action("Enter", "Go on to the next task, or send back", goOnFromFinish),
       action("Tab", "List what you skipped", () => openTable("Skipped")),
-      action("Left p <", "Look back over your answers", () => goTo(view.slot)),
+      action("Left p < n >", "Look back over your answers", () => goTo(view.slot)),
     ],
   };
   return [
