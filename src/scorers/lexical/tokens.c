@@ -182,6 +182,20 @@ static SegmentList claims_as_sentences(const Analysis *analysis) {
     return sentences;
 }
 
+/* Of a number that opens a sentence. One with a sign before it, as in "$50.", is an amount, and one that
+ * follows a question and ends its line is the answer. */
+static bool numbers_item(const Text *text, const LexicalToken *token) {
+    const char *start = text->string + token->segment.start_byte, *end = text->string + token->segment.end_byte;
+    if (*end != '.' && *end != ')')
+        return false;
+    const size_t before = (size_t)(start - text->string);
+    static const char *const signs[] = {"$", "€", "£", "¥", "₹"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (before >= strlen(signs[i]) && string_starts(start - strlen(signs[i]), signs[i]))
+            return false;
+    return !(before >= 2 && string_starts(start - 2, "? ") && (!end[1] || end[1] == '\n'));
+}
+
 static void cut_sentences(Analysis *analysis, Text *text) {
     const bool is_output = text == &analysis->output;
     const SegmentList sentences = is_output ? claims_as_sentences(analysis)
@@ -196,7 +210,6 @@ static void cut_sentences(Analysis *analysis, Text *text) {
             first = i;
             LIST_PUSH(analysis->arena, &text->sentences, (TokenSpan){i, i});
         }
-        const char after = text->string[token->segment.end_byte];
         const bool is_small =
             isdigit((unsigned char)token->form->spelling[0]) && strlen(token->form->spelling) < 3;
         const bool cites = i > first && token[-1].is_label && (!is_output || token[-1].claim) &&
@@ -206,7 +219,7 @@ static void cut_sentences(Analysis *analysis, Text *text) {
                                  string_starts(token[-1].form->spelling, "passage");
         const bool is_step = i > first && token_spells(token - 1, "step");
         token->is_label = is_small && (cites || follows_label || is_numbered || is_step ||
-                                       (!is_output && i == first && (after == '.' || after == ')')));
+                                       (!is_output && i == first && numbers_item(text, token)));
         token->is_label |= is_output && !token->claim;
         token->is_content &= !token->is_label;
         token->is_name = token->is_capital && token->is_content && i > first && !token[-1].is_label &&

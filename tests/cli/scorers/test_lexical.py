@@ -299,3 +299,9 @@ def test_a_threshold_given_to_training_stays_in_the_weights(assay):
 def test_too_few_spans_are_refused_with_the_remedy(assay):
     result = assay.run("train", assay.study(list(labelled(5))), "lexical", status=1)
     assert "label more outputs" in result.stderr
+
+
+@pytest.mark.parametrize("amount", ["$50", "€50", "50"])
+def test_a_short_answer_in_the_source_is_no_list_number(assay, amount):
+    source = f"What is the gym allowance? {amount}.\nWho pays it? The club."
+    assert judge(assay, f"The gym allowance is {amount}.", source=source)["spans"] == []
