@@ -24,7 +24,7 @@ typedef struct {
     Renames renames;
     LIST(TagTally) tallies;
     Map numbers;
-    IntList sizes; /* of each slot */
+    IntList sizes, tagged_sizes; /* of each slot */
     int64_t tagged_count;
 } TagCounts;
 
@@ -56,8 +56,10 @@ static bool enter_slots(TagCounts *counts, int64_t row, IntList *slots, Error *e
     const IntList groups = run->request->by ? report_groups_of(run, &item) : (IntList){0};
     for (size_t i = 0; i <= groups.count; i++) {
         const int64_t slot = i ? groups.items[i - 1] + 1 : 0;
-        while (counts->sizes.count <= (size_t)slot)
+        while (counts->sizes.count <= (size_t)slot) {
             LIST_PUSH(run->arena, &counts->sizes, 0);
+            LIST_PUSH(run->arena, &counts->tagged_sizes, 0);
+        }
         counts->sizes.items[slot]++;
         LIST_PUSH(run->scratch, slots, slot);
     }
@@ -87,6 +89,8 @@ static bool count_item(TagCounts *counts, int64_t row, Error *error) {
         }
     }
     counts->tagged_count += seen.count > 0;
+    for (size_t i = 0; i < slots.count; i++)
+        counts->tagged_sizes.items[slots.items[i]] += seen.count > 0;
     return true;
 }
 
@@ -109,7 +113,7 @@ static int compare_tallies(const void *a, const void *b) {
 }
 
 /* That a system never has a failure is a finding, so each tag gets a row in every group, unless they are
- * many. */
+ * many. In a group with no tag at all, nobody may have looked. */
 static void put_in_order(TagCounts *counts) {
     enum { MOST_EMPTY_GROUPS = 100 };
     const ReportRun *run = counts->run;
@@ -118,7 +122,8 @@ static void put_in_order(TagCounts *counts) {
         for (size_t slot = 1;
              tally.slot == 0 && counts->sizes.count <= MOST_EMPTY_GROUPS && slot < counts->sizes.count;
              slot++)
-            tally_of(counts, tally.tag, slot);
+            if (counts->tagged_sizes.items[slot])
+                tally_of(counts, tally.tag, slot);
         const char *value = tally.slot ? run->ledger->groups.items[tally.slot - 1].value : NULL;
         const size_t total = tally_of(counts, tally.tag, 0)->rows.count;
         counts->tallies.items[i].tag_total = total;
@@ -161,13 +166,27 @@ static void fill_table(const TagCounts *counts, Table *table) {
                   arena,
                   "None of these items has a tag yet. To sort the failures, run `assay open %s`: f lists "
                   "those that a rater calls "
-                  "faulty, # tags one, and T counts the tags. --by set then counts them for each system.",
+                  "faulty, # tags one, and %% counts the tags. --by set then counts them for each system.",
                   store_path(run->store))
             : arena_printf(arena,
                            "Tagged: %s of %s. An item counts once under each tag on it or on its spans, "
                            "and the share is of all n items, tagged or not.",
                            string_count(arena, counts->tagged_count),
                            string_counted(arena, (int64_t)run->rows->count, "item")));
+}
+
+static void note_untagged(const TagCounts *counts, Table *table) {
+    enum { MOST_NAMED = 5 };
+    StringList names = {0};
+    for (size_t slot = 1; counts->tagged_count && slot < counts->sizes.count; slot++)
+        if (counts->sizes.items[slot] && !counts->tagged_sizes.items[slot])
+            LIST_PUSH(counts->arena, &names, group_name(counts, slot));
+    if (names.count)
+        LIST_PUSH(counts->arena, &table->notes,
+                  arena_printf(counts->arena, "Left out, since nothing there is tagged: %s.",
+                               names.count > MOST_NAMED
+                                   ? string_counted(counts->arena, (int64_t)names.count, "group")
+                                   : strings_join(counts->arena, &names, ", ")));
 }
 
 static bool check_request(const ReportRun *run, Error *error) {
@@ -201,6 +220,7 @@ static bool compose(ReportRun *run, Arena *arena, Table *table, Error *error) {
     *table = (Table){.name = run->report->info.name, .caption = run->report->caption};
     put_in_order(&counts);
     fill_table(&counts, table);
+    note_untagged(&counts, table);
     return true;
 }
 

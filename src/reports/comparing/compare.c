@@ -184,7 +184,7 @@ static void add_columns(const Comparing *state, Arena *arena, Table *table) {
         {.key = "within_field"},
         {.key = "n", .heading = "n", .kind = COLUMN_COUNT},
         {.key = "baseline_faulty",
-         .heading = shows_calls ? "Baseline" : NULL,
+         .heading = shows_calls ? "Was faulty" : NULL,
          .brief = "",
          .kind = COLUMN_SHARE},
         {.key = "faulty", .heading = shows_calls ? "Faulty" : NULL, .kind = COLUMN_SHARE},

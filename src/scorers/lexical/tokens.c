@@ -185,7 +185,8 @@ static SegmentList claims_as_sentences(const Analysis *analysis) {
 /* Of a number that opens a sentence. One with a sign before it, as in "$50.", is an amount, and one that
  * follows a question and ends its line is the answer. */
 static bool numbers_item(const Text *text, const LexicalToken *token) {
-    const char *start = text->string + token->segment.start_byte, *end = text->string + token->segment.end_byte;
+    const char *start = text->string + token->segment.start_byte,
+               *end = text->string + token->segment.end_byte;
     if (*end != '.' && *end != ')')
         return false;
     const size_t before = (size_t)(start - text->string);
