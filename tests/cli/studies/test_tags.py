@@ -72,6 +72,9 @@ def test_the_report_and_by_count_items_and_spans(assay):
         ("place", "m1", 2, 1, 1, 0.5),
         ("place", "m2", 1, 0, 0, 0),
     ]
+    unread = assay.report(assay.study([*rows, mill("d", "m3")], "more.assay"), "tags", "--by", "model")
+    assert {row["group"] for row in unread["rows"]} == {"all", "m1", "m2"}
+    assert "Left out, since nothing there is tagged: m3." in unread["notes"]
     by_tag = {row["group"]: row["n"] for row in assay.report(study, "rate", "--by", "tag")["rows"]}
     assert by_tag == {"all": 3, "date": 2, "place": 1, "(none)": 1}
     listed = assay.run("list", study, "--count", "--by", "tag", "--format", "csv").stdout
