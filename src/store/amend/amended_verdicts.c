@@ -259,8 +259,27 @@ static bool add_verdict(Store *store, Arena *arena, int64_t row, const Verdict *
     return true;
 }
 
+/* A screen that was open all along could not read such an answer back, and would ask for it again and again.
+ */
+static bool check_answer(Store *store, int64_t row, const char *person, Error *error) {
+    const Amending *amending = store->amending;
+    const WrittenName written = {person,
+                                 renames_generation(amendments_of(&amending->known, RENAME_RATER), person)};
+    const char *present = renames_resolve(amendments_of(&amending->all, RENAME_RATER), written);
+    if (!present)
+        return error_set(error, "%s has just been removed from the study; ask its lead", person);
+    if (!string_equal(present, person))
+        return error_set(error, "%s has just been renamed; open the study again with --as %s", person,
+                         present);
+    return !store_item_is_removed(store, row) ||
+           error_set(error, "this item has just been removed; open the study again");
+}
+
 bool amended_add_verdict(Store *store, int64_t row, const Verdict *verdict, bool is_written, bool *added,
                          Error *error) {
+    if (!is_written && !store->batch && verdict->origin == ORIGIN_PERSON &&
+        !check_answer(store, row, verdict->rater, error))
+        return false;
     Arena arena = {0};
     const bool is_new = add_verdict(store, &arena, row, verdict, is_written);
     arena_free(&arena);

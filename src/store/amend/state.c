@@ -92,18 +92,24 @@ static void index_keys(Store *store, const Record *record) {
     }
 }
 
+/* The record that undoes a removal does not say of what, so the first version is asked. */
+static bool removes_verdicts(Store *store, const char *name) {
+    return db_integer(store,
+                      "SELECT 1" REMOVALS "AND name = ?1 AND json_extract(body, '$.rater') IS NOT NULL",
+                      VALUES(TEXT(name)));
+}
+
 void amending_note_record(Store *store, const Record *record) {
     assert(store->batch);
     Amending *amending = store->amending;
     const bool is_removal = string_equal(record->kind, RECORD_REMOVAL);
     const bool is_of_items =
-        is_removal ? !json_get(record->body, "rater") : string_starts(record->name, RENAME_SET ":");
+        is_removal ? !removes_verdicts(store, record->name) : string_starts(record->name, RENAME_SET ":");
     if (is_removal)
         index_keys(store, record);
     amending->is_loaded = false;
     amending->items_are_stale |= is_of_items;
-    /* The record that undoes a removal does not say of what. */
-    amending->verdicts_are_stale |= !is_of_items || (is_removal && record->version > 1);
+    amending->verdicts_are_stale |= !is_of_items;
     amending->totals_are_stale = true;
 }
 
