@@ -124,7 +124,7 @@ static const Verdict *find_twin(const Preparation *work, const Verdict *verdict,
     bool has_other_head = false;
     for (size_t i = 0; i < work->stored.count; i++) {
         const Verdict *stored = &work->stored.items[i];
-        if (!verdict_same_slot(verdict, stored) || (replaces && stored->standing == STANDING_REPLACED))
+        if ((stored->standing == STANDING_REPLACED && replaces) || !verdict_same_slot(verdict, stored))
             continue;
         if (says_the_same(work, verdict, stored))
             twin = stored;
