@@ -39,9 +39,10 @@ static bool read_body(AnswerReading *reading, const char *text, size_t size, Err
     text += mark_size;
     size -= mark_size;
     if (size < strlen(OPENING) || memcmp(text, OPENING, strlen(OPENING)) != 0)
-        return error_set(error, size && *text == '<'
-                                    ? "it is a page, and a page holds no answers; " REMEDY
-                                    : "it is no pack, and no answer file as a page saves it");
+        return error_set(
+            error, size && *text == '<'
+                       ? "it is a page, and a page holds no answers; " REMEDY
+                       : "it is not a study, nor the answer file of a page; `assay import` reads data files");
     Error ignored;
     const cJSON *file = json_parse_within(&reading->arena, text, size, JSON_ROW_LIMITS, NULL, &ignored);
     if (!file)
