@@ -20,6 +20,13 @@ void progress_warn(const Progress *progress, const char *format, ...) {
     progress->warn(progress->context, message);
 }
 
+void progress_tell(const Progress *progress, const char *message) {
+    if (progress && progress->tell)
+        progress->tell(progress->context, message);
+    else
+        progress_warn(progress, "%s", message);
+}
+
 bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
                       Error *error) {
     return progress_report(progress, &(ProgressStatus){activity, done, total, NULL}, error);

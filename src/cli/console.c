@@ -77,6 +77,11 @@ static void warn(void *context, const char *message) {
     console_note("warning: %s", message);
 }
 
+static void tell(void *context, const char *message) {
+    (void)context;
+    console_note("%s", message);
+}
+
 static const char *describe_progress(Arena *arena, int64_t done, int64_t total, double elapsed_seconds) {
     enum { BAR_COL = 24 };
     if (total <= 0)
@@ -118,6 +123,7 @@ static void advance(void *context, const ProgressStatus *status) {
 }
 
 const Progress *console_progress(void) {
-    static const Progress with_bar = {.warn = warn, .advance = advance}, without_bar = {.warn = warn};
+    static const Progress with_bar = {.warn = warn, .advance = advance, .tell = tell},
+                          without_bar = {.warn = warn, .tell = tell};
     return is_capable_terminal(STDERR_FILENO) ? &with_bar : &without_bar;
 }

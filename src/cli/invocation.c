@@ -2,6 +2,7 @@
 #include "assay/cli/command.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/file/scratch_study.h"
 #include "assay/study/runs/likeliest.h"
 #include "assay/tasks/votes.h"
 
@@ -80,6 +81,26 @@ static bool reopen(Invocation *invocation, StoreMode mode, Error *error) {
     return invocation->store != NULL;
 }
 
+/* For a study that can only be read: the rest of the command reads a temporary copy. */
+static bool estimate_in_copy(Invocation *invocation, Error *error) {
+    if (!reopen(invocation, STORE_READ, error))
+        return false;
+    Store *study = invocation->store;
+    invocation->store = store_copy_to_scratch(study, invocation->progress, error);
+    store_close(study);
+    return invocation->store && likeliest_estimate(invocation->store, invocation->progress, error);
+}
+
+static bool estimate_likeliest(Invocation *invocation, StoreMode mode, Error *error) {
+    if (mode != STORE_READ)
+        return likeliest_estimate(invocation->store, invocation->progress, error);
+    if (reopen(invocation, STORE_WRITE, error))
+        return likeliest_estimate(invocation->store, invocation->progress, error) &&
+               reopen(invocation, mode, error);
+    /* A screen's jobs open the study by its path. */
+    return !string_equal(invocation->command->name, "open") && estimate_in_copy(invocation, error);
+}
+
 /* A command that names the estimate gets a current one. One that only shows it says when it is not. */
 static bool update_likeliest(Invocation *invocation, StoreMode mode, Error *error) {
     const char *command = invocation->command->name;
@@ -95,10 +116,7 @@ static bool update_likeliest(Invocation *invocation, StoreMode mode, Error *erro
                       " was estimated; any command that names it, as with --ref, estimates it again");
     if (state == LIKELIEST_CURRENT || !is_named)
         return true;
-    const bool ok = (mode != STORE_READ || reopen(invocation, STORE_WRITE, error)) &&
-                    likeliest_estimate(invocation->store, invocation->progress, error) &&
-                    (mode != STORE_READ || reopen(invocation, mode, error));
-    return ok || error_prefix(error, "estimating " RATER_LIKELIEST);
+    return estimate_likeliest(invocation, mode, error) || error_prefix(error, "estimating " RATER_LIKELIEST);
 }
 
 bool invocation_open(Invocation *invocation, StoreMode mode, Error *error) {

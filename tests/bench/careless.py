@@ -9,6 +9,7 @@ ONLY_WHEN_NAMED = True
 SEEDS = int(os.environ.get("ASSAY_BENCH_SEEDS", 40))
 VICES = ("", "same-key", "gives-up", "random", "quick")
 SKEWED = (0.9, 0.1)
+CULTURES = (0.45, 0.45, 0.1)
 TEAMS = {
     "3 classes; 4 people, 100 each": Team(),
     "3 classes; 2 people, 60 each": Team(people=2, overlap=2, each=60),
@@ -19,6 +20,8 @@ TEAMS = {
     "80% one class; 2 languages of 3, 60 each": Team(
         people=3, overlap=2, each=60, shares=(0.8, 0.1, 0.1), languages=("ko", "hi")
     ),
+    "culture; 4 people, 60 each": Team("culture", 4, 3, 60, CULTURES),
+    "culture; 3 people, 30 each": Team("culture", 3, 2, 30, CULTURES),
     "rank; 3 people, 30 each": Team("rank", 3, 2, 30),
     "spans, 70% clean; 3 people, 60 each": Team("spans", 3, 2, 60, (0.7, 0.3)),
 }

@@ -132,7 +132,7 @@ static void advance(void *context, const ProgressStatus *status) {
 }
 
 static bool train(Job *job, Error *error) {
-    const Progress progress = {warn, advance, job, &job->is_cancelled};
+    const Progress progress = {warn, advance, job, &job->is_cancelled, NULL};
     TuningResult result;
     if (!tuning_train(&job->arena, job->model, job->examples.items, job->examples.count, &job->settings,
                       &progress, &result, error))

@@ -5,12 +5,13 @@ import random
 from dataclasses import dataclass
 
 CARELESS = "p0"
+CONTEXT_SHARES = (0.8, 0.2)
 SIGNS = ("same_key", "too_quick", "poor_on_checks", "far_from_others")
 
 
 @dataclass(frozen=True)
 class Team:
-    task: str = "label"  # or rank, or spans
+    task: str = "label"  # or rank, spans, or culture, where every third item is a context
     people: int = 4  # for each language
     overlap: int = 3
     each: int = 100  # answers for each person
@@ -20,7 +21,11 @@ class Team:
     checks: int = 10
 
 
-def answer(team, truth, draw):
+def answer(team, truth, draw, kind=None):
+    if kind == "context":
+        return {"label": ("grounded", "neutral")[truth], "sentiment": draw.choice(["positive", "neutral"])}
+    if kind == "entity":
+        return {"label": ("native", "western", "irrelevant")[truth]}
     if team.task == "label":
         return {"label": "abcde"[truth]}
     if team.task == "spans":
@@ -30,8 +35,8 @@ def answer(team, truth, draw):
     }
 
 
-def press_first_key(team, draw):
-    given = answer(team, 0, draw)
+def press_first_key(team, draw, kind):
+    given = answer(team, 0, draw, kind)
     if team.task == "rank":
         given["ranks"] = [given["shown"].index(candidate) + 1 for candidate in range(3)]
     return given
@@ -40,6 +45,9 @@ def press_first_key(team, draw):
 def new_item(team, lang, number):
     texts = {
         "label": {"kind": "unit"},
+        "culture": {"kind": "entity", "text": f"dish {number}"}
+        if number % 3
+        else {"kind": "context", "text": f"[MASK] {number}"},
         "spans": {"source": "The ferry sails.", "output": f"Ferry {number} sails."},
         "rank": {"question": f"Which, {number}?", "candidates": [{"text": text} for text in "xyz"]},
     }
@@ -59,29 +67,31 @@ def simulate(team, seeds):
 
 def add_answers(team, draw, task, place, items):
     shares = team.shares[:: -1 if place else 1] if team.task != "rank" else (1,) * 6
-    classes = range(len(shares))
     people = {
         f"p{place * team.people + n}": (
             draw.uniform(0.7, 0.98),
-            [draw.uniform(0.3, 1) for _ in classes],
+            [draw.uniform(0.3, 1) for _ in shares],
             10 * 4**place * draw.lognormvariate(0, 0.35),
         )
         for n in range(team.people)
     }
     for number, item in enumerate(items):
-        (truth,) = draw.choices(classes, shares)
+        kind = item.get("kind")
+        mix = CONTEXT_SHARES if kind == "context" else shares
+        classes = range(len(mix))
+        (truth,) = draw.choices(classes, mix)
         ease = draw.uniform(0.2, 1.8)
         common = {"task": task, "type": team.task}
         if number < team.checks:
-            item["verdicts"].append({"rater": "gold", **common, **answer(team, truth, draw)})
+            item["verdicts"].append({"rater": "gold", **common, **answer(team, truth, draw, kind)})
         for name in people if number < team.checks else draw.sample(list(people), team.overlap):
             skill, bias, pace = people[name]
             vice = team.vice if name == CARELESS else ""
             (slip,) = draw.choices(classes, [0 if c == truth else bias[c] for c in classes])
             value = slip if draw.random() < (1 - skill) * ease else truth
-            given = answer(team, draw.choice(classes) if vice == "random" else value, draw)
+            given = answer(team, draw.choice(classes) if vice == "random" else value, draw, kind)
             if vice == "same-key" or (vice == "gives-up" and 2 * number >= len(items)):
-                given = press_first_key(team, draw)
+                given = press_first_key(team, draw, kind)
             seconds = (0.7 if vice == "quick" else pace) * math.exp(draw.gauss(0, 0.5))
             item["verdicts"].append({"rater": name, **common, **given, "seconds": round(seconds, 2)})
 

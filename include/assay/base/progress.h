@@ -11,15 +11,18 @@ typedef struct {
     const char *note;    /* a few words, such as "loss 0.31"; or NULL */
 } ProgressStatus;
 
-/* Either callback may be NULL, and so may a pointer to the whole. */
+/* Any callback may be NULL, and so may a pointer to the whole. */
 typedef struct {
     void (*warn)(void *context, const char *message);
     void (*advance)(void *context, const ProgressStatus *status);
     void *context;
     const bool *is_cancelled; /* or NULL; once true, progress_advance fails as after Ctrl-C */
+    void (*tell)(void *context, const char *message); /* without it, `warn` gets these too */
 } Progress;
 
 void progress_warn(const Progress *progress, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Says what was done, where nothing is amiss. */
+void progress_tell(const Progress *progress, const char *message);
 /* Cheap enough for every row. `total` is 0 when unknown. Fails with ERROR_INTERRUPTED after Ctrl-C. */
 bool progress_advance(const Progress *progress, const char *activity, int64_t done, int64_t total,
                       Error *error);

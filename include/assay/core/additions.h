@@ -2,7 +2,8 @@
  *
  * The item is made from its text, language, culture and type alone, so it is the same whoever adds it. Who
  * did, with their English and their label, is in their verdict. It is withdrawn, and no selection has it,
- * once every such verdict has been undone or replaced by one without the mark. */
+ * once every such verdict has been undone or replaced by one without the mark. It also goes with
+ * an adder who is removed, unless somebody else has labelled it. */
 #pragma once
 
 #include "assay/core/verdict.h"

@@ -21,6 +21,7 @@ typedef struct {
 } AmendCounts;
 typedef struct {
     AmendCounts items, verdicts;
+    int64_t judged_items; /* that those verdicts are on */
     int64_t plans;
 } AmendEffect;
 

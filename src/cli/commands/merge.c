@@ -11,9 +11,13 @@ static void print_file(Arena *arena, const MergedFile *file) {
     StringList parts = {0};
     if (file->items)
         LIST_PUSH(arena, &parts, string_counted(arena, file->items, "new item"));
+    const char *where = file->judged_items < file->verdicts
+                            ? arena_printf(arena, " on %s", string_counted(arena, file->judged_items, "item"))
+                            : "";
     LIST_PUSH(arena, &parts,
-              arena_printf(arena, "%s%s%s", string_counted(arena, file->verdicts, "new verdict"),
-                           file->raters.count ? " by " : "", strings_join(arena, &file->raters, " and ")));
+              arena_printf(arena, "%s%s%s%s", string_counted(arena, file->verdicts, "new verdict"),
+                           file->raters.count ? " by " : "", strings_join(arena, &file->raters, " and "),
+                           where));
     if (file->additions)
         LIST_PUSH(arena, &parts, string_counted(arena, file->additions, "added item"));
     if (file->withdrawals)

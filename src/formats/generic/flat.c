@@ -179,7 +179,7 @@ static bool write_view(Writing *writing, const Item *item, const VerdictList *ve
         has_verdict = true;
         has_spans |= verdict->spans.count > 0;
     }
-    if (!has_verdict)
+    if (!has_verdict && writing->raters.count == 0)
         write_line(writing, item, &line);
     if (has_spans && is_guarded(writing, string_or(item_target(item), "")))
         writing_note(

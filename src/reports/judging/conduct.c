@@ -2,6 +2,7 @@
 #include "conduct.h"
 
 #include "assay/base/strings.h"
+#include "assay/tasks/tasks.h"
 
 #include <string.h>
 
@@ -47,15 +48,24 @@ static size_t find_key(Conduct *conduct, Arena *scratch, const Verdict *verdict,
     if (!text)
         return KEY_NONE;
     const size_t number = number_of(conduct->arena, &conduct->key_numbers, text);
-    if (number == conduct->keys.count)
+    if (number == conduct->keys.count) {
         LIST_PUSH(conduct->arena, &conduct->keys, arena_string(conduct->arena, text));
+        LIST_PUSH(conduct->arena, &conduct->key_kinds, 0);
+    }
     return number + 1;
 }
 
-/* Careful people differ over a span's ends, a correction, or one pair among many candidates. */
+double conduct_distance(const TaskType *type, Arena *scratch, const Verdict *a, const Verdict *b) {
+    const double distance = type->distance(scratch, a, b);
+    /* Sentiments and corrections make up only fractions. */
+    return type == &task_culture ? floor(distance) : distance;
+}
+
+/* Careful people differ over a span's ends, or one pair among many candidates. */
 static bool agree(const Conduct *conduct, Arena *scratch, const Verdict *a, const Verdict *b) {
     const bool is_loose = conduct->type->shape == SHAPE_SPANS || conduct->type->shape == SHAPE_CLAIMS;
-    return conduct->type->distance && conduct->type->distance(scratch, a, b) <= (is_loose ? 0.5 : 0.25);
+    return conduct->type->distance &&
+           conduct_distance(conduct->type, scratch, a, b) <= (is_loose ? 0.5 : 0.25);
 }
 
 static double luck_of(const Conduct *conduct, Arena *scratch, const Verdict *verdict) {
@@ -81,6 +91,7 @@ void conduct_add(Conduct *conduct, Arena *scratch, const Item *item, const Condu
         const Verdict *own = answer->verdict;
         const double seconds = json_get_number(own->fields, "seconds", -1);
         Deed deed = {.key = find_key(conduct, scratch, own, own),
+                     .kind = item->kind,
                      .team = number_of(arena, &conduct->team_numbers, team),
                      .stratum = number_of(arena, &conduct->stratum_numbers, stratum),
                      .row = item->row,
@@ -91,6 +102,8 @@ void conduct_add(Conduct *conduct, Arena *scratch, const Item *item, const Condu
                      .is_planned = answer->is_planned,
                      .is_checked = answer->right && conduct->type->distance,
                      .is_right = answer->right && agree(conduct, scratch, own, answer->right)};
+        if (deed.key != KEY_NONE)
+            conduct->key_kinds.items[deed.key - 1] |= 1 << item->kind;
         for (size_t step = 1; step < answers->count && deed.witnesses.count < MOST_WITNESSES; step++) {
             const Verdict *other = answers->items[(i + step) % answers->count].verdict;
             if (uid_equal(other->of, own->of) && string_equal(other->part, own->part))
@@ -110,11 +123,12 @@ static int compare_deeds(const void *a, const void *b) {
     return order ? order : (first->place > second->place) - (first->place < second->place);
 }
 
-size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Annotator *annotator, size_t *count) {
+size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Annotator *annotator, ItemKind kind,
+                         size_t *count) {
     size_t *counts = ARENA_NEW(scratch, size_t, conduct->keys.count + 1), usual = KEY_NONE;
     for (size_t i = 0; i < annotator->deeds.count; i++) {
         const size_t key = annotator->deeds.items[i].key;
-        if (key != KEY_NONE && ++counts[key] > counts[usual])
+        if (annotator->deeds.items[i].kind == kind && key != KEY_NONE && ++counts[key] > counts[usual])
             usual = key;
     }
     *count = counts[usual];
@@ -165,7 +179,11 @@ void conduct_judge(Conduct *conduct) {
         Annotator *annotator = &conduct->annotators.items[i];
         size_t usual = 0;
         LIST_SORT(&annotator->deeds, compare_deeds);
-        conduct_usual_key(conduct, conduct->arena, annotator, &usual);
+        for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++) {
+            size_t count = 0;
+            conduct_usual_key(conduct, conduct->arena, annotator, kind, &count);
+            usual += count;
+        }
         annotator->is_constant =
             usual >= LEAST_CONSTANT && (double)usual >= constant_share * (double)annotator->deeds.count;
     }

@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     size_t key;
+    ItemKind kind;
     size_t team, stratum; /* items of one language and kind; and of one set too */
     int64_t row, place;   /* the second is in the plan, or else in the study */
     const char *time;     /* or "" */
@@ -39,7 +40,8 @@ typedef struct {
     const TaskType *type;
     bool has_checks; /* else answers are checked against the reference wherever it has one */
     LIST(Annotator) annotators;
-    StringList keys; /* [key - 1]: completes "answered ..." */
+    StringList keys;   /* [key - 1]: completes "answered ..." */
+    IntList key_kinds; /* [key - 1]: a bit for each kind of item on which anyone gave it */
     Map annotator_numbers, key_numbers, team_numbers, stratum_numbers;
 } Conduct;
 
@@ -51,6 +53,8 @@ typedef struct {
 } ConductAnswer;
 typedef LIST(ConductAnswer) ConductAnswers;
 
+/* The type's distance, but for `culture` between the labels alone, as in the report `agreement`. */
+double conduct_distance(const TaskType *type, Arena *scratch, const Verdict *a, const Verdict *b);
 /* Takes everyone's answers on one item. */
 void conduct_add(Conduct *conduct, Arena *scratch, const Item *item, const ConductAnswers *answers);
 /* Fills in the evidence. */
@@ -72,5 +76,6 @@ Suspicion conduct_test_keys(const Conduct *conduct, Arena *scratch, size_t perso
 Suspicion conduct_test_pace(const Conduct *conduct, Arena *scratch, size_t person);
 Suspicion conduct_test_checks(const Conduct *conduct, Arena *scratch, size_t person);
 Suspicion conduct_test_distance(const Conduct *conduct, Arena *scratch, size_t person);
-/* The key that the person pressed most, or KEY_NONE, and how often. */
-size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Annotator *annotator, size_t *count);
+/* The key that the person pressed most on that kind of item, or KEY_NONE, and how often. */
+size_t conduct_usual_key(const Conduct *conduct, Arena *scratch, const Annotator *annotator, ItemKind kind,
+                         size_t *count);

@@ -15,11 +15,18 @@ typedef struct {
     double strays, all;
 } Strays;
 
+/* What one key answers. */
+typedef struct {
+    size_t of_kind[ITEM_KIND_COUNT]; /* KEY_NONE for the kinds that are not looked at */
+    const char *text;
+} Keys;
+
 /* One person and one key. */
 typedef struct {
     const Conduct *conduct;
     const Annotator *annotator;
-    size_t key;
+    const Keys *keys;
+    LIST(Deed) deeds; /* the person's, on those kinds */
     double confirmation;
     /* [deed]: the share of colleagues who strayed on that unit, or else on such items; NAN if unknown. */
     double *cause;
@@ -32,21 +39,26 @@ static bool is_witness(const Conduct *conduct, const Annotator *suspect, size_t 
     return annotator != suspect && !annotator->is_constant && !annotator_is_named(annotator);
 }
 
+static bool has_strayed(const Habit *habit, const Deed *deed) {
+    return deed->key != habit->keys->of_kind[deed->kind];
+}
+
 static Strays ask_witnesses(const Habit *habit, const Deed *deed) {
     Strays said = {0};
     for (size_t i = 0; i < deed->witnesses.count; i++)
         if (is_witness(habit->conduct, habit->annotator, deed->witnesses.items[i].person)) {
-            said.strays += deed->witnesses.items[i].key != habit->key;
+            said.strays += deed->witnesses.items[i].key != habit->keys->of_kind[deed->kind];
             said.all++;
         }
     return said;
 }
 
-static Habit study_habit(const Conduct *conduct, Arena *scratch, const Annotator *annotator, size_t key) {
+static Habit study_habit(const Conduct *conduct, Arena *scratch, const Annotator *annotator,
+                         const Keys *keys) {
     const size_t count = annotator->deeds.count;
     Habit habit = {.conduct = conduct,
                    .annotator = annotator,
-                   .key = key,
+                   .keys = keys,
                    .cause = ARENA_NEW(scratch, double, count),
                    .mix = ARENA_NEW(scratch, double, count),
                    .is_shared = ARENA_NEW(scratch, bool, count)};
@@ -58,18 +70,22 @@ static Habit study_habit(const Conduct *conduct, Arena *scratch, const Annotator
         for (size_t j = 0;
              (other == annotator || is_witness(conduct, annotator, i)) && j < other->deeds.count; j++) {
             const Deed *deed = &other->deeds.items[j];
+            if (keys->of_kind[deed->kind] == KEY_NONE)
+                continue;
+            if (other == annotator)
+                LIST_PUSH(scratch, &habit.deeds, *deed);
             Strays *stratum = &(other == annotator ? own : others)[deed->stratum];
-            stratum->strays += deed->key != key;
+            stratum->strays += has_strayed(&habit, deed);
             stratum->all++;
             const Strays said =
-                other != annotator && deed->key != key ? ask_witnesses(&habit, deed) : (Strays){0};
+                other != annotator && has_strayed(&habit, deed) ? ask_witnesses(&habit, deed) : (Strays){0};
             confirmed.strays += said.all > 0 ? said.strays / said.all : 0;
             confirmed.all += said.all > 0;
         }
     }
     habit.confirmation = confirmed.strays / confirmed.all;
-    for (size_t i = 0; i < count; i++) {
-        const Deed *deed = &annotator->deeds.items[i];
+    for (size_t i = 0; i < habit.deeds.count; i++) {
+        const Deed *deed = &habit.deeds.items[i];
         const Strays said = ask_witnesses(&habit, deed), like = others[deed->stratum],
                      mine = own[deed->stratum];
         habit.is_shared[i] = said.all > 0;
@@ -83,15 +99,15 @@ static Habit study_habit(const Conduct *conduct, Arena *scratch, const Annotator
 
 /* Against colleagues. A binomial tail at the mean probability bounds that of the unequal ones (Hoeffding). */
 static Suspicion test_throughout(const Habit *habit, Arena *scratch) {
-    const size_t count = habit->annotator->deeds.count;
+    const size_t count = habit->deeds.count;
     size_t strays = 0, all_strays = 0, occasions = 0;
     double expected = 0, known = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool has_strayed = habit->annotator->deeds.items[i].key != habit->key;
-        all_strays += has_strayed;
+        const bool is_stray = has_strayed(habit, &habit->deeds.items[i]);
+        all_strays += is_stray;
         if (isnan(habit->cause[i]))
             continue;
-        strays += has_strayed;
+        strays += is_stray;
         occasions += habit->cause[i] > 0;
         expected += habit->cause[i];
         known++;
@@ -100,10 +116,10 @@ static Suspicion test_throughout(const Habit *habit, Arena *scratch) {
         return (Suspicion){0};
     return (Suspicion){
         tail_binomial(strays, occasions, leniency * habit->confirmation * expected / (double)occasions),
-        arena_printf(
-            scratch, "answered %s %s of %s times; on such items the others did so %.0f%% of the time",
-            habit->conduct->keys.items[habit->key - 1], string_count(scratch, (int64_t)(count - all_strays)),
-            string_count(scratch, (int64_t)count), 100 * (1 - expected / known))};
+        arena_printf(scratch,
+                     "answered %s %s of %s times; on such items the others did so %.0f%% of the time",
+                     habit->keys->text, string_count(scratch, (int64_t)(count - all_strays)),
+                     string_count(scratch, (int64_t)count), 100 * (1 - expected / known))};
 }
 
 /* Running totals over a person's deeds. */
@@ -115,17 +131,17 @@ typedef struct {
 } Totals;
 
 static Totals *add_up(const Habit *habit, Arena *scratch) {
-    Totals *totals = ARENA_NEW(scratch, Totals, habit->annotator->deeds.count + 1);
-    for (size_t i = 0; i < habit->annotator->deeds.count; i++) {
-        const Deed *deed = &habit->annotator->deeds.items[i];
+    Totals *totals = ARENA_NEW(scratch, Totals, habit->deeds.count + 1);
+    for (size_t i = 0; i < habit->deeds.count; i++) {
+        const Deed *deed = &habit->deeds.items[i];
         const bool counts[] = {habit->is_shared[i] && habit->cause[i] >= 0.5,
                                habit->is_shared[i] || deed->is_planned};
         Totals next = totals[i];
-        next.strays += deed->key != habit->key;
+        next.strays += has_strayed(habit, deed);
         next.mix += habit->mix[i];
         for (size_t j = 0; j < COUNT_OF(counts); j++) {
             next.trials[j] += counts[j];
-            next.hits[j] += counts[j] && deed->key != habit->key;
+            next.hits[j] += counts[j] && has_strayed(habit, deed);
         }
         totals[i + 1] = next;
     }
@@ -157,19 +173,19 @@ static bool is_long_enough(const Deed *first, size_t size, size_t count) {
 /* Tries every stretch between two strays that has a few more inside. The weights of those tried add up to 1,
  * with most on the ones that last to the end. */
 static Suspicion test_stretches(const Habit *habit, Arena *scratch) {
-    const size_t count = habit->annotator->deeds.count;
+    const size_t count = habit->deeds.count;
     const Totals *totals = add_up(habit, scratch);
     IntList bounds = {0};
     LIST_PUSH(scratch, &bounds, -1);
     for (size_t i = 0; i <= count; i++)
-        if (i == count || habit->annotator->deeds.items[i].key != habit->key)
+        if (i == count || has_strayed(habit, &habit->deeds.items[i]))
             LIST_PUSH(scratch, &bounds, (int64_t)i);
     Suspicion worst = {0};
     for (size_t first = 0; first + 1 < bounds.count; first++)
         for (size_t slips = 0; slips <= MOST_SLIPS && first + slips + 1 < bounds.count; slips++) {
             const size_t start = (size_t)(bounds.items[first] + 1),
                          end = (size_t)bounds.items[first + slips + 1], size = end - start;
-            if (!is_long_enough(&habit->annotator->deeds.items[start], size, count))
+            if (!is_long_enough(&habit->deeds.items[start], size, count))
                 continue;
             const double weight =
                 (end == count ? 0.75 : 0.25 / (double)bounds.count) / (double)((slips + 1) * (slips + 2));
@@ -183,7 +199,7 @@ static Suspicion test_stretches(const Habit *habit, Arena *scratch) {
             worst = (Suspicion){
                 log_p,
                 arena_printf(scratch, "answered %s on %zu of %s, and on %.0f%% of their other %zu",
-                             habit->conduct->keys.items[habit->key - 1], size - slips, where,
+                             habit->keys->text, size - slips, where,
                              100 - 100 * (double)(totals[count].strays - slips) / (double)(count - size),
                              count - size)};
         }
@@ -191,20 +207,45 @@ static Suspicion test_stretches(const Habit *habit, Arena *scratch) {
 }
 
 /* A key that fills no stretch is not worth the counting. */
-static bool has_run(const Annotator *annotator, size_t key) {
+static bool has_run(const Annotator *annotator, const Keys *keys) {
     size_t run = 0;
-    for (size_t i = 0; i < annotator->deeds.count && 2 * run < LEAST_STRETCH; i++)
-        run = annotator->deeds.items[i].key == key ? run + 1 : 0;
+    for (size_t i = 0; i < annotator->deeds.count && 2 * run < LEAST_STRETCH; i++) {
+        const Deed *deed = &annotator->deeds.items[i];
+        if (keys->of_kind[deed->kind] != KEY_NONE)
+            run = deed->key == keys->of_kind[deed->kind] ? run + 1 : 0;
+    }
     return 2 * run >= LEAST_STRETCH;
+}
+
+/* The answer on the kinds of item that have it. An entity's label is no straying from a context's. */
+static Keys one_answer(const Conduct *conduct, size_t key) {
+    Keys keys = {.text = conduct->keys.items[key - 1]};
+    for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++)
+        keys.of_kind[kind] = conduct->key_kinds.items[key - 1] >> kind & 1 ? key : KEY_NONE;
+    return keys;
+}
+
+/* One key gives each kind of item a label of its own. Empty unless the person's usual answers differ so. */
+static Keys usual_answers(const Conduct *conduct, Arena *scratch, const Annotator *annotator) {
+    Keys keys = {0};
+    StringList texts = {0};
+    for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++) {
+        keys.of_kind[kind] = conduct_usual_key(conduct, scratch, annotator, kind, &(size_t){0});
+        if (keys.of_kind[kind] != KEY_NONE)
+            strings_add_unique(scratch, &texts, conduct->keys.items[keys.of_kind[kind] - 1]);
+    }
+    keys.text = strings_join(scratch, &texts, " or ");
+    return texts.count > 1 ? keys : (Keys){0};
 }
 
 Suspicion conduct_test_keys(const Conduct *conduct, Arena *scratch, size_t person) {
     const Annotator *annotator = &conduct->annotators.items[person];
     Suspicion worst = {0};
-    for (size_t key = 1; key <= conduct->keys.count; key++) {
-        if (!has_run(annotator, key))
+    for (size_t key = 0; key <= conduct->keys.count; key++) {
+        const Keys keys = key ? one_answer(conduct, key) : usual_answers(conduct, scratch, annotator);
+        if (!has_run(annotator, &keys))
             continue;
-        const Habit habit = study_habit(conduct, scratch, annotator, key);
+        const Habit habit = study_habit(conduct, scratch, annotator, &keys);
         const Suspicion found[] = {test_throughout(&habit, scratch), test_stretches(&habit, scratch)};
         /* A stretch is held to more: its test is exact, and leaves no margin for a person who drifts. */
         const double penalties[] = {0, log(10)};

@@ -148,8 +148,7 @@ Suspicion conduct_test_checks(const Conduct *conduct, Arena *scratch, size_t per
         return (Suspicion){0};
     const double percent = 100 / showing.own.trials;
     return (Suspicion){log_p, arena_printf(scratch, "got %.0f of %.0f %s right; %s %.0f%%", showing.own.hits,
-                                           showing.own.trials,
-                                           conduct->has_checks ? "checks" : "of the reference's answers",
+                                           showing.own.trials, conduct->has_checks ? "checks" : "answers",
                                            is_alone ? "guessing gets" : "the others got",
                                            percent * (is_alone ? showing.lucky : showing.usual))};
 }

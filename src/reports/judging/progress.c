@@ -64,7 +64,7 @@ static const Figure figure_table[FIGURE_COUNT] = {
     [SKIPPED] = FIGURE("skipped", "Skipped", "Skip", COLUMN_COUNT, NULL),
     [FLAGGED] = FIGURE("flagged", "Flagged", "Flag", COLUMN_COUNT, NULL),
     [CONFLICTS] = FIGURE("conflicts", NULL, NULL, COLUMN_COUNT, NULL),
-    [UNPLANNED] = FIGURE("unplanned", NULL, NULL, COLUMN_COUNT, NULL),
+    [UNPLANNED] = FIGURE("unplanned", "Unplanned", "Extra", COLUMN_COUNT, NULL),
     [PACE_N] = FIGURE("pace_n", NULL, NULL, COLUMN_COUNT, NULL),
     [PACE] = FIGURE("pace", "Seconds each", "Sec.", COLUMN_NUMBER, "where no answer was timed"),
     [MINUTES_LEFT] =
@@ -100,6 +100,7 @@ typedef struct {
     const Plan *plan;
     Map people;       /* whose work on it is reported */
     StringList names; /* the same */
+    Map unplanned;    /* from a name to a count */
     Map first_entry;  /* from an item's row to an entry's index plus one */
     size_t *next_entry;
     Trust trust;
@@ -125,7 +126,7 @@ typedef struct {
     ReportRun *run;
     const ReportItem *item;
     size_t facet;
-    const Task *task;
+    Task *task;
     VerdictList verdicts; /* with their history */
     Map counted;          /* the slots that have been tallied */
 } Visit;
@@ -192,7 +193,7 @@ static void compare_with(const Visit *visit, const Unit *unit, const Verdict *an
     const Verdict *other = unit_find_verdict(unit, 0, rater, &visit->verdicts);
     if (!answer || !is_answer(other) || other == answer || !type->distance)
         return;
-    const double distance = type->distance(visit->run->scratch, answer, other);
+    const double distance = conduct_distance(type, visit->run->scratch, answer, other);
     sums[COMPARED] = 1;
     sums[IDENTICAL] = distance == 0;
     sums[CLOSENESS] = 1 - distance;
@@ -247,7 +248,7 @@ static void count_unit(Visit *visit, const char *person, const Unit *unit, int32
                               [SUM_CONFLICTS] = verdict && verdict->standing == STANDING_CONFLICT};
     sums[is_unplanned ? SUM_UNPLANNED : SUM_DONE] = unit_is_done(verdict);
     if (sums[SUM_UNPLANNED] > 0)
-        report_leave_out(run, person, "verdict", "that the plan did not ask of them");
+        ++*map_put_string(run->arena, &visit->task->unplanned, person);
     if (sums[SUM_CONFLICTS] > 0)
         note_conflict(visit, person);
     if (repeat == REPEAT_PRACTICE)
@@ -321,10 +322,24 @@ static bool measure(ReportRun *run, const ReportItem *item, Error *error) {
 
 /* --- The table --- */
 
+static void note_unplanned(ReportRun *run, const Task *task) {
+    for (size_t i = 0; i < task->names.count; i++) {
+        const int64_t *count = map_find_string(&task->unplanned, task->names.items[i]);
+        if (count)
+            report_note(run,
+                        "%s on %s: %s beyond their present share, counted here as unplanned, and in other "
+                        "reports as usual.",
+                        task->names.items[i], task->plan->task,
+                        string_counted(run->arena, *count, "verdict"));
+    }
+}
+
 static void finish(ReportRun *run) {
     const State *state = run->state;
-    for (size_t i = 0; i < state->tasks.count; i++)
+    for (size_t i = 0; i < state->tasks.count; i++) {
+        note_unplanned(run, &state->tasks.items[i]);
         trust_finish(run, &state->tasks.items[i].trust, &state->tasks.items[i].people);
+    }
     for (size_t i = 0; i < state->conflicts.count; i++) {
         Conflicts *conflicts = &state->conflicts.items[i];
         if (conflicts->ids.count > MOST_NAMED_ITEMS)

@@ -70,8 +70,10 @@ void trust_add(const ReportRun *run, Trust *trust, const ReportItem *item, const
 }
 
 void trust_finish(ReportRun *run, Trust *trust, const Map *reported) {
-    static const char *const signs[SIGN_COUNT] = {"keeps pressing the same key", "is too quick",
-                                                  "is poor on checks", "is far from the others"};
+    const char *poor =
+        trust->has_checks ? "is poor on checks" : arena_printf(run->arena, "is poor against %s", run->ref);
+    const char *const signs[SIGN_COUNT] = {"keeps pressing the same key", "is too quick", poor,
+                                           "is far from the others"};
     for (size_t i = 0; i < trust->samples.count; i++) {
         conduct_judge(&trust->samples.items[i].conduct);
         (void)votes_fit(&trust->samples.items[i].votes);

@@ -56,8 +56,8 @@ static bool work(void *context, const Progress *stepping, Error *error) {
     Queueing *queueing = context;
     queueing->stepping = stepping;
     return plan_draw(queueing->inspector->bench->store, &queueing->arena, &queueing->request,
-                     &(Progress){keep_warning, pass_on, queueing, stepping->is_cancelled}, &queueing->plan,
-                     error);
+                     &(Progress){keep_warning, pass_on, queueing, stepping->is_cancelled, NULL},
+                     &queueing->plan, error);
 }
 
 static void announce(App *app, Queueing *queueing) {

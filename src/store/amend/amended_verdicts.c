@@ -5,6 +5,8 @@
 #include "assay/core/verdict_json.h"
 #include "store/tag_index.h"
 
+#include <string.h>
+
 typedef struct {
     int64_t id, batch;
     Verdict present;
@@ -176,8 +178,11 @@ void amend_verdict_rows(Store *store, int64_t row) {
     Arena arena = {0};
     const AmendedVerdicts verdicts = load(store, &arena, row);
     remove_dependants(&verdicts);
+    AmendEffect *effect = &store->amending->effect;
+    const AmendCounts before = effect->verdicts;
     for (size_t i = 0; i < verdicts.count; i++)
         update(store, &arena, row, &verdicts.items[i]);
+    effect->judged_items += memcmp(&before, &effect->verdicts, sizeof before) != 0;
     update_replacements(store, &arena, row, &verdicts);
     arena_free(&arena);
 }

@@ -2,6 +2,7 @@
 #include "assay/base/files.h"
 #include "assay/base/strings.h"
 #include "assay/store/file/safety.h"
+#include "assay/store/file/scratch_study.h"
 #include "scratch.h"
 #include "store/amend/amending.h"
 #include "store/tag_index.h"
@@ -229,12 +230,15 @@ Store *store_open(const char *path, StoreMode mode, Error *error) {
     return NULL;
 }
 
-Store *store_open_scratch(const char *name, Error *error) {
+/* `study` is NULL for an empty one. */
+static Store *open_scratch(const char *name, Store *study, const Progress *progress, Error *error) {
     Store *store = new_store(name);
     /* A batch needs something to lock. */
     store->lock_descriptor = memfd_create("scratch", MFD_CLOEXEC);
     bool ok = (store->lock_descriptor >= 0 && sqlite3_open("", &store->db) == SQLITE_OK) ||
               error_set(error, "cannot make %s: %s", name, strerror(errno));
+    ok = ok &&
+         (!study || backup_pages(study, store->db, "the directory for temporary files", progress, error));
     if (ok) {
         configure(store);
         ok = schema_prepare(store, STORE_CREATE, error);
@@ -244,6 +248,14 @@ Store *store_open_scratch(const char *name, Error *error) {
         return store;
     store_close(store);
     return NULL;
+}
+
+Store *store_open_scratch(const char *name, Error *error) {
+    return open_scratch(name, NULL, NULL, error);
+}
+
+Store *store_copy_to_scratch(Store *study, const Progress *progress, Error *error) {
+    return open_scratch(study->path, study, progress, error);
 }
 
 /* Only when no other process has it open, and none has published anything in it meanwhile. */

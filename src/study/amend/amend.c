@@ -2,6 +2,7 @@
 #include "amend_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/additions.h"
 #include "assay/store/plans.h"
 #include "assay/store/sets.h"
 #include "assay/store/tags.h"
@@ -84,12 +85,32 @@ static bool count_conflicts(const AmendWork *work, int64_t *count, Error *error)
     return ok;
 }
 
+static int64_t count_shared(const IntList *rows, const IntList *sorted) {
+    int64_t count = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        count += added_rows_contain(sorted, rows->items[i]);
+    return count;
+}
+
+/* Additions come and go with their adders' verdicts, which the store counts only as verdicts. */
+static bool apply_and_count(const AmendWork *work, const Progress *progress, Error *error) {
+    AmendEffect *effect = &work->summary->effect;
+    AddedRows before, after;
+    if (!store_list_additions(work->store, work->arena, NULL, &before, error) ||
+        !store_apply_amendments(work->store, progress, effect, error) ||
+        !store_list_additions(work->store, work->arena, NULL, &after, error))
+        return false;
+    effect->items.removed += count_shared(&before.standing, &after.withdrawn);
+    effect->items.restored += count_shared(&before.withdrawn, &after.standing);
+    return true;
+}
+
 static bool apply(AmendWork *work, const Progress *progress, Error *error) {
     const char *old_clash = NULL, *clash = NULL;
     int64_t before = 0, after = 0;
     if (!count_conflicts(work, &before, error) ||
         (work->clash_remedy && !store_find_clash(work->store, work->arena, &old_clash, error)) ||
-        !store_apply_amendments(work->store, progress, &work->summary->effect, error) ||
+        !apply_and_count(work, progress, error) ||
         (work->clash_remedy && !store_find_clash(work->store, work->arena, &clash, error)) ||
         !count_conflicts(work, &after, error))
         return false;
@@ -142,5 +163,11 @@ const char *amend_describe_effect(Arena *arena, const AmendEffect *effect) {
     add_counts(arena, &parts, effect->items.removed, effect->verdicts.removed, "removed");
     add_counts(arena, &parts, effect->items.restored, effect->verdicts.restored, "restored");
     add_counts(arena, &parts, effect->items.changed, effect->verdicts.changed, "changed");
+    const int64_t items = effect->items.removed + effect->items.restored + effect->items.changed,
+                  verdicts = effect->verdicts.removed + effect->verdicts.restored + effect->verdicts.changed;
+    if (effect->judged_items > items && effect->judged_items < verdicts)
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, "on %s%s", string_counted(arena, effect->judged_items, "item"),
+                               items ? " in all" : ""));
     return parts.count ? strings_join(arena, &parts, ", ") : NULL;
 }

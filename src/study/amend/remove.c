@@ -2,6 +2,7 @@
 #include "amend_parts.h"
 
 #include "assay/base/strings.h"
+#include "assay/store/additions.h"
 #include "assay/store/tags.h"
 #include "assay/study/select.h"
 
@@ -53,7 +54,12 @@ static bool list_keys(const AmendWork *work, cJSON *keys, Error *error) {
     IntList rows = {0};
     const Filter *filter = selection_find(work->store, work->arena, &selection, &rows, error);
     Arena scratch = {0};
-    bool ok = filter != NULL;
+    /* No selection has a withdrawn addition, but its verdicts would show if someone added it again. */
+    AddedRows added = {0};
+    bool ok = filter && (!request->rater || request->where ||
+                         store_list_additions(work->store, work->arena, NULL, &added, error));
+    for (size_t i = 0; i < added.withdrawn.count; i++)
+        LIST_PUSH(work->arena, &rows, added.withdrawn.items[i]);
     for (size_t i = 0; ok && i < rows.count; i++, arena_clear(&scratch)) {
         Item item;
         ok = filter_get_item(work->store, filter, &scratch, rows.items[i],

@@ -64,27 +64,38 @@ static bool list_tasks(const AmendWork *work, StringList *tasks, Error *error) {
 }
 
 /* Other types' labels, such as those of `culture`, mean something to their screens and reports. */
-static bool list_labels(const AmendWork *work, const char *task, StringList *labels, Error *error) {
+static bool refuse_fixed(const Plan *plan, Error *error) {
+    return error_set(error,
+                     "%s is a task of the type %s, whose answers are fixed; only the labels of `label` and "
+                     "`spans` tasks can be renamed",
+                     plan->task, plan->type->name);
+}
+
+/* `fixed` gets the task's plan if the label is one that cannot be renamed there. */
+static bool list_labels(const AmendWork *work, const char *task, StringList *labels, Plan *fixed,
+                        Error *error) {
     Plan plan;
     if (!plan_load(work->store, work->arena, task, PLAN_SETTINGS, &plan, error))
         return error->kind == ERROR_USAGE;
-    if (!plan.type->takes_labels && plan.type->shape != SHAPE_SPANS)
-        return !work->request->task || error_set(error,
-                                                 "%s is a task of the type %s, whose answers are fixed; only "
-                                                 "labels and spans' labels can be renamed",
-                                                 task, plan.type->name);
-    *labels = plan.labels;
-    return store_list_task_labels(work->store, work->arena, task, labels, error);
+    StringList found = plan.labels;
+    if (!store_list_task_labels(work->store, work->arena, task, &found, error))
+        return false;
+    if (plan.type->takes_labels || plan.type->shape == SHAPE_SPANS)
+        *labels = found;
+    else if (work->request->task || strings_contain(&found, work->request->label))
+        *fixed = plan;
+    return true;
 }
 
 static bool add_label(AmendWork *work, Error *error) {
     const AmendRequest *request = work->request;
     StringList tasks = {0}, known = {0}, users = {0};
+    Plan fixed = {0};
     if (!list_tasks(work, &tasks, error))
         return false;
     for (size_t i = 0; i < tasks.count; i++) {
         StringList labels = {0};
-        if (!list_labels(work, tasks.items[i], &labels, error))
+        if (!list_labels(work, tasks.items[i], &labels, &fixed, error))
             return false;
         for (size_t j = 0; j < labels.count; j++)
             strings_add_unique(work->arena, &known, labels.items[j]);
@@ -97,6 +108,8 @@ static bool add_label(AmendWork *work, Error *error) {
         if (!amend_add_rename(work, amendments_label_subject(work->arena, users.items[i]), request->label,
                               request->to, error))
             return false;
+    if (!users.count && fixed.type)
+        return refuse_fixed(&fixed, error);
     return users.count || strings_unknown(error, ERROR_FAILURE, "label", request->label, &known);
 }
 

@@ -7,7 +7,10 @@
 #include "assay/tasks/masks.h"
 #include "assay/tasks/tasks.h"
 
-enum { MOST_NAMED_PLACES = 20 };
+#include <ctype.h>
+#include <strings.h>
+
+enum { MOST_NAMED_PLACES = 20, MOST_SPELLINGS = 200 };
 
 static const struct {
     VerdictText field;
@@ -108,6 +111,29 @@ static const char *column_of(Arena *arena, const StringList *columns, const Corr
     return string_or(pages_find_column(arena, columns, usual[row].field), usual[row].heading);
 }
 
+void corrections_note_spellings(Corrections *corrections, const StringList *columns, const cJSON *cells) {
+    Arena scratch = {0};
+    for (size_t field = CORRECTED_TYPE; field <= CORRECTED_COUNT; field++) {
+        const char *text = json_get_string(cells, column_of(&scratch, columns, &(Correction){0}, field));
+        if (text && corrections->spellings.count < MOST_SPELLINGS)
+            strings_add_unique(corrections->arena, &corrections->spellings, text);
+    }
+    arena_free(&scratch);
+}
+
+/* As the sheets spell it, or else with a capital if the cell had one. An import ignores the case. */
+static const char *respell(const Corrections *corrections, const char *value, const char *old) {
+    const bool had_capital = old && isupper((unsigned char)*old);
+    const char *capitalised =
+        arena_printf(corrections->arena, "%c%s", toupper((unsigned char)*value), value + 1);
+    for (size_t i = 0; i < corrections->spellings.count; i++) {
+        const char *known = corrections->spellings.items[i];
+        if (strcasecmp(known, value) == 0 && (!old || had_capital == (isupper((unsigned char)*known) != 0)))
+            return known;
+    }
+    return had_capital ? capitalised : value;
+}
+
 /* A row with a column for each language has one cell for the rest. A translation or a type is right for all
  * unless corrections differ, but a label is one culture's view, and must not speak for another's. */
 static bool suits_row(Arena *arena, const StringList *columns, const CorrectionList *row, const char *column,
@@ -162,6 +188,8 @@ void corrections_apply_to_row(Corrections *corrections, const CorrectionList *ro
                 keep_audience(correction, origin);
                 value = string_equal(value, "native") ? string_or(correction->target, value) : value;
             }
+            if (field >= CORRECTED_TYPE)
+                value = respell(corrections, value, json_get_string(cells, column));
             strings_add_unique(arena, columns, column);
             json_set_string(cells, column, value);
             forget_identities(origin);
@@ -212,8 +240,8 @@ void corrections_report(const Corrections *corrections, const Progress *progress
                                    string_counted(arena, corrections->applied[field], fields[field].noun),
                                    masks));
     }
-    progress_warn(progress, "corrected from %s: %s", corrections->rater,
-                  counts.count ? strings_join(arena, &counts, ", ") : "nothing");
+    progress_tell(progress, arena_printf(arena, "corrected from %s: %s", corrections->rater,
+                                         counts.count ? strings_join(arena, &counts, ", ") : "nothing"));
     report_left(arena, &corrections->disputed,
                 arena_printf(arena, "that someone disputes and %s has not settled", corrections->rater),
                 progress);

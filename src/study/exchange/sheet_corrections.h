@@ -28,10 +28,13 @@ typedef struct {
     const char *rater;
     int64_t applied[CORRECTED_COUNT], masks;
     StringList disputed, shared, unplaced; /* the places of those that were left */
+    StringList spellings;                  /* of the types, labels and sentiments that the sheets have */
 } Corrections;
 
 /* From everyone's verdicts on the item. The result is in the corrections' arena. */
 Correction corrections_find(Corrections *corrections, const Item *item, const VerdictList *verdicts);
+/* Call it for every row before any is changed, so that new values are spelt like the old. */
+void corrections_note_spellings(Corrections *corrections, const StringList *columns, const cJSON *cells);
 /* Changes a row's cells, given an entry for each of its items, and adds any column that is needed. */
 void corrections_apply_to_row(Corrections *corrections, const CorrectionList *row, StringList *columns,
                               cJSON *cells, cJSON *origin);

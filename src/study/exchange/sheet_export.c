@@ -7,6 +7,7 @@
 #include "assay/core/item_json.h"
 #include "assay/formats/io/sheet.h"
 #include "assay/tasks/tasks.h"
+#include "assay/tasks/votes.h"
 #include "sheet_additions.h"
 
 #include <string.h>
@@ -25,6 +26,7 @@ typedef struct {
     const char *rater, *title;
     size_t column; /* of the language */
     bool has_sentiment;
+    bool is_to_fill; /* it gets columns that are still empty */
 } Group;
 
 typedef struct {
@@ -250,7 +252,10 @@ static const char *join_group(SheetExport *sheets, Draft *draft, const Item *ite
     if (!(*map_put_string(sheets->arena, &draft->used, title))++) {
         Group group = {.rater = arena_string(sheets->arena, rater),
                        .title = arena_string(sheets->arena, title),
-                       .has_sentiment = item->kind == ITEM_CONTEXT};
+                       .has_sentiment = item->kind == ITEM_CONTEXT,
+                       .is_to_fill = string_equal(task, "culture") && !sheets->request.corrections &&
+                                     !string_equal(rater, RATER_LIKELIEST) &&
+                                     !string_equal(rater, RATER_ADJUDICATED)};
         while (column && group.column < draft->columns.count &&
                !string_equal(draft->columns.items[group.column], column))
             group.column++;
@@ -355,6 +360,14 @@ static int compare_groups(const void *a, const void *b) {
     return first->column < second->column ? -1 : 1;
 }
 
+static bool has_answers(Arena *arena, const Draft *draft, const Group *group) {
+    for (size_t i = 0; i < COUNT_OF(answer_fields); i++)
+        if (map_find_string(&draft->used,
+                            arena_printf(arena, "%s (%s)", answer_fields[i].name, group->title)))
+            return true;
+    return false;
+}
+
 static StringList answer_columns(Arena *arena, Draft *draft) {
     StringList names = {0};
     LIST_SORT(&draft->groups, compare_groups);
@@ -362,8 +375,11 @@ static StringList answer_columns(Arena *arena, Draft *draft) {
         const Group *group = &draft->groups.items[i];
         for (size_t j = 0; j < COUNT_OF(answer_fields); j++) {
             const char *name = arena_printf(arena, "%s (%s)", answer_fields[j].name, group->title);
-            if (answer_fields[j].is_always_there || map_find_string(&draft->used, name) ||
-                (group->has_sentiment && string_equal(answer_fields[j].name, "sentiment")))
+            const bool is_asked = answer_fields[j].is_always_there ||
+                                  (group->has_sentiment && string_equal(answer_fields[j].name, "sentiment"));
+            /* An import knows a rater's columns by that of the label. */
+            if (map_find_string(&draft->used, name) || (is_asked && group->is_to_fill) ||
+                (j == 0 && has_answers(arena, draft, group)))
                 LIST_PUSH(arena, &names, name);
         }
     }
@@ -435,6 +451,12 @@ static Page make_page(const SheetExport *sheets, Draft *draft) {
 
 PageList sheet_export_pages(SheetExport *sheets) {
     PageList pages = {0};
+    for (size_t i = 0; sheets->request.corrections && i < sheets->drafts.count; i++) {
+        const Draft *draft = &sheets->drafts.items[i];
+        for (size_t j = 0; j < draft->lines.count; j++)
+            corrections_note_spellings(sheets->request.corrections, &draft->columns,
+                                       draft->lines.items[j].own);
+    }
     for (size_t i = 0; i < sheets->drafts.count; i++)
         LIST_PUSH(sheets->arena, &pages, make_page(sheets, &sheets->drafts.items[i]));
     return pages;

@@ -86,6 +86,7 @@ static bool check_taken(const Merging *merging, Arena *arena, const MergeItem *i
 }
 
 static bool add_taken(Merging *merging, Arena *arena, const MergeItem *item, Error *error) {
+    const int64_t before = merging->file->verdicts;
     for (size_t i = 0; i < item->taken.count; i++) {
         Verdict present = item->taken.items[i];
         const Verdict *verdict = &present, written = merge_amend_written(merging, arena, item, verdict);
@@ -103,6 +104,7 @@ static bool add_taken(Merging *merging, Arena *arena, const MergeItem *item, Err
         merging->file->verdicts++;
         strings_add_unique(merging->arena, &merging->file->raters, verdict->rater);
     }
+    merging->file->judged_items += merging->file->verdicts > before;
     return true;
 }
 

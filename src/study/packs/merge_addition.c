@@ -11,12 +11,12 @@
 
 enum { MOST_VERDICTS = 500, LONGEST_VERDICT_BYTE = 32768 };
 
-const Verdict *merge_find_adding(const Merging *merging, const MergeItem *item) {
+const char *merge_find_adding(const Merging *merging, const MergeItem *item) {
     for (size_t i = 0; i < item->given.count; i++)
         if (string_equal(item->given.items[i].rater, merging->file->person) &&
             verdict_is_addition(&item->given.items[i]))
-            return &item->given.items[i];
-    return NULL;
+            return item->given.items[i].task;
+    return item->added_in;
 }
 
 static bool load_once(Merging *merging, Error *error) {

@@ -3,8 +3,8 @@
 
 #include "merge_state.h"
 
-/* A verdict of the person's in the file which says that they added the item, or NULL. */
-const Verdict *merge_find_adding(const Merging *merging, const MergeItem *item);
+/* The task in which the file says that its person added the item, or NULL. */
+const char *merge_find_adding(const Merging *merging, const MergeItem *item);
 /* Checks the item against what the study gave the person in the task, and sets `is_addition`, and `ours`
  * (without a row) if the study lacks it. What is not admitted gets a warning. */
 bool merge_addition_admit(Merging *merging, Arena *arena, const AskedTask *task, MergeItem *item,

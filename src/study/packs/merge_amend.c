@@ -3,6 +3,7 @@
 #include "merge_amend.h"
 
 #include "assay/base/strings.h"
+#include "assay/core/additions.h"
 #include "assay/study/amend/amend.h"
 
 bool merge_amend_person(Merging *merging, bool *is_removed, Error *error) {
@@ -38,7 +39,7 @@ bool merge_amend_person(Merging *merging, bool *is_removed, Error *error) {
 
 bool merge_amend_item(Merging *merging, Arena *arena, MergeItem *item) {
     const Amendments *amendments = store_amendments(merging->store);
-    if (!amendments || !item->ours.row)
+    if (!amendments)
         return true;
     if (store_item_is_removed(merging->store, item->ours.row)) {
         merge_omit(merging, "items that were removed from the study, with their answers");
@@ -50,6 +51,8 @@ bool merge_amend_item(Merging *merging, Arena *arena, MergeItem *item) {
     for (size_t i = 0; merging->file->person && i < item->given.count; i++) {
         Verdict verdict = item->given.items[i];
         const bool is_own = string_equal(verdict.rater, merging->packed_person);
+        if (is_own && verdict_is_addition(&verdict))
+            item->added_in = verdict.task;
         if (is_own && (store_verdict_is_removed(merging->store, item->ours.row, verdict.uid) ||
                        store_verdict_is_removed(merging->store, item->ours.row, verdict.of))) {
             merge_omit(merging, "answers that were removed from the study");

@@ -222,8 +222,8 @@ static bool take_own(Merging *merging, Arena *arena, MergeItem *item, const Verd
 }
 
 bool merge_pack_item(Merging *merging, Arena *arena, MergeItem *item, Error *error) {
-    const Verdict *adding = merge_find_adding(merging, item);
-    const AskedTask *task = adding ? find_task(merging, adding->task, error) : NULL;
+    const char *adding = merge_find_adding(merging, item);
+    const AskedTask *task = adding ? find_task(merging, adding, error) : NULL;
     if (adding && !(task && merge_addition_admit(merging, arena, task, item, error)))
         return false;
     if (!item->ours.row && !adding)

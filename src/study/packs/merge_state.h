@@ -46,6 +46,7 @@ typedef struct {
     Item theirs, ours;         /* ours has row 0 if the study lacks it */
     VerdictList given, stored; /* with words and history */
     VerdictList packed;        /* of a pack: `given` as it was written, if the study has amendments */
+    const char *added_in;      /* of a pack: the task of its person's addition, which may have left `given` */
     bool is_addition;          /* of a pack: its person added it, and was allowed to */
     VerdictList taken;         /* those given that are new to the study and are to be added */
 } MergeItem;

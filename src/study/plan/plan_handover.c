@@ -180,10 +180,10 @@ static void report(const Handover *handover, const StringList *people, const Pro
             LIST_PUSH(
                 arena, &shares,
                 arena_printf(arena, "%s to %s", string_count(arena, handover->taken[i]), people->items[i]));
-    progress_warn(progress, "%s has left, with %s done; handed on: %s%s", handover->leaver,
-                  string_counted(arena, handover->done, "item"),
-                  shares.count ? strings_join(arena, &shares, ", ") : "nothing",
-                  shares.count ? "; whoever works in a pack needs a new one" : "");
+    progress_tell(progress, arena_printf(arena, "%s has left, with %s done; handed on: %s%s",
+                                         handover->leaver, string_counted(arena, handover->done, "item"),
+                                         shares.count ? strings_join(arena, &shares, ", ") : "nothing",
+                                         shares.count ? "; whoever works in a pack needs a new one" : ""));
     if (handover->dropped)
         progress_warn(progress, "on %s there will be one answer fewer",
                       string_counted(arena, handover->dropped, "item"));

@@ -62,6 +62,22 @@ def test_languages_of_one_culture_share_a_corrected_label(assay):
     assert assay.count("new.assay", "label:gold=western target_culture:indian") == 3
 
 
+def test_corrections_are_spelt_like_the_sheet_and_add_no_empty_column(assay):
+    rows = "Entity,Culture\nphở,Western\npizza,Vietnamese\nbàn,Vietnamese\n"
+    (assay.folder / "vietnamese-food.csv").write_text(rows)
+    assay.run("import", "s.assay", "vietnamese-food.csv")
+    labels = {"phở": "native", "pizza": "western", "bàn": "irrelevant"}
+    assay.study(
+        item | {"verdicts": [{"rater": "an", "task": "culture", "label": labels[item["text"]]}]}
+        for item in assay.items("s.assay")
+    )
+    result = assay.run("export", "s.assay", "--option", "corrections=an", "--format", "csv", "--rater", "an")
+    header, *lines = (line.split(",") for line in result.stdout.splitlines())
+    assert header[1:] == ["Culture", "label (an)", "assay_origin"]
+    assert [line[1] for line in lines] == ["Vietnamese", "Western", "Irrelevant"]
+    assert result.stderr.startswith("corrected from an")
+
+
 def test_it_needs_sheets_and_a_known_rater(assay, study):
     assert "xlsx" in assay.run("export", study, "--option", "corrections=mina", status=2).stderr
     assert (

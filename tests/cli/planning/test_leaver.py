@@ -40,7 +40,8 @@ def test_the_unfinished_share_is_handed_on(assay, study, heirs):
     done = {i["id"] for i in assay.items(study) if any(v["rater"] == "anna" for v in i["verdicts"])}
     before = shares(assay, study)
     named = ["--annotators", "anne"] if "anne" in heirs else []
-    assert "anna has left" in assay.run("plan", study, "label", "--option", "leaver=anna", *named).stderr
+    said = assay.run("plan", study, "label", "--option", "leaver=anna", *named).stderr
+    assert said.startswith("anna has left")
     after = shares(assay, study)
     moved = {name for name, people in before.items() if "anna" in people and name not in done}
     assert moved and {name for name in before if before[name] != after[name]} == moved
@@ -58,6 +59,9 @@ def test_the_unfinished_share_is_handed_on(assay, study, heirs):
     work(assay, "anna.assay", "anna", "label", X, X)
     assert "taken to be" not in assay.run("merge", study, "anna.assay").stderr
     assert len(assay.verdicts(study, "anna")) == 6
+    said = " ".join(assay.run("report", study, "progress", "--rater", "anna").stdout.split())
+    assert "anna on label: 2 verdicts beyond their present share" in said and "left out" not in said
+    assert "Extra" in said or "Unplanned" in said
 
 
 @pytest.mark.parametrize(

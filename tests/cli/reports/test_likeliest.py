@@ -98,6 +98,14 @@ def test_each_graded_word_gets_a_grade_that_align_counts_only_by_name(assay):
     assert given[0] == given[1]
 
 
+def test_a_flat_table_of_it_has_only_what_was_estimated(assay):
+    study = assay.study([*units([("u1", "p", "x"), ("u1", "q", "x")]), {"id": "u2", "kind": "unit"}])
+    table = assay.run("export", study, "--rater", "likeliest", "--format", "flat").stdout
+    assert [line.split(",")[1] for line in table.splitlines()] == ["id", "u1"]
+    header = assay.run("export", study, "--rater", "likeliest", "--format", "csv").stdout.splitlines()[0]
+    assert header.count("(likeliest") == 1 and "label (likeliest, label)" in header
+
+
 def test_without_shared_items_there_is_no_estimate(assay):
     study = assay.study(units([("u1", "p", "x"), ("u2", "q", "y")]))
     assert "two people have answered" in assay.run("export", study, "--rater", "likeliest", status=1).stderr

@@ -19,6 +19,8 @@ def rows_of(assay, team):
         (Team(people=2, overlap=2, each=40, vice="same-key"), "same_key"),
         (Team(people=3, overlap=1, each=40, vice="same-key"), "same_key"),
         (Team(people=3, each=250, shares=(0.9, 0.1), vice="same-key"), "same_key"),
+        (Team("culture", 4, 3, 60, (0.45, 0.45, 0.1), "same-key"), "same_key"),
+        (Team("culture", 3, 3, 120, (0.45, 0.45, 0.1), "gives-up"), "same_key"),
         (Team("rank", 3, 2, 30, vice="same-key"), "same_key"),
         (Team("spans", 3, 3, 60, (0.6, 0.4), "same-key"), "same_key"),
         (
@@ -42,6 +44,11 @@ def test_the_careless_one_is_named_and_nobody_else(assay, team, sign):
 )
 def test_honest_people_are_not_named(assay, team):
     assert {row["careless"] for row in rows_of(assay, team)} == {0}
+
+
+def test_without_checks_the_reference_is_named(assay):
+    study = assay.study(simulate(Team("rank", 3, 3, 60, vice="random", checks=60), [0]))
+    assert any(n.startswith("p0 is poor against gold") for n in assay.report(study, "progress")["notes"])
 
 
 def test_of_two_people_neither_is_far_from_the_others_or_has_a_competence(assay):

@@ -69,3 +69,20 @@ def test_a_study_without_people_says_so(assay):
     report = assay.report(assay.study([unit("u1")]), "progress")
     assert report["rows"] == []
     assert "no person" in report["notes"][0]
+
+
+def test_in_culture_only_the_label_is_compared(assay):
+    def context(n, label, sentiment):
+        given = [
+            ("gold", 0, "grounded", "positive"),
+            ("a1", 0, label, sentiment),
+            ("a1", 1, label, "neutral"),
+        ]
+        keys = ("rater", "repeat", "label", "sentiment")
+        verdicts = [{"task": "culture", **dict(zip(keys, values, strict=True))} for values in given]
+        return {"kind": "context", "text": f"[MASK] {n}", "verdicts": verdicts}
+
+    answers = [("grounded", "negative"), ("grounded", "positive"), ("neutral", "positive")]
+    study = assay.study(context(n, *answer) for n, answer in enumerate(answers))
+    (row,) = assay.report(study, "progress")["rows"]
+    holds(row, gold_n=3, gold_accuracy=2 / 3, gold_closeness=2 / 3, repeat_identical=1)

@@ -148,3 +148,15 @@ def test_a_log_that_another_program_left_is_named(accounts):
         and "s.assay-wal belongs to" in refused.stderr
         and "chmod 664" in refused.stderr
     )
+
+
+def test_a_reader_who_may_not_write_gets_the_likeliest_labels(accounts):
+    votes = [{"rater": rater, "task": "label", "label": "x"} for rater in "pq"]
+    accounts.write("votes.jsonl", [{"id": f"v{n}", "kind": "unit", "verdicts": votes} for n in range(3)])
+    assert accounts.run_as(OWNER, "import", "s.assay", "votes.jsonl").returncode == 0
+    before = (accounts.folder / "s.assay").read_bytes()
+    counted = accounts.run_as(COLLEAGUE, "list", "s.assay", "--where", "label:likeliest=x", "--count")
+    assert (counted.stdout, counted.stderr) == ("3\n", "")
+    report = accounts.run_as(COLLEAGUE, "report", "s.assay", "agreement", "--rater=likeliest", "--rater=p")
+    assert report.returncode == 0, report.stderr
+    assert accounts.files() == ["s.assay"] and (accounts.folder / "s.assay").read_bytes() == before

@@ -142,6 +142,16 @@ def test_packs_bring_additions_home_in_any_order(assay, start, packed):
     assert {(row["assigned"], row["done"], row["unplanned"]) for row in progress["rows"]} == {(3, 0, 0)}
 
 
+def test_the_pack_of_a_renamed_person_brings_their_addition(assay, start, packed):
+    study, packs = packed
+    screen = start(packs["yuki"])
+    add(screen, "そば")
+    leave(screen)
+    assay.run("rename", study, "--rater", "yuki", "--to", "yukiko")
+    assay.run("merge", study, packs["yuki"])
+    assert added(assay, study, "--publish") == {"そば": {"yukiko": "native"}}
+
+
 def test_a_colleague_confirms_an_addition_blind(assay, start):
     study = assay.study(ROWS)
     screen = start(study)

@@ -9,6 +9,7 @@ typedef struct {
     const char *shard;  /* "I/N" for a shard's pack. With neither, it is a copy of the study */
     bool is_unfinished; /* a shard that has not tried all of its items */
     int64_t items, verdicts, known_verdicts, passages;
+    int64_t judged_items;           /* that the verdicts are on */
     int64_t additions, withdrawals; /* of entities and contexts, by a pack's person */
     StringList raters;              /* of the verdicts added */
     StringList records;             /* those added, each as "KIND NAME" */
