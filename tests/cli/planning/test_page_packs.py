@@ -94,7 +94,7 @@ def test_a_damaged_or_foreign_file_changes_nothing(assay):
             (assay.folder / "a1.html").read_text(),
             'a page holds no answers; have its sender press "Send back"',
         ),
-        ('{"id": 1}', "no answer file"),
+        ('{"id": 1}', "nor the answer file of a page"),
         (sent(page, RANKING, {"ranks": [1, 2, 9]}), "a place from 1 to 3"),
         (sent(page, RANKING, RANKING | {"replaces": ["3" * 32]}), "no earlier verdict of theirs"),
         (sent(page, RANKING, RANKING | {"origin": "machine"}), "claims to come from a scorer"),
