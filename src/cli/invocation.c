@@ -110,6 +110,13 @@ static bool update_likeliest(Invocation *invocation, StoreMode mode, Error *erro
     LikeliestState state = LIKELIEST_CURRENT;
     if ((is_named || is_shown) && !likeliest_check(invocation->store, &state, error))
         return false;
+    /* An old estimate may rest on a removed person's answers alone. An export writes only to give pseudonyms.
+     */
+    const bool is_published =
+        string_equal(command, "export") && (mode != STORE_READ || invocation_has(invocation, "publish"));
+    if (state == LIKELIEST_STALE && is_published)
+        return estimate_likeliest(invocation, mode, error) ||
+               error_prefix(error, "estimating " RATER_LIKELIEST);
     if (state == LIKELIEST_STALE && !is_named)
         progress_warn(invocation->progress,
                       "answers have changed since " RATER_LIKELIEST

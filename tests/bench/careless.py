@@ -20,8 +20,8 @@ TEAMS = {
     "80% one class; 2 languages of 3, 60 each": Team(
         people=3, overlap=2, each=60, shares=(0.8, 0.1, 0.1), languages=("ko", "hi")
     ),
-    "culture; 4 people, 60 each": Team("culture", 4, 3, 60, CULTURES),
-    "culture; 3 people, 30 each": Team("culture", 3, 2, 30, CULTURES),
+    "culture, a third contexts; 4 people, 60 each": Team("culture", 4, 3, 60, CULTURES),
+    "culture, a third contexts; 3 people, 30 each": Team("culture", 3, 2, 30, CULTURES),
     "rank; 3 people, 30 each": Team("rank", 3, 2, 30),
     "spans, 70% clean; 3 people, 60 each": Team("spans", 3, 2, 60, (0.7, 0.3)),
 }

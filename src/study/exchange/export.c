@@ -10,6 +10,7 @@
 #include "assay/study/runs/score.h"
 #include "assay/study/tags/tags.h"
 #include "assay/tasks/tasks.h"
+#include "assay/tasks/votes.h"
 #include "export_pages.h"
 #include "pseudonyms.h"
 #include "sheet_export.h"
@@ -216,6 +217,12 @@ static bool load_item(const Export *export, Arena *arena, int64_t row, Item *ite
     return true;
 }
 
+/* It may be all that is left of a removed person's answer. */
+static bool is_old_estimate(const Verdict *verdict) {
+    return string_equal(verdict->rater, RATER_LIKELIEST) && uid_is_set(verdict->run) &&
+           !verdict_is_head(verdict);
+}
+
 static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) {
     Item item;
     VerdictList verdicts = {0};
@@ -226,7 +233,8 @@ static bool write_item(Export *export, Arena *arena, int64_t row, Error *error) 
     const bool takes_all = export->format->write_view && !export->format->names_raters;
     size_t kept = 0;
     for (size_t i = 0; i < verdicts.count; i++)
-        if (takes_all || is_wanted(export, verdicts.items[i].rater))
+        if ((takes_all || is_wanted(export, verdicts.items[i].rater)) &&
+            !(export->publishes && is_old_estimate(&verdicts.items[i])))
             verdicts.items[kept++] = verdicts.items[i];
     verdicts.count = kept;
     if (export->request->pseudonymises) {

@@ -106,6 +106,20 @@ def test_a_flat_table_of_it_has_only_what_was_estimated(assay):
     assert header.count("(likeliest") == 1 and "label (likeliest, label)" in header
 
 
+@pytest.mark.parametrize("flag", ["--publish", "--pseudonymise", "--pseudonymize"])
+def test_a_removed_persons_answers_are_not_published_as_estimates(assay, flag):
+    study = assay.study(units([*(("u1", rater, "x") for rater in "pqr"), ("u2", "r", "x")]))
+    assert set(likeliest(assay, study)) == {"u1", "u2"}
+    assay.run("remove", study, "--rater", "r")
+    published = [
+        (item["id"], verdict["label"])
+        for item in assay.items(study, flag)
+        for verdict in item.get("verdicts", [])
+        if verdict["rater"] == "likeliest"
+    ]
+    assert published == [("u1", "x")]
+
+
 def test_without_shared_items_there_is_no_estimate(assay):
     study = assay.study(units([("u1", "p", "x"), ("u2", "q", "y")]))
     assert "two people have answered" in assay.run("export", study, "--rater", "likeliest", status=1).stderr
