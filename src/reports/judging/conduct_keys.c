@@ -26,7 +26,10 @@ typedef struct {
     const Conduct *conduct;
     const Annotator *annotator;
     const Keys *keys;
-    LIST(Deed) deeds; /* the person's, on those kinds */
+    struct {
+        Deed *items;
+        size_t count;
+    } deeds; /* the person's, on those kinds */
     double confirmation;
     /* [deed]: the share of colleagues who strayed on that unit, or else on such items; NAN if unknown. */
     double *cause;
@@ -59,6 +62,7 @@ static Habit study_habit(const Conduct *conduct, Arena *scratch, const Annotator
     Habit habit = {.conduct = conduct,
                    .annotator = annotator,
                    .keys = keys,
+                   .deeds.items = ARENA_NEW(scratch, Deed, count),
                    .cause = ARENA_NEW(scratch, double, count),
                    .mix = ARENA_NEW(scratch, double, count),
                    .is_shared = ARENA_NEW(scratch, bool, count)};
@@ -73,7 +77,7 @@ static Habit study_habit(const Conduct *conduct, Arena *scratch, const Annotator
             if (keys->of_kind[deed->kind] == KEY_NONE)
                 continue;
             if (other == annotator)
-                LIST_PUSH(scratch, &habit.deeds, *deed);
+                habit.deeds.items[habit.deeds.count++] = *deed;
             Strays *stratum = &(other == annotator ? own : others)[deed->stratum];
             stratum->strays += has_strayed(&habit, deed);
             stratum->all++;
