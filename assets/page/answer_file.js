@@ -58,11 +58,16 @@ function readAnswerFile(text) {
 function nameAnswerFile() {
   const now = new Date();
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60000).toISOString();
-  return `${pack.person.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}-answers-${local.slice(0, 10)}-${local.slice(11, 16).replace(":", "")}.json`;
+  // The study's own name could tell a model's, so the page's stands for it.
+  const path = new URLSearchParams(`path=${location.pathname}`).get("path") ?? "";
+  const page = path.replace(/^.*\/|\.html?$/gi, "");
+  const stem = [...new Set([page, pack.person, ...pack.tasks.map((task) => task.name)])]
+    .join("-")
+    .slice(0, 60);
+  return `${stem.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}-answers-${local.slice(0, 10)}-${local.slice(11, 16).replace(":", "")}.json`;
 }
 
 function sendBack() {
-  syncStorage();
   if (log.steps.length === 0) throw new Refusal("There is nothing to send yet");
   const name = nameAnswerFile();
   const href = URL.createObjectURL(new Blob([writeAnswerFile()], { type: "application/json" }));

@@ -21,9 +21,9 @@ function unionOf(lists) {
  * Puts the content in place of the slot's heads. What has been seen stays seen.
  * @param {Slot} slot
  * @param {Verdict} content
- * @param {{undoes?: string, isNoStep?: boolean, group?: number}} [how]
+ * @param {{undoes?: string, isNoStep?: boolean, group?: number}} how
  */
-function append(slot, content, how = {}) {
+function appendOne(slot, content, how) {
   const id = randomId();
   const seen = (/** @type {"visible" | "offered"} */ key) =>
     unionOf([content[key], ...slot.heads.map((head) => (head[key]?.length ? head[key] : undefined))]);
@@ -42,6 +42,40 @@ function append(slot, content, how = {}) {
   };
   const step = { item: slot.turn.item, at: nextAt(), added: slot.turn.added, group: how.group, verdict };
   keepSteps(learnSteps([JSON.parse(JSON.stringify(step))]));
+}
+
+/**
+ * Whether the content changes an answer that was given and not undone. A first sentiment only completes one.
+ * @param {Slot} slot
+ * @param {Verdict} content
+ */
+function isCorrection({ mine, history }, content) {
+  if (content.status || !mine) return false;
+  if (!mine.status)
+    return !isSameAnswer(mine, { ...content, sentiment: mine.sentiment && content.sentiment });
+  return history.some(
+    (one) => !one.status && !one.undoes && !history.some(({ undoes }) => undoes === one.id),
+  );
+}
+
+/**
+ * A hidden repeat does not count, so its correction also goes to the item's first turn, as in work_repeats.c.
+ * @param {Slot} slot
+ * @param {Verdict} content
+ * @param {{undoes?: string, isNoStep?: boolean, group?: number}} [how]
+ */
+function append(slot, content, how = {}) {
+  const { turn, unit, mine } = slot;
+  const isRepeat = unit.slot.repeat && !turn.isPractice;
+  const first = isRepeat && slotsByName.get(slotName(turn.item, { ...unit.slot, repeat: 0 }));
+  if (!first || !isDone(first) || how.undoes || !isCorrection(slot, content))
+    return appendOne(slot, content, how);
+  const group = how.group ?? nextAt();
+  const carried = { ...content, repeat: undefined, flagged: first.mine?.flagged, note: first.mine?.note };
+  for (const key of /** @type {const} */ (["sentiment", "correction", "english", "type"]))
+    if (!mine?.[key]) carried[key] ??= first.mine?.[key];
+  appendOne(slot, content, { group });
+  appendOne(first, carried, { group });
 }
 
 /**

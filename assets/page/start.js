@@ -38,8 +38,8 @@ function handleClick(event) {
   if (event.detail > 0 || !target.isConnected || target.matches(":disabled")) focusStage();
 }
 
-function catchUp() {
-  syncStorage();
+async function catchUp() {
+  await syncStorage();
   stayInQueue();
   if (view.mode === "finished" && slotsOf(view.slot.task).some(isOpen)) openTask(view.slot.task);
   draw();
@@ -54,7 +54,8 @@ function listen() {
   app.addEventListener("pointerup", endDrag);
   app.addEventListener("pointercancel", cancelDrag);
   dialogElement().addEventListener("close", focusStage);
-  addEventListener("storage", catchUp);
+  storage.channel = new BroadcastChannel(`assay/${pageId}`);
+  storage.channel.onmessage = catchUp;
   addEventListener("focus", catchUp);
   addEventListener(
     "dragover",
@@ -66,21 +67,21 @@ function listen() {
     resumeFromFile(event.dataTransfer.files[0]);
   });
   addEventListener("beforeunload", (event) => {
-    if (countUnsent() && !(canKeep() && log.hasLasted)) event.preventDefault();
+    if (countUnsent() && !isAllKept()) event.preventDefault();
   });
 }
 
-function start() {
+async function start() {
   listSlots();
-  const wasOpened = openStorage();
+  await openStorage();
   const last = log.steps.length ? slotOfStep(log.steps[log.steps.length - 1])?.task : undefined;
   document.title = `${pack.person} · ${pack.tasks.map((task) => task.name).join(", ")} · Assay`;
   openTask(last && slotsOf(last).some(isOpen) ? last : (firstOpenTask() ?? last ?? pack.tasks[0]));
   listen();
   draw();
   focusStage();
-  if (!wasOpened || log.steps.length === 0) showWelcome();
-  else notify("Welcome back: your answers are as you left them");
+  if (log.steps.length === 0) showWelcome();
+  else notify(`Welcome back: this browser has kept your work on ${counted(countWorkedOn(), "item")}`);
 }
 
 start();

@@ -1,15 +1,14 @@
 // The table of one's own answers: look through them, change one, and in `culture` label many at once.
 
 const ROWS_AT_ONCE = 25;
-const REPEAT_LEAD = 3;
 
 /** @type {Record<string, (slot: Slot) => boolean>} */
 const TABLE_FILTERS = {
   All: () => true,
   Unfinished: (slot) => isOpen(slot) || awaitsSentiment(slot),
-  Skipped: isSkipped,
-  Flagged: (slot) => slot.mine?.flagged === true,
-  Noted: (slot) => slot.mine?.note !== undefined,
+  Skipped: (slot) => !slot.turn.isPractice && isSkipped(slot),
+  Flagged: (slot) => !slot.turn.isPractice && slot.mine?.flagged === true,
+  Noted: (slot) => !slot.turn.isPractice && slot.mine?.note !== undefined,
 };
 
 const table = {
@@ -24,19 +23,12 @@ function tableRows() {
   return listedSlots().filter((slot) => TABLE_FILTERS[table.filter](slot));
 }
 
-/** An item that is asked twice leaves one's answers shortly before its second turn, so that none is copied. */
 function listedSlots() {
   const slots = slotsOf(view.slot.task);
   if (!table.listsAnswers) return slots;
-  const own = slots.filter(
+  return slots.filter(
     ({ mine }) => mine && (mine.status !== "unjudged" || mine.spans || mine.flagged || mine.note),
   );
-  const reached = own.filter((slot) => !isAddition(slot)).pop()?.number ?? 0;
-  const near = slots.filter(
-    ({ turn, unit, number }) => unit.slot.repeat && !turn.isPractice && number <= reached + REPEAT_LEAD,
-  );
-  const repeated = new Set(near.map((slot) => slot.turn.item));
-  return own.filter((slot) => slot.unit.slot.repeat || !repeated.has(slot.turn.item));
 }
 
 /** @param {Slot} slot */
@@ -130,9 +122,9 @@ function tableActions() {
 /**
  * @param {Slot} slot
  * @param {boolean} isSelected
- * @param {number} position It leaves no gap where a row is held back.
  */
-function drawRow(slot, isSelected, position) {
+function drawRow(slot, isSelected) {
+  const position = slot.number + 1;
   const { turn, mine } = slot;
   const isInHand = slot === view.slot;
   const gloss = culture.showsLatin ? pack.texts[turn.text].latin : corrected(turn, mine).english;
@@ -153,7 +145,7 @@ function drawRow(slot, isSelected, position) {
     element(
       "td",
       {},
-      element("button.plain", { type: "button", "aria-label": `Open row ${position}` }, String(position)),
+      element("button.plain", { type: "button", "aria-label": `Open item ${position}` }, String(position)),
     ),
     element("td", {}, drawHeadline(slot), gloss && element("bdi.quiet", {}, ` ${gloss}`)),
     element("td", { class: isAnswered(slot) ? "good" : "warning" }, element("bdi", {}, describeSlot(slot))),
@@ -208,7 +200,7 @@ function drawTable() {
         element(
           "tbody",
           {},
-          page.map((slot, i) => drawRow(slot, selected.has(slot), first + i + 1)),
+          page.map((slot) => drawRow(slot, selected.has(slot))),
         ),
       ),
       rows.length === 0 && element("p.quiet", {}, "There are none."),

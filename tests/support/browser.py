@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import select
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -55,6 +56,7 @@ class Browser:
             stdin=theirs_in,
             stdout=theirs_out,
             stderr=subprocess.DEVNULL,
+            start_new_session=True,
             env={"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8"},
         )
         os.close(theirs_in)
@@ -96,25 +98,29 @@ class Browser:
                     return event["params"]
             self.receive()
 
-    def close(self):
-        self.send("Browser.close")
+    def close(self, kills=False):
+        if kills:
+            # Its helpers too, one of which writes the storage.
+            os.killpg(self.process.pid, signal.SIGKILL)
+        else:
+            self.send("Browser.close")
         self.process.wait(PATIENCE_SECONDS)
         os.close(self.commands)
         os.close(self.replies)
 
 
 class Computer:
-    """A browser's storage and downloads, apart from every other's."""
+    """A browser's storage and downloads, apart from every other's. Only the profile's own is on the disk."""
 
-    def __init__(self, browser, downloads):
+    def __init__(self, browser, downloads, uses_profile=False):
         self.browser, self.downloads, self.tabs = browser, Path(downloads), []
-        self.context = browser.call("Target.createBrowserContext")["browserContextId"]
+        self.context = {} if uses_profile else browser.call("Target.createBrowserContext")
         browser.call(
             "Browser.setDownloadBehavior",
             behavior="allowAndName",
-            browserContextId=self.context,
             downloadPath=str(downloads),
             eventsEnabled=True,
+            **self.context,
         )
 
     def open(self, path, **options):
@@ -122,16 +128,14 @@ class Computer:
         return self.tabs[-1]
 
     def close(self):
-        self.browser.call("Target.disposeBrowserContext", browserContextId=self.context)
+        self.browser.call("Target.disposeBrowserContext", **self.context)
 
 
 class Tab:
     def __init__(self, computer, path, size=(1280, 720), before=""):
         """`before` is a script that runs ahead of the page's."""
         self.computer, self.browser, self.url = computer, computer.browser, path.as_uri()
-        target = self.browser.call(
-            "Target.createTarget", url="about:blank", browserContextId=computer.context
-        )
+        target = self.browser.call("Target.createTarget", url="about:blank", **computer.context)
         self.session = self.browser.call("Target.attachToTarget", flatten=True, **target)["sessionId"]
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
@@ -144,9 +148,20 @@ class Tab:
         return self.browser.call(method, self.session, **params)
 
     def load(self, method="Page.reload", **params):
+        self.wait_until_kept()
         since = len(self.browser.events)
         self.call(method, **params)
         self.browser.wait_for_event("Page.loadEventFired", since)
+        self.wait_until("document.getElementById('stage')")
+
+    def wait_until(self, condition):
+        self.evaluate(
+            f"new Promise(function check(done) {{ ({condition}) ? done() : setTimeout(check, 5, done); }})"
+        )
+
+    def wait_until_kept(self):
+        """Or until the browser has refused."""
+        self.wait_until("!document.querySelector('[data-saving]')")
 
     def resize(self, width, height):
         self.call(

@@ -186,12 +186,32 @@ static const Verdict *first_answer(const VerdictList *history, const Verdict *ve
     return first;
 }
 
-/* Compares the answer with what the rater answered to the unit itself, outside practice and repeats. */
-static void compare_with(const Visit *visit, const Unit *unit, const Verdict *answer, const char *rater,
-                         double *sums) {
+/* The answer as it was before any correction. An undo mends a slip, and a sentiment only completes a label.
+ */
+static const Verdict *uncorrected(const Visit *visit, const Verdict *verdict) {
+    const VerdictList *history = &visit->verdicts;
     const TaskType *type = visit->task->plan->type;
-    const Verdict *other = unit_find_verdict(unit, 0, rater, &visit->verdicts);
-    if (!answer || !is_answer(other) || other == answer || !type->distance)
+    const Verdict *first = verdict;
+    for (size_t steps = 0; verdict && type->distance && steps < history->count; steps++) {
+        if (verdict->status == STATUS_ANSWERED && type->distance(visit->run->scratch, verdict, first) > 0)
+            first = verdict;
+        const Verdict *undone =
+            uid_is_set(verdict->undoes) ? verdicts_find_uid(history, verdict->undoes) : NULL;
+        verdict = undone ? undone : verdict;
+        verdict = verdict->replaces.count ? verdicts_find_uid(history, verdict->replaces.items[0]) : NULL;
+    }
+    return first;
+}
+
+/* What the rater answered to the unit itself, outside practice and repeats, or NULL. */
+static const Verdict *counting_answer(const Visit *visit, const Unit *unit, const char *rater) {
+    const Verdict *verdict = unit_find_verdict(unit, 0, rater, &visit->verdicts);
+    return is_answer(verdict) ? verdict : NULL;
+}
+
+static void compare_with(const Visit *visit, const Verdict *answer, const Verdict *other, double *sums) {
+    const TaskType *type = visit->task->plan->type;
+    if (!answer || !other || other == answer || !type->distance)
         return;
     const double distance = conduct_distance(type, visit->run->scratch, answer, other);
     sums[COMPARED] = 1;
@@ -252,11 +272,14 @@ static void count_unit(Visit *visit, const char *person, const Unit *unit, int32
     if (sums[SUM_CONFLICTS] > 0)
         note_conflict(visit, person);
     if (repeat == REPEAT_PRACTICE)
-        compare_with(visit, unit, first_answer(&visit->verdicts, verdict), plan->key, sums + SUM_PRACTICE);
+        compare_with(visit, first_answer(&visit->verdicts, verdict), counting_answer(visit, unit, plan->key),
+                     sums + SUM_PRACTICE);
     else if (repeat > 0)
-        compare_with(visit, unit, answer, person, sums + SUM_REPEAT);
+        compare_with(visit, uncorrected(visit, answer),
+                     uncorrected(visit, counting_answer(visit, unit, person)), sums + SUM_REPEAT);
     else if (!has_checks || (entry && entry->is_check))
-        compare_with(visit, unit, answer, has_checks ? plan->key : run->ref, sums + SUM_GOLD);
+        compare_with(visit, answer, counting_answer(visit, unit, has_checks ? plan->key : run->ref),
+                     sums + SUM_GOLD);
     tally(visit, person, sums, verdict);
 }
 

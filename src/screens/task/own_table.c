@@ -56,7 +56,7 @@ static void fill_row(void *context, Arena *arena, int64_t index, ListingCell *ce
     const OwnWords words = describe(table, arena, index, table->part_col);
     const Style style = own->is_practice ? STYLE_DIM : STYLE_PLAIN;
     const bool is_flagged = own->marks & OWN_FLAGGED, is_noted = own->marks & OWN_NOTED;
-    cells[0] = (ListingCell){string_count(arena, (int64_t)own->position), STYLE_DIM};
+    cells[0] = (ListingCell){string_count(arena, (int64_t)own->number + 1), STYLE_DIM};
     cells[1] = (ListingCell){words.text, style};
     cells[2] = (ListingCell){words.answer, own_is_marked(own, OWN_SKIPPED) ? STYLE_WARNING : style};
     cells[3] = (ListingCell){own->is_practice ? "practice"
@@ -95,7 +95,7 @@ static void draw_detail(const OwnTable *table, Canvas *canvas, Rect inside) {
 
 static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     OwnTable *table = state;
-    const size_t last = table->all.count ? table->all.items[table->all.count - 1].position : 0;
+    const size_t last = table->all.count ? table->all.items[table->all.count - 1].number + 1 : 0;
     const bool has_long_answers = work_type(table->frame->work)->shape != SHAPE_LABEL;
     const ListingColumn columns[] = {
         {"#", .width_col = snprintf(NULL, 0, "%zu", last) * 4 / 3, .align_right = true},

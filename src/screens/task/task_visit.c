@@ -129,7 +129,7 @@ void task_draw_loose_ends(const TaskFrame *frame, Canvas *canvas, Rect place) {
         OwnWords words;
         Error error;
         Rect line = rect_cut_top(&place, 1);
-        canvas_text_right(canvas, rect_cut_left(&line, 6), string_count(arena, (int64_t)own->position),
+        canvas_text_right(canvas, rect_cut_left(&line, 6), string_count(arena, (int64_t)own->number + 1),
                           STYLE_DIM);
         canvas_text_centre(canvas, rect_cut_left(&line, 11), own->marks & OWN_SKIPPED ? "skipped" : "flagged",
                            STYLE_DIM);

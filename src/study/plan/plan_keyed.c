@@ -56,18 +56,29 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
                      Error *error) {
     double practice = option_number(plan_options, request->options, "practice"),
            checks = option_number(plan_options, request->options, "checks");
+    const char *where = request->selection.where;
+    IntList rows;
+    Map selected = {0};
+    if (practice + checks == 0)
+        return true;
+    if (!selection_rows(store, arena, &request->selection, &rows, error))
+        return false;
+    if (rows.count == 0 && !string_empty(where))
+        return error_set(error, "no item matches --where %s", where);
+    for (size_t i = 0; i < rows.count; i++)
+        map_put(arena, &selected, &rows.items[i], sizeof(int64_t));
     for (size_t i = 0; i < plan->entries.count; i++) {
-        /* A team that is planned for by itself gets its own. */
-        bool is_theirs = request->annotators.count == 0 || string_empty(request->selection.where);
+        /* A team or a selection that is planned for by itself gets its own. */
+        bool is_theirs = request->annotators.count == 0 || string_empty(where);
         for (size_t j = 0; j < request->annotators.count; j++)
             is_theirs |= entry_is_for(&plan->entries.items[i], request->annotators.items[j]);
-        if (!is_theirs)
+        if (!is_theirs ||
+            (!string_empty(where) && !map_find(&selected, &plan->entries.items[i].row, sizeof(int64_t))))
             continue;
         practice -= plan->entries.items[i].repeat == REPEAT_PRACTICE;
         checks -= plan->entries.items[i].is_check;
     }
     const size_t new_practice = (size_t)MAX(practice, 0.0), wanted = new_practice + (size_t)MAX(checks, 0.0);
-    IntList rows;
     PlanEntries spare = {0};
     Tickets tickets = {0};
     if (wanted == 0)
@@ -79,8 +90,7 @@ bool plan_draw_keyed(Store *store, Arena *arena, const PlanRequest *request, Pla
     if (plan->judged.count && !plan->type->judges_verdicts)
         return error_usage(error,
                            "a plan to verify has no practice or checks, since the answers are on the screen");
-    if (!selection_rows(store, arena, &request->selection, &rows, error) ||
-        !list_spare(store, arena, plan, &rows, &spare, &tickets, error))
+    if (!list_spare(store, arena, plan, &rows, &spare, &tickets, error))
         return false;
     if (spare.count < wanted)
         return error_set(error,

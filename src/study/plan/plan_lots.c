@@ -151,11 +151,13 @@ static void add_repeats_for(Arena *arena, const Plan *plan, const char *person, 
     }
     for (size_t i = 0; i < theirs.count; i++) {
         const Uid uid = plan->entries.items[theirs.items[i]].uid;
+        /* The last items have no room for the gap, so they are taken last, and the earliest of them first. */
+        const bool is_late = i + REPEAT_GAP >= theirs.count;
         LIST_PUSH(arena, &tickets,
                   (Ticket){.key = (int64_t)i,
-                           .lot = plan_lot(plan, uid, string_or(person, "repeat")),
+                           .lot = is_late ? i : plan_lot(plan, uid, string_or(person, "repeat")),
                            .is_taken = map_find(&repeated, &uid, sizeof uid),
-                           .is_reserve = i + REPEAT_GAP >= theirs.count});
+                           .is_reserve = is_late});
     }
     tickets_order(&tickets);
     const size_t wanted = (size_t)ceil(plan->repeat_share * (double)theirs.count - 1e-9);

@@ -1,4 +1,4 @@
-/* Lists a person's own answers without giving away a hidden repeat, and goes to one and back. */
+/* Lists a person's own answers, and goes to one and back. */
 #include "assay/study/work/own_answers.h"
 
 #include "assay/base/strings.h"
@@ -8,9 +8,6 @@
 #include "work_state.h"
 
 #include <string.h>
-
-/* A first turn leaves the list from 1 to this many items before its repeat. */
-enum { MOST_LEAD = 3 };
 
 /* Without a plan the queue may be the whole of a large study, of which the person has touched little. */
 static bool find_touched(Work *work, Arena *arena, Map *touched, Error *error) {
@@ -84,54 +81,18 @@ static bool add_item(const Work *work, Arena *arena, Arena *scratch, size_t numb
     return true;
 }
 
-/* For each place in the queue, whether it is the turn of a repeated item that stays out of the list. */
-static const bool *choose_held(const Work *work, Arena *arena, const OwnAnswers *answers) {
-    const size_t count = work_queue_size(work);
-    bool *is_held = ARENA_NEW(arena, bool, count + 1), *is_given = ARENA_NEW(arena, bool, count + 1);
-    size_t furthest = work->furthest;
-    for (size_t i = 0; i < answers->count; i++) {
-        furthest = MAX(furthest, answers->items[i].number + 1);
-        is_given[answers->items[i].number] |= !(answers->items[i].marks & OWN_SKIPPED);
-    }
-    Map firsts = {0};
-    for (size_t number = 0; work->plan.exists && number < count; number++) {
-        const PlanEntry *entry = &work->entries.items[number];
-        if (entry->repeat == 0)
-            *map_put(arena, &firsts, &entry->row, sizeof entry->row) = (int64_t)number;
-        const int64_t *first = map_find(&firsts, &entry->row, sizeof entry->row);
-        if (!first || entry->repeat == 0 || entry->repeat == REPEAT_PRACTICE)
-            continue;
-        const size_t lead = 1 + hash_bytes(&entry->uid, sizeof entry->uid, work->plan.seed) % MOST_LEAD;
-        /* Going back over a skip at the end must give the answer that counts. */
-        if (work->done >= work->units && !is_given[number])
-            is_held[number] = true;
-        else if (furthest + lead >= number)
-            is_held[*first] = true;
-    }
-    return is_held;
-}
-
 bool work_list_own(Work *work, Arena *arena, OwnAnswers *answers, Error *error) {
     Arena lists = {0}, scratch = {0};
     Map touched = {0};
-    OwnAnswers all = {0};
     *answers = (OwnAnswers){0};
     store_begin_snapshot(work->store);
     bool ok = work->plan.exists || find_touched(work, &lists, &touched, error);
     for (size_t number = 0; ok && number < work_queue_size(work); number++, arena_clear(&scratch)) {
         const int64_t row = work_row_at(work, number);
         if (work->plan.exists || map_find(&touched, &row, sizeof row))
-            ok = add_item(work, arena, &scratch, number, &all, error);
+            ok = add_item(work, arena, &scratch, number, answers, error);
     }
     store_end_snapshot(work->store);
-    const bool *is_held = choose_held(work, &lists, &all);
-    for (size_t i = 0, number = 0, position = 0; ok && i < all.count; i++) {
-        for (; number <= all.items[i].number; number++)
-            position += !is_held[number];
-        all.items[i].position = position;
-        if (!is_held[all.items[i].number])
-            LIST_PUSH(arena, answers, all.items[i]);
-    }
     arena_free(&scratch);
     arena_free(&lists);
     return ok;

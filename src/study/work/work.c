@@ -264,7 +264,6 @@ static bool take(Work *work, size_t number, Error *error) {
     arena_free(&work->item_arena);
     work->item_arena = arena;
     work->current = next;
-    work->furthest = MAX(work->furthest, number);
     work->whole_item = turn.item;
     work->judged_verdicts = turn.judged;
     work->repeat = turn.repeat;

@@ -6,6 +6,7 @@
 #include "assay/tasks/tasks.h"
 #include "work_additions.h"
 #include "work_blank.h"
+#include "work_repeats.h"
 
 #include <time.h>
 
@@ -92,14 +93,36 @@ static bool append(const Work *work, Arena *arena, int64_t row, Verdict verdict,
             adjudication_review_item(work->store, arena, &work->raters, &work->plan, row, &withdrawn, error));
 }
 
+/* The verdicts of one step are known by their uids, each of which follows from the one before. */
+static Uid next_in_step(Uid uid) {
+    return uid_add_string(uid, "same step");
+}
+
+/* As append, with the first turn of a hidden repeat that it corrects. *last is the uid written last. */
+static bool append_given(const Work *work, Arena *arena, int64_t row, Verdict verdict, int *gain, Uid *last,
+                         Error *error) {
+    VerdictList history = {0};
+    Verdict carried;
+    *last = verdict.uid;
+    if ((verdict.repeat && !get_history(work, arena, row, &history, error)) ||
+        !append(work, arena, row, verdict, gain, error))
+        return false;
+    if (!repeat_carry(arena, &history, &verdict, &carried))
+        return true;
+    carried.uid = *last = next_in_step(verdict.uid);
+    return append(work, arena, row, carried, &(int){0}, error);
+}
+
 static bool write_verdict(Work *work, Verdict verdict, bool is_step, Error *error) {
     int gain = 0;
     verdict.uid = uid_random();
     verdict.undoes = is_step ? (Uid){0} : verdict.uid;
     verdict.replaces = (UidList){0};
     if (!task_validate(&verdict, &work->whole_item, error) || !store_begin(work->store, error) ||
-        !store_end(work->store, append(work, &work->item_arena, work->whole_item.row, verdict, &gain, error),
-                   error))
+        !store_end(
+            work->store,
+            append_given(work, &work->item_arena, work->whole_item.row, verdict, &gain, &(Uid){0}, error),
+            error))
         return false;
     work->done += gain;
     return work_refresh(work, error);
@@ -200,11 +223,6 @@ static const cJSON *keep_corrections(Work *work, const Verdict *verdict) {
     return task_strip(&work->item_arena, &corrections, verdict).fields;
 }
 
-/* The verdicts of one step are known by their uids, each of which follows from the one before. */
-static Uid next_in_step(Uid uid) {
-    return uid_add_string(uid, "same step");
-}
-
 typedef struct {
     VerdictText field;
     const char *value;
@@ -236,12 +254,12 @@ static bool change_field(Work *work, Arena *arena, size_t number, FieldChange *c
     }
     verdict_set_text(arena, &verdict, change->field, change->value);
     verdict.status = is_label ? STATUS_ANSWERED : verdict.status;
-    verdict.uid = change->stamped.uid = next_in_step(change->stamped.uid);
+    verdict.uid = next_in_step(change->stamped.uid);
     verdict.undoes = (Uid){0};
     verdict.replaces = (UidList){0};
     int gain = 0;
-    const bool ok =
-        task_validate(&verdict, &row.item, error) && append(work, arena, row.item.row, verdict, &gain, error);
+    const bool ok = task_validate(&verdict, &row.item, error) &&
+                    append_given(work, arena, row.item.row, verdict, &gain, &change->stamped.uid, error);
     change->gain += gain;
     return ok;
 }
@@ -393,7 +411,7 @@ typedef struct {
     StoredStep step;
     Verdict restored; /* what its slot held before */
     int gain;
-    bool has_company; /* it was given together with others */
+    bool has_company; /* it may have been given together with others */
 } Undoing;
 
 static bool restore(Work *work, Arena *arena, Undoing *undoing, Error *error) {
@@ -414,6 +432,8 @@ static bool restore(Work *work, Arena *arena, Undoing *undoing, Error *error) {
     restored->uid = uid_random();
     restored->undoes = last->uid;
     undoing->has_company = json_get(last->fields, "together");
+    for (size_t i = 0; i < history.count; i++)
+        undoing->has_company |= history.items[i].repeat != last->repeat;
     work->undone_step = arena_string(&work->arena, describe_step(arena, work->plan.type, restored, last));
     int gain = 0;
     const bool ok = append(work, arena, undoing->step.row, *restored, &gain, error);
@@ -428,10 +448,10 @@ static bool restore_company(Work *work, Arena *arena, Undoing *undoing, Error *e
     int64_t count = 1;
     for (size_t i = steps.count; ok && i-- > 0;)
         if (uid_equal(next_in_step(steps.items[i].uid), undoing->step.uid)) {
+            count += steps.items[i].row != undoing->step.row;
             undoing->step = steps.items[i];
             arena_clear(arena);
             ok = restore(work, arena, undoing, error);
-            count++;
         }
     if (count > 1 && !verdict_is_addition(&undoing->restored))
         work->undone_step =

@@ -32,7 +32,6 @@ struct Work {
     IntList rows;
     Filter *filter;
     int64_t units, done;
-    size_t furthest; /* the highest number that has been in hand */
 
     /* Scoring ahead: the rows before scored_rows are dealt with, and the worker may hold the one numbered. */
     size_t scored_rows, scoring_number;

@@ -101,6 +101,23 @@ def test_a_repeat_comes_well_after_its_original(assay, study):
     assert len(gaps) == 3 and min(gaps) > 5
 
 
+@pytest.mark.parametrize(("count", "share"), [(2, 0.5), (4, 0.25), (4, 1), (5, 0.4), (7, 0.6), (12, 1)])
+def test_a_small_plan_keeps_repeats_as_far_away_as_it_can(assay, study, count, share):
+    for seed in range(3):
+        options = ("--option", f"repeats={share}", "--option", "fresh=true", "--seed", seed)
+        entries = plan(assay, study, "--sample", count, *options, task="spans")["entries"]
+        names = [entry["id"] for entry in entries]
+        gaps = [place - names.index(name) for place, name in enumerate(names) if entries[place].get("repeat")]
+        assert min(gaps) >= min(count, 6)
+
+
+def test_each_selection_of_one_person_gets_its_own_practice(assay, study):
+    arguments = ("--annotators", "a1", "--sample", 3, "--option", "practice=1", "--where")
+    for model in "rare", "common", "rare":
+        entries = plan(assay, study, *arguments, f"model:{model}", task="spans")["entries"]
+    assert [int(entry["id"][1:]) < 6 for entry in entries if entry.get("repeat")] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
@@ -110,6 +127,7 @@ def test_a_repeat_comes_well_after_its_original(assay, study):
         (["align", "--overlap", "2", "--annotators", "a1"], 2, "that many people"),
         (["align", "--annotators", "gold"], 1, "name of their own"),
         (["align", "--where", "kind:entity"], 1, "no item matches --where kind:entity"),
+        (["spans", "--where", "lang:xx", "--option", "practice=1"], 1, "no item matches --where lang:xx"),
         (["align", "--option", "repeat=1"], 2, 'did you mean "repeats"'),
     ],
 )

@@ -4,14 +4,30 @@ import itertools
 
 from support import packs, pages
 from support.assay import SAMPLES
+from support.browser import Browser, Computer
 
 FULL_STORAGE = """
-const store = Storage.prototype.setItem;
-Storage.prototype.setItem = function (key, value) {
-  if (key.includes("/step/") && !window.hasRoom) throw new DOMException("full", "QuotaExceededError");
-  store.call(this, key, value);
+const put = IDBObjectStore.prototype.put;
+IDBObjectStore.prototype.put = function (value, key) {
+  const request = put.call(this, value, key);
+  if (value.verdict && !window.hasRoom) request.onsuccess = () => this.transaction.abort();
+  return request;
 };"""
-NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException('denied'); }})"
+NO_STORAGE = "Object.defineProperty(window, 'indexedDB', {get() { throw new DOMException('denied'); }})"
+
+
+def test_answers_outlast_a_browser_that_is_killed(assay):
+    page = assay.folder / packs.pack(assay, pages.labelling(assay), name="a1.html")
+    for keys, done in (["Enter", *"123"], 0), ([], 3):
+        browser = Browser(assay.folder)
+        try:
+            tab = Computer(browser, assay.folder / "downloads", uses_profile=True).open(page)
+            assert f"{done} of 4 done" in tab.text("header")
+            tab.press(*keys)
+            tab.wait_until_kept()
+            assert "3 not sent yet · kept in this browser" in tab.text("header")
+        finally:
+            browser.close(kills=True)
 
 
 def test_older_and_newer_files_merge_in_any_order(assay, visit):
@@ -49,19 +65,24 @@ def test_a_page_says_when_it_cannot_keep_answers(assay, visit):
     tab = visit(packs.pack(assay, study, name="a1.html"), before=FULL_STORAGE)
     assert "cannot keep" not in tab.text()
     tab.press("1")
-    assert "cannot keep your answers" in tab.text("[role=alert]")
+    tab.wait_for("cannot keep your answers", "[role=alert]")
     tab.evaluate("window.hasRoom = true")
     tab.press("2")
+    tab.wait_until_kept()
     assert "cannot keep" not in tab.text()
     tab.load()
     assert "2 of 4 done" in tab.text()
+    assert tab.events("Page.javascriptDialogOpening") == []
 
     tab.call("Page.addScriptToEvaluateOnNewDocument", source=NO_STORAGE)
     tab.load()
     tab.press("Enter", "3")
-    assert "cannot keep your answers" in tab.text("[role=alert]")
+    tab.wait_for("cannot keep your answers", "[role=alert]")
     assay.run("merge", study, tab.send_back())
     assert list(pages.answers(assay, study).values()) == ["good"]
+    tab.press("1")
+    tab.load()
+    assert len(tab.events("Page.javascriptDialogOpening")) == 1
 
 
 def test_another_computer_resumes_only_from_a_whole_file_of_its_page(assay, visit):

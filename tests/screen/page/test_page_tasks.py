@@ -136,7 +136,7 @@ CASES = {
             "--option",
             "repeats=0.5",
         ],
-        ["2", "Enter", "Left", "1", "Enter", "s", "Enter", RELOAD, *"1231231"],
+        ["2", "Enter", "Left", "1", "Enter", "s", "Enter", RELOAD, *"1231231", "Left", "2", "u", "3"],
     ),
     "rank": (
         [searched(n) for n in range(6)],

@@ -199,3 +199,22 @@ def test_evidence_stays_open_and_seeing_it_is_recorded(assay, visit):
         ["zscorer", "corpus"],
     ]
     assert packs.leaks(json.dumps(pages.data(assay.folder / "a1.html"))) == []
+
+
+def test_a_corrected_repeat_corrects_the_answer_that_counts(assay, visit):
+    study = pages.labelling(assay, count=2)
+    assay.run("plan", study, "clarity", "--option", "repeats=1")
+    tab = visit(packs.pack(assay, study, name="a1.html"))
+    tab.press("1", "s", "1", "2")
+    assert "Skipped: 1" in tab.text("main")
+    tab.press("%")
+    assert "Skipped 1" in tab.text("main")
+    assert tab.evaluate("[...document.querySelectorAll('td:first-child')].map(td => td.innerText)") == [
+        *"1234"
+    ]
+    tab.press("Up", "Enter")
+    assert "Item 3" in tab.text("footer")
+    tab.press("3", "%", "End", "Enter", "1", "u")
+    assay.run("merge", study, tab.send_back())
+    counting = [verdict for verdict in assay.verdicts(study, "a1") if not verdict.get("repeat")]
+    assert sorted(verdict.get("status") or verdict["label"] for verdict in counting) == ["good", "skipped"]

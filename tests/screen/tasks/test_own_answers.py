@@ -64,22 +64,28 @@ def test_the_last_screen_names_the_skipped_and_goes_through_them(assay, labellin
     assert sorted(verdict["label"] for verdict in assay.verdicts(study, "a1")) == ["good", "poor", "poor"]
 
 
-def test_a_repeat_is_neither_copied_nor_seen_twice(labelling):
-    _, screen = labelling(10, "repeats=0.3")
-    seen = []
-    for number in range(1, 14):
-        screen.wait_until(lambda _, n=number: f"item {n} of 13" in screen.text and "A note" in screen.text)
-        seen.append(parcel(screen))
-        screen.press("%")
-        listed = rows(screen)
-        texts = [row[1] for row in listed]
-        assert seen[-1] not in texts
-        assert len(set(texts)) == len(texts)
-        assert [int(row[0]) for row in listed] == list(range(1, len(listed) + 1))
-        screen.press("%", "1")
+def test_every_turn_is_listed_and_a_corrected_repeat_corrects_what_counts(assay, labelling):
+    study, screen = labelling(2, "repeats=1")
+
+    def labels(repeat):
+        return sorted(v["label"] for v in assay.verdicts(study, "a1") if v.get("repeat", 0) == repeat)
+
+    screen.press("1", "1", "1", "1", "u", "2")
     screen.wait_for("All done")
+    assert (labels(0), labels(1)) == (["good", "good"], ["good", "poor"])
     screen.press("%")
-    assert sorted(row[1] for row in rows(screen)) == sorted(set(seen))
+    assert [row[0] for row in rows(screen)] == [*"1234"]
+    screen.press("Up", "Enter")
+    screen.wait_for("item 3 of 4")
+    screen.press("2")
+    screen.wait_for("back where you were")
+    assert (labels(0), labels(1)) == (["good", "poor"], ["poor", "poor"])
+    # Consistency is that of the first answers: one pair alike, and one not.
+    report = assay.run("report", study, "progress", "--format", "json").stdout
+    assert re.search(r'"repeat_identical":\s*(\{\s*"value":\s*)?0\.5\b', report)
+    screen.press("u")
+    screen.wait_for("item 3 of 4")
+    assert (labels(0), labels(1)) == (["good", "good"], ["good", "poor"])
 
 
 def test_practice_stays_as_it_was_given(assay, launch):

@@ -6,17 +6,15 @@
 enum { OWN_SKIPPED = 1, OWN_FLAGGED = 2, OWN_NOTED = 4 };
 
 typedef struct {
-    size_t number;   /* of the item in the queue */
-    size_t position; /* to show, from 1. It leaves no gap where a row is held back */
+    size_t number; /* of the item in the queue */
     Unit unit;
     unsigned marks;
     bool is_practice;
 } OwnAnswer;
 typedef LIST(OwnAnswer) OwnAnswers;
 
-/* Each unit of the queue with an answer, skip, draft, flag or note, in order. Checks look like any item. Of
- * an item that is asked twice only one turn is listed: the first leaves a few items before the second comes,
- * so that it can be neither copied nor told by its going. */
+/* Each unit of the queue with an answer, skip, draft, flag or note, in order. Checks and hidden repeats
+ * look like any item. */
 bool work_list_own(Work *work, Arena *arena, OwnAnswers *answers, Error *error);
 
 typedef struct {
