@@ -1,6 +1,13 @@
 // Entities and contexts that the person adds in the `culture` task. They end the queue until they are withdrawn.
 
 const MOST_LETTERS = { entity: 200, context: 1000 };
+/** @type {Record<string, string[]>} The scripts that Unicode knows only by their parts. */
+const MIXED_SCRIPTS = {
+  Jpan: ["Hani", "Hira", "Kana"],
+  Kore: ["Hani", "Hang"],
+  Hans: ["Hani"],
+  Hant: ["Hani"],
+};
 
 /**
  * Gives a step's addition its slot, unless it has one.
@@ -47,17 +54,60 @@ function tidied(typed, kind) {
   return text;
 }
 
+/** @param {Turn} turn */
+function nameLanguage({ language, culture }) {
+  return [language ?? "No language", culture && `${capitalised(culture)} culture`]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** One of the person's items for each language and culture that they work on, by its name. */
+function ownLanguages() {
+  const given = slotsOf(view.slot.task).filter((slot) => !isAddition(slot) && !slot.unit.slot.repeat);
+  return new Map(given.map(({ turn }) => [nameLanguage(turn), turn]));
+}
+
 /**
+ * Matches a letter of the script that the turn's language is usually written in, if that is known.
+ * @param {Turn} turn
+ */
+function lettersOf(turn) {
+  try {
+    const script = new Intl.Locale(pack.texts[turn.text].lang ?? "").maximize().script ?? "";
+    return new RegExp((MIXED_SCRIPTS[script] ?? [script]).map((one) => `\\p{sc=${one}}`).join("|"), "u");
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Latin letters tell nothing, since every language borrows names in them.
+ * @param {string} text
+ * @param {Turn} turn
+ */
+function checkScript(text, turn) {
+  if (lettersOf(turn)?.test(text.replace(MASK, "")) !== false) return;
+  const telling = text.replace(/\p{sc=Latn}/gu, "");
+  const other = [...ownLanguages().values()].find((one) => lettersOf(one)?.test(telling));
+  if (other)
+    throw new Refusal(
+      `This looks like ${other.language}, not ${turn.language}; change the language or the text`,
+    );
+}
+
+/**
+ * @param {Turn} turn An item of its language and culture.
  * @param {string} kind
  * @param {string} typed
  * @param {string | undefined} type
  * @param {Slot} [replaced]
  * @returns {Addition}
  */
-function checkedAddition(kind, typed, type, replaced) {
-  const { task, turn } = view.slot;
+function checkedAddition(turn, kind, typed, type, replaced) {
+  const { task } = view.slot;
   const { lang } = pack.texts[turn.text];
   const text = tidied(typed, kind);
+  checkScript(text, turn);
   const kin = slotsOf(task).filter(
     (slot) => slot.turn.culture === turn.culture && pack.texts[slot.turn.text].lang === lang,
   );
@@ -103,7 +153,7 @@ function replaceAddition(text, type) {
   const { slot } = view;
   const { label, sentiment, english, flagged, note } = currentVerdict(slot);
   if (!label) throw new Refusal("Give it a label first");
-  const added = checkedAddition(slot.turn.kind, text, type, slot);
+  const added = checkedAddition(slot.turn, slot.turn.kind, text, type, slot);
   const group = nextAt();
   append(slot, { status: "unjudged" }, { group });
   goTo(saveAddition(added, { label, sentiment, english, flagged, note }, group), view.mode);
@@ -114,21 +164,26 @@ function askAdditionOfKind(kind) {
   const { task, turn } = view.slot;
   const isSentence = kind === "context";
   const labels = isSentence ? ["grounded", "neutral"] : ["native", "western", "irrelevant"];
+  const languages = ownLanguages();
+  const hasChoice = languages.size > 1;
   /** @type {Field[]} */
   const fields = [
     {
-      title: turn.language ? `In ${turn.language}` : "Text",
-      lang: pack.texts[turn.text].lang,
+      title: turn.language && !hasChoice ? `In ${turn.language}` : "Text",
+      lang: hasChoice ? undefined : pack.texts[turn.text].lang,
       takesMask: isSentence,
     },
+    ...(hasChoice ? [{ title: "Language", choices: [...languages.keys()], text: nameLanguage(turn) }] : []),
     { title: "In English (optional)", lang: "en", takesMask: isSentence },
     { title: "Type", choices: task.types, text: turn.type },
     { title: "Label", choices: labels },
     ...(isSentence ? [{ title: "Sentiment (optional)", choices: SENTIMENTS }] : []),
   ];
   askTexts(isSentence ? "Write a new context" : "Add a missing entity", fields, (typed) => {
+    const beside = hasChoice ? languages.get(typed.splice(1, 1)[0]) : turn;
+    if (!beside) throw new Refusal("Choose its language");
     const [text, english, type, label, sentiment] = typed.map((one) => one || undefined);
-    const added = checkedAddition(kind, text ?? "", type);
+    const added = checkedAddition(beside, kind, text ?? "", type);
     const answer = { label, sentiment, english: english && tidied(english, kind) };
     if (!label) throw new Refusal("Give it a label");
     notify(

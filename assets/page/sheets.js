@@ -16,9 +16,11 @@ function showGuideline(after) {
 }
 
 function showWelcome() {
-  const count = pack.tasks.reduce((sum, task) => sum + task.turns.length, 0);
+  const turns = pack.tasks.flatMap((task) => task.turns);
+  const units = turns.flatMap((turn) => turn.units).length;
+  const answers = units > turns.length ? `, with ${counted(units, "answer")} to give` : "";
   const points = [
-    `You have ${counted(count, "item")}. Click your answer, or press the key shown on it.`,
+    `You have ${counted(turns.length, "item")}${answers}. Click your answer, or press the key shown on it.`,
     "Each answer is kept in this browser at once, so you can stop, and open this same file later. Do not use a private window, which forgets everything when it closes.",
     "When you finish, and at the end of each day, press “Send back”. It saves a small file for you to send.",
   ];
@@ -73,15 +75,17 @@ function drawFeedback() {
   const screen = screenOf(slot.task);
   const solution = slot.unit.solution ?? {};
   const isRight = slot.mine && isAnswered(slot) && screen.agrees(slot.mine, solution);
-  const outcome = !isAnswered(slot) ? "Skipped." : isRight ? "✓ Right." : "✗ Not right.";
+  const miss = slot.mine && screen.isClose?.(slot.mine, solution) ? "≈ Close." : "✗ Not right.";
+  const outcome = !isAnswered(slot) ? "Skipped." : isRight ? "✓ Right." : miss;
+  const word = (/** @type {Verdict} */ verdict) => screen.quote?.(verdict) ?? screen.describe(verdict, slot);
   return [
     element(
       "p.ask",
       { "data-speak": true },
       element("b", { class: isRight ? "good" : "warning" }, outcome),
       " The right answer: ",
-      element("b", {}, screen.describe(solution, slot)),
-      !isRight && isAnswered(slot) && [" · Yours: ", element("b", {}, describeSlot(slot))],
+      element("b", {}, word(solution)),
+      !isRight && isAnswered(slot) && [" · Yours: ", element("b", {}, word(slot.mine ?? {}))],
     ),
     element("div.row", {}, button("Continue", "Enter", advance, { kind: "choice primary" })),
   ];

@@ -64,12 +64,20 @@ function showPlace(place) {
   aligning.place = place % Math.max(shownPlaces().length, 1);
 }
 
+/**
+ * A bare digit or letter would be taken for a key, or for part of the text.
+ * @param {number} index
+ */
+function nameOfPlace(index) {
+  return ["1st", "2nd", "3rd"][index] ?? `${index + 1}th`;
+}
+
 function drawAlignItem() {
   const { turn, unit } = view.slot;
   const places = shownPlaces().map((range, i) => ({
     range,
     kind: i === aligning.place ? "evidence current follow" : "evidence",
-    tag: String(i + 1),
+    tag: nameOfPlace(i),
   }));
   return drawOutputAndInput(turn, [{ range: unit.word ?? [0, 0], kind: "word follow" }], places);
 }
@@ -86,7 +94,7 @@ function drawPlace(place, index) {
   return element(
     "button.quote",
     { type: "button", onclick: () => showPlace(index), "aria-current": index === aligning.place },
-    element("b", {}, String(index + 1)),
+    element("b", {}, nameOfPlace(index)),
     element(
       "bdi.inline",
       { lang: source.lang ?? "und", dir: directionOf(source) },
@@ -106,7 +114,7 @@ function describePrediction() {
     wordType() === unit.stratum ? " · Reference: " : " · Your type: ",
     element("b", {}, wordType()),
     unit.stratum && wordType() !== unit.stratum && ` (the reference says ${unit.stratum})`,
-    predictionIsWrong() && element("b.warning", {}, " → 0 suggested"),
+    predictionIsWrong() && element("b.warning", {}, " · They differ, so press 0"),
   ];
 }
 

@@ -1,5 +1,6 @@
 // The `spans` task: mark what the input does not support, and link each span to its evidence.
 
+const MOST_SPANS_QUOTED = 3;
 const NO_SCORER = "A page has no scorer to offer places or suggestions: select the evidence in the input";
 
 function focusedCursor() {
@@ -135,6 +136,24 @@ function coverageOf({ spans = [] }) {
     .join("");
 }
 
+/**
+ * Whether each span of one meets a span of the other that has its label, as in task_practice.c.
+ * @param {Verdict} one
+ * @param {Verdict} other
+ */
+function meetsAll({ spans = [] }, other) {
+  return spans.every(
+    (span) =>
+      span.label === "citation" ||
+      other.spans?.some(
+        (near) =>
+          near.label !== "citation" &&
+          (near.label === "conflict") === (span.label === "conflict") &&
+          overlaps(stretchOf(near), stretchOf(span)),
+      ),
+  );
+}
+
 /** @type {TaskScreen} */
 const spansScreen = {
   invitation: "Read each output beside its input, and mark the words that the input does not support.",
@@ -171,6 +190,16 @@ const spansScreen = {
       ? `${counted(spans.length, "span")}: ${[...new Set(spans.map((span) => span.label))].join(", ")}`
       : "no spans",
   agrees: (mine, solution) => coverageOf(mine) === coverageOf(solution),
+  isClose: (mine, solution) => meetsAll(mine, solution) && meetsAll(solution, mine),
+  quote: ({ spans = [] }) =>
+    spans.length > 0 && spans.length <= MOST_SPANS_QUOTED
+      ? spans.map((span, i) => [
+          i > 0 && ", ",
+          "“",
+          drawQuote(marking.output.text, stretchOf(span)),
+          `” (${span.label ?? "no label"})`,
+        ])
+      : undefined,
   drawSolution: (solution) =>
     element(
       "div.panes",

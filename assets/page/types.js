@@ -181,6 +181,8 @@
  * @property {() => Child} drawChoices
  * @property {(verdict: Verdict, slot: Slot) => string} describe
  * @property {(mine: Verdict, solution: Verdict) => boolean} agrees
+ * @property {(mine: Verdict, solution: Verdict) => boolean} [isClose]
+ * @property {(verdict: Verdict) => Child} [quote] Says more than `describe`, in practice's feedback.
  * @property {() => string | undefined} [takeBack] Undoes what is not saved yet, and names it.
  * @property {(solution: Verdict) => Child} [drawSolution]
  * @property {(name: string) => TextCursor | undefined} [cursorOf] For the pointer.

@@ -186,15 +186,12 @@ static const Verdict *first_answer(const VerdictList *history, const Verdict *ve
     return first;
 }
 
-/* The answer as it was before any correction. An undo mends a slip, and a sentiment only completes a label.
- */
+/* The answer as it was before any correction, but after any undo, which only mends a slip. */
 static const Verdict *uncorrected(const Visit *visit, const Verdict *verdict) {
     const VerdictList *history = &visit->verdicts;
-    const TaskType *type = visit->task->plan->type;
-    const Verdict *first = verdict;
-    for (size_t steps = 0; verdict && type->distance && steps < history->count; steps++) {
-        if (verdict->status == STATUS_ANSWERED && type->distance(visit->run->scratch, verdict, first) > 0)
-            first = verdict;
+    const Verdict *first = NULL;
+    for (size_t steps = 0; verdict && steps < history->count; steps++) {
+        first = verdict->status == STATUS_ANSWERED ? verdict : first;
         const Verdict *undone =
             uid_is_set(verdict->undoes) ? verdicts_find_uid(history, verdict->undoes) : NULL;
         verdict = undone ? undone : verdict;

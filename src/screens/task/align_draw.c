@@ -87,7 +87,7 @@ static void draw_call(const Align *align, Canvas *canvas, Rect line) {
     canvas_put(canvas, &line, type,
                STYLE_BOLD | (string_equal(type, ALIGN_FAITHFUL) ? STYLE_SUCCESS : style_of_span_ink(type)));
     if (call_is_wrong(align))
-        canvas_put(canvas, &line, "  → 0 suggested", STYLE_WARNING | STYLE_BOLD);
+        canvas_put(canvas, &line, "  → so press 0", STYLE_WARNING | STYLE_BOLD);
 }
 
 static void draw_places(Align *align, Canvas *canvas, const EvidenceList *evidence) {

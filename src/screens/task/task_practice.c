@@ -17,13 +17,36 @@ static AnswerCards list_cards(Arena *arena, const TaskFrame *frame) {
     return cards;
 }
 
+static bool meets_all(const RangeList *ones, const RangeList *others) {
+    for (size_t i = 0; i < ones->count; i++)
+        if (!ranges_shared_char(&(RangeList){.items = &ones->items[i], .count = 1}, others))
+            return false;
+    return true;
+}
+
+/* The same places and the same conflicts, with other ends. */
+static bool is_close(Arena *arena, const Verdict *mine, const Verdict *solution) {
+    const char *const labels[] = {NULL, LABEL_CONFLICT};
+    bool is_near = !verdict_unplaced_count(solution);
+    for (size_t i = 0; is_near && i < COUNT_OF(labels); i++) {
+        const RangeList given = verdict_covered(arena, mine, labels[i]),
+                        right = verdict_covered(arena, solution, labels[i]);
+        is_near = meets_all(&given, &right) && meets_all(&right, &given);
+    }
+    return is_near;
+}
+
 static void draw_outcome(const TaskFrame *frame, Canvas *canvas, Rect line) {
     const WorkUnit *unit = task_frame_unit(frame);
     const TaskType *type = work_type(frame->work);
+    const bool is_wrong = unit->mine->status == STATUS_ANSWERED && type->distance &&
+                          type->distance(&canvas->arena, unit->mine, unit->solution) > 0;
     canvas_put(canvas, &line, " Practice  ", STYLE_ACCENT | STYLE_BOLD);
     if (unit->mine->status != STATUS_ANSWERED)
         canvas_put(canvas, &line, "Skipped.  ", STYLE_WARNING | STYLE_BOLD);
-    else if (type->distance && type->distance(&canvas->arena, unit->mine, unit->solution) > 0)
+    else if (is_wrong && type->shape == SHAPE_SPANS && is_close(&canvas->arena, unit->mine, unit->solution))
+        canvas_put(canvas, &line, "≈ Close.  ", STYLE_WARNING | STYLE_BOLD);
+    else if (is_wrong)
         canvas_put(canvas, &line, "✗ Not right.  ", STYLE_ERROR | STYLE_BOLD);
     else if (type->distance)
         canvas_put(canvas, &line, "✓ Right.  ", STYLE_SUCCESS | STYLE_BOLD);

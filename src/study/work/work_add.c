@@ -3,7 +3,10 @@
 
 #include "assay/base/strings.h"
 #include "assay/store/additions.h"
+#include "assay/tasks/masks.h"
 #include "assay/tasks/tasks.h"
+#include "assay/text/language.h"
+#include "assay/text/script.h"
 #include "lexicon.h"
 #include "work_additions.h"
 
@@ -107,11 +110,37 @@ bool work_can_add(const Work *work) {
            !work->current.is_practice;
 }
 
+Headwords work_languages(const Work *work, Arena *arena) {
+    Headwords found = {0};
+    for (size_t i = 0; i < work_queue_size(work); i++) {
+        const Headword *word = lexicon_find(&work->headwords, work_row_at(work, i));
+        bool is_new = word && !work_repeat_at(work, i);
+        for (size_t j = 0; is_new && j < found.count; j++)
+            is_new = !string_equal(found.items[j].lang, word->lang) ||
+                     !string_equal(found.items[j].target_culture, word->target_culture);
+        if (is_new)
+            LIST_PUSH(arena, &found, *word);
+    }
+    return found;
+}
+
+static bool check_script(const Work *work, Arena *arena, const Addition *addition, Error *error) {
+    const Headwords languages = work_languages(work, arena);
+    const char *text = string_replace(arena, addition->text, CULTURE_MASK, "");
+    for (size_t i = 0; i < languages.count; i++)
+        if (text_is_in_script_of(text, languages.items[i].lang, addition->lang))
+            return error_input(error, "this looks like %s, not %s; change the language or the text",
+                               text_language_name(arena, languages.items[i].lang),
+                               text_language_name(arena, addition->lang));
+    return true;
+}
+
 /* `own_row` is that of the addition that it replaces, or 0. */
 static bool check_new(Work *work, Arena *arena, const Addition *addition, int64_t own_row, Error *error) {
     Headwords words = {0};
     AddedRows anyones;
-    if (!store_list_headwords(work->store, arena, &words, error) ||
+    if (!check_script(work, arena, addition, error) ||
+        !store_list_headwords(work->store, arena, &words, error) ||
         !store_list_additions(work->store, arena, NULL, &anyones, error))
         return false;
     const IntList twins = lexicon_find_twins(arena, &words, addition);

@@ -218,3 +218,38 @@ def test_a_corrected_repeat_corrects_the_answer_that_counts(assay, visit):
     assay.run("merge", study, tab.send_back())
     counting = [verdict for verdict in assay.verdicts(study, "a1") if not verdict.get("repeat")]
     assert sorted(verdict.get("status") or verdict["label"] for verdict in counting) == ["good", "skipped"]
+
+
+def test_an_addition_has_the_language_of_its_script(assay, visit):
+    meta = {"type": "food"}
+    words = {"hi": "समोसा", "ur": "نہاری"}
+    study = assay.study(
+        [{"kind": "entity", "lang": lang, "text": words[lang], "meta": meta} for lang in words]
+    )
+    tab = visit(packs.pack(assay, study, "a1", "--task", "culture", name="food.html"))
+    assert tab.text(".entity") == words["hi"]
+    tab.press("+", "Enter")
+    tab.type("حلیم")
+    tab.press(*["Enter"] * 4, "Down", "Enter")
+    assert "looks like Urdu, not Hindi" in tab.text("#dialog")
+    tab.press(*["Shift-Tab"] * 3, "Down", *["Enter"] * 4)
+    assay.run("merge", study, tab.send_back())
+    assert [item["lang"] for item in assay.items(study, "--where", "added_by:a1")] == ["ur"]
+    (download,) = tab.events("Page.downloadWillBegin")
+    assert download["suggestedFilename"].startswith("food-a1-culture-answers-")
+
+
+def test_practice_calls_a_span_with_other_ends_close(assay, visit, launch):
+    gold = {"rater": "gold", "spans": [{"start": 0, "end": 2, "label": "conflict"}]}
+    study = assay.study([{"source": f"{n} km", "output": "41 km away", "verdicts": [gold]} for n in range(3)])
+    assay.run("plan", study, "spans", "--annotators", "a1", "--option", "practice=2")
+    tab = visit(packs.pack(assay, study, name="a1.html"))
+    screen = launch("open", study, "--as", "a1")
+    screen.wait_for("Practice")
+    for label, outcome in ("2", "Not right"), ("1", "Close"):
+        for surface in tab, screen:
+            surface.press("v", "Right", label, "Enter")
+            surface.wait_for(outcome)
+        assert "“41” (conflict) · Yours: “41 km”" in tab.text("footer")
+        for surface in tab, screen:
+            surface.press("Enter")

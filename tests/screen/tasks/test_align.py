@@ -66,11 +66,11 @@ def test_shows_the_word_the_call_the_places_and_the_rubric(study, start):
         "0 the prediction is wrong",
     ):
         assert meaning in screen.text
-    assert "suggested" not in screen.text
+    assert "press 0" not in screen.text
     screen.press("e")
     screen.wait_for("²cars")
     screen.press("Right", "Right")
-    screen.wait_for("predicted: faithful  reference: conflict  → 0 suggested")
+    screen.wait_for("predicted: faithful  reference: conflict  → so press 0")
 
 
 @pytest.mark.parametrize("planned", [False, True])
@@ -286,11 +286,11 @@ def test_exact_calls_are_graded_in_a_pack_and_reported(assay, start):
 def test_a_grader_disputes_the_references_type(assay, study, start):
     screen = start(study)
     screen.press("Right", "Right")
-    screen.wait_for("0 suggested")
+    screen.wait_for("so press 0")
     screen.press("7")
     screen.wait_for("you dispute the reference: conflict")
     assert "your type: faithful" in screen.text
-    assert "0 suggested" not in screen.text
+    assert "so press 0" not in screen.text
     screen.press("3")
     screen.wait_for("Word 1 of 3")
 

@@ -231,3 +231,18 @@ def test_a_probe_fills_contexts_with_the_additions_that_stand(assay, start, serv
     assay.run("probe", study, "sentiment", "--model", "@mock", "--as", "m", "--ref", "yuki")
     [verdict] = (v for v in assay.verdicts(study, "m") if v["part"] == "own")
     assert [[e["text"] for e in verdict[side]] for side in ("native", "western")] == [["そば"], ["パスタ"]]
+
+
+def test_an_addition_has_the_language_of_its_script(assay, start):
+    study = assay.study([item("entity", "समोसा", lang="hi"), item("entity", "Nihari", lang="ur")])
+    screen = start(study)
+    screen.type("+حلیم")
+    screen.press("Enter")
+    screen.wait_for("looks like Urdu, not Hindi")
+    screen.press("Up", "Up", "Right")
+    screen.wait_for("‹ Urdu")
+    screen.press(*["Enter"] * 4, "1")
+    screen.wait_for("Added at the end")
+    add(screen, "KFC")
+    rows = assay.items(study, "--where", "added_by:yuki")
+    assert {row["text"]: row["lang"] for row in rows} == {"حلیم": "ur", "KFC": "hi"}

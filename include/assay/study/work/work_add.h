@@ -7,8 +7,12 @@
 /* False when adjudicating or verifying, and on a practice item. */
 bool work_can_add(const Work *work);
 
+/* One of the person's items for each language and culture that they work on. */
+Headwords work_languages(const Work *work, Arena *arena);
+
 /* Fails with an ERROR_INPUT, which tells no label, if the study has the tidy addition's text already: in its
- * language, culture and type, and whatever its case, width or normalisation. */
+ * language, culture and type, and whatever its case, width or normalisation. Likewise if its script is that
+ * of another of the person's languages. */
 bool work_check_new(Work *work, const Addition *addition, Error *error);
 
 /* Each of these is one step for undo, and is on disk when it returns true. */

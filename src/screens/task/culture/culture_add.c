@@ -3,19 +3,30 @@
 
 #include "assay/base/strings.h"
 #include "assay/study/work/work_add.h"
+#include "assay/text/language.h"
 #include "assay/ui/editor.h"
 
 #include <stdlib.h>
 
 enum { NAME_COLS = 13, REMARK_ROWS = 2, MOST_FORM_COLS = 110 };
-typedef enum { ROW_KIND, ROW_TEXT, ROW_ENGLISH, ROW_TYPE, ROW_LABEL, ROW_SENTIMENT, ROW_COUNT } FormRow;
+typedef enum {
+    ROW_LANGUAGE,
+    ROW_KIND,
+    ROW_TEXT,
+    ROW_ENGLISH,
+    ROW_TYPE,
+    ROW_LABEL,
+    ROW_SENTIMENT,
+    ROW_COUNT
+} FormRow;
 
 typedef struct {
     Arena arena;
     Culture *culture;
     Addition addition; /* but for the texts, which are in the editors */
     Editor text, english;
-    StringList types;
+    StringList types, language_names;
+    Headwords languages; /* an item for each of those names */
     FormRow row;
     Rect places[ROW_COUNT]; /* where the rows were last drawn */
     const char *problem;    /* until the next key */
@@ -23,6 +34,10 @@ typedef struct {
 
 static bool is_context(const AddForm *form) {
     return form->addition.kind == ITEM_CONTEXT;
+}
+
+static FormRow first_row(const AddForm *form) {
+    return form->languages.count > 1 ? ROW_LANGUAGE : ROW_KIND;
 }
 
 static FormRow last_row(const AddForm *form) {
@@ -51,6 +66,8 @@ static StringList list_of(const char *const *names) {
 
 static StringList choices_of(const AddForm *form, FormRow row) {
     static const char *const kinds[] = {"entity", "context", NULL};
+    if (row == ROW_LANGUAGE)
+        return form->language_names;
     return row == ROW_TYPE ? form->types
                            : list_of(row == ROW_KIND    ? kinds
                                      : row == ROW_LABEL ? culture_labels(form->addition.kind)
@@ -59,10 +76,15 @@ static StringList choices_of(const AddForm *form, FormRow row) {
 
 static const char *chosen_in(const AddForm *form, FormRow row) {
     const Addition *addition = &form->addition;
-    return row == ROW_KIND    ? item_kind_name(addition->kind)
-           : row == ROW_TYPE  ? addition->type
-           : row == ROW_LABEL ? addition->label
-                              : addition->sentiment;
+    for (size_t i = 0; row == ROW_LANGUAGE && i < form->languages.count; i++)
+        if (string_equal(form->languages.items[i].lang, string_or(addition->lang, "")) &&
+            string_equal(form->languages.items[i].target_culture, string_or(addition->target_culture, "")))
+            return form->language_names.items[i];
+    return row == ROW_LANGUAGE ? NULL
+           : row == ROW_KIND   ? item_kind_name(addition->kind)
+           : row == ROW_TYPE   ? addition->type
+           : row == ROW_LABEL  ? addition->label
+                               : addition->sentiment;
 }
 
 /* --- Keys --- */
@@ -70,7 +92,11 @@ static const char *chosen_in(const AddForm *form, FormRow row) {
 static void choose(AddForm *form, FormRow row, size_t place) {
     Addition *addition = &form->addition;
     const char *choice = choices_of(form, row).items[place];
-    if (row == ROW_KIND) {
+    if (row == ROW_LANGUAGE) {
+        const Headword *word = &form->languages.items[place];
+        addition->lang = *word->lang ? word->lang : NULL;
+        addition->target_culture = *word->target_culture ? word->target_culture : NULL;
+    } else if (row == ROW_KIND) {
         addition->kind = place ? ITEM_CONTEXT : ITEM_ENTITY;
         addition->label = addition->sentiment = NULL;
     } else {
@@ -95,8 +121,8 @@ static void cycle(App *app, void *state) {
 
 static void move_row(App *app, void *state) {
     AddForm *form = state;
-    const int count = (int)last_row(form) + 1;
-    form->row = (FormRow)(((int)form->row + count + app_argument(app)) % count);
+    const int first = (int)first_row(form), count = (int)last_row(form) + 1 - first;
+    form->row = (FormRow)(first + ((int)form->row - first + count + app_argument(app)) % count);
 }
 
 static void put_mask(App *app, void *state) {
@@ -162,7 +188,7 @@ static void give_digit(App *app, AddForm *form, size_t place) {
 static bool handle(App *app, void *state, const Event *event) {
     AddForm *form = state;
     form->problem = NULL;
-    for (FormRow row = 0; event->kind == EVENT_CLICK && row <= last_row(form); row++)
+    for (FormRow row = first_row(form); event->kind == EVENT_CLICK && row <= last_row(form); row++)
         if (rect_holds(form->places[row], event->row, event->col)) {
             form->row = row;
             return true;
@@ -179,8 +205,8 @@ static bool handle(App *app, void *state, const Event *event) {
 
 static void draw_choices(const AddForm *form, Canvas *canvas, Rect line, FormRow row) {
     Arena *arena = &canvas->arena;
-    if (row == ROW_TYPE) {
-        canvas_text(canvas, line, arena_printf(arena, "‹ %s ›", string_or(form->addition.type, "none")),
+    if (row == ROW_TYPE || row == ROW_LANGUAGE) {
+        canvas_text(canvas, line, arena_printf(arena, "‹ %s ›", string_or(chosen_in(form, row), "none")),
                     STYLE_PLAIN);
         return;
     }
@@ -198,6 +224,7 @@ static void draw_choices(const AddForm *form, Canvas *canvas, Rect line, FormRow
 
 static const char *hint_of(const AddForm *form) {
     static const char *const hints[ROW_COUNT][2] = {
+        {"← and → change the language.", "← and → change the language."},
         {"An entity is a name or a thing.", "A context is a sentence with a gap for an entity."},
         {"Write it as you would in your language.", "Write a sentence; F3 puts the " CULTURE_MASK " in."},
         {"Optional.", "Optional; it needs a " CULTURE_MASK " too."},
@@ -214,18 +241,19 @@ static int rows_of(AddForm *form, const Canvas *canvas, FormRow row) {
 
 static void draw(App *app, void *state, Canvas *canvas, Rect area) {
     (void)app;
-    static const char *const names[ROW_COUNT] = {"Kind", "Text", "English", "Type", "Label", "Sentiment"};
+    static const char *const names[ROW_COUNT] = {"Language", "Kind",  "Text",     "English",
+                                                 "Type",     "Label", "Sentiment"};
     AddForm *form = state;
     Item subject = addition_item(&canvas->arena, &form->addition);
     cJSON_DeleteItemFromObjectCaseSensitive(subject.meta, "type");
     int rows = 1 + REMARK_ROWS;
-    for (FormRow row = 0; row <= last_row(form); row++)
+    for (FormRow row = first_row(form); row <= last_row(form); row++)
         rows += rows_of(form, canvas, row);
     const char *title =
         arena_printf(&canvas->arena, "Add · %s", culture_name_subject(&canvas->arena, &subject, NULL));
     Rect inside =
         rect_inset(canvas_popup(canvas, area, rows, MIN(area.cols - 2, MOST_FORM_COLS), title), 0, 1);
-    for (FormRow row = 0; row <= last_row(form); row++) {
+    for (FormRow row = first_row(form); row <= last_row(form); row++) {
         Rect line = form->places[row] = rect_cut_top(&inside, rows_of(form, canvas, row));
         const bool is_here = row == form->row;
         Editor *editor = editor_of(form, row);
@@ -270,6 +298,18 @@ static const Action form_actions[] = {
 static const ViewType form_view = {
     .actions = form_actions, .draw = draw, .event = handle, .close = release, .is_popup = true};
 
+static void list_languages(AddForm *form) {
+    Arena *arena = &form->arena;
+    form->languages = work_languages(form->culture->frame.work, arena);
+    for (size_t i = 0; i < form->languages.count; i++) {
+        const Headword *word = &form->languages.items[i];
+        const char *name = text_language_name(arena, word->lang);
+        if (*word->target_culture)
+            name = arena_printf(arena, "%s · %s culture", name, culture_title(arena, word->target_culture));
+        LIST_PUSH(arena, &form->language_names, name);
+    }
+}
+
 void culture_ask_addition(App *app, void *state) {
     AddForm *form = memory_new(1, sizeof *form);
     const Addition in_hand = addition_read(culture_item(state), NULL);
@@ -280,6 +320,7 @@ void culture_ask_addition(App *app, void *state) {
                                 .type = arena_string(&form->arena, in_hand.type),
                                 .text = ""};
     form->types = work_types(form->culture->frame.work, &form->arena);
+    list_languages(form);
     form->row = ROW_TEXT;
     app_push(app, &form_view, form);
 }
