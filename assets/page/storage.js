@@ -33,7 +33,8 @@ function openDatabase() {
  */
 async function transact(mode, use) {
   try {
-    const database = await (storage.database ??= openDatabase());
+    storage.database ??= openDatabase();
+    const database = await storage.database;
     const transaction = database.transaction(STORE, mode, { durability: "strict" });
     const result = use(transaction.objectStore(STORE));
     await new Promise((resolve, reject) => {
