@@ -1,6 +1,6 @@
-"""`masked` as shipped, on outputs that it did not learn from. About 15 CPU minutes.
+"""`masked` as shipped, on outputs that it did not learn from. About 20 CPU minutes.
 
-ASSAY_BENCH_SAMPLE is the number of outputs of each kind.
+ASSAY_BENCH_SAMPLE scales the numbers of outputs.
 """
 
 import json
@@ -24,8 +24,8 @@ Json = dict[str, Any]
 
 ONLY_WHEN_NAMED = True
 SCORER, EXACT_WORDS = "masked", 300
-# Held-out outputs for each task, as a share of the sample.
-TASKS = {"QA": 1, "Summary": 0.15, "Data2txt": 0.15}
+# Held-out outputs for each task, as a share of the sample. By default that is all 179 of QA.
+TASKS = {"QA": 1.8, "Summary": 0.15, "Data2txt": 0.15}
 
 
 def shuffled(assay: Assay, name: str) -> list[Json]:
