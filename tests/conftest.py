@@ -7,6 +7,30 @@ pytest.register_assert_rewrite("support")
 from support.assay import DATA, Assay  # noqa: E402
 from support.server import Server  # noqa: E402
 
+# Every case of these feeds the readers something else, which is where the sanitizers find most.
+READERS = ("test_unit.py", "fuzz/", "cli/importing/")
+# These measure what is learnt; shorter tests run the same trainers.
+LEARNERS = ("cli/scorers/test_verifier_learning.py",)
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--brief", action="store_true", help="run one case of each test, but all of the readers'"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--brief"):
+        return
+    kept, left, seen = [], [], set()
+    for item in items:
+        test = item.nodeid.partition("[")[0]
+        is_kept = test.startswith(READERS) or not (test in seen or test.startswith(LEARNERS))
+        (kept if is_kept else left).append(item)
+        seen.add(test)
+    config.hook.pytest_deselected(items=left)
+    items[:] = kept
+
 
 @pytest.fixture
 def assay(tmp_path):
