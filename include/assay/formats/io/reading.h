@@ -65,7 +65,7 @@ typedef struct Reading {
     IntList number_cells; /* in a workbook: which of that row's cells are numbers, from 0 */
     int64_t list_number;  /* in JSON: how many arrays of rows have begun */
     int64_t bad_rows, rows_without_output;
-    const char *layout;   /* what to call the file's format, where that has several; or NULL */
+    const char *layout; /* what to call the file's format, where that has several; or NULL */
     StringList columns; /* how the first row's columns were understood, a line for each field; in `arena` */
 } Reading;
 
