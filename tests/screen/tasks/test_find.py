@@ -41,15 +41,18 @@ def test_it_steps_through_all_panes_and_the_question_and_round_the_end(start):
     screen.wait_for("3 of 3 in Input")
 
 
-def test_two_keys_show_the_word_at_the_cursor_in_the_source_and_esc_goes_back(start):
+def test_two_keys_show_the_word_at_the_cursor_in_the_source_and_esc_goes_back(assay, start):
     screen = start("spans")
-    before = screen.wait_until(lambda s: s.find("quit") and s.cells)
     screen.press("*")
     screen.wait_for("Output 1 · Input 1")  # and not "planned"
     screen.press("Enter")
     screen.wait_for("Ann rows")
     screen.press("Esc")
-    screen.wait_until(lambda s: s.cells == before)
+    screen.wait_until(lambda s: s.find("The ferry sails") and not s.find("Ann rows") and s.find("quit"))
+    screen.type("2\r")
+    screen.wait_for("All done")
+    (span,) = assay.verdicts("s.assay", "a1")[0]["spans"]
+    assert (span["start"], span["end"]) == (0, len("Ann"))
 
 
 def test_a_match_is_marked_and_another_is_linked_as_its_evidence(assay, start):
