@@ -54,7 +54,8 @@ def test_import_score_compare_tag_count_save_and_send(assay, data):
     assert {row["tag"]: row["items"] for row in counted} == {"invented detail": 2, "wrong number": 1}
 
     page = (assay.folder / "two-compare.html").read_text()
-    assert (page.count("#invented detail"), page.count("#wrong number")) == (2, 1)
+    _, by_gold, _by_lexical = page.split("<summary>Where ")
+    assert (by_gold.count("#invented detail"), by_gold.count("#wrong number")) == (2, 1)
     assert f"{len(worse)} got worse and {len(better)} better" in page
 
     [row] = assay.report(STUDY, "compare", "--view", "regressions")["rows"]

@@ -18,12 +18,12 @@ def open_item(launch, study, item_id, **options):
 
 
 def bold_output(screen):
-    """The bold text in the output's pane, which ends at the first border on its right and below it."""
+    """The reference's spans in the output's pane: bold and, unlike Markdown's bold, on a colour."""
     top, _ = screen.find("Output")
     text = ""
     for row in screen.cells[top + 1 :]:
         if row[0].text != "│":
             break
         width = next(col for col, cell in enumerate(row) if col and cell.text == "│")
-        text += "".join(cell.text for cell in row[1:width] if cell.bold)
+        text += "".join(cell.text for cell in row[1:width] if cell.bold and cell.bg is not None)
     return text
