@@ -9,8 +9,8 @@ from support.server import Server  # noqa: E402
 
 # Every case of these feeds the readers something else, which is where the sanitizers find most.
 READERS = ("test_unit.py", "fuzz/", "cli/importing/")
-# These measure what is learnt; shorter tests run the same trainers.
-LEARNERS = ("cli/scorers/test_verifier_learning.py",)
+# These test what is learnt, the packaging and the page's script; shorter tests run the same C.
+SLOW = ("cli/scorers/test_verifier_learning.py", "cli/studies/test_install.py", "screen/page/")
 
 
 def pytest_addoption(parser):
@@ -25,7 +25,7 @@ def pytest_collection_modifyitems(config, items):
     kept, left, seen = [], [], set()
     for item in items:
         test = item.nodeid.partition("[")[0]
-        is_kept = test.startswith(READERS) or not (test in seen or test.startswith(LEARNERS))
+        is_kept = test.startswith(READERS) or not (test in seen or test.startswith(SLOW))
         (kept if is_kept else left).append(item)
         seen.add(test)
     config.hook.pytest_deselected(items=left)

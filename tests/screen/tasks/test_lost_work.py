@@ -122,6 +122,10 @@ def test_a_renamed_pack_saves_again_once_it_has_its_name_back(assay, launch):
     screen.press("1")
     screen.wait_for("a1 · NOT saved")
     screen.wait_for(f"{STUDY} was renamed to")
+    screen.press("?")  # The warning can come before the digit has been read.
+    screen.wait_for("Labelling")
+    screen.press("Esc")
+    screen.wait_gone("Labelling")
     (assay.folder / RENAMED).rename(assay.folder / STUDY)
     screen.wait_for("Your work is kept in")
     screen.press("1")
